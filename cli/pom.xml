@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.lakehop</groupId>
+    <artifactId>lakehop</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cli</artifactId>
+  <description>The lakehop command and verification.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.lakehop</groupId>
+      <artifactId>contract</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
