@@ -42,12 +42,7 @@ public final class LakehopException extends RuntimeException {
 
   /** Finds the outermost failure of ours among the causes that libraries wrapped around it. */
   public static Optional<LakehopException> within(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof LakehopException found) {
-        return Optional.of(found);
-      }
-    }
-    return Optional.empty();
+    return Causes.find(failure, LakehopException.class);
   }
 
   public Fault fault() {

@@ -1,0 +1,48 @@
+package io.lakehop.contract.config;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.TableName;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipeline. A {@link Part} that the command did not ask for is null, so a hop never holds, or
+ * needs, the other hop's secrets.
+ */
+public record Config(
+    String name,
+    String stateDir,
+    @Nullable MySqlConfig mysql,
+    @Nullable KafkaConfig kafka,
+    Settings flink,
+    @Nullable LakeConfig lake,
+    List<TableRule> tables)
+    implements Serializable {
+
+  public MySqlConfig requireMysql() {
+    return requireNonNull(mysql, "mysql was not read");
+  }
+
+  public KafkaConfig requireKafka() {
+    return requireNonNull(kafka, "kafka was not read");
+  }
+
+  public LakeConfig requireLake() {
+    return requireNonNull(lake, "lake was not read");
+  }
+
+  /** Merges the entries that match: a later one wins, and an exact name wins over any glob. */
+  public TableOptions optionsFor(TableName table) {
+    return tables.stream()
+        .filter(rule -> rule.glob().matches(table))
+        .sorted(Comparator.comparing(rule -> rule.glob().isExact()))
+        .map(TableRule::options)
+        .reduce(TableOptions.DEFAULTS, TableOptions::overriddenBy);
+  }
+
+  /** An entry under {@code tables}. */
+  public record TableRule(TableGlob glob, TableOptions options) implements Serializable {}
+}

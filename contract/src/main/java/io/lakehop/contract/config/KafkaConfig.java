@@ -1,0 +1,19 @@
+package io.lakehop.contract.config;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code kafka} section.
+ *
+ * @param replicationFactor null for three, or as many as there are brokers if they are fewer
+ * @param topicProperties settings for the table topics that Lakehop creates
+ */
+public record KafkaConfig(
+    String bootstrapServers,
+    Settings properties,
+    boolean createTopics,
+    int partitions,
+    @Nullable Integer replicationFactor,
+    Settings topicProperties)
+    implements Serializable {}

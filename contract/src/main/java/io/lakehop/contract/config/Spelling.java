@@ -1,0 +1,31 @@
+package io.lakehop.contract.config;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Suggests what a mistyped name was meant to be. */
+public final class Spelling {
+  private static final int MOST_LISTED = 20;
+
+  private Spelling() {}
+
+  /** A sentence that names the nearest known word, or lists the words if none is near. */
+  public static String advice(String typed, Collection<String> known) {
+    LevenshteinDistance edits = new LevenshteinDistance(2);
+    Function<String, Integer> distance =
+        word -> edits.apply(typed.toLowerCase(Locale.ROOT), word.toLowerCase(Locale.ROOT));
+    return known.stream()
+        .filter(word -> distance.apply(word) >= 0)
+        .min(Comparator.comparing(distance))
+        .map(word -> "Did you mean " + word + "?")
+        .orElseGet(
+            () ->
+                "Use one of: "
+                    + known.stream().limit(MOST_LISTED).collect(Collectors.joining(", "))
+                    + (known.size() > MOST_LISTED ? ", ..." : "."));
+  }
+}

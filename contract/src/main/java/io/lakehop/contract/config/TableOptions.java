@@ -1,0 +1,34 @@
+package io.lakehop.contract.config;
+
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the config says about a table. Null means that it says nothing.
+ *
+ * @param name the table's name in the lake, as {@code table} or {@code database.table}
+ * @param zeroDatesAsText date columns that are mirrored as text
+ */
+public record TableOptions(
+    @Nullable String name,
+    @Nullable List<String> key,
+    @Nullable List<String> zeroDatesAsText,
+    @Nullable List<PartitionField> partitionBy,
+    Map<String, String> icebergProperties)
+    implements Serializable {
+  public static final TableOptions DEFAULTS = new TableOptions(null, null, null, null, Map.of());
+
+  TableOptions overriddenBy(TableOptions other) {
+    Map<String, String> properties = new HashMap<>(icebergProperties);
+    properties.putAll(other.icebergProperties);
+    return new TableOptions(
+        other.name == null ? name : other.name,
+        other.key == null ? key : other.key,
+        other.zeroDatesAsText == null ? zeroDatesAsText : other.zeroDatesAsText,
+        other.partitionBy == null ? partitionBy : other.partitionBy,
+        properties);
+  }
+}

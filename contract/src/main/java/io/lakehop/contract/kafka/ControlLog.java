@@ -1,0 +1,185 @@
+package io.lakehop.contract.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ControlRecord;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mark;
+import io.lakehop.contract.wire.ResumePoint;
+import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest of all that the control topic holds. It is for one thread.
+ *
+ * <p>Hop 1 writes a mark last in its transaction, so the table states here are never older than the
+ * mark here. A topic that does not exist yet reads as empty.
+ */
+public final class ControlLog implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final KafkaClients clients;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final TopicPartition partition;
+  private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
+  private final SortedMap<TableName, TableState> tables = new TreeMap<>();
+  private final Map<TableName, LakeState> lakeStates = new HashMap<>();
+  private final Map<TableName, ResyncRequest> requests = new HashMap<>();
+  private @Nullable ResumePoint resumePoint;
+  private @Nullable Mark mark;
+  private long markWrittenAt;
+
+  public ControlLog(KafkaClients clients) {
+    this.clients = clients;
+    this.consumer = clients.consumer();
+    this.partition = new TopicPartition(clients.controlTopic(), 0);
+  }
+
+  /** Reads all that is committed now. */
+  public ControlLog refresh() {
+    try {
+      if (consumer.assignment().isEmpty()) {
+        if (consumer.partitionsFor(partition.topic()).isEmpty()) {
+          return this;
+        }
+        consumer.assign(List.of(partition));
+        consumer.seekToBeginning(List.of(partition));
+      }
+      long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+      long deadline = System.nanoTime() + PATIENCE.toNanos();
+      while (consumer.position(partition) < end) {
+        if (take(Duration.ofMillis(20))) {
+          deadline = System.nanoTime() + PATIENCE.toNanos();
+        } else if (System.nanoTime() > deadline) {
+          throw clients.explain(new IOException("no records from " + partition.topic()));
+        }
+      }
+      return this;
+    } catch (KafkaException e) {
+      throw clients.explain(e);
+    }
+  }
+
+  /** Takes in what has arrived since {@link #refresh} found the topic, without waiting. */
+  public void follow() {
+    try {
+      take(Duration.ZERO);
+    } catch (KafkaException e) {
+      throw clients.explain(e);
+    }
+  }
+
+  private boolean take(Duration wait) {
+    ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      if (record.value() != null) {
+        ControlCodec.decode(partition.topic(), record.value())
+            .ifPresent(decoded -> accept(decoded, record.timestamp()));
+      }
+    }
+    return !records.isEmpty();
+  }
+
+  private void accept(ControlRecord record, long writtenAt) {
+    if (record instanceof TableSchema schema) {
+      schemas
+          .computeIfAbsent(schema.table(), table -> new TreeMap<>())
+          .put(schema.version(), schema);
+    } else if (record instanceof TableState state) {
+      tables.put(state.table(), state);
+    } else if (record instanceof LakeState state) {
+      lakeStates.put(state.table(), state);
+    } else if (record instanceof ResyncRequest request) {
+      requests.put(request.table(), request);
+    } else if (record instanceof ResumePoint point) {
+      resumePoint = point;
+    } else if (record instanceof Mark latest) {
+      mark = latest;
+      markWrittenAt = writtenAt;
+    }
+  }
+
+  /** Every table that hop 1 has met, in name order. */
+  public List<TableState> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public Optional<TableState> table(TableName table) {
+    return Optional.ofNullable(tables.get(table));
+  }
+
+  public TableSchema schema(TableName table, int version) {
+    return requireNonNull(
+        schemas.getOrDefault(table, new TreeMap<>()).get(version),
+        () -> "No schema " + version + " of " + table);
+  }
+
+  /** Every version of the table, oldest first. */
+  public List<TableSchema> schemas(TableName table) {
+    return List.copyOf(schemas.getOrDefault(table, new TreeMap<>()).values());
+  }
+
+  /** Hop 2's report on the table's present generation. */
+  public Optional<LakeState> lakeState(TableState state) {
+    Feed feed = state.feed();
+    return Optional.ofNullable(lakeStates.get(state.table()))
+        .filter(lake -> feed != null && lake.generation().equals(feed.generation()));
+  }
+
+  /** Why the table is blocked, in either hop. */
+  public Optional<String> problem(TableState state) {
+    return switch (state.phase()) {
+      case BLOCKED -> Optional.ofNullable(state.note());
+      case RETIRED -> Optional.empty();
+      case LOADING, LIVE, STALE -> lakeState(state).map(LakeState::problem);
+    };
+  }
+
+  /** The requests that hop 1 has not taken up. */
+  public List<ResyncRequest> openRequests() {
+    return requests.values().stream()
+        .filter(
+            request ->
+                !table(request.table())
+                    .map(TableState::servedRequest)
+                    .equals(Optional.of(request.id())))
+        .toList();
+  }
+
+  public Optional<ResumePoint> resumePoint() {
+    return Optional.ofNullable(resumePoint);
+  }
+
+  public Optional<Mark> mark() {
+    return Optional.ofNullable(mark);
+  }
+
+  /** When hop 1 last gave a sign of life, by its own clock. */
+  public Optional<Instant> markWrittenAt() {
+    return mark().map(present -> Instant.ofEpochMilli(markWrittenAt));
+  }
+
+  @Override
+  public void close() {
+    consumer.close(Duration.ofSeconds(1));
+  }
+}

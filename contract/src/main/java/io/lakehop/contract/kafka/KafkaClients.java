@@ -1,0 +1,170 @@
+package io.lakehop.contract.kafka;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.error.KafkaErrors;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.TopicNames;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * Makes a pipeline's Kafka clients. The user's properties override our tuning, and never the
+ * settings that the guarantees rest on.
+ */
+public final class KafkaClients {
+  /** The largest record that a table's topic takes, unless the user sets another. */
+  public static final int MAX_RECORD_BYTES = 64 << 20;
+
+  private final KafkaConfig config;
+  private final String pipeline;
+
+  public KafkaClients(Config config) {
+    this.config = config.requireKafka();
+    this.pipeline = config.name();
+  }
+
+  public String controlTopic() {
+    return TopicNames.control(pipeline);
+  }
+
+  public Admin admin() {
+    return create(
+        Admin::create,
+        Map.of("request.timeout.ms", 30_000, "default.api.timeout.ms", 30_000),
+        Map.of());
+  }
+
+  /** A consumer of committed records that belongs to no group and never skips an offset. */
+  public KafkaConsumer<byte[], byte[]> consumer() {
+    return create(
+        all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()),
+        Map.of(
+            "max.poll.records", 20_000,
+            "fetch.max.wait.ms", 100,
+            "fetch.max.bytes", 16 << 20,
+            "receive.buffer.bytes", -1),
+        Map.of(
+            "isolation.level",
+            "read_committed",
+            "enable.auto.commit",
+            false,
+            "auto.offset.reset",
+            "none",
+            "allow.auto.create.topics",
+            false));
+  }
+
+  /** Hop 1's producer. Its id is fixed, so starting it fences any earlier one. */
+  public KafkaProducer<byte[], byte[]> transactionalProducer() {
+    return producer(
+        Map.of(
+            "batch.size",
+            256 << 10,
+            "linger.ms",
+            20,
+            "compression.type",
+            "lz4",
+            "buffer.memory",
+            2L * MAX_RECORD_BYTES,
+            "max.request.size",
+            MAX_RECORD_BYTES,
+            "send.buffer.bytes",
+            -1,
+            "transaction.timeout.ms",
+            900_000),
+        Map.of(
+            "transactional.id",
+            pipeline + ".cdc-to-kafka",
+            "enable.idempotence",
+            true,
+            "acks",
+            "all"));
+  }
+
+  public KafkaProducer<byte[], byte[]> plainProducer() {
+    return producer(Map.of(), Map.of());
+  }
+
+  private KafkaProducer<byte[], byte[]> producer(
+      Map<String, Object> tuning, Map<String, Object> fixed) {
+    return create(
+        all -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()),
+        tuning,
+        fixed);
+  }
+
+  private <T> T create(
+      Function<Map<String, Object>, T> factory,
+      Map<String, Object> tuning,
+      Map<String, Object> fixed) {
+    Map<String, Object> all = new HashMap<>(tuning);
+    all.put("enable.metrics.push", false);
+    all.putAll(config.properties().reveal());
+    all.putAll(fixed);
+    all.put("bootstrap.servers", config.bootstrapServers());
+    try {
+      return factory.apply(all);
+    } catch (KafkaException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Counts the brokers, and so finds out within seconds whether Kafka is there. */
+  public int countBrokers() {
+    Admin admin = admin();
+    try {
+      return admin.describeCluster().nodes().get(6, TimeUnit.SECONDS).size();
+    } catch (TimeoutException e) {
+      throw explain(new IOException("no answer in 6 s", e.getCause()));
+    } catch (ExecutionException | InterruptedException e) {
+      throw explain(e);
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  public Optional<TopicDescription> describe(Admin admin, String topic) {
+    try {
+      return Optional.ofNullable(
+          admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic));
+    } catch (ExecutionException | InterruptedException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return Optional.empty();
+      }
+      throw explain(e);
+    }
+  }
+
+  public <T> T get(KafkaFuture<T> answer) {
+    try {
+      return answer.get();
+    } catch (ExecutionException | InterruptedException e) {
+      throw explain(e);
+    }
+  }
+
+  public LakehopException explain(Throwable failure) {
+    if (failure instanceof InterruptedException) {
+      Thread.currentThread().interrupt();
+    }
+    return KafkaErrors.explain(failure, config.bootstrapServers());
+  }
+}

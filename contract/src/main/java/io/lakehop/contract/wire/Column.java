@@ -1,0 +1,22 @@
+package io.lakehop.contract.wire;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of one version of a table.
+ *
+ * @param id stays the same across versions, and is never given to another column
+ * @param mysqlType as MySQL prints it, such as {@code int unsigned}
+ * @param charset the MySQL character set of a text column
+ * @param labels the members of an ENUM or SET, in order
+ */
+public record Column(
+    int id,
+    String name,
+    ValueType type,
+    String mysqlType,
+    @Nullable String charset,
+    List<String> labels)
+    implements Serializable {}

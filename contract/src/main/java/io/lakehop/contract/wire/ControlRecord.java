@@ -1,0 +1,5 @@
+package io.lakehop.contract.wire;
+
+/** All that the control topic carries. */
+public sealed interface ControlRecord
+    permits TableSchema, TableState, ResumePoint, Mark, LakeState, ResyncRequest {}

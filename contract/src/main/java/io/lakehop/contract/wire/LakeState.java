@@ -1,0 +1,15 @@
+package io.lakehop.contract.wire;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What hop 2 last reported of a table. It serves {@code status}; the table itself is the truth.
+ *
+ * @param generation the {@link Feed#generation} that the offsets belong to
+ * @param offsets per partition, the next offset to apply
+ * @param problem why the table is blocked, and the fix
+ */
+public record LakeState(
+    TableName table, String generation, List<Long> offsets, long rows, @Nullable String problem)
+    implements ControlRecord {}

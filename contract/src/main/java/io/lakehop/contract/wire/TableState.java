@@ -1,0 +1,75 @@
+package io.lakehop.contract.wire;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hop 1's state for one table. It is committed together with the rows that it accounts for.
+ *
+ * @param note why the table is not live, and for a blocked one the fix
+ * @param feed null if the table was never fit to send
+ * @param since binlog events before this predate the table's schema, and are not applied
+ * @param read the read under way or due
+ * @param servedRequest the id of the last {@link ResyncRequest} that was taken up
+ */
+public record TableState(
+    TableName table,
+    Phase phase,
+    @Nullable String note,
+    @Nullable Feed feed,
+    BinlogPosition since,
+    @Nullable Read read,
+    Counts counts,
+    @Nullable String servedRequest)
+    implements ControlRecord {
+
+  /** How the table's topic stands to MySQL. */
+  public enum Phase {
+    /** Its rows are being read for the first time, while its changes flow. */
+    LOADING,
+    /** It follows the binlog. */
+    LIVE,
+    /** Rows may have changed outside the binlog, and are being read again. */
+    STALE,
+    /** It can't be mirrored rightly until someone acts. */
+    BLOCKED,
+    /** It was dropped in MySQL or left the config. Its topic and lake table stay as they were. */
+    RETIRED;
+
+    public boolean isFlowing() {
+      return this != BLOCKED && this != RETIRED;
+    }
+  }
+
+  /**
+   * A read of the whole table.
+   *
+   * @param cause the position that made it necessary
+   * @param startOffsets keys last written below these are deleted when it ends; empty until it
+   *     starts
+   * @param remaining the key ranges still to read
+   * @param again the position that made one more read necessary after this one
+   */
+  public record Read(
+      BinlogPosition cause,
+      List<Long> startOffsets,
+      List<KeyRange> remaining,
+      long rowsRead,
+      long rowsEstimated,
+      @Nullable BinlogPosition again) {}
+
+  /** Keys above one bound and up to another. A bound is SQL literals, or empty for no bound. */
+  public record KeyRange(List<String> after, List<String> upTo) {
+    public static final KeyRange ALL = new KeyRange(List.of(), List.of());
+  }
+
+  /** Records sent by reads and from the binlog, and the zero or impossible dates made NULL. */
+  public record Counts(long read, long changed, long zeroDates) {}
+
+  /**
+   * Whether the topic still lacks something that happened up to a position the binlog has passed.
+   */
+  public boolean owesRowsFrom(BinlogPosition position) {
+    return phase == Phase.LOADING || (read != null && position.hasReached(read.cause()));
+  }
+}

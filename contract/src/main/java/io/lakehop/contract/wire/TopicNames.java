@@ -1,0 +1,34 @@
+package io.lakehop.contract.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The names of a pipeline's topics. */
+public final class TopicNames {
+  private static final int MAX_LENGTH = 249;
+  private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
+
+  private TopicNames() {}
+
+  public static String control(String pipeline) {
+    return pipeline + ".control";
+  }
+
+  /** {@code NAME.db.table}. A character that Kafka refuses, or a dot, becomes {@code -uXXXX}. */
+  public static String of(String pipeline, TableName table) {
+    String name = pipeline + "." + escape(table.database()) + "." + escape(table.table());
+    if (name.length() <= MAX_LENGTH) {
+      return name;
+    }
+    String digest = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
+    return name.substring(0, MAX_LENGTH - digest.length()) + digest;
+  }
+
+  private static String escape(String name) {
+    return ILLEGAL
+        .matcher(name)
+        .replaceAll(found -> "-u%04x".formatted(found.group().codePointAt(0)));
+  }
+}
