@@ -2,6 +2,7 @@ package io.lakehop.stack;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Ports {
 
   private static int bindBriefly(int port) throws IOException {
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(LOOPBACK, port));
+      socket.bind(new InetSocketAddress(InetAddress.getAllByName(LOOPBACK)[0], port));
       return socket.getLocalPort();
     }
   }
