@@ -1,0 +1,34 @@
+package io.lakehop.load;
+
+import java.time.Duration;
+
+/**
+ * Spreads work evenly at a rate. It knows no clock: times count from the start of the run.
+ *
+ * <p>Work is due by a schedule, not after a pause, so the time that the work itself takes does not
+ * lower the rate. After a stall at most a second's work is made up, so that a slow server is not
+ * met with a flood.
+ */
+final class Pacer {
+  private static final Duration MOST_BACKLOG = Duration.ofSeconds(1);
+
+  private final int perSecond;
+  private Duration due = Duration.ZERO;
+
+  /** A rate of 0 never waits. */
+  Pacer(int perSecond) {
+    this.perSecond = perSecond;
+  }
+
+  Duration waitAt(Duration now) {
+    return due.compareTo(now) > 0 ? due.minus(now) : Duration.ZERO;
+  }
+
+  void did(long work, Duration now) {
+    if (perSecond > 0) {
+      Duration scheduled = due.plusNanos(work * 1_000_000_000 / perSecond);
+      Duration earliest = now.minus(MOST_BACKLOG);
+      due = scheduled.compareTo(earliest) > 0 ? scheduled : earliest;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.lakehop.load;
+
+import io.lakehop.contract.error.LakehopException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.regex.Pattern;
+
+/** A MySQL or MariaDB server, and an account on it that may create a database and write to it. */
+public record Server(String host, int port, String user, String password) {
+  /** A name or an IP address, and nothing that the driver would read as more of its URL. */
+  private static final Pattern HOST =
+      Pattern.compile("[\\w.-]+|(\\p{XDigit}*:){2}[\\p{XDigit}:.]*");
+
+  private static final int LOGIN_TIMEOUT_MILLIS = 5_000;
+  private static final int STATEMENT_TIMEOUT_MILLIS = 600_000;
+
+  public Server {
+    if (!HOST.matcher(host).matches()) {
+      throw LakehopException.usage(
+          "The host must be a name or an IP address alone, such as 127.0.0.1, without a port.");
+    }
+    if (port < 1 || port > 65_535) {
+      throw LakehopException.usage("The port must be from 1 to 65535, not " + port + ".");
+    }
+  }
+
+  String address() {
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+
+  /** The session is in UTC, so that a seed gives the same TIMESTAMP values on every server. */
+  Connection connect() throws SQLException {
+    Properties properties = new Properties();
+    properties.setProperty("user", user);
+    properties.setProperty("password", password);
+    properties.setProperty("characterEncoding", "UTF-8");
+    properties.setProperty("allowPublicKeyRetrieval", "true");
+    properties.setProperty("connectTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
+    properties.setProperty("socketTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
+    // Together these send a batch of statements in one round trip, and still count each one's rows.
+    properties.setProperty("rewriteBatchedStatements", "true");
+    properties.setProperty("allowMultiQueries", "true");
+    Connection connection = DriverManager.getConnection("jdbc:mysql://" + address(), properties);
+    try (Statement statement = connection.createStatement()) {
+      connection.setNetworkTimeout(Runnable::run, STATEMENT_TIMEOUT_MILLIS);
+      statement.execute("SET time_zone = '+00:00'");
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return user + "@" + address();
+  }
+}

@@ -1,0 +1,170 @@
+package io.lakehop.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.error.LakehopException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * A database that the generator created, held against other generators until it is closed. Every
+ * connection that writes comes from here.
+ *
+ * <p>A database is ours if this very call created it, which CREATE DATABASE decides atomically, or
+ * if the shop's tables in it carry our comment. The comment holds the database's name, so a table
+ * that was copied elsewhere claims nothing. A run that dies just before its first table leaves an
+ * empty database, which is then refused: nothing tells it from someone else's.
+ */
+final class ShopDatabase implements AutoCloseable {
+  private static final int DATABASE_EXISTS = 1007;
+  private static final int SYSTEM_DATABASE = 3552;
+
+  /** Long enough for the server to notice that an earlier run has closed its connection. */
+  private static final int LOCK_WAIT_SECONDS = 2;
+
+  private final Server server;
+  private final String name;
+  private final Connection connection;
+
+  private ShopDatabase(Server server, String name, Connection connection) {
+    this.server = server;
+    this.name = name;
+    this.connection = connection;
+  }
+
+  static ShopDatabase open(Server server, String name) throws SQLException {
+    ShopDatabase database = new ShopDatabase(server, name, server.connect());
+    try {
+      database.lock();
+      database.claim();
+      return database;
+    } catch (SQLException | RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  static String quote(String identifier) {
+    return "`" + identifier.replace("`", "``") + "`";
+  }
+
+  /** Opens another connection, on which nothing is committed until the caller says so. */
+  Connection connectWriter() throws SQLException {
+    Connection writer = server.connect();
+    try {
+      execute(writer, "USE " + quote(name));
+      writer.setAutoCommit(false);
+      return writer;
+    } catch (SQLException e) {
+      writer.close();
+      throw e;
+    }
+  }
+
+  long rowCount(ShopTable table) throws SQLException {
+    return number("SELECT COUNT(*) FROM " + table.sqlName());
+  }
+
+  /** Returns 0 for an empty table. */
+  long highestId(ShopTable table) throws SQLException {
+    return number("SELECT COALESCE(MAX(id), 0) FROM " + table.sqlName());
+  }
+
+  private void lock() throws SQLException {
+    // A lock's name has a tighter limit than a database's.
+    UUID digest = UUID.nameUUIDFromBytes(name.toLowerCase(Locale.ROOT).getBytes(UTF_8));
+    if (number("SELECT GET_LOCK('lakehop-load-%s', %s)".formatted(digest, LOCK_WAIT_SECONDS))
+        != 1) {
+      throw LakehopException.setup(
+          "Another load generator is writing to %s at %s. Stop it, or name another database."
+              .formatted(quote(name), server.address()));
+    }
+  }
+
+  private void claim() throws SQLException {
+    boolean created = create();
+    execute(connection, "USE " + quote(name));
+    String mark = "Sample data of lakehop load in " + name;
+    List<ShopTable> missing = new ArrayList<>();
+    for (ShopTable table : ShopTable.values()) {
+      List<String> comments = commentsOf(table);
+      if (comments.isEmpty()) {
+        missing.add(table);
+      } else if (!comments.equals(List.of(mark))) {
+        throw notOurs();
+      }
+    }
+    if (!created && missing.size() == ShopTable.values().length) {
+      throw notOurs();
+    }
+    for (ShopTable table : missing) {
+      try (PreparedStatement statement = connection.prepareStatement(table.create())) {
+        statement.setString(1, mark);
+        statement.execute();
+      }
+    }
+  }
+
+  private boolean create() throws SQLException {
+    try {
+      execute(connection, "CREATE DATABASE " + quote(name) + " CHARACTER SET utf8mb4");
+      return true;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == DATABASE_EXISTS || e.getErrorCode() == SYSTEM_DATABASE) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private List<String> commentsOf(ShopTable table) throws SQLException {
+    String sql =
+        "SELECT table_comment FROM information_schema.tables"
+            + " WHERE table_schema = DATABASE() AND table_name = ?";
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.setString(1, table.sqlName());
+      try (ResultSet rows = statement.executeQuery()) {
+        List<String> comments = new ArrayList<>();
+        while (rows.next()) {
+          comments.add(rows.getString(1));
+        }
+        return comments;
+      }
+    }
+  }
+
+  private LakehopException notOurs() {
+    return LakehopException.setup(
+        ("The database %s at %s exists, and is not marked as the load generator's, so nothing was"
+                + " written to it. Name a database that does not exist yet.")
+            .formatted(quote(name), server.address()));
+  }
+
+  private long number(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
+      rows.next();
+      return rows.getLong(1);
+    }
+  }
+
+  private static void execute(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      // Braces in a name are no JDBC escape.
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

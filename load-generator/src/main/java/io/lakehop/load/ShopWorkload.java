@@ -1,0 +1,92 @@
+package io.lakehop.load;
+
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.MySqlErrors;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * A sample shop with customers, products and orders, in a database that this workload creates. It
+ * refuses any other that exists. The same seed and the same calls give the same data.
+ *
+ * <p>Each call connects anew and goes on from what the tables hold. Callbacks run on the caller's
+ * thread, interrupting that thread stops a call as {@code stop} does, and every failure is a {@link
+ * LakehopException}.
+ */
+public final class ShopWorkload {
+  private static final int LONGEST_NAME = 64;
+  private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142, 1143);
+
+  private final Server server;
+  private final String database;
+  private final ShopRows rows;
+
+  public ShopWorkload(Server server, String database, long seed) {
+    if (database.isEmpty()
+        || database.length() > LONGEST_NAME
+        || database.endsWith(" ")
+        || database.chars().anyMatch(c -> c == 0 || Character.isSurrogate((char) c))) {
+      throw LakehopException.usage(
+          "'%s' can't be a database's name. Use 1 to %d characters, with no emoji and no space last."
+              .formatted(database, LONGEST_NAME));
+    }
+    this.server = server;
+    this.database = database;
+    this.rows = new ShopRows(seed);
+  }
+
+  /** Adds rows until there are that many orders, with customers and products in proportion. */
+  public void fill(long orders, Consumer<Progress> progress) {
+    fill(orders, () -> false, progress);
+  }
+
+  /** A fill that can be stopped. Returns how many rows it added to the three tables. */
+  public long fill(long orders, BooleanSupplier stop, Consumer<Progress> progress) {
+    if (orders < 0) {
+      throw LakehopException.usage(
+          "The number of orders can't be %d. Give 0 or more.".formatted(orders));
+    }
+    try (ShopDatabase shop = ShopDatabase.open(server, database);
+        ShopFiller filler = new ShopFiller(shop, rows, orInterrupted(stop), progress)) {
+      return filler.fill(orders);
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /**
+   * Inserts, updates and deletes rows until a limit is reached, {@code stop} returns true, or a mix
+   * without inserts has emptied the shop.
+   */
+  public Report change(Limits limits, BooleanSupplier stop, Consumer<Progress> progress) {
+    try (ShopDatabase shop = ShopDatabase.open(server, database);
+        Connection writer = shop.connectWriter()) {
+      ChangePlanner planner = new ChangePlanner(shop, rows, limits.mix());
+      return new ChangeRun(writer, planner, limits, progress).run(orInterrupted(stop));
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private static BooleanSupplier orInterrupted(BooleanSupplier stop) {
+    return () -> stop.getAsBoolean() || Thread.currentThread().isInterrupted();
+  }
+
+  private LakehopException explain(SQLException failure) {
+    if (!PRIVILEGE_ERRORS.contains(failure.getErrorCode())) {
+      return MySqlErrors.explain(failure, server.address(), server.user());
+    }
+    return LakehopException.setup(
+        ("User '%s' may not write to %s on MySQL at %s: %s. Choose another user with --user and"
+                + " --password-env, or grant CREATE, SELECT, INSERT, UPDATE and DELETE on %2$s.*.")
+            .formatted(
+                server.user(),
+                ShopDatabase.quote(database),
+                server.address(),
+                failure.getMessage()),
+        failure);
+  }
+}
