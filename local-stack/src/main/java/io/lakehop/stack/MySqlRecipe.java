@@ -63,6 +63,11 @@ final class MySqlRecipe implements RunningServer.Recipe {
   static MySqlRecipe prepare(
       Flavor flavor, Path folder, Consumer<String> progress, List<String> serverOptions)
       throws IOException {
+    if (folder.toString().contains(":")) {
+      throw LakehopException.setup(
+          "MySQL cannot run in %s, since it splits paths at a colon. Choose a folder without one."
+              .formatted(folder));
+    }
     Machine machine = Machine.current();
     Path data = folder.resolve("data");
     Path temporary = Files.createDirectories(folder.resolve("tmp"));

@@ -101,6 +101,12 @@ class MySqlServerTest {
     }
   }
 
+  @Test
+  void refusesAFolderWithAColon() {
+    assertThatThrownBy(() -> MySqlServer.start(Flavor.ANY, dir.resolve("12:30"), step -> {}))
+        .hasMessageContainingAll("12:30", "colon");
+  }
+
   private MySqlServer start(String... options) {
     return MySqlServer.start(Flavor.ANY, dir, step -> {}, options);
   }
