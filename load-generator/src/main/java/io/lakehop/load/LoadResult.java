@@ -10,6 +10,9 @@ import java.util.Locale;
  */
 record LoadResult(String database, long filled, Report report) {
   String text() {
+    if (report.changes() == 0) {
+      return String.format(Locale.ROOT, "%s: filled %,d rows.", database, filled);
+    }
     return String.format(
         Locale.ROOT,
         "%s: filled %,d rows, then inserted %,d, updated %,d and deleted %,d in %.1f s (%,.0f/s).",
