@@ -26,6 +26,16 @@ public final class ConfigReader {
     return read(file, System.getenv(), parts);
   }
 
+  /** The parts of the hops that the file is for: both, unless it has the section of only one. */
+  public static Part[] partsIn(Path file) {
+    Section root =
+        new Section(file, new Substitution(file, Map.of()), "", 0, YamlFile.compose(file));
+    boolean mysql = root.get("mysql").isPresent();
+    return mysql == root.get("lake").isPresent()
+        ? Part.values()
+        : new Part[] {mysql ? Part.MYSQL : Part.LAKE, Part.KAFKA};
+  }
+
   static Config read(Path file, Map<String, String> environment, Part... parts) {
     Substitution substitution =
         new Substitution(requireNonNull(file.toAbsolutePath().getParent()), environment);
@@ -84,7 +94,7 @@ public final class ConfigReader {
         String.join(",", brokers),
         new Settings(kafka.get("properties").properties()),
         topics.get("create").value(ConfigReader::flag, true),
-        topics.get("partitions").value(upTo(1024), 2),
+        topics.get("partitions").value(upTo(1024), 4),
         replication.isPresent() ? replication.value(upTo(32)) : null,
         new Settings(topics.get("properties").properties()));
   }

@@ -2,6 +2,9 @@ package io.lakehop.contract.config;
 
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
@@ -40,6 +43,15 @@ public record MySqlConfig(
 
   public String jdbcUrl() {
     return "jdbc:mysql://" + address() + "/";
+  }
+
+  /** Connects. Only the login has a time limit, since a query may rightly take long. */
+  public Connection connect() throws SQLException {
+    Properties properties = jdbcProperties();
+    properties.setProperty("socketTimeout", "8000");
+    Connection connection = DriverManager.getConnection(jdbcUrl(), properties);
+    connection.setNetworkTimeout(Runnable::run, 0);
+    return connection;
   }
 
   public Properties jdbcProperties() {

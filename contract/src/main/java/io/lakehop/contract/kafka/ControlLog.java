@@ -26,7 +26,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The latest of all that the control topic holds. It is for one thread.
@@ -35,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * mark here. A topic that does not exist yet reads as empty.
  */
 public final class ControlLog implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlLog.class);
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final KafkaClients clients;
@@ -43,6 +47,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
   private final SortedMap<TableName, TableState> tables = new TreeMap<>();
   private final Map<TableName, LakeState> lakeStates = new HashMap<>();
+  private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
@@ -61,8 +66,7 @@ public final class ControlLog implements AutoCloseable {
         if (consumer.partitionsFor(partition.topic()).isEmpty()) {
           return this;
         }
-        consumer.assign(List.of(partition));
-        consumer.seekToBeginning(List.of(partition));
+        assign();
       }
       long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
       long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -79,13 +83,30 @@ public final class ControlLog implements AutoCloseable {
     }
   }
 
-  /** Takes in what has arrived since {@link #refresh} found the topic, without waiting. */
+  /** Like {@link #refresh}, for a topic that exists but that some broker may not know of yet. */
+  public void awaitTopic() {
+    assign();
+    refresh();
+  }
+
+  /** Takes in what has arrived, and does not wait for more or for a broker that is away. */
   public void follow() {
     try {
-      take(Duration.ZERO);
+      if (!consumer.assignment().isEmpty()) {
+        take(Duration.ZERO);
+      } else if (!consumer.partitionsFor(partition.topic(), Duration.ofSeconds(1)).isEmpty()) {
+        assign();
+      }
+    } catch (TimeoutException e) {
+      LOG.debug("Kafka is away", e);
     } catch (KafkaException e) {
       throw clients.explain(e);
     }
+  }
+
+  private void assign() {
+    consumer.assign(List.of(partition));
+    consumer.seekToBeginning(List.of(partition));
   }
 
   private boolean take(Duration wait) {
@@ -108,6 +129,7 @@ public final class ControlLog implements AutoCloseable {
       tables.put(state.table(), state);
     } else if (record instanceof LakeState state) {
       lakeStates.put(state.table(), state);
+      lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof ResyncRequest request) {
       requests.put(request.table(), request);
     } else if (record instanceof ResumePoint point) {
@@ -143,6 +165,11 @@ public final class ControlLog implements AutoCloseable {
     Feed feed = state.feed();
     return Optional.ofNullable(lakeStates.get(state.table()))
         .filter(lake -> feed != null && lake.generation().equals(feed.generation()));
+  }
+
+  /** When hop 2 last committed to the table or started on it, by its own clock. */
+  public Optional<Instant> lakeReportedAt(TableName table) {
+    return Optional.ofNullable(lakeReportedAt.get(table));
   }
 
   /** Why the table is blocked, in either hop. */

@@ -1,0 +1,95 @@
+package io.lakehop.acceptance;
+
+import java.util.Comparator;
+import org.junit.jupiter.params.provider.EnumSource;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.lakehop.stack.MySqlServer.Flavor;
+import org.assertj.core.api.SoftAssertions;
+
+/**
+ * Runs every case through two pipelines: one that is up while each step happens, and one that is
+ * started after it. Chunks are two rows long, so that each kind of key has to bound one.
+ */
+class CasesTest {
+  private static final long SEED = Long.getLong("seed", 1);
+
+  private final SoftAssertions failures = new SoftAssertions();
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
+  void sparkReadsWhatMySqlHoldsAfterEveryStep(Flavor flavor) throws IOException {
+    Database mysql = Servers.mysql(flavor);
+    List<Case> cases =
+        Stream.concat(Case.fromFiles().stream(), RandomCases.of(mysql, SEED).stream()).filter(each -> each.runsOn(mysql.server())).toList();
+    cases.forEach(each -> mysql.create(each.database(), each.steps().get(0)));
+    try (Mirror live = mirror("live_" + flavor, mysql, cases);
+        Mirror stopped = mirror("stopped_" + flavor, mysql, cases)) {
+      Run running = live.start("run");
+      for (int step = 0; ; step++) {
+        int number = step;
+        List<Case> stepping = cases.stream().filter(each -> each.steps().size() > number).toList();
+        if (stepping.isEmpty()) {
+          break;
+        }
+        if (step > 0) {
+          stepping.forEach(each -> mysql.run("USE " + each.database() + "; " + each.steps().get(number)));
+        }
+        stopped.catchUp(0);
+        live.awaitCaughtUp(running);
+        for (TableName table : tables(mysql, stepping)) {
+          Contents expected = Contents.expected(mysql, table);
+          for (Mirror mirror : List.of(live, stopped)) {
+            String what = table + " after step " + step + " in " + mirror.folder.getFileName();
+            failures.check(() -> mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
+          }
+        }
+      }
+      running.terminate().exits(0);
+      assertChangesCameByBinlog(live);
+      assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor, mysql, cases), tables(mysql, cases));
+      failures.assertAll();
+      assertThat(live.start("verify").exits(0).out()).contains("Verified");
+    }
+  }
+
+  /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */
+  private void assertChangesCameByBinlog(Mirror live) {
+    for (TableState state : live.log().tables()) {
+      if (state.table().database().matches("case_(type_(?!enum_labels)|random_|key_(?!cascade)|binlog_compressed).*")) {
+        failures.assertThat(state.counts().changed()).as("changes to %s", state.table()).isPositive();
+        failures
+            .assertThat(state.since())
+            .as("the start of %s", state.table())
+            .isEqualTo(live.log().tables().stream().map(TableState::since).min(Comparator.naturalOrder()).orElseThrow());
+      }
+    }
+  }
+
+  /** A row has the same bytes whether it came by a read or by the binlog. */
+  private void assertTopicsMatchAFreshRead(Mirror live, Mirror fresh, List<TableName> tables) {
+    try (fresh) {
+      fresh.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      for (TableName table : tables) {
+        failures.assertThat(live.upserted(table)).as("the topic of %s", table).isEqualTo(fresh.upserted(table));
+      }
+    }
+  }
+
+  private static List<TableName> tables(Database mysql, List<Case> cases) {
+    return cases.stream().flatMap(each -> mysql.tables(each.database()).stream()).toList();
+  }
+
+  private static Mirror mirror(String name, Database mysql, List<Case> cases) {
+    Mirror mirror = new Mirror(name, mysql, "case_*").replace("chunk-rows: 100000", "chunk-rows: 2").append("tables:");
+    for (Case each : cases) {
+      each.tableConfigs().forEach((table, config) -> mirror.append("  " + each.database() + "." + table + ": " + config));
+    }
+    return mirror;
+  }
+}

@@ -1,0 +1,72 @@
+package io.lakehop.acceptance;
+
+import java.util.ArrayList;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.sql.Connection;
+import java.util.List;
+import io.lakehop.stack.MySqlServer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import io.lakehop.load.Server;
+import io.lakehop.load.ShopWorkload;
+import java.sql.Statement;
+import io.lakehop.contract.wire.TableName;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** A MySQL server, as root. */
+record Database(MySqlServer server) {
+
+  /** Runs statements, separated by semicolons, in a connection of their own. */
+  void run(String script) {
+    try (Connection connection = server.connect();
+        Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String sql : script.split(";\\s")) {
+        if (!sql.isBlank()) {
+          statement.execute(sql);
+        }
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  void create(String database, String script) {
+    run("CREATE DATABASE " + database + "; USE " + database + "; " + script);
+  }
+
+  /** Rows of text, with TIMESTAMPs in UTC. */
+  List<List<String>> query(String sql) {
+    try (Connection connection = server.connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("SET time_zone = '+00:00', sql_mode = ''");
+      ResultSet result = statement.executeQuery(sql);
+      List<List<String>> rows = new ArrayList<>();
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          byte[] cell = result.getBytes(i);
+          row.add(cell == null ? null : new String(cell, UTF_8));
+        }
+        rows.add(row);
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  BinlogPosition position() {
+    List<String> status = query(server.isMariaDb() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
+    return new BinlogPosition(status.get(0), Long.parseLong(status.get(1)));
+  }
+
+  List<TableName> tables(String database) {
+    return query("SHOW FULL TABLES FROM " + database + " WHERE table_type = 'BASE TABLE'").stream()
+        .map(row -> new TableName(database, row.get(0)))
+        .toList();
+  }
+
+  ShopWorkload shop(String database) {
+    return new ShopWorkload(new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7);
+  }
+}

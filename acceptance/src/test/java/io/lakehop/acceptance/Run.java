@@ -1,0 +1,96 @@
+package io.lakehop.acceptance;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/** One process of the real {@code lakehop} command, in a zone that has daylight saving. */
+final class Run implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  Run(Path folder, List<String> arguments) {
+    try {
+      this.out = Files.createTempFile(folder, arguments.get(0), ".out");
+      this.err = Path.of(out + ".err");
+      List<String> command = new ArrayList<>(List.of(Servers.HOME.resolve("lakehop").toString()));
+      command.addAll(arguments);
+      ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+      builder.environment().put("TZ", "America/New_York");
+      builder.environment().put("LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+      this.process = builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for the end, which must come with this code and never with a trace or a secret. */
+  Run exits(int code) {
+    try {
+      await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive());
+    } finally {
+      close();
+    }
+    assertThat(process.exitValue()).as("exit code, after:%n%s%n%s", out(), err()).isEqualTo(code);
+    assertThat(out() + err()).doesNotContain("\tat ", Servers.PASSWORD);
+    return this;
+  }
+
+  /** Waits for something that this process must stay alive to bring about. */
+  void until(Callable<Boolean> condition) {
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(50))
+        .failFast(() -> assertThat(process.isAlive()).as("still running, after:%n%s", err()).isTrue())
+        .until(condition);
+  }
+
+  Run terminate() {
+    process.destroy();
+    return this;
+  }
+
+  List<ProcessHandle> descendants() {
+    return process.descendants().toList();
+  }
+
+  String out() {
+    return read(out);
+  }
+
+  String err() {
+    return read(err);
+  }
+
+  JsonNode json() throws IOException {
+    return new ObjectMapper().readTree(out());
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The same as {@code kill -9}. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

@@ -1,0 +1,55 @@
+package io.lakehop.cdc;
+
+import io.lakehop.cdc.capture.Capture;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.job.Jobs;
+import io.lakehop.job.StatelessSource;
+import java.io.Serializable;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.core.io.InputStatus;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Capture} on a Flink task's thread, a step at a time. */
+final class CaptureSource extends StatelessSource<Void, CaptureSource.NoSplit> {
+  private static final long serialVersionUID = 1L;
+
+  private final Config config;
+
+  /** The source has none. */
+  record NoSplit(String splitId) implements SourceSplit, Serializable {}
+
+  CaptureSource(Config config, boolean untilCaughtUp) {
+    super(untilCaughtUp);
+    this.config = config;
+  }
+
+  @Override
+  public SourceReader<Void, NoSplit> createReader(SourceReaderContext context) {
+    return new StatelessSource.Reader<>() {
+      private @Nullable Capture capture;
+
+      @Override
+      public InputStatus pollNext(ReaderOutput<Void> output) throws InterruptedException {
+        try {
+          if (capture == null) {
+            capture = new Capture(config, isBounded(), Jobs.scratch(context.getConfiguration()));
+          }
+          return capture.step() ? InputStatus.MORE_AVAILABLE : InputStatus.END_OF_INPUT;
+        } catch (LakehopException e) {
+          throw Jobs.failure(e);
+        }
+      }
+
+      @Override
+      public void close() {
+        if (capture != null) {
+          capture.close();
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,211 @@
+package io.lakehop.cdc.binlog;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.MySqlErrors;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one binlog connection. Its thread only copies raw events into a queue of bounded bytes.
+ *
+ * <p>The client library's own decoding is bypassed, since it skips events that it fails on. It
+ * never reconnects either: a break is a failure, and the job resumes from what Kafka holds.
+ */
+public final class BinlogStream implements AutoCloseable {
+  private static final int QUEUE_BYTES = 16 << 20;
+  private static final int HEARTBEAT_MILLIS = 5_000;
+  private static final int CANNOT_READ_BINLOG = 1236;
+  private static final int SAME_SERVER_ID = 4052;
+
+  private final MySqlConfig config;
+  private final Runnable wake;
+  private final Socket socket = new Socket();
+  private final Queue<byte[]> events = new ConcurrentLinkedQueue<>();
+  private final Semaphore room = new Semaphore(QUEUE_BYTES);
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final Thread thread;
+
+  /** Starts reading. {@code wake} runs whenever {@link #poll} has something new to give. */
+  public BinlogStream(MySqlConfig config, BinlogPosition from, Runnable wake) {
+    this(config, from, wake, true);
+  }
+
+  private BinlogStream(MySqlConfig config, BinlogPosition from, Runnable wake, boolean follow) {
+    this.config = config;
+    this.wake = wake;
+    BinaryLogClient client = new Client(config);
+    client.setBinlogFilename(from.file());
+    client.setBinlogPosition(from.offset());
+    client.setServerId(config.serverId());
+    client.setBlocking(follow);
+    client.setKeepAlive(false);
+    client.setSSLMode(SSLMode.PREFERRED);
+    client.setConnectTimeout(30_000);
+    client.setHeartbeatInterval(HEARTBEAT_MILLIS);
+    client.setEventDeserializer(new RawEvents());
+    client.setSocketFactory(
+        () -> {
+          socket.setSoTimeout(12 * HEARTBEAT_MILLIS);
+          return socket;
+        });
+    client.registerLifecycleListener(
+        new BinaryLogClient.AbstractLifecycleListener() {
+          @Override
+          public void onCommunicationFailure(BinaryLogClient source, Exception cause) {
+            fail(cause);
+          }
+        });
+    this.thread = new Thread(() -> run(client), "binlog");
+    thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler((ended, cause) -> fail(cause));
+    thread.start();
+  }
+
+  /** When a binlog file was begun. It asks under no server id, which disturbs no replica. */
+  public static long fileCreated(MySqlConfig config, String file) {
+    Semaphore news = new Semaphore(0);
+    try (BinlogStream stream =
+        new BinlogStream(config, new BinlogPosition(file, 4), news::release, false)) {
+      while (true) {
+        news.acquireUninterruptibly();
+        byte[] event = stream.poll();
+        if (event != null && event[4] == BinlogDecoder.FORMAT_DESCRIPTION) {
+          return Bytes.little(event, 0, 4);
+        }
+      }
+    }
+  }
+
+  private void run(BinaryLogClient client) {
+    try {
+      client.connect();
+      fail(new EOFException("the server closed the binlog connection"));
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  private void fail(Throwable cause) {
+    failure.compareAndSet(null, cause);
+    wake.run();
+  }
+
+  /** The next event if one is here. After the last event of a broken stream, it throws. */
+  public byte @Nullable [] poll() {
+    Throwable cause = failure.get();
+    byte[] event = events.poll();
+    if (event != null) {
+      room.release(weight(event));
+    } else if (cause != null) {
+      throw explain(cause);
+    }
+    return event;
+  }
+
+  private static int weight(byte[] event) {
+    return Math.min(QUEUE_BYTES, event.length + 64);
+  }
+
+  private RuntimeException explain(Throwable cause) {
+    if (cause instanceof Error error) {
+      throw error;
+    }
+    if (!(cause instanceof ServerException refusal)) {
+      return MySqlErrors.explain(
+          new SQLException(cause.getMessage(), "08S01", cause), config.address(), config.user());
+    }
+    if (refusal.getErrorCode() == CANNOT_READ_BINLOG || refusal.getErrorCode() == SAME_SERVER_ID) {
+      return LakehopException.setup(
+          "MySQL at %s ended the binlog stream: %s. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again."
+              .formatted(config.address(), refusal.getMessage(), config.serverId()),
+          cause);
+    }
+    return MySqlErrors.explain(
+        new SQLException(refusal.getMessage(), refusal.getSqlState(), refusal.getErrorCode()),
+        config.address(),
+        config.user());
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class RawEvents extends EventDeserializer {
+    private final Event nothing;
+
+    RawEvents() {
+      EventHeaderV4 header = new EventHeaderV4();
+      header.setEventType(EventType.UNKNOWN);
+      this.nothing = new Event(header, null);
+    }
+
+    /** The client goes on after most exceptions, so any failure here becomes the end of input. */
+    @Override
+    public Event nextEvent(ByteArrayInputStream in) throws EOFException {
+      try {
+        byte[] header = in.read(BinlogDecoder.HEADER_BYTES);
+        byte[] event = Arrays.copyOf(header, (int) Bytes.little(header, BinlogDecoder.SIZE_AT, 4));
+        in.fill(event, header.length, event.length - header.length);
+        room.acquire(weight(event));
+        events.add(event);
+        wake.run();
+        return nothing;
+      } catch (IOException | InterruptedException | RuntimeException e) {
+        fail(e);
+        throw new EOFException();
+      }
+    }
+  }
+
+  private static final class Client extends BinaryLogClient {
+    Client(MySqlConfig config) {
+      super(config.host(), config.port(), config.user(), config.password().reveal());
+    }
+
+    /** The server must wait while Kafka holds us up. */
+    @Override
+    protected void setupConnection() throws IOException {
+      super.setupConnection();
+      execute("SET net_write_timeout = 3600");
+    }
+
+    /** Without this capability, MariaDB rewrites the events that mark its transactions. */
+    @Override
+    protected void requestBinaryLogStreamMaria(long serverId) throws IOException {
+      execute("SET @mariadb_slave_capability = 4");
+      channel.write(new DumpBinaryLogCommand(serverId, getBinlogFilename(), getBinlogPosition()));
+    }
+
+    private void execute(String sql) throws IOException {
+      channel.write(new QueryCommand(sql));
+      checkError(channel.read());
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.lakehop.cdc.binlog;
+
+import io.lakehop.contract.wire.RowHeaders;
+import java.util.BitSet;
+import java.util.function.BiConsumer;
+
+/** The rows that one event inserts, updates or deletes in one table. */
+public final class RowsEvent {
+  private final TableMap map;
+  private final RowHeaders.Operation operation;
+  private final Bytes rows;
+  private final boolean readable;
+  private final RowImage before;
+  private final RowImage after;
+
+  /** Starts at the event's column count. A plain event holds whole values, not differences. */
+  RowsEvent(TableMap map, RowHeaders.Operation operation, Bytes event, boolean plain) {
+    this.map = map;
+    this.operation = operation;
+    this.rows = event;
+    this.readable =
+        plain
+            && map.columns().stream()
+                .noneMatch(column -> column.storage() == ColumnLayout.Storage.UNKNOWN);
+    int bitmapBytes = (event.packedNumber() + 7) / 8;
+    this.before =
+        new RowImage(map.columns(), BitSet.valueOf(event.take(bitmapBytes)), event.array());
+    this.after =
+        operation == RowHeaders.Operation.UPDATE
+            ? new RowImage(map.columns(), BitSet.valueOf(event.take(bitmapBytes)), event.array())
+            : before;
+  }
+
+  public TableMap map() {
+    return map;
+  }
+
+  public RowHeaders.Operation operation() {
+    return operation;
+  }
+
+  /** Whether {@link #forEachRow} can find the rows. */
+  public boolean isReadable() {
+    return readable;
+  }
+
+  /** Whether the rows can be found, and have each of the first so many columns. */
+  public boolean isComplete(int columns) {
+    return readable && before.hasColumns(columns) && after.hasColumns(columns);
+  }
+
+  /** Gives each row before and after. For an insert or a delete, those are the same image. */
+  public void forEachRow(BiConsumer<RowImage, RowImage> visitor) {
+    Bytes rest = new Bytes(rows.array(), rows.position(), rows.position() + rows.remaining());
+    while (rest.remaining() > 0) {
+      before.read(rest);
+      if (operation == RowHeaders.Operation.UPDATE) {
+        after.read(rest);
+      }
+      visitor.accept(before, after);
+    }
+  }
+}

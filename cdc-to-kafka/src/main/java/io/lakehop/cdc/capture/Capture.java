@@ -1,0 +1,220 @@
+package io.lakehop.cdc.capture;
+
+import io.lakehop.cdc.binlog.BinlogDecoder;
+import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.encode.ServerText;
+import io.lakehop.cdc.publish.Topics;
+import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Mark;
+import io.lakehop.contract.wire.ResumePoint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hop 1, as plain Java: one thread takes the binlog's events and the readers' pieces, in the one
+ * order that Kafka then holds.
+ *
+ * <p>It commits only between MySQL transactions, with the place to resume. It keeps no other state:
+ * it starts by fencing its predecessor and reading the control topic.
+ */
+public final class Capture implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+  private static final long SLICE = Duration.ofMillis(20).toNanos();
+  private static final long BUSY_COMMITS = Duration.ofMillis(400).toNanos();
+  private static final long IDLE_COMMITS = Duration.ofSeconds(1).toNanos();
+
+  private final Config config;
+  private final KafkaClients clients;
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final Semaphore news = new Semaphore(0);
+  private final Transaction transaction;
+  private final ControlLog log;
+  private final MySqlSession session;
+  private final String server;
+  private final Tables tables;
+  private final Reads reads;
+  private final Marks marks;
+  private final @Nullable BinlogPosition goal;
+  private final BinlogDecoder decoder;
+  private final BinlogStream stream;
+  private @Nullable ResumePoint committed;
+  private long committedAt = System.nanoTime() - IDLE_COMMITS;
+
+  /**
+   * Connects and resumes.
+   *
+   * @param untilCaughtUp whether to finish once all that MySQL holds now is in Kafka
+   * @param scratch a local folder for temporary files
+   */
+  public Capture(Config config, boolean untilCaughtUp, Path scratch) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
+    try {
+      this.session = own(MySqlSession.open(config.requireMysql()));
+      this.server = session.identity();
+      Topics topics = own(new Topics(config));
+      topics.ensureControl();
+      this.transaction = own(new Transaction(clients));
+      this.log = own(new ControlLog(clients));
+      log.awaitTopic();
+      this.marks = new Marks(session, log.mark().map(Mark::sourceTime).orElse(0L));
+      BinlogPosition end = marks.sample();
+      this.goal = untilCaughtUp ? end : null;
+      ResumePoint stored = log.resumePoint().orElse(new ResumePoint(server, end, 0));
+      checkSameServer(stored);
+      boolean kept = isStillOnServer(stored);
+      ResumePoint start = kept ? stored : new ResumePoint(server, end, 0);
+
+      Catalog catalog = new Catalog(session, config);
+      this.tables =
+          new Tables(
+              config, catalog, new Admission(config, session, catalog, topics, transaction, log));
+      this.reads = own(new Reads(config, catalog, transaction, scratch, this::wake));
+      tables.start(log, start.position());
+      if (!kept) {
+        tables.binlogLost(end, "MySQL no longer has the binlog from " + stored.position());
+      }
+      log.openRequests().forEach(request -> tables.serve(request, log, start.position()));
+      this.decoder =
+          new BinlogDecoder(start, new Changes(tables, new ServerText(session), this::position));
+      this.stream = own(new BinlogStream(config.requireMysql(), start.position(), this::wake));
+    } catch (RuntimeException e) {
+      close();
+      throw explained(e);
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T resource) {
+    resources.push(resource);
+    return resource;
+  }
+
+  private void checkSameServer(ResumePoint stored) {
+    if (!stored.server().equals(server)) {
+      throw LakehopException.setup(
+          "Pipeline %s was reading the server with %s, but %s has %s, where its binlog position means nothing. Point mysql.host at the first server. To start again from this one, delete topic %s."
+              .formatted(
+                  config.name(),
+                  stored.server(),
+                  config.requireMysql().address(),
+                  server,
+                  clients.controlTopic()));
+    }
+  }
+
+  /** After a reset, a file of the same name can hold other events. Its date gives it away. */
+  private boolean isStillOnServer(ResumePoint stored) {
+    BinlogPosition position = stored.position();
+    return session.binlogFiles().stream()
+            .anyMatch(end -> end.file().equals(position.file()) && end.hasReached(position))
+        && (stored.fileCreated() == 0
+            || stored.fileCreated()
+                == BinlogStream.fileCreated(config.requireMysql(), position.file()));
+  }
+
+  private BinlogPosition position() {
+    return decoder.position();
+  }
+
+  private void wake() {
+    if (news.availablePermits() == 0) {
+      news.release();
+    }
+  }
+
+  /** Works for a moment. It returns false once the goal, if there is one, is committed. */
+  public boolean step() throws InterruptedException {
+    try {
+      news.drainPermits();
+      boolean busy = followBinlog();
+      if (decoder.isBetweenTransactions()) {
+        busy |= reads.merge(tables.all(), position(), marks.sourceTime());
+        if (marks.isNearEnd(position())) {
+          reads.start(tables.all(), decoder, read -> goal != null && goal.hasReached(read.cause));
+        }
+        boolean finished = hasReachedGoal();
+        if (finished
+            || System.nanoTime() - committedAt
+                > (transaction.isOpen() ? BUSY_COMMITS : IDLE_COMMITS)) {
+          commit();
+        }
+        if (finished) {
+          return false;
+        }
+      }
+      if (!busy) {
+        news.tryAcquire(50, TimeUnit.MILLISECONDS);
+      }
+      return true;
+    } catch (KafkaException e) {
+      throw explained(e);
+    }
+  }
+
+  /** Runs on past its slice to the end of a transaction, or reads would never get a turn. */
+  private boolean followBinlog() {
+    long start = System.nanoTime();
+    boolean any = false;
+    for (byte[] event = stream.poll(); event != null; event = stream.poll()) {
+      any = true;
+      decoder.accept(event);
+      if (System.nanoTime() - start > (decoder.isBetweenTransactions() ? SLICE : 10 * SLICE)) {
+        break;
+      }
+    }
+    return any;
+  }
+
+  private boolean hasReachedGoal() {
+    return goal != null
+        && position().hasReached(goal)
+        && tables.all().stream()
+            .filter(table -> table.read() != null)
+            .noneMatch(table -> table.state().owesRowsFrom(goal));
+  }
+
+  private void commit() {
+    transaction.flush();
+    tables.all().forEach(table -> table.publish(transaction));
+    ResumePoint point = new ResumePoint(server, position(), decoder.fileCreated());
+    if (!point.equals(committed)) {
+      transaction.send(point);
+    }
+    transaction.send(marks.next(position()));
+    transaction.commit();
+    committed = point;
+    committedAt = System.nanoTime();
+    log.follow();
+    log.openRequests().forEach(request -> tables.serve(request, log, position()));
+  }
+
+  private RuntimeException explained(RuntimeException failure) {
+    return failure instanceof KafkaException ? clients.explain(failure) : failure;
+  }
+
+  @Override
+  public void close() {
+    while (!resources.isEmpty()) {
+      try {
+        resources.pop().close();
+      } catch (Exception e) {
+        LOG.warn("Could not close cleanly", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.lakehop.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.binlog.BinlogListener;
+import io.lakehop.cdc.binlog.RowsEvent;
+import io.lakehop.cdc.binlog.StatementEffect;
+import io.lakehop.cdc.encode.BinlogEncoder;
+import io.lakehop.cdc.encode.EncodedRow;
+import io.lakehop.cdc.encode.ServerText;
+import io.lakehop.cdc.encode.UnreadableRow;
+import io.lakehop.cdc.server.Cascades;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.RowHeaders.Operation;
+import io.lakehop.contract.wire.TableName;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * Sends the binlog's changes to their topics, and has tables read again for those it leaves out.
+ */
+final class Changes implements BinlogListener {
+  private final Tables tables;
+  private final ServerText server;
+  private final Supplier<BinlogPosition> position;
+
+  /** {@code position} gives the start of the transaction being heard. */
+  Changes(Tables tables, ServerText server, Supplier<BinlogPosition> position) {
+    this.tables = tables;
+    this.server = server;
+    this.position = position;
+  }
+
+  @Override
+  public boolean wants(TableName name) {
+    return tables.get(name) != null || tables.cascades().from(name).isSomething();
+  }
+
+  @Override
+  public void rows(RowsEvent event, long sourceTime) {
+    TableName name = event.map().table();
+    followCascades(event, tables.cascades().from(name));
+    CapturedTable table = tables.get(name);
+    if (table == null || !table.followsAt(position.get())) {
+      return;
+    }
+    try {
+      BinlogEncoder encoder = table.encoder(event.map(), server);
+      if (event.isComplete(requireNonNull(table.schema()).columns().size())) {
+        send(event, table, encoder, sourceTime);
+      } else {
+        tables.rowsUnknown(name, position.get(), "a session logged only part of a row");
+      }
+    } catch (UnreadableRow unreadable) {
+      tables.rowsUnknown(name, position.get(), String.valueOf(unreadable.getMessage()));
+    } catch (TableProblem problem) {
+      table.block(problem.text());
+    }
+  }
+
+  private void send(RowsEvent event, CapturedTable table, BinlogEncoder encoder, long sourceTime) {
+    List<Header> headers = table.headers(event.operation(), position.get(), sourceTime);
+    event.forEachRow(
+        (before, after) -> {
+          if (event.operation() == Operation.DELETE) {
+            table.sendDelete(encoder.key(before), headers);
+            return;
+          }
+          EncodedRow row = encoder.row(after);
+          if (event.operation() == Operation.UPDATE && encoder.keyMayDiffer(before, after)) {
+            byte[] oldKey = encoder.key(before);
+            if (!Arrays.equals(oldKey, row.key())) {
+              table.sendDelete(oldKey, table.headers(Operation.DELETE, position.get(), sourceTime));
+              table.sendChange(row, table.headers(Operation.INSERT, position.get(), sourceTime));
+              return;
+            }
+          }
+          table.sendChange(row, headers);
+        });
+  }
+
+  private void followCascades(RowsEvent event, Cascades.Reach reach) {
+    if (!reach.isSomething() || event.operation() == Operation.INSERT) {
+      return;
+    }
+    Set<TableName> reached = new HashSet<>();
+    if (event.operation() == Operation.DELETE) {
+      reached.addAll(reach.onDelete());
+    } else {
+      reach
+          .onUpdate()
+          .forEach(
+              (column, children) -> {
+                if (column < 0 || column >= event.map().columns().size() || !event.isReadable()) {
+                  reached.addAll(children);
+                } else {
+                  event.forEachRow(
+                      (before, after) -> {
+                        if (after.mayDiffer(before, column)) {
+                          reached.addAll(children);
+                        }
+                      });
+                }
+              });
+    }
+    cascaded(event.map().table(), reached);
+  }
+
+  private void cascaded(TableName parent, Set<TableName> children) {
+    for (TableName child : children) {
+      tables.rowsUnknown(
+          child, position.get(), "a foreign key may have passed on a change to " + parent);
+    }
+  }
+
+  @Override
+  public void statement(String database, String sql) {
+    StatementEffect effect = StatementEffect.of(database, sql);
+    switch (effect.kind()) {
+      case NONE -> {}
+      case INDEXES, DEFINITION -> tables.definitionChanged(effect, position.get());
+      case WRITE -> {
+        tables.rowsUnknown(
+            effect.touches(), position.get(), "a session logged a statement in place of its rows");
+        tables.cascades().parents().stream()
+            .filter(effect.touches())
+            .forEach(this::cascadeAnyChange);
+      }
+    }
+  }
+
+  @Override
+  public void rowsUnknown(TableName table, String reason) {
+    tables.rowsUnknown(table, position.get(), reason);
+    cascadeAnyChange(table);
+  }
+
+  private void cascadeAnyChange(TableName parent) {
+    cascaded(parent, tables.cascades().from(parent).onAnyChange());
+  }
+
+  @Override
+  public void allRowsUnknown(String reason) {
+    tables.rowsUnknown(table -> true, position.get(), reason);
+  }
+}

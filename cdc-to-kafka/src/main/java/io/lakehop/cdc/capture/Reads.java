@@ -1,0 +1,243 @@
+package io.lakehop.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.binlog.BinlogDecoder;
+import io.lakehop.cdc.capture.TableRead.Range;
+import io.lakehop.cdc.capture.TableRead.Running;
+import io.lakehop.cdc.encode.EncodedRow;
+import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.snapshot.ChunkRead;
+import io.lakehop.cdc.snapshot.Piece;
+import io.lakehop.cdc.snapshot.ReadTask;
+import io.lakehop.cdc.snapshot.Sessions;
+import io.lakehop.cdc.snapshot.TopicSweep;
+import io.lakehop.cdc.snapshot.Visibility;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.contract.wire.RowHeaders.Operation;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState.KeyRange;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+import org.apache.kafka.common.header.Header;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the reads of all tables on a pool, and merges what they find into the binlog.
+ *
+ * <p>It is called only between transactions. A task remembers changed keys from the position at
+ * which it starts, reads once that position is visible, and is merged once the binlog has passed
+ * all that it saw. A key that did not change in between thus has the same value in the chunk as at
+ * the merge, so no row ever goes back.
+ */
+final class Reads implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Reads.class);
+  private static final long CHUNK_BYTES = 64 << 20;
+  private static final int MOST_FAILURES = 3;
+
+  private final MySqlConfig config;
+  private final KafkaClients clients;
+  private final Catalog catalog;
+  private final Transaction transaction;
+  private final Path scratch;
+  private final Runnable wake;
+  private final Sessions sessions;
+  private final ExecutorService pool;
+
+  Reads(Config config, Catalog catalog, Transaction transaction, Path scratch, Runnable wake) {
+    this.config = config.requireMysql();
+    this.clients = new KafkaClients(config);
+    this.catalog = catalog;
+    this.transaction = transaction;
+    this.scratch = scratch;
+    this.wake = wake;
+    this.sessions = new Sessions(this.config);
+    this.pool =
+        Executors.newFixedThreadPool(
+            this.config.snapshotConnections(),
+            work -> {
+              Thread thread = new Thread(work, "read");
+              thread.setDaemon(true);
+              return thread;
+            });
+  }
+
+  /** Starts tasks for the tables that are due, the smallest first, while there are free workers. */
+  void start(Collection<CapturedTable> tables, BinlogDecoder binlog, Predicate<TableRead> urgent) {
+    List<CapturedTable> reading =
+        tables.stream()
+            .filter(table -> table.read() != null)
+            .sorted(Comparator.comparingLong(table -> requireNonNull(table.read()).rowsEstimated))
+            .toList();
+    if (reading.isEmpty()) {
+      sessions.dropAll();
+    }
+    int free =
+        config.snapshotConnections()
+            - reading.stream().mapToInt(table -> requireNonNull(table.read()).running.size()).sum();
+    for (CapturedTable table : reading) {
+      TableRead read = requireNonNull(table.read());
+      boolean due =
+          System.nanoTime() - read.notBefore >= 0 || (read.failures == 0 && urgent.test(read));
+      while (free > 0
+          && due
+          && table.followsAt(binlog.position())
+          && startTask(table, read, binlog)) {
+        free--;
+      }
+    }
+  }
+
+  private boolean startTask(CapturedTable table, TableRead read, BinlogDecoder binlog) {
+    if (!read.hasStarted()) {
+      transaction.flush();
+      read.startOffsets = table.topic().feed().endOffsets();
+      read.startedAt = System.nanoTime();
+    }
+    Range range = read.freeRange().orElse(null);
+    ReadTask task;
+    if (range != null) {
+      long before = binlog.transactionCount();
+      Visibility visibility =
+          new Visibility(binlog.position(), () -> binlog.transactionCount() - before);
+      task = new ChunkRead(sessions, source(table, read), range.keys, visibility, wake);
+    } else if (read.running.isEmpty()) {
+      transaction.flush();
+      task = new TopicSweep(clients, table.topic().feed(), read.startOffsets, scratch, wake);
+    } else {
+      return false;
+    }
+    read.running.add(new Running(task, range));
+    pool.execute(task);
+    return true;
+  }
+
+  /**
+   * A table with no index on its key is read in one pass, since each chunk would sort all of it.
+   */
+  private ChunkRead.Source source(CapturedTable table, TableRead read) {
+    if (read.source == null) {
+      TableSchema schema = requireNonNull(table.schema());
+      long fitting =
+          Math.max(1, CHUNK_BYTES / Math.max(1, catalog.size(table.name()).bytesPerRow()));
+      long chunkRows = catalog.isKeyIndexed(schema) ? Math.min(config.chunkRows(), fitting) : 0;
+      read.source = new ChunkRead.Source(schema, table.topic().maxRowBytes(), chunkRows);
+    }
+    return read.source;
+  }
+
+  /** Merges at most one piece of each task, so that the binlog keeps flowing. True if any came. */
+  boolean merge(Collection<CapturedTable> tables, BinlogPosition position, long sourceTime) {
+    boolean merged = false;
+    for (CapturedTable table : tables) {
+      TableRead read = table.read();
+      if (read == null) {
+        continue;
+      }
+      for (Running work : List.copyOf(read.running)) {
+        if (work.task().isOvertaken()) {
+          work.task().cancel();
+          read.running.remove(work);
+        }
+        Piece piece = read.running.contains(work) ? work.task().next(position) : null;
+        if (piece != null) {
+          merge(table, read, work, piece, position, sourceTime);
+          merged = true;
+        }
+      }
+    }
+    return merged;
+  }
+
+  private void merge(
+      CapturedTable table,
+      TableRead read,
+      Running work,
+      Piece piece,
+      BinlogPosition position,
+      long sourceTime) {
+    Range range = work.range();
+    if (piece instanceof Piece.Split split) {
+      requireNonNull(range).keys = new KeyRange(range.keys.after(), split.upTo());
+      read.remaining.add(new Range(new KeyRange(split.upTo(), List.of())));
+    } else if (piece instanceof Piece.Rows chunk) {
+      List<Header> headers = table.headers(Operation.READ, position, chunk.sourceTime());
+      for (EncodedRow row : chunk.rows()) {
+        if (work.task().isUnchanged(row.key())) {
+          table.sendRead(row, headers);
+        }
+      }
+      read.rowsRead += chunk.rows().size();
+      read.failures = 0;
+      advance(read, work, chunk.lastKey(), table);
+    } else if (piece instanceof Piece.Leftovers gone) {
+      List<Header> headers =
+          RowHeaders.of(Operation.DELETE, position, sourceTime, gone.schemaVersion());
+      gone.keys().stream()
+          .filter(work.task()::isUnchanged)
+          .forEach(key -> table.topic().send(gone.partition(), key, null, headers));
+    } else if (piece instanceof Piece.Failed failed) {
+      read.running.remove(work);
+      failed(table, read, failed.cause());
+    } else {
+      table.finishRead();
+    }
+  }
+
+  /** A range's last rows and its end go into one transaction, so a restart repeats no row. */
+  private static void advance(
+      TableRead read, Running work, List<String> lastKey, CapturedTable table) {
+    Range range = requireNonNull(work.range());
+    if (!lastKey.isEmpty()) {
+      range.keys = new KeyRange(lastKey, range.keys.upTo());
+      return;
+    }
+    read.remaining.remove(range);
+    read.running.remove(work);
+    boolean topicWasEmpty = read.startOffsets.stream().allMatch(offset -> offset == 0);
+    if (read.remaining.isEmpty() && topicWasEmpty) {
+      table.finishRead();
+    }
+  }
+
+  /** A query can fail on DDL that the binlog has yet to bring, so it gets a few tries. */
+  private static void failed(CapturedTable table, TableRead read, Throwable cause) {
+    LOG.warn("Reading {} failed", table.name(), cause);
+    if (cause instanceof Error error) {
+      throw error;
+    }
+    if (cause instanceof LakehopException known && known.fault() == LakehopException.Fault.OUTAGE) {
+      throw known;
+    }
+    if (cause instanceof TableProblem problem) {
+      table.block(problem.text());
+    } else if (++read.failures < MOST_FAILURES) {
+      read.notBefore = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+    } else {
+      table.block(
+          "Reading it failed: %s. Mend that, then run %s."
+              .formatted(Causes.summary(cause), table.name().resyncCommand()));
+    }
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+    sessions.dropAll();
+  }
+}

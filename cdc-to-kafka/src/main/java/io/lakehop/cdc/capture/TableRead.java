@@ -1,0 +1,73 @@
+package io.lakehop.cdc.capture;
+
+import io.lakehop.cdc.snapshot.ChunkRead;
+import io.lakehop.cdc.snapshot.ReadTask;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.wire.TableState.KeyRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A read of a whole table: which ranges are left, and which tasks are at work on them. */
+final class TableRead {
+  final BinlogPosition cause;
+  final List<Range> remaining = new ArrayList<>();
+  final List<Running> running = new ArrayList<>();
+  final long rowsEstimated;
+  List<Long> startOffsets;
+  long rowsRead;
+  @Nullable BinlogPosition again;
+  ChunkRead.@Nullable Source source;
+  long notBefore = System.nanoTime();
+  long startedAt = System.nanoTime();
+  int failures;
+
+  /** A range shrinks from below as its rows are sent. */
+  static final class Range {
+    KeyRange keys;
+
+    Range(KeyRange keys) {
+      this.keys = keys;
+    }
+  }
+
+  /** A task, and its range unless it is the sweep. */
+  record Running(ReadTask task, @Nullable Range range) {}
+
+  TableRead(TableState.Read stored) {
+    this.cause = stored.cause();
+    this.startOffsets = stored.startOffsets();
+    this.rowsRead = stored.rowsRead();
+    this.rowsEstimated = stored.rowsEstimated();
+    this.again = stored.again();
+    stored.remaining().forEach(keys -> remaining.add(new Range(keys)));
+  }
+
+  static TableRead due(BinlogPosition cause, long rowsEstimated) {
+    return new TableRead(
+        new TableState.Read(cause, List.of(), List.of(KeyRange.ALL), 0, rowsEstimated, null));
+  }
+
+  boolean hasStarted() {
+    return !startOffsets.isEmpty();
+  }
+
+  Optional<Range> freeRange() {
+    return remaining.stream()
+        .filter(range -> running.stream().noneMatch(work -> range.equals(work.range)))
+        .findFirst();
+  }
+
+  void cancel() {
+    running.forEach(work -> work.task.cancel());
+    running.clear();
+  }
+
+  TableState.Read stored() {
+    List<KeyRange> ranges = remaining.stream().map(range -> range.keys).toList();
+    return new TableState.Read(
+        cause, startOffsets, ranges, rowsRead, Math.max(rowsRead, rowsEstimated), again);
+  }
+}

@@ -1,0 +1,126 @@
+package io.lakehop.cdc.encode;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakehop.cdc.binlog.Bytes;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+
+/** Prints MySQL's binary JSON to the very text that SELECT gives. */
+final class BinaryJson {
+  private static final int LARGE_OBJECT = 1;
+  private static final int LARGE_ARRAY = 3;
+  private static final int LITERAL = 4;
+  private static final int INT16 = 5;
+  private static final int UINT16 = 6;
+  private static final int INT32 = 7;
+  private static final int UINT32 = 8;
+  private static final int INT64 = 9;
+  private static final int UINT64 = 10;
+  private static final int DOUBLE = 11;
+  private static final int STRING = 12;
+  private static final int OPAQUE = 15;
+  private static final List<String> LITERALS = List.of("null", "true", "false");
+  private static final Base64.Encoder WRAPPED = Base64.getMimeEncoder(76, new byte[] {'\n'});
+
+  private final byte[] bytes;
+  private final JsonBuffer out = new JsonBuffer();
+
+  private BinaryJson(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  static byte[] print(byte[] bytes, int from, int length) {
+    BinaryJson printer = new BinaryJson(bytes);
+    if (length == 0) {
+      printer.out.ascii("null");
+    } else {
+      printer.value(bytes[from], from + 1);
+    }
+    return printer.out.take();
+  }
+
+  private void value(int type, int at) {
+    switch (type) {
+      case 0, LARGE_OBJECT -> container(true, type == LARGE_OBJECT ? 4 : 2, at);
+      case 2, LARGE_ARRAY -> container(false, type == LARGE_ARRAY ? 4 : 2, at);
+      case LITERAL -> out.ascii(LITERALS.get(bytes[at]));
+      case INT16 -> out.number((short) Bytes.little(bytes, at, 2));
+      case UINT16 -> out.number(Bytes.little(bytes, at, 2));
+      case INT32 -> out.number((int) Bytes.little(bytes, at, 4));
+      case UINT32 -> out.number(Bytes.little(bytes, at, 4));
+      case INT64 -> out.number(Bytes.little(bytes, at, 8));
+      case UINT64 -> out.unsigned(Bytes.little(bytes, at, 8));
+      case DOUBLE -> out.ascii(spell(Double.longBitsToDouble(Bytes.little(bytes, at, 8))));
+      case STRING -> out.string(counted(at));
+      case OPAQUE -> opaque(bytes[at] & 0xFF, counted(at + 1));
+      default -> throw new UnreadableRow("a JSON value is of a kind that Lakehop does not know");
+    }
+  }
+
+  /** A count and a size, then the key entries of an object, then the value entries. */
+  private void container(boolean isObject, int width, int at) {
+    int count = (int) Bytes.little(bytes, at, width);
+    int keyEntry = at + 2 * width;
+    int valueEntry = keyEntry + (isObject ? count * (width + 2) : 0);
+    out.put(isObject ? '{' : '[');
+    for (int i = 0; i < count; i++) {
+      if (i > 0) {
+        out.put(',').put(' ');
+      }
+      if (isObject) {
+        int key = at + (int) Bytes.little(bytes, keyEntry, width);
+        out.string(bytes, key, (int) Bytes.little(bytes, keyEntry + width, 2)).put(':').put(' ');
+        keyEntry += width + 2;
+      }
+      int type = bytes[valueEntry];
+      boolean inline = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
+      value(type, inline ? valueEntry + 1 : at + (int) Bytes.little(bytes, valueEntry + 1, width));
+      valueEntry += 1 + width;
+    }
+    out.put(isObject ? '}' : ']');
+  }
+
+  /** Bytes after their count, which takes seven bits of each of its own bytes. */
+  private byte[] counted(int from) {
+    int at = from;
+    int length = 0;
+    do {
+      length |= (bytes[at] & 0x7F) << (7 * (at - from));
+    } while (bytes[at++] < 0);
+    return Arrays.copyOfRange(bytes, at, at + length);
+  }
+
+  /** A value of a MySQL column type, given by that type's number. */
+  private void opaque(int columnType, byte[] value) {
+    switch (columnType) {
+      case 246 -> new PackedDecimal(value[0], value[1]).write(value, 2, out);
+      case 10 -> PackedTimes.packedDate(Bytes.little(value, 0, 8), out.put('"')).put('"');
+      case 11 -> PackedTimes.packedTime(Bytes.little(value, 0, 8), 6, out.put('"')).put('"');
+      case 7, 12 -> PackedTimes.packedDateTime(Bytes.little(value, 0, 8), 6, out.put('"')).put('"');
+      case 253 -> out.string(value);
+      default -> out.string("base64:type" + columnType + ":" + WRAPPED.encodeToString(value));
+    }
+  }
+
+  /** The fewest digits that read back, with an exponent only for the very large or small. */
+  private static String spell(double value) {
+    if (value == 0) {
+      return Double.toString(value);
+    }
+    BigDecimal shortest = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
+    // Java prints two digits where one would do, as in 4.9E-324.
+    BigDecimal oneDigit = new BigDecimal(value).round(new MathContext(1)).stripTrailingZeros();
+    if (shortest.precision() == 2 && Double.parseDouble(oneDigit.toString()) == value) {
+      shortest = oneDigit;
+    }
+    int digitsBeforePoint = shortest.precision() - shortest.scale();
+    if (digitsBeforePoint >= -14 && (digitsBeforePoint <= 15 || shortest.scale() > 0)) {
+      return shortest.toPlainString() + (shortest.scale() > 0 ? "" : ".0");
+    }
+    int exponent = digitsBeforePoint - 1;
+    return shortest.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
+  }
+}

@@ -1,0 +1,109 @@
+package io.lakehop.cdc.encode;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.TableSchema;
+
+/**
+ * Lays cells out as a row's value and key. Reads and the binlog share it, and a key is cut from the
+ * value's own bytes, so one row has one key by either way. It is for one thread.
+ */
+final class RowWriter {
+  private static final byte[] NULL = "null".getBytes(US_ASCII);
+
+  private final JsonBuffer value = new JsonBuffer();
+  private final JsonBuffer key = new JsonBuffer();
+  private final TableSchema schema;
+  private final int maxBytes;
+  private final byte[][] labels;
+  private final int[] keyPositions;
+  private final boolean[] inKey;
+  private final int[] starts;
+  private final int[] ends;
+  private int zeroDates;
+
+  RowWriter(TableSchema schema, int maxBytes) {
+    int width = schema.columns().size();
+    this.schema = schema;
+    this.maxBytes = maxBytes;
+    this.keyPositions = schema.keyPositions();
+    this.labels = new byte[width][];
+    this.inKey = new boolean[width];
+    this.starts = new int[width];
+    this.ends = new int[width];
+    for (int column = 0; column < width; column++) {
+      labels[column] = key.put(column == 0 ? '{' : ',').string(name(column)).put(':').take();
+    }
+    for (int column : keyPositions) {
+      inKey[column] = true;
+    }
+  }
+
+  boolean isKey(int column) {
+    return inKey[column];
+  }
+
+  void beginRow() {
+    value.truncate(0);
+    zeroDates = 0;
+  }
+
+  /** Starts a cell that takes at least so many bytes, and gives the place to write it. */
+  JsonBuffer beginCell(int column, int leastBytes) {
+    checkSize((long) value.size() + leastBytes);
+    starts[column] = value.size() + 1;
+    return value.put(labels[column]);
+  }
+
+  /** Ends a cell. One that held no possible date becomes NULL. */
+  void endCell(int column, boolean possible) {
+    if (!possible) {
+      if (inKey[column]) {
+        throw new TableProblem(
+            "Key column %s holds a zero or impossible date, and NULL in its place would merge rows. Set `columns: {zero-dates-as-text: [%s]}` for this table and restart."
+                .formatted(name(column), name(column)));
+      }
+      value.truncate(starts[column] - 1 + labels[column].length);
+      value.put(NULL);
+      zeroDates++;
+    }
+    ends[column] = value.size();
+  }
+
+  void nullCell(int column) {
+    if (inKey[column]) {
+      throw TableProblem.nullKey(schema.table(), name(column));
+    }
+    value.put(labels[column]).put(NULL);
+  }
+
+  byte[] key() {
+    char separator = '{';
+    for (int column : keyPositions) {
+      key.put(separator).put(value.array(), starts[column], ends[column] - starts[column]);
+      separator = ',';
+    }
+    return key.put('}').take();
+  }
+
+  EncodedRow row() {
+    byte[] keyBytes = key();
+    checkSize((long) value.put('}').size() + keyBytes.length);
+    return new EncodedRow(keyBytes, value.take(), zeroDates);
+  }
+
+  private void checkSize(long bytes) {
+    if (bytes > maxBytes) {
+      value.truncate(0);
+      value.take();
+      throw new TableProblem(
+          "A row takes at least %,d bytes as JSON, and its topic takes %,d. Shrink or delete the row, then run %s."
+              .formatted(bytes, maxBytes, schema.table().resyncCommand()));
+    }
+  }
+
+  private String name(int column) {
+    return schema.columns().get(column).name();
+  }
+}

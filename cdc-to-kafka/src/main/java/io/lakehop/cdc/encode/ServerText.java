@@ -1,0 +1,135 @@
+package io.lakehop.cdc.encode;
+
+import io.lakehop.cdc.binlog.Bytes;
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableName;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Text as the server's own SELECT would give it. Java's legacy character sets differ from MySQL's
+ * in places, so the server is asked what each character is, 256 at a time, when it first appears.
+ */
+public final class ServerText {
+  private static final int PAGE = 256;
+
+  private final MySqlSession session;
+  private final Map<String, Decoder> decoders = new HashMap<>();
+
+  /** Writes stored text as a JSON string. */
+  interface Decoder {
+    void write(byte[] event, int from, int length, JsonBuffer out);
+  }
+
+  public ServerText(MySqlSession session) {
+    this.session = session;
+  }
+
+  Decoder decoder(String charset) {
+    return decoders.computeIfAbsent(
+        charset,
+        name ->
+            switch (name) {
+              case "utf8", "utf8mb3", "utf8mb4" ->
+                  (event, from, length, out) -> out.string(event, from, length);
+              case "utf16" -> unicode(StandardCharsets.UTF_16BE);
+              case "utf16le" -> unicode(StandardCharsets.UTF_16LE);
+              default -> new Learned(name);
+            });
+  }
+
+  private static Decoder unicode(Charset charset) {
+    return (event, from, length, out) -> out.string(new String(event, from, length, charset));
+  }
+
+  String label(TableName table, Column column, long number) {
+    String name = TableName.quote(column.name());
+    String sql =
+        "SELECT %s FROM %s WHERE CAST(%s AS UNSIGNED) = %s LIMIT 1"
+            .formatted(name, table.quoted(), name, Long.toUnsignedString(number));
+    try (Statement statement = session.streaming();
+        ResultSet result = statement.executeQuery(sql)) {
+      if (result.next()) {
+        return result.getString(1);
+      }
+    } catch (SQLException e) {
+      LakehopException failure = session.explain(e);
+      if (failure.fault() == LakehopException.Fault.OUTAGE) {
+        throw failure;
+      }
+    }
+    throw new UnreadableRow(
+        "the binlog names a member of " + column.name() + " only by its number");
+  }
+
+  private final class Learned implements Decoder {
+    private final String charset;
+    private final Map<Long, byte[][]> pages = new HashMap<>();
+    private final JsonBuffer utf8 = new JsonBuffer();
+    private byte @Nullable [][] singleBytes;
+
+    Learned(String charset) {
+      this.charset = charset;
+    }
+
+    @Override
+    public void write(byte[] event, int from, int length, JsonBuffer out) {
+      if (singleBytes == null) {
+        singleBytes = page(new byte[0]);
+      }
+      int end = from + length;
+      int at = from;
+      while (at < end) {
+        int last =
+            Math.min(end, at + width(event[at] & 0xFF, at + 1 < end ? event[at + 1] : 0)) - 1;
+        byte[][] page = singleBytes;
+        if (last > at) {
+          byte[] prefix = Arrays.copyOfRange(event, at, last);
+          page = pages.computeIfAbsent(Bytes.big(prefix, 0, prefix.length), none -> page(prefix));
+        }
+        utf8.put(page[event[last] & 0xFF]);
+        at = last + 1;
+      }
+      out.string(utf8.take());
+    }
+
+    private int width(int first, int second) {
+      return switch (charset) {
+        case "ucs2" -> 2;
+        case "utf32" -> 4;
+        case "gbk", "big5", "gb2312", "euckr" -> first > 0x80 ? 2 : 1;
+        case "sjis", "cp932" -> (first > 0x80 && first < 0xA0) || first >= 0xE0 ? 2 : 1;
+        case "ujis", "eucjpms" -> first < 0x80 ? 1 : first == 0x8F ? 3 : 2;
+        case "gb18030" -> first <= 0x80 ? 1 : second >= '0' && second <= '9' ? 4 : 2;
+        default -> 1;
+      };
+    }
+
+    /** The UTF-8 of each character that starts with these bytes and has one more. */
+    private byte[][] page(byte[] prefix) {
+      String selections =
+          IntStream.range(0, PAGE)
+              .mapToObj(
+                  last ->
+                      "HEX(CONVERT(CONVERT(x'%s%02x' USING %s) USING utf8mb4))"
+                          .formatted(
+                              HexFormat.of().formatHex(prefix), last, TableName.quote(charset)))
+              .collect(Collectors.joining(", "));
+      return session.query("SELECT " + selections).get(0).cells().stream()
+          .map(hex -> HexFormat.of().parseHex(hex.filter(text -> !text.isEmpty()).orElse("3f")))
+          .toArray(byte[][]::new);
+    }
+  }
+}

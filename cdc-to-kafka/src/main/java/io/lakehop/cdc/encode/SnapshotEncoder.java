@@ -1,0 +1,102 @@
+package io.lakehop.cdc.encode;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.lakehop.cdc.server.MySqlType;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.ValueType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+
+/**
+ * Turns rows of a query into JSON, from the bytes of MySQL's text protocol. Most cells are copied
+ * as they are. It is compiled for one schema, and is for one thread.
+ */
+public final class SnapshotEncoder {
+  private final RowWriter writer;
+  private final Cell[] cells;
+
+  private interface Cell {
+    /** Returns false for a date that can't be one. */
+    boolean write(byte[] text, JsonBuffer out);
+  }
+
+  public SnapshotEncoder(TableSchema schema, int maxRowBytes) {
+    this.writer = new RowWriter(schema, maxRowBytes);
+    this.cells = schema.columns().stream().map(SnapshotEncoder::compile).toArray(Cell[]::new);
+  }
+
+  /** What to select for a column. MySQL prints a FLOAT to six digits unless it is made a DOUBLE. */
+  public static String selection(Column column) {
+    String name = TableName.quote(column.name());
+    return switch (MySqlType.of(column).family()) {
+      case FLOAT, DOUBLE -> name + " * 1e0";
+      case BIT -> "CAST(" + name + " AS UNSIGNED)";
+      default -> name;
+    };
+  }
+
+  /** Encodes the current row, whose first columns are the schema's {@link #selection}s. */
+  public EncodedRow encode(ResultSet row) throws SQLException {
+    writer.beginRow();
+    for (int column = 0; column < cells.length; column++) {
+      byte[] text = row.getBytes(column + 1);
+      if (text == null) {
+        writer.nullCell(column);
+      } else {
+        writer.endCell(column, cells[column].write(text, writer.beginCell(column, text.length)));
+      }
+    }
+    return writer.row();
+  }
+
+  private static Cell compile(Column column) {
+    return switch (MySqlType.of(column).family()) {
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL -> number(column.type().kind());
+      case FLOAT -> always((text, out) -> out.floating((float) parse(text)));
+      case DOUBLE -> always((text, out) -> out.floating(parse(text)));
+      case DATE, DATETIME, TIMESTAMP -> date(Dates.of(column));
+      case TIME, TEXT, ENUM, SET, JSON, UUID, INET4, INET6 ->
+          always((text, out) -> out.string(text));
+      case PADDED_BYTES, BYTES -> always((bytes, out) -> out.base64(bytes));
+    };
+  }
+
+  private static Cell number(ValueType.Kind kind) {
+    return switch (kind) {
+      case BOOLEAN -> always((text, out) -> out.ascii(text[0] == '1' ? "true" : "false"));
+      case STRING -> always((text, out) -> withoutZeroFill(text, out.put('"')).put('"'));
+      default -> always(SnapshotEncoder::withoutZeroFill);
+    };
+  }
+
+  private static JsonBuffer withoutZeroFill(byte[] text, JsonBuffer out) {
+    int from = 0;
+    while (from + 1 < text.length && text[from] == '0' && text[from + 1] != '.') {
+      from++;
+    }
+    return out.put(text, from, text.length - from);
+  }
+
+  private static Cell date(Dates dates) {
+    return (text, out) -> {
+      int from = out.put('"').size();
+      return dates.close(out.put(text), from);
+    };
+  }
+
+  private static double parse(byte[] text) {
+    return Double.parseDouble(new String(text, ISO_8859_1));
+  }
+
+  private static Cell always(BiConsumer<byte[], JsonBuffer> write) {
+    return (text, out) -> {
+      write.accept(text, out);
+      return true;
+    };
+  }
+}

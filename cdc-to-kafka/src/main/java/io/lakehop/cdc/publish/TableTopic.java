@@ -1,0 +1,55 @@
+package io.lakehop.cdc.publish;
+
+import io.lakehop.contract.wire.Feed;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one table's records. Keys are spread as Kafka's own partitioner would, but over the feed's
+ * partitions only, so adding partitions to the topic moves no key.
+ */
+public final class TableTopic {
+  private final Transaction transaction;
+  private final Feed feed;
+  private final int maxRowBytes;
+  private final AtomicLongArray ends;
+  private final Callback onAnswer;
+
+  public TableTopic(Transaction transaction, Feed feed, int maxRowBytes) {
+    AtomicLongArray known =
+        new AtomicLongArray(feed.endOffsets().stream().mapToLong(end -> end).toArray());
+    this.transaction = transaction;
+    this.feed = feed;
+    this.maxRowBytes = maxRowBytes;
+    this.ends = known;
+    this.onAnswer =
+        (written, failure) -> {
+          if (failure == null) {
+            known.accumulateAndGet(written.partition(), written.offset() + 1, Math::max);
+          }
+        };
+  }
+
+  public int maxRowBytes() {
+    return maxRowBytes;
+  }
+
+  /** The feed as of the transaction's last flush, or later. */
+  public Feed feed() {
+    return feed.endingAt(IntStream.range(0, ends.length()).mapToObj(ends::get).toList());
+  }
+
+  public void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
+    send(Utils.toPositive(Utils.murmur2(key)) % ends.length(), key, value, headers);
+  }
+
+  public void send(int partition, byte[] key, byte @Nullable [] value, List<Header> headers) {
+    transaction.send(new ProducerRecord<>(feed.topic(), partition, key, value, headers), onAnswer);
+  }
+}

@@ -1,0 +1,221 @@
+package io.lakehop.cdc.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.RowHeaders;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Finds, checks and creates a pipeline's topics. */
+public final class Topics implements AutoCloseable {
+  private static final String WEEK = Long.toString(Duration.ofDays(7).toMillis());
+  private static final String MAX_BYTES = "max.message.bytes";
+
+  /** Room for a record's headers, its batch's, and what compression can add. */
+  private static final int RECORD_OVERHEAD = 1024;
+
+  private final KafkaClients clients;
+  private final KafkaConfig config;
+  private final int brokers;
+  private final Admin admin;
+
+  /** A topic that exists and is fit to use. */
+  public record Found(String name, String id, int partitions, int maxRowBytes) {}
+
+  public Topics(Config config) {
+    this.clients = new KafkaClients(config);
+    this.config = config.requireKafka();
+    this.brokers = clients.countBrokers();
+    this.admin = clients.admin();
+  }
+
+  public int brokers() {
+    return brokers;
+  }
+
+  /** Throws if the control topic is unfit, or is missing and may not be created. */
+  public void checkControl() {
+    try {
+      check(clients.controlTopic());
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  /**
+   * Checks a topic without creating it.
+   *
+   * @throws TableProblem if it is unfit, or is missing and may not be created
+   */
+  public void check(String name) {
+    if (find(name).isEmpty()) {
+      checkMayCreate(name);
+    }
+  }
+
+  private void checkMayCreate(String name) {
+    if (!config.createTopics()) {
+      throw new TableProblem(
+          "Topic %s does not exist, and kafka.topics.create is false. Create it with cleanup.policy=compact and restart."
+              .formatted(name));
+    }
+    if (Objects.requireNonNullElse(config.replicationFactor(), 1) > brokers) {
+      throw new TableProblem(
+          "kafka.topics.replication-factor is more than the "
+              + brokers
+              + " that Kafka has brokers for. Lower it.");
+    }
+  }
+
+  public void ensureControl() {
+    String name = clients.controlTopic();
+    try {
+      if (find(name).isEmpty()) {
+        create(name, 1, Map.of("segment.ms", "600000", "min.cleanable.dirty.ratio", "0.1"));
+      }
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  /**
+   * Looks a topic up.
+   *
+   * @throws TableProblem if its settings would lose records
+   */
+  public Optional<Found> find(String name) {
+    return clients
+        .describe(admin, name)
+        .map(
+            topic -> {
+              ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+              var settings =
+                  clients.get(
+                      requireNonNull(
+                          admin.describeConfigs(List.of(resource)).values().get(resource)));
+              String policy = settings.get("cleanup.policy").value();
+              if (!policy.equals("compact")) {
+                throw new TableProblem(
+                    "Topic %s has cleanup.policy=%s, so Kafka would delete records that are still needed. Set it to compact and restart."
+                        .formatted(name, policy));
+              }
+              return found(
+                  name,
+                  topic.topicId().toString(),
+                  topic.partitions().size(),
+                  settings.get(MAX_BYTES).value());
+            });
+  }
+
+  /** Creates a table's topic, whose tombstones and history outlast a week without hop 2. */
+  public Found create(String name) {
+    Map<String, String> settings =
+        new HashMap<>(Map.of("min.compaction.lag.ms", WEEK, "delete.retention.ms", WEEK));
+    settings.putAll(config.topicProperties().reveal());
+    return create(name, config.partitions(), settings);
+  }
+
+  private Found create(String name, int partitions, Map<String, String> settings) {
+    checkMayCreate(name);
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("cleanup.policy", "compact");
+    String maxBytes =
+        config
+            .topicProperties()
+            .reveal()
+            .getOrDefault(MAX_BYTES, Integer.toString(KafkaClients.MAX_RECORD_BYTES));
+    all.put(MAX_BYTES, maxBytes);
+    int replicas = Objects.requireNonNullElse(config.replicationFactor(), Math.min(3, brokers));
+    CreateTopicsResult result =
+        admin.createTopics(List.of(new NewTopic(name, partitions, (short) replicas).configs(all)));
+    try {
+      return found(name, clients.get(result.topicId(name)).toString(), partitions, maxBytes);
+    } catch (LakehopException e) {
+      if (Causes.root(e) instanceof ApiException refusal
+          && !(refusal instanceof RetriableException)) {
+        throw new TableProblem(
+            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or create the topic with cleanup.policy=compact, and restart."
+                .formatted(name, refusal.getMessage()));
+      }
+      throw e;
+    }
+  }
+
+  private Found found(String name, String id, int partitions, String maxMessageBytes) {
+    long limit = Math.min(KafkaClients.MAX_RECORD_BYTES, Long.parseLong(maxMessageBytes.strip()));
+    String ownLimit = config.properties().reveal().get("max.request.size");
+    if (ownLimit != null) {
+      limit = Math.min(limit, Long.parseLong(ownLimit.strip()));
+    }
+    return new Found(name, id, partitions, (int) (limit - limit / 1024 - RECORD_OVERHEAD));
+  }
+
+  public List<Long> endOffsets(String topic, int partitions) {
+    List<TopicPartition> all = partitionsOf(topic, partitions);
+    var answer =
+        admin.listOffsets(
+            all.stream().collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest())));
+    return all.stream().map(each -> clients.get(answer.partitionResult(each)).offset()).toList();
+  }
+
+  /**
+   * Makes sure that a topic which we have no record of is not someone else's.
+   *
+   * @throws TableProblem if it starts with records that Lakehop did not write
+   */
+  public void checkOurs(Found topic) {
+    try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
+      List<TopicPartition> all = partitionsOf(topic.name, topic.partitions);
+      consumer.assign(all);
+      consumer.seekToBeginning(all);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(all);
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        Iterator<ConsumerRecord<byte[], byte[]>> records =
+            consumer.poll(Duration.ofMillis(100)).iterator();
+        if (records.hasNext()) {
+          if (RowHeaders.schemaVersion(records.next().headers()) >= 0) {
+            return;
+          }
+          throw new TableProblem(
+              "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
+                  .formatted(topic.name));
+        }
+      }
+    }
+  }
+
+  private static List<TopicPartition> partitionsOf(String topic, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

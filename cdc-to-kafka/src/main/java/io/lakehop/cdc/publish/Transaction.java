@@ -1,0 +1,80 @@
+package io.lakehop.cdc.publish;
+
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ControlRecord;
+import java.time.Duration;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hop 1's open Kafka transaction. Rows and the control records that account for them commit
+ * together, so after any crash the control topic says exactly what the table topics hold.
+ */
+public final class Transaction implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+
+  private final KafkaClients clients;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private boolean open;
+
+  /** Fences any earlier copy of the job, and settles the transaction that it left open. */
+  public Transaction(KafkaClients clients) {
+    this.clients = clients;
+    this.producer = clients.transactionalProducer();
+    try {
+      producer.initTransactions();
+    } catch (KafkaException e) {
+      producer.close(Duration.ZERO);
+      throw e;
+    }
+  }
+
+  /** Whether anything was sent since the last commit. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
+  void send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
+    if (!open) {
+      producer.beginTransaction();
+      open = true;
+    }
+    producer.send(record, callback);
+  }
+
+  public void send(ControlRecord record) {
+    send(ControlCodec.encode(clients.controlTopic(), record), null);
+  }
+
+  /** Waits for Kafka's answers, after which every {@link TableTopic} knows its end offsets. */
+  public void flush() {
+    producer.flush();
+  }
+
+  public void commit() {
+    producer.commitTransaction();
+    open = false;
+  }
+
+  /** Aborts what is open, so that readers of the topics need not wait for it to time out. */
+  @Override
+  public void close() {
+    boolean interrupted = Thread.interrupted();
+    try {
+      producer.close(Duration.ofSeconds(3));
+    } catch (KafkaException e) {
+      LOG.warn("Could not abort the open transaction; the next start will", e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

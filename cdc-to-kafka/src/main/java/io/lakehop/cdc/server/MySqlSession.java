@@ -1,0 +1,188 @@
+package io.lakehop.cdc.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.MySqlErrors;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One connection, in which neither the server's defaults nor its time zone affect what we read. */
+public final class MySqlSession implements AutoCloseable {
+  private final MySqlConfig config;
+  private final Connection connection;
+  private final boolean mariaDb;
+  private final String positionQuery;
+
+  private MySqlSession(MySqlConfig config, Connection connection) throws SQLException {
+    this.config = config;
+    this.connection = connection;
+    var server = connection.getMetaData();
+    this.mariaDb = isMariaDb(connection);
+    boolean renamed =
+        !mariaDb
+            && server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion() >= 802;
+    this.positionQuery = renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
+    neutralize(connection);
+  }
+
+  /** Overrides the server's defaults that would change a result or cut a long read short. */
+  public static void neutralize(Connection connection) throws SQLException {
+    connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          "SET time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, autocommit = 1,"
+              + " character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
+              + " sql_big_selects = 1, net_write_timeout = 3600, wait_timeout = 2000000, "
+              + (isMariaDb(connection) ? "max_statement_time = 0" : "max_execution_time = 0"));
+    }
+  }
+
+  private static boolean isMariaDb(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+  }
+
+  public static MySqlSession open(MySqlConfig config) {
+    try {
+      Connection connection = config.connect();
+      try {
+        return new MySqlSession(config, connection);
+      } catch (SQLException | RuntimeException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw MySqlErrors.explain(e, config.address(), config.user());
+    }
+  }
+
+  /** A row of text. Columns count from 0. */
+  public record Row(List<Optional<String>> cells) {
+    /** The cell, or empty text for NULL. */
+    public String text(int column) {
+      return cells.get(column).orElse("");
+    }
+
+    /** The cell, or 0 for NULL. */
+    public long number(int column) {
+      return cells.get(column).map(Long::parseLong).orElse(0L);
+    }
+  }
+
+  public List<Row> query(String sql, String... parameters) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      List<Row> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        int width = result.getMetaData().getColumnCount();
+        while (result.next()) {
+          List<Optional<String>> cells = new ArrayList<>(width);
+          for (int column = 1; column <= width; column++) {
+            cells.add(
+                Optional.ofNullable(result.getBytes(column))
+                    .map(bytes -> new String(bytes, UTF_8)));
+          }
+          rows.add(new Row(cells));
+        }
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  public void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /** A statement whose result arrives row by row. */
+  public Statement streaming() throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setEscapeProcessing(false);
+    statement.setFetchSize(Integer.MIN_VALUE);
+    return statement;
+  }
+
+  /** A global variable, or empty text if this server has none of that name. */
+  public String variable(String name) {
+    return query("SHOW GLOBAL VARIABLES LIKE ?", name).stream()
+        .map(row -> row.text(1))
+        .findFirst()
+        .orElse("");
+  }
+
+  /** What tells this server from any other that the host name could lead to. */
+  public String identity() {
+    return mariaDb
+        ? "server_id " + variable("server_id")
+        : "server_uuid " + variable("server_uuid");
+  }
+
+  /** The end of the binlog. */
+  public BinlogPosition position() {
+    List<Row> status = query(positionQuery);
+    if (status.isEmpty()) {
+      throw LakehopException.setup(
+          "MySQL at " + config.address() + " has its binlog off. Start it with log_bin.");
+    }
+    return new BinlogPosition(status.get(0).text(0), status.get(0).number(1));
+  }
+
+  /** Whether the server's filters let a database into the binlog. */
+  boolean logs(String database) {
+    Row status = query(positionQuery).get(0);
+    return status.text(2).isEmpty()
+        ? !List.of(status.text(3).split(",")).contains(database)
+        : List.of(status.text(2).split(",")).contains(database);
+  }
+
+  /** The end of each binlog file that the server still has. */
+  public List<BinlogPosition> binlogFiles() {
+    return query("SHOW BINARY LOGS").stream()
+        .map(row -> new BinlogPosition(row.text(0), row.number(1)))
+        .toList();
+  }
+
+  /** The server's clock, in epoch milliseconds. */
+  public long now() {
+    return query("SELECT CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS UNSIGNED)").get(0).number(0);
+  }
+
+  public boolean isMariaDb() {
+    return mariaDb;
+  }
+
+  public LakehopException explain(SQLException failure) {
+    return MySqlErrors.explain(failure, config.address(), config.user());
+  }
+
+  /** MySQL's error number for a failure, or 0. */
+  public static int errorCode(Throwable failure) {
+    return Causes.find(failure, SQLException.class).map(SQLException::getErrorCode).orElse(0);
+  }
+
+  /** Drops the connection at once. Any thread may call it, also during a query. */
+  @Override
+  public void close() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.lakehop.cdc.server;
+
+import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.config.TableGlob;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out, changing nothing, whether hop 1 can work with a server. */
+public final class Preflight {
+  private static final int NEEDS_PRIVILEGE = 1227;
+
+  private final MySqlSession session;
+  private final Config config;
+  private final MySqlConfig mysql;
+  private final Catalog catalog;
+
+  /**
+   * A table that the config selects.
+   *
+   * @param schema null if there is a problem
+   * @param cascadesFrom the tables whose changes can make it necessary to read this one again
+   */
+  public record Source(
+      TableName table,
+      @Nullable TableSchema schema,
+      long rowsEstimated,
+      List<TableName> cascadesFrom,
+      @Nullable String problem) {}
+
+  public Preflight(MySqlSession session, Config config) {
+    this.session = session;
+    this.config = config;
+    this.mysql = config.requireMysql();
+    this.catalog = new Catalog(session, config);
+  }
+
+  /**
+   * Throws for the first setting or privilege that is wrong, and else gives the server's version.
+   */
+  public String checkServer() {
+    expect("log_bin", "ON", "Set log_bin in the server's configuration and restart it.");
+    expect(
+        "binlog_format",
+        "ROW",
+        "Run SET GLOBAL binlog_format = ROW, keep it in the server's configuration, and reconnect the applications.");
+    expect(
+        "binlog_row_image",
+        "FULL",
+        "Run SET GLOBAL binlog_row_image = FULL, keep it in the server's configuration, and reconnect the applications.");
+    if (session.variable("server_id").equals(Long.toString(mysql.serverId()))) {
+      throw LakehopException.usage(
+          "mysql.server-id is the server's own id. Choose another number.");
+    }
+    BinlogPosition end = needing("REPLICATION CLIENT", session::position);
+    needing("REPLICATION SLAVE", () -> BinlogStream.fileCreated(mysql, end.file()));
+    return session.variable("version");
+  }
+
+  private void expect(String variable, String wanted, String fix) {
+    String actual = session.variable(variable);
+    if (!actual.equalsIgnoreCase(wanted)) {
+      throw LakehopException.setup(
+          "MySQL at %s has %s = %s, and Lakehop needs %s. %s"
+              .formatted(mysql.address(), variable, actual, wanted, fix));
+    }
+  }
+
+  private <T> T needing(String privilege, Supplier<T> attempt) {
+    try {
+      return attempt.get();
+    } catch (LakehopException e) {
+      // Some servers answer a binlog request without the privilege as a failed login.
+      if (MySqlSession.errorCode(e) != NEEDS_PRIVILEGE && MySqlSession.errorCode(e) != 1045) {
+        throw e;
+      }
+      throw LakehopException.setup(
+          "User '%s' lacks the %s privilege on MySQL at %s. Run: GRANT %s ON *.* TO %s;"
+              .formatted(mysql.user(), privilege, mysql.address(), privilege, catalog.account()),
+          e);
+    }
+  }
+
+  /**
+   * Throws for a glob that matches nothing.
+   *
+   * @param known tables that were mirrored before, and so were no typo even if they are gone now
+   */
+  public void checkGlobs(Collection<TableName> known) {
+    List<TableName> all =
+        Stream.concat(catalog.visibleTables().stream(), known.stream()).distinct().toList();
+    mysql.tables().forEach(glob -> expectMatch("mysql.tables", glob, all));
+    if (all.stream().noneMatch(mysql::captures)) {
+      throw LakehopException.usage("mysql.exclude leaves no table to mirror. Narrow it.");
+    }
+    config.tables().forEach(rule -> expectMatch("tables", rule.glob(), all));
+  }
+
+  private void checkLogged(List<TableName> captured) {
+    for (TableName table : captured) {
+      if (!session.logs(table.database())) {
+        throw LakehopException.setup(
+            "MySQL at %s keeps database %s out of its binlog. Change binlog_do_db or binlog_ignore_db in the server's configuration and restart it."
+                .formatted(mysql.address(), table.database()));
+      }
+    }
+  }
+
+  private void expectMatch(String setting, TableGlob glob, List<TableName> tables) {
+    if (tables.stream().anyMatch(glob::matches)) {
+      return;
+    }
+    Set<String> candidates = new TreeSet<>();
+    for (TableName table : tables) {
+      candidates.add(glob.table().equals("*") ? table.database() + ".*" : table.toString());
+    }
+    throw LakehopException.usage(
+        "%s: %s matches no table that user '%s' can see. %sIf the name is right, run: GRANT SELECT ON %s.* TO %s;"
+            .formatted(
+                setting,
+                glob,
+                mysql.user(),
+                candidates.isEmpty() ? "" : Spelling.advice(glob.toString(), candidates) + " ",
+                glob.database().matches(".*[*?].*") ? "*" : TableName.quote(glob.database()),
+                catalog.account()));
+  }
+
+  public List<Source> sources() {
+    List<TableName> captured = catalog.capturedTables();
+    checkLogged(captured);
+    Cascades cascades = new Cascades(catalog, captured);
+    List<Source> sources = new ArrayList<>();
+    for (TableName table : captured) {
+      List<TableName> parents =
+          cascades.parents().stream()
+              .filter(parent -> cascades.from(parent).onAnyChange().contains(catalog.fold(table)))
+              .toList();
+      long rows = catalog.size(table).rows();
+      try {
+        catalog
+            .describe(table)
+            .ifPresent(schema -> sources.add(new Source(table, schema, rows, parents, null)));
+      } catch (TableProblem problem) {
+        sources.add(new Source(table, null, rows, parents, problem.text()));
+      }
+    }
+    return sources;
+  }
+}

@@ -1,0 +1,108 @@
+package io.lakehop.cdc.snapshot;
+
+import io.lakehop.cdc.encode.EncodedRow;
+import io.lakehop.cdc.encode.SnapshotEncoder;
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState.KeyRange;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads and encodes one range of a table from a consistent snapshot, without locking a row. */
+public final class ChunkRead extends ReadTask {
+  private final Sessions sessions;
+  private final Source source;
+  private final KeyRange range;
+  private final Visibility visibility;
+  private final KeySql sql;
+
+  /**
+   * A table to read.
+   *
+   * @param chunkRows where to cut an open range; 0 to read it whole
+   */
+  public record Source(TableSchema schema, int maxRowBytes, long chunkRows) {}
+
+  public ChunkRead(
+      Sessions sessions, Source source, KeyRange range, Visibility visibility, Runnable wake) {
+    super(wake);
+    this.sessions = sessions;
+    this.source = source;
+    this.range = range;
+    this.visibility = visibility;
+    this.sql = new KeySql(source.schema());
+  }
+
+  @Override
+  void read() {
+    sessions.use(
+        session -> {
+          try {
+            read(session, cut(session));
+          } catch (SQLException e) {
+            throw session.explain(e);
+          }
+        });
+  }
+
+  private KeyRange cut(MySqlSession session) throws SQLException {
+    if (!range.upTo().isEmpty() || source.chunkRows() == 0) {
+      return range;
+    }
+    try (Statement statement = session.streaming();
+        ResultSet boundary = statement.executeQuery(sql.boundary(range, source.chunkRows()))) {
+      if (!boundary.next()) {
+        return range;
+      }
+      List<String> upTo = sql.bound(sql.boundaryCells(boundary));
+      hand(new Piece.Split(upTo));
+      return new KeyRange(range.after(), upTo);
+    }
+  }
+
+  private void read(MySqlSession session, KeyRange chunk) throws SQLException {
+    visibility.await(session, this::checkWanted);
+    session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    // From here on no DDL can slip in: any that affects the query lies before the high position.
+    session.execute("SELECT 1 FROM " + source.schema().table().quoted() + " LIMIT 0");
+    BinlogPosition high = session.position();
+    long sourceTime = session.now();
+    SnapshotEncoder encoder = new SnapshotEncoder(source.schema(), source.maxRowBytes());
+
+    // Closing a streaming result would first read it to its end, so a failure drops the connection.
+    Statement statement = session.streaming();
+    ResultSet result = statement.executeQuery(sql.rows(chunk));
+    List<EncodedRow> rows = new ArrayList<>();
+    byte[] previousKey = {};
+    byte[][] lastKey = {};
+    int bytes = 0;
+    while (result.next()) {
+      EncodedRow row = encoder.encode(result);
+      if (Arrays.equals(row.key(), previousKey)) {
+        throw new TableProblem(
+            "Two rows have the same key (%s). Name unique columns as its `key` in the config, and restart."
+                .formatted(String.join(", ", source.schema().key())));
+      }
+      if (bytes >= PIECE_BYTES) {
+        hand(new Piece.Rows(high, sourceTime, rows, sql.bound(lastKey)));
+        rows = new ArrayList<>();
+        bytes = 0;
+      }
+      previousKey = row.key();
+      rows.add(row);
+      bytes += row.value().length;
+      if (bytes >= PIECE_BYTES) {
+        lastKey = sql.keyCells(result);
+      }
+    }
+    statement.close();
+    session.execute("COMMIT");
+    hand(new Piece.Rows(high, sourceTime, rows, List.of()));
+  }
+}

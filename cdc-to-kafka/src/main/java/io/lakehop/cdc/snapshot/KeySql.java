@@ -1,0 +1,152 @@
+package io.lakehop.cdc.snapshot;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.encode.SnapshotEncoder;
+import io.lakehop.cdc.server.MySqlType;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState.KeyRange;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queries that walk a table by its whole key. Only MySQL ever compares two keys, so its
+ * collations hold. A bound is kept as literals made of digits or hex, which no value can break out
+ * of.
+ */
+final class KeySql {
+  private static final Pattern PLAIN = Pattern.compile("[0-9eE+\\-:. ]+");
+
+  private final TableSchema schema;
+  private final List<Column> key;
+  private final List<String> selections = new ArrayList<>();
+  private final int[] boundColumns;
+
+  KeySql(TableSchema schema) {
+    this.schema = schema;
+    this.key = schema.keyColumns();
+    schema.columns().forEach(column -> selections.add(SnapshotEncoder.selection(column)));
+    this.boundColumns = new int[key.size()];
+    for (int i = 0; i < key.size(); i++) {
+      String selection = boundSelection(key.get(i));
+      if (!selections.contains(selection)) {
+        selections.add(selection);
+      }
+      boundColumns[i] = selections.indexOf(selection) + 1;
+    }
+  }
+
+  /** Selects a range's rows, followed by whatever {@link #keyCells} needs. */
+  String rows(KeyRange range) {
+    return select(selections, range);
+  }
+
+  /** Selects the key of the row that ends a chunk of so many rows. */
+  String boundary(KeyRange range, long rows) {
+    return select(key.stream().map(KeySql::boundSelection).toList(), range)
+        + " LIMIT 1 OFFSET "
+        + (rows - 1);
+  }
+
+  byte[][] keyCells(ResultSet row) throws SQLException {
+    return cells(row, boundColumns);
+  }
+
+  byte[][] boundaryCells(ResultSet row) throws SQLException {
+    return cells(row, IntStream.rangeClosed(1, key.size()).toArray());
+  }
+
+  private static byte[][] cells(ResultSet row, int[] columns) throws SQLException {
+    byte[][] cells = new byte[columns.length][];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = row.getBytes(columns[i]);
+    }
+    return cells;
+  }
+
+  List<String> bound(byte[][] cells) {
+    return IntStream.range(0, cells.length).mapToObj(i -> literal(key.get(i), cells[i])).toList();
+  }
+
+  private String select(List<String> what, KeyRange range) {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    if (!range.after().isEmpty()) {
+      where.add(compare(range.after(), 0, ">", ">"));
+    }
+    if (!range.upTo().isEmpty()) {
+      where.add(compare(range.upTo(), 0, "<", "<="));
+    }
+    return "SELECT "
+        + String.join(", ", what)
+        + " FROM "
+        + schema.table().quoted()
+        + where
+        + " ORDER BY "
+        + schema.key().stream().map(TableName::quote).collect(Collectors.joining(", "));
+  }
+
+  /** Spelled out column by column, because MySQL scans the whole index for a row comparison. */
+  private String compare(List<String> bound, int from, String strictly, String finalOperator) {
+    String name = TableName.quote(key.get(from).name());
+    if (from == key.size() - 1) {
+      return name + " " + finalOperator + " " + bound.get(from);
+    }
+    return "(%s %s %s OR (%s = %s AND %s))"
+        .formatted(
+            name,
+            strictly,
+            bound.get(from),
+            name,
+            bound.get(from),
+            compare(bound, from + 1, strictly, finalOperator));
+  }
+
+  /** ENUM and SET sort by their numbers, and text must come back in its own character set. */
+  private static String boundSelection(Column column) {
+    String name = TableName.quote(column.name());
+    return switch (MySqlType.of(column).family()) {
+      case ENUM, SET -> "CAST(" + name + " AS UNSIGNED)";
+      case TEXT ->
+          requireNonNull(column.charset()).startsWith("utf8")
+              ? name
+              : "CAST(" + name + " AS BINARY)";
+      default -> SnapshotEncoder.selection(column);
+    };
+  }
+
+  private String literal(Column column, byte @Nullable [] cell) {
+    if (cell == null) {
+      throw TableProblem.nullKey(schema.table(), column.name());
+    }
+    String hex = "x'" + HexFormat.of().formatHex(cell) + "'";
+    return switch (MySqlType.of(column).family()) {
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL, ENUM, SET -> plain(cell);
+      case FLOAT, DOUBLE -> plain(cell) + (plain(cell).contains("e") ? "" : "e0");
+      case DATE, DATETIME, TIMESTAMP, TIME -> "'" + plain(cell) + "'";
+      case TEXT -> "_" + column.charset() + " " + hex;
+      case JSON, UUID, INET4, INET6 -> "_utf8mb4 " + hex;
+      case PADDED_BYTES, BYTES -> "_binary " + hex;
+    };
+  }
+
+  private static String plain(byte[] cell) {
+    String text = new String(cell, ISO_8859_1);
+    if (!PLAIN.matcher(text).matches()) {
+      throw new IllegalStateException("A key column no longer has its type");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,30 @@
+package io.lakehop.cdc.snapshot;
+
+import io.lakehop.cdc.encode.EncodedRow;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.util.List;
+
+/** What a worker hands to the thread that merges it into the binlog. */
+public sealed interface Piece {
+
+  /** The worker took its open range only up to this key. The rest is free for another. */
+  record Split(List<String> upTo) implements Piece {}
+
+  /**
+   * Rows in key order.
+   *
+   * @param high no change after this position is in them; they wait until the binlog reaches it
+   * @param lastKey the range is done up to here; empty if these rows end it
+   */
+  record Rows(BinlogPosition high, long sourceTime, List<EncodedRow> rows, List<String> lastKey)
+      implements Piece {}
+
+  /** Keys that the topic has and the table no longer does. */
+  record Leftovers(int partition, int schemaVersion, List<byte[]> keys) implements Piece {}
+
+  /** The sweep is over, and with it the read. */
+  record Swept() implements Piece {}
+
+  /** The worker gave up. */
+  record Failed(Throwable cause) implements Piece {}
+}

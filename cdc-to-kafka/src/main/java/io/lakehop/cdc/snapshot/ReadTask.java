@@ -1,0 +1,101 @@
+package io.lakehop.cdc.snapshot;
+
+import io.lakehop.contract.wire.BinlogPosition;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Work on a pool thread whose results are merged into the binlog, minus the keys that changed since
+ * it began. The binlog has already sent those, in a state at least as new.
+ *
+ * <p>{@link #run} belongs to the worker, and the other public methods to the merging thread. Memory
+ * is bounded: the worker waits while a few pieces are queued, and a task that too many changes have
+ * overtaken is given up and done again.
+ */
+public abstract class ReadTask implements Runnable {
+  static final int PIECE_BYTES = 1 << 20;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ReadTask.class);
+  private static final long MOST_CHANGED_BYTES = 128 << 20;
+  private static final int BYTES_PER_ENTRY = 110;
+
+  private final BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(4);
+  private final Set<ByteBuffer> changed = new HashSet<>();
+  private final Runnable wake;
+  private long changedBytes;
+  private volatile boolean cancelled;
+
+  ReadTask(Runnable wake) {
+    this.wake = wake;
+  }
+
+  abstract void read() throws IOException;
+
+  @Override
+  public final void run() {
+    try {
+      try {
+        checkWanted();
+        read();
+      } catch (IOException | RuntimeException | Error e) {
+        hand(new Piece.Failed(e));
+      }
+    } catch (CancellationException e) {
+      LOG.debug("A read was cancelled", e);
+    }
+  }
+
+  final void hand(Piece piece) {
+    try {
+      do {
+        checkWanted();
+      } while (!pieces.offer(piece, 100, TimeUnit.MILLISECONDS));
+      wake.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  final void checkWanted() {
+    if (cancelled || Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
+  }
+
+  /** The next piece, if it has come and the binlog has reached the place for it. */
+  public final @Nullable Piece next(BinlogPosition position) {
+    Piece piece = pieces.peek();
+    return piece instanceof Piece.Rows rows && !position.hasReached(rows.high())
+        ? null
+        : pieces.poll();
+  }
+
+  public final void keyChanged(byte[] key) {
+    if (!isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
+      changedBytes += key.length + BYTES_PER_ENTRY;
+    }
+  }
+
+  public final boolean isUnchanged(byte[] key) {
+    return changed.isEmpty() || !changed.contains(ByteBuffer.wrap(key));
+  }
+
+  /** Whether more keys changed than are remembered, which makes the remaining pieces useless. */
+  public final boolean isOvertaken() {
+    return changedBytes > MOST_CHANGED_BYTES;
+  }
+
+  public final void cancel() {
+    cancelled = true;
+  }
+}

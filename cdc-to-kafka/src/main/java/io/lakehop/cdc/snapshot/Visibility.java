@@ -1,0 +1,47 @@
+package io.lakehop.cdc.snapshot;
+
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+
+/**
+ * Waits until queries see all that the binlog holds up to a position. A transaction reaches the
+ * binlog before InnoDB shows it, under semi-synchronous replication many seconds before. A chunk
+ * read in between would put an old row after the new one.
+ *
+ * <p>MariaDB tells the position that queries see. MySQL tells only how many transactions are logged
+ * and not yet committed. They commit in binlog order, so those are the last ones logged: once at
+ * least that many have been read after the position, none of them lies before it.
+ *
+ * @param transactionsSince how many transactions the binlog reader has passed since {@code low}
+ */
+public record Visibility(BinlogPosition low, LongSupplier transactionsSince) {
+
+  void await(MySqlSession session, Runnable checkWanted) {
+    while (!(session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session))) {
+      checkWanted.run();
+      LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+    }
+  }
+
+  private boolean holdsOnMariaDb(MySqlSession session) {
+    List<MySqlSession.Row> status = session.query("SHOW STATUS LIKE 'binlog_snapshot_%'");
+    return new BinlogPosition(status.get(0).text(1), status.get(1).number(1)).hasReached(low);
+  }
+
+  private boolean holdsOnMySql(MySqlSession session) {
+    long passed = transactionsSince.getAsLong();
+    long anonymous =
+        session
+            .query("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
+            .get(0)
+            .number(1);
+    MySqlSession.Row server =
+        session.query("SELECT @@global.gtid_owned, @@binlog_order_commits").get(0);
+    long uncommitted = anonymous + server.text(0).chars().filter(c -> c == '#').count();
+    return uncommitted <= (server.number(1) == 1 ? passed : 0);
+  }
+}

@@ -1,0 +1,66 @@
+package io.lakehop.cli;
+
+import io.lakehop.cli.check.Plan;
+import io.lakehop.cli.print.Output;
+import io.lakehop.cli.print.TextTable;
+import io.lakehop.contract.config.ConfigReader;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    description =
+        "Tests every connection, privilege, server setting and table, and prints the plan. Changes nothing.")
+final class CheckCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+
+  @Option(names = "--json", description = "Print the plan as JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    Plan plan = Plan.make(config.read(ConfigReader.partsIn(config.file())));
+    if (json) {
+      Output.json(plan);
+    } else {
+      print(plan);
+    }
+    return plan.tables().stream().anyMatch(table -> table.problem() != null) ? 1 : 0;
+  }
+
+  private static void print(Plan plan) {
+    plan.findings().forEach(System.out::println);
+    if (plan.tables().isEmpty()) {
+      return;
+    }
+    TextTable text =
+        new TextTable(
+            "TABLE", "ROWS (ABOUT)", "KEY", "TOPIC", "LAKE TABLE", "PARTITIONED BY", "WILL");
+    for (Plan.Table table : plan.tables()) {
+      text.add(
+          table.table(),
+          table.rowsEstimated(),
+          String.join(", ", table.key()),
+          table.topic(),
+          table.lakeTable(),
+          String.join(", ", table.partitionBy()),
+          table.action());
+    }
+    System.out.print("\n" + text);
+    for (Plan.Table table : plan.tables()) {
+      if (!table.cascadesFrom().isEmpty()) {
+        System.out.printf(
+            "%nnote: %s is read again whenever a foreign key may cascade from %s.",
+            table.table(), String.join(", ", table.cascadesFrom()));
+      }
+    }
+    for (Plan.Table table : plan.tables()) {
+      if (table.problem() != null) {
+        System.out.printf("%n%s", Output.blocked(table.table(), table.problem()));
+      }
+    }
+    System.out.println();
+  }
+}

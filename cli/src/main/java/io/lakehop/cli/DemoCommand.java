@@ -1,0 +1,169 @@
+package io.lakehop.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cli.print.Output;
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.verify.Verdicts;
+import io.lakehop.cli.verify.Verifier;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.load.Limits;
+import io.lakehop.load.Report;
+import io.lakehop.load.Server;
+import io.lakehop.load.ShopWorkload;
+import io.lakehop.stack.LocalStack;
+import io.lakehop.stack.MySqlServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description =
+        "Starts MySQL and Kafka on this machine, mirrors a sample shop under load, verifies it, and stops.")
+final class DemoCommand implements Callable<Integer> {
+  private static final int ORDERS = 100_000;
+  private static final Limits LOAD = Limits.atRate(2_000).withDuration(Duration.ofSeconds(12));
+
+  @Option(names = "--keep", description = "Stay up afterwards until Ctrl-C, and keep the files.")
+  private boolean keep;
+
+  @Option(
+      names = "--servers-only",
+      description =
+          "Only start the servers with the shop in them, and write the config, for you to run the rest.")
+  private boolean serversOnly;
+
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description =
+          "Where to write the config, with all other files beside it (default: lakehop-demo/lakehop.yaml if it stays up).")
+  private @Nullable Path file;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    StopSignal stop = StopSignal.install();
+    boolean temporary = file == null && !keep && !serversOnly;
+    Path configFile =
+        temporary
+            ? Files.createTempDirectory("lakehop-demo").resolve("lakehop.yaml")
+            : Objects.requireNonNullElse(file, Path.of("lakehop-demo", "lakehop.yaml"));
+    Path folder = requireNonNull(configFile.toAbsolutePath().getParent());
+    claim(folder);
+    int exitCode;
+    try (LocalStack stack = LocalStack.start(folder, System.err::println)) {
+      exitCode = run(stack, configFile, folder, stop);
+    }
+    if (temporary && (exitCode == 0 || stop.wasGiven())) {
+      PathUtils.deleteDirectory(folder);
+    } else {
+      System.err.println("The servers are stopped. The files are in " + folder + ".");
+    }
+    return exitCode;
+  }
+
+  /** The demo writes only into a folder that is empty or its own. */
+  private static void claim(Path folder) throws IOException {
+    Path marker = Files.createDirectories(folder).resolve(".lakehop-demo");
+    if (!Files.exists(marker) && !PathUtils.isEmptyDirectory(folder)) {
+      throw LakehopException.usage(
+          folder
+              + " holds other files. Give the demo a folder of its own: -c NEW_FOLDER/lakehop.yaml.");
+    }
+    Files.writeString(marker, "");
+  }
+
+  private int run(LocalStack stack, Path configFile, Path folder, StopSignal stop)
+      throws IOException, InterruptedException {
+    MySqlServer mysql = stack.mysql();
+    String password = UUID.randomUUID().toString();
+    mysql.createCaptureUser("cdc", password);
+    Path passwordFile = folder.resolve("cdc-password");
+    Files.deleteIfExists(passwordFile);
+    Files.writeString(
+        Files.createFile(
+            passwordFile,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
+        password);
+    Files.writeString(
+        configFile,
+        Resources.text("demo.yaml").formatted(mysql.port(), stack.kafka().bootstrapServers()));
+    Config config = ConfigReader.read(configFile, Part.values());
+    Logs.start(config, "demo");
+
+    System.err.printf("Filling the shop with %,d orders.%n", ORDERS);
+    ShopWorkload shop =
+        new ShopWorkload(
+            new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()), "shop", 1);
+    shop.fill(ORDERS, stop::wasGiven, progress -> {});
+    if (serversOnly) {
+      invite(configFile, folder, "run");
+      stop.await();
+      return 0;
+    }
+    try (Pipeline pipeline = new Pipeline(config)) {
+      if (!mirrorUnderLoad(pipeline, shop, stop)) {
+        return 1;
+      }
+      Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
+      System.out.print(
+          "\nOrders by day, read from Iceberg:\n"
+              + DemoQuery.ordersByDay(config)
+              + "\n"
+              + verdicts.text());
+      if (keep) {
+        invite(configFile, folder, "status");
+        stayUp(pipeline, stop);
+      }
+      return verdicts.equal() ? 0 : 1;
+    }
+  }
+
+  private static boolean mirrorUnderLoad(Pipeline pipeline, ShopWorkload shop, StopSignal stop) {
+    System.err.println("Running both hops while the shop keeps changing.");
+    CompletableFuture<Report> load =
+        CompletableFuture.supplyAsync(() -> shop.change(LOAD, stop::wasGiven, progress -> {}));
+    pipeline.follow(load::isDone);
+    Report report = load.join();
+    System.err.printf(
+        "The load made %,d inserts, %,d updates and %,d deletes.%n",
+        report.inserted(), report.updated(), report.deleted());
+    return !stop.wasGiven() && pipeline.catchUp(stop::wasGiven);
+  }
+
+  /** The servers outlive the pipeline, which ends if the user starts one in its place. */
+  private static void stayUp(Pipeline pipeline, StopSignal stop) throws InterruptedException {
+    try {
+      pipeline.follow(stop::wasGiven);
+    } catch (LakehopException e) {
+      System.err.println(
+          e.getMessage() + "\nThe demo's pipeline has stopped. Its servers stay up until Ctrl-C.");
+      stop.await();
+    }
+  }
+
+  private static void invite(Path configFile, Path folder, String command) {
+    System.out.printf(
+        "%nUp until Ctrl-C. In another terminal, try:%n"
+            + "  ./lakehop %s -c %s%n"
+            + "  MYSQL_PASSWORD=$(cat %s) ./lakehop load -c %2$s --user root --database shop --duration 30s%n"
+            + "  ./lakehop verify -c %2$s%n",
+        command,
+        Output.shellWord(configFile.toString()),
+        Output.shellWord(folder.resolve("mysql/root-password").toString()));
+  }
+}

@@ -1,0 +1,69 @@
+package io.lakehop.cli;
+
+import io.lakehop.cli.check.Plan;
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.Part;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs one hop or both on this machine. */
+abstract class JobCommand implements Callable<Integer> {
+  @Mixin private ConfigOption option;
+
+  @Option(
+      names = "--until-caught-up",
+      description = "Exit once all that existed at the start is committed and visible.")
+  private boolean untilCaughtUp;
+
+  abstract Part[] parts();
+
+  @Command(
+      name = "run",
+      description = "Runs both hops. Running it again resumes. Ctrl-C stops it cleanly.")
+  static final class Run extends JobCommand {
+    @Override
+    Part[] parts() {
+      return Part.values();
+    }
+  }
+
+  @Command(
+      name = "cdc-to-kafka",
+      description = "Runs hop 1, from MySQL to Kafka. It needs no lake section.")
+  static final class CdcToKafka extends JobCommand {
+    @Override
+    Part[] parts() {
+      return new Part[] {Part.MYSQL, Part.KAFKA};
+    }
+  }
+
+  @Command(
+      name = "kafka-to-lake",
+      description = "Runs hop 2, from Kafka to Iceberg. It needs no mysql section.")
+  static final class KafkaToLake extends JobCommand {
+    @Override
+    Part[] parts() {
+      return new Part[] {Part.KAFKA, Part.LAKE};
+    }
+  }
+
+  @Override
+  public final Integer call() throws IOException {
+    Config config = option.read(parts());
+    Plan.make(config).refuseConfigMistakes();
+    StopSignal stop = StopSignal.install();
+    try (Pipeline pipeline = new Pipeline(config)) {
+      if (!untilCaughtUp) {
+        pipeline.follow(stop::wasGiven);
+      } else if (!pipeline.catchUp(stop::wasGiven)) {
+        System.err.println("Stopped before catching up. Run the same command to go on.");
+        return 1;
+      }
+      return pipeline.summarize() ? 0 : 1;
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package io.lakehop.cli;
+
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.load.LoadCommand;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/**
+ * The {@code lakehop} command. A failure becomes one message here, and its trace goes to the log.
+ */
+@Command(
+    name = "lakehop",
+    description = "Keeps Iceberg tables equal to a MySQL database, through Kafka.",
+    scope = CommandLine.ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    version = "Lakehop 0.1.0",
+    sortOptions = false,
+    usageHelpAutoWidth = true,
+    subcommands = {
+      DemoCommand.class,
+      InitCommand.class,
+      CheckCommand.class,
+      JobCommand.Run.class,
+      JobCommand.CdcToKafka.class,
+      JobCommand.KafkaToLake.class,
+      VerifyCommand.class,
+      StatusCommand.class,
+      ResyncCommand.class,
+      LoadCommand.class,
+      CommandLine.HelpCommand.class
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Logs.captureJavaLogging();
+    Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);
+    CommandLine command =
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler((failure, given) -> wrongUsage(failure))
+            .setExecutionExceptionHandler((failure, line, parsed) -> failed(failure));
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .footer("%nExit codes: 0 fine; 1 failed, differs or blocked; 2 wrong usage or config.");
+    if (arguments.length == 0) {
+      command.usage(System.err);
+      System.exit(2);
+    }
+    System.exit(command.execute(arguments));
+  }
+
+  private static int wrongUsage(CommandLine.ParameterException failure) {
+    System.err.println("error: " + failure.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(failure, System.err);
+    System.err.println(
+        "See `" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+    return 2;
+  }
+
+  private static void uncaught(Thread thread, Throwable failure) {
+    if (thread.getName().equals("main")) {
+      System.exit(failed(failure));
+    }
+    LoggerFactory.getLogger(Main.class).error("Thread {} died", thread.getName(), failure);
+  }
+
+  private static int failed(Throwable failure) {
+    LoggerFactory.getLogger(Main.class).error("The command failed", failure);
+    Optional<LakehopException> known = LakehopException.within(failure);
+    System.err.println(
+        "error: "
+            + known
+                .map(Throwable::getMessage)
+                .orElseGet(
+                    () ->
+                        Causes.root(failure).getClass().getSimpleName()
+                            + ": "
+                            + Causes.summary(failure)
+                            + Logs.file().map(log -> ". The details are in " + log).orElse("")));
+    return known.map(LakehopException::exitCode).orElse(1);
+  }
+}

@@ -1,0 +1,59 @@
+package io.lakehop.cli;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "resync",
+    description =
+        "Has tables read from MySQL again, while the others keep flowing. It recovers a blocked table.")
+final class ResyncCommand implements Callable<Integer> {
+  @Mixin private ConfigOption option;
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "DB.TABLE",
+      description = "A name or a glob. May be repeated.")
+  private List<String> tables;
+
+  @Override
+  public Integer call() {
+    Config config = option.read(Part.KAFKA);
+    KafkaClients clients = new KafkaClients(config);
+    clients.countBrokers();
+    try (ControlLog log = new ControlLog(clients);
+        KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
+      List<TableName> known =
+          log.refresh().tables().stream()
+              .filter(state -> state.phase() != TableState.Phase.RETIRED)
+              .map(TableState::table)
+              .toList();
+      if (known.isEmpty()) {
+        throw LakehopException.usage(
+            "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
+      }
+      for (TableName table : TableChoice.among(known, tables)) {
+        ResyncRequest request = new ResyncRequest(table, UUID.randomUUID().toString());
+        clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));
+        System.out.println(
+            table + " will be read again: now if cdc-to-kafka is running, else when it starts.");
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,72 @@
+package io.lakehop.cli;
+
+import io.lakehop.cli.print.Output;
+import io.lakehop.cli.verify.Verdicts;
+import io.lakehop.cli.verify.Verifier;
+import io.lakehop.contract.config.Durations;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.LakehopException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "verify",
+    description =
+        "Compares MySQL with the lake, value by value. While the pipeline runs, rows that are merely behind do not count.")
+final class VerifyCommand implements Callable<Integer> {
+  @Mixin private ConfigOption option;
+
+  @Option(
+      names = "--table",
+      paramLabel = "DB.TABLE",
+      description = "A name or a glob. May be repeated (default: all).")
+  private List<String> tables = List.of();
+
+  @Option(
+      names = "--show",
+      paramLabel = "N",
+      defaultValue = "20",
+      description = "Differing rows to print for each table (default: ${DEFAULT-VALUE}).")
+  private int show;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      defaultValue = "5m",
+      description =
+          "How long to wait for a running pipeline to catch up (default: ${DEFAULT-VALUE}).")
+  private String wait;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    Duration patience;
+    try {
+      patience = Durations.parse(wait);
+    } catch (IllegalArgumentException e) {
+      throw LakehopException.usage("--wait: " + e.getMessage());
+    }
+    if (show < 0 || show > 10_000) {
+      throw LakehopException.usage("--show takes a number from 0 to 10000.");
+    }
+    Verdicts verdicts =
+        Verifier.verify(
+            option.read(Part.values()),
+            all -> tables.isEmpty() ? all : TableChoice.among(all, tables),
+            patience,
+            show);
+    if (json) {
+      Output.json(verdicts);
+    } else {
+      System.out.print(verdicts.text());
+    }
+    return verdicts.equal() ? 0 : 1;
+  }
+}

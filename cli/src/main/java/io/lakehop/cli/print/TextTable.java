@@ -1,0 +1,55 @@
+package io.lakehop.cli.print;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Columns for a terminal, with numbers to the right. */
+public final class TextTable {
+  private final List<List<String>> rows = new ArrayList<>();
+  private final BitSet numeric = new BitSet();
+
+  public TextTable(String... headings) {
+    rows.add(List.of(headings));
+  }
+
+  public void add(@Nullable Object... cells) {
+    List<String> row = new ArrayList<>();
+    for (Object cell : cells) {
+      if (cell instanceof Number) {
+        numeric.set(row.size());
+      }
+      String text =
+          cell instanceof Long count
+              ? String.format(Locale.ROOT, "%,d", count)
+              : Objects.toString(cell, "");
+      row.add(text.isEmpty() ? "-" : Output.printable(text));
+    }
+    rows.add(row);
+  }
+
+  @Override
+  public String toString() {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(
+                column ->
+                    rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow())
+            .toArray();
+    StringBuilder text = new StringBuilder();
+    for (List<String> row : rows) {
+      StringJoiner line = new StringJoiner("  ");
+      for (int column = 0; column < widths.length; column++) {
+        String padding = " ".repeat(widths[column] - row.get(column).length());
+        line.add(numeric.get(column) ? padding + row.get(column) : row.get(column) + padding);
+      }
+      text.append(line.toString().stripTrailing()).append('\n');
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,97 @@
+package io.lakehop.cli.run;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Flink cluster inside this process, listening on loopback only. */
+final class LocalFlink implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalFlink.class);
+  private static final int MOST_BY_DEFAULT = 4;
+
+  private final MiniCluster cluster;
+  private final int parallelism;
+
+  LocalFlink(Config config, Path scratch) {
+    Map<String, String> options = new HashMap<>();
+    for (String host :
+        List.of(
+            "rest.address",
+            "rest.bind-address",
+            "jobmanager.bind-host",
+            "taskmanager.bind-host",
+            "taskmanager.host")) {
+      options.put(host, "127.0.0.1");
+    }
+    options.put("rest.bind-port", config.flink().reveal().getOrDefault("rest.port", "0"));
+    options.put("io.tmp.dirs", scratch.toString());
+    options.put("web.tmpdir", scratch.toString());
+    options.put(
+        "parallelism.default",
+        Integer.toString(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors())));
+    options.put("heartbeat.timeout", "10 min");
+    options.put("pekko.ask.timeout", "2 min");
+    options.putAll(config.flink().reveal());
+    try {
+      Configuration configuration = Configuration.fromMap(options);
+      this.parallelism = configuration.get(CoreOptions.DEFAULT_PARALLELISM);
+      this.cluster =
+          new MiniCluster(
+              new MiniClusterConfiguration.Builder()
+                  .setConfiguration(configuration)
+                  .setNumSlotsPerTaskManager(parallelism + 1)
+                  .build());
+      cluster.start();
+    } catch (IllegalArgumentException e) {
+      throw badOption(e);
+    } catch (Exception e) {
+      throw LakehopException.setup(
+          "Flink can't start (" + Causes.summary(e) + "). Check the config's flink section.", e);
+    }
+  }
+
+  LocalJob submit(String hop, Configuration options, Consumer<StreamExecutionEnvironment> graph) {
+    options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
+    try {
+      StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
+      graph.accept(job);
+      return new LocalJob(
+          hop, cluster, cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
+    } catch (IllegalArgumentException e) {
+      throw badOption(e);
+    }
+  }
+
+  private static LakehopException badOption(IllegalArgumentException failure) {
+    return LakehopException.usage(
+        "flink: " + failure.getMessage() + " Mend that option in the config.");
+  }
+
+  @Override
+  public void close() {
+    cluster
+        .closeAsync()
+        .orTimeout(30, TimeUnit.SECONDS)
+        .exceptionally(LocalFlink::notClosed)
+        .join();
+  }
+
+  private static @Nullable Void notClosed(Throwable failure) {
+    LOG.warn("Flink did not stop cleanly", failure);
+    return null;
+  }
+}

@@ -1,0 +1,98 @@
+package io.lakehop.cli.run;
+
+import io.lakehop.cdc.CdcToKafkaJob;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.lake.KafkaToLakeJob;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs on this machine the hops that a config has the sections for, and reports their progress. */
+public final class Pipeline implements AutoCloseable {
+  private static final Duration TICK = Duration.ofMillis(200);
+
+  private final Config config;
+  private final Scratch scratch;
+  private final LocalFlink flink;
+  private final ProgressReport progress;
+
+  public Pipeline(Config config) throws IOException {
+    this.config = config;
+    this.scratch = Scratch.create(config);
+    this.flink = new LocalFlink(config, scratch.folder());
+    this.progress = new ProgressReport(config);
+  }
+
+  /** Runs until told to stop. */
+  public void follow(BooleanSupplier stop) {
+    run(capture(false), apply(false), stop);
+  }
+
+  /** Runs until all that exists now has come through. It returns false if it was stopped first. */
+  public boolean catchUp(BooleanSupplier stop) {
+    if (config.mysql() == null && !progress.hasCaptureRun()) {
+      throw LakehopException.setup(
+          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
+              .formatted(config.name()));
+    }
+    // Hop 2 knows where to end only once hop 1 has, but need not wait for that to begin.
+    if (config.mysql() != null && !run(capture(true), apply(false), stop)) {
+      return false;
+    }
+    return config.lake() == null || run(null, apply(true), stop);
+  }
+
+  /** Prints what the run did, and says whether no table is blocked. */
+  public boolean summarize() {
+    return progress.summarize();
+  }
+
+  private @Nullable LocalJob capture(boolean untilCaughtUp) {
+    return config.mysql() == null
+        ? null
+        : flink.submit(
+            "cdc-to-kafka",
+            CdcToKafkaJob.options(config),
+            job -> CdcToKafkaJob.addTo(job, config, untilCaughtUp));
+  }
+
+  private @Nullable LocalJob apply(boolean untilCaughtUp) {
+    return config.lake() == null
+        ? null
+        : flink.submit(
+            "kafka-to-lake",
+            KafkaToLakeJob.options(config),
+            job -> KafkaToLakeJob.addTo(job, config, untilCaughtUp));
+  }
+
+  /** Waits until either job finishes, and then stops the other. */
+  private boolean run(@Nullable LocalJob capture, @Nullable LocalJob apply, BooleanSupplier stop) {
+    try {
+      while (!stop.getAsBoolean()) {
+        if ((capture != null && capture.hasFinished()) || (apply != null && apply.hasFinished())) {
+          return true;
+        }
+        progress.tick();
+        LockSupport.parkNanos(TICK.toNanos());
+      }
+      return false;
+    } finally {
+      if (capture != null) {
+        capture.cancel();
+      }
+      if (apply != null) {
+        apply.commitAndCancel();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    flink.close();
+    progress.close();
+    scratch.close();
+  }
+}

@@ -1,0 +1,258 @@
+package io.lakehop.cli.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.spill.SpillBuckets;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** The comparison of one table. Both sides are spilled to disk by key, so memory stays bounded. */
+final class Comparison {
+  private static final long BUCKET_BYTES = 16 << 20;
+  private static final int MYSQL_ENTRY = 16;
+  private static final int LONGEST_VALUE = 80;
+
+  private final TableSchema schema;
+  private final MySqlRows mysql;
+  private final LakeRows lake;
+  private final int show;
+  private final Map<List<String>, String> examples = new LinkedHashMap<>();
+  private long mysqlRows;
+  private long lakeRows;
+  private long wrong;
+  private long changing;
+  private long unconfirmed;
+
+  Comparison(Connection connection, Table table, TableSchema schema, int show) {
+    this.schema = schema;
+    this.mysql = new MySqlRows(connection, schema);
+    this.lake = new LakeRows(table, schema);
+    this.show = show;
+  }
+
+  TableName name() {
+    return schema.table();
+  }
+
+  boolean hasWrongRows() {
+    return wrong > 0;
+  }
+
+  /** Compares every row, and hands on each key that differs. */
+  void scan(Path scratch, LongConsumer progress, Consumer<Suspect> suspects)
+      throws IOException, SQLException {
+    try (SpillBuckets entries = new SpillBuckets(scratch, BUCKET_BYTES)) {
+      lake.scan(
+          row -> {
+            spill(
+                entries,
+                row,
+                ByteBuffer.allocate(MYSQL_ENTRY + 4).putInt(MYSQL_ENTRY, row.file().hashCode()));
+            progress.accept(++lakeRows);
+          });
+      mysql.scan(
+          row -> {
+            spill(entries, row, ByteBuffer.allocate(MYSQL_ENTRY));
+            progress.accept(lakeRows + ++mysqlRows);
+          });
+      entries.drain(new Matcher(suspects));
+    }
+  }
+
+  private static void spill(SpillBuckets entries, Row row, ByteBuffer entry) {
+    UUID digest = row.digest();
+    try {
+      entries.add(
+          Row.pack(row.key()),
+          entry
+              .putLong(digest.getMostSignificantBits())
+              .putLong(digest.getLeastSignificantBits())
+              .array());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Within a bucket, all of the lake's entries come before MySQL's. */
+  private final class Matcher implements SpillBuckets.Visitor {
+    private final Consumer<Suspect> suspects;
+    private final Map<ByteBuffer, ByteBuffer> unmatched = new HashMap<>();
+
+    Matcher(Consumer<Suspect> suspects) {
+      this.suspects = suspects;
+    }
+
+    @Override
+    public void entry(byte[] key, byte[] value) {
+      ByteBuffer entry = ByteBuffer.wrap(value);
+      if (value.length > MYSQL_ENTRY) {
+        if (unmatched.put(ByteBuffer.wrap(key), entry) != null) {
+          countWrong(Row.unpackKey(key), "more than once in the lake");
+        }
+        return;
+      }
+      ByteBuffer inLake = unmatched.remove(ByteBuffer.wrap(key));
+      if (inLake == null || !digest(inLake).equals(digest(entry))) {
+        suspect(key, digest(entry), inLake);
+      }
+    }
+
+    @Override
+    public void endOfBucket() {
+      unmatched.forEach((key, inLake) -> suspect(key.array(), null, inLake));
+      unmatched.clear();
+    }
+
+    private void suspect(byte[] key, @Nullable UUID inMySql, @Nullable ByteBuffer inLake) {
+      suspects.accept(
+          new Suspect(
+              Row.unpackKey(key),
+              inMySql,
+              inLake == null ? null : digest(inLake),
+              inLake == null ? 0 : inLake.getInt(MYSQL_ENTRY)));
+    }
+
+    private static UUID digest(ByteBuffer entry) {
+      return new UUID(entry.getLong(0), entry.getLong(8));
+    }
+  }
+
+  /**
+   * Looks at suspects again, once the lake has all that MySQL had when they were last read. A row
+   * that has not been written since, and still differs, is wrong. It returns those that are in
+   * flux.
+   */
+  List<Suspect> recheck(List<Suspect> suspects) throws IOException, SQLException {
+    Map<List<String>, Suspect> now = new HashMap<>();
+    suspects.forEach(suspect -> now.put(suspect.key(), new Suspect(suspect.key(), null, null, 0)));
+    lake.scan(
+        row ->
+            now.computeIfPresent(
+                row.key(),
+                (key, none) -> new Suspect(key, null, row.digest(), row.file().hashCode())));
+    List<Suspect> open =
+        suspects.stream()
+            .filter(
+                then ->
+                    !Objects.equals(then.inMySql(), requireNonNull(now.get(then.key())).inLake()))
+            .toList();
+    mysql.lookUp(
+        open.stream().map(Suspect::key).toList(),
+        row ->
+            now.computeIfPresent(
+                row.key(),
+                (key, seen) -> new Suspect(key, row.digest(), seen.inLake(), seen.lakeFile())));
+    List<Suspect> inFlux = new ArrayList<>();
+    for (Suspect then : open) {
+      Suspect again = requireNonNull(now.get(then.key()));
+      if (again.equals(then)) {
+        countWrong(then);
+      } else if (!Objects.equals(again.inMySql(), again.inLake())) {
+        inFlux.add(again);
+      }
+    }
+    return inFlux;
+  }
+
+  void countWrong(Suspect suspect) {
+    countWrong(
+        suspect.key(),
+        suspect.inLake() == null
+            ? "missing from the lake"
+            : suspect.inMySql() == null ? "only in the lake" : "differs");
+  }
+
+  private void countWrong(List<String> key, String how) {
+    wrong++;
+    if (examples.size() < show) {
+      examples.putIfAbsent(key, how);
+    }
+  }
+
+  void countChanging(long rows) {
+    changing += rows;
+  }
+
+  void countUnconfirmed(long rows) {
+    unconfirmed += rows;
+  }
+
+  Verdicts.Table verdict(@Nullable String problem) throws IOException, SQLException {
+    Map<List<String>, Row> inLake = new HashMap<>();
+    Map<List<String>, Row> inMySql = new HashMap<>();
+    if (examples.containsValue("differs")) {
+      lake.scan(row -> keepIfShown(row, inLake));
+      mysql.lookUp(examples.keySet(), row -> keepIfShown(row, inMySql));
+    }
+    List<Verdicts.Difference> differences = new ArrayList<>();
+    examples.forEach(
+        (key, how) -> {
+          Map<String, String> named = new LinkedHashMap<>();
+          IntStream.range(0, key.size()).forEach(i -> named.put(schema.key().get(i), key.get(i)));
+          differences.add(
+              new Verdicts.Difference(named, how, columns(inMySql.get(key), inLake.get(key))));
+        });
+    String result =
+        problem != null ? "blocked" : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
+    return new Verdicts.Table(
+        name().toString(),
+        result,
+        mysqlRows,
+        lakeRows,
+        wrong,
+        changing,
+        unconfirmed,
+        differences,
+        problem);
+  }
+
+  /** A long value is kept as its start, its length and its digest. */
+  private void keepIfShown(Row row, Map<List<String>, Row> kept) {
+    if (examples.containsKey(row.key())) {
+      List<@Nullable String> cells = new ArrayList<>();
+      for (String cell : row.cells()) {
+        cells.add(
+            cell == null || cell.length() <= LONGEST_VALUE
+                ? cell
+                : "%s... (%d characters, digest %.8s)"
+                    .formatted(
+                        cell.substring(0, LONGEST_VALUE),
+                        cell.length(),
+                        UUID.nameUUIDFromBytes(cell.getBytes(UTF_8))));
+      }
+      kept.put(row.key(), new Row(row.key(), cells, row.file()));
+    }
+  }
+
+  private List<Verdicts.Cell> columns(@Nullable Row inMySql, @Nullable Row inLake) {
+    if (inMySql == null || inLake == null) {
+      return List.of();
+    }
+    return IntStream.range(0, schema.columns().size())
+        .filter(i -> !Objects.equals(inMySql.cells().get(i), inLake.cells().get(i)))
+        .mapToObj(
+            i ->
+                new Verdicts.Cell(
+                    schema.columns().get(i).name(), inMySql.cells().get(i), inLake.cells().get(i)))
+        .toList();
+  }
+}

@@ -1,0 +1,60 @@
+package io.lakehop.cli.verify;
+
+import io.lakehop.contract.wire.TableSchema;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table's latest snapshot for comparison, with Iceberg's own reader. */
+record LakeRows(Table table, TableSchema schema) {
+
+  void scan(Consumer<Row> each) throws IOException {
+    table.refresh();
+    List<Types.NestedField> fields = new ArrayList<>();
+    schema.columns().forEach(column -> fields.add(table.schema().asStruct().field(column.name())));
+    int width = fields.size();
+    fields.add(MetadataColumns.FILE_PATH);
+    int[] key = schema.keyPositions();
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(table).project(new Schema(fields)).reuseContainers().build()) {
+      for (Record record : records) {
+        @Nullable String[] cells = new String[width];
+        for (int i = 0; i < width; i++) {
+          Object value = record.get(i);
+          cells[i] = value == null ? null : text(value);
+        }
+        each.accept(Row.of(cells, key, record.get(width).toString()));
+      }
+    }
+  }
+
+  /** Different values of a type always get different text, floating-point ones too. */
+  static String text(Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return decimal.toPlainString();
+    }
+    if (value instanceof OffsetDateTime instant) {
+      return instant.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime().toString();
+    }
+    if (value instanceof ByteBuffer buffer) {
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      return text(bytes);
+    }
+    return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
+  }
+}

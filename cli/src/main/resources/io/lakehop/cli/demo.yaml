@@ -1,0 +1,19 @@
+# The demo's pipeline. Its servers run for as long as `lakehop demo` does.
+name: shop
+state-dir: ./state
+mysql:
+  host: 127.0.0.1
+  port: %d
+  user: cdc
+  password: ${file:cdc-password}
+  tables: ["shop.*"]
+kafka:
+  bootstrap-servers: %s
+lake:
+  commit-interval: 2s
+  iceberg:
+    catalog: {type: hadoop, warehouse: ./warehouse}
+tables:
+  shop.orders:
+    iceberg:
+      partition-by: [day(created_at)]

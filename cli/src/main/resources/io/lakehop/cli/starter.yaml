@@ -1,0 +1,40 @@
+# One pipeline: MySQL -> Kafka -> Iceberg. Edit it, then run `lakehop check`.
+# Any value can use ${ENV_VARIABLE} or ${file:PATH}. Relative paths are relative to this file.
+
+name: shop                        # prefixes the topics and the job names
+state-dir: ./state                # logs and caches; safe to delete
+
+mysql:
+  host: 127.0.0.1
+  port: 3306
+  user: cdc                       # needs SELECT, REPLICATION SLAVE and REPLICATION CLIENT
+  password: ${MYSQL_PASSWORD}
+  tables: ["shop.*"]              # database.table, with * and ?
+  # exclude: ["shop.tmp_*"]
+  # snapshot:
+  #   connections: 2              # chunks read at once
+
+kafka:
+  bootstrap-servers: 127.0.0.1:9092
+  # properties: {}                # any Kafka client property
+  # topics:
+  #   partitions: 4
+  #   replication-factor: 3
+
+# flink:                          # any Flink option
+#   parallelism.default: 2
+
+lake:
+  commit-interval: 10s            # how often changes become visible
+  iceberg:
+    catalog:                      # Iceberg's own catalog properties
+      type: hadoop
+      warehouse: ./warehouse
+    database: "{db}"              # {db} stands for the MySQL database
+
+# tables:                         # settings for single tables, by name or glob
+#   shop.orders:
+#     iceberg:
+#       partition-by: [day(created_at)]
+#   shop.audit_log:
+#     key: [event_id]             # for a table with no primary key

@@ -1,0 +1,52 @@
+package io.lakehop.job;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** How Lakehop's jobs are set up, and which failures they try again after. */
+public final class Jobs {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "restart-strategy.type", "exponential-delay",
+          "restart-strategy.exponential-delay.max-backoff", "30 s",
+          "restart-strategy.exponential-delay.reset-backoff-threshold", "10 min",
+          "restart-strategy.exponential-delay.attempts-before-reset-backoff", "12",
+          "pipeline.object-reuse", "true",
+          "pipeline.generic-types", "false",
+          "pipeline.closure-cleaner-level", "NONE");
+
+  private Jobs() {}
+
+  /** The user's {@code flink} options override our defaults, but not what the job relies on. */
+  public static Configuration options(Config config, String hop, Map<String, String> reliedOn) {
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.put("pipeline.name", config.name() + " " + hop);
+    options.putAll(config.flink().reveal());
+    options.putAll(reliedOn);
+    options.put("execution.runtime-mode", "STREAMING");
+    return Configuration.fromMap(options);
+  }
+
+  /** Marks a failure that only a person can mend, so that Flink ends the job at once. */
+  public static RuntimeException failure(Throwable cause) {
+    if (LakehopException.within(cause)
+        .filter(known -> known.fault() != LakehopException.Fault.OUTAGE)
+        .isPresent()) {
+      return new SuppressRestartsException(cause);
+    }
+    return cause instanceof RuntimeException unchecked
+        ? unchecked
+        : new IllegalStateException(cause);
+  }
+
+  /** A folder on this TaskManager's disk, which Flink's {@code io.tmp.dirs} option chooses. */
+  public static Path scratch(Configuration taskManagerOptions) {
+    return Path.of(ConfigurationUtils.parseTempDirectories(taskManagerOptions)[0]);
+  }
+}

@@ -1,0 +1,117 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/** The Iceberg schema and partitioning that a table should have. */
+public record Layout(Schema schema, PartitionSpec spec) {
+
+  /**
+   * Lays a table out.
+   *
+   * @throws TableProblem if its config does not fit its columns
+   */
+  public static Layout of(TableSchema table, TableOptions options) {
+    if (!options.icebergProperties().getOrDefault("format-version", "2").equals("2")) {
+      throw new TableProblem(
+          "Lakehop writes Iceberg format 2. Remove format-version from its iceberg.properties.");
+    }
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Column column : table.columns()) {
+      fields.add(
+          table.key().contains(column.name())
+              ? Types.NestedField.required(column.id(), column.name(), typeOf(column.type()))
+              : Types.NestedField.optional(column.id(), column.name(), typeOf(column.type())));
+    }
+    // Iceberg takes no floating-point column as an identifier.
+    boolean identifiable =
+        table.keyColumns().stream()
+            .map(column -> column.type().kind())
+            .noneMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
+    Set<Integer> key = table.keyColumns().stream().map(Column::id).collect(Collectors.toSet());
+    Schema schema = new Schema(fields, identifiable ? key : Set.of());
+
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    for (PartitionField field :
+        Objects.requireNonNullElse(options.partitionBy(), List.<PartitionField>of())) {
+      Column column = table.column(field.column()).orElseThrow(() -> noSuchColumn(table, field));
+      try {
+        add(spec, field, column.name()).build();
+      } catch (ValidationException | IllegalArgumentException e) {
+        throw new TableProblem(
+            "It can't be partitioned by %s, where %s is of type %s (%s). Change its partition-by."
+                .formatted(field, column.name(), column.type(), e.getMessage()));
+      }
+    }
+    return new Layout(schema, spec.build());
+  }
+
+  /**
+   * Makes sure that nobody has taken a column of ours away. They may add optional ones.
+   *
+   * @throws TableProblem if a column is missing or has another type
+   */
+  public static void checkColumns(Schema actual, TableSchema source) {
+    for (Column column : source.columns()) {
+      Types.NestedField field = actual.asStruct().field(column.name());
+      if (field == null || !field.type().equals(typeOf(column.type()))) {
+        throw new TableProblem(
+            "Its lake table has no column %s of type %s. To rebuild it, run %s."
+                .formatted(column.name(), column.type(), source.table().resyncCommand()));
+      }
+    }
+  }
+
+  private static TableProblem noSuchColumn(TableSchema table, PartitionField field) {
+    return new TableProblem(
+        "Its partition-by names %s, which is not a column. %s"
+            .formatted(
+                field.column(),
+                Spelling.advice(
+                    field.column(), table.columns().stream().map(Column::name).toList())));
+  }
+
+  private static PartitionSpec.Builder add(
+      PartitionSpec.Builder spec, PartitionField field, String column) {
+    return switch (field.transform()) {
+      case IDENTITY -> spec.identity(column);
+      case YEAR -> spec.year(column);
+      case MONTH -> spec.month(column);
+      case DAY -> spec.day(column);
+      case HOUR -> spec.hour(column);
+      case BUCKET -> spec.bucket(column, field.size());
+      case TRUNCATE -> spec.truncate(column, field.size());
+    };
+  }
+
+  private static Type typeOf(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> Types.BooleanType.get();
+      case INT -> Types.IntegerType.get();
+      case LONG -> Types.LongType.get();
+      case FLOAT -> Types.FloatType.get();
+      case DOUBLE -> Types.DoubleType.get();
+      case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
+      case DATE -> Types.DateType.get();
+      case TIMESTAMP -> Types.TimestampType.withoutZone();
+      case TIMESTAMPTZ -> Types.TimestampType.withZone();
+      case STRING -> Types.StringType.get();
+      case BINARY -> Types.BinaryType.get();
+    };
+  }
+}

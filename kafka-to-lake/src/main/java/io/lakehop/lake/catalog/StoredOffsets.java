@@ -1,0 +1,111 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.wire.Feed;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * The Kafka offsets that a table's rows reflect, kept in the table itself.
+ *
+ * <p>They are in each snapshot's summary, so a rollback takes them back too. A table property holds
+ * the latest as well, for when another engine has committed and expired all of our snapshots.
+ */
+public final class StoredOffsets {
+  static final String GENERATION = "lakehop.generation";
+
+  private static final String TOPIC_ID = "lakehop.topic-id";
+  private static final String FROM = "lakehop.from-offsets";
+  private static final String TO = "lakehop.offsets";
+  private static final String SNAPSHOT = "lakehop.offsets-snapshot-id";
+  private static final String SEQUENCE = "lakehop.offsets-sequence-number";
+
+  private StoredOffsets() {}
+
+  public static boolean isOfGeneration(Table table, Feed feed) {
+    return feed.generation().equals(table.properties().get(GENERATION));
+  }
+
+  /** Per partition, the next offset to apply. Empty if the rows can't be placed in this feed. */
+  public static Optional<List<Long>> read(Table table, Feed feed) {
+    if (!isOfGeneration(table, feed)) {
+      return Optional.empty();
+    }
+    Snapshot current = table.currentSnapshot();
+    if (current == null) {
+      return Optional.of(feed.firstOffsets());
+    }
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
+      String offsets = snapshot.summary().get(TO);
+      if (offsets != null) {
+        return Optional.of(parse(offsets))
+            .filter(found -> feed.generation().equals(snapshot.summary().get(GENERATION)));
+      }
+    }
+    // If our last commit is still there, yet no ancestor, the table was rolled back past it.
+    long last = Long.parseLong(table.properties().getOrDefault(SNAPSHOT, "0"));
+    long sequence = Long.parseLong(table.properties().getOrDefault(SEQUENCE, "0"));
+    boolean follows =
+        table.snapshot(last) == null
+            && SnapshotUtil.oldestAncestor(table).sequenceNumber() > sequence;
+    return Optional.ofNullable(table.properties().get(TO))
+        .filter(offsets -> follows)
+        .map(StoredOffsets::parse);
+  }
+
+  /**
+   * Commits an update of the transaction together with the offsets that it covers, and gives its
+   * id.
+   */
+  public static long commit(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      Feed feed,
+      List<Long> from,
+      List<Long> to) {
+    update.set(GENERATION, feed.generation());
+    update.set(TOPIC_ID, feed.topicId());
+    update.set(FROM, format(from));
+    update.set(TO, format(to));
+    update.commit();
+    Snapshot snapshot = transaction.table().currentSnapshot();
+    transaction
+        .updateProperties()
+        .set(TO, format(to))
+        .set(SNAPSHOT, Long.toString(snapshot.snapshotId()))
+        .set(SEQUENCE, Long.toString(snapshot.sequenceNumber()))
+        .commit();
+    transaction.commitTransaction();
+    return snapshot.snapshotId();
+  }
+
+  /** The rows that a reader sees. */
+  public static long liveRows(Table table) {
+    Snapshot current = table.currentSnapshot();
+    Map<String, String> summary = current == null ? Map.of() : current.summary();
+    return Math.max(
+        0,
+        Long.parseLong(summary.getOrDefault("total-records", "0"))
+            - Long.parseLong(summary.getOrDefault("total-position-deletes", "0")));
+  }
+
+  private static String format(List<Long> offsets) {
+    return IntStream.range(0, offsets.size())
+        .mapToObj(partition -> partition + ":" + offsets.get(partition))
+        .collect(Collectors.joining(","));
+  }
+
+  private static List<Long> parse(String text) {
+    return Stream.of(text.split(","))
+        .map(entry -> Long.parseLong(entry.substring(entry.indexOf(':') + 1)))
+        .toList();
+  }
+}

@@ -1,0 +1,102 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.job.Jobs;
+import io.lakehop.job.StatelessSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares each table's partitions among the readers.
+ *
+ * <p>Each time that all readers have come up is a round, and every round takes its offsets from the
+ * tables afresh. Discovery runs on Flink's worker thread, and what it finds for a round that has
+ * since ended is dropped.
+ */
+final class Assigner extends StatelessSource.Enumerator<Assignment> {
+  private static final long DISCOVERY_MILLIS = 300;
+  private static final int NO_ROUND = 0;
+
+  private final SplitEnumeratorContext<Assignment> context;
+  private final boolean bounded;
+  private final Discovery discovery;
+  private final Set<Integer> readers = new HashSet<>();
+  private volatile int round = NO_ROUND;
+  private int rounds;
+  private int discoveredRound = NO_ROUND;
+
+  private record Found(int round, List<Discovery.Start> starts) {}
+
+  Assigner(Config config, SplitEnumeratorContext<Assignment> context, boolean bounded) {
+    this.context = context;
+    this.bounded = bounded;
+    this.discovery = new Discovery(config);
+  }
+
+  @Override
+  public void start() {
+    context.callAsync(this::discover, this::assign, 0, DISCOVERY_MILLIS);
+  }
+
+  @Override
+  public void addReader(int subtask) {
+    readers.add(subtask);
+    if (readers.size() == context.currentParallelism()) {
+      round = ++rounds;
+    }
+  }
+
+  /** Flink calls this for every reader that it restarts, and it restarts them all together. */
+  @Override
+  public void addSplitsBack(List<Assignment> splits, int subtask) {
+    readers.remove(subtask);
+    round = NO_ROUND;
+  }
+
+  private Found discover() {
+    int now = round;
+    if (now == NO_ROUND || (bounded && now == discoveredRound)) {
+      return new Found(NO_ROUND, List.of());
+    }
+    if (now != discoveredRound) {
+      discovery.forget();
+      discoveredRound = now;
+    }
+    return new Found(now, discovery.next());
+  }
+
+  private void assign(Found found, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw Jobs.failure(failure);
+    }
+    if (found.round == NO_ROUND || found.round != round) {
+      return;
+    }
+    int parallelism = context.currentParallelism();
+    for (int reader = 0; reader < parallelism; reader++) {
+      for (Discovery.Start start : found.starts) {
+        int first = start.target().table().toString().hashCode();
+        Map<Integer, Long> share = new HashMap<>();
+        for (int partition = 0; partition < start.offsets().size(); partition++) {
+          if (Math.floorMod((long) first + partition, parallelism) == reader) {
+            share.put(partition, start.offsets().get(partition));
+          }
+        }
+        context.assignSplit(new Assignment(start.target(), share), reader);
+      }
+      if (bounded) {
+        context.signalNoMoreSplits(reader);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    discovery.close();
+  }
+}

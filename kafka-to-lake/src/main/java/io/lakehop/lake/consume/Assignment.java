@@ -1,0 +1,15 @@
+package io.lakehop.lake.consume;
+
+import java.io.Serializable;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SourceSplit;
+
+/** A reader's share of a table: where to start in each partition. It replaces any earlier share. */
+public record Assignment(Target target, Map<Integer, Long> starts)
+    implements SourceSplit, Serializable {
+
+  @Override
+  public String splitId() {
+    return target.feed().generation();
+  }
+}

@@ -1,0 +1,36 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.LakeState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+
+/** Tells the control topic how the lake tables stand, for {@code status}. It is for one thread. */
+public final class Reporter implements AutoCloseable {
+  private final KafkaClients clients;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final List<Future<?>> answers = new ArrayList<>();
+
+  public Reporter(KafkaClients clients) {
+    this.clients = clients;
+    this.producer = clients.plainProducer();
+  }
+
+  public void report(LakeState state) {
+    answers.add(producer.send(ControlCodec.encode(clients.controlTopic(), state)));
+  }
+
+  public void flush() {
+    answers.forEach(clients::get);
+    answers.clear();
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+}

@@ -1,0 +1,37 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.job.StatelessSource;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+
+/**
+ * Reads the topics that the control topic names, from the offsets that the lake tables hold.
+ *
+ * <p>Flink's own Kafka source can neither move nor stop one topic while the others run, which a
+ * rebuilt or a blocked table needs.
+ */
+public final class TopicSource extends StatelessSource<Fetched, Assignment> {
+  private static final long serialVersionUID = 1L;
+
+  private final Config config;
+
+  public TopicSource(Config config, boolean untilCaughtUp) {
+    super(untilCaughtUp);
+    this.config = config;
+  }
+
+  @Override
+  public SplitEnumerator<Assignment, Boolean> createEnumerator(
+      SplitEnumeratorContext<Assignment> context) {
+    return new Assigner(config, context, isBounded());
+  }
+
+  @Override
+  public SourceReader<Fetched, Assignment> createReader(SourceReaderContext context) {
+    return new TopicReader(new KafkaClients(config), isBounded());
+  }
+}

@@ -1,0 +1,100 @@
+package io.lakehop.lake.locate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Makes {@link Key}s from a row's key columns, alike for JSON and for parquet. One or two integers
+ * stand for themselves. Any other key is hashed with SHA-256, so that nobody can craft two keys
+ * that count as one. It is for one thread.
+ */
+public final class KeyMaker {
+  private final Schema schema;
+  private final int width;
+  private final boolean fitsAsIs;
+  private final MessageDigest digest;
+  private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
+
+  public KeyMaker(Schema table, List<String> key) {
+    this.schema = new Schema(key.stream().map(name -> table.asStruct().field(name)).toList());
+    this.width = key.size();
+    this.fitsAsIs =
+        width <= 2
+            && schema.columns().stream()
+                .map(field -> field.type().typeId().javaClass())
+                .allMatch(type -> type == Integer.class || type == Long.class);
+    try {
+      this.digest = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The key's columns, in key order. */
+  public Schema schema() {
+    return schema;
+  }
+
+  Types.NestedField firstColumn() {
+    return schema.columns().get(0);
+  }
+
+  /**
+   * Makes the key of a row that has the columns of {@link #schema}.
+   *
+   * @throws IOException if one of them is null
+   */
+  public Key of(StructLike row) throws IOException {
+    long rank = rank(cell(row, 0));
+    if (fitsAsIs) {
+      return new Key(rank, width == 1 ? 0 : rank(cell(row, 1)), rank);
+    }
+    digest.reset();
+    for (int column = 0; column < width; column++) {
+      ByteBuffer bytes = bytes(cell(row, column));
+      digest.update(word.clear().putLong(bytes.remaining()).flip());
+      digest.update(bytes);
+    }
+    ByteBuffer hash = ByteBuffer.wrap(digest.digest());
+    return new Key(hash.getLong(), hash.getLong(), rank);
+  }
+
+  private static Object cell(StructLike row, int column) throws IOException {
+    Object value = row.get(column, Object.class);
+    if (value == null) {
+      throw new IOException("its key holds a null");
+    }
+    return value;
+  }
+
+  /** A larger value, in Iceberg's order, never has a smaller rank. */
+  static long rank(Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return (long) decimal.doubleValue();
+    }
+    if (value instanceof Number number) {
+      return number.longValue();
+    }
+    ByteBuffer bytes = bytes(value);
+    long prefix = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      prefix = prefix << 8 | (bytes.hasRemaining() ? bytes.get() & 0xFF : 0);
+    }
+    return prefix ^ Long.MIN_VALUE;
+  }
+
+  private static ByteBuffer bytes(Object value) {
+    return value instanceof ByteBuffer binary
+        ? binary.duplicate()
+        : ByteBuffer.wrap(value.toString().getBytes(UTF_8));
+  }
+}
