@@ -78,11 +78,5 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.6-4</version>
     </dependency>
-    <dependency>
-      <groupId>io.lakehop</groupId>
-      <artifactId>local-stack</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -1,16 +1,17 @@
 package io.lakehop.acceptance;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import io.lakehop.stack.MySqlServer;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import io.lakehop.stack.MySqlServer;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * A script that builds a database and then changes it in steps.
  *
@@ -21,7 +22,8 @@ record Case(String name, String server, Map<String, String> tableConfigs, List<S
 
   static List<Case> fromFiles() throws IOException {
     List<Case> cases = new ArrayList<>();
-    try (Stream<Path> files = Files.list(Servers.HOME.resolve("acceptance/src/test/resources/cases"))) {
+    try (Stream<Path> files =
+        Files.list(Servers.HOME.resolve("acceptance/src/test/resources/cases"))) {
       for (Path file : files.sorted().toList()) {
         cases.add(parse(file.getFileName().toString().replace(".sql", ""), Files.readString(file)));
       }
@@ -35,7 +37,10 @@ record Case(String name, String server, Map<String, String> tableConfigs, List<S
     return new Case(
         name,
         server.find() ? server.group(1) : "",
-        Pattern.compile("-- config (\\w+): (.*)").matcher(parts.get(0)).results().collect(Collectors.toMap(each -> each.group(1), each -> each.group(2))),
+        Pattern.compile("-- config (\\w+): (.*)")
+            .matcher(parts.get(0))
+            .results()
+            .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2))),
         parts.subList(1, parts.size()));
   }
 

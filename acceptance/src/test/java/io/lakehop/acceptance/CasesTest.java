@@ -1,16 +1,18 @@
 package io.lakehop.acceptance;
 
-import java.util.Comparator;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.lakehop.stack.MySqlServer.Flavor;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Runs every case through two pipelines: one that is up while each step happens, and one that is
@@ -19,6 +21,7 @@ import org.assertj.core.api.SoftAssertions;
 class CasesTest {
   private static final long SEED = Long.getLong("seed", 1);
 
+  private final Map<TableName, TableState.Counts> firstCounts = new HashMap<>();
   private final SoftAssertions failures = new SoftAssertions();
 
   @ParameterizedTest
@@ -26,7 +29,9 @@ class CasesTest {
   void sparkReadsWhatMySqlHoldsAfterEveryStep(Flavor flavor) throws IOException {
     Database mysql = Servers.mysql(flavor);
     List<Case> cases =
-        Stream.concat(Case.fromFiles().stream(), RandomCases.of(mysql, SEED).stream()).filter(each -> each.runsOn(mysql.server())).toList();
+        Stream.concat(Case.fromFiles().stream(), RandomCases.of(mysql, SEED).stream())
+            .filter(each -> each.runsOn(mysql.server()))
+            .toList();
     cases.forEach(each -> mysql.create(each.database(), each.steps().get(0)));
     try (Mirror live = mirror("live_" + flavor, mysql, cases);
         Mirror stopped = mirror("stopped_" + flavor, mysql, cases)) {
@@ -38,21 +43,28 @@ class CasesTest {
           break;
         }
         if (step > 0) {
-          stepping.forEach(each -> mysql.run("USE " + each.database() + "; " + each.steps().get(number)));
+          stepping.forEach(
+              each -> mysql.run("USE " + each.database() + "; " + each.steps().get(number)));
         }
         stopped.catchUp(0);
         live.awaitCaughtUp(running);
+        live.log()
+            .tables()
+            .forEach(state -> firstCounts.putIfAbsent(state.table(), state.counts()));
         for (TableName table : tables(mysql, stepping)) {
           Contents expected = Contents.expected(mysql, table);
           for (Mirror mirror : List.of(live, stopped)) {
             String what = table + " after step " + step + " in " + mirror.folder.getFileName();
-            failures.check(() -> mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
+            failures.check(
+                () ->
+                    mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
           }
         }
       }
       running.terminate().exits(0);
       assertChangesCameByBinlog(live);
-      assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor, mysql, cases), tables(mysql, cases));
+      assertTopicsMatchAFreshRead(
+          live, mirror("fresh_" + flavor, mysql, cases), tables(mysql, cases));
       failures.assertAll();
       assertThat(live.start("verify").exits(0).out()).contains("Verified");
     }
@@ -61,12 +73,18 @@ class CasesTest {
   /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */
   private void assertChangesCameByBinlog(Mirror live) {
     for (TableState state : live.log().tables()) {
-      if (state.table().database().matches("case_(type_(?!enum_labels)|random_|key_(?!cascade)|binlog_compressed).*")) {
-        failures.assertThat(state.counts().changed()).as("changes to %s", state.table()).isPositive();
+      if (state
+          .table()
+          .database()
+          .matches("case_(type_(?!enum_labels)|random_|key_(?!cascade)|binlog_compressed).*")) {
         failures
-            .assertThat(state.since())
-            .as("the start of %s", state.table())
-            .isEqualTo(live.log().tables().stream().map(TableState::since).min(Comparator.naturalOrder()).orElseThrow());
+            .assertThat(state.counts().changed())
+            .as("changes to %s", state.table())
+            .isPositive();
+        failures
+            .assertThat(state.counts().read())
+            .as("rows read from %s", state.table())
+            .isEqualTo(firstCounts.get(state.table()).read());
       }
     }
   }
@@ -76,7 +94,10 @@ class CasesTest {
     try (fresh) {
       fresh.start("cdc-to-kafka", "--until-caught-up").exits(0);
       for (TableName table : tables) {
-        failures.assertThat(live.upserted(table)).as("the topic of %s", table).isEqualTo(fresh.upserted(table));
+        failures
+            .assertThat(live.upserted(table))
+            .as("the topic of %s", table)
+            .isEqualTo(fresh.upserted(table));
       }
     }
   }
@@ -86,9 +107,15 @@ class CasesTest {
   }
 
   private static Mirror mirror(String name, Database mysql, List<Case> cases) {
-    Mirror mirror = new Mirror(name, mysql, "case_*").replace("chunk-rows: 100000", "chunk-rows: 2").append("tables:");
+    Mirror mirror =
+        new Mirror(name, mysql, "case_*")
+            .replace("chunk-rows: 100000", "chunk-rows: 2")
+            .append("tables:");
     for (Case each : cases) {
-      each.tableConfigs().forEach((table, config) -> mirror.append("  " + each.database() + "." + table + ": " + config));
+      each.tableConfigs()
+          .forEach(
+              (table, config) ->
+                  mirror.append("  " + each.database() + "." + table + ": " + config));
     }
     return mirror;
   }

@@ -1,22 +1,24 @@
 package io.lakehop.acceptance;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.contract.wire.TableName;
 import java.math.BigDecimal;
-import java.util.stream.Collectors;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import io.lakehop.contract.wire.TableName;
 import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /**
  * A table as text, in the spelling that {@link Spark} answers in.
  *
@@ -42,7 +44,8 @@ record Contents(List<String> columns, List<List<String>> rows) {
       expected.add(expect(column));
       columns.add(column.get(0) + " " + expect(column).type);
     }
-    String selections = expected.stream().map(Expected::selection).collect(Collectors.joining(", "));
+    String selections =
+        expected.stream().map(Expected::selection).collect(Collectors.joining(", "));
     List<List<String>> rows = mysql.query("SELECT " + selections + " FROM " + table.quoted());
     for (List<String> row : rows) {
       for (int i = 0; i < row.size(); i++) {
@@ -65,18 +68,37 @@ record Contents(List<String> columns, List<List<String>> rows) {
       case "bigint" -> new Expected(unsigned ? "decimal(20,0)" : "bigint", number);
       case "bit" ->
           digits == 1
-              ? new Expected("boolean", "IF(" + name + " IS NULL, NULL, IF(" + name + ", 'true', 'false'))")
-              : new Expected(digits < 32 ? "int" : digits < 64 ? "bigint" : "decimal(20,0)", "CONV(HEX(" + name + "), 16, 10)");
+              ? new Expected(
+                  "boolean", "IF(" + name + " IS NULL, NULL, IF(" + name + ", 'true', 'false'))")
+              : new Expected(
+                  digits < 32 ? "int" : digits < 64 ? "bigint" : "decimal(20,0)",
+                  "CONV(HEX(" + name + "), 16, 10)");
       case "decimal" ->
           new Expected(
-              digits > 38 ? "string" : "decimal(" + digits + "," + column.get(4) + ")", text, value -> new BigDecimal(value).toPlainString());
-      case "float" -> new Expected("float", "CAST(" + name + " AS DOUBLE)", value -> Float.toString((float) Double.parseDouble(value)));
-      case "double" -> new Expected("double", "CAST(" + name + " AS DOUBLE)", value -> Double.valueOf(value).toString());
+              digits > 38 ? "string" : "decimal(" + digits + "," + column.get(4) + ")",
+              text,
+              value -> new BigDecimal(value).toPlainString());
+      case "float" ->
+          new Expected(
+              "float",
+              "CAST(" + name + " AS DOUBLE)",
+              value -> Float.toString((float) Double.parseDouble(value)));
+      case "double" ->
+          new Expected(
+              "double", "CAST(" + name + " AS DOUBLE)", value -> Double.valueOf(value).toString());
       case "date" -> new Expected("date", text, value -> date(() -> LocalDate.parse(value)));
-      case "datetime" -> new Expected("timestamp_ntz", text, value -> date(() -> LocalDateTime.parse(value.replace(' ', 'T'))));
-      case "timestamp" -> new Expected("timestamp", text, value -> date(() -> Instant.parse(value.replace(' ', 'T') + "Z")));
+      case "datetime" ->
+          new Expected(
+              "timestamp_ntz",
+              text,
+              value -> date(() -> LocalDateTime.parse(value.replace(' ', 'T'))));
+      case "timestamp" ->
+          new Expected(
+              "timestamp", text, value -> date(() -> Instant.parse(value.replace(' ', 'T') + "Z")));
       default ->
-          type.matches(".*(binary|blob|geom|point).*") ? new Expected("binary", "LOWER(HEX(" + name + "))") : new Expected("string", text);
+          type.matches(".*(binary|blob|geom|point).*")
+              ? new Expected("binary", "LOWER(HEX(" + name + "))")
+              : new Expected("string", text);
     };
   }
 
@@ -98,14 +120,16 @@ record Contents(List<String> columns, List<List<String>> rows) {
     surplus.forEach(
         (row, count) -> {
           if (count != 0 && differences.size() < 6) {
-            differences.add((count < 0 ? "lacks " : "has ") + describe(row, count < 0 ? rows : expected.rows));
+            differences.add(
+                (count < 0 ? "lacks " : "has ") + describe(row, count < 0 ? rows : expected.rows));
           }
         });
     assertThat(differences).as("%s", what).isEmpty();
   }
 
   private String describe(List<String> row, List<List<String>> otherSide) {
-    Optional<List<String>> twin = otherSide.stream().filter(other -> Objects.equals(other.get(0), row.get(0))).findFirst();
+    Optional<List<String>> twin =
+        otherSide.stream().filter(other -> Objects.equals(other.get(0), row.get(0))).findFirst();
     return IntStream.range(0, row.size())
         .filter(i -> i == 0 || twin.isEmpty() || !Objects.equals(twin.get().get(i), row.get(i)))
         .mapToObj(i -> "%s=%.300s".formatted(columns.get(i), row.get(i)))

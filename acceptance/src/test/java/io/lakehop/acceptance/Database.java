@@ -1,17 +1,19 @@
 package io.lakehop.acceptance;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakehop.contract.wire.BinlogPosition;
-import java.sql.Connection;
-import java.util.List;
-import io.lakehop.stack.MySqlServer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.load.Server;
 import io.lakehop.load.ShopWorkload;
+import io.lakehop.stack.MySqlServer;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
-import io.lakehop.contract.wire.TableName;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A MySQL server, as root. */
 record Database(MySqlServer server) {
 
@@ -56,7 +58,8 @@ record Database(MySqlServer server) {
   }
 
   BinlogPosition position() {
-    List<String> status = query(server.isMariaDb() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
+    List<String> status =
+        query(server.isMariaDb() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
     return new BinlogPosition(status.get(0), Long.parseLong(status.get(1)));
   }
 
@@ -67,6 +70,7 @@ record Database(MySqlServer server) {
   }
 
   ShopWorkload shop(String database) {
-    return new ShopWorkload(new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7);
+    return new ShopWorkload(
+        new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7);
   }
 }

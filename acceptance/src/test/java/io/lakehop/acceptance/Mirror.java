@@ -1,28 +1,30 @@
 package io.lakehop.acceptance;
 
-import java.util.ArrayList;
-import io.lakehop.contract.wire.BinlogPosition;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.lakehop.contract.config.ConfigReader;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.lakehop.contract.kafka.ControlLog;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import io.lakehop.contract.kafka.KafkaClients;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
-import java.util.Map;
 import io.lakehop.contract.config.Part;
-import java.nio.file.Path;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
-import org.apache.kafka.common.TopicPartition;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
 /** A pipeline under test: its folder, its config file, and ways to see what it did. */
 final class Mirror implements AutoCloseable {
   final Path folder;
@@ -56,7 +58,12 @@ final class Mirror implements AutoCloseable {
           iceberg:
             catalog: {type: hadoop, warehouse: ./warehouse}
         """
-            .formatted(name, mysql.server().port(), Servers.PASSWORD, databases, Servers.kafka().bootstrapServers()));
+            .formatted(
+                name,
+                mysql.server().port(),
+                Servers.PASSWORD,
+                databases,
+                Servers.kafka().bootstrapServers()));
     this.clients = new KafkaClients(ConfigReader.read(folder.resolve("lakehop.yaml"), Part.KAFKA));
     this.log = new ControlLog(clients);
   }
@@ -112,7 +119,10 @@ final class Mirror implements AutoCloseable {
   }
 
   TableState state(String table) {
-    return log().tables().stream().filter(state -> state.table().table().equals(table)).findFirst().orElseThrow();
+    return log().tables().stream()
+        .filter(state -> state.table().table().equals(table))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Waits until a running pipeline has applied all that MySQL has now, or blocked its table. */
@@ -122,13 +132,18 @@ final class Mirror implements AutoCloseable {
         () ->
             log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
                 && log.openRequests().isEmpty()
-                && log.tables().stream().allMatch(this::isApplied));
+                && log.tables().stream().noneMatch(state -> state.read() != null));
+    List<TableState> sent = log.tables();
+    run.until(() -> sent.stream().allMatch(this::isApplied));
   }
 
   private boolean isApplied(TableState state) {
     return !state.phase().isFlowing()
-        || (state.read() == null
-            && log.lakeState(state).filter(lake -> lake.problem() != null || state.feed().remainingAfter(lake.offsets()) == 0).isPresent());
+        || log()
+            .lakeState(state)
+            .filter(
+                lake -> lake.problem() != null || state.feed().remainingAfter(lake.offsets()) == 0)
+            .isPresent();
   }
 
   Contents spark(String sql) {
@@ -147,7 +162,9 @@ final class Mirror implements AutoCloseable {
   List<ConsumerRecord<byte[], byte[]>> records(TableName table) {
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
       List<TopicPartition> partitions =
-          consumer.partitionsFor(TopicNames.of(name, table)).stream().map(each -> new TopicPartition(each.topic(), each.partition())).toList();
+          consumer.partitionsFor(TopicNames.of(name, table)).stream()
+              .map(each -> new TopicPartition(each.topic(), each.partition()))
+              .toList();
       consumer.assign(partitions);
       consumer.seekToBeginning(partitions);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
@@ -159,7 +176,8 @@ final class Mirror implements AutoCloseable {
           .until(
               () -> {
                 consumer.poll(Duration.ofMillis(10)).forEach(records::add);
-                return partitions.stream().allMatch(each -> consumer.position(each) >= ends.get(each));
+                return partitions.stream()
+                    .allMatch(each -> consumer.position(each) >= ends.get(each));
               });
       return records;
     }
@@ -169,7 +187,9 @@ final class Mirror implements AutoCloseable {
   Map<String, String> upserted(TableName table) {
     Map<String, String> rows = new HashMap<>();
     for (ConsumerRecord<byte[], byte[]> record : records(table)) {
-      rows.compute(new String(record.key(), UTF_8), (key, old) -> record.value() == null ? null : new String(record.value(), UTF_8));
+      rows.compute(
+          new String(record.key(), UTF_8),
+          (key, old) -> record.value() == null ? null : new String(record.value(), UTF_8));
     }
     return rows;
   }

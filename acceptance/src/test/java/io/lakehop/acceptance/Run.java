@@ -1,18 +1,19 @@
 package io.lakehop.acceptance;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 
 /** One process of the real {@code lakehop} command, in a zone that has daylight saving. */
 final class Run implements AutoCloseable {
@@ -28,7 +29,11 @@ final class Run implements AutoCloseable {
       this.err = Path.of(out + ".err");
       List<String> command = new ArrayList<>(List.of(Servers.HOME.resolve("lakehop").toString()));
       command.addAll(arguments);
-      ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .directory(folder.toFile())
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile());
       builder.environment().put("TZ", "America/New_York");
       builder.environment().put("LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
       this.process = builder.start();
@@ -55,7 +60,8 @@ final class Run implements AutoCloseable {
         .atMost(PATIENCE)
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(50))
-        .failFast(() -> assertThat(process.isAlive()).as("still running, after:%n%s", err()).isTrue())
+        .failFast(
+            () -> assertThat(process.isAlive()).as("still running, after:%n%s", err()).isTrue())
         .until(condition);
   }
 

@@ -1,16 +1,16 @@
 package io.lakehop.acceptance;
 
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
 import io.lakehop.stack.KafkaBroker;
-import java.util.Map;
 import io.lakehop.stack.MySqlServer;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
 import io.lakehop.stack.MySqlServer.Flavor;
-import org.junit.jupiter.api.Assumptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Assumptions;
 
 /** The servers that all tests share. Each starts on first use, and ends with the test process. */
 final class Servers {
@@ -50,7 +50,9 @@ final class Servers {
 
   /** A server whose zone is neither UTC nor the one that the command runs in. */
   static synchronized Database mysql(Flavor flavor) {
-    return new Database(DATABASES.computeIfAbsent(flavor, none -> start(flavor, flavor.name(), "--default-time-zone=+05:30")));
+    return new Database(
+        DATABASES.computeIfAbsent(
+            flavor, none -> start(flavor, flavor.name(), "--default-time-zone=+05:30")));
   }
 
   /** A server of the caller's own. Outside CI, a test is skipped if this machine can't have it. */

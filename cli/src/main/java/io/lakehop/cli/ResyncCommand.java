@@ -6,6 +6,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
@@ -31,6 +32,12 @@ final class ResyncCommand implements Callable<Integer> {
       description = "A name or a glob. May be repeated.")
   private List<String> tables;
 
+  @Option(
+      names = "--rebuild",
+      description =
+          "Also empty the lake table and fill it afresh, which undoes what other writers did to it. Its last snapshot is tagged.")
+  private boolean rebuild;
+
   @Override
   public Integer call() {
     Config config = option.read(Part.KAFKA);
@@ -48,7 +55,10 @@ final class ResyncCommand implements Callable<Integer> {
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
       }
       for (TableName table : TableChoice.among(known, tables)) {
-        ResyncRequest request = new ResyncRequest(table, UUID.randomUUID().toString());
+        boolean lakeIsStuck =
+            log.table(table).flatMap(log::lakeState).map(LakeState::problem).isPresent();
+        ResyncRequest request =
+            new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck);
         clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));
         System.out.println(
             table + " will be read again: now if cdc-to-kafka is running, else when it starts.");

@@ -1,23 +1,24 @@
 package io.lakehop.spark;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.HashMap;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers SQL over Iceberg warehouses with Spark. Each line of input is a JSON request with {@code
@@ -40,7 +41,9 @@ public final class SparkReader {
             .config("spark.sql.session.timeZone", "UTC")
             .config("spark.sql.datetime.java8API.enabled", true)
             .config("spark.sql.codegen.wholeStage", false)
-            .config("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
+            .config(
+                "spark.sql.extensions",
+                "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
             .getOrCreate();
     ObjectMapper json = new ObjectMapper();
     Map<String, String> catalogs = new HashMap<>();
@@ -51,7 +54,8 @@ public final class SparkReader {
       String catalog = catalogs.computeIfAbsent(warehouse, none -> "lake" + catalogs.size());
       spark.conf().set("spark.sql.catalog." + catalog, "org.apache.iceberg.spark.SparkCatalog");
       Map.of("type", "hadoop", "warehouse", warehouse, "cache-enabled", "false")
-          .forEach((key, value) -> spark.conf().set("spark.sql.catalog." + catalog + "." + key, value));
+          .forEach(
+              (key, value) -> spark.conf().set("spark.sql.catalog." + catalog + "." + key, value));
       spark.catalog().setCurrentCatalog(catalog);
       answers.write(json.writeValueAsBytes(answer(spark, request.get("sql").asText())));
       answers.println();

@@ -89,7 +89,7 @@ public final class Capture implements AutoCloseable {
       if (!kept) {
         tables.binlogLost(end, "MySQL no longer has the binlog from " + stored.position());
       }
-      log.openRequests().forEach(request -> tables.serve(request, log, start.position()));
+      log.openRequests().forEach(request -> tables.serve(request, start.position()));
       this.decoder =
           new BinlogDecoder(start, new Changes(tables, new ServerText(session), this::position));
       this.stream = own(new BinlogStream(config.requireMysql(), start.position(), this::wake));
@@ -200,7 +200,7 @@ public final class Capture implements AutoCloseable {
     committed = point;
     committedAt = System.nanoTime();
     log.follow();
-    log.openRequests().forEach(request -> tables.serve(request, log, position()));
+    log.openRequests().forEach(request -> tables.serve(request, position()));
   }
 
   private RuntimeException explained(RuntimeException failure) {

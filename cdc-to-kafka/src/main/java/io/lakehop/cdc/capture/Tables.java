@@ -9,7 +9,6 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
@@ -142,19 +141,18 @@ final class Tables {
     cascades = null;
   }
 
-  /** A table that hop 2 is stuck on starts a new generation, which takes it past the cause. */
-  void serve(ResyncRequest request, ControlLog log, BinlogPosition position) {
+  void serve(ResyncRequest request, BinlogPosition position) {
     CapturedTable table = get(request.table());
     if (table == null || request.id().equals(table.state().servedRequest())) {
       return;
     }
     table.served(request);
     if (config.requireMysql().captures(table.name())) {
-      boolean lakeIsStuck = log.lakeState(table.state()).map(LakeState::problem).isPresent();
+
       admission.admit(
           table,
           position,
-          lakeIsStuck ? Licence.REBUILD : Licence.REDEFINE,
+          request.rebuild() ? Licence.REBUILD : Licence.REDEFINE,
           "a resync was asked for");
       cascades = null;
     }

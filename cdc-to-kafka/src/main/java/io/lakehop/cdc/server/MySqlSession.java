@@ -40,7 +40,7 @@ public final class MySqlSession implements AutoCloseable {
     connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     try (Statement statement = connection.createStatement()) {
       statement.execute(
-          "SET time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, autocommit = 1,"
+          "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_quote_show_create = 1, autocommit = 1,"
               + " character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
               + " sql_big_selects = 1, net_write_timeout = 3600, wait_timeout = 2000000, "
               + (isMariaDb(connection) ? "max_statement_time = 0" : "max_execution_time = 0"));

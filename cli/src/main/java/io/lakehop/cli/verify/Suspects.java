@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
@@ -23,6 +25,7 @@ final class Suspects {
   private final PipelineWatch watch;
   private final MySqlSession session;
   private final Map<Comparison, List<Suspect>> waiting = new LinkedHashMap<>();
+  private final Set<Comparison> failed = new HashSet<>();
   private long bytes;
 
   Suspects(PipelineWatch watch, MySqlSession session) {
@@ -33,7 +36,7 @@ final class Suspects {
   void add(Comparison table, Suspect suspect) {
     if (watch.stopped().isPresent() || watch.problem(table.name()).isPresent()) {
       table.countWrong(suspect);
-    } else if (table.hasWrongRows()) {
+    } else if (failed.contains(table)) {
       // The table has failed already, and each further batch would cost another scan of it.
       table.countUnconfirmed(1);
     } else {
@@ -41,6 +44,9 @@ final class Suspects {
       bytes += 200 + suspect.key().stream().mapToLong(part -> 50 + 2L * part.length()).sum();
       if (bytes > MOST_BYTES) {
         settle();
+        if (table.hasWrongRows()) {
+          failed.add(table);
+        }
       }
     }
   }

@@ -143,7 +143,8 @@ public final class ConfigReader {
   }
 
   private static TableOptions options(Section table) {
-    table.allowing("mode", "name", "key", "columns", "iceberg");
+    // A table's settings for a target that the pipeline lacks have no effect.
+    table.allowing("mode", "name", "key", "columns", "iceberg", "hive");
     Section mode = table.get("mode");
     if (mode.isPresent() && !mode.rawText().equalsIgnoreCase("mirror")) {
       throw mode.error("the only mode is `mirror`.");

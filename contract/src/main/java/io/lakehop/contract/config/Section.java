@@ -27,6 +27,8 @@ import org.yaml.snakeyaml.nodes.Tag;
  * parser that was handed in does so, which keeps secrets out of them.
  */
 final class Section {
+  private static final int LONGEST_PATH = 500;
+
   private final Path file;
   private final Substitution substitution;
   private final String path;
@@ -97,6 +99,9 @@ final class Section {
 
   /** Reads properties for a library, joining nested keys with dots. */
   Map<String, String> properties() {
+    if (path.length() > LONGEST_PATH) {
+      throw error("this is nested too deeply, or refers to itself. Write each key with dots.");
+    }
     Map<String, String> properties = new HashMap<>();
     entries()
         .forEach(

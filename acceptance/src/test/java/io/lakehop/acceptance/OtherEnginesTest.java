@@ -1,0 +1,84 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+
+/** The table is hop 2's truth, whatever else is done to it. */
+class OtherEnginesTest {
+  private final Database mysql = Servers.mysql();
+
+  @Test
+  void compactionExpiryRollbackAndDeletionAllEndEqual() throws IOException {
+    try (Mirror mirror =
+        Mirror.of(
+            "shared",
+            "CREATE TABLE t (id VARCHAR(40) PRIMARY KEY, n INT, v INT); INSERT INTO t SELECT MD5(seq), seq, 0 FROM seq_1_to_30000")) {
+      Run run = mirror.start("run");
+      change(mirror, run);
+      String early = mirror.spark("SELECT snapshot_id FROM shared.t.refs").rows().get(0).get(0);
+      change(mirror, run);
+
+      compact(mirror);
+      change(mirror, run);
+      mirror.assertEqual("t");
+
+      mirror.spark("CALL system.rollback_to_snapshot('shared.t', " + early + ")");
+      change(mirror, run);
+      mirror.assertEqual("t");
+      assertThat(run.terminate().exits(0).err())
+          .contains("kafka-to-lake will try again: The lake table of shared.t was rolled back");
+
+      compact(mirror);
+      mirror.spark(
+          "CALL system.expire_snapshots(table => 'shared.t', older_than => TIMESTAMP '2999-01-01 00:00:00', retain_last => 1)");
+      mysql.run("DELETE FROM shared.t WHERE n % 11 = 0");
+      mirror.append(
+          "tables: {shared.t: {iceberg: {partition-by: [bucket(3, id)], properties: {comment: noted}}}}");
+      mysql.run("UPDATE shared.t SET v = -1 WHERE n % 2 = 0");
+      mirror.catchUp(0);
+      mirror.assertEqual("t");
+      assertThat(mirror.spark("SELECT name FROM shared.t.refs").rows())
+          .as("it was not rebuilt")
+          .hasSize(1);
+      assertThat(
+              mirror.spark("SELECT DISTINCT partition.id_bucket_3 FROM shared.t.data_files").rows())
+          .hasSize(4);
+
+      FileUtils.deleteDirectory(mirror.folder.resolve("warehouse").toFile());
+      mirror.write(mirror.config().replaceAll("(?s)mysql:.*kafka:", "kafka:"));
+      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
+      mirror.assertEqual("t");
+    }
+  }
+
+  private void change(Mirror mirror, Run run) {
+    mysql.run(
+        "UPDATE shared.t SET v = v + 1 WHERE n % 7 = 0; DELETE FROM shared.t ORDER BY id LIMIT 100");
+    mirror.awaitCaughtUp(run);
+  }
+
+  private static void compact(Mirror mirror) {
+    Contents result =
+        mirror.spark(
+            "CALL system.rewrite_data_files(table => 'shared.t', options => map('rewrite-all', 'true'))");
+    assertThat(result.rows().get(0).get(0)).isNotEqualTo("0");
+  }
+
+  @Test
+  void aSecondCopyFencesTheFirst() {
+    try (Mirror mirror =
+        Mirror.of("twins", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")) {
+      Run first = mirror.start("run");
+      mirror.awaitCaughtUp(first);
+      Run second = mirror.start("run");
+      assertThat(first.exits(1).err())
+          .containsAnyOf("another cdc-to-kafka", "another copy of this pipeline");
+      mysql.run("INSERT INTO twins.t VALUES (2)");
+      mirror.awaitCaughtUp(second);
+      mirror.assertEqual("t");
+    }
+  }
+}

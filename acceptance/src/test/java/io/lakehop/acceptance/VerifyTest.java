@@ -1,0 +1,78 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class VerifyTest {
+  private static final String UNLOGGED =
+      "SET sql_log_bin = 0; UPDATE t SET f = 1.2345679, s = NULL WHERE id = 1; DELETE FROM t WHERE id = 2; INSERT INTO t (id) VALUES (0)";
+
+  private final Database mysql = Servers.mysql();
+
+  private static Mirror mirror(String name) {
+    return Mirror.of(
+        name,
+        "CREATE TABLE t (id INT PRIMARY KEY, f FLOAT, s TEXT, n INT); INSERT INTO t SELECT seq, 1.2345678, '', 0 FROM seq_1_to_500");
+  }
+
+  @Test
+  void withThePipelineStoppedItComparesWhatIsThere() {
+    try (Mirror mirror = mirror("at_rest")) {
+      assertThat(mirror.start("verify").exits(1).out()).contains("The lake has no table at_rest.t");
+      mirror.catchUp(0);
+      assertThat(mirror.start("verify").exits(0).out())
+          .contains("the lake equals MySQL in 1 table and 500 rows");
+
+      mysql.run("USE at_rest; " + UNLOGGED);
+      mirror.spark("INSERT INTO at_rest.t SELECT * FROM at_rest.t WHERE id = 3");
+      assertThat(mirror.start("verify").exits(1).out())
+          .contains(
+              "at_rest.t (id=1): f is '1.2345679' in MySQL and '1.2345678' in the lake; s is NULL in MySQL and '' in the lake")
+          .contains(
+              "at_rest.t (id=2): only in the lake",
+              "at_rest.t (id=0): missing from the lake",
+              "at_rest.t (id=3): more than once in the lake")
+          .contains("cdc-to-kafka is not running");
+
+      mirror.start("resync", "--table", "at_rest.t", "--rebuild").exits(0);
+      mirror.catchUp(0);
+      mirror.start("verify").exits(0);
+    }
+  }
+
+  @Test
+  void underWritesItReportsTheWrongRowsAndNoneThatLag() throws IOException {
+    try (Mirror mirror = mirror("in_motion")) {
+      Run run = mirror.start("run");
+      mirror.awaitCaughtUp(run);
+      mysql.run("USE in_motion; " + UNLOGGED);
+      AtomicBoolean stop = new AtomicBoolean();
+      CompletableFuture<Void> writes =
+          CompletableFuture.runAsync(
+              () -> {
+                while (!stop.get()) {
+                  mysql.run(
+                      "UPDATE in_motion.t SET n = 1 - n WHERE id > 490; UPDATE in_motion.t SET s = UUID() WHERE id = 400; DO SLEEP(0.02)");
+                }
+              });
+      try {
+        JsonNode table = mirror.start("verify", "--json").exits(1).json().at("/tables/0");
+        assertThat(table.get("differences").findValuesAsText("id"))
+            .containsExactlyInAnyOrder("0", "1", "2");
+        assertThat(table.get("wrong_rows").asInt()).isEqualTo(3);
+
+        mirror.start("resync", "--table", "in_motion.t").exits(0);
+        mirror.awaitCaughtUp(run);
+        mirror.start("verify").exits(0);
+      } finally {
+        stop.set(true);
+        writes.join();
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.lakehop.contract.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakehop.contract.wire.ValueType.Kind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ControlCodecTest {
+  private static final TableName TABLE = new TableName("my db", "2nd");
+  private static final BinlogPosition POSITION = new BinlogPosition("binlog.000007", 154);
+
+  private static Optional<ControlRecord> decode(String json) {
+    return ControlCodec.decode("shop.control", json.getBytes(UTF_8));
+  }
+
+  /** Topics outlive releases: these bytes must always read as these records. */
+  @Test
+  void readsFormatOne() throws IOException {
+    Feed feed = new Feed("shop.t", "id", "g", 2, List.of(0L, 1L), List.of(5L, 6L));
+    TableState.Read read =
+        new TableState.Read(
+            POSITION,
+            List.of(3L, 4L),
+            List.of(new TableState.KeyRange(List.of("7"), List.of())),
+            8,
+            9,
+            POSITION);
+    List<ControlRecord> records =
+        List.of(
+            new TableSchema(
+                TABLE,
+                2,
+                List.of(
+                    new Column(
+                        1, "名", ValueType.decimal(20, 0), "bigint unsigned", null, List.of()),
+                    new Column(
+                        3, "称", ValueType.of(Kind.STRING), "enum('a')", "utf8mb4", List.of("a"))),
+                List.of("名"),
+                1),
+            new TableState(
+                TABLE,
+                TableState.Phase.STALE,
+                "why",
+                feed,
+                POSITION,
+                read,
+                new TableState.Counts(1, 2, 3),
+                "r"),
+            new ResumePoint("server_id 1", POSITION, 1_700_000_000),
+            new Mark(POSITION, 1_700_000_000_000L, 12),
+            new LakeState(TABLE, "g", List.of(5L, 6L), 10, null),
+            new ResyncRequest(TABLE, "r", true));
+    List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));
+    assertThat(stored.stream().map(line -> decode(line).orElseThrow()))
+        .containsExactlyElementsOf(records);
+    for (ControlRecord record : records) {
+      assertThat(
+              ControlCodec.decode(
+                  "shop.control", ControlCodec.encode("shop.control", record).value()))
+          .contains(record);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyTypeSurvivesAvro(Kind kind) {
+    ValueType type = kind == Kind.DECIMAL ? ValueType.decimal(38, 38) : ValueType.of(kind);
+    TableSchema schema =
+        new TableSchema(
+            TABLE,
+            1,
+            List.of(
+                new Column(1, "k", type, "x", null, List.of()),
+                new Column(2, "v", type, "x", null, List.of())),
+            List.of("k"),
+            0);
+    assertThat(ControlCodec.decode("c", ControlCodec.encode("c", schema).value())).contains(schema);
+  }
+
+  @Test
+  void aLaterFormatAsksForAnUpgrade() {
+    assertThatThrownBy(() -> decode("{\"format\":2,\"kind\":\"mark\"}"))
+        .hasMessageContaining("Upgrade Lakehop");
+    assertThatThrownBy(() -> decode("hello")).hasMessageContaining("that Lakehop did not write");
+    assertThat(decode("{\"format\":1,\"kind\":\"yet to come\"}")).isEmpty();
+  }
+
+  @Test
+  void topicNamesAreLegalAndDistinct() {
+    assertThat(TopicNames.of("shop", new TableName("db", "order_items")))
+        .isEqualTo("shop.db.order_items");
+    assertThat(TopicNames.of("shop", new TableName("a.b", "c d")))
+        .isEqualTo("shop.a-u002eb.c-u0020d");
+    assertThat(TopicNames.of("shop", new TableName("db", "名".repeat(63) + "a")))
+        .hasSize(249)
+        .isNotEqualTo(TopicNames.of("shop", new TableName("db", "名".repeat(63) + "b")));
+  }
+
+  @Test
+  void aFileNumberThatGainsADigitComesLater() {
+    assertThat(new BinlogPosition("binlog.1000000", 4))
+        .isGreaterThan(new BinlogPosition("binlog.999999", 900));
+  }
+}
