@@ -49,7 +49,7 @@ final class BinaryJson {
       case LITERAL -> out.ascii(LITERALS.get(bytes[at]));
       case INT16 -> out.number((short) Bytes.little(bytes, at, 2));
       case UINT16 -> out.number(Bytes.little(bytes, at, 2));
-      case INT32 -> out.number((int) Bytes.little(bytes, at, 4));
+      case INT32 -> out.number(Bytes.little(bytes, at, 4) << 32 >> 32);
       case UINT32 -> out.number(Bytes.little(bytes, at, 4));
       case INT64 -> out.number(Bytes.little(bytes, at, 8));
       case UINT64 -> out.unsigned(Bytes.little(bytes, at, 8));

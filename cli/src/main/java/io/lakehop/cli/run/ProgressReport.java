@@ -31,6 +31,7 @@ final class ProgressReport implements AutoCloseable {
   private final Rate applying;
   private final Map<String, String> remarks = new HashMap<>();
   private final long sentBefore;
+  private final long appliedBefore;
   private Instant lastTick = started;
   private Instant lastPrint = started;
   private String lastLine = "";
@@ -46,7 +47,8 @@ final class ProgressReport implements AutoCloseable {
     Status status = Status.of(config, log);
     this.sentBefore = sent(status);
     sending.perSecond(sentBefore);
-    applying.perSecond(sentBefore - lag(status));
+    this.appliedBefore = applied(status);
+    applying.perSecond(appliedBefore);
   }
 
   boolean hasCaptureRun() {
@@ -104,7 +106,7 @@ final class ProgressReport implements AutoCloseable {
 
   private String lake(Status status) {
     long lag = lag(status);
-    long rate = Math.max(0, applying.perSecond(sent(status) - lag));
+    long rate = Math.max(0, applying.perSecond(applied(status)));
     return (lag == 0 ? "caught up" : Output.count(lag, "record") + " behind")
         + (rate == 0 ? "" : ", " + Output.count(rate, "row") + "/s")
         + (lag == 0 ? "" : Output.eta(lag, rate));
@@ -146,23 +148,34 @@ final class ProgressReport implements AutoCloseable {
   boolean summarize() {
     Status status = Status.of(config, log.refresh());
     boolean fine = remark(status, false);
-    StringJoiner done = new StringJoiner(", ");
+    double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
+    StringBuilder summary =
+        new StringBuilder(String.format(Locale.ROOT, "Ran for %,.1f s.", seconds));
     if (config.mysql() != null) {
-      done.add(Output.count(sent(status) - sentBefore, "row") + " went to Kafka");
+      summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
-      done.add(
-          lag(status) == 0
-              ? "the lake has all that is in Kafka"
-              : "the lake is " + Output.count(lag(status), "record") + " behind");
+      summary.append(" To the lake: ").append(moved(applied(status) - appliedBefore, seconds));
+      summary.append(
+          lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
     }
     long blocked = status.tables().stream().filter(table -> table.problem() != null).count();
-    System.out.printf(
-        "Ran for %s: %s.%s%n",
-        Output.duration(Duration.between(started, Instant.now()).toSeconds()),
-        done,
-        fine ? "" : " Blocked: " + Output.count(blocked, "table") + ".");
+    System.out.println(summary + (fine ? "" : " Blocked: " + Output.count(blocked, "table") + "."));
     return fine;
+  }
+
+  private static String moved(long rows, double seconds) {
+    long count = Math.max(0, rows);
+    return Output.count(count, "row")
+        + ", "
+        + Output.count(Math.round(count / seconds), "row")
+        + "/s.";
+  }
+
+  private static long applied(Status status) {
+    return status.tables().stream()
+        .mapToLong(table -> Math.max(0, table.rowsRead() + table.changes() - table.lagRecords()))
+        .sum();
   }
 
   private static long sent(Status status) {

@@ -2,6 +2,7 @@ package io.lakehop.contract.kafka;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.KafkaErrors;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.TopicNames;
@@ -123,6 +124,12 @@ public final class KafkaClients {
     try {
       return factory.apply(all);
     } catch (KafkaException e) {
+      if (Causes.root(e) instanceof IllegalArgumentException
+          && all.containsKey("sasl.jaas.config")) {
+        // The parser's own message quotes the text, password and all.
+        throw LakehopException.usage(
+            "Kafka's client refuses the SASL settings in kafka.properties. Write sasl.jaas.config as: LOGIN_MODULE required username=\"...\" password=\"...\";");
+      }
       throw explain(e);
     }
   }

@@ -36,10 +36,11 @@ public final class Lake implements AutoCloseable {
       this.catalog =
           CatalogUtil.buildIcebergCatalog("lake", config.requireLake().catalog().reveal(), hadoop);
     } catch (RuntimeException e) {
+      // A URI can hold a password, so neither it nor the cause is passed on.
+      String uri = config.requireLake().catalog().reveal().getOrDefault("uri", "its URI");
       throw LakehopException.setup(
           "Can't open the Iceberg catalog (%s). Check lake.iceberg.catalog."
-              .formatted(Causes.summary(e)),
-          e);
+              .formatted(Causes.summary(e).replace(uri, "its URI")));
     }
   }
 
