@@ -10,6 +10,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Report;
 import io.lakehop.load.Server;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,7 +58,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    StopSignal stop = StopSignal.install();
+
     boolean temporary = file == null && !keep && !serversOnly;
     Path configFile =
         temporary
@@ -65,10 +67,14 @@ final class DemoCommand implements Callable<Integer> {
     Path folder = requireNonNull(configFile.toAbsolutePath().getParent());
     claim(folder);
     int exitCode;
-    try (LocalStack stack = LocalStack.start(folder, System.err::println)) {
+    Consumer<String> progress = System.err::println;
+    boolean stopped;
+    try (StopSignal stop = new StopSignal();
+        LocalStack stack = LocalStack.start(folder, progress)) {
       exitCode = run(stack, configFile, folder, stop);
+      stopped = stop.wasGiven();
     }
-    if (temporary && (exitCode == 0 || stop.wasGiven())) {
+    if (temporary && (exitCode == 0 || stopped)) {
       PathUtils.deleteDirectory(folder);
     } else {
       System.err.println("The servers are stopped. The files are in " + folder + ".");

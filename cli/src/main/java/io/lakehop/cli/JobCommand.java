@@ -4,6 +4,7 @@ import io.lakehop.cli.check.Plan;
 import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.signal.StopSignal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -55,8 +56,8 @@ abstract class JobCommand implements Callable<Integer> {
   public final Integer call() throws IOException {
     Config config = option.read(parts());
     Plan.make(config).refuseConfigMistakes();
-    StopSignal stop = StopSignal.install();
-    try (Pipeline pipeline = new Pipeline(config)) {
+    try (StopSignal stop = new StopSignal();
+        Pipeline pipeline = new Pipeline(config)) {
       if (!untilCaughtUp) {
         pipeline.follow(stop::wasGiven);
       } else if (!pipeline.catchUp(stop::wasGiven)) {

@@ -2,6 +2,7 @@ package io.lakehop.load;
 
 import io.lakehop.contract.config.Durations;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.signal.StopSignal;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Optional;
@@ -20,7 +21,7 @@ import picocli.CommandLine.Spec;
 /** {@code lakehop load}, and the runnable jar's main class. It prints its own failures. */
 @Command(
     name = "load",
-    header = "Write a sample shop to MySQL, and keep changing it.",
+    header = "Writes a sample shop to MySQL, and keeps changing it.",
     description = {
       "Creates the database with the tables customers, products and orders, fills them, then"
           + " inserts, updates and deletes rows at a steady rate. Without --duration or --changes"
@@ -107,18 +108,15 @@ public final class LoadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return StopSignal.during(this::runAndPrint);
-  }
 
-  private int runAndPrint(BooleanSupplier stop) {
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
-    try {
-      LoadResult result = run(stop, err::println);
+    try (StopSignal stop = new StopSignal()) {
+      LoadResult result = run(stop::wasGiven, err::println);
       out.println(json ? result.json() : result.text());
       return 0;
     } catch (LakehopException e) {
-      err.println(e.getMessage());
+      err.println("error: " + e.getMessage());
       return e.exitCode();
     } finally {
       out.flush();

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The comparison of one table. Both sides are spilled to disk by key, so memory stays bounded. */
 final class Comparison {
-  private static final long BUCKET_BYTES = 16 << 20;
+  private static final long BUCKET_BYTES = 8 << 20;
   private static final int MYSQL_ENTRY = 16;
+  private static final int LAKE_ENTRY = 20;
   private static final int LONGEST_VALUE = 80;
 
   private final TableSchema schema;
@@ -63,30 +65,28 @@ final class Comparison {
     try (SpillBuckets entries = new SpillBuckets(scratch, BUCKET_BYTES)) {
       lake.scan(
           row -> {
-            spill(
-                entries,
-                row,
-                ByteBuffer.allocate(MYSQL_ENTRY + 4).putInt(MYSQL_ENTRY, row.file().hashCode()));
+            spill(entries, row, LAKE_ENTRY);
             progress.accept(++lakeRows);
           });
       mysql.scan(
           row -> {
-            spill(entries, row, ByteBuffer.allocate(MYSQL_ENTRY));
+            spill(entries, row, MYSQL_ENTRY);
             progress.accept(lakeRows + ++mysqlRows);
           });
       entries.drain(new Matcher(suspects));
     }
   }
 
-  private static void spill(SpillBuckets entries, Row row, ByteBuffer entry) {
+  /** An entry is the row's digest, and for the lake a hash of its file after that. */
+  private static void spill(SpillBuckets entries, Row row, int entryBytes) {
     UUID digest = row.digest();
+    byte[] entry = new byte[LAKE_ENTRY];
+    ByteBuffer.wrap(entry)
+        .putLong(digest.getMostSignificantBits())
+        .putLong(digest.getLeastSignificantBits())
+        .putInt(row.file().hashCode());
     try {
-      entries.add(
-          Row.pack(row.key()),
-          entry
-              .putLong(digest.getMostSignificantBits())
-              .putLong(digest.getLeastSignificantBits())
-              .array());
+      entries.add(Row.pack(row.key()), Arrays.copyOf(entry, entryBytes));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -95,22 +95,23 @@ final class Comparison {
   /** Within a bucket, all of the lake's entries come before MySQL's. */
   private final class Matcher implements SpillBuckets.Visitor {
     private final Consumer<Suspect> suspects;
-    private final Map<ByteBuffer, ByteBuffer> unmatched = new HashMap<>();
+    private final Map<List<String>, ByteBuffer> unmatched = new HashMap<>();
 
     Matcher(Consumer<Suspect> suspects) {
       this.suspects = suspects;
     }
 
     @Override
-    public void entry(byte[] key, byte[] value) {
+    public void entry(byte[] packedKey, byte[] value) {
+      List<String> key = Row.unpackKey(packedKey);
       ByteBuffer entry = ByteBuffer.wrap(value);
-      if (value.length > MYSQL_ENTRY) {
-        if (unmatched.put(ByteBuffer.wrap(key), entry) != null) {
-          countWrong(Row.unpackKey(key), "more than once in the lake");
+      if (value.length == LAKE_ENTRY) {
+        if (unmatched.put(key, entry) != null) {
+          countWrong(key, "more than once in the lake");
         }
         return;
       }
-      ByteBuffer inLake = unmatched.remove(ByteBuffer.wrap(key));
+      ByteBuffer inLake = unmatched.remove(key);
       if (inLake == null || !digest(inLake).equals(digest(entry))) {
         suspect(key, digest(entry), inLake);
       }
@@ -118,14 +119,14 @@ final class Comparison {
 
     @Override
     public void endOfBucket() {
-      unmatched.forEach((key, inLake) -> suspect(key.array(), null, inLake));
+      unmatched.forEach((key, inLake) -> suspect(key, null, inLake));
       unmatched.clear();
     }
 
-    private void suspect(byte[] key, @Nullable UUID inMySql, @Nullable ByteBuffer inLake) {
+    private void suspect(List<String> key, @Nullable UUID inMySql, @Nullable ByteBuffer inLake) {
       suspects.accept(
           new Suspect(
-              Row.unpackKey(key),
+              key,
               inMySql,
               inLake == null ? null : digest(inLake),
               inLake == null ? 0 : inLake.getInt(MYSQL_ENTRY)));
