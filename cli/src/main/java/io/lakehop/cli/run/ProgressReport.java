@@ -155,7 +155,7 @@ final class ProgressReport implements AutoCloseable {
       summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
-      summary.append(" To the lake: ").append(moved(applied(status) - appliedBefore, seconds));
+      summary.append(" To the lake: about ").append(moved(applied(status) - appliedBefore, seconds));
       summary.append(
           lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
     }
