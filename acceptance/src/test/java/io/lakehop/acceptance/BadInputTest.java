@@ -9,6 +9,7 @@ import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -88,6 +89,30 @@ class BadInputTest {
     assertRefused(1, "Can't reach Kafka at 127.0.0.1:", "kafka.bootstrap-servers");
   }
 
+  @Test
+  void theBrokersAddressLeadsToMySql() {
+    mirror.replace(
+        Servers.kafka().bootstrapServers(), "127.0.0.1:" + Servers.mysql().server().port());
+    assertRefused(1, "does not answer as a Kafka broker");
+  }
+
+  @Test
+  void aFlinkOptionIsUnreadable() {
+    mirror.append("flink: {parallelism.default: two}");
+    assertRefused(2, "flink: ", "parallelism.default");
+  }
+
+  @Test
+  void losingSelectLaterFailsCheckAndVerify() {
+    Servers.mysql().server().createCaptureUser("rotated", Servers.PASSWORD);
+    mirror.replace("user: cdc", "user: rotated").catchUp(0);
+    Servers.mysql().run("REVOKE SELECT ON *.* FROM rotated");
+    for (String command : List.of("check", "verify")) {
+      assertThat(mirror.start(command).exits(1).out())
+          .contains("GRANT SELECT ON `bad`.`t` TO `rotated`@`%`;");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
     "MARIADB, REPLICATION SLAVE",
@@ -103,7 +128,10 @@ class BadInputTest {
     mirror
         .replace("port: " + Servers.mysql().server().port(), "port: " + mysql.server().port())
         .replace("user: cdc", "user: " + user);
-    assertRefused(1, "GRANT " + privilege + " ON *.* TO `" + user + "`@`%`;");
+    assertRefused(
+        1,
+        "lacks the " + privilege,
+        "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO `" + user + "`@`%`;");
   }
 
   @Test

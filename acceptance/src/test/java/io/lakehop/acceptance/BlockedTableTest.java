@@ -47,7 +47,9 @@ class BlockedTableTest {
       assertThat(run.terminate().exits(1).err()).containsOnlyOnce("altered.t is blocked");
       assertThat(mirror.catchUp(1).err()).contains("altered.t is blocked");
 
+      assertThat(mirror.start("check").exits(1).out()).containsPattern("altered.t .* be blocked");
       mirror.start("resync", "--table", "altered.t").exits(0);
+      assertThat(mirror.start("check").exits(0).out()).containsPattern("altered.t .* rebuild");
       mirror.catchUp(0);
       mirror.assertEqual("t");
       assertThat(mirror.upserted(new TableName("altered", "t")))
@@ -83,16 +85,19 @@ class BlockedTableTest {
                 CREATE TABLE large (id INT PRIMARY KEY, b LONGBLOB); INSERT INTO large VALUES (1, REPEAT('z', 2000000));
                 CREATE TABLE `../up` (id INT PRIMARY KEY);
                 CREATE TABLE theirs (id INT PRIMARY KEY);
+                CREATE TABLE codec (id INT PRIMARY KEY); INSERT INTO codec VALUES (1);
                 CREATE TABLE history (id INT PRIMARY KEY) WITH SYSTEM VERSIONING
                 """)
             .replace("{partitions: 2}", "{properties: {max.message.bytes: 1000000}}")
-            .append("tables: {unfit.twice: {key: a}}")) {
+            .append(
+                "tables: {unfit.codec: {iceberg: {properties: {write.parquet.compression-codec: zstandard}}}, unfit.twice: {key: a}}")) {
       mirror.spark("CREATE TABLE unfit.theirs USING iceberg AS SELECT 5 AS id");
       assertThat(mirror.start("check").exits(1).out())
           .contains("unfit.keyless is blocked", "unfit.theirs is blocked");
 
       assertThat(mirror.catchUp(1).err())
           .contains("unfit.keyless is blocked. It has no primary key and no unique NOT NULL index")
+          .contains("unfit.codec is blocked. Writing it failed")
           .contains("unfit.twice is blocked. Two rows have the same key")
           .contains("unfit.zero is blocked. Key column d holds a zero or impossible date")
           .contains("unfit.large is blocked. A row takes at least")
@@ -109,11 +114,15 @@ class BlockedTableTest {
       mirror.replace(
           "{key: a}}",
           "{key: a}, unfit.zero: {columns: {zero-dates-as-text: d}}, unfit.theirs: {name: ours}, unfit.../up: {name: safe.up}}");
-      mirror.catchUp(0);
-      List.of("keyless", "twice", "large").forEach(mirror::assertEqual);
+      mirror.replace("zstandard", "zstd").catchUp(0);
+      List.of("keyless", "twice", "large", "codec").forEach(mirror::assertEqual);
       assertThat(mirror.spark("SELECT * FROM unfit.zero").rows())
           .containsExactly(List.of("2021-07-00"));
       mirror.start("verify").exits(0);
+
+      mysql.run("INSERT INTO unfit.twice VALUES (1)");
+      assertThat(mirror.start("verify", "--table", "unfit.twice").exits(1).out())
+          .contains("(a=1): more than once in MySQL");
     }
   }
 

@@ -76,7 +76,8 @@ class CasesTest {
       if (state
           .table()
           .database()
-          .matches("case_(type_(?!enum_labels)|random_|key_(?!cascade)|binlog_compressed).*")) {
+          .matches(
+              "case_(type_(?!enum_labels)|random_|key_(?!cascade|shared)|binlog_compressed).*")) {
         failures
             .assertThat(state.counts().changed())
             .as("changes to %s", state.table())

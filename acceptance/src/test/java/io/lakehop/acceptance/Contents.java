@@ -42,7 +42,8 @@ record Contents(List<String> columns, List<List<String>> rows) {
             "SELECT column_name, data_type, column_type LIKE '%%unsigned%%', numeric_precision, numeric_scale FROM information_schema.columns WHERE table_schema = '%s' AND table_name = '%s' ORDER BY ordinal_position"
                 .formatted(table.database(), table.table()))) {
       expected.add(expect(column));
-      columns.add(column.get(0) + " " + expect(column).type);
+      columns.add(
+          column.get(0).replaceAll("^_(file|pos|deleted)$", "$0_") + " " + expect(column).type);
     }
     String selections =
         expected.stream().map(Expected::selection).collect(Collectors.joining(", "));

@@ -8,8 +8,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,6 +77,39 @@ class MergeTest {
     }
   }
 
+  @Test
+  void ddlDuringAReadAndALockedTableHoldUpNothingElse() throws SQLException {
+    Database mysql = Servers.mysql();
+    try (Mirror mirror =
+        Mirror.of(
+            "locked",
+            "CREATE TABLE big (id INT PRIMARY KEY, a INT, pad TEXT); INSERT INTO big SELECT seq, 0, REPEAT('p', 300) FROM seq_1_to_300000; CREATE TABLE small (id INT PRIMARY KEY)")) {
+      Run run = mirror.start("run");
+      run.until(() -> !mirror.log().tables().isEmpty() && mirror.state("big").counts().read() > 0);
+      for (int i = 0; i < 6; i++) {
+        mysql.run("SET lock_wait_timeout = 60; ALTER TABLE locked.big ALTER a SET DEFAULT " + i);
+      }
+      mirror.awaitCaughtUp(run);
+      assertThat(mirror.state("big").counts().read()).isEqualTo(300_000);
+      run.terminate().exits(0);
+
+      try (Connection holder = mysql.server().connect();
+          Statement statement = holder.createStatement()) {
+        statement.execute("TRUNCATE locked.big");
+        statement.execute("LOCK TABLES locked.big WRITE");
+        statement.execute("INSERT INTO locked.big VALUES (1, 1, 'new')");
+        mysql.run("INSERT INTO locked.small VALUES (1)");
+        run = mirror.start("run");
+        mirror.awaitCaughtUp(run);
+        mirror.assertEqual("small");
+        assertThat(mirror.state("big").note()).contains("has it locked");
+      }
+      run.until(() -> mirror.state("big").phase() == TableState.Phase.LIVE);
+      mirror.awaitCaughtUp(run);
+      mirror.assertEqual("big");
+    }
+  }
+
   /** Semi-synchronous replication with no replica holds a commit back after it is in the binlog. */
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
@@ -102,6 +139,14 @@ class MergeTest {
       commit.join();
       run.exits(0);
       assertThat(mirror.spark("SELECT v FROM unseen.t").rows()).containsExactly(List.of("2"));
+
+      Run second = mirror.start("run");
+      mirror.awaitCaughtUp(second);
+      mysql.run(prefix + "_timeout = 2000; " + prefix + "_enabled = ON");
+      mysql.run("CREATE TABLE unseen.u (id INT PRIMARY KEY); INSERT INTO unseen.u VALUES (1)");
+      second.until(() -> mirror.log().tables().size() == 2);
+      mirror.awaitCaughtUp(second);
+      mirror.assertEqual(new TableName("unseen", "u"));
     } finally {
       mysql.run(prefix + "_enabled = OFF");
     }

@@ -29,7 +29,8 @@ class OtherEnginesTest {
       change(mirror, run);
       mirror.assertEqual("t");
       assertThat(run.terminate().exits(0).err())
-          .contains("kafka-to-lake will try again: The lake table of shared.t was rolled back");
+          .contains(
+              "kafka-to-lake will try again (failure 1): The lake table of shared.t was rolled back");
 
       compact(mirror);
       mirror.spark(

@@ -50,11 +50,11 @@ final class CheckCommand implements Callable<Integer> {
     }
     System.out.print("\n" + text);
     for (Plan.Table table : plan.tables()) {
-      if (!table.cascadesFrom().isEmpty()) {
-        System.out.printf(
-            "%nnote: %s is read again whenever a foreign key may cascade from %s.",
-            table.table(), String.join(", ", table.cascadesFrom()));
-      }
+      table
+          .notes()
+          .forEach(
+              note ->
+                  System.out.printf("%nnote: %s", Output.printable(table.table() + ": " + note)));
     }
     for (Plan.Table table : plan.tables()) {
       if (table.problem() != null) {

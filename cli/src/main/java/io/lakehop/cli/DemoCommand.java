@@ -116,6 +116,9 @@ final class DemoCommand implements Callable<Integer> {
         new ShopWorkload(
             new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()), "shop", 1);
     shop.fill(ORDERS, stop::wasGiven, progress -> {});
+    if (stop.wasGiven()) {
+      return stoppedEarly();
+    }
     if (serversOnly) {
       invite(configFile, folder, "run");
       stop.await();
@@ -123,7 +126,7 @@ final class DemoCommand implements Callable<Integer> {
     }
     try (Pipeline pipeline = new Pipeline(config)) {
       if (!mirrorUnderLoad(pipeline, shop, stop)) {
-        return 1;
+        return stoppedEarly();
       }
       Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
       System.out.print(
@@ -137,6 +140,11 @@ final class DemoCommand implements Callable<Integer> {
       }
       return verdicts.equal() ? 0 : 1;
     }
+  }
+
+  private static int stoppedEarly() {
+    System.err.println("Stopped before verifying.");
+    return 1;
   }
 
   private static boolean mirrorUnderLoad(Pipeline pipeline, ShopWorkload shop, StopSignal stop) {

@@ -57,6 +57,9 @@ public final class Main {
   private static int wrongUsage(CommandLine.ParameterException failure) {
     System.err.println("error: " + failure.getMessage());
     CommandLine.UnmatchedArgumentException.printSuggestions(failure, System.err);
+    if (failure.getCommandLine().getParent() == null) {
+      System.err.println("Options go after the command, as in `lakehop status -c FILE`.");
+    }
     System.err.println(
         "See `" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
     return 2;

@@ -9,7 +9,6 @@ import io.lakehop.contract.wire.ControlCodec;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableState;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -45,11 +44,7 @@ final class ResyncCommand implements Callable<Integer> {
     clients.countBrokers();
     try (ControlLog log = new ControlLog(clients);
         KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
-      List<TableName> known =
-          log.refresh().tables().stream()
-              .filter(state -> state.phase() != TableState.Phase.RETIRED)
-              .map(TableState::table)
-              .toList();
+      List<TableName> known = log.refresh().mirroredTables();
       if (known.isEmpty()) {
         throw LakehopException.usage(
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** How Lakehop's jobs are set up, and which failures they try again after. */
 public final class Jobs {
@@ -31,6 +32,18 @@ public final class Jobs {
     options.putAll(reliedOn);
     options.put("execution.runtime-mode", "STREAMING");
     return Configuration.fromMap(options);
+  }
+
+  /** Throws for a {@code flink} option whose value Flink can't read. */
+  public static void checkOptions(Config config) {
+    try {
+      Configuration options = Configuration.fromMap(config.flink().reveal());
+      if (new StreamExecutionEnvironment(options).getParallelism() == 0) {
+        throw new IllegalArgumentException("parallelism.default must be at least 1.");
+      }
+    } catch (IllegalArgumentException e) {
+      throw LakehopException.usage("flink: " + e.getMessage() + " Mend that option in the config.");
+    }
   }
 
   /** Marks a failure that only a person can mend, so that Flink ends the job at once. */

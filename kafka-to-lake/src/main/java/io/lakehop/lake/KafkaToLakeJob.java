@@ -30,10 +30,16 @@ public final class KafkaToLakeJob {
         "kafka-to-lake",
         Map.of(
             "execution.checkpointing.interval",
-                config.requireLake().commitInterval().toMillis() + " ms",
-            "execution.checkpointing.mode", "EXACTLY_ONCE",
-            "execution.checkpointing.unaligned.enabled", "false",
-            "jobmanager.execution.failover-strategy", "full"));
+            config.requireLake().commitInterval().toMillis() + " ms",
+            // A checkpoint waits for the commits, and one that gave up would only start them over.
+            "execution.checkpointing.timeout",
+            "7 d",
+            "execution.checkpointing.mode",
+            "EXACTLY_ONCE",
+            "execution.checkpointing.unaligned.enabled",
+            "false",
+            "jobmanager.execution.failover-strategy",
+            "full"));
   }
 
   /** Adds the job to an environment that was made with {@link #options}. */

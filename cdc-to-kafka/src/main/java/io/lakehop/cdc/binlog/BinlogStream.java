@@ -137,8 +137,8 @@ public final class BinlogStream implements AutoCloseable {
     }
     if (refusal.getErrorCode() == CANNOT_READ_BINLOG || refusal.getErrorCode() == SAME_SERVER_ID) {
       return LakehopException.setup(
-          "MySQL at %s ended the binlog stream: %s. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again."
-              .formatted(config.address(), refusal.getMessage(), config.serverId()),
+          "MySQL at %s ended the binlog stream. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again. MySQL said: %s"
+              .formatted(config.address(), config.serverId(), refusal.getMessage()),
           cause);
     }
     return MySqlErrors.explain(

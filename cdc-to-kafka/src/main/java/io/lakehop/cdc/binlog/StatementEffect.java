@@ -101,7 +101,7 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
 
   /** Text from a client that did not speak UTF-8 could be any name that is not ASCII. */
   private static Predicate<String> mentionsIn(String sql) {
-    String text = sql.toLowerCase(Locale.ROOT).replace("``", "`");
+    String text = sql.replaceAll("/\\*M?!\\d+", " ").toLowerCase(Locale.ROOT).replace("``", "`");
     boolean garbled = isGarbled(sql);
     return name -> {
       String word = name.toLowerCase(Locale.ROOT);
@@ -121,7 +121,7 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
   private static boolean isInWord(String text, int at) {
     return at >= 0
         && at < text.length()
-        && (Character.isLetter(text.charAt(at)) || text.charAt(at) == '_');
+        && (Character.isLetterOrDigit(text.charAt(at)) || text.charAt(at) == '_');
   }
 
   private static Optional<StatementEffect> parse(String database, String sql) {

@@ -6,28 +6,26 @@ import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Topics;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
-import io.lakehop.cdc.server.MySqlType;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.Phase;
 import io.lakehop.contract.wire.TopicNames;
-import io.lakehop.contract.wire.ValueType;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a table's definition from the server as it is now, and starts a read from there. This one
@@ -43,6 +41,7 @@ final class Admission {
   private final Topics topics;
   private final Transaction transaction;
   private final ControlLog log;
+  private final Map<String, TableName> topicOwners = new HashMap<>();
 
   /** How much may be done without asking. */
   enum Licence {
@@ -69,71 +68,73 @@ final class Admission {
     this.log = log;
   }
 
-  /** Goes on with a table where the last run left it, unless its topic or its config changed. */
-  void resume(CapturedTable table, BinlogPosition position) {
+  /** Why a table must be admitted again. */
+  record Need(Licence licence, String reason) {}
+
+  /** Goes on with a table where the last run left it, or says why that is not enough. */
+  Optional<Need> resume(CapturedTable table) {
     Feed feed = table.feed();
     TableSchema schema = table.schema();
-    if (feed == null || schema == null || !fitsConfig(schema)) {
-      admit(table, position, Licence.REDEFINE, "its config changed");
-    } else if (!table.phase().isFlowing()) {
-      admit(table, position, Licence.REFRESH, "it had stopped");
-    } else {
-      try {
-        topics
-            .find(feed.topic())
-            .filter(found -> found.id().equals(feed.topicId()))
-            .ifPresentOrElse(
-                found ->
-                    table.attach(schema, new TableTopic(transaction, feed, found.maxRowBytes())),
-                () -> admit(table, position, Licence.REBUILD, "its topic was deleted"));
-      } catch (TableProblem problem) {
-        table.block(problem.text());
-      }
+    if (feed == null
+        || schema == null
+        || !Definitions.fitsConfig(schema, config.optionsFor(table.name()))) {
+      return Optional.of(new Need(Licence.REDEFINE, "its config changed"));
     }
+    if (!table.phase().isFlowing()) {
+      return Optional.of(new Need(Licence.REFRESH, "it had stopped"));
+    }
+    try {
+      Optional<Topics.Found> topic =
+          topics.find(feed.topic()).filter(found -> found.id().equals(feed.topicId()));
+      if (topic.isEmpty()) {
+        return Optional.of(new Need(Licence.REBUILD, "its topic was deleted"));
+      }
+      claim(table, feed.topic());
+      table.attach(schema, new TableTopic(transaction, feed, topic.get().maxRowBytes()));
+    } catch (TableProblem problem) {
+      table.block(problem.text());
+    }
+    return Optional.empty();
   }
 
-  private boolean fitsConfig(TableSchema schema) {
-    TableOptions options = config.optionsFor(schema.table());
-    List<String> key = Objects.requireNonNullElse(options.key(), List.of());
-    List<String> asText = Objects.requireNonNullElse(options.zeroDatesAsText(), List.of());
-    return (key.isEmpty()
-            || key.stream()
-                .map(schema::column)
-                .toList()
-                .equals(schema.key().stream().map(schema::column).toList()))
-        && schema.columns().stream()
-            .filter(column -> MySqlType.of(column).family().canBeZeroDate())
-            .allMatch(
-                column ->
-                    asText.stream().anyMatch(column.name()::equalsIgnoreCase)
-                        == (column.type().kind() == ValueType.Kind.STRING));
+  private void claim(CapturedTable table, String topic) {
+    TableName owner = topicOwners.computeIfAbsent(topic, none -> table.name());
+    if (!owner.equals(table.name())) {
+      throw new TableProblem(
+          "It would share topic %s with %s. Add one of them to mysql.exclude."
+              .formatted(topic, owner));
+    }
   }
 
   /** Whether the server still describes the table as we know it. */
   boolean isUnchanged(CapturedTable table) {
+    table.pauseRead();
     try {
-      return catalog.describe(table.name()).filter(now -> isSame(table.schema(), now)).isPresent();
+      return catalog
+          .describe(table.name())
+          .filter(now -> Definitions.areSame(table.schema(), now))
+          .isPresent();
     } catch (TableProblem problem) {
       return false;
     }
   }
 
   void admit(CapturedTable table, BinlogPosition cause, Licence licence, String reason) {
-    BinlogPosition definedAt = session.position();
+    // Its own readers may be what a DDL statement is waiting for, and we would queue behind that.
+    table.pauseRead();
+    table.redefineAt(session.position());
     try {
       Optional<TableSchema> described = catalog.describe(table.name());
       if (described.isEmpty()) {
         table.retire("It was dropped or renamed in MySQL.");
         return;
       }
-      boolean returning = table.feed() == null || table.phase() == Phase.RETIRED;
-      boolean same = isSame(table.schema(), described.get());
+
+      boolean same = Definitions.areSame(table.schema(), described.get());
       long rows = catalog.size(table.name()).rows();
-      if (licence == Licence.REFRESH && !returning) {
+      if (licence == Licence.REFRESH) {
         if (!same) {
-          throw new TableProblem(
-              "Its columns or its key changed in MySQL. To rebuild it with the new ones, run %s."
-                  .formatted(table.name().resyncCommand()));
+          throw Definitions.changed(table.name());
         }
         checkSize(table, rows, reason);
       }
@@ -144,11 +145,11 @@ final class Admission {
         transaction.send(schema);
       }
       boolean loading = !continues || table.phase() == Phase.LOADING;
-      table.restart(
-          definedAt,
-          TableRead.due(cause, rows),
-          loading ? Phase.LOADING : Phase.STALE,
-          loading ? null : reason);
+      TableRead read = TableRead.due(cause, rows);
+      if (!continues) {
+        read.startOffsets = table.topic().feed().firstOffsets();
+      }
+      table.restart(read, loading ? Phase.LOADING : Phase.STALE, loading ? null : reason);
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
@@ -182,6 +183,7 @@ final class Admission {
   private boolean connect(CapturedTable table, TableSchema schema, boolean mayContinue) {
     transaction.flush();
     String name = TopicNames.of(config.name(), table.name());
+    claim(table, name);
     Optional<Topics.Found> existing = topics.find(name);
     Topics.Found topic = existing.orElseGet(() -> topics.create(name));
     Feed old = table.feed();
@@ -204,13 +206,6 @@ final class Admission {
     return false;
   }
 
-  private static boolean isSame(@Nullable TableSchema known, TableSchema now) {
-    return known != null
-        && known.key().equals(now.key())
-        && known.hiddenColumns() == now.hiddenColumns()
-        && numbered(known.columns(), column -> 0).equals(numbered(now.columns(), column -> 0));
-  }
-
   /** A column keeps its id by name. A new one gets an id that no version has used. */
   private TableSchema nextVersion(CapturedTable table, TableSchema described) {
     TableSchema previous = table.schema();
@@ -225,25 +220,16 @@ final class Admission {
                 .max()
                 .orElseThrow());
     List<Column> columns =
-        numbered(
-            described.columns(),
-            column ->
-                previous.column(column.name()).map(Column::id).orElseGet(highest::incrementAndGet));
+        described.columns().stream()
+            .map(
+                column ->
+                    column.withId(
+                        previous
+                            .column(column.name())
+                            .map(Column::id)
+                            .orElseGet(highest::incrementAndGet)))
+            .toList();
     return new TableSchema(
         table.name(), previous.version() + 1, columns, described.key(), described.hiddenColumns());
-  }
-
-  private static List<Column> numbered(List<Column> columns, Function<Column, Integer> id) {
-    return columns.stream()
-        .map(
-            each ->
-                new Column(
-                    id.apply(each),
-                    each.name(),
-                    each.type(),
-                    each.mysqlType(),
-                    each.charset(),
-                    each.labels()))
-        .toList();
   }
 }

@@ -11,7 +11,9 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.ResumePoint;
 import java.nio.file.Path;
@@ -65,13 +67,14 @@ public final class Capture implements AutoCloseable {
     this.config = config;
     this.clients = new KafkaClients(config);
     try {
-      this.session = own(MySqlSession.open(config.requireMysql()));
+      this.session = own(MySqlSession.open(config.requireMysql())).impatient();
       this.server = session.identity();
       Topics topics = own(new Topics(config));
       topics.ensureControl();
       this.transaction = own(new Transaction(clients));
       this.log = own(new ControlLog(clients));
       log.awaitTopic();
+      own(new Pulse(clients, Heartbeat.Hop.CDC_TO_KAFKA));
       this.marks = new Marks(session, log.mark().map(Mark::sourceTime).orElse(0L));
       BinlogPosition end = marks.sample();
       this.goal = untilCaughtUp ? end : null;
@@ -83,7 +86,10 @@ public final class Capture implements AutoCloseable {
       Catalog catalog = new Catalog(session, config);
       this.tables =
           new Tables(
-              config, catalog, new Admission(config, session, catalog, topics, transaction, log));
+              config,
+              session,
+              catalog,
+              new Admission(config, session, catalog, topics, transaction, log));
       this.reads = own(new Reads(config, catalog, transaction, scratch, this::wake));
       tables.start(log, start.position());
       if (!kept) {
@@ -91,7 +97,8 @@ public final class Capture implements AutoCloseable {
       }
       log.openRequests().forEach(request -> tables.serve(request, start.position()));
       this.decoder =
-          new BinlogDecoder(start, new Changes(tables, new ServerText(session), this::position));
+          new BinlogDecoder(
+              start, new Changes(config, tables, new ServerText(session), this::position));
       this.stream = own(new BinlogStream(config.requireMysql(), start.position(), this::wake));
     } catch (RuntimeException e) {
       close();
@@ -143,6 +150,7 @@ public final class Capture implements AutoCloseable {
       news.drainPermits();
       boolean busy = followBinlog();
       if (decoder.isBetweenTransactions()) {
+        tables.catchUp(decoder);
         busy |= reads.merge(tables.all(), position(), marks.sourceTime());
         if (marks.isNearEnd(position())) {
           reads.start(tables.all(), decoder, read -> goal != null && goal.hasReached(read.cause));
@@ -183,6 +191,7 @@ public final class Capture implements AutoCloseable {
   private boolean hasReachedGoal() {
     return goal != null
         && position().hasReached(goal)
+        && !tables.hasWorkPutOff()
         && tables.all().stream()
             .filter(table -> table.read() != null)
             .noneMatch(table -> table.state().owesRowsFrom(goal));

@@ -108,12 +108,21 @@ final class CapturedTable {
     encoder = null;
   }
 
-  /** Skips the binlog up to where the definition was taken, and reads the table from there. */
-  void restart(
-      BinlogPosition definedAt, TableRead newRead, Phase newPhase, @Nullable String reason) {
+  /** Skips the binlog up to where the table's definition is about to be taken. */
+  void redefineAt(BinlogPosition position) {
+    since = position;
+  }
+
+  void restart(TableRead newRead, Phase newPhase, @Nullable String reason) {
     enter(newPhase, reason);
-    since = definedAt;
     read = newRead;
+  }
+
+  /** Ends the tasks that are reading it. Their ranges are taken up again later. */
+  void pauseRead() {
+    if (read != null) {
+      read.cancel();
+    }
   }
 
   /** A read that has not started covers the new cause too. One that has is followed by another. */
@@ -123,7 +132,9 @@ final class CapturedTable {
       enter(Phase.STALE, reason);
       read = TableRead.due(cause, rows);
       read.notBefore = restsUntil;
-    } else if (read.hasStarted() && read.again == null) {
+    } else if (read.isUntouched()) {
+      read.startOffsets = List.of();
+    } else if (read.again == null) {
       read.again = cause;
       note = reason;
     }
@@ -155,9 +166,7 @@ final class CapturedTable {
 
   private void enter(Phase newPhase, @Nullable String reason) {
     LOG.info("{} is {}{}", name, newPhase, reason == null ? "" : ": " + reason);
-    if (read != null) {
-      read.cancel();
-    }
+    pauseRead();
     read = null;
     phase = newPhase;
     note = reason;

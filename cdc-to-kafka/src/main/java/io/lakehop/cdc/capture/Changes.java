@@ -10,13 +10,16 @@ import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.encode.UnreadableRow;
 import io.lakehop.cdc.server.Cascades;
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.RowHeaders.Operation;
 import io.lakehop.contract.wire.TableName;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
@@ -25,12 +28,16 @@ import org.apache.kafka.common.header.Header;
  * Sends the binlog's changes to their topics, and has tables read again for those it leaves out.
  */
 final class Changes implements BinlogListener {
+  private final Config config;
+  private final KeyClashes clashes = new KeyClashes();
+  private final Map<TableName, Boolean> hasConfiguredKey = new HashMap<>();
   private final Tables tables;
   private final ServerText server;
   private final Supplier<BinlogPosition> position;
 
   /** {@code position} gives the start of the transaction being heard. */
-  Changes(Tables tables, ServerText server, Supplier<BinlogPosition> position) {
+  Changes(Config config, Tables tables, ServerText server, Supplier<BinlogPosition> position) {
+    this.config = config;
     this.tables = tables;
     this.server = server;
     this.position = position;
@@ -68,20 +75,42 @@ final class Changes implements BinlogListener {
     event.forEachRow(
         (before, after) -> {
           if (event.operation() == Operation.DELETE) {
-            table.sendDelete(encoder.key(before), headers);
+            giveUp(table, encoder.key(before), headers);
             return;
           }
           EncodedRow row = encoder.row(after);
           if (event.operation() == Operation.UPDATE && encoder.keyMayDiffer(before, after)) {
             byte[] oldKey = encoder.key(before);
             if (!Arrays.equals(oldKey, row.key())) {
-              table.sendDelete(oldKey, table.headers(Operation.DELETE, position.get(), sourceTime));
-              table.sendChange(row, table.headers(Operation.INSERT, position.get(), sourceTime));
+              giveUp(table, oldKey, table.headers(Operation.DELETE, position.get(), sourceTime));
+              take(table, row, table.headers(Operation.INSERT, position.get(), sourceTime));
               return;
             }
           }
-          table.sendChange(row, headers);
+          if (event.operation() == Operation.INSERT) {
+            take(table, row, headers);
+          } else {
+            table.sendChange(row, headers);
+          }
         });
+  }
+
+  private void take(CapturedTable table, EncodedRow row, List<Header> headers) {
+    if (hasConfiguredKey.computeIfAbsent(
+        table.name(), name -> config.optionsFor(name).key() != null)) {
+      clashes.taken(table.name(), row.key(), position.get());
+    }
+    table.sendChange(row, headers);
+  }
+
+  private void giveUp(CapturedTable table, byte[] key, List<Header> headers) {
+    if (hasConfiguredKey.getOrDefault(table.name(), false)
+        && clashes.mayBeShared(table.name(), key, position.get())) {
+      tables.rowsUnknown(
+          table.name(), position.get(), "two rows may have shared its configured key for a moment");
+    } else {
+      table.sendDelete(key, headers);
+    }
   }
 
   private void followCascades(RowsEvent event, Cascades.Reach reach) {
@@ -123,13 +152,18 @@ final class Changes implements BinlogListener {
     StatementEffect effect = StatementEffect.of(database, sql);
     switch (effect.kind()) {
       case NONE -> {}
-      case INDEXES, DEFINITION -> tables.definitionChanged(effect, position.get());
+      case INDEXES -> tables.definitionChanged(effect, position.get());
+      case DEFINITION -> {
+        boolean mayHaveMissedCascades = tables.cascadesWereAheadOf(position.get());
+        tables.definitionChanged(effect, position.get());
+        if (mayHaveMissedCascades) {
+          cascadeAnyChange(effect);
+        }
+      }
       case WRITE -> {
         tables.rowsUnknown(
             effect.touches(), position.get(), "a session logged a statement in place of its rows");
-        tables.cascades().parents().stream()
-            .filter(effect.touches())
-            .forEach(this::cascadeAnyChange);
+        cascadeAnyChange(effect);
       }
     }
   }
@@ -138,6 +172,10 @@ final class Changes implements BinlogListener {
   public void rowsUnknown(TableName table, String reason) {
     tables.rowsUnknown(table, position.get(), reason);
     cascadeAnyChange(table);
+  }
+
+  private void cascadeAnyChange(StatementEffect effect) {
+    tables.cascades().parents().stream().filter(effect.touches()).forEach(this::cascadeAnyChange);
   }
 
   private void cascadeAnyChange(TableName parent) {

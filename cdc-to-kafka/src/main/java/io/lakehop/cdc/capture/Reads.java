@@ -104,18 +104,18 @@ final class Reads implements AutoCloseable {
   }
 
   private boolean startTask(CapturedTable table, TableRead read, BinlogDecoder binlog) {
-    if (!read.hasStarted()) {
+    if (read.isUntouched()) {
+      read.startedAt = System.nanoTime();
+    }
+    if (read.startOffsets.isEmpty()) {
       transaction.flush();
       read.startOffsets = table.topic().feed().endOffsets();
-      read.startedAt = System.nanoTime();
     }
     Range range = read.freeRange().orElse(null);
     ReadTask task;
     if (range != null) {
-      long before = binlog.transactionCount();
-      Visibility visibility =
-          new Visibility(binlog.position(), () -> binlog.transactionCount() - before);
-      task = new ChunkRead(sessions, source(table, read), range.keys, visibility, wake);
+
+      task = new ChunkRead(sessions, source(table, read), range.keys, Visibility.of(binlog), wake);
     } else if (read.running.isEmpty()) {
       transaction.flush();
       task = new TopicSweep(clients, table.topic().feed(), read.startOffsets, scratch, wake);
@@ -151,6 +151,7 @@ final class Reads implements AutoCloseable {
       }
       for (Running work : List.copyOf(read.running)) {
         if (work.task().isOvertaken()) {
+          LOG.info("Changes to {} overtook a part of its read, which starts again", table.name());
           work.task().cancel();
           read.running.remove(work);
         }
@@ -194,7 +195,12 @@ final class Reads implements AutoCloseable {
     } else if (piece instanceof Piece.Failed failed) {
       read.running.remove(work);
       failed(table, read, failed.cause());
-    } else {
+    } else if (piece instanceof Piece.GaveWay) {
+      read.running.remove(work);
+    } else if (piece instanceof Piece.Watch watch) {
+      transaction.flush();
+      watch.endOffsets().complete(table.topic().feed().endOffsets());
+    } else if (piece instanceof Piece.Swept) {
       table.finishRead();
     }
   }

@@ -50,8 +50,9 @@ final class TableRead {
         new TableState.Read(cause, List.of(), List.of(KeyRange.ALL), 0, rowsEstimated, null));
   }
 
-  boolean hasStarted() {
-    return !startOffsets.isEmpty();
+  /** Whether no row has been read for it, or is being read. */
+  boolean isUntouched() {
+    return running.isEmpty() && remaining.size() == 1 && remaining.get(0).keys.equals(KeyRange.ALL);
   }
 
   Optional<Range> freeRange() {

@@ -2,14 +2,12 @@ package io.lakehop.cdc.encode;
 
 import io.lakehop.cdc.binlog.Bytes;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableName;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -59,19 +57,17 @@ public final class ServerText {
     String sql =
         "SELECT %s FROM %s WHERE CAST(%s AS UNSIGNED) = %s LIMIT 1"
             .formatted(name, table.quoted(), name, Long.toUnsignedString(number));
-    try (Statement statement = session.streaming();
-        ResultSet result = statement.executeQuery(sql)) {
-      if (result.next()) {
-        return result.getString(1);
-      }
-    } catch (SQLException e) {
-      LakehopException failure = session.explain(e);
-      if (failure.fault() == LakehopException.Fault.OUTAGE) {
-        throw failure;
-      }
+    String reason = "the binlog names a member of " + column.name() + " only by its number";
+    try {
+      return session.queryBriefly(sql).stream()
+          .findFirst()
+          .orElseThrow(() -> new UnreadableRow(reason))
+          .text(0);
+    } catch (TableLocked e) {
+      throw new UnreadableRow(reason);
+    } catch (LakehopException e) {
+      throw e.fault() == LakehopException.Fault.OUTAGE ? e : new UnreadableRow(reason);
     }
-    throw new UnreadableRow(
-        "the binlog names a member of " + column.name() + " only by its number");
   }
 
   private final class Learned implements Decoder {

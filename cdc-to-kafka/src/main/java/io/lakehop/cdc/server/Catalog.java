@@ -84,6 +84,7 @@ public final class Catalog {
    * Describes a table as its first version, or is empty if there is no such table.
    *
    * @throws TableProblem if it can't be mirrored
+   * @throws TableLocked if that can't be told just now
    */
   public Optional<TableSchema> describe(TableName table) {
     if (!awaitDefinition(table)) {
@@ -114,7 +115,7 @@ public final class Catalog {
   /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
   private boolean awaitDefinition(TableName table) {
     try {
-      session.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
+      session.queryBriefly("SELECT * FROM " + table.quoted() + " LIMIT 0");
       return true;
     } catch (LakehopException e) {
       if (DENIED.contains(MySqlSession.errorCode(e))) {

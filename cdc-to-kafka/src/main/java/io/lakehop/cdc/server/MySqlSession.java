@@ -12,12 +12,16 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** One connection, in which neither the server's defaults nor its time zone affect what we read. */
 public final class MySqlSession implements AutoCloseable {
+  private static final Set<Integer> TIMED_OUT = Set.of(1205, 1969, 3024);
+
   private final MySqlConfig config;
   private final Connection connection;
   private final boolean mariaDb;
@@ -42,7 +46,7 @@ public final class MySqlSession implements AutoCloseable {
       statement.execute(
           "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_quote_show_create = 1, autocommit = 1,"
               + " character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
-              + " sql_big_selects = 1, net_write_timeout = 3600, wait_timeout = 2000000, "
+              + " sql_big_selects = 1, lock_wait_timeout = 30, net_write_timeout = 3600, wait_timeout = 2000000, "
               + (isMariaDb(connection) ? "max_statement_time = 0" : "max_execution_time = 0"));
     }
   }
@@ -108,6 +112,38 @@ public final class MySqlSession implements AutoCloseable {
     } catch (SQLException e) {
       throw explain(e);
     }
+  }
+
+  /** For a session that runs only short queries: silence from the server becomes a failure. */
+  public MySqlSession impatient() {
+    try {
+      connection.setNetworkTimeout(Runnable::run, (int) Duration.ofMinutes(2).toMillis());
+      return this;
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /**
+   * Runs a query on a table, but waits only a second for its lock and half a minute for the answer.
+   *
+   * @throws TableLocked if that was not enough
+   */
+  public List<Row> queryBriefly(String sql) {
+    String limit = mariaDb ? "max_statement_time = " : "max_execution_time = ";
+    execute("SET lock_wait_timeout = 1, " + limit + (mariaDb ? 30 : 30_000));
+    try {
+      return query(sql);
+    } catch (LakehopException e) {
+      throw timedOut(e) ? new TableLocked() : e;
+    } finally {
+      execute("SET lock_wait_timeout = 30, " + limit + 0);
+    }
+  }
+
+  /** Whether a query failed only because it waited too long for a lock. */
+  public static boolean timedOut(Throwable failure) {
+    return TIMED_OUT.contains(errorCode(failure));
   }
 
   /** A statement whose result arrives row by row. */

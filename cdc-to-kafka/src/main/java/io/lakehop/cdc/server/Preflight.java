@@ -13,9 +13,11 @@ import io.lakehop.contract.wire.TableSchema;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,19 +50,23 @@ public final class Preflight {
     this.catalog = new Catalog(session, config);
   }
 
-  /**
-   * Throws for the first setting or privilege that is wrong, and else gives the server's version.
-   */
+  /** Throws if a setting or a privilege is wrong, and else gives the server's version. */
   public String checkServer() {
-    expect("log_bin", "ON", "Set log_bin in the server's configuration and restart it.");
-    expect(
-        "binlog_format",
-        "ROW",
-        "Run SET GLOBAL binlog_format = ROW, keep it in the server's configuration, and reconnect the applications.");
-    expect(
-        "binlog_row_image",
-        "FULL",
-        "Run SET GLOBAL binlog_row_image = FULL, keep it in the server's configuration, and reconnect the applications.");
+    String reconnect = ", keep it in the server's configuration, and reconnect the applications.";
+    String wrong =
+        Stream.of(
+                expect(
+                    "log_bin", "ON", "Set log_bin in the server's configuration and restart it."),
+                expect("binlog_format", "ROW", "Run SET GLOBAL binlog_format = ROW" + reconnect),
+                expect(
+                    "binlog_row_image",
+                    "FULL",
+                    "Run SET GLOBAL binlog_row_image = FULL" + reconnect))
+            .flatMap(Optional::stream)
+            .collect(Collectors.joining(" It also has "));
+    if (!wrong.isEmpty()) {
+      throw LakehopException.setup("MySQL at " + mysql.address() + " has " + wrong);
+    }
     if (session.variable("server_id").equals(Long.toString(mysql.serverId()))) {
       throw LakehopException.usage(
           "mysql.server-id is the server's own id. Choose another number.");
@@ -70,13 +76,11 @@ public final class Preflight {
     return session.variable("version");
   }
 
-  private void expect(String variable, String wanted, String fix) {
-    String actual = session.variable(variable);
-    if (!actual.equalsIgnoreCase(wanted)) {
-      throw LakehopException.setup(
-          "MySQL at %s has %s = %s, and Lakehop needs %s. %s"
-              .formatted(mysql.address(), variable, actual, wanted, fix));
-    }
+  private Optional<String> expect(String variable, String wanted, String fix) {
+    return Optional.of(session.variable(variable))
+        .filter(actual -> !actual.equalsIgnoreCase(wanted))
+        .map(
+            actual -> "%s = %s, and Lakehop needs %s. %s".formatted(variable, actual, wanted, fix));
   }
 
   private <T> T needing(String privilege, Supplier<T> attempt) {
@@ -88,8 +92,8 @@ public final class Preflight {
         throw e;
       }
       throw LakehopException.setup(
-          "User '%s' lacks the %s privilege on MySQL at %s. Run: GRANT %s ON *.* TO %s;"
-              .formatted(mysql.user(), privilege, mysql.address(), privilege, catalog.account()),
+          "User '%s' lacks the %s privilege on MySQL at %s. Run: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;"
+              .formatted(mysql.user(), privilege, mysql.address(), catalog.account()),
           e);
     }
   }
@@ -128,7 +132,7 @@ public final class Preflight {
       candidates.add(glob.table().equals("*") ? table.database() + ".*" : table.toString());
     }
     throw LakehopException.usage(
-        "%s: %s matches no table that user '%s' can see. %sIf the name is right, run: GRANT SELECT ON %s.* TO %s;"
+        "%s: %s matches no table that user '%s' can see (views do not count). %sIf the name is right, run: GRANT SELECT ON %s.* TO %s;"
             .formatted(
                 setting,
                 glob,
@@ -138,8 +142,16 @@ public final class Preflight {
                 catalog.account()));
   }
 
-  public List<Source> sources() {
-    List<TableName> captured = catalog.capturedTables();
+  /**
+   * The tables to mirror. Those that were mirrored before are looked up even if we can't see them
+   * now.
+   */
+  public List<Source> sources(Collection<TableName> mirrored) {
+    List<TableName> captured =
+        Stream.concat(catalog.capturedTables().stream(), mirrored.stream().filter(mysql::captures))
+            .distinct()
+            .sorted()
+            .toList();
     checkLogged(captured);
     Cascades cascades = new Cascades(catalog, captured);
     List<Source> sources = new ArrayList<>();
@@ -153,8 +165,8 @@ public final class Preflight {
         catalog
             .describe(table)
             .ifPresent(schema -> sources.add(new Source(table, schema, rows, parents, null)));
-      } catch (TableProblem problem) {
-        sources.add(new Source(table, null, rows, parents, problem.text()));
+      } catch (TableProblem | TableLocked problem) {
+        sources.add(new Source(table, null, rows, parents, problem.getMessage()));
       }
     }
     return sources;

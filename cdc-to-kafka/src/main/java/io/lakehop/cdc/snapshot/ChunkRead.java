@@ -14,7 +14,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Reads and encodes one range of a table from a consistent snapshot, without locking a row. */
+/**
+ * Reads and encodes one range of a table from a consistent snapshot, without locking a row. Like
+ * any query it holds the table's metadata lock, behind which DDL and then everyone else would
+ * queue. So when its rows are not being taken, it gives up instead of waiting.
+ */
 public final class ChunkRead extends ReadTask {
   private final Sessions sessions;
   private final Source source;
@@ -61,13 +65,15 @@ public final class ChunkRead extends ReadTask {
         return range;
       }
       List<String> upTo = sql.bound(sql.boundaryCells(boundary));
-      hand(new Piece.Split(upTo));
+      handSoon(new Piece.Split(upTo));
       return new KeyRange(range.after(), upTo);
     }
   }
 
   private void read(MySqlSession session, KeyRange chunk) throws SQLException {
-    visibility.await(session, this::checkWanted);
+    while (!visibility.holds(session)) {
+      pause();
+    }
     session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     // From here on no DDL can slip in: any that affects the query lies before the high position.
     session.execute("SELECT 1 FROM " + source.schema().table().quoted() + " LIMIT 0");
@@ -90,7 +96,7 @@ public final class ChunkRead extends ReadTask {
                 .formatted(String.join(", ", source.schema().key())));
       }
       if (bytes >= PIECE_BYTES) {
-        hand(new Piece.Rows(high, sourceTime, rows, sql.bound(lastKey)));
+        handSoon(new Piece.Rows(high, sourceTime, rows, sql.bound(lastKey)));
         rows = new ArrayList<>();
         bytes = 0;
       }

@@ -1,14 +1,17 @@
 package io.lakehop.cdc.snapshot;
 
+import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.contract.wire.BinlogPosition;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,13 +29,19 @@ public abstract class ReadTask implements Runnable {
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadTask.class);
   private static final long MOST_CHANGED_BYTES = 128 << 20;
+  private static final long PATIENCE = Duration.ofSeconds(3).toNanos();
   private static final int BYTES_PER_ENTRY = 110;
 
   private final BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(4);
   private final Set<ByteBuffer> changed = new HashSet<>();
   private final Runnable wake;
   private long changedBytes;
+  private boolean watching = true;
   private volatile boolean cancelled;
+
+  private static final class NotTaken extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
   ReadTask(Runnable wake) {
     this.wake = wake;
@@ -47,7 +56,10 @@ public abstract class ReadTask implements Runnable {
         checkWanted();
         read();
       } catch (IOException | RuntimeException | Error e) {
-        hand(new Piece.Failed(e));
+        hand(
+            e instanceof NotTaken || MySqlSession.timedOut(e)
+                ? new Piece.GaveWay()
+                : new Piece.Failed(e));
       }
     } catch (CancellationException e) {
       LOG.debug("A read was cancelled", e);
@@ -55,15 +67,33 @@ public abstract class ReadTask implements Runnable {
   }
 
   final void hand(Piece piece) {
+    hand(piece, Long.MAX_VALUE);
+  }
+
+  /** For a worker that holds a lock: ends the task if the piece is not taken in a few seconds. */
+  final void handSoon(Piece piece) {
+    hand(piece, PATIENCE);
+  }
+
+  private void hand(Piece piece, long patience) {
+    long start = System.nanoTime();
     try {
       do {
         checkWanted();
+        if (System.nanoTime() - start > patience) {
+          throw new NotTaken();
+        }
       } while (!pieces.offer(piece, 100, TimeUnit.MILLISECONDS));
       wake.run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
     }
+  }
+
+  final void pause() {
+    checkWanted();
+    LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
   }
 
   final void checkWanted() {
@@ -75,13 +105,19 @@ public abstract class ReadTask implements Runnable {
   /** The next piece, if it has come and the binlog has reached the place for it. */
   public final @Nullable Piece next(BinlogPosition position) {
     Piece piece = pieces.peek();
-    return piece instanceof Piece.Rows rows && !position.hasReached(rows.high())
-        ? null
-        : pieces.poll();
+    if (piece == null || (piece instanceof Piece.Rows rows && !position.hasReached(rows.high()))) {
+      return null;
+    }
+    if (piece instanceof Piece.Watch || piece instanceof Piece.Unwatch) {
+      watching = piece instanceof Piece.Watch;
+      changed.clear();
+      changedBytes = 0;
+    }
+    return pieces.remove();
   }
 
   public final void keyChanged(byte[] key) {
-    if (!isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
+    if (watching && !isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
       changedBytes += key.length + BYTES_PER_ENTRY;
     }
   }

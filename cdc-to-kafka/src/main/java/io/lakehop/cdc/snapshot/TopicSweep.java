@@ -1,5 +1,7 @@
 package io.lakehop.cdc.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.spill.SpillBuckets;
 import io.lakehop.contract.wire.Feed;
@@ -12,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
@@ -20,6 +23,9 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Ends a read of a table whose topic was not empty. Every row that exists has been written since
  * the read started, so a key last written before that belongs to a row that is gone.
+ *
+ * <p>The long scan only finds candidates. Changes are watched just for the short tail after it, so
+ * a busy table can't overtake the sweep.
  */
 public final class TopicSweep extends ReadTask {
   private static final long BUCKET_BYTES = 16 << 20;
@@ -32,7 +38,6 @@ public final class TopicSweep extends ReadTask {
   private final List<Long> startOffsets;
   private final Path scratch;
 
-  /** The feed's end offsets must cover every record sent so far. */
   public TopicSweep(
       KafkaClients clients, Feed feed, List<Long> startOffsets, Path scratch, Runnable wake) {
     super(wake);
@@ -44,11 +49,11 @@ public final class TopicSweep extends ReadTask {
 
   @Override
   void read() throws IOException {
+    hand(new Piece.Unwatch());
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
       for (int partition = 0; partition < startOffsets.size(); partition++) {
-        try (SpillBuckets keys = new SpillBuckets(scratch, BUCKET_BYTES)) {
-          spill(consumer, partition, keys);
-          keys.drain(new LatestOfEach(partition));
+        if (startOffsets.get(partition) > 0) {
+          sweep(consumer, new TopicPartition(feed.topic(), partition));
         }
       }
     } catch (KafkaException e) {
@@ -57,12 +62,56 @@ public final class TopicSweep extends ReadTask {
     hand(new Piece.Swept());
   }
 
-  private void spill(KafkaConsumer<byte[], byte[]> consumer, int partition, SpillBuckets keys)
+  private void sweep(KafkaConsumer<byte[], byte[]> consumer, TopicPartition source)
       throws IOException {
-    TopicPartition source = new TopicPartition(feed.topic(), partition);
     consumer.assign(List.of(source));
     consumer.seekToBeginning(List.of(source));
-    while (consumer.position(source) < feed.endOffsets().get(partition)) {
+    try (SpillBuckets all = new SpillBuckets(scratch, BUCKET_BYTES);
+        SpillBuckets candidates = new SpillBuckets(scratch, BUCKET_BYTES)) {
+      spill(consumer, source, feed.endOffsets().get(source.partition()), all);
+      all.drain(
+          new Unsettled(
+              (verdict, keys) -> {
+                for (byte[] key : keys) {
+                  candidates.add(key, verdict);
+                }
+              }));
+      if (candidates.isEmpty()) {
+        return;
+      }
+      spill(
+          consumer,
+          source,
+          requireNonNull(consumer.endOffsets(List.of(source)).get(source)),
+          candidates);
+      Piece.Watch watch = new Piece.Watch(new CompletableFuture<>());
+      hand(watch);
+      spill(consumer, source, awaitAnswer(watch).get(source.partition()), candidates);
+      candidates.drain(
+          new Unsettled(
+              (verdict, keys) -> {
+                int version =
+                    Arrays.equals(verdict, LEFT_OVER)
+                        ? feed.schemaVersion()
+                        : RowHeaders.EARLIER_GENERATION;
+                hand(new Piece.Leftovers(source.partition(), version, keys));
+              }));
+      hand(new Piece.Unwatch());
+    }
+  }
+
+  private List<Long> awaitAnswer(Piece.Watch watch) {
+    while (!watch.endOffsets().isDone()) {
+      pause();
+    }
+    return watch.endOffsets().join();
+  }
+
+  private void spill(
+      KafkaConsumer<byte[], byte[]> consumer, TopicPartition source, long end, SpillBuckets keys)
+      throws IOException {
+    int partition = source.partition();
+    while (consumer.position(source) < end) {
       checkWanted();
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
         if (record.value() == null || record.offset() >= startOffsets.get(partition)) {
@@ -75,12 +124,17 @@ public final class TopicSweep extends ReadTask {
     }
   }
 
-  private final class LatestOfEach implements SpillBuckets.Visitor {
-    private final int partition;
+  private interface Taker {
+    void take(byte[] verdict, List<byte[]> keys) throws IOException;
+  }
+
+  /** Passes on the keys whose latest entry is not settled. */
+  private static final class Unsettled implements SpillBuckets.Visitor {
+    private final Taker taker;
     private final Map<ByteBuffer, byte[]> latest = new HashMap<>();
 
-    LatestOfEach(int partition) {
-      this.partition = partition;
+    Unsettled(Taker taker) {
+      this.taker = taker;
     }
 
     @Override
@@ -89,21 +143,18 @@ public final class TopicSweep extends ReadTask {
     }
 
     @Override
-    public void endOfBucket() {
-      handKeys(LEFT_OVER, feed.schemaVersion());
-      handKeys(OF_EARLIER_GENERATION, RowHeaders.EARLIER_GENERATION);
-      latest.clear();
-    }
-
-    private void handKeys(byte[] verdict, int schemaVersion) {
-      List<byte[]> keys =
-          latest.entrySet().stream()
-              .filter(entry -> Arrays.equals(entry.getValue(), verdict))
-              .map(entry -> entry.getKey().array())
-              .toList();
-      if (!keys.isEmpty()) {
-        hand(new Piece.Leftovers(partition, schemaVersion, keys));
+    public void endOfBucket() throws IOException {
+      for (byte[] verdict : List.of(LEFT_OVER, OF_EARLIER_GENERATION)) {
+        List<byte[]> keys =
+            latest.entrySet().stream()
+                .filter(entry -> Arrays.equals(entry.getValue(), verdict))
+                .map(entry -> entry.getKey().array())
+                .toList();
+        if (!keys.isEmpty()) {
+          taker.take(verdict, keys);
+        }
       }
+      latest.clear();
     }
   }
 }

@@ -1,14 +1,13 @@
 package io.lakehop.cdc.snapshot;
 
+import io.lakehop.cdc.binlog.BinlogDecoder;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.contract.wire.BinlogPosition;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
- * Waits until queries see all that the binlog holds up to a position. A transaction reaches the
+ * Tells when queries see all that the binlog holds up to a position. A transaction reaches the
  * binlog before InnoDB shows it, under semi-synchronous replication many seconds before. A chunk
  * read in between would put an old row after the new one.
  *
@@ -20,11 +19,14 @@ import java.util.function.LongSupplier;
  */
 public record Visibility(BinlogPosition low, LongSupplier transactionsSince) {
 
-  void await(MySqlSession session, Runnable checkWanted) {
-    while (!(session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session))) {
-      checkWanted.run();
-      LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
-    }
+  /** For all that the reader has passed. It must be between transactions. */
+  public static Visibility of(BinlogDecoder binlog) {
+    long before = binlog.transactionCount();
+    return new Visibility(binlog.position(), () -> binlog.transactionCount() - before);
+  }
+
+  public boolean holds(MySqlSession session) {
+    return session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session);
   }
 
   private boolean holdsOnMariaDb(MySqlSession session) {

@@ -13,11 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Plan(
     List<String> findings, List<Table> tables, @JsonIgnore List<String> configMistakes) {
 
-  /**
-   * One table's part.
-   *
-   * @param cascadesFrom tables whose foreign-key cascades make it necessary to read this one again
-   */
+  /** One table's part. */
   public record Table(
       String table,
       long rowsEstimated,
@@ -25,8 +21,8 @@ public record Plan(
       String topic,
       @Nullable String lakeTable,
       List<String> partitionBy,
-      List<String> cascadesFrom,
       String action,
+      List<String> notes,
       @Nullable String problem) {}
 
   public static Plan make(Config config) {

@@ -1,6 +1,9 @@
 package io.lakehop.cli.check;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.cdc.publish.Topics;
+import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cli.print.Output;
@@ -14,6 +17,7 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.Provisioner;
@@ -23,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Asks MySQL, Kafka and the lake what a {@link Plan} needs to know. */
@@ -37,6 +43,7 @@ final class Planner {
   }
 
   Plan plan() {
+    Jobs.checkOptions(config);
     try (MySqlSession session = config.mysql() == null ? null : MySqlSession.open(config.mysql())) {
       Preflight preflight = session == null ? null : new Preflight(session, config);
       if (preflight != null) {
@@ -63,6 +70,22 @@ final class Planner {
             preflight == null ? sourcesIn(log) : sourcesOn(preflight, log)) {
           tables.add(plan(source, topics, log, lake));
         }
+        Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
+        for (TableName gone : log.mirroredTables()) {
+          if (preflight != null && !planned.contains(gone.toString())) {
+            tables.add(
+                new Plan.Table(
+                    gone.toString(),
+                    0,
+                    List.of(),
+                    TopicNames.of(config.name(), gone),
+                    null,
+                    List.of(),
+                    "retire",
+                    List.of(),
+                    null));
+          }
+        }
         return new Plan(findings, tables, mistakes);
       }
     }
@@ -70,7 +93,7 @@ final class Planner {
 
   private static List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
     preflight.checkGlobs(log.tables().stream().map(TableState::table).toList());
-    return preflight.sources();
+    return preflight.sources(log.mirroredTables());
   }
 
   /** Hop 2 alone knows only what hop 1 has told it. */
@@ -100,19 +123,31 @@ final class Planner {
     String topic = TopicNames.of(config.name(), name);
     String lakeTable = null;
     String problem = source.problem();
+    String action = "load";
     try {
       topics.check(topic);
       if (lake != null && schema != null) {
         lakeTable = lake.identifier(name).toString();
-        checkConfig(schema, lakeTable);
+        checkConfig(schema, lakeTable, state.isEmpty());
         new Provisioner(config, lake).findOwn(name);
+      }
+      if (schema != null && state.isPresent()) {
+        action = nextStep(state.get(), schema, log);
       }
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
     }
-    if (problem == null
-        && log.openRequests().stream().noneMatch(request -> request.table().equals(name))) {
-      problem = state.flatMap(log::problem).orElse(null);
+    List<String> notes = new ArrayList<>();
+    if (!source.cascadesFrom().isEmpty()) {
+      notes.add(
+          "It is read again whenever a foreign key may cascade from "
+              + source.cascadesFrom().stream()
+                  .map(TableName::toString)
+                  .collect(Collectors.joining(", "))
+              + ".");
+    }
+    if (problem == null) {
+      state.flatMap(log::problem).ifPresent(last -> notes.add("The last run blocked it: " + last));
     }
     return new Plan.Table(
         name.toString(),
@@ -123,12 +158,31 @@ final class Planner {
         Objects.requireNonNullElse(config.optionsFor(name).partitionBy(), List.of()).stream()
             .map(Object::toString)
             .toList(),
-        source.cascadesFrom().stream().map(TableName::toString).toList(),
-        problem != null ? "be blocked" : state.isPresent() ? "resume" : "load",
+        problem == null ? action : "be blocked",
+        notes,
         problem);
   }
 
-  private void checkConfig(TableSchema schema, String lakeTable) {
+  private String nextStep(TableState state, TableSchema now, ControlLog log) {
+    TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
+    boolean asked =
+        log.openRequests().stream().anyMatch(request -> request.table().equals(state.table()));
+    boolean retired = state.phase() == TableState.Phase.RETIRED;
+    if (Definitions.areSame(known, now)) {
+      return asked || retired
+          ? "read again"
+          : log.problem(state).isPresent() ? "try again" : "resume";
+    }
+    if (!asked && !retired && Definitions.fitsConfig(known, config.optionsFor(state.table()))) {
+      throw Definitions.changed(state.table());
+    }
+    return "rebuild";
+  }
+
+  /**
+   * For a table that has run, the cause may be DDL, which must not keep the others from starting.
+   */
+  private void checkConfig(TableSchema schema, String lakeTable, boolean isNew) {
     try {
       TableName rival = lakeNames.putIfAbsent(lakeTable, schema.table());
       if (rival != null) {
@@ -138,7 +192,9 @@ final class Planner {
       }
       Layout.of(schema, config.optionsFor(schema.table()));
     } catch (TableProblem mistake) {
-      mistakes.add(schema.table() + ": " + mistake.text());
+      if (isNew) {
+        mistakes.add(schema.table() + ": " + mistake.text());
+      }
       throw mistake;
     }
   }

@@ -56,8 +56,6 @@ final class LocalFlink implements AutoCloseable {
                   .setNumSlotsPerTaskManager(parallelism + 1)
                   .build());
       cluster.start();
-    } catch (IllegalArgumentException e) {
-      throw badOption(e);
     } catch (Exception e) {
       throw LakehopException.setup(
           "Flink can't start (" + Causes.summary(e) + "). Check the config's flink section.", e);
@@ -66,19 +64,10 @@ final class LocalFlink implements AutoCloseable {
 
   LocalJob submit(String hop, Configuration options, Consumer<StreamExecutionEnvironment> graph) {
     options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
-    try {
-      StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
-      graph.accept(job);
-      return new LocalJob(
-          hop, cluster, cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
-    } catch (IllegalArgumentException e) {
-      throw badOption(e);
-    }
-  }
-
-  private static LakehopException badOption(IllegalArgumentException failure) {
-    return LakehopException.usage(
-        "flink: " + failure.getMessage() + " Mend that option in the config.");
+    StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
+    graph.accept(job);
+    return new LocalJob(
+        hop, cluster, cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
   }
 
   @Override

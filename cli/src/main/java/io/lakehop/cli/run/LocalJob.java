@@ -24,6 +24,7 @@ final class LocalJob {
   private final JobID id;
   private final CompletableFuture<JobResult> result;
   private long lastFailureAt;
+  private int failures;
 
   LocalJob(String hop, MiniCluster cluster, JobID id) {
     this.hop = hop;
@@ -53,7 +54,9 @@ final class LocalJob {
       if (known.isEmpty() || known.get().fault() == LakehopException.Fault.OUTAGE) {
         System.err.println(
             hop
-                + " will try again: "
+                + " will try again (failure "
+                + ++failures
+                + "): "
                 + known.map(Throwable::getMessage).orElseGet(() -> Causes.summary(cause)));
       }
     }

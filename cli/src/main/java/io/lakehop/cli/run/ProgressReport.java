@@ -31,7 +31,7 @@ final class ProgressReport implements AutoCloseable {
   private final Rate applying;
   private final Map<String, String> remarks = new HashMap<>();
   private final long sentBefore;
-  private final long appliedBefore;
+  private long appliedBefore;
   private Instant lastTick = started;
   private Instant lastPrint = started;
   private String lastLine = "";
@@ -59,6 +59,8 @@ final class ProgressReport implements AutoCloseable {
     Instant now = Instant.now();
     log.follow();
     Status status = Status.of(config, log);
+    // A lake table that was deleted or rolled back sets the count back.
+    appliedBefore = Math.min(appliedBefore, applied(status));
     remark(status, true);
     if (now.isBefore(lastTick.plus(BUSY_LINES))) {
       return;
@@ -146,6 +148,8 @@ final class ProgressReport implements AutoCloseable {
   }
 
   boolean summarize() {
+    // Finds out in seconds, where reading would take a minute, that Kafka is away.
+    new KafkaClients(config).countBrokers();
     Status status = Status.of(config, log.refresh());
     boolean fine = remark(status, false);
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
@@ -155,7 +159,9 @@ final class ProgressReport implements AutoCloseable {
       summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
-      summary.append(" To the lake: about ").append(moved(applied(status) - appliedBefore, seconds));
+      summary
+          .append(" To the lake: about ")
+          .append(moved(applied(status) - appliedBefore, seconds));
       summary.append(
           lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
     }

@@ -4,10 +4,14 @@ import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.TextTable;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.TableState;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,17 +20,41 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a pipeline stands, from its control topic alone.
  *
- * @param secondsSinceHeard since hop 1 last committed; null if it never ran
+ * @param cdcToKafka whether hop 1 is up; likewise {@code kafkaToLake}
  * @param sourceLagSeconds how far Kafka is behind MySQL's clock; null until hop 1 first catches up
  */
 public record Status(
     String pipeline,
     @Nullable String binlogPosition,
     long binlogBytesBehind,
-    @Nullable Long secondsSinceHeard,
+    Job cdcToKafka,
+    Job kafkaToLake,
     @Nullable Long sourceLagSeconds,
     List<Table> tables) {
-  private static final long SILENCE_SECONDS = 10;
+
+  /**
+   * A hop's signs of life.
+   *
+   * @param secondsSinceHeard null if it never ran
+   */
+  public record Job(boolean running, @Nullable Long secondsSinceHeard) {
+    static Job of(ControlLog log, Heartbeat.Hop hop) {
+      Optional<Duration> silence =
+          log.heardAt(hop).map(time -> Duration.between(time, Instant.now()));
+      return new Job(
+          silence.filter(length -> length.compareTo(Pulse.SILENCE) < 0).isPresent(),
+          silence.map(length -> Math.max(0, length.toSeconds())).orElse(null));
+    }
+
+    String text() {
+      if (secondsSinceHeard == null) {
+        return "has not run";
+      }
+      return (running ? "was heard " : "is down, and was last heard ")
+          + Output.duration(secondsSinceHeard)
+          + " ago";
+    }
+  }
 
   /**
    * One table.
@@ -56,7 +84,8 @@ public record Status(
         config.name(),
         mark.map(last -> last.position().toString()).orElse(null),
         mark.map(Mark::bytesBehind).orElse(0L),
-        log.markWrittenAt().map(time -> Math.max(0, now - time.toEpochMilli()) / 1000).orElse(null),
+        Job.of(log, Heartbeat.Hop.CDC_TO_KAFKA),
+        Job.of(log, Heartbeat.Hop.KAFKA_TO_LAKE),
         mark.filter(last -> last.sourceTime() > 0)
             .map(last -> Math.max(0, now - last.sourceTime()) / 1000)
             .orElse(null),
@@ -85,15 +114,11 @@ public record Status(
   }
 
   public String text() {
-    if (secondsSinceHeard == null) {
+    if (binlogPosition == null) {
       return "Pipeline " + pipeline + " has not run yet. Start it with `lakehop run`.\n";
     }
-    StringBuilder text = new StringBuilder("Pipeline " + pipeline + ": cdc-to-kafka ");
-    text.append(
-        secondsSinceHeard < SILENCE_SECONDS
-            ? "is running"
-            : "was last heard " + Output.duration(secondsSinceHeard) + " ago");
-    text.append(", at ").append(binlogPosition);
+    StringBuilder text =
+        new StringBuilder("cdc-to-kafka " + cdcToKafka.text() + ". It is at " + binlogPosition);
     if (sourceLagSeconds != null) {
       text.append(", ").append(Output.duration(sourceLagSeconds)).append(" behind MySQL");
     }
@@ -115,7 +140,7 @@ public record Status(
           table.lagRecords,
           table.zeroDates);
     }
-    text.append(".\n\n").append(grid);
+    text.append(".\nkafka-to-lake ").append(kafkaToLake.text()).append(".\n\n").append(grid);
     for (Table table : tables) {
       remark(table).ifPresent(remark -> text.append('\n').append(remark).append('\n'));
     }

@@ -15,10 +15,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -41,6 +43,7 @@ final class Comparison {
   private long mysqlRows;
   private long lakeRows;
   private long wrong;
+  private long lagged;
   private long changing;
   private long unconfirmed;
 
@@ -97,6 +100,8 @@ final class Comparison {
     private final Consumer<Suspect> suspects;
     private final Map<List<String>, ByteBuffer> unmatched = new HashMap<>();
 
+    private final Set<List<String>> inMySql = new HashSet<>();
+
     Matcher(Consumer<Suspect> suspects) {
       this.suspects = suspects;
     }
@@ -111,6 +116,10 @@ final class Comparison {
         }
         return;
       }
+      if (!inMySql.add(key)) {
+        countWrong(key, "more than once in MySQL, so its `key` is not unique");
+        return;
+      }
       ByteBuffer inLake = unmatched.remove(key);
       if (inLake == null || !digest(inLake).equals(digest(entry))) {
         suspect(key, digest(entry), inLake);
@@ -121,13 +130,14 @@ final class Comparison {
     public void endOfBucket() {
       unmatched.forEach((key, inLake) -> suspect(key, null, inLake));
       unmatched.clear();
+      inMySql.clear();
     }
 
-    private void suspect(List<String> key, @Nullable UUID inMySql, @Nullable ByteBuffer inLake) {
+    private void suspect(List<String> key, @Nullable UUID digest, @Nullable ByteBuffer inLake) {
       suspects.accept(
           new Suspect(
               key,
-              inMySql,
+              digest,
               inLake == null ? null : digest(inLake),
               inLake == null ? 0 : inLake.getInt(MYSQL_ENTRY)));
     }
@@ -144,7 +154,8 @@ final class Comparison {
    */
   List<Suspect> recheck(List<Suspect> suspects) throws IOException, SQLException {
     Map<List<String>, Suspect> now = new HashMap<>();
-    suspects.forEach(suspect -> now.put(suspect.key(), new Suspect(suspect.key(), null, null, 0)));
+    // A missing row has no file to show that it came and went, so it gets one more look.
+    suspects.forEach(suspect -> now.put(suspect.key(), new Suspect(suspect.key(), null, null, 1)));
     lake.scan(
         row ->
             now.computeIfPresent(
@@ -163,6 +174,7 @@ final class Comparison {
                 row.key(),
                 (key, seen) -> new Suspect(key, row.digest(), seen.inLake(), seen.lakeFile())));
     List<Suspect> inFlux = new ArrayList<>();
+    long wrongBefore = wrong;
     for (Suspect then : open) {
       Suspect again = requireNonNull(now.get(then.key()));
       if (again.equals(then)) {
@@ -171,6 +183,7 @@ final class Comparison {
         inFlux.add(again);
       }
     }
+    lagged += suspects.size() - inFlux.size() - (wrong - wrongBefore);
     return inFlux;
   }
 
@@ -220,13 +233,14 @@ final class Comparison {
         mysqlRows,
         lakeRows,
         wrong,
+        lagged,
         changing,
         unconfirmed,
         differences,
         problem);
   }
 
-  /** A long value is kept as its start, its length and its digest. */
+  /** A long value is kept as its start and its digest. */
   private void keepIfShown(Row row, Map<List<String>, Row> kept) {
     if (examples.containsKey(row.key())) {
       List<@Nullable String> cells = new ArrayList<>();
@@ -234,10 +248,9 @@ final class Comparison {
         cells.add(
             cell == null || cell.length() <= LONGEST_VALUE
                 ? cell
-                : "%s... (%d characters, digest %.8s)"
+                : "%s... (a longer value, with digest %.8s)"
                     .formatted(
                         cell.substring(0, LONGEST_VALUE),
-                        cell.length(),
                         UUID.nameUUIDFromBytes(cell.getBytes(UTF_8))));
       }
       kept.put(row.key(), new Row(row.key(), cells, row.file()));

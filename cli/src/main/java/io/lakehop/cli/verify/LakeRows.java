@@ -1,6 +1,7 @@
 package io.lakehop.cli.verify;
 
 import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Layout;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -24,8 +25,8 @@ record LakeRows(Table table, TableSchema schema) {
 
   void scan(Consumer<Row> each) throws IOException {
     table.refresh();
-    List<Types.NestedField> fields = new ArrayList<>();
-    schema.columns().forEach(column -> fields.add(table.schema().asStruct().field(column.name())));
+    List<Types.NestedField> fields =
+        new ArrayList<>(Layout.fieldsOf(table.schema(), schema, schema.columns()));
     int width = fields.size();
     fields.add(MetadataColumns.FILE_PATH);
     int[] key = schema.keyPositions();

@@ -4,8 +4,10 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
@@ -18,16 +20,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a running pipeline to catch up with MySQL, and notices one that is not running. */
 final class PipelineWatch implements AutoCloseable {
-  private static final Duration MARK_SILENCE = Duration.ofSeconds(6);
 
   private final @Nullable ControlLog log;
   private final Lake lake;
-  private final Duration lakeSilence;
+
   private final Duration patience;
   private @Nullable String stopped;
 
@@ -41,7 +41,7 @@ final class PipelineWatch implements AutoCloseable {
   PipelineWatch(Config config, Lake lake, Duration patience) {
     this.lake = lake;
     this.patience = patience;
-    this.lakeSilence = config.requireLake().commitInterval().multipliedBy(2).plusSeconds(20);
+
     ControlLog opened = null;
     try {
       KafkaClients clients = new KafkaClients(config);
@@ -61,6 +61,11 @@ final class PipelineWatch implements AutoCloseable {
 
   List<TableName> knownTables() {
     return log == null ? List.of() : log.tables().stream().map(TableState::table).toList();
+  }
+
+  /** The tables that hop 1 has, or should have. */
+  List<TableName> mirroredTables() {
+    return log == null ? List.of() : log.mirroredTables();
   }
 
   Optional<String> problem(TableName table) {
@@ -85,34 +90,31 @@ final class PipelineWatch implements AutoCloseable {
                     && tables.stream()
                         .flatMap(table -> control.table(table).stream())
                         .noneMatch(state -> state.owesRowsFrom(position)),
-            control::markWrittenAt,
-            MARK_SILENCE,
+            control,
+            Heartbeat.Hop.CDC_TO_KAFKA,
             deadline);
     if (inKafka != Outcome.CAUGHT_UP) {
-      stopped = inKafka == Outcome.STOPPED ? "cdc-to-kafka is not running" : null;
+
       return inKafka;
     }
     Map<TableName, Feed> feeds = new HashMap<>();
     tables.forEach(
         table ->
             control.table(table).map(TableState::feed).ifPresent(feed -> feeds.put(table, feed)));
-    Outcome inLake =
-        until(
-            () -> {
-              control.refresh();
-              feeds
-                  .entrySet()
-                  .removeIf(
-                      entry ->
-                          problem(entry.getKey()).isPresent()
-                              || holds(entry.getKey(), entry.getValue()));
-              return feeds.isEmpty();
-            },
-            () -> feeds.keySet().stream().map(control::lakeReportedAt).toList(),
-            lakeSilence,
-            deadline);
-    stopped = inLake == Outcome.STOPPED ? "kafka-to-lake is not running" : null;
-    return inLake;
+    return until(
+        () -> {
+          control.refresh();
+          feeds
+              .entrySet()
+              .removeIf(
+                  entry ->
+                      problem(entry.getKey()).isPresent()
+                          || holds(entry.getKey(), entry.getValue()));
+          return feeds.isEmpty();
+        },
+        control,
+        Heartbeat.Hop.KAFKA_TO_LAKE,
+        deadline);
   }
 
   private boolean holds(TableName table, Feed feed) {
@@ -122,18 +124,19 @@ final class PipelineWatch implements AutoCloseable {
         .isPresent();
   }
 
-  private static Outcome until(
-      BooleanSupplier done, Supplier<Object> signOfLife, Duration silence, Instant deadline) {
-    Object lastSign = signOfLife.get();
+  private Outcome until(
+      BooleanSupplier done, ControlLog control, Heartbeat.Hop hop, Instant deadline) {
+    Optional<Instant> lastSign = control.heardAt(hop);
     Instant heard = Instant.now();
     while (!done.getAsBoolean()) {
       Instant now = Instant.now();
-      Object sign = signOfLife.get();
+      Optional<Instant> sign = control.heardAt(hop);
       if (!sign.equals(lastSign)) {
         lastSign = sign;
         heard = now;
       }
-      if (now.isAfter(heard.plus(silence))) {
+      if (now.isAfter(heard.plus(Pulse.SILENCE))) {
+        stopped = hop.command() + " is not running";
         return Outcome.STOPPED;
       }
       if (now.isAfter(deadline)) {

@@ -20,6 +20,7 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
    * One table.
    *
    * @param result equal, differs, lagging, blocked or not compared
+   * @param laggedRows rows that differed at first, and were equal once the pipeline had caught up
    * @param changingRows rows that changed at every look, and so could not be compared
    * @param unconfirmedRows rows that differed, and for which lag was not ruled out
    */
@@ -29,13 +30,14 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
       long mysqlRows,
       long lakeRows,
       long wrongRows,
+      long laggedRows,
       long changingRows,
       long unconfirmedRows,
       List<Difference> differences,
       @Nullable String problem) {
 
     static Table notCompared(TableName table, String problem) {
-      return new Table(table.toString(), "not compared", 0, 0, 0, 0, 0, List.of(), problem);
+      return new Table(table.toString(), "not compared", 0, 0, 0, 0, 0, 0, List.of(), problem);
     }
   }
 
@@ -71,6 +73,9 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
             stopped
                 + ", so the lake was compared as it is. To bring it up to date, run `lakehop run --until-caught-up`.");
       }
+      if (tables.stream().anyMatch(table -> table.result.equals("differs"))) {
+        lines.add("To mend a table that stays different, run `lakehop resync --table DB.TABLE`.");
+      }
       lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "table") + ".");
     }
     return grid
@@ -96,6 +101,13 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
               + ": "
               + Output.count(table.wrongRows - table.differences.size(), "more wrong row")
               + ". See --show.");
+    }
+    if (table.laggedRows > 0) {
+      lines.add(
+          table.table
+              + ": "
+              + Output.count(table.laggedRows, "row")
+              + " differed only by lag, and then caught up.");
     }
     if (table.changingRows > 0) {
       lines.add(

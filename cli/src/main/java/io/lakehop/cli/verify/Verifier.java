@@ -3,10 +3,12 @@ package io.lakehop.cli.verify;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
+import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Scratch;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.MySqlErrors;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableName;
@@ -21,6 +23,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -60,7 +64,10 @@ public final class Verifier {
       Suspects suspects = new Suspects(watch, session);
       List<Comparison> compared = new ArrayList<>();
       List<Verdicts.Table> verdicts = new ArrayList<>();
-      for (TableName name : choose.apply(verifier.catalog.capturedTables())) {
+      // A table that we may no longer see is not in the catalog, and must not pass for that.
+      Set<TableName> all = new TreeSet<>(verifier.catalog.capturedTables());
+      watch.mirroredTables().stream().filter(mysql::captures).forEach(all::add);
+      for (TableName name : choose.apply(List.copyOf(all))) {
         try {
           Optional<TableSchema> schema = verifier.catalog.describe(name);
           if (schema.isPresent()) {
@@ -73,14 +80,19 @@ public final class Verifier {
                 suspect -> suspects.add(comparison, suspect));
             compared.add(comparison);
           }
-        } catch (TableProblem problem) {
+        } catch (TableProblem | TableLocked problem) {
           verdicts.add(
-              Verdicts.Table.notCompared(name, watch.problem(name).orElse(problem.text())));
+              Verdicts.Table.notCompared(
+                  name, watch.problem(name).orElse(String.valueOf(problem.getMessage()))));
         }
       }
       suspects.settle();
       for (Comparison comparison : compared) {
         verdicts.add(comparison.verdict(watch.problem(comparison.name()).orElse(null)));
+      }
+      if (verdicts.isEmpty()) {
+        throw LakehopException.setup(
+            "MySQL no longer has any table that mysql.tables selects, so there is nothing to compare.");
       }
       verdicts.sort(Comparator.comparing(Verdicts.Table::table));
       return new Verdicts(

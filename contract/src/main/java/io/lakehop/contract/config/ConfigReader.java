@@ -16,7 +16,8 @@ public final class ConfigReader {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
   private static final Pattern HOST =
       Pattern.compile("[\\w.-]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*");
-  private static final Pattern BROKER = Pattern.compile("(\\w+://)?[\\w.:\\[\\]-]+:\\d{1,5}");
+  private static final Pattern BROKER =
+      Pattern.compile("(\\w+://)?[\\w.:\\[\\]-]+:([1-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d)");
   private static final Pattern URI_SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:.*");
 
   private ConfigReader() {}
@@ -145,6 +146,7 @@ public final class ConfigReader {
   private static TableOptions options(Section table) {
     // A table's settings for a target that the pipeline lacks have no effect.
     table.allowing("mode", "name", "key", "columns", "iceberg", "hive");
+    table.get("hive").allowing("partition-by", "partition-commit");
     Section mode = table.get("mode");
     if (mode.isPresent() && !mode.rawText().equalsIgnoreCase("mirror")) {
       throw mode.error("the only mode is `mirror`.");

@@ -5,7 +5,6 @@ import java.util.Map;
 
 /** Properties for a library. Any of them may be a secret, so only their names are ever printed. */
 public record Settings(Map<String, String> reveal) implements Serializable {
-  public static final Settings NONE = new Settings(Map.of());
 
   public Settings {
     reveal = Map.copyOf(reveal);

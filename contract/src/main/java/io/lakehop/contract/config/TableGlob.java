@@ -2,7 +2,6 @@ package io.lakehop.contract.config;
 
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
-import java.util.Locale;
 
 /** {@code database.table}, where {@code *} stands for any text and {@code ?} for one character. */
 public record TableGlob(String database, String table) implements Serializable {
@@ -46,11 +45,6 @@ public record TableGlob(String database, String table) implements Serializable {
       }
     }
     return glob.substring(inGlob).chars().allMatch(rest -> rest == '*');
-  }
-
-  public boolean matchesIgnoringCase(TableName name) {
-    return matches(database.toLowerCase(Locale.ROOT), name.database().toLowerCase(Locale.ROOT))
-        && matches(table.toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT));
   }
 
   boolean isExact() {

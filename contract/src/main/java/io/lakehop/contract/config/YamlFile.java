@@ -1,5 +1,6 @@
 package io.lakehop.contract.config;
 
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import java.io.IOException;
 import java.io.Reader;
@@ -35,7 +36,7 @@ final class YamlFile {
           "There is no config file " + file + ". Write one with `lakehop init`, or pass -c FILE.");
     } catch (MarkedYAMLException e) {
       throw LakehopException.usage(
-          "%s line %d: this is not valid YAML%s. Indent with spaces, not tabs, and put quotes around a value that starts with a symbol, holds `: `, or holds ${...} inside { } or [ ]."
+          "%s line %d: this is not valid YAML%s. Use plain spaces, not tabs or no-break spaces, and put quotes around a value that starts with a symbol, holds `: `, or holds ${...} inside { } or [ ]."
               .formatted(
                   file,
                   e.getProblemMark().getLine() + 1,
@@ -44,7 +45,7 @@ final class YamlFile {
       throw LakehopException.usage(
           e.getCause() instanceof CharacterCodingException
               ? file + " is not UTF-8 text. Save it as UTF-8."
-              : "Can't read " + file + " as a config file: " + e.getMessage());
+              : "Can't read " + file + " as a config file: " + Causes.summary(e));
     }
   }
 }

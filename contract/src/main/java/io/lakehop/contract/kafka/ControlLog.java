@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.wire.ControlCodec;
 import io.lakehop.contract.wire.ControlRecord;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.ResumePoint;
@@ -49,6 +50,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, LakeState> lakeStates = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
+  private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
@@ -132,6 +134,8 @@ public final class ControlLog implements AutoCloseable {
       lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof ResyncRequest request) {
       requests.put(request.table(), request);
+    } else if (record instanceof Heartbeat beat) {
+      heardAt.put(beat.hop(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof ResumePoint point) {
       resumePoint = point;
     } else if (record instanceof Mark latest) {
@@ -143,6 +147,14 @@ public final class ControlLog implements AutoCloseable {
   /** Every table that hop 1 has met, in name order. */
   public List<TableState> tables() {
     return List.copyOf(tables.values());
+  }
+
+  /** The tables that are not retired. */
+  public List<TableName> mirroredTables() {
+    return tables.values().stream()
+        .filter(state -> state.phase() != TableState.Phase.RETIRED)
+        .map(TableState::table)
+        .toList();
   }
 
   public Optional<TableState> table(TableName table) {
@@ -200,7 +212,12 @@ public final class ControlLog implements AutoCloseable {
     return Optional.ofNullable(mark);
   }
 
-  /** When hop 1 last gave a sign of life, by its own clock. */
+  /** When a hop was last up, by its own clock. */
+  public Optional<Instant> heardAt(Heartbeat.Hop hop) {
+    return Optional.ofNullable(heardAt.get(hop));
+  }
+
+  /** When hop 1 last committed, by its own clock. */
   public Optional<Instant> markWrittenAt() {
     return mark().map(present -> Instant.ofEpochMilli(markWrittenAt));
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -17,6 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -58,10 +60,15 @@ public final class KafkaClients {
     return create(
         all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()),
         Map.of(
-            "max.poll.records", 20_000,
-            "fetch.max.wait.ms", 100,
-            "fetch.max.bytes", 16 << 20,
-            "receive.buffer.bytes", -1),
+            "max.poll.records",
+            20_000,
+            "fetch.max.wait.ms",
+            100,
+            // One fetch is decompressed whole, and repetitive rows grow up to 255 times.
+            "fetch.max.bytes",
+            512 << 10,
+            "receive.buffer.bytes",
+            -1),
         Map.of(
             "isolation.level",
             "read_committed",
@@ -136,6 +143,14 @@ public final class KafkaClients {
 
   /** Counts the brokers, and so finds out within seconds whether Kafka is there. */
   public int countBrokers() {
+    if (!config
+        .properties()
+        .reveal()
+        .getOrDefault("security.protocol", "")
+        .toUpperCase(Locale.ROOT)
+        .endsWith("SSL")) {
+      Stream.of(config.bootstrapServers().split(",")).parallel().forEach(BrokerProbe::check);
+    }
     Admin admin = admin();
     try {
       return admin.describeCluster().nodes().get(6, TimeUnit.SECONDS).size();

@@ -64,6 +64,10 @@ public final class SpillBuckets implements Closeable {
             .array());
   }
 
+  public boolean isEmpty() {
+    return open.isEmpty();
+  }
+
   /** Gives every entry to the visitor, once. */
   public void drain(Visitor visitor) throws IOException {
     for (DataOutputStream out : open.values()) {

@@ -19,4 +19,9 @@ public record Column(
     String mysqlType,
     @Nullable String charset,
     List<String> labels)
-    implements Serializable {}
+    implements Serializable {
+
+  public Column withId(int newId) {
+    return new Column(newId, name, type, mysqlType, charset, labels);
+  }
+}

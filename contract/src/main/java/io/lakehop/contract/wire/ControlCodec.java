@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakehop.contract.error.LakehopException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -28,12 +29,20 @@ public final class ControlCodec {
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
   private static final Map<Class<? extends ControlRecord>, String> KINDS =
       Map.of(
-          TableSchema.class, "schema",
-          TableState.class, "table",
-          ResumePoint.class, "resume",
-          Mark.class, "mark",
-          LakeState.class, "lake",
-          ResyncRequest.class, "resync");
+          TableSchema.class,
+          "schema",
+          TableState.class,
+          "table",
+          ResumePoint.class,
+          "resume",
+          Mark.class,
+          "mark",
+          LakeState.class,
+          "lake",
+          ResyncRequest.class,
+          "resync",
+          Heartbeat.class,
+          "heartbeat");
 
   private ControlCodec() {}
 
@@ -47,8 +56,10 @@ public final class ControlCodec {
         value.set("schema", JSON.readTree(AvroSchemas.toAvro(schema).toString()));
       } else {
         value.setAll(JSON.<ObjectNode>valueToTree(record));
-        if (value.has("table")) {
-          key.set("table", value.get("table"));
+        for (String subject : List.of("table", "hop")) {
+          if (value.has(subject)) {
+            key.set(subject, value.get(subject));
+          }
         }
       }
       return new ProducerRecord<>(

@@ -2,4 +2,4 @@ package io.lakehop.contract.wire;
 
 /** All that the control topic carries. */
 public sealed interface ControlRecord
-    permits TableSchema, TableState, ResumePoint, Mark, LakeState, ResyncRequest {}
+    permits TableSchema, TableState, ResumePoint, Mark, LakeState, ResyncRequest, Heartbeat {}

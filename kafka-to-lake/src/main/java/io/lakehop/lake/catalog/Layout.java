@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -33,10 +34,11 @@ public record Layout(Schema schema, PartitionSpec spec) {
     }
     List<Types.NestedField> fields = new ArrayList<>();
     for (Column column : table.columns()) {
+      String name = nameOf(table, column.name());
       fields.add(
           table.key().contains(column.name())
-              ? Types.NestedField.required(column.id(), column.name(), typeOf(column.type()))
-              : Types.NestedField.optional(column.id(), column.name(), typeOf(column.type())));
+              ? Types.NestedField.required(column.id(), name, typeOf(column.type()))
+              : Types.NestedField.optional(column.id(), name, typeOf(column.type())));
     }
     // Iceberg takes no floating-point column as an identifier.
     boolean identifiable =
@@ -51,7 +53,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
         Objects.requireNonNullElse(options.partitionBy(), List.<PartitionField>of())) {
       Column column = table.column(field.column()).orElseThrow(() -> noSuchColumn(table, field));
       try {
-        add(spec, field, column.name()).build();
+        add(spec, field, nameOf(table, column.name())).build();
       } catch (ValidationException | IllegalArgumentException e) {
         throw new TableProblem(
             "It can't be partitioned by %s, where %s is of type %s (%s). Change its partition-by."
@@ -62,19 +64,41 @@ public record Layout(Schema schema, PartitionSpec spec) {
   }
 
   /**
-   * Makes sure that nobody has taken a column of ours away. They may add optional ones.
+   * The fields that hold some of a table's columns. Others may have added optional fields.
    *
-   * @throws TableProblem if a column is missing or has another type
+   * @throws TableProblem if a field is missing or has another type
    */
-  public static void checkColumns(Schema actual, TableSchema source) {
-    for (Column column : source.columns()) {
-      Types.NestedField field = actual.asStruct().field(column.name());
+  public static List<Types.NestedField> fieldsOf(
+      Schema actual, TableSchema source, List<Column> columns) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Column column : columns) {
+      Types.NestedField field = actual.asStruct().field(nameOf(source, column.name()));
       if (field == null || !field.type().equals(typeOf(column.type()))) {
         throw new TableProblem(
             "Its lake table has no column %s of type %s. To rebuild it, run %s."
                 .formatted(column.name(), column.type(), source.table().resyncCommand()));
       }
+      fields.add(field);
     }
+    return fields;
+  }
+
+  public static void checkColumns(Schema actual, TableSchema source) {
+    fieldsOf(actual, source, source.columns());
+  }
+
+  /**
+   * Spark reads no table that has a column named like one of Iceberg's own, such as {@code _pos}.
+   */
+  private static String nameOf(TableSchema table, String column) {
+    if (!MetadataColumns.isMetadataColumn(column)) {
+      return column;
+    }
+    String name = column + "_";
+    while (table.column(name).isPresent()) {
+      name += "_";
+    }
+    return name;
   }
 
   private static TableProblem noSuchColumn(TableSchema table, PartitionField field) {

@@ -1,9 +1,9 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.locate.KeyLocator;
@@ -42,12 +42,14 @@ final class TableOwner implements Closeable {
   private @Nullable KeyLocator locator;
   private long locatedSnapshot = NO_SNAPSHOT;
   private @Nullable String problem;
+  private List<Long> offsets;
   private boolean due;
 
   TableOwner(Target target, Table table, Path scratch) {
     this.target = target;
     this.table = table;
     this.scratch = scratch;
+    this.offsets = target.feed().firstOffsets();
   }
 
   Target target() {
@@ -71,29 +73,32 @@ final class TableOwner implements Closeable {
   synchronized Optional<LakeState> commit() throws IOException {
     due = false;
     Feed feed = target.feed();
-    for (int attempt = 1; ; attempt++) {
-      table.refresh();
-      if (!StoredOffsets.isOfGeneration(table, feed)) {
-        pending.clear();
-        return Optional.empty();
-      }
-      List<Long> offsets = StoredOffsets.read(table, feed).orElseThrow(this::moved);
-      try {
-        offsets = pending.isEmpty() ? offsets : commitFrom(offsets);
-      } catch (ValidationException | CommitFailedException e) {
-        close();
-        if (attempt == MOST_ATTEMPTS) {
-          throw e;
+    try {
+      for (int attempt = 1; ; attempt++) {
+        table.refresh();
+        if (!StoredOffsets.isOfGeneration(table, feed)) {
+          return Optional.empty();
         }
-        continue;
-      } catch (TableProblem found) {
-        problem = found.text();
+        offsets = StoredOffsets.read(table, feed).orElseThrow(this::moved);
+        try {
+          offsets = pending.isEmpty() ? offsets : commitFrom(offsets);
+          break;
+        } catch (ValidationException | CommitFailedException e) {
+          close();
+          if (attempt == MOST_ATTEMPTS) {
+            throw e;
+          }
+        }
       }
+    } catch (IOException | RuntimeException e) {
+      close();
+      problem = LakeFailures.problemOf(target.table(), e);
+    } finally {
       pending.clear();
-      return Optional.of(
-          new LakeState(
-              target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), problem));
     }
+    return Optional.of(
+        new LakeState(
+            target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), problem));
   }
 
   private List<Long> commitFrom(List<Long> from) throws IOException {

@@ -4,10 +4,13 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import java.time.Duration;
@@ -18,6 +21,7 @@ import java.util.Set;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the control topic, and readies the lake table of each generation that appears there. */
 final class Discovery implements AutoCloseable {
@@ -28,6 +32,7 @@ final class Discovery implements AutoCloseable {
   private final Reporter reporter;
   private final Lake lake;
   private final Set<String> generations = new HashSet<>();
+  private @Nullable Pulse pulse;
 
   /** Where to start in each partition. A blocked table has no offsets. */
   record Start(Target target, List<Long> offsets) {}
@@ -56,6 +61,9 @@ final class Discovery implements AutoCloseable {
       }
     }
     reporter.flush();
+    if (pulse == null && log.mark().isPresent()) {
+      pulse = new Pulse(clients, Heartbeat.Hop.KAFKA_TO_LAKE);
+    }
     return starts;
   }
 
@@ -84,15 +92,16 @@ final class Discovery implements AutoCloseable {
           new LakeState(
               target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), null));
       return new Start(target, offsets);
-    } catch (TableProblem problem) {
+    } catch (RuntimeException e) {
+      String problem = LakeFailures.problemOf(target.table(), e);
       reporter.report(
-          new LakeState(target.table(), feed.generation(), feed.firstOffsets(), 0, problem.text()));
+          new LakeState(target.table(), feed.generation(), feed.firstOffsets(), 0, problem));
       return new Start(target, List.of());
     }
   }
 
   @Override
   public synchronized void close() {
-    IOUtils.closeAllQuietly(lake, log, reporter, () -> admin.close(Duration.ZERO));
+    IOUtils.closeAllQuietly(pulse, lake, log, reporter, () -> admin.close(Duration.ZERO));
   }
 }

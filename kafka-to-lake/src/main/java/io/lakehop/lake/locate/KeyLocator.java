@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Layout;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -47,7 +48,7 @@ public final class KeyLocator implements Closeable {
   /** Starts from the table's current snapshot. */
   public KeyLocator(Table table, TableSchema source, Path scratch) throws IOException {
     this.table = table;
-    this.keys = new KeyMaker(table.schema(), source.key());
+    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), source, source.keyColumns()));
     this.locations = new KeyTable(scratch);
     try (CloseableIterable<FileScanTask> tasks =
         table.newScan().includeColumnStats(List.of(keys.firstColumn().name())).planFiles()) {

@@ -24,8 +24,8 @@ public final class KeyMaker {
   private final MessageDigest digest;
   private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
-  public KeyMaker(Schema table, List<String> key) {
-    this.schema = new Schema(key.stream().map(name -> table.asStruct().field(name)).toList());
+  public KeyMaker(List<Types.NestedField> key) {
+    this.schema = new Schema(key);
     this.width = key.size();
     this.fitsAsIs =
         width <= 2

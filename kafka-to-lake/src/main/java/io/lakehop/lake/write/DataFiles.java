@@ -3,6 +3,7 @@ package io.lakehop.lake.write;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.DataPaths;
+import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.locate.Key;
 import io.lakehop.lake.locate.KeyList;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.parquet.InternalWriter;
 import org.apache.iceberg.io.DataWriter;
@@ -57,9 +59,8 @@ final class DataFiles {
     this.parser =
         new RowParser(
             source.columns(),
-            source.columns().stream()
-                .mapToInt(
-                    column -> schema.columns().indexOf(schema.asStruct().field(column.name())))
+            Layout.fieldsOf(schema, source, source.columns()).stream()
+                .mapToInt(schema.columns()::indexOf)
                 .toArray());
   }
 
@@ -109,6 +110,9 @@ final class DataFiles {
     DataWriter<StructLike> writer =
         Parquet.writeData(DataPaths.next(table, table.spec(), key, ""))
             .forTable(table)
+            // By default parquet looks at a page's size only after 100 rows, however large they
+            // are.
+            .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
             .withPartition(key)
             .createWriterFunc(InternalWriter::createWriter)
             .overwrite()

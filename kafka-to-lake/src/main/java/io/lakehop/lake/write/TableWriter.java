@@ -3,6 +3,7 @@ package io.lakehop.lake.write;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.locate.Key;
@@ -42,7 +43,7 @@ final class TableWriter {
     this.target = target;
     this.table = table;
     this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
-    this.keys = new KeyMaker(table.schema(), target.schema().key());
+    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), target.schema(), key));
     this.keyRow = GenericRecord.create(keys.schema());
   }
 
@@ -98,7 +99,7 @@ final class TableWriter {
       if (change.getValue() == null) {
         deleted.add(change.getKey());
       } else {
-        files.add(change.getKey(), change.getValue());
+        files.add(change.getKey(), change.setValue(null));
       }
     }
     Written.Batch batch = new Written.Batch(target, stretches, files.finish(), deleted);

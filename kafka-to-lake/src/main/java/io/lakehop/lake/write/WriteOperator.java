@@ -1,9 +1,9 @@
 package io.lakehop.lake.write;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
@@ -51,7 +51,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   }
 
   @Override
-  public void processElement(StreamRecord<Fetched> element) throws IOException {
+  public void processElement(StreamRecord<Fetched> element) {
     Fetched fetched = element.getValue();
     Target target = fetched.target();
     if (endedGenerations.contains(target.feed().generation())) {
@@ -64,8 +64,8 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
         if (!writerFor(target).map(writer -> writer.add(records)).orElse(false)) {
           end(target);
         }
-      } catch (TableProblem problem) {
-        block(target, problem.text());
+      } catch (RuntimeException e) {
+        block(target, LakeFailures.problemOf(target.table(), e));
       }
     }
     if (writers.values().stream().mapToLong(TableWriter::bufferedBytes).sum() > budget) {
@@ -89,23 +89,25 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+  public void prepareSnapshotPreBarrier(long checkpoint) {
     endInput();
   }
 
   @Override
-  public void endInput() throws IOException {
+  public void endInput() {
     for (TableWriter writer : List.copyOf(writers.values())) {
       flush(writer);
     }
   }
 
-  private void flush(TableWriter writer) throws IOException {
+  private void flush(TableWriter writer) {
+    Optional<Written.Batch> batch = Optional.empty();
     try {
-      writer.flush().ifPresent(batch -> output.collect(new StreamRecord<>(batch)));
-    } catch (TableProblem problem) {
-      block(writer.target(), problem.text());
+      batch = writer.flush();
+    } catch (IOException | RuntimeException e) {
+      block(writer.target(), LakeFailures.problemOf(writer.target().table(), e));
     }
+    batch.ifPresent(written -> output.collect(new StreamRecord<>(written)));
   }
 
   private void block(Target target, String problem) {

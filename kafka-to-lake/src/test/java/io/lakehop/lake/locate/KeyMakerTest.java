@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.iceberg.Schema;
@@ -48,7 +47,7 @@ class KeyMakerTest {
 
   @Test
   void columnsDoNotRunTogether() throws IOException {
-    KeyMaker keys = new KeyMaker(SCHEMA, List.of("a", "b"));
+    KeyMaker keys = new KeyMaker(SCHEMA.columns());
     GenericRecord row = GenericRecord.create(SCHEMA);
     assertThat(keys.of(row.copy("a", "xy", "b", "")))
         .isNotEqualTo(keys.of(row.copy("a", "x", "b", "y")))

@@ -1,0 +1,26 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class LargeRowsTest {
+
+  /** They compress so well that a little of Kafka's data is a lot of heap. */
+  @Test
+  void rowsThatTogetherNearlyFillTheHeapGoThrough() {
+    try (Mirror mirror =
+        Mirror.of(
+                "large",
+                "CREATE TABLE t (id INT PRIMARY KEY, b LONGTEXT); INSERT INTO t SELECT seq, CONCAT(seq, REPEAT('z', 3000000)) FROM seq_1_to_500")
+            .replace("commit-interval: 1s", "commit-interval: 10m")
+            .replace("partitions: 2", "partitions: 4")
+            .append("flink: {parallelism.default: 4}")) {
+      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
+      assertThat(mirror.start("verify").exits(0).out()).contains("in 1 table and 500 rows");
+    } finally {
+      Servers.mysql().run("DROP DATABASE large");
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.lakehop.cdc.server;
+
+/** Another session holds or awaits a lock on a table, so its definition can't be taken just now. */
+public final class TableLocked extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What users are told. */
+  public static final String EXPLANATION =
+      "Another session has it locked in MySQL. It goes on by itself once that lock is released.";
+
+  TableLocked() {
+    super(EXPLANATION);
+  }
+}

@@ -1,0 +1,17 @@
+package io.lakehop.contract.wire;
+
+import java.util.Locale;
+
+/** Says that a hop is up. It comes also while the hop is in a long transaction or a slow commit. */
+public record Heartbeat(Hop hop) implements ControlRecord {
+
+  /** The two jobs. */
+  public enum Hop {
+    CDC_TO_KAFKA,
+    KAFKA_TO_LAKE;
+
+    public String command() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+}

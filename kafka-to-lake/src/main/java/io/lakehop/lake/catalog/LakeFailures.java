@@ -1,0 +1,61 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.TableName;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides whether a failure while working on a table blocks that table or restarts the job. */
+public final class LakeFailures {
+  private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
+  private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
+      List.of(FileNotFoundException.class, AccessDeniedException.class, EOFException.class);
+  private static final List<Class<? extends Throwable>> PASSING =
+      List.of(
+          IOException.class,
+          SQLException.class,
+          InterruptedException.class,
+          RESTException.class,
+          CommitFailedException.class,
+          CommitStateUnknownException.class,
+          NoSuchTableException.class);
+
+  private LakeFailures() {}
+
+  /**
+   * Gives the reason to block the table, or throws if the storage or the catalog may just be away.
+   */
+  public static String problemOf(TableName table, Exception failure) {
+    if (failure instanceof TableProblem problem) {
+      return problem.text();
+    }
+    if (failure instanceof LakehopException known) {
+      throw known;
+    }
+    if (!isAny(failure, OF_ONE_TABLE) && isAny(failure, PASSING)) {
+      throw LakehopException.outage(
+          "Can't write the lake table of %s (%s). Check the catalog and the storage."
+              .formatted(table, Causes.summary(failure)),
+          failure);
+    }
+    LOG.error("Writing {} failed", table, failure);
+    return "Writing it failed: %s. Mend its iceberg.properties or its files and restart, or run %s."
+        .formatted(Causes.summary(failure), table.resyncCommand());
+  }
+
+  private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {
+    return types.stream().anyMatch(type -> Causes.find(failure, type).isPresent());
+  }
+}
