@@ -138,7 +138,7 @@ final class Mirror implements AutoCloseable {
   }
 
   private boolean isApplied(TableState state) {
-    return !state.phase().isFlowing()
+    return state.feed() == null
         || log()
             .lakeState(state)
             .filter(

@@ -24,11 +24,11 @@ class VerifyTest {
   void withThePipelineStoppedItComparesWhatIsThere() {
     try (Mirror mirror = mirror("at_rest")) {
       assertThat(mirror.start("verify").exits(1).out()).contains("The lake has no table at_rest.t");
-      mirror.catchUp(0);
+      assertThat(mirror.catchUp(0).out()).contains("To Kafka: 500 rows", "To the lake: 500 rows");
       assertThat(mirror.start("verify").exits(0).out())
           .contains("the lake equals MySQL in 1 table and 500 rows");
 
-      mysql.run("USE at_rest; " + UNLOGGED);
+      mysql.run("USE at_rest; UPDATE t SET n = 1 WHERE id = 5; " + UNLOGGED);
       mirror.spark("INSERT INTO at_rest.t SELECT * FROM at_rest.t WHERE id = 3");
       assertThat(mirror.start("verify").exits(1).out())
           .contains(
@@ -37,7 +37,9 @@ class VerifyTest {
               "at_rest.t (id=2): only in the lake",
               "at_rest.t (id=0): missing from the lake",
               "at_rest.t (id=3): more than once in the lake")
-          .contains("cdc-to-kafka is not running");
+          .contains(
+              "at_rest.t (id=5): n is '1' in MySQL and '0' in the lake",
+              "cdc-to-kafka is not running");
 
       mirror.start("resync", "--table", "at_rest.t", "--rebuild").exits(0);
       mirror.catchUp(0);

@@ -31,7 +31,7 @@ final class ProgressReport implements AutoCloseable {
   private final Rate applying;
   private final Map<String, String> remarks = new HashMap<>();
   private final long sentBefore;
-  private long appliedBefore;
+  private final long appliedBefore;
   private Instant lastTick = started;
   private Instant lastPrint = started;
   private String lastLine = "";
@@ -47,7 +47,7 @@ final class ProgressReport implements AutoCloseable {
     Status status = Status.of(config, log);
     this.sentBefore = sent(status);
     sending.perSecond(sentBefore);
-    this.appliedBefore = applied(status);
+    this.appliedBefore = log.recordsApplied();
     applying.perSecond(appliedBefore);
   }
 
@@ -59,8 +59,7 @@ final class ProgressReport implements AutoCloseable {
     Instant now = Instant.now();
     log.follow();
     Status status = Status.of(config, log);
-    // A lake table that was deleted or rolled back sets the count back.
-    appliedBefore = Math.min(appliedBefore, applied(status));
+
     remark(status, true);
     if (now.isBefore(lastTick.plus(BUSY_LINES))) {
       return;
@@ -108,7 +107,7 @@ final class ProgressReport implements AutoCloseable {
 
   private String lake(Status status) {
     long lag = lag(status);
-    long rate = Math.max(0, applying.perSecond(applied(status)));
+    long rate = applying.perSecond(log.recordsApplied());
     return (lag == 0 ? "caught up" : Output.count(lag, "record") + " behind")
         + (rate == 0 ? "" : ", " + Output.count(rate, "row") + "/s")
         + (lag == 0 ? "" : Output.eta(lag, rate));
@@ -159,9 +158,7 @@ final class ProgressReport implements AutoCloseable {
       summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
-      summary
-          .append(" To the lake: about ")
-          .append(moved(applied(status) - appliedBefore, seconds));
+      summary.append(" To the lake: ").append(moved(log.recordsApplied() - appliedBefore, seconds));
       summary.append(
           lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
     }
@@ -170,18 +167,11 @@ final class ProgressReport implements AutoCloseable {
     return fine;
   }
 
-  private static String moved(long rows, double seconds) {
-    long count = Math.max(0, rows);
+  private static String moved(long count, double seconds) {
     return Output.count(count, "row")
         + ", "
         + Output.count(Math.round(count / seconds), "row")
         + "/s.";
-  }
-
-  private static long applied(Status status) {
-    return status.tables().stream()
-        .mapToLong(table -> Math.max(0, table.rowsRead() + table.changes() - table.lagRecords()))
-        .sum();
   }
 
   private static long sent(Status status) {

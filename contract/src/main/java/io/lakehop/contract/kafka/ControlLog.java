@@ -54,6 +54,7 @@ public final class ControlLog implements AutoCloseable {
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
+  private long recordsApplied;
 
   public ControlLog(KafkaClients clients) {
     this.clients = clients;
@@ -131,6 +132,7 @@ public final class ControlLog implements AutoCloseable {
       tables.put(state.table(), state);
     } else if (record instanceof LakeState state) {
       lakeStates.put(state.table(), state);
+      recordsApplied += state.newRecords();
       lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof ResyncRequest request) {
       requests.put(request.table(), request);
@@ -182,6 +184,11 @@ public final class ControlLog implements AutoCloseable {
   /** When hop 2 last committed to the table or started on it, by its own clock. */
   public Optional<Instant> lakeReportedAt(TableName table) {
     return Optional.ofNullable(lakeReportedAt.get(table));
+  }
+
+  /** Grows by the records that hop 2 commits while this log is being read. */
+  public long recordsApplied() {
+    return recordsApplied;
   }
 
   /** Why the table is blocked, in either hop. */

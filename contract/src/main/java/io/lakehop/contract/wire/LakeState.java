@@ -8,8 +8,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param generation the {@link Feed#generation} that the offsets belong to
  * @param offsets per partition, the next offset to apply
+ * @param newRecords how many Kafka records were committed since the report before
  * @param problem why the table is blocked, and the fix
  */
 public record LakeState(
-    TableName table, String generation, List<Long> offsets, long rows, @Nullable String problem)
+    TableName table,
+    String generation,
+    List<Long> offsets,
+    long rows,
+    long newRecords,
+    @Nullable String problem)
     implements ControlRecord {}

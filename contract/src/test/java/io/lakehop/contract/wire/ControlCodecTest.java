@@ -57,7 +57,7 @@ class ControlCodecTest {
                 "r"),
             new ResumePoint("server_id 1", POSITION, 1_700_000_000),
             new Mark(POSITION, 1_700_000_000_000L, 12),
-            new LakeState(TABLE, "g", List.of(5L, 6L), 10, null),
+            new LakeState(TABLE, "g", List.of(5L, 6L), 10, 3, null),
             new ResyncRequest(TABLE, "r", true),
             new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE));
     List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));

@@ -73,6 +73,7 @@ final class TableOwner implements Closeable {
   synchronized Optional<LakeState> commit() throws IOException {
     due = false;
     Feed feed = target.feed();
+    long records = 0;
     try {
       for (int attempt = 1; ; attempt++) {
         table.refresh();
@@ -82,6 +83,7 @@ final class TableOwner implements Closeable {
         offsets = StoredOffsets.read(table, feed).orElseThrow(this::moved);
         try {
           offsets = pending.isEmpty() ? offsets : commitFrom(offsets);
+          records = pending.stream().mapToLong(Written.Batch::recordCount).sum();
           break;
         } catch (ValidationException | CommitFailedException e) {
           close();
@@ -98,7 +100,12 @@ final class TableOwner implements Closeable {
     }
     return Optional.of(
         new LakeState(
-            target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), problem));
+            target.table(),
+            feed.generation(),
+            offsets,
+            StoredOffsets.liveRows(table),
+            records,
+            problem));
   }
 
   private List<Long> commitFrom(List<Long> from) throws IOException {

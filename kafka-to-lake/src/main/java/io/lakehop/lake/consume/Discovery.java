@@ -90,12 +90,12 @@ final class Discovery implements AutoCloseable {
       List<Long> offsets = StoredOffsets.read(table, feed).orElseThrow();
       reporter.report(
           new LakeState(
-              target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), null));
+              target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), 0, null));
       return new Start(target, offsets);
     } catch (RuntimeException e) {
       String problem = LakeFailures.problemOf(target.table(), e);
       reporter.report(
-          new LakeState(target.table(), feed.generation(), feed.firstOffsets(), 0, problem));
+          new LakeState(target.table(), feed.generation(), feed.firstOffsets(), 0, 0, problem));
       return new Start(target, List.of());
     }
   }

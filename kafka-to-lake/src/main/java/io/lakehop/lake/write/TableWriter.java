@@ -83,8 +83,9 @@ final class TableWriter {
     }
     stretches.merge(
         records.partition(),
-        new Written.Stretch(records.from(), records.to()),
-        (earlier, later) -> new Written.Stretch(earlier.from(), later.to()));
+        new Written.Stretch(records.from(), records.to(), records.changes().size()),
+        (earlier, later) ->
+            new Written.Stretch(earlier.from(), later.to(), earlier.records() + later.records()));
     return true;
   }
 

@@ -19,6 +19,10 @@ public sealed interface Written extends Serializable {
   record Batch(Target target, Map<Integer, Stretch> stretches, List<NewFile> files, KeyList deleted)
       implements Written {
 
+    public long recordCount() {
+      return stretches.values().stream().mapToLong(Stretch::records).sum();
+    }
+
     public long keyCount() {
       return deleted.size() + files.stream().mapToLong(file -> file.keys().size()).sum();
     }
@@ -30,6 +34,9 @@ public sealed interface Written extends Serializable {
   /** A data file, and the key of each of its rows in order. */
   record NewFile(DataFile file, KeyList keys) implements Serializable {}
 
-  /** Offsets of one partition, from the first up to but not including the last. */
-  record Stretch(long from, long to) implements Serializable {}
+  /**
+   * Offsets of one partition, from the first up to but not including the last, and the records in
+   * them.
+   */
+  record Stretch(long from, long to, long records) implements Serializable {}
 }
