@@ -52,7 +52,9 @@ class StockReaderTest {
               Contents.expected(mysql, new TableName("stock", "t")).rows());
 
       mysql.run("USE stock; TRUNCATE t; INSERT INTO t (id, code) VALUES (2, 'b')");
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      assertThat(mirror.start("cdc-to-kafka", "--until-caught-up").exits(0).out())
+          .as("one row and two tombstones")
+          .contains("To Kafka: 3 rows");
       assertThat(readWithFlinkSql())
           .isEqualTo(Contents.expected(mysql, new TableName("stock", "t")).rows());
     }

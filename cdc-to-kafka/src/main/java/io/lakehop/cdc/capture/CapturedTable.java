@@ -201,6 +201,11 @@ final class CapturedTable {
     changed(key, null, headers);
   }
 
+  void sendLeftover(int partition, byte[] key, List<Header> headers) {
+    topic().send(partition, key, null, headers);
+    rowsChanged++;
+  }
+
   private void changed(byte[] key, byte @Nullable [] value, List<Header> headers) {
     topic().send(key, value, headers);
     rowsChanged++;

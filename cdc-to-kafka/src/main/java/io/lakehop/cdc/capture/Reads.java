@@ -191,7 +191,7 @@ final class Reads implements AutoCloseable {
           RowHeaders.of(Operation.DELETE, position, sourceTime, gone.schemaVersion());
       gone.keys().stream()
           .filter(work.task()::isUnchanged)
-          .forEach(key -> table.topic().send(gone.partition(), key, null, headers));
+          .forEach(key -> table.sendLeftover(gone.partition(), key, headers));
     } else if (piece instanceof Piece.Failed failed) {
       read.running.remove(work);
       failed(table, read, failed.cause());
