@@ -41,10 +41,10 @@ final class ResyncCommand implements Callable<Integer> {
   public Integer call() {
     Config config = option.read(Part.KAFKA);
     KafkaClients clients = new KafkaClients(config);
-    clients.countBrokers();
-    try (ControlLog log = new ControlLog(clients);
+
+    try (ControlLog log = ControlLog.read(clients);
         KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
-      List<TableName> known = log.refresh().mirroredTables();
+      List<TableName> known = log.mirroredTables();
       if (known.isEmpty()) {
         throw LakehopException.usage(
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");

@@ -24,10 +24,8 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Config config = option.read(Part.KAFKA);
-    KafkaClients clients = new KafkaClients(config);
-    clients.countBrokers();
-    try (ControlLog log = new ControlLog(clients)) {
-      Status status = Status.of(config, log.refresh());
+    try (ControlLog log = ControlLog.read(new KafkaClients(config))) {
+      Status status = Status.of(config, log);
       if (json) {
         Output.json(status);
       } else {

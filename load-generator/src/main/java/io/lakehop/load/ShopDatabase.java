@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import static io.lakehop.contract.wire.TableName.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.contract.error.LakehopException;
@@ -49,10 +50,6 @@ final class ShopDatabase implements AutoCloseable {
       database.close();
       throw e;
     }
-  }
-
-  static String quote(String identifier) {
-    return "`" + identifier.replace("`", "``") + "`";
   }
 
   /** Opens another connection, on which nothing is committed until the caller says so. */

@@ -2,6 +2,7 @@ package io.lakehop.load;
 
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.MySqlErrors;
+import io.lakehop.contract.wire.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -83,10 +84,7 @@ public final class ShopWorkload {
         ("User '%s' may not write to %s on MySQL at %s: %s. Choose another user with --user and"
                 + " --password-env, or grant CREATE, SELECT, INSERT, UPDATE and DELETE on %2$s.*.")
             .formatted(
-                server.user(),
-                ShopDatabase.quote(database),
-                server.address(),
-                failure.getMessage()),
+                server.user(), TableName.quote(database), server.address(), failure.getMessage()),
         failure);
   }
 }

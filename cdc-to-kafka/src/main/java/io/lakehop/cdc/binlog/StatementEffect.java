@@ -42,6 +42,8 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
           FLAGS);
   private static final Pattern DEFINITION =
       Pattern.compile("(?:CREATE|ALTER|DROP|RENAME|TRUNCATE|REPAIR)\\b", FLAGS);
+  private static final Pattern WHOLE_DATABASE =
+      Pattern.compile("(?:DROP|CREATE\\s+OR\\s+REPLACE)\\s+(?:DATABASE|SCHEMA)\\b", FLAGS);
   private static final Set<Class<?>> KEEP_ROWS =
       Set.of(
           MySqlParser.AlterByAddIndexContext.class,
@@ -85,11 +87,7 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
       // Through triggers, views and functions, it can write to tables that it does not name.
       return new StatementEffect(Kind.WRITE, inNamedDatabase);
     }
-    boolean wholeDatabase =
-        Pattern.compile("(?:DROP|CREATE\\s+OR\\s+REPLACE)\\s+(?:DATABASE|SCHEMA)\\b", FLAGS)
-            .matcher(statement)
-            .lookingAt();
-    if (wholeDatabase) {
+    if (WHOLE_DATABASE.matcher(statement).lookingAt()) {
       return new StatementEffect(Kind.DEFINITION, table -> mentions.test(table.database()));
     }
     return parse(database, sql)

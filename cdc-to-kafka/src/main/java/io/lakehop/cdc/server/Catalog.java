@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The server's tables, as they are now. */
 public final class Catalog {
@@ -69,6 +71,18 @@ public final class Catalog {
 
   public List<TableName> capturedTables() {
     return visibleTables().stream().filter(config.requireMysql()::captures).toList();
+  }
+
+  /**
+   * The same, and those that were mirrored before: one that we may no longer see must not pass for
+   * that.
+   */
+  public List<TableName> capturedTables(Collection<TableName> mirrored) {
+    return Stream.concat(visibleTables().stream(), mirrored.stream())
+        .filter(config.requireMysql()::captures)
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   public Size size(TableName table) {

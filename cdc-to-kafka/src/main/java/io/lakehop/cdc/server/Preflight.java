@@ -147,11 +147,7 @@ public final class Preflight {
    * now.
    */
   public List<Source> sources(Collection<TableName> mirrored) {
-    List<TableName> captured =
-        Stream.concat(catalog.capturedTables().stream(), mirrored.stream().filter(mysql::captures))
-            .distinct()
-            .sorted()
-            .toList();
+    List<TableName> captured = catalog.capturedTables(mirrored);
     checkLogged(captured);
     Cascades cascades = new Cascades(catalog, captured);
     List<Source> sources = new ArrayList<>();

@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 
 /** Spellings that the commands share. */
 public final class Output {
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+
   private Output() {}
 
   public static void json(Object result) {
@@ -29,7 +31,7 @@ public final class Output {
 
   /** Names and values are users' text, which must not drive the terminal. */
   public static String printable(String text) {
-    return Pattern.compile("\\p{Cc}")
+    return CONTROL
         .matcher(text)
         .replaceAll(found -> "\\\\x%02x".formatted(found.group().codePointAt(0)));
   }

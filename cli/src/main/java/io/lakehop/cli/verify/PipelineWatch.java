@@ -44,9 +44,7 @@ final class PipelineWatch implements AutoCloseable {
 
     ControlLog opened = null;
     try {
-      KafkaClients clients = new KafkaClients(config);
-      clients.countBrokers();
-      opened = new ControlLog(clients).refresh();
+      opened = ControlLog.read(new KafkaClients(config));
     } catch (LakehopException e) {
       stopped = "Kafka did not answer";
       System.err.println(e.getMessage() + " Comparing without it.");

@@ -23,8 +23,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -64,10 +62,7 @@ public final class Verifier {
       Suspects suspects = new Suspects(watch, session);
       List<Comparison> compared = new ArrayList<>();
       List<Verdicts.Table> verdicts = new ArrayList<>();
-      // A table that we may no longer see is not in the catalog, and must not pass for that.
-      Set<TableName> all = new TreeSet<>(verifier.catalog.capturedTables());
-      watch.mirroredTables().stream().filter(mysql::captures).forEach(all::add);
-      for (TableName name : choose.apply(List.copyOf(all))) {
+      for (TableName name : choose.apply(verifier.catalog.capturedTables(watch.mirroredTables()))) {
         try {
           Optional<TableSchema> schema = verifier.catalog.describe(name);
           if (schema.isPresent()) {

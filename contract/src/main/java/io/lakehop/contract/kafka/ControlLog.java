@@ -62,6 +62,18 @@ public final class ControlLog implements AutoCloseable {
     this.partition = new TopicPartition(clients.controlTopic(), 0);
   }
 
+  /** Opens the log and reads it. If Kafka is away, that is an error within seconds. */
+  public static ControlLog read(KafkaClients clients) {
+    clients.countBrokers();
+    ControlLog log = new ControlLog(clients);
+    try {
+      return log.refresh();
+    } catch (RuntimeException e) {
+      log.close();
+      throw e;
+    }
+  }
+
   /** Reads all that is committed now. */
   public ControlLog refresh() {
     try {

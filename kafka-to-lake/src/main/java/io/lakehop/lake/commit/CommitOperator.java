@@ -43,6 +43,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private transient Reporter reporter;
   private transient ExecutorService pool;
   private transient Map<String, TableOwner> byGeneration;
+  private transient Path scratch;
   private transient long waitingKeys;
 
   public CommitOperator(Config pipeline) {
@@ -53,6 +54,8 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   @Override
   public void open() {
     byGeneration = new HashMap<>();
+    scratch =
+        Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
     pool = Executors.newFixedThreadPool(THREADS);
     reporter = new Reporter(new KafkaClients(pipeline));
     lake = new Lake(pipeline);
@@ -63,8 +66,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
       throws IOException, InterruptedException {
     Written written = element.getValue();
     Target target = written.target();
-    Path scratch =
-        Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
+
     byGeneration
         .computeIfAbsent(
             target.feed().generation(),
