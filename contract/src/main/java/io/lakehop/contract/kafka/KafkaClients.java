@@ -44,6 +44,11 @@ public final class KafkaClients {
     this.pipeline = config.name();
   }
 
+  public KafkaClients(KafkaConfig config, String pipeline) {
+    this.config = config;
+    this.pipeline = pipeline;
+  }
+
   public String controlTopic() {
     return TopicNames.control(pipeline);
   }
@@ -111,7 +116,7 @@ public final class KafkaClients {
     return producer(Map.of(), Map.of());
   }
 
-  private KafkaProducer<byte[], byte[]> producer(
+  public KafkaProducer<byte[], byte[]> producer(
       Map<String, Object> tuning, Map<String, Object> fixed) {
     return create(
         all -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()),
