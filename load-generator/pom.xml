@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>load-generator</artifactId>
-  <description>Seeded workloads for MySQL.</description>
+  <description>Seeded workloads for MySQL and Kafka.</description>
 
   <dependencies>
     <dependency>
@@ -36,6 +36,14 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>
+    </dependency>
+    <dependency>
+      <!-- Silences the runnable jar. Being optional, it does not displace the CLI's logger. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -22,7 +21,6 @@ import java.util.function.Consumer;
 final class ChangeRun {
   private static final int MOST_CHANGES_PER_TRANSACTION = 20;
   private static final int TRANSACTIONS_PER_SECOND = 100;
-  private static final Duration STOP_CHECK_INTERVAL = Duration.ofMillis(20);
 
   private final Connection connection;
   private final ChangePlanner planner;
@@ -40,14 +38,14 @@ final class ChangeRun {
 
   Report run(BooleanSupplier stop) throws SQLException {
     Pacer pacer = new Pacer(limits.changesPerSecond());
-    while (changesLeft() > 0 && hasTimeLeft() && planner.hasNext() && !stop.getAsBoolean()) {
+    while (changesLeft() > 0 && meter.hasTimeLeft() && planner.hasNext() && !stop.getAsBoolean()) {
       Duration wait = pacer.waitAt(meter.elapsed());
       if (wait.isZero()) {
         long rows = commit((int) Math.min(transactionSize(), changesLeft()));
         pacer.did(rows, meter.elapsed());
         meter.add(rows);
       } else {
-        LockSupport.parkNanos(Math.min(wait.toNanos(), STOP_CHECK_INTERVAL.toNanos()));
+        Pacer.pause(wait);
       }
     }
     meter.finish();
@@ -60,10 +58,6 @@ final class ChangeRun {
 
   private long changesLeft() {
     return limits.changes().orElse(Long.MAX_VALUE) - meter.done();
-  }
-
-  private boolean hasTimeLeft() {
-    return limits.duration().map(limit -> meter.elapsed().compareTo(limit) < 0).orElse(true);
   }
 
   private int transactionSize() {

@@ -1,11 +1,5 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.config.Durations;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.signal.StopSignal;
-import java.io.PrintWriter;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
@@ -16,12 +10,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code lakehop load}, and the runnable jar's main class. It prints its own failures. */
 @Command(
     name = "load",
-    header = "Writes a sample shop to MySQL, and keeps changing it.",
+    header = "Writes a sample shop to MySQL and keeps changing it, or sends events to Kafka.",
     description = {
       "Creates the database with the tables customers, products and orders, fills them, then"
           + " inserts, updates and deletes rows at a steady rate. Without --duration or --changes"
@@ -35,17 +30,19 @@ import picocli.CommandLine.Spec;
       "Examples:",
       "  load --database shop --rate 500 --duration 5m",
       "  load --database shop --rows 2000000 --changes 0",
-      "  load --database shop --rate 0 --mix 0:1:0 --changes 100000 --json"
+      "  load --database shop --rate 0 --mix 0:1:0 --changes 100000 --json",
+      "  load clicks --bootstrap-servers 127.0.0.1:9092"
     },
+    subcommands = {EventCommand.Clicks.class, EventCommand.ProductViews.class},
     sortOptions = false,
     abbreviateSynopsis = true)
 public final class LoadCommand implements Callable<Integer> {
   @Option(
       names = "--database",
-      required = true,
       paramLabel = "NAME",
-      description = "Required. A database that does not exist yet, or that an earlier run created.")
-  private String database;
+      description =
+          "Required for the shop. A database that does not exist yet, or that an earlier run created.")
+  private @Nullable String database;
 
   @Option(
       names = "--rows",
@@ -108,40 +105,31 @@ public final class LoadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-
-    PrintWriter out = spec.commandLine().getOut();
-    PrintWriter err = spec.commandLine().getErr();
-    try (StopSignal stop = new StopSignal()) {
-      LoadResult result = run(stop::wasGiven, err::println);
-      out.println(json ? result.json() : result.text());
-      return 0;
-    } catch (LakehopException e) {
-      err.println("error: " + e.getMessage());
-      return e.exitCode();
-    } finally {
-      out.flush();
-      err.flush();
+    // Picocli would demand a required option of the subcommands' users too.
+    String name = database;
+    if (name == null) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "Missing required option: '--database=NAME'. For Kafka, use `load clicks` or `load product-views`.");
     }
+    return Terminal.run(
+        spec,
+        (stop, progress) -> {
+          LoadResult result = run(name, stop, progress);
+          return json ? result.json() : result.text();
+        });
   }
 
-  private LoadResult run(BooleanSupplier stop, Consumer<Progress> progress) {
+  private LoadResult run(String name, BooleanSupplier stop, Consumer<Progress> progress) {
     Limits limits =
         new Limits(
             rate,
-            Optional.ofNullable(duration).map(LoadCommand::parseDuration),
+            OptionValues.duration("--duration", duration),
             changes == null ? OptionalLong.empty() : OptionalLong.of(changes),
             mix == null ? Mix.DEFAULT : Mix.parse(mix));
-    ShopWorkload shop = new ShopWorkload(server.resolve(System.getenv()), database, seed);
+    ShopWorkload shop = new ShopWorkload(server.resolve(System.getenv()), name, seed);
     long filled = shop.fill(rows, stop, progress);
     Report report = stop.getAsBoolean() ? Report.NOTHING : shop.change(limits, stop, progress);
-    return new LoadResult(database, filled, report);
-  }
-
-  private static Duration parseDuration(String text) {
-    try {
-      return Durations.parse(text);
-    } catch (IllegalArgumentException e) {
-      throw LakehopException.usage("--duration: " + e.getMessage());
-    }
+    return new LoadResult(name, filled, report);
   }
 }

@@ -1,6 +1,7 @@
 package io.lakehop.load;
 
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Spreads work evenly at a rate. It knows no clock: times count from the start of the run.
@@ -11,6 +12,7 @@ import java.time.Duration;
  */
 final class Pacer {
   private static final Duration MOST_BACKLOG = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
 
   private final int perSecond;
   private Duration due = Duration.ZERO;
@@ -18,6 +20,11 @@ final class Pacer {
   /** A rate of 0 never waits. */
   Pacer(int perSecond) {
     this.perSecond = perSecond;
+  }
+
+  /** Sleeps for a wait, or for its first moments, so that the caller soon sees a stop. */
+  static void pause(Duration wait) {
+    LockSupport.parkNanos(Math.min(wait.toNanos(), LONGEST_PAUSE.toNanos()));
   }
 
   Duration waitAt(Duration now) {

@@ -43,6 +43,10 @@ final class ProgressMeter {
     return done;
   }
 
+  boolean hasTimeLeft() {
+    return timeLimit.map(limit -> elapsed().compareTo(limit) < 0).orElse(true);
+  }
+
   Duration elapsed() {
     return Duration.ofNanos(System.nanoTime() - start);
   }

@@ -6,7 +6,6 @@ import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +14,6 @@ import picocli.CommandLine.Option;
 
 /** Which server to write to: each flag overrides the config file, which overrides the default. */
 final class ServerOptions {
-  private static final Path DEFAULT_CONFIG = Path.of("lakehop.yaml");
   private static final String DEFAULT_PASSWORD_VARIABLE = "MYSQL_PASSWORD";
 
   @Option(
@@ -70,8 +68,7 @@ final class ServerOptions {
   }
 
   private Optional<MySqlConfig> configured() {
-    return Optional.ofNullable(config)
-        .or(() -> Optional.of(DEFAULT_CONFIG).filter(Files::exists))
+    return OptionValues.configFile(config)
         .map(file -> ConfigReader.read(file, Part.MYSQL).requireMysql());
   }
 

@@ -33,7 +33,7 @@ final class ShopRows {
       split("Eastbridge|Port Alder|São Bento|Kleinwalde|Lakeside Heights|North Fenwick|Villeneuve");
   private static final List<String> MATERIALS = split("Bamboo|Copper|Linen|Oak|Steel|Stone|Wool");
   private static final List<String> THINGS = split("basket|bench|bowl|kettle|lamp|rug|shelf|tray");
-  private static final List<String> CATEGORIES = split("bath|garden|kitchen|living|office|outdoor");
+  static final List<String> CATEGORIES = split("bath|garden|kitchen|living|office|outdoor");
   private static final List<String> STATUSES =
       split("placed|placed|paid|paid|shipped|shipped|delivered|delivered|returned|cancelled");
   private static final List<String> NOTES =

@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import static io.lakehop.load.Outcome.assertFailsInOneLine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,8 +8,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -22,13 +21,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 class LoadCommandTest {
   @TempDir static Path dir;
   private static Sql sql;
-
-  private record Outcome(int exitCode, String out, String err) {}
 
   @BeforeAll
   static void startServer() {
@@ -131,12 +127,6 @@ class LoadCommandTest {
     assertThat(sql.rows("SHOW DATABASES")).doesNotContain("untouched");
   }
 
-  private static void assertFailsInOneLine(Outcome outcome, int exitCode, String message) {
-    assertThat(outcome.err().lines()).singleElement().asString().contains(message);
-    assertThat(outcome.out()).isEmpty();
-    assertThat(outcome.exitCode()).isEqualTo(exitCode);
-  }
-
   private static Outcome asRoot(String arguments) throws IOException {
     return run(config("root", sql.mysql().rootPassword()), arguments);
   }
@@ -144,14 +134,7 @@ class LoadCommandTest {
   private static Outcome run(Path config, String arguments) {
     List<String> words = new ArrayList<>(List.of("-c", config.toString()));
     words.addAll(List.of(arguments.split(" ")));
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int exitCode =
-        new CommandLine(new LoadCommand())
-            .setOut(new PrintWriter(out))
-            .setErr(new PrintWriter(err))
-            .execute(words.toArray(String[]::new));
-    return new Outcome(exitCode, out.toString(), err.toString());
+    return Outcome.ofLoad(words);
   }
 
   private static Path config(String user, String password) throws IOException {

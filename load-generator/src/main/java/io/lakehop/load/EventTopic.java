@@ -1,0 +1,89 @@
+package io.lakehop.load;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.KafkaErrors;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.KafkaClients;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** The topic that a run writes to. One that exists is used as it is. */
+record EventTopic(String name, KafkaConfig kafka) {
+  KafkaClients clients() {
+    return new KafkaClients(kafka, "load");
+  }
+
+  /** Makes the topic ready for records, and returns how many partitions it has. */
+  int prepare() {
+    KafkaClients clients = clients();
+    int brokers = clients.countBrokers();
+    try (Admin admin = clients.admin()) {
+      int partitions =
+          clients
+              .describe(admin, name)
+              .map(found -> found.partitions().size())
+              .orElseGet(() -> create(clients, admin, brokers));
+      awaitLeaders(clients, admin, partitions);
+      return partitions;
+    } catch (LakehopException e) {
+      throw explain(e);
+    }
+  }
+
+  LakehopException explain(Throwable failure) {
+    Throwable root = Causes.root(failure);
+    if (root instanceof ApiException
+        && !(root instanceof RetriableException || root instanceof AuthenticationException)) {
+      return LakehopException.setup(
+          "Kafka at %s refuses to create or write to topic %s (%s). Check the topic's settings, the producer's and your rights, or choose another --topic."
+              .formatted(kafka.bootstrapServers(), name, Causes.summary(failure)),
+          failure);
+    }
+    return LakehopException.within(failure)
+        .orElseGet(() -> KafkaErrors.explain(failure, kafka.bootstrapServers()));
+  }
+
+  private int create(KafkaClients clients, Admin admin, int brokers) {
+    int replicas = requireNonNullElse(kafka.replicationFactor(), Math.min(3, brokers));
+    NewTopic topic =
+        new NewTopic(name, kafka.partitions(), (short) replicas)
+            .configs(Map.of("cleanup.policy", "delete"));
+    try {
+      clients.get(admin.createTopics(List.of(topic)).all());
+      return kafka.partitions();
+    } catch (LakehopException e) {
+      if (Causes.root(e) instanceof TopicExistsException) {
+        return clients
+            .describe(admin, name)
+            .map(found -> found.partitions().size())
+            .orElse(kafka.partitions());
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Only a leader tells its offsets. If one woke up between a producer's first two batches, it
+   * would take the second, and then refuse the first as out of order.
+   */
+  private void awaitLeaders(KafkaClients clients, Admin admin, int partitions) {
+    Map<TopicPartition, OffsetSpec> ends =
+        IntStream.range(0, partitions)
+            .boxed()
+            .collect(toMap(index -> new TopicPartition(name, index), index -> OffsetSpec.latest()));
+    clients.get(admin.listOffsets(ends).all());
+  }
+}

@@ -1,0 +1,104 @@
+package io.lakehop.load;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.config.Settings;
+import io.lakehop.contract.error.LakehopException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which topic to write to: each flag overrides the config file, which overrides the default. */
+final class TopicOptions {
+  private static final int DEFAULT_PARTITIONS = 4;
+  private static final int MOST_PARTITIONS = 1024;
+  private static final Pattern BROKER = Pattern.compile("(?:\\w+://)?[\\w.:\\[\\]-]+:(\\d{1,5})");
+  private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[\\w.-]{1,249}");
+
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description =
+          "Take the brokers and their properties from this file's kafka section."
+              + " Default: lakehop.yaml, if it exists.")
+  private @Nullable Path config;
+
+  @Option(
+      names = "--bootstrap-servers",
+      paramLabel = "HOST:PORT",
+      description = "The brokers, with commas between several. Default: the config's.")
+  private @Nullable String brokers;
+
+  @Option(
+      names = "--topic",
+      paramLabel = "NAME",
+      description = "Created if it is missing. Default: ${COMMAND-NAME}.")
+  private @Nullable String topic;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description = "For a new topic. Default: the config's topics.partitions, or 4.")
+  private @Nullable Integer partitions;
+
+  /** The producer's settings reach every client, since they may hold the login. */
+  EventTopic resolve(String defaultTopic, Settings producer) {
+    String name = requireNonNullElse(topic, defaultTopic);
+    if (!TOPIC.matcher(name).matches()) {
+      throw LakehopException.usage(
+          "--topic can't be '%s'. Use 1 to 249 letters, digits, dots, - and _.".formatted(name));
+    }
+    if (partitions != null && (partitions < 1 || partitions > MOST_PARTITIONS)) {
+      throw LakehopException.usage(
+          "--partitions can't be %d. Give 1 to %d.".formatted(partitions, MOST_PARTITIONS));
+    }
+    Optional<KafkaConfig> file =
+        OptionValues.configFile(config)
+            .map(path -> ConfigReader.read(path, Part.KAFKA).requireKafka());
+    Map<String, String> properties = new HashMap<>();
+    file.ifPresent(kafka -> properties.putAll(kafka.properties().reveal()));
+    properties.putAll(producer.reveal());
+    return new EventTopic(
+        name,
+        new KafkaConfig(
+            bootstrapServers(file),
+            new Settings(properties),
+            true,
+            requireNonNullElse(
+                partitions, file.map(KafkaConfig::partitions).orElse(DEFAULT_PARTITIONS)),
+            file.map(KafkaConfig::replicationFactor).orElse(null),
+            new Settings(Map.of())));
+  }
+
+  private String bootstrapServers(Optional<KafkaConfig> file) {
+    if (brokers != null) {
+      return Stream.of(brokers.split(",", -1)).map(TopicOptions::broker).collect(joining(","));
+    }
+    return file.map(KafkaConfig::bootstrapServers)
+        .orElseThrow(
+            () ->
+                LakehopException.usage(
+                    "No brokers are named, and there is no lakehop.yaml here. Give --bootstrap-servers HOST:PORT, or -c FILE."));
+  }
+
+  private static String broker(String text) {
+    Matcher form = BROKER.matcher(text.strip());
+    int port = form.matches() ? Integer.parseInt(form.group(1)) : 0;
+    if (port < 1 || port > 65_535) {
+      throw LakehopException.usage(
+          "--bootstrap-servers: '%s' is not a broker's address. Write host:port, with commas between several."
+              .formatted(text));
+    }
+    return form.group();
+  }
+}
