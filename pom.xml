@@ -22,8 +22,12 @@
     <module>kafka-to-lake</module>
     <module>load-generator</module>
     <module>local-stack/kafka</module>
+    <module>local-stack/metastore</module>
     <module>local-stack</module>
     <module>cli</module>
+    <module>acceptance/metastore-2</module>
+    <module>acceptance/metastore-4</module>
+    <module>acceptance/metastore-4/spark-client</module>
     <module>acceptance/spark-reader</module>
     <module>acceptance</module>
   </modules>
@@ -36,6 +40,9 @@
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
     <hadoop.version>3.4.1</hadoop.version>
+    <hive.version>3.1.3</hive.version>
+    <hive-2.version>2.3.10</hive-2.version>
+    <hive-4.version>4.0.1</hive-4.version>
     <iceberg.version>1.11.0</iceberg.version>
     <jackson.version>2.19.2</jackson.version>
     <kafka-broker.version>4.1.1</kafka-broker.version>

@@ -1,6 +1,7 @@
 package io.lakehop.acceptance;
 
 import io.lakehop.stack.KafkaBroker;
+import io.lakehop.stack.Metastore;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
@@ -15,11 +16,14 @@ import org.junit.jupiter.api.Assumptions;
 /** The servers that all tests share. Each starts on first use, and ends with the test process. */
 final class Servers {
   static final Path HOME = Path.of(System.getProperty("lakehop.home"));
+  static final Path METASTORE_2 = HOME.resolve("acceptance/metastore-2/target");
+  static final Path METASTORE_4 = HOME.resolve("acceptance/metastore-4/target");
   static final String PASSWORD = "s3cret-0f-cdc";
 
   private static final Path RUN = HOME.resolve("acceptance/target/run");
   private static final Map<Flavor, MySqlServer> DATABASES = new HashMap<>();
   private static KafkaBroker kafka;
+  private static Metastore metastore;
   private static boolean cleaned;
 
   private Servers() {}
@@ -42,6 +46,17 @@ final class Servers {
       kafka = KafkaBroker.start(folder("kafka"));
     }
     return kafka;
+  }
+
+  static synchronized Metastore metastore() {
+    if (metastore == null) {
+      metastore = Metastore.start(folder("metastore"));
+    }
+    return metastore;
+  }
+
+  static synchronized boolean isShared(Metastore candidate) {
+    return candidate == metastore;
   }
 
   static Database mysql() {

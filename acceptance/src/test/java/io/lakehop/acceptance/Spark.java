@@ -8,18 +8,26 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.BufferedReader;
+import io.lakehop.stack.Metastore;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The one Spark process that all tests read with. It ends when the test process does. */
+/**
+ * The Spark processes that tests read with. Each starts on first use, and ends with the test
+ * process.
+ *
+ * <p>One serves Iceberg and the shared metastore. Any other metastore gets its own, because Hive's
+ * client keeps its connection in static state.
+ */
 final class Spark {
   private static final ObjectMapper JSON =
       new ObjectMapper(
@@ -27,32 +35,83 @@ final class Spark {
               .streamReadConstraints(
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
               .build());
-  private static Process process;
-  private static BufferedReader answers;
+  private static final Map<Metastore, Spark> OWN = new HashMap<>();
+  private static Spark shared;
 
-  private Spark() {}
+  private final Process process;
+  private final Path log;
+
+  private Spark(String name, List<String> options) {
+    Path folder = Servers.folder(name);
+    log = folder.resolve("spark.log");
+    process = start(folder, log, options);
+  }
 
   static synchronized Contents sql(Path warehouse, String sql) {
+    return shared().ask(Map.of("warehouse", warehouse.toString(), "sql", sql));
+  }
+
+  /** Runs in a new session, so nothing is remembered: no table, file listing, USE or SET. */
+  static synchronized Contents hive(Metastore metastore, String sql) {
+    Spark spark =
+        Servers.isShared(metastore) ? shared() : OWN.computeIfAbsent(metastore, Spark::own);
+    return spark.ask(Map.of("metastore", metastore.uri(), "sql", sql));
+  }
+
+  /** Ends the process that this metastore has to itself, if there is one. */
+  static synchronized void release(Metastore metastore) {
+    Spark spark = OWN.remove(metastore);
+    if (spark != null) {
+      spark.process.destroy();
+      spark.process.onExit().join();
+    }
+  }
+
+  private static Spark shared() {
+    if (shared == null) {
+      shared = new Spark("spark", List.of());
+    }
+    return shared;
+  }
+
+  private static Spark own(Metastore metastore) {
+    String name = "spark-" + URI.create(metastore.uri()).getPort();
+    if (!metastore.moduleTarget().equals(Servers.METASTORE_4)) {
+      return new Spark(name, List.of());
+    }
+    Path client = Servers.METASTORE_4.resolveSibling("spark-client/target");
+    return new Spark(
+        name,
+        List.of(
+            "-Dspark.sql.hive.metastore.version=3.1.3",
+            "-Dspark.sql.hive.metastore.jars=" + jars(client)));
+  }
+
+  private Contents ask(Map<String, String> request) {
     try {
-      if (process == null) {
-        start();
-      }
       OutputStream requests = process.getOutputStream();
-      requests.write(JSON.writeValueAsBytes(Map.of("warehouse", warehouse.toString(), "sql", sql)));
+      requests.write(JSON.writeValueAsBytes(request));
       requests.write('\n');
       requests.flush();
-      JsonNode answer =
-          JSON.readTree(requireNonNull(answers.readLine(), "Spark died; see spark.log"));
-      assertThat(answer.get("error")).as("Spark's error for %s", sql).isNull();
+      String line = process.inputReader(UTF_8).readLine();
+      JsonNode answer = JSON.readTree(requireNonNull(line, "Spark died; see " + log));
+      assertThat(answer.get("error")).as("Spark's error for %s", request.get("sql")).isNull();
       return JSON.treeToValue(answer, Contents.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static void start() throws IOException {
+  private static String jars(Path build) {
+    try {
+      return Files.readString(build.resolve("classpath"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Process start(Path folder, Path log, List<String> options) {
     Path build = Servers.HOME.resolve("acceptance/spark-reader/target");
-    Path folder = Servers.folder("spark");
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -71,21 +130,19 @@ final class Spark {
             "sun.util.calendar")) {
       command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED");
     }
+    command.addAll(options);
     command.add("io.lakehop.spark.SparkReader");
     ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectError(folder.resolve("spark.log").toFile());
+        new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
     builder
         .environment()
-        .put(
-            "CLASSPATH",
-            build.resolve("classes")
-                + File.pathSeparator
-                + Files.readString(build.resolve("classpath")));
+        .put("CLASSPATH", build.resolve("classes") + File.pathSeparator + jars(build));
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     builder.environment().put("LC_ALL", "C.UTF-8");
-    process = builder.start();
-    answers = process.inputReader(UTF_8);
+    try {
+      return builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,13 +1,8 @@
 package io.lakehop.stack;
 
-import static java.util.stream.Collectors.joining;
-
-import io.lakehop.contract.error.LakehopException;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -26,7 +21,10 @@ public final class KafkaBroker implements AutoCloseable {
   /** Starts a broker whose topics and log are kept in {@code dir}, with any that it has there. */
   public static KafkaBroker start(Path dir) {
     return new KafkaBroker(
-        RunningServer.start("Kafka", dir, folder -> new Recipe(folder, classPath())));
+        RunningServer.start(
+            "Kafka",
+            dir,
+            folder -> new Recipe(folder, OwnJvm.of("Kafka", OwnJvm.target("local-stack/kafka")))));
   }
 
   public String bootstrapServers() {
@@ -38,27 +36,7 @@ public final class KafkaBroker implements AutoCloseable {
     server.close();
   }
 
-  private static String classPath() throws IOException {
-    String home = System.getProperty("lakehop.home");
-    if (home == null) {
-      throw LakehopException.setup(
-          "Kafka's jars cannot be found, because the system property lakehop.home is not set."
-              + " Start Java with -Dlakehop.home=DIR, where DIR is the Lakehop checkout.");
-    }
-    Path target = Path.of(home, "local-stack", "kafka", "target").toAbsolutePath();
-    Path list = target.resolve("classpath");
-    if (!Files.exists(list)) {
-      throw LakehopException.setup(
-          "Kafka's jars are not in %s. Run `mvn -pl local-stack/kafka compile` in %s."
-              .formatted(target, home));
-    }
-    String entries = "classes" + File.pathSeparator + Files.readString(list).strip();
-    return Arrays.stream(entries.split(File.pathSeparator, -1))
-        .map(entry -> target.resolve(entry).toString())
-        .collect(joining(File.pathSeparator));
-  }
-
-  private record Recipe(Path folder, String classPath) implements RunningServer.Recipe {
+  private record Recipe(Path folder, Command java) implements RunningServer.Recipe {
     private static final String SETTINGS =
         """
         process.roles=broker,controller
@@ -88,12 +66,7 @@ public final class KafkaBroker implements AutoCloseable {
     public Command command(List<Integer> ports, Path readyFile) throws IOException {
       Path settings = folder.resolve("server.properties");
       Files.writeString(settings, SETTINGS.formatted(Ports.LOOPBACK, ports.get(0), ports.get(1)));
-      return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
-          .with("-Xms512m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:-UsePerfData")
-          .with("-Djava.net.preferIPv4Stack=true")
-          .with("-Dorg.slf4j.simpleLogger.showDateTime=true")
-          .with("-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS")
-          .withVariable("CLASSPATH", classPath)
+      return java.with("-Xms512m", "-Xmx1g")
           .with("io.lakehop.stack.kafka.BrokerMain", settings.toString(), readyFile.toString());
     }
   }

@@ -10,7 +10,6 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +20,9 @@ import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers SQL over Iceberg warehouses with Spark. Each line of input is a JSON request with {@code
- * warehouse} and {@code sql}, and each line of output its answer. It ends with its input.
+ * Answers SQL with Spark. Each line of input is a JSON request with {@code sql} and either an
+ * Iceberg {@code warehouse} or a Hive {@code metastore}, and each line of output its answer. It
+ * ends with its input.
  */
 public final class SparkReader {
   private SparkReader() {}
@@ -46,18 +46,15 @@ public final class SparkReader {
                 "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
             .getOrCreate();
     ObjectMapper json = new ObjectMapper();
-    Map<String, String> catalogs = new HashMap<>();
+    Sessions sessions = new Sessions(spark);
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       JsonNode request = json.readTree(line);
-      String warehouse = request.get("warehouse").asText();
-      String catalog = catalogs.computeIfAbsent(warehouse, none -> "lake" + catalogs.size());
-      spark.conf().set("spark.sql.catalog." + catalog, "org.apache.iceberg.spark.SparkCatalog");
-      Map.of("type", "hadoop", "warehouse", warehouse, "cache-enabled", "false")
-          .forEach(
-              (key, value) -> spark.conf().set("spark.sql.catalog." + catalog + "." + key, value));
-      spark.catalog().setCurrentCatalog(catalog);
-      answers.write(json.writeValueAsBytes(answer(spark, request.get("sql").asText())));
+      SparkSession session =
+          request.has("metastore")
+              ? sessions.hive(request.get("metastore").asText())
+              : sessions.iceberg(request.get("warehouse").asText());
+      answers.write(json.writeValueAsBytes(answer(session, request.get("sql").asText())));
       answers.println();
     }
     spark.stop();

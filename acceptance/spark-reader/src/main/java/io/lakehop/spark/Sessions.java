@@ -1,0 +1,50 @@
+package io.lakehop.spark;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Gives each request a session, made the active one, in which it sees its tables as they are now.
+ */
+final class Sessions {
+  private final SparkSession iceberg;
+  private final Map<String, String> catalogs = new HashMap<>();
+  private final Map<String, SparkSession> metastores = new HashMap<>();
+
+  Sessions(SparkSession iceberg) {
+    this.iceberg = iceberg;
+  }
+
+  SparkSession iceberg(String warehouse) {
+    SparkSession.setActiveSession(iceberg);
+    String catalog = catalogs.computeIfAbsent(warehouse, none -> "lake" + catalogs.size());
+    iceberg.conf().set("spark.sql.catalog." + catalog, "org.apache.iceberg.spark.SparkCatalog");
+    Map.of("type", "hadoop", "warehouse", warehouse, "cache-enabled", "false")
+        .forEach(
+            (key, value) -> iceberg.conf().set("spark.sql.catalog." + catalog + "." + key, value));
+    iceberg.catalog().setCurrentCatalog(catalog);
+    return iceberg;
+  }
+
+  /** A new session each time, since a session caches relations with their file listings. */
+  SparkSession hive(String uri) {
+    SparkSession session = metastores.computeIfAbsent(uri, Sessions::connect).newSession();
+    SparkSession.setActiveSession(session);
+    return session;
+  }
+
+  /**
+   * With no session to reuse, the builder makes one with its own catalog on the running context.
+   */
+  private static SparkSession connect(String uri) {
+    SparkSession.clearActiveSession();
+    SparkSession.clearDefaultSession();
+    return SparkSession.builder()
+        .enableHiveSupport()
+        .config("hive.metastore.uris", uri)
+        .config("hive.exec.scratchdir", Path.of("hive-scratch").toAbsolutePath().toString())
+        .getOrCreate();
+  }
+}

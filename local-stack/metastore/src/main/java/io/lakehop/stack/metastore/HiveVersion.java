@@ -1,0 +1,18 @@
+package io.lakehop.stack.metastore;
+
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
+import org.apache.thrift.transport.TTransportFactory;
+
+/**
+ * What differs between Hive's versions. The first provider on the class path is used, and the rest
+ * of this package must link against every version.
+ */
+public interface HiveVersion {
+  /** An initialised handler, with Hive's defaults for whatever {@code settings} leaves out. */
+  Iface handler(Map<String, String> settings) throws MetaException;
+
+  /** Transports that remember the user whom a client names with {@code set_ugi}. */
+  TTransportFactory transports();
+}

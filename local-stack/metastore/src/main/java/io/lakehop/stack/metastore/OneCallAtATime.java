@@ -1,0 +1,37 @@
+package io.lakehop.stack.metastore;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
+
+/**
+ * Lets clients take turns. Derby's readers wait for the row locks of its writers, so overlapping
+ * calls can deadlock, even on different tables, and Derby takes 20 seconds to notice.
+ */
+final class OneCallAtATime implements InvocationHandler {
+  private final Iface handler;
+
+  private OneCallAtATime(Iface handler) {
+    this.handler = handler;
+  }
+
+  static Iface around(Iface handler) {
+    return (Iface)
+        Proxy.newProxyInstance(
+            Iface.class.getClassLoader(),
+            new Class<?>[] {Iface.class},
+            new OneCallAtATime(handler));
+  }
+
+  @Override
+  public synchronized Object invoke(Object proxy, Method method, Object[] arguments)
+      throws Throwable {
+    try {
+      return method.invoke(handler, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.lakehop.stack.metastore;
+
+import java.net.InetSocketAddress;
+import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.protocol.TProtocol;
+import org.apache.thrift.server.ServerContext;
+import org.apache.thrift.server.TServer;
+import org.apache.thrift.server.TServerEventHandler;
+import org.apache.thrift.server.TThreadPoolServer;
+import org.apache.thrift.transport.TServerSocket;
+import org.apache.thrift.transport.TTransport;
+import org.apache.thrift.transport.TTransportFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Serves a handler as Hive's own server does, which before Hive 4 listens on every address. */
+final class ThriftServer {
+  private static final long HIVE_MAX_MESSAGE_BYTES = 100 << 20;
+
+  private ThriftServer() {}
+
+  static TServer bind(InetSocketAddress address, Iface handler, TTransportFactory transports)
+      throws TException, ReflectiveOperationException {
+    TServer server =
+        new TThreadPoolServer(
+            new TThreadPoolServer.Args(new TServerSocket(address))
+                .processor(new TUGIBasedProcessor<>(handler))
+                .transportFactory(transports)
+                .inputProtocolFactory(
+                    new TBinaryProtocol.Factory(
+                        true, true, HIVE_MAX_MESSAGE_BYTES, HIVE_MAX_MESSAGE_BYTES)));
+    server.setServerEventHandler(new EndOfConnection(handler));
+    return server;
+  }
+
+  /** The handler keeps a client's state in its thread until {@code shutdown}, which few send. */
+  private record EndOfConnection(Iface handler) implements TServerEventHandler {
+    @Override
+    public void deleteContext(ServerContext context, TProtocol input, TProtocol output) {
+      try {
+        handler.shutdown();
+      } catch (TException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
+    @Override
+    public @Nullable ServerContext createContext(TProtocol input, TProtocol output) {
+      return null;
+    }
+
+    @Override
+    public void processContext(ServerContext context, TTransport input, TTransport output) {}
+
+    @Override
+    public void preServe() {}
+  }
+}

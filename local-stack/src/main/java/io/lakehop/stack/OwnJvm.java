@@ -1,0 +1,50 @@
+package io.lakehop.stack;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.contract.error.LakehopException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** The Java command for a server that runs on the class path of a Maven module of its own. */
+final class OwnJvm {
+  private OwnJvm() {}
+
+  /** The build folder of a module in the checkout. */
+  static Path target(String module) {
+    String home = System.getProperty("lakehop.home");
+    if (home == null) {
+      throw LakehopException.setup(
+          "The jars of %s cannot be found, because the system property lakehop.home is not set."
+                  .formatted(module)
+              + " Start Java with -Dlakehop.home=DIR, where DIR is the Lakehop checkout.");
+    }
+    return Path.of(home, module, "target").toAbsolutePath();
+  }
+
+  /** The caller adds its own options, the main class and the arguments. */
+  static Command of(String server, Path target) throws IOException {
+    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
+        .with("-XX:+UseSerialGC", "-XX:-UsePerfData")
+        .with("-Djava.net.preferIPv4Stack=true")
+        .with("-Dorg.slf4j.simpleLogger.showDateTime=true")
+        .with("-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS")
+        .withVariable("CLASSPATH", classPath(server, target.toAbsolutePath()));
+  }
+
+  private static String classPath(String server, Path target) throws IOException {
+    Path list = target.resolve("classpath");
+    if (!Files.exists(list)) {
+      throw LakehopException.setup(
+          "%s's jars are not in %s. Run `mvn -pl %s -am compile` in the Lakehop checkout."
+              .formatted(server, target, target.getParent()));
+    }
+    String entries = "classes" + File.pathSeparator + Files.readString(list).strip();
+    return Arrays.stream(entries.split(File.pathSeparator, -1))
+        .map(entry -> target.resolve(entry).toString())
+        .collect(joining(File.pathSeparator));
+  }
+}
