@@ -1,7 +1,7 @@
 -- Every transform, several at once, before 1970, and with more partitions than a writer keeps open.
--- config a: {iceberg: {partition-by: [year(d), bucket(4, id), truncate(2, s)]}}
--- config b: {iceberg: {partition-by: [hour(ts), month(d), truncate(10, n)]}}
--- config c: {iceberg: {partition-by: [s, bin]}}
+-- config a: {iceberg: {partition-by: [year(d), bucket(4, id), truncate(2, s)]}, hive: {partition-by: {y: year(d), b: bucket(4, id), pre: truncate(2, s)}}}
+-- config b: {iceberg: {partition-by: [hour(ts), month(d), truncate(10, n)]}, hive: {partition-by: {dt: day(ts), hr: hour(ts), tens: truncate(10, n)}}}
+-- config c: {iceberg: {partition-by: [s, bin]}, hive: {partition-by: [s, n, d]}}
 -- before
 CREATE TABLE a (id INT PRIMARY KEY, d DATE, ts DATETIME(6), s VARCHAR(300), n DECIMAL(9,2), bin VARBINARY(4));
 INSERT INTO a WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 60)

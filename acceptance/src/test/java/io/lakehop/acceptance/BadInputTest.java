@@ -62,7 +62,7 @@ class BadInputTest {
   @Test
   void checkPrintsThePlanAndChangesNothing() {
     assertThat(mirror.start("check").exits(0).out())
-        .containsPattern("bad.t +0 +id +bad\\d+.bad.t +bad.t +- +load");
+        .containsPattern("bad.t +mirror +0 +id +bad\\d+.bad.t +iceberg +bad.t +- +load");
     assertThat(mirror.log().mark()).isEmpty();
     assertThat(mirror.folder.resolve("warehouse")).doesNotExist();
   }
@@ -94,6 +94,16 @@ class BadInputTest {
     mirror.replace(
         Servers.kafka().bootstrapServers(), "127.0.0.1:" + Servers.mysql().server().port());
     assertRefused(1, "does not answer as a Kafka broker");
+  }
+
+  @Test
+  void theMetastoreIsAwayOrIsAnotherServer() throws IOException {
+    mirror.withHive();
+    String config = mirror.config();
+    for (int port : List.of(closedPort(), Servers.mysql().server().port())) {
+      mirror.write(config).replace(Servers.metastore().uri(), "thrift://127.0.0.1:" + port);
+      assertRefused(1, "Can't reach a Hive metastore at thrift://127.0.0.1:" + port);
+    }
   }
 
   @Test
@@ -174,11 +184,14 @@ class BadInputTest {
       value = {
         "bad.t: {iceberg: {partition-by: [notes]}} | names notes, which is not a column. Did you mean note?",
         "bad.t: {iceberg: {partition-by: [day(note)]}} | can't be partitioned by day(note)",
+        "bad.t: {hive: {partition-by: {dt: day(note)}}} | Hive can't partition it by day(note)",
+        "bad.t: {hive: {partition-commit: {policies: [com.example.Gone]}}} | Add its jar to lake.hive.policy-jars",
+        "bad.u: {name: T, targets: hive} | would share lake table",
         "bad.u: {name: t} | would share lake table bad.t",
         "bad.tt: {key: id} | tables: bad.tt matches no table"
       })
   void aTablesSettingsDoNotFit(String rule, String message) {
-    mirror.append("tables: {" + rule + "}");
+    (rule.contains("hive") ? mirror.withHive() : mirror).append("tables: {" + rule + "}");
     assertRefused(2, message);
   }
 

@@ -7,10 +7,13 @@ import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -18,10 +21,12 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Runs every case through two pipelines: one that is up while each step happens, and one that is
  * started after it. Chunks are two rows long, so that each kind of key has to bound one.
  */
+@Order(1) // The longest, so the others run beside it.
 class CasesTest {
   private static final long SEED = Long.getLong("seed", 1);
 
   private final Map<TableName, TableState.Counts> firstCounts = new HashMap<>();
+  private final Set<String> inHive = new HashSet<>();
   private final SoftAssertions failures = new SoftAssertions();
 
   @ParameterizedTest
@@ -32,6 +37,9 @@ class CasesTest {
         Stream.concat(Case.fromFiles().stream(), RandomCases.of(mysql, SEED).stream())
             .filter(each -> each.runsOn(mysql.server()))
             .toList();
+    cases.stream()
+        .filter(each -> goesToHive(each, mysql))
+        .forEach(each -> inHive.add(each.database()));
     cases.forEach(each -> mysql.create(each.database(), each.steps().get(0)));
     try (Mirror live = mirror("live_" + flavor, mysql, cases);
         Mirror stopped = mirror("stopped_" + flavor, mysql, cases)) {
@@ -58,6 +66,9 @@ class CasesTest {
             failures.check(
                 () ->
                     mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
+            if (inHive.contains(table.database())) {
+              failures.check(() -> mirror.assertEqualInHive(table, expected, what));
+            }
           }
         }
       }
@@ -107,12 +118,21 @@ class CasesTest {
     return cases.stream().flatMap(each -> mysql.tables(each.database()).stream()).toList();
   }
 
+  /** Hop 2 can't tell the servers apart, so each case goes to Hive from one of them. */
+  private static boolean goesToHive(Case each, Database mysql) {
+    return mysql.server().isMariaDb() || !each.server().isEmpty();
+  }
+
   private static Mirror mirror(String name, Database mysql, List<Case> cases) {
     Mirror mirror =
         new Mirror(name, mysql, "case_*")
             .replace("chunk-rows: 100000", "chunk-rows: 2")
+            .withHive()
             .append("tables:");
     for (Case each : cases) {
+      if (!goesToHive(each, mysql)) {
+        mirror.append("  " + each.database() + ".*: {targets: iceberg}");
+      }
       each.tableConfigs()
           .forEach(
               (table, config) ->

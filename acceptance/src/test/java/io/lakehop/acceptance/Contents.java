@@ -8,14 +8,17 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -109,6 +112,45 @@ record Contents(List<String> columns, List<List<String>> rows) {
     } catch (DateTimeException e) {
       return null;
     }
+  }
+
+  /** The same rows under Hive's names, with its one type for times. */
+  Contents inHive() {
+    List<String> hiveColumns = new ArrayList<>();
+    List<List<String>> hiveRows = rows.stream().<List<String>>map(ArrayList::new).toList();
+    for (int i = 0; i < columns.size(); i++) {
+      int space = columns.get(i).lastIndexOf(' ');
+      String type = columns.get(i).substring(space + 1);
+      hiveColumns.add(
+          hiveName(columns.get(i).substring(0, space)) + " " + type.replace("_ntz", ""));
+      for (List<String> row : hiveRows) {
+        if (type.equals("timestamp_ntz") && row.get(i) != null) {
+          row.set(i, LocalDateTime.parse(row.get(i)).toInstant(ZoneOffset.UTC).toString());
+        }
+      }
+    }
+    return new Contents(hiveColumns, hiveRows);
+  }
+
+  static String hiveName(String name) {
+    return Pattern.compile("[^a-z0-9]")
+        .matcher(name.toLowerCase(Locale.ROOT))
+        .replaceAll(
+            found ->
+                found.group().matches("\\p{L}")
+                    ? "u%04x".formatted(found.group().codePointAt(0))
+                    : "_");
+  }
+
+  String selection() {
+    return columns.stream()
+        .map(column -> TableName.quote(column.substring(0, column.lastIndexOf(' '))))
+        .collect(Collectors.joining(", "));
+  }
+
+  /** Each row, with its cells joined by bars. */
+  List<String> lines() {
+    return rows.stream().map(row -> String.join("|", row)).toList();
   }
 
   /** Fails with the first few rows that only one side has. A row held twice counts twice. */

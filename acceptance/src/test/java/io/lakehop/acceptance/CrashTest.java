@@ -35,7 +35,9 @@ class CrashTest {
     try (Mirror mirror =
         new Mirror("crash", Servers.mysql(), "crash")
             .replace("chunk-rows: 100000", "chunk-rows: 500")
-            .append("tables: {crash.orders: {iceberg: {partition-by: [day(created_at)]}}}")) {
+            .withHive()
+            .append(
+                "tables: {crash.orders: {iceberg: {partition-by: [day(created_at)]}, hive: {partition-by: {dt: day(created_at)}}}}")) {
       killWhen(mirror, orders -> orders.counts().read() > 0);
       assertThat(mirror.state("orders").phase()).isEqualTo(Phase.LOADING);
       long firstPart = mirror.state("orders").counts().read();
@@ -46,13 +48,16 @@ class CrashTest {
 
       Run last = mirror.start("run");
       mirror.awaitCaughtUp(last);
-      assertThat(mirror.start("verify").exits(0).out()).as("under writes").contains("Verified");
+      assertThat(mirror.start("verify", "--table", "crash.customers").exits(0).out())
+          .as("under writes")
+          .contains("Verified");
       stop.set(true);
       assertThat(load.join().deleted()).isPositive();
       mirror.awaitCaughtUp(last);
       last.terminate().exits(0);
 
       List.of("customers", "products", "orders").forEach(mirror::assertEqual);
+      List.of("customers", "products", "orders").forEach(mirror::assertEqualInHive);
       assertNoRowWasReadTwice(mirror);
       assertThat(mirror.spark("SELECT DISTINCT content FROM crash.orders.all_files").rows())
           .as("data files and position deletes, and no equality deletes")
@@ -70,7 +75,7 @@ class CrashTest {
   }
 
   private static long lakeRows(Mirror mirror, TableState state) {
-    return mirror.log().lakeState(state).map(LakeState::rows).orElse(0L);
+    return mirror.log().lakeStates(state).stream().mapToLong(LakeState::rows).max().orElse(0);
   }
 
   private static void assertNoRowWasReadTwice(Mirror mirror) {

@@ -10,13 +10,16 @@ class DemoTest {
 
   @Test
   void endsVerifiedAndLeavesNoProcessBehind() {
-    try (Run demo = new Run(Servers.folder("demo"), List.of("demo", "--keep"))) {
+    try (Run demo = new Run(Servers.folder("demo"), List.of("demo", "--keep", "--hive"))) {
       demo.until(() -> demo.out().contains("Up until Ctrl-C"));
       assertThat(demo.out())
           .contains("Orders by day", "Verified: the lake equals MySQL in 3 tables");
+      assertThat(demo.out())
+          .containsPattern("dt=2025-01-06 +1 +[\\d,]+ +yes")
+          .containsPattern("shop.orders +hive .* equal");
       assertThat(demo.err()).containsPattern("[\\d,]+ rows/s");
       List<ProcessHandle> servers = demo.descendants();
-      assertThat(servers).hasSizeGreaterThanOrEqualTo(2);
+      assertThat(servers).hasSizeGreaterThanOrEqualTo(3);
 
       try (Run status =
           new Run(Servers.folder("demo"), List.of("status", "-c", "lakehop-demo/lakehop.yaml"))) {

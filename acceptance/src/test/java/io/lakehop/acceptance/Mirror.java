@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.stack.Metastore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +38,7 @@ final class Mirror implements AutoCloseable {
   private final List<Run> runs = new ArrayList<>();
   private final KafkaClients clients;
   private final ControlLog log;
+  private Metastore metastore;
 
   /** Mirrors every table of the databases that match a glob. */
   Mirror(String name, Database mysql, String databases) {
@@ -74,6 +79,38 @@ final class Mirror implements AutoCloseable {
     return new Mirror(database, Servers.mysql(), database);
   }
 
+  /** A pipeline with no MySQL, for the streams that are appended to it. */
+  static Mirror ofStreams(String name) {
+    Mirror mirror = new Mirror(name, Servers.mysql(), name);
+    return mirror.withoutMySql().withHive().append("streams:");
+  }
+
+  Mirror withoutMySql() {
+    return write(config().replaceAll("(?s)mysql:.*?kafka:", "kafka:"));
+  }
+
+  Mirror withHive() {
+    return withHive(Servers.metastore());
+  }
+
+  /** Pipelines share the metastore, so each has its name before its databases' names. */
+  Mirror withHive(Metastore server) {
+    metastore = server;
+    return replace(
+        "  iceberg:\n    catalog",
+        "  hive:\n    metastore: %s\n    warehouse: ./hive\n    database: %s_{db}\n    commit-interval: 1000ms\n  iceberg:\n    catalog"
+            .formatted(server.uri(), name));
+  }
+
+  /** Adds a line to {@code lake.hive}. */
+  Mirror inHive(String setting) {
+    return replace("    warehouse: ./hive\n", "    warehouse: ./hive\n    " + setting + "\n");
+  }
+
+  Mirror withoutIceberg() {
+    return replace("  iceberg:\n    catalog: {type: hadoop, warehouse: ./warehouse}\n", "");
+  }
+
   Mirror replace(String from, String to) {
     assertThat(config()).contains(from);
     return write(config().replace(from, to));
@@ -102,6 +139,13 @@ final class Mirror implements AutoCloseable {
 
   Run start(String... arguments) {
     Run run = new Run(folder, List.of(arguments));
+    runs.add(run);
+    return run;
+  }
+
+  /** For a run that is long enough to gain from the optimizing compiler. */
+  Run startOptimized(String... arguments) {
+    Run run = new Run(folder, List.of(arguments), "");
     runs.add(run);
     return run;
   }
@@ -138,12 +182,75 @@ final class Mirror implements AutoCloseable {
   }
 
   private boolean isApplied(TableState state) {
-    return state.feed() == null
-        || log()
-            .lakeState(state)
-            .filter(
-                lake -> lake.problem() != null || state.feed().remainingAfter(lake.offsets()) == 0)
-            .isPresent();
+    if (state.feed() == null) {
+      return true;
+    }
+    Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), Part.LAKE);
+    List<LakeState> reports = log().lakeStates(state);
+    return reports.size() == config.storesFor(config.optionsFor(state.table())).size()
+        && reports.stream()
+            .allMatch(
+                lake ->
+                    lake.problem() != null
+                        || state.feed().remainingAfter(lake.shownOffsets()) == 0);
+  }
+
+  /** Hop 2's last reports on a table or a stream of the database that is named as the pipeline. */
+  List<LakeState> reports(String table) {
+    return log().lakeStates(new TableName(name, table));
+  }
+
+  /** Waits until readers see so many rows in both stores. */
+  void awaitRows(Run run, String table, long rows) {
+    run.until(() -> reports(table).stream().filter(report -> report.rows() == rows).count() == 2);
+  }
+
+  /**
+   * {@code @db.} stands for that database in the metastore, and {@code @.} for the pipeline's own.
+   */
+  Contents hive(String sql) {
+    return Spark.hive(
+        metastore, sql.replace("@.", "@" + name + ".").replaceAll("@(\\w+)\\.", name + "_$1."));
+  }
+
+  /** The answer, which must be the same in both stores, with cells joined by bars. */
+  List<String> inBoth(String sql) {
+    List<String> inIceberg = spark(sql.replace("@.", name + ".")).lines();
+    assertThat(hive(sql).lines()).as("Hive's answer to %s", sql).isEqualTo(inIceberg);
+    return inIceberg;
+  }
+
+  Path hiveFolder(String table) {
+    return folder.resolve("hive/%s_%s.db/%s".formatted(name, name, table));
+  }
+
+  /** The files that Spark reads of a Hive table. */
+  List<Path> hiveFiles(String table, String condition) {
+    return hive(
+            "SELECT DISTINCT input_file_name() FROM @."
+                + table
+                + " WHERE "
+                + condition
+                + " ORDER BY 1")
+        .lines()
+        .stream()
+        .map(file -> Path.of(URI.create(file)))
+        .toList();
+  }
+
+  void assertEqualInHive(TableName table) {
+    assertEqualInHive(table, Contents.expected(mysql, table), table);
+  }
+
+  void assertEqualInHive(TableName table, Contents expected, Object what) {
+    Contents inHive = expected.inHive();
+    hive("SELECT %s FROM @%s.`%s`"
+            .formatted(inHive.selection(), table.database(), Contents.hiveName(table.table())))
+        .assertEqualTo(inHive, what + " in Hive");
+  }
+
+  void assertEqualInHive(String table) {
+    assertEqualInHive(new TableName(name, table));
   }
 
   Contents spark(String sql) {

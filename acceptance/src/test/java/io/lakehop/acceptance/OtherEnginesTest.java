@@ -49,7 +49,7 @@ class OtherEnginesTest {
           .hasSize(4);
 
       FileUtils.deleteDirectory(mirror.folder.resolve("warehouse").toFile());
-      mirror.write(mirror.config().replaceAll("(?s)mysql:.*kafka:", "kafka:"));
+      mirror.withoutMySql();
       mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
       mirror.assertEqual("t");
     }

@@ -23,7 +23,12 @@ final class Run implements AutoCloseable {
   private final Path out;
   private final Path err;
 
+  /** With only the quick compiler, which leaves a short run more of the two cores. */
   Run(Path folder, List<String> arguments) {
+    this(folder, arguments, "-XX:TieredStopAtLevel=1");
+  }
+
+  Run(Path folder, List<String> arguments, String javaOptions) {
     try {
       this.out = Files.createTempFile(folder, arguments.get(0), ".out");
       this.err = Path.of(out + ".err");
@@ -35,7 +40,7 @@ final class Run implements AutoCloseable {
               .redirectOutput(out.toFile())
               .redirectError(err.toFile());
       builder.environment().put("TZ", "America/New_York");
-      builder.environment().put("LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+      builder.environment().put("LAKEHOP_JAVA_OPTS", javaOptions + " " + ClassArchive.option());
       this.process = builder.start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

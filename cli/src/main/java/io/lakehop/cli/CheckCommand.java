@@ -4,6 +4,7 @@ import io.lakehop.cli.check.Plan;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.TextTable;
 import io.lakehop.contract.config.ConfigReader;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,16 +38,31 @@ final class CheckCommand implements Callable<Integer> {
     }
     TextTable text =
         new TextTable(
-            "TABLE", "ROWS (ABOUT)", "KEY", "TOPIC", "LAKE TABLE", "PARTITIONED BY", "WILL");
+            "TABLE",
+            "MODE",
+            "ROWS (ABOUT)",
+            "KEY",
+            "TOPIC",
+            "TARGET",
+            "LAKE TABLE",
+            "PARTITIONED BY",
+            "WILL");
     for (Plan.Table table : plan.tables()) {
-      text.add(
-          table.table(),
-          table.rowsEstimated(),
-          String.join(", ", table.key()),
-          table.topic(),
-          table.lakeTable(),
-          String.join(", ", table.partitionBy()),
-          table.action());
+      for (Plan.LakeTable lake :
+          table.lakeTables().isEmpty()
+              ? List.of(new Plan.LakeTable("", "", List.of()))
+              : table.lakeTables()) {
+        text.add(
+            table.table(),
+            table.mode(),
+            table.rowsEstimated(),
+            String.join(", ", table.key()),
+            table.topic(),
+            lake.target(),
+            lake.name(),
+            String.join(", ", lake.partitionBy()),
+            table.action());
+      }
     }
     System.out.print("\n" + text);
     for (Plan.Table table : plan.tables()) {

@@ -2,7 +2,6 @@ package io.lakehop.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Pipeline;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
@@ -10,6 +9,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Shell;
 import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Report;
@@ -40,8 +40,27 @@ final class DemoCommand implements Callable<Integer> {
   private static final int ORDERS = 100_000;
   private static final Limits LOAD = Limits.atRate(2_000).withDuration(Duration.ofSeconds(12));
 
+  private static final String HIVE_TARGET =
+      """
+        hive:
+          metastore: %s
+          warehouse: ./hive
+          commit-interval: 5s
+      """;
+  private static final String HIVE_ORDERS =
+      """
+          hive:
+            partition-by: {dt: day(created_at)}
+      """;
+
   @Option(names = "--keep", description = "Stay up afterwards until Ctrl-C, and keep the files.")
   private boolean keep;
+
+  @Option(
+      names = "--hive",
+      description =
+          "Also start a Hive metastore, and write the shop to Hive as well, with the orders in day partitions.")
+  private boolean hive;
 
   @Option(
       names = "--servers-only",
@@ -70,7 +89,10 @@ final class DemoCommand implements Callable<Integer> {
     Consumer<String> progress = System.err::println;
     boolean stopped;
     try (StopSignal stop = new StopSignal();
-        LocalStack stack = LocalStack.start(folder, progress)) {
+        LocalStack stack =
+            hive
+                ? LocalStack.startWithMetastore(folder, progress)
+                : LocalStack.start(folder, progress)) {
       exitCode = run(stack, configFile, folder, stop);
       stopped = stop.wasGiven();
     }
@@ -107,7 +129,15 @@ final class DemoCommand implements Callable<Integer> {
         password);
     Files.writeString(
         configFile,
-        Resources.text("demo.yaml").formatted(mysql.port(), stack.kafka().bootstrapServers()));
+        Resources.text("demo.yaml")
+            .formatted(
+                mysql.port(),
+                stack.kafka().bootstrapServers(),
+                stack
+                    .metastore()
+                    .map(metastore -> HIVE_TARGET.formatted(metastore.uri()))
+                    .orElse(""),
+                hive ? HIVE_ORDERS : ""));
     Config config = ConfigReader.read(configFile, Part.values());
     Logs.start(config, "demo");
 
@@ -132,6 +162,10 @@ final class DemoCommand implements Callable<Integer> {
       System.out.print(
           "\nOrders by day, read from Iceberg:\n"
               + DemoQuery.ordersByDay(config)
+              + (hive
+                  ? "\nThe same in Hive, from its metastore and its files:\n"
+                      + DemoQuery.hivePartitions(config)
+                  : "")
               + "\n"
               + verdicts.text());
       if (keep) {
@@ -177,7 +211,7 @@ final class DemoCommand implements Callable<Integer> {
             + "  MYSQL_PASSWORD=$(cat %s) ./lakehop load -c %2$s --user root --database shop --duration 30s%n"
             + "  ./lakehop verify -c %2$s%n",
         command,
-        Output.shellWord(configFile.toString()),
-        Output.shellWord(folder.resolve("mysql/root-password").toString()));
+        Shell.word(configFile.toString()),
+        Shell.word(folder.resolve("mysql/root-password").toString()));
   }
 }

@@ -44,7 +44,7 @@ abstract class JobCommand implements Callable<Integer> {
 
   @Command(
       name = "kafka-to-lake",
-      description = "Runs hop 2, from Kafka to Iceberg. It needs no mysql section.")
+      description = "Runs hop 2, from Kafka to the lake. It needs no mysql section.")
   static final class KafkaToLake extends JobCommand {
     @Override
     Part[] parts() {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
  */
 @Command(
     name = "lakehop",
-    description = "Keeps Iceberg tables equal to a MySQL database, through Kafka.",
+    description = "Keeps Iceberg and Hive tables equal to a MySQL database, through Kafka.",
     scope = CommandLine.ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     version = "Lakehop 0.1.0",
@@ -28,6 +28,7 @@ import picocli.CommandLine.Command;
       JobCommand.KafkaToLake.class,
       VerifyCommand.class,
       StatusCommand.class,
+      ReplayCommand.class,
       ResyncCommand.class,
       LoadCommand.class,
       CommandLine.HelpCommand.class

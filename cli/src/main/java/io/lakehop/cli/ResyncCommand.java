@@ -6,9 +6,10 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.ControlCodec;
-import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -45,13 +46,29 @@ final class ResyncCommand implements Callable<Integer> {
     try (ControlLog log = ControlLog.read(clients);
         KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
       List<TableName> known = log.mirroredTables();
+      if (config.streams().stream()
+          .anyMatch(stream -> tables.contains(stream.table().toString()))) {
+        throw LakehopException.usage(
+            "A stream has no MySQL table to read. To read its topic again, use `lakehop replay`.");
+      }
       if (known.isEmpty()) {
         throw LakehopException.usage(
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
       }
       for (TableName table : TableChoice.among(known, tables)) {
+        TableState state = log.table(table).orElseThrow();
+        boolean isChangelog = state.feed() != null && state.feed().mode() == Mode.CHANGELOG;
+        if (isChangelog && rebuild) {
+          throw LakehopException.usage(
+              table + " is a changelog, whose history --rebuild would lose. Leave the option out.");
+        }
         boolean lakeIsStuck =
-            log.table(table).flatMap(log::lakeState).map(LakeState::problem).isPresent();
+            !isChangelog
+                && log.lakeStates(state).stream()
+                    .anyMatch(
+                        lake ->
+                            lake.problem() != null
+                                && lake.problem().contains(table.resyncCommand()));
         ResyncRequest request =
             new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck);
         clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));

@@ -2,6 +2,7 @@ package io.lakehop.cli;
 
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.status.Status;
+import io.lakehop.cli.status.StreamEnds;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.kafka.ControlLog;
@@ -25,7 +26,7 @@ final class StatusCommand implements Callable<Integer> {
   public Integer call() {
     Config config = option.read(Part.KAFKA);
     try (ControlLog log = ControlLog.read(new KafkaClients(config))) {
-      Status status = Status.of(config, log);
+      Status status = Status.of(config, log, StreamEnds.of(config));
       if (json) {
         Output.json(status);
       } else {

@@ -3,13 +3,16 @@ package io.lakehop.cli;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Durations;
+import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "verify",
     description =
-        "Compares MySQL with the lake, value by value. While the pipeline runs, rows that are merely behind do not count.")
+        "Compares mirrors with MySQL, value by value, and accounts for every offset of changelogs and streams. While the pipeline runs, rows that are merely behind do not count.")
 final class VerifyCommand implements Callable<Integer> {
   @Mixin private ConfigOption option;
 
@@ -37,19 +40,23 @@ final class VerifyCommand implements Callable<Integer> {
   @Option(
       names = "--wait",
       paramLabel = "TIME",
-      defaultValue = "5m",
       description =
-          "How long to wait for a running pipeline to catch up (default: ${DEFAULT-VALUE}).")
-  private String wait;
+          "How long to wait for a running pipeline to catch up (default: 5m more than Hive's commit interval, if any).")
+  private @Nullable String wait;
 
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
   @Override
   public Integer call() throws IOException {
+    Config config = option.read(Part.values());
+    HiveConfig hive = config.requireLake().hive();
     Duration patience;
     try {
-      patience = Durations.parse(wait);
+      patience =
+          wait != null
+              ? Durations.parse(wait)
+              : Duration.ofMinutes(5).plus(hive == null ? Duration.ZERO : hive.commitInterval());
     } catch (IllegalArgumentException e) {
       throw LakehopException.usage("--wait: " + e.getMessage());
     }
@@ -58,10 +65,7 @@ final class VerifyCommand implements Callable<Integer> {
     }
     Verdicts verdicts =
         Verifier.verify(
-            option.read(Part.values()),
-            all -> tables.isEmpty() ? all : TableChoice.among(all, tables),
-            patience,
-            show);
+            config, all -> tables.isEmpty() ? all : TableChoice.among(all, tables), patience, show);
     if (json) {
       Output.json(verdicts);
     } else {

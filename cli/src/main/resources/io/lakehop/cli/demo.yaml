@@ -13,7 +13,8 @@ lake:
   commit-interval: 2s
   iceberg:
     catalog: {type: hadoop, warehouse: ./warehouse}
-tables:
+%stables:
   shop.orders:
     iceberg:
       partition-by: [day(created_at)]
+%s

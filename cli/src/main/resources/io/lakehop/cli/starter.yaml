@@ -1,4 +1,4 @@
-# One pipeline: MySQL -> Kafka -> Iceberg. Edit it, then run `lakehop check`.
+# One pipeline: MySQL -> Kafka -> Iceberg or Hive. Edit it, then run `lakehop check`.
 # Any value can use ${ENV_VARIABLE} or ${file:PATH}. Relative paths are relative to this file.
 
 name: shop                        # prefixes the topics and the job names
@@ -31,10 +31,24 @@ lake:
       type: hadoop
       warehouse: ./warehouse
     database: "{db}"              # {db} stands for the MySQL database
+  # hive:                         # beside iceberg, or in its place
+  #   metastore: thrift://127.0.0.1:9083
+  #   warehouse: ./hive
+  #   commit-interval: 5m
 
 # tables:                         # settings for single tables, by name or glob
 #   shop.orders:
 #     iceberg:
 #       partition-by: [day(created_at)]
+#     hive:
+#       partition-by: {dt: day(created_at)}
 #   shop.audit_log:
-#     key: [event_id]             # for a table with no primary key
+#     mode: changelog             # one row for each change; needs no key
+#   shop.imports:
+#     key: [event_id]             # for a mirror with no primary key
+
+# streams:                        # topics that others write
+#   web.clicks:
+#     topic: clicks
+#     format: tsv                 # json, tsv or csv
+#     columns: {uid: bigint, courseid: int, deviceid: int, ts: timestamp-millis}

@@ -30,7 +30,7 @@ public final class KafkaToLakeJob {
         "kafka-to-lake",
         Map.of(
             "execution.checkpointing.interval",
-            config.requireLake().commitInterval().toMillis() + " ms",
+            config.requireLake().pace().toMillis() + " ms",
             // A checkpoint waits for the commits, and one that gave up would only start them over.
             "execution.checkpointing.timeout",
             "7 d",

@@ -14,9 +14,10 @@ record EventResult(String topic, int partitions, long records, Duration elapsed,
   String text() {
     return String.format(
         Locale.ROOT,
-        "%s: wrote %,d records in %.1f s (%,.0f/s). The topic has %d partition%s.",
+        "%s: wrote %,d record%s in %.1f s (%,.0f/s). The topic has %d partition%s.",
         topic,
         records,
+        records == 1 ? "" : "s",
         seconds(),
         Progress.perSecond(records, elapsed),
         partitions,

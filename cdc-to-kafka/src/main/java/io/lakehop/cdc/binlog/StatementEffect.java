@@ -66,7 +66,7 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
   /** How far a statement goes. */
   public enum Kind {
     NONE,
-    /** It changes indexes or options, and neither columns nor rows. */
+    /** It changes neither the columns nor the rows of a table that exists. */
     INDEXES,
     /** It may change anything about a table, including whether it exists. */
     DEFINITION,
@@ -141,8 +141,11 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches) {
       return Optional.empty();
     }
     if (ddl.createTable() != null) {
+      // Applications run CREATE TABLE IF NOT EXISTS at each start, which leaves a table as it is.
+      boolean onlyIfNew =
+          ddl.createTable().getRuleContext(MySqlParser.IfNotExistsContext.class, 0) != null;
       return effect(
-          Kind.DEFINITION,
+          onlyIfNew ? Kind.INDEXES : Kind.DEFINITION,
           database,
           ddl.createTable().getRuleContext(MySqlParser.TableNameContext.class, 0));
     }

@@ -3,17 +3,19 @@ package io.lakehop.cdc.capture;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.publish.TableTopic;
-import io.lakehop.cdc.publish.Topics;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.Phase;
@@ -26,6 +28,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a table's definition from the server as it is now, and starts a read from there. This one
@@ -35,6 +39,9 @@ import java.util.stream.Stream;
  * after that position, where the binlog reader will meet it before any row that it affects.
  */
 final class Admission {
+  private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+  private static final String DROPPED = "It was dropped or renamed in MySQL.";
+
   private final Config config;
   private final MySqlSession session;
   private final Catalog catalog;
@@ -80,12 +87,15 @@ final class Admission {
         || !Definitions.fitsConfig(schema, config.optionsFor(table.name()))) {
       return Optional.of(new Need(Licence.REDEFINE, "its config changed"));
     }
+    if (feed.mode() != modeOf(table)) {
+      return Optional.of(new Need(Licence.REBUILD, "its mode changed"));
+    }
     if (!table.phase().isFlowing()) {
       return Optional.of(new Need(Licence.REFRESH, "it had stopped"));
     }
     try {
       Optional<Topics.Found> topic =
-          topics.find(feed.topic()).filter(found -> found.id().equals(feed.topicId()));
+          topics.find(feed.topic(), feed.mode()).filter(found -> found.id().equals(feed.topicId()));
       if (topic.isEmpty()) {
         return Optional.of(new Need(Licence.REBUILD, "its topic was deleted"));
       }
@@ -95,6 +105,35 @@ final class Admission {
       table.block(problem.text());
     }
     return Optional.empty();
+  }
+
+  private Mode modeOf(CapturedTable table) {
+    return config.optionsFor(table.name()).modeOrMirror();
+  }
+
+  /** Whether admitting the table again would leave a gap in a changelog that readers have begun. */
+  boolean isBegunChangelog(CapturedTable table) {
+    Feed feed = table.feed();
+    return feed != null
+        && feed.mode() == Mode.CHANGELOG
+        && !feed.draft()
+        && modeOf(table) == Mode.CHANGELOG;
+  }
+
+  /** Stops a changelog that can't go on without a gap. Only a resync takes it up again. */
+  void interrupt(CapturedTable table, BinlogPosition cause, String reason) {
+    table.pauseRead();
+    if (!catalog.isListed(table.name())) {
+      table.retire(DROPPED);
+    } else if (table.phase() != Phase.BLOCKED
+        || !table.note().contains(table.name().resyncCommand())) {
+      table.block(gap(table, cause, table.phase() == Phase.BLOCKED ? "it was blocked" : reason));
+    }
+  }
+
+  private static String gap(CapturedTable table, BinlogPosition cause, String reason) {
+    return "Its changelog would have a gap at %s, because %s. To go on after the gap, with all its rows read again, run %s."
+        .formatted(cause, reason, table.name().resyncCommand());
   }
 
   private void claim(CapturedTable table, String topic) {
@@ -126,7 +165,7 @@ final class Admission {
     try {
       Optional<TableSchema> described = catalog.describe(table.name());
       if (described.isEmpty()) {
-        table.retire("It was dropped or renamed in MySQL.");
+        table.retire(DROPPED);
         return;
       }
 
@@ -140,7 +179,9 @@ final class Admission {
       }
       TableSchema schema =
           same ? requireNonNull(table.schema()) : nextVersion(table, described.get());
-      boolean continues = connect(table, schema, same && licence != Licence.REBUILD);
+      // A changelog keeps its history, whatever its columns become.
+      boolean continues =
+          connect(table, schema, isBegunChangelog(table) || (same && licence != Licence.REBUILD));
       if (!same) {
         transaction.send(schema);
       }
@@ -157,6 +198,14 @@ final class Admission {
 
   /** Has a flowing table read again, with no break in its changes. */
   void readAgain(CapturedTable table, BinlogPosition cause, String reason) {
+    if (isBegunChangelog(table)) {
+      table.block(gap(table, cause, reason));
+      return;
+    }
+    if (table.topic().isDraft()) {
+      table.pauseRead();
+      return;
+    }
     try {
       table.readAgain(
           cause,
@@ -169,6 +218,19 @@ final class Admission {
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
+  }
+
+  /** Adds all rows to a changelog once more, if that can be done with no break in its changes. */
+  boolean addRowsAgain(CapturedTable table, BinlogPosition cause, String reason) {
+    try {
+      if (!isBegunChangelog(table) || !table.phase().isFlowing() || !isUnchanged(table)) {
+        return false;
+      }
+    } catch (TableLocked locked) {
+      LOG.debug("The read of {} finds out whether it changed", table.name(), locked);
+    }
+    table.readAgain(cause, reason, () -> catalog.size(table.name()).rows());
+    return true;
   }
 
   private void checkSize(CapturedTable table, long rows, String reason) {
@@ -184,12 +246,16 @@ final class Admission {
     transaction.flush();
     String name = TopicNames.of(config.name(), table.name());
     claim(table, name);
-    Optional<Topics.Found> existing = topics.find(name);
-    Topics.Found topic = existing.orElseGet(() -> topics.create(name));
+    Mode mode = modeOf(table);
+    Optional<Topics.Found> existing = topics.find(name, mode);
+    Topics.Found topic = existing.orElseGet(() -> topics.create(name, mode));
     Feed old = table.feed();
     Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
-    if (known != null && mayContinue) {
-      table.attach(schema, new TableTopic(transaction, known, topic.maxRowBytes()));
+    if (known != null && mayContinue && known.mode() == mode) {
+      table.attach(
+          schema,
+          new TableTopic(
+              transaction, known.withSchemaVersion(schema.version()), topic.maxRowBytes()));
       return true;
     }
     int partitions = known == null ? topic.partitions() : known.endOffsets().size();
@@ -201,7 +267,15 @@ final class Admission {
       topics.checkOurs(topic);
     }
     Feed feed =
-        new Feed(name, topic.id(), UUID.randomUUID().toString(), schema.version(), ends, ends);
+        new Feed(
+            name,
+            topic.id(),
+            UUID.randomUUID().toString(),
+            mode,
+            schema.version(),
+            ends,
+            ends,
+            schema.key().isEmpty());
     table.attach(schema, new TableTopic(transaction, feed, topic.maxRowBytes()));
     return false;
   }

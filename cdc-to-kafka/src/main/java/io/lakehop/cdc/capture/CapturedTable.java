@@ -8,6 +8,8 @@ import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.snapshot.KeylessRead;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.ResyncRequest;
@@ -18,6 +20,7 @@ import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TableState.Phase;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +80,10 @@ final class CapturedTable {
     return phase;
   }
 
+  String note() {
+    return Objects.requireNonNullElse(note, "");
+  }
+
   @Nullable TableSchema schema() {
     return schema;
   }
@@ -100,6 +107,20 @@ final class CapturedTable {
 
   boolean followsAt(BinlogPosition position) {
     return phase.isFlowing() && isCurrentAt(position);
+  }
+
+  /**
+   * Whether to send a change. The changelog of a table with no key begins at the place where its
+   * rows were read, since they hold all before it.
+   */
+  boolean takesChangeAt(BinlogPosition position) {
+    boolean newer = false;
+    if (read != null) {
+      for (TableRead.Running work : read.running) {
+        newer |= work.task() instanceof KeylessRead keyless && keyless.isFollowedBy(position);
+      }
+    }
+    return newer || !topic().isDraft();
   }
 
   void attach(TableSchema newSchema, TableTopic newTopic) {
@@ -146,6 +167,7 @@ final class CapturedTable {
     String reason = note;
     long now = System.nanoTime();
     restsUntil = now + Math.max(LEAST_PAUSE, PAUSE_PER_READ_TIME * (now - finished.startedAt));
+    topic().finishDraft();
     enter(Phase.LIVE, null);
     if (finished.again != null) {
       readAgain(finished.again, String.valueOf(reason), () -> finished.rowsRead);
@@ -199,6 +221,25 @@ final class CapturedTable {
 
   void sendDelete(byte[] key, List<Header> headers) {
     changed(key, null, headers);
+  }
+
+  /** A changelog's update, or its delete if there is no row after. */
+  void sendWithBefore(EncodedRow before, @Nullable EncodedRow after, List<Header> headers) {
+    long bytes =
+        (long) before.key().length
+            + before.value().length
+            + (after == null ? 0 : after.value().length);
+    if (bytes > topic().maxRowBytes()) {
+      throw new TableProblem(
+          "An update takes %,d bytes as JSON, with the row before it, and its topic takes %,d. Shrink or delete the row, then run %s."
+              .formatted(bytes, topic().maxRowBytes(), name.resyncCommand()));
+    }
+    List<Header> all = RowHeaders.withBefore(headers, before.value());
+    if (after == null) {
+      sendDelete(before.key(), all);
+    } else {
+      sendChange(after, all);
+    }
   }
 
   void sendLeftover(int partition, byte[] key, List<Header> headers) {

@@ -13,6 +13,7 @@ import io.lakehop.cdc.server.Cascades;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders.Operation;
 import io.lakehop.contract.wire.TableName;
 import java.util.Arrays;
@@ -53,15 +54,17 @@ final class Changes implements BinlogListener {
     TableName name = event.map().table();
     followCascades(event, tables.cascades().from(name));
     CapturedTable table = tables.get(name);
-    if (table == null || !table.followsAt(position.get())) {
+    if (table == null || !table.followsAt(position.get()) || !table.takesChangeAt(position.get())) {
       return;
     }
     try {
       BinlogEncoder encoder = table.encoder(event.map(), server);
-      if (event.isComplete(requireNonNull(table.schema()).columns().size())) {
-        send(event, table, encoder, sourceTime);
-      } else {
+      if (!event.isComplete(requireNonNull(table.schema()).columns().size())) {
         tables.rowsUnknown(name, position.get(), "a session logged only part of a row");
+      } else if (table.topic().mode() == Mode.CHANGELOG) {
+        log(event, table, encoder, sourceTime);
+      } else {
+        send(event, table, encoder, sourceTime);
       }
     } catch (UnreadableRow unreadable) {
       tables.rowsUnknown(name, position.get(), String.valueOf(unreadable.getMessage()));
@@ -91,6 +94,26 @@ final class Changes implements BinlogListener {
             take(table, row, headers);
           } else {
             table.sendChange(row, headers);
+          }
+        });
+  }
+
+  private void log(RowsEvent event, CapturedTable table, BinlogEncoder encoder, long sourceTime) {
+    List<Header> headers = table.headers(event.operation(), position.get(), sourceTime);
+    event.forEachRow(
+        (before, after) -> {
+          if (event.operation() == Operation.INSERT) {
+            table.sendChange(encoder.row(after), headers);
+            return;
+          }
+          EncodedRow old = encoder.row(before);
+          EncodedRow row = event.operation() == Operation.DELETE ? null : encoder.row(after);
+          if (row == null || Arrays.equals(old.key(), row.key())) {
+            table.sendWithBefore(old, row, headers);
+          } else {
+            table.sendWithBefore(
+                old, null, table.headers(Operation.DELETE, position.get(), sourceTime));
+            table.sendChange(row, table.headers(Operation.INSERT, position.get(), sourceTime));
           }
         });
   }

@@ -9,6 +9,7 @@ import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.snapshot.ChunkRead;
+import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.cdc.snapshot.Piece;
 import io.lakehop.cdc.snapshot.ReadTask;
 import io.lakehop.cdc.snapshot.Sessions;
@@ -21,6 +22,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.RowHeaders.Operation;
 import io.lakehop.contract.wire.TableSchema;
@@ -113,8 +115,19 @@ final class Reads implements AutoCloseable {
     }
     Range range = read.freeRange().orElse(null);
     ReadTask task;
-    if (range != null) {
-
+    if (range != null && requireNonNull(table.schema()).key().isEmpty()) {
+      if (table.topic().isDraft()) {
+        table.topic().restartDraft();
+      }
+      read.rowsRead = 0;
+      task =
+          new KeylessRead(
+              sessions,
+              source(table, read),
+              Visibility.of(binlog),
+              table.topic().isDraft() ? null : scratch,
+              wake);
+    } else if (range != null) {
       task = new ChunkRead(sessions, source(table, read), range.keys, Visibility.of(binlog), wake);
     } else if (read.running.isEmpty()) {
       transaction.flush();
@@ -186,6 +199,18 @@ final class Reads implements AutoCloseable {
       read.rowsRead += chunk.rows().size();
       read.failures = 0;
       advance(read, work, chunk.lastKey(), table);
+    } else if (piece instanceof Piece.KeylessRows chunk) {
+      List<Header> headers = table.headers(Operation.READ, chunk.place(), chunk.sourceTime());
+      chunk
+          .rows()
+          .accept(
+              row -> {
+                table.sendRead(row, headers);
+                read.rowsRead++;
+              });
+      if (chunk.last()) {
+        table.finishRead();
+      }
     } else if (piece instanceof Piece.Leftovers gone) {
       List<Header> headers =
           RowHeaders.of(Operation.DELETE, position, sourceTime, gone.schemaVersion());
@@ -216,7 +241,7 @@ final class Reads implements AutoCloseable {
     read.remaining.remove(range);
     read.running.remove(work);
     boolean topicWasEmpty = read.startOffsets.stream().allMatch(offset -> offset == 0);
-    if (read.remaining.isEmpty() && topicWasEmpty) {
+    if (read.remaining.isEmpty() && (topicWasEmpty || table.topic().mode() == Mode.CHANGELOG)) {
       table.finishRead();
     }
   }

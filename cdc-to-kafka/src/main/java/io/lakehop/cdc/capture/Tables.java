@@ -102,6 +102,14 @@ final class Tables {
   }
 
   private void admit(CapturedTable table, BinlogPosition cause, Licence licence, String reason) {
+    if (admission.isBegunChangelog(table)) {
+      admission.interrupt(table, cause, reason);
+    } else {
+      admitNow(table, cause, licence, reason);
+    }
+  }
+
+  private void admitNow(CapturedTable table, BinlogPosition cause, Licence licence, String reason) {
     // Of two jobs for a locked table the first is kept, unless the second may do more.
     if (licence == Licence.REFRESH
         && table.phase() == Phase.BLOCKED
@@ -118,7 +126,7 @@ final class Tables {
       cascades = null;
     } catch (TableLocked locked) {
       table.block(TableLocked.EXPLANATION);
-      putOff(table, () -> admit(table, cause, granted, reason));
+      putOff(table, () -> admitNow(table, cause, granted, reason));
     }
   }
 
@@ -223,12 +231,10 @@ final class Tables {
       return;
     }
     table.served(request);
-    if (config.requireMysql().captures(table.name())) {
-      admit(
-          table,
-          position,
-          request.rebuild() ? Licence.REBUILD : Licence.REDEFINE,
-          "a resync was asked for");
+    String reason = "a resync was asked for";
+    if (config.requireMysql().captures(table.name())
+        && !admission.addRowsAgain(table, position, reason)) {
+      admitNow(table, position, request.rebuild() ? Licence.REBUILD : Licence.REDEFINE, reason);
     }
   }
 

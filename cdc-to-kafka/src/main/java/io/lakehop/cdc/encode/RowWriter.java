@@ -12,6 +12,8 @@ import io.lakehop.contract.wire.TableSchema;
 final class RowWriter {
   private static final byte[] NULL = "null".getBytes(US_ASCII);
 
+  private static final byte[] NO_KEY = {};
+
   private final JsonBuffer value = new JsonBuffer();
   private final JsonBuffer key = new JsonBuffer();
   private final TableSchema schema;
@@ -78,7 +80,11 @@ final class RowWriter {
     value.put(labels[column]).put(NULL);
   }
 
+  /** Empty for a table that has none. */
   byte[] key() {
+    if (keyPositions.length == 0) {
+      return NO_KEY;
+    }
     char separator = '{';
     for (int column : keyPositions) {
       key.put(separator).put(value.array(), starts[column], ends[column] - starts[column]);

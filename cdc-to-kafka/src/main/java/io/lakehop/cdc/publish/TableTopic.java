@@ -1,6 +1,7 @@
 package io.lakehop.cdc.publish;
 
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
@@ -12,14 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one table's records. Keys are spread as Kafka's own partitioner would, but over the feed's
- * partitions only, so adding partitions to the topic moves no key.
+ * partitions only, so adding partitions to the topic moves no key. Rows with no key all go to the
+ * first partition, which keeps them in order.
  */
 public final class TableTopic {
   private final Transaction transaction;
-  private final Feed feed;
   private final int maxRowBytes;
   private final AtomicLongArray ends;
   private final Callback onAnswer;
+  private Feed feed;
 
   public TableTopic(Transaction transaction, Feed feed, int maxRowBytes) {
     AtomicLongArray known =
@@ -40,16 +42,40 @@ public final class TableTopic {
     return maxRowBytes;
   }
 
+  public Mode mode() {
+    return feed.mode();
+  }
+
+  public boolean isDraft() {
+    return feed.draft();
+  }
+
   /** The feed as of the transaction's last flush, or later. */
   public Feed feed() {
     return feed.endingAt(IntStream.range(0, ends.length()).mapToObj(ends::get).toList());
   }
 
-  public void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
-    send(Utils.toPositive(Utils.murmur2(key)) % ends.length(), key, value, headers);
+  /** Leaves all that was sent so far out of the feed. */
+  public void restartDraft() {
+    transaction.flush();
+    feed = feed.startingAt(feed().endOffsets(), true);
   }
 
-  public void send(int partition, byte[] key, byte @Nullable [] value, List<Header> headers) {
+  public void finishDraft() {
+    feed = feed.startingAt(feed.firstOffsets(), false);
+  }
+
+  /** A row with no key has an empty one. */
+  public void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
+    if (key.length == 0) {
+      send(0, null, value, headers);
+    } else {
+      send(Utils.toPositive(Utils.murmur2(key)) % ends.length(), key, value, headers);
+    }
+  }
+
+  public void send(
+      int partition, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
     transaction.send(new ProducerRecord<>(feed.topic(), partition, key, value, headers), onAnswer);
   }
 }

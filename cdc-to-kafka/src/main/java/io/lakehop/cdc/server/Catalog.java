@@ -6,6 +6,7 @@ import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
@@ -85,6 +86,11 @@ public final class Catalog {
         .toList();
   }
 
+  /** Whether the server lists the table. It takes no lock. */
+  public boolean isListed(TableName table) {
+    return !about(table, "SELECT 1 FROM information_schema.tables" + OF_TABLE).isEmpty();
+  }
+
   public Size size(TableName table) {
     return about(
             table, "SELECT table_rows, avg_row_length FROM information_schema.tables" + OF_TABLE)
@@ -122,8 +128,13 @@ public final class Catalog {
         session.isMariaDb() && !kind.get(0).text(1).equals("MEMORY")
             ? (int) indexes.stream().filter(index -> index.unique && index.hashed).count()
             : 0;
-    return Optional.of(
-        new TableSchema(table, 1, columns, key(table, options, columns, indexes), hidden));
+    List<String> key = key(table, options, columns, indexes);
+    if (key.isEmpty() && !kind.get(0).text(1).equalsIgnoreCase("InnoDB")) {
+      throw new TableProblem(
+          "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
+              .formatted(kind.get(0).text(1), table.quoted()));
+    }
+    return Optional.of(new TableSchema(table, 1, columns, key, hidden));
   }
 
   /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
@@ -233,10 +244,11 @@ public final class Catalog {
                 .thenComparing(Index::hashed)
                 .thenComparing(index -> index.columns.size()))
         .map(Index::columns)
+        .or(() -> Optional.of(List.<String>of()).filter(none -> options.mode() == Mode.CHANGELOG))
         .orElseThrow(
             () ->
                 new TableProblem(
-                    "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or add it to mysql.exclude."
+                    "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or set its `mode` to changelog, or add it to mysql.exclude."
                         .formatted(table)));
   }
 

@@ -4,6 +4,7 @@ import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.contract.wire.BinlogPosition;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** What a worker hands to the thread that merges it into the binlog. */
 public sealed interface Piece {
@@ -11,14 +12,28 @@ public sealed interface Piece {
   /** The worker took its open range only up to this key. The rest is free for another. */
   record Split(List<String> upTo) implements Piece {}
 
+  /** What a query read. */
+  sealed interface Read extends Piece {
+    /** No change after this position is in it. It waits until the binlog gets there. */
+    BinlogPosition high();
+  }
+
+  /** Rows of a table with no key, as they were at {@code place}. */
+  record KeylessRows(
+      BinlogPosition high,
+      BinlogPosition place,
+      long sourceTime,
+      Consumer<Consumer<EncodedRow>> rows,
+      boolean last)
+      implements Read {}
+
   /**
    * Rows in key order.
    *
-   * @param high no change after this position is in them; they wait until the binlog reaches it
    * @param lastKey the range is done up to here; empty if these rows end it
    */
   record Rows(BinlogPosition high, long sourceTime, List<EncodedRow> rows, List<String> lastKey)
-      implements Piece {}
+      implements Read {}
 
   /** Keys that the topic has and the table no longer does. */
   record Leftovers(int partition, int schemaVersion, List<byte[]> keys) implements Piece {}

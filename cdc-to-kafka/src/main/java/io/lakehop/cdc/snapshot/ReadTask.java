@@ -105,7 +105,9 @@ public abstract class ReadTask implements Runnable {
   /** The next piece, if it has come and the binlog has reached the place for it. */
   public final @Nullable Piece next(BinlogPosition position) {
     Piece piece = pieces.peek();
-    if (piece == null || (piece instanceof Piece.Rows rows && !position.hasReached(rows.high()))) {
+    if (piece == null
+        || isOvertaken()
+        || (piece instanceof Piece.Read rows && !position.hasReached(rows.high()))) {
       return null;
     }
     if (piece instanceof Piece.Watch || piece instanceof Piece.Unwatch) {
@@ -116,7 +118,7 @@ public abstract class ReadTask implements Runnable {
     return pieces.remove();
   }
 
-  public final void keyChanged(byte[] key) {
+  public void keyChanged(byte[] key) {
     if (watching && !isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
       changedBytes += key.length + BYTES_PER_ENTRY;
     }
@@ -127,7 +129,7 @@ public abstract class ReadTask implements Runnable {
   }
 
   /** Whether more keys changed than are remembered, which makes the remaining pieces useless. */
-  public final boolean isOvertaken() {
+  public boolean isOvertaken() {
     return changedBytes > MOST_CHANGED_BYTES;
   }
 

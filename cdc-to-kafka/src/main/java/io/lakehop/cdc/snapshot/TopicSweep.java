@@ -114,6 +114,10 @@ public final class TopicSweep extends ReadTask {
     while (consumer.position(source) < end) {
       checkWanted();
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+        // A changelog that the topic carried before may have left records with no key.
+        if (record.key() == null) {
+          continue;
+        }
         if (record.value() == null || record.offset() >= startOffsets.get(partition)) {
           keys.add(record.key(), SETTLED);
         } else {

@@ -26,12 +26,13 @@ public record Visibility(BinlogPosition low, LongSupplier transactionsSince) {
   }
 
   public boolean holds(MySqlSession session) {
-    return session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session);
+    return session.isMariaDb() ? seenOnMariaDb(session).hasReached(low) : holdsOnMySql(session);
   }
 
-  private boolean holdsOnMariaDb(MySqlSession session) {
+  /** Within a consistent snapshot, the position of that snapshot. */
+  static BinlogPosition seenOnMariaDb(MySqlSession session) {
     List<MySqlSession.Row> status = session.query("SHOW STATUS LIKE 'binlog_snapshot_%'");
-    return new BinlogPosition(status.get(0).text(1), status.get(1).number(1)).hasReached(low);
+    return new BinlogPosition(status.get(0).text(1), status.get(1).number(1));
   }
 
   private boolean holdsOnMySql(MySqlSession session) {

@@ -13,17 +13,20 @@ import org.jspecify.annotations.Nullable;
 public record Plan(
     List<String> findings, List<Table> tables, @JsonIgnore List<String> configMistakes) {
 
-  /** One table's part. */
+  /** The part of one MySQL table or stream. */
   public record Table(
       String table,
+      String mode,
       long rowsEstimated,
       List<String> key,
       String topic,
-      @Nullable String lakeTable,
-      List<String> partitionBy,
+      List<LakeTable> lakeTables,
       String action,
       List<String> notes,
       @Nullable String problem) {}
+
+  /** Where a table goes in one target. */
+  public record LakeTable(String target, String name, List<String> partitionBy) {}
 
   public static Plan make(Config config) {
     return new Planner(config).plan();

@@ -2,33 +2,36 @@ package io.lakehop.cli.check;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.cdc.publish.Topics;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Offsets;
+import io.lakehop.contract.wire.StreamStart;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Jobs;
-import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.catalog.Layout;
-import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.consume.Origin;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /** Asks MySQL, Kafka and the lake what a {@link Plan} needs to know. */
@@ -36,7 +39,6 @@ final class Planner {
   private final Config config;
   private final List<String> findings = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
-  private final Map<String, TableName> lakeNames = new HashMap<>();
 
   Planner(Config config) {
     this.config = config;
@@ -53,7 +55,7 @@ final class Planner {
       }
       try (Topics topics = new Topics(config);
           ControlLog log = new ControlLog(new KafkaClients(config));
-          Lake lake = config.lake() == null ? null : new Lake(config)) {
+          LakeChecks lake = config.lake() == null ? null : new LakeChecks(config, mistakes)) {
         topics.checkControl();
         findings.add(
             "Kafka at %s: %s."
@@ -62,8 +64,7 @@ final class Planner {
                     Output.count(topics.brokers(), "broker")));
         log.refresh();
         if (lake != null) {
-          lake.checkWritable();
-          findings.add("Iceberg catalog: open.");
+          findings.addAll(lake.checkStores());
         }
         List<Plan.Table> tables = new ArrayList<>();
         for (Preflight.Source source :
@@ -76,15 +77,18 @@ final class Planner {
             tables.add(
                 new Plan.Table(
                     gone.toString(),
+                    config.optionsFor(gone).modeOrMirror().key(),
                     0,
                     List.of(),
                     TopicNames.of(config.name(), gone),
-                    null,
                     List.of(),
                     "retire",
                     List.of(),
                     null));
           }
+        }
+        if (lake != null) {
+          config.streams().forEach(stream -> tables.add(plan(stream, planned, log, lake)));
         }
         return new Plan(findings, tables, mistakes);
       }
@@ -102,7 +106,11 @@ final class Planner {
     for (TableState state : log.tables()) {
       Feed feed = state.feed();
       if (feed != null && state.phase() != TableState.Phase.RETIRED) {
-        long rows = log.lakeState(state).map(LakeState::rows).orElse(state.counts().read());
+        long rows =
+            log.lakeStates(state).stream()
+                .mapToLong(LakeState::rows)
+                .max()
+                .orElse(state.counts().read());
         sources.add(
             new Preflight.Source(
                 state.table(),
@@ -116,23 +124,28 @@ final class Planner {
   }
 
   private Plan.Table plan(
-      Preflight.Source source, Topics topics, ControlLog log, @Nullable Lake lake) {
+      Preflight.Source source, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
     TableName name = source.table();
     TableSchema schema = source.schema();
     Optional<TableState> state = log.table(name).filter(known -> known.feed() != null);
     String topic = TopicNames.of(config.name(), name);
-    String lakeTable = null;
+    Optional<Feed> feed = state.map(TableState::feed);
+    Mode mode =
+        config.mysql() == null ? feed.orElseThrow().mode() : config.optionsFor(name).modeOrMirror();
+    LakeChecks.Findings inLake = new LakeChecks.Findings();
     String problem = source.problem();
     String action = "load";
     try {
-      topics.check(topic);
+      topics.check(topic, mode);
       if (lake != null && schema != null) {
-        lakeTable = lake.identifier(name).toString();
-        checkConfig(schema, lakeTable, state.isEmpty());
-        new Provisioner(config, lake).findOwn(name);
+        Origin origin =
+            feed.filter(sent -> mode == Mode.CHANGELOG && sent.mode() == mode)
+                .map(sent -> Origin.of(log, name, sent))
+                .orElse(Origin.unsent(schema, mode));
+        lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake);
       }
       if (schema != null && state.isPresent()) {
-        action = nextStep(state.get(), schema, log);
+        action = nextStep(state.get(), schema, mode, log);
       }
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
@@ -140,7 +153,8 @@ final class Planner {
     List<String> notes = new ArrayList<>();
     if (!source.cascadesFrom().isEmpty()) {
       notes.add(
-          "It is read again whenever a foreign key may cascade from "
+          (mode == Mode.MIRROR ? "It is read again" : "It is blocked")
+              + " whenever a foreign key may cascade from "
               + source.cascadesFrom().stream()
                   .map(TableName::toString)
                   .collect(Collectors.joining(", "))
@@ -151,23 +165,93 @@ final class Planner {
     }
     return new Plan.Table(
         name.toString(),
+        mode.key(),
         source.rowsEstimated(),
         schema == null ? List.of() : schema.key(),
         topic,
-        lakeTable,
-        Objects.requireNonNullElse(config.optionsFor(name).partitionBy(), List.of()).stream()
-            .map(Object::toString)
-            .toList(),
+        inLake.lakeTables,
         problem == null ? action : "be blocked",
         notes,
         problem);
   }
 
-  private String nextStep(TableState state, TableSchema now, ControlLog log) {
+  private Plan.Table plan(
+      StreamConfig stream, Set<String> mysqlTables, ControlLog log, LakeChecks lake) {
+    if (mysqlTables.contains(stream.table().toString())) {
+      throw LakehopException.usage(
+          "streams: %s is also a MySQL table of this pipeline. Give the stream another name."
+              .formatted(stream.table()));
+    }
+    KafkaClients clients = new KafkaClients(config);
+    LakeChecks.Findings inLake = new LakeChecks.Findings();
+    long records = 0;
+    String problem = null;
+    try (Admin admin = clients.admin()) {
+      Optional<TopicRange> found = TopicRange.of(clients, admin, stream.topic());
+      TopicRange range = found.orElse(new TopicRange(stream.topic(), "", List.of(), List.of()));
+      records = Offsets.between(range.oldest(), range.ends());
+      Origin origin = Origin.Events.of(stream, range);
+      lake.check(
+          found.isPresent() ? origin : origin.withFeed(origin.feed().startingAt(List.of(), true)),
+          records,
+          true,
+          inLake);
+      if (found.isEmpty()) {
+        problem = stream.missingTopic();
+      } else if (!inLake.exists && log.streamStart(stream.table()).isEmpty()) {
+        range.resolve(clients, admin, stream.start(), List.of());
+      }
+    } catch (TableProblem found) {
+      problem = found.text();
+    }
+    List<String> notes = problem != null ? List.of() : notesOn(stream, log, inLake.exists);
+    return new Plan.Table(
+        stream.table().toString(),
+        Mode.STREAM.key(),
+        records,
+        List.of(),
+        stream.topic(),
+        inLake.lakeTables,
+        problem != null ? "be blocked" : inLake.exists ? "resume" : "load",
+        notes,
+        problem);
+  }
+
+  private static List<String> notesOn(StreamConfig stream, ControlLog log, boolean exists) {
+    List<String> notes = new ArrayList<>();
+    log.lakeStates(stream.table()).stream()
+        .filter(last -> !last.generation().isEmpty())
+        .flatMap(last -> last.explanation().stream())
+        .forEach(last -> notes.add("The last run blocked it: " + last));
+    String began =
+        log.streamStart(stream.table())
+            .map(StreamStart::start)
+            .orElse(new StartPoint.Earliest().toString());
+    if (exists && !began.equals(stream.start().toString())) {
+      notes.add(
+          "Its table began at %s, and `start` counts only for a new one. To add earlier records, run %s."
+              .formatted(began, stream.table().command("replay", "--from " + stream.start())));
+    }
+    return notes;
+  }
+
+  private String nextStep(TableState state, TableSchema now, Mode mode, ControlLog log) {
     TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
     boolean asked =
         log.openRequests().stream().anyMatch(request -> request.table().equals(state.table()));
     boolean retired = state.phase() == TableState.Phase.RETIRED;
+    Feed feed = requireNonNull(state.feed());
+    if (feed.mode() != mode) {
+      return "rebuild";
+    }
+    if (mode == Mode.CHANGELOG && !feed.draft() && !state.phase().isFlowing() && !asked) {
+      throw new TableProblem(
+          retired || state.note() == null
+              ? "Its changelog has a gap. Once it has started, run "
+                  + state.table().resyncCommand()
+                  + "."
+              : state.note());
+    }
     if (Definitions.areSame(known, now)) {
       return asked || retired
           ? "read again"
@@ -176,26 +260,6 @@ final class Planner {
     if (!asked && !retired && Definitions.fitsConfig(known, config.optionsFor(state.table()))) {
       throw Definitions.changed(state.table());
     }
-    return "rebuild";
-  }
-
-  /**
-   * For a table that has run, the cause may be DDL, which must not keep the others from starting.
-   */
-  private void checkConfig(TableSchema schema, String lakeTable, boolean isNew) {
-    try {
-      TableName rival = lakeNames.putIfAbsent(lakeTable, schema.table());
-      if (rival != null) {
-        throw new TableProblem(
-            "It would share lake table %s with %s. Give one of them another `name` under `tables`."
-                .formatted(lakeTable, rival));
-      }
-      Layout.of(schema, config.optionsFor(schema.table()));
-    } catch (TableProblem mistake) {
-      if (isNew) {
-        mistakes.add(schema.table() + ": " + mistake.text());
-      }
-      throw mistake;
-    }
+    return mode == Mode.MIRROR ? "rebuild" : "read again";
   }
 }

@@ -36,10 +36,6 @@ public final class Output {
         .replaceAll(found -> "\\\\x%02x".formatted(found.group().codePointAt(0)));
   }
 
-  public static String shellWord(String text) {
-    return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
-  }
-
   public static String count(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }

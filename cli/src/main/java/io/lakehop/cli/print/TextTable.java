@@ -33,6 +33,20 @@ public final class TextTable {
     rows.add(row);
   }
 
+  /** Leaves out the columns in which no row has a value. */
+  public TextTable withoutEmptyColumns() {
+    int[] used =
+        IntStream.range(0, rows.get(0).size())
+            .filter(column -> rows.stream().skip(1).anyMatch(row -> !row.get(column).equals("-")))
+            .toArray();
+    TextTable narrow = new TextTable();
+    narrow.rows.clear();
+    rows.forEach(row -> narrow.rows.add(IntStream.of(used).mapToObj(row::get).toList()));
+    IntStream.range(0, used.length)
+        .forEach(column -> narrow.numeric.set(column, numeric.get(used[column])));
+    return rows.size() == 1 ? this : narrow;
+  }
+
   @Override
   public String toString() {
     int[] widths =

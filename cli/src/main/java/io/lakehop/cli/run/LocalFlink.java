@@ -43,6 +43,8 @@ final class LocalFlink implements AutoCloseable {
     options.put(
         "parallelism.default",
         Integer.toString(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors())));
+    // The jobs run on our own class path, so libraries' static fields rightly outlive each of them.
+    options.put("classloader.check-leaked-classloader", "false");
     options.put("heartbeat.timeout", "10 min");
     options.put("pekko.ask.timeout", "2 min");
     options.putAll(config.flink().reveal());

@@ -33,7 +33,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Runs until all that exists now has come through. It returns false if it was stopped first. */
   public boolean catchUp(BooleanSupplier stop) {
-    if (config.mysql() == null && !progress.hasCaptureRun()) {
+    if (config.mysql() == null && config.streams().isEmpty() && !progress.hasCaptureRun()) {
       throw LakehopException.setup(
           "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
               .formatted(config.name()));

@@ -4,18 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.status.Status;
+import io.lakehop.cli.status.StreamEnds;
+import io.lakehop.cli.status.TableStatus;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 
 /** Tells on stderr how a run is going, from the control topic. */
 final class ProgressReport implements AutoCloseable {
@@ -30,11 +36,14 @@ final class ProgressReport implements AutoCloseable {
   private final Rate binlogShrinking = new Rate(Duration.ofSeconds(5));
   private final Rate applying;
   private final Map<String, String> remarks = new HashMap<>();
+  private final Set<TableName> toldBlocked = new HashSet<>();
   private final long sentBefore;
-  private final long appliedBefore;
+
   private Instant lastTick = started;
   private Instant lastPrint = started;
   private String lastLine = "";
+  private Map<TableName, TopicRange> streamEnds;
+  private CompletableFuture<Map<TableName, TopicRange>> nextStreamEnds;
 
   ProgressReport(Config config) {
     this.config = config;
@@ -44,11 +53,13 @@ final class ProgressReport implements AutoCloseable {
             config.lake() == null
                 ? BUSY_LINES
                 : config.lake().commitInterval().multipliedBy(3).plus(BUSY_LINES));
-    Status status = Status.of(config, log);
+    this.streamEnds = StreamEnds.of(config);
+    this.nextStreamEnds = CompletableFuture.completedFuture(streamEnds);
+    Status status = Status.of(config, log, streamEnds);
     this.sentBefore = sent(status);
     sending.perSecond(sentBefore);
-    this.appliedBefore = log.recordsApplied();
-    applying.perSecond(appliedBefore);
+    log.forgetApplied();
+    applying.perSecond(0);
   }
 
   boolean hasCaptureRun() {
@@ -58,19 +69,30 @@ final class ProgressReport implements AutoCloseable {
   void tick() {
     Instant now = Instant.now();
     log.follow();
-    Status status = Status.of(config, log);
+    streamEnds = nextStreamEnds.getNow(streamEnds);
+    Status status = Status.of(config, log, streamEnds);
 
     remark(status, true);
     if (now.isBefore(lastTick.plus(BUSY_LINES))) {
       return;
     }
     lastTick = now;
+    if (nextStreamEnds.isDone() && config.lake() != null) {
+      // The job itself tells if Kafka is away.
+      Map<TableName, TopicRange> last = streamEnds;
+      nextStreamEnds =
+          CompletableFuture.supplyAsync(() -> StreamEnds.of(config)).exceptionally(away -> last);
+    }
     StringJoiner line = new StringJoiner(" | ");
     if (config.mysql() != null) {
       line.add("to Kafka: " + (isFresh(log.markWrittenAt()) ? capture(status) : "starting"));
     }
     if (config.lake() != null) {
-      line.add("to the lake: " + (hasCaptureRun() ? lake(status) : "waiting for cdc-to-kafka"));
+      line.add(
+          "to the lake: "
+              + (hasCaptureRun() || !config.streams().isEmpty()
+                  ? lake(status)
+                  : "waiting for cdc-to-kafka"));
     }
     if (!line.toString().equals(lastLine) || now.isAfter(lastPrint.plus(SAME_LINES))) {
       lastLine = line.toString();
@@ -82,7 +104,7 @@ final class ProgressReport implements AutoCloseable {
   private String capture(Status status) {
     long rate = sending.perSecond(sent(status));
     long shrinking = binlogShrinking.perSecond(-status.binlogBytesBehind());
-    List<Status.Table> reading =
+    List<TableStatus> reading =
         status.tables().stream().filter(table -> table.loadedRows() != null).toList();
     String speed = Output.count(rate, "row") + "/s";
     if (!reading.isEmpty()) {
@@ -106,9 +128,10 @@ final class ProgressReport implements AutoCloseable {
   }
 
   private String lake(Status status) {
-    long lag = lag(status);
+    long lag = status.tables().stream().mapToLong(TableStatus::uncommitted).sum();
     long rate = applying.perSecond(log.recordsApplied());
-    return (lag == 0 ? "caught up" : Output.count(lag, "record") + " behind")
+    String idle = lag(status) == 0 ? "caught up" : "caught up, but for Hive's next commit";
+    return (lag == 0 ? idle : Output.count(lag, "record") + " behind")
         + (rate == 0 ? "" : ", " + Output.count(rate, "row") + "/s")
         + (lag == 0 ? "" : Output.eta(lag, rate));
   }
@@ -119,23 +142,25 @@ final class ProgressReport implements AutoCloseable {
    */
   private boolean remark(Status status, boolean onlyNews) {
     boolean blocked = false;
-    List<TableState> states = log.tables();
-    for (int i = 0; i < states.size(); i++) {
-      TableState state = states.get(i);
-      Status.Table table = status.tables().get(i);
-      boolean ofLake = table.problem() != null && state.phase().isFlowing();
+    for (TableStatus table : status.tables()) {
+      boolean ofLake = table.isBlockedInLake() || table.isStream();
       if (ofLake && config.lake() == null) {
         continue;
       }
       blocked |= table.problem() != null;
       boolean news =
           ofLake
-              ? isFresh(log.lakeReportedAt(state.table()))
+              ? isFresh(log.lakeReportedAt(table.name()))
               : config.mysql() == null || isFresh(log.markWrittenAt());
       if (news || !onlyNews) {
-        String remark = Status.remark(table).orElse("");
+        String remark = table.remark().orElse("");
         if (!remark.equals(remarks.put(table.table(), remark)) && !remark.isEmpty()) {
           System.err.println(remark);
+        }
+        if (table.problem() != null) {
+          toldBlocked.add(table.name());
+        } else if (toldBlocked.remove(table.name())) {
+          System.err.println(Output.printable(table.table() + " is no longer blocked."));
         }
       }
     }
@@ -149,7 +174,7 @@ final class ProgressReport implements AutoCloseable {
   boolean summarize() {
     // Finds out in seconds, where reading would take a minute, that Kafka is away.
     new KafkaClients(config).countBrokers();
-    Status status = Status.of(config, log.refresh());
+    Status status = Status.of(config, log.refresh(), StreamEnds.of(config));
     boolean fine = remark(status, false);
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
     StringBuilder summary =
@@ -158,9 +183,12 @@ final class ProgressReport implements AutoCloseable {
       summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
-      summary.append(" To the lake: ").append(moved(log.recordsApplied() - appliedBefore, seconds));
+      summary.append(" To the lake: ").append(moved(log.recordsApplied(), seconds));
       summary.append(
           lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
+      long deadLetters = status.tables().stream().mapToLong(TableStatus::deadLetters).sum();
+      summary.append(
+          deadLetters == 0 ? "" : " It holds " + Output.count(deadLetters, "dead letter") + ".");
     }
     long blocked = status.tables().stream().filter(table -> table.problem() != null).count();
     System.out.println(summary + (fine ? "" : " Blocked: " + Output.count(blocked, "table") + "."));
@@ -179,7 +207,7 @@ final class ProgressReport implements AutoCloseable {
   }
 
   private static long lag(Status status) {
-    return status.tables().stream().mapToLong(Status.Table::lagRecords).sum();
+    return status.tables().stream().mapToLong(TableStatus::lagRecords).sum();
   }
 
   @Override

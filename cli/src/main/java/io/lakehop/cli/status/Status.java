@@ -5,20 +5,20 @@ import io.lakehop.cli.print.TextTable;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.Pulse;
-import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.wire.Heartbeat;
-import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
-import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.wire.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a pipeline stands, from its control topic alone.
+ * How a pipeline stands, from Kafka alone.
  *
  * @param cdcToKafka whether hop 1 is up; likewise {@code kafkaToLake}
  * @param sourceLagSeconds how far Kafka is behind MySQL's clock; null until hop 1 first catches up
@@ -30,7 +30,7 @@ public record Status(
     Job cdcToKafka,
     Job kafkaToLake,
     @Nullable Long sourceLagSeconds,
-    List<Table> tables) {
+    List<TableStatus> tables) {
 
   /**
    * A hop's signs of life.
@@ -56,28 +56,8 @@ public record Status(
     }
   }
 
-  /**
-   * One table.
-   *
-   * @param loadedRows of the read under way, as is {@code estimatedRows}
-   * @param lakeRows null until hop 2 has taken the table up
-   * @param lagRecords records in Kafka that are not in the lake yet
-   * @param note why a table is stale or retired
-   */
-  public record Table(
-      String table,
-      String phase,
-      @Nullable Long loadedRows,
-      @Nullable Long estimatedRows,
-      long rowsRead,
-      long changes,
-      @Nullable Long lakeRows,
-      long lagRecords,
-      long zeroDates,
-      @Nullable String note,
-      @Nullable String problem) {}
-
-  public static Status of(Config config, ControlLog log) {
+  /** {@code streams} is what {@link StreamEnds} gives. */
+  public static Status of(Config config, ControlLog log, Map<TableName, TopicRange> streams) {
     long now = System.currentTimeMillis();
     Optional<Mark> mark = log.mark();
     return new Status(
@@ -89,72 +69,72 @@ public record Status(
         mark.filter(last -> last.sourceTime() > 0)
             .map(last -> Math.max(0, now - last.sourceTime()) / 1000)
             .orElse(null),
-        log.tables().stream().map(state -> table(state, log)).toList());
-  }
-
-  private static Table table(TableState state, ControlLog log) {
-    Feed feed = state.feed();
-    TableState.Read read = state.read();
-    Optional<LakeState> lake = log.lakeState(state);
-    String problem = log.problem(state).orElse(null);
-    return new Table(
-        state.table().toString(),
-        problem != null ? "blocked" : state.phase().name().toLowerCase(Locale.ROOT),
-        read == null ? null : read.rowsRead(),
-        read == null ? null : read.rowsEstimated(),
-        state.counts().read(),
-        state.counts().changed(),
-        lake.map(LakeState::rows).orElse(null),
-        feed == null
-            ? 0
-            : feed.remainingAfter(lake.map(LakeState::offsets).orElse(feed.firstOffsets())),
-        state.counts().zeroDates(),
-        problem == null ? state.note() : null,
-        problem);
+        Stream.concat(
+                log.tables().stream().map(state -> TableStatus.of(state, log)),
+                config.streams().stream()
+                    .map(stream -> TableStatus.of(stream, streams.get(stream.table()), log)))
+            .toList());
   }
 
   public String text() {
-    if (binlogPosition == null) {
+    if (binlogPosition == null && tables.isEmpty()) {
       return "Pipeline " + pipeline + " has not run yet. Start it with `lakehop run`.\n";
     }
-    StringBuilder text =
-        new StringBuilder("cdc-to-kafka " + cdcToKafka.text() + ". It is at " + binlogPosition);
-    if (sourceLagSeconds != null) {
-      text.append(", ").append(Output.duration(sourceLagSeconds)).append(" behind MySQL");
-    }
-    TextTable grid =
-        new TextTable(
-            "TABLE", "PHASE", "LAKE ROWS", "ROWS READ", "CHANGES", "LAG (RECORDS)", "ZERO DATES");
-    for (Table table : tables) {
-      String phase = table.phase;
-      if (table.problem == null && table.loadedRows != null && table.estimatedRows != null) {
-        phase +=
-            " " + Math.min(99, 100 * table.loadedRows / Math.max(1, table.estimatedRows)) + "%";
+    StringBuilder text = new StringBuilder();
+    if (binlogPosition != null) {
+      text.append("cdc-to-kafka ")
+          .append(cdcToKafka.text())
+          .append(". It is at ")
+          .append(binlogPosition);
+      if (sourceLagSeconds != null) {
+        text.append(", ").append(Output.duration(sourceLagSeconds)).append(" behind MySQL");
       }
-      grid.add(
-          table.table,
-          phase,
-          table.lakeRows,
-          table.rowsRead,
-          table.changes,
-          table.lagRecords,
-          table.zeroDates);
+      text.append(".\n");
     }
-    text.append(".\nkafka-to-lake ").append(kafkaToLake.text()).append(".\n\n").append(grid);
-    for (Table table : tables) {
-      remark(table).ifPresent(remark -> text.append('\n').append(remark).append('\n'));
-    }
+    text.append("kafka-to-lake ").append(kafkaToLake.text()).append(".\n\n").append(grid());
+    tables.forEach(
+        table -> table.remark().ifPresent(remark -> text.append('\n').append(remark).append('\n')));
     return text.toString();
   }
 
-  /** A sentence on a table that needs one. */
-  public static Optional<String> remark(Table table) {
-    if (table.problem != null) {
-      return Optional.of(Output.blocked(table.table, table.problem));
+  private TextTable grid() {
+    TextTable grid =
+        new TextTable(
+            "TABLE",
+            "PHASE",
+            "TARGET",
+            "LAKE ROWS",
+            "ROWS READ",
+            "CHANGES",
+            "LAG (RECORDS)",
+            "ZERO DATES",
+            "DEAD LETTERS");
+    for (TableStatus table : tables) {
+      String phase = table.phase();
+      if (table.problem() == null && table.loadedRows() != null && table.estimatedRows() != null) {
+        phase +=
+            " " + Math.min(99, 100 * table.loadedRows() / Math.max(1, table.estimatedRows())) + "%";
+      }
+      boolean stream = table.isStream();
+      for (int i = 0; i < Math.max(1, table.targets().size()); i++) {
+        TableStatus.InTarget target = table.targets().isEmpty() ? null : table.targets().get(i);
+        grid.add(
+            table.table(),
+            target != null
+                    && table.isBlockedInLake()
+                    && target.problem() == null
+                    && table.targets().stream().anyMatch(other -> other.problem() != null)
+                ? "live"
+                : phase,
+            target == null ? null : target.target(),
+            target == null ? null : target.rows(),
+            stream ? null : table.rowsRead(),
+            stream ? null : table.changes(),
+            target == null ? table.lagRecords() : target.lagRecords(),
+            stream ? null : table.zeroDates(),
+            stream && target != null ? target.deadLetters() : null);
+      }
     }
-    String lead =
-        table.phase.equals("retired") ? " is no longer mirrored. " : " is read again, because ";
-    return Optional.ofNullable(table.note)
-        .map(note -> Output.printable(table.table + lead + note + (note.endsWith(".") ? "" : ".")));
+    return grid.withoutEmptyColumns();
   }
 }

@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.spill.SpillBuckets;
-import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +23,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison of one table. Both sides are spilled to disk by key, so memory stays bounded. */
@@ -36,8 +33,9 @@ final class Comparison {
   private static final int LONGEST_VALUE = 80;
 
   private final TableSchema schema;
-  private final MySqlRows mysql;
-  private final LakeRows lake;
+  private final Watched watched;
+  private final Rows mysql;
+  private final Rows lake;
   private final int show;
   private final Map<List<String>, String> examples = new LinkedHashMap<>();
   private long mysqlRows;
@@ -47,15 +45,16 @@ final class Comparison {
   private long changing;
   private long unconfirmed;
 
-  Comparison(Connection connection, Table table, TableSchema schema, int show) {
+  Comparison(Watched watched, Rows mysql, Rows lake, TableSchema schema, int show) {
     this.schema = schema;
-    this.mysql = new MySqlRows(connection, schema);
-    this.lake = new LakeRows(table, schema);
+    this.watched = watched;
+    this.mysql = mysql;
+    this.lake = lake;
     this.show = show;
   }
 
-  TableName name() {
-    return schema.table();
+  Watched watched() {
+    return watched;
   }
 
   boolean hasWrongRows() {
@@ -202,6 +201,13 @@ final class Comparison {
     }
   }
 
+  /** Takes back what was counted as wrong, since the pipeline is still behind. */
+  void doubtWrongRows() {
+    unconfirmed += wrong;
+    wrong = 0;
+    examples.clear();
+  }
+
   void countChanging(long rows) {
     changing += rows;
   }
@@ -225,17 +231,19 @@ final class Comparison {
           differences.add(
               new Verdicts.Difference(named, how, columns(inMySql.get(key), inLake.get(key))));
         });
-    String result =
-        problem != null ? "blocked" : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
     return new Verdicts.Table(
-        name().toString(),
-        result,
+        schema.table().toString(),
+        watched.place().store().key(),
+        Verdicts.MYSQL,
+        Verdicts.result(problem, wrong, unconfirmed),
         mysqlRows,
         lakeRows,
+        0,
         wrong,
         lagged,
         changing,
         unconfirmed,
+        0,
         differences,
         problem);
   }

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
@@ -20,18 +21,23 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table's latest snapshot for comparison, with Iceberg's own reader. */
-record LakeRows(Table table, TableSchema schema) {
+/**
+ * Reads a table's given snapshot, or else its latest, for comparison, with Iceberg's own reader.
+ */
+record LakeRows(Table table, TableSchema schema, OptionalLong snapshot) implements Rows {
 
-  void scan(Consumer<Row> each) throws IOException {
+  @Override
+  public void scan(Consumer<Row> each) throws IOException {
     table.refresh();
     List<Types.NestedField> fields =
         new ArrayList<>(Layout.fieldsOf(table.schema(), schema, schema.columns()));
     int width = fields.size();
     fields.add(MetadataColumns.FILE_PATH);
     int[] key = schema.keyPositions();
+    IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
+    snapshot.ifPresent(scan::useSnapshot);
     try (CloseableIterable<Record> records =
-        IcebergGenerics.read(table).project(new Schema(fields)).reuseContainers().build()) {
+        scan.project(new Schema(fields)).reuseContainers().build()) {
       for (Record record : records) {
         @Nullable String[] cells = new String[width];
         for (int i = 0; i < width; i++) {

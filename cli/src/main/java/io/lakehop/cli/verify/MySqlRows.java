@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a table for comparison. It shares nothing with hop 1's encoders: values come over the
  * binary protocol, through the driver's own conversions and {@code java.time}.
  */
-record MySqlRows(Connection connection, TableSchema schema) {
+record MySqlRows(Connection connection, TableSchema schema) implements Rows {
   private static final int KEYS_PER_QUERY = 200;
 
   static Connection connect(MySqlConfig config) throws SQLException {
@@ -45,7 +45,8 @@ record MySqlRows(Connection connection, TableSchema schema) {
     return connection;
   }
 
-  void scan(Consumer<Row> each) throws SQLException {
+  @Override
+  public void scan(Consumer<Row> each) throws SQLException {
     try (PreparedStatement query = connection.prepareStatement(select())) {
       query.setFetchSize(Integer.MIN_VALUE);
       read(query, each);
@@ -53,7 +54,8 @@ record MySqlRows(Connection connection, TableSchema schema) {
   }
 
   /** Gives the rows with these keys, and any others that the key's collation takes for the same. */
-  void lookUp(Collection<List<String>> keys, Consumer<Row> each) throws SQLException {
+  @Override
+  public void lookUp(Collection<List<String>> keys, Consumer<Row> each) throws SQLException {
     List<Column> key = schema.keyColumns();
     String match =
         key.stream()

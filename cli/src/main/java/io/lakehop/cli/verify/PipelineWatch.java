@@ -1,34 +1,43 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.publish.HiveView;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Waits for a running pipeline to catch up with MySQL, and notices one that is not running. */
+/** Waits for a running pipeline to catch up, and notices one that is not running. */
 final class PipelineWatch implements AutoCloseable {
-
   private final @Nullable ControlLog log;
   private final Lake lake;
-
   private final Duration patience;
+  private final Set<Heartbeat.Hop> silent = EnumSet.noneOf(Heartbeat.Hop.class);
   private @Nullable String stopped;
 
   /** How a wait ended. */
@@ -41,11 +50,13 @@ final class PipelineWatch implements AutoCloseable {
   PipelineWatch(Config config, Lake lake, Duration patience) {
     this.lake = lake;
     this.patience = patience;
-
     ControlLog opened = null;
     try {
       opened = ControlLog.read(new KafkaClients(config));
     } catch (LakehopException e) {
+      if (config.mysql() == null) {
+        throw e;
+      }
       stopped = "Kafka did not answer";
       System.err.println(e.getMessage() + " Comparing without it.");
     }
@@ -57,6 +68,14 @@ final class PipelineWatch implements AutoCloseable {
     return Optional.ofNullable(stopped);
   }
 
+  /** For what can only be compared with Kafka. */
+  ControlLog log() {
+    if (log == null) {
+      throw new TableProblem("It is compared with its topic, and Kafka did not answer.");
+    }
+    return log;
+  }
+
   List<TableName> knownTables() {
     return log == null ? List.of() : log.tables().stream().map(TableState::table).toList();
   }
@@ -66,12 +85,28 @@ final class PipelineWatch implements AutoCloseable {
     return log == null ? List.of() : log.mirroredTables();
   }
 
-  Optional<String> problem(TableName table) {
-    return log == null ? Optional.empty() : log.table(table).flatMap(log::problem);
+  /** Why a table or a stream is blocked in a store, by either hop. */
+  Optional<String> problem(TableName table, Store store) {
+    if (log == null) {
+      return Optional.empty();
+    }
+    TableState state = log.table(table).orElse(null);
+    if (state != null && !state.phase().isFlowing()) {
+      return log.problem(state);
+    }
+    return (state == null ? log.lakeStates(table) : log.lakeStates(state))
+        .stream()
+            .filter(report -> report.store() == store && !report.generation().isEmpty())
+            .findFirst()
+            .map(LakeState::problem);
+  }
+
+  Optional<String> problem(Watched watched) {
+    return problem(watched.table(), watched.place().store());
   }
 
   /** Waits until the lake tables hold every change up to a position. */
-  Outcome await(BinlogPosition position, List<TableName> tables) {
+  Outcome await(BinlogPosition position, List<Watched> tables) {
     if (log == null || stopped != null) {
       return Outcome.STOPPED;
     }
@@ -86,54 +121,84 @@ final class PipelineWatch implements AutoCloseable {
                         .filter(mark -> mark.position().hasReached(position))
                         .isPresent()
                     && tables.stream()
-                        .flatMap(table -> control.table(table).stream())
+                        .flatMap(watched -> control.table(watched.table()).stream())
                         .noneMatch(state -> state.owesRowsFrom(position)),
-            control,
             Heartbeat.Hop.CDC_TO_KAFKA,
             deadline);
     if (inKafka != Outcome.CAUGHT_UP) {
-
       return inKafka;
     }
-    Map<TableName, Feed> feeds = new HashMap<>();
+    Map<Watched, Feed> feeds = new HashMap<>();
     tables.forEach(
-        table ->
-            control.table(table).map(TableState::feed).ifPresent(feed -> feeds.put(table, feed)));
+        watched ->
+            control
+                .table(watched.table())
+                .map(TableState::feed)
+                .ifPresent(feed -> feeds.put(watched, feed)));
+    return await(feeds, deadline);
+  }
+
+  /** Waits until a lake table has reached the end of a feed. */
+  Outcome await(Watched table, Feed feed) {
+    return await(new HashMap<>(Map.of(table, feed)), Instant.now().plus(patience));
+  }
+
+  private Outcome await(Map<Watched, Feed> feeds, Instant deadline) {
+    Set<Watched> told = new HashSet<>();
     return until(
         () -> {
-          control.refresh();
+          log().refresh();
           feeds
               .entrySet()
               .removeIf(
                   entry ->
                       problem(entry.getKey()).isPresent()
                           || holds(entry.getKey(), entry.getValue()));
+          for (Watched watched : feeds.keySet()) {
+            if (watched.asShown()
+                && watched.place().isHive()
+                && silent.isEmpty()
+                && told.add(watched)) {
+              System.err.println(
+                  Output.printable(
+                      "Waiting for the next Hive commit of "
+                          + watched.table()
+                          + ", if the pipeline is running."));
+            }
+          }
           return feeds.isEmpty();
         },
-        control,
         Heartbeat.Hop.KAFKA_TO_LAKE,
         deadline);
   }
 
-  private boolean holds(TableName table, Feed feed) {
-    return lake.find(table)
-        .flatMap(found -> StoredOffsets.read(found, feed))
-        .filter(offsets -> feed.remainingAfter(offsets) == 0)
-        .isPresent();
+  /** The offsets that a table's rows reflect, if they are of this feed. */
+  Optional<List<Long>> offsets(Watched watched, Feed feed) {
+    try {
+      return watched.asShown() && watched.place().isHive()
+          ? HiveView.shownOffsets(lake, watched.place(), feed)
+          : lake.find(watched.place()).flatMap(found -> StoredOffsets.read(found, feed));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private Outcome until(
-      BooleanSupplier done, ControlLog control, Heartbeat.Hop hop, Instant deadline) {
-    Optional<Instant> lastSign = control.heardAt(hop);
+  private boolean holds(Watched watched, Feed feed) {
+    return offsets(watched, feed).filter(offsets -> feed.remainingAfter(offsets) == 0).isPresent();
+  }
+
+  private Outcome until(BooleanSupplier done, Heartbeat.Hop hop, Instant deadline) {
+    Optional<Instant> lastSign = log().heardAt(hop);
     Instant heard = Instant.now();
     while (!done.getAsBoolean()) {
       Instant now = Instant.now();
-      Optional<Instant> sign = control.heardAt(hop);
+      Optional<Instant> sign = log().heardAt(hop);
       if (!sign.equals(lastSign)) {
         lastSign = sign;
         heard = now;
       }
-      if (now.isAfter(heard.plus(Pulse.SILENCE))) {
+      if (silent.contains(hop) || now.isAfter(heard.plus(Pulse.SILENCE))) {
+        silent.add(hop);
         stopped = hop.command() + " is not running";
         return Outcome.STOPPED;
       }

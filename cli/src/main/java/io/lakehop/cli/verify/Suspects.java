@@ -2,7 +2,6 @@ package io.lakehop.cli.verify;
 
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cli.print.Output;
-import io.lakehop.contract.wire.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -34,7 +33,7 @@ final class Suspects {
   }
 
   void add(Comparison table, Suspect suspect) {
-    if (watch.stopped().isPresent() || watch.problem(table.name()).isPresent()) {
+    if (watch.stopped().isPresent() || watch.problem(table.watched()).isPresent()) {
       table.countWrong(suspect);
     } else if (failed.contains(table)) {
       // The table has failed already, and each further batch would cost another scan of it.
@@ -57,7 +56,7 @@ final class Suspects {
           "Checking whether "
               + Output.count(waiting.values().stream().mapToLong(List::size).sum(), "row")
               + " differ only by lag.");
-      List<TableName> tables = waiting.keySet().stream().map(Comparison::name).toList();
+      List<Watched> tables = waiting.keySet().stream().map(Comparison::watched).toList();
       switch (watch.await(session.position(), tables)) {
         case CAUGHT_UP -> waiting.replaceAll(this::recheck);
         case STOPPED -> finish((table, suspects) -> suspects.forEach(table::countWrong));

@@ -2,10 +2,13 @@ package io.lakehop.cli.verify;
 
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.TextTable;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -15,29 +18,55 @@ import org.jspecify.annotations.Nullable;
  * @param stopped why differences were taken as they are, without waiting for the pipeline
  */
 public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tables) {
+  static final String MYSQL = "mysql";
+  static final String KAFKA = "kafka";
 
   /**
-   * One table.
+   * One table in one target.
    *
+   * @param source what it was compared with: mysql or kafka
    * @param result equal, differs, lagging, blocked or not compared
    * @param laggedRows rows that differed at first, and were equal once the pipeline had caught up
    * @param changingRows rows that changed at every look, and so could not be compared
    * @param unconfirmedRows rows that differed, and for which lag was not ruled out
+   * @param expiredRows rows whose records Kafka no longer has
    */
   public record Table(
       String table,
+      String target,
+      String source,
       String result,
-      long mysqlRows,
+      long sourceRows,
       long lakeRows,
+      long deadLetters,
       long wrongRows,
       long laggedRows,
       long changingRows,
       long unconfirmedRows,
+      long expiredRows,
       List<Difference> differences,
       @Nullable String problem) {
 
-    static Table notCompared(TableName table, String problem) {
-      return new Table(table.toString(), "not compared", 0, 0, 0, 0, 0, 0, List.of(), problem);
+    static Table notCompared(TableName table, Store store, String source, String problem) {
+      return new Table(
+          table.toString(),
+          store.key(),
+          source,
+          "not compared",
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          List.of(),
+          problem);
+    }
+
+    private String label() {
+      return target.equals(Store.HIVE.key()) ? table + " in Hive" : table;
     }
   }
 
@@ -47,39 +76,88 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
   /** A value that is wrong. */
   public record Cell(String column, @Nullable String mysql, @Nullable String lake) {}
 
+  static String result(@Nullable String problem, long wrong, long unconfirmed) {
+    return problem != null
+        ? "blocked"
+        : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
+  }
+
   public String text() {
-    TextTable grid = new TextTable("TABLE", "MYSQL ROWS", "LAKE ROWS", "WRONG", "RESULT");
+    TextTable grid =
+        new TextTable(
+            "TABLE",
+            "TARGET",
+            "MYSQL ROWS",
+            "KAFKA RECORDS",
+            "LAKE ROWS",
+            "DEAD LETTERS",
+            "WRONG",
+            "RESULT");
     List<String> lines = new ArrayList<>();
     for (Table table : tables) {
+      boolean mysql = table.source.equals(MYSQL);
       if (table.result.equals("not compared")) {
-        grid.add(table.table, null, null, null, table.result);
+        grid.add(table.table, table.target, null, null, null, null, null, table.result);
       } else {
-        grid.add(table.table, table.mysqlRows, table.lakeRows, table.wrongRows, table.result);
+        grid.add(
+            table.table,
+            table.target,
+            mysql ? table.sourceRows : null,
+            mysql ? null : table.sourceRows,
+            table.lakeRows,
+            mysql ? null : table.deadLetters,
+            table.wrongRows,
+            table.result);
       }
       describe(table, lines);
     }
-    long failed = tables.stream().filter(table -> !table.result.equals("equal")).count();
     if (equal) {
-      long rows = tables.stream().mapToLong(Table::mysqlRows).sum();
-      lines.add(
-          "Verified: the lake equals MySQL in "
-              + Output.count(tables.size(), "table")
-              + " and "
-              + Output.count(rows, "row")
-              + ".");
+      summary(MYSQL, "row")
+          .ifPresent(size -> lines.add("Verified: the lake equals MySQL in " + size + "."));
+      summary(KAFKA, "record")
+          .ifPresent(
+              size ->
+                  lines.add(
+                      "Verified: the lake has each of Kafka's records once, in " + size + "."));
     } else {
-      if (stopped != null) {
-        lines.add(
-            stopped
-                + ", so the lake was compared as it is. To bring it up to date, run `lakehop run --until-caught-up`.");
-      }
-      if (tables.stream().anyMatch(table -> table.result.equals("differs"))) {
-        lines.add("To mend a table that stays different, run `lakehop resync --table DB.TABLE`.");
-      }
-      lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "table") + ".");
+      advise(lines);
     }
-    return grid
+    return grid.withoutEmptyColumns()
         + lines.stream().map(Output::printable).collect(Collectors.joining("\n", "\n", "\n"));
+  }
+
+  /** A table in both targets counts once. */
+  private Optional<String> summary(String source, String unit) {
+    Map<String, Long> sizes =
+        tables.stream()
+            .filter(table -> table.source.equals(source))
+            .collect(Collectors.toMap(Table::table, Table::sourceRows, Math::max));
+    long rows = sizes.values().stream().mapToLong(size -> size).sum();
+    return sizes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Output.count(sizes.size(), "table") + " and " + Output.count(rows, unit));
+  }
+
+  private void advise(List<String> lines) {
+    if (stopped != null) {
+      lines.add(
+          stopped
+              + ", so the lake was compared as it is. To bring it up to date, run `lakehop run --until-caught-up`.");
+    }
+    Set<String> differing =
+        tables.stream()
+            .filter(table -> table.result.equals("differs"))
+            .map(Table::source)
+            .collect(Collectors.toSet());
+    if (differing.contains(MYSQL)) {
+      lines.add("To mend a mirror that stays different, run `lakehop resync --table DB.TABLE`.");
+    }
+    if (differing.contains(KAFKA)) {
+      lines.add(
+          "To fill in records that stay missing, run `lakehop replay --table DB.TABLE --from earliest`.");
+    }
+    long failed = tables.stream().filter(table -> !table.result.equals("equal")).count();
+    lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "lake table") + ".");
   }
 
   private static void describe(Table table, List<String> lines) {
@@ -93,38 +171,31 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
                       "%s is %s in MySQL and %s in the lake"
                           .formatted(cell.column, quoted(cell.mysql), quoted(cell.lake)))
               .collect(Collectors.joining("; "));
-      lines.add(table.table + " (" + key + "): " + (cells.isEmpty() ? row.kind : cells));
+      lines.add(table.label() + " (" + key + "): " + (cells.isEmpty() ? row.kind : cells));
     }
-    if (table.wrongRows > table.differences.size()) {
-      lines.add(
-          table.table
-              + ": "
-              + Output.count(table.wrongRows - table.differences.size(), "more wrong row")
-              + ". See --show.");
-    }
-    if (table.laggedRows > 0) {
-      lines.add(
-          table.table
-              + ": "
-              + Output.count(table.laggedRows, "row")
-              + " differed only by lag, and then caught up.");
-    }
-    if (table.changingRows > 0) {
-      lines.add(
-          table.table
-              + ": "
-              + Output.count(table.changingRows, "row")
-              + " kept changing and could not be compared.");
-    }
-    if (table.unconfirmedRows > 0) {
-      lines.add(
-          table.table
-              + ": "
-              + Output.count(table.unconfirmedRows, "row")
-              + " differed, perhaps only by lag. See --wait.");
-    }
+    note(
+        table,
+        table.wrongRows - table.differences.size(),
+        "more wrong row",
+        ". See --show.",
+        lines);
+    note(table, table.laggedRows, "row", " differed only by lag, and then caught up.", lines);
+    note(table, table.changingRows, "row", " kept changing and could not be compared.", lines);
+    note(table, table.unconfirmedRows, "row", " differed, perhaps only by lag. See --wait.", lines);
+    note(
+        table,
+        table.expiredRows,
+        "row",
+        " outlived Kafka's records, and could only be checked for repeats.",
+        lines);
     if (table.problem != null) {
-      lines.add(table.table + ": " + table.problem);
+      lines.add(table.label() + ": " + table.problem);
+    }
+  }
+
+  private static void note(Table table, long count, String noun, String rest, List<String> lines) {
+    if (count > 0) {
+      lines.add(table.label() + ": " + Output.count(count, noun) + rest);
     }
   }
 

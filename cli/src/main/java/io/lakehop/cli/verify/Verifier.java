@@ -1,45 +1,57 @@
 package io.lakehop.cli.verify;
 
-import io.lakehop.cdc.server.Catalog;
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.cdc.server.MySqlSession;
-import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cdc.server.TableLocked;
-import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Scratch;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.MySqlErrors;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongConsumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
-/** Compares the configured tables in MySQL with their lake tables. */
+/**
+ * Verifies each table in each of its stores: a mirror against MySQL, and the others against Kafka.
+ */
 public final class Verifier {
-  private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
-
-  private final Catalog catalog;
+  private final Config config;
+  private final KafkaClients clients;
   private final Lake lake;
   private final PipelineWatch watch;
+  private final int show;
+  private final List<Verdicts.Table> verdicts = new ArrayList<>();
 
-  private Verifier(Catalog catalog, Lake lake, PipelineWatch watch) {
-    this.catalog = catalog;
+  private Verifier(Config config, Lake lake, PipelineWatch watch, int show) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
     this.lake = lake;
     this.watch = watch;
+    this.show = show;
   }
 
   /**
@@ -51,94 +63,92 @@ public final class Verifier {
   public static Verdicts verify(
       Config config, UnaryOperator<List<TableName>> choose, Duration patience, int show)
       throws IOException {
-    MySqlConfig mysql = config.requireMysql();
-    try (MySqlSession session = MySqlSession.open(mysql);
-        Connection connection = MySqlRows.connect(mysql);
+    MySqlConfig mysql = config.mysql();
+    try (MySqlSession session = mysql == null ? null : MySqlSession.open(mysql);
         Lake lake = new Lake(config);
         PipelineWatch watch = new PipelineWatch(config, lake, patience);
-        Scratch scratch = Scratch.create(config)) {
-      new Preflight(session, config).checkGlobs(watch.knownTables());
-      Verifier verifier = new Verifier(new Catalog(session, config), lake, watch);
-      Suspects suspects = new Suspects(watch, session);
-      List<Comparison> compared = new ArrayList<>();
-      List<Verdicts.Table> verdicts = new ArrayList<>();
-      for (TableName name : choose.apply(verifier.catalog.capturedTables(watch.mirroredTables()))) {
-        try {
-          Optional<TableSchema> schema = verifier.catalog.describe(name);
-          if (schema.isPresent()) {
-            Comparison comparison =
-                new Comparison(
-                    connection, verifier.lakeTable(schema.get(), session), schema.get(), show);
-            comparison.scan(
-                scratch.folder(),
-                verifier.progress(name),
-                suspect -> suspects.add(comparison, suspect));
-            compared.add(comparison);
-          }
-        } catch (TableProblem | TableLocked problem) {
-          verdicts.add(
-              Verdicts.Table.notCompared(
-                  name, watch.problem(name).orElse(String.valueOf(problem.getMessage()))));
-        }
+        Scratch scratch = Scratch.create(config);
+        Mirrors mirrors =
+            session == null
+                ? null
+                : new Mirrors(config, session, lake, watch, scratch.folder(), show)) {
+      Verifier verifier = new Verifier(config, lake, watch, show);
+      List<TableName> all = new ArrayList<>(mirrors == null ? List.of() : mirrors.tables());
+      config.streams().forEach(stream -> all.add(stream.table()));
+      for (TableName table : choose.apply(all)) {
+        verifier.verify(table, mirrors);
       }
-      suspects.settle();
-      for (Comparison comparison : compared) {
-        verdicts.add(comparison.verdict(watch.problem(comparison.name()).orElse(null)));
+      List<Verdicts.Table> verdicts = verifier.verdicts;
+      if (mirrors != null) {
+        verdicts.addAll(mirrors.verdicts());
       }
       if (verdicts.isEmpty()) {
         throw LakehopException.setup(
             "MySQL no longer has any table that mysql.tables selects, so there is nothing to compare.");
       }
-      verdicts.sort(Comparator.comparing(Verdicts.Table::table));
+      verdicts.sort(
+          Comparator.comparing(Verdicts.Table::table)
+              .thenComparing(Verdicts.Table::target, Comparator.reverseOrder()));
       return new Verdicts(
           verdicts.stream().allMatch(table -> table.result().equals("equal")),
           watch.stopped().orElse(null),
           verdicts);
     } catch (SQLException e) {
-      throw MySqlErrors.explain(e, mysql.address(), mysql.user());
+      throw MySqlErrors.explain(e, config.requireMysql().address(), config.requireMysql().user());
     }
   }
 
-  /** A running pipeline may be about to create or rebuild the table. */
-  private Table lakeTable(TableSchema schema, MySqlSession session) {
-    try {
-      return fittingTable(schema);
-    } catch (TableProblem problem) {
-      watch.await(session.position(), List.of(schema.table()));
-      return fittingTable(schema);
-    }
-  }
-
-  private Table fittingTable(TableSchema schema) {
-    Table table =
-        lake.find(schema.table())
-            .orElseThrow(
-                () ->
-                    new TableProblem(
-                        "The lake has no table "
-                            + lake.identifier(schema.table())
-                            + ". Run `lakehop run --until-caught-up`."));
-    Layout.checkColumns(table.schema(), schema);
-    return table;
-  }
-
-  private LongConsumer progress(TableName table) {
-    long toRead = 2 * catalog.size(table).rows();
-    long started = System.nanoTime();
-    AtomicLong lastLine = new AtomicLong(started);
-    return read -> {
-      if (read % 10_000 == 0 && System.nanoTime() - lastLine.get() > PROGRESS_EVERY.toNanos()) {
-        lastLine.set(System.nanoTime());
-        long rate = Math.round(read * 1e9 / (lastLine.get() - started));
-        System.err.println(
-            Output.printable("Comparing " + table)
-                + ": "
-                + Output.count(read, "row")
-                + " read from both sides, "
-                + Output.count(rate, "row")
-                + "/s"
-                + Output.eta(toRead - read, rate));
+  private void verify(TableName table, @Nullable Mirrors mirrors) throws IOException, SQLException {
+    StreamConfig stream = config.stream(table).orElse(null);
+    TableOptions options = stream == null ? config.optionsFor(table) : stream.options();
+    for (Store store : config.storesFor(options)) {
+      try {
+        if (stream != null) {
+          account(
+              store,
+              admin ->
+                  Origin.Events.of(
+                      stream,
+                      TopicRange.of(clients, admin, stream.topic())
+                          .orElseThrow(() -> new TableProblem(stream.missingTopic()))));
+        } else if (options.mode() == Mode.CHANGELOG) {
+          account(store, admin -> changelog(table));
+        } else {
+          requireNonNull(mirrors).compare(table, store);
+        }
+      } catch (TableProblem | TableLocked problem) {
+        verdicts.add(
+            Verdicts.Table.notCompared(
+                table,
+                store,
+                options.modeOrMirror() == Mode.MIRROR ? Verdicts.MYSQL : Verdicts.KAFKA,
+                watch.problem(table, store).orElse(String.valueOf(problem.getMessage()))));
       }
-    };
+    }
+  }
+
+  private Origin changelog(TableName table) {
+    ControlLog log = watch.log().refresh();
+    return log.table(table)
+        .map(TableState::feed)
+        .filter(feed -> feed.mode() == Mode.CHANGELOG && !feed.draft())
+        .map(feed -> Origin.of(log, table, feed))
+        .orElseThrow(
+            () ->
+                new TableProblem(
+                    "Its changelog has not begun. Run `lakehop run --until-caught-up`."));
+  }
+
+  private void account(Store store, Function<Admin, Origin> origin) throws IOException {
+    watch.log();
+    try (Admin admin = clients.admin()) {
+      Target target = Target.of(config, lake, origin.apply(admin), store, Sample.NONE);
+      verdicts.add(new Accounting(clients, lake, watch, target, show).verdict(admin));
+    }
+  }
+
+  static TableProblem noTable(Place place) {
+    return new TableProblem(
+        "The lake has no table " + place + ". Run `lakehop run --until-caught-up`.");
   }
 }

@@ -2,10 +2,12 @@ package io.lakehop.contract.config;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,8 @@ public record Config(
     @Nullable KafkaConfig kafka,
     Settings flink,
     @Nullable LakeConfig lake,
-    List<TableRule> tables)
+    List<TableRule> tables,
+    List<StreamConfig> streams)
     implements Serializable {
 
   public MySqlConfig requireMysql() {
@@ -34,7 +37,22 @@ public record Config(
     return requireNonNull(lake, "lake was not read");
   }
 
-  /** Merges the entries that match: a later one wins, and an exact name wins over any glob. */
+  public Optional<StreamConfig> stream(TableName table) {
+    return streams.stream().filter(stream -> stream.table().equals(table)).findFirst();
+  }
+
+  /** The stores that a table with these options goes to. */
+  public List<Store> storesFor(TableOptions options) {
+    List<Store> targets = options.targets();
+    return requireLake().stores().stream()
+        .filter(store -> targets == null || targets.contains(store))
+        .toList();
+  }
+
+  /**
+   * For a MySQL table. Merges the entries that match: a later one wins, and an exact name wins over
+   * any glob.
+   */
   public TableOptions optionsFor(TableName table) {
     return tables.stream()
         .filter(rule -> rule.glob().matches(table))

@@ -1,13 +1,37 @@
 package io.lakehop.contract.config;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.Store;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code lake} section.
- *
- * @param catalog Iceberg's own catalog properties
- * @param database the lake database of a table, in which {@code {db}} stands for MySQL's
- */
-public record LakeConfig(Duration commitInterval, Settings catalog, String database)
-    implements Serializable {}
+/** The {@code lake} section. It has either target or both. */
+public record LakeConfig(
+    Duration commitInterval, @Nullable IcebergConfig iceberg, @Nullable HiveConfig hive)
+    implements Serializable {
+
+  public IcebergConfig requireIceberg() {
+    return requireNonNull(iceberg, "there is no lake.iceberg");
+  }
+
+  public HiveConfig requireHive() {
+    return requireNonNull(hive, "there is no lake.hive");
+  }
+
+  public List<Store> stores() {
+    return Stream.of(Store.values())
+        .filter(store -> (store == Store.HIVE ? hive : iceberg) != null)
+        .toList();
+  }
+
+  /** The shorter of the two commit intervals. */
+  public Duration pace() {
+    return hive == null || commitInterval.compareTo(hive.commitInterval()) < 0
+        ? commitInterval
+        : hive.commitInterval();
+  }
+}

@@ -27,6 +27,10 @@ public record PartitionField(Transform transform, String column, int size) imple
     BUCKET,
     TRUNCATE;
 
+    public boolean isTime() {
+      return this != IDENTITY && !isSized();
+    }
+
     boolean isSized() {
       return this == BUCKET || this == TRUNCATE;
     }

@@ -5,11 +5,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -47,6 +49,10 @@ final class Section {
     return node != null && !node.getTag().equals(Tag.NULL);
   }
 
+  boolean isMapping() {
+    return node instanceof MappingNode;
+  }
+
   /** Refuses any key but these. Letter case, and {@code _} for {@code -}, make no difference. */
   Section allowing(String... known) {
     List<String> keys = List.of(known);
@@ -74,8 +80,18 @@ final class Section {
 
   Map<String, Section> entries() {
     Map<String, Section> entries = new LinkedHashMap<>();
+    for (Map.Entry<String, Section> entry : tuples()) {
+      if (entries.put(entry.getKey(), entry.getValue()) != null) {
+        throw entry.getValue().error("this key appears twice. Remove one.");
+      }
+    }
+    return entries;
+  }
+
+  private List<Map.Entry<String, Section>> tuples() {
+    List<Map.Entry<String, Section>> tuples = new ArrayList<>();
     if (!isPresent()) {
-      return entries;
+      return tuples;
     }
     if (!(node instanceof MappingNode mapping)) {
       throw error("expected `key: value` lines here, with a space after each colon.");
@@ -85,16 +101,13 @@ final class Section {
         throw error("a key here is not plain text. Put it in quotes.");
       }
       int keyLine = key.getStartMark().getLine() + 1;
-      if (key.getValue().contains(":")) {
+      if (key.isPlain() && key.getValue().contains(":")) {
         throw child(key.getValue().split(":", 2)[0], keyLine, null)
             .error("put a space after the colon.");
       }
-      Section value = child(key.getValue(), keyLine, tuple.getValueNode());
-      if (entries.put(key.getValue(), value) != null) {
-        throw value.error("this key appears twice. Remove one.");
-      }
+      tuples.add(Map.entry(key.getValue(), child(key.getValue(), keyLine, tuple.getValueNode())));
     }
-    return entries;
+    return tuples;
   }
 
   /** Reads properties for a library, joining nested keys with dots. */
@@ -139,6 +152,10 @@ final class Section {
     return checked(parser, rawText().strip());
   }
 
+  <T> @Nullable T valueOrNull(Function<String, T> parser) {
+    return isPresent() ? value(parser) : null;
+  }
+
   <T> T value(Function<String, T> parser, T fallback) {
     return isPresent() ? value(parser) : fallback;
   }
@@ -167,6 +184,23 @@ final class Section {
     return items.stream().map(item -> checked(parser, item)).toList();
   }
 
+  /**
+   * Reads a mapping of names to single values, in order. YAML cuts {@code {price: decimal(10,2)}}
+   * at its comma, so a value takes in the keys after it until its brackets close.
+   */
+  <T> List<T> pairs(BiFunction<String, String, T> parser) {
+    List<T> pairs = new ArrayList<>();
+    for (Iterator<Map.Entry<String, Section>> all = tuples().iterator(); all.hasNext(); ) {
+      Map.Entry<String, Section> pair = all.next();
+      String text = pair.getValue().rawText().strip();
+      if (text.lastIndexOf('(') > text.lastIndexOf(')') && all.hasNext()) {
+        text += ", " + all.next().getKey();
+      }
+      pairs.add(pair.getValue().checked(value -> parser.apply(pair.getKey(), value), text));
+    }
+    return List.copyOf(pairs);
+  }
+
   <T> T checked(Function<String, T> parser, String text) {
     try {
       return parser.apply(text);
@@ -189,7 +223,7 @@ final class Section {
         file, substitution, path.isEmpty() ? key : path + "." + key, childLine, value);
   }
 
-  private static String normal(String key) {
+  static String normal(String key) {
     return key.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -1,5 +1,7 @@
 package io.lakehop.contract.config;
 
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -11,24 +13,41 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the table's name in the lake, as {@code table} or {@code database.table}
  * @param zeroDatesAsText date columns that are mirrored as text
+ * @param partitionBy for Iceberg
  */
 public record TableOptions(
     @Nullable String name,
+    @Nullable Mode mode,
+    @Nullable List<Store> targets,
     @Nullable List<String> key,
     @Nullable List<String> zeroDatesAsText,
     @Nullable List<PartitionField> partitionBy,
-    Map<String, String> icebergProperties)
+    Map<String, String> icebergProperties,
+    HiveOptions hive)
     implements Serializable {
-  public static final TableOptions DEFAULTS = new TableOptions(null, null, null, null, Map.of());
+  public static final TableOptions DEFAULTS =
+      new TableOptions(null, null, null, null, null, null, Map.of(), HiveOptions.NONE);
+
+  public Mode modeOrMirror() {
+    return mode == null ? Mode.MIRROR : mode;
+  }
+
+  public TableOptions withHive(HiveOptions other) {
+    return new TableOptions(
+        name, mode, targets, key, zeroDatesAsText, partitionBy, icebergProperties, other);
+  }
 
   TableOptions overriddenBy(TableOptions other) {
     Map<String, String> properties = new HashMap<>(icebergProperties);
     properties.putAll(other.icebergProperties);
     return new TableOptions(
         other.name == null ? name : other.name,
+        other.mode == null ? mode : other.mode,
+        other.targets == null ? targets : other.targets,
         other.key == null ? key : other.key,
         other.zeroDatesAsText == null ? zeroDatesAsText : other.zeroDatesAsText,
         other.partitionBy == null ? partitionBy : other.partitionBy,
-        properties);
+        properties,
+        hive.overriddenBy(other.hive));
   }
 }

@@ -10,12 +10,16 @@ import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.ResumePoint;
 import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.StreamStart;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,14 +51,15 @@ public final class ControlLog implements AutoCloseable {
   private final TopicPartition partition;
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
   private final SortedMap<TableName, TableState> tables = new TreeMap<>();
-  private final Map<TableName, LakeState> lakeStates = new HashMap<>();
+  private final Map<TableName, Map<Store, LakeState>> lakeStates = new HashMap<>();
+  private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
+  private final Map<TableName, Map<Store, Long>> applied = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
-  private long recordsApplied;
 
   public ControlLog(KafkaClients clients) {
     this.clients = clients;
@@ -143,9 +148,15 @@ public final class ControlLog implements AutoCloseable {
     } else if (record instanceof TableState state) {
       tables.put(state.table(), state);
     } else if (record instanceof LakeState state) {
-      lakeStates.put(state.table(), state);
-      recordsApplied += state.newRecords();
+      lakeStates
+          .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
+          .put(state.store(), state);
+      applied
+          .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
+          .merge(state.store(), state.newRecords(), Long::sum);
       lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
+    } else if (record instanceof StreamStart start) {
+      streamStarts.put(start.table(), start);
     } else if (record instanceof ResyncRequest request) {
       requests.put(request.table(), request);
     } else if (record instanceof Heartbeat beat) {
@@ -186,11 +197,23 @@ public final class ControlLog implements AutoCloseable {
     return List.copyOf(schemas.getOrDefault(table, new TreeMap<>()).values());
   }
 
-  /** Hop 2's report on the table's present generation. */
-  public Optional<LakeState> lakeState(TableState state) {
+  /** Hop 2's reports on the table's present generation, one for each store. */
+  public List<LakeState> lakeStates(TableState state) {
     Feed feed = state.feed();
-    return Optional.ofNullable(lakeStates.get(state.table()))
-        .filter(lake -> feed != null && lake.generation().equals(feed.generation()));
+    return lakeStates(state.table()).stream()
+        .filter(lake -> feed != null && lake.generation().equals(feed.generation()))
+        .toList();
+  }
+
+  /** Hop 2's latest report for each store that the table goes to. */
+  public List<LakeState> lakeStates(TableName table) {
+    return lakeStates.getOrDefault(table, Map.of()).values().stream()
+        .filter(lake -> !lake.equals(LakeState.withdrawn(table, lake.store())))
+        .toList();
+  }
+
+  public Optional<StreamStart> streamStart(TableName table) {
+    return Optional.ofNullable(streamStarts.get(table));
   }
 
   /** When hop 2 last committed to the table or started on it, by its own clock. */
@@ -198,9 +221,17 @@ public final class ControlLog implements AutoCloseable {
     return Optional.ofNullable(lakeReportedAt.get(table));
   }
 
-  /** Grows by the records that hop 2 commits while this log is being read. */
+  /**
+   * Grows by the records that hop 2 commits while this log is being read. One for both stores
+   * counts once.
+   */
   public long recordsApplied() {
-    return recordsApplied;
+    return applied.values().stream().mapToLong(stores -> Collections.max(stores.values())).sum();
+  }
+
+  /** Has {@link #recordsApplied} count from here. */
+  public void forgetApplied() {
+    applied.clear();
   }
 
   /** Why the table is blocked, in either hop. */
@@ -208,7 +239,8 @@ public final class ControlLog implements AutoCloseable {
     return switch (state.phase()) {
       case BLOCKED -> Optional.ofNullable(state.note());
       case RETIRED -> Optional.empty();
-      case LOADING, LIVE, STALE -> lakeState(state).map(LakeState::problem);
+      case LOADING, LIVE, STALE ->
+          lakeStates(state).stream().flatMap(lake -> lake.explanation().stream()).findFirst();
     };
   }
 

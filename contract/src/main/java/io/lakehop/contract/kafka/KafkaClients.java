@@ -1,10 +1,13 @@
 package io.lakehop.contract.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.KafkaErrors;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -169,15 +173,36 @@ public final class KafkaClients {
   }
 
   public Optional<TopicDescription> describe(Admin admin, String topic) {
+    return ifExists(
+        requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)));
+  }
+
+  private Optional<TopicDescription> ifExists(Future<TopicDescription> answer) {
     try {
-      return Optional.ofNullable(
-          admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic));
+      return Optional.of(answer.get());
     } catch (ExecutionException | InterruptedException e) {
       if (e.getCause() instanceof UnknownTopicOrPartitionException) {
         return Optional.empty();
       }
       throw explain(e);
     }
+  }
+
+  /** Whether the feed's topic is there, and is not a later one of the same name. */
+  public boolean hasTopic(Admin admin, Feed feed) {
+    return feed.topicId().equals(topicIds(admin, Set.of(feed.topic())).get(feed.topic()));
+  }
+
+  /** The id of each of these topics that exists. */
+  public Map<String, String> topicIds(Admin admin, Set<String> topics) {
+    Map<String, String> ids = new HashMap<>();
+    admin
+        .describeTopics(topics)
+        .topicNameValues()
+        .forEach(
+            (name, answer) ->
+                ifExists(answer).ifPresent(topic -> ids.put(name, topic.topicId().toString())));
+    return ids;
   }
 
   public <T> T get(Future<T> answer) {

@@ -39,6 +39,8 @@ public final class ControlCodec {
           "mark",
           LakeState.class,
           "lake",
+          StreamStart.class,
+          "stream",
           ResyncRequest.class,
           "resync",
           Heartbeat.class,
@@ -56,7 +58,7 @@ public final class ControlCodec {
         value.set("schema", JSON.readTree(AvroSchemas.toAvro(schema).toString()));
       } else {
         value.setAll(JSON.<ObjectNode>valueToTree(record));
-        for (String subject : List.of("table", "hop")) {
+        for (String subject : List.of("table", "store", "hop")) {
           if (value.has(subject)) {
             key.set(subject, value.get(subject));
           }

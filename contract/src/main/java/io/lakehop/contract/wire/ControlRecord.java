@@ -2,4 +2,11 @@ package io.lakehop.contract.wire;
 
 /** All that the control topic carries. */
 public sealed interface ControlRecord
-    permits TableSchema, TableState, ResumePoint, Mark, LakeState, ResyncRequest, Heartbeat {}
+    permits TableSchema,
+        TableState,
+        ResumePoint,
+        Mark,
+        LakeState,
+        StreamStart,
+        ResyncRequest,
+        Heartbeat {}

@@ -8,28 +8,40 @@ import java.util.List;
  *
  * @param generation changes when the records from {@code firstOffsets} on no longer continue what
  *     came before, so that a reader must start afresh
+ * @param schemaVersion the latest; only a changelog also has records of earlier ones
  * @param firstOffsets per partition, where this generation begins
  * @param endOffsets per partition, the offset after the last committed record
+ * @param draft whether {@code firstOffsets} may still move on, so that no reader may begin
  */
 public record Feed(
     String topic,
     String topicId,
     String generation,
+    Mode mode,
     int schemaVersion,
     List<Long> firstOffsets,
-    List<Long> endOffsets)
+    List<Long> endOffsets,
+    boolean draft)
     implements Serializable {
 
   public Feed endingAt(List<Long> offsets) {
-    return new Feed(topic, topicId, generation, schemaVersion, firstOffsets, offsets);
+    return new Feed(topic, topicId, generation, mode, schemaVersion, firstOffsets, offsets, draft);
+  }
+
+  public Feed startingAt(List<Long> offsets, boolean asDraft) {
+    return new Feed(topic, topicId, generation, mode, schemaVersion, offsets, endOffsets, asDraft);
+  }
+
+  public Feed withSchemaVersion(int version) {
+    return new Feed(topic, topicId, generation, mode, version, firstOffsets, endOffsets, draft);
+  }
+
+  public Feed withGeneration(String other) {
+    return new Feed(topic, topicId, other, mode, schemaVersion, firstOffsets, endOffsets, draft);
   }
 
   /** How many offsets a reader at the given ones has left. */
   public long remainingAfter(List<Long> offsets) {
-    long remaining = 0;
-    for (int partition = 0; partition < endOffsets.size(); partition++) {
-      remaining += Math.max(0, endOffsets.get(partition) - offsets.get(partition));
-    }
-    return remaining;
+    return Offsets.between(offsets, endOffsets);
   }
 }

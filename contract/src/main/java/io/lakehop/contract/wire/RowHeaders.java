@@ -2,15 +2,24 @@ package io.lakehop.contract.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
 
 /** The headers of a record in a table's topic. All are text. */
 public final class RowHeaders {
   /** The schema version of a tombstone whose key belongs to an earlier generation. */
   public static final int EARLIER_GENERATION = 0;
+
+  public static final String OPERATION = "op";
+  public static final String POSITION = "pos";
+  public static final String TIME = "ts";
+
+  /** In a changelog, the row as it was before an update or a delete. */
+  public static final String BEFORE = "before";
 
   private static final String SCHEMA = "schema";
 
@@ -34,23 +43,36 @@ public final class RowHeaders {
   public static List<Header> of(
       Operation operation, BinlogPosition position, long sourceTime, int schemaVersion) {
     return List.of(
-        header("op", operation.code),
-        header("pos", position.toString()),
-        header("ts", Long.toString(sourceTime)),
+        header(OPERATION, operation.code),
+        header(POSITION, position.toString()),
+        header(TIME, Long.toString(sourceTime)),
         header(SCHEMA, Integer.toString(schemaVersion)));
+  }
+
+  public static List<Header> withBefore(List<Header> headers, byte[] row) {
+    List<Header> all = new ArrayList<>(headers);
+    all.add(new RecordHeader(BEFORE, row));
+    return all;
   }
 
   /** The record's schema version, or -1 if it has none. */
   public static int schemaVersion(Headers headers) {
-    Header header = headers.lastHeader(SCHEMA);
-    if (header == null || header.value() == null) {
-      return -1;
-    }
     try {
-      return Integer.parseInt(new String(header.value(), UTF_8));
+      return Integer.parseInt(text(headers, SCHEMA));
     } catch (NumberFormatException e) {
       return -1;
     }
+  }
+
+  /** Empty if there is no such header. */
+  public static String text(Headers headers, String name) {
+    byte[] value = bytes(headers, name);
+    return value == null ? "" : new String(value, UTF_8);
+  }
+
+  public static byte @Nullable [] bytes(Headers headers, String name) {
+    Header header = headers.lastHeader(name);
+    return header == null ? null : header.value();
   }
 
   private static Header header(String name, String value) {

@@ -1,6 +1,7 @@
 package io.lakehop.contract.wire;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.lakehop.contract.error.Shell;
 import java.io.Serializable;
 import java.util.Comparator;
 
@@ -22,9 +23,13 @@ public record TableName(String database, String table)
 
   /** The command that reads this table again, ready to paste into a shell. */
   public String resyncCommand() {
-    String name = toString();
-    String argument = name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
-    return "`lakehop resync --table " + argument + "`";
+    return command("resync", "");
+  }
+
+  /** A command on this table, ready to paste into a shell. */
+  public String command(String verb, String options) {
+    return ("`lakehop " + verb + " --table " + Shell.word(toString()) + " " + options).strip()
+        + "`";
   }
 
   @Override

@@ -58,7 +58,7 @@ class ConfigReaderTest {
     Config config = read(CLEAN);
     assertThat(config.requireMysql().password().reveal()).isEqualTo("hunter2$1");
     assertThat(config.requireLake().commitInterval()).isEqualTo(Duration.ofSeconds(90));
-    assertThat(config.requireLake().catalog().reveal())
+    assertThat(config.requireLake().requireIceberg().catalog().reveal())
         .containsEntry("warehouse", "file:" + folder.resolve("warehouse"));
     assertThat(config.stateDir()).isEqualTo(folder.resolve("state").toString());
     assertThat(config.toString()).doesNotContain("hunter2", "top-secret");

@@ -25,7 +25,8 @@ class ControlCodecTest {
   /** Topics outlive releases: these bytes must always read as these records. */
   @Test
   void readsFormatOne() throws IOException {
-    Feed feed = new Feed("shop.t", "id", "g", 2, List.of(0L, 1L), List.of(5L, 6L));
+    Feed feed =
+        new Feed("shop.t", "id", "g", Mode.CHANGELOG, 2, List.of(0L, 1L), List.of(5L, 6L), true);
     TableState.Read read =
         new TableState.Read(
             POSITION,
@@ -57,7 +58,8 @@ class ControlCodecTest {
                 "r"),
             new ResumePoint("server_id 1", POSITION, 1_700_000_000),
             new Mark(POSITION, 1_700_000_000_000L, 12),
-            new LakeState(TABLE, "g", List.of(5L, 6L), 10, 3, null),
+            new LakeState(TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 10, 3, 1, null),
+            new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
             new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE));
     List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));

@@ -3,6 +3,7 @@ package io.lakehop.lake.catalog;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
@@ -37,7 +38,7 @@ public final class LakeFailures {
   /**
    * Gives the reason to block the table, or throws if the storage or the catalog may just be away.
    */
-  public static String problemOf(TableName table, Exception failure) {
+  public static String problemOf(TableName table, Mode mode, Exception failure) {
     if (failure instanceof TableProblem problem) {
       return problem.text();
     }
@@ -51,8 +52,10 @@ public final class LakeFailures {
           failure);
     }
     LOG.error("Writing {} failed", table, failure);
-    return "Writing it failed: %s. Mend its iceberg.properties or its files and restart, or run %s."
-        .formatted(Causes.summary(failure), table.resyncCommand());
+    return "Writing it failed: %s. Mend its settings or its files and restart%s."
+        .formatted(
+            Causes.summary(failure),
+            mode == Mode.MIRROR ? ", or run " + table.resyncCommand() : "");
   }
 
   private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {

@@ -1,5 +1,6 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableOptions;
@@ -7,11 +8,13 @@ import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
+import io.lakehop.lake.hive.HiveLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -27,8 +30,11 @@ public record Layout(Schema schema, PartitionSpec spec) {
    *
    * @throws TableProblem if its config does not fit its columns
    */
-  public static Layout of(TableSchema table, TableOptions options) {
-    if (!options.icebergProperties().getOrDefault("format-version", "2").equals("2")) {
+  public static Layout of(Destination destination) {
+    TableSchema table = destination.schema();
+    TableOptions options = destination.options();
+    if (!destination.place().isHive()
+        && !options.icebergProperties().getOrDefault("format-version", "2").equals("2")) {
       throw new TableProblem(
           "Lakehop writes Iceberg format 2. Remove format-version from its iceberg.properties.");
     }
@@ -47,6 +53,29 @@ public record Layout(Schema schema, PartitionSpec spec) {
             .noneMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
     Set<Integer> key = table.keyColumns().stream().map(Column::id).collect(Collectors.toSet());
     Schema schema = new Schema(fields, identifiable ? key : Set.of());
+    return destination.place().isHive()
+        ? ofLedger(schema, options.hive())
+        : new Layout(schema, spec(schema, table, options));
+  }
+
+  private static Layout ofLedger(Schema rows, HiveOptions options) {
+    HiveLayout.checkNames(rows);
+    List<String> levels =
+        IntStream.range(0, HiveLayout.of(rows, options).levels().size())
+            .mapToObj(HiveLayout::levelField)
+            .toList();
+    List<Types.NestedField> fields = new ArrayList<>(rows.columns());
+    int id = rows.highestFieldId();
+    for (String level : levels) {
+      fields.add(Types.NestedField.optional(++id, level, Types.StringType.get()));
+    }
+    Schema schema = new Schema(fields);
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    levels.forEach(spec::identity);
+    return new Layout(schema, spec.build());
+  }
+
+  private static PartitionSpec spec(Schema schema, TableSchema table, TableOptions options) {
 
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
     for (PartitionField field :
@@ -60,7 +89,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
                 .formatted(field, column.name(), column.type(), e.getMessage()));
       }
     }
-    return new Layout(schema, spec.build());
+    return spec.build();
   }
 
   /**
@@ -72,7 +101,8 @@ public record Layout(Schema schema, PartitionSpec spec) {
       Schema actual, TableSchema source, List<Column> columns) {
     List<Types.NestedField> fields = new ArrayList<>();
     for (Column column : columns) {
-      Types.NestedField field = actual.asStruct().field(nameOf(source, column.name()));
+      Types.NestedField field =
+          actual.asStruct().caseInsensitiveField(nameOf(source, column.name()));
       if (field == null || !field.type().equals(typeOf(column.type()))) {
         throw new TableProblem(
             "Its lake table has no column %s of type %s. To rebuild it, run %s."
@@ -81,6 +111,39 @@ public record Layout(Schema schema, PartitionSpec spec) {
       fields.add(field);
     }
     return fields;
+  }
+
+  /** Where some of a table's columns stand in a row. */
+  public static int[] positionsOf(Schema actual, TableSchema source, List<Column> columns) {
+    return fieldsOf(actual, source, columns).stream().mapToInt(actual.columns()::indexOf).toArray();
+  }
+
+  public static int positionOf(Schema actual, String addedColumn) {
+    return actual.columns().indexOf(actual.asStruct().field(addedColumn));
+  }
+
+  /**
+   * The columns to add to an append-only table.
+   *
+   * @throws TableProblem if a column has another type, or a mirror lacks one
+   */
+  static List<Types.NestedField> missingFields(Schema actual, Destination wanted) {
+    if (!wanted.isAppendOnly()) {
+      checkColumns(actual, wanted.schema());
+      return List.of();
+    }
+    List<Types.NestedField> missing = new ArrayList<>();
+    for (Types.NestedField field : of(wanted).schema().columns()) {
+      Types.NestedField found = actual.asStruct().caseInsensitiveField(field.name());
+      if (found == null) {
+        missing.add(field);
+      } else if (!found.type().equals(field.type())) {
+        throw new TableProblem(
+            "Column %s of lake table %s has type %s, and its rows are never rewritten as %s. Put the type back, or give the column or the table another name in the config, and restart."
+                .formatted(found.name(), wanted.place(), found.type(), field.type()));
+      }
+    }
+    return missing;
   }
 
   public static void checkColumns(Schema actual, TableSchema source) {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -54,10 +55,10 @@ public final class LocalDisk extends RawLocalFileSystem {
     }
     try {
       Files.createLink(pathToFile(to).toPath(), source.toPath());
-    } catch (FileAlreadyExistsException e) {
+    } catch (FileAlreadyExistsException | NoSuchFileException e) {
       return false;
     }
-    Files.delete(source.toPath());
+    Files.deleteIfExists(source.toPath());
     return true;
   }
 }

@@ -1,16 +1,18 @@
 package io.lakehop.lake.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Offsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -20,7 +22,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  * the latest as well, for when another engine has committed and expired all of our snapshots.
  */
 public final class StoredOffsets {
-  static final String GENERATION = "lakehop.generation";
+  private static final String GENERATION = "lakehop.generation";
+  private static final String FIRST = "lakehop.first-offsets";
 
   private static final String TOPIC_ID = "lakehop.topic-id";
   private static final String FROM = "lakehop.from-offsets";
@@ -29,6 +32,27 @@ public final class StoredOffsets {
   private static final String SEQUENCE = "lakehop.offsets-sequence-number";
 
   private StoredOffsets() {}
+
+  /** The properties of a table that starts empty. */
+  static Map<String, String> startOf(Feed feed) {
+    return Map.of(GENERATION, feed.generation(), FIRST, Offsets.format(feed.firstOffsets()));
+  }
+
+  /** The offsets at which the table's rows begin. */
+  public static List<Long> first(Table table) {
+    return Offsets.parse(requireNonNull(table.properties().get(FIRST)));
+  }
+
+  /** The properties of a table that gains rows from these offsets on. */
+  public static Map<String, String> reachingBackTo(Table table, List<Long> offsets) {
+    List<Long> first = first(table);
+    return Map.of(
+        FIRST,
+        Offsets.format(
+            IntStream.range(0, first.size())
+                .mapToObj(each -> Math.min(first.get(each), Offsets.of(offsets, each)))
+                .toList()));
+  }
 
   public static boolean isOfGeneration(Table table, Feed feed) {
     return feed.generation().equals(table.properties().get(GENERATION));
@@ -41,12 +65,12 @@ public final class StoredOffsets {
     }
     Snapshot current = table.currentSnapshot();
     if (current == null) {
-      return Optional.of(feed.firstOffsets());
+      return Optional.of(first(table));
     }
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       String offsets = snapshot.summary().get(TO);
       if (offsets != null) {
-        return Optional.of(parse(offsets))
+        return Optional.of(Offsets.parse(offsets))
             .filter(found -> feed.generation().equals(snapshot.summary().get(GENERATION)));
       }
     }
@@ -58,7 +82,7 @@ public final class StoredOffsets {
             && SnapshotUtil.oldestAncestor(table).sequenceNumber() > sequence;
     return Optional.ofNullable(table.properties().get(TO))
         .filter(offsets -> follows)
-        .map(StoredOffsets::parse);
+        .map(Offsets::parse);
   }
 
   /**
@@ -70,16 +94,18 @@ public final class StoredOffsets {
       SnapshotUpdate<?> update,
       Feed feed,
       List<Long> from,
-      List<Long> to) {
+      List<Long> to,
+      Map<String, String> properties) {
     update.set(GENERATION, feed.generation());
     update.set(TOPIC_ID, feed.topicId());
-    update.set(FROM, format(from));
-    update.set(TO, format(to));
+    update.set(FROM, Offsets.format(from));
+    update.set(TO, Offsets.format(to));
     update.commit();
     Snapshot snapshot = transaction.table().currentSnapshot();
-    transaction
-        .updateProperties()
-        .set(TO, format(to))
+    UpdateProperties stored = transaction.updateProperties();
+    properties.forEach(stored::set);
+    stored
+        .set(TO, Offsets.format(to))
         .set(SNAPSHOT, Long.toString(snapshot.snapshotId()))
         .set(SEQUENCE, Long.toString(snapshot.sequenceNumber()))
         .commit();
@@ -95,17 +121,5 @@ public final class StoredOffsets {
         0,
         Long.parseLong(summary.getOrDefault("total-records", "0"))
             - Long.parseLong(summary.getOrDefault("total-position-deletes", "0")));
-  }
-
-  private static String format(List<Long> offsets) {
-    return IntStream.range(0, offsets.size())
-        .mapToObj(partition -> partition + ":" + offsets.get(partition))
-        .collect(Collectors.joining(","));
-  }
-
-  private static List<Long> parse(String text) {
-    return Stream.of(text.split(","))
-        .map(entry -> Long.parseLong(entry.substring(entry.indexOf(':') + 1)))
-        .toList();
   }
 }

@@ -3,24 +3,30 @@ package io.lakehop.lake.commit;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Feed;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Reporter;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.publish.Policies;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
@@ -30,19 +36,25 @@ import org.apache.flink.util.IOUtils;
 
 /**
  * Keeps a {@link TableOwner} for each of its tables. At a checkpoint, those with changes commit
- * side by side, so a finished checkpoint means that all before it is in the lake.
+ * side by side, so a finished checkpoint means that all before it is in an Iceberg table or a
+ * ledger. Hive tables are published on threads of their own, which only the end of the input waits
+ * for.
  */
 public final class CommitOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<Written, Void>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final int THREADS = 4;
+  private static final int PUBLISHERS = 2;
   private static final long MOST_WAITING_KEYS = 2_000_000;
 
   private final Config pipeline;
   private transient Lake lake;
   private transient Reporter reporter;
+  private transient Sampler sampler;
+  private transient Policies policies;
   private transient ExecutorService pool;
-  private transient Map<String, TableOwner> byGeneration;
+  private transient ExecutorService publishers;
+  private transient Map<Target.Id, TableOwner> owners;
   private transient Path scratch;
   private transient long waitingKeys;
 
@@ -53,11 +65,14 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
 
   @Override
   public void open() {
-    byGeneration = new HashMap<>();
+    owners = new HashMap<>();
     scratch =
         Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
     pool = Executors.newFixedThreadPool(THREADS);
+    publishers = Executors.newFixedThreadPool(PUBLISHERS);
     reporter = new Reporter(new KafkaClients(pipeline));
+    sampler = new Sampler(new KafkaClients(pipeline));
+    policies = new Policies(pipeline.requireLake());
     lake = new Lake(pipeline);
   }
 
@@ -65,68 +80,109 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   public void processElement(StreamRecord<Written> element)
       throws IOException, InterruptedException {
     Written written = element.getValue();
-    Target target = written.target();
-
-    byGeneration
-        .computeIfAbsent(
-            target.feed().generation(),
-            none -> new TableOwner(target, lake.load(target.table()), scratch))
-        .accept(written);
-    waitingKeys += written instanceof Written.Batch batch ? batch.keyCount() : 0;
-    if (waitingKeys > MOST_WAITING_KEYS) {
-      commitAll();
+    TableOwner owner = ownerOf(written.target());
+    owner.accept(written);
+    if (written instanceof Written.Batch batch) {
+      waitingKeys += batch.rows().keyCount() + batch.deadLetters().keyCount();
+    } else if (written instanceof Written.Opened) {
+      owner.news().ifPresent(reporter::report);
     }
+    if (waitingKeys > MOST_WAITING_KEYS) {
+      step(() -> {});
+    }
+  }
+
+  /** An owner that finds its own generation in the table ends those of the others. */
+  private TableOwner ownerOf(Target target) {
+    TableOwner owner = owners.get(target.id());
+    if (owner == null) {
+      owner = new TableOwner(lake, target, scratch, policies, pipeline.requireLake().pace());
+      if (!owner.isOver()) {
+        owners.values().stream()
+            .filter(other -> other.target().isSameTable(target))
+            .forEach(TableOwner::end);
+      }
+      owners.put(target.id(), owner);
+    }
+    return owner;
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException, InterruptedException {
-    commitAll();
+    step(
+        () -> {
+          sampler.sample(hiveTables());
+          hiveTables().forEach(tables -> tables.publishSoon(publishers));
+        });
   }
 
   @Override
   public void endInput() throws IOException, InterruptedException {
-    commitAll();
+    step(
+        () ->
+            hiveTables().stream()
+                .map(tables -> tables.publishAll(publishers))
+                .toList()
+                .forEach(CompletableFuture::join));
   }
 
-  private void commitAll() throws IOException, InterruptedException {
-    List<Callable<Optional<LakeState>>> commits =
-        byGeneration.values().stream()
-            .filter(TableOwner::isDue)
-            .<Callable<Optional<LakeState>>>map(owner -> owner::commit)
-            .toList();
+  private List<HiveTables> hiveTables() {
+    return owners.values().stream().flatMap(owner -> owner.hive().stream()).toList();
+  }
+
+  private void step(Runnable afterCommits) throws IOException, InterruptedException {
     try {
-      for (Future<Optional<LakeState>> commit : pool.invokeAll(commits)) {
-        Optional<LakeState> state = commit.get();
-        if (state.isPresent()) {
-          reporter.report(state.get());
-          dropOtherGenerations(state.get());
-        }
-      }
+      commitAll();
+      afterCommits.run();
+      owners.values().forEach(owner -> owner.news().ifPresent(reporter::report));
       reporter.flush();
-    } catch (ExecutionException | LakehopException e) {
+    } catch (ExecutionException | CompletionException | LakehopException e) {
       throw Jobs.failure(e);
+    }
+  }
+
+  private void commitAll() throws IOException, InterruptedException, ExecutionException {
+    List<TableOwner> due =
+        owners.values().stream().filter(owner -> owner.hasPending() && !owner.isOver()).toList();
+    Predicate<Feed> isSameTopic =
+        sampler.sameTopics(
+            due.stream().map(owner -> owner.target().feed().topic()).collect(Collectors.toSet()));
+    List<Callable<Void>> commits = new ArrayList<>();
+    for (TableOwner owner : due) {
+      if (isSameTopic.test(owner.target().feed())) {
+        commits.add(
+            () -> {
+              owner.commit();
+              return null;
+            });
+      } else {
+        owner.refuse(owner.target().lostTopic());
+      }
+    }
+    for (Future<Void> commit : pool.invokeAll(commits)) {
+      commit.get();
+    }
+    for (TableOwner owner : List.copyOf(owners.values())) {
+      if (owner.isOver()) {
+        owners.remove(owner.target().id());
+        owner.close();
+      }
     }
     waitingKeys = 0;
   }
 
-  private void dropOtherGenerations(LakeState current) throws IOException {
-    for (Iterator<TableOwner> owners = byGeneration.values().iterator(); owners.hasNext(); ) {
-      TableOwner owner = owners.next();
-      if (owner.target().table().equals(current.table())
-          && !owner.target().feed().generation().equals(current.generation())) {
-        owner.close();
-        owners.remove();
-      }
-    }
-  }
-
   @Override
-  public void close() {
+  public void close() throws InterruptedException {
     if (lake == null) {
       return;
     }
     pool.shutdownNow();
-    IOUtils.closeAllQuietly(byGeneration.values());
-    IOUtils.closeAllQuietly(reporter, lake);
+    publishers.shutdownNow();
+    IOUtils.closeAllQuietly(owners.values());
+    IOUtils.closeAllQuietly(reporter, sampler, lake);
+    // The next job may start in this process at once.
+    if (publishers.awaitTermination(10, TimeUnit.SECONDS)) {
+      IOUtils.closeQuietly(policies);
+    }
   }
 }

@@ -1,90 +1,126 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Offsets;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Target;
-import io.lakehop.lake.locate.KeyLocator;
+import io.lakehop.lake.publish.EventTimes;
+import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.publish.Policies;
 import io.lakehop.lake.write.Written;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.Transaction;
+import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place that commits to a table.
+ * The one place that commits to a table, and to that of its dead letters.
  *
- * <p>A commit succeeds only on the very snapshot that its deletes were worked out for, and only if
- * its batches start at the offsets which that snapshot holds. So no record is applied twice or left
- * out, whoever else commits. After someone's compaction it works the deletes out again. After a
- * rollback or a rival writer the offsets differ, and the job restarts from what the table holds.
+ * <p>A commit succeeds only if its batches start at the offsets which the table holds. So no record
+ * is applied twice or left out, whoever else commits. After someone's compaction it works the
+ * deletes out again. After a rollback or a rival writer the offsets differ, and the job restarts
+ * from what the table holds. Dead letters are committed first, and do no harm if they come again.
  */
 final class TableOwner implements Closeable {
   private static final int MOST_ATTEMPTS = 5;
-  private static final long NO_SNAPSHOT = -1;
 
   private final Target target;
-  private final Table table;
-  private final Path scratch;
+  private final Committer rows;
+  private final @Nullable Committer deadLetters;
+  private final @Nullable HiveTables hive;
   private final List<Written.Batch> pending = new ArrayList<>();
-  private @Nullable KeyLocator locator;
-  private long locatedSnapshot = NO_SNAPSHOT;
   private @Nullable String problem;
+  private @Nullable LakeState reported;
   private List<Long> offsets;
-  private boolean due;
+  private long newRecords;
+  private boolean over;
 
-  TableOwner(Target target, Table table, Path scratch) {
+  TableOwner(Lake lake, Target target, Path scratch, Policies policies, Duration pace) {
+    Destination aside = target.deadLetters();
     this.target = target;
-    this.table = table;
-    this.scratch = scratch;
-    this.offsets = target.feed().firstOffsets();
+    this.rows =
+        new Committer(lake.load(target.rows().place()), target.rows(), target.feed(), scratch);
+    this.deadLetters =
+        aside == null
+            ? null
+            : new Committer(lake.load(aside.place()), aside, target.feed(), scratch);
+    this.hive = target.store() == Store.HIVE ? new HiveTables(lake, target, policies, pace) : null;
+    this.offsets =
+        StoredOffsets.read(rows.table(), target.feed()).orElse(target.feed().firstOffsets());
+    this.over = !StoredOffsets.isOfGeneration(rows.table(), target.feed());
   }
 
   Target target() {
     return target;
   }
 
+  Optional<HiveTables> hive() {
+    return Optional.ofNullable(hive);
+  }
+
   void accept(Written written) {
-    due = true;
     if (written instanceof Written.Blocked blocked) {
-      problem = blocked.problem();
-    } else if (written instanceof Written.Batch batch && problem == null) {
-      pending.add(batch);
+      problem = problem == null ? blocked.problem() : problem;
+    } else if (written instanceof Written.Batch batch) {
+      if (problem == null && !over) {
+        pending.add(batch);
+      } else {
+        discard(batch);
+      }
+    } else {
+      reported = null;
     }
   }
 
-  boolean isDue() {
-    return due;
+  /** Other writers go on with a table that one of them has blocked. */
+  private void discard(Written.Batch batch) {
+    for (Written.Changes changes : List.of(batch.rows(), batch.deadLetters())) {
+      changes
+          .files()
+          .forEach(
+              file ->
+                  IOUtils.closeQuietly(() -> rows.table().io().deleteFile(file.file().location())));
+    }
   }
 
-  /** Commits what has come, and says how the table stands. Empty if it has left this generation. */
-  synchronized Optional<LakeState> commit() throws IOException {
-    due = false;
-    Feed feed = target.feed();
-    long records = 0;
+  boolean hasPending() {
+    return !pending.isEmpty();
+  }
+
+  /** Whether the table has left this generation. */
+  boolean isOver() {
+    return over;
+  }
+
+  void end() {
+    over = true;
+  }
+
+  /** Drops what has come, which can't be trusted. */
+  void refuse(String reason) {
+    pending.clear();
+    problem = reason;
+  }
+
+  synchronized void commit() throws IOException {
     try {
-      for (int attempt = 1; ; attempt++) {
-        table.refresh();
-        if (!StoredOffsets.isOfGeneration(table, feed)) {
-          return Optional.empty();
-        }
-        offsets = StoredOffsets.read(table, feed).orElseThrow(this::moved);
+      for (int attempt = 1; !pending.isEmpty(); attempt++) {
         try {
-          offsets = pending.isEmpty() ? offsets : commitFrom(offsets);
-          records = pending.stream().mapToLong(Written.Batch::recordCount).sum();
-          break;
+          commitOnce();
+          pending.clear();
         } catch (ValidationException | CommitFailedException e) {
           close();
           if (attempt == MOST_ATTEMPTS) {
@@ -94,57 +130,53 @@ final class TableOwner implements Closeable {
       }
     } catch (IOException | RuntimeException e) {
       close();
-      problem = LakeFailures.problemOf(target.table(), e);
-    } finally {
-      pending.clear();
+      refuse(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
     }
-    return Optional.of(
-        new LakeState(
-            target.table(),
-            feed.generation(),
-            offsets,
-            StoredOffsets.liveRows(table),
-            records,
-            problem));
   }
 
-  private List<Long> commitFrom(List<Long> from) throws IOException {
+  private void commitOnce() throws IOException {
+    Optional<List<Long>> stored = rows.begin();
+    over = !StoredOffsets.isOfGeneration(rows.table(), target.feed());
+    if (over) {
+      return;
+    }
+    offsets = stored.orElseThrow(this::moved);
+    List<Long> to = after(offsets);
+    if (deadLetters != null && pending.stream().anyMatch(batch -> !batch.deadLetters().isEmpty())) {
+      List<Long> reached = deadLetters.begin().orElseThrow(this::moved);
+      for (Written.Batch batch : pending) {
+        deadLetters.stage(batch.deadLetters());
+      }
+      deadLetters.finish(reached, Offsets.furthest(reached, to), Map.of());
+      pending.replaceAll(Written.Batch::withoutDeadLetters);
+    }
+    for (Written.Batch batch : pending) {
+      rows.stage(batch.rows());
+    }
+    rows.finish(
+        offsets,
+        to,
+        EventTimes.after(rows.table(), pending.stream().map(Written.Batch::stretches).toList()));
+    offsets = to;
+    newRecords += pending.stream().mapToLong(Written.Batch::recordCount).sum();
+  }
+
+  private List<Long> after(List<Long> from) {
     List<Long> to = new ArrayList<>(from);
     for (Written.Batch batch : pending) {
       batch
           .stretches()
           .forEach(
               (partition, stretch) -> {
+                while (to.size() <= partition) {
+                  to.add(0L);
+                }
                 if (to.set(partition, stretch.to()) != stretch.from()) {
                   throw moved();
                 }
               });
     }
-    long base = idOf(table.currentSnapshot());
-    if (locator == null || locatedSnapshot != base) {
-      close();
-      locator = new KeyLocator(table, target.schema(), scratch);
-    }
-    KeyLocator keys = locator;
-    List<DataFile> added = new ArrayList<>();
-    for (Written.Batch batch : pending) {
-      keys.delete(batch.deleted());
-      for (Written.NewFile file : batch.files()) {
-        keys.add(file.file(), file.keys());
-        added.add(file.file());
-      }
-    }
-    Transaction transaction = table.newTransaction();
-    RowDelta delta = transaction.newRowDelta();
-    delta.validateWith(
-        history -> idOf(history.iterator().hasNext() ? history.iterator().next() : null) == base);
-    PositionDeletes.stage(table, delta, added, keys.takeChanged());
-    locatedSnapshot = StoredOffsets.commit(transaction, delta, target.feed(), from, to);
     return List.copyOf(to);
-  }
-
-  private static long idOf(@Nullable Snapshot snapshot) {
-    return snapshot == null ? NO_SNAPSHOT : snapshot.snapshotId();
   }
 
   private LakehopException moved() {
@@ -154,12 +186,31 @@ final class TableOwner implements Closeable {
         new IllegalStateException("The table's offsets are not where the batch starts"));
   }
 
-  /** Drops the locator, once no commit is using its memory. The next commit makes another. */
+  /** How the table stands, if that is not what was last reported. */
+  Optional<LakeState> news() {
+    LakeState now =
+        Standing.of(
+            target,
+            rows.table(),
+            deadLetters == null ? null : deadLetters.table(),
+            offsets,
+            hive,
+            problem);
+    if (over || (now.equals(reported) && newRecords == 0)) {
+      return Optional.empty();
+    }
+    reported = now;
+    LakeState report = now.counting(newRecords);
+    newRecords = 0;
+    return Optional.of(report);
+  }
+
+  /** Drops the locators, once no commit is using their memory. */
   @Override
   public synchronized void close() throws IOException {
-    if (locator != null) {
-      locator.close();
-      locator = null;
+    rows.close();
+    if (deadLetters != null) {
+      deadLetters.close();
     }
   }
 }

@@ -81,9 +81,11 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
     for (int reader = 0; reader < parallelism; reader++) {
       for (Discovery.Start start : found.starts) {
         int first = start.target().table().toString().hashCode();
+        // One reader can hold a rate exactly, however the records are spread.
+        boolean oneReader = start.target().maxRate() > 0;
         Map<Integer, Long> share = new HashMap<>();
         for (int partition = 0; partition < start.offsets().size(); partition++) {
-          if (Math.floorMod((long) first + partition, parallelism) == reader) {
+          if (Math.floorMod((long) first + (oneReader ? 0 : partition), parallelism) == reader) {
             share.put(partition, start.offsets().get(partition));
           }
         }

@@ -4,12 +4,14 @@ import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.api.connector.source.SourceSplit;
 
-/** A reader's share of a table: where to start in each partition. It replaces any earlier share. */
+/**
+ * A reader's share of a table in one store: where to start in each partition. It replaces any
+ * earlier share, but within a generation a partition that is being read keeps its place.
+ */
 public record Assignment(Target target, Map<Integer, Long> starts)
     implements SourceSplit, Serializable {
-
   @Override
   public String splitId() {
-    return target.feed().generation();
+    return target.id().toString();
   }
 }

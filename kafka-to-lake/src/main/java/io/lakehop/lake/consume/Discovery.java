@@ -1,38 +1,60 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Offsets;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.StreamStart;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the control topic, and readies the lake table of each generation that appears there. */
+/**
+ * Follows the control topic and the streams' topics, and readies the lake tables for each
+ * generation, schema version or partition that appears there.
+ */
 final class Discovery implements AutoCloseable {
+  private static final long STREAM_LOOKS_MILLIS = 2_000;
+  private static final long RETRY_MILLIS = 30_000;
+
   private final Config config;
   private final KafkaClients clients;
   private final ControlLog log;
   private final Admin admin;
   private final Reporter reporter;
   private final Lake lake;
-  private final Set<String> generations = new HashSet<>();
+  private final Map<TableName, String> given = new HashMap<>();
+  private final Map<TableName, Set<Store>> refused = new HashMap<>();
   private @Nullable Pulse pulse;
+  private long streamsSeenAt;
+  private long retriedAt = System.currentTimeMillis();
 
   /** Where to start in each partition. A blocked table has no offsets. */
   record Start(Target target, List<Long> offsets) {}
@@ -48,56 +70,162 @@ final class Discovery implements AutoCloseable {
 
   /** Makes every table new again. */
   synchronized void forget() {
-    generations.clear();
+    given.clear();
+    streamsSeenAt = 0;
   }
 
-  /** The generations that have not been given before. */
+  /** What has not been given before. */
   synchronized List<Start> next() {
-    List<Start> starts = new ArrayList<>();
-    for (TableState state : log.refresh().tables()) {
-      Feed feed = state.feed();
-      if (feed != null && !isOver(state, feed) && generations.add(feed.generation())) {
-        starts.add(ready(new Target(log.schema(state.table(), feed.schemaVersion()), feed)));
+    if (pulse == null && !config.streams().isEmpty()) {
+      try (Topics topics = new Topics(config)) {
+        topics.ensureControl();
       }
+      log.awaitTopic();
     }
-    reporter.flush();
-    if (pulse == null && log.mark().isPresent()) {
+    log.refresh();
+    if (pulse == null && (log.mark().isPresent() || !config.streams().isEmpty())) {
       pulse = new Pulse(clients, Heartbeat.Hop.KAFKA_TO_LAKE);
     }
+    List<Start> starts = new ArrayList<>();
+    long now = System.currentTimeMillis();
+    boolean retries = now - retriedAt >= RETRY_MILLIS;
+    retriedAt = retries ? now : retriedAt;
+    for (TableState state : log.tables()) {
+      Feed feed = state.feed();
+      if (feed != null
+          && !feed.draft()
+          && config.stream(state.table()).isEmpty()
+          && !isOver(state, feed)) {
+        Set<Store> stores =
+            due(state.table(), feed.generation() + " " + feed.schemaVersion(), retries);
+        if (!stores.isEmpty()) {
+          ready(Origin.of(log, state.table(), feed), Sample.of(log, state), stores, starts);
+        }
+      }
+    }
+    if (retries || now - streamsSeenAt >= STREAM_LOOKS_MILLIS) {
+      streamsSeenAt = now;
+      config.streams().forEach(stream -> look(stream, now, retries, starts));
+    }
+    reporter.flush();
     return starts;
+  }
+
+  /** The stores to ready a table in: all if it is news, and now and then those that refused it. */
+  private Set<Store> due(TableName table, String version, boolean retries) {
+    boolean news = !version.equals(given.put(table, version));
+    Set<Store> earlier = news || retries ? refused.remove(table) : null;
+    return news ? EnumSet.allOf(Store.class) : Objects.requireNonNullElse(earlier, Set.of());
   }
 
   /** A retired table that has all its rows is the user's to keep or to drop. */
   private boolean isOver(TableState state, Feed feed) {
+    List<LakeState> reports = log.lakeStates(state);
     return state.phase() == TableState.Phase.RETIRED
-        && log.lakeState(state)
-            .filter(lakeState -> feed.remainingAfter(lakeState.offsets()) == 0)
-            .isPresent();
+        && !reports.isEmpty()
+        && reports.stream().allMatch(report -> feed.remainingAfter(report.shownOffsets()) == 0);
   }
 
-  private Start ready(Target target) {
-    Feed feed = target.feed();
-    try {
-      if (clients
-          .describe(admin, feed.topic())
-          .filter(topic -> topic.topicId().toString().equals(feed.topicId()))
-          .isEmpty()) {
-        throw new TableProblem(
-            "Topic %s was deleted or created again. Restart cdc-to-kafka, which then reads the table afresh."
-                .formatted(feed.topic()));
-      }
-      Table table = new Provisioner(config, lake).prepare(target.schema(), feed);
-      List<Long> offsets = StoredOffsets.read(table, feed).orElseThrow();
-      reporter.report(
-          new LakeState(
-              target.table(), feed.generation(), offsets, StoredOffsets.liveRows(table), 0, null));
-      return new Start(target, offsets);
-    } catch (RuntimeException e) {
-      String problem = LakeFailures.problemOf(target.table(), e);
-      reporter.report(
-          new LakeState(target.table(), feed.generation(), feed.firstOffsets(), 0, 0, problem));
-      return new Start(target, List.of());
+  private void look(StreamConfig stream, long now, boolean retries, List<Start> starts) {
+    Optional<TopicRange> range = TopicRange.of(clients, admin, stream.topic());
+    Set<Store> stores =
+        due(
+            stream.table(),
+            range.map(found -> found.id() + " " + found.ends().size()).orElse(""),
+            retries);
+    if (stores.isEmpty()) {
+      return;
     }
+    if (range.isPresent()) {
+      ready(Origin.Events.of(stream, range.get()), Sample.of(range.get(), now), stores, starts);
+    } else {
+      for (Store store : config.storesFor(stream.options())) {
+        reporter.report(
+            LakeState.blocked(stream.table(), store, "", List.of(), stream.missingTopic()));
+      }
+    }
+  }
+
+  private void ready(Origin origin, Sample sample, Set<Store> due, List<Start> starts) {
+    List<Store> stores = config.storesFor(origin.options(config));
+    for (LakeState report : log.lakeStates(origin.table())) {
+      if (!stores.contains(report.store())) {
+        reporter.report(LakeState.withdrawn(origin.table(), report.store()));
+      }
+    }
+    for (Store store : stores.stream().filter(due::contains).toList()) {
+      Target target = null;
+      try {
+        target = Target.of(config, lake, origin, store, sample);
+        starts.add(ready(target));
+      } catch (RuntimeException e) {
+        refused.computeIfAbsent(origin.table(), none -> EnumSet.noneOf(Store.class)).add(store);
+        Feed feed = origin.feed();
+        String problem = LakeFailures.problemOf(origin.table(), feed.mode(), e);
+        reporter.report(
+            log.lakeStates(origin.table()).stream()
+                .filter(last -> last.store() == store)
+                .findFirst()
+                .map(last -> last.blockedIn(feed, problem))
+                .orElse(
+                    LakeState.blocked(
+                        origin.table(), store, feed.generation(), feed.firstOffsets(), problem)));
+        if (target != null) {
+          starts.add(new Start(target, List.of()));
+        }
+      }
+    }
+  }
+
+  private Start ready(Target found) {
+    Feed feed = found.feed();
+    if (!clients.hasTopic(admin, feed)) {
+      throw new TableProblem(found.lostTopic());
+    }
+    Provisioner provisioner = new Provisioner(lake);
+    Target target = found;
+    if (found.origin() instanceof Origin.Events events
+        && provisioner
+            .findOwn(found.rows())
+            .filter(table -> Provisioner.continues(table, found.rows(), feed))
+            .isEmpty()) {
+      target = found.withFeed(feed.startingAt(startOf(events.stream(), feed), false));
+    }
+    List<Table> tables = new ArrayList<>();
+    for (Destination destination : target.destinations()) {
+      tables.add(provisioner.prepare(destination, target.feed()));
+    }
+    return new Start(
+        target,
+        Offsets.padded(
+            StoredOffsets.read(tables.get(0), feed).orElseThrow(), feed.endOffsets().size()));
+  }
+
+  /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */
+  private List<Long> startOf(StreamConfig stream, Feed feed) {
+    if (stream.start() instanceof StartPoint.Earliest) {
+      return feed.firstOffsets();
+    }
+    String spelling = stream.start().toString();
+    Optional<StreamStart> known =
+        log.refresh()
+            .streamStart(stream.table())
+            .filter(
+                start -> start.topicId().equals(feed.topicId()) && start.start().equals(spelling));
+    if (known.isPresent()) {
+      return known.get().offsets();
+    }
+    TopicRange range =
+        new TopicRange(feed.topic(), feed.topicId(), feed.firstOffsets(), feed.endOffsets());
+    StreamStart start =
+        new StreamStart(
+            stream.table(),
+            feed.topicId(),
+            spelling,
+            range.resolve(clients, admin, stream.start(), List.of()));
+    reporter.report(start);
+    reporter.flush();
+    return start.offsets();
   }
 
   @Override

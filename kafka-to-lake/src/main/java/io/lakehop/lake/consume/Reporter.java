@@ -2,7 +2,7 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.ControlCodec;
-import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.ControlRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +20,8 @@ public final class Reporter implements AutoCloseable {
     this.producer = clients.plainProducer();
   }
 
-  public void report(LakeState state) {
-    answers.add(producer.send(ControlCodec.encode(clients.controlTopic(), state)));
+  public void report(ControlRecord record) {
+    answers.add(producer.send(ControlCodec.encode(clients.controlTopic(), record)));
   }
 
   public void flush() {

@@ -1,18 +1,111 @@
 package io.lakehop.lake.consume;
 
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.write.DeadLetters;
 import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One generation of a table: its schema, and the records that make it up. */
-public record Target(TableSchema schema, Feed feed) implements Serializable {
+/**
+ * One generation of a table in one store.
+ *
+ * @param deadLetters the table for a stream's records that do not parse
+ * @param sample how the topic stood when the table was taken up
+ */
+public record Target(
+    Origin origin, Destination rows, @Nullable Destination deadLetters, Sample sample)
+    implements Serializable {
 
-  public TableName table() {
-    return schema.table();
+  /** Tells apart all that a job can be writing at once. */
+  public record Id(TableName table, Store store, String generation) {}
+
+  /** The table as the config has it. */
+  public static Target of(Config config, Lake lake, Origin origin, Store store, Sample sample) {
+    return at(
+        config,
+        lake,
+        origin,
+        lake.place(store, origin.table(), origin.options(config).name()),
+        sample);
   }
 
-  public boolean isSameGeneration(Target other) {
-    return feed.generation().equals(other.feed.generation());
+  public static Target at(Config config, Lake lake, Origin origin, Place place, Sample sample) {
+    TableOptions options = origin.options(config);
+    if (place.isHive()) {
+      options = options.withHive(lake.hive().defaults().overriddenBy(options.hive()));
+    }
+    String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
+    Destination rows =
+        new Destination(place, owner, origin.feed().mode(), origin.lakeSchema(), options);
+    boolean setsAside =
+        origin instanceof Origin.Events events
+            && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
+    return new Target(origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample);
+  }
+
+  public Target withFeed(Feed feed) {
+    return new Target(origin.withFeed(feed), rows, deadLetters, sample);
+  }
+
+  public List<Destination> destinations() {
+    return deadLetters == null ? List.of(rows) : List.of(rows, deadLetters);
+  }
+
+  public TableName table() {
+    return origin.table();
+  }
+
+  public Feed feed() {
+    return origin.feed();
+  }
+
+  public Store store() {
+    return rows.place().store();
+  }
+
+  long maxRate() {
+    return origin instanceof Origin.Events events ? events.stream().maxRate() : 0;
+  }
+
+  public Id id() {
+    return new Id(table(), store(), feed().generation());
+  }
+
+  /** Whether the other is this table in this store, in any generation. */
+  public boolean isSameTable(Target other) {
+    return store() == other.store() && table().equals(other.table());
+  }
+
+  /** Why the table can't go on in a topic that has lost offsets, and the way out. */
+  public String lostOffsets(String which) {
+    String skip = table().command("replay", "--from earliest --accept-gap");
+    return "Kafka no longer has %s of topic %s. ".formatted(which, feed().topic())
+        + switch (feed().mode()) {
+          case MIRROR -> "To rebuild the table from MySQL, run " + table().resyncCommand() + ".";
+          case CHANGELOG, STREAM ->
+              "To go on without the lost records, stop kafka-to-lake and run " + skip + ".";
+        };
+  }
+
+  /** Why the table can't go on in a topic that is not the one it was reading. */
+  public String lostTopic() {
+    if (origin instanceof Origin.Events events) {
+      return events.stream().otherTopic();
+    }
+    return "Topic %s was deleted or created again. Restart cdc-to-kafka, %s."
+        .formatted(
+            feed().topic(),
+            feed().mode() == Mode.MIRROR
+                ? "which then reads the table afresh"
+                : "and follow what `lakehop status` then says");
   }
 }

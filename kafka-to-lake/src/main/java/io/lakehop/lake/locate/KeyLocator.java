@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.TaskRows;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,12 +20,8 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.BaseDeleteLoader;
-import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +69,15 @@ public final class KeyLocator implements Closeable {
     for (int row = 0; row < rows.size(); row++) {
       markDeleted(locations.put(rows.get(row), location(number, row)));
     }
+  }
+
+  /** Deletes every row, of a locator that has not been used. */
+  public void deleteAll() {
+    for (LiveFile file : unloaded) {
+      file.deleted().add(0, file.data().recordCount());
+      changed.put(++lastFileNumber, file);
+    }
+    unloaded.clear();
   }
 
   public void delete(KeyList gone) throws IOException {
@@ -137,25 +143,13 @@ public final class KeyLocator implements Closeable {
   private void load(LiveFile file) throws IOException {
     int number = ++lastFileNumber;
     loaded.put(number, file);
-    if (!file.deleteFiles().isEmpty()) {
-      new BaseDeleteLoader(table.io()::newInputFile)
-          .loadPositionDeletes(file.deleteFiles(), file.data().location())
-          .forEach(position -> file.deleted().add(Math.toIntExact(position)));
-    }
-    try (CloseableIterable<StructLike> rows =
-        Parquet.read(table.io().newInputFile(file.data()))
-            .project(keys.schema())
-            .createReaderFunc(fileSchema -> InternalReader.create(keys.schema(), fileSchema))
-            .reuseContainers()
-            .build()) {
-      int position = 0;
-      for (StructLike row : rows) {
-        if (!file.deleted().contains(position)) {
-          markDeleted(locations.put(keys.of(row), location(number, position)));
-        }
-        position++;
-      }
-    }
+    file.deleted().or(TaskRows.deleted(table, file.data(), file.deleteFiles()));
+    TaskRows.read(
+        table,
+        file.data(),
+        file.deleted(),
+        keys.schema(),
+        (row, position) -> markDeleted(locations.put(keys.of(row), location(number, position))));
   }
 
   @Override

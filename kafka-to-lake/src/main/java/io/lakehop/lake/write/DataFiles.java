@@ -1,122 +1,202 @@
 package io.lakehop.lake.write;
 
-import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.wire.TableSchema;
-import io.lakehop.lake.catalog.DataPaths;
-import io.lakehop.lake.catalog.Layout;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.hive.HiveColumn;
+import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.hive.Partitioner;
 import io.lakehop.lake.locate.Key;
 import io.lakehop.lake.locate.KeyList;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.parquet.InternalWriter;
-import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows into one parquet file for each partition. Only a few files are open at once: the rows
- * of further partitions wait as JSON, and are written one partition after another at the end.
+ * Writes rows into parquet files, each of one partition. Only a few files are open at once: the
+ * rows of further partitions wait as their records, and are written one partition after another at
+ * the end.
  */
 final class DataFiles {
   private static final int MOST_OPEN = 16;
+  private static final long BYTES_PER_OPEN_FILE = 2 << 20;
+  private static final int BYTES_PER_KEY = 48;
 
   private final Table table;
   private final Schema schema;
-  private final RowParser parser;
-  private final Function<IOException, TableProblem> unreadable;
   private final StructLike row;
   private final PartitionKey partition;
+  private final @Nullable HiveLayout layout;
+  private final @Nullable Partitioner partitioner;
+  private final @Nullable HiveFolder hiveFolder;
+  private final @Nullable HiveColumn timeColumn;
   private final Map<PartitionKey, Open> open = new LinkedHashMap<>();
-  private final Map<PartitionKey, List<Map.Entry<Key, byte[]>>> waiting = new LinkedHashMap<>();
+  private final Map<PartitionKey, List<Waiting>> waiting = new LinkedHashMap<>();
+  private final List<Written.NewFile> closed = new ArrayList<>();
+  private long horizon;
+  private long heldBytes;
+  private long latestTime = Written.Stretch.NO_TIME;
 
-  private record Open(DataWriter<StructLike> writer, KeyList keys) {
-    void write(Key key, StructLike row) {
-      writer.write(row);
-      keys.add(key);
-    }
+  private record Waiting(@Nullable Key key, Runnable fill) {}
 
-    Written.NewFile close() throws IOException {
-      writer.close();
-      return new Written.NewFile(writer.toDataFile(), keys);
-    }
-  }
+  private record Open(RowFile file, KeyList keys) {}
 
-  DataFiles(Table table, TableSchema source, Function<IOException, TableProblem> unreadable) {
+  DataFiles(Lake lake, Destination destination, Table table) {
     this.table = table;
     this.schema = table.schema();
-    this.unreadable = unreadable;
     this.row = GenericRecord.create(schema);
     this.partition = new PartitionKey(table.spec(), schema);
-    this.parser =
-        new RowParser(
-            source.columns(),
-            Layout.fieldsOf(schema, source, source.columns()).stream()
-                .mapToInt(schema.columns()::indexOf)
-                .toArray());
+    HiveLayout hive =
+        destination.place().isHive() ? HiveLayout.of(schema, destination.options().hive()) : null;
+    this.layout = hive;
+    this.partitioner = hive == null ? null : new Partitioner(schema, hive);
+    this.hiveFolder = destination.hasHiveFiles() ? lake.folder(destination.place()) : null;
+    this.timeColumn =
+        hive == null || destination.mode() != Mode.STREAM
+            ? null
+            : hive.timeLevel().map(HiveLayout.Level::source).orElse(null);
   }
 
-  void add(Key key, byte[] json) throws IOException {
-    parse(json);
-    partition.partition(row);
-    Open file = open.get(partition);
-    if (file == null && open.size() < MOST_OPEN) {
-      PartitionKey own = partition.copy();
-      file = create(own);
-      open.put(own, file);
+  Schema schema() {
+    return schema;
+  }
+
+  /** The row to fill before each {@link #add}. */
+  StructLike row() {
+    return row;
+  }
+
+  /**
+   * Adds the row.
+   *
+   * @param fill fills the row in the same way once more, and keeps so many {@code bytes} alive
+   */
+  void add(@Nullable Key key, long bytes, Runnable fill) throws IOException {
+    if (partitioner != null) {
+      partitioner.fill(row);
     }
-    if (file != null) {
-      file.write(key, row);
+    if (timeColumn != null
+        && row.get(timeColumn.position(), Object.class) instanceof Number time
+        && time.longValue() <= horizon) {
+      latestTime = Math.max(latestTime, time.longValue());
+    }
+    partition.partition(row);
+    if (open.containsKey(partition) || open.size() < MOST_OPEN) {
+      write(partition, key);
     } else {
       waiting
           .computeIfAbsent(partition.copy(), none -> new ArrayList<>())
-          .add(Map.entry(key, json));
+          .add(new Waiting(key, fill));
+      heldBytes += bytes;
     }
   }
 
+  private void write(PartitionKey place, @Nullable Key key) throws IOException {
+    Open current = open.get(place);
+    if (current == null) {
+      PartitionKey own = place.copy();
+      current =
+          new Open(
+              hiveFolder == null
+                  ? RowFile.inIceberg(table, own)
+                  : RowFile.inHive(hiveFolder, requireNonNull(layout), table.spec(), own),
+              new KeyList());
+      open.put(own, current);
+    }
+    current.file.write(row);
+    if (key != null) {
+      current.keys.add(key);
+      heldBytes += BYTES_PER_KEY;
+    }
+    if (current.file.isFull()) {
+      open.remove(place);
+      closed.add(new Written.NewFile(current.file.close(), current.keys));
+    }
+  }
+
+  void resetEventTime() {
+    latestTime = Written.Stretch.NO_TIME;
+    horizon = horizon();
+  }
+
+  /** The latest event time of the rows since it was reset, if it completes Hive partitions. */
+  long eventTime() {
+    return timeColumn == null || latestTime == Written.Stretch.NO_TIME
+        ? Written.Stretch.NO_TIME
+        : requireNonNull(partitioner).epochMillis(timeColumn, latestTime);
+  }
+
+  /**
+   * The latest value of the time column that counts. One more than a day ahead is a mistake, which
+   * would stop event time for good.
+   */
+  private long horizon() {
+    long tomorrow = Instant.now().plus(Duration.ofDays(1)).toEpochMilli();
+    return timeColumn != null && timeColumn.type().typeId() == Type.TypeID.DATE
+        ? TimeUnit.MILLISECONDS.toDays(tomorrow)
+        : tomorrow * 1000;
+  }
+
+  long bufferedBytes() {
+    long bytes = heldBytes;
+    for (Open current : open.values()) {
+      bytes += BYTES_PER_OPEN_FILE + current.file.bytes();
+    }
+    return bytes;
+  }
+
+  /** Gives the files of all rows since the last call. */
   List<Written.NewFile> finish() throws IOException {
-    List<Written.NewFile> files = new ArrayList<>();
-    for (Open file : open.values()) {
-      files.add(file.close());
-    }
+    closeOpen();
     for (var rows : waiting.entrySet()) {
-      Open file = create(rows.getKey());
-      for (Map.Entry<Key, byte[]> change : rows.getValue()) {
-        parse(change.getValue());
-        file.write(change.getKey(), row);
+      for (Waiting next : rows.getValue()) {
+        next.fill.run();
+        if (partitioner != null) {
+          partitioner.fill(row);
+        }
+        write(rows.getKey(), next.key);
       }
-      files.add(file.close());
+      closeOpen();
     }
+    List<Written.NewFile> files = List.copyOf(closed);
+    waiting.clear();
+    closed.clear();
+    heldBytes = 0;
     return files;
   }
 
-  private void parse(byte[] json) {
-    try {
-      parser.parse(json, row);
-    } catch (IOException e) {
-      throw unreadable.apply(e);
+  private void closeOpen() throws IOException {
+    for (Open current : open.values()) {
+      closed.add(new Written.NewFile(current.file.close(), current.keys));
     }
+    open.clear();
   }
 
-  private Open create(PartitionKey key) throws IOException {
-    DataWriter<StructLike> writer =
-        Parquet.writeData(DataPaths.next(table, table.spec(), key, ""))
-            .forTable(table)
-            // By default parquet looks at a page's size only after 100 rows, however large they
-            // are.
-            .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
-            .withPartition(key)
-            .createWriterFunc(InternalWriter::createWriter)
-            .overwrite()
-            .build();
-    return new Open(writer, new KeyList());
+  /** Closes and deletes the files that nobody was told of. */
+  void abandon() {
+    open.values()
+        .forEach(
+            current ->
+                IOUtils.closeQuietly(() -> table.io().deleteFile(current.file.close().location())));
+    closed.forEach(
+        file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.file().location())));
+    open.clear();
+    closed.clear();
   }
 }

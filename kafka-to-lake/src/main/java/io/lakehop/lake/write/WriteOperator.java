@@ -1,7 +1,6 @@
 package io.lakehop.lake.write;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.StoredOffsets;
@@ -21,9 +20,11 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.iceberg.Table;
 
 /**
- * Keeps a {@link TableWriter} for each table, and flushes at checkpoints or when memory is used up.
+ * Keeps a {@link TableWriter} for each table and store, and flushes at checkpoints or when memory
+ * is used up.
  */
 public final class WriteOperator extends AbstractStreamOperator<Written>
     implements OneInputStreamOperator<Fetched, Written>, BoundedOneInput {
@@ -32,8 +33,8 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
 
   private final Config pipeline;
   private transient Lake lake;
-  private transient Map<TableName, TableWriter> writers;
-  private transient Set<String> endedGenerations;
+  private transient Map<Target.Id, TableWriter> writers;
+  private transient Set<Target.Id> ended;
   private transient long budget;
 
   public WriteOperator(Config pipeline) {
@@ -41,12 +42,16 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
+  /** The heap that one of so many writing threads may fill. */
+  public static long budget(int threads) {
+    return Math.min(512L << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARE / threads);
+  }
+
   @Override
   public void open() {
     writers = new HashMap<>();
-    endedGenerations = new HashSet<>();
-    int neighbours = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
-    budget = Math.min(512L << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARE / neighbours);
+    ended = new HashSet<>();
+    budget = budget(getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     lake = new Lake(pipeline);
   }
 
@@ -54,19 +59,14 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   public void processElement(StreamRecord<Fetched> element) {
     Fetched fetched = element.getValue();
     Target target = fetched.target();
-    if (endedGenerations.contains(target.feed().generation())) {
+    if (fetched instanceof Fetched.Opened) {
+      takeUp(target);
+    } else if (ended.contains(target.id())) {
       return;
-    }
-    if (fetched instanceof Fetched.Stuck stuck) {
+    } else if (fetched instanceof Fetched.Stuck stuck) {
       block(target, stuck.problem());
     } else if (fetched instanceof Fetched.Records records) {
-      try {
-        if (!writerFor(target).map(writer -> writer.add(records)).orElse(false)) {
-          end(target);
-        }
-      } catch (RuntimeException e) {
-        block(target, LakeFailures.problemOf(target.table(), e));
-      }
+      write(records);
     }
     if (writers.values().stream().mapToLong(TableWriter::bufferedBytes).sum() > budget) {
       flush(
@@ -74,18 +74,42 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     }
   }
 
-  /** Empty if the lake table has already moved on to a later generation. */
-  private Optional<TableWriter> writerFor(Target target) {
-    TableWriter writer = writers.get(target.table());
-    if (writer == null || !writer.target().isSameGeneration(target)) {
-      var table = lake.load(target.table());
-      if (!StoredOffsets.isOfGeneration(table, target.feed())) {
-        return Optional.empty();
+  /** The table's last writer may be for another schema, or for a generation that is over. */
+  private void takeUp(Target target) {
+    for (TableWriter writer : List.copyOf(writers.values())) {
+      if (writer.target().isSameTable(target)) {
+        if (writer.target().id().equals(target.id())) {
+          flush(writer);
+        }
+        drop(writer.target());
       }
-      writer = new TableWriter(target, table);
-      writers.put(target.table(), writer);
     }
-    return Optional.of(writer);
+    output.collect(new StreamRecord<>(new Written.Opened(target)));
+  }
+
+  private void write(Fetched.Records records) {
+    Target target = records.target();
+    TableWriter writer = writers.get(target.id());
+    Optional<String> problem;
+    try {
+      if (writer == null) {
+        Table table = lake.load(target.rows().place());
+        if (!StoredOffsets.isOfGeneration(table, target.feed())) {
+          ended.add(target.id());
+          return;
+        }
+        writer = TableWriter.of(lake, target, table, new OffsetSet());
+        writers.put(target.id(), writer);
+      }
+      problem = writer.add(records);
+    } catch (IOException | RuntimeException e) {
+      fail(target, e);
+      return;
+    }
+    if (problem.isPresent()) {
+      flush(writer);
+      block(target, problem.get());
+    }
   }
 
   @Override
@@ -95,9 +119,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
 
   @Override
   public void endInput() {
-    for (TableWriter writer : List.copyOf(writers.values())) {
-      flush(writer);
-    }
+    List.copyOf(writers.values()).forEach(this::flush);
   }
 
   private void flush(TableWriter writer) {
@@ -105,24 +127,29 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     try {
       batch = writer.flush();
     } catch (IOException | RuntimeException e) {
-      block(writer.target(), LakeFailures.problemOf(writer.target().table(), e));
+      fail(writer.target(), e);
     }
     batch.ifPresent(written -> output.collect(new StreamRecord<>(written)));
   }
 
+  private void fail(Target target, Exception failure) {
+    block(target, LakeFailures.problemOf(target.table(), target.feed().mode(), failure));
+  }
+
   private void block(Target target, String problem) {
-    end(target);
+    ended.add(target.id());
+    drop(target);
     output.collect(new StreamRecord<>(new Written.Blocked(target, problem)));
   }
 
-  private void end(Target target) {
-    endedGenerations.add(target.feed().generation());
-    writers.remove(target.table());
+  private void drop(Target target) {
+    Optional.ofNullable(writers.remove(target.id())).ifPresent(TableWriter::abandon);
   }
 
   @Override
   public void close() {
     if (lake != null) {
+      writers.values().forEach(TableWriter::abandon);
       lake.close();
     }
   }

@@ -1,4 +1,4 @@
-package io.lakehop.lake.write;
+package io.lakehop.lake.decode;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParseException;
@@ -20,7 +20,7 @@ import java.util.List;
 import org.apache.iceberg.StructLike;
 
 /** Reads JSON objects of known columns into Iceberg's internal values. It guesses nothing. */
-final class RowParser {
+public final class RowParser {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .streamReadConstraints(
@@ -35,7 +35,7 @@ final class RowParser {
   private final int[] positions;
 
   /** Each column's value goes to the given position of a row. */
-  RowParser(List<Column> columns, int[] positions) {
+  public RowParser(List<Column> columns, int[] positions) {
     this.columns = columns.toArray(Column[]::new);
     this.positions = positions.clone();
   }
@@ -46,7 +46,7 @@ final class RowParser {
    * @throws IOException if the JSON is not exactly these columns, in order; its message has no
    *     value
    */
-  void parse(byte[] json, StructLike row) throws IOException {
+  public void parse(byte[] json, StructLike row) throws IOException {
     int column = 0;
     try (JsonParser parser = JSON.createParser(json)) {
       parser.nextToken();

@@ -1,4 +1,4 @@
-package io.lakehop.cdc.publish;
+package io.lakehop.contract.kafka;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +7,7 @@ import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Finds, checks and creates a pipeline's topics. */
 public final class Topics implements AutoCloseable {
@@ -59,7 +60,7 @@ public final class Topics implements AutoCloseable {
   /** Throws if the control topic is unfit, or is missing and may not be created. */
   public void checkControl() {
     try {
-      check(clients.controlTopic());
+      check(clients.controlTopic(), Mode.MIRROR);
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());
     }
@@ -70,17 +71,21 @@ public final class Topics implements AutoCloseable {
    *
    * @throws TableProblem if it is unfit, or is missing and may not be created
    */
-  public void check(String name) {
-    if (find(name).isEmpty()) {
-      checkMayCreate(name);
+  public void check(String name, Mode mode) {
+    if (find(name, mode).isEmpty()) {
+      checkMayCreate(name, mode);
     }
   }
 
-  private void checkMayCreate(String name) {
+  private static String policyFor(Mode mode) {
+    return mode == Mode.MIRROR ? "compact" : "delete";
+  }
+
+  private void checkMayCreate(String name, Mode mode) {
     if (!config.createTopics()) {
       throw new TableProblem(
-          "Topic %s does not exist, and kafka.topics.create is false. Create it with cleanup.policy=compact and restart."
-              .formatted(name));
+          "Topic %s does not exist, and kafka.topics.create is false. Create it with cleanup.policy=%s and restart."
+              .formatted(name, policyFor(mode)));
     }
     if (Objects.requireNonNullElse(config.replicationFactor(), 1) > brokers) {
       throw new TableProblem(
@@ -93,8 +98,12 @@ public final class Topics implements AutoCloseable {
   public void ensureControl() {
     String name = clients.controlTopic();
     try {
-      if (find(name).isEmpty()) {
-        create(name, 1, Map.of("segment.ms", "600000", "min.cleanable.dirty.ratio", "0.1"));
+      if (find(name, Mode.MIRROR).isEmpty()) {
+        create(
+            name,
+            Mode.MIRROR,
+            1,
+            Map.of("segment.ms", "600000", "min.cleanable.dirty.ratio", "0.1"));
       }
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());
@@ -106,7 +115,7 @@ public final class Topics implements AutoCloseable {
    *
    * @throws TableProblem if its settings would lose records
    */
-  public Optional<Found> find(String name) {
+  public Optional<Found> find(String name, Mode mode) {
     return clients
         .describe(admin, name)
         .map(
@@ -117,10 +126,10 @@ public final class Topics implements AutoCloseable {
                       requireNonNull(
                           admin.describeConfigs(List.of(resource)).values().get(resource)));
               String policy = settings.get("cleanup.policy").value();
-              if (!policy.equals("compact")) {
+              if (!policy.equals(policyFor(mode))) {
                 throw new TableProblem(
-                    "Topic %s has cleanup.policy=%s, so Kafka would delete records that are still needed. Set it to compact and restart."
-                        .formatted(name, policy));
+                    "Topic %s has cleanup.policy=%s, so Kafka would delete records that are still needed. Set it to %s and restart."
+                        .formatted(name, policy, policyFor(mode)));
               }
               return found(
                   name,
@@ -131,17 +140,20 @@ public final class Topics implements AutoCloseable {
   }
 
   /** Creates a table's topic, whose tombstones and history outlast a week without hop 2. */
-  public Found create(String name) {
+  public Found create(String name, Mode mode) {
     Map<String, String> settings =
-        new HashMap<>(Map.of("min.compaction.lag.ms", WEEK, "delete.retention.ms", WEEK));
+        new HashMap<>(
+            mode == Mode.MIRROR
+                ? Map.of("min.compaction.lag.ms", WEEK, "delete.retention.ms", WEEK)
+                : Map.of("retention.ms", WEEK, "retention.bytes", "-1"));
     settings.putAll(config.topicProperties().reveal());
-    return create(name, config.partitions(), settings);
+    return create(name, mode, config.partitions(), settings);
   }
 
-  private Found create(String name, int partitions, Map<String, String> settings) {
-    checkMayCreate(name);
+  private Found create(String name, Mode mode, int partitions, Map<String, String> settings) {
+    checkMayCreate(name, mode);
     Map<String, String> all = new HashMap<>(settings);
-    all.put("cleanup.policy", "compact");
+    all.put("cleanup.policy", policyFor(mode));
     String maxBytes =
         config
             .topicProperties()
@@ -154,11 +166,15 @@ public final class Topics implements AutoCloseable {
     try {
       return found(name, clients.get(result.topicId(name)).toString(), partitions, maxBytes);
     } catch (LakehopException e) {
+      // Both hops may create the control topic at once.
+      if (Causes.root(e) instanceof TopicExistsException) {
+        return find(name, mode).orElseThrow(() -> e);
+      }
       if (Causes.root(e) instanceof ApiException refusal
           && !(refusal instanceof RetriableException)) {
         throw new TableProblem(
-            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or create the topic with cleanup.policy=compact, and restart."
-                .formatted(name, refusal.getMessage()));
+            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or create the topic with cleanup.policy=%s, and restart."
+                .formatted(name, refusal.getMessage(), policyFor(mode)));
       }
       throw e;
     }

@@ -1,0 +1,134 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.stack.MySqlServer.Flavor;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A changelog has each change once, in both stores. */
+class ChangelogTest {
+  private final Database mysql = Servers.mysql();
+
+  @Test
+  void everyKindOfChangeHasItsRowAndAGapIsNeverSilent() {
+    try (Mirror mirror =
+        Mirror.of(
+                "history",
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT, _op TEXT); INSERT INTO t VALUES (1, 10, 'mine'); CREATE TABLE bare (a INT, b TEXT); INSERT INTO bare VALUES (1, 'x'), (1, 'x')")
+            .withHive()
+            .replace("partitions: 2", "partitions: 1")
+            .append("tables: {history.*: {mode: changelog}}")) {
+      mirror.catchUp(0);
+      mysql.run(
+          "USE history; CREATE TABLE IF NOT EXISTS t (id INT); INSERT INTO t VALUES (2, 20, NULL); UPDATE t SET v = 21 WHERE id = 2; UPDATE t SET v = 22 WHERE id = 2; UPDATE t SET id = 3 WHERE id = 2; DELETE FROM t WHERE id = 1; "
+              + "UPDATE bare SET b = NULL LIMIT 1; DELETE FROM bare WHERE b = 'x'; INSERT INTO bare VALUES (1, NULL)");
+      mirror.catchUp(0);
+      String history = "SELECT _op, id, v, _op_, _before FROM @.t ORDER BY _kafka_offset";
+      assertThat(mirror.inBoth(history))
+          .containsExactly(
+              "r|1|10|mine|null",
+              "c|2|20|null|null",
+              "u|2|21|null|{\"id\":2,\"v\":20,\"_op\":null}",
+              "u|2|22|null|{\"id\":2,\"v\":21,\"_op\":null}",
+              "d|2|22|null|null",
+              "c|3|22|null|null",
+              "d|1|10|mine|null");
+      assertThat(mirror.inBoth("SELECT _op, a, b, _before FROM @.bare ORDER BY _kafka_offset"))
+          .containsExactly(
+              "r|1|x|null",
+              "r|1|x|null",
+              "u|1|null|{\"a\":1,\"b\":\"x\"}",
+              "d|1|x|null",
+              "c|1|null|null");
+      assertThat(
+              mirror.inBoth(
+                  "SELECT COUNT(DISTINCT _position), MIN(_time) > current_timestamp() - INTERVAL 1 HOUR, MAX(_time) <= current_timestamp() FROM @.t WHERE _op <> 'r'"))
+          .containsExactly("5|true|true");
+
+      Run run = mirror.start("run");
+      mirror.awaitCaughtUp(run);
+      mysql.run(
+          "USE history; INSERT INTO t VALUES (4, 40, NULL); ALTER TABLE t MODIFY v TEXT, ADD w INT DEFAULT 9; TRUNCATE bare");
+      mirror.awaitCaughtUp(run);
+      assertThat(mirror.start("status").exits(1).out())
+          .contains(
+              "history.t is blocked. Its changelog would have a gap",
+              "history.bare is blocked. Its changelog would have a gap");
+      mirror.start("resync", "--table", "history.t").exits(0);
+      mirror.awaitCaughtUp(run);
+      mysql.run("DELETE FROM history.t WHERE id = 3");
+      mirror.awaitCaughtUp(run);
+      assertThat(run.terminate().exits(1).err()).doesNotContain("try again");
+      assertThat(mirror.inBoth("SELECT _op, id, v, v_v2, w FROM @.t ORDER BY _kafka_offset"))
+          .hasSize(11)
+          .endsWith("c|4|40|null|null", "r|3|null|22|9", "r|4|null|40|9", "d|3|null|22|9");
+      assertThat(mirror.catchUp(1).err())
+          .as("a restart does not paper over it")
+          .contains("history.bare is blocked. Its changelog would have a gap");
+      mysql.run(
+          "USE history; INSERT INTO bare VALUES (7, 'a'), (7, 'a'); CREATE TABLE loose (a INT) ENGINE=MyISAM");
+      mirror.start("resync", "--table", "history.bare").exits(0);
+      assertThat(mirror.catchUp(1).err())
+          .contains("history.loose is blocked. It has no key, and its engine, MyISAM,");
+      assertThat(mirror.inBoth("SELECT _op, a FROM @.bare ORDER BY _kafka_offset"))
+          .hasSize(7)
+          .endsWith("r|7", "r|7");
+      assertThat(mirror.start("verify", "--table", "history.t").exits(0).out())
+          .contains("each of Kafka's records once, in 1 table and 11 records");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
+  void aKeylessTableThatIsWrittenThroughKillsHasEachRowOnce(Flavor flavor) {
+    Database server = Servers.mysql(flavor);
+    String name = "keyless_" + flavor.name().toLowerCase(Locale.ROOT);
+    int doublings = flavor == Flavor.MARIADB ? 19 : 12;
+    server.create(
+        name,
+        "CREATE TABLE t (n INT, pad CHAR(200)); INSERT INTO t VALUES (0, REPEAT('p', 200)); "
+            + "INSERT INTO t SELECT * FROM t; ".repeat(doublings));
+    AtomicBoolean stop = new AtomicBoolean();
+    CompletableFuture<Void> writes =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int n = 1; !stop.get(); n += 5) {
+                server.run(
+                    IntStream.range(n, n + 5)
+                        .mapToObj(each -> "INSERT INTO " + name + ".t VALUES (" + each + ", ''); ")
+                        .collect(Collectors.joining()));
+              }
+            });
+    try (Mirror mirror =
+        new Mirror(name, server, name)
+            .withHive()
+            .append("tables: {" + name + ".t: {mode: changelog}}")) {
+      try (Run run = mirror.start("run")) {
+        run.until(() -> !mirror.log().tables().isEmpty() && mirror.state("t").counts().read() > 0);
+      }
+      if (flavor == Flavor.MARIADB) {
+        assertThat(mirror.state("t").feed().draft()).as("killed within the read").isTrue();
+      }
+      try (Run run = mirror.start("run")) {
+        run.until(() -> mirror.reports("t").stream().anyMatch(report -> report.rows() > 0));
+      }
+      stop.set(true);
+      writes.join();
+      mirror.catchUp(0);
+      String sums = "SELECT COUNT(*), COUNT(DISTINCT n), SUM(n) FROM ";
+      assertThat(mirror.inBoth(sums + "@.t"))
+          .containsExactly(String.join("|", server.query(sums + name + ".t").get(0)));
+      assertThat(mirror.inBoth("SELECT _op FROM @.t WHERE n > 0 GROUP BY _op ORDER BY _op"))
+          .containsExactly("c", "r");
+    } finally {
+      stop.set(true);
+    }
+  }
+}

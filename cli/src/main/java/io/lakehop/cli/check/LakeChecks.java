@@ -1,0 +1,130 @@
+package io.lakehop.cli.check;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.publish.Policies;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.Table;
+
+/** The part of a {@link Plan} that asks the lake. */
+final class LakeChecks implements AutoCloseable {
+
+  private final Config config;
+  private final Lake lake;
+  private final Policies policies;
+  private final List<String> mistakes;
+  private final Map<Place, String> owners = new HashMap<>();
+
+  /** What was found of one table. It grows until a problem ends the search. */
+  static final class Findings {
+    final List<Plan.LakeTable> lakeTables = new ArrayList<>();
+    boolean exists = true;
+  }
+
+  LakeChecks(Config config, List<String> mistakes) {
+    this.config = config;
+    this.policies = new Policies(config.requireLake());
+    this.lake = new Lake(config);
+    this.mistakes = mistakes;
+  }
+
+  List<String> checkStores() {
+    lake.checkWritable();
+    List<String> findings = new ArrayList<>();
+    for (Store store : config.requireLake().stores()) {
+      if (store == Store.HIVE) {
+        lake.metastore().check();
+      }
+      findings.add(
+          store == Store.HIVE
+              ? "Hive metastore at " + lake.metastore().address() + ": open."
+              : "Iceberg catalog: open.");
+    }
+    return findings;
+  }
+
+  /**
+   * Checks a table in each of its stores.
+   *
+   * @param isNew whether it has never run. For one that has, the cause of a misfit may be DDL,
+   *     which must not keep the others from starting
+   * @throws TableProblem for what would block it
+   */
+  void check(Origin origin, long rows, boolean isNew, Findings findings) {
+    for (Store store : config.storesFor(origin.options(config))) {
+      try {
+        Target target = Target.of(config, lake, origin, store, Sample.NONE);
+        findings.lakeTables.add(
+            new Plan.LakeTable(
+                store.key(), target.rows().place().toString(), partitioning(target.rows())));
+        target.destinations().forEach(destination -> checkConfig(destination, isNew));
+        checkTables(target, findings);
+        if (store == Store.HIVE) {
+          HiveTables.checkSize(lake, target.rows(), rows);
+        }
+      } catch (TableProblem problem) {
+        throw new TableProblem(store.explain(problem.text()));
+      }
+    }
+  }
+
+  private static List<String> partitioning(Destination table) {
+    List<?> fields =
+        table.place().isHive()
+            ? table.options().hive().partitionBy()
+            : table.options().partitionBy();
+    return fields == null ? List.of() : fields.stream().map(Object::toString).toList();
+  }
+
+  private void checkConfig(Destination destination, boolean isNew) {
+    TableName table = destination.schema().table();
+    try {
+      String rival = owners.putIfAbsent(destination.place(), table.toString());
+      if (rival != null) {
+        throw new TableProblem(
+            "It would share lake table %s with %s. Give one of them another `name` in the config."
+                .formatted(destination.place(), rival));
+      }
+      Layout.of(destination);
+      if (destination.place().isHive()) {
+        policies.check(destination.options().hive());
+      }
+    } catch (TableProblem mistake) {
+      if (isNew) {
+        mistakes.add(table + ": " + mistake.text());
+      }
+      throw mistake;
+    }
+  }
+
+  private void checkTables(Target target, Findings findings) {
+    Provisioner provisioner = new Provisioner(lake);
+    Optional<Table> table = provisioner.findOwn(target.rows());
+    findings.exists &= table.isPresent();
+    if (table.isPresent() && target.rows().isAppendOnly() && !target.feed().draft()) {
+      Provisioner.continues(table.get(), target.rows(), target.feed());
+    }
+    Optional.ofNullable(target.deadLetters()).ifPresent(provisioner::findOwn);
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(lake, policies);
+  }
+}

@@ -1,0 +1,187 @@
+package io.lakehop.cli.verify;
+
+import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.Preflight;
+import io.lakehop.cli.print.Output;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.publish.HiveView;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.Table;
+
+/** Compares mirrors with MySQL. */
+final class Mirrors implements AutoCloseable {
+  private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
+
+  private final Config config;
+  private final MySqlSession session;
+  private final Catalog catalog;
+  private final Lake lake;
+  private final PipelineWatch watch;
+  private final Path scratch;
+  private final int show;
+  private final Suspects suspects;
+  private final BinlogPosition start;
+  private final Connection connection;
+  private final List<Comparison> compared = new ArrayList<>();
+
+  Mirrors(
+      Config config, MySqlSession session, Lake lake, PipelineWatch watch, Path scratch, int show)
+      throws SQLException {
+    this.config = config;
+    this.session = session;
+    this.catalog = new Catalog(session, config);
+    this.lake = lake;
+    this.watch = watch;
+    this.scratch = scratch;
+    this.show = show;
+    this.suspects = new Suspects(watch, session);
+    this.start = session.position();
+    this.connection = MySqlRows.connect(config.requireMysql());
+  }
+
+  /** The MySQL tables of the pipeline, in either mode. */
+  List<TableName> tables() {
+    new Preflight(session, config).checkGlobs(watch.knownTables());
+    return catalog.capturedTables(watch.mirroredTables());
+  }
+
+  /** Compares a table, unless MySQL no longer has it. */
+  void compare(TableName name, Store store) throws IOException, SQLException {
+    TableSchema schema = catalog.describe(name).orElse(null);
+    if (schema == null) {
+      return;
+    }
+    Destination destination =
+        Target.of(config, lake, Origin.unsent(schema, Mode.MIRROR), store, Sample.NONE).rows();
+    Watched shown = new Watched(name, destination.place(), true);
+    Rows rows;
+    try {
+      rows = rowsOf(destination);
+    } catch (TableProblem problem) {
+      // A running pipeline may be about to create or rebuild the table.
+      watch.await(start, List.of(shown));
+      rows = rowsOf(destination);
+    }
+    Comparison comparison =
+        new Comparison(shown, new MySqlRows(connection, schema), rows, schema, show);
+    if (store == Store.ICEBERG) {
+      scanAllowingForLag(comparison);
+      compared.add(comparison);
+    } else {
+      comparison.scan(scratch, progress(name), comparison::countWrong);
+      compared.add(
+          comparison.hasWrongRows() && watch.problem(shown).isEmpty()
+              ? lookAgain(comparison, destination)
+              : comparison);
+    }
+  }
+
+  private Rows rowsOf(Destination destination) throws IOException {
+    Table table =
+        lake.find(destination.place()).orElseThrow(() -> Verifier.noTable(destination.place()));
+    Layout.checkColumns(table.schema(), destination.schema());
+    return destination.place().isHive()
+        ? new HiveRows(HiveView.of(lake, destination), destination.schema())
+        : new LakeRows(table, destination.schema(), OptionalLong.empty());
+  }
+
+  private void scanAllowingForLag(Comparison comparison) throws IOException, SQLException {
+    comparison.scan(
+        scratch,
+        progress(comparison.watched().table()),
+        suspect -> suspects.add(comparison, suspect));
+  }
+
+  /**
+   * A Hive table that differs may only be waiting for its next commit, as it always is under
+   * writes. After that commit it must equal the ledger's snapshot that it came from, and the ledger
+   * must equal MySQL, where lag can be told from a fault in seconds.
+   */
+  private Comparison lookAgain(Comparison first, Destination destination)
+      throws IOException, SQLException {
+    Watched shown = first.watched();
+    PipelineWatch.Outcome outcome = watch.await(start, List.of(shown));
+    if (outcome == PipelineWatch.Outcome.STILL_BEHIND) {
+      first.doubtWrongRows();
+    }
+    if (outcome != PipelineWatch.Outcome.CAUGHT_UP || watch.problem(shown).isPresent()) {
+      return first;
+    }
+    TableSchema schema = destination.schema();
+    HiveView view = HiveView.of(lake, destination);
+    Rows exported =
+        view.snapshotId().isEmpty()
+            ? each -> {}
+            : new LakeRows(view.ledger(), schema, view.snapshotId());
+    Comparison export = new Comparison(shown, exported, new HiveRows(view, schema), schema, show);
+    export.scan(scratch, progress(shown.table()), export::countWrong);
+    if (export.hasWrongRows()) {
+      return export;
+    }
+    Comparison ledger =
+        new Comparison(
+            new Watched(shown.table(), shown.place(), false),
+            new MySqlRows(connection, schema),
+            new LakeRows(view.ledger(), schema, OptionalLong.empty()),
+            schema,
+            show);
+    scanAllowingForLag(ledger);
+    return ledger;
+  }
+
+  List<Verdicts.Table> verdicts() throws IOException, SQLException {
+    suspects.settle();
+    List<Verdicts.Table> verdicts = new ArrayList<>();
+    for (Comparison comparison : compared) {
+      verdicts.add(comparison.verdict(watch.problem(comparison.watched()).orElse(null)));
+    }
+    return verdicts;
+  }
+
+  private LongConsumer progress(TableName table) {
+    long toRead = 2 * catalog.size(table).rows();
+    long started = System.nanoTime();
+    AtomicLong lastLine = new AtomicLong(started);
+    return read -> {
+      if (read % 10_000 == 0 && System.nanoTime() - lastLine.get() > PROGRESS_EVERY.toNanos()) {
+        lastLine.set(System.nanoTime());
+        long rate = Math.round(read * 1e9 / (lastLine.get() - started));
+        System.err.println(
+            Output.printable("Comparing " + table)
+                + ": "
+                + Output.count(read, "row")
+                + " read from both sides, "
+                + Output.count(rate, "row")
+                + "/s"
+                + Output.eta(toRead - read, rate));
+      }
+    };
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

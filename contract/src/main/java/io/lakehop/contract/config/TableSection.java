@@ -1,0 +1,116 @@
+package io.lakehop.contract.config;
+
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table's settings, under {@code tables} or {@code streams}. */
+final class TableSection {
+  private static final Pattern CLASS_NAME =
+      Pattern.compile("[\\p{L}_$][\\p{L}\\d_$]*+(\\.[\\p{L}_$][\\p{L}\\d_$]*+)*+");
+
+  private TableSection() {}
+
+  /**
+   * An entry for MySQL tables. Its settings for a target that the pipeline lacks have no effect.
+   */
+  static TableOptions table(Section table, List<Store> stores) {
+    table.allowing("mode", "name", "targets", "key", "columns", "iceberg", "hive");
+    return options(
+        table,
+        stores,
+        table.get("mode").valueOrNull(Values.oneOf(List.of(Mode.MIRROR, Mode.CHANGELOG))),
+        table
+            .get("columns")
+            .allowing("zero-dates-as-text")
+            .get("zero-dates-as-text")
+            .list(Function.identity()));
+  }
+
+  static TableOptions options(
+      Section table,
+      List<Store> stores,
+      @Nullable Mode mode,
+      @Nullable List<String> zeroDatesAsText) {
+    Section iceberg = table.get("iceberg").allowing("partition-by", "properties");
+    return new TableOptions(
+        table.get("name").valueOrNull(Function.identity()),
+        mode,
+        targets(table.get("targets"), stores),
+        table.get("key").list(Function.identity()),
+        zeroDatesAsText,
+        iceberg.get("partition-by").list(PartitionField::parse),
+        iceberg.get("properties").properties(),
+        hive(
+            table
+                .get("hive")
+                .allowing("partition-by", "zone", "target-file-size", "partition-commit")));
+  }
+
+  private static @Nullable List<Store> targets(Section section, List<Store> stores) {
+    List<Store> targets = section.list(Values.oneOf(List.of(Store.values())));
+    if (targets != null && (targets.isEmpty() || !stores.containsAll(targets))) {
+      throw section.error(
+          "name targets that the `lake` section has: "
+              + stores.stream().map(Store::key).collect(Collectors.joining(", "))
+              + ".");
+    }
+    return targets;
+  }
+
+  static HiveOptions hive(Section hive) {
+    Section commit = hive.get("partition-commit").allowing("trigger", "delay", "policies", "show");
+    List<String> policies = commit.get("policies").list(TableSection::policy);
+    if (policies != null && policies.isEmpty()) {
+      throw commit
+          .get("policies")
+          .error("with no policy, nobody would learn of a partition. Name at least `metastore`.");
+    }
+    return new HiveOptions(
+        levels(hive.get("partition-by")),
+        hive.get("zone").valueOrNull(Values::zone),
+        hive.get("target-file-size").valueOrNull(Values::bytes),
+        commit.get("trigger").valueOrNull(Values.oneOf(List.of(HiveOptions.Trigger.values()))),
+        commit
+            .get("delay")
+            .valueOrNull(text -> text.equals("0") ? Duration.ZERO : Durations.parse(text)),
+        policies == null ? null : policies.stream().distinct().toList(),
+        commit.get("show").valueOrNull(Values.oneOf(List.of(HiveOptions.Show.values()))));
+  }
+
+  /** A plain column can be listed without a name of its own. */
+  private static @Nullable List<HiveOptions.Level> levels(Section section) {
+    if (section.isMapping()) {
+      return section.pairs((name, text) -> new HiveOptions.Level(name, PartitionField.parse(text)));
+    }
+    return section.list(
+        text -> {
+          PartitionField field = PartitionField.parse(text);
+          if (field.transform() != PartitionField.Transform.IDENTITY) {
+            throw new IllegalArgumentException(
+                "a Hive partition column needs a name. Write `partition-by: {dt: " + field + "}`.");
+          }
+          return new HiveOptions.Level(field.column(), field);
+        });
+  }
+
+  private static String policy(String text) {
+    List<String> builtIn = List.of(HiveOptions.METASTORE, HiveOptions.SUCCESS_FILE);
+    if (builtIn.contains(Section.normal(text))) {
+      return Section.normal(text);
+    }
+    if (!CLASS_NAME.matcher(text).matches() || text.equals(text.toLowerCase(Locale.ROOT))) {
+      throw new IllegalArgumentException(
+          "'"
+              + text
+              + "' is not a policy. Write metastore, success-file, or the full name of your PartitionCommitPolicy class.");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,122 @@
+package io.lakehop.contract.kafka;
+
+import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Offsets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The committed records that a topic holds just now.
+ *
+ * @param oldest per partition, the first offset that retention has left
+ */
+public record TopicRange(String topic, String id, List<Long> oldest, List<Long> ends) {
+
+  /** Empty if there is no such topic. */
+  public static Optional<TopicRange> of(KafkaClients clients, Admin admin, String topic) {
+    return clients
+        .describe(admin, topic)
+        .map(
+            found -> {
+              int partitions = found.partitions().size();
+              return new TopicRange(
+                  topic,
+                  found.topicId().toString(),
+                  list(clients, admin, topic, partitions, OffsetSpec.earliest()),
+                  list(clients, admin, topic, partitions, OffsetSpec.latest()));
+            });
+  }
+
+  private static List<Long> list(
+      KafkaClients clients, Admin admin, String topic, int partitions, OffsetSpec spec) {
+    List<TopicPartition> all =
+        IntStream.range(0, partitions)
+            .mapToObj(partition -> new TopicPartition(topic, partition))
+            .toList();
+    ListOffsetsResult answer =
+        admin.listOffsets(
+            all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
+            new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+    return all.stream().map(each -> clients.get(answer.partitionResult(each)).offset()).toList();
+  }
+
+  /**
+   * The offsets that a start point stands for.
+   *
+   * @param unnamed for the partitions that a list of offsets leaves out; empty if it must name all
+   * @throws TableProblem if the topic does not reach there
+   */
+  public List<Long> resolve(
+      KafkaClients clients, Admin admin, StartPoint start, List<Long> unnamed) {
+    if (start instanceof StartPoint.Time time) {
+      if (time.time().isAfter(Instant.now())) {
+        throw new TableProblem(
+            "The start, %s, lies in the future. A time with no offset is in UTC. Give an earlier one, or latest."
+                .formatted(time));
+      }
+      return atTime(
+          list(
+              clients,
+              admin,
+              topic,
+              ends.size(),
+              OffsetSpec.forTimestamp(time.time().toEpochMilli())),
+          time);
+    }
+    if (start instanceof StartPoint.At at) {
+      return named(at.offsets(), unnamed);
+    }
+    return start instanceof StartPoint.Latest ? ends : oldest;
+  }
+
+  private List<Long> atTime(List<Long> found, StartPoint.Time time) {
+    List<Long> offsets = new ArrayList<>();
+    for (int partition = 0; partition < ends.size(); partition++) {
+      long offset = found.get(partition) < 0 ? ends.get(partition) : found.get(partition);
+      if (offset > 0 && offset == oldest.get(partition)) {
+        throw new TableProblem(
+            "Kafka has removed the records below offset %d of topic %s, partition %d, and has none left from before %s, so some since then may be gone. Start at earliest, or at offsets."
+                .formatted(offset, topic, partition, time));
+      }
+      offsets.add(offset);
+    }
+    return List.copyOf(offsets);
+  }
+
+  private List<Long> named(Map<Integer, Long> named, List<Long> unnamed) {
+    if (named.keySet().stream().anyMatch(partition -> partition >= ends.size())
+        || (unnamed.isEmpty() && named.size() < ends.size())) {
+      throw new TableProblem(
+          "Topic %s has the partitions 0 to %d. Give an offset for each, from %s up to %s."
+              .formatted(topic, ends.size() - 1, Offsets.format(oldest), Offsets.format(ends)));
+    }
+    named.forEach(
+        (partition, offset) -> {
+          if (offset < oldest.get(partition)) {
+            throw new TableProblem(
+                "Kafka no longer has offset %d of topic %s, partition %d. The oldest that it has are %s."
+                    .formatted(offset, topic, partition, Offsets.format(oldest)));
+          }
+          if (offset > ends.get(partition)) {
+            throw new TableProblem(
+                "Offset %d lies past the end of topic %s, partition %d. Its partitions end at %s."
+                    .formatted(offset, topic, partition, Offsets.format(ends)));
+          }
+        });
+    return IntStream.range(0, ends.size())
+        .mapToObj(partition -> named.getOrDefault(partition, Offsets.of(unnamed, partition)))
+        .toList();
+  }
+}

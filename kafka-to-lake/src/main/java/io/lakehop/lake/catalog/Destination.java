@@ -1,0 +1,47 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.TableSchema;
+import java.io.Serializable;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A lake table as it should be. Its rows are committed to an Iceberg table: its own, or for a Hive
+ * table a private one, the ledger.
+ *
+ * @param owner names the pipeline and the source, which alone may write to it
+ * @param schema with a key if a row replaces another, and with none if rows are only added
+ */
+public record Destination(
+    Place place, String owner, Mode mode, TableSchema schema, TableOptions options)
+    implements Serializable {
+
+  public boolean isAppendOnly() {
+    return mode != Mode.MIRROR;
+  }
+
+  /**
+   * Whether its data files are Hive's own, which the ledger only holds until they are published.
+   */
+  public boolean hasHiveFiles() {
+    return place.isHive() && isAppendOnly();
+  }
+
+  /** Its partitioning, as text that differs whenever rows would be cut differently. */
+  public String partitioning() {
+    if (!place.isHive()) {
+      return Objects.requireNonNullElse(options.partitionBy(), List.of()).toString();
+    }
+    HiveOptions hive = options.hive();
+    List<HiveOptions.Level> levels = Objects.requireNonNullElse(hive.partitionBy(), List.of());
+    boolean byTime = levels.stream().anyMatch(level -> level.field().transform().isTime());
+    return levels
+        + (byTime
+            ? " in " + Objects.requireNonNullElse(hive.zone(), ZoneOffset.UTC).normalized()
+            : "");
+  }
+}

@@ -1,0 +1,72 @@
+package io.lakehop.lake.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.publish.HiveTables;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** Asks how the topics stand, for the Hive tables whose partitions complete by it. */
+final class Sampler implements AutoCloseable {
+  private final KafkaClients clients;
+  private final Admin admin;
+  private @Nullable ControlLog log;
+
+  Sampler(KafkaClients clients) {
+    this.clients = clients;
+    this.admin = clients.admin();
+  }
+
+  /**
+   * Whether a topic is still the one that the table was taken up in. A consumer goes by name, and
+   * would read on in one that was created again.
+   */
+  Predicate<Feed> sameTopics(Set<String> topics) {
+    Map<String, String> ids = clients.topicIds(admin, topics);
+    return feed -> feed.topicId().equals(ids.get(feed.topic()));
+  }
+
+  void sample(List<HiveTables> tables) {
+    if (tables.stream().anyMatch(table -> table.target().feed().mode() != Mode.STREAM)) {
+      log = (log == null ? new ControlLog(clients) : log).refresh();
+    }
+    for (HiveTables table : tables) {
+      sample(table.target()).ifPresent(table::add);
+    }
+  }
+
+  private Optional<Sample> sample(Target target) {
+    Feed feed = target.feed();
+    if (feed.mode() == Mode.STREAM) {
+      long now = System.currentTimeMillis();
+      return TopicRange.of(clients, admin, feed.topic())
+          .filter(range -> range.id().equals(feed.topicId()))
+          .map(range -> Sample.of(range, now));
+    }
+    ControlLog control = requireNonNull(log);
+    return control
+        .table(target.table())
+        .filter(
+            state -> state.feed() != null && state.feed().generation().equals(feed.generation()))
+        .map(state -> Sample.of(control, state));
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(log, () -> admin.close(Duration.ZERO));
+  }
+}

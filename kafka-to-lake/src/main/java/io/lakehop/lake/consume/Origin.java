@@ -1,0 +1,118 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.decode.ChangelogColumns;
+import io.lakehop.lake.decode.StreamDecoder;
+import java.io.Serializable;
+import java.util.List;
+
+/** What a table's rows are made from. */
+public sealed interface Origin extends Serializable {
+  TableName table();
+
+  Feed feed();
+
+  /** The columns of its lake table, and the key by which a row replaces another. */
+  TableSchema lakeSchema();
+
+  Origin withFeed(Feed other);
+
+  /** The topic of a MySQL table in mirror mode. */
+  record Mirror(TableSchema schema, Feed feed) implements Origin {
+    @Override
+    public TableName table() {
+      return schema.table();
+    }
+
+    @Override
+    public TableSchema lakeSchema() {
+      return schema;
+    }
+
+    @Override
+    public Origin withFeed(Feed other) {
+      return new Mirror(schema, other);
+    }
+  }
+
+  /**
+   * The topic of a MySQL table in changelog mode, with every version of the table, oldest first.
+   */
+  record Changelog(List<TableSchema> versions, Feed feed) implements Origin {
+    @Override
+    public TableName table() {
+      return versions.get(0).table();
+    }
+
+    @Override
+    public TableSchema lakeSchema() {
+      return new ChangelogColumns(versions).schema();
+    }
+
+    @Override
+    public Origin withFeed(Feed other) {
+      return new Changelog(versions, other);
+    }
+  }
+
+  /** A topic that others write. Its id is its generation. */
+  record Events(StreamConfig stream, Feed feed) implements Origin {
+    public static Events of(StreamConfig stream, TopicRange range) {
+      return new Events(
+          stream,
+          new Feed(
+              range.topic(),
+              range.id(),
+              range.id(),
+              Mode.STREAM,
+              1,
+              range.oldest(),
+              range.ends(),
+              false));
+    }
+
+    @Override
+    public TableName table() {
+      return stream.table();
+    }
+
+    @Override
+    public TableSchema lakeSchema() {
+      return StreamDecoder.schemaOf(stream);
+    }
+
+    @Override
+    public Origin withFeed(Feed other) {
+      return new Events(stream, other);
+    }
+  }
+
+  /** A MySQL table, as hop 1 has described it. */
+  static Origin of(ControlLog log, TableName table, Feed feed) {
+    return feed.mode() == Mode.MIRROR
+        ? new Mirror(log.schema(table, feed.schemaVersion()), feed)
+        : new Changelog(
+            log.schemas(table).stream()
+                .filter(version -> version.version() <= feed.schemaVersion())
+                .toList(),
+            feed);
+  }
+
+  /** A MySQL table as it would be if it were sent now, for a look at its lake tables. */
+  static Origin unsent(TableSchema schema, Mode mode) {
+    Feed none = new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true);
+    return mode == Mode.MIRROR ? new Mirror(schema, none) : new Changelog(List.of(schema), none);
+  }
+
+  default TableOptions options(Config config) {
+    return this instanceof Events events ? events.stream().options() : config.optionsFor(table());
+  }
+}

@@ -1,0 +1,76 @@
+package io.lakehop.lake.decode;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.ValueType;
+import io.lakehop.contract.wire.ValueType.Kind;
+import io.lakehop.lake.catalog.AddedColumns;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The columns of a changelog: every one that its MySQL table ever had, and then our own. Rows are
+ * never rewritten, so a column that changed its type goes on under a new name, such as {@code
+ * price_v2}.
+ */
+public final class ChangelogColumns {
+  private final List<Column> columns = new ArrayList<>();
+  private final Map<Integer, List<Column>> byVersion = new HashMap<>();
+  private final TableSchema schema;
+
+  private record Identity(String name, ValueType type) {}
+
+  /** Takes the table's versions, oldest first. */
+  public ChangelogColumns(List<TableSchema> versions) {
+    Set<String> taken =
+        new HashSet<>(
+            List.of(
+                AddedColumns.OPERATION,
+                AddedColumns.POSITION,
+                AddedColumns.TIME,
+                AddedColumns.BEFORE,
+                AddedColumns.PARTITION,
+                AddedColumns.OFFSET));
+    Map<Identity, Column> known = new HashMap<>();
+    for (TableSchema version : versions) {
+      List<Column> places = new ArrayList<>();
+      for (Column column : version.columns()) {
+        Identity identity = new Identity(column.name().toLowerCase(Locale.ROOT), column.type());
+        if (!known.containsKey(identity)) {
+          boolean retyped =
+              known.keySet().stream().anyMatch(other -> other.name.equals(identity.name));
+          String name = retyped ? column.name() + "_v" + version.version() : column.name();
+          while (!taken.add(name.toLowerCase(Locale.ROOT))) {
+            name += "_";
+          }
+          AddedColumns.add(columns, name, column.type());
+          known.put(identity, columns.get(columns.size() - 1));
+        }
+        places.add(known.get(identity));
+      }
+      byVersion.put(version.version(), places);
+    }
+    AddedColumns.add(columns, AddedColumns.OPERATION, Kind.STRING);
+    AddedColumns.add(columns, AddedColumns.POSITION, Kind.STRING);
+    AddedColumns.add(columns, AddedColumns.TIME, Kind.TIMESTAMPTZ);
+    AddedColumns.add(columns, AddedColumns.BEFORE, Kind.STRING);
+    TableSchema latest = versions.get(versions.size() - 1);
+    this.schema = AddedColumns.withOrigin(latest.table(), latest.version(), columns, false);
+  }
+
+  public TableSchema schema() {
+    return schema;
+  }
+
+  /** For each column of a version, the changelog's column that holds it. */
+  public List<Column> of(int version) {
+    return requireNonNull(byVersion.get(version));
+  }
+}

@@ -1,0 +1,67 @@
+package io.lakehop.lake.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.AddedColumns;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.consume.Fetched;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+
+/** Makes a changelog's row of one of hop 1's records. A delete gives the row as it last was. */
+public final class ChangelogDecoder implements RowDecoder {
+  private final Map<Integer, RowParser> parsers = new HashMap<>();
+  private final int[] all;
+  private final int operation;
+  private final int position;
+  private final int time;
+  private final int before;
+
+  public ChangelogDecoder(List<TableSchema> versions, Schema table) {
+    ChangelogColumns columns = new ChangelogColumns(versions);
+    TableSchema schema = columns.schema();
+    for (TableSchema version : versions) {
+      parsers.put(
+          version.version(),
+          new RowParser(
+              version.columns(), Layout.positionsOf(table, schema, columns.of(version.version()))));
+    }
+    this.all =
+        versions.size() == 1 ? new int[0] : Layout.positionsOf(table, schema, schema.columns());
+    this.operation = Layout.positionOf(table, AddedColumns.OPERATION);
+    this.position = Layout.positionOf(table, AddedColumns.POSITION);
+    this.time = Layout.positionOf(table, AddedColumns.TIME);
+    this.before = Layout.positionOf(table, AddedColumns.BEFORE);
+  }
+
+  @Override
+  public void decode(Fetched.Change record, StructLike row) throws BadRecord {
+    RowParser parser = parsers.get(record.schemaVersion());
+    Fetched.Event event = record.event();
+    byte[] json = record.value() != null || event == null ? record.value() : event.before();
+    if (parser == null || event == null || json == null) {
+      throw new BadRecord("Lakehop did not write it");
+    }
+    for (int column : all) {
+      row.set(column, null);
+    }
+    try {
+      parser.parse(json, row);
+      row.set(time, Long.parseLong(event.time()) * 1000);
+    } catch (IOException | NumberFormatException e) {
+      throw new BadRecord(String.valueOf(e.getMessage()));
+    }
+    row.set(operation, event.operation());
+    row.set(position, event.position());
+    row.set(
+        before,
+        record.value() == null || event.before() == null
+            ? null
+            : new String(event.before(), UTF_8));
+  }
+}

@@ -1,0 +1,265 @@
+package io.lakehop.lake.hive;
+
+import io.lakehop.contract.config.HiveConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
+import org.apache.hadoop.hive.metastore.conf.MetastoreConf.ConfVars;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.protocol.TCompactProtocol;
+import org.apache.thrift.protocol.TProtocolException;
+import org.apache.thrift.transport.TTransportException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to the metastore, made when it is first needed.
+ *
+ * <p>Hive's client only opens it, with the failover, TLS and SASL that hive-site.xml asks for. Its
+ * calls put a catalog before each database's name, which a 2.3 server does not understand, so we
+ * make Thrift's own, and only those that 2.3, 3 and 4 all have.
+ */
+public final class MetastoreClient implements AutoCloseable {
+  /** The table parameter that names the folder of a table of ours, wherever its location points. */
+  public static final String FOLDER = "lakehop.folder";
+
+  private static final int LONGEST_TEXT = 64 << 20;
+  private static final String WAREHOUSE = "hive.metastore.warehouse.dir";
+
+  private final HiveConfig config;
+  private final Configuration settings;
+  private final boolean namesUser;
+  private volatile @Nullable HiveMetaStoreClient connection;
+  private volatile boolean closed;
+  private ThriftHiveMetastore.@Nullable Client client;
+
+  /** One call, which must do no harm if it is made twice. */
+  public interface Call<T> {
+    T on(ThriftHiveMetastore.Client client) throws TException;
+  }
+
+  /** The same, with no result. */
+  public interface Action {
+    void on(ThriftHiveMetastore.Client client) throws TException;
+  }
+
+  /** Adds the files of {@code conf-dir} to Hadoop's settings. */
+  public MetastoreClient(HiveConfig config, Configuration hadoop) {
+    this.config = config;
+    if (config.confDir() != null) {
+      addSiteFiles(java.nio.file.Path.of(config.confDir()), hadoop);
+    }
+    this.settings = new Configuration(hadoop);
+    if (config.metastore() != null) {
+      MetastoreConf.setVar(settings, ConfVars.THRIFT_URIS, config.metastore());
+    }
+    if (address().isBlank()) {
+      throw LakehopException.usage(
+          "lake.hive.conf-dir: %s has no hive-site.xml that sets hive.metastore.uris. Name the right folder, or set lake.hive.metastore."
+              .formatted(config.confDir()));
+    }
+    // Hive's client would take any server's greeting for the size of an answer, and run out of
+    // memory.
+    this.namesUser =
+        MetastoreConf.getBoolVar(settings, ConfVars.EXECUTE_SET_UGI)
+            && !MetastoreConf.getBoolVar(settings, ConfVars.USE_THRIFT_SASL);
+    MetastoreConf.setBoolVar(settings, ConfVars.EXECUTE_SET_UGI, false);
+    // The job tries again, with pauses of its own.
+    MetastoreConf.setLongVar(settings, ConfVars.THRIFT_CONNECTION_RETRIES, 1);
+    MetastoreConf.setTimeVar(settings, ConfVars.CLIENT_CONNECT_RETRY_DELAY, 0, TimeUnit.SECONDS);
+  }
+
+  private static void addSiteFiles(java.nio.file.Path folder, Configuration hadoop) {
+    for (String name :
+        List.of("core-site.xml", "hdfs-site.xml", "hive-site.xml", "metastore-site.xml")) {
+      java.nio.file.Path file = folder.resolve(name);
+      try {
+        if (Files.exists(file)) {
+          hadoop.addResource(new Path(file.toUri()));
+          hadoop.size();
+        }
+      } catch (RuntimeException e) {
+        throw LakehopException.usage(
+            "lake.hive.conf-dir: can't read %s as XML (%s). Mend the file."
+                .formatted(file, Causes.summary(e)));
+      }
+    }
+  }
+
+  public String address() {
+    return MetastoreConf.getVar(settings, ConfVars.THRIFT_URIS).strip();
+  }
+
+  /** Throws unless a metastore answers within seconds. */
+  public void check() {
+    MetastoreConf.setTimeVar(settings, ConfVars.CLIENT_SOCKET_TIMEOUT, 8, TimeUnit.SECONDS);
+    try {
+      database("default");
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  /**
+   * Makes a call, on a new connection if the last one has broken.
+   *
+   * @throws TableProblem if the metastore refuses it
+   */
+  public synchronized <T> T call(Call<T> call) {
+    boolean fresh = client == null;
+    try {
+      return call.on(connect());
+    } catch (TTransportException | TProtocolException e) {
+      disconnect();
+      client = null;
+      if (fresh) {
+        throw unreachable(e);
+      }
+      return call(call);
+    } catch (TException e) {
+      throw new TableProblem(
+          "The metastore at %s refuses: %s. Mend that; Lakehop tries again."
+              .formatted(address(), Causes.summary(e)));
+    }
+  }
+
+  public void run(Action action) {
+    call(
+        thrift -> {
+          action.on(thrift);
+          return true;
+        });
+  }
+
+  private ThriftHiveMetastore.Client connect() throws TException {
+    if (closed) {
+      throw new TTransportException("the job is stopping");
+    }
+    if (client == null) {
+      try {
+        HiveMetaStoreClient opened = new HiveMetaStoreClient(settings, null, false);
+        connection = opened;
+        client =
+            new ThriftHiveMetastore.Client(
+                MetastoreConf.getBoolVar(settings, ConfVars.USE_THRIFT_COMPACT_PROTOCOL)
+                    ? new TCompactProtocol(opened.getTTransport(), LONGEST_TEXT, LONGEST_TEXT)
+                    : new TBinaryProtocol(
+                        opened.getTTransport(), LONGEST_TEXT, LONGEST_TEXT, true, true));
+        if (namesUser) {
+          client.set_ugi(user(), List.of());
+        }
+      } catch (MetaException e) {
+        throw unreachable(e);
+      }
+    }
+    return client;
+  }
+
+  private LakehopException unreachable(TException cause) {
+    return LakehopException.outage(
+        "Can't reach a Hive metastore at %s (%s). Check lake.hive, and that the metastore is running."
+            .formatted(address(), Causes.summary(cause).replaceFirst(".*Exception: ", "")),
+        cause);
+  }
+
+  /** Who we are to Hadoop and Hive. */
+  public String user() {
+    try {
+      return UserGroupInformation.getCurrentUser().getShortUserName();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Optional<Table> table(String database, String name) {
+    return find(thrift -> thrift.get_table_req(new GetTableRequest(database, name)).getTable());
+  }
+
+  private Optional<Database> database(String name) {
+    return find(thrift -> thrift.get_database(name));
+  }
+
+  private <T> Optional<T> find(Call<T> lookUp) {
+    return call(
+        thrift -> {
+          try {
+            return Optional.of(lookUp.on(thrift));
+          } catch (NoSuchObjectException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  public synchronized void ensureDatabase(String name, Path location) {
+    if (database(name).isEmpty()) {
+      run(
+          thrift -> {
+            try {
+              thrift.create_database(
+                  new Database(name, null, location.toString(), new HashMap<>()));
+            } catch (AlreadyExistsException e) {
+              // Another task was first.
+            }
+          });
+    }
+  }
+
+  /** Where a table's files are, or will be. */
+  public String folderFor(String database, String name) {
+    return table(database, name)
+        .map(table -> table.getParameters().get(FOLDER))
+        // Engines skip a folder whose name starts with an underscore.
+        .orElseGet(
+            () ->
+                new Path(databaseFolder(database), name.startsWith("_") ? "t-" + name : name)
+                    .toString());
+  }
+
+  private Path databaseFolder(String database) {
+    String warehouse = config.warehouse();
+    if (warehouse == null) {
+      Optional<Database> existing = database(database);
+      if (existing.isPresent()) {
+        return new Path(existing.get().getLocationUri());
+      }
+      warehouse = settings.getTrimmed(WAREHOUSE);
+    }
+    if (warehouse == null) {
+      warehouse = database("default").orElseThrow().getLocationUri();
+    }
+    return new Path(warehouse, database + ".db");
+  }
+
+  /** It may be called while a call is waiting, which then fails. */
+  @Override
+  public void close() {
+    closed = true;
+    disconnect();
+  }
+
+  private void disconnect() {
+    HiveMetaStoreClient open = connection;
+    if (open != null) {
+      open.getTTransport().close();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.lakehop.lake.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.hive.HiveFolder;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.connector.file.table.PartitionCommitPolicy;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a table's commit policies for a complete partition that the metastore already has. */
+final class Announcer {
+  private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
+  private static final String MARKER = "_SUCCESS";
+
+  private final Place place;
+  private final HiveFolder folder;
+  private final Policies policies;
+  private final Map<String, PartitionCommitPolicy> instances = new HashMap<>();
+
+  private record Committed(
+      String catalogName,
+      String databaseName,
+      String tableName,
+      List<String> partitionKeys,
+      List<String> partitionValues,
+      org.apache.flink.core.fs.Path partitionPath)
+      implements PartitionCommitPolicy.Context {}
+
+  Announcer(Place place, HiveFolder folder, Policies policies) {
+    this.place = place;
+    this.folder = folder;
+    this.policies = policies;
+  }
+
+  /** Stops at the first policy that fails, and says why. */
+  Optional<String> announce(
+      PartitionCommit commit, List<String> keys, Published.Partition partition) throws IOException {
+    for (String policy : commit.policies()) {
+      if (policy.equals(HiveOptions.SUCCESS_FILE)) {
+        folder.files().create(new Path(folder.resolve(partition.home()), MARKER), true).close();
+      } else if (Policies.isClass(policy)) {
+        try {
+          if (!instances.containsKey(policy)) {
+            instances.put(policy, policies.create(policy));
+          }
+          org.apache.flink.core.fs.Path path =
+              new org.apache.flink.core.fs.Path(folder.resolve(partition.folder()).toUri());
+          requireNonNull(instances.get(policy))
+              .commit(
+                  new Committed(
+                      "hive", place.database(), place.name(), keys, partition.values(), path));
+        } catch (Exception | LinkageError e) {
+          LOG.error("Policy {} failed on {} of {}", policy, partition.home(), place, e);
+          return Optional.of(
+              "Its partition commit policy %s failed on %s: %s. Its rows keep coming, and the policy is tried again at each commit."
+                  .formatted(policy, partition.home(), Causes.summary(e)));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Takes back the marker at a usual path that no longer has its files. */
+  void withdraw(String home) throws IOException {
+    folder.delete(home, List.of(MARKER));
+  }
+}

@@ -1,0 +1,104 @@
+package io.lakehop.lake.publish;
+
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.hive.HiveLayout;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a target's Hive table, and before it that of its dead letters, off the thread that
+ * commits.
+ */
+public final class HiveTables {
+  private final Target target;
+  private final SourceClock clock;
+  private final Publisher rows;
+  private final @Nullable Publisher deadLetters;
+  private CompletableFuture<Void> pass = CompletableFuture.allOf();
+
+  /**
+   * What readers see.
+   *
+   * @param problem why the last pass failed, and the fix
+   */
+  public record Shown(List<Long> offsets, long rows, @Nullable String problem) {}
+
+  /** {@code pace} is the time between samples. */
+  public HiveTables(Lake lake, Target target, Policies policies, Duration pace) {
+    Destination aside = target.deadLetters();
+    this.target = target;
+    this.clock = new SourceClock(target, pace);
+    this.rows = new Publisher(lake, target.rows(), target.feed(), policies);
+    this.deadLetters = aside == null ? null : new Publisher(lake, aside, target.feed(), policies);
+  }
+
+  /** Throws a {@link TableProblem} for a mirror that has too many rows to do without partitions. */
+  public static void checkSize(Lake lake, Destination destination, long rows) {
+    Publisher.checkSize(
+        destination,
+        HiveLayout.of(Layout.of(destination).schema(), destination.options().hive()),
+        rows,
+        lake.hive());
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public void add(Sample sample) {
+    clock.add(sample);
+  }
+
+  public Shown shown() {
+    Shown shown = rows.shown();
+    return shown.problem == null && deadLetters != null
+        ? new Shown(shown.offsets, shown.rows, deadLetters.shown().problem)
+        : shown;
+  }
+
+  /**
+   * For a replay, which must see the rows that dropped partitions still have. It must come before
+   * any pass.
+   */
+  public void restoreDropped() {
+    rows.restoreDropped();
+  }
+
+  /** Starts a pass, unless one is under way. It throws if the last one met an outage. */
+  public void publishSoon(Executor threads) {
+    if (pass.isDone()) {
+      pass.join();
+      pass = CompletableFuture.runAsync(() -> publish(false), threads);
+    }
+  }
+
+  /** Publishes all that is committed, for the end of a bounded run. */
+  public CompletableFuture<Void> publishAll(Executor threads) {
+    pass = pass.thenRunAsync(() -> publish(true), threads);
+    return pass;
+  }
+
+  private void publish(boolean atEnd) {
+    publishDeadLetters(atEnd);
+    rows.pass(
+        new Publisher.Occasion(
+            atEnd,
+            (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+            () -> publishDeadLetters(true)));
+  }
+
+  private void publishDeadLetters(boolean urgent) {
+    if (deadLetters != null) {
+      deadLetters.pass(
+          new Publisher.Occasion(
+              urgent, (ledger, offsets) -> SourceClock.Reading.TIMELESS, () -> {}));
+    }
+  }
+}

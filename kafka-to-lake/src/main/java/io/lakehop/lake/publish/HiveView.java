@@ -1,0 +1,177 @@
+package io.lakehop.lake.publish;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.hive.HiveColumn;
+import io.lakehop.lake.hive.HiveFileReader;
+import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.hive.MetastoreClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.types.Conversions;
+
+/**
+ * A Hive table at one moment, as an engine sees it: through the metastore's locations and partition
+ * values. The partitions that its {@code partition-commit} keeps out of the metastore are part of
+ * it.
+ */
+public final class HiveView {
+  private static final int MOST_ATTEMPTS = 50;
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  private final Table ledger;
+  private final HiveFolder folder;
+  private final HiveLayout layout;
+  private final Published state;
+  private final Map<Path, List<String>> files = new LinkedHashMap<>();
+  private List<String> partitionKeys = List.of();
+
+  private HiveView(Table ledger, HiveFolder folder, HiveLayout layout, Published state) {
+    this.ledger = ledger;
+    this.folder = folder;
+    this.layout = layout;
+    this.state = state;
+  }
+
+  /**
+   * Lists the table's files, at a moment between two publications if one comes soon.
+   *
+   * @throws TableProblem if the table has not been published with its present columns
+   */
+  public static HiveView of(Lake lake, Destination destination) throws IOException {
+    Table ledger = lake.load(destination.place());
+    HiveFolder folder = lake.folder(destination.place());
+    PublishedFile file = new PublishedFile(ledger, folder);
+    for (int attempt = 1; ; attempt++) {
+      file.refresh();
+      if (file.state().isShown() || attempt >= MOST_ATTEMPTS) {
+        HiveView view =
+            new HiveView(
+                ledger,
+                folder,
+                HiveLayout.of(ledger.schema(), destination.options().hive()),
+                file.state());
+        try {
+          view.list(lake.metastore(), destination);
+        } catch (TableProblem problem) {
+          if (!file.refresh()) {
+            throw problem;
+          }
+          continue;
+        }
+        if (!file.refresh() || attempt >= MOST_ATTEMPTS) {
+          return view;
+        }
+      }
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
+  }
+
+  /** The offsets that a Hive table's rows reflect, if they are of this feed. */
+  public static Optional<List<Long>> shownOffsets(Lake lake, Place place, Feed feed)
+      throws IOException {
+    Table ledger =
+        lake.find(place).filter(found -> StoredOffsets.isOfGeneration(found, feed)).orElse(null);
+    if (ledger == null) {
+      return Optional.empty();
+    }
+    PublishedFile file = new PublishedFile(ledger, lake.folder(place));
+    file.refresh();
+    return Optional.of(file.state())
+        .filter(state -> state.isOf(ledger) && state.isShown())
+        .map(Published::offsets);
+  }
+
+  private void list(MetastoreClient metastore, Destination destination) throws IOException {
+    Place place = destination.place();
+    HiveDefinition wanted = HiveDefinition.of(layout, state.keptColumns());
+    var table =
+        metastore
+            .table(place.database(), place.name())
+            .filter(found -> state.isOf(ledger) && wanted.equals(HiveDefinition.of(found)))
+            .orElseThrow(
+                () ->
+                    new TableProblem(
+                        "The metastore has no table %s with the present columns. Run `lakehop run --until-caught-up`."
+                            .formatted(place)));
+    partitionKeys = table.getPartitionKeys().stream().map(FieldSchema::getName).toList();
+    Map<List<String>, Path> locations = new LinkedHashMap<>();
+    PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
+    state.partitions().stream()
+        .filter(partition -> !commit.registers(partition))
+        .forEach(
+            partition -> locations.put(partition.values(), folder.resolve(partition.folder())));
+    if (partitionKeys.isEmpty()) {
+      locations.put(List.of(), new Path(table.getSd().getLocation()));
+    } else {
+      Registrar.allPartitions(metastore, table)
+          .forEach(
+              partition ->
+                  locations.put(partition.getValues(), new Path(partition.getSd().getLocation())));
+    }
+    for (Map.Entry<List<String>, Path> location : locations.entrySet()) {
+      for (FileStatus data : folder.dataFiles(location.getValue())) {
+        files.put(data.getPath(), location.getKey());
+      }
+    }
+  }
+
+  /** That of its rows, which is the ledger's. */
+  public Schema schema() {
+    return ledger.schema();
+  }
+
+  public Table ledger() {
+    return ledger;
+  }
+
+  /** The ledger's snapshot that it was published from, unless the ledger had none. */
+  public OptionalLong snapshotId() {
+    return state.snapshotId() == Published.NO_SNAPSHOT
+        ? OptionalLong.empty()
+        : OptionalLong.of(state.snapshotId());
+  }
+
+  public List<Long> offsets() {
+    return state.offsets();
+  }
+
+  /** Gives each row, with the columns at the given positions filled in. */
+  public void scan(Set<Integer> positions, HiveFileReader.Visitor visitor) throws IOException {
+    List<HiveColumn> wanted =
+        layout.columns().stream().filter(column -> positions.contains(column.position())).toList();
+    List<HiveColumn> inFiles =
+        wanted.stream().filter(column -> !partitionKeys.contains(column.name())).toList();
+    StructLike row = GenericRecord.create(schema());
+    for (Map.Entry<Path, List<String>> file : files.entrySet()) {
+      for (HiveColumn column : wanted) {
+        int level = partitionKeys.indexOf(column.name());
+        if (level >= 0) {
+          row.set(
+              column.position(),
+              Conversions.fromPartitionString(column.type(), file.getValue().get(level)));
+        }
+      }
+      folder.read(file.getKey(), inFiles, row, visitor);
+    }
+  }
+}

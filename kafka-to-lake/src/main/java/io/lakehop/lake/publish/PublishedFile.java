@@ -1,0 +1,124 @@
+package io.lakehop.lake.publish;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.lake.hive.HiveFolder;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/**
+ * Stores a Hive table's {@link Published} state as a JSON file, which a property of the ledger
+ * names. A write succeeds only if the property still names the file that was last read, which
+ * fences a second publisher.
+ */
+final class PublishedFile {
+  static final String FOLDER = HiveFolder.PRIVATE + "/published";
+
+  private static final String POINTER = "lakehop.published";
+  private static final int MOST_ATTEMPTS = 20;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  private final Table ledger;
+  private final HiveFolder folder;
+  private String name = "";
+  private Published state = Published.NOTHING;
+
+  /** Another publisher wrote first. */
+  static final class Overtaken extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  PublishedFile(Table ledger, HiveFolder folder) {
+    this.ledger = ledger;
+    this.folder = folder;
+  }
+
+  Published state() {
+    return state;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /**
+   * Refreshes the ledger, and says whether the state is another than the one last read or written.
+   */
+  boolean refresh() throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      ledger.refresh();
+      String current = ledger.properties().getOrDefault(POINTER, "");
+      if (current.equals(name)) {
+        return false;
+      }
+      try (InputStream in = folder.files().open(path(current))) {
+        state = parse(in);
+        name = current;
+        return true;
+      } catch (FileNotFoundException replacedMeanwhile) {
+        if (attempt == MOST_ATTEMPTS) {
+          throw replacedMeanwhile;
+        }
+      }
+    }
+  }
+
+  static Published parse(InputStream in) throws IOException {
+    JsonNode json = JSON.readTree(in);
+    if (json.path("format").asInt() > Published.FORMAT) {
+      throw new TableProblem("A later release of Lakehop has written it. Upgrade Lakehop.");
+    }
+    return JSON.treeToValue(json, Published.class);
+  }
+
+  void write(Published next) throws IOException {
+    String fresh = UUID.randomUUID() + ".json";
+    try (OutputStream out = folder.files().create(path(fresh), false)) {
+      out.write(JSON.writeValueAsBytes(next));
+    }
+    point(fresh);
+    String old = name;
+    name = fresh;
+    state = next;
+    if (!old.isEmpty()) {
+      folder.files().delete(path(old), false);
+    }
+  }
+
+  /** The ledger's own commits come in between, and are no reason to give up. */
+  private void point(String fresh) {
+    TableOperations operations = ((HasTableOperations) ledger).operations();
+    for (int attempt = 1; ; attempt++) {
+      TableMetadata base = operations.refresh();
+      if (!base.property(POINTER, "").equals(name)) {
+        throw new Overtaken();
+      }
+      try {
+        operations.commit(
+            base, TableMetadata.buildFrom(base).setProperties(Map.of(POINTER, fresh)).build());
+        return;
+      } catch (CommitFailedException e) {
+        if (attempt == MOST_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Path path(String file) {
+    return new Path(folder.resolve(FOLDER), file);
+  }
+}

@@ -1,0 +1,324 @@
+package io.lakehop.lake.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.HiveConfig;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.hive.HiveNames;
+import io.lakehop.lake.publish.Published.Partition;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings one Hive table up to its ledger, a pass at a time. Its passes must not overlap.
+ *
+ * <p>A pass stages files, stores the state that they make, and only then rolls it forward. A crash
+ * before the store leaves only staged files, and after it the next pass goes on with the same
+ * steps. So a row is shown once, and a policy runs at least once.
+ */
+final class Publisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+  private final Lake lake;
+  private final Destination destination;
+  private final Feed feed;
+  private final Table ledger;
+  private final HiveFolder folder;
+  private final PublishedFile file;
+  private final RollForward steps;
+  private final Upkeep upkeep;
+  private volatile HiveTables.Shown shown;
+  private Registrar.Scope firstScope;
+  private boolean checked;
+  private long dueAt;
+
+  /**
+   * What a pass asks of its surroundings.
+   *
+   * @param isUrgent whether to publish now, whatever the interval
+   * @param clock reads the clock for a ledger and its offsets
+   */
+  record Occasion(
+      boolean isUrgent,
+      BiFunction<Table, List<Long>, SourceClock.Reading> clock,
+      Runnable beforePublishing) {}
+
+  Publisher(Lake lake, Destination destination, Feed feed, Policies policies) {
+    this.lake = lake;
+    this.destination = destination;
+    this.feed = feed;
+    this.ledger = lake.load(destination.place());
+    this.folder = lake.folder(destination.place());
+    this.file = new PublishedFile(ledger, folder);
+    this.steps = new RollForward(lake, destination, policies);
+    this.upkeep = new Upkeep(ledger, folder, lake.hive().keepReplaced());
+    this.firstScope = destination.isAppendOnly() ? Registrar.Scope.REGISTERED : Registrar.Scope.ALL;
+    this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, null);
+    guarded(
+        () -> {
+          file.refresh();
+          show(null);
+        });
+  }
+
+  /** Has the first pass register the partitions that users have dropped. */
+  void restoreDropped() {
+    firstScope = Registrar.Scope.ALL;
+  }
+
+  HiveTables.Shown shown() {
+    return shown;
+  }
+
+  /** A failure of this table alone becomes its problem, until a later pass succeeds. */
+  void pass(Occasion occasion) {
+    if (shown.problem() == null || occasion.isUrgent() || System.currentTimeMillis() >= dueAt) {
+      guarded(
+          () -> {
+            while (!tryPass(occasion)) {
+              LOG.info("Another publisher of {} was first", destination.place());
+            }
+          });
+    }
+  }
+
+  private void guarded(ThrowingRunnable<IOException> work) {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      shown =
+          new HiveTables.Shown(
+              shown.offsets(),
+              shown.rows(),
+              LakeFailures.problemOf(destination.schema().table(), feed.mode(), e));
+      rest();
+    }
+  }
+
+  private void rest() {
+    dueAt = System.currentTimeMillis() + lake.hive().commitInterval().toMillis();
+  }
+
+  private boolean tryPass(Occasion occasion) throws IOException {
+    try {
+      checked &= !file.refresh();
+      Optional<List<Long>> offsets = StoredOffsets.read(ledger, feed);
+      if (offsets.isPresent()) {
+        pass(occasion, offsets.get());
+      }
+      return true;
+    } catch (PublishedFile.Overtaken e) {
+      return false;
+    }
+  }
+
+  private void pass(Occasion occasion, List<Long> offsets) throws IOException {
+    Snapshot snapshot = ledger.currentSnapshot();
+    String build = ledger.properties().get(Provisioner.BUILD);
+    HiveLayout layout = HiveLayout.of(ledger.schema(), destination.options().hive());
+    PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
+    SourceClock.Reading clock = occasion.clock().apply(ledger, offsets);
+    checkSize(destination, layout, StoredOffsets.liveRows(ledger), lake.hive());
+    boolean due = occasion.isUrgent() || System.currentTimeMillis() >= dueAt;
+    Published before = file.state();
+    boolean rebuilt = !before.isOf(ledger);
+    String problem = shown.problem();
+    if (rebuilt) {
+      steps.moveFiles(before);
+      if (!destination.isAppendOnly() && !isLoaded(clock.phase(), before)) {
+        show(null);
+        return;
+      }
+    } else if (!checked
+        || !before.isShown()
+        || (due && (!before.isAnnounced() || problem != null))) {
+      problem = rollForward(commit);
+    }
+    // Rolling forward refreshes the ledger, which may have been emptied for a rebuild since.
+    if (!Objects.equals(build, ledger.properties().get(Provisioner.BUILD))) {
+      throw new PublishedFile.Overtaken();
+    }
+    boolean completing =
+        !rebuilt
+            && file.state().partitions().stream()
+                .anyMatch(
+                    each ->
+                        !each.complete() && commit.isDue(each.values(), each.createdAt(), clock));
+    if ((rebuilt || due || completing) && revise(snapshot, offsets, commit, clock, occasion)) {
+      problem = rollForward(commit);
+    }
+    checked = true;
+    upkeep.trim(file.state(), file.name());
+    show(problem);
+  }
+
+  /** Readers keep a mirror's last build, or have none, until the next has all its rows. */
+  private static boolean isLoaded(TableState.Phase phase, Published before) {
+    return phase != TableState.Phase.LOADING
+        && (phase != TableState.Phase.BLOCKED || before.build().isEmpty());
+  }
+
+  /** Throws for a mirror that would take too long to rewrite whole at each commit. */
+  static void checkSize(Destination destination, HiveLayout layout, long rows, HiveConfig hive) {
+    if (!destination.isAppendOnly()
+        && layout.levels().isEmpty()
+        && rows > hive.maxUnpartitionedRows()) {
+      throw new TableProblem(
+          "It has more than %,d rows and no partitions, so any change would rewrite all of it. Give it a hive.partition-by, such as {dt: day(COLUMN)} or {part: truncate(1000000, %s)}; or keep it out of Hive with `targets`; or raise lake.hive.max-unpartitioned-rows."
+              .formatted(hive.maxUnpartitionedRows(), destination.schema().key().get(0)));
+    }
+  }
+
+  /** Stores the next state, and says whether there is one. */
+  private boolean revise(
+      @Nullable Snapshot snapshot,
+      List<Long> offsets,
+      PartitionCommit commit,
+      SourceClock.Reading clock,
+      Occasion occasion)
+      throws IOException {
+    Published before = file.state();
+    boolean rebuilt = !before.isOf(ledger);
+    boolean news = rebuilt || !offsets.equals(before.offsets()) || hasNewRows(snapshot, before);
+    if (news) {
+      occasion.beforePublishing().run();
+    }
+    Staging staging = new Staging(folder, ledger, commit.layout());
+    Published next;
+    try {
+      Revision revision = new Revision(upkeep.expire(before), folder, staging, commit, clock);
+      if (rebuilt) {
+        revision.clear();
+      }
+      if (destination.isAppendOnly() && news) {
+        revision.append(filesIn(snapshot, before.sequence(), commit.layout()));
+      } else if (!destination.isAppendOnly() && (news || !checked)) {
+        revision.mirror(filesIn(snapshot, 0, commit.layout()), !checked);
+      }
+      revision.tend(destination.isAppendOnly());
+      next =
+          (news
+                  ? following(before, snapshot, offsets, commit.layout(), revision.partitions())
+                  : before)
+              .with(revision.partitions(), revision.replaced());
+    } catch (IOException | RuntimeException e) {
+      staging.discard();
+      throw e;
+    }
+    if (next.equals(before)) {
+      return false;
+    }
+    file.write(next);
+    if (news && snapshot != null) {
+      rest();
+    }
+    return true;
+  }
+
+  private boolean hasNewRows(@Nullable Snapshot snapshot, Published before) {
+    if (snapshot == null || snapshot.snapshotId() == before.snapshotId()) {
+      return false;
+    }
+    return !destination.isAppendOnly() || StoredOffsets.liveRows(ledger) > 0;
+  }
+
+  private Published following(
+      Published before,
+      @Nullable Snapshot snapshot,
+      List<Long> offsets,
+      HiveLayout layout,
+      List<Partition> partitions) {
+    Set<String> kept = new TreeSet<>(before.isOf(ledger) ? before.keptColumns() : Set.of());
+    for (int i = 0; i < layout.levels().size(); i++) {
+      int level = i;
+      if (layout.levels().get(level).isItsSource()
+          && partitions.stream().anyMatch(each -> HiveNames.isStandIn(each.values().get(level)))) {
+        kept.add(layout.levels().get(level).name());
+      }
+    }
+    return new Published(
+        Published.FORMAT,
+        requireNonNull(ledger.properties().get(Provisioner.BUILD)),
+        snapshot == null ? Published.NO_SNAPSHOT : snapshot.snapshotId(),
+        snapshot == null ? before.sequence() : snapshot.sequenceNumber(),
+        offsets,
+        kept,
+        partitions,
+        List.of());
+  }
+
+  /** The ledger's files that came after a sequence number, by partition. */
+  private Map<List<String>, List<FileScanTask>> filesIn(
+      @Nullable Snapshot snapshot, long after, HiveLayout layout) throws IOException {
+    Map<List<String>, List<FileScanTask>> files = new HashMap<>();
+    if (layout.levels().isEmpty() && !destination.isAppendOnly()) {
+      files.put(List.of(), new ArrayList<>());
+    }
+    if (snapshot != null) {
+      try (CloseableIterable<FileScanTask> tasks =
+          ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+        for (FileScanTask task : tasks) {
+          if (task.file().dataSequenceNumber() > after) {
+            List<String> values =
+                IntStream.range(0, layout.levels().size())
+                    .mapToObj(level -> task.partition().get(level, String.class))
+                    .toList();
+            files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
+          }
+        }
+      }
+    }
+    return files;
+  }
+
+  /** Does what the stored state has left to do. It gives the problem of a policy that failed. */
+  private @Nullable String rollForward(PartitionCommit commit) throws IOException {
+    RollForward.Result done =
+        steps.run(file.state(), commit, checked ? Registrar.Scope.CHANGED : firstScope);
+    if (!done.state().equals(file.state())) {
+      file.write(done.state());
+    }
+    if (destination.isAppendOnly()) {
+      upkeep.release(done.state());
+    }
+    if (done.problem() != null) {
+      rest();
+    }
+    return done.problem();
+  }
+
+  private void show(@Nullable String problem) {
+    Published state = file.state();
+    shown =
+        new HiveTables.Shown(
+            state.isOf(ledger) && state.isShown() ? state.offsets() : shown.offsets(),
+            state.rows(),
+            problem);
+  }
+}

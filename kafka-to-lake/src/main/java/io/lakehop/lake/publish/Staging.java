@@ -1,0 +1,116 @@
+package io.lakehop.lake.publish;
+
+import io.lakehop.lake.catalog.TaskRows;
+import io.lakehop.lake.hive.HiveFileReader;
+import io.lakehop.lake.hive.HiveFileWriter;
+import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.util.IOUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the files of one pass into the staging folder, each up to the target size. */
+final class Staging {
+  private final HiveFolder folder;
+  private final Table ledger;
+  private final HiveLayout layout;
+  private final List<Path> written = new ArrayList<>();
+  private @Nullable HiveFileWriter open;
+
+  /** The names of staged files, and how many rows were written to them. */
+  record Output(List<String> names, long rows) {}
+
+  private interface Rows {
+    void into(HiveFileReader.Visitor visitor) throws IOException;
+  }
+
+  Staging(HiveFolder folder, Table ledger, HiveLayout layout) {
+    this.folder = folder;
+    this.ledger = ledger;
+    this.layout = layout;
+  }
+
+  /** Writes the live rows of some of a mirror's ledger files. */
+  Output export(List<FileScanTask> tasks) throws IOException {
+    Schema schema = ledger.schema();
+    return write(
+        visitor -> {
+          for (FileScanTask task : tasks) {
+            TaskRows.read(
+                ledger,
+                task.file(),
+                TaskRows.deleted(ledger, task.file(), task.deletes()),
+                schema,
+                (row, position) -> visitor.row(row));
+          }
+        });
+  }
+
+  List<String> merge(List<FileStatus> files) throws IOException {
+    StructLike row = GenericRecord.create(ledger.schema());
+    return write(
+            visitor -> {
+              for (FileStatus file : files) {
+                folder.read(file.getPath(), layout.columns(), row, visitor);
+              }
+            })
+        .names();
+  }
+
+  List<String> copy(List<FileStatus> files) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (FileStatus file : files) {
+      Path copy = folder.stageCopy(file.getPath());
+      written.add(copy);
+      names.add(copy.getName());
+    }
+    return names;
+  }
+
+  private Output write(Rows rows) throws IOException {
+    int first = written.size();
+    long[] count = {0};
+    rows.into(
+        row -> {
+          if (Thread.currentThread().isInterrupted()) {
+            throw new InterruptedIOException();
+          }
+          if (open == null) {
+            open = folder.newFile(layout);
+            written.add(open.path());
+          }
+          open.write(row);
+          count[0]++;
+          if (open.isFull()) {
+            closeOpen();
+          }
+        });
+    closeOpen();
+    return new Output(
+        written.subList(first, written.size()).stream().map(Path::getName).toList(), count[0]);
+  }
+
+  private void closeOpen() throws IOException {
+    HiveFileWriter last = open;
+    open = null;
+    if (last != null) {
+      last.close();
+    }
+  }
+
+  /** Deletes all that it wrote, for a pass that is sure not to have been stored. */
+  void discard() {
+    IOUtils.closeQuietly(this::closeOpen);
+    written.forEach(file -> IOUtils.closeQuietly(() -> folder.files().delete(file, false)));
+  }
+}

@@ -1,0 +1,91 @@
+package io.lakehop.lake.publish;
+
+import io.lakehop.lake.hive.HiveFolder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.StreamSupport;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.DeleteFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** Removes what a Hive table and its ledger no longer need. Nobody else knows of the ledger. */
+final class Upkeep {
+  private static final Duration EVERY = Duration.ofMinutes(10);
+  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
+
+  private final Table ledger;
+  private final HiveFolder folder;
+  private final Duration keepReplaced;
+  private long trimmedAt;
+
+  Upkeep(Table ledger, HiveFolder folder, Duration keepReplaced) {
+    this.ledger = ledger;
+    this.folder = folder;
+    this.keepReplaced = keepReplaced;
+  }
+
+  /** Marks the replaced files whose time is up. */
+  Published expire(Published state) {
+    long latest = System.currentTimeMillis() - keepReplaced.toMillis();
+    return state.with(
+        state.partitions(),
+        state.replaced().stream()
+            .map(old -> old.since() > 0 && old.since() <= latest ? old.expiring() : old)
+            .toList());
+  }
+
+  /** Takes the files of an append-only table that have been shown off its ledger. */
+  void release(Published state) throws IOException {
+    DeleteFiles release = ledger.newDelete();
+    boolean any = false;
+    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
+      for (FileScanTask task : tasks) {
+        if (task.file().dataSequenceNumber() <= state.sequence()) {
+          ledger.io().deleteFile(task.file().location());
+          release.deleteFile(task.file());
+          any = true;
+        }
+      }
+    }
+    if (any) {
+      release.commit();
+    }
+  }
+
+  /** Now and then, expires the ledger's snapshots, and deletes what crashed writers left. */
+  void trim(Published state, String stateFile) throws IOException {
+    long now = System.currentTimeMillis();
+    if (now - trimmedAt < EVERY.toMillis() || !state.isShown()) {
+      return;
+    }
+    trimmedAt = now;
+    // A verify that is under way reads the snapshot that was published when it began.
+    Snapshot published = ledger.snapshot(state.snapshotId());
+    long before =
+        Math.min(now, published == null ? now : published.timestampMillis())
+            - Math.max(EVERY.toMillis(), keepReplaced.toMillis());
+    if (StreamSupport.stream(ledger.snapshots().spliterator(), false)
+        .anyMatch(snapshot -> snapshot.timestampMillis() < before)) {
+      ledger.expireSnapshots().expireOlderThan(before).commit();
+    }
+    Set<String> needed = new HashSet<>(Set.of(stateFile));
+    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
+      tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
+    }
+    for (String place : List.of(HiveFolder.STAGED, PublishedFile.FOLDER)) {
+      for (FileStatus file : folder.list(folder.resolve(place))) {
+        if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()
+            && !needed.contains(file.getPath().getName())) {
+          folder.files().delete(file.getPath(), false);
+        }
+      }
+    }
+  }
+}

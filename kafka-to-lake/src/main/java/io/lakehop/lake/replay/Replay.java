@@ -1,0 +1,211 @@
+package io.lakehop.lake.replay;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Offsets;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.commit.Committer;
+import io.lakehop.lake.commit.Standing;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.Lane;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.locate.KeyList;
+import io.lakehop.lake.publish.EventTimes;
+import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.publish.Policies;
+import io.lakehop.lake.write.OffsetSet;
+import io.lakehop.lake.write.TableWriter;
+import io.lakehop.lake.write.WriteOperator;
+import io.lakehop.lake.write.Written;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a topic to a lake table again, in one commit, so that readers see none of it or all of
+ * it.
+ *
+ * <p>In a mirror, each key that it reads gets its latest row. A changelog or a stream gains the
+ * records that it has no row for. It reads past the offsets that the table holds, so no row goes
+ * back, and the commit fails if another came first, so it can't undo one.
+ */
+public final class Replay {
+
+  private final Lake lake;
+  private final ReplayPlan plan;
+  private final Target target;
+  private final List<Long> reached;
+  private final List<Map<Integer, Written.Stretch>> stretches = new ArrayList<>();
+  private final List<KeyList> revived = new ArrayList<>();
+  private long records;
+  private boolean hasDeadLetters;
+
+  /** How many records were read, and how the table stands after it. */
+  public record Result(long records, LakeState state) {}
+
+  public Replay(Lake lake, ReplayPlan plan) {
+    this.lake = lake;
+    this.plan = plan;
+    this.target = plan.target();
+    this.reached = new ArrayList<>(plan.from());
+  }
+
+  /**
+   * Runs it.
+   *
+   * @param progress hears of the records read so far
+   * @throws TableProblem if it can't be done
+   */
+  public Result run(Config config, Path scratch, LongConsumer progress) throws IOException {
+    Destination aside = target.deadLetters();
+    Provisioner provisioner = new Provisioner(lake);
+    try (Policies policies = new Policies(config.requireLake());
+        Committer rows =
+            new Committer(
+                provisioner.prepare(target.rows(), target.feed()),
+                target.rows(),
+                target.feed(),
+                scratch);
+        Committer dead =
+            aside == null
+                ? null
+                : new Committer(
+                    provisioner.prepare(aside, target.feed()), aside, target.feed(), scratch)) {
+      HiveTables hive =
+          target.store() == Store.HIVE
+              ? new HiveTables(lake, target, policies, Duration.ZERO)
+              : null;
+      boolean fillsIn =
+          target.rows().isAppendOnly() && Offsets.between(plan.from(), plan.held()) > 0;
+      if (hive != null && fillsIn) {
+        hive.restoreDropped();
+        publish(hive);
+      }
+      List<Long> held = rows.begin().orElseThrow(this::overtaken);
+      List<Long> deadHeld = dead == null ? List.of() : dead.begin().orElseThrow(this::overtaken);
+      if (!plan.held().isEmpty() && !Offsets.padded(held, plan.held().size()).equals(plan.held())) {
+        throw overtaken();
+      }
+      if (plan.isWholeMirror()) {
+        rows.clear();
+      }
+      read(
+          new KafkaClients(config),
+          rows,
+          dead,
+          fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet(),
+          progress);
+      List<Long> to = Offsets.furthest(held, reached);
+      Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), stretches));
+      properties.putAll(StoredOffsets.reachingBackTo(rows.table(), plan.from()));
+      try {
+        if (dead != null && hasDeadLetters) {
+          dead.finish(deadHeld, Offsets.furthest(deadHeld, to), Map.of());
+        }
+        rows.finish(held, to, properties);
+      } catch (ValidationException | CommitFailedException e) {
+        throw overtaken();
+      }
+      if (dead != null && revived.stream().anyMatch(keys -> keys.size() > 0)) {
+        removeRevived(dead);
+      }
+      if (hive != null) {
+        publish(hive);
+      }
+      return new Result(
+          records,
+          Standing.of(target, rows.table(), dead == null ? null : dead.table(), to, hive, null));
+    }
+  }
+
+  /** Dead letters leave their table last, so that no record is ever in neither. */
+  private void removeRevived(Committer dead) throws IOException {
+    List<Long> held = dead.begin().orElseThrow(this::overtaken);
+    for (KeyList keys : revived) {
+      dead.stage(new Written.Changes(List.of(), keys));
+    }
+    dead.finish(held, held, Map.of());
+  }
+
+  private static void publish(HiveTables hive) {
+    hive.publishAll(Runnable::run).join();
+    String problem = hive.shown().problem();
+    if (problem != null) {
+      throw new TableProblem(problem);
+    }
+  }
+
+  private void read(
+      KafkaClients clients,
+      Committer rows,
+      @Nullable Committer dead,
+      OffsetSet present,
+      LongConsumer progress)
+      throws IOException {
+    TableWriter writer = TableWriter.of(lake, target, rows.table(), present);
+    try (Lane lane = new Lane(clients, false);
+        Admin admin = clients.admin()) {
+      lane.readBacklog(
+          target,
+          plan.from(),
+          some -> {
+            take(some, writer);
+            if (writer.bufferedBytes() > WriteOperator.budget(1)) {
+              stage(writer, rows, dead);
+            }
+            progress.accept(records);
+          });
+      stage(writer, rows, dead);
+      if (!clients.hasTopic(admin, target.feed())) {
+        throw new TableProblem(target.lostTopic());
+      }
+    } finally {
+      writer.abandon();
+    }
+  }
+
+  private void take(Fetched.Records some, TableWriter writer) throws IOException {
+    Optional<String> problem = writer.add(some);
+    if (problem.isPresent()) {
+      throw new TableProblem(problem.get());
+    }
+    reached.set(some.partition(), some.to());
+    records += some.changes().size();
+  }
+
+  private void stage(TableWriter writer, Committer rows, @Nullable Committer dead)
+      throws IOException {
+    Written.Batch batch = writer.flush().orElse(null);
+    if (batch != null) {
+      rows.stage(batch.rows());
+      stretches.add(batch.stretches());
+      if (dead != null && !batch.deadLetters().isEmpty()) {
+        dead.stage(new Written.Changes(batch.deadLetters().files(), new KeyList()));
+        hasDeadLetters |= !batch.deadLetters().files().isEmpty();
+        revived.add(batch.deadLetters().deleted());
+      }
+    }
+  }
+
+  private TableProblem overtaken() {
+    return new TableProblem(
+        "Something else committed to %s meanwhile, so the replay left it as it was. Stop kafka-to-lake and other writers, and run it again."
+            .formatted(target.rows().place()));
+  }
+}

@@ -1,0 +1,196 @@
+package io.lakehop.lake.replay;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Offsets;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.consume.Target;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a replay will do to one lake table. Making it changes nothing.
+ *
+ * @param held the offsets that the table holds; empty if it does not exist
+ * @param from per partition, the first offset to read
+ * @param skipped how many offsets lie between what the table holds and {@code from}
+ */
+public record ReplayPlan(Target target, List<Long> held, List<Long> from, long skipped) {
+
+  /**
+   * What was asked for.
+   *
+   * @param into the name of a new table, as {@code table} or {@code database.table}
+   */
+  public record Request(StartPoint from, @Nullable String into, boolean acceptsGap) {}
+
+  public List<Long> ends() {
+    return target.feed().endOffsets();
+  }
+
+  /** Whether the topic from here on is the whole of a mirror. */
+  public boolean isWholeMirror() {
+    return !target.rows().isAppendOnly() && from.equals(target.feed().firstOffsets());
+  }
+
+  /**
+   * Plans it.
+   *
+   * @throws TableProblem if it would skip records, or write to a table that is not for it
+   */
+  public static ReplayPlan make(
+      Config config, Lake lake, KafkaClients clients, Admin admin, Target live, Request request) {
+    Feed feed = live.feed();
+    TopicRange range =
+        TopicRange.of(clients, admin, feed.topic())
+            .filter(found -> found.id().equals(feed.topicId()))
+            .orElseThrow(() -> new TableProblem(live.lostTopic()));
+    Provisioner provisioner = new Provisioner(lake);
+    if (request.into() != null) {
+      Place place = lake.place(live.store(), live.table(), request.into());
+      if (place.equals(live.rows().place())) {
+        throw LakehopException.usage(
+            "--into: %s is the pipeline's own table. Name a new one, or leave --into out."
+                .formatted(place));
+      }
+      Target target = Target.at(config, lake, live.origin(), place, live.sample());
+      ReplayPlan plan =
+          fresh(
+              target,
+              range,
+              start(clients, admin, range, feed, request.from(), List.of()),
+              true,
+              request);
+      return own(provisioner, target)
+          .map(
+              table ->
+                  plan.resumedIn(
+                      table,
+                      request.from() instanceof StartPoint.Earliest
+                          ? Offsets.furthest(StoredOffsets.first(table), range.oldest())
+                          : StoredOffsets.first(table)))
+          .orElse(plan);
+    }
+    Table table = provisioner.findOwn(live.rows()).orElse(null);
+    if (table == null) {
+      return fresh(
+          live,
+          range,
+          start(clients, admin, range, feed, request.from(), List.of()),
+          false,
+          request);
+    }
+    if (!Provisioner.continues(table, live.rows(), feed)) {
+      throw new TableProblem(
+          "Lake table %s is due to be rebuilt. Run `lakehop kafka-to-lake --until-caught-up` first."
+              .formatted(live.rows().place()));
+    }
+    List<Long> held =
+        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size());
+    List<Long> from = start(clients, admin, range, feed, request.from(), held);
+    return checked(
+        new ReplayPlan(live, held, from, Offsets.between(held, from)), range, held, request);
+  }
+
+  private static Optional<Table> own(Provisioner provisioner, Target target) {
+    try {
+      return provisioner.findOwn(target.rows());
+    } catch (TableProblem taken) {
+      throw new TableProblem(
+          "%s exists already, and is no replay of this table. Give --into another name."
+              .formatted(target.rows().place()));
+    }
+  }
+
+  /** The same replay, run again, goes on from what its table holds. */
+  private ReplayPlan resumedIn(Table table, List<Long> itsStart) {
+    Place place = target.rows().place();
+    List<Long> reached =
+        StoredOffsets.read(table, target.feed())
+            .filter(
+                any ->
+                    Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
+                        && Provisioner.continues(table, target.rows(), target.feed()))
+            .map(offsets -> Offsets.padded(offsets, from.size()))
+            .orElseThrow(
+                () ->
+                    new TableProblem(
+                        "Lake table %s exists already, from another start. Name a new one, or else %s."
+                            .formatted(place, place.howToDrop())));
+    return new ReplayPlan(target, reached, reached, 0);
+  }
+
+  /** A MySQL table's records before its generation belong to another table. */
+  private static List<Long> start(
+      KafkaClients clients,
+      Admin admin,
+      TopicRange range,
+      Feed feed,
+      StartPoint point,
+      List<Long> unnamed) {
+    int partitions = feed.endOffsets().size();
+    TopicRange used =
+        new TopicRange(
+            range.topic(),
+            range.id(),
+            range.oldest().subList(0, partitions),
+            range.ends().subList(0, partitions));
+    return Offsets.furthest(used.resolve(clients, admin, point, unnamed), feed.firstOffsets());
+  }
+
+  /**
+   * Only a table of another name may hold part of a mirror, and no pipeline will take it for the
+   * whole.
+   */
+  private static ReplayPlan fresh(
+      Target target, TopicRange range, List<Long> from, boolean isCopy, Request request) {
+    Feed feed = target.feed();
+    boolean partOnPurpose =
+        (isCopy || feed.mode() == Mode.STREAM) && !(request.from() instanceof StartPoint.Earliest);
+    long skipped = partOnPurpose ? 0 : Offsets.between(feed.firstOffsets(), from);
+    Feed own = feed.startingAt(from, false);
+    if (feed.mode() == Mode.MIRROR && !from.equals(feed.firstOffsets())) {
+      own = own.withGeneration(feed.generation() + " from " + Offsets.format(from));
+    }
+    return checked(
+        new ReplayPlan(target.withFeed(own), List.of(), from, skipped),
+        range,
+        feed.firstOffsets(),
+        request);
+  }
+
+  private static ReplayPlan checked(
+      ReplayPlan plan, TopicRange range, List<Long> needed, Request request) {
+    Target target = plan.target;
+    if (plan.skipped == 0 || (request.acceptsGap() && target.rows().isAppendOnly())) {
+      return plan;
+    }
+    if (Offsets.between(needed, range.oldest()) > 0) {
+      throw new TableProblem(
+          target.lostOffsets(
+              "the offsets from %s up to %s"
+                  .formatted(
+                      Offsets.format(needed),
+                      Offsets.format(Offsets.furthest(needed, range.oldest())))));
+    }
+    throw new TableProblem(
+        "Lake table %s needs the records from %s on, so a start at %s would skip some. Start no later than that%s, or build another table with --into."
+            .formatted(
+                target.rows().place(),
+                Offsets.format(needed),
+                Offsets.format(plan.from),
+                target.rows().isAppendOnly() ? ", or pass --accept-gap" : ""));
+  }
+}

@@ -1,0 +1,140 @@
+package io.lakehop.lake.write;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.decode.RowParser;
+import io.lakehop.lake.locate.Key;
+import io.lakehop.lake.locate.KeyList;
+import io.lakehop.lake.locate.KeyMaker;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers the latest change to each key of a mirror, and writes them out as data files. A key lives
+ * in one Kafka partition, so no other writer has it. A row that is replaced before the flush is
+ * never parsed.
+ */
+final class UpsertWriter implements TableWriter {
+  private static final int BYTES_PER_ENTRY = 120;
+
+  private final Target target;
+  private final DataFiles files;
+  private final RowParser rowParser;
+  private final RowParser keyParser;
+  private final StructLike keyRow;
+  private final KeyMaker keys;
+  private Map<Key, byte @Nullable []> latest = new LinkedHashMap<>();
+  private Map<Integer, Written.Stretch> stretches = new HashMap<>();
+  private long bytes;
+
+  UpsertWriter(Lake lake, Target target, Table table) {
+    TableSchema schema = target.rows().schema();
+    List<Column> key = schema.keyColumns();
+    this.target = target;
+    this.files = new DataFiles(lake, target.rows(), table);
+    this.rowParser =
+        new RowParser(
+            schema.columns(), Layout.positionsOf(files.schema(), schema, schema.columns()));
+    this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
+    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), schema, key));
+    this.keyRow = GenericRecord.create(keys.schema());
+  }
+
+  @Override
+  public Target target() {
+    return target;
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return bytes;
+  }
+
+  @Override
+  public Optional<String> add(Fetched.Records records) {
+    int version = target.feed().schemaVersion();
+    for (Fetched.Change change : records.changes()) {
+      if (change.schemaVersion() == RowHeaders.EARLIER_GENERATION) {
+        continue;
+      }
+      try {
+        if (change.schemaVersion() != version || change.key() == null) {
+          throw new IOException("Lakehop did not write it");
+        }
+        keyParser.parse(change.key(), keyRow);
+        latest.put(keys.of(keyRow), change.value());
+      } catch (IOException e) {
+        throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
+      }
+      bytes += BYTES_PER_ENTRY + (change.value() == null ? 0 : change.value().length);
+    }
+    stretches.merge(
+        records.partition(),
+        new Written.Stretch(
+            records.from(), records.to(), records.changes().size(), Written.Stretch.NO_TIME),
+        Written.Stretch::then);
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Written.Batch> flush() throws IOException {
+    if (stretches.isEmpty()) {
+      return Optional.empty();
+    }
+    KeyList deleted = new KeyList();
+    for (Map.Entry<Key, byte @Nullable []> change : latest.entrySet()) {
+      byte[] json = change.setValue(null);
+      if (json == null) {
+        deleted.add(change.getKey());
+      } else {
+        parse(json);
+        files.add(change.getKey(), 0, () -> parse(json));
+      }
+    }
+    Written.Batch batch =
+        new Written.Batch(
+            target,
+            stretches,
+            new Written.Changes(files.finish(), deleted),
+            Written.Changes.none());
+    latest = new LinkedHashMap<>();
+    stretches = new HashMap<>();
+    bytes = 0;
+    return Optional.of(batch);
+  }
+
+  private void parse(byte[] json) {
+    try {
+      rowParser.parse(json, files.row());
+    } catch (IOException e) {
+      throw unreadable("A record", e);
+    }
+  }
+
+  private TableProblem unreadable(String which, IOException cause) {
+    return new TableProblem(
+        "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."
+            .formatted(
+                which, target.feed().topic(), cause.getMessage(), target.table().resyncCommand()));
+  }
+
+  @Override
+  public void abandon() {
+    files.abandon();
+  }
+}

@@ -1,0 +1,84 @@
+package io.lakehop.lake.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakehop.lake.catalog.LocalDisk;
+import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.publish.Published.Partition;
+import io.lakehop.lake.publish.Published.Replaced;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PublishedFileTest {
+  private static final Published STATE =
+      new Published(
+          1,
+          "b",
+          7,
+          3,
+          List.of(5L, 6L),
+          Set.of("p"),
+          List.of(
+              new Partition(
+                  List.of("a/b"),
+                  "p=a%2Fb",
+                  "_lakehop/versions/v/p=a%2Fb",
+                  10,
+                  2,
+                  "digest",
+                  1_700_000_000_000L,
+                  true,
+                  List.of("new.parquet"),
+                  Published.Step.SHOW)),
+          List.of(
+              new Replaced(List.of("a/b"), "p=a%2Fb", "p=a%2Fb", List.of("old.parquet"), 9, true)));
+
+  /** Tables outlive releases: these bytes must always read as this state. */
+  @Test
+  void readsFormatOneAndNoLaterOne() throws IOException {
+    try (InputStream stored =
+        Files.newInputStream(Path.of("src/test/resources/published-format-1.json"))) {
+      assertThat(PublishedFile.parse(stored)).isEqualTo(STATE);
+    }
+    assertThatThrownBy(
+            () -> PublishedFile.parse(new ByteArrayInputStream("{\"format\": 2}".getBytes(UTF_8))))
+        .hasMessageContaining("Upgrade Lakehop");
+  }
+
+  @Test
+  void aSecondPublisherIsFencedButTheLedgersOwnCommitsAreNot(@TempDir Path folder)
+      throws IOException {
+    Configuration hadoop = new Configuration();
+    hadoop.set("fs.file.impl", LocalDisk.class.getName());
+    hadoop.setBoolean("fs.file.impl.disable.cache", true);
+    HadoopTables tables = new HadoopTables(hadoop);
+    String location = folder.resolve("ledger").toString();
+    Table ledger =
+        tables.create(
+            new Schema(Types.NestedField.optional(1, "a", Types.IntegerType.get())), location);
+    HiveFolder files = new HiveFolder(folder.toString(), hadoop);
+    PublishedFile first = new PublishedFile(tables.load(location), files);
+    PublishedFile second = new PublishedFile(tables.load(location), files);
+
+    ledger.newAppend().commit();
+    first.write(STATE);
+    assertThatThrownBy(() -> second.write(Published.NOTHING))
+        .isInstanceOf(PublishedFile.Overtaken.class);
+    assertThat(second.refresh()).isTrue();
+    assertThat(second.state()).isEqualTo(STATE);
+  }
+}
