@@ -1,7 +1,6 @@
 package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
@@ -10,11 +9,8 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.KafkaClients;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -80,10 +76,6 @@ record EventTopic(String name, KafkaConfig kafka) {
    * would take the second, and then refuse the first as out of order.
    */
   private void awaitLeaders(KafkaClients clients, Admin admin, int partitions) {
-    Map<TopicPartition, OffsetSpec> ends =
-        IntStream.range(0, partitions)
-            .boxed()
-            .collect(toMap(index -> new TopicPartition(name, index), index -> OffsetSpec.latest()));
-    clients.get(admin.listOffsets(ends).all());
+    clients.endOffsets(admin, name, partitions);
   }
 }

@@ -8,6 +8,7 @@ import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.config.Settings;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.TopicNames;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +24,6 @@ final class TopicOptions {
   private static final int DEFAULT_PARTITIONS = 4;
   private static final int MOST_PARTITIONS = 1024;
   private static final Pattern BROKER = Pattern.compile("(?:\\w+://)?[\\w.:\\[\\]-]+:(\\d{1,5})");
-  private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[\\w.-]{1,249}");
 
   @Option(
       names = {"-c", "--config"},
@@ -54,7 +54,7 @@ final class TopicOptions {
   /** The producer's settings reach every client, since they may hold the login. */
   EventTopic resolve(String defaultTopic, Settings producer) {
     String name = requireNonNullElse(topic, defaultTopic);
-    if (!TOPIC.matcher(name).matches()) {
+    if (!TopicNames.isLegal(name)) {
       throw LakehopException.usage(
           "--topic can't be '%s'. Use 1 to 249 letters, digits, dots, - and _.".formatted(name));
     }

@@ -11,6 +11,7 @@ import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.lake.write.DeadLetters;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -141,7 +142,8 @@ public record TableStatus(
             ? null
             : "Each is in "
                 + Objects.requireNonNullElse(stream.options().name(), stream.table())
-                + "_dead_letters, with its `_reason`.",
+                + DeadLetters.SUFFIX
+                + ", with its `_reason`.",
         problem,
         problem != null);
   }

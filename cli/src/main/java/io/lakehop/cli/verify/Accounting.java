@@ -1,7 +1,5 @@
 package io.lakehop.cli.verify;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
@@ -27,7 +25,6 @@ import java.util.PrimitiveIterator;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.config.ConfigResource;
 
 /**
  * Checks that a changelog or a stream has each record of its topic exactly once, as a row or as a
@@ -64,9 +61,7 @@ final class Accounting {
     OffsetSet rows = OffsetSet.in(lake, target.rows());
     OffsetSet dead = deadLetters();
     TopicRange range =
-        TopicRange.of(clients, admin, feed.topic())
-            .filter(found -> found.id().equals(feed.topicId()))
-            .orElseThrow(() -> new TableProblem(target.lostTopic()));
+        TopicRange.of(clients, admin, feed).orElseThrow(() -> new TableProblem(target.lostTopic()));
     List<Long> from =
         Offsets.furthest(StoredOffsets.first(table), range.oldest())
             .subList(0, feed.endOffsets().size());
@@ -86,7 +81,8 @@ final class Accounting {
             }
           }
         });
-    boolean compacted = isCompacted(admin, feed.topic());
+    boolean compacted =
+        clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
     for (OffsetSet inLake : List.of(rows, dead)) {
       checkOrigins(inLake, inKafka, range, compacted);
     }
@@ -174,15 +170,6 @@ final class Accounting {
       differences.add(
           new Verdicts.Difference(Map.of("offset", "NULL"), "only in the lake", List.of()));
     }
-  }
-
-  private boolean isCompacted(Admin admin, String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    return clients
-        .get(requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)))
-        .get("cleanup.policy")
-        .value()
-        .contains("compact");
   }
 
   private void count(int partition, long offset, String how) {

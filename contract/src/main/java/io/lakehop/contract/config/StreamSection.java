@@ -3,16 +3,16 @@ package io.lakehop.contract.config;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TopicNames;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Reads an entry under {@code streams}. */
 final class StreamSection {
-  private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}");
+
   private static final int MOST_COLUMNS = 10_000;
 
   private StreamSection() {}
@@ -33,13 +33,7 @@ final class StreamSection {
         "hive");
     return new StreamConfig(
         stream.checked(StreamSection::table, name),
-        stream
-            .get("topic")
-            .required("topic: clicks")
-            .value(
-                text ->
-                    Values.matching(
-                        TOPIC, text, "a topic's name. Kafka takes letters, digits, . - and _.")),
+        stream.get("topic").required("topic: clicks").value(StreamSection::topic),
         format(stream),
         columns(stream.get("columns").required("columns: {uid: bigint, ts: timestamp-millis}")),
         start(stream.get("start")),
@@ -60,6 +54,14 @@ final class StreamSection {
           "a stream is one table. Write database.table, without * or ?.");
     }
     return new TableName(name.database(), name.table());
+  }
+
+  private static String topic(String text) {
+    if (!TopicNames.isLegal(text)) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a topic's name. Kafka takes letters, digits, . - and _.");
+    }
+    return text;
   }
 
   private static StreamConfig.Format format(Section stream) {

@@ -22,12 +22,21 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -203,6 +212,36 @@ public final class KafkaClients {
             (name, answer) ->
                 ifExists(answer).ifPresent(topic -> ids.put(name, topic.topicId().toString())));
     return ids;
+  }
+
+  /** One offset for each of a topic's first so many partitions. */
+  public List<Long> offsets(
+      Admin admin, String topic, int partitions, OffsetSpec spec, IsolationLevel isolation) {
+    List<TopicPartition> all = partitionsOf(topic, partitions);
+    ListOffsetsResult answer =
+        admin.listOffsets(
+            all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
+            new ListOffsetsOptions(isolation));
+    return all.stream().map(each -> get(answer.partitionResult(each)).offset()).toList();
+  }
+
+  /** The ends of a topic's first so many partitions, with the records of open transactions. */
+  public List<Long> endOffsets(Admin admin, String topic, int partitions) {
+    return offsets(admin, topic, partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  static List<TopicPartition> partitionsOf(String topic, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .toList();
+  }
+
+  /** A topic's settings, by name. */
+  public UnaryOperator<String> settings(Admin admin, String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    var settings =
+        get(requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)));
+    return name -> settings.get(name).value();
   }
 
   public <T> T get(Future<T> answer) {

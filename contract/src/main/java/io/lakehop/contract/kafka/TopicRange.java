@@ -2,20 +2,17 @@ package io.lakehop.contract.kafka;
 
 import io.lakehop.contract.config.StartPoint;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Offsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * The committed records that a topic holds just now.
@@ -39,17 +36,14 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
             });
   }
 
+  /** Empty if the feed's topic is gone, or is a later one of the same name. */
+  public static Optional<TopicRange> of(KafkaClients clients, Admin admin, Feed feed) {
+    return of(clients, admin, feed.topic()).filter(range -> range.id.equals(feed.topicId()));
+  }
+
   private static List<Long> list(
       KafkaClients clients, Admin admin, String topic, int partitions, OffsetSpec spec) {
-    List<TopicPartition> all =
-        IntStream.range(0, partitions)
-            .mapToObj(partition -> new TopicPartition(topic, partition))
-            .toList();
-    ListOffsetsResult answer =
-        admin.listOffsets(
-            all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
-            new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
-    return all.stream().map(each -> clients.get(answer.partitionResult(each)).offset()).toList();
+    return clients.offsets(admin, topic, partitions, spec, IsolationLevel.READ_COMMITTED);
   }
 
   /**

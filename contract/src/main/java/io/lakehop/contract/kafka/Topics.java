@@ -1,7 +1,5 @@
 package io.lakehop.contract.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
@@ -16,16 +14,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -120,12 +115,8 @@ public final class Topics implements AutoCloseable {
         .describe(admin, name)
         .map(
             topic -> {
-              ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-              var settings =
-                  clients.get(
-                      requireNonNull(
-                          admin.describeConfigs(List.of(resource)).values().get(resource)));
-              String policy = settings.get("cleanup.policy").value();
+              UnaryOperator<String> settings = clients.settings(admin, name);
+              String policy = settings.apply("cleanup.policy");
               if (!policy.equals(policyFor(mode))) {
                 throw new TableProblem(
                     "Topic %s has cleanup.policy=%s, so Kafka would delete records that are still needed. Set it to %s and restart."
@@ -135,7 +126,7 @@ public final class Topics implements AutoCloseable {
                   name,
                   topic.topicId().toString(),
                   topic.partitions().size(),
-                  settings.get(MAX_BYTES).value());
+                  settings.apply(MAX_BYTES));
             });
   }
 
@@ -190,11 +181,7 @@ public final class Topics implements AutoCloseable {
   }
 
   public List<Long> endOffsets(String topic, int partitions) {
-    List<TopicPartition> all = partitionsOf(topic, partitions);
-    var answer =
-        admin.listOffsets(
-            all.stream().collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest())));
-    return all.stream().map(each -> clients.get(answer.partitionResult(each)).offset()).toList();
+    return clients.endOffsets(admin, topic, partitions);
   }
 
   /**
@@ -204,7 +191,7 @@ public final class Topics implements AutoCloseable {
    */
   public void checkOurs(Found topic) {
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
-      List<TopicPartition> all = partitionsOf(topic.name, topic.partitions);
+      List<TopicPartition> all = KafkaClients.partitionsOf(topic.name, topic.partitions);
       consumer.assign(all);
       consumer.seekToBeginning(all);
       Map<TopicPartition, Long> ends = consumer.endOffsets(all);
@@ -222,12 +209,6 @@ public final class Topics implements AutoCloseable {
         }
       }
     }
-  }
-
-  private static List<TopicPartition> partitionsOf(String topic, int count) {
-    return IntStream.range(0, count)
-        .mapToObj(partition -> new TopicPartition(topic, partition))
-        .toList();
   }
 
   @Override

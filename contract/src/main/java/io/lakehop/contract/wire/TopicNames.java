@@ -10,7 +10,15 @@ public final class TopicNames {
   private static final int MAX_LENGTH = 249;
   private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
 
+  private static final Pattern LEGAL =
+      Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + MAX_LENGTH + "}");
+
   private TopicNames() {}
+
+  /** Whether Kafka takes a name for a topic. */
+  public static boolean isLegal(String name) {
+    return LEGAL.matcher(name).matches();
+  }
 
   public static String control(String pipeline) {
     return pipeline + ".control";

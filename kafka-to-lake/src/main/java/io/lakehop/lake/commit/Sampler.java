@@ -53,9 +53,7 @@ final class Sampler implements AutoCloseable {
     Feed feed = target.feed();
     if (feed.mode() == Mode.STREAM) {
       long now = System.currentTimeMillis();
-      return TopicRange.of(clients, admin, feed.topic())
-          .filter(range -> range.id().equals(feed.topicId()))
-          .map(range -> Sample.of(range, now));
+      return TopicRange.of(clients, admin, feed).map(range -> Sample.of(range, now));
     }
     ControlLog control = requireNonNull(log);
     return control

@@ -17,7 +17,6 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.StreamStart;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
-import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Provisioner;
@@ -187,18 +186,17 @@ final class Discovery implements AutoCloseable {
     if (found.origin() instanceof Origin.Events events
         && provisioner
             .findOwn(found.rows())
-            .filter(table -> Provisioner.continues(table, found.rows(), feed))
+            .filter(own -> Provisioner.continues(own, found.rows(), feed))
             .isEmpty()) {
       target = found.withFeed(feed.startingAt(startOf(events.stream(), feed), false));
     }
-    List<Table> tables = new ArrayList<>();
-    for (Destination destination : target.destinations()) {
-      tables.add(provisioner.prepare(destination, target.feed()));
+    Table table = provisioner.prepare(target.rows(), target.feed());
+    if (target.deadLetters() != null) {
+      provisioner.prepare(target.deadLetters(), target.feed());
     }
     return new Start(
         target,
-        Offsets.padded(
-            StoredOffsets.read(tables.get(0), feed).orElseThrow(), feed.endOffsets().size()));
+        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size()));
   }
 
   /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */

@@ -1,5 +1,6 @@
 package io.lakehop.lake.hive;
 
+import io.lakehop.lake.catalog.Layout;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -37,9 +38,7 @@ public final class Partitioner {
     this.rules = layout.zone().getRules();
     this.positions =
         IntStream.range(0, layout.levels().size())
-            .map(
-                level ->
-                    ledger.columns().indexOf(ledger.asStruct().field(HiveLayout.levelField(level))))
+            .map(level -> Layout.positionOf(ledger, HiveLayout.levelField(level)))
             .toArray();
     this.cutters = layout.levels().stream().map(this::cutter).toList();
   }

@@ -57,6 +57,10 @@ record HiveDefinition(List<FieldSchema> columns, List<FieldSchema> partitionKeys
         .toList();
   }
 
+  List<String> partitionNames() {
+    return partitionKeys.stream().map(FieldSchema::getName).toList();
+  }
+
   /** Whether it is the other, with more columns at the end. */
   boolean continues(HiveDefinition other) {
     return partitionKeys.equals(other.partitionKeys)

@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -113,7 +112,7 @@ public final class HiveView {
                     new TableProblem(
                         "The metastore has no table %s with the present columns. Run `lakehop run --until-caught-up`."
                             .formatted(place)));
-    partitionKeys = table.getPartitionKeys().stream().map(FieldSchema::getName).toList();
+    partitionKeys = wanted.partitionNames();
     Map<List<String>, Path> locations = new LinkedHashMap<>();
     PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
     state.partitions().stream()
@@ -149,10 +148,6 @@ public final class HiveView {
     return state.snapshotId() == Published.NO_SNAPSHOT
         ? OptionalLong.empty()
         : OptionalLong.of(state.snapshotId());
-  }
-
-  public List<Long> offsets() {
-    return state.offsets();
   }
 
   /** Gives each row, with the columns at the given positions filled in. */

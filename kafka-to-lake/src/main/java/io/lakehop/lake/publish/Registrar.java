@@ -250,7 +250,7 @@ final class Registrar {
   }
 
   private List<Partition> touchedPartitions(Table table) {
-    List<String> keys = definition.partitionKeys().stream().map(key -> key.getName()).toList();
+    List<String> keys = definition.partitionNames();
     return byNames(
         metastore,
         table,

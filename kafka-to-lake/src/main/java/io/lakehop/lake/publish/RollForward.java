@@ -9,7 +9,6 @@ import io.lakehop.lake.publish.Published.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,10 +59,7 @@ final class RollForward {
     for (Replaced gone : state.dropped()) {
       announcer.withdraw(gone.home());
     }
-    List<String> keys =
-        HiveDefinition.of(commit.layout(), state.keptColumns()).partitionKeys().stream()
-            .map(FieldSchema::getName)
-            .toList();
+    List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
     List<Partition> partitions = new ArrayList<>();
     String problem = null;
     for (Partition partition : state.partitions()) {

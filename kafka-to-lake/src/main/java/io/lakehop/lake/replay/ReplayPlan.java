@@ -54,9 +54,7 @@ public record ReplayPlan(Target target, List<Long> held, List<Long> from, long s
       Config config, Lake lake, KafkaClients clients, Admin admin, Target live, Request request) {
     Feed feed = live.feed();
     TopicRange range =
-        TopicRange.of(clients, admin, feed.topic())
-            .filter(found -> found.id().equals(feed.topicId()))
-            .orElseThrow(() -> new TableProblem(live.lostTopic()));
+        TopicRange.of(clients, admin, feed).orElseThrow(() -> new TableProblem(live.lostTopic()));
     Provisioner provisioner = new Provisioner(lake);
     if (request.into() != null) {
       Place place = lake.place(live.store(), live.table(), request.into());

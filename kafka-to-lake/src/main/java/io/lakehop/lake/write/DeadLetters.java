@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * that parses when it is read again leaves it.
  */
 public final class DeadLetters {
+  /** What its name has after that of the stream's table. */
+  public static final String SUFFIX = "_dead_letters";
+
   private static final String TIME = "_kafka_time";
   private static final long LATEST_TIME = Instant.parse("9999-12-31T00:00:00Z").toEpochMilli();
   private static final int BYTES_PER_ROW = 200;
@@ -72,7 +75,7 @@ public final class DeadLetters {
         new HiveOptions.Level("dt", new PartitionField(PartitionField.Transform.DAY, TIME, 0));
     Place place = rows.place();
     return new Destination(
-        lake.place(place.store(), place.database(), place.name() + "_dead_letters"),
+        lake.place(place.store(), place.database(), place.name() + SUFFIX),
         "the dead letters of " + rows.owner(),
         Mode.MIRROR,
         AddedColumns.withOrigin(rows.schema().table(), 1, columns, true),
