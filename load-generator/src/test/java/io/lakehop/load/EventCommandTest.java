@@ -56,6 +56,15 @@ class EventCommandTest {
     broker.close();
   }
 
+  /** A broker answers that it has created a topic a moment before it knows of it. */
+  @Test
+  void aTopicThatWasJustCreatedIsWaitedFor() {
+    for (int i = 0; i < 60; i++) {
+      Outcome outcome = run("clicks --count=1 --partitions=1 --topic=fresh" + i);
+      assertThat(outcome.exitCode()).as(outcome.err()).isZero();
+    }
+  }
+
   @Test
   void sendsTheSeedsRecordsToEveryPartitionStampedWithTheSendTime() {
     long start = System.currentTimeMillis();

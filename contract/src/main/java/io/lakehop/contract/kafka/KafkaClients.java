@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -48,6 +49,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class KafkaClients {
   /** The largest record that a table's topic takes, unless the user sets another. */
   public static final int MAX_RECORD_BYTES = 64 << 20;
+
+  private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(5);
 
   private final KafkaConfig config;
   private final String pipeline;
@@ -214,15 +217,29 @@ public final class KafkaClients {
     return ids;
   }
 
-  /** One offset for each of a topic's first so many partitions. */
+  /**
+   * One offset for each of a topic's first so many partitions. A topic that was just created is
+   * waited for, since the client gives up at once if its broker has not heard of it yet.
+   */
   public List<Long> offsets(
       Admin admin, String topic, int partitions, OffsetSpec spec, IsolationLevel isolation) {
     List<TopicPartition> all = partitionsOf(topic, partitions);
-    ListOffsetsResult answer =
-        admin.listOffsets(
-            all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
-            new ListOffsetsOptions(isolation));
-    return all.stream().map(each -> get(answer.partitionResult(each)).offset()).toList();
+    long deadline = System.nanoTime() + NEW_TOPIC_PATIENCE.toNanos();
+    while (true) {
+      ListOffsetsResult answer =
+          admin.listOffsets(
+              all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
+              new ListOffsetsOptions(isolation));
+      try {
+        return all.stream().map(each -> get(answer.partitionResult(each)).offset()).toList();
+      } catch (LakehopException e) {
+        if (Causes.find(e, UnknownTopicOrPartitionException.class).isEmpty()
+            || System.nanoTime() > deadline) {
+          throw e;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+      }
+    }
   }
 
   /** The ends of a topic's first so many partitions, with the records of open transactions. */
