@@ -25,6 +25,10 @@
     <module>local-stack/metastore</module>
     <module>local-stack</module>
     <module>cli</module>
+    <module>dist</module>
+    <module>acceptance/hdfs</module>
+    <module>acceptance/rest-catalog</module>
+    <module>acceptance/s3</module>
     <module>acceptance/metastore-2</module>
     <module>acceptance/metastore-4</module>
     <module>acceptance/metastore-4/spark-client</module>

@@ -121,7 +121,7 @@ public final class Catalog {
     }
     TableOptions options = config.optionsFor(table);
     List<Column> columns =
-        columns(table, Objects.requireNonNullElse(options.zeroDatesAsText(), List.of()));
+        columns(table, Objects.requireNonNullElse(options.columns().zeroDatesAsText(), List.of()));
     List<Index> indexes = indexes(table);
     // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
     int hidden =

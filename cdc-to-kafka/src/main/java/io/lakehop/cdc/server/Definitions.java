@@ -29,7 +29,8 @@ public final class Definitions {
   /** Whether a schema has the key and the text dates that the config asks for. */
   public static boolean fitsConfig(TableSchema schema, TableOptions options) {
     List<String> key = Objects.requireNonNullElse(options.key(), List.of());
-    List<String> asText = Objects.requireNonNullElse(options.zeroDatesAsText(), List.of());
+    List<String> asText =
+        Objects.requireNonNullElse(options.columns().zeroDatesAsText(), List.of());
     return (key.isEmpty()
             || key.stream()
                 .distinct()

@@ -29,6 +29,7 @@ final class StreamSection {
         "idle-timeout",
         "name",
         "targets",
+        "adopt",
         "iceberg",
         "hive");
     return new StreamConfig(
@@ -44,7 +45,7 @@ final class StreamSection {
                 Values.oneOf(List.of(StreamConfig.OnError.values())),
                 StreamConfig.OnError.DEAD_LETTER),
         stream.get("idle-timeout").value(Durations::parse, Duration.ofMinutes(1)),
-        TableSection.options(stream, stores, Mode.STREAM, null));
+        TableSection.options(stream, stores, Mode.STREAM, ColumnRules.NONE));
   }
 
   private static TableName table(String text) {

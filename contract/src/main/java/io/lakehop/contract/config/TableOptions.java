@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What the config says about a table. Null means that it says nothing.
  *
  * @param name the table's name in the lake, as {@code table} or {@code database.table}
- * @param zeroDatesAsText date columns that are mirrored as text
+ * @param adopt whether Lakehop may take over a lake table that holds rows which are not its own
  * @param partitionBy for Iceberg
  */
 public record TableOptions(
@@ -20,13 +20,15 @@ public record TableOptions(
     @Nullable Mode mode,
     @Nullable List<Store> targets,
     @Nullable List<String> key,
-    @Nullable List<String> zeroDatesAsText,
+    ColumnRules columns,
+    @Nullable Boolean adopt,
     @Nullable List<PartitionField> partitionBy,
     Map<String, String> icebergProperties,
     HiveOptions hive)
     implements Serializable {
   public static final TableOptions DEFAULTS =
-      new TableOptions(null, null, null, null, null, null, Map.of(), HiveOptions.NONE);
+      new TableOptions(
+          null, null, null, null, ColumnRules.NONE, null, null, Map.of(), HiveOptions.NONE);
 
   public Mode modeOrMirror() {
     return mode == null ? Mode.MIRROR : mode;
@@ -34,7 +36,7 @@ public record TableOptions(
 
   public TableOptions withHive(HiveOptions other) {
     return new TableOptions(
-        name, mode, targets, key, zeroDatesAsText, partitionBy, icebergProperties, other);
+        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other);
   }
 
   TableOptions overriddenBy(TableOptions other) {
@@ -45,7 +47,8 @@ public record TableOptions(
         other.mode == null ? mode : other.mode,
         other.targets == null ? targets : other.targets,
         other.key == null ? key : other.key,
-        other.zeroDatesAsText == null ? zeroDatesAsText : other.zeroDatesAsText,
+        columns.overriddenBy(other.columns),
+        other.adopt == null ? adopt : other.adopt,
         other.partitionBy == null ? partitionBy : other.partitionBy,
         properties,
         hive.overriddenBy(other.hive));

@@ -21,30 +21,24 @@ final class TableSection {
    * An entry for MySQL tables. Its settings for a target that the pipeline lacks have no effect.
    */
   static TableOptions table(Section table, List<Store> stores) {
-    table.allowing("mode", "name", "targets", "key", "columns", "iceberg", "hive");
+    table.allowing("mode", "name", "targets", "key", "columns", "adopt", "iceberg", "hive");
     return options(
         table,
         stores,
         table.get("mode").valueOrNull(Values.oneOf(List.of(Mode.MIRROR, Mode.CHANGELOG))),
-        table
-            .get("columns")
-            .allowing("zero-dates-as-text")
-            .get("zero-dates-as-text")
-            .list(Function.identity()));
+        ColumnsSection.read(table.get("columns")));
   }
 
   static TableOptions options(
-      Section table,
-      List<Store> stores,
-      @Nullable Mode mode,
-      @Nullable List<String> zeroDatesAsText) {
+      Section table, List<Store> stores, @Nullable Mode mode, ColumnRules columns) {
     Section iceberg = table.get("iceberg").allowing("partition-by", "properties");
     return new TableOptions(
         table.get("name").valueOrNull(Function.identity()),
         mode,
         targets(table.get("targets"), stores),
         table.get("key").list(Function.identity()),
-        zeroDatesAsText,
+        columns,
+        table.get("adopt").valueOrNull(Values::flag),
         iceberg.get("partition-by").list(PartitionField::parse),
         iceberg.get("properties").properties(),
         hive(

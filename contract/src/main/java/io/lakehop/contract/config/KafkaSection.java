@@ -1,0 +1,38 @@
+package io.lakehop.contract.config;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Reads the {@code kafka} section. */
+final class KafkaSection {
+  private static final Pattern BROKER =
+      Pattern.compile("(\\w+://)?[\\w.:\\[\\]-]+:([1-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d)");
+
+  private KafkaSection() {}
+
+  static KafkaConfig read(Section kafka, Substitution substitution) {
+    String example = "bootstrap-servers: 127.0.0.1:9092";
+    kafka
+        .required("kafka: {" + example + "}")
+        .allowing("bootstrap-servers", "properties", "topics");
+    Section topics =
+        kafka.get("topics").allowing("create", "partitions", "replication-factor", "properties");
+    Section replication = topics.get("replication-factor");
+    List<String> brokers = kafka.get("bootstrap-servers").list(KafkaSection::broker);
+    if (brokers == null || brokers.isEmpty()) {
+      throw kafka.get("bootstrap-servers").error("name a broker, for example `" + example + "`.");
+    }
+    return new KafkaConfig(
+        String.join(",", brokers),
+        new Settings(kafka.get("properties").properties()),
+        topics.get("create").value(Values::flag, true),
+        topics.get("partitions").value(Values.upTo(1024), 4),
+        replication.isPresent() ? replication.value(Values.upTo(32)) : null,
+        new Settings(topics.get("properties").properties()));
+  }
+
+  private static String broker(String text) {
+    return Values.matching(
+        BROKER, text, "a broker's address. Write host:port, with commas between several.");
+  }
+}
