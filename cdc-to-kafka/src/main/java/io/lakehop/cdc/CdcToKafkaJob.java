@@ -1,11 +1,24 @@
 package io.lakehop.cdc;
 
+import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.Preflight;
 import io.lakehop.contract.config.Config;
-import io.lakehop.job.Jobs;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.job.Hop;
+import io.lakehop.job.JdbcDrivers;
+import io.lakehop.job.Submission;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
@@ -16,15 +29,29 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * Tables are read in parallel on threads within it. It needs no checkpoint, since Kafka holds its
  * state.
  */
-public final class CdcToKafkaJob {
-  private CdcToKafkaJob() {}
+public final class CdcToKafkaJob implements Hop {
 
-  public static Configuration options(Config config) {
-    return Jobs.options(config, "cdc-to-kafka", Map.of());
+  public static void main(String[] arguments) throws Exception {
+    Submission.run(new CdcToKafkaJob(), arguments);
   }
 
-  /** Adds the job to an environment that was made with {@link #options}. */
-  public static void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
+  @Override
+  public String name() {
+    return "cdc-to-kafka";
+  }
+
+  @Override
+  public Part[] parts() {
+    return new Part[] {Part.MYSQL, Part.KAFKA};
+  }
+
+  @Override
+  public Map<String, String> reliedOn(Config config) {
+    return Map.of();
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
     job.fromSource(
             new CaptureSource(config, untilCaughtUp),
             WatermarkStrategy.noWatermarks(),
@@ -35,5 +62,40 @@ public final class CdcToKafkaJob {
         .sinkTo(new DiscardingSink<>())
         .uid("end")
         .setParallelism(1);
+  }
+
+  @Override
+  public List<String> check(Config config, boolean untilCaughtUp) {
+    JdbcDrivers.register();
+    try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
+      Preflight preflight = new Preflight(session, config);
+      preflight.checkServer();
+      try (Topics topics = new Topics(config);
+          ControlLog log = new ControlLog(new KafkaClients(config))) {
+        topics.checkControl();
+        preflight.checkGlobs(log.refresh().tables().stream().map(TableState::table).toList());
+        return preflight.sources(log.mirroredTables()).stream()
+            .flatMap(source -> problem(source, config, topics).stream())
+            .toList();
+      }
+    }
+  }
+
+  private static Optional<String> problem(Preflight.Source source, Config config, Topics topics) {
+    TableName table = source.table();
+    try {
+      topics.check(TopicNames.of(config.name(), table), config.optionsFor(table).modeOrMirror());
+      return Optional.ofNullable(source.problem()).map(problem -> Hop.blocked(table, problem));
+    } catch (TableProblem problem) {
+      return Optional.of(Hop.blocked(table, problem.text()));
+    }
+  }
+
+  @Override
+  public List<String> blockedTables(Config config, ControlLog log) {
+    return log.tables().stream()
+        .filter(state -> state.phase() == TableState.Phase.BLOCKED)
+        .flatMap(state -> log.problem(state).map(why -> Hop.blocked(state.table(), why)).stream())
+        .toList();
   }
 }

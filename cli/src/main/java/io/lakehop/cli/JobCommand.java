@@ -1,10 +1,12 @@
 package io.lakehop.cli;
 
+import io.lakehop.cdc.CdcToKafkaJob;
 import io.lakehop.cli.check.Plan;
 import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.signal.StopSignal;
+import io.lakehop.lake.KafkaToLakeJob;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -38,7 +40,7 @@ abstract class JobCommand implements Callable<Integer> {
   static final class CdcToKafka extends JobCommand {
     @Override
     Part[] parts() {
-      return new Part[] {Part.MYSQL, Part.KAFKA};
+      return new CdcToKafkaJob().parts();
     }
   }
 
@@ -48,7 +50,7 @@ abstract class JobCommand implements Callable<Integer> {
   static final class KafkaToLake extends JobCommand {
     @Override
     Part[] parts() {
-      return new Part[] {Part.KAFKA, Part.LAKE};
+      return new KafkaToLakeJob().parts();
     }
   }
 

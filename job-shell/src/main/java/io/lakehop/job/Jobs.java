@@ -24,12 +24,16 @@ public final class Jobs {
 
   private Jobs() {}
 
-  /** The user's {@code flink} options override our defaults, but not what the job relies on. */
-  public static Configuration options(Config config, String hop, Map<String, String> reliedOn) {
+  /**
+   * The options to lay over those of the cluster. From weakest to strongest they are: our defaults,
+   * the cluster's own, the config's {@code flink} section, and what the job relies on.
+   */
+  public static Configuration options(Hop hop, Config config, Configuration cluster) {
     Map<String, String> options = new HashMap<>(DEFAULTS);
-    options.put("pipeline.name", config.name() + " " + hop);
+    options.put("pipeline.name", config.name() + " " + hop.name());
+    options.keySet().removeAll(cluster.keySet());
     options.putAll(config.flink().reveal());
-    options.putAll(reliedOn);
+    options.putAll(hop.reliedOn(config));
     options.put("execution.runtime-mode", "STREAMING");
     return Configuration.fromMap(options);
   }

@@ -1,17 +1,28 @@
 package io.lakehop.lake;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.job.Jobs;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.job.Hop;
+import io.lakehop.job.JdbcDrivers;
 import io.lakehop.job.MessageType;
+import io.lakehop.job.Submission;
+import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.commit.CommitOperator;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.TopicSource;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
@@ -21,29 +32,40 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * <p>Checkpoints only set the pace: at each, the writers close their files and the owners commit.
  * They hold nothing, since each table holds its own offsets.
  */
-public final class KafkaToLakeJob {
-  private KafkaToLakeJob() {}
+public final class KafkaToLakeJob implements Hop {
 
-  public static Configuration options(Config config) {
-    return Jobs.options(
-        config,
-        "kafka-to-lake",
-        Map.of(
-            "execution.checkpointing.interval",
-            config.requireLake().pace().toMillis() + " ms",
-            // A checkpoint waits for the commits, and one that gave up would only start them over.
-            "execution.checkpointing.timeout",
-            "7 d",
-            "execution.checkpointing.mode",
-            "EXACTLY_ONCE",
-            "execution.checkpointing.unaligned.enabled",
-            "false",
-            "jobmanager.execution.failover-strategy",
-            "full"));
+  public static void main(String[] arguments) throws Exception {
+    Submission.run(new KafkaToLakeJob(), arguments);
   }
 
-  /** Adds the job to an environment that was made with {@link #options}. */
-  public static void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
+  @Override
+  public String name() {
+    return "kafka-to-lake";
+  }
+
+  @Override
+  public Part[] parts() {
+    return new Part[] {Part.KAFKA, Part.LAKE};
+  }
+
+  @Override
+  public Map<String, String> reliedOn(Config config) {
+    return Map.of(
+        "execution.checkpointing.interval",
+        config.requireLake().pace().toMillis() + " ms",
+        // A checkpoint waits for the commits, and one that gave up would only start them over.
+        "execution.checkpointing.timeout",
+        "7 d",
+        "execution.checkpointing.mode",
+        "EXACTLY_ONCE",
+        "execution.checkpointing.unaligned.enabled",
+        "false",
+        "jobmanager.execution.failover-strategy",
+        "full");
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
     job.fromSource(
             new TopicSource(config, untilCaughtUp),
             WatermarkStrategy.noWatermarks(),
@@ -57,5 +79,46 @@ public final class KafkaToLakeJob {
         .uid("commit")
         .sinkTo(new DiscardingSink<>())
         .uid("end");
+  }
+
+  @Override
+  public List<String> check(Config config, boolean untilCaughtUp) {
+    JdbcDrivers.register();
+    try (Topics topics = new Topics(config);
+        ControlLog log = new ControlLog(new KafkaClients(config));
+        Lake lake = new Lake(config)) {
+      topics.checkControl();
+      lake.checkWritable();
+      if (config.requireLake().hive() != null) {
+        lake.metastore().check();
+      }
+      if (untilCaughtUp) {
+        requireSomethingToApply(config, log.refresh().mark().isPresent());
+      }
+      return List.of();
+    }
+  }
+
+  /** A run that is to catch up would otherwise wait for ever. */
+  public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
+    if (config.streams().isEmpty() && !hasCaptureRun) {
+      throw LakehopException.setup(
+          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
+              .formatted(config.name()));
+    }
+  }
+
+  @Override
+  public List<String> blockedTables(Config config, ControlLog log) {
+    List<String> blocked = new ArrayList<>();
+    for (TableState state : log.tables()) {
+      log.problem(state).ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
+    }
+    for (StreamConfig stream : config.streams()) {
+      log.lakeStates(stream.table()).stream()
+          .flatMap(report -> report.explanation().stream())
+          .forEach(why -> blocked.add(Hop.blocked(stream.table(), why)));
+    }
+    return blocked;
   }
 }

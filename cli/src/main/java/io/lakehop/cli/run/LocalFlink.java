@@ -3,12 +3,13 @@ package io.lakehop.cli.run;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.job.Hop;
+import io.lakehop.job.Jobs;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -64,12 +65,15 @@ final class LocalFlink implements AutoCloseable {
     }
   }
 
-  LocalJob submit(String hop, Configuration options, Consumer<StreamExecutionEnvironment> graph) {
+  LocalJob submit(Hop hop, Config config, boolean untilCaughtUp) {
+    Configuration options = Jobs.options(hop, config, new Configuration());
     options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
-    graph.accept(job);
+    hop.addTo(job, config, untilCaughtUp);
     return new LocalJob(
-        hop, cluster, cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
+        hop.name(),
+        cluster,
+        cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
   }
 
   @Override

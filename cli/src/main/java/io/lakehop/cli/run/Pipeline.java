@@ -2,7 +2,6 @@ package io.lakehop.cli.run;
 
 import io.lakehop.cdc.CdcToKafkaJob;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.LakehopException;
 import io.lakehop.lake.KafkaToLakeJob;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,10 +32,8 @@ public final class Pipeline implements AutoCloseable {
 
   /** Runs until all that exists now has come through. It returns false if it was stopped first. */
   public boolean catchUp(BooleanSupplier stop) {
-    if (config.mysql() == null && config.streams().isEmpty() && !progress.hasCaptureRun()) {
-      throw LakehopException.setup(
-          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
-              .formatted(config.name()));
+    if (config.mysql() == null) {
+      KafkaToLakeJob.requireSomethingToApply(config, progress.hasCaptureRun());
     }
     // Hop 2 knows where to end only once hop 1 has, but need not wait for that to begin.
     if (config.mysql() != null && !run(capture(true), apply(false), stop)) {
@@ -51,21 +48,11 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private @Nullable LocalJob capture(boolean untilCaughtUp) {
-    return config.mysql() == null
-        ? null
-        : flink.submit(
-            "cdc-to-kafka",
-            CdcToKafkaJob.options(config),
-            job -> CdcToKafkaJob.addTo(job, config, untilCaughtUp));
+    return config.mysql() == null ? null : flink.submit(new CdcToKafkaJob(), config, untilCaughtUp);
   }
 
   private @Nullable LocalJob apply(boolean untilCaughtUp) {
-    return config.lake() == null
-        ? null
-        : flink.submit(
-            "kafka-to-lake",
-            KafkaToLakeJob.options(config),
-            job -> KafkaToLakeJob.addTo(job, config, untilCaughtUp));
+    return config.lake() == null ? null : flink.submit(new KafkaToLakeJob(), config, untilCaughtUp);
   }
 
   /** Waits until either job finishes, and then stops the other. */

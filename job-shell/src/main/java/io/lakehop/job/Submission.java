@@ -1,0 +1,129 @@
+package io.lakehop.job;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
+import org.apache.flink.client.program.ProgramParametrizationException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.core.execution.DetachedJobExecutionResult;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * What a hop's jar does under {@code flink run}: it reads the config, checks, and submits.
+ *
+ * <p>It never exits the JVM, which may be a JobManager's. A failure that users read leaves as a
+ * {@link ProgramParametrizationException}, the one kind that Flink's client prints without a trace.
+ */
+@Command(
+    description = "Submits this hop to a Flink cluster. Submitting it again resumes.",
+    footer = "%nFlink's own options, such as -d and -p, go before the jar.",
+    sortOptions = false)
+public final class Submission {
+  private static final Logger LOG = LoggerFactory.getLogger(Submission.class);
+
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      defaultValue = "lakehop.yaml",
+      description = "The config file (default: ${DEFAULT-VALUE}).")
+  private Path file;
+
+  @Option(
+      names = "--until-caught-up",
+      description = "End once all that existed at the start is committed and visible.")
+  private boolean untilCaughtUp;
+
+  @Option(
+      names = "--skip-check",
+      description = "Submit without asking the servers, where only the cluster can reach them.")
+  private boolean skipCheck;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  private boolean help;
+
+  private final Hop hop;
+
+  private Submission(Hop hop) {
+    this.hop = hop;
+  }
+
+  /** It returns once the job is submitted or, unless Flink's client is detached, has ended. */
+  public static void run(Hop hop, String... arguments) throws Exception {
+    Submission submission = new Submission(hop);
+    String name = "flink run " + hop.name() + ".jar";
+    CommandLine line = new CommandLine(submission).setCommandName(name).setExpandAtFiles(false);
+    try {
+      line.parseArgs(arguments);
+      if (submission.help) {
+        line.usage(System.out);
+      } else {
+        submission.submit();
+      }
+    } catch (CommandLine.ParameterException e) {
+      throw refusal("%s%nSee `%s --help`.".formatted(e.getMessage(), name));
+    } catch (Exception e) {
+      LakehopException known = LakehopException.within(e).orElseThrow(() -> e);
+      LOG.error("{} failed", hop.name(), e);
+      throw refusal(String.valueOf(known.getMessage()));
+    }
+  }
+
+  private static ProgramParametrizationException refusal(String message) {
+    return new ProgramParametrizationException("error: " + message);
+  }
+
+  private void submit() throws Exception {
+    Config config = ConfigReader.read(file, hop.parts());
+    Jobs.checkOptions(config);
+    StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
+    Configuration cluster = Configuration.fromMap(job.getConfiguration().toMap());
+    if (!skipCheck) {
+      check(config, EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET)));
+    }
+    job.configure(Jobs.options(hop, config, cluster));
+    hop.addTo(job, config, untilCaughtUp);
+    JobExecutionResult result = job.execute();
+    if (untilCaughtUp && !skipCheck && !(result instanceof DetachedJobExecutionResult)) {
+      refuseBlockedTables(config);
+    }
+  }
+
+  /**
+   * In application mode this runs again at each start of the JobManager, and a failure would end
+   * the application for good. So there an outage is left to the job, which tries again.
+   */
+  private void check(Config config, boolean inJobManager) {
+    try {
+      hop.check(config, untilCaughtUp).forEach(remark -> System.err.println("warning: " + remark));
+    } catch (LakehopException e) {
+      if (!inJobManager || e.fault() != LakehopException.Fault.OUTAGE) {
+        throw e;
+      }
+      LOG.warn("{} The job starts anyway, and will try again.", e.getMessage());
+    }
+  }
+
+  private void refuseBlockedTables(Config config) {
+    try (ControlLog log = ControlLog.read(new KafkaClients(config))) {
+      List<String> blocked = hop.blockedTables(config, log);
+      if (!blocked.isEmpty()) {
+        throw LakehopException.setup(String.join(System.lineSeparator(), blocked));
+      }
+    }
+  }
+}
