@@ -132,6 +132,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- For Hive's client, at the version that hop 1 has. -->
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>30.1.1-jre</version>
+    </dependency>
+    <dependency>
       <groupId>commons-lang</groupId>
       <artifactId>commons-lang</artifactId>
       <version>2.6</version>
@@ -171,6 +177,8 @@
               <artifactSet>
                 <excludes>
                   <exclude>org.slf4j:*</exclude>
+                  <!-- Iceberg's runtime holds a newer one. -->
+                  <exclude>com.github.luben:zstd-jni</exclude>
                 </excludes>
               </artifactSet>
               <filters>
@@ -184,6 +192,20 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>*log4j*.properties</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Services that Iceberg never calls, and native code for rare platforms. -->
+                  <artifact>org.apache.iceberg:iceberg-aws-bundle</artifact>
+                  <excludes>
+                    <exclude>software/amazon/awssdk/services/cloudwatch/**</exclude>
+                    <exclude>software/amazon/awssdk/services/iam/**</exclude>
+                    <exclude>linux/armv6/**</exclude>
+                    <exclude>linux/armv7/**</exclude>
+                    <exclude>linux/x86_32/**</exclude>
+                    <exclude>linux/*/musl/**</exclude>
+                    <exclude>osx/**</exclude>
+                    <exclude>windows/**</exclude>
                   </excludes>
                 </filter>
               </filters>

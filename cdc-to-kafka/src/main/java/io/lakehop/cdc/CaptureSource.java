@@ -28,7 +28,7 @@ final class CaptureSource extends StatelessSource<Void, CaptureSource.NoSplit> {
   }
 
   @Override
-  public SourceReader<Void, NoSplit> createReader(SourceReaderContext context) {
+  protected SourceReader<Void, NoSplit> reader(SourceReaderContext context) {
     return new StatelessSource.Reader<>() {
       private @Nullable Capture capture;
 

@@ -12,7 +12,6 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
-import io.lakehop.job.JdbcDrivers;
 import io.lakehop.job.Submission;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +65,6 @@ public final class CdcToKafkaJob implements Hop {
 
   @Override
   public List<String> check(Config config, boolean untilCaughtUp) {
-    JdbcDrivers.register();
     try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
       Preflight preflight = new Preflight(session, config);
       preflight.checkServer();

@@ -3,6 +3,8 @@ package io.lakehop.job;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import java.nio.file.Path;
+import java.sql.Driver;
+import java.util.ServiceLoader;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
@@ -48,6 +50,16 @@ public final class Jobs {
     } catch (IllegalArgumentException e) {
       throw LakehopException.usage("flink: " + e.getMessage() + " Mend that option in the config.");
     }
+  }
+
+  /**
+   * To be called in each JVM before the job's libraries are used there. {@code DriverManager} looks
+   * for drivers once in a JVM's life, so on a cluster it would know only those of the first job. A
+   * driver registers itself when its class is first used.
+   */
+  public static void enterJvm() {
+    Leftovers.clearAfterJob();
+    ServiceLoader.load(Driver.class).forEach(driver -> {});
   }
 
   /** Marks a failure that only a person can mend, so that Flink ends the job at once. */

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -36,9 +37,22 @@ public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     return bounded ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
-  @Override
-  public SplitEnumerator<S, Boolean> createEnumerator(SplitEnumeratorContext<S> context) {
+  protected abstract SourceReader<T, S> reader(SourceReaderContext context);
+
+  protected SplitEnumerator<S, Boolean> enumerator(SplitEnumeratorContext<S> context) {
     return new Enumerator<>();
+  }
+
+  @Override
+  public final SourceReader<T, S> createReader(SourceReaderContext context) {
+    Jobs.enterJvm();
+    return reader(context);
+  }
+
+  @Override
+  public final SplitEnumerator<S, Boolean> createEnumerator(SplitEnumeratorContext<S> context) {
+    Jobs.enterJvm();
+    return enumerator(context);
   }
 
   @Override

@@ -108,6 +108,7 @@ public final class Submission {
    * the application for good. So there an outage is left to the job, which tries again.
    */
   private void check(Config config, boolean inJobManager) {
+    Jobs.enterJvm();
     try {
       hop.check(config, untilCaughtUp).forEach(remark -> System.err.println("warning: " + remark));
     } catch (LakehopException e) {

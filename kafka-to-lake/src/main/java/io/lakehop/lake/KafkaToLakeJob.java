@@ -9,7 +9,6 @@ import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.job.Hop;
-import io.lakehop.job.JdbcDrivers;
 import io.lakehop.job.MessageType;
 import io.lakehop.job.Submission;
 import io.lakehop.lake.catalog.Lake;
@@ -83,7 +82,6 @@ public final class KafkaToLakeJob implements Hop {
 
   @Override
   public List<String> check(Config config, boolean untilCaughtUp) {
-    JdbcDrivers.register();
     try (Topics topics = new Topics(config);
         ControlLog log = new ControlLog(new KafkaClients(config));
         Lake lake = new Lake(config)) {

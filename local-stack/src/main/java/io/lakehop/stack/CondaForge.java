@@ -5,13 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * Installs conda-forge's MySQL into the cache. On ARM Linux that is the x86-64 build with its own C
- * library, under an emulator: right for checking behaviour, useless for timing.
+ * Installs conda-forge's packages into the cache. On ARM Linux a program is the x86-64 build with
+ * its own C library, under an emulator: right for checking behaviour, useless for timing.
  */
 final class CondaForge {
   private static final String MYSQL_VERSION = "8.4.2";
+  private static final String FLINK_VERSION = "1.20.1";
+  private static final String COMPOSE_VERSION = "5.5.1";
 
   private final Machine machine;
   private final DebianPackages debian;
@@ -23,16 +26,65 @@ final class CondaForge {
     this.progress = progress;
   }
 
+  static CondaForge of(Machine machine, Consumer<String> progress) {
+    return new CondaForge(machine, new DebianPackages(machine, progress), progress);
+  }
+
   Mysqld mySql() throws IOException {
-    String name = String.join("-", "mysql", MYSQL_VERSION, Machine.architecture());
-    Path prefix = machine.cache().get(name, this::install);
+    Path prefix = program("mysql", "MySQL", "mysql-server", MYSQL_VERSION);
     Path executable = prefix.resolve("bin/mysqld");
+    return Mysqld.probe(command(prefix, executable), executable);
+  }
+
+  Command compose() throws IOException {
+    Path prefix = program("compose", "Docker Compose", "docker-compose", COMPOSE_VERSION);
+    return command(prefix, prefix.resolve("bin/docker-compose"));
+  }
+
+  /** The folder that has a distribution's {@code lib} and {@code plugins}, but not its scripts. */
+  Path flink() throws IOException {
+    Path prefix =
+        machine
+            .cache()
+            .get(
+                "flink-" + FLINK_VERSION,
+                (entry, scratch) ->
+                    install(
+                        creation("Flink " + FLINK_VERSION, entry, scratch)
+                            .with("--no-deps", "apache-flink-libraries=" + FLINK_VERSION),
+                        entry));
+    // Where a Python package lands in an environment without Python depends on the installer.
+    try (Stream<Path> found = Files.find(prefix, 4, (path, any) -> path.endsWith("pyflink"))) {
+      return found.findFirst().orElseThrow(() -> new IOException(prefix + " holds no Flink"));
+    }
+  }
+
+  private Path program(String name, String title, String condaPackage, String version)
+      throws IOException {
+    return machine
+        .cache()
+        .get(
+            String.join("-", name, version, Machine.architecture()),
+            (entry, scratch) -> {
+              Command create =
+                  creation(title + " " + version, entry, scratch)
+                      .with(condaPackage + "=" + version);
+              install(
+                  Machine.isArmLinux()
+                      ? create
+                          .withVariable("CONDA_OVERRIDE_GLIBC", "2.28")
+                          .with("sysroot_linux-64=2.28", "--platform", "linux-64")
+                      : create,
+                  entry);
+            });
+  }
+
+  private Command command(Path prefix, Path executable) throws IOException {
     if (!Machine.isArmLinux()) {
-      return Mysqld.probe(Command.of(executable), executable);
+      return Command.of(executable);
     }
     Path sysroot = prefix.resolve("x86_64-conda-linux-gnu/sysroot");
-    return Mysqld.probe(
-        Command.of(emulator()).with("-L", sysroot.toString(), executable.toString()), executable);
+    return Command.of(emulator()).with("-L", sysroot.toString(), executable.toString());
   }
 
   private Path emulator() throws IOException {
@@ -47,28 +99,23 @@ final class CondaForge {
     }
   }
 
-  private void install(Path prefix, Path scratch) throws IOException {
+  /** The caller adds the packages. */
+  private Command creation(String title, Path prefix, Path scratch) throws IOException {
     Path installer =
         machine
             .program("micromamba", "mamba", "conda")
             .orElseThrow(() -> new IOException("no micromamba, mamba or conda is on PATH"));
     progress.accept(
-        "Installing MySQL %s from conda-forge into %s (once)"
-            .formatted(MYSQL_VERSION, machine.cache().root()));
-    Command create =
-        Command.of(installer)
-            .withVariable("MAMBA_ROOT_PREFIX", scratch.toString())
-            .withVariable("CONDA_PKGS_DIRS", scratch.resolve("pkgs").toString())
-            .withVariable("CONDA_REGISTER_ENVS", "false")
-            .with("create", "--yes", "--quiet", "--prefix", prefix.toString())
-            .with("--override-channels", "--channel", "conda-forge")
-            .with("mysql-server=" + MYSQL_VERSION);
-    if (Machine.isArmLinux()) {
-      create =
-          create
-              .withVariable("CONDA_OVERRIDE_GLIBC", "2.28")
-              .with("sysroot_linux-64=2.28", "--platform", "linux-64");
-    }
+        "Installing %s from conda-forge into %s (once)".formatted(title, machine.cache().root()));
+    return Command.of(installer)
+        .withVariable("MAMBA_ROOT_PREFIX", scratch.toString())
+        .withVariable("CONDA_PKGS_DIRS", scratch.resolve("pkgs").toString())
+        .withVariable("CONDA_REGISTER_ENVS", "false")
+        .with("create", "--yes", "--quiet", "--prefix", prefix.toString())
+        .with("--override-channels", "--channel", "conda-forge");
+  }
+
+  private static void install(Command create, Path prefix) throws IOException {
     // The installers refuse a folder that exists and is no environment.
     Files.delete(prefix);
     create.run();

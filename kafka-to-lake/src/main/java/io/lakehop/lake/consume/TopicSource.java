@@ -25,13 +25,13 @@ public final class TopicSource extends StatelessSource<Fetched, Assignment> {
   }
 
   @Override
-  public SplitEnumerator<Assignment, Boolean> createEnumerator(
+  protected SplitEnumerator<Assignment, Boolean> enumerator(
       SplitEnumeratorContext<Assignment> context) {
     return new Assigner(config, context, isBounded());
   }
 
   @Override
-  public SourceReader<Fetched, Assignment> createReader(SourceReaderContext context) {
+  protected SourceReader<Fetched, Assignment> reader(SourceReaderContext context) {
     return new TopicReader(new KafkaClients(config), isBounded());
   }
 }

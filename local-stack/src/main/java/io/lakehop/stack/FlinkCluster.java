@@ -1,0 +1,147 @@
+package io.lakehop.stack;
+
+import io.lakehop.contract.error.LakehopException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A standalone Flink cluster on free loopback ports: a JobManager and any number of TaskManagers,
+ * each in a JVM of its own, from a stock distribution with nothing added to {@code lib}.
+ */
+public final class FlinkCluster implements AutoCloseable {
+  private static final String SESSION =
+      "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
+  private static final String APPLICATION =
+      "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint";
+
+  private final Path folder;
+  private final FlinkJvm jvm;
+  private final RunningServer<JobManager> jobManager;
+  private final Map<String, RunningServer<TaskManager>> taskManagers = new HashMap<>();
+
+  /**
+   * What a cluster is made of.
+   *
+   * @param slots of each TaskManager
+   * @param hadoop the jars that {@code HADOOP_CLASSPATH} would name
+   * @param application the arguments of {@code standalone-job.sh}, or none for a session cluster
+   */
+  public record Setup(int slots, List<Path> hadoop, List<String> application) {
+    public static Setup session(int slots) {
+      return new Setup(slots, List.of(), List.of());
+    }
+  }
+
+  private FlinkCluster(Path folder, FlinkJvm jvm, Setup setup) {
+    this.folder = folder;
+    this.jvm = jvm;
+    this.jobManager =
+        RunningServer.start(
+            "The JobManager",
+            folder.resolve("jobmanager"),
+            own -> new JobManager(jvm, conf(folder), setup));
+  }
+
+  /** Starts the JobManager. The options and all logs are kept in {@code dir}. */
+  public static FlinkCluster start(Path dir, Setup setup, Consumer<String> progress) {
+    try {
+      Path home = CondaForge.of(Machine.current(), progress).flink();
+      return new FlinkCluster(dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop()), setup);
+    } catch (IOException e) {
+      throw LakehopException.setup("Flink can't be installed: " + FileTrees.describe(e), e);
+    }
+  }
+
+  private static Path conf(Path folder) {
+    return folder.resolve("conf");
+  }
+
+  /** The REST API and the web UI. */
+  public URI rest() {
+    return URI.create("http://" + Ports.LOOPBACK + ":" + jobManager.ports().get(1));
+  }
+
+  /** Returns once it has joined the cluster, where {@code id} is its resource id. */
+  public void startTaskManager(String id) {
+    RunningServer<TaskManager> started =
+        RunningServer.start(
+            "TaskManager " + id, folder.resolve(id), own -> new TaskManager(jvm, conf(folder), id));
+    synchronized (taskManagers) {
+      taskManagers.put(id, started);
+    }
+  }
+
+  /** The same as {@code kill -9}. */
+  public void killTaskManager(String id) {
+    synchronized (taskManagers) {
+      RunningServer<TaskManager> victim = taskManagers.remove(id);
+      if (victim == null) {
+        throw new IllegalArgumentException("There is no TaskManager " + id);
+      }
+      kill(victim);
+    }
+  }
+
+  /** Starts {@code bin/flink} with these arguments, and these variables besides this JVM's. */
+  public FlinkClient client(Map<String, String> variables, List<String> arguments)
+      throws IOException {
+    Path own = Files.createTempDirectory(folder, "client-");
+    Command command = jvm.client(conf(folder), own.resolve("client.log")).with(arguments);
+    for (Map.Entry<String, String> variable : variables.entrySet()) {
+      command = command.withVariable(variable.getKey(), variable.getValue());
+    }
+    return new FlinkClient(ChildProcess.start(command, own, own.resolve("output.log")));
+  }
+
+  /** Kills every process, since none of them holds anything that a clean stop would save. */
+  @Override
+  public void close() {
+    synchronized (taskManagers) {
+      taskManagers.values().forEach(FlinkCluster::kill);
+      taskManagers.clear();
+    }
+    kill(jobManager);
+  }
+
+  private static void kill(RunningServer<?> server) {
+    server.process().close();
+    server.close();
+  }
+
+  private static Path logBeside(Path readyFile) {
+    return readyFile.resolveSibling("server.log");
+  }
+
+  private record JobManager(FlinkJvm jvm, Path conf, Setup setup) implements RunningServer.Recipe {
+    @Override
+    public int portCount() {
+      return 2;
+    }
+
+    @Override
+    public Command command(List<Integer> ports, Path readyFile) throws IOException {
+      FlinkJvm.configure(conf, ports.get(0), ports.get(1), setup.slots());
+      return jvm.jobManager(
+              conf, logBeside(readyFile), setup.application().isEmpty() ? SESSION : APPLICATION)
+          .with(setup.application());
+    }
+  }
+
+  private record TaskManager(FlinkJvm jvm, Path conf, String id) implements RunningServer.Recipe {
+    @Override
+    public int portCount() {
+      return 0;
+    }
+
+    @Override
+    public Command command(List<Integer> ports, Path readyFile) throws IOException {
+      return jvm.taskManager(conf, logBeside(readyFile)).with("-Dtaskmanager.resource-id=" + id);
+    }
+  }
+}
