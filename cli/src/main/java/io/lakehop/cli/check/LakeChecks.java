@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
 
 /** The part of a {@link Plan} that asks the lake. */
@@ -27,36 +26,28 @@ final class LakeChecks implements AutoCloseable {
 
   private final Config config;
   private final Lake lake;
-  private final Policies policies;
+
   private final List<String> mistakes;
   private final Map<Place, String> owners = new HashMap<>();
 
   /** What was found of one table. It grows until a problem ends the search. */
   static final class Findings {
     final List<Plan.LakeTable> lakeTables = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
     boolean exists = true;
   }
 
   LakeChecks(Config config, List<String> mistakes) {
     this.config = config;
-    this.policies = new Policies(config.requireLake());
-    this.lake = new Lake(config);
+
+    this.lake = Lake.toLookAt(config);
     this.mistakes = mistakes;
   }
 
   List<String> checkStores() {
-    lake.checkWritable();
-    List<String> findings = new ArrayList<>();
-    for (Store store : config.requireLake().stores()) {
-      if (store == Store.HIVE) {
-        lake.metastore().check();
-      }
-      findings.add(
-          store == Store.HIVE
-              ? "Hive metastore at " + lake.metastore().address() + ": open."
-              : "Iceberg catalog: open.");
-    }
-    return findings;
+    return config.requireLake().stores().stream()
+        .map(store -> lake.check(store) + ": open.")
+        .toList();
   }
 
   /**
@@ -103,7 +94,7 @@ final class LakeChecks implements AutoCloseable {
       }
       Layout.of(destination);
       if (destination.place().isHive()) {
-        policies.check(destination.options().hive());
+        Policies.check(destination.options().hive());
       }
     } catch (TableProblem mistake) {
       if (isNew) {
@@ -115,7 +106,19 @@ final class LakeChecks implements AutoCloseable {
 
   private void checkTables(Target target, Findings findings) {
     Provisioner provisioner = new Provisioner(lake);
-    Optional<Table> table = provisioner.findOwn(target.rows());
+    Provisioner.Survey survey = provisioner.survey(target.rows());
+    Optional<Table> table = Optional.ofNullable(survey.own());
+    findings.notes.addAll(survey.notes());
+    if (survey.givenPartitioning() != null) {
+      List<String> kept = survey.givenPartitioning().stream().map(Object::toString).toList();
+      findings.lakeTables.set(
+          findings.lakeTables.size() - 1,
+          new Plan.LakeTable(target.store().key(), target.rows().place().toString(), kept));
+      if (target.rows().options().partitionBy() != null
+          && !kept.equals(partitioning(target.rows()))) {
+        findings.notes.add("The table's own partitioning is kept, and not that of partition-by.");
+      }
+    }
     findings.exists &= table.isPresent();
     if (table.isPresent() && target.rows().isAppendOnly() && !target.feed().draft()) {
       Provisioner.continues(table.get(), target.rows(), target.feed());
@@ -125,6 +128,6 @@ final class LakeChecks implements AutoCloseable {
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(lake, policies);
+    lake.close();
   }
 }

@@ -1,6 +1,8 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.ValueType;
 import io.lakehop.lake.catalog.Layout;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -42,11 +44,20 @@ record LakeRows(Table table, TableSchema schema, OptionalLong snapshot) implemen
         @Nullable String[] cells = new String[width];
         for (int i = 0; i < width; i++) {
           Object value = record.get(i);
-          cells[i] = value == null ? null : text(value);
+          cells[i] = value == null ? null : text(narrowed(value, schema.columns().get(i)));
         }
         each.accept(Row.of(cells, key, record.get(width).toString()));
       }
     }
+  }
+
+  /** Users may have made the column of a FLOAT a double. */
+  private static Object narrowed(Object value, Column column) {
+    return column.type().kind() == ValueType.Kind.FLOAT
+            && value instanceof Double wide
+            && wide.equals((double) wide.floatValue())
+        ? (Object) wide.floatValue()
+        : value;
   }
 
   /** Different values of a type always get different text, floating-point ones too. */

@@ -44,6 +44,10 @@ public record HiveOptions(
     COMPLETE
   }
 
+  public static HiveOptions partitionedBy(List<Level> levels) {
+    return new HiveOptions(levels, null, null, null, null, null, null);
+  }
+
   public HiveOptions overriddenBy(HiveOptions other) {
     return new HiveOptions(
         other.partitionBy == null ? partitionBy : other.partitionBy,

@@ -9,9 +9,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code lake} section. It has either target or both. */
+/**
+ * The {@code lake} section. It has either target or both.
+ *
+ * @param s3 under the names of Iceberg's S3 properties
+ * @param jars the absolute paths of users' jars, which hop 2 needs on its class path
+ */
 public record LakeConfig(
-    Duration commitInterval, @Nullable IcebergConfig iceberg, @Nullable HiveConfig hive)
+    Duration commitInterval,
+    @Nullable IcebergConfig iceberg,
+    @Nullable HiveConfig hive,
+    @Nullable Settings s3,
+    HadoopConfig hadoop,
+    List<String> jars)
     implements Serializable {
 
   public IcebergConfig requireIceberg() {

@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the {@code lake} section. */
 final class LakeSection {
-  private static final Pattern URI_SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:.*");
+  private static final Pattern URI_SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+)(:.*)");
   private static final Pattern METASTORE =
       Pattern.compile("(?i)(?:thrift://)?([A-Za-z0-9.-]+|\\[[0-9A-F:.]+])(?::(\\d{1,5}))?/?");
   private static final String CATALOG = "catalog: {type: hadoop, warehouse: ./warehouse}";
@@ -20,7 +21,7 @@ final class LakeSection {
 
   static LakeConfig read(Section lake, Substitution substitution) {
     lake.required("lake: {iceberg: {" + CATALOG + "}}")
-        .allowing("commit-interval", "iceberg", "hive");
+        .allowing("commit-interval", "iceberg", "hive", "s3", "hadoop-conf-dir", "hadoop", "jars");
     Section iceberg = lake.get("iceberg");
     Section hive = lake.get("hive");
     if (!iceberg.isPresent() && !hive.isPresent()) {
@@ -29,16 +30,36 @@ final class LakeSection {
               + CATALOG
               + "}`, `hive: {metastore: thrift://127.0.0.1:9083}`, or both.");
     }
-    return new LakeConfig(
-        lake.get("commit-interval").value(LakeSection::commitInterval, Duration.ofSeconds(10)),
-        iceberg.isPresent() ? iceberg(iceberg, substitution) : null,
-        hive.isPresent() ? hive(hive, substitution) : null);
+    LakeConfig config =
+        new LakeConfig(
+            lake.get("commit-interval").value(LakeSection::commitInterval, Duration.ofSeconds(10)),
+            iceberg.isPresent() ? iceberg(iceberg, substitution) : null,
+            hive.isPresent() ? hive(hive, substitution) : null,
+            StorageSection.s3(lake.get("s3")),
+            StorageSection.hadoop(lake, substitution),
+            StorageSection.jars(lake.get("jars"), substitution));
+    if (sharesNames(config)) {
+      throw hive.get("database")
+          .error(
+              "the Iceberg catalog is this same metastore, where one name can't be two tables. Give a target its own databases, for example `database: \"{db}_hive\"`.");
+    }
+    return config;
+  }
+
+  private static boolean sharesNames(LakeConfig lake) {
+    IcebergConfig iceberg = lake.iceberg();
+    HiveConfig hive = lake.hive();
+    return iceberg != null
+        && hive != null
+        && iceberg.type().equals("hive")
+        && Objects.equals(iceberg.catalog().reveal().get("uri"), hive.metastore())
+        && iceberg.database().equalsIgnoreCase(hive.database());
   }
 
   private static IcebergConfig iceberg(Section iceberg, Substitution substitution) {
     Section catalog = iceberg.allowing("catalog", "database").get("catalog").required(CATALOG);
     Map<String, String> properties = catalog.properties();
-    for (String key : List.of("type", "warehouse")) {
+    for (String key : List.of("type", "warehouse", "uri", "name")) {
       if (catalog.get(key).isPresent()) {
         properties.keySet().removeIf(key::equalsIgnoreCase);
         properties.put(key, catalog.get(key).rawText().strip());
@@ -48,11 +69,20 @@ final class LakeSection {
       properties.put(
           "type", catalog.get("type").required("type: hadoop").value(LakeSection::catalogType));
     }
-    if ("hadoop".equals(properties.get("type"))) {
-      catalog
-          .get("warehouse")
-          .required("warehouse: ./warehouse")
-          .value(text -> notOnS3(text, "a hadoop catalog", ", or another catalog type"));
+    Section uri = catalog.get("uri");
+    switch (properties.getOrDefault("type", "")) {
+      case "hadoop" ->
+          catalog.get("warehouse").required("warehouse: ./warehouse").value(LakeSection::notOnS3);
+      case "hive" ->
+          Optional.ofNullable(uri.list(LakeSection::metastore))
+              .ifPresent(uris -> properties.put("uri", String.join(",", uris)));
+      case "rest", "nessie" ->
+          uri.required("uri: http://127.0.0.1:8181").value(LakeSection::httpUri);
+      case "jdbc" -> {
+        uri.required("uri: jdbc:postgresql://127.0.0.1/catalog").value(LakeSection::jdbcUri);
+        catalog.get("warehouse").required("warehouse: ./warehouse");
+      }
+      default -> {}
     }
     // A REST catalog's warehouse is a name on its server, not a path.
     if (!"rest".equals(properties.get("type"))) {
@@ -72,7 +102,6 @@ final class LakeSection {
         "zone",
         "target-file-size",
         "partition-commit",
-        "policy-jars",
         "keep-replaced-files",
         "max-unpartitioned-rows");
     List<String> uris =
@@ -83,21 +112,20 @@ final class LakeSection {
     }
     return new HiveConfig(
         uris.isEmpty() ? null : String.join(",", uris),
-        hive.get("conf-dir").valueOrNull(text -> substitution.path(text).toString()),
-        hive.get("warehouse")
-            .valueOrNull(text -> location(notOnS3(text, "the Hive target", ""), substitution)),
+        hive.get("warehouse").valueOrNull(text -> location(text, substitution)),
         hive.get("database").value(Function.identity(), "{db}"),
         hive.get("commit-interval").value(LakeSection::commitInterval, Duration.ofMinutes(5)),
         hive.get("keep-replaced-files").value(Durations::parse, Duration.ofHours(1)),
         hive.get("max-unpartitioned-rows")
             .value(text -> Values.number(text, 1L << 50), 10_000_000L),
-        Objects.requireNonNullElse(
-            hive.get("policy-jars").list(text -> substitution.path(text).toString()), List.of()),
         TableSection.hive(hive));
   }
 
   private static String location(String place, Substitution substitution) {
-    return URI_SCHEME.matcher(place).matches() ? place : "file:" + substitution.path(place);
+    Matcher uri = URI_SCHEME.matcher(place);
+    return uri.matches()
+        ? uri.group(1).toLowerCase(Locale.ROOT) + uri.group(2)
+        : "file:" + substitution.path(place);
   }
 
   private static String metastore(String text) {
@@ -121,15 +149,30 @@ final class LakeSection {
     return type;
   }
 
-  private static String notOnS3(String warehouse, String user, String otherWay) {
+  private static String notOnS3(String warehouse) {
     if (warehouse.toLowerCase(Locale.ROOT).matches("s3[an]?:.*")) {
       throw new IllegalArgumentException(
-          user
-              + " can lose commits on S3, which has no atomic rename. Use a local or HDFS warehouse"
-              + otherWay
-              + ".");
+          "a hadoop catalog can lose commits on S3, which has no atomic rename. Use a local or HDFS warehouse, or a catalog of type hive, rest or jdbc.");
     }
     return warehouse;
+  }
+
+  /** Libraries print a catalog's URI, so it must hold no secret. */
+  private static String httpUri(String text) {
+    if (!text.matches("(?i)https?://[^/@\\s]+(/\\S*)?")) {
+      throw new IllegalArgumentException(
+          "write the catalog's address as http://host:port or https://host/path, with no login in it. That goes into `credential` or `token`.");
+    }
+    return text;
+  }
+
+  private static String jdbcUri(String text) {
+    if (!text.startsWith("jdbc:")
+        || text.matches("(?is).*(password|pwd)\\d?\\s*=.*|.*//[^/?]*:[^/?]*@.*")) {
+      throw new IllegalArgumentException(
+          "write a JDBC URL with no password in it, since drivers print it. The login goes into `jdbc.user` and `jdbc.password`.");
+    }
+    return text;
   }
 
   private static Duration commitInterval(String text) {

@@ -34,6 +34,20 @@ public record TableOptions(
     return mode == null ? Mode.MIRROR : mode;
   }
 
+  public boolean adopts() {
+    return Boolean.TRUE.equals(adopt);
+  }
+
+  public TableOptions withAdopt(@Nullable Boolean other) {
+    return new TableOptions(
+        name, mode, targets, key, columns, other, partitionBy, icebergProperties, hive);
+  }
+
+  public TableOptions withPartitionBy(List<PartitionField> other) {
+    return new TableOptions(
+        name, mode, targets, key, columns, adopt, other, icebergProperties, hive);
+  }
+
   public TableOptions withHive(HiveOptions other) {
     return new TableOptions(
         name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other);

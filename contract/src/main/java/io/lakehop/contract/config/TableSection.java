@@ -5,6 +5,8 @@ import io.lakehop.contract.wire.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class TableSection {
   private static final Pattern CLASS_NAME =
       Pattern.compile("[\\p{L}_$][\\p{L}\\d_$]*+(\\.[\\p{L}_$][\\p{L}\\d_$]*+)*+");
+
+  private static final Pattern FORMAT_VERSION = Pattern.compile("[vV]?[23]");
 
   private TableSection() {}
 
@@ -31,7 +35,7 @@ final class TableSection {
 
   static TableOptions options(
       Section table, List<Store> stores, @Nullable Mode mode, ColumnRules columns) {
-    Section iceberg = table.get("iceberg").allowing("partition-by", "properties");
+    Section iceberg = table.get("iceberg").allowing("partition-by", "format-version", "properties");
     return new TableOptions(
         table.get("name").valueOrNull(Function.identity()),
         mode,
@@ -40,11 +44,28 @@ final class TableSection {
         columns,
         table.get("adopt").valueOrNull(Values::flag),
         iceberg.get("partition-by").list(PartitionField::parse),
-        iceberg.get("properties").properties(),
+        icebergProperties(iceberg),
         hive(
             table
                 .get("hive")
                 .allowing("partition-by", "zone", "target-file-size", "partition-commit")));
+  }
+
+  private static Map<String, String> icebergProperties(Section iceberg) {
+    Map<String, String> properties = iceberg.get("properties").properties();
+    for (Section parent : List.of(iceberg.get("properties"), iceberg)) {
+      Optional.ofNullable(parent.get("format-version").valueOrNull(TableSection::formatVersion))
+          .ifPresent(version -> properties.put("format-version", version));
+    }
+    return properties;
+  }
+
+  private static String formatVersion(String text) {
+    return Values.matching(
+            FORMAT_VERSION,
+            text,
+            "a format that Lakehop writes. Use 2, with position deletes, or 3, with deletion vectors.")
+        .substring(text.length() - 1);
   }
 
   private static @Nullable List<Store> targets(Section section, List<Store> stores) {

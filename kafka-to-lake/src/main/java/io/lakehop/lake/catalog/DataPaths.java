@@ -15,7 +15,7 @@ public final class DataPaths {
   /** Readers never parse the path, so a partition too long for a folder's name gets no folder. */
   public static OutputFile next(
       Table table, PartitionSpec spec, StructLike partition, String suffix) {
-    String name = UUID.randomUUID() + suffix + ".parquet";
+    String name = UUID.randomUUID() + suffix;
     boolean inFolder =
         spec.isPartitioned() && spec.partitionToPath(partition).length() <= MAX_FOLDER_NAME;
     return table

@@ -20,6 +20,10 @@ public record Destination(
     Place place, String owner, Mode mode, TableSchema schema, TableOptions options)
     implements Serializable {
 
+  Destination with(TableOptions other) {
+    return new Destination(place, owner, mode, schema, other);
+  }
+
   public boolean isAppendOnly() {
     return mode != Mode.MIRROR;
   }

@@ -5,89 +5,56 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.LakeConfig;
-import io.lakehop.contract.error.Causes;
-import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.hive.HiveFolder;
-import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.hive.MetastoreClient;
-import java.io.Closeable;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
+import io.lakehop.lake.storage.HadoopSettings;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.jspecify.annotations.Nullable;
 
 /** The configured stores, and where each table goes in them. */
 public final class Lake implements AutoCloseable {
-  private static final Pattern UNFIT_FOR_A_FOLDER =
-      Pattern.compile("|\\.\\.?|.*[/\\\\:\\p{Cntrl}].*", Pattern.DOTALL);
-  private static final TableIdentifier LEDGER = TableIdentifier.of(HiveFolder.PRIVATE, "ledger");
-
   private final LakeConfig config;
-  private final Configuration hadoop = new Configuration();
-  private final @Nullable Catalog iceberg;
-  private final @Nullable MetastoreClient metastore;
+  private final @Nullable IcebergCatalog iceberg;
+  private final @Nullable HiveWarehouse hive;
 
-  /** The metastore is not contacted until it is needed. */
+  /** A metastore is not contacted until it is needed. */
   public Lake(Config pipeline) {
+    this(pipeline, false);
+  }
+
+  private Lake(Config pipeline, boolean onlyLooks) {
     this.config = pipeline.requireLake();
-    hadoop.set("fs.file.impl", LocalDisk.class.getName());
-    hadoop.setBoolean("fs.file.impl.disable.cache", true);
-    this.iceberg =
-        config.iceberg() == null
-            ? null
-            : open(config.iceberg().catalog().reveal(), new Configuration(hadoop));
-    this.metastore = config.hive() == null ? null : new MetastoreClient(config.hive(), hadoop);
+    Configuration hadoop = HadoopSettings.of(config.hadoop());
+    this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, onlyLooks);
+    this.hive = config.hive() == null ? null : new HiveWarehouse(config, hadoop);
   }
 
-  private static Catalog open(Map<String, String> properties, Configuration hadoop) {
-    try {
-      return CatalogUtil.buildIcebergCatalog("lake", properties, hadoop);
-    } catch (RuntimeException e) {
-      // A URI can hold a password, so neither it nor the cause is passed on.
-      String uri = properties.getOrDefault("uri", "its URI");
-      throw LakehopException.setup(
-          "Can't open the Iceberg catalog (%s). Check lake.iceberg.catalog."
-              .formatted(Causes.summary(e).replace(uri, "its URI")));
-    }
+  /** One that does not even create a JDBC catalog's own tables. */
+  public static Lake toLookAt(Config pipeline) {
+    return new Lake(pipeline, true);
   }
 
-  /** Throws if a warehouse is a local folder that could not be written to. Changes nothing. */
-  public void checkWritable() {
-    if (config.iceberg() != null) {
-      checkWritable(
-          config.iceberg().catalog().reveal().get("warehouse"), "lake.iceberg.catalog.warehouse");
-    }
-    if (config.hive() != null) {
-      checkWritable(config.hive().warehouse(), "lake.hive.warehouse");
-    }
+  /** Throws unless a store and its warehouse can be used, and says what it is. Changes nothing. */
+  public String check(Store store) {
+    return store == Store.HIVE
+        ? "Hive metastore at " + warehouse().check()
+        : "Iceberg catalog, " + iceberg().check();
   }
 
-  private static void checkWritable(@Nullable String warehouse, String setting) {
-    if (warehouse == null || !warehouse.startsWith("file:")) {
-      return;
-    }
-    Path folder = Path.of(new org.apache.hadoop.fs.Path(warehouse).toUri().getPath());
-    while (!Files.exists(folder) && folder.getParent() != null) {
-      folder = folder.getParent();
-    }
-    if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
-      throw LakehopException.setup(
-          "Can't write the warehouse: %s is not a writable folder. Mend that, or change %s."
-              .formatted(folder, setting));
-    }
+  private IcebergCatalog iceberg() {
+    return requireNonNull(iceberg);
+  }
+
+  private HiveWarehouse warehouse() {
+    return requireNonNull(hive);
   }
 
   public HiveConfig hive() {
@@ -95,11 +62,15 @@ public final class Lake implements AutoCloseable {
   }
 
   public MetastoreClient metastore() {
-    return requireNonNull(metastore);
+    return warehouse().metastore();
   }
 
   public HiveFolder folder(Place place) {
-    return new HiveFolder(place.requireFolder(), hadoop);
+    return folder(place.requireFolder());
+  }
+
+  HiveFolder folder(String location) {
+    return warehouse().folder(location);
   }
 
   /**
@@ -122,46 +93,38 @@ public final class Lake implements AutoCloseable {
   }
 
   public Place place(Store store, String database, String name) {
-    if (store == Store.HIVE && !database.isEmpty() && !name.isEmpty()) {
-      String hiveDatabase = HiveNames.ofTable(database);
-      String hiveName = HiveNames.ofTable(name);
-      return new Place(
-          store, hiveDatabase, hiveName, metastore().folderFor(hiveDatabase, hiveName));
-    }
-    if (UNFIT_FOR_A_FOLDER.matcher(database).matches()
-        || UNFIT_FOR_A_FOLDER.matcher(name).matches()) {
-      throw new TableProblem(
-          "%s.%s can't name a folder in the lake. Give the table another name in the config, with `name: database.table`, and restart."
-              .formatted(database, name));
-    }
-    return new Place(store, database, name, null);
+    return store == Store.HIVE
+        ? warehouse().place(database, name)
+        : iceberg().place(database, name);
   }
 
-  Catalog catalog(Place place) {
-    return place.isHive()
-        ? new HadoopCatalog(hadoop, place.requireFolder())
-        : requireNonNull(iceberg);
+  static TableProblem unfitName(String database, String name) {
+    return new TableProblem(
+        "%s.%s can't name a folder in the lake. Give the table another name in the config, with `name: database.table`, and restart."
+            .formatted(database, name));
   }
 
-  static TableIdentifier identifier(Place place) {
-    return place.isHive() ? LEDGER : TableIdentifier.of(place.database(), place.name());
+  void willWrite(Place place) {
+    if (!place.isHive()) {
+      iceberg().willWrite(place);
+    }
+  }
+
+  Catalog.TableBuilder build(Place place, Schema schema) {
+    return place.isHive() ? warehouse().buildLedger(place, schema) : iceberg().build(place, schema);
   }
 
   /** The Iceberg table at a place, or the ledger of the Hive table there. */
   public Optional<Table> find(Place place) {
-    try {
-      return Optional.of(load(place));
-    } catch (NoSuchTableException e) {
-      return Optional.empty();
-    }
+    return place.isHive() ? warehouse().findLedger(place) : iceberg().find(place);
   }
 
   public Table load(Place place) {
-    return LastingOperations.load(() -> catalog(place).loadTable(identifier(place)));
+    return place.isHive() ? warehouse().loadLedger(place) : iceberg().load(place);
   }
 
   @Override
   public void close() {
-    IOUtils.closeAllQuietly(metastore, iceberg instanceof Closeable closeable ? closeable : null);
+    IOUtils.closeAllQuietly(hive, iceberg);
   }
 }

@@ -11,24 +11,37 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.thrift.TException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Decides whether a failure while working on a table blocks that table or restarts the job. */
 public final class LakeFailures {
   private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
   private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
-      List.of(FileNotFoundException.class, AccessDeniedException.class, EOFException.class);
+      List.of(
+          FileNotFoundException.class,
+          AccessDeniedException.class,
+          AccessControlException.class,
+          NoSuchKeyException.class,
+          EOFException.class);
   private static final List<Class<? extends Throwable>> PASSING =
       List.of(
           IOException.class,
           SQLException.class,
           InterruptedException.class,
           RESTException.class,
+          SdkException.class,
+          TException.class,
           CommitFailedException.class,
           CommitStateUnknownException.class,
           NoSuchTableException.class);
@@ -42,10 +55,15 @@ public final class LakeFailures {
     if (failure instanceof TableProblem problem) {
       return problem.text();
     }
-    if (failure instanceof LakehopException known) {
-      throw known;
+    Optional<LakehopException> known = LakehopException.within(failure);
+    if (known.isPresent()) {
+      throw known.get();
     }
-    if (!isAny(failure, OF_ONE_TABLE) && isAny(failure, PASSING)) {
+    boolean denied =
+        Causes.find(failure, S3Exception.class)
+            .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
+            .isPresent();
+    if (!denied && !isAny(failure, OF_ONE_TABLE) && isAny(failure, PASSING)) {
       throw LakehopException.outage(
           "Can't write the lake table of %s (%s). Check the catalog and the storage."
               .formatted(table, Causes.summary(failure)),

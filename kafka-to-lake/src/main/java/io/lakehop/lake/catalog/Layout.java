@@ -18,12 +18,14 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** The Iceberg schema and partitioning that a table should have. */
-public record Layout(Schema schema, PartitionSpec spec) {
+public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
 
   /**
    * Lays a table out.
@@ -33,11 +35,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
   public static Layout of(Destination destination) {
     TableSchema table = destination.schema();
     TableOptions options = destination.options();
-    if (!destination.place().isHive()
-        && !options.icebergProperties().getOrDefault("format-version", "2").equals("2")) {
-      throw new TableProblem(
-          "Lakehop writes Iceberg format 2. Remove format-version from its iceberg.properties.");
-    }
+
     List<Types.NestedField> fields = new ArrayList<>();
     for (Column column : table.columns()) {
       String name = nameOf(table, column.name());
@@ -55,7 +53,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
     Schema schema = new Schema(fields, identifiable ? key : Set.of());
     return destination.place().isHive()
         ? ofLedger(schema, options.hive())
-        : new Layout(schema, spec(schema, table, options));
+        : new Layout(schema, spec(schema, table, options), SortOrder.unsorted());
   }
 
   private static Layout ofLedger(Schema rows, HiveOptions options) {
@@ -72,7 +70,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
     Schema schema = new Schema(fields);
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
     levels.forEach(spec::identity);
-    return new Layout(schema, spec.build());
+    return new Layout(schema, spec.build(), SortOrder.unsorted());
   }
 
   private static PartitionSpec spec(Schema schema, TableSchema table, TableOptions options) {
@@ -103,7 +101,8 @@ public record Layout(Schema schema, PartitionSpec spec) {
     for (Column column : columns) {
       Types.NestedField field =
           actual.asStruct().caseInsensitiveField(nameOf(source, column.name()));
-      if (field == null || !field.type().equals(typeOf(column.type()))) {
+      if (field == null
+          || !holds(field.type(), typeOf(column.type()), source.key().contains(column.name()))) {
         throw new TableProblem(
             "Its lake table has no column %s of type %s. To rebuild it, run %s."
                 .formatted(column.name(), column.type(), source.table().resyncCommand()));
@@ -111,6 +110,26 @@ public record Layout(Schema schema, PartitionSpec spec) {
       fields.add(field);
     }
     return fields;
+  }
+
+  /**
+   * Whether a column of one type holds every value of another. A float's key would not be its
+   * double's.
+   */
+  static boolean holds(Type column, Type values, boolean isKey) {
+    return column.isPrimitiveType()
+        && TypeUtil.isPromotionAllowed(values, column.asPrimitiveType())
+        && !(isKey && values.typeId() == Type.TypeID.FLOAT && !column.equals(values));
+  }
+
+  /** Where those columns stand that are longs or doubles in the lake, for ints or floats. */
+  public static int[] widenedPositions(Schema actual, TableSchema source) {
+    List<Types.NestedField> fields = fieldsOf(actual, source, source.columns());
+    return IntStream.range(0, fields.size())
+        .filter(
+            i -> fields.get(i).type().typeId() != typeOf(source.columns().get(i).type()).typeId())
+        .map(i -> actual.columns().indexOf(fields.get(i)))
+        .toArray();
   }
 
   /** Where some of a table's columns stand in a row. */
@@ -137,7 +156,7 @@ public record Layout(Schema schema, PartitionSpec spec) {
       Types.NestedField found = actual.asStruct().caseInsensitiveField(field.name());
       if (found == null) {
         missing.add(field);
-      } else if (!found.type().equals(field.type())) {
+      } else if (!holds(found.type(), field.type(), false)) {
         throw new TableProblem(
             "Column %s of lake table %s has type %s, and its rows are never rewritten as %s. Put the type back, or give the column or the table another name in the config, and restart."
                 .formatted(found.name(), wanted.place(), found.type(), field.type()));

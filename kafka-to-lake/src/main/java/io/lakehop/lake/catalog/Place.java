@@ -4,15 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.Store;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A lake table's name in its store.
  *
  * @param folder where a Hive table's files are; null in Iceberg, whose catalog knows
+ * @param givenKeys the partition columns of a Hive table that users made
  */
-public record Place(Store store, String database, String name, @Nullable String folder)
+public record Place(
+    Store store, String database, String name, @Nullable String folder, List<String> givenKeys)
     implements Serializable {
+  /** For an Iceberg table. */
+  Place(Store store, String database, String name) {
+    this(store, database, name, null, List.of());
+  }
 
   public boolean isHive() {
     return store == Store.HIVE;

@@ -1,8 +1,10 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,87 +13,139 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.Tasks;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes an Iceberg table or a ledger ready to take its feed. It never touches one that is not ours,
- * and empties only a mirror, whose topic holds all of it.
+ * Makes an Iceberg table or a ledger ready to take its feed. It touches only one that is ours, is
+ * empty or is adopted, and empties only a mirror, whose topic holds all of it.
  */
 public final class Provisioner {
-  /** The property, in either store, that names who may write to a table. */
-  public static final String OWNER = "lakehop.owner";
-
   /** Changes whenever the table starts empty. */
   public static final String BUILD = "lakehop.build";
 
+  /** How many rows an append-only table had when it was adopted. They come from no record. */
+  public static final String ADOPTED_ROWS = "lakehop.adopted-rows";
+
   private static final int MOST_RETRIES = 5;
+  private static final int OLDEST_FORMAT = 2;
+  private static final int NEWEST_FORMAT = 3;
   private static final String MODE = "lakehop.mode";
   private static final String PARTITION_BY = "lakehop.partition-by";
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "format-version", "2",
-          "write.metadata.delete-after-commit.enabled", "true",
-          "write.metadata.previous-versions-max", "20");
+          "write.metadata.delete-after-commit.enabled",
+          "true",
+          "write.metadata.previous-versions-max",
+          "20");
 
   private final Lake lake;
+
+  /**
+   * What stands where a table goes.
+   *
+   * @param own the table or ledger, if Lakehop has written it
+   * @param givenPartitioning that of an Iceberg table which users made and which is yet to be
+   *     claimed
+   * @param notes what the next start will do to it that users may not expect
+   */
+  public record Survey(
+      @Nullable Table own, @Nullable List<PartitionField> givenPartitioning, List<String> notes) {}
 
   public Provisioner(Lake lake) {
     this.lake = lake;
   }
 
   /**
-   * Finds the table, if there is one.
+   * Finds the table, if Lakehop has written one.
    *
-   * @throws TableProblem if we may not write to it
+   * @throws TableProblem if we may not write there
    */
   public Optional<Table> findOwn(Destination wanted) {
-    Place place = wanted.place();
-    if (place.isHive()) {
-      lake.metastore()
-          .table(place.database(), place.name())
-          .ifPresent(table -> checkOwner(wanted, table.getParameters()));
+    return Optional.ofNullable(survey(wanted).own());
+  }
+
+  /** Changes nothing, and throws a {@link TableProblem} if we may not write there. */
+  public Survey survey(Destination wanted) {
+    List<String> notes = new ArrayList<>();
+    if (wanted.place().isHive()) {
+      HiveClaim.check(lake, wanted)
+          .filter(found -> !Ownership.isOurs(wanted, found.getParameters()))
+          .ifPresent(
+              found -> notes.add("It will take over the Hive table " + wanted.place() + "."));
     }
-    Optional<Table> found = lake.find(place);
-    if (found.isPresent()) {
-      checkOwner(wanted, found.get().properties());
-      if (TableUtil.formatVersion(found.get()) != 2) {
-        throw new TableProblem(
-            "Lake table %s is no longer in Iceberg format 2, which Lakehop writes. Drop it and restart, and it is rebuilt from Kafka."
-                .formatted(place));
+    Table table = findWritable(wanted);
+    if (table == null || wanted.place().isHive()) {
+      return new Survey(table, null, notes);
+    }
+    if (!Ownership.isOurs(wanted, table.properties())) {
+      notes.add(
+          "It will take over the Iceberg table %s%s."
+              .formatted(
+                  wanted.place(),
+                  table.currentSnapshot() == null || wanted.isAppendOnly()
+                      ? ""
+                      : ", tag its snapshot and replace its rows"));
+    }
+    if (format(wanted, table) > TableUtil.formatVersion(table)) {
+      notes.add(
+          "It will upgrade %s from Iceberg format %d to %d."
+              .formatted(wanted.place(), TableUtil.formatVersion(table), format(wanted, table)));
+    }
+    return Ownership.isUnclaimed(table.properties())
+        ? new Survey(null, new GivenTable(table, wanted).partitionBy(), notes)
+        : new Survey(table, null, notes);
+  }
+
+  private @Nullable Table findWritable(Destination wanted) {
+    Place place = wanted.place();
+    Table table = lake.find(place).orElse(null);
+    if (table != null) {
+      Ownership.checkNotAnothers(wanted, table.properties());
+      format(wanted, table);
+      if (Ownership.isUnclaimed(table.properties())) {
+        new GivenTable(table, wanted).checkClaim();
       }
     } else if (place.isHive() && lake.folder(place).holdsData()) {
       throw new TableProblem(
           "Folder %s holds files that Lakehop has no record of. Move them away, or give the table another `name`, and restart."
               .formatted(place.folder()));
     }
-    return found;
+    return table;
   }
 
-  public static void checkOwner(Destination wanted, Map<String, String> properties) {
-    String owner = properties.get(OWNER);
-    if (!wanted.owner().equals(owner)) {
-      throw new TableProblem(
-          "Lake table %s %s. Give this table another `name` or `database` in the config, or else %s, and restart."
-              .formatted(
-                  wanted.place(),
-                  owner == null ? "was not created by Lakehop" : "belongs to " + owner,
-                  wanted.place().howToDrop()));
+  /** The format that a table should have. Iceberg can upgrade one, and never the reverse. */
+  private static int format(Destination wanted, @Nullable Table table) {
+    int actual = table == null ? OLDEST_FORMAT : TableUtil.formatVersion(table);
+    String asked =
+        wanted.place().isHive()
+            ? null
+            : wanted.options().icebergProperties().get(TableProperties.FORMAT_VERSION);
+    if (actual > NEWEST_FORMAT) {
+      throw Ownership.refusal(
+          wanted,
+          "is in Iceberg format %d, and Lakehop writes up to %d".formatted(actual, NEWEST_FORMAT),
+          "");
     }
+    if (asked != null && Integer.parseInt(asked) < actual) {
+      throw Ownership.refusal(
+          wanted,
+          "is in Iceberg format %d, which can't go back to %s".formatted(actual, asked),
+          "remove its format-version, or ");
+    }
+    return asked == null ? Math.max(OLDEST_FORMAT, actual) : Integer.parseInt(asked);
   }
 
   /**
@@ -126,51 +180,117 @@ public final class Provisioner {
   }
 
   /**
-   * Creates the table, or empties one whose rows are not of this feed, or brings it up to the
-   * config.
+   * Creates the table, or takes it over, or empties one whose rows are not of this feed, or brings
+   * it up to the config.
    */
   public Table prepare(Destination wanted, Feed feed) {
+    Place place = wanted.place();
     Layout layout = Layout.of(wanted);
-    Map<String, String> properties =
-        new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
-    properties.put(OWNER, wanted.owner());
-    properties.put(MODE, wanted.mode().key());
-    properties.put(PARTITION_BY, wanted.partitioning());
-    Table table = findOwn(wanted).orElse(null);
-    if (table != null && continues(table, wanted, feed)) {
-      addColumns(table, wanted);
-      properties.remove("format-version");
-      reconfigure(table, layout, properties);
+    lake.willWrite(place);
+    var inMetastore = place.isHive() ? HiveClaim.check(lake, wanted).orElse(null) : null;
+    Table table = findWritable(wanted);
+    boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
+    boolean continues = table != null && !unclaimed && continues(table, wanted, feed);
+    if (inMetastore != null) {
+      HiveClaim.make(lake, wanted, inMetastore);
+    }
+    Map<String, String> properties = properties(wanted, table);
+    if (table != null && continues) {
+      Transaction transaction = table.newTransaction();
+      fitColumns(transaction, wanted, List.of());
+      reconfigure(transaction, layout, properties);
+      transaction.commitTransaction();
       return table;
     }
     properties.putAll(StoredOffsets.startOf(feed));
     properties.put(BUILD, UUID.randomUUID().toString());
-    Catalog catalog = lake.catalog(wanted.place());
-    TableIdentifier identifier = Lake.identifier(wanted.place());
-    Catalog.TableBuilder builder =
-        catalog.buildTable(identifier, layout.schema()).withPartitionSpec(layout.spec());
     if (table == null) {
-      if (catalog instanceof SupportsNamespaces databases
-          && !databases.namespaceExists(identifier.namespace())) {
-        databases.createNamespace(identifier.namespace());
-      }
-      DEFAULTS.forEach(properties::putIfAbsent);
-      builder.withProperties(properties).create();
-      return lake.load(wanted.place());
-    }
-    if (wanted.place().isHive()) {
+      lake.build(place, layout.schema())
+          .withPartitionSpec(layout.spec())
+          .withProperties(properties)
+          .create();
+    } else if (place.isHive()) {
       emptyLedger(table, layout, properties);
-      return lake.load(wanted.place());
+    } else if (unclaimed && wanted.isAppendOnly() && new GivenTable(table, wanted).rows() > 0) {
+      appendTo(new GivenTable(table, wanted), feed, properties);
+    } else {
+      empty(table, wanted, properties);
     }
+    return lake.load(place);
+  }
+
+  /** The properties to set. The format is among them only if it is not the table's. */
+  private static Map<String, String> properties(Destination wanted, @Nullable Table table) {
+    Map<String, String> properties =
+        new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
+    properties.put(Ownership.OWNER, wanted.owner());
+    properties.put(MODE, wanted.mode().key());
+    properties.put(PARTITION_BY, wanted.partitioning());
+    int format = format(wanted, table);
+    properties.compute(
+        TableProperties.FORMAT_VERSION,
+        (key, asked) ->
+            table != null && TableUtil.formatVersion(table) == format
+                ? null
+                : Integer.toString(format));
+    if (table == null || Ownership.isUnclaimed(table.properties())) {
+      DEFAULTS.forEach(
+          (key, value) ->
+              properties.putIfAbsent(
+                  key, table == null ? value : table.properties().getOrDefault(key, value)));
+    }
+    if (table != null && Ownership.isUnclaimed(table.properties())) {
+      properties.put(Ownership.GIVEN, "true");
+    }
+    return properties;
+  }
+
+  /** Our offsets begin with a commit of no rows, on top of the users' own. */
+  private static void appendTo(GivenTable given, Feed feed, Map<String, String> properties) {
+    Table table = given.table();
+    String format = properties.remove(TableProperties.FORMAT_VERSION);
+    if (format != null) {
+      table.updateProperties().set(TableProperties.FORMAT_VERSION, format).commit();
+    }
+    properties.put(ADOPTED_ROWS, Long.toString(given.rows()));
+    Transaction transaction = table.newTransaction();
+    fitColumns(transaction, given.wanted(), given.columnsToRelax());
+    StoredOffsets.commit(
+        transaction,
+        transaction.newAppend(),
+        feed,
+        feed.firstOffsets(),
+        feed.firstOffsets(),
+        properties);
+  }
+
+  private void empty(Table table, Destination wanted, Map<String, String> properties) {
+    Map<String, String> before = table.properties();
+    boolean unclaimed = Ownership.isUnclaimed(before);
+    Layout layout =
+        unclaimed || before.containsKey(Ownership.GIVEN)
+            ? new GivenTable(table, wanted)
+                .layout(!unclaimed && !wanted.partitioning().equals(before.get(PARTITION_BY)))
+            : Layout.of(wanted);
     Snapshot last = table.currentSnapshot();
     if (last != null) {
-      String tag = "before-rebuild-" + last.sequenceNumber();
+      String tag =
+          Ownership.isOurs(wanted, before)
+              ? "before-rebuild-" + last.sequenceNumber()
+              : "before-adopt-" + last.sequenceNumber();
       if (!table.refs().containsKey(tag)) {
         table.manageSnapshots().createTag(tag, last.snapshotId()).commit();
       }
     }
-    builder.withProperties(properties).replaceTransaction().commitTransaction();
-    return lake.load(wanted.place());
+    if (before.containsKey(ADOPTED_ROWS)) {
+      properties.put(ADOPTED_ROWS, "0");
+    }
+    lake.build(wanted.place(), layout.schema())
+        .withPartitionSpec(layout.spec())
+        .withSortOrder(layout.order())
+        .withProperties(properties)
+        .replaceTransaction()
+        .commitTransaction();
   }
 
   /** A replace transaction would put back the properties that it began with, over a publisher's. */
@@ -185,31 +305,27 @@ public final class Provisioner {
               operations.commit(
                   base,
                   base.buildReplacement(
-                      layout.schema(),
-                      layout.spec(),
-                      SortOrder.unsorted(),
-                      base.location(),
-                      properties));
+                      layout.schema(), layout.spec(), layout.order(), base.location(), properties));
             });
   }
 
-  private static void addColumns(Table table, Destination wanted) {
-    List<Types.NestedField> missing = Layout.missingFields(table.schema(), wanted);
-    if (!missing.isEmpty()) {
-      UpdateSchema update = table.updateSchema();
+  private static void fitColumns(
+      Transaction transaction, Destination wanted, List<String> toRelax) {
+    List<Types.NestedField> missing = Layout.missingFields(transaction.table().schema(), wanted);
+    if (!missing.isEmpty() || !toRelax.isEmpty()) {
+      UpdateSchema update = transaction.updateSchema();
+      toRelax.forEach(update::makeColumnOptional);
       missing.forEach(field -> update.addColumn(null, field.name(), field.type()));
       update.commit();
     }
   }
 
   /** A new partitioning applies to rows written from now on. */
-  private static void reconfigure(Table table, Layout layout, Map<String, String> wanted) {
-    if (table.properties().entrySet().containsAll(wanted.entrySet())) {
-      return;
-    }
-    Transaction transaction = table.newTransaction();
+  private static void reconfigure(
+      Transaction transaction, Layout layout, Map<String, String> wanted) {
+    Table table = transaction.table();
     if (!Objects.equals(wanted.get(PARTITION_BY), table.properties().get(PARTITION_BY))) {
-      UpdatePartitionSpec update = transaction.updateSpec();
+      UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
       table.spec().fields().forEach(field -> update.removeField(field.name()));
       layout
           .spec()
@@ -221,9 +337,10 @@ public final class Provisioner {
                           layout.schema().findColumnName(field.sourceId()), field.transform())));
       update.commit();
     }
-    UpdateProperties update = transaction.updateProperties();
-    wanted.forEach(update::set);
-    update.commit();
-    transaction.commitTransaction();
+    if (!table.properties().entrySet().containsAll(wanted.entrySet())) {
+      UpdateProperties update = transaction.updateProperties();
+      wanted.forEach(update::set);
+      update.commit();
+    }
   }
 }

@@ -9,7 +9,6 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Reporter;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.publish.Policies;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,7 +50,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private transient Lake lake;
   private transient Reporter reporter;
   private transient Sampler sampler;
-  private transient Policies policies;
+
   private transient ExecutorService pool;
   private transient ExecutorService publishers;
   private transient Map<Target.Id, TableOwner> owners;
@@ -72,7 +71,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     publishers = Executors.newFixedThreadPool(PUBLISHERS);
     reporter = new Reporter(new KafkaClients(pipeline));
     sampler = new Sampler(new KafkaClients(pipeline));
-    policies = new Policies(pipeline.requireLake());
+
     lake = new Lake(pipeline);
   }
 
@@ -96,7 +95,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private TableOwner ownerOf(Target target) {
     TableOwner owner = owners.get(target.id());
     if (owner == null) {
-      owner = new TableOwner(lake, target, scratch, policies, pipeline.requireLake().pace());
+      owner = new TableOwner(lake, target, scratch, pipeline.requireLake().pace());
       if (!owner.isOver()) {
         owners.values().stream()
             .filter(other -> other.target().isSameTable(target))
@@ -181,8 +180,6 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     IOUtils.closeAllQuietly(owners.values());
     IOUtils.closeAllQuietly(reporter, sampler, lake);
     // The next job may start in this process at once.
-    if (publishers.awaitTermination(10, TimeUnit.SECONDS)) {
-      IOUtils.closeQuietly(policies);
-    }
+    publishers.awaitTermination(10, TimeUnit.SECONDS);
   }
 }

@@ -2,6 +2,7 @@ package io.lakehop.lake.commit;
 
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.locate.KeyLocator;
 import io.lakehop.lake.write.Written;
@@ -51,6 +52,7 @@ public final class Committer implements Closeable {
   /** Gives the offsets that the table holds now. Empty if its rows are not of our feed. */
   public Optional<List<Long>> begin() throws IOException {
     table.refresh();
+    Ownership.checkStillOurs(destination, table.properties());
     long current = idOf(table.currentSnapshot());
     if (current != base) {
       close();
@@ -100,6 +102,9 @@ public final class Committer implements Closeable {
       update = append;
     } else {
       RowDelta delta = transaction.newRowDelta();
+      if (base != NO_SNAPSHOT) {
+        delta.validateFromSnapshot(base);
+      }
       PositionDeletes.stage(table, delta, added, locator().takeChanged());
       update = delta;
     }

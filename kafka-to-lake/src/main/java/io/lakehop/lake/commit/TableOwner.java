@@ -7,11 +7,11 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.EventTimes;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.publish.Policies;
 import io.lakehop.lake.write.Written;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class TableOwner implements Closeable {
   private long newRecords;
   private boolean over;
 
-  TableOwner(Lake lake, Target target, Path scratch, Policies policies, Duration pace) {
+  TableOwner(Lake lake, Target target, Path scratch, Duration pace) {
     Destination aside = target.deadLetters();
     this.target = target;
     this.rows =
@@ -57,10 +57,12 @@ final class TableOwner implements Closeable {
         aside == null
             ? null
             : new Committer(lake.load(aside.place()), aside, target.feed(), scratch);
-    this.hive = target.store() == Store.HIVE ? new HiveTables(lake, target, policies, pace) : null;
+    this.hive = target.store() == Store.HIVE ? new HiveTables(lake, target, pace) : null;
     this.offsets =
         StoredOffsets.read(rows.table(), target.feed()).orElse(target.feed().firstOffsets());
-    this.over = !StoredOffsets.isOfGeneration(rows.table(), target.feed());
+    this.over =
+        Ownership.isOurs(target.rows(), rows.table().properties())
+            && !StoredOffsets.isOfGeneration(rows.table(), target.feed());
   }
 
   Target target() {

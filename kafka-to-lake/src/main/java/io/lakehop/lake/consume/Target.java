@@ -1,18 +1,24 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.write.DeadLetters;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +36,31 @@ public record Target(
 
   /** The table as the config has it. */
   public static Target of(Config config, Lake lake, Origin origin, Store store, Sample sample) {
+    TableOptions options = origin.options(config);
     return at(
-        config,
-        lake,
-        origin,
-        lake.place(store, origin.table(), origin.options(config).name()),
-        sample);
+        config, lake, origin, lake.place(store, origin.table(), options.name()), options, sample);
   }
 
-  public static Target at(Config config, Lake lake, Origin origin, Place place, Sample sample) {
-    TableOptions options = origin.options(config);
-    if (place.isHive()) {
-      options = options.withHive(lake.hive().defaults().overriddenBy(options.hive()));
-    }
+  /** The same under another name, where it takes over no table that has rows. */
+  public Target copyAt(Config config, Lake lake, Place place) {
+    return at(config, lake, origin, place, origin.options(config).withAdopt(false), sample);
+  }
+
+  private static Target at(
+      Config config,
+      Lake lake,
+      Origin origin,
+      Place place,
+      TableOptions configured,
+      Sample sample) {
+    TableOptions options =
+        place.isHive()
+            ? configured.withHive(
+                lake.hive()
+                    .defaults()
+                    .overriddenBy(givenLevels(place, origin.lakeSchema()))
+                    .overriddenBy(configured.hive()))
+            : configured;
     String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
     Destination rows =
         new Destination(place, owner, origin.feed().mode(), origin.lakeSchema(), options);
@@ -50,6 +68,23 @@ public record Target(
         origin instanceof Origin.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
     return new Target(origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample);
+  }
+
+  /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */
+  private static HiveOptions givenLevels(Place place, TableSchema schema) {
+    Set<String> columns =
+        schema.columns().stream()
+            .map(column -> HiveNames.of(column.name()))
+            .collect(Collectors.toSet());
+    return place.givenKeys().isEmpty() || !columns.containsAll(place.givenKeys())
+        ? HiveOptions.NONE
+        : HiveOptions.partitionedBy(
+            place.givenKeys().stream()
+                .map(
+                    key ->
+                        new HiveOptions.Level(
+                            key, new PartitionField(PartitionField.Transform.IDENTITY, key, 0)))
+                .toList());
   }
 
   public Target withFeed(Feed feed) {

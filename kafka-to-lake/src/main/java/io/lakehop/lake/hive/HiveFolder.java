@@ -1,6 +1,8 @@
 package io.lakehop.lake.hive;
 
-import io.lakehop.lake.catalog.LocalDisk;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.lake.storage.Bucket;
+import io.lakehop.lake.storage.LocalDisk;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -86,6 +88,8 @@ public final class HiveFolder {
       Files.createLink(disk.pathToFile(copy).toPath(), disk.pathToFile(file).toPath());
       // The sweep for orphans goes by age.
       files.setTimes(copy, System.currentTimeMillis(), -1);
+    } else if (files instanceof Bucket bucket) {
+      bucket.copy(file, copy);
     } else {
       FileUtil.copy(files, file, files, copy, false, hadoop);
     }
@@ -95,10 +99,37 @@ public final class HiveFolder {
   /** Moves a staged file into a folder, unless that was done before. */
   public void moveIn(String name, String folder) throws IOException {
     Path target = new Path(resolve(folder), name);
-    if (!files.exists(target) && !files.rename(staged(name), target) && !files.exists(target)) {
+    if (!files.exists(target) && !move(staged(name), target) && !files.exists(target)) {
       throw new FileNotFoundException("can't move " + staged(name) + " to " + target);
     }
     files.delete(staged(name), false);
+  }
+
+  private boolean move(Path from, Path to) throws IOException {
+    if (files instanceof Bucket bucket) {
+      try {
+        bucket.copy(from, to);
+        return true;
+      } catch (FileNotFoundException e) {
+        return false;
+      }
+    }
+    return files.rename(from, to);
+  }
+
+  /**
+   * Throws a {@link TableProblem} if two writers could both commit one version of a ledger here.
+   */
+  public void checkCommitsAreSafe() {
+    try {
+      if (files instanceof Bucket bucket && !bucket.refusesOverwrites(resolve(PRIVATE))) {
+        throw new TableProblem(
+            "The S3 server of %s ignores If-None-Match, so two writers could lose each other's commits. Upgrade it to a release with conditional writes, or use an Iceberg target."
+                .formatted(root));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The files in a folder that an engine would read. */

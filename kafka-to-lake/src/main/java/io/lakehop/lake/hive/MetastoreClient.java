@@ -1,16 +1,16 @@
 package io.lakehop.lake.hive;
 
-import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -19,6 +19,7 @@ import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
@@ -42,10 +43,12 @@ public final class MetastoreClient implements AutoCloseable {
   /** The table parameter that names the folder of a table of ours, wherever its location points. */
   public static final String FOLDER = "lakehop.folder";
 
-  private static final int LONGEST_TEXT = 64 << 20;
-  private static final String WAREHOUSE = "hive.metastore.warehouse.dir";
+  public static final String WAREHOUSE = "hive.metastore.warehouse.dir";
 
-  private final HiveConfig config;
+  private static final int LONGEST_TEXT = 64 << 20;
+  private static final int BATCH = 500;
+
+  private final String setting;
   private final Configuration settings;
   private final boolean namesUser;
   private volatile @Nullable HiveMetaStoreClient connection;
@@ -62,20 +65,22 @@ public final class MetastoreClient implements AutoCloseable {
     void on(ThriftHiveMetastore.Client client) throws TException;
   }
 
-  /** Adds the files of {@code conf-dir} to Hadoop's settings. */
-  public MetastoreClient(HiveConfig config, Configuration hadoop) {
-    this.config = config;
-    if (config.confDir() != null) {
-      addSiteFiles(java.nio.file.Path.of(config.confDir()), hadoop);
-    }
+  /**
+   * It does not connect yet.
+   *
+   * @param uris null for those of hive-site.xml
+   * @param setting where the config names them
+   */
+  public MetastoreClient(@Nullable String uris, Configuration hadoop, String setting) {
+    this.setting = setting;
     this.settings = new Configuration(hadoop);
-    if (config.metastore() != null) {
-      MetastoreConf.setVar(settings, ConfVars.THRIFT_URIS, config.metastore());
+    if (uris != null) {
+      MetastoreConf.setVar(settings, ConfVars.THRIFT_URIS, uris);
     }
     if (address().isBlank()) {
       throw LakehopException.usage(
-          "lake.hive.conf-dir: %s has no hive-site.xml that sets hive.metastore.uris. Name the right folder, or set lake.hive.metastore."
-              .formatted(config.confDir()));
+          "No hive-site.xml in the config's folders sets hive.metastore.uris. Name the right folder, or set %s, as thrift://host:9083."
+              .formatted(setting));
     }
     // Hive's client would take any server's greeting for the size of an answer, and run out of
     // memory.
@@ -86,23 +91,6 @@ public final class MetastoreClient implements AutoCloseable {
     // The job tries again, with pauses of its own.
     MetastoreConf.setLongVar(settings, ConfVars.THRIFT_CONNECTION_RETRIES, 1);
     MetastoreConf.setTimeVar(settings, ConfVars.CLIENT_CONNECT_RETRY_DELAY, 0, TimeUnit.SECONDS);
-  }
-
-  private static void addSiteFiles(java.nio.file.Path folder, Configuration hadoop) {
-    for (String name :
-        List.of("core-site.xml", "hdfs-site.xml", "hive-site.xml", "metastore-site.xml")) {
-      java.nio.file.Path file = folder.resolve(name);
-      try {
-        if (Files.exists(file)) {
-          hadoop.addResource(new Path(file.toUri()));
-          hadoop.size();
-        }
-      } catch (RuntimeException e) {
-        throw LakehopException.usage(
-            "lake.hive.conf-dir: can't read %s as XML (%s). Mend the file."
-                .formatted(file, Causes.summary(e)));
-      }
-    }
   }
 
   public String address() {
@@ -176,8 +164,8 @@ public final class MetastoreClient implements AutoCloseable {
 
   private LakehopException unreachable(TException cause) {
     return LakehopException.outage(
-        "Can't reach a Hive metastore at %s (%s). Check lake.hive, and that the metastore is running."
-            .formatted(address(), Causes.summary(cause).replaceFirst(".*Exception: ", "")),
+        "Can't reach a Hive metastore at %s (%s). Check %s, and that the metastore is running."
+            .formatted(address(), Causes.summary(cause).replaceFirst(".*Exception: ", ""), setting),
         cause);
   }
 
@@ -194,7 +182,7 @@ public final class MetastoreClient implements AutoCloseable {
     return find(thrift -> thrift.get_table_req(new GetTableRequest(database, name)).getTable());
   }
 
-  private Optional<Database> database(String name) {
+  public Optional<Database> database(String name) {
     return find(thrift -> thrift.get_database(name));
   }
 
@@ -223,30 +211,39 @@ public final class MetastoreClient implements AutoCloseable {
     }
   }
 
-  /** Where a table's files are, or will be. */
-  public String folderFor(String database, String name) {
-    return table(database, name)
-        .map(table -> table.getParameters().get(FOLDER))
-        // Engines skip a folder whose name starts with an underscore.
-        .orElseGet(
-            () ->
-                new Path(databaseFolder(database), name.startsWith("_") ? "t-" + name : name)
-                    .toString());
+  /** The folder for new databases. */
+  public String warehouse() {
+    return Optional.ofNullable(settings.getTrimmed(WAREHOUSE))
+        .orElseGet(() -> database("default").orElseThrow().getLocationUri());
   }
 
-  private Path databaseFolder(String database) {
-    String warehouse = config.warehouse();
-    if (warehouse == null) {
-      Optional<Database> existing = database(database);
-      if (existing.isPresent()) {
-        return new Path(existing.get().getLocationUri());
-      }
-      warehouse = settings.getTrimmed(WAREHOUSE);
+  public List<Partition> partitions(Table table) {
+    return partitions(
+        table,
+        call(
+            thrift ->
+                thrift.get_partition_names(table.getDbName(), table.getTableName(), (short) -1)));
+  }
+
+  /** Those of the named partitions that exist. */
+  public List<Partition> partitions(Table table, List<String> names) {
+    List<Partition> partitions = new ArrayList<>();
+    inBatches(
+        names,
+        batch ->
+            partitions.addAll(
+                call(
+                    thrift ->
+                        thrift.get_partitions_by_names(
+                            table.getDbName(), table.getTableName(), batch))));
+    return partitions;
+  }
+
+  /** Cuts a list into pieces that one call can take. */
+  public static <T> void inBatches(List<T> items, Consumer<List<T>> action) {
+    for (int from = 0; from < items.size(); from += BATCH) {
+      action.accept(items.subList(from, Math.min(items.size(), from + BATCH)));
     }
-    if (warehouse == null) {
-      warehouse = database("default").orElseThrow().getLocationUri();
-    }
-    return new Path(warehouse, database + ".db");
   }
 
   /** It may be called while a call is waiting, which then fails. */

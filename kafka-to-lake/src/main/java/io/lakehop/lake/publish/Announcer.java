@@ -23,7 +23,6 @@ final class Announcer {
 
   private final Place place;
   private final HiveFolder folder;
-  private final Policies policies;
   private final Map<String, PartitionCommitPolicy> instances = new HashMap<>();
 
   private record Committed(
@@ -35,10 +34,9 @@ final class Announcer {
       org.apache.flink.core.fs.Path partitionPath)
       implements PartitionCommitPolicy.Context {}
 
-  Announcer(Place place, HiveFolder folder, Policies policies) {
+  Announcer(Place place, HiveFolder folder) {
     this.place = place;
     this.folder = folder;
-    this.policies = policies;
   }
 
   /** Stops at the first policy that fails, and says why. */
@@ -50,7 +48,7 @@ final class Announcer {
       } else if (Policies.isClass(policy)) {
         try {
           if (!instances.containsKey(policy)) {
-            instances.put(policy, policies.create(policy));
+            instances.put(policy, Policies.create(policy));
           }
           org.apache.flink.core.fs.Path path =
               new org.apache.flink.core.fs.Path(folder.resolve(partition.folder()).toUri());

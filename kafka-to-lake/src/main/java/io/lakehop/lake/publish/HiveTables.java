@@ -31,12 +31,12 @@ public final class HiveTables {
   public record Shown(List<Long> offsets, long rows, @Nullable String problem) {}
 
   /** {@code pace} is the time between samples. */
-  public HiveTables(Lake lake, Target target, Policies policies, Duration pace) {
+  public HiveTables(Lake lake, Target target, Duration pace) {
     Destination aside = target.deadLetters();
     this.target = target;
     this.clock = new SourceClock(target, pace);
-    this.rows = new Publisher(lake, target.rows(), target.feed(), policies);
-    this.deadLetters = aside == null ? null : new Publisher(lake, aside, target.feed(), policies);
+    this.rows = new Publisher(lake, target.rows(), target.feed());
+    this.deadLetters = aside == null ? null : new Publisher(lake, aside, target.feed());
   }
 
   /** Throws a {@link TableProblem} for a mirror that has too many rows to do without partitions. */

@@ -7,6 +7,7 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.hive.HiveColumn;
+import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveFileReader;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
@@ -106,7 +107,7 @@ public final class HiveView {
     var table =
         metastore
             .table(place.database(), place.name())
-            .filter(found -> state.isOf(ledger) && wanted.equals(HiveDefinition.of(found)))
+            .filter(found -> state.isOf(ledger) && wanted.within(found).describes(found))
             .orElseThrow(
                 () ->
                     new TableProblem(
@@ -122,7 +123,8 @@ public final class HiveView {
     if (partitionKeys.isEmpty()) {
       locations.put(List.of(), new Path(table.getSd().getLocation()));
     } else {
-      Registrar.allPartitions(metastore, table)
+      metastore
+          .partitions(table)
           .forEach(
               partition ->
                   locations.put(partition.getValues(), new Path(partition.getSd().getLocation())));

@@ -9,6 +9,7 @@ import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.hive.HiveFolder;
@@ -69,14 +70,14 @@ final class Publisher {
       BiFunction<Table, List<Long>, SourceClock.Reading> clock,
       Runnable beforePublishing) {}
 
-  Publisher(Lake lake, Destination destination, Feed feed, Policies policies) {
+  Publisher(Lake lake, Destination destination, Feed feed) {
     this.lake = lake;
     this.destination = destination;
     this.feed = feed;
     this.ledger = lake.load(destination.place());
     this.folder = lake.folder(destination.place());
     this.file = new PublishedFile(ledger, folder);
-    this.steps = new RollForward(lake, destination, policies);
+    this.steps = new RollForward(lake, destination);
     this.upkeep = new Upkeep(ledger, folder, lake.hive().keepReplaced());
     this.firstScope = destination.isAppendOnly() ? Registrar.Scope.REGISTERED : Registrar.Scope.ALL;
     this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, null);
@@ -128,6 +129,7 @@ final class Publisher {
   private boolean tryPass(Occasion occasion) throws IOException {
     try {
       checked &= !file.refresh();
+      Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, feed);
       if (offsets.isPresent()) {
         pass(occasion, offsets.get());

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.hive.MetastoreClient;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
@@ -32,7 +32,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
  */
 final class Registrar {
   private static final String REGISTERED = "lakehop.registered";
-  private static final int BATCH = 500;
+
   private static final List<String> STATISTICS =
       List.of(
           "COLUMN_STATS_ACCURATE",
@@ -48,8 +48,8 @@ final class Registrar {
   private final HiveFolder folder;
   private final PartitionCommit commit;
   private final Published state;
-  private final HiveDefinition definition;
   private final String database;
+  private HiveDefinition definition;
 
   Registrar(Lake lake, Destination destination, PartitionCommit commit, Published state) {
     this.metastore = lake.metastore();
@@ -76,16 +76,19 @@ final class Registrar {
    */
   void register(Scope scope) {
     String name = destination.place().name();
-    Table table = ownTable(name).orElseGet(() -> create(name));
+    Table table = ownTable(name).orElseGet(() -> create(name, Map.of()));
+    definition = definition.within(table);
     HiveDefinition found = HiveDefinition.of(table);
-    boolean grows = !definition.equals(found);
-    if (grows && !(destination.isAppendOnly() && definition.continues(found))) {
-      swap(name);
+    boolean grows = !definition.describes(table);
+    if (!HiveDefinition.isParquet(table)
+        || (grows && !(destination.isAppendOnly() && definition.continues(found)))) {
+      swap(table);
       return;
     }
     if (grows) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
+      forgetSparksView(table);
       alter(name, table, Map.of("CASCADE", "true"));
     }
     register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
@@ -97,11 +100,11 @@ final class Registrar {
 
   private Optional<Table> ownTable(String name) {
     Optional<Table> table = metastore.table(database, name);
-    table.ifPresent(found -> Provisioner.checkOwner(destination, found.getParameters()));
+    table.ifPresent(found -> Ownership.checkStillOurs(destination, found.getParameters()));
     return table;
   }
 
-  private Table create(String name) {
+  private Table create(String name, Map<String, String> inherited) {
     metastore.ensureDatabase(database, folder.resolve("").getParent());
     Table table = new Table();
     table.setDbName(database);
@@ -110,15 +113,10 @@ final class Registrar {
     table.setTableType("EXTERNAL_TABLE");
     table.setSd(definition.storage(tableLocation()));
     table.setPartitionKeys(definition.partitionKeys());
-    table.setParameters(
-        new HashMap<>(
-            Map.of(
-                "EXTERNAL",
-                "TRUE",
-                Provisioner.OWNER,
-                destination.owner(),
-                MetastoreClient.FOLDER,
-                destination.place().requireFolder())));
+    table.setParameters(new HashMap<>(inherited));
+    table.putToParameters("EXTERNAL", "TRUE");
+    table.putToParameters(Ownership.OWNER, destination.owner());
+    table.putToParameters(MetastoreClient.FOLDER, destination.place().requireFolder());
     metastore.run(
         thrift -> {
           try {
@@ -148,11 +146,15 @@ final class Registrar {
    * A metastore changes neither partition columns nor most types, so a whole new table takes the
    * name.
    */
-  private void swap(String name) {
+  private void swap(Table old) {
+    String name = old.getTableName();
+    forgetSparksView(old);
+    forgetStatistics(old.getParameters());
+    old.getParameters().remove(REGISTERED);
     String interim =
         "lakehop_next_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().replace("-", "");
     ownTable(interim).ifPresent(leftOver -> drop(interim));
-    register(create(interim), Scope.ALL);
+    register(create(interim, old.getParameters()), Scope.ALL);
     Table next = ownTable(interim).orElseThrow();
     next.setTableName(name);
     drop(name);
@@ -179,10 +181,17 @@ final class Registrar {
             && (!state.isShown() || !table.getSd().getLocation().equals(tableLocation()));
     if (moved || !stamp().equals(table.getParameters().get(REGISTERED))) {
       table.getSd().setLocation(tableLocation());
+      forgetSparksView(table);
       table.getParameters().put(REGISTERED, stamp());
       forgetStatistics(table.getParameters());
       alter(table.getTableName(), table, Map.of());
     }
+  }
+
+  /** In a table that Spark made, it would go by its own copy of the columns and of the location. */
+  private static void forgetSparksView(Table table) {
+    table.getParameters().keySet().removeIf(key -> key.startsWith("spark.sql."));
+    table.getSd().getSerdeInfo().getParameters().remove("path");
   }
 
   /** Hive answers {@code COUNT(*)} from statistics that claim to be accurate. */
@@ -196,7 +205,7 @@ final class Registrar {
     state.partitions().forEach(partition -> unregistered.put(partition.values(), partition));
     List<Partition> switched = new ArrayList<>();
     for (Partition found :
-        scope == Scope.CHANGED ? touchedPartitions(table) : allPartitions(metastore, table)) {
+        scope == Scope.CHANGED ? touchedPartitions(table) : metastore.partitions(table)) {
       Published.Partition partition = unregistered.remove(found.getValues());
       if (partition == null) {
         dropPartition(name, found.getValues());
@@ -207,7 +216,7 @@ final class Registrar {
         switched.add(found);
       }
     }
-    inBatches(
+    MetastoreClient.inBatches(
         switched,
         batch ->
             metastore.run(
@@ -231,7 +240,8 @@ final class Registrar {
                         definition.storage(location(partition)),
                         new HashMap<>()))
             .toList();
-    inBatches(added, batch -> metastore.run(thrift -> thrift.add_partitions(batch)));
+    MetastoreClient.inBatches(
+        added, batch -> metastore.run(thrift -> thrift.add_partitions(batch)));
   }
 
   private String location(Published.Partition partition) {
@@ -251,8 +261,7 @@ final class Registrar {
 
   private List<Partition> touchedPartitions(Table table) {
     List<String> keys = definition.partitionNames();
-    return byNames(
-        metastore,
+    return metastore.partitions(
         table,
         Stream.concat(
                 state.partitions().stream()
@@ -262,34 +271,5 @@ final class Registrar {
             .map(values -> HiveNames.partitionName(keys, values))
             .distinct()
             .toList());
-  }
-
-  static List<Partition> allPartitions(MetastoreClient metastore, Table table) {
-    return byNames(
-        metastore,
-        table,
-        metastore.call(
-            thrift ->
-                thrift.get_partition_names(table.getDbName(), table.getTableName(), (short) -1)));
-  }
-
-  private static List<Partition> byNames(
-      MetastoreClient metastore, Table table, List<String> names) {
-    List<Partition> partitions = new ArrayList<>();
-    inBatches(
-        names,
-        batch ->
-            partitions.addAll(
-                metastore.call(
-                    thrift ->
-                        thrift.get_partitions_by_names(
-                            table.getDbName(), table.getTableName(), batch))));
-    return partitions;
-  }
-
-  private static <T> void inBatches(List<T> items, Consumer<List<T>> action) {
-    for (int from = 0; from < items.size(); from += BATCH) {
-      action.accept(items.subList(from, Math.min(items.size(), from + BATCH)));
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.lakehop.lake.publish;
 
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.publish.Published.Partition;
 import io.lakehop.lake.publish.Published.Replaced;
@@ -24,11 +25,11 @@ final class RollForward {
   /** The state after it, and the problem of a policy that failed. */
   record Result(Published state, @Nullable String problem) {}
 
-  RollForward(Lake lake, Destination destination, Policies policies) {
+  RollForward(Lake lake, Destination destination) {
     this.lake = lake;
     this.destination = destination;
     this.folder = lake.folder(destination.place());
-    this.announcer = new Announcer(destination.place(), folder, policies);
+    this.announcer = new Announcer(destination.place(), folder);
   }
 
   /**

@@ -18,7 +18,6 @@ import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.locate.KeyList;
 import io.lakehop.lake.publish.EventTimes;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.publish.Policies;
 import io.lakehop.lake.write.OffsetSet;
 import io.lakehop.lake.write.TableWriter;
 import io.lakehop.lake.write.WriteOperator;
@@ -75,8 +74,7 @@ public final class Replay {
   public Result run(Config config, Path scratch, LongConsumer progress) throws IOException {
     Destination aside = target.deadLetters();
     Provisioner provisioner = new Provisioner(lake);
-    try (Policies policies = new Policies(config.requireLake());
-        Committer rows =
+    try (Committer rows =
             new Committer(
                 provisioner.prepare(target.rows(), target.feed()),
                 target.rows(),
@@ -88,9 +86,7 @@ public final class Replay {
                 : new Committer(
                     provisioner.prepare(aside, target.feed()), aside, target.feed(), scratch)) {
       HiveTables hive =
-          target.store() == Store.HIVE
-              ? new HiveTables(lake, target, policies, Duration.ZERO)
-              : null;
+          target.store() == Store.HIVE ? new HiveTables(lake, target, Duration.ZERO) : null;
       boolean fillsIn =
           target.rows().isAppendOnly() && Offsets.between(plan.from(), plan.held()) > 0;
       if (hive != null && fillsIn) {

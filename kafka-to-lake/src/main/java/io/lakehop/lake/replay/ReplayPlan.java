@@ -63,7 +63,7 @@ public record ReplayPlan(Target target, List<Long> held, List<Long> from, long s
             "--into: %s is the pipeline's own table. Name a new one, or leave --into out."
                 .formatted(place));
       }
-      Target target = Target.at(config, lake, live.origin(), place, live.sample());
+      Target target = live.copyAt(config, lake, place);
       ReplayPlan plan =
           fresh(
               target,

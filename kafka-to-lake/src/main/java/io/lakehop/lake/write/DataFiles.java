@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
@@ -42,6 +43,7 @@ final class DataFiles {
   private final Schema schema;
   private final StructLike row;
   private final PartitionKey partition;
+  private final int[] widened;
   private final @Nullable HiveLayout layout;
   private final @Nullable Partitioner partitioner;
   private final @Nullable HiveFolder hiveFolder;
@@ -62,6 +64,7 @@ final class DataFiles {
     this.schema = table.schema();
     this.row = GenericRecord.create(schema);
     this.partition = new PartitionKey(table.spec(), schema);
+    this.widened = Layout.widenedPositions(schema, destination.schema());
     HiveLayout hive =
         destination.place().isHive() ? HiveLayout.of(schema, destination.options().hive()) : null;
     this.layout = hive;
@@ -88,9 +91,7 @@ final class DataFiles {
    * @param fill fills the row in the same way once more, and keeps so many {@code bytes} alive
    */
   void add(@Nullable Key key, long bytes, Runnable fill) throws IOException {
-    if (partitioner != null) {
-      partitioner.fill(row);
-    }
+    complete();
     if (timeColumn != null
         && row.get(timeColumn.position(), Object.class) instanceof Number time
         && time.longValue() <= horizon) {
@@ -104,6 +105,20 @@ final class DataFiles {
           .computeIfAbsent(partition.copy(), none -> new ArrayList<>())
           .add(new Waiting(key, fill));
       heldBytes += bytes;
+    }
+  }
+
+  private void complete() {
+    for (int position : widened) {
+      Object value = row.get(position, Object.class);
+      if (value instanceof Integer narrow) {
+        row.set(position, narrow.longValue());
+      } else if (value instanceof Float narrow) {
+        row.set(position, narrow.doubleValue());
+      }
+    }
+    if (partitioner != null) {
+      partitioner.fill(row);
     }
   }
 
@@ -167,9 +182,7 @@ final class DataFiles {
     for (var rows : waiting.entrySet()) {
       for (Waiting next : rows.getValue()) {
         next.fill.run();
-        if (partitioner != null) {
-          partitioner.fill(row);
-        }
+        complete();
         write(rows.getKey(), next.key);
       }
       closeOpen();

@@ -79,8 +79,9 @@ public final class DeadLetters {
         "the dead letters of " + rows.owner(),
         Mode.MIRROR,
         AddedColumns.withOrigin(rows.schema().table(), 1, columns, true),
-        TableOptions.DEFAULTS.withHive(
-            new HiveOptions(List.of(day), null, null, null, null, null, null)));
+        TableOptions.DEFAULTS
+            .withAdopt(rows.options().adopt())
+            .withHive(HiveOptions.partitionedBy(List.of(day))));
   }
 
   void add(int partition, Fetched.Change record, String reason) throws IOException {

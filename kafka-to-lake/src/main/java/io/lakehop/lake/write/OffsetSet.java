@@ -4,6 +4,7 @@ import io.lakehop.lake.catalog.AddedColumns;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.publish.HiveView;
 import java.io.IOException;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -23,6 +25,7 @@ public final class OffsetSet {
   private final Map<Integer, Roaring64NavigableMap> again = new TreeMap<>();
   private long rows;
   private long rowsWithNoOrigin;
+  private long adoptedRows;
 
   /** Reads a table's latest snapshot with Iceberg's own reader. */
   public static OffsetSet inIceberg(Table table) throws IOException {
@@ -38,6 +41,7 @@ public final class OffsetSet {
             (Long) record.getField(AddedColumns.OFFSET));
       }
     }
+    set.adoptedRows = PropertyUtil.propertyAsLong(table.properties(), Provisioner.ADOPTED_ROWS, 0);
     return set;
   }
 
@@ -94,7 +98,8 @@ public final class OffsetSet {
     return rows;
   }
 
+  /** Beyond those that the table had when it was adopted. */
   public long rowsWithNoOrigin() {
-    return rowsWithNoOrigin;
+    return Math.max(0, rowsWithNoOrigin - adoptedRows);
   }
 }

@@ -54,7 +54,7 @@ interface RowFile {
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
       // By default parquet looks at a page's size only after 100 rows, however large they are.
       this.writer =
-          Parquet.writeData(DataPaths.next(table, table.spec(), partition, ""))
+          Parquet.writeData(DataPaths.next(table, table.spec(), partition, ".parquet"))
               .forTable(table)
               .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
               .withPartition(partition)

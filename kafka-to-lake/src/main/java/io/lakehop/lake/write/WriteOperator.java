@@ -3,6 +3,7 @@ package io.lakehop.lake.write;
 import io.lakehop.contract.config.Config;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
@@ -94,6 +95,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     try {
       if (writer == null) {
         Table table = lake.load(target.rows().place());
+        Ownership.checkStillOurs(target.rows(), table.properties());
         if (!StoredOffsets.isOfGeneration(table, target.feed())) {
           ended.add(target.id());
           return;

@@ -28,10 +28,7 @@ class LakeTest {
     try (Lake lake = new Lake(ConfigReader.read(file, Part.LAKE))) {
       Place place = lake.place(Store.ICEBERG, "db", "t");
       Table busy =
-          lake.catalog(place)
-              .buildTable(
-                  Lake.identifier(place),
-                  new Schema(Types.NestedField.optional(1, "a", Types.IntegerType.get())))
+          lake.build(place, new Schema(Types.NestedField.optional(1, "a", Types.IntegerType.get())))
               .withProperties(
                   Map.of(
                       TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,

@@ -1,5 +1,7 @@
 package io.lakehop.lake.decode;
 
+
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,7 +38,7 @@ class StreamDecoderTest {
     Schema schema =
         Layout.of(
                 new Destination(
-                    new Place(Store.ICEBERG, "a", "b", null),
+                    new Place(Store.ICEBERG, "a", "b", null, List.of()),
                     "",
                     Mode.STREAM,
                     StreamDecoder.schemaOf(stream),

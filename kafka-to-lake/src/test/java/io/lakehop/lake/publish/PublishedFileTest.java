@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakehop.lake.catalog.LocalDisk;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.publish.Published.Partition;
 import io.lakehop.lake.publish.Published.Replaced;
+import io.lakehop.lake.storage.LocalDisk;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

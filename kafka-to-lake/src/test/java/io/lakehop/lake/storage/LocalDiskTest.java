@@ -1,4 +1,4 @@
-package io.lakehop.lake.catalog;
+package io.lakehop.lake.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

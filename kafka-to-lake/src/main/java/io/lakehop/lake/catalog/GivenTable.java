@@ -1,0 +1,152 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.error.TableProblem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+
+/**
+ * An Iceberg table that users made. Its columns, their order and its partitioning are kept for as
+ * long as they fit.
+ */
+record GivenTable(Table table, Destination wanted) {
+  /** Throws a {@link TableProblem} if it may not become ours. */
+  void checkClaim() {
+    if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+      throw Ownership.refusal(
+          wanted, "uses Iceberg's encryption, which Lakehop does not write", "");
+    }
+    if (rows() > 0) {
+      Ownership.checkAdopted(wanted, "was not created by Lakehop, and has rows");
+    }
+    Optional<String> misfit = misfit().map(text -> "does not fit: " + text);
+    if (misfit.isPresent() && wanted.isAppendOnly() && rows() > 0) {
+      throw Ownership.refusal(wanted, misfit.get(), "alter it, or ");
+    }
+    misfit.ifPresent(text -> Ownership.checkAdopted(wanted, text));
+  }
+
+  /** Counted by reading, where a summary does not settle it. */
+  long rows() {
+    Snapshot current = table.currentSnapshot();
+    Map<String, String> summary =
+        current == null
+            ? Map.of("total-records", "0")
+            : Objects.requireNonNullElse(current.summary(), Map.of());
+    if (summary.containsKey("total-records")
+        && summary.getOrDefault("total-delete-files", "0").equals("0")) {
+      return Long.parseLong(summary.get("total-records"));
+    }
+    try (CloseableIterable<?> rows =
+        IcebergGenerics.read(table)
+            .select(table.schema().columns().get(0).name())
+            .reuseContainers()
+            .build()) {
+      return StreamSupport.stream(rows.spliterator(), false).count();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Why its columns can't take the rows. An append-only table gains those that it lacks. */
+  Optional<String> misfit() {
+    Schema ours = Layout.of(wanted).schema();
+    Schema theirs = table.schema();
+    for (Types.NestedField field : ours.columns()) {
+      Types.NestedField found = theirs.asStruct().caseInsensitiveField(field.name());
+      if (found == null && !wanted.isAppendOnly()) {
+        return Optional.of("it has no column %s, of type %s".formatted(field.name(), field.type()));
+      }
+      if (found != null && !Layout.holds(found.type(), field.type(), field.isRequired())) {
+        return Optional.of(
+            "its column %s has type %s, and needs %s"
+                .formatted(found.name(), found.type(), field.type()));
+      }
+    }
+    return theirs.identifierFieldNames().stream()
+        .filter(name -> !isKey(ours, name))
+        .findFirst()
+        .map(name -> "its identifier field " + name + " is not in the key");
+  }
+
+  private static boolean isKey(Schema ours, String column) {
+    Types.NestedField field = ours.asStruct().caseInsensitiveField(column);
+    return field != null && field.isRequired();
+  }
+
+  /** Any column but the key's may come as NULL, if only for a zero date. */
+  List<String> columnsToRelax() {
+    Schema ours = Layout.of(wanted).schema();
+    return table.schema().columns().stream()
+        .filter(field -> field.isRequired() && !isKey(ours, field.name()))
+        .map(Types.NestedField::name)
+        .toList();
+  }
+
+  /**
+   * How it is laid out when it starts empty. {@code repartition} says that the config's
+   * partitioning wins.
+   */
+  Layout layout(boolean repartition) {
+    if (misfit().isPresent() || repartition) {
+      return Layout.of(
+          repartition
+              ? wanted
+              : wanted.with(
+                  wanted
+                      .options()
+                      .withPartitionBy(
+                          partitionBy().stream().filter(this::stillApplies).toList())));
+    }
+    List<String> relaxed = columnsToRelax();
+    Schema schema =
+        new Schema(
+            table.schema().columns().stream()
+                .map(field -> relaxed.contains(field.name()) ? field.asOptional() : field)
+                .toList(),
+            table.schema().identifierFieldIds());
+    return new Layout(schema, table.spec(), table.sortOrder());
+  }
+
+  private boolean stillApplies(PartitionField field) {
+    try {
+      Layout.of(wanted.with(wanted.options().withPartitionBy(List.of(field))));
+      return true;
+    } catch (TableProblem gone) {
+      return false;
+    }
+  }
+
+  /** Its partitioning, as the config would spell it. */
+  List<PartitionField> partitionBy() {
+    List<PartitionField> fields = new ArrayList<>();
+    for (var field : table.spec().fields()) {
+      // Such as bucket[16].
+      String[] words = field.transform().toString().split("[\\[\\]]", -1);
+      Stream.of(PartitionField.Transform.values())
+          .filter(transform -> transform.name().equalsIgnoreCase(words[0]))
+          .forEach(
+              transform ->
+                  fields.add(
+                      new PartitionField(
+                          transform,
+                          table.schema().findColumnName(field.sourceId()),
+                          words.length > 1 ? Integer.parseInt(words[1]) : 0)));
+    }
+    return fields;
+  }
+}

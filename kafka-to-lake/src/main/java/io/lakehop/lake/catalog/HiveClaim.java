@@ -1,0 +1,106 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.lake.hive.HiveDefinition;
+import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.hive.MetastoreClient;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/**
+ * Decides whether a table in the metastore may become ours, and marks it so. Its data changes only
+ * when it is first published.
+ */
+final class HiveClaim {
+  private HiveClaim() {}
+
+  /** Whether it is files in folders, and no view, transactional table or other format's table. */
+  static boolean isPlain(Table table) {
+    Map<String, String> parameters = table.getParameters();
+    return table.getSd().getLocation() != null
+        && !table.getTableType().endsWith("VIEW")
+        && !Boolean.parseBoolean(parameters.get("transactional"))
+        && !parameters.containsKey("table_type")
+        && !parameters.containsKey("storage_handler")
+        && !parameters.getOrDefault("spark.sql.sources.provider", "").matches("(?i)delta|hudi");
+  }
+
+  /** The partition columns that users gave a table. */
+  static List<String> givenKeys(Table table) {
+    String stored = table.getParameters().get(Ownership.GIVEN);
+    if (stored != null) {
+      return Pattern.compile("[^(,)]+").matcher(stored).results().map(MatchResult::group).toList();
+    }
+    return Ownership.isUnclaimed(table.getParameters())
+        ? table.getPartitionKeys().stream().map(FieldSchema::getName).toList()
+        : List.of();
+  }
+
+  /**
+   * Finds the table, if there is one.
+   *
+   * @throws TableProblem if we may not write to it
+   */
+  static Optional<Table> check(Lake lake, Destination wanted) {
+    Table table =
+        lake.metastore().table(wanted.place().database(), wanted.place().name()).orElse(null);
+    if (table == null) {
+      return Optional.empty();
+    }
+    if (!isPlain(table)) {
+      throw new TableProblem(
+          "The metastore's %s is a view, or a table that is transactional or of another format such as Iceberg. Give this table another `name` or `database` in the config, and restart."
+              .formatted(wanted.place()));
+    }
+    Ownership.checkNotAnothers(wanted, table.getParameters());
+    if (Ownership.isUnclaimed(table.getParameters())) {
+      if (holdsData(lake, table)) {
+        String obstacle = "was not created by Lakehop, and has rows";
+        if (wanted.isAppendOnly()) {
+          throw Ownership.refusal(wanted, obstacle + ", which may be the only copy", "");
+        }
+        Ownership.checkAdopted(wanted, obstacle);
+      }
+      HiveDefinition.of(
+              HiveLayout.of(Layout.of(wanted).schema(), wanted.options().hive()), Set.of())
+          .misfit(table, wanted.isAppendOnly())
+          .ifPresent(misfit -> Ownership.checkAdopted(wanted, "does not fit: " + misfit));
+    }
+    return Optional.of(table);
+  }
+
+  private static boolean holdsData(Lake lake, Table table) {
+    return lake.folder(table.getSd().getLocation()).holdsData()
+        || (!table.getPartitionKeys().isEmpty()
+            && lake.metastore().partitions(table).stream()
+                .anyMatch(partition -> lake.folder(partition.getSd().getLocation()).holdsData()));
+  }
+
+  /** For a table that has passed the {@link #check}. */
+  static void make(Lake lake, Destination wanted, Table table) {
+    Map<String, String> parameters = table.getParameters();
+    if (Ownership.isOurs(wanted, parameters)) {
+      return;
+    }
+    if (Ownership.isUnclaimed(parameters)) {
+      parameters.put(Ownership.GIVEN, "(" + String.join(",", givenKeys(table)) + ")");
+    }
+    parameters.put(Ownership.OWNER, wanted.owner());
+    parameters.put(MetastoreClient.FOLDER, wanted.place().requireFolder());
+    lake.metastore()
+        .run(
+            thrift ->
+                thrift.alter_table_with_environment_context(
+                    table.getDbName(),
+                    table.getTableName(),
+                    table,
+                    new EnvironmentContext(Map.of())));
+  }
+}

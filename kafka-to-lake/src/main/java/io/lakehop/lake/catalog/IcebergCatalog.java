@@ -1,0 +1,232 @@
+package io.lakehop.lake.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.LakeConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.hive.HiveNames;
+import io.lakehop.lake.hive.MetastoreClient;
+import io.lakehop.lake.storage.S3Settings;
+import io.lakehop.lake.storage.Warehouses;
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.flink.util.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.hive.HiveCatalog;
+import org.apache.iceberg.io.ResolvingFileIO;
+import org.jspecify.annotations.Nullable;
+
+/** The configured Iceberg catalog, and what its type needs beyond Iceberg's own client. */
+final class IcebergCatalog implements AutoCloseable {
+  private static final String SETTING = "lake.iceberg.catalog";
+  private static final Pattern UNFIT_FOR_A_FOLDER =
+      Pattern.compile("|\\.\\.?|.*[/\\\\:\\p{Cntrl}].*", Pattern.DOTALL);
+
+  /** Iceberg has clients of its own for these, which a vendor's file system jars do not hold. */
+  private static final Pattern VENDORS = Pattern.compile("(gs|abfss?|wasbs?):.*");
+
+  private static final Set<String> NO_SUCH_SQL_TABLE = Set.of("42S02", "42P01");
+
+  private final String type;
+  private final Map<String, String> properties;
+  private final Configuration hadoop;
+  private final boolean onlyLooks;
+  private final @Nullable MetastoreClient metastore;
+  private final @Nullable AbandonedLocks locks;
+  private final Catalog catalog;
+
+  IcebergCatalog(LakeConfig lake, Configuration hadoop, boolean onlyLooks) {
+    this.type = lake.requireIceberg().type();
+    this.hadoop = hadoop;
+    this.onlyLooks = onlyLooks;
+    this.properties = S3Settings.forIceberg(lake, hadoop);
+    this.metastore =
+        type.equals("hive")
+            ? new MetastoreClient(properties.get(CatalogProperties.URI), hadoop, SETTING + ".uri")
+            : null;
+    this.locks = metastore == null ? null : new AbandonedLocks(metastore, hadoop);
+    if (metastore != null) {
+      properties.put(CatalogProperties.URI, metastore.address());
+    }
+    if (Set.of("hive", "jdbc", "nessie").contains(type)
+        && !VENDORS
+            .matcher(properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, ""))
+            .matches()) {
+      properties.putIfAbsent(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
+    }
+    if (type.equals("jdbc")) {
+      prepareJdbc(properties, onlyLooks);
+    }
+    this.catalog = open(properties, hadoop);
+  }
+
+  private static void prepareJdbc(Map<String, String> properties, boolean onlyLooks) {
+    // A driver in a job's jars registers itself only once it is loaded.
+    ServiceLoader.load(Driver.class, IcebergCatalog.class.getClassLoader()).forEach(driver -> {});
+    String uri = requireNonNull(properties.get(CatalogProperties.URI));
+    try {
+      DriverManager.getDriver(uri);
+    } catch (SQLException e) {
+      throw LakehopException.usage(
+          "No JDBC driver takes %s. Mend %s.uri, or add the driver's jar to lake.jars."
+              .formatted(uri, SETTING));
+    }
+    if (uri.startsWith("jdbc:mysql:")) {
+      // Iceberg would take another database's catalog tables for this one's.
+      properties.putIfAbsent("jdbc.nullDatabaseMeansCurrent", "true");
+    }
+    if (onlyLooks) {
+      properties.put("jdbc.init-catalog-tables", "false");
+      properties.remove("jdbc.schema-version");
+    }
+  }
+
+  private static Catalog open(Map<String, String> properties, Configuration hadoop) {
+    try {
+      return CatalogUtil.buildIcebergCatalog(
+          properties.getOrDefault("name", "lake"), properties, new Configuration(hadoop));
+    } catch (RuntimeException e) {
+      throw unusable(properties, e);
+    }
+  }
+
+  private static LakehopException unusable(
+      Map<String, String> properties, RuntimeException failure) {
+    String uri = properties.get(CatalogProperties.URI);
+    String message =
+        "Can't open the Iceberg catalog%s (%s). Check %s, its login, and that its server is running."
+            .formatted(uri == null ? "" : " at " + uri, Causes.summary(failure), SETTING);
+    return Causes.find(failure, IOException.class).isPresent()
+            || sqlState(failure).startsWith("08")
+            || Causes.find(failure, ServiceUnavailableException.class).isPresent()
+        ? LakehopException.outage(message, failure)
+        : LakehopException.setup(message, failure);
+  }
+
+  private static String sqlState(RuntimeException failure) {
+    return Causes.find(failure, SQLException.class).map(SQLException::getSQLState).orElse("");
+  }
+
+  /** Throws unless the catalog and its warehouse answer. It gives a few words on what it is. */
+  String check() {
+    if (metastore != null) {
+      metastore.check();
+      if (metastore.database("@hive#default").isEmpty()) {
+        throw LakehopException.setup(
+            "The metastore at %s is older than Hive 3, which a catalog of type hive needs. Upgrade it, or use a catalog of type jdbc, rest or hadoop."
+                .formatted(metastore.address()));
+      }
+    }
+    String warehouse = properties.get(CatalogProperties.WAREHOUSE_LOCATION);
+    if (warehouse != null && !type.equals("rest")) {
+      Warehouses.check(warehouse, SETTING + ".warehouse", hadoop, properties);
+    }
+    try {
+      find(new Place(Store.ICEBERG, "default", "lakehop"));
+    } catch (RuntimeException e) {
+      throw unusable(properties, e);
+    }
+    return type
+        + (properties.containsKey(CatalogProperties.URI)
+            ? " at " + properties.get(CatalogProperties.URI)
+            : "");
+  }
+
+  /**
+   * A metastore takes only Hive's names.
+   *
+   * @throws TableProblem if a name would lead out of the table's own folder
+   */
+  Place place(String database, String name) {
+    if (metastore != null && !database.isEmpty() && !name.isEmpty()) {
+      return new Place(Store.ICEBERG, HiveNames.ofTable(database), HiveNames.ofTable(name));
+    }
+    // Iceberg's S3 client cuts a path off at # and ?, which would give all files one name.
+    boolean cutOff =
+        !type.equals("hadoop") && Pattern.compile("[#?]").matcher(database + name).find();
+    if (cutOff
+        || UNFIT_FOR_A_FOLDER.matcher(database).matches()
+        || UNFIT_FOR_A_FOLDER.matcher(name).matches()) {
+      throw Lake.unfitName(database, name);
+    }
+    return new Place(Store.ICEBERG, database, name);
+  }
+
+  static TableIdentifier identifier(Place place) {
+    return TableIdentifier.of(place.database(), place.name());
+  }
+
+  Table load(Place place) {
+    return LastingOperations.load(() -> catalog.loadTable(identifier(place)));
+  }
+
+  /** Throws a {@link TableProblem} if the name is that of something else. */
+  Optional<Table> find(Place place) {
+    try {
+      return Optional.of(load(place));
+    } catch (NoSuchTableException e) {
+      if (metastore != null && metastore.table(place.database(), place.name()).isPresent()) {
+        throw new TableProblem(
+            "The metastore's %s is no Iceberg table. Give this table another `name` or `database` in the config, or else drop that one, and restart."
+                .formatted(place));
+      }
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      if (onlyLooks && NO_SUCH_SQL_TABLE.contains(sqlState(e))) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** Hears of a table that is about to be written. */
+  void willWrite(Place place) {
+    if (locks != null) {
+      locks.watch(place);
+    }
+  }
+
+  /** Creates the table's database if it is missing. */
+  Catalog.TableBuilder build(Place place, Schema schema) {
+    Namespace database = identifier(place).namespace();
+    if (catalog instanceof SupportsNamespaces databases && !databases.namespaceExists(database)) {
+      if (catalog instanceof HiveCatalog hive && metastore != null) {
+        hive.getConf().setIfUnset(MetastoreClient.WAREHOUSE, metastore.warehouse());
+      }
+      try {
+        databases.createNamespace(database);
+      } catch (AlreadyExistsException e) {
+        // Another pipeline was first.
+      }
+    }
+    return catalog.buildTable(identifier(place), schema);
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(
+        locks, metastore, catalog instanceof Closeable closeable ? closeable : null);
+  }
+}
