@@ -29,6 +29,7 @@
     <module>acceptance/hdfs</module>
     <module>acceptance/rest-catalog</module>
     <module>acceptance/s3</module>
+    <module>acceptance/s3/hadoop-client</module>
     <module>acceptance/metastore-2</module>
     <module>acceptance/metastore-4</module>
     <module>acceptance/metastore-4/spark-client</module>
@@ -122,6 +123,10 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-Xmx2g --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED</argLine>
+            <environmentVariables>
+              <!-- Every process that a test starts inherits it. -->
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <systemPropertyVariables>
               <lakehop.home>${maven.multiModuleProjectDirectory}</lakehop.home>
             </systemPropertyVariables>

@@ -2,13 +2,18 @@ package io.lakehop.acceptance;
 
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
+import io.lakehop.stack.ModuleServer;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Assumptions;
@@ -24,6 +29,9 @@ final class Servers {
   private static final Map<Flavor, MySqlServer> DATABASES = new HashMap<>();
   private static KafkaBroker kafka;
   private static Metastore metastore;
+  private static ModuleServer s3;
+  private static ModuleServer hdfs;
+  private static RestCatalog restCatalog;
   private static boolean cleaned;
 
   private Servers() {}
@@ -50,9 +58,47 @@ final class Servers {
 
   static synchronized Metastore metastore() {
     if (metastore == null) {
-      metastore = Metastore.start(folder("metastore"));
+      List<Path> classPath = new ArrayList<>(s3aJars());
+      classPath.add(Storage.clientConfDir());
+      metastore = Metastore.startWith(folder("metastore"), classPath);
     }
     return metastore;
+  }
+
+  static synchronized S3 s3() {
+    if (s3 == null) {
+      s3 = Storage.S3.start(folder("s3"));
+    }
+    return Storage.S3;
+  }
+
+  static synchronized Hdfs hdfs() {
+    if (hdfs == null) {
+      hdfs = Storage.HDFS.start(folder("hdfs"));
+    }
+    return Storage.HDFS;
+  }
+
+  static synchronized RestCatalog restCatalog() {
+    if (restCatalog == null) {
+      restCatalog = RestCatalog.start(folder("rest-catalog"), s3());
+    }
+    return restCatalog;
+  }
+
+  /** What Hadoop's client needs on its class path to reach s3a:// paths. */
+  static List<Path> s3aJars() {
+    String jars = jars(HOME.resolve("acceptance/s3/hadoop-client/target"));
+    return Arrays.stream(jars.split(File.pathSeparator)).map(Path::of).toList();
+  }
+
+  /** The class path of the module that was built in {@code target}, without its own classes. */
+  static String jars(Path target) {
+    try {
+      return Files.readString(target.resolve("classpath"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   static synchronized boolean isShared(Metastore candidate) {

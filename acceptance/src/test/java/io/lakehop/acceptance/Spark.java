@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,8 +46,18 @@ final class Spark {
     process = start(folder, log, options);
   }
 
-  static synchronized Contents sql(Path warehouse, String sql) {
-    return shared().ask(Map.of("warehouse", warehouse.toString(), "sql", sql));
+  static Contents sql(Path warehouse, String sql) {
+    return catalog(Map.of("type", "hadoop", "warehouse", warehouse.toString()), sql);
+  }
+
+  /**
+   * Runs in the Iceberg catalog that these properties describe. Spark knows the way to the shared
+   * S3 and HDFS, which the caller must have started if the SQL touches them.
+   */
+  static synchronized Contents catalog(Map<String, String> properties, String sql) {
+    Map<String, String> catalog = new HashMap<>(Storage.S3.icebergProperties());
+    catalog.putAll(properties);
+    return shared().ask(Map.of("catalog", catalog, "sql", sql));
   }
 
   /** Runs in a new session, so nothing is remembered: no table, file listing, USE or SET. */
@@ -84,10 +93,10 @@ final class Spark {
         name,
         List.of(
             "-Dspark.sql.hive.metastore.version=3.1.3",
-            "-Dspark.sql.hive.metastore.jars=" + jars(client)));
+            "-Dspark.sql.hive.metastore.jars=" + Servers.jars(client)));
   }
 
-  private Contents ask(Map<String, String> request) {
+  private Contents ask(Map<String, Object> request) {
     try {
       OutputStream requests = process.getOutputStream();
       requests.write(JSON.writeValueAsBytes(request));
@@ -97,14 +106,6 @@ final class Spark {
       JsonNode answer = JSON.readTree(requireNonNull(line, "Spark died; see " + log));
       assertThat(answer.get("error")).as("Spark's error for %s", request.get("sql")).isNull();
       return JSON.treeToValue(answer, Contents.class);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static String jars(Path build) {
-    try {
-      return Files.readString(build.resolve("classpath"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -136,7 +137,13 @@ final class Spark {
         new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
     builder
         .environment()
-        .put("CLASSPATH", build.resolve("classes") + File.pathSeparator + jars(build));
+        .put(
+            "CLASSPATH",
+            String.join(
+                File.pathSeparator,
+                build.resolve("classes").toString(),
+                Storage.clientConfDir().toString(),
+                Servers.jars(build)));
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     builder.environment().put("LC_ALL", "C.UTF-8");
     try {

@@ -6,8 +6,8 @@ import java.util.List;
 /**
  * A Hive metastore on Derby, on a free loopback port, in a JVM of its own.
  *
- * <p>Any number of clients may connect; their calls run one at a time. It has no tables for Hive's
- * transactions, so it serves neither ACID tables nor locks.
+ * <p>Any number of clients may connect; their calls run one at a time. Hive 3.1's also serves
+ * locks, which end only when they are released: nothing expires them.
  */
 public final class Metastore implements AutoCloseable {
   private final RunningServer<Recipe> server;
@@ -20,14 +20,24 @@ public final class Metastore implements AutoCloseable {
 
   /** Starts Hive 3.1's metastore, with its data, log and default warehouse in {@code dir}. */
   public static Metastore start(Path dir) {
-    return start(dir, OwnJvm.target("local-stack/metastore"));
+    return startWith(dir, List.of());
+  }
+
+  /** Likewise, with more on its class path: file systems' jars, or a folder with core-site.xml. */
+  public static Metastore startWith(Path dir, List<Path> classPath) {
+    return start(dir, OwnJvm.target("local-stack/metastore"), classPath);
   }
 
   /** Starts the version whose module was built in {@code moduleTarget}. */
   public static Metastore start(Path dir, Path moduleTarget) {
+    return start(dir, moduleTarget, List.of());
+  }
+
+  private static Metastore start(Path dir, Path moduleTarget, List<Path> classPath) {
     String name = "The metastore";
     return new Metastore(
-        RunningServer.start(name, dir, folder -> new Recipe(OwnJvm.of(name, moduleTarget))),
+        RunningServer.start(
+            name, dir, folder -> new Recipe(OwnJvm.of(name, moduleTarget, classPath))),
         moduleTarget);
   }
 

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The Java command for a server that runs on the class path of a Maven module of its own. */
 final class OwnJvm {
@@ -27,15 +29,20 @@ final class OwnJvm {
 
   /** The caller adds its own options, the main class and the arguments. */
   static Command of(String server, Path target) throws IOException {
+    return of(server, target, List.of());
+  }
+
+  /** With {@code more} jars and folders at the end of the class path. */
+  static Command of(String server, Path target, List<Path> more) throws IOException {
     return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData")
         .with("-Djava.net.preferIPv4Stack=true")
         .with("-Dorg.slf4j.simpleLogger.showDateTime=true")
         .with("-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS")
-        .withVariable("CLASSPATH", classPath(server, target.toAbsolutePath()));
+        .withVariable("CLASSPATH", classPath(server, target.toAbsolutePath(), more));
   }
 
-  private static String classPath(String server, Path target) throws IOException {
+  private static String classPath(String server, Path target, List<Path> more) throws IOException {
     Path list = target.resolve("classpath");
     if (!Files.exists(list)) {
       throw LakehopException.setup(
@@ -43,8 +50,10 @@ final class OwnJvm {
               .formatted(server, target, target.getParent()));
     }
     String entries = "classes" + File.pathSeparator + Files.readString(list).strip();
-    return Arrays.stream(entries.split(File.pathSeparator, -1))
-        .map(entry -> target.resolve(entry).toString())
+    return Stream.concat(
+            Arrays.stream(entries.split(File.pathSeparator, -1)).map(target::resolve),
+            more.stream())
+        .map(Path::toString)
         .collect(joining(File.pathSeparator));
   }
 }

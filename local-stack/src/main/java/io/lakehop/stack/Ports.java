@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds free loopback ports. Another process may still take one before its server binds it. */
 final class Ports {
@@ -23,6 +24,16 @@ final class Ports {
       }
     }
     return ports;
+  }
+
+  /** A port that stays free for long: the system gives none of this range to a socket unasked. */
+  static int forLater() throws IOException {
+    while (true) {
+      int port = ThreadLocalRandom.current().nextInt(10_000, 32_768);
+      if (areFree(List.of(port))) {
+        return port;
+      }
+    }
   }
 
   static boolean areFree(List<Integer> ports) throws IOException {

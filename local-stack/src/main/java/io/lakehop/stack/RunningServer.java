@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A server process that has bound its ports, with the folder that it holds until it is closed.
@@ -26,6 +27,11 @@ record RunningServer<R extends RunningServer.Recipe>(
   /** How to start one kind of server. */
   interface Recipe {
     int portCount();
+
+    /** Ports that clients already know, so that no others will do. */
+    default Optional<List<Integer>> fixedPorts() {
+      return Optional.empty();
+    }
 
     /** The server must create {@code readyFile}, and only after it has bound the ports. */
     Command command(List<Integer> ports, Path readyFile) throws IOException;
@@ -62,10 +68,7 @@ record RunningServer<R extends RunningServer.Recipe>(
     Path portsFile = folder.resolve("ports");
     Path readyFile = folder.resolve("ready");
     Path log = folder.resolve("server.log");
-    List<Integer> ports = earlierPorts(portsFile);
-    if (ports.size() != recipe.portCount() || !Ports.areFree(ports)) {
-      ports = Ports.free(recipe.portCount());
-    }
+    List<Integer> ports = firstPorts(recipe, portsFile);
     for (int attempt = 1; ; attempt++) {
       Files.deleteIfExists(readyFile);
       Files.writeString(portsFile, ports.stream().map(String::valueOf).collect(joining("\n")));
@@ -80,11 +83,21 @@ record RunningServer<R extends RunningServer.Recipe>(
         process.close();
         throw e;
       }
-      if (attempt == ATTEMPTS || !server.lostItsPort()) {
+      if (attempt == ATTEMPTS || recipe.fixedPorts().isPresent() || !server.lostItsPort()) {
         throw server.failure(name + " stopped while starting", log);
       }
       ports = Ports.free(recipe.portCount());
     }
+  }
+
+  private static List<Integer> firstPorts(Recipe recipe, Path portsFile) throws IOException {
+    if (recipe.fixedPorts().isPresent()) {
+      return recipe.fixedPorts().get();
+    }
+    List<Integer> earlier = earlierPorts(portsFile);
+    return earlier.size() == recipe.portCount() && Ports.areFree(earlier)
+        ? earlier
+        : Ports.free(recipe.portCount());
   }
 
   private static List<Integer> earlierPorts(Path file) throws IOException {

@@ -10,20 +10,21 @@ import org.apache.spark.sql.SparkSession;
  */
 final class Sessions {
   private final SparkSession iceberg;
-  private final Map<String, String> catalogs = new HashMap<>();
+  private final Map<Map<String, String>, String> catalogs = new HashMap<>();
   private final Map<String, SparkSession> metastores = new HashMap<>();
 
   Sessions(SparkSession iceberg) {
     this.iceberg = iceberg;
   }
 
-  SparkSession iceberg(String warehouse) {
+  /** Takes Iceberg's own catalog properties. */
+  SparkSession iceberg(Map<String, String> properties) {
     SparkSession.setActiveSession(iceberg);
-    String catalog = catalogs.computeIfAbsent(warehouse, none -> "lake" + catalogs.size());
-    iceberg.conf().set("spark.sql.catalog." + catalog, "org.apache.iceberg.spark.SparkCatalog");
-    Map.of("type", "hadoop", "warehouse", warehouse, "cache-enabled", "false")
-        .forEach(
-            (key, value) -> iceberg.conf().set("spark.sql.catalog." + catalog + "." + key, value));
+    String catalog = catalogs.computeIfAbsent(properties, none -> "lake" + catalogs.size());
+    String prefix = "spark.sql.catalog." + catalog;
+    iceberg.conf().set(prefix, "org.apache.iceberg.spark.SparkCatalog");
+    iceberg.conf().set(prefix + ".cache-enabled", false);
+    properties.forEach((key, value) -> iceberg.conf().set(prefix + "." + key, value));
     iceberg.catalog().setCurrentCatalog(catalog);
     return iceberg;
   }

@@ -2,6 +2,7 @@ package io.lakehop.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
@@ -20,9 +21,9 @@ import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers SQL with Spark. Each line of input is a JSON request with {@code sql} and either an
- * Iceberg {@code warehouse} or a Hive {@code metastore}, and each line of output its answer. It
- * ends with its input.
+ * Answers SQL with Spark. Each line of input is a JSON request with {@code sql} and either the
+ * properties of an Iceberg {@code catalog} or a Hive {@code metastore}, and each line of output its
+ * answer. It ends with its input.
  */
 public final class SparkReader {
   private SparkReader() {}
@@ -53,7 +54,8 @@ public final class SparkReader {
       SparkSession session =
           request.has("metastore")
               ? sessions.hive(request.get("metastore").asText())
-              : sessions.iceberg(request.get("warehouse").asText());
+              : sessions.iceberg(
+                  json.convertValue(request.get("catalog"), new TypeReference<>() {}));
       answers.write(json.writeValueAsBytes(answer(session, request.get("sql").asText())));
       answers.println();
     }

@@ -1,6 +1,5 @@
 package io.lakehop.stack.metastore;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -29,12 +28,13 @@ final class DerbyDatabase {
   private DerbyDatabase() {}
 
   /** Creates the database in the working directory unless it is there, and returns its URL. */
-  static String prepare() throws IOException, SQLException {
+  static String prepare(HiveVersion hive) throws Exception {
     Path data = Path.of("data");
     if (!Files.exists(data)) {
       Path unfinished = Path.of("data.unfinished");
       FileUtil.fullyDelete(unfinished.toFile());
       create(PROTOCOL + unfinished);
+      hive.addTables(PROTOCOL + unfinished);
       shutDown(PROTOCOL + unfinished);
       Files.move(unfinished, data);
     }

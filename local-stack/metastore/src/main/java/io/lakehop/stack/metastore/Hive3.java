@@ -8,6 +8,7 @@ import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.metastore.security.TUGIContainingTransport;
+import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
 import org.apache.thrift.transport.TTransportFactory;
 
 /** Hive 3.1's metastore. */
@@ -17,6 +18,14 @@ public final class Hive3 implements HiveVersion {
     Configuration conf = MetastoreConf.newMetastoreConf();
     settings.forEach(conf::set);
     return RetryingHMSHandler.getProxy(conf, new HMSHandler("lakehop", conf, false), false);
+  }
+
+  /** The tables of locks and transactions. */
+  @Override
+  public void addTables(String databaseUrl) throws Exception {
+    Configuration conf = MetastoreConf.newMetastoreConf();
+    MetastoreConf.setVar(conf, MetastoreConf.ConfVars.CONNECT_URL_KEY, databaseUrl);
+    TxnDbUtil.prepDb(conf);
   }
 
   @Override

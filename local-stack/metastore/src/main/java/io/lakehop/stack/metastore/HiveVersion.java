@@ -13,6 +13,9 @@ public interface HiveVersion {
   /** An initialised handler, with Hive's defaults for whatever {@code settings} leaves out. */
   Iface handler(Map<String, String> settings) throws MetaException;
 
+  /** Adds to a new database the tables that no object mapping describes. */
+  default void addTables(String databaseUrl) throws Exception {}
+
   /** Transports that remember the user whom a client names with {@code set_ugi}. */
   TTransportFactory transports();
 }

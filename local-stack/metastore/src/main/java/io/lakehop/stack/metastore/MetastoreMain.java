@@ -28,7 +28,7 @@ public final class MetastoreMain {
 
   private static void run(InetSocketAddress address, Path readyFile) throws Exception {
     HiveVersion hive = ServiceLoader.load(HiveVersion.class).findFirst().orElseThrow();
-    Iface handler = OneCallAtATime.around(hive.handler(settings(DerbyDatabase.prepare())));
+    Iface handler = OneCallAtATime.around(hive.handler(settings(DerbyDatabase.prepare(hive))));
     TServer server = ThriftServer.bind(address, handler, hive.transports());
     Files.createFile(readyFile);
     server.serve();

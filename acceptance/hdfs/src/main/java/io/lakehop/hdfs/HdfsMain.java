@@ -1,0 +1,56 @@
+package io.lakehop.hdfs;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.server.datanode.DataNode;
+import org.apache.hadoop.hdfs.server.namenode.NameNode;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+
+/** Runs a NameNode and a DataNode on a new file system in the working directory. */
+public final class HdfsMain {
+  private HdfsMain() {}
+
+  /** Takes a file to create once clients are served, and the NameNode's address and port. */
+  public static void main(String[] args) {
+    try {
+      run(settings(args[1], args[2]), Path.of(args[0]));
+    } catch (Exception | LinkageError e) {
+      System.getLogger("hdfs").log(System.Logger.Level.ERROR, "HDFS failed", e);
+      // Threads of a half-started node would keep the JVM alive.
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static void run(Configuration conf, Path readyFile) throws Exception {
+    DefaultMetricsSystem.setMiniClusterMode(true);
+    NameNode.format(new Configuration(conf));
+    NameNode nameNode = new NameNode(new Configuration(conf));
+    DataNode.createDataNode(new String[0], new Configuration(conf));
+    // A DataNode can take blocks once its first heartbeat has told of its free space.
+    while (nameNode.getNamesystem().getCapacityRemaining() == 0) {
+      Thread.sleep(20);
+    }
+    Files.createFile(readyFile);
+    nameNode.join();
+  }
+
+  private static Configuration settings(String address, String port) {
+    Configuration conf = new HdfsConfiguration();
+    conf.set("fs.defaultFS", "hdfs://" + address + ":" + port);
+    conf.set("hadoop.tmp.dir", Path.of("data").toAbsolutePath().toString());
+    conf.set("dfs.datanode.hostname", address);
+    for (String listener :
+        List.of(
+            "dfs.namenode.http-address",
+            "dfs.datanode.address",
+            "dfs.datanode.http.address",
+            "dfs.datanode.ipc.address")) {
+      conf.set(listener, address + ":0");
+    }
+    conf.setInt("dfs.replication", 1);
+    return conf;
+  }
+}
