@@ -185,7 +185,7 @@ class BadInputTest {
         "bad.t: {iceberg: {partition-by: [notes]}} | names notes, which is not a column. Did you mean note?",
         "bad.t: {iceberg: {partition-by: [day(note)]}} | can't be partitioned by day(note)",
         "bad.t: {hive: {partition-by: {dt: day(note)}}} | Hive can't partition it by day(note)",
-        "bad.t: {hive: {partition-commit: {policies: [com.example.Gone]}}} | Add its jar to lake.hive.policy-jars",
+        "bad.t: {hive: {partition-commit: {policies: [com.example.Gone]}}} | Add its jar to lake.jars",
         "bad.u: {name: T, targets: hive} | would share lake table",
         "bad.u: {name: t} | would share lake table bad.t",
         "bad.tt: {key: id} | tables: bad.tt matches no table"

@@ -4,13 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.lakehop.cli.check.Plan;
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.status.Status;
+import io.lakehop.cli.status.StreamEnds;
+import io.lakehop.cli.status.TableStatus;
+import io.lakehop.cli.verify.Verdicts;
+import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.ControlCodec;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
@@ -25,8 +34,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 
 /** A pipeline under test: its folder, its config file, and ways to see what it did. */
@@ -39,12 +52,14 @@ final class Mirror implements AutoCloseable {
   private final KafkaClients clients;
   private final ControlLog log;
   private Metastore metastore;
+  private Map<String, String> catalog;
 
   /** Mirrors every table of the databases that match a glob. */
   Mirror(String name, Database mysql, String databases) {
     this.name = name;
     this.mysql = mysql;
     this.folder = Servers.folder(name);
+    this.catalog = Map.of("type", "hadoop", "warehouse", folder.resolve("warehouse").toString());
     write(
         """
         name: %s
@@ -107,6 +122,28 @@ final class Mirror implements AutoCloseable {
     return replace("    warehouse: ./hive\n", "    warehouse: ./hive\n    " + setting + "\n");
   }
 
+  /** Adds a line to {@code lake}. */
+  Mirror inLake(String setting) {
+    return replace("\nlake:\n", "\nlake:\n  " + setting + "\n");
+  }
+
+  Mirror onS3() {
+    S3 s3 = Servers.s3();
+    return inLake(
+        "s3: {endpoint: '%s', access-key-id: %s, secret-access-key: %s}"
+            .formatted(s3.endpoint(), s3.accessKey(), s3.secretKey()));
+  }
+
+  Mirror inCatalog(Map<String, String> properties) {
+    catalog = new HashMap<>(properties);
+    catalog.remove("name");
+    return replace(
+        "{type: hadoop, warehouse: ./warehouse}",
+        properties.entrySet().stream()
+            .map(entry -> entry.getKey() + ": '" + entry.getValue() + "'")
+            .collect(Collectors.joining(", ", "{", "}")));
+  }
+
   Mirror withoutIceberg() {
     return replace("  iceberg:\n    catalog: {type: hadoop, warehouse: ./warehouse}\n", "");
   }
@@ -152,6 +189,61 @@ final class Mirror implements AutoCloseable {
 
   Run catchUp(int exitCode) {
     return start("run", "--until-caught-up").exits(exitCode);
+  }
+
+  Config read() {
+    Path file = folder.resolve("lakehop.yaml");
+    return ConfigReader.read(file, ConfigReader.partsIn(file));
+  }
+
+  /**
+   * What {@code run --until-caught-up} does, in this process, which spares a start of Java. No
+   * table may be blocked.
+   */
+  void sync() {
+    Config config = read();
+    Plan.make(config).refuseConfigMistakes();
+    long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
+    try (Pipeline pipeline = new Pipeline(config)) {
+      assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))
+          .as("caught up in time")
+          .isTrue();
+      assertThat(Status.of(config, log(), StreamEnds.of(config)).tables())
+          .extracting(TableStatus::problem)
+          .containsOnlyNulls();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** What {@code check} prints. */
+  Plan plan() {
+    return Plan.make(read());
+  }
+
+  List<String> problems() {
+    return plan().tables().stream().map(Plan.Table::problem).filter(Objects::nonNull).toList();
+  }
+
+  /** What {@code verify} prints. */
+  Verdicts verdicts() {
+    try {
+      return Verifier.verify(read(), all -> all, Run.PATIENCE, 5);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** What {@code resync} asks for. */
+  void resync(String table) {
+    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
+      clients.get(
+          producer.send(
+              ControlCodec.encode(
+                  clients.controlTopic(),
+                  new ResyncRequest(
+                      new TableName(name, table), UUID.randomUUID().toString(), false))));
+    }
   }
 
   ControlLog log() {
@@ -254,7 +346,7 @@ final class Mirror implements AutoCloseable {
   }
 
   Contents spark(String sql) {
-    return Spark.sql(folder.resolve("warehouse"), sql);
+    return Spark.catalog(catalog, sql);
   }
 
   void assertEqual(TableName table) {

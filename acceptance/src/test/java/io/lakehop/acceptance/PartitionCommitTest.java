@@ -20,8 +20,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** When a partition completes, and what is then done about it. */
 class PartitionCommitTest {
   private static final String POLICY = GatedPolicy.class.getName();
-  private static final String POLICY_JARS =
-      "policy-jars: [\"" + Servers.HOME.resolve("acceptance/target/test-classes") + "\"]";
 
   private final Database mysql = Servers.mysql();
 
@@ -151,7 +149,7 @@ class PartitionCommitTest {
                 name,
                 "CREATE TABLE t (id INT PRIMARY KEY, d DATE); INSERT INTO t SELECT seq, '2024-01-05' FROM seq_1_to_100")
             .withHive()
-            .inHive(POLICY_JARS)
+            .inLake("jars: " + Jars.of(Servers.folder(name), GatedPolicy.class))
             .inHive(
                 "partition-commit: {trigger: %s, policies: [metastore, %s, success-file]}"
                     .formatted(trigger, POLICY))

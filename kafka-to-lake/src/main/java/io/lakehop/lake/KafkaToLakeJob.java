@@ -9,7 +9,6 @@ import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.job.Hop;
-import io.lakehop.job.JdbcDrivers;
 import io.lakehop.job.MessageType;
 import io.lakehop.job.Submission;
 import io.lakehop.lake.catalog.Lake;
@@ -83,15 +82,12 @@ public final class KafkaToLakeJob implements Hop {
 
   @Override
   public List<String> check(Config config, boolean untilCaughtUp) {
-    JdbcDrivers.register();
+
     try (Topics topics = new Topics(config);
         ControlLog log = new ControlLog(new KafkaClients(config));
-        Lake lake = new Lake(config)) {
+        Lake lake = Lake.toLookAt(config)) {
       topics.checkControl();
-      lake.checkWritable();
-      if (config.requireLake().hive() != null) {
-        lake.metastore().check();
-      }
+      config.requireLake().stores().forEach(lake::check);
       if (untilCaughtUp) {
         requireSomethingToApply(config, log.refresh().mark().isPresent());
       }

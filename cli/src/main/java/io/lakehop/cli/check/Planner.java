@@ -150,7 +150,7 @@ final class Planner {
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
     }
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(inLake.notes);
     if (!source.cascadesFrom().isEmpty()) {
       notes.add(
           (mode == Mode.MIRROR ? "It is read again" : "It is blocked")

@@ -7,18 +7,17 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
+import io.lakehop.job.JdbcDrivers;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.hive.MetastoreClient;
 import io.lakehop.lake.storage.S3Settings;
 import io.lakehop.lake.storage.Warehouses;
 import java.io.Closeable;
 import java.io.IOException;
-import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.util.IOUtils;
@@ -83,8 +82,7 @@ final class IcebergCatalog implements AutoCloseable {
   }
 
   private static void prepareJdbc(Map<String, String> properties, boolean onlyLooks) {
-    // A driver in a job's jars registers itself only once it is loaded.
-    ServiceLoader.load(Driver.class, IcebergCatalog.class.getClassLoader()).forEach(driver -> {});
+    JdbcDrivers.register();
     String uri = requireNonNull(properties.get(CatalogProperties.URI));
     try {
       DriverManager.getDriver(uri);
