@@ -3,14 +3,13 @@ package io.lakehop.job;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import java.nio.file.Path;
-import java.sql.Driver;
-import java.util.ServiceLoader;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.FlinkUserCodeClassLoader;
 
 /** How Lakehop's jobs are set up, and which failures they try again after. */
 public final class Jobs {
@@ -52,14 +51,15 @@ public final class Jobs {
     }
   }
 
-  /**
-   * To be called in each JVM before the job's libraries are used there. {@code DriverManager} looks
-   * for drivers once in a JVM's life, so on a cluster it would know only those of the first job. A
-   * driver registers itself when its class is first used.
-   */
-  public static void enterJvm() {
+  /** To be called in each JVM before the job's libraries are used there. */
+  static void enterJvm() {
     Leftovers.clearAfterJob();
-    ServiceLoader.load(Driver.class).forEach(driver -> {});
+    JdbcDrivers.register();
+  }
+
+  /** Whether Flink loaded our classes for one job, as it does not under the lakehop command. */
+  public static boolean isOnCluster() {
+    return Jobs.class.getClassLoader() instanceof FlinkUserCodeClassLoader;
   }
 
   /** Marks a failure that only a person can mend, so that Flink ends the job at once. */

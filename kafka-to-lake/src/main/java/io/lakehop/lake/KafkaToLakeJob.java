@@ -84,12 +84,9 @@ public final class KafkaToLakeJob implements Hop {
   public List<String> check(Config config, boolean untilCaughtUp) {
     try (Topics topics = new Topics(config);
         ControlLog log = new ControlLog(new KafkaClients(config));
-        Lake lake = new Lake(config)) {
+        Lake lake = Lake.toLookAt(config)) {
       topics.checkControl();
-      lake.checkWritable();
-      if (config.requireLake().hive() != null) {
-        lake.metastore().check();
-      }
+      config.requireLake().stores().forEach(lake::check);
       if (untilCaughtUp) {
         requireSomethingToApply(config, log.refresh().mark().isPresent());
       }
