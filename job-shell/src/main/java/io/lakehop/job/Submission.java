@@ -92,10 +92,14 @@ public final class Submission {
     Jobs.checkOptions(config);
     StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
     Configuration cluster = Configuration.fromMap(job.getConfiguration().toMap());
+    ExtraJars jars = ExtraJars.of(config);
     if (!skipCheck) {
+      jars.loadHere();
       check(config, EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET)));
     }
-    job.configure(Jobs.options(hop, config, cluster));
+    Configuration options = Jobs.options(hop, config, cluster);
+    jars.ship(cluster, options);
+    job.configure(options);
     hop.addTo(job, config, untilCaughtUp);
     JobExecutionResult result = job.execute();
     if (untilCaughtUp && !skipCheck && !(result instanceof DetachedJobExecutionResult)) {

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executors;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   private static final long DISCOVERY_MILLIS = 300;
   private static final int NO_ROUND = 0;
 
+  private final Config config;
   private final SplitEnumeratorContext<Assignment> context;
   private final boolean bounded;
   private final Discovery discovery;
@@ -33,6 +35,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   private record Found(int round, List<Discovery.Start> starts) {}
 
   Assigner(Config config, SplitEnumeratorContext<Assignment> context, boolean bounded) {
+    this.config = config;
     this.context = context;
     this.bounded = bounded;
     this.discovery = new Discovery(config);
@@ -40,6 +43,11 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
 
   @Override
   public void start() {
+    if (Jobs.isOnCluster()) {
+      // Its failure is left to the discovery that follows, which meets the same.
+      context.callAsync(
+          Executors.callable(() -> Discovery.rehearseClose(config)), (none, failure) -> {});
+    }
     context.callAsync(this::discover, this::assign, 0, DISCOVERY_MILLIS);
   }
 

@@ -67,6 +67,17 @@ final class Discovery implements AutoCloseable {
     this.reporter = new Reporter(clients);
   }
 
+  /**
+   * A JobManager closes a job's class loader without waiting for {@link #close}, which would then
+   * miss classes and leave its sockets open. So they are loaded beforehand, by closing a spare.
+   */
+  static void rehearseClose(Config config) {
+    try (Discovery spare = new Discovery(config)) {
+      spare.log.refresh();
+      config.requireLake().stores().forEach(spare.lake::check);
+    }
+  }
+
   /** Makes every table new again. */
   synchronized void forget() {
     given.clear();
