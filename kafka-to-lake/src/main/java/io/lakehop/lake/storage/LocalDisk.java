@@ -1,6 +1,10 @@
 package io.lakehop.lake.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.error.TableProblem;
 import java.io.File;
+import java.nio.charset.Charset;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,10 +22,24 @@ import org.jspecify.annotations.Nullable;
  * commit one version of a table.
  */
 public final class LocalDisk extends RawLocalFileSystem {
+  private static final Charset FILE_NAMES =
+      Charset.forName(System.getProperty("sun.jnu.encoding", UTF_8.name()));
 
   @Override
   public String getScheme() {
     return "file";
+  }
+
+  /** Outside a UTF-8 locale, Java would put a question mark for each character that it lacks. */
+  @Override
+  public File pathToFile(Path path) {
+    File file = super.pathToFile(path);
+    if (!FILE_NAMES.equals(UTF_8) && !FILE_NAMES.newEncoder().canEncode(file.getPath())) {
+      throw new TableProblem(
+          "Flink's locale (%s) can't spell the path %s. Start the JobManager and the TaskManagers with LC_ALL=C.UTF-8."
+              .formatted(FILE_NAMES, file));
+    }
+    return file;
   }
 
   @Override
