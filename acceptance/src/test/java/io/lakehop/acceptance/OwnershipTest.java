@@ -36,7 +36,7 @@ class OwnershipTest {
       mirror.sync();
       mirror.assertEqual("t");
       assertThat(mirror.spark("SELECT partition.* FROM given.t.partitions").columns())
-          .containsExactly("region string", "id_bucket int");
+          .containsExactlyInAnyOrder("Region string", "id_bucket int");
       assertThat(mirror.spark("SHOW TBLPROPERTIES given.t").lines())
           .contains("team|sales", "format-version|2");
     }

@@ -81,7 +81,8 @@ class StorageChecksTest {
   @Test
   void theMetadataServiceIsAskedOnlyForAnInstanceRole() {
     assumeTrue(
-        System.getenv().keySet().stream().noneMatch(name -> name.startsWith("AWS_"))
+        System.getenv().keySet().stream()
+                .noneMatch(name -> name.matches("AWS_(ACCESS|CONTAINER|EC2|WEB|SHARED|CONFIG).*"))
             && !Files.exists(java.nio.file.Path.of(System.getProperty("user.home"), ".aws")),
         "this machine has AWS settings of its own");
     System.setProperty(METADATA_ENDPOINT, address);

@@ -84,8 +84,8 @@ class SurroundingsTest {
           mirror
               .withHive()
               .onS3()
-              .replace("./hive", "s3a://lake" + folder + "/hive")
               .inHive("keep-replaced-files: 0s")
+              .replace("./hive", "s3a://lake" + folder + "/hive")
               .inCatalog(
                   Map.of(
                       "type",

@@ -106,7 +106,18 @@ final class IcebergCatalog implements AutoCloseable {
       return CatalogUtil.buildIcebergCatalog(
           properties.getOrDefault("name", "lake"), properties, new Configuration(hadoop));
     } catch (RuntimeException e) {
+      if ("hadoop".equals(properties.get("type"))) {
+        checkWarehouse(properties, hadoop);
+      }
       throw unusable(properties, e);
+    }
+  }
+
+  /** A REST catalog's warehouse is a name on its server. */
+  private static void checkWarehouse(Map<String, String> properties, Configuration hadoop) {
+    String warehouse = properties.get(CatalogProperties.WAREHOUSE_LOCATION);
+    if (warehouse != null && !"rest".equals(properties.get("type"))) {
+      Warehouses.check(warehouse, SETTING + ".warehouse", hadoop, properties);
     }
   }
 
@@ -137,10 +148,7 @@ final class IcebergCatalog implements AutoCloseable {
                 .formatted(metastore.address()));
       }
     }
-    String warehouse = properties.get(CatalogProperties.WAREHOUSE_LOCATION);
-    if (warehouse != null && !type.equals("rest")) {
-      Warehouses.check(warehouse, SETTING + ".warehouse", hadoop, properties);
-    }
+    checkWarehouse(properties, hadoop);
     try {
       find(new Place(Store.ICEBERG, "default", "lakehop"));
     } catch (RuntimeException e) {

@@ -22,6 +22,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
@@ -184,6 +185,17 @@ public final class Provisioner {
    * it up to the config.
    */
   public Table prepare(Destination wanted, Feed feed) {
+    // A job that was cancelled may still be at it when the next begins, in this process or another.
+    synchronized (Provisioner.class) {
+      try {
+        return prepareOnce(wanted, feed);
+      } catch (AlreadyExistsException e) {
+        return prepareOnce(wanted, feed);
+      }
+    }
+  }
+
+  private Table prepareOnce(Destination wanted, Feed feed) {
     Place place = wanted.place();
     Layout layout = Layout.of(wanted);
     lake.willWrite(place);

@@ -4,6 +4,8 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import java.io.File;
 import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,17 +56,24 @@ public final class Warehouses {
       } catch (LakehopException e) {
         throw e;
       } catch (SdkException e) {
-        throw LakehopException.setup(
+        throw failure(
             "Can't list %s on S3 at %s: %s"
                 .formatted(warehouse, access.endpoint(), adviceOnS3(e, setting)),
             e);
       } catch (IOException | RuntimeException e) {
-        throw LakehopException.setup(
+        throw failure(
             "Can't use the warehouse %s (%s). %s"
                 .formatted(warehouse, Causes.summary(e), advice(e, setting)),
             e);
       }
     }
+  }
+
+  private static LakehopException failure(String message, Exception cause) {
+    return Causes.find(cause, SocketException.class).isPresent()
+            || Causes.find(cause, SocketTimeoutException.class).isPresent()
+        ? LakehopException.outage(message, cause)
+        : LakehopException.setup(message, cause);
   }
 
   private static void checkLocal(File warehouse, String setting) {
