@@ -16,6 +16,8 @@ import io.lakehop.job.Submission;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -29,8 +31,11 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * state.
  */
 public final class CdcToKafkaJob implements Hop {
+  /** It would print each connection among the messages of Flink's client. */
+  private static final Logger BINLOG_CLIENT = Logger.getLogger("com.github.shyiko.mysql.binlog");
 
   public static void main(String[] arguments) throws Exception {
+    BINLOG_CLIENT.setLevel(Level.WARNING);
     Submission.run(new CdcToKafkaJob(), arguments);
   }
 

@@ -27,8 +27,12 @@ record Command(List<String> words, Map<String, String> environment, Path input) 
   }
 
   Command withVariable(String name, String value) {
+    return withVariables(Map.of(name, value));
+  }
+
+  Command withVariables(Map<String, String> variables) {
     Map<String, String> extended = new HashMap<>(environment);
-    extended.put(name, value);
+    extended.putAll(variables);
     return new Command(words, Map.copyOf(extended), input);
   }
 

@@ -3,6 +3,7 @@ package io.lakehop.stack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Docker Compose itself, for the one thing that it can do without an engine. */
@@ -10,11 +11,13 @@ public final class Compose {
   private Compose() {}
 
   /** Validates a file, and gives its model as JSON, with every profile and variable resolved. */
-  public static String model(Path file, Consumer<String> progress) throws IOException {
+  public static String model(Path file, Map<String, String> variables, Consumer<String> progress)
+      throws IOException {
     Path json = Files.createTempFile("lakehop-", ".json");
     try {
       CondaForge.of(Machine.current(), progress)
           .compose()
+          .withVariables(variables)
           .with("--file", file.toAbsolutePath().toString(), "--profile", "*")
           .with("config", "--format", "json", "--output", json.toString())
           .run();

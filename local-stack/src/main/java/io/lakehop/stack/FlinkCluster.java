@@ -1,13 +1,16 @@
 package io.lakehop.stack;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.error.LakehopException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
@@ -15,6 +18,9 @@ import java.util.function.Consumer;
  * each in a JVM of its own, from a stock distribution with nothing added to {@code lib}.
  */
 public final class FlinkCluster implements AutoCloseable {
+  /** What {@link #pid} knows the JobManager by. */
+  public static final String JOB_MANAGER = "jobmanager";
+
   private static final String SESSION =
       "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
   private static final String APPLICATION =
@@ -23,7 +29,7 @@ public final class FlinkCluster implements AutoCloseable {
   private final Path folder;
   private final FlinkJvm jvm;
   private final RunningServer<JobManager> jobManager;
-  private final Map<String, RunningServer<TaskManager>> taskManagers = new HashMap<>();
+  private final Map<String, RunningServer<TaskManager>> taskManagers = new ConcurrentHashMap<>();
 
   /**
    * What a cluster is made of.
@@ -44,7 +50,7 @@ public final class FlinkCluster implements AutoCloseable {
     this.jobManager =
         RunningServer.start(
             "The JobManager",
-            folder.resolve("jobmanager"),
+            folder.resolve(JOB_MANAGER),
             own -> new JobManager(jvm, conf(folder), setup));
   }
 
@@ -67,45 +73,60 @@ public final class FlinkCluster implements AutoCloseable {
     return URI.create("http://" + Ports.LOOPBACK + ":" + jobManager.ports().get(1));
   }
 
+  /** An application cluster ends with its job. */
+  public boolean hasEnded() throws IOException {
+    return jobManager.process().awaitExit(Duration.ZERO);
+  }
+
+  /** The process id of a TaskManager, or of {@link #JOB_MANAGER}. */
+  public long pid(String id) {
+    String ownLog = "-Dlog.file=" + logBeside(server(id).folder().resolve("ready"));
+    return ProcessHandle.current()
+        .descendants()
+        .filter(process -> process.info().command().orElse("").endsWith("java"))
+        .filter(process -> process.info().commandLine().orElse("").contains(ownLog))
+        .findFirst()
+        .orElseThrow()
+        .pid();
+  }
+
+  private RunningServer<?> server(String id) {
+    return id.equals(JOB_MANAGER)
+        ? jobManager
+        : requireNonNull(taskManagers.get(id), "There is no TaskManager " + id);
+  }
+
   /** Returns once it has joined the cluster, where {@code id} is its resource id. */
   public void startTaskManager(String id) {
-    RunningServer<TaskManager> started =
+    taskManagers.put(
+        id,
         RunningServer.start(
-            "TaskManager " + id, folder.resolve(id), own -> new TaskManager(jvm, conf(folder), id));
-    synchronized (taskManagers) {
-      taskManagers.put(id, started);
-    }
+            "TaskManager " + id,
+            folder.resolve(id),
+            own -> new TaskManager(jvm, conf(folder), id)));
   }
 
   /** The same as {@code kill -9}. */
   public void killTaskManager(String id) {
-    synchronized (taskManagers) {
-      RunningServer<TaskManager> victim = taskManagers.remove(id);
-      if (victim == null) {
-        throw new IllegalArgumentException("There is no TaskManager " + id);
-      }
-      kill(victim);
-    }
+    kill(server(id));
+    taskManagers.remove(id);
   }
 
   /** Starts {@code bin/flink} with these arguments, and these variables besides this JVM's. */
   public FlinkClient client(Map<String, String> variables, List<String> arguments)
       throws IOException {
     Path own = Files.createTempDirectory(folder, "client-");
-    Command command = jvm.client(conf(folder), own.resolve("client.log")).with(arguments);
-    for (Map.Entry<String, String> variable : variables.entrySet()) {
-      command = command.withVariable(variable.getKey(), variable.getValue());
-    }
+    Command command =
+        jvm.client(conf(folder), own.resolve("client.log"))
+            .with(arguments)
+            .withVariables(variables);
     return new FlinkClient(ChildProcess.start(command, own, own.resolve("output.log")));
   }
 
   /** Kills every process, since none of them holds anything that a clean stop would save. */
   @Override
   public void close() {
-    synchronized (taskManagers) {
-      taskManagers.values().forEach(FlinkCluster::kill);
-      taskManagers.clear();
-    }
+    taskManagers.values().forEach(FlinkCluster::kill);
     kill(jobManager);
   }
 

@@ -19,7 +19,10 @@ import java.util.stream.Stream;
  */
 record FlinkJvm(Path home, List<Path> hadoop) {
   private static final List<String> EXPORTED =
-      List.of("java.base/sun.net.util", "java.rmi/sun.rmi.registry", "java.security.jgss/sun.security.krb5");
+      List.of(
+          "java.base/sun.net.util",
+          "java.rmi/sun.rmi.registry",
+          "java.security.jgss/sun.security.krb5");
   private static final List<String> OPENED =
       List.of(
           "java.io",
@@ -61,6 +64,7 @@ record FlinkJvm(Path home, List<Path> hadoop) {
       taskmanager.memory.jvm-overhead.min: 192m
       taskmanager.memory.jvm-overhead.max: 192m
       parallelism.default: 1
+      taskmanager.load-balance.mode: SLOTS
       # A process that is gone is noticed in seconds, and one that is only slow is waited for.
       heartbeat.interval: 1 s
       heartbeat.timeout: 3 min
@@ -118,7 +122,8 @@ record FlinkJvm(Path home, List<Path> hadoop) {
     Path temporary = Files.createDirectories(log.resolveSibling("tmp"));
     return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1")
-        // Soft references would hide for minutes whether the classes of an ended job can be unloaded.
+        // Soft references would hide for minutes whether the classes of an ended job can be
+        // unloaded.
         .with("-XX:SoftRefLRUPolicyMSPerMB=0")
         .with(EXPORTED.stream().map("--add-exports=%s=ALL-UNNAMED"::formatted).toList())
         .with(OPENED.stream().map("--add-opens=java.base/%s=ALL-UNNAMED"::formatted).toList())

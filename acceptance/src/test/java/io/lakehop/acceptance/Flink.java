@@ -1,0 +1,198 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakehop.stack.FlinkClient;
+import io.lakehop.stack.FlinkCluster;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A real Flink cluster, as its users see it: through {@code bin/flink}, REST and the logs. */
+final class Flink implements AutoCloseable {
+  static final Path HOP_1 = Servers.HOME.resolve("cdc-to-kafka/target/cdc-to-kafka.jar");
+  static final Path HOP_2 = Servers.HOME.resolve("kafka-to-lake/target/kafka-to-lake.jar");
+
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
+  private static final Pattern SUBMITTED = Pattern.compile("submitted with JobID (\\w{32})");
+  private static final List<String> PAGES_OF_A_JOB =
+      List.of(
+          "",
+          "/accumulators",
+          "/checkpoints/config",
+          "/config",
+          "/exceptions",
+          "/execution-result",
+          "/jobmanager/config",
+          "/jobmanager/environment",
+          "/plan");
+
+  final FlinkCluster cluster;
+  final Path folder;
+
+  private final List<FlinkClient> clients = new ArrayList<>();
+
+  Flink(String name, FlinkCluster.Setup setup) {
+    this.folder = Servers.folder(name);
+    this.cluster = FlinkCluster.start(folder, setup, System.err::println);
+  }
+
+  FlinkClient start(Map<String, String> variables, List<String> arguments) throws IOException {
+    FlinkClient client = cluster.client(variables, arguments);
+    clients.add(client);
+    return client;
+  }
+
+  FlinkClient start(Object... arguments) throws IOException {
+    return start(Map.of(), Stream.of(arguments).map(Object::toString).toList());
+  }
+
+  /** What a client printed. Its end must come with this code, and never with a trace. */
+  static String exits(FlinkClient client, int code) throws IOException {
+    until(() -> client.exitCode().isPresent());
+    assertThat(client.exitCode()).as("exit code, after:%n%s", client.output()).hasValue(code);
+    assertThat(client.output()).doesNotContain("\tat ");
+    return client.output();
+  }
+
+  /** The id of a client's job, once that is submitted. */
+  static String jobOf(FlinkClient client) {
+    until(() -> client.exitCode().isPresent() || SUBMITTED.matcher(client.output()).find());
+    Matcher submitted = SUBMITTED.matcher(client.output());
+    assertThat(submitted.find()).as("submitted, after:%n%s", client.output()).isTrue();
+    return submitted.group(1);
+  }
+
+  static void until(Callable<Boolean> condition) {
+    await()
+        .atMost(Run.PATIENCE)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(200))
+        .until(condition);
+  }
+
+  /** Waits for something that the jobs must not fail for good before they bring about. */
+  void until(List<String> jobs, Callable<Boolean> condition) {
+    until(
+        () -> {
+          for (String job : jobs) {
+            if (state(job).equals("FAILED")) {
+              throw new AssertionError(get("/jobs/" + job + "/exceptions").get("root-exception"));
+            }
+          }
+          return condition.call();
+        });
+  }
+
+  String state(String job) throws IOException, InterruptedException {
+    return get("/jobs/" + job + "/status").path("status").asText();
+  }
+
+  /** The TaskManagers that a job runs on; none until every task runs. */
+  Set<String> hosts(String job) throws IOException, InterruptedException {
+    Set<String> hosts = new TreeSet<>();
+    for (JsonNode vertex : get("/jobs/" + job).path("vertices")) {
+      String page = "/jobs/" + job + "/vertices/" + vertex.get("id").asText();
+      for (JsonNode task : get(page).path("subtasks")) {
+        if (!task.get("status").asText().equals("RUNNING")) {
+          return Set.of();
+        }
+        hosts.add(task.get("taskmanager-id").asText());
+      }
+    }
+    return hosts;
+  }
+
+  List<String> parallelisms(String job) throws IOException, InterruptedException {
+    return get("/jobs/" + job).get("vertices").findValuesAsText("parallelism");
+  }
+
+  void cancel(String job) throws IOException, InterruptedException {
+    send("PATCH", "/jobs/" + job);
+    until(() -> state(job).equals("CANCELED"));
+  }
+
+  JsonNode get(String page) throws IOException, InterruptedException {
+    return new ObjectMapper().readTree(send("GET", page));
+  }
+
+  private String send(String method, String page) throws IOException, InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(cluster.rest().resolve(page))
+            .method(method, HttpRequest.BodyPublishers.noBody())
+            .build();
+    return HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body();
+  }
+
+  /** Every log, all that the clients printed, and the pages that the web UI is made from. */
+  Map<String, String> allThatIsShown() throws IOException, InterruptedException {
+    Map<String, String> shown = new TreeMap<>();
+    List<String> pages =
+        new ArrayList<>(List.of("/jobmanager/config", "/jobmanager/environment", "/taskmanagers"));
+    for (String job : get("/jobs").findValuesAsText("id")) {
+      PAGES_OF_A_JOB.forEach(page -> pages.add("/jobs/" + job + page));
+    }
+    for (String page : pages) {
+      shown.put(page, send("GET", page));
+    }
+    try (Stream<Path> logs = Files.find(folder, 2, (file, any) -> isLog(file))) {
+      for (Path log : logs.toList()) {
+        shown.put(log.toString(), new String(Files.readAllBytes(log), UTF_8));
+      }
+    }
+    return shown;
+  }
+
+  private static boolean isLog(Path file) {
+    return file.toString().endsWith(".log");
+  }
+
+  /** How many jobs have classes loaded in a process after a full collection. */
+  long jobsLoadedIn(String process) throws IOException {
+    long pid = cluster.pid(process);
+    jcmd(pid, "GC.run");
+    return jcmd(pid, "VM.classloader_stats")
+        .lines()
+        .filter(line -> line.endsWith("ChildFirstClassLoader"))
+        .count();
+  }
+
+  String threadsIn(String process) throws IOException {
+    return jcmd(cluster.pid(process), "Thread.print");
+  }
+
+  private static String jcmd(long pid, String command) throws IOException {
+    Path program = Path.of(System.getProperty("java.home"), "bin", "jcmd");
+    Process jcmd =
+        new ProcessBuilder(program.toString(), Long.toString(pid), command)
+            .redirectErrorStream(true)
+            .start();
+    String answer = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
+    assertThat(jcmd.onExit().join().exitValue()).as(answer).isZero();
+    return answer;
+  }
+
+  @Override
+  public void close() {
+    clients.forEach(FlinkClient::close);
+    cluster.close();
+  }
+}

@@ -1,0 +1,278 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mysql.cj.jdbc.Driver;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.load.Limits;
+import io.lakehop.load.Report;
+import io.lakehop.load.ShopWorkload;
+import io.lakehop.stack.FlinkClient;
+import io.lakehop.stack.FlinkCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/**
+ * Both jars on a session cluster of two TaskManagers. One pipeline runs under load from the first
+ * test on, and the last two look at what all the jobs before them left.
+ */
+@Order(2)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class FlinkClusterTest {
+  private static final List<String> TABLES = List.of("customers", "products", "orders");
+  private static final String WRONG_PASSWORD = "s3cret-but-wr0ng";
+  private static final String KAFKA_SECRET = "s3cret-0f-kafka";
+  private static final String FLINK_SECRET = "s3cret-0f-flink";
+
+  private final Database mysql = Servers.mysql();
+  private final AtomicBoolean stopLoad = new AtomicBoolean();
+  private CompletableFuture<Report> load;
+  private Flink flink;
+  private Mirror mirror;
+  private Path config;
+  private String hop1;
+  private String hop2;
+
+  @BeforeAll
+  void submitAPipelineUnderLoad() throws Exception {
+    flink = new Flink("flink", FlinkCluster.Setup.session(4));
+    Stream.of("first", "second").parallel().forEach(flink.cluster::startTaskManager);
+    ShopWorkload shop = mysql.shop("cluster");
+    shop.fill(10_000, progress -> {});
+    mirror = configured(new Mirror("cluster", mysql, "cluster"));
+    config = mirror.folder.resolve("lakehop.yaml");
+    load =
+        CompletableFuture.supplyAsync(
+            () -> shop.change(Limits.atRate(200), stopLoad::get, progress -> {}));
+    FlinkClient first = flink.start("run", "-d", Flink.HOP_1, "-c", config);
+    FlinkClient second = flink.start("run", "-d", "-p", 4, Flink.HOP_2, "-c", config);
+    hop1 = Flink.jobOf(first);
+    hop2 = Flink.jobOf(second);
+  }
+
+  /** Its JDBC catalog needs a driver that only {@code lake.jars} brings to the cluster. */
+  private Mirror configured(Mirror plain) throws Exception {
+    Map<String, String> catalog = new HashMap<>();
+    catalog.put("type", "jdbc");
+    catalog.put("uri", "jdbc:mysql://127.0.0.1:" + mysql.server().port() + "/cluster_catalog");
+    catalog.put("jdbc.user", "root");
+    catalog.put("jdbc.password", mysql.server().rootPassword());
+    catalog.put("warehouse", "file:" + plain.folder.resolve("warehouse"));
+    mysql.create("cluster_catalog", "");
+    catalog.put("name", Spark.catalog(catalog, "SELECT current_catalog()").lines().get(0));
+    Path driver = Path.of(Driver.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    return plain
+        .withHive()
+        .inCatalog(catalog)
+        .inLake("jars: " + driver)
+        .replace("commit-interval: 1s", "commit-interval: 2s")
+        .replace("commit-interval: 1000ms", "commit-interval: 4s")
+        .replace(
+            "topics: {partitions: 2}",
+            "topics: {partitions: 4}\n  properties: {ssl.key.password: " + KAFKA_SECRET + "}")
+        .append("flink:")
+        .append("  execution.checkpointing.dir: file:" + plain.folder.resolve("checkpoints"))
+        .append("  vendor.login: " + FLINK_SECRET);
+  }
+
+  @AfterAll
+  void stop() {
+    stopLoad.set(true);
+    flink.close();
+    mirror.close();
+  }
+
+  @Test
+  @Order(1)
+  void aMistakeIsToldAsTheCommandTellsIt() throws Exception {
+    Path misspelt = variant("misspelt.yaml", "commit-interval: 2s", "comit-interval: 2s");
+    Path denied = variant("denied.yaml", Servers.PASSWORD, WRONG_PASSWORD);
+    FlinkClient help = flink.start("run", Flink.HOP_2, "--help");
+    FlinkClient unread = flink.start("run", Flink.HOP_2, "-c", misspelt);
+    FlinkClient refused = flink.start("run", Flink.HOP_1, "-c", denied);
+    FlinkClient failed = flink.start("run", Flink.HOP_1, "-c", denied, "--skip-check");
+
+    assertThat(Flink.exits(help, 0)).contains("flink run kafka-to-lake.jar", "--until-caught-up");
+    assertThat(Flink.exits(unread, 1))
+        .contains("comit-interval")
+        .isEqualTo(mirror.start("kafka-to-lake", "-c", misspelt.toString()).exits(2).err());
+    String denial = mirror.start("cdc-to-kafka", "-c", denied.toString()).exits(1).err();
+    assertThat(Flink.exits(refused, 1)).contains("cdc").isEqualTo(denial);
+    assertThat(Flink.exits(failed, 1)).endsWith(denial);
+    assertThat(flink.state(Flink.jobOf(failed))).isEqualTo("FAILED");
+  }
+
+  private Path variant(String name, String from, String to) throws IOException {
+    return Files.writeString(mirror.folder.resolve(name), mirror.config().replace(from, to));
+  }
+
+  /** Compose's pipeline has the Hive catalog and S3, and shares every server with the first. */
+  @Test
+  @Order(2)
+  void composesServicesRunBesideAnotherPipeline() throws Exception {
+    try (ComposeRehearsal compose = new ComposeRehearsal(flink)) {
+      assertThat(compose.isHealthy("taskmanager")).isTrue();
+      assertThat(compose.isHealthy("cdc-to-kafka")).isFalse();
+      FlinkClient toLake = compose.startHop("kafka-to-lake");
+      compose.succeeds("fill", compose.startGenerator("fill"));
+      FlinkClient toKafka = compose.startHop("cdc-to-kafka");
+      Process generator = compose.startGenerator("generator");
+      List<String> jobs = List.of(Flink.jobOf(toKafka), Flink.jobOf(toLake));
+      flink.until(
+          jobs, () -> compose.isHealthy("cdc-to-kafka") && compose.isHealthy("kafka-to-lake"));
+      flink.until(jobs, () -> compose.changes() > 0);
+      generator.destroy();
+      compose.succeeds("generator", generator);
+
+      assertThat(compose.lakehop("verify"))
+          .containsPattern("shop.orders +iceberg .* equal")
+          .containsPattern("shop.orders +hive .* equal");
+      String count = "SELECT COUNT(*), SUM(quantity) FROM shop.orders";
+      assertThat(
+              Spark.catalog(Map.of("type", "hive", "uri", Servers.metastore().uri()), count).rows())
+          .isEqualTo(mysql.query(count));
+
+      toKafka.close();
+      Flink.until(() -> flink.state(jobs.get(0)).equals("CANCELED"));
+      assertThat(compose.isHealthy("cdc-to-kafka")).isFalse();
+      assertThat(compose.isHealthy("kafka-to-lake")).isTrue();
+      toLake.close();
+      Flink.until(() -> flink.state(jobs.get(1)).equals("CANCELED"));
+    }
+    assertThat(List.of(flink.state(hop1), flink.state(hop2))).containsOnly("RUNNING");
+  }
+
+  @Test
+  @Order(3)
+  void endsEqualAfterALostTaskManagerASavepointAndStops() throws Exception {
+    awaitFlow();
+    assertThat(flink.parallelisms(hop2)).containsOnly("4");
+    assertThat(flink.hosts(hop2)).containsExactly("first", "second");
+    assertThat(mirror.folder.resolve("checkpoints").resolve(hop2))
+        .isDirectoryRecursivelyContaining("glob:**/_metadata");
+
+    String victim = flink.hosts(hop1).iterator().next();
+    flink.cluster.killTaskManager(victim);
+    flink.cluster.startTaskManager("third");
+    until(() -> isRunningWithout(hop1, victim) && isRunningWithout(hop2, victim));
+    awaitFlow();
+
+    Path savepoints = mirror.folder.resolve("savepoints");
+    String savepoint =
+        Flink.exits(flink.start("stop", "--savepointPath", savepoints, hop2), 0)
+            .replaceAll("(?s).*Path: (\\S+).*", "$1");
+    assertThat(flink.state(hop2)).isEqualTo("FINISHED");
+    awaitCaptured();
+    hop2 =
+        Flink.jobOf(flink.start("run", "-d", "-p", 3, "-s", savepoint, Flink.HOP_2, "-c", config));
+
+    flink.cancel(hop1);
+    awaitApplied();
+    assertThat(flink.parallelisms(hop2)).containsOnly("3");
+    assertThat(
+            flink
+                .get("/jobs/" + hop2 + "/checkpoints")
+                .at("/latest/restored/external_path")
+                .asText())
+        .isEqualTo(savepoint);
+
+    stopLoad.set(true);
+    assertThat(load.join().deleted()).isPositive();
+    FlinkClient rest = flink.start("run", Flink.HOP_1, "-c", config, "--until-caught-up");
+    assertThat(Flink.exits(rest, 0)).contains("has finished");
+    awaitApplied();
+    assertThat(mirror.start("status").exits(0).out()).containsPattern("cluster.orders +live");
+    TABLES.forEach(mirror::assertEqual);
+    TABLES.forEach(mirror::assertEqualInHive);
+  }
+
+  private boolean isRunningWithout(String job, String taskManager) throws Exception {
+    Set<String> hosts = flink.hosts(job);
+    return !hosts.isEmpty() && !hosts.contains(taskManager);
+  }
+
+  /** Waits until what MySQL has now has reached both targets. */
+  private void awaitFlow() {
+    awaitCaptured();
+    awaitApplied();
+  }
+
+  private void awaitCaptured() {
+    BinlogPosition end = mysql.position();
+    until(
+        () ->
+            mirror.log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
+                && mirror.log().tables().stream().allMatch(state -> state.read() == null));
+  }
+
+  private void awaitApplied() {
+    for (TableState sent : mirror.log().tables()) {
+      until(
+          () ->
+              mirror.log().lakeStates(sent).stream()
+                      .filter(lake -> sent.feed().remainingAfter(lake.shownOffsets()) == 0)
+                      .count()
+                  == 2);
+    }
+  }
+
+  private void until(Callable<Boolean> condition) {
+    flink.until(List.of(hop1, hop2), condition);
+  }
+
+  @Test
+  @Order(4)
+  void noSecretIsInAnyLogOrPageAlsoAfterFailures() throws Exception {
+    List<String> secrets =
+        List.of(
+            Servers.PASSWORD,
+            WRONG_PASSWORD,
+            KAFKA_SECRET,
+            FLINK_SECRET,
+            mysql.server().rootPassword(),
+            "capture-secret",
+            "lake-secret");
+    Map<String, String> shown = flink.allThatIsShown();
+    assertThat(String.join("", shown.values())).contains("Access denied", "ssl.key.password");
+    shown.forEach((place, text) -> assertThat(secrets).as(place).noneMatch(text::contains));
+  }
+
+  @Test
+  @Order(5)
+  void jobsThatHaveEndedLeaveNoThreadsAndAreUnloaded() throws Exception {
+    String taskManager = flink.hosts(hop2).iterator().next();
+    flink.cancel(hop2);
+    for (String process : List.of(FlinkCluster.JOB_MANAGER, taskManager)) {
+      Flink.until(() -> !flink.threadsIn(process).contains("lakehop"));
+      // Java's own caches can hold on to the last that used them.
+      Flink.until(() -> flink.jobsLoadedIn(process) <= 2);
+      assertThat(flink.threadsIn(process))
+          .doesNotContain("iceberg", "kafka", "mysql", "hadoop", "amazon");
+    }
+    flink
+        .allThatIsShown()
+        .forEach(
+            (place, text) ->
+                assertThat(List.of("NoClassDefFoundError", "closed classloader"))
+                    .as(place)
+                    .noneMatch(text::contains));
+  }
+}
