@@ -115,7 +115,7 @@ class BadInputTest {
   @Test
   void losingSelectLaterFailsCheckAndVerify() {
     Servers.mysql().server().createCaptureUser("rotated", Servers.PASSWORD);
-    mirror.replace("user: cdc", "user: rotated").catchUp(0);
+    mirror.replace("user: cdc", "user: rotated").sync();
     Servers.mysql().run("REVOKE SELECT ON *.* FROM rotated");
     for (String command : List.of("check", "verify")) {
       assertThat(mirror.start(command).exits(1).out())

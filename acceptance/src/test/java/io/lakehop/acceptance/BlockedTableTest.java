@@ -50,7 +50,7 @@ class BlockedTableTest {
       assertThat(mirror.start("check").exits(1).out()).containsPattern("altered.t .* be blocked");
       mirror.start("resync", "--table", "altered.t").exits(0);
       assertThat(mirror.start("check").exits(0).out()).containsPattern("altered.t .* rebuild");
-      mirror.catchUp(0);
+      mirror.sync();
       mirror.assertEqual("t");
       assertThat(mirror.upserted(new TableName("altered", "t")))
           .containsOnlyKeys("{\"id\":\"1\"}", "{\"id\":\"x\"}");
@@ -114,7 +114,7 @@ class BlockedTableTest {
       mirror.replace(
           "{key: a}}",
           "{key: a}, unfit.zero: {columns: {zero-dates-as-text: d}}, unfit.theirs: {name: ours}, unfit.../up: {name: safe.up}}");
-      mirror.replace("zstandard", "zstd").catchUp(0);
+      mirror.replace("zstandard", "zstd").sync();
       List.of("keyless", "twice", "large", "codec").forEach(mirror::assertEqual);
       assertThat(mirror.spark("SELECT * FROM unfit.zero").rows())
           .containsExactly(List.of("2021-07-00"));
@@ -136,7 +136,7 @@ class BlockedTableTest {
       try (Mirror mirror =
           new Mirror("purged", own, "purged")
               .replace("chunk-rows: 100000", "auto-resync-rows: 100")) {
-        mirror.catchUp(0);
+        mirror.sync();
         // The new binlog has the old one's name, and grows past the stored position.
         own.run(
             "USE purged; DELETE FROM t WHERE id = 1; RESET MASTER; INSERT INTO big SELECT seq FROM seq_501_to_5000");
@@ -146,7 +146,7 @@ class BlockedTableTest {
         mirror.assertEqual("t");
 
         mirror.start("resync", "--table", "purged.b*").exits(0);
-        mirror.catchUp(0);
+        mirror.sync();
         mirror.assertEqual("big");
         assertThat(mirror.state("big").phase()).isEqualTo(Phase.LIVE);
 
@@ -164,7 +164,7 @@ class BlockedTableTest {
                 "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE u LIKE t; INSERT INTO t VALUES (1); INSERT INTO u VALUES (1), (2)");
         KafkaProducer<byte[], byte[]> producer = mirror.kafka().plainProducer();
         Admin admin = mirror.kafka().admin()) {
-      mirror.catchUp(0);
+      mirror.sync();
       for (int partition = 0; partition < 2; partition++) {
         producer
             .send(
@@ -178,7 +178,7 @@ class BlockedTableTest {
       assertThat(mirror.catchUp(1).err()).contains("in topic meddled.meddled.t can't be applied");
       mirror.assertEqual("u");
       mirror.start("resync", "--table", "meddled.t").exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
       mirror.assertEqual("t");
     }
   }

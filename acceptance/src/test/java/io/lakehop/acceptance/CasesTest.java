@@ -54,7 +54,7 @@ class CasesTest {
           stepping.forEach(
               each -> mysql.run("USE " + each.database() + "; " + each.steps().get(number)));
         }
-        stopped.catchUp(0);
+        stopped.sync();
         live.awaitCaughtUp(running);
         live.log()
             .tables()

@@ -25,11 +25,11 @@ class ChangelogTest {
             .withHive()
             .replace("partitions: 2", "partitions: 1")
             .append("tables: {history.*: {mode: changelog}}")) {
-      mirror.catchUp(0);
+      mirror.sync();
       mysql.run(
           "USE history; CREATE TABLE IF NOT EXISTS t (id INT); INSERT INTO t VALUES (2, 20, NULL); UPDATE t SET v = 21 WHERE id = 2; UPDATE t SET v = 22 WHERE id = 2; UPDATE t SET id = 3 WHERE id = 2; DELETE FROM t WHERE id = 1; "
               + "UPDATE bare SET b = NULL LIMIT 1; DELETE FROM bare WHERE b = 'x'; INSERT INTO bare VALUES (1, NULL)");
-      mirror.catchUp(0);
+      mirror.sync();
       String history = "SELECT _op, id, v, _op_, _before FROM @.t ORDER BY _kafka_offset";
       assertThat(mirror.inBoth(history))
           .containsExactly(
@@ -121,7 +121,7 @@ class ChangelogTest {
       }
       stop.set(true);
       writes.join();
-      mirror.catchUp(0);
+      mirror.sync();
       String sums = "SELECT COUNT(*), COUNT(DISTINCT n), SUM(n) FROM ";
       assertThat(mirror.inBoth(sums + "@.t"))
           .containsExactly(String.join("|", server.query(sums + name + ".t").get(0)));

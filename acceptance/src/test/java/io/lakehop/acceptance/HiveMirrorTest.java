@@ -60,7 +60,7 @@ class HiveMirrorTest {
       assertThat(mirror.hiveFolder("t").resolve("dt=2024-01-07/_SUCCESS")).doesNotExist();
       run.terminate().exits(0);
 
-      mirror.inHive("keep-replaced-files: 1ms").catchUp(0);
+      mirror.inHive("keep-replaced-files: 1ms").sync();
       assertThat(first).noneMatch(Files::exists);
       assertThat(mirror.hiveFolder("t").resolve("dt=2024-01-07")).doesNotExist();
       assertThat(mirror.hiveFolder("t").resolve("dt=2024-01-05/_SUCCESS")).exists();
@@ -98,7 +98,7 @@ class HiveMirrorTest {
       assertThat(mirror.start("verify", "--wait", "1s").exits(1).out())
           .containsPattern("slower.t +hive .* lagging");
       run.terminate().exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
       mirror.assertEqualInHive("t");
 
       Path file = mirror.hiveFiles("t", "TRUE").get(0);
@@ -119,7 +119,7 @@ class HiveMirrorTest {
             .withoutIceberg()
             .inHive("zone: Asia/Shanghai")
             .append("tables: {zoned.t: {hive: {partition-by: {dt: day(ts), hr: hour(ts)}}}}")) {
-      mirror.catchUp(0);
+      mirror.sync();
       assertThat(mirror.hive("SELECT id, dt, hr FROM @.t ORDER BY id").lines())
           .containsExactly("1|2024-01-05|23", "2|2024-01-06|00", "3|null|null");
 
@@ -128,7 +128,7 @@ class HiveMirrorTest {
           "{y: year(at), m: month(at), h: hour(at), Shop Nr: Shop Nr}");
       mysql.run("ALTER TABLE zoned.t MODIFY id VARCHAR(4)");
       mirror.start("resync", "--table", "zoned.t").exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
       assertThat(
               mirror
                   .hive("SELECT id, y, m, h FROM @.t WHERE shop_nr = -7 OR y = '2023' ORDER BY id")
@@ -137,7 +137,7 @@ class HiveMirrorTest {
       mirror.assertEqualInHive("t");
       assertThat(mirror.hive("SHOW TABLES IN zoned_zoned").rows()).hasSize(1);
 
-      mirror.replace("{y: year(at), m: month(at), h: hour(at), Shop Nr: Shop Nr}", "[]").catchUp(0);
+      mirror.replace("{y: year(at), m: month(at), h: hour(at), Shop Nr: Shop Nr}", "[]").sync();
       mirror.assertEqualInHive("t");
     }
   }

@@ -1,6 +1,7 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.stack.Metastore;
 import java.util.List;
@@ -33,16 +34,28 @@ class MetastoreVersionsTest {
                     "streams: {%s.s: {topic: %1$s, format: json, columns: {n: int}, hive: {partition-by: {b: bucket(2, n)}}}}"
                         .formatted(name));
         Topic topic = new Topic(mirror, name).create(1).send(0, "{\"n\": 1}")) {
-      mirror.catchUp(0);
+      mirror.sync();
       mysql.run(
           "USE "
               + name
               + "; UPDATE t SET p = 'z' WHERE id = 1; DELETE FROM t WHERE id = 3; DELETE FROM u WHERE id = 1; INSERT INTO v VALUES (1, '', NULL), (2, NULL, NULL)");
       topic.send(0, "{\"n\": 1, \"more\": true}");
-      mirror.replace("{n: int}", "{n: int, more: boolean}").catchUp(0);
+      mirror.replace("{n: int}", "{n: int, more: boolean}").sync();
       List.of("t", "u", "v").forEach(mirror::assertEqualInHive);
       assertThat(mirror.hive("SELECT n, more FROM @.s ORDER BY _kafka_offset").lines())
           .containsExactly("1|null", "1|true");
+
+      mirror.replace(
+          "lake:\n",
+          "lake:\n  iceberg: {catalog: {type: hive, uri: '%s'}}\n".formatted(metastore.uri()));
+      if (version == 2) {
+        assertThatThrownBy(mirror::plan).hasMessageContaining("older than Hive 3");
+      } else {
+        mirror.inLake("hadoop: {iceberg.engine.hive.lock-enabled: false}").sync();
+        assertThat(mirror.verdicts().tables())
+            .hasSize(8)
+            .allMatch(table -> table.result().equals("equal"));
+      }
     } finally {
       Spark.release(metastore);
     }

@@ -39,7 +39,7 @@ class OtherEnginesTest {
       mirror.append(
           "tables: {shared.t: {iceberg: {partition-by: [bucket(3, id)], properties: {comment: noted}}}}");
       mysql.run("UPDATE shared.t SET v = -1 WHERE n % 2 = 0");
-      mirror.catchUp(0);
+      mirror.sync();
       mirror.assertEqual("t");
       assertThat(mirror.spark("SELECT name FROM shared.t.refs").rows())
           .as("it was not rebuilt")

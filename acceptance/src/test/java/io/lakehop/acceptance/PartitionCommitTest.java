@@ -128,10 +128,7 @@ class PartitionCommitTest {
       for (String table : List.of("log", "t", "slow")) {
         assertThat(marker(mirror, table, "dt=2024-01-05")).doesNotExist();
       }
-      mirror
-          .replace("max-rate: 20, ", "")
-          .replace("chunk-rows: 10", "chunk-rows: 100000")
-          .catchUp(0);
+      mirror.replace("max-rate: 20, ", "").replace("chunk-rows: 10", "chunk-rows: 100000").sync();
       for (String table : List.of("log", "t", "slow")) {
         assertThat(marker(mirror, table, "dt=2024-01-05")).exists();
       }
@@ -206,7 +203,7 @@ class PartitionCommitTest {
       topic.send(2, "4,2024-01-05T23:00:00Z", "5,2999-01-01T00:00:00Z");
       mirror.awaitRows(run, "patient", 5);
       run.terminate().exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
       assertThat(mirror.hive("SELECT n FROM @.patient WHERE dt = '2024-01-05' ORDER BY n").lines())
           .as("with the late row")
           .containsExactly("1", "2", "4");

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 
 /** What keeps a lake on remote storage safe, and what users are told when it can't be reached. */
 class StorageChecksTest {
+  private static final String METADATA_OFF = "aws.disableEc2Metadata";
   private static final String METADATA_ENDPOINT = "aws.ec2MetadataServiceEndpoint";
 
   private final AtomicInteger requests = new AtomicInteger();
@@ -56,6 +57,7 @@ class StorageChecksTest {
   @AfterEach
   void stopIt() {
     yesToAll.stop(0);
+    System.clearProperty(METADATA_OFF);
     System.clearProperty(METADATA_ENDPOINT);
   }
 
@@ -82,10 +84,11 @@ class StorageChecksTest {
   void theMetadataServiceIsAskedOnlyForAnInstanceRole() {
     assumeTrue(
         System.getenv().keySet().stream()
-                .noneMatch(name -> name.matches("AWS_(ACCESS|CONTAINER|EC2|WEB|SHARED|CONFIG).*"))
+                .noneMatch(name -> name.matches("AWS_(ACCESS|CONTAINER|WEB|SHARED|CONFIG).*"))
             && !Files.exists(java.nio.file.Path.of(System.getProperty("user.home"), ".aws")),
         "this machine has AWS settings of its own");
     System.setProperty(METADATA_ENDPOINT, address);
+    System.setProperty(METADATA_OFF, "false");
     String noKeys = hiveOn("s3a://lake/x") + ", s3: {endpoint: '" + Servers.s3().endpoint() + "'";
     assertThatThrownBy(() -> check(noKeys + "}"))
         .hasMessageContaining("There are no credentials for S3");

@@ -68,7 +68,7 @@ class StreamTest {
       mirror.replace("on-error: block, ", "").replace("price: decimal(6,2)", "price: double");
       assertThat(mirror.start("check").exits(1).out())
           .contains("Column price of lake table formats.j has type decimal(6, 2)");
-      mirror.replace("price: double", "other: int").catchUp(0);
+      mirror.replace("price: double", "other: int").sync();
       mirror.start("replay", "--table", "formats.j", "--from", "earliest").exits(0);
       assertThat(mirror.inBoth("SELECT id, price FROM @.j ORDER BY id"))
           .containsExactly("1|12.50", "2|null", "3|null");
@@ -115,7 +115,7 @@ class StreamTest {
 
       FileUtils.deleteDirectory(mirror.folder.resolve("warehouse/starts/latest").toFile());
       FileUtils.deleteDirectory(mirror.hiveFolder("latest").toFile());
-      mirror.catchUp(0);
+      mirror.sync();
       Map.of("earliest", "12345", "latest", "45", "timed", "245", "placed", "345")
           .forEach(
               (table, rows) ->
@@ -199,7 +199,7 @@ class StreamTest {
 
       run.terminate().exits(0);
       mirror.hive("ALTER TABLE @.t DROP PARTITION (p = 1)");
-      mirror.catchUp(0);
+      mirror.sync();
       assertThat(mirror.hive("SHOW PARTITIONS @.t").rows()).as("dropped by the user").isEmpty();
       mirror.start("replay", "--table", "merged.t", "--from", "earliest").exits(0);
       assertThat(mirror.inBoth("SELECT COUNT(*) FROM @.t"))

@@ -42,7 +42,7 @@ class VerifyTest {
               "cdc-to-kafka is not running");
 
       mirror.start("resync", "--table", "at_rest.t", "--rebuild").exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
       mirror.start("verify").exits(0);
     }
   }

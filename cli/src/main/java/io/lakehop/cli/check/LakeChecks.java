@@ -6,6 +6,7 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.Provisioner;
@@ -69,8 +70,9 @@ final class LakeChecks implements AutoCloseable {
         if (store == Store.HIVE) {
           HiveTables.checkSize(lake, target.rows(), rows);
         }
-      } catch (TableProblem problem) {
-        throw new TableProblem(store.explain(problem.text()));
+      } catch (RuntimeException e) {
+        throw new TableProblem(
+            store.explain(LakeFailures.problemOf(origin.table(), origin.feed().mode(), e)));
       }
     }
   }

@@ -30,18 +30,22 @@ record GivenTable(Table table, Destination wanted) {
       throw Ownership.refusal(
           wanted, "uses Iceberg's encryption, which Lakehop does not write", "");
     }
-    if (rows() > 0) {
+    if (hasRows()) {
       Ownership.checkAdopted(wanted, "was not created by Lakehop, and has rows");
     }
     Optional<String> misfit = misfit().map(text -> "does not fit: " + text);
-    if (misfit.isPresent() && wanted.isAppendOnly() && rows() > 0) {
+    if (misfit.isPresent() && wanted.isAppendOnly() && hasRows()) {
       throw Ownership.refusal(wanted, misfit.get(), "alter it, or ");
     }
     misfit.ifPresent(text -> Ownership.checkAdopted(wanted, text));
   }
 
-  /** Counted by reading, where a summary does not settle it. */
-  long rows() {
+  boolean hasRows() {
+    return rows(1) > 0;
+  }
+
+  /** Where the summary does not settle it, they are counted by reading, up to a limit. */
+  long rows(long limit) {
     Snapshot current = table.currentSnapshot();
     Map<String, String> summary =
         current == null
@@ -56,7 +60,7 @@ record GivenTable(Table table, Destination wanted) {
             .select(table.schema().columns().get(0).name())
             .reuseContainers()
             .build()) {
-      return StreamSupport.stream(rows.spliterator(), false).count();
+      return StreamSupport.stream(rows.spliterator(), false).limit(limit).count();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

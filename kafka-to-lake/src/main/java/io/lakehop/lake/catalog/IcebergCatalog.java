@@ -149,11 +149,7 @@ final class IcebergCatalog implements AutoCloseable {
       }
     }
     checkWarehouse(properties, hadoop);
-    try {
-      find(new Place(Store.ICEBERG, "default", "lakehop"));
-    } catch (RuntimeException e) {
-      throw unusable(properties, e);
-    }
+
     return type
         + (properties.containsKey(CatalogProperties.URI)
             ? " at " + properties.get(CatalogProperties.URI)

@@ -223,7 +223,7 @@ public final class Provisioner {
           .create();
     } else if (place.isHive()) {
       emptyLedger(table, layout, properties);
-    } else if (unclaimed && wanted.isAppendOnly() && new GivenTable(table, wanted).rows() > 0) {
+    } else if (unclaimed && wanted.isAppendOnly() && new GivenTable(table, wanted).hasRows()) {
       appendTo(new GivenTable(table, wanted), feed, properties);
     } else {
       empty(table, wanted, properties);
@@ -264,7 +264,7 @@ public final class Provisioner {
     if (format != null) {
       table.updateProperties().set(TableProperties.FORMAT_VERSION, format).commit();
     }
-    properties.put(ADOPTED_ROWS, Long.toString(given.rows()));
+    properties.put(ADOPTED_ROWS, Long.toString(given.rows(Long.MAX_VALUE)));
     Transaction transaction = table.newTransaction();
     fitColumns(transaction, given.wanted(), given.columnsToRelax());
     StoredOffsets.commit(
