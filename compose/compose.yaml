@@ -152,10 +152,12 @@ services:
       fill: {condition: service_completed_successfully}
 
   # Each hop is Flink's client, attached to its job: stopping the service cancels the job.
+  # Flink 1.20.1 rejects its own client's heartbeats, and would cancel it after three minutes.
   cdc-to-kafka:
     <<: *lakehop
     restart: unless-stopped
     command: [flink, run, --jobmanager, "jobmanager:8081", --shutdownOnAttachedExit,
+      -Dclient.heartbeat.interval=3650d, -Dclient.heartbeat.timeout=7300d,
       /opt/lakehop/jobs/cdc-to-kafka.jar, -c, /etc/lakehop/lakehop.yaml]
     environment:
       <<: [*both-hops, *mysql]
@@ -171,6 +173,7 @@ services:
     <<: *lakehop
     restart: unless-stopped
     command: [flink, run, --jobmanager, "jobmanager:8081", --shutdownOnAttachedExit,
+      -Dclient.heartbeat.interval=3650d, -Dclient.heartbeat.timeout=7300d,
       /opt/lakehop/jobs/kafka-to-lake.jar, -c, /etc/lakehop/lakehop.yaml]
     environment:
       <<: [*both-hops, *lake]

@@ -33,6 +33,6 @@ lake:
 tables:
   shop.orders:
     iceberg:
-      partition-by: [day(created_at)]
+      partition-by: [month(created_at)]
     hive:
-      partition-by: {dt: day(created_at)}
+      partition-by: {month: month(created_at)}

@@ -1,5 +1,6 @@
 package io.lakehop.cdc;
 
+import io.lakehop.cdc.binlog.BinlogStream;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.contract.config.Config;
@@ -32,7 +33,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  */
 public final class CdcToKafkaJob implements Hop {
   /** It would print each connection among the messages of Flink's client. */
-  private static final Logger BINLOG_CLIENT = Logger.getLogger("com.github.shyiko.mysql.binlog");
+  private static final Logger BINLOG_CLIENT = Logger.getLogger(BinlogStream.class.getPackageName());
 
   public static void main(String[] arguments) throws Exception {
     BINLOG_CLIENT.setLevel(Level.WARNING);

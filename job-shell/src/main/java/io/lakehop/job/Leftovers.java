@@ -53,7 +53,11 @@ final class Leftovers {
     }
   }
 
-  private static void clear() {
+  /** For a caller that has closed all that it opened, and is the only one in its class loader. */
+  static void clear() {
+    if (!(OURS instanceof FlinkUserCodeClassLoader)) {
+      return;
+    }
     try {
       for (Driver driver : DriverManager.drivers().filter(Leftovers::isOurs).toList()) {
         DriverManager.deregisterDriver(driver);

@@ -2,17 +2,19 @@ package io.lakehop.job;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.client.deployment.application.EmbeddedJobClient;
 import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
 import org.apache.flink.client.program.ProgramParametrizationException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.DetachedJobExecutionResult;
+import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +59,7 @@ public final class Submission {
   private boolean help;
 
   private final Hop hop;
+  private boolean inJobManager;
 
   private Submission(Hop hop) {
     this.hop = hop;
@@ -77,6 +80,10 @@ public final class Submission {
     } catch (CommandLine.ParameterException e) {
       throw refusal("%s%nSee `%s --help`.".formatted(e.getMessage(), name));
     } catch (Exception e) {
+      if (Causes.find(e, JobCancellationException.class).isPresent() && !submission.inJobManager) {
+        throw new ProgramParametrizationException(
+            "The job was cancelled. Submit it again to go on.");
+      }
       LakehopException known = LakehopException.within(e).orElseThrow(() -> e);
       LOG.error("{} failed", hop.name(), e);
       throw refusal(String.valueOf(known.getMessage()));
@@ -92,17 +99,21 @@ public final class Submission {
     Jobs.checkOptions(config);
     StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
     Configuration cluster = Configuration.fromMap(job.getConfiguration().toMap());
+    inJobManager = EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET));
     ExtraJars jars = ExtraJars.of(config);
     if (!skipCheck) {
       jars.loadHere();
-      check(config, EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET)));
+      check(config);
     }
     Configuration options = Jobs.options(hop, config, cluster);
     jars.ship(cluster, options);
     job.configure(options);
     hop.addTo(job, config, untilCaughtUp);
-    JobExecutionResult result = job.execute();
-    if (untilCaughtUp && !skipCheck && !(result instanceof DetachedJobExecutionResult)) {
+    boolean hasEnded =
+        inJobManager
+            ? executeInJobManager(job)
+            : !(job.execute() instanceof DetachedJobExecutionResult);
+    if (hasEnded && untilCaughtUp && !skipCheck) {
       refuseBlockedTables(config);
     }
   }
@@ -111,8 +122,8 @@ public final class Submission {
    * In application mode this runs again at each start of the JobManager, and a failure would end
    * the application for good. So there an outage is left to the job, which tries again.
    */
-  private void check(Config config, boolean inJobManager) {
-    Jobs.enterJvm();
+  private void check(Config config) {
+    JdbcDrivers.register();
     try {
       hop.check(config, untilCaughtUp).forEach(remark -> System.err.println("warning: " + remark));
     } catch (LakehopException e) {
@@ -120,7 +131,18 @@ public final class Submission {
         throw e;
       }
       LOG.warn("{} The job starts anyway, and will try again.", e.getMessage());
+    } finally {
+      Leftovers.clear();
     }
+  }
+
+  /** Whether it waited for the job's end, which a submission through the REST API can't. */
+  private boolean executeInJobManager(StreamExecutionEnvironment job) throws Exception {
+    if (job.executeAsync() instanceof EmbeddedJobClient application && untilCaughtUp) {
+      application.getJobExecutionResult().get();
+      return true;
+    }
+    return false;
   }
 
   private void refuseBlockedTables(Config config) {
