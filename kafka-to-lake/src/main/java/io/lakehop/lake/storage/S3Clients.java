@@ -1,6 +1,5 @@
 package io.lakehop.lake.storage;
 
-import io.lakehop.contract.error.LakehopException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,14 +7,6 @@ import java.util.Optional;
 import org.apache.iceberg.aws.AwsClientFactories;
 import org.apache.iceberg.aws.AwsClientFactory;
 import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
-import org.slf4j.LoggerFactory;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
-import software.amazon.awssdk.auth.credentials.ContainerCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
@@ -41,40 +32,12 @@ public final class S3Clients implements S3FileIOAwsClientFactory {
 
   private AwsClientFactory stock = AwsClientFactories.defaultFactory();
 
-  /**
-   * The SDK's own sources, without the last. A container's is asked only if the environment names
-   * it.
-   */
-  public static final class OwnCredentials {
-    private OwnCredentials() {}
-
-    /** Iceberg calls it by name. */
-    public static AwsCredentialsProvider create() {
-      AwsCredentialsProvider chain =
-          AwsCredentialsProviderChain.of(
-              SystemPropertyCredentialsProvider.create(),
-              EnvironmentVariableCredentialsProvider.create(),
-              WebIdentityTokenFileCredentialsProvider.create(),
-              ProfileCredentialsProvider.create(),
-              ContainerCredentialsProvider.builder().build());
-      return () -> {
-        try {
-          return chain.resolveCredentials();
-        } catch (SdkClientException e) {
-          LoggerFactory.getLogger(S3Clients.class).info("No credentials for S3", e);
-          throw LakehopException.setup(
-              "There are no credentials for S3. Set access-key-id and secret-access-key in lake.s3, or AWS's environment variables, or `instance-role: true` there for this machine's own role.");
-        }
-      };
-    }
-  }
-
   @Override
   public void initialize(Map<String, String> given) {
     stock = AwsClientFactories.from(withDefaults(given));
   }
 
-  static Map<String, String> withDefaults(Map<String, String> given) {
+  private static Map<String, String> withDefaults(Map<String, String> given) {
     Map<String, String> properties = new HashMap<>(given);
     boolean hasEndpoint = given.containsKey("s3.endpoint");
     if (hasEndpoint) {
