@@ -40,6 +40,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <lakehop.skipJobJars>false</lakehop.skipJobJars>
+    <lakehop.skipTarball>${lakehop.skipJobJars}</lakehop.skipTarball>
 
     <flink.version>1.20.3</flink.version>
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
@@ -117,6 +119,32 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <!-- Lists the libraries of a class path that the tarball ships. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <skipAddThirdParty>${lakehop.skipTarball}</skipAddThirdParty>
+                <force>true</force>
+                <acceptPomPackaging>true</acceptPomPackaging>
+                <excludedGroups>io\.lakehop</excludedGroups>
+                <excludedScopes>test,provided</excludedScopes>
+                <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

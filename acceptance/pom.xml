@@ -25,6 +25,19 @@
     </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>
+      <artifactId>dist</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.lakehop</groupId>
       <artifactId>spark-reader</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
@@ -158,4 +171,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <lakehop.version>${project.version}</lakehop.version>
+            <lakehop.skipTarball>${lakehop.skipTarball}</lakehop.skipTarball>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** One process of the real {@code lakehop} command, in a zone that has daylight saving. */
@@ -29,10 +30,18 @@ final class Run implements AutoCloseable {
   }
 
   Run(Path folder, List<String> arguments, String javaOptions) {
+    this(
+        Servers.HOME.resolve("lakehop"),
+        folder,
+        arguments,
+        Map.of("LAKEHOP_JAVA_OPTS", javaOptions + " " + ClassArchive.option()));
+  }
+
+  Run(Path launcher, Path folder, List<String> arguments, Map<String, String> environment) {
     try {
       this.out = Files.createTempFile(folder, arguments.get(0), ".out");
       this.err = Path.of(out + ".err");
-      List<String> command = new ArrayList<>(List.of(Servers.HOME.resolve("lakehop").toString()));
+      List<String> command = new ArrayList<>(List.of(launcher.toString()));
       command.addAll(arguments);
       ProcessBuilder builder =
           new ProcessBuilder(command)
@@ -40,7 +49,7 @@ final class Run implements AutoCloseable {
               .redirectOutput(out.toFile())
               .redirectError(err.toFile());
       builder.environment().put("TZ", "America/New_York");
-      builder.environment().put("LAKEHOP_JAVA_OPTS", javaOptions + " " + ClassArchive.option());
+      builder.environment().putAll(environment);
       this.process = builder.start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

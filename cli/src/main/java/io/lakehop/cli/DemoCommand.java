@@ -77,7 +77,6 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-
     boolean temporary = file == null && !keep && !serversOnly;
     Path configFile =
         temporary
@@ -207,9 +206,10 @@ final class DemoCommand implements Callable<Integer> {
   private static void invite(Path configFile, Path folder, String command) {
     System.out.printf(
         "%nUp until Ctrl-C. In another terminal, try:%n"
-            + "  ./lakehop %s -c %s%n"
-            + "  MYSQL_PASSWORD=$(cat %s) ./lakehop load -c %2$s --user root --database shop --duration 30s%n"
-            + "  ./lakehop verify -c %2$s%n",
+            + "  %1$s %2$s -c %3$s%n"
+            + "  MYSQL_PASSWORD=$(cat %4$s) %1$s load -c %3$s --user root --database shop --duration 30s%n"
+            + "  %1$s verify -c %3$s%n",
+        Shell.word(System.getProperty("lakehop.command", "lakehop")),
         command,
         Shell.word(configFile.toString()),
         Shell.word(folder.resolve("mysql/root-password").toString()));

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class OwnJvm {
   private OwnJvm() {}
 
-  /** The build folder of a module in the checkout. */
+  /** The build folder of a module in a checkout, or the folder of that name in the tarball. */
   static Path target(String module) {
     String home = System.getProperty("lakehop.home");
     if (home == null) {
@@ -24,7 +24,8 @@ final class OwnJvm {
                   .formatted(module)
               + " Start Java with -Dlakehop.home=DIR, where DIR is the Lakehop checkout.");
     }
-    return Path.of(home, module, "target").toAbsolutePath();
+    Path folder = Path.of(home, module).toAbsolutePath();
+    return Files.exists(folder.resolve("pom.xml")) ? folder.resolve("target") : folder;
   }
 
   /** The caller adds its own options, the main class and the arguments. */
@@ -46,8 +47,8 @@ final class OwnJvm {
     Path list = target.resolve("classpath");
     if (!Files.exists(list)) {
       throw LakehopException.setup(
-          "%s's jars are not in %s. Run `mvn -pl %s -am compile` in the Lakehop checkout."
-              .formatted(server, target, target.getParent()));
+          "%s's jars are not in %s. Run `mvn compile` in the Lakehop checkout, or unpack the tarball again."
+              .formatted(server, target));
     }
     String entries = "classes" + File.pathSeparator + Files.readString(list).strip();
     return Stream.concat(
