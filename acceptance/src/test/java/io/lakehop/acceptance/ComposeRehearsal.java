@@ -6,6 +6,7 @@ import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.FlinkClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ final class ComposeRehearsal implements AutoCloseable {
   private final ComposeModel model;
   private final ControlLog log;
   private final Path folder = Servers.folder("compose");
+  private final List<FlinkClient> hops = new ArrayList<>();
   private final List<Process> processes = new ArrayList<>();
 
   ComposeRehearsal(Flink flink) throws IOException {
@@ -65,7 +67,9 @@ final class ComposeRehearsal implements AutoCloseable {
   FlinkClient startHop(String service) throws IOException {
     List<String> command = model.command(service);
     assertThat(command).startsWith("flink");
-    return flink.start(model.variables(service), command.subList(1, command.size()));
+    FlinkClient client = flink.start(model.variables(service), command.subList(1, command.size()));
+    hops.add(client);
+    return client;
   }
 
   Process startGenerator(String service) throws IOException {
@@ -88,9 +92,14 @@ final class ComposeRehearsal implements AutoCloseable {
     return output;
   }
 
-  /** How many changes hop 1 has sent since it read the tables. */
-  long changes() {
-    return log.refresh().tables().stream().mapToLong(table -> table.counts().changed()).sum();
+  /** Whether both targets have rows of every table, and hop 1 has sent changes since its reads. */
+  boolean isFlowing() {
+    List<TableState> tables = log.refresh().tables();
+    return tables.stream().anyMatch(table -> table.counts().changed() > 0)
+        && tables.stream()
+            .allMatch(
+                table ->
+                    log.lakeStates(table).stream().filter(lake -> lake.rows() > 0).count() == 2);
   }
 
   /** The page is fetched from here, since this machine need not have wget. */
@@ -120,6 +129,7 @@ final class ComposeRehearsal implements AutoCloseable {
   @Override
   public void close() {
     processes.forEach(process -> process.destroyForcibly().onExit().join());
+    hops.forEach(FlinkClient::close);
     log.close();
   }
 }

@@ -2,6 +2,9 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.Part;
 import io.lakehop.lake.KafkaToLakeJob;
 import io.lakehop.stack.FlinkCluster;
 import java.io.File;
@@ -32,7 +35,10 @@ class FlinkApplicationTest {
             .inCatalog(
                 Map.of("type", "hadoop", "warehouse", Servers.hdfs().logicalUri() + "/application"))
             .append("tables: {application.city: {hive: {partition-by: [name]}}}")) {
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      Path config = mirror.folder.resolve("lakehop.yaml");
+      try (Pipeline hop1 = new Pipeline(ConfigReader.read(config, Part.MYSQL, Part.KAFKA))) {
+        assertThat(hop1.catchUp(() -> false)).isTrue();
+      }
       List<String> arguments =
           List.of(
               "--job-classname",
@@ -41,7 +47,7 @@ class FlinkApplicationTest {
               "local://" + Flink.HOP_2,
               "--",
               "-c",
-              mirror.folder.resolve("lakehop.yaml").toString(),
+              config.toString(),
               "--until-caught-up");
       try (Flink flink =
           new Flink("flink-application", new FlinkCluster.Setup(1, hadoop(), arguments))) {

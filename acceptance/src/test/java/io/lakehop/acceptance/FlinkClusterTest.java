@@ -1,10 +1,17 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.mysql.cj.jdbc.Driver;
+import io.lakehop.cdc.CdcToKafkaJob;
+import io.lakehop.cli.check.Plan;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.job.Hop;
+import io.lakehop.lake.KafkaToLakeJob;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Report;
 import io.lakehop.load.ShopWorkload;
@@ -56,12 +63,12 @@ class FlinkClusterTest {
     flink = new Flink("flink", FlinkCluster.Setup.session(4));
     Stream.of("first", "second").parallel().forEach(flink.cluster::startTaskManager);
     ShopWorkload shop = mysql.shop("cluster");
-    shop.fill(10_000, progress -> {});
+    shop.fill(5_000, progress -> {});
     mirror = configured(new Mirror("cluster", mysql, "cluster"));
     config = mirror.folder.resolve("lakehop.yaml");
     load =
         CompletableFuture.supplyAsync(
-            () -> shop.change(Limits.atRate(200), stopLoad::get, progress -> {}));
+            () -> shop.change(Limits.atRate(100), stopLoad::get, progress -> {}));
     FlinkClient first = flink.start("run", "-d", Flink.HOP_1, "-c", config);
     FlinkClient second = flink.start("run", "-d", "-p", 4, Flink.HOP_2, "-c", config);
     hop1 = Flink.jobOf(first);
@@ -83,7 +90,7 @@ class FlinkClusterTest {
         .withHive()
         .inCatalog(catalog)
         .inLake("jars: " + driver)
-        .replace("commit-interval: 1s", "commit-interval: 2s")
+        .replace("commit-interval: 1s", "commit-interval: 3s")
         .replace("commit-interval: 1000ms", "commit-interval: 4s")
         .replace(
             "topics: {partitions: 2}",
@@ -103,21 +110,35 @@ class FlinkClusterTest {
   @Test
   @Order(1)
   void aMistakeIsToldAsTheCommandTellsIt() throws Exception {
-    Path misspelt = variant("misspelt.yaml", "commit-interval: 2s", "comit-interval: 2s");
+    Path misfit =
+        variant(
+            "misfit.yaml",
+            "\nflink:",
+            "\nstreams: {web.clicks: {topic: clicks, format: tsv, columns: {uid: int}, iceberg: {partition-by: [day(ts)]}}}\nflink:");
+    Path misspelt = variant("misspelt.yaml", "chunk-rows", "chunck-rows");
     Path denied = variant("denied.yaml", Servers.PASSWORD, WRONG_PASSWORD);
-    FlinkClient help = flink.start("run", Flink.HOP_2, "--help");
-    FlinkClient unread = flink.start("run", Flink.HOP_2, "-c", misspelt);
+    FlinkClient help = flink.start("run", Flink.HOP_1, "--help");
+    FlinkClient unfit = flink.start("run", Flink.HOP_2, "-c", misfit);
+    FlinkClient unread = flink.start("run", Flink.HOP_1, "-c", misspelt);
     FlinkClient refused = flink.start("run", Flink.HOP_1, "-c", denied);
     FlinkClient failed = flink.start("run", Flink.HOP_1, "-c", denied, "--skip-check");
 
-    assertThat(Flink.exits(help, 0)).contains("flink run kafka-to-lake.jar", "--until-caught-up");
-    assertThat(Flink.exits(unread, 1))
-        .contains("comit-interval")
-        .isEqualTo(mirror.start("kafka-to-lake", "-c", misspelt.toString()).exits(2).err());
-    String denial = mirror.start("cdc-to-kafka", "-c", denied.toString()).exits(1).err();
-    assertThat(Flink.exits(refused, 1)).contains("cdc").isEqualTo(denial);
+    assertThat(Flink.exits(help, 0)).contains("flink run cdc-to-kafka.jar", "--until-caught-up");
+    assertThat(Flink.exits(unfit, 1)).isEqualTo(commandsError(new KafkaToLakeJob(), misfit));
+    assertThat(Flink.exits(unread, 1)).isEqualTo(commandsError(new CdcToKafkaJob(), misspelt));
+    String denial = commandsError(new CdcToKafkaJob(), denied);
+    assertThat(Flink.exits(refused, 1)).isEqualTo(denial);
     assertThat(Flink.exits(failed, 1)).endsWith(denial);
     assertThat(flink.state(Flink.jobOf(failed))).isEqualTo("FAILED");
+  }
+
+  /** What the hop's {@code lakehop} command prints. */
+  private static String commandsError(Hop hop, Path file) {
+    LakehopException failure =
+        catchThrowableOfType(
+            LakehopException.class,
+            () -> Plan.make(ConfigReader.read(file, hop.parts())).refuseConfigMistakes());
+    return "error: " + failure.getMessage() + "\n";
   }
 
   private Path variant(String name, String from, String to) throws IOException {
@@ -138,10 +159,11 @@ class FlinkClusterTest {
       List<String> jobs = List.of(Flink.jobOf(toKafka), Flink.jobOf(toLake));
       flink.until(
           jobs, () -> compose.isHealthy("cdc-to-kafka") && compose.isHealthy("kafka-to-lake"));
-      flink.until(jobs, () -> compose.changes() > 0);
+      flink.until(jobs, compose::isFlowing);
       generator.destroy();
       compose.succeeds("generator", generator);
 
+      assertThat(compose.lakehop("status")).containsPattern("shop.orders +live");
       assertThat(compose.lakehop("verify"))
           .containsPattern("shop.orders +iceberg .* equal")
           .containsPattern("shop.orders +hive .* equal");
@@ -199,7 +221,6 @@ class FlinkClusterTest {
     FlinkClient rest = flink.start("run", Flink.HOP_1, "-c", config, "--until-caught-up");
     assertThat(Flink.exits(rest, 0)).contains("has finished");
     awaitApplied();
-    assertThat(mirror.start("status").exits(0).out()).containsPattern("cluster.orders +live");
     TABLES.forEach(mirror::assertEqual);
     TABLES.forEach(mirror::assertEqualInHive);
   }

@@ -4,9 +4,13 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.job.Hop;
 import io.lakehop.job.MessageType;
@@ -14,12 +18,16 @@ import io.lakehop.job.Submission;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.commit.CommitOperator;
 import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.consume.TopicSource;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -87,11 +95,45 @@ public final class KafkaToLakeJob implements Hop {
         Lake lake = Lake.toLookAt(config)) {
       topics.checkControl();
       config.requireLake().stores().forEach(lake::check);
+      log.refresh();
       if (untilCaughtUp) {
-        requireSomethingToApply(config, log.refresh().mark().isPresent());
+        requireSomethingToApply(config, log.mark().isPresent());
       }
-      return List.of();
+      TableFit fit = new TableFit();
+      List<String> blocked = new ArrayList<>();
+      for (TableState state : log.tables()) {
+        Feed feed = state.feed();
+        if (feed != null && state.phase() != TableState.Phase.RETIRED) {
+          misfit(config, lake, fit, Origin.of(log, state.table(), feed))
+              .ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
+        }
+      }
+      for (StreamConfig stream : config.streams()) {
+        Optional<String> mistake = misfit(config, lake, fit, unread(stream));
+        if (mistake.isPresent()) {
+          throw LakehopException.usage(stream.table() + ": " + mistake.get());
+        }
+      }
+      return blocked;
     }
+  }
+
+  private static Optional<String> misfit(Config config, Lake lake, TableFit fit, Origin origin) {
+    try {
+      for (Store store : config.storesFor(origin.options(config))) {
+        Target.of(config, lake, origin, store, Sample.NONE).destinations().forEach(fit::check);
+      }
+      return Optional.empty();
+    } catch (TableProblem problem) {
+      return Optional.of(problem.text());
+    }
+  }
+
+  /** A stream's settings can be checked before its topic exists. */
+  private static Origin unread(StreamConfig stream) {
+    Origin origin =
+        Origin.Events.of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
+    return origin.withFeed(origin.feed().startingAt(List.of(), true));
   }
 
   /** A run that is to catch up would otherwise wait for ever. */

@@ -4,21 +4,17 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.lake.TableFit;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
-import io.lakehop.lake.catalog.Layout;
-import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.publish.Policies;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 
@@ -29,7 +25,7 @@ final class LakeChecks implements AutoCloseable {
   private final Lake lake;
 
   private final List<String> mistakes;
-  private final Map<Place, String> owners = new HashMap<>();
+  private final TableFit fit = new TableFit();
 
   /** What was found of one table. It grows until a problem ends the search. */
   static final class Findings {
@@ -88,16 +84,7 @@ final class LakeChecks implements AutoCloseable {
   private void checkConfig(Destination destination, boolean isNew) {
     TableName table = destination.schema().table();
     try {
-      String rival = owners.putIfAbsent(destination.place(), table.toString());
-      if (rival != null) {
-        throw new TableProblem(
-            "It would share lake table %s with %s. Give one of them another `name` in the config."
-                .formatted(destination.place(), rival));
-      }
-      Layout.of(destination);
-      if (destination.place().isHive()) {
-        Policies.check(destination.options().hive());
-      }
+      fit.check(destination);
     } catch (TableProblem mistake) {
       if (isNew) {
         mistakes.add(table + ": " + mistake.text());
