@@ -1,11 +1,13 @@
 package io.lakehop.lake.storage;
 
+import io.lakehop.job.Jobs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.aws.AwsClientFactories;
 import org.apache.iceberg.aws.AwsClientFactory;
+import org.apache.iceberg.aws.HttpClientProperties;
 import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
@@ -39,6 +41,11 @@ public final class S3Clients implements S3FileIOAwsClientFactory {
 
   private static Map<String, String> withDefaults(Map<String, String> given) {
     Map<String, String> properties = new HashMap<>(given);
+    if (Jobs.isOnCluster()) {
+      // Its thread ends only when every client is closed, which Iceberg's catalogs leave undone.
+      properties.putIfAbsent(
+          HttpClientProperties.APACHE_USE_IDLE_CONNECTION_REAPER_ENABLED, "false");
+    }
     boolean hasEndpoint = given.containsKey("s3.endpoint");
     if (hasEndpoint) {
       properties.putIfAbsent("s3.path-style-access", "true");
