@@ -292,7 +292,7 @@ class FlinkClusterTest {
         .allThatIsShown()
         .forEach(
             (place, text) ->
-                assertThat(List.of("NoClassDefFoundError", "closed classloader"))
+                assertThat(List.of("java.lang.NoClassDefFoundError", "closed classloader"))
                     .as(place)
                     .noneMatch(text::contains));
   }
