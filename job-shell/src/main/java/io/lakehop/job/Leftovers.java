@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * class loader, and a JobManager has no release hook, so the sign to clear up is that Flink has
  * closed the loader. From then on no class of the job can be loaded: this one must need no other.
  *
- * <p>Only what that loader made is touched, never a Hadoop on the cluster's own class path. The
+ * <p>Only what that loader made is ended, never a Hadoop on the cluster's own class path. The
  * reflection needs {@code java.lang} and {@code java.util.concurrent} open, as in a stock Flink.
  */
 final class Leftovers {
@@ -65,6 +65,9 @@ final class Leftovers {
       for (Thread hook : shutdownHooks()) {
         if (isOurs(hook) || isOurs(work(hook))) {
           Runtime.getRuntime().removeShutdownHook(hook);
+        } else if (hook.getContextClassLoader() == Thread.currentThread().getContextClassLoader()) {
+          // The cluster's Hadoop made it on one of our threads, and would ask a closed loader.
+          hook.setContextClassLoader(OURS.getParent());
         }
       }
       for (Thread thread : Thread.getAllStackTraces().keySet()) {
