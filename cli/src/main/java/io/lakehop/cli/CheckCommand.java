@@ -22,13 +22,30 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Plan plan = Plan.make(config.read(ConfigReader.partsIn(config.file())));
+    Plan plan = Plan.survey(config.read(ConfigReader.partsIn(config.file())));
     if (json) {
       Output.json(plan);
     } else {
       print(plan);
+      if (plan.kafkaNeeds() != null) {
+        System.out.print(plan.kafkaNeeds().text());
+      }
     }
+    plan.throwKafkaRefusal();
     return plan.tables().stream().anyMatch(table -> table.problem() != null) ? 1 : 0;
+  }
+
+  private static void printConcealed(Plan plan) {
+    TextTable rules = new TextTable("TABLE", "COLUMN", "RULE");
+    plan.tables()
+        .forEach(
+            table ->
+                table
+                    .concealed()
+                    .forEach((column, rule) -> rules.add(table.table(), column, rule)));
+    if (plan.tables().stream().anyMatch(table -> !table.concealed().isEmpty())) {
+      System.out.print("\n" + rules);
+    }
   }
 
   private static void print(Plan plan) {
@@ -65,6 +82,7 @@ final class CheckCommand implements Callable<Integer> {
       }
     }
     System.out.print("\n" + text);
+    printConcealed(plan);
     for (Plan.Table table : plan.tables()) {
       table
           .notes()

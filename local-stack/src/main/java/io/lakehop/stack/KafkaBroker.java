@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A single Kafka broker on a free loopback port, in a JVM of its own.
@@ -20,15 +21,36 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** Starts a broker whose topics and log are kept in {@code dir}, with any that it has there. */
   public static KafkaBroker start(Path dir) {
+    return start(dir, null);
+  }
+
+  /**
+   * Starts a broker with ACLs, and a second listener that wants TLS and a SCRAM-SHA-256 login.
+   * Whoever comes by the plain listener is its administrator.
+   *
+   * @param keyStore in PKCS #12, with the broker's key and certificate
+   */
+  public static KafkaBroker startSecured(Path dir, Path keyStore, String password) {
+    return start(dir, new Identity(keyStore.toAbsolutePath(), password));
+  }
+
+  private static KafkaBroker start(Path dir, @Nullable Identity identity) {
     return new KafkaBroker(
         RunningServer.start(
             "Kafka",
             dir,
-            folder -> new Recipe(folder, OwnJvm.of("Kafka", OwnJvm.target("local-stack/kafka")))));
+            folder ->
+                new Recipe(
+                    folder, identity, OwnJvm.of("Kafka", OwnJvm.target("local-stack/kafka")))));
   }
 
   public String bootstrapServers() {
     return Ports.LOOPBACK + ":" + server.ports().get(0);
+  }
+
+  /** The listener that {@link #startSecured} adds. */
+  public String securedBootstrapServers() {
+    return Ports.LOOPBACK + ":" + server.ports().get(2);
   }
 
   @Override
@@ -36,7 +58,10 @@ public final class KafkaBroker implements AutoCloseable {
     server.close();
   }
 
-  private record Recipe(Path folder, Command java) implements RunningServer.Recipe {
+  private record Identity(Path keyStore, String password) {}
+
+  private record Recipe(Path folder, @Nullable Identity identity, Command java)
+      implements RunningServer.Recipe {
     private static final String SETTINGS =
         """
         process.roles=broker,controller
@@ -57,15 +82,41 @@ public final class KafkaBroker implements AutoCloseable {
         broker.heartbeat.interval.ms=200
         """;
 
+    // A later line overrides an earlier one.
+    private static final String SECURITY =
+        """
+        listeners=PLAINTEXT://%1$s:%2$s,CONTROLLER://%1$s:%3$s,SASL_SSL://%1$s:%4$s
+        advertised.listeners=PLAINTEXT://%1$s:%2$s,SASL_SSL://%1$s:%4$s
+        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
+        ssl.keystore.type=PKCS12
+        ssl.keystore.location=%5$s
+        ssl.keystore.password=%6$s
+        sasl.enabled.mechanisms=SCRAM-SHA-256
+        listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+        authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+        super.users=User:ANONYMOUS
+        """;
+
     @Override
     public int portCount() {
-      return 2;
+      return identity == null ? 2 : 3;
     }
 
     @Override
     public Command command(List<Integer> ports, Path readyFile) throws IOException {
       Path settings = folder.resolve("server.properties");
-      Files.writeString(settings, SETTINGS.formatted(Ports.LOOPBACK, ports.get(0), ports.get(1)));
+      String text = SETTINGS.formatted(Ports.LOOPBACK, ports.get(0), ports.get(1));
+      if (identity != null) {
+        text +=
+            SECURITY.formatted(
+                Ports.LOOPBACK,
+                ports.get(0),
+                ports.get(1),
+                ports.get(2),
+                identity.keyStore,
+                identity.password);
+      }
+      Files.writeString(settings, text);
       return java.with("-Xms512m", "-Xmx1g")
           .with("io.lakehop.stack.kafka.BrokerMain", settings.toString(), readyFile.toString());
     }

@@ -10,6 +10,7 @@ import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import io.lakehop.cdc.connect.Handshake;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.MySqlErrors;
@@ -24,6 +25,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,8 @@ public final class BinlogStream implements AutoCloseable {
   private static final int SAME_SERVER_ID = 4052;
 
   private final MySqlConfig config;
+  private final long serverId;
+  private final Handshake handshake;
   private final Runnable wake;
   private final Socket socket = new Socket();
   private final Queue<byte[]> events = new ConcurrentLinkedQueue<>();
@@ -46,21 +50,30 @@ public final class BinlogStream implements AutoCloseable {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final Thread thread;
 
-  /** Starts reading. {@code wake} runs whenever {@link #poll} has something new to give. */
-  public BinlogStream(MySqlConfig config, BinlogPosition from, Runnable wake) {
-    this(config, from, wake, true);
-  }
-
-  private BinlogStream(MySqlConfig config, BinlogPosition from, Runnable wake, boolean follow) {
+  /**
+   * Starts reading.
+   *
+   * @param serverId 0 to stop at the binlog's end
+   * @param wake runs whenever {@link #poll} has something new to give
+   */
+  public BinlogStream(MySqlConfig config, long serverId, BinlogPosition from, Runnable wake) {
+    this.serverId = serverId;
+    this.handshake = new Handshake(config);
     this.config = config;
     this.wake = wake;
     BinaryLogClient client = new Client(config);
     client.setBinlogFilename(from.file());
     client.setBinlogPosition(from.offset());
-    client.setServerId(config.serverId());
-    client.setBlocking(follow);
+    client.setServerId(serverId);
+    client.setBlocking(serverId != 0);
     client.setKeepAlive(false);
-    client.setSSLMode(SSLMode.PREFERRED);
+    client.setSSLMode(
+        switch (config.tls().level()) {
+          case DISABLED -> SSLMode.DISABLED;
+          case PREFERRED -> SSLMode.PREFERRED;
+          case REQUIRED, VERIFY_CA, VERIFY_IDENTITY -> SSLMode.REQUIRED;
+        });
+    client.setSslSocketFactory(this::secure);
     client.setConnectTimeout(30_000);
     client.setHeartbeatInterval(HEARTBEAT_MILLIS);
     client.setEventDeserializer(new RawEvents());
@@ -86,7 +99,7 @@ public final class BinlogStream implements AutoCloseable {
   public static long fileCreated(MySqlConfig config, String file) {
     Semaphore news = new Semaphore(0);
     try (BinlogStream stream =
-        new BinlogStream(config, new BinlogPosition(file, 4), news::release, false)) {
+        new BinlogStream(config, 0, new BinlogPosition(file, 4), news::release)) {
       while (true) {
         news.acquireUninterruptibly();
         byte[] event = stream.poll();
@@ -94,6 +107,14 @@ public final class BinlogStream implements AutoCloseable {
           return Bytes.little(event, 0, 4);
         }
       }
+    }
+  }
+
+  private SSLSocket secure(Socket plain) {
+    try {
+      return handshake.secure(plain);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -131,6 +152,10 @@ public final class BinlogStream implements AutoCloseable {
     if (cause instanceof Error error) {
       throw error;
     }
+    // Before TLS, the client's only failure with neither a type nor a cause is this refusal.
+    if (handshake.isOwed() && cause.getClass() == IOException.class && cause.getCause() == null) {
+      return handshake.notOffered(cause);
+    }
     if (!(cause instanceof ServerException refusal)) {
       return MySqlErrors.explain(
           new SQLException(cause.getMessage(), "08S01", cause), config.address(), config.user());
@@ -138,7 +163,7 @@ public final class BinlogStream implements AutoCloseable {
     if (refusal.getErrorCode() == CANNOT_READ_BINLOG || refusal.getErrorCode() == SAME_SERVER_ID) {
       return LakehopException.setup(
           "MySQL at %s ended the binlog stream. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again. MySQL said: %s"
-              .formatted(config.address(), config.serverId(), refusal.getMessage()),
+              .formatted(config.address(), serverId, refusal.getMessage()),
           cause);
     }
     return MySqlErrors.explain(

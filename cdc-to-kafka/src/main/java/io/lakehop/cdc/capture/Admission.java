@@ -2,6 +2,9 @@ package io.lakehop.cdc.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.conceal.Concealment;
+import io.lakehop.cdc.conceal.Exposure;
+import io.lakehop.cdc.conceal.Rename;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
@@ -11,6 +14,7 @@ import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.EarlierValues;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Column;
@@ -19,7 +23,6 @@ import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.Phase;
-import io.lakehop.contract.wire.TopicNames;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +31,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +52,7 @@ final class Admission {
   private final Topics topics;
   private final Transaction transaction;
   private final ControlLog log;
+  private final Exposure exposure;
   private final Map<String, TableName> topicOwners = new HashMap<>();
 
   /** How much may be done without asking. */
@@ -73,6 +78,7 @@ final class Admission {
     this.topics = topics;
     this.transaction = transaction;
     this.log = log;
+    this.exposure = new Exposure(config, log);
   }
 
   /** Why a table must be admitted again. */
@@ -82,9 +88,13 @@ final class Admission {
   Optional<Need> resume(CapturedTable table) {
     Feed feed = table.feed();
     TableSchema schema = table.schema();
-    if (feed == null
-        || schema == null
-        || !Definitions.fitsConfig(schema, config.optionsFor(table.name()))) {
+    if (schema != null && !new Concealment(config).fits(schema)) {
+      return Optional.of(
+          new Need(
+              Licence.REDEFINE,
+              "its column rules or the hash key changed, while its earlier rows stay as they were sent"));
+    }
+    if (feed == null || schema == null || !Definitions.fitsConfig(schema, config)) {
       return Optional.of(new Need(Licence.REDEFINE, "its config changed"));
     }
     if (feed.mode() != modeOf(table)) {
@@ -161,14 +171,14 @@ final class Admission {
   void admit(CapturedTable table, BinlogPosition cause, Licence licence, String reason) {
     // Its own readers may be what a DDL statement is waiting for, and we would queue behind that.
     table.pauseRead();
-    table.redefineAt(session.position());
     try {
-      Optional<TableSchema> described = catalog.describe(table.name());
+      Optional<TableSchema> described = define(table);
       if (described.isEmpty()) {
         table.retire(DROPPED);
         return;
       }
 
+      exposure.check(table.schema(), described.get());
       boolean same = Definitions.areSame(table.schema(), described.get());
       long rows = catalog.size(table.name()).rows();
       if (licence == Licence.REFRESH) {
@@ -184,6 +194,8 @@ final class Admission {
           connect(table, schema, isBegunChangelog(table) || (same && licence != Licence.REBUILD));
       if (!same) {
         transaction.send(schema);
+        EarlierValues.warning(log, table.topic().feed(), schema)
+            .ifPresent(warning -> LOG.warn("{}: {}", table.name(), warning));
       }
       boolean loading = !continues || table.phase() == Phase.LOADING;
       TableRead read = TableRead.due(cause, rows);
@@ -193,6 +205,36 @@ final class Admission {
       table.restart(read, loading ? Phase.LOADING : Phase.STALE, loading ? null : reason);
     } catch (TableProblem problem) {
       table.block(problem.text());
+    }
+  }
+
+  /**
+   * A definition that conceals columns is also taken before the position, until both agree. No row
+   * from before a DDL statement is then cut by the columns after it, which could show a value.
+   */
+  private Optional<TableSchema> define(CapturedTable table) {
+    Optional<TableSchema> described = Optional.empty();
+    Optional<TableSchema> before;
+    do {
+      before = described;
+      table.redefineAt(session.position());
+      described = catalog.describe(table.name());
+    } while (described.filter(now -> !now.concealed().isEmpty()).isPresent()
+        && !described.equals(before));
+    return described;
+  }
+
+  /**
+   * Remembers where a rename takes concealed columns, and blocks the table if it would send one.
+   */
+  void follow(Rename rename, @Nullable TableSchema source, @Nullable CapturedTable target) {
+    exposure.follow(rename, source).ifPresent(transaction::send);
+    if (target != null && target.phase().isFlowing()) {
+      try {
+        exposure.checkRenamed(requireNonNull(target.schema()));
+      } catch (TableProblem problem) {
+        target.block(problem.text());
+      }
     }
   }
 
@@ -244,11 +286,12 @@ final class Admission {
   /** Gives the table its topic, and says whether its generation goes on. */
   private boolean connect(CapturedTable table, TableSchema schema, boolean mayContinue) {
     transaction.flush();
-    String name = TopicNames.of(config.name(), table.name());
-    claim(table, name);
+    String wanted = topics.nameFor(table.name());
+    claim(table, wanted);
     Mode mode = modeOf(table);
-    Optional<Topics.Found> existing = topics.find(name, mode);
-    Topics.Found topic = existing.orElseGet(() -> topics.create(name, mode));
+    Optional<Topics.Found> existing = topics.find(wanted, mode);
+    Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));
+    String name = topic.name();
     Feed old = table.feed();
     Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
     if (known != null && mayContinue && known.mode() == mode) {
@@ -304,6 +347,12 @@ final class Admission {
                             .orElseGet(highest::incrementAndGet)))
             .toList();
     return new TableSchema(
-        table.name(), previous.version() + 1, columns, described.key(), described.hiddenColumns());
+        table.name(),
+        previous.version() + 1,
+        columns,
+        described.key(),
+        described.hiddenColumns(),
+        described.excluded(),
+        described.hashKeyId());
   }
 }

@@ -2,6 +2,7 @@ package io.lakehop.cdc.capture;
 
 import io.lakehop.cdc.binlog.BinlogDecoder;
 import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.conceal.RuleCheck;
 import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
@@ -70,7 +71,7 @@ public final class Capture implements AutoCloseable {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
       this.server = session.identity();
       Topics topics = own(new Topics(config));
-      topics.ensureControl();
+      long serverId = config.requireMysql().serverIdFor(topics.ensureControl().id());
       this.transaction = own(new Transaction(clients));
       this.log = own(new ControlLog(clients));
       log.awaitTopic();
@@ -84,6 +85,7 @@ public final class Capture implements AutoCloseable {
       ResumePoint start = kept ? stored : new ResumePoint(server, end, 0);
 
       Catalog catalog = new Catalog(session, config);
+      RuleCheck.run(config, catalog, log);
       this.tables =
           new Tables(
               config,
@@ -99,7 +101,8 @@ public final class Capture implements AutoCloseable {
       this.decoder =
           new BinlogDecoder(
               start, new Changes(config, tables, new ServerText(session), this::position));
-      this.stream = own(new BinlogStream(config.requireMysql(), start.position(), this::wake));
+      this.stream =
+          own(new BinlogStream(config.requireMysql(), serverId, start.position(), this::wake));
     } catch (RuntimeException e) {
       close();
       throw explained(e);

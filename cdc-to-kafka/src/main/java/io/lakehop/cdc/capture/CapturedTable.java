@@ -3,12 +3,14 @@ package io.lakehop.cdc.capture;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.binlog.TableMap;
+import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.encode.BinlogEncoder;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.snapshot.KeylessRead;
+import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
@@ -194,11 +196,15 @@ final class CapturedTable {
     note = reason;
   }
 
-  BinlogEncoder encoder(TableMap layout, ServerText server) {
+  BinlogEncoder encoder(TableMap layout, ServerText server, MySqlConfig config) {
     if (encoder == null || !layout.equals(encodedLayout)) {
       encoder =
           new BinlogEncoder(
-              requireNonNull(schema), layout.columns(), topic().maxRowBytes(), server);
+              requireNonNull(schema),
+              layout.columns(),
+              topic().maxRowBytes(),
+              server,
+              HashKey.of(schema, config));
       encodedLayout = layout;
     }
     return encoder;

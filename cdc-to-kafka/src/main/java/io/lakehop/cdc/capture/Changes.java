@@ -1,10 +1,9 @@
 package io.lakehop.cdc.capture;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.cdc.binlog.BinlogListener;
 import io.lakehop.cdc.binlog.RowsEvent;
 import io.lakehop.cdc.binlog.StatementEffect;
+import io.lakehop.cdc.conceal.RenameScanner;
 import io.lakehop.cdc.encode.BinlogEncoder;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
@@ -58,8 +57,8 @@ final class Changes implements BinlogListener {
       return;
     }
     try {
-      BinlogEncoder encoder = table.encoder(event.map(), server);
-      if (!event.isComplete(requireNonNull(table.schema()).columns().size())) {
+      BinlogEncoder encoder = table.encoder(event.map(), server, config.requireMysql());
+      if (!event.isComplete(encoder.width())) {
         tables.rowsUnknown(name, position.get(), "a session logged only part of a row");
       } else if (table.topic().mode() == Mode.CHANGELOG) {
         log(event, table, encoder, sourceTime);
@@ -177,6 +176,7 @@ final class Changes implements BinlogListener {
       case NONE -> {}
       case INDEXES -> tables.definitionChanged(effect, position.get());
       case DEFINITION -> {
+        RenameScanner.scan(database, sql).forEach(tables::renamed);
         boolean mayHaveMissedCascades = tables.cascadesWereAheadOf(position.get());
         tables.definitionChanged(effect, position.get());
         if (mayHaveMissedCascades) {

@@ -12,6 +12,7 @@ import io.lakehop.cdc.snapshot.ChunkRead;
 import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.cdc.snapshot.Piece;
 import io.lakehop.cdc.snapshot.ReadTask;
+import io.lakehop.cdc.snapshot.RowLimit;
 import io.lakehop.cdc.snapshot.Sessions;
 import io.lakehop.cdc.snapshot.TopicSweep;
 import io.lakehop.cdc.snapshot.Visibility;
@@ -59,6 +60,7 @@ final class Reads implements AutoCloseable {
   private final Path scratch;
   private final Runnable wake;
   private final Sessions sessions;
+  private final RowLimit limit;
   private final ExecutorService pool;
 
   Reads(Config config, Catalog catalog, Transaction transaction, Path scratch, Runnable wake) {
@@ -69,6 +71,7 @@ final class Reads implements AutoCloseable {
     this.scratch = scratch;
     this.wake = wake;
     this.sessions = new Sessions(this.config);
+    this.limit = new RowLimit(this.config);
     this.pool =
         Executors.newFixedThreadPool(
             this.config.snapshotConnections(),
@@ -142,14 +145,20 @@ final class Reads implements AutoCloseable {
 
   /**
    * A table with no index on its key is read in one pass, since each chunk would sort all of it.
+   * Under a row limit a chunk takes about a second, which is how long it holds the metadata lock.
    */
   private ChunkRead.Source source(CapturedTable table, TableRead read) {
     if (read.source == null) {
       TableSchema schema = requireNonNull(table.schema());
       long fitting =
           Math.max(1, CHUNK_BYTES / Math.max(1, catalog.size(table.name()).bytesPerRow()));
+      if (config.rowsPerSecond() > 0) {
+        fitting =
+            Math.min(fitting, Math.max(1, config.rowsPerSecond() / config.snapshotConnections()));
+      }
       long chunkRows = catalog.isKeyIndexed(schema) ? Math.min(config.chunkRows(), fitting) : 0;
-      read.source = new ChunkRead.Source(schema, table.topic().maxRowBytes(), chunkRows);
+      read.source =
+          new ChunkRead.Source(schema, table.topic().maxRowBytes(), chunkRows, config, limit);
     }
     return read.source;
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.cdc.binlog.BinlogDecoder;
 import io.lakehop.cdc.binlog.StatementEffect;
 import io.lakehop.cdc.capture.Admission.Licence;
+import io.lakehop.cdc.conceal.Rename;
 import io.lakehop.cdc.server.Cascades;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.MySqlSession;
@@ -210,6 +211,12 @@ final class Tables {
     }
     newNames.add(ddl.touches());
     forgetCascades(ddl.touches());
+  }
+
+  /** It counts also where our definition is newer: rows wait for the binlog to pass that. */
+  void renamed(Rename rename) {
+    CapturedTable from = get(rename.from());
+    admission.follow(rename, from == null ? null : from.schema(), get(rename.to()));
   }
 
   private void forgetCascades(Predicate<TableName> changed) {

@@ -6,14 +6,17 @@ import io.lakehop.cdc.binlog.Bytes;
 import io.lakehop.cdc.binlog.ColumnLayout;
 import io.lakehop.cdc.binlog.ColumnLayout.Storage;
 import io.lakehop.cdc.binlog.RowImage;
+import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.server.MySqlType;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the binlog's row images into JSON, to the same bytes as {@link SnapshotEncoder}. It is
@@ -23,6 +26,9 @@ public final class BinlogEncoder {
   private final RowWriter writer;
   private final Cell[] cells;
   private final int[] keyPositions;
+  private final int[] sources;
+  private final boolean[] nulled;
+  private final int width;
 
   private interface Cell {
     /** Returns false for a date that can't be one. */
@@ -45,21 +51,35 @@ public final class BinlogEncoder {
    * @throws TableProblem if the binlog's columns are not the schema's
    */
   public BinlogEncoder(
-      TableSchema schema, List<ColumnLayout> layout, int maxRowBytes, ServerText server) {
+      TableSchema schema,
+      List<ColumnLayout> layout,
+      int maxRowBytes,
+      ServerText server,
+      @Nullable HashKey hashKey) {
     List<Column> columns = schema.columns();
-    if (layout.size() != columns.size() + schema.hiddenColumns()) {
-      throw mismatch(schema, "it has " + layout.size() + " columns, not " + columns.size());
+    List<String> names = schema.sourceNames();
+    this.width = names.size();
+    if (layout.size() != width + schema.hiddenColumns()) {
+      throw mismatch(schema, "it has " + layout.size() + " columns, not " + width);
     }
-    this.writer = new RowWriter(schema, maxRowBytes);
+    for (TableSchema.Excluded column : schema.excluded()) {
+      if (layout.get(column.position()).storage() == Storage.UNKNOWN) {
+        throw mismatch(schema, "column " + column.name() + " is stored in an unknown way");
+      }
+    }
+    this.sources = columns.stream().map(Column::name).mapToInt(names::indexOf).toArray();
+    this.nulled = new boolean[columns.size()];
+    this.writer = new RowWriter(schema, maxRowBytes, hashKey);
     this.keyPositions = schema.keyPositions();
     this.cells = new Cell[columns.size()];
     for (int i = 0; i < cells.length; i++) {
       Column column = columns.get(i);
-      if (!fits(MySqlType.of(column), layout.get(i))) {
+      if (!fits(MySqlType.of(column), layout.get(sources[i]))) {
         throw mismatch(
             schema, "column " + column.name() + " is not stored as a " + column.mysqlType());
       }
-      cells[i] = compile(schema.table(), column, layout.get(i), server);
+      cells[i] = compile(schema.table(), column, layout.get(sources[i]), server);
+      nulled[i] = column.mask() == Mask.NULL;
     }
   }
 
@@ -67,6 +87,11 @@ public final class BinlogEncoder {
     return new TableProblem(
         "In the binlog %s. If it was altered with the binlog off, run %s. If it dates from before MySQL 5.6, first run ALTER TABLE %s FORCE."
             .formatted(how, schema.table().resyncCommand(), schema.table().quoted()));
+  }
+
+  /** How many of an image's columns it reads or skips. */
+  public int width() {
+    return width;
   }
 
   public EncodedRow row(RowImage image) {
@@ -81,7 +106,7 @@ public final class BinlogEncoder {
 
   public boolean keyMayDiffer(RowImage before, RowImage after) {
     for (int column : keyPositions) {
-      if (after.mayDiffer(before, column)) {
+      if (after.mayDiffer(before, sources[column])) {
         return true;
       }
     }
@@ -94,13 +119,14 @@ public final class BinlogEncoder {
       if (keyOnly && !writer.isKey(column)) {
         continue;
       }
-      if (image.isNull(column)) {
+      int source = sources[column];
+      if (nulled[column] || image.isNull(source)) {
         writer.nullCell(column);
       } else {
-        int length = image.length(column);
+        int length = image.length(source);
         JsonBuffer out = writer.beginCell(column, length / 4);
         writer.endCell(
-            column, cells[column].write(image.event(), image.start(column), length, out));
+            column, cells[column].write(image.event(), image.start(source), length, out));
       }
     }
   }
@@ -137,7 +163,7 @@ public final class BinlogEncoder {
               (event, from, length, out) ->
                   out.number(event[from] == 0 ? 0 : 1900 + (event[from] & 0xFF)));
       case BIT ->
-          type.size() == 1
+          column.type().kind() == ValueType.Kind.BOOLEAN
               ? sure((event, from, length, out) -> out.ascii(event[from] == 0 ? "false" : "true"))
               : sure((event, from, length, out) -> out.unsigned(Bytes.big(event, from, length)));
       case DECIMAL -> decimal(type, column.type().kind() == ValueType.Kind.STRING);

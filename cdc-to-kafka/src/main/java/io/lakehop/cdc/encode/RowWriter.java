@@ -1,9 +1,14 @@
 package io.lakehop.cdc.encode;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableSchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lays cells out as a row's value and key. Reads and the binlog share it, and a key is cut from the
@@ -21,21 +26,27 @@ final class RowWriter {
   private final byte[][] labels;
   private final int[] keyPositions;
   private final boolean[] inKey;
+  private final @Nullable CellHash[] hashes;
   private final int[] starts;
   private final int[] ends;
   private int zeroDates;
 
-  RowWriter(TableSchema schema, int maxBytes) {
+  RowWriter(TableSchema schema, int maxBytes, @Nullable HashKey hashKey) {
     int width = schema.columns().size();
     this.schema = schema;
     this.maxBytes = maxBytes;
     this.keyPositions = schema.keyPositions();
     this.labels = new byte[width][];
     this.inKey = new boolean[width];
+    this.hashes = new CellHash[width];
     this.starts = new int[width];
     this.ends = new int[width];
     for (int column = 0; column < width; column++) {
       labels[column] = key.put(column == 0 ? '{' : ',').string(name(column)).put(':').take();
+      Column described = schema.columns().get(column);
+      if (described.mask() == Mask.HASH) {
+        hashes[column] = new CellHash(described, requireNonNull(hashKey));
+      }
     }
     for (int column : keyPositions) {
       inKey[column] = true;
@@ -53,7 +64,7 @@ final class RowWriter {
 
   /** Starts a cell that takes at least so many bytes, and gives the place to write it. */
   JsonBuffer beginCell(int column, int leastBytes) {
-    checkSize((long) value.size() + leastBytes);
+    checkSize((long) value.size() + (hashes[column] == null ? leastBytes : 0));
     starts[column] = value.size() + 1;
     return value.put(labels[column]);
   }
@@ -69,6 +80,10 @@ final class RowWriter {
       value.truncate(starts[column] - 1 + labels[column].length);
       value.put(NULL);
       zeroDates++;
+    }
+    CellHash hash = hashes[column];
+    if (hash != null) {
+      hash.replace(value, starts[column] - 1 + labels[column].length);
     }
     ends[column] = value.size();
   }

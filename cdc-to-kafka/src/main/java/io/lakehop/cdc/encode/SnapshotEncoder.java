@@ -2,8 +2,10 @@ package io.lakehop.cdc.encode;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.server.MySqlType;
 import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
@@ -11,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns rows of a query into JSON, from the bytes of MySQL's text protocol. Most cells are copied
@@ -25,13 +28,16 @@ public final class SnapshotEncoder {
     boolean write(byte[] text, JsonBuffer out);
   }
 
-  public SnapshotEncoder(TableSchema schema, int maxRowBytes) {
-    this.writer = new RowWriter(schema, maxRowBytes);
+  public SnapshotEncoder(TableSchema schema, int maxRowBytes, @Nullable HashKey hashKey) {
+    this.writer = new RowWriter(schema, maxRowBytes, hashKey);
     this.cells = schema.columns().stream().map(SnapshotEncoder::compile).toArray(Cell[]::new);
   }
 
   /** What to select for a column. MySQL prints a FLOAT to six digits unless it is made a DOUBLE. */
   public static String selection(Column column) {
+    if (column.mask() == Mask.NULL) {
+      return "NULL";
+    }
     String name = TableName.quote(column.name());
     return switch (MySqlType.of(column).family()) {
       case FLOAT, DOUBLE -> name + " * 1e0";
@@ -90,7 +96,12 @@ public final class SnapshotEncoder {
   }
 
   private static double parse(byte[] text) {
-    return Double.parseDouble(new String(text, ISO_8859_1));
+    try {
+      return Double.parseDouble(new String(text, ISO_8859_1));
+    } catch (NumberFormatException e) {
+      // Its message quotes the value, which after a rename can be a concealed column's.
+      throw new IllegalStateException("A column no longer has its type");
+    }
   }
 
   private static Cell always(BiConsumer<byte[], JsonBuffer> write) {

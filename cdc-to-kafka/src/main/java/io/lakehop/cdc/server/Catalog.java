@@ -1,5 +1,7 @@
 package io.lakehop.cdc.server;
 
+import io.lakehop.cdc.conceal.Concealment;
+import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableOptions;
@@ -101,7 +103,8 @@ public final class Catalog {
   }
 
   /**
-   * Describes a table as its first version, or is empty if there is no such table.
+   * Describes a table as its first version, under its column rules, or is empty if there is no such
+   * table.
    *
    * @throws TableProblem if it can't be mirrored
    * @throws TableLocked if that can't be told just now
@@ -134,7 +137,21 @@ public final class Catalog {
           "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
               .formatted(kind.get(0).text(1), table.quoted()));
     }
-    return Optional.of(new TableSchema(table, 1, columns, key, hidden));
+    TableSchema whole = new TableSchema(table, 1, columns, key, hidden);
+    return Optional.of(
+        options.columns().equals(ColumnRules.NONE)
+            ? whole
+            : new Concealment(config).apply(whole, expressions(table)));
+  }
+
+  private Map<String, String> expressions(TableName table) {
+    return about(
+            table,
+            "SELECT column_name, generation_expression FROM information_schema.columns"
+                + OF_TABLE
+                + " AND generation_expression <> ''")
+        .stream()
+        .collect(Collectors.toMap(row -> row.text(0), row -> row.text(1)));
   }
 
   /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
@@ -264,7 +281,7 @@ public final class Catalog {
                         .formatted(setting, name, Spelling.advice(name, names))));
   }
 
-  List<String> columnNames(TableName table) {
+  public List<String> columnNames(TableName table) {
     return about(
             table,
             "SELECT column_name FROM information_schema.columns"

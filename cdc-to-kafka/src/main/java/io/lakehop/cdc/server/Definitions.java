@@ -1,8 +1,11 @@
 package io.lakehop.cdc.server;
 
+import io.lakehop.cdc.conceal.Concealment;
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
@@ -19,6 +22,8 @@ public final class Definitions {
     return known != null
         && known.key().equals(now.key())
         && known.hiddenColumns() == now.hiddenColumns()
+        && known.excluded().equals(now.excluded())
+        && Objects.equals(known.hashKeyId(), now.hashKeyId())
         && withoutIds(known).equals(withoutIds(now));
   }
 
@@ -26,19 +31,23 @@ public final class Definitions {
     return schema.columns().stream().map(column -> column.withId(0)).toList();
   }
 
-  /** Whether a schema has the key and the text dates that the config asks for. */
-  public static boolean fitsConfig(TableSchema schema, TableOptions options) {
+  /** Whether a schema has the key, the columns and the text dates that the config asks for. */
+  public static boolean fitsConfig(TableSchema schema, Config config) {
+    TableOptions options = config.optionsFor(schema.table());
     List<String> key = Objects.requireNonNullElse(options.key(), List.of());
     List<String> asText =
         Objects.requireNonNullElse(options.columns().zeroDatesAsText(), List.of());
-    return (key.isEmpty()
+    return new Concealment(config).fits(schema)
+        && (key.isEmpty()
             || key.stream()
                 .distinct()
                 .map(schema::column)
                 .toList()
                 .equals(schema.key().stream().map(schema::column).toList()))
         && schema.columns().stream()
-            .filter(column -> MySqlType.of(column).family().canBeZeroDate())
+            .filter(
+                column ->
+                    column.mask() != Mask.HASH && MySqlType.of(column).family().canBeZeroDate())
             .allMatch(
                 column ->
                     asText.stream().anyMatch(column.name()::equalsIgnoreCase)

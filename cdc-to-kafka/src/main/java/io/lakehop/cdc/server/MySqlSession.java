@@ -2,6 +2,7 @@ package io.lakehop.cdc.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.cdc.connect.Connections;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
@@ -15,6 +16,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -57,7 +59,7 @@ public final class MySqlSession implements AutoCloseable {
 
   public static MySqlSession open(MySqlConfig config) {
     try {
-      Connection connection = config.connect();
+      Connection connection = Connections.open(config, Map.of());
       try {
         return new MySqlSession(config, connection);
       } catch (SQLException | RuntimeException e) {

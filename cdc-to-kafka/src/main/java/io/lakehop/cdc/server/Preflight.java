@@ -1,12 +1,14 @@
 package io.lakehop.cdc.server;
 
 import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.conceal.RuleCheck;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableGlob;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
@@ -67,7 +69,7 @@ public final class Preflight {
     if (!wrong.isEmpty()) {
       throw LakehopException.setup("MySQL at " + mysql.address() + " has " + wrong);
     }
-    if (session.variable("server_id").equals(Long.toString(mysql.serverId()))) {
+    if (session.variable("server_id").equals(String.valueOf(mysql.serverId()))) {
       throw LakehopException.usage(
           "mysql.server-id is the server's own id. Choose another number.");
     }
@@ -111,6 +113,11 @@ public final class Preflight {
       throw LakehopException.usage("mysql.exclude leaves no table to mirror. Narrow it.");
     }
     config.tables().forEach(rule -> expectMatch("tables", rule.glob(), all));
+  }
+
+  /** Throws for a column rule that matches nothing. */
+  public void checkColumnRules(ControlLog log) {
+    RuleCheck.run(config, catalog, log);
   }
 
   private void checkLogged(List<TableName> captured) {

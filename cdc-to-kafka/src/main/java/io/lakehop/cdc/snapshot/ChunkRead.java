@@ -1,8 +1,10 @@
 package io.lakehop.cdc.snapshot;
 
+import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.SnapshotEncoder;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableSchema;
@@ -31,7 +33,12 @@ public final class ChunkRead extends ReadTask {
    *
    * @param chunkRows where to cut an open range; 0 to read it whole
    */
-  public record Source(TableSchema schema, int maxRowBytes, long chunkRows) {}
+  public record Source(
+      TableSchema schema, int maxRowBytes, long chunkRows, MySqlConfig config, RowLimit limit) {
+    SnapshotEncoder encoder() {
+      return new SnapshotEncoder(schema, maxRowBytes, HashKey.of(schema, config));
+    }
+  }
 
   public ChunkRead(
       Sessions sessions, Source source, KeyRange range, Visibility visibility, Runnable wake) {
@@ -40,7 +47,7 @@ public final class ChunkRead extends ReadTask {
     this.source = source;
     this.range = range;
     this.visibility = visibility;
-    this.sql = new KeySql(source.schema());
+    this.sql = new KeySql(source.schema(), HashKey.of(source.schema(), source.config()));
   }
 
   @Override
@@ -50,7 +57,7 @@ public final class ChunkRead extends ReadTask {
           try {
             read(session, cut(session));
           } catch (SQLException e) {
-            throw session.explain(e);
+            throw session.explain(sql.withoutBounds(e));
           }
         });
   }
@@ -59,15 +66,11 @@ public final class ChunkRead extends ReadTask {
     if (!range.upTo().isEmpty() || source.chunkRows() == 0) {
       return range;
     }
-    try (Statement statement = session.streaming();
-        ResultSet boundary = statement.executeQuery(sql.boundary(range, source.chunkRows()))) {
-      if (!boundary.next()) {
-        return range;
-      }
-      List<String> upTo = sql.bound(sql.boundaryCells(boundary));
+    List<String> upTo = sql.boundary(session, range, source.chunkRows());
+    if (!upTo.isEmpty()) {
       handSoon(new Piece.Split(upTo));
-      return new KeyRange(range.after(), upTo);
     }
+    return new KeyRange(range.after(), upTo);
   }
 
   private void read(MySqlSession session, KeyRange chunk) throws SQLException {
@@ -79,7 +82,7 @@ public final class ChunkRead extends ReadTask {
     session.execute("SELECT 1 FROM " + source.schema().table().quoted() + " LIMIT 0");
     BinlogPosition high = session.position();
     long sourceTime = session.now();
-    SnapshotEncoder encoder = new SnapshotEncoder(source.schema(), source.maxRowBytes());
+    SnapshotEncoder encoder = source.encoder();
 
     // Closing a streaming result would first read it to its end, so a failure drops the connection.
     Statement statement = session.streaming();
@@ -88,7 +91,9 @@ public final class ChunkRead extends ReadTask {
     byte[] previousKey = {};
     byte[][] lastKey = {};
     int bytes = 0;
+    Runnable checkWanted = this::checkWanted;
     while (result.next()) {
+      source.limit().take(checkWanted);
       EncodedRow row = encoder.encode(result);
       if (Arrays.equals(row.key(), previousKey)) {
         throw new TableProblem(

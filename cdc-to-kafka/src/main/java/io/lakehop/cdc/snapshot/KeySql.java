@@ -3,7 +3,10 @@ package io.lakehop.cdc.snapshot;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.conceal.HashKey;
+import io.lakehop.cdc.conceal.Seal;
 import io.lakehop.cdc.encode.SnapshotEncoder;
+import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.MySqlType;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
@@ -12,6 +15,7 @@ import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.KeyRange;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -25,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The queries that walk a table by its whole key. Only MySQL ever compares two keys, so its
  * collations hold. A bound is kept as literals made of digits or hex, which no value can break out
- * of.
+ * of. For a hashed column they are sealed.
  */
 final class KeySql {
   private static final Pattern PLAIN = Pattern.compile("[0-9eE+\\-:. ]+");
@@ -34,8 +38,10 @@ final class KeySql {
   private final List<Column> key;
   private final List<String> selections = new ArrayList<>();
   private final int[] boundColumns;
+  private final @Nullable Seal seal;
 
-  KeySql(TableSchema schema) {
+  KeySql(TableSchema schema, @Nullable HashKey hashKey) {
+    this.seal = hashKey == null ? null : new Seal(hashKey);
     this.schema = schema;
     this.key = schema.keyColumns();
     schema.columns().forEach(column -> selections.add(SnapshotEncoder.selection(column)));
@@ -54,19 +60,32 @@ final class KeySql {
     return select(selections, range);
   }
 
-  /** Selects the key of the row that ends a chunk of so many rows. */
-  String boundary(KeyRange range, long rows) {
-    return select(key.stream().map(KeySql::boundSelection).toList(), range)
-        + " LIMIT 1 OFFSET "
-        + (rows - 1);
+  /** The bound that ends a chunk of so many rows, or none if the range has fewer. */
+  List<String> boundary(MySqlSession session, KeyRange range, long rows) throws SQLException {
+    String query =
+        select(key.stream().map(KeySql::boundSelection).toList(), range)
+            + " LIMIT 1 OFFSET "
+            + (rows - 1);
+    try (Statement statement = session.streaming();
+        ResultSet row = statement.executeQuery(query)) {
+      return row.next()
+          ? bound(cells(row, IntStream.rangeClosed(1, key.size()).toArray()))
+          : List.of();
+    }
+  }
+
+  /** MySQL's own words for a failure can quote a bound. */
+  SQLException withoutBounds(SQLException failure) {
+    if (key.stream().allMatch(column -> column.mask() == null)
+        || String.valueOf(failure.getSQLState()).startsWith("08")) {
+      return failure;
+    }
+    return new SQLException(
+        "error " + failure.getErrorCode(), failure.getSQLState(), failure.getErrorCode());
   }
 
   byte[][] keyCells(ResultSet row) throws SQLException {
     return cells(row, boundColumns);
-  }
-
-  byte[][] boundaryCells(ResultSet row) throws SQLException {
-    return cells(row, IntStream.rangeClosed(1, key.size()).toArray());
   }
 
   private static byte[][] cells(ResultSet row, int[] columns) throws SQLException {
@@ -78,10 +97,20 @@ final class KeySql {
   }
 
   List<String> bound(byte[][] cells) {
-    return IntStream.range(0, cells.length).mapToObj(i -> literal(key.get(i), cells[i])).toList();
+    return IntStream.range(0, cells.length)
+        .mapToObj(i -> stored(key.get(i), literal(key.get(i), cells[i])))
+        .toList();
   }
 
-  private String select(List<String> what, KeyRange range) {
+  private String stored(Column column, String literal) {
+    return column.mask() == null ? literal : requireNonNull(seal).close(literal);
+  }
+
+  private String opened(Column column, String stored) {
+    return column.mask() == null ? stored : requireNonNull(seal).open(stored);
+  }
+
+  String where(KeyRange range) {
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     if (!range.after().isEmpty()) {
       where.add(compare(range.after(), 0, ">", ">"));
@@ -89,11 +118,15 @@ final class KeySql {
     if (!range.upTo().isEmpty()) {
       where.add(compare(range.upTo(), 0, "<", "<="));
     }
+    return where.toString();
+  }
+
+  private String select(List<String> what, KeyRange range) {
     return "SELECT "
         + String.join(", ", what)
         + " FROM "
         + schema.table().quoted()
-        + where
+        + where(range)
         + " ORDER BY "
         + schema.key().stream().map(TableName::quote).collect(Collectors.joining(", "));
   }
@@ -101,16 +134,17 @@ final class KeySql {
   /** Spelled out column by column, because MySQL scans the whole index for a row comparison. */
   private String compare(List<String> bound, int from, String strictly, String finalOperator) {
     String name = TableName.quote(key.get(from).name());
+    String literal = opened(key.get(from), bound.get(from));
     if (from == key.size() - 1) {
-      return name + " " + finalOperator + " " + bound.get(from);
+      return name + " " + finalOperator + " " + literal;
     }
     return "(%s %s %s OR (%s = %s AND %s))"
         .formatted(
             name,
             strictly,
-            bound.get(from),
+            literal,
             name,
-            bound.get(from),
+            literal,
             compare(bound, from + 1, strictly, finalOperator));
   }
 

@@ -100,7 +100,7 @@ public final class KeylessRead extends ReadTask {
     session.execute("SELECT 1 FROM " + schema.table().quoted() + " LIMIT 0");
     BinlogPosition high = session.position();
     long sourceTime = session.now();
-    SnapshotEncoder encoder = new SnapshotEncoder(schema, source.maxRowBytes());
+    SnapshotEncoder encoder = source.encoder();
     Statement statement = session.streaming();
     ResultSet result =
         statement.executeQuery(
@@ -109,7 +109,9 @@ public final class KeylessRead extends ReadTask {
                 .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted())));
     List<EncodedRow> rows = new ArrayList<>();
     int bytes = 0;
+    Runnable checkWanted = this::checkWanted;
     while (result.next()) {
+      source.limit().take(checkWanted);
       EncodedRow row = encoder.encode(result);
       if (spooled != null) {
         checkWanted();

@@ -30,17 +30,22 @@ public final class Sessions {
       work.accept(session);
       sound = true;
     } finally {
-      if (sound) {
-        idle.add(session);
-      } else {
-        all.remove(session);
-        session.close();
-      }
+      giveBack(session, sound);
+    }
+  }
+
+  /** One that was dropped while it was lent does not come back. */
+  private synchronized void giveBack(MySqlSession session, boolean sound) {
+    if (sound && all.contains(session)) {
+      idle.add(session);
+    } else {
+      all.remove(session);
+      session.close();
     }
   }
 
   /** Drops every connection, and so ends any query that is still running. */
-  public void dropAll() {
+  public synchronized void dropAll() {
     idle.clear();
     for (MySqlSession session : List.copyOf(all)) {
       all.remove(session);

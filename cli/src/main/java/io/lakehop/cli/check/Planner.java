@@ -2,6 +2,7 @@ package io.lakehop.cli.check;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.conceal.Exposure;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
@@ -9,14 +10,19 @@ import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StartPoint;
 import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.EarlierValues;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Right;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.StreamStart;
@@ -27,11 +33,15 @@ import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.consume.Origin;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks MySQL, Kafka and the lake what a {@link Plan} needs to know. */
@@ -56,47 +66,109 @@ final class Planner {
       try (Topics topics = new Topics(config);
           ControlLog log = new ControlLog(new KafkaClients(config));
           LakeChecks lake = config.lake() == null ? null : new LakeChecks(config, mistakes)) {
-        topics.checkControl();
         findings.add(
             "Kafka at %s: %s."
                 .formatted(
                     config.requireKafka().bootstrapServers(),
                     Output.count(topics.brokers(), "broker")));
-        log.refresh();
+        try {
+          topics.checkControl();
+          log.refresh();
+        } catch (LakehopException e) {
+          if (!isDenial(e)
+              && (config.requireKafka().createTopics()
+                  || e.fault() == LakehopException.Fault.OUTAGE)) {
+            throw e;
+          }
+          return refused(e, preflight, topics);
+        }
         if (lake != null) {
           findings.addAll(lake.checkStores());
         }
-        List<Plan.Table> tables = new ArrayList<>();
-        for (Preflight.Source source :
-            preflight == null ? sourcesIn(log) : sourcesOn(preflight, log)) {
-          tables.add(plan(source, topics, log, lake));
-        }
-        Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
-        for (TableName gone : log.mirroredTables()) {
-          if (preflight != null && !planned.contains(gone.toString())) {
-            tables.add(
-                new Plan.Table(
-                    gone.toString(),
-                    config.optionsFor(gone).modeOrMirror().key(),
-                    0,
-                    List.of(),
-                    TopicNames.of(config.name(), gone),
-                    List.of(),
-                    "retire",
-                    List.of(),
-                    null));
+        try {
+          return plan(preflight, topics, log, lake);
+        } catch (LakehopException e) {
+          if (!isDenial(e)) {
+            throw e;
           }
+          return refused(e, preflight, topics);
         }
-        if (lake != null) {
-          config.streams().forEach(stream -> tables.add(plan(stream, planned, log, lake)));
-        }
-        return new Plan(findings, tables, mistakes);
       }
     }
   }
 
+  private static boolean isDenial(LakehopException failure) {
+    return Causes.find(failure, AuthorizationException.class).isPresent();
+  }
+
+  private Plan refused(LakehopException refusal, @Nullable Preflight preflight, Topics topics) {
+
+    List<Preflight.Source> sources = preflight == null ? List.of() : preflight.sources(List.of());
+    return new Plan(findings, List.of(), needs(sources, topics), mistakes, refusal);
+  }
+
+  private KafkaNeeds needs(List<Preflight.Source> sources, Topics topics) {
+    Map<String, Mode> modes = new LinkedHashMap<>();
+    if (config.mysql() != null && !config.requireKafka().createTopics()) {
+      sources.forEach(
+          source ->
+              modes.put(
+                  topics.nameFor(source.table()),
+                  config.optionsFor(source.table()).modeOrMirror()));
+    }
+    try {
+      modes.values().forEach(topics::checkConfig);
+    } catch (TableProblem problem) {
+      throw LakehopException.usage(problem.text());
+    }
+    return KafkaNeeds.of(config, modes, topics.brokers());
+  }
+
+  private Plan plan(
+      @Nullable Preflight preflight, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
+    List<Preflight.Source> sources = preflight == null ? sourcesIn(log) : sourcesOn(preflight, log);
+    Exposure exposure = new Exposure(config, log);
+    List<Plan.Table> tables = new ArrayList<>();
+    for (Preflight.Source source : sources) {
+      tables.add(plan(source, topics, log, lake, exposure));
+    }
+    Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
+    if (lake != null) {
+      config.streams().forEach(stream -> tables.add(plan(stream, planned, log, lake)));
+    }
+    Right.check(
+        config,
+        Stream.concat(
+                Stream.of(TopicNames.control(config.name())),
+                tables.stream().map(Plan.Table::topic))
+            .collect(Collectors.toSet()));
+    for (TableName gone : log.mirroredTables()) {
+      if (preflight != null && !planned.contains(gone.toString())) {
+        tables.add(
+            new Plan.Table(
+                gone.toString(),
+                config.optionsFor(gone).modeOrMirror().key(),
+                0,
+                List.of(),
+                Map.of(),
+                topics.nameFor(gone),
+                List.of(),
+                "retire",
+                List.of(),
+                null));
+      }
+    }
+    return new Plan(
+        findings,
+        tables,
+        config.requireKafka().createTopics() ? null : needs(sources, topics),
+        mistakes,
+        null);
+  }
+
   private static List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
     preflight.checkGlobs(log.tables().stream().map(TableState::table).toList());
+    preflight.checkColumnRules(log);
     return preflight.sources(log.mirroredTables());
   }
 
@@ -124,19 +196,31 @@ final class Planner {
   }
 
   private Plan.Table plan(
-      Preflight.Source source, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
+      Preflight.Source source,
+      Topics topics,
+      ControlLog log,
+      @Nullable LakeChecks lake,
+      Exposure exposure) {
     TableName name = source.table();
     TableSchema schema = source.schema();
     Optional<TableState> state = log.table(name).filter(known -> known.feed() != null);
-    String topic = TopicNames.of(config.name(), name);
+    String topic = topics.nameFor(name);
     Optional<Feed> feed = state.map(TableState::feed);
     Mode mode =
         config.mysql() == null ? feed.orElseThrow().mode() : config.optionsFor(name).modeOrMirror();
     LakeChecks.Findings inLake = new LakeChecks.Findings();
     String problem = source.problem();
     String action = "load";
+    List<String> notes = new ArrayList<>();
     try {
-      topics.check(topic, mode);
+      notes.addAll(topics.check(topic, mode));
+      if (schema != null && config.mysql() != null) {
+        exposure.check(
+            feed.map(sent -> log.schema(name, sent.schemaVersion())).orElse(null), schema);
+      }
+      if (schema != null && feed.isPresent()) {
+        notes.addAll(notesOnRules(state.orElseThrow(), schema, log));
+      }
       if (lake != null && schema != null) {
         Origin origin =
             feed.filter(sent -> mode == Mode.CHANGELOG && sent.mode() == mode)
@@ -150,7 +234,6 @@ final class Planner {
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
     }
-    List<String> notes = new ArrayList<>();
     if (!source.cascadesFrom().isEmpty()) {
       notes.add(
           (mode == Mode.MIRROR ? "It is read again" : "It is blocked")
@@ -168,11 +251,37 @@ final class Planner {
         mode.key(),
         source.rowsEstimated(),
         schema == null ? List.of() : schema.key(),
+        schema == null ? Map.of() : concealed(schema),
         topic,
         inLake.lakeTables,
         problem == null ? action : "be blocked",
         notes,
         problem);
+  }
+
+  private static Map<String, String> concealed(TableSchema schema) {
+    Map<String, String> rules = new LinkedHashMap<>();
+    for (String name : schema.concealed()) {
+      rules.put(name, schema.column(name).map(Column::mask).map(Mask::key).orElse("exclude"));
+    }
+    return rules;
+  }
+
+  private static List<String> notesOnRules(TableState state, TableSchema now, ControlLog log) {
+    Feed feed = requireNonNull(state.feed());
+    TableSchema known = log.schema(state.table(), feed.schemaVersion());
+    List<String> notes = new ArrayList<>();
+    known.concealed().stream()
+        .filter(now::isClear)
+        .forEach(
+            name ->
+                notes.add(
+                    "Column " + name + " was excluded or masked, and will now be sent as it is."));
+    (Definitions.areSame(known, now)
+            ? EarlierValues.warning(log, state)
+            : EarlierValues.warning(log, feed, now))
+        .ifPresent(notes::add);
+    return notes;
   }
 
   private Plan.Table plan(
@@ -210,6 +319,7 @@ final class Planner {
         Mode.STREAM.key(),
         records,
         List.of(),
+        Map.of(),
         stream.topic(),
         inLake.lakeTables,
         problem != null ? "be blocked" : inLake.exists ? "resume" : "load",
@@ -257,8 +367,14 @@ final class Planner {
           ? "read again"
           : log.problem(state).isPresent() ? "try again" : "resume";
     }
-    if (!asked && !retired && Definitions.fitsConfig(known, config.optionsFor(state.table()))) {
+    if (!asked && !retired && Definitions.fitsConfig(known, config)) {
       throw Definitions.changed(state.table());
+    }
+    if (mode == Mode.CHANGELOG && !feed.draft() && !asked) {
+      throw new TableProblem(
+          "Its config changed, and its earlier rows stay as they were sent. To go on, with all its rows read again, run "
+              + state.table().resyncCommand()
+              + ".");
     }
     return mode == Mode.MIRROR ? "rebuild" : "read again";
   }

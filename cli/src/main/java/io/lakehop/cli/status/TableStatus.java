@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.EarlierValues;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param uncommitted the part of those that hop 2 has not committed; the rest waits for Hive's
  *     interval
  * @param note why a table is stale or retired, or where its dead letters are
+ * @param warning about values that were sent before a column rule
  * @param isBlockedInLake whether the problem is hop 2's
  */
 public record TableStatus(
@@ -47,6 +50,7 @@ public record TableStatus(
     long deadLetters,
     List<InTarget> targets,
     @Nullable String note,
+    @Nullable String warning,
     @Nullable String problem,
     @JsonIgnore boolean isBlockedInLake) {
 
@@ -106,6 +110,7 @@ public record TableStatus(
         0,
         reports.targets(),
         problem == null ? state.note() : null,
+        EarlierValues.warning(log, state).orElse(null),
         problem,
         problem != null && state.phase().isFlowing());
   }
@@ -144,6 +149,7 @@ public record TableStatus(
                 + Objects.requireNonNullElse(stream.options().name(), stream.table())
                 + DeadLetters.SUFFIX
                 + ", with its `_reason`.",
+        null,
         problem,
         problem != null);
   }
@@ -170,6 +176,14 @@ public record TableStatus(
 
   /** A sentence on a table that needs one. */
   public Optional<String> remark() {
+    Optional<String> warned =
+        Optional.ofNullable(warning)
+            .map(text -> Output.printable("warning: " + table + ": " + text));
+    return Stream.concat(standing().stream(), warned.stream())
+        .reduce((first, second) -> first + "\n" + second);
+  }
+
+  private Optional<String> standing() {
     if (problem != null) {
       return Optional.of(Output.blocked(table, problem));
     }

@@ -20,7 +20,6 @@ import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveView;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,7 +42,7 @@ final class Mirrors implements AutoCloseable {
   private final int show;
   private final Suspects suspects;
   private final BinlogPosition start;
-  private final Connection connection;
+  private final MySqlReader reader;
   private final List<Comparison> compared = new ArrayList<>();
 
   Mirrors(
@@ -58,7 +57,7 @@ final class Mirrors implements AutoCloseable {
     this.show = show;
     this.suspects = new Suspects(watch, session);
     this.start = session.position();
-    this.connection = MySqlRows.connect(config.requireMysql());
+    this.reader = MySqlReader.open(config.requireMysql(), session, catalog);
   }
 
   /** The MySQL tables of the pipeline, in either mode. */
@@ -85,7 +84,7 @@ final class Mirrors implements AutoCloseable {
       rows = rowsOf(destination);
     }
     Comparison comparison =
-        new Comparison(shown, new MySqlRows(connection, schema), rows, schema, show);
+        new Comparison(shown, new MySqlRows(reader, schema), rows, schema, show);
     if (store == Store.ICEBERG) {
       scanAllowingForLag(comparison);
       compared.add(comparison);
@@ -143,7 +142,7 @@ final class Mirrors implements AutoCloseable {
     Comparison ledger =
         new Comparison(
             new Watched(shown.table(), shown.place(), false),
-            new MySqlRows(connection, schema),
+            new MySqlRows(reader, schema),
             new LakeRows(view.ledger(), schema, OptionalLong.empty()),
             schema,
             show);
@@ -182,6 +181,6 @@ final class Mirrors implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    connection.close();
+    reader.close();
   }
 }

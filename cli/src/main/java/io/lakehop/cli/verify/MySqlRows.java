@@ -1,15 +1,19 @@
 package io.lakehop.cli.verify;
 
-import io.lakehop.cdc.server.MySqlSession;
-import io.lakehop.contract.config.MySqlConfig;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakehop.cdc.conceal.HashKey;
+import io.lakehop.cdc.server.MySqlType;
+import io.lakehop.cdc.snapshot.KeyWalk;
 import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,7 +24,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Properties;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -30,24 +34,34 @@ import org.jspecify.annotations.Nullable;
  * Reads a table for comparison. It shares nothing with hop 1's encoders: values come over the
  * binary protocol, through the driver's own conversions and {@code java.time}.
  */
-record MySqlRows(Connection connection, TableSchema schema) implements Rows {
+final class MySqlRows implements Rows {
   private static final int KEYS_PER_QUERY = 200;
 
-  static Connection connect(MySqlConfig config) throws SQLException {
-    Properties properties = config.jdbcProperties();
-    properties.setProperty("useServerPrepStmts", "true");
-    properties.setProperty("emulateUnsupportedPstmts", "false");
-    properties.setProperty("characterSetResults", "UTF-8");
-    properties.setProperty("tinyInt1isBit", "false");
-    properties.setProperty("yearIsDateType", "false");
-    Connection connection = DriverManager.getConnection(config.jdbcUrl(), properties);
-    MySqlSession.neutralize(connection);
-    return connection;
+  private final MySqlReader reader;
+  private final TableSchema schema;
+  private final @Nullable HashKey hashKey;
+
+  MySqlRows(MySqlReader reader, TableSchema schema) {
+    this.reader = reader;
+    this.schema = schema;
+    this.hashKey = HashKey.of(schema, reader.config());
   }
 
+  /** Under a row limit, each query takes about a second, so that DDL need not wait for the scan. */
   @Override
   public void scan(Consumer<Row> each) throws SQLException {
-    try (PreparedStatement query = connection.prepareStatement(select())) {
+    long rate = reader.config().rowsPerSecond();
+    if (rate == 0 || !reader.catalog().isKeyIndexed(schema)) {
+      scan("", each);
+      return;
+    }
+    for (KeyWalk walk = new KeyWalk(reader.session(), schema, hashKey, rate); walk.hasNext(); ) {
+      scan(walk.next(), each);
+    }
+  }
+
+  private void scan(String where, Consumer<Row> each) throws SQLException {
+    try (PreparedStatement query = reader.connection().prepareStatement(select() + where)) {
       query.setFetchSize(Integer.MIN_VALUE);
       read(query, each);
     }
@@ -57,6 +71,11 @@ record MySqlRows(Connection connection, TableSchema schema) implements Rows {
   @Override
   public void lookUp(Collection<List<String>> keys, Consumer<Row> each) throws SQLException {
     List<Column> key = schema.keyColumns();
+    // MySQL can't find a row by its hash.
+    if (!keys.isEmpty() && key.stream().anyMatch(column -> column.mask() != null)) {
+      scan(each);
+      return;
+    }
     String match =
         key.stream()
             .map(column -> TableName.quote(column.name()) + " = ?")
@@ -65,10 +84,12 @@ record MySqlRows(Connection connection, TableSchema schema) implements Rows {
     for (int from = 0; from < all.size(); from += KEYS_PER_QUERY) {
       List<List<String>> batch = all.subList(from, Math.min(all.size(), from + KEYS_PER_QUERY));
       try (PreparedStatement query =
-          connection.prepareStatement(
-              select()
-                  + " WHERE "
-                  + String.join(" OR ", Collections.nCopies(batch.size(), match)))) {
+          reader
+              .connection()
+              .prepareStatement(
+                  select()
+                      + " WHERE "
+                      + String.join(" OR ", Collections.nCopies(batch.size(), match)))) {
         int parameter = 1;
         for (List<String> values : batch) {
           for (int i = 0; i < key.size(); i++) {
@@ -98,9 +119,11 @@ record MySqlRows(Connection connection, TableSchema schema) implements Rows {
     return schema.columns().stream()
         .map(
             column ->
-                isTemporal(column)
-                    ? "CAST(" + TableName.quote(column.name()) + " AS CHAR)"
-                    : TableName.quote(column.name()))
+                column.mask() == Mask.NULL
+                    ? "NULL"
+                    : isTemporal(column)
+                        ? "CAST(" + TableName.quote(column.name()) + " AS CHAR)"
+                        : TableName.quote(column.name()))
         .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted()));
   }
 
@@ -113,14 +136,42 @@ record MySqlRows(Connection connection, TableSchema schema) implements Rows {
     int[] key = schema.keyPositions();
     try (ResultSet result = query.executeQuery()) {
       while (result.next()) {
+        reader.limit().take(() -> {});
         @Nullable String[] cells = new String[columns.size()];
         for (int i = 0; i < cells.length; i++) {
-          Object value = value(result, i + 1, columns.get(i));
+          Column column = columns.get(i);
+          Object value =
+              column.mask() == null ? value(result, i + 1, column) : masked(result, i + 1, column);
           cells[i] = value == null || result.wasNull() ? null : LakeRows.text(value);
         }
         each.accept(Row.of(cells, key, ""));
       }
     }
+  }
+
+  private @Nullable String masked(ResultSet result, int index, Column column) throws SQLException {
+    byte[] bytes = result.getBytes(index);
+    if (bytes == null) {
+      return null;
+    }
+    String text =
+        switch (MySqlType.of(column).family()) {
+          case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, DECIMAL ->
+              plain(result.getBigDecimal(index));
+          case BIT -> new BigInteger(1, bytes).toString();
+          case FLOAT -> plain(new BigDecimal(NumberOutput.toString(result.getFloat(index), true)));
+          case DOUBLE ->
+              plain(new BigDecimal(NumberOutput.toString(result.getDouble(index), true)));
+          case DATE, DATETIME, TIMESTAMP, TIME ->
+              result.getString(index).replaceFirst("(?:\\.0+|(\\.\\d*[1-9])0+)$", "$1");
+          case TEXT, ENUM, SET, JSON, UUID, INET4, INET6 -> result.getString(index);
+          case PADDED_BYTES, BYTES -> null;
+        };
+    return requireNonNull(hashKey).hash(text == null ? bytes : text.getBytes(UTF_8));
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
   }
 
   private static @Nullable Object value(ResultSet result, int index, Column column)

@@ -2,6 +2,8 @@ package io.lakehop.contract.config;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
@@ -24,6 +26,18 @@ public record Config(
     List<TableRule> tables,
     List<StreamConfig> streams)
     implements Serializable {
+
+  public Config {
+    for (TableRule rule : tables) {
+      if (mysql != null
+          && mysql.hashKey() == null
+          && rule.options().columns().mask().stream().anyMatch(each -> each.mask() == Mask.HASH)) {
+        throw LakehopException.usage(
+            "tables: %s has a `hash` mask, which needs mysql.hash-key. Make a key with `openssl rand -hex 32`, and keep it secret."
+                .formatted(rule.glob()));
+      }
+    }
+  }
 
   public MySqlConfig requireMysql() {
     return requireNonNull(mysql, "mysql was not read");
@@ -51,7 +65,7 @@ public record Config(
 
   /**
    * For a MySQL table. Merges the entries that match: a later one wins, and an exact name wins over
-   * any glob.
+   * any glob. Rules that conceal columns add up instead.
    */
   public TableOptions optionsFor(TableName table) {
     return tables.stream()

@@ -49,7 +49,7 @@ public final class ConfigReader {
         name,
         root.get("state-dir").value(substitution::path, substitution.path("state")).toString(),
         wanted.contains(Part.MYSQL) && !onlyStreams
-            ? MySqlSection.read(root.get("mysql"), name, substitution)
+            ? MySqlSection.read(root.get("mysql"), substitution)
             : null,
         wanted.contains(Part.KAFKA) ? KafkaSection.read(root.get("kafka"), substitution) : null,
         new Settings(root.get("flink").properties()),

@@ -1,6 +1,7 @@
 package io.lakehop.contract.config;
 
 import java.io.Serializable;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +17,14 @@ public record KafkaConfig(
     int partitions,
     @Nullable Integer replicationFactor,
     Settings topicProperties)
-    implements Serializable {}
+    implements Serializable {
+
+  /** In upper case. */
+  public String securityProtocol() {
+    return properties
+        .reveal()
+        .getOrDefault("security.protocol", "PLAINTEXT")
+        .strip()
+        .toUpperCase(Locale.ROOT);
+  }
+}

@@ -1,6 +1,8 @@
 package io.lakehop.contract.config;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Reads the {@code kafka} section. */
@@ -24,11 +26,28 @@ final class KafkaSection {
     }
     return new KafkaConfig(
         String.join(",", brokers),
-        new Settings(kafka.get("properties").properties()),
+        clientProperties(kafka.get("properties"), substitution),
         topics.get("create").value(Values::flag, true),
         topics.get("partitions").value(Values.upTo(1024), 4),
         replication.isPresent() ? replication.value(Values.upTo(32)) : null,
         new Settings(topics.get("properties").properties()));
+  }
+
+  /** Paths start at the config file, and PEM text implies its store's type. */
+  private static Settings clientProperties(Section section, Substitution substitution) {
+    Map<String, String> properties = new HashMap<>(section.properties());
+    properties.replaceAll(
+        (key, value) ->
+            key.matches("ssl\\..*\\.location") && !value.isBlank()
+                ? section.checked(substitution::path, value.strip()).toString()
+                : value);
+    if (properties.containsKey("ssl.truststore.certificates")) {
+      properties.putIfAbsent("ssl.truststore.type", "PEM");
+    }
+    if (properties.containsKey("ssl.keystore.key")) {
+      properties.putIfAbsent("ssl.keystore.type", "PEM");
+    }
+    return new Settings(properties);
   }
 
   private static String broker(String text) {

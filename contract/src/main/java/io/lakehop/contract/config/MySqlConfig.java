@@ -1,19 +1,21 @@
 package io.lakehop.contract.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code mysql} section.
  *
- * @param serverId the id that the binlog connection registers under
+ * @param serverId the id that the binlog connection registers under; null for one of its own
+ * @param hashKey the key of the {@code hash} mask
  * @param snapshotConnections how many chunks are read at once
+ * @param rowsPerSecond the most that all reads together take; 0 for no limit
  * @param autoResyncRows a larger table is read again only when someone asks
  */
 public record MySqlConfig(
@@ -21,11 +23,14 @@ public record MySqlConfig(
     int port,
     String user,
     Secret password,
+    MySqlTls tls,
+    @Nullable Secret hashKey,
     List<TableGlob> tables,
     List<TableGlob> exclude,
-    long serverId,
+    @Nullable Long serverId,
     int snapshotConnections,
     int chunkRows,
+    long rowsPerSecond,
     long autoResyncRows)
     implements Serializable {
   private static final Set<String> SYSTEM_DATABASES =
@@ -41,27 +46,12 @@ public record MySqlConfig(
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }
 
-  public String jdbcUrl() {
-    return "jdbc:mysql://" + address() + "/";
-  }
-
-  /** Connects. Only the login has a time limit, since a query may rightly take long. */
-  public Connection connect() throws SQLException {
-    Properties properties = jdbcProperties();
-    properties.setProperty("socketTimeout", "8000");
-    Connection connection = DriverManager.getConnection(jdbcUrl(), properties);
-    connection.setNetworkTimeout(Runnable::run, 0);
-    return connection;
-  }
-
-  public Properties jdbcProperties() {
-    Properties properties = new Properties();
-    properties.setProperty("user", user);
-    properties.setProperty("password", password.reveal());
-    properties.setProperty("characterEncoding", "UTF-8");
-    properties.setProperty("connectTimeout", "5000");
-    properties.setProperty("allowPublicKeyRetrieval", "true");
-    properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
-    return properties;
+  /**
+   * The binlog connection's id. MySQL ends a stream when another asks under its id, so the default
+   * comes from the control topic's id, which pipelines of one name on two Kafkas do not share.
+   */
+  public long serverIdFor(String controlTopicId) {
+    long hash = UUID.nameUUIDFromBytes(controlTopicId.getBytes(UTF_8)).getLeastSignificantBits();
+    return serverId != null ? serverId : 1_000_000_000L + Math.floorMod(hash, 3_000_000_000L);
   }
 }

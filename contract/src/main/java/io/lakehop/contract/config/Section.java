@@ -49,6 +49,11 @@ final class Section {
     return node != null && !node.getTag().equals(Tag.NULL);
   }
 
+  /** Whether its key is there, even with no value. */
+  boolean isWritten() {
+    return node != null;
+  }
+
   boolean isMapping() {
     return node instanceof MappingNode;
   }

@@ -5,6 +5,7 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 
 /** Says what a Kafka error means for the user. */
 public final class KafkaErrors {
@@ -12,15 +13,21 @@ public final class KafkaErrors {
 
   public static LakehopException explain(Throwable failure, String brokers) {
     String detail = Causes.summary(failure);
+    if (is(failure, SslAuthenticationException.class)) {
+      return LakehopException.setup(
+          "TLS with Kafka at %s failed (%s). In kafka.properties, ssl.truststore.certificates or ssl.truststore.location must hold the authority of the brokers' certificates, and those must name the brokers' hosts."
+              .formatted(brokers, detail),
+          failure);
+    }
     if (is(failure, AuthenticationException.class)) {
       return LakehopException.setup(
-          "Kafka at %s refused the login (%s). Check the security settings in kafka.properties."
+          "Kafka at %s refused the login (%s). Check sasl.mechanism, and the user and password in sasl.jaas.config, in kafka.properties."
               .formatted(brokers, detail),
           failure);
     }
     if (is(failure, AuthorizationException.class)) {
       return LakehopException.setup(
-          "Kafka at %s denied access (%s). Grant rights on the topics and the transactional id that start with the pipeline's name."
+          "Kafka at %s denied access (%s). Grant the rights that `lakehop check` prints."
               .formatted(brokers, detail),
           failure);
     }
@@ -37,7 +44,7 @@ public final class KafkaErrors {
           failure);
     }
     return LakehopException.outage(
-        "Can't reach Kafka at %s (%s). Check kafka.bootstrap-servers, and that the broker is running and advertises an address that this machine can reach."
+        "Can't reach Kafka at %s (%s). Check kafka.bootstrap-servers, that the broker is running and advertises an address that this machine can reach, and that security.protocol in kafka.properties is its listener's."
             .formatted(brokers, detail),
         failure);
   }

@@ -8,6 +8,7 @@ import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
+import io.lakehop.contract.wire.RenamedColumns;
 import io.lakehop.contract.wire.ResumePoint;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.Store;
@@ -57,6 +58,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
+  private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
@@ -159,6 +161,8 @@ public final class ControlLog implements AutoCloseable {
       streamStarts.put(start.table(), start);
     } else if (record instanceof ResyncRequest request) {
       requests.put(request.table(), request);
+    } else if (record instanceof RenamedColumns columns) {
+      renamed.put(columns.table(), columns);
     } else if (record instanceof Heartbeat beat) {
       heardAt.put(beat.hop(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof ResumePoint point) {
@@ -195,6 +199,10 @@ public final class ControlLog implements AutoCloseable {
   /** Every version of the table, oldest first. */
   public List<TableSchema> schemas(TableName table) {
     return List.copyOf(schemas.getOrDefault(table, new TreeMap<>()).values());
+  }
+
+  public List<RenamedColumns> renamedColumns() {
+    return List.copyOf(renamed.values());
   }
 
   /** Hop 2's reports on the table's present generation, one for each store. */

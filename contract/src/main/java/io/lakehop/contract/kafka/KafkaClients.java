@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -37,7 +37,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -49,6 +51,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class KafkaClients {
   /** The largest record that a table's topic takes, unless the user sets another. */
   public static final int MAX_RECORD_BYTES = 64 << 20;
+
+  static final int BATCH_BYTES = 256 << 10;
 
   private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(5);
 
@@ -67,6 +71,10 @@ public final class KafkaClients {
 
   public String controlTopic() {
     return TopicNames.control(pipeline);
+  }
+
+  String transactionalId() {
+    return pipeline + ".cdc-to-kafka";
   }
 
   public Admin admin() {
@@ -106,7 +114,7 @@ public final class KafkaClients {
     return producer(
         Map.of(
             "batch.size",
-            256 << 10,
+            BATCH_BYTES,
             "linger.ms",
             20,
             "compression.type",
@@ -119,13 +127,7 @@ public final class KafkaClients {
             -1,
             "transaction.timeout.ms",
             900_000),
-        Map.of(
-            "transactional.id",
-            pipeline + ".cdc-to-kafka",
-            "enable.idempotence",
-            true,
-            "acks",
-            "all"));
+        Map.of("transactional.id", transactionalId(), "enable.idempotence", true, "acks", "all"));
   }
 
   public KafkaProducer<byte[], byte[]> plainProducer() {
@@ -147,29 +149,37 @@ public final class KafkaClients {
     Map<String, Object> all = new HashMap<>(tuning);
     all.put("enable.metrics.push", false);
     all.putAll(config.properties().reveal());
+    // With one from the config, all clients and pipelines would fence each other.
+    all.remove("transactional.id");
     all.putAll(fixed);
     all.put("bootstrap.servers", config.bootstrapServers());
     try {
       return factory.apply(all);
     } catch (KafkaException e) {
-      if (Causes.root(e) instanceof IllegalArgumentException
-          && all.containsKey("sasl.jaas.config")) {
-        // The parser's own message quotes the text, password and all.
-        throw LakehopException.usage(
-            "Kafka's client refuses the SASL settings in kafka.properties. Write sasl.jaas.config as: LOGIN_MODULE required username=\"...\" password=\"...\";");
-      }
-      throw explain(e);
+      throw refusal(e, all.containsKey("sasl.jaas.config"));
     }
+  }
+
+  /** A client that can't even be made has wrong settings, so trying again is no use. */
+  private LakehopException refusal(KafkaException failure, boolean hasLogin) {
+    if (Causes.find(failure, ConfigException.class).isPresent()) {
+      return explain(failure);
+    }
+    boolean badPem = Causes.find(failure, InvalidConfigurationException.class).isPresent();
+    if (hasLogin && !badPem && Causes.root(failure) instanceof IllegalArgumentException) {
+      // The parser's own message quotes the text, password and all.
+      return LakehopException.usage(
+          "Kafka's client refuses the SASL settings in kafka.properties. Write sasl.jaas.config as: LOGIN_MODULE required username=\"...\" password=\"...\";");
+    }
+    return LakehopException.setup(
+        "Kafka's client can't start with the settings in kafka.properties (%s: %s). Check the ssl and sasl ones, and that any files they name are on this machine."
+            .formatted(Causes.root(failure).getClass().getSimpleName(), Causes.summary(failure)),
+        failure);
   }
 
   /** Counts the brokers, and so finds out within seconds whether Kafka is there. */
   public int countBrokers() {
-    if (!config
-        .properties()
-        .reveal()
-        .getOrDefault("security.protocol", "")
-        .toUpperCase(Locale.ROOT)
-        .endsWith("SSL")) {
+    if (!config.securityProtocol().endsWith("SSL")) {
       Stream.of(config.bootstrapServers().split(",")).parallel().forEach(BrokerProbe::check);
     }
     Admin admin = admin();
@@ -189,7 +199,7 @@ public final class KafkaClients {
         requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)));
   }
 
-  private Optional<TopicDescription> ifExists(Future<TopicDescription> answer) {
+  Optional<TopicDescription> ifExists(Future<TopicDescription> answer) {
     try {
       return Optional.of(answer.get());
     } catch (ExecutionException | InterruptedException e) {
@@ -253,12 +263,12 @@ public final class KafkaClients {
         .toList();
   }
 
-  /** A topic's settings, by name. */
+  /** A topic's settings, by name. One that the broker lacks is empty. */
   public UnaryOperator<String> settings(Admin admin, String topic) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     var settings =
         get(requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)));
-    return name -> settings.get(name).value();
+    return name -> Optional.ofNullable(settings.get(name)).map(ConfigEntry::value).orElse("");
   }
 
   public <T> T get(Future<T> answer) {

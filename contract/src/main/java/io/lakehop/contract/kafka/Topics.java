@@ -7,29 +7,30 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TopicNames;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, checks and creates a pipeline's topics. */
 public final class Topics implements AutoCloseable {
-  private static final String WEEK = Long.toString(Duration.ofDays(7).toMillis());
-  private static final String MAX_BYTES = "max.message.bytes";
-
   /** Room for a record's headers, its batch's, and what compression can add. */
   private static final int RECORD_OVERHEAD = 1024;
 
@@ -37,6 +38,10 @@ public final class Topics implements AutoCloseable {
   private final KafkaConfig config;
   private final int brokers;
   private final Admin admin;
+  private final String pipeline;
+
+  /** The names that are in use or given out, by their collision form. */
+  private @Nullable Map<String, String> names;
 
   /** A topic that exists and is fit to use. */
   public record Found(String name, String id, int partitions, int maxRowBytes) {}
@@ -46,43 +51,100 @@ public final class Topics implements AutoCloseable {
     this.config = config.requireKafka();
     this.brokers = clients.countBrokers();
     this.admin = clients.admin();
+    this.pipeline = config.name();
   }
 
   public int brokers() {
     return brokers;
   }
 
+  /** A table's usual topic name, or the spare one if Kafka would take that for another topic's. */
+  public String nameFor(TableName table) {
+    String usual = TopicNames.of(pipeline, table);
+    String spare = TopicNames.spare(usual);
+    return names().containsKey(TopicNames.collisionForm(spare))
+            || !usual.equals(
+                names().computeIfAbsent(TopicNames.collisionForm(usual), free -> usual))
+        ? spare
+        : usual;
+  }
+
+  private Map<String, String> names() {
+    if (names == null) {
+      Map<String, String> listed = new HashMap<>();
+      clients
+          .get(admin.listTopics().names())
+          .forEach(name -> listed.put(TopicNames.collisionForm(name), name));
+      names = listed;
+    }
+    return names;
+  }
+
   /** Throws if the control topic is unfit, or is missing and may not be created. */
   public void checkControl() {
     try {
-      check(clients.controlTopic(), Mode.MIRROR);
+      TopicSettings wanted = TopicSettings.control(config);
+      if (findControl().isEmpty()) {
+        checkMayCreate(clients.controlTopic(), wanted);
+      }
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());
     }
   }
 
+  public Found ensureControl() {
+    try {
+      return findControl()
+          .orElseGet(() -> create(clients.controlTopic(), TopicSettings.control(config)));
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  private Optional<Found> findControl() {
+    Optional<Found> found = find(clients.controlTopic(), TopicSettings.control(config), risk -> {});
+    if (found.isPresent() && found.get().partitions > 1) {
+      throw new TableProblem(
+          "Topic %s has %d partitions, and its records need the order of one. Delete it, make it with one partition and restart; every table is then loaded again."
+              .formatted(found.get().name, found.get().partitions));
+    }
+    return found;
+  }
+
   /**
-   * Checks a topic without creating it.
+   * Checks a table's topic without creating it, and gives the risks that its settings bring.
    *
    * @throws TableProblem if it is unfit, or is missing and may not be created
    */
-  public void check(String name, Mode mode) {
-    if (find(name, mode).isEmpty()) {
-      checkMayCreate(name, mode);
+  public List<String> check(String name, Mode mode) {
+    TopicSettings wanted = TopicSettings.table(config, mode);
+    List<String> risks = new ArrayList<>();
+    if (find(name, wanted, risks::add).isPresent()) {
+      return risks;
     }
+    checkMayCreate(name, wanted);
+    return wanted.risks(planned(wanted), wanted.replicas(brokers), brokers);
   }
 
-  private static String policyFor(Mode mode) {
-    return mode == Mode.MIRROR ? "compact" : "delete";
+  /** Throws if kafka.topics would make a topic that loses records. */
+  public void checkConfig(Mode mode) {
+    TopicSettings wanted = TopicSettings.table(config, mode);
+    refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
   }
 
-  private void checkMayCreate(String name, Mode mode) {
+  private UnaryOperator<String> planned(TopicSettings wanted) {
+    Map<String, String> settings = wanted.wanted(brokers);
+    return key -> settings.getOrDefault(key, "");
+  }
+
+  private void checkMayCreate(String name, TopicSettings wanted) {
+    refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
     if (!config.createTopics()) {
       throw new TableProblem(
-          "Topic %s does not exist, and kafka.topics.create is false. Create it with cleanup.policy=%s and restart."
-              .formatted(name, policyFor(mode)));
+          "Topic %s does not exist, and kafka.topics.create is false. Create it with the command that `lakehop check` prints, and restart."
+              .formatted(name));
     }
-    if (Objects.requireNonNullElse(config.replicationFactor(), 1) > brokers) {
+    if (wanted.replicas(brokers) > brokers) {
       throw new TableProblem(
           "kafka.topics.replication-factor is more than the "
               + brokers
@@ -90,85 +152,81 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  public void ensureControl() {
-    String name = clients.controlTopic();
-    try {
-      if (find(name, Mode.MIRROR).isEmpty()) {
-        create(
-            name,
-            Mode.MIRROR,
-            1,
-            Map.of("segment.ms", "600000", "min.cleanable.dirty.ratio", "0.1"));
-      }
-    } catch (TableProblem problem) {
-      throw LakehopException.setup(problem.text());
+  private static void refuse(String where, List<String> faults) {
+    if (!faults.isEmpty()) {
+      throw new TableProblem(
+          where + " has " + String.join(". It also has ", faults) + " and restart.");
     }
   }
 
   /**
-   * Looks a topic up.
+   * Looks a table's topic up.
    *
    * @throws TableProblem if its settings would lose records
    */
   public Optional<Found> find(String name, Mode mode) {
+    return find(name, TopicSettings.table(config, mode), risk -> {});
+  }
+
+  private Optional<Found> find(String name, TopicSettings wanted, Consumer<String> risks) {
     return clients
         .describe(admin, name)
         .map(
             topic -> {
               UnaryOperator<String> settings = clients.settings(admin, name);
-              String policy = settings.apply("cleanup.policy");
-              if (!policy.equals(policyFor(mode))) {
-                throw new TableProblem(
-                    "Topic %s has cleanup.policy=%s, so Kafka would delete records that are still needed. Set it to %s and restart."
-                        .formatted(name, policy, policyFor(mode)));
-              }
+              refuse("Topic " + name, wanted.faults(settings));
+              wanted
+                  .risks(settings, topic.partitions().get(0).replicas().size(), brokers)
+                  .forEach(risks);
               return found(
                   name,
                   topic.topicId().toString(),
                   topic.partitions().size(),
-                  settings.apply(MAX_BYTES));
+                  settings.apply(TopicSettings.MAX_BYTES));
             });
   }
 
-  /** Creates a table's topic, whose tombstones and history outlast a week without hop 2. */
+  /**
+   * Creates a table's topic, under its spare name if this one collides with one that we can't see.
+   */
   public Found create(String name, Mode mode) {
-    Map<String, String> settings =
-        new HashMap<>(
-            mode == Mode.MIRROR
-                ? Map.of("min.compaction.lag.ms", WEEK, "delete.retention.ms", WEEK)
-                : Map.of("retention.ms", WEEK, "retention.bytes", "-1"));
-    settings.putAll(config.topicProperties().reveal());
-    return create(name, mode, config.partitions(), settings);
+    return create(name, TopicSettings.table(config, mode));
   }
 
-  private Found create(String name, Mode mode, int partitions, Map<String, String> settings) {
-    checkMayCreate(name, mode);
-    Map<String, String> all = new HashMap<>(settings);
-    all.put("cleanup.policy", policyFor(mode));
-    String maxBytes =
-        config
-            .topicProperties()
-            .reveal()
-            .getOrDefault(MAX_BYTES, Integer.toString(KafkaClients.MAX_RECORD_BYTES));
-    all.put(MAX_BYTES, maxBytes);
-    int replicas = Objects.requireNonNullElse(config.replicationFactor(), Math.min(3, brokers));
-    CreateTopicsResult result =
-        admin.createTopics(List.of(new NewTopic(name, partitions, (short) replicas).configs(all)));
+  private Found create(String name, TopicSettings wanted) {
+    checkMayCreate(name, wanted);
+    NewTopic topic =
+        new NewTopic(name, wanted.partitions(), (short) wanted.replicas(brokers))
+            .configs(wanted.wanted(brokers));
     try {
-      return found(name, clients.get(result.topicId(name)).toString(), partitions, maxBytes);
+      String id = clients.get(admin.createTopics(List.of(topic)).topicId(name)).toString();
+      names().put(TopicNames.collisionForm(name), name);
+      return found(name, id, wanted.partitions(), planned(wanted).apply(TopicSettings.MAX_BYTES));
     } catch (LakehopException e) {
+      Throwable cause = Causes.root(e);
       // Both hops may create the control topic at once.
-      if (Causes.root(e) instanceof TopicExistsException) {
-        return find(name, mode).orElseThrow(() -> e);
+      if (cause instanceof TopicExistsException) {
+        return find(name, wanted, risk -> {}).orElseThrow(() -> e);
       }
-      if (Causes.root(e) instanceof ApiException refusal
-          && !(refusal instanceof RetriableException)) {
+      if (cause instanceof InvalidTopicException) {
+        return createSpare(name, wanted, cause);
+      }
+      if (cause instanceof ApiException && !(cause instanceof RetriableException)) {
         throw new TableProblem(
-            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or create the topic with cleanup.policy=%s, and restart."
-                .formatted(name, refusal.getMessage(), policyFor(mode)));
+            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or set kafka.topics.create to false and run `lakehop check`."
+                .formatted(name, cause.getMessage()));
       }
       throw e;
     }
+  }
+
+  private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {
+    if (name.equals(clients.controlTopic()) || TopicNames.isSpare(name)) {
+      throw new TableProblem(
+          "Kafka refuses the topic name %s (%s). Give the pipeline another name."
+              .formatted(name, refusal.getMessage()));
+    }
+    return create(TopicNames.spare(name), wanted);
   }
 
   private Found found(String name, String id, int partitions, String maxMessageBytes) {

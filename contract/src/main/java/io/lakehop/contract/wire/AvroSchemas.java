@@ -1,9 +1,12 @@
 package io.lakehop.contract.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
@@ -42,6 +45,9 @@ final class AvroSchemas {
       if (!column.labels().isEmpty()) {
         field.addProp("mysql-labels", column.labels());
       }
+      if (column.mask() != null) {
+        field.addProp("mask", column.mask().name());
+      }
       fields.add(field);
     }
     String namespace = avroName(table.table().database()) + "." + avroName(table.table().table());
@@ -49,6 +55,16 @@ final class AvroSchemas {
     record.addProp("mysql-database", table.table().database());
     record.addProp("mysql-table", table.table().table());
     record.addProp("mysql-hidden-columns", table.hiddenColumns());
+    if (!table.excluded().isEmpty()) {
+      record.addProp(
+          "excluded",
+          table.excluded().stream()
+              .map(column -> Map.of("mysql-name", column.name(), "position", column.position()))
+              .toList());
+    }
+    if (table.hashKeyId() != null) {
+      record.addProp("hash-key-id", table.hashKeyId());
+    }
     record.addProp("version", table.version());
     record.addProp("key", table.key());
     return record;
@@ -84,14 +100,24 @@ final class AvroSchemas {
               typeOf(field.schema().isUnion() ? field.schema().getTypes().get(1) : field.schema()),
               field.getProp("mysql-type"),
               field.getProp("mysql-charset"),
-              strings(field.getObjectProp("mysql-labels", List.of()))));
+              strings(field.getObjectProp("mysql-labels", List.of())),
+              field.getProp("mask") == null ? null : Mask.valueOf(field.getProp("mask"))));
     }
     return new TableSchema(
         new TableName(record.getProp("mysql-database"), record.getProp("mysql-table")),
         (Integer) record.getObjectProp("version"),
         List.copyOf(columns),
         strings(record.getObjectProp("key")),
-        (Integer) record.getObjectProp("mysql-hidden-columns"));
+        (Integer) record.getObjectProp("mysql-hidden-columns"),
+        ((List<?>) record.getObjectProp("excluded", List.of()))
+            .stream().map(column -> excluded((Map<?, ?>) column)).toList(),
+        record.getProp("hash-key-id"));
+  }
+
+  private static TableSchema.Excluded excluded(Map<?, ?> column) {
+    return new TableSchema.Excluded(
+        (String) requireNonNull(column.get("mysql-name")),
+        (Integer) requireNonNull(column.get("position")));
   }
 
   private static ValueType typeOf(Schema type) {

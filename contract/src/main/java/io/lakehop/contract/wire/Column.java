@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param mysqlType as MySQL prints it, such as {@code int unsigned}
  * @param charset the MySQL character set of a text column
  * @param labels the members of an ENUM or SET, in order
+ * @param mask null if its values are sent as they are
  */
 public record Column(
     int id,
@@ -18,10 +19,21 @@ public record Column(
     ValueType type,
     String mysqlType,
     @Nullable String charset,
-    List<String> labels)
+    List<String> labels,
+    @Nullable Mask mask)
     implements Serializable {
 
+  public Column(
+      int id,
+      String name,
+      ValueType type,
+      String mysqlType,
+      @Nullable String charset,
+      List<String> labels) {
+    this(id, name, type, mysqlType, charset, labels, null);
+  }
+
   public Column withId(int newId) {
-    return new Column(newId, name, type, mysqlType, charset, labels);
+    return new Column(newId, name, type, mysqlType, charset, labels, mask);
   }
 }

@@ -43,6 +43,8 @@ public final class ControlCodec {
           "stream",
           ResyncRequest.class,
           "resync",
+          RenamedColumns.class,
+          "renamed",
           Heartbeat.class,
           "heartbeat");
 

@@ -9,4 +9,5 @@ public sealed interface ControlRecord
         LakeState,
         StreamStart,
         ResyncRequest,
+        RenamedColumns,
         Heartbeat {}

@@ -30,8 +30,26 @@ public final class TopicNames {
     if (name.length() <= MAX_LENGTH) {
       return name;
     }
+    return endingInDigest(name);
+  }
+
+  /** The name for a topic whose usual name Kafka would take for another's. */
+  public static String spare(String usual) {
+    return endingInDigest(usual + "-");
+  }
+
+  public static boolean isSpare(String name) {
+    return name.matches(".*\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  }
+
+  /** Kafka refuses a topic whose name has the same such form as another's. */
+  public static String collisionForm(String name) {
+    return name.replace('.', '_');
+  }
+
+  private static String endingInDigest(String name) {
     String digest = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
-    return name.substring(0, MAX_LENGTH - digest.length()) + digest;
+    return name.substring(0, Math.min(name.length(), MAX_LENGTH - digest.length())) + digest;
   }
 
   private static String escape(String name) {

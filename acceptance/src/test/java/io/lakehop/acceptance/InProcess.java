@@ -1,0 +1,98 @@
+package io.lakehop.acceptance;
+
+import io.lakehop.cdc.capture.Capture;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.TableName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.utils.Utils;
+import org.awaitility.Awaitility;
+
+/** Hop 1 in this process, for tests in which starting the command is not the point. */
+final class InProcess {
+  private InProcess() {}
+
+  static Config config(Mirror mirror) {
+    return ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.MYSQL, Part.KAFKA);
+  }
+
+  static void catchUp(Mirror mirror) {
+    try (Capture capture = new Capture(config(mirror), true, mirror.folder)) {
+      until(() -> !capture.step());
+    }
+  }
+
+  /** Runs a hop 1 that has no goal until the condition holds. */
+  static void step(Capture capture, Callable<Boolean> condition) {
+    until(() -> capture.step() && condition.call());
+  }
+
+  static void until(Callable<Boolean> condition) {
+    Awaitility.await()
+        .atMost(Run.PATIENCE)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(1))
+        .until(condition);
+  }
+
+  static void resync(Mirror mirror, TableName table) {
+    KafkaClients clients = mirror.kafka();
+    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
+      clients.get(
+          producer.send(
+              ControlCodec.encode(
+                  clients.controlTopic(),
+                  new ResyncRequest(table, UUID.randomUUID().toString(), false))));
+    }
+  }
+
+  /** The keys, values and headers of all the pipeline's topics, committed or not. */
+  static String everythingInKafka(Mirror mirror) {
+    Config config = config(mirror);
+    StringBuilder text = new StringBuilder();
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                "bootstrap.servers",
+                config.requireKafka().bootstrapServers(),
+                "fetch.max.wait.ms",
+                10),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())) {
+      List<TopicPartition> all =
+          consumer.listTopics().values().stream()
+              .flatMap(List::stream)
+              .filter(each -> each.topic().startsWith(config.name() + "."))
+              .map(each -> new TopicPartition(each.topic(), each.partition()))
+              .toList();
+      consumer.assign(all);
+      consumer.seekToBeginning(all);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(all);
+      until(
+          () -> {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(10))) {
+              text.append(Utils.utf8(Objects.requireNonNullElse(record.key(), new byte[0])))
+                  .append(Utils.utf8(Objects.requireNonNullElse(record.value(), new byte[0])));
+              record.headers().forEach(header -> text.append(Utils.utf8(header.value())));
+              text.append('\n');
+            }
+            return all.stream().allMatch(each -> consumer.position(each) >= ends.get(each));
+          });
+    }
+    return text.toString();
+  }
+}

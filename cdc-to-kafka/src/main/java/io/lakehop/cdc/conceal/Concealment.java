@@ -1,0 +1,116 @@
+package io.lakehop.cdc.conceal;
+
+import io.lakehop.contract.config.ColumnRules;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Applies a table's column rules to its definition. */
+public final class Concealment {
+  private final Config config;
+
+  public Concealment(Config config) {
+    this.config = config;
+  }
+
+  /**
+   * The schema to send for a table of this definition.
+   *
+   * @param expressions of the generated columns, by name
+   * @throws TableProblem if the rules don't fit it
+   */
+  public TableSchema apply(TableSchema whole, Map<String, String> expressions) {
+    ColumnRules rules = config.optionsFor(whole.table()).columns();
+    checkNames(whole);
+    List<Column> sent = new ArrayList<>();
+    List<TableSchema.Excluded> excluded = new ArrayList<>();
+    for (Column column : whole.columns()) {
+      Mask mask = rules.maskOf(column.name()).orElse(null);
+      boolean left = rules.excludes(column.name());
+      if (whole.key().contains(column.name()) && (left || mask == Mask.NULL)) {
+        throw new TableProblem(
+            "Column %s is part of its key, so %s would merge rows. Send it, mask it with `hash`, or set another `key`."
+                .formatted(column.name(), left ? "leaving it out" : "NULL in its place"));
+      }
+      if (left) {
+        excluded.add(new TableSchema.Excluded(column.name(), sent.size() + excluded.size()));
+      } else {
+        ValueType type = mask == Mask.HASH ? ValueType.of(ValueType.Kind.STRING) : column.type();
+        sent.add(
+            new Column(
+                sent.size() + 1,
+                column.name(),
+                type,
+                column.mysqlType(),
+                column.charset(),
+                column.labels(),
+                mask));
+      }
+    }
+    if (sent.isEmpty()) {
+      throw new TableProblem("Its `columns` rules leave no column. Add it to mysql.exclude.");
+    }
+    boolean hashes = sent.stream().anyMatch(column -> column.mask() == Mask.HASH);
+    TableSchema schema =
+        new TableSchema(
+            whole.table(),
+            whole.version(),
+            List.copyOf(sent),
+            whole.key(),
+            whole.hiddenColumns(),
+            List.copyOf(excluded),
+            hashes ? keyId() : null);
+    expressions.forEach((name, expression) -> checkGenerated(schema, rules, name, expression));
+    return schema;
+  }
+
+  /** Whether a stored schema conceals what the config asks for, and under the present key. */
+  public boolean fits(TableSchema schema) {
+    ColumnRules rules = config.optionsFor(schema.table()).columns();
+    return schema.excluded().stream().allMatch(column -> rules.excludes(column.name()))
+        && schema.columns().stream()
+            .allMatch(
+                column ->
+                    !rules.excludes(column.name())
+                        && rules.maskOf(column.name()).orElse(null) == column.mask())
+        && (schema.hashKeyId() == null || schema.hashKeyId().equals(keyId()));
+  }
+
+  private String keyId() {
+    return new HashKey(config.requireMysql()).id();
+  }
+
+  /** A glob's rule need not match in each of its tables. */
+  private void checkNames(TableSchema whole) {
+    for (Config.TableRule entry : config.tables()) {
+      if (entry.glob().toString().equals(whole.table().toString())) {
+        RuleCheck.unmatched(entry, whole.sourceNames())
+            .ifPresent(
+                problem -> {
+                  throw new TableProblem(
+                      problem + " If it was renamed, put its new name in the rule and restart.");
+                });
+      }
+    }
+  }
+
+  private static void checkGenerated(
+      TableSchema schema, ColumnRules rules, String name, String expression) {
+    if (!schema.isClear(name) || rules.allows(name)) {
+      return;
+    }
+    for (String source : schema.concealed()) {
+      if (Exposure.lower(expression).contains(Exposure.lower(TableName.quote(source)))) {
+        throw Exposure.problem(
+            name, "is generated from " + source + ", which is excluded or masked");
+      }
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package io.lakehop.cdc.conceal;
+
+import io.lakehop.contract.config.ColumnRules;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.RenamedColumns;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a concealed column from being sent under another name. Rules go by name, so a column that
+ * might hold such values blocks its table until the config has a rule for it.
+ *
+ * <p>There are two guards, since each misses what the other sees. Definitions are compared, which
+ * needs no binlog. Renames in the binlog are followed, which also finds those that leave a
+ * definition as it was.
+ */
+public final class Exposure {
+  private final Config config;
+  private final ControlLog log;
+  private final Map<TableName, Set<String>> renamed = new HashMap<>();
+
+  public Exposure(Config config, ControlLog log) {
+    this.config = config;
+    this.log = log;
+    log.renamedColumns().forEach(each -> renamed.put(each.table(), new TreeSet<>(each.columns())));
+  }
+
+  /**
+   * Judges a definition that is about to be sent.
+   *
+   * @param before the one that was last sent
+   * @throws TableProblem if it might show what was concealed
+   */
+  public void check(@Nullable TableSchema before, TableSchema now) {
+    checkRenamed(now);
+    if (before != null) {
+      checkChanged(before, now);
+      return;
+    }
+    for (TableState other : log.tables()) {
+      Feed feed = other.feed();
+      if (feed != null) {
+        checkCopy(log.schema(other.table(), feed.schemaVersion()), now);
+      }
+    }
+  }
+
+  /** Throws if a column that is sent as it is got its name by a concealed one's rename. */
+  public void checkRenamed(TableSchema schema) {
+    for (String name : unapproved(schema)) {
+      if (renamedIn(schema.table()).contains(lower(name))) {
+        throw problem(name, "was excluded or masked before it or its table was renamed");
+      }
+    }
+  }
+
+  private void checkChanged(TableSchema before, TableSchema now) {
+    List<String> concealed = before.concealed();
+    if (concealed.isEmpty()) {
+      return;
+    }
+    List<String> was = lower(before.sourceNames());
+    List<String> is = lower(now.sourceNames());
+    boolean listed = config.optionsFor(now.table()).columns().include() != null;
+    for (String name : unapproved(now)) {
+      int from = was.indexOf(lower(name));
+      if (from < 0 && !listed) {
+        throw problem(name, "is new, and may be an excluded or masked one under another name");
+      }
+      for (String other : lower(concealed)) {
+        if (from >= 0
+            && is.contains(other)
+            && (from < was.indexOf(other)) != (is.indexOf(lower(name)) < is.indexOf(other))) {
+          throw problem(name, "changed places with " + other + ", which is excluded or masked");
+        }
+      }
+    }
+  }
+
+  private void checkCopy(TableSchema original, TableSchema now) {
+    List<String> concealed = lower(original.concealed());
+    if (concealed.isEmpty()
+        || !lower(now.sourceNames()).containsAll(lower(original.sourceNames()))) {
+      return;
+    }
+    for (String name : unapproved(now)) {
+      if (concealed.contains(lower(name))) {
+        throw problem(
+            name,
+            "is excluded or masked in %s, of which this table may be a copy or the new name"
+                .formatted(original.table()));
+      }
+    }
+  }
+
+  private List<String> unapproved(TableSchema schema) {
+    ColumnRules rules = config.optionsFor(schema.table()).columns();
+    return schema.columns().stream()
+        .filter(column -> column.mask() == null && !rules.allows(column.name()))
+        .map(Column::name)
+        .toList();
+  }
+
+  /**
+   * Follows a rename.
+   *
+   * @param schema of the table that it takes columns from, if that was ever sent
+   * @return the record to store, if a concealed column got a new name
+   */
+  public Optional<RenamedColumns> follow(Rename rename, @Nullable TableSchema schema) {
+    ColumnRules rules =
+        config.optionsFor(schema == null ? rename.from() : schema.table()).columns();
+    Set<String> guarded = new HashSet<>(renamedIn(rename.from()));
+    guarded.addAll(lower(rules.exclude()));
+    rules.mask().forEach(entry -> guarded.add(lower(entry.column())));
+    if (schema != null) {
+      guarded.addAll(lower(schema.concealed()));
+    }
+    Set<String> names = new TreeSet<>(renamedIn(rename.to()));
+    boolean grew = false;
+    for (String name : guarded) {
+      for (String newName : rename.namesOf(name)) {
+        grew |= names.add(newName);
+      }
+    }
+    if (!grew) {
+      return Optional.empty();
+    }
+    renamed.put(lower(rename.to()), names);
+    return Optional.of(new RenamedColumns(lower(rename.to()), List.copyOf(names)));
+  }
+
+  private Set<String> renamedIn(TableName table) {
+    return renamed.getOrDefault(lower(table), Set.of());
+  }
+
+  static TableProblem problem(String column, String reason) {
+    return new TableProblem(
+        "Column %s %s. Name it under this table's `columns.exclude` or `columns.mask`, or under `columns.allow` to send it as it is, and restart."
+            .formatted(column, reason));
+  }
+
+  static String lower(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  private static List<String> lower(List<String> names) {
+    return names.stream().map(Exposure::lower).toList();
+  }
+
+  private static TableName lower(TableName table) {
+    return new TableName(lower(table.database()), lower(table.table()));
+  }
+}

@@ -1,0 +1,69 @@
+package io.lakehop.cdc.connect;
+
+import com.mysql.cj.exceptions.UnableToConnectException;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import com.mysql.cj.log.Log;
+import com.mysql.cj.protocol.ServerSession;
+import com.mysql.cj.protocol.SocketConnection;
+import com.mysql.cj.protocol.StandardSocketFactory;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.Causes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import javax.net.ssl.SSLSocket;
+
+/** Opens JDBC connections. It names the driver, since DriverManager can't see into a job's jar. */
+public final class Connections {
+  /** The driver makes its socket factory by name, on the thread that connects. */
+  private static final ThreadLocal<Handshake> CONNECTING = new ThreadLocal<>();
+
+  private Connections() {}
+
+  /** Only the login has a time limit, since a query may rightly take long. */
+  public static Connection open(MySqlConfig config, Map<String, String> driverOptions)
+      throws SQLException {
+    Properties properties = new Properties();
+    properties.putAll(driverOptions);
+    properties.setProperty("user", config.user());
+    properties.setProperty("password", config.password().reveal());
+    properties.setProperty("characterEncoding", "UTF-8");
+    properties.setProperty("connectTimeout", "5000");
+    properties.setProperty("socketTimeout", "8000");
+    properties.setProperty("allowPublicKeyRetrieval", "true");
+    properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
+    properties.setProperty("socketFactory", Sockets.class.getName());
+    properties.setProperty("sslMode", config.tls().level().name());
+    Handshake handshake = new Handshake(config);
+    CONNECTING.set(handshake);
+    try {
+      Connection connection =
+          new NonRegisteringDriver().connect("jdbc:mysql://" + config.address() + "/", properties);
+      connection.setNetworkTimeout(Runnable::run, 0);
+      return connection;
+    } catch (SQLException e) {
+      if (handshake.isOwed() && Causes.root(e) instanceof UnableToConnectException) {
+        throw handshake.notOffered(e);
+      }
+      throw e;
+    } finally {
+      CONNECTING.remove();
+    }
+  }
+
+  /** Replaces the driver's TLS, which takes certificates only from key store files. */
+  public static final class Sockets extends StandardSocketFactory {
+    @Override
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The driver's signature.
+    public <T extends Closeable> T performTlsHandshake(
+        SocketConnection connection, ServerSession session, Log log) throws IOException {
+      SSLSocket socket = CONNECTING.get().secure(rawSocket);
+      socket.startHandshake();
+      sslSocket = socket;
+      return (T) socket;
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.lakehop.contract.kafka;
+
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.wire.Mode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
+/** The settings that a kind of topic is made with, and those under which it would lose records. */
+public final class TopicSettings {
+  static final String MAX_BYTES = "max.message.bytes";
+
+  private static final String POLICY = "cleanup.policy";
+  private static final String UNCLEAN = "unclean.leader.election.enable";
+  private static final long WEEK = Duration.ofDays(7).toMillis();
+  private static final long LEAST_RETENTION = Duration.ofDays(1).toMillis();
+
+  /** The schema of a wide table is one record. */
+  private static final int LEAST_CONTROL_BYTES = 1_000_000;
+
+  private final KafkaConfig config;
+  private final Mode mode;
+  private final boolean control;
+
+  private TopicSettings(KafkaConfig config, Mode mode, boolean control) {
+    this.config = config;
+    this.mode = mode;
+    this.control = control;
+  }
+
+  public static TopicSettings control(KafkaConfig config) {
+    return new TopicSettings(config, Mode.MIRROR, true);
+  }
+
+  public static TopicSettings table(KafkaConfig config, Mode mode) {
+    return new TopicSettings(config, mode, false);
+  }
+
+  public int partitions() {
+    return control ? 1 : config.partitions();
+  }
+
+  public int replicas(int brokers) {
+    return Objects.requireNonNullElse(config.replicationFactor(), Math.min(3, brokers));
+  }
+
+  /** Tombstones and history outlast a week without hop 2, whatever the brokers' defaults. */
+  public SortedMap<String, String> wanted(int brokers) {
+    SortedMap<String, String> all = new TreeMap<>();
+    all.put(POLICY, policy());
+    all.put(UNCLEAN, "false");
+    all.put(MAX_BYTES, Integer.toString(KafkaClients.MAX_RECORD_BYTES));
+    all.put(retentionKey(), Long.toString(WEEK));
+    if (replicas(brokers) == 3) {
+      all.put("min.insync.replicas", "2");
+    }
+    Map<String, String> own = config.topicProperties().reveal();
+    if (control) {
+      all.putAll(Map.of("segment.ms", "600000", "min.cleanable.dirty.ratio", "0.1"));
+      if (number(own.getOrDefault(MAX_BYTES, "")).orElse(0) >= LEAST_CONTROL_BYTES) {
+        all.put(MAX_BYTES, own.get(MAX_BYTES));
+      } else if (own.containsKey(MAX_BYTES)) {
+        all.put(MAX_BYTES, Integer.toString(LEAST_CONTROL_BYTES));
+      }
+      return all;
+    }
+    if (mode == Mode.MIRROR) {
+      all.put("min.compaction.lag.ms", Long.toString(WEEK));
+    } else {
+      all.put("retention.bytes", "-1");
+    }
+    all.putAll(own);
+    return all;
+  }
+
+  String policy() {
+    return mode == Mode.MIRROR ? "compact" : "delete";
+  }
+
+  private String retentionKey() {
+    return mode == Mode.MIRROR ? "delete.retention.ms" : "retention.ms";
+  }
+
+  /** Each setting that would lose records, with its value, the reason and the value to set. */
+  List<String> faults(UnaryOperator<String> settings) {
+    List<String> faults = new ArrayList<>();
+    String policy = settings.apply(POLICY).strip();
+    if (!policy.equals(policy())) {
+      faults.add(
+          fault(POLICY, policy, "Kafka would delete records that are still needed", policy()));
+    }
+    if (settings.apply(UNCLEAN).strip().equalsIgnoreCase("true")) {
+      faults.add(fault(UNCLEAN, "true", "a failover could drop committed records", "false"));
+    }
+    long retention = number(settings.apply(retentionKey())).orElse(WEEK);
+    if (retention >= 0 && retention < LEAST_RETENTION) {
+      String lost = mode == Mode.MIRROR ? "deletes" : "changes";
+      faults.add(
+          fault(
+              retentionKey(),
+              retention,
+              "a reader that is less than a day behind could miss " + lost,
+              WEEK));
+    }
+    long bytes = number(settings.apply("retention.bytes")).orElse(-1);
+    if (mode != Mode.MIRROR && bytes >= 0) {
+      faults.add(fault("retention.bytes", bytes, "a burst could push out unread changes", -1));
+    }
+    long batch =
+        number(config.properties().reveal().getOrDefault("batch.size", ""))
+            .orElse(KafkaClients.BATCH_BYTES);
+    long least = control ? Math.max(batch, LEAST_CONTROL_BYTES) : batch;
+    long largest = number(settings.apply(MAX_BYTES)).orElse(least);
+    if (largest < least) {
+      faults.add(
+          fault(
+              MAX_BYTES,
+              largest,
+              "Kafka would refuse " + (control ? "a wide table's schema" : "a full batch of rows"),
+              "at least " + least));
+    }
+    return faults;
+  }
+
+  /** What is allowed, but less safe than what Lakehop would have made. */
+  List<String> risks(UnaryOperator<String> settings, int replicas, int brokers) {
+    List<String> risks = new ArrayList<>();
+    long retention = number(settings.apply(retentionKey())).orElse(WEEK);
+    if (retention >= 0 && retention < WEEK) {
+      risks.add(
+          "Its topic has %s=%d, so kafka-to-lake must never be more than %d hours behind."
+              .formatted(retentionKey(), retention, Duration.ofMillis(retention).toHours()));
+    }
+    if (brokers > 1 && (replicas == 1 || settings.apply("min.insync.replicas").equals("1"))) {
+      risks.add(
+          "Its topic can commit a record that only one broker has. Give it 3 replicas and min.insync.replicas=2.");
+    }
+    return risks;
+  }
+
+  private static String fault(String key, Object value, String consequence, Object fix) {
+    return "%s=%s, so %s. Set it to %s".formatted(key, value, consequence, fix);
+  }
+
+  /** Kafka itself refuses a value that is no number. */
+  private static OptionalLong number(String text) {
+    return text.strip().matches("-?\\d{1,18}")
+        ? OptionalLong.of(Long.parseLong(text.strip()))
+        : OptionalLong.empty();
+  }
+}
