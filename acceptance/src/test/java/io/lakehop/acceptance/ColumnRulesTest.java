@@ -76,16 +76,16 @@ class ColumnRulesTest {
         .collect(Collectors.joining(", "));
   }
 
-  /** Loads one row of every type and has the binlog bring another. */
+  private static String typedRow(int id) {
+    return "SET sql_mode = '', time_zone = '+00:00'; INSERT INTO typed VALUES ('private', %d, %s)"
+        .formatted(id, each("%2$s", 1));
+  }
+
+  /** Loads the row that has every type, and has the binlog bring another. */
   private static void assertHashesAlike(Mirror mirror, Database mysql, String database)
       throws Exception {
-    String insert =
-        "SET sql_mode = '', time_zone = '+00:00'; INSERT INTO "
-            + database
-            + ".typed VALUES ('private', ";
-    mysql.run(insert + "1, " + each("%2$s", 1) + ")");
     InProcess.catchUp(mirror);
-    mysql.run(insert + "2, " + each("%2$s", 1) + ")");
+    mysql.run("USE " + database + "; " + typedRow(2));
     InProcess.catchUp(mirror);
     assertThat(mirror.state("typed").counts()).isEqualTo(new TableState.Counts(1, 1, 0));
     for (String row : mirror.upserted(new TableName(database, "typed")).values()) {
@@ -98,7 +98,10 @@ class ColumnRulesTest {
   }
 
   private static String typedTable() {
-    return "CREATE TABLE typed (ssn TEXT, id INT PRIMARY KEY, " + each("c%d %s", 0) + ")";
+    return "CREATE TABLE typed (ssn TEXT, id INT PRIMARY KEY, "
+        + each("c%d %s", 0)
+        + "); "
+        + typedRow(1);
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.lakehop.acceptance;
 
-import org.junit.jupiter.api.AfterAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +18,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import org.apache.flink.util.InstantiationUtil;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -130,8 +130,8 @@ class MySqlTlsTest {
     assertRefused(plain, config(plain, "127.0.0.1", "cdc", "{ca: ca.pem}"), "does not offer TLS");
     assertRefused(server, config("cdc", "disabled"), "mysql.ssl");
     assertRefused(server, config("certified", "{ca: ca.pem}"), "client certificate");
-    assertRefused(
-        server, config("certified", "{cert: stranger.pem, key: stranger.key}"), "mysql.ssl");
+    MySqlConfig stranger = config("certified", "{cert: stranger.pem, key: stranger.key}");
+    assertThatThrownBy(() -> MySqlSession.open(stranger)).hasMessageContaining("mysql.ssl.cert");
   }
 
   @Test

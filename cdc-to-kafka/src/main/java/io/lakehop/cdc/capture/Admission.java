@@ -228,7 +228,7 @@ final class Admission {
    * Remembers where a rename takes concealed columns, and blocks the table if it would send one.
    */
   void follow(Rename rename, @Nullable TableSchema source, @Nullable CapturedTable target) {
-    exposure.follow(rename, source).ifPresent(transaction::send);
+    exposure.follow(rename, source, catalog).ifPresent(transaction::send);
     if (target != null && target.phase().isFlowing()) {
       try {
         exposure.checkRenamed(requireNonNull(target.schema()));

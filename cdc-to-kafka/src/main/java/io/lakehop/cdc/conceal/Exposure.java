@@ -1,5 +1,6 @@
 package io.lakehop.cdc.conceal;
 
+import io.lakehop.cdc.server.Catalog;
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
@@ -121,7 +122,8 @@ public final class Exposure {
    * @param schema of the table that it takes columns from, if that was ever sent
    * @return the record to store, if a concealed column got a new name
    */
-  public Optional<RenamedColumns> follow(Rename rename, @Nullable TableSchema schema) {
+  public Optional<RenamedColumns> follow(
+      Rename rename, @Nullable TableSchema schema, Catalog catalog) {
     ColumnRules rules =
         config.optionsFor(schema == null ? rename.from() : schema.table()).columns();
     Set<String> guarded = new HashSet<>(renamedIn(rename.from()));
@@ -129,6 +131,9 @@ public final class Exposure {
     rules.mask().forEach(entry -> guarded.add(lower(entry.column())));
     if (schema != null) {
       guarded.addAll(lower(schema.concealed()));
+    } else if (rules.include() != null) {
+      guarded.addAll(
+          lower(catalog.columnNames(rename.to()).stream().filter(rules::excludes).toList()));
     }
     Set<String> names = new TreeSet<>(renamedIn(rename.to()));
     boolean grew = false;

@@ -8,6 +8,7 @@ import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.protocol.StandardSocketFactory;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;
@@ -20,6 +21,12 @@ import javax.net.ssl.SSLSocket;
 public final class Connections {
   /** The driver makes its socket factory by name, on the thread that connects. */
   private static final ThreadLocal<Handshake> CONNECTING = new ThreadLocal<>();
+
+  /**
+   * A server hangs up on a certificate that it rejects, and that it does so each time tells it from
+   * an outage.
+   */
+  private static final int HANG_UPS = 3;
 
   private Connections() {}
 
@@ -37,18 +44,35 @@ public final class Connections {
     properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
     properties.setProperty("socketFactory", Sockets.class.getName());
     properties.setProperty("sslMode", config.tls().level().name());
-    Handshake handshake = new Handshake(config);
+    for (int attempt = 1; ; attempt++) {
+      Handshake handshake = new Handshake(config);
+      try {
+        return connect(config, properties, handshake);
+      } catch (SQLException e) {
+        if (handshake.isOwed() && Causes.root(e) instanceof UnableToConnectException) {
+          throw handshake.notOffered(e);
+        }
+        if (!handshake.mayBeRejected(e)) {
+          throw e;
+        }
+        if (attempt == HANG_UPS) {
+          throw LakehopException.setup(
+              "MySQL at %s hangs up once it has seen mysql.ssl.cert. Use a certificate that is still valid and that the server's ssl_ca issued."
+                  .formatted(config.address()),
+              e);
+        }
+      }
+    }
+  }
+
+  private static Connection connect(MySqlConfig config, Properties properties, Handshake handshake)
+      throws SQLException {
     CONNECTING.set(handshake);
     try {
       Connection connection =
           new NonRegisteringDriver().connect("jdbc:mysql://" + config.address() + "/", properties);
       connection.setNetworkTimeout(Runnable::run, 0);
       return connection;
-    } catch (SQLException e) {
-      if (handshake.isOwed() && Causes.root(e) instanceof UnableToConnectException) {
-        throw handshake.notOffered(e);
-      }
-      throw e;
     } finally {
       CONNECTING.remove();
     }

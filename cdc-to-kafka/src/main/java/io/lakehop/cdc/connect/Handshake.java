@@ -2,9 +2,12 @@ package io.lakehop.cdc.connect;
 
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.config.MySqlTls.Level;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import javax.net.ssl.KeyManager;
@@ -58,6 +61,14 @@ public final class Handshake {
     KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
     factory.init(store, inMemoryOnly);
     return factory.getKeyManagers();
+  }
+
+  /** Whether a login that failed like this may have been cut off for our certificate. */
+  boolean mayBeRejected(Throwable failure) {
+    Throwable cause = Causes.root(failure);
+    return begun
+        && config.tls().cert() != null
+        && (cause instanceof SocketException || cause instanceof EOFException);
   }
 
   /** Whether the config insists on TLS, and it never came to that. */

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +52,13 @@ public record TableSchema(
 
   /** The names of the columns that are excluded or masked. */
   public List<String> concealed() {
-    return sourceNames().stream().filter(name -> !isClear(name)).toList();
+    List<String> names = new ArrayList<>(sourceNames());
+    names.removeAll(
+        columns.stream()
+            .filter(column -> column.mask() == null)
+            .map(Column::name)
+            .collect(Collectors.toSet()));
+    return names;
   }
 
   /** Whether it has such a column, and sends its values as they are. */

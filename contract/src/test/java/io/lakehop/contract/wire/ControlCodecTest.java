@@ -61,7 +61,18 @@ class ControlCodecTest {
             new LakeState(TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 10, 3, 1, null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
-            new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE));
+            new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE),
+            new TableSchema(
+                TABLE,
+                3,
+                List.of(
+                    new Column(
+                        1, "k", ValueType.of(Kind.STRING), "int", null, List.of(), Mask.HASH)),
+                List.of("k"),
+                0,
+                List.of(new TableSchema.Excluded("ssn", 0)),
+                "0123456789abcdef"),
+            new RenamedColumns(TABLE, List.of("mail")));
     List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));
     assertThat(stored.stream().map(line -> decode(line).orElseThrow()))
         .containsExactlyElementsOf(records);
