@@ -234,6 +234,7 @@ final class Planner {
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
     }
+    notes.addAll(inLake.notes);
     if (!source.cascadesFrom().isEmpty()) {
       notes.add(
           (mode == Mode.MIRROR ? "It is read again" : "It is blocked")

@@ -36,7 +36,7 @@ class StreamDecoderTest {
     Schema schema =
         Layout.of(
                 new Destination(
-                    new Place(Store.ICEBERG, "a", "b", null),
+                    new Place(Store.ICEBERG, "a", "b", null, List.of()),
                     "",
                     Mode.STREAM,
                     StreamDecoder.schemaOf(stream),
