@@ -1,5 +1,6 @@
 package io.lakehop.cdc;
 
+import io.lakehop.cdc.binlog.BinlogStream;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.contract.config.Config;
@@ -12,11 +13,12 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
-import io.lakehop.job.JdbcDrivers;
 import io.lakehop.job.Submission;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -30,8 +32,11 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * state.
  */
 public final class CdcToKafkaJob implements Hop {
+  /** It would print each connection among the messages of Flink's client. */
+  private static final Logger BINLOG_CLIENT = Logger.getLogger(BinlogStream.class.getPackageName());
 
   public static void main(String[] arguments) throws Exception {
+    BINLOG_CLIENT.setLevel(Level.WARNING);
     Submission.run(new CdcToKafkaJob(), arguments);
   }
 
@@ -66,7 +71,6 @@ public final class CdcToKafkaJob implements Hop {
 
   @Override
   public List<String> check(Config config, boolean untilCaughtUp) {
-    JdbcDrivers.register();
     try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
       Preflight preflight = new Preflight(session, config);
       preflight.checkServer();

@@ -9,6 +9,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.FlinkUserCodeClassLoader;
 
 /** How Lakehop's jobs are set up, and which failures they try again after. */
 public final class Jobs {
@@ -48,6 +49,17 @@ public final class Jobs {
     } catch (IllegalArgumentException e) {
       throw LakehopException.usage("flink: " + e.getMessage() + " Mend that option in the config.");
     }
+  }
+
+  /** To be called in each JVM before the job's libraries are used there. */
+  static void enterJvm() {
+    Leftovers.clearAfterJob();
+    JdbcDrivers.register();
+  }
+
+  /** Whether Flink loaded our classes for one job, as it does not under the lakehop command. */
+  public static boolean isOnCluster() {
+    return Jobs.class.getClassLoader() instanceof FlinkUserCodeClassLoader;
   }
 
   /** Marks a failure that only a person can mend, so that Flink ends the job at once. */
