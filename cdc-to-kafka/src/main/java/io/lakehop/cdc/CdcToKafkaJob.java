@@ -8,12 +8,14 @@ import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Right;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
 import io.lakehop.job.Submission;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +80,12 @@ public final class CdcToKafkaJob implements Hop {
           ControlLog log = new ControlLog(new KafkaClients(config))) {
         topics.checkControl();
         preflight.checkGlobs(log.refresh().tables().stream().map(TableState::table).toList());
-        return preflight.sources(log.mirroredTables()).stream()
+        preflight.checkColumnRules(log);
+        List<Preflight.Source> sources = preflight.sources(log.mirroredTables());
+        List<String> names = new ArrayList<>(List.of(TopicNames.control(config.name())));
+        sources.forEach(source -> names.add(topics.nameFor(source.table())));
+        Right.check(config, names);
+        return sources.stream()
             .flatMap(source -> problem(source, config, topics).stream())
             .toList();
       }
@@ -88,7 +95,7 @@ public final class CdcToKafkaJob implements Hop {
   private static Optional<String> problem(Preflight.Source source, Config config, Topics topics) {
     TableName table = source.table();
     try {
-      topics.check(TopicNames.of(config.name(), table), config.optionsFor(table).modeOrMirror());
+      topics.check(topics.nameFor(table), config.optionsFor(table).modeOrMirror());
       return Optional.ofNullable(source.problem()).map(problem -> Hop.blocked(table, problem));
     } catch (TableProblem problem) {
       return Optional.of(Hop.blocked(table, problem.text()));

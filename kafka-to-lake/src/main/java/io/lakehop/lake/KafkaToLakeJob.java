@@ -7,11 +7,13 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Right;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
 import io.lakehop.job.MessageType;
 import io.lakehop.job.Submission;
@@ -25,9 +27,11 @@ import io.lakehop.lake.consume.TopicSource;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -99,6 +103,10 @@ public final class KafkaToLakeJob implements Hop {
       if (untilCaughtUp) {
         requireSomethingToApply(config, log.mark().isPresent());
       }
+      Set<String> names = new HashSet<>(Set.of(TopicNames.control(config.name())));
+      log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
+      config.streams().forEach(stream -> names.add(stream.topic()));
+      Right.check(config, names);
       TableFit fit = new TableFit();
       List<String> blocked = new ArrayList<>();
       for (TableState state : log.tables()) {
