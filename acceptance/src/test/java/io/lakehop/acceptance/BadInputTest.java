@@ -1,5 +1,9 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.contract.error.LakehopException;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.contract.config.ConfigReader;
@@ -42,7 +46,14 @@ class BadInputTest {
     mirror.close();
   }
 
-  private void assertRefused(int exitCode, String... phrases) {
+  /** Asks the checks that every run begins with. */
+private void assertRefused(int exitCode, String... phrases) {
+  LakehopException refusal = catchThrowableOfType(LakehopException.class, () -> mirror.plan().refuseConfigMistakes());
+  assertThat(refusal).hasMessageContainingAll(phrases).hasMessageNotContaining("\n");
+  assertThat(refusal.exitCode()).isEqualTo(exitCode);
+}
+
+private void assertCommandRefuses(int exitCode, String... phrases) {
     Run run = mirror.start("run").exits(exitCode);
     assertThat(run.err().lines())
         .singleElement()
@@ -70,7 +81,7 @@ class BadInputTest {
   @Test
   void aWrongPasswordIsInNoMessageAndNoLog() {
     mirror.replace(Servers.PASSWORD, "wr0ng-secret");
-    assertRefused(1, "refused the login of user 'cdc'", "Check the user and the password");
+    assertCommandRefuses(1, "refused the login of user 'cdc'", "Check the user and the password");
     assertThat(mirror.folder.resolve("state/logs/run.log"))
         .content()
         .contains("Access denied")
@@ -93,7 +104,7 @@ class BadInputTest {
   void theBrokersAddressLeadsToMySql() {
     mirror.replace(
         Servers.kafka().bootstrapServers(), "127.0.0.1:" + Servers.mysql().server().port());
-    assertRefused(1, "does not answer as a Kafka broker");
+    assertCommandRefuses(1, "does not answer as a Kafka broker");
   }
 
   @Test
@@ -173,9 +184,7 @@ class BadInputTest {
   @Test
   void aKeyIsMistyped() {
     mirror.replace("bootstrap-servers", "boostrap-servers");
-    assertRefused(
-        2,
-        "lakehop.yaml line 10, kafka.boostrap-servers: unknown key. Did you mean bootstrap-servers?");
+    assertCommandRefuses(2, "lakehop.yaml line 10, kafka.boostrap-servers: unknown key. Did you mean bootstrap-servers?");
   }
 
   @ParameterizedTest

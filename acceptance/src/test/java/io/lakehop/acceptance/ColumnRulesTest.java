@@ -222,7 +222,7 @@ class ColumnRulesTest {
       renames.forEach(
           (table, ddl) -> {
             mysql.run("USE moving; " + ddl);
-            InProcess.resync(mirror, new TableName("moving", table));
+            mirror.resync(table);
           });
       List<String> guarded =
           List.of(
@@ -239,7 +239,7 @@ class ColumnRulesTest {
         for (String table : guarded) {
           assertThat(mirror.state(table).phase()).as(table).isEqualTo(TableState.Phase.BLOCKED);
           assertThat(mirror.state(table).note()).contains("columns.allow");
-          InProcess.resync(mirror, new TableName("moving", table));
+          mirror.resync(table);
         }
       }
       assertThat(Plan.make(InProcess.config(mirror)).tables())

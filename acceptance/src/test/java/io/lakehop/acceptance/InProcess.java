@@ -49,16 +49,7 @@ final class InProcess {
         .until(condition);
   }
 
-  static void resync(Mirror mirror, TableName table) {
-    KafkaClients clients = mirror.kafka();
-    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
-      clients.get(
-          producer.send(
-              ControlCodec.encode(
-                  clients.controlTopic(),
-                  new ResyncRequest(table, UUID.randomUUID().toString(), false))));
-    }
-  }
+  
 
   /** The keys, values and headers of all the pipeline's topics, committed or not. */
   static String everythingInKafka(Mirror mirror) {

@@ -11,8 +11,11 @@ mysql:
   password: ${MYSQL_PASSWORD}
   tables: ["shop.*"]              # database.table, with * and ?
   # exclude: ["shop.tmp_*"]
+  # ssl: {ca: ca.pem}             # verifies the certificate and the host's name
+  # hash-key: ${HASH_KEY}         # for columns that are masked with hash
   # snapshot:
   #   connections: 2              # chunks read at once
+  #   rows-per-second: 50000
 
 kafka:
   bootstrap-servers: 127.0.0.1:9092
@@ -27,7 +30,7 @@ kafka:
 lake:
   commit-interval: 10s            # how often changes become visible
   iceberg:
-    catalog:                      # Iceberg's own catalog properties
+    catalog:                      # Iceberg's own catalog properties: hadoop, hive, rest or jdbc
       type: hadoop
       warehouse: ./warehouse
     database: "{db}"              # {db} stands for the MySQL database
@@ -35,9 +38,15 @@ lake:
   #   metastore: thrift://127.0.0.1:9083
   #   warehouse: ./hive
   #   commit-interval: 5m
+  # s3:                           # for a warehouse such as s3a://bucket/path
+  #   endpoint: http://127.0.0.1:9000
+  #   access-key-id: ${S3_KEY}
+  #   secret-access-key: ${S3_SECRET}
+  # hadoop-conf-dir: /etc/hadoop/conf
 
 # tables:                         # settings for single tables, by name or glob
 #   shop.orders:
+#     columns: {exclude: [card_number], mask: {email: hash}}
 #     iceberg:
 #       partition-by: [day(created_at)]
 #     hive:
