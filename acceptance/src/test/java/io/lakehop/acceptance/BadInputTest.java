@@ -1,13 +1,11 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.contract.error.LakehopException;
-
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
@@ -47,13 +45,14 @@ class BadInputTest {
   }
 
   /** Asks the checks that every run begins with. */
-private void assertRefused(int exitCode, String... phrases) {
-  LakehopException refusal = catchThrowableOfType(LakehopException.class, () -> mirror.plan().refuseConfigMistakes());
-  assertThat(refusal).hasMessageContainingAll(phrases).hasMessageNotContaining("\n");
-  assertThat(refusal.exitCode()).isEqualTo(exitCode);
-}
+  private void assertRefused(int exitCode, String... phrases) {
+    LakehopException refusal =
+        catchThrowableOfType(LakehopException.class, () -> mirror.plan().refuseConfigMistakes());
+    assertThat(refusal).hasMessageContainingAll(phrases).hasMessageNotContaining("\n");
+    assertThat(refusal.exitCode()).isEqualTo(exitCode);
+  }
 
-private void assertCommandRefuses(int exitCode, String... phrases) {
+  private void assertCommandRefuses(int exitCode, String... phrases) {
     Run run = mirror.start("run").exits(exitCode);
     assertThat(run.err().lines())
         .singleElement()
@@ -184,7 +183,9 @@ private void assertCommandRefuses(int exitCode, String... phrases) {
   @Test
   void aKeyIsMistyped() {
     mirror.replace("bootstrap-servers", "boostrap-servers");
-    assertCommandRefuses(2, "lakehop.yaml line 10, kafka.boostrap-servers: unknown key. Did you mean bootstrap-servers?");
+    assertCommandRefuses(
+        2,
+        "lakehop.yaml line 10, kafka.boostrap-servers: unknown key. Did you mean bootstrap-servers?");
   }
 
   @ParameterizedTest

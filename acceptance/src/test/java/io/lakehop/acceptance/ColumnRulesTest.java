@@ -162,15 +162,15 @@ class ColumnRulesTest {
           .containsPattern("masked.users +phone +null")
           .containsPattern("masked.log +Email +hash\\s+masked.log +card +exclude");
 
-      Config config = ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.values());
+      mirror.replace("rows-per-second: 300", "rows-per-second: 80");
+      Config config = mirror.read();
       long start = System.nanoTime();
       Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ZERO, 5);
       assertThat(verdicts.equal()).as(verdicts.text()).isTrue();
-      assertThat(Duration.ofNanos(System.nanoTime() - start))
-          .isGreaterThan(Duration.ofMillis(1900));
+      assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(6));
 
       mysql.run("SET sql_log_bin = 0; UPDATE masked.users SET age = 0, phone = '' WHERE age = 1");
-      mirror.replace("{rows-per-second: 300}", "{}");
+      mirror.replace("{rows-per-second: 80}", "{}");
       config = ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.values());
       assertThat(
               Verifier.verify(
@@ -205,7 +205,8 @@ class ColumnRulesTest {
         "moved",
         "RENAME TABLE moved TO mysql.away; ALTER TABLE mysql.away CHANGE email mail TEXT, RENAME moving.x_moved");
     renames.put(
-        "copied", "CREATE TABLE x_copied LIKE copied; INSERT INTO x_copied SELECT * FROM copied");
+        "copied",
+        "CREATE TABLE x_copied LIKE copied; INSERT INTO x_copied SELECT * FROM copied; CREATE TABLE x_cut (id INT PRIMARY KEY) SELECT id, email FROM copied");
     String script =
         renames.keySet().stream()
             .map(
@@ -217,7 +218,12 @@ class ColumnRulesTest {
         renames.keySet().stream()
             .map(name -> "moving.%s*: {columns: {mask: {email: hash}}}\n".formatted(name))
             .collect(Collectors.joining());
-    try (Mirror mirror = mirror("moving", mysql, script, rules)) {
+    try (Mirror mirror =
+        mirror(
+            "moving",
+            mysql,
+            script + "CREATE TABLE x_backup LIKE plain; INSERT INTO x_backup SELECT * FROM plain",
+            rules)) {
       InProcess.catchUp(mirror);
       renames.forEach(
           (table, ddl) -> {
@@ -233,7 +239,9 @@ class ColumnRulesTest {
               "crossed",
               "derived",
               "x_moved",
-              "x_copied");
+              "x_copied",
+              "x_cut",
+              "x_backup");
       for (int restart = 0; restart < 2; restart++) {
         InProcess.catchUp(mirror);
         for (String table : guarded) {
@@ -246,6 +254,10 @@ class ColumnRulesTest {
           .filteredOn(table -> table.problem() != null)
           .hasSameSizeAs(guarded);
 
+      assertThat(mirror.verdicts().text())
+          .contains("changed places with email")
+          .doesNotContain("private");
+
       mysql.run("UPDATE moving.swapped SET note = 'public'");
       mirror.append(
           "  moving.refilled: {columns: {mask: {mail: hash}}}\n  moving.swapped: {columns: {allow: note}}");
@@ -256,6 +268,10 @@ class ColumnRulesTest {
           .asString()
           .contains("public");
       assertNothingPrivateIn(mirror);
+
+      mirror.replace("{allow: note}", "{}");
+      InProcess.catchUp(mirror);
+      assertThat(mirror.state("swapped").phase()).isEqualTo(TableState.Phase.BLOCKED);
     }
   }
 

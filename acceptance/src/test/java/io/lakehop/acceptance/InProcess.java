@@ -4,19 +4,13 @@ import io.lakehop.cdc.capture.Capture;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
-import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.wire.ControlCodec;
-import io.lakehop.contract.wire.ResyncRequest;
-import io.lakehop.contract.wire.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.utils.Utils;
@@ -48,8 +42,6 @@ final class InProcess {
         .pollInterval(Duration.ofMillis(1))
         .until(condition);
   }
-
-  
 
   /** The keys, values and headers of all the pipeline's topics, committed or not. */
   static String everythingInKafka(Mirror mirror) {

@@ -3,6 +3,8 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cli.check.Plan;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.hive.HiveNames;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -87,7 +89,12 @@ class OwnershipTest {
           .asString()
           .contains("belongs to pipeline first", "adopt: true");
 
-      second.replace("name: first.t", "name: first.t, adopt: true").sync();
+      second.replace("name: first.t", "name: first.t, adopt: true, mode: changelog");
+      assertThat(second.problems())
+          .singleElement()
+          .asString()
+          .contains("which a changelog can't add to");
+      second.replace(", mode: changelog", "").sync();
       mysql.run("INSERT INTO first.t VALUES (3)");
       running.until(() -> running.err().contains("now belongs to pipeline second"));
       assertThat(first.spark("SELECT * FROM first.t").lines()).containsExactly("2");
@@ -122,6 +129,11 @@ class OwnershipTest {
           .contains("hgiven_hgiven.old was not created by Lakehop, and has rows");
 
       mirror.replace("adopt: false", "adopt: true").sync();
+      try (Lake lake = new Lake(mirror.read())) {
+        var interrupted = lake.metastore().table("hgiven_hgiven", "old").orElseThrow();
+        interrupted.setTableName(HiveNames.interim("old"));
+        lake.metastore().run(thrift -> thrift.alter_table("hgiven_hgiven", "old", interrupted));
+      }
       mysql.run(
           "UPDATE hgiven.t SET region = 'us' WHERE id = 1; DELETE FROM hgiven.flat WHERE id = 2");
       mirror.sync();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.cli.check.Plan;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TopicNames;
 import java.time.Duration;
 import java.util.HashMap;
@@ -71,6 +72,24 @@ class SharedServersTest {
       assertThat(mirror.state("t").note())
           .contains(".topical.t has " + key + "=" + value, "Set it to");
       assertThat(mirror.state("t").feed()).isNull();
+    }
+  }
+
+  @Test
+  void aChangelogWhoseTopicBecameUnfitStopsTheJobAndLosesNoChange() {
+    try (Mirror mirror =
+        Mirror.of("spoilt", "CREATE TABLE t (id INT PRIMARY KEY)")
+            .append("tables: {spoilt.t: {mode: changelog}}")) {
+      InProcess.catchUp(mirror);
+      Servers.mysql().run("INSERT INTO spoilt.t VALUES (1)");
+      try (Topic topic = new Topic(mirror, "spoilt.spoilt.t")) {
+        topic.set("retention.bytes", "1000000000");
+        assertThatThrownBy(() -> InProcess.catchUp(mirror))
+            .hasMessageContaining("spoilt.spoilt.t has retention.bytes");
+        topic.set("retention.bytes", "-1");
+      }
+      InProcess.catchUp(mirror);
+      assertThat(mirror.upserted(new TableName("spoilt", "t"))).containsOnlyKeys("{\"id\":1}");
     }
   }
 

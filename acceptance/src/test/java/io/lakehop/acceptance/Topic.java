@@ -56,15 +56,21 @@ final class Topic implements AutoCloseable {
     clients.get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
   }
 
-  /** Does what retention does. */
-  void expireBelow(int partition, long offset) {
-    AlterConfigOp deletable =
-        new AlterConfigOp(new ConfigEntry("cleanup.policy", "delete"), AlterConfigOp.OpType.SET);
+  void set(String key, String value) {
+    AlterConfigOp change = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
     clients.get(
         admin
             .incrementalAlterConfigs(
-                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), List.of(deletable)))
+                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), List.of(change)))
             .all());
+    await()
+        .atMost(Run.PATIENCE)
+        .until(() -> clients.settings(admin, name).apply(key).equals(value));
+  }
+
+  /** Does what retention does. */
+  void expireBelow(int partition, long offset) {
+    set("cleanup.policy", "delete");
     await()
         .atMost(Run.PATIENCE)
         .ignoreExceptions()

@@ -11,7 +11,6 @@ import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
-import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
 import io.lakehop.job.Submission;
 import java.util.List;
@@ -78,6 +77,7 @@ public final class CdcToKafkaJob implements Hop {
           ControlLog log = new ControlLog(new KafkaClients(config))) {
         topics.checkControl();
         preflight.checkGlobs(log.refresh().tables().stream().map(TableState::table).toList());
+        preflight.checkColumnRules(log);
         return preflight.sources(log.mirroredTables()).stream()
             .flatMap(source -> problem(source, config, topics).stream())
             .toList();
@@ -88,7 +88,7 @@ public final class CdcToKafkaJob implements Hop {
   private static Optional<String> problem(Preflight.Source source, Config config, Topics topics) {
     TableName table = source.table();
     try {
-      topics.check(TopicNames.of(config.name(), table), config.optionsFor(table).modeOrMirror());
+      topics.check(topics.nameFor(table), config.optionsFor(table).modeOrMirror());
       return Optional.ofNullable(source.problem()).map(problem -> Hop.blocked(table, problem));
     } catch (TableProblem problem) {
       return Optional.of(Hop.blocked(table, problem.text()));

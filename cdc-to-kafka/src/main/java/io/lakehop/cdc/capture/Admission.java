@@ -12,6 +12,7 @@ import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.EarlierValues;
@@ -78,7 +79,7 @@ final class Admission {
     this.topics = topics;
     this.transaction = transaction;
     this.log = log;
-    this.exposure = new Exposure(config, log);
+    this.exposure = new Exposure(config, log, catalog);
   }
 
   /** Why a table must be admitted again. */
@@ -105,16 +106,43 @@ final class Admission {
     }
     try {
       Optional<Topics.Found> topic =
-          topics.find(feed.topic(), feed.mode()).filter(found -> found.id().equals(feed.topicId()));
+          findResumed(feed).filter(found -> found.id().equals(feed.topicId()));
       if (topic.isEmpty()) {
         return Optional.of(new Need(Licence.REBUILD, "its topic was deleted"));
       }
       claim(table, feed.topic());
+      checkStillConcealed(schema);
       table.attach(schema, new TableTopic(transaction, feed, topic.get().maxRowBytes()));
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
     return Optional.empty();
+  }
+
+  /**
+   * Blocking a changelog would cost it the changes until the topic is mended, so the job stops
+   * instead.
+   */
+  private Optional<Topics.Found> findResumed(Feed feed) {
+    try {
+      return topics.find(feed.topic(), feed.mode());
+    } catch (TableProblem unfit) {
+      throw feed.mode() == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
+    }
+  }
+
+  /**
+   * The config may no longer allow what it did. Describing a table judges its generated columns.
+   */
+  private void checkStillConcealed(TableSchema schema) {
+    exposure.checkRenamed(schema);
+    try {
+      if (!schema.concealed().isEmpty()) {
+        catalog.describe(schema.table());
+      }
+    } catch (TableLocked locked) {
+      LOG.debug("{} is judged again after the DDL that locks it", schema.table(), locked);
+    }
   }
 
   private Mode modeOf(CapturedTable table) {
@@ -228,7 +256,7 @@ final class Admission {
    * Remembers where a rename takes concealed columns, and blocks the table if it would send one.
    */
   void follow(Rename rename, @Nullable TableSchema source, @Nullable CapturedTable target) {
-    exposure.follow(rename, source, catalog).ifPresent(transaction::send);
+    exposure.follow(rename, source).ifPresent(transaction::send);
     if (target != null && target.phase().isFlowing()) {
       try {
         exposure.checkRenamed(requireNonNull(target.schema()));

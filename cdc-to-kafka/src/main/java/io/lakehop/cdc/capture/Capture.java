@@ -71,7 +71,7 @@ public final class Capture implements AutoCloseable {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
       this.server = session.identity();
       Topics topics = own(new Topics(config));
-      long serverId = config.requireMysql().serverIdFor(topics.ensureControl().id());
+      long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
       this.transaction = own(new Transaction(clients));
       this.log = own(new ControlLog(clients));
       log.awaitTopic();

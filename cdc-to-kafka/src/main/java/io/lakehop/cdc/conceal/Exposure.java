@@ -1,16 +1,17 @@
 package io.lakehop.cdc.conceal;
 
 import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Column;
-import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.RenamedColumns;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +34,13 @@ import org.jspecify.annotations.Nullable;
 public final class Exposure {
   private final Config config;
   private final ControlLog log;
+  private final Catalog catalog;
   private final Map<TableName, Set<String>> renamed = new HashMap<>();
+  private @Nullable List<TableSchema> atFirstLook;
 
-  public Exposure(Config config, ControlLog log) {
+  public Exposure(Config config, ControlLog log, Catalog catalog) {
     this.config = config;
+    this.catalog = catalog;
     this.log = log;
     log.renamedColumns().forEach(each -> renamed.put(each.table(), new TreeSet<>(each.columns())));
   }
@@ -50,14 +55,43 @@ public final class Exposure {
     checkRenamed(now);
     if (before != null) {
       checkChanged(before, now);
-      return;
     }
-    for (TableState other : log.tables()) {
-      Feed feed = other.feed();
-      if (feed != null) {
-        checkCopy(log.schema(other.table(), feed.schemaVersion()), now);
+    if (before == null || !before.sourceNames().equals(now.sourceNames())) {
+      Stream.concat(
+              log.tables().stream().flatMap(state -> lastSent(state.table()).stream()),
+              definitionsWithRules().stream())
+          .filter(other -> !other.table().equals(now.table()))
+          .forEach(other -> checkCopy(other, now));
+    }
+  }
+
+  /** The same, against what the control topic has. */
+  public void check(TableSchema now) {
+    check(lastSent(now.table()).orElse(null), now);
+  }
+
+  private Optional<TableSchema> lastSent(TableName table) {
+    return log.table(table)
+        .map(TableState::feed)
+        .map(feed -> log.schema(table, feed.schemaVersion()));
+  }
+
+  /** At a first start, the control topic knows none of them. */
+  private List<TableSchema> definitionsWithRules() {
+    if (atFirstLook == null) {
+      atFirstLook = new ArrayList<>();
+      for (TableName table : catalog.capturedTables()) {
+        if (!config.optionsFor(table).columns().namesByRule().isEmpty()
+            && lastSent(table).isEmpty()) {
+          try {
+            catalog.describe(table).ifPresent(atFirstLook::add);
+          } catch (TableProblem | TableLocked e) {
+            // It says so itself when its turn comes.
+          }
+        }
       }
     }
+    return atFirstLook;
   }
 
   /** Throws if a column that is sent as it is got its name by a concealed one's rename. */
@@ -94,8 +128,7 @@ public final class Exposure {
 
   private void checkCopy(TableSchema original, TableSchema now) {
     List<String> concealed = lower(original.concealed());
-    if (concealed.isEmpty()
-        || !lower(now.sourceNames()).containsAll(lower(original.sourceNames()))) {
+    if (concealed.isEmpty() || !resembles(now, original)) {
       return;
     }
     for (String name : unapproved(now)) {
@@ -106,6 +139,15 @@ public final class Exposure {
                 .formatted(original.table()));
       }
     }
+  }
+
+  /** A backup, an extract, or the shadow table of an online schema change. */
+  private static boolean resembles(TableSchema table, TableSchema original) {
+    List<String> theirs = lower(original.sourceNames());
+    long shared = lower(table.sourceNames()).stream().filter(theirs::contains).count();
+    return shared == theirs.size()
+        || shared * 3 > table.sourceNames().size() * 2L
+        || lower(table.table().table()).contains(lower(original.table().table()));
   }
 
   private List<String> unapproved(TableSchema schema) {
@@ -122,8 +164,7 @@ public final class Exposure {
    * @param schema of the table that it takes columns from, if that was ever sent
    * @return the record to store, if a concealed column got a new name
    */
-  public Optional<RenamedColumns> follow(
-      Rename rename, @Nullable TableSchema schema, Catalog catalog) {
+  public Optional<RenamedColumns> follow(Rename rename, @Nullable TableSchema schema) {
     ColumnRules rules =
         config.optionsFor(schema == null ? rename.from() : schema.table()).columns();
     Set<String> guarded = new HashSet<>(renamedIn(rename.from()));

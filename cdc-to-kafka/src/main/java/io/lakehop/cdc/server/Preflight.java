@@ -1,6 +1,7 @@
 package io.lakehop.cdc.server;
 
 import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.conceal.Exposure;
 import io.lakehop.cdc.conceal.RuleCheck;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
@@ -118,6 +119,10 @@ public final class Preflight {
   /** Throws for a column rule that matches nothing. */
   public void checkColumnRules(ControlLog log) {
     RuleCheck.run(config, catalog, log);
+  }
+
+  public Exposure exposure(ControlLog log) {
+    return new Exposure(config, log, catalog);
   }
 
   private void checkLogged(List<TableName> captured) {

@@ -127,7 +127,7 @@ final class Planner {
   private Plan plan(
       @Nullable Preflight preflight, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
     List<Preflight.Source> sources = preflight == null ? sourcesIn(log) : sourcesOn(preflight, log);
-    Exposure exposure = new Exposure(config, log);
+    Exposure exposure = preflight == null ? null : preflight.exposure(log);
     List<Plan.Table> tables = new ArrayList<>();
     for (Preflight.Source source : sources) {
       tables.add(plan(source, topics, log, lake, exposure));
@@ -200,7 +200,7 @@ final class Planner {
       Topics topics,
       ControlLog log,
       @Nullable LakeChecks lake,
-      Exposure exposure) {
+      @Nullable Exposure exposure) {
     TableName name = source.table();
     TableSchema schema = source.schema();
     Optional<TableState> state = log.table(name).filter(known -> known.feed() != null);
@@ -214,9 +214,8 @@ final class Planner {
     List<String> notes = new ArrayList<>();
     try {
       notes.addAll(topics.check(topic, mode));
-      if (schema != null && config.mysql() != null) {
-        exposure.check(
-            feed.map(sent -> log.schema(name, sent.schemaVersion())).orElse(null), schema);
+      if (schema != null && exposure != null) {
+        exposure.check(schema);
       }
       if (schema != null && feed.isPresent()) {
         notes.addAll(notesOnRules(state.orElseThrow(), schema, log));

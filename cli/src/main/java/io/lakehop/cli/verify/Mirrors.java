@@ -1,5 +1,6 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.cdc.conceal.Exposure;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
@@ -28,6 +29,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Compares mirrors with MySQL. */
 final class Mirrors implements AutoCloseable {
@@ -44,6 +46,7 @@ final class Mirrors implements AutoCloseable {
   private final BinlogPosition start;
   private final MySqlReader reader;
   private final List<Comparison> compared = new ArrayList<>();
+  private @Nullable Exposure exposure;
 
   Mirrors(
       Config config, MySqlSession session, Lake lake, PipelineWatch watch, Path scratch, int show)
@@ -72,6 +75,11 @@ final class Mirrors implements AutoCloseable {
     if (schema == null) {
       return;
     }
+    // Differences are printed, so a column that hop 1 holds back must not be read here either.
+    if (exposure == null) {
+      exposure = new Exposure(config, watch.log(), catalog);
+    }
+    exposure.check(schema);
     Destination destination =
         Target.of(config, lake, Origin.unsent(schema, Mode.MIRROR), store, Sample.NONE).rows();
     Watched shown = new Watched(name, destination.place(), true);

@@ -82,7 +82,7 @@ final class LakeSection {
         uri.required("uri: jdbc:postgresql://127.0.0.1/catalog").value(LakeSection::jdbcUri);
         catalog.get("warehouse").required("warehouse: ./warehouse");
       }
-      default -> {}
+      default -> uri.valueOrNull(text -> text.startsWith("jdbc:") ? jdbcUri(text) : text);
     }
     // A REST catalog's warehouse is a name on its server, not a path.
     if (!"rest".equals(properties.get("type"))) {
@@ -168,7 +168,8 @@ final class LakeSection {
 
   private static String jdbcUri(String text) {
     if (!text.startsWith("jdbc:")
-        || text.matches("(?is).*(password|pwd)\\d?\\s*=.*|.*//[^/?]*:[^/?]*@.*")) {
+        || text.matches(
+            "(?is).*(password|pwd)\\d?\\s*=.*|.*//[^/?]*:[^/?]*@.*|.*:[^/:@]+/[^/@]+@.*")) {
       throw new IllegalArgumentException(
           "write a JDBC URL with no password in it, since drivers print it. The login goes into `jdbc.user` and `jdbc.password`.");
     }

@@ -50,8 +50,10 @@ public record MySqlConfig(
    * The binlog connection's id. MySQL ends a stream when another asks under its id, so the default
    * comes from the control topic's id, which pipelines of one name on two Kafkas do not share.
    */
-  public long serverIdFor(String controlTopicId) {
-    long hash = UUID.nameUUIDFromBytes(controlTopicId.getBytes(UTF_8)).getLeastSignificantBits();
+  public long serverIdFor(String pipeline, String controlTopicId) {
+    long hash =
+        UUID.nameUUIDFromBytes((pipeline + " " + controlTopicId).getBytes(UTF_8))
+            .getLeastSignificantBits();
     return serverId != null ? serverId : 1_000_000_000L + Math.floorMod(hash, 3_000_000_000L);
   }
 }

@@ -90,13 +90,21 @@ final class TableSection {
     return new HiveOptions(
         levels(hive.get("partition-by")),
         hive.get("zone").valueOrNull(Values::zone),
-        hive.get("target-file-size").valueOrNull(Values::bytes),
+        hive.get("target-file-size").valueOrNull(TableSection::fileSize),
         commit.get("trigger").valueOrNull(Values.oneOf(List.of(HiveOptions.Trigger.values()))),
         commit
             .get("delay")
             .valueOrNull(text -> text.equals("0") ? Duration.ZERO : Durations.parse(text)),
         policies == null ? null : policies.stream().distinct().toList(),
         commit.get("show").valueOrNull(Values.oneOf(List.of(HiveOptions.Show.values()))));
+  }
+
+  /** S3 copies no more than 5 GB in one step. */
+  private static long fileSize(String text) {
+    if (Values.bytes(text) > 4L << 30) {
+      throw new IllegalArgumentException("'" + text + "' is too large. Use 4GB or less.");
+    }
+    return Values.bytes(text);
   }
 
   /** A plain column can be listed without a name of its own. */

@@ -70,6 +70,7 @@ class StorageConfigTest {
         HIVE + "jars: [lakehop.yaml] | as a jar",
         HIVE
             + "iceberg: {catalog: {type: hive, uri: 'thrift://hms:9083'}} | one name can't be two tables",
+        "iceberg: {catalog: {catalog-impl: a.B, uri: 'jdbc:oracle:thin:me/hush@h'}} | jdbc.password",
         "iceberg: {catalog: {type: rest}} | uri: this is missing",
         "iceberg: {catalog: {type: rest, uri: 'https://me:hush@host'}} | with no login in it",
         "iceberg: {catalog: {type: jdbc, uri: 'jdbc:mysql://h/db'}} | warehouse: this is missing",

@@ -65,7 +65,11 @@ final class HiveWarehouse implements AutoCloseable {
     }
     String hiveDatabase = HiveNames.ofTable(database);
     String hiveName = HiveNames.ofTable(name);
-    var table = metastore.table(hiveDatabase, hiveName);
+    // A crash can come between the drop of a table and the rename of its successor.
+    var table =
+        metastore
+            .table(hiveDatabase, hiveName)
+            .or(() -> metastore.table(hiveDatabase, HiveNames.interim(hiveName)));
     return new Place(
         Store.HIVE,
         hiveDatabase,

@@ -13,9 +13,9 @@ import io.lakehop.lake.hive.MetastoreClient;
 import io.lakehop.lake.storage.S3Settings;
 import io.lakehop.lake.storage.Warehouses;
 import java.io.Closeable;
-import java.io.IOException;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,8 +31,10 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.io.ResolvingFileIO;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,12 @@ final class IcebergCatalog implements AutoCloseable {
   /** Iceberg has clients of its own for these, which a vendor's file system jars do not hold. */
   private static final Pattern VENDORS = Pattern.compile("(gs|abfss?|wasbs?):.*");
 
+  private static final List<Class<?>> REFUSALS =
+      List.of(
+          NotAuthorizedException.class,
+          ForbiddenException.class,
+          BadRequestException.class,
+          IllegalArgumentException.class);
   private static final Set<String> NO_SUCH_SQL_TABLE = Set.of("42S02", "42P01");
 
   private final String type;
@@ -127,11 +135,10 @@ final class IcebergCatalog implements AutoCloseable {
     String message =
         "Can't open the Iceberg catalog%s (%s). Check %s, its login, and that its server is running."
             .formatted(uri == null ? "" : " at " + uri, Causes.summary(failure), SETTING);
-    return Causes.find(failure, IOException.class).isPresent()
-            || sqlState(failure).startsWith("08")
-            || Causes.find(failure, ServiceUnavailableException.class).isPresent()
-        ? LakehopException.outage(message, failure)
-        : LakehopException.setup(message, failure);
+    return sqlState(failure).matches("(28|3D|42).*")
+            || REFUSALS.stream().anyMatch(type -> type.isInstance(failure))
+        ? LakehopException.setup(message, failure)
+        : LakehopException.outage(message, failure);
   }
 
   private static String sqlState(RuntimeException failure) {

@@ -1,28 +1,40 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.error.Causes;
+import java.io.IOException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.hadoop.HadoopTableOperations;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a table of a {@code hadoop} catalog be refreshed however long it was left alone. The stock
- * one counts on from the metadata file that it last read, and fails for good once others' commits
- * have cleared that file away.
+ * Mends two faults of Iceberg's own table operations.
+ *
+ * <p>A {@code hadoop} catalog's counts on from the metadata file that it last read, and fails for
+ * good once others' commits have cleared that file away.
+ *
+ * <p>It and a {@code jdbc} catalog's report a commit whose answer was lost as failed, upon which
+ * Iceberg deletes the manifests of a snapshot that may be the current one.
  */
 final class LastingOperations implements TableOperations {
   private final Supplier<Table> loader;
   private volatile TableOperations stock;
 
-  private LastingOperations(TableOperations stock, Supplier<Table> loader) {
+  LastingOperations(TableOperations stock, Supplier<Table> loader) {
     this.stock = stock;
     this.loader = loader;
   }
@@ -30,8 +42,9 @@ final class LastingOperations implements TableOperations {
   static Table load(Supplier<Table> loader) {
     Table table = loader.get();
     return table instanceof HasTableOperations loaded
-            && loaded.operations() instanceof HadoopTableOperations stock
-        ? new BaseTable(new LastingOperations(stock, loader), table.name())
+            && (loaded.operations() instanceof HadoopTableOperations
+                || loaded.operations() instanceof BaseMetastoreTableOperations)
+        ? new BaseTable(new LastingOperations(loaded.operations(), loader), table.name())
         : table;
   }
 
@@ -56,7 +69,31 @@ final class LastingOperations implements TableOperations {
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
-    stock.commit(base, metadata);
+    try {
+      stock.commit(base, metadata);
+    } catch (CommitFailedException failure) {
+      if (Causes.find(failure, IOException.class).isPresent()) {
+        throw new CommitStateUnknownException(failure);
+      }
+      if (!hasLanded(base, metadata.currentSnapshot())) {
+        throw failure;
+      }
+    }
+  }
+
+  private boolean hasLanded(TableMetadata base, @Nullable Snapshot snapshot) {
+    try {
+      return snapshot != null
+          && base.snapshot(snapshot.snapshotId()) == null
+          && refresh().snapshot(snapshot.snapshotId()) != null;
+    } catch (RuntimeException e) {
+      throw new CommitStateUnknownException(e);
+    }
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return stock.encryption();
   }
 
   @Override

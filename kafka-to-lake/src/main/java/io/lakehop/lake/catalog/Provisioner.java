@@ -118,6 +118,17 @@ public final class Provisioner {
       format(wanted, table);
       if (Ownership.isUnclaimed(table.properties())) {
         new GivenTable(table, wanted).checkClaim();
+      } else if (!Ownership.isOurs(wanted, table.properties())
+          && wanted.isAppendOnly()
+          && !wanted.mode().key().equals(table.properties().get(MODE))) {
+        throw Ownership.refusal(
+            wanted,
+            "is a %s of %s, which a %s can't add to"
+                .formatted(
+                    table.properties().get(MODE),
+                    table.properties().get(Ownership.OWNER),
+                    wanted.mode().key()),
+            "");
       }
     } else if (place.isHive() && lake.folder(place).holdsData()) {
       throw new TableProblem(

@@ -70,6 +70,12 @@ public final class HiveNames {
     return fit ? text : STAND_IN + UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
   }
 
+  /** The name under which a table's successor is made ready. */
+  public static String interim(String table) {
+    return "lakehop_next_"
+        + UUID.nameUUIDFromBytes(table.getBytes(UTF_8)).toString().replace("-", "");
+  }
+
   public static boolean isStandIn(String value) {
     return value.startsWith(STAND_IN);
   }

@@ -180,10 +180,18 @@ final class Publisher {
     show(problem);
   }
 
-  /** Readers keep a mirror's last build, or have none, until the next has all its rows. */
-  private static boolean isLoaded(TableState.Phase phase, Published before) {
-    return phase != TableState.Phase.LOADING
-        && (phase != TableState.Phase.BLOCKED || before.build().isEmpty());
+  /**
+   * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
+   * its rows.
+   */
+  private boolean isLoaded(TableState.Phase phase, Published before) {
+    if (phase == TableState.Phase.BLOCKED) {
+      return before.build().isEmpty()
+          && lake.metastore()
+              .table(destination.place().database(), destination.place().name())
+              .isEmpty();
+    }
+    return phase != TableState.Phase.LOADING;
   }
 
   /** Throws for a mirror that would take too long to rewrite whole at each commit. */

@@ -1,7 +1,5 @@
 package io.lakehop.lake.publish;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Ownership;
@@ -15,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
@@ -76,7 +73,7 @@ final class Registrar {
    */
   void register(Scope scope) {
     String name = destination.place().name();
-    Table table = ownTable(name).orElseGet(() -> create(name, Map.of()));
+    Table table = ownTable(name).or(() -> finishSwap(name)).orElseGet(() -> create(name, Map.of()));
     definition = definition.within(table);
     HiveDefinition found = HiveDefinition.of(table);
     boolean grows = !definition.describes(table);
@@ -151,14 +148,23 @@ final class Registrar {
     forgetSparksView(old);
     forgetStatistics(old.getParameters());
     old.getParameters().remove(REGISTERED);
-    String interim =
-        "lakehop_next_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().replace("-", "");
+    String interim = HiveNames.interim(name);
     ownTable(interim).ifPresent(leftOver -> drop(interim));
     register(create(interim, old.getParameters()), Scope.ALL);
-    Table next = ownTable(interim).orElseThrow();
-    next.setTableName(name);
     drop(name);
-    alter(interim, next, Map.of());
+    finishSwap(name).orElseThrow();
+  }
+
+  /** Gives the name to the table that was made ready for it, if there is one. */
+  private Optional<Table> finishSwap(String name) {
+    String interim = HiveNames.interim(name);
+    return ownTable(interim)
+        .flatMap(
+            next -> {
+              next.setTableName(name);
+              alter(interim, next, Map.of());
+              return ownTable(name);
+            });
   }
 
   private void drop(String name) {

@@ -17,7 +17,6 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
@@ -42,7 +41,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 public final class Bucket extends FileSystem {
   private static final Pattern SURELY_A_FILE =
       Pattern.compile("[^=]*\\.(avro|gz|json|parquet|temp|text)|_SUCCESS");
-  private static final long LARGEST_COPY = 5L << 30;
+
   private static final int PRECONDITION_FAILED = 412;
 
   private URI uri = URI.create("s3:/");
@@ -131,11 +130,19 @@ public final class Bucket extends FileSystem {
   public boolean rename(Path from, Path to) throws IOException {
     byte[] content = content(from);
     // The SDK sends a request again when its answer is lost, and that one is refused.
-    if (!putIfAbsent(to, content) && !Arrays.equals(content, content(to))) {
+    if (!putIfAbsent(to, content) && !holds(to, content)) {
       return false;
     }
     delete(from, false);
     return true;
+  }
+
+  private boolean holds(Path file, byte[] content) throws IOException {
+    try {
+      return Arrays.equals(content, content(file));
+    } catch (NoSuchKeyException deletedSince) {
+      return false;
+    }
   }
 
   private byte[] content(Path file) throws IOException {
@@ -168,9 +175,7 @@ public final class Bucket extends FileSystem {
 
   /** Has the server copy a file, which appears whole. */
   public void copy(Path from, Path to) throws IOException {
-    if (getFileStatus(from).getLen() > LARGEST_COPY) {
-      FileUtil.copy(this, from, this, to, false, getConf());
-    } else {
+    try {
       s3().copyObject(
               access()
                   .copy()
@@ -179,6 +184,8 @@ public final class Bucket extends FileSystem {
                   .destinationBucket(name())
                   .destinationKey(key(to))
                   .build());
+    } catch (NoSuchKeyException e) {
+      throw new FileNotFoundException(from + " does not exist");
     }
   }
 

@@ -4,8 +4,6 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import java.io.File;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.Map;
@@ -70,10 +68,18 @@ public final class Warehouses {
   }
 
   private static LakehopException failure(String message, Exception cause) {
-    return Causes.find(cause, SocketException.class).isPresent()
-            || Causes.find(cause, SocketTimeoutException.class).isPresent()
-        ? LakehopException.outage(message, cause)
-        : LakehopException.setup(message, cause);
+    boolean refused =
+        lacksJars(cause)
+            || cause instanceof AccessControlException
+            || (cause instanceof S3Exception answer && answer.statusCode() < 500);
+    return refused
+        ? LakehopException.setup(message, cause)
+        : LakehopException.outage(message, cause);
+  }
+
+  private static boolean lacksJars(Exception failure) {
+    return failure instanceof UnsupportedFileSystemException
+        || Causes.root(failure) instanceof ClassNotFoundException;
   }
 
   private static void checkLocal(File warehouse, String setting) {
@@ -101,8 +107,7 @@ public final class Warehouses {
   }
 
   private static String advice(Exception failure, String setting) {
-    if (failure instanceof UnsupportedFileSystemException
-        || Causes.root(failure) instanceof ClassNotFoundException) {
+    if (lacksJars(failure)) {
       return "Add the jars of its file system to lake.jars, or mend " + setting + ".";
     }
     if (failure instanceof AccessControlException) {

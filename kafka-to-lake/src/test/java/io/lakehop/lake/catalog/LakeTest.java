@@ -1,23 +1,76 @@
 package io.lakehop.lake.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.HadoopConfig;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.config.Settings;
 import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.storage.HadoopSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.hadoop.HadoopTableOperations;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.LockManagers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LakeTest {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCommitThatLandsButIsReportedAsFailedLeavesTheTableWhole(
+      boolean timedOut, @TempDir Path folder) {
+    Configuration hadoop = HadoopSettings.of(new HadoopConfig(List.of(), new Settings(Map.of())));
+    Table plain =
+        new HadoopTables(hadoop)
+            .create(
+                new Schema(Types.NestedField.optional(1, "a", Types.IntegerType.get())),
+                folder.toString());
+    TableOperations losingAnswers =
+        new HadoopTableOperations(
+            new org.apache.hadoop.fs.Path(folder.toString()),
+            plain.io(),
+            hadoop,
+            LockManagers.defaultLockManager()) {
+          @Override
+          public void commit(TableMetadata base, TableMetadata metadata) {
+            super.commit(base, metadata);
+            throw new CommitFailedException(
+                timedOut ? new IOException("timed out") : null, "no answer");
+          }
+        };
+    Transaction transaction =
+        new BaseTable(new LastingOperations(losingAnswers, () -> plain), "t").newTransaction();
+    transaction.newAppend().validateWith(history -> !history.iterator().hasNext()).commit();
+
+    assertThat(
+            catchThrowable(transaction::commitTransaction) instanceof CommitStateUnknownException)
+        .isEqualTo(timedOut);
+    plain.refresh();
+    assertThat(plain.snapshots()).hasSize(1);
+    assertThat(plain.io().newInputFile(plain.currentSnapshot().manifestListLocation()).exists())
+        .isTrue();
+  }
+
   @Test
   void aTableCanBeRefreshedAndCommittedToAfterManyCommitsOfOthers(@TempDir Path folder)
       throws IOException {
