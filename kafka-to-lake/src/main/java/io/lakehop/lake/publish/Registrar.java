@@ -152,7 +152,7 @@ final class Registrar {
     ownTable(interim).ifPresent(leftOver -> drop(interim));
     register(create(interim, old.getParameters()), Scope.ALL);
     drop(name);
-    finishSwap(name).orElseThrow();
+    finishSwap(name);
   }
 
   /** Gives the name to the table that was made ready for it, if there is one. */
