@@ -162,15 +162,15 @@ class ColumnRulesTest {
           .containsPattern("masked.users +phone +null")
           .containsPattern("masked.log +Email +hash\\s+masked.log +card +exclude");
 
-      Config config = ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.values());
+      mirror.replace("rows-per-second: 300", "rows-per-second: 80");
+      Config config = mirror.read();
       long start = System.nanoTime();
       Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ZERO, 5);
       assertThat(verdicts.equal()).as(verdicts.text()).isTrue();
-      assertThat(Duration.ofNanos(System.nanoTime() - start))
-          .isGreaterThan(Duration.ofMillis(1900));
+      assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(6));
 
       mysql.run("SET sql_log_bin = 0; UPDATE masked.users SET age = 0, phone = '' WHERE age = 1");
-      mirror.replace("{rows-per-second: 300}", "{}");
+      mirror.replace("{rows-per-second: 80}", "{}");
       config = ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.values());
       assertThat(
               Verifier.verify(
@@ -205,7 +205,8 @@ class ColumnRulesTest {
         "moved",
         "RENAME TABLE moved TO mysql.away; ALTER TABLE mysql.away CHANGE email mail TEXT, RENAME moving.x_moved");
     renames.put(
-        "copied", "CREATE TABLE x_copied LIKE copied; INSERT INTO x_copied SELECT * FROM copied");
+        "copied",
+        "CREATE TABLE x_copied LIKE copied; INSERT INTO x_copied SELECT * FROM copied; CREATE TABLE x_cut (id INT PRIMARY KEY) SELECT id, email FROM copied");
     String script =
         renames.keySet().stream()
             .map(
@@ -217,12 +218,17 @@ class ColumnRulesTest {
         renames.keySet().stream()
             .map(name -> "moving.%s*: {columns: {mask: {email: hash}}}\n".formatted(name))
             .collect(Collectors.joining());
-    try (Mirror mirror = mirror("moving", mysql, script, rules)) {
+    try (Mirror mirror =
+        mirror(
+            "moving",
+            mysql,
+            script + "CREATE TABLE x_backup LIKE plain; INSERT INTO x_backup SELECT * FROM plain",
+            rules)) {
       InProcess.catchUp(mirror);
       renames.forEach(
           (table, ddl) -> {
             mysql.run("USE moving; " + ddl);
-            InProcess.resync(mirror, new TableName("moving", table));
+            mirror.resync(table);
           });
       List<String> guarded =
           List.of(
@@ -233,18 +239,24 @@ class ColumnRulesTest {
               "crossed",
               "derived",
               "x_moved",
-              "x_copied");
+              "x_copied",
+              "x_cut",
+              "x_backup");
       for (int restart = 0; restart < 2; restart++) {
         InProcess.catchUp(mirror);
         for (String table : guarded) {
           assertThat(mirror.state(table).phase()).as(table).isEqualTo(TableState.Phase.BLOCKED);
           assertThat(mirror.state(table).note()).contains("columns.allow");
-          InProcess.resync(mirror, new TableName("moving", table));
+          mirror.resync(table);
         }
       }
       assertThat(Plan.make(InProcess.config(mirror)).tables())
           .filteredOn(table -> table.problem() != null)
           .hasSameSizeAs(guarded);
+
+      assertThat(mirror.verdicts().text())
+          .contains("changed places with email")
+          .doesNotContain("private");
 
       mysql.run("UPDATE moving.swapped SET note = 'public'");
       mirror.append(
@@ -256,6 +268,10 @@ class ColumnRulesTest {
           .asString()
           .contains("public");
       assertNothingPrivateIn(mirror);
+
+      mirror.replace("{allow: note}", "{}");
+      InProcess.catchUp(mirror);
+      assertThat(mirror.state("swapped").phase()).isEqualTo(TableState.Phase.BLOCKED);
     }
   }
 

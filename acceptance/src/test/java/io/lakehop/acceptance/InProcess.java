@@ -4,19 +4,13 @@ import io.lakehop.cdc.capture.Capture;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
-import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.wire.ControlCodec;
-import io.lakehop.contract.wire.ResyncRequest;
-import io.lakehop.contract.wire.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.utils.Utils;
@@ -47,17 +41,6 @@ final class InProcess {
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(1))
         .until(condition);
-  }
-
-  static void resync(Mirror mirror, TableName table) {
-    KafkaClients clients = mirror.kafka();
-    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
-      clients.get(
-          producer.send(
-              ControlCodec.encode(
-                  clients.controlTopic(),
-                  new ResyncRequest(table, UUID.randomUUID().toString(), false))));
-    }
   }
 
   /** The keys, values and headers of all the pipeline's topics, committed or not. */
