@@ -181,9 +181,8 @@ class ColumnRulesTest {
     }
   }
 
-  @Test
-  void noRenameShowsAColumn() {
-    Database mysql = Servers.mysql();
+  /** By table, DDL after which a masked value would stand in another column. */
+  private static Map<String, String> renames() {
     Map<String, String> renames = new TreeMap<>();
     renames.put("plain", "ALTER TABLE plain RENAME COLUMN email TO mail");
     renames.put(
@@ -207,6 +206,13 @@ class ColumnRulesTest {
     renames.put(
         "copied",
         "CREATE TABLE x_copied LIKE copied; INSERT INTO x_copied SELECT * FROM copied; CREATE TABLE x_cut (id INT PRIMARY KEY) SELECT id, email FROM copied");
+    return renames;
+  }
+
+  @Test
+  void noRenameShowsAColumn() {
+    Database mysql = Servers.mysql();
+    Map<String, String> renames = renames();
     String script =
         renames.keySet().stream()
             .map(
