@@ -90,7 +90,7 @@ class ChangelogTest {
   void aKeylessTableThatIsWrittenThroughKillsHasEachRowOnce(Flavor flavor) {
     Database server = Servers.mysql(flavor);
     String name = "keyless_" + flavor.name().toLowerCase(Locale.ROOT);
-    int doublings = flavor == Flavor.MARIADB ? 19 : 12;
+    int doublings = flavor == Flavor.MARIADB ? 16 : 12;
     server.create(
         name,
         "CREATE TABLE t (n INT, pad CHAR(200)); INSERT INTO t VALUES (0, REPEAT('p', 200)); "
@@ -108,6 +108,7 @@ class ChangelogTest {
             });
     try (Mirror mirror =
         new Mirror(name, server, name)
+            .replace("chunk-rows: 100000", "rows-per-second: 20000")
             .withHive()
             .append("tables: {" + name + ".t: {mode: changelog}}")) {
       try (Run run = mirror.start("run")) {

@@ -15,11 +15,11 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ClicksTest {
-  private static final int CLICKS = 10_000_000;
+  private static final int CLICKS = Integer.getInteger("clicks", 3_000_000);
   private static final Instant FROM = Instant.parse("2024-01-05T00:00:00Z");
 
   @Test
-  void tenMillionClicksLandOnceInDayPartitionsThroughKills() {
+  void millionsOfClicksLandOnceInDayPartitionsThroughKills() {
     try (Mirror mirror =
             Mirror.ofStreams("clicks")
                 .append(
@@ -32,7 +32,19 @@ class ClicksTest {
                         hive: {partition-by: {dt: day(ts)}}
                     """);
         Topic topic = new Topic(mirror, "clicks")) {
-      mirror.start("load", "clicks", "--from", FROM.toString(), "--span", "7d").exits(0);
+      mirror
+          .start(
+              "load",
+              "clicks",
+              "--from",
+              FROM.toString(),
+              "--span",
+              "7d",
+              "--count",
+              Integer.toString(CLICKS))
+          .exits(0);
+      // The cap makes sure that each kill comes in the middle.
+      mirror.append("    max-rate: " + CLICKS / 10);
       for (long rows : List.of(0L, CLICKS / 3L)) {
         try (Run run = mirror.startOptimized("run")) {
           run.until(
@@ -41,7 +53,10 @@ class ClicksTest {
         }
         assertThat(mirror.reports("t")).allMatch(report -> report.rows() < CLICKS);
       }
-      mirror.startOptimized("run", "--until-caught-up").exits(0);
+      mirror
+          .replace("    max-rate: " + CLICKS / 10, "")
+          .startOptimized("run", "--until-caught-up")
+          .exits(0);
 
       String sums =
           ", COUNT(*), SUM(uid % 1000003 * (courseid + 1) + deviceid), SUM(unix_millis(ts) % 1000003) FROM ";

@@ -174,7 +174,7 @@ class ColumnRulesTest {
       config = ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.values());
       assertThat(
               Verifier.verify(
-                      config, all -> List.of(new TableName("masked", "users")), Duration.ZERO, 5)
+                      config, all -> List.of(new TableName("masked", "users")), Run.PATIENCE, 5)
                   .text())
           .contains(
               "(email=" + hmac(KEY, "private1") + "): age is '0' in MySQL and '1' in the lake\n");

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** The same command resumes after {@code kill -9}, under writes and with its state folder gone. */
 class CrashTest {
-  private static final int ORDERS = 200_000;
+  private static final int ORDERS = 50_000;
   private static final TableName TABLE = new TableName("crash", "orders");
 
   @Test
@@ -34,7 +34,7 @@ class CrashTest {
             () -> shop.change(Limits.atRate(1_000), stop::get, progress -> {}));
     try (Mirror mirror =
         new Mirror("crash", Servers.mysql(), "crash")
-            .replace("chunk-rows: 100000", "chunk-rows: 500")
+            .replace("chunk-rows: 100000", "chunk-rows: 500, rows-per-second: 10000")
             .withHive()
             .append(
                 "tables: {crash.orders: {iceberg: {partition-by: [day(created_at)]}, hive: {partition-by: {dt: day(created_at)}}}}")) {

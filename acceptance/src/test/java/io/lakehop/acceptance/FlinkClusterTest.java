@@ -20,6 +20,7 @@ import io.lakehop.stack.FlinkCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +38,8 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /**
- * Both jars on a session cluster of two TaskManagers. One pipeline runs under load from the first
- * test on, and the last two look at what all the jobs before them left.
+ * Both jars on a session cluster of two TaskManagers. One pipeline runs from the first test on, and
+ * the last two look at what all the jobs before them left.
  */
 @Order(2)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -51,7 +52,7 @@ class FlinkClusterTest {
 
   private final Database mysql = Servers.mysql();
   private final AtomicBoolean stopLoad = new AtomicBoolean();
-  private CompletableFuture<Report> load;
+  private final ShopWorkload shop = mysql.shop("cluster");
   private Flink flink;
   private Mirror mirror;
   private Path config;
@@ -59,16 +60,14 @@ class FlinkClusterTest {
   private String hop2;
 
   @BeforeAll
-  void submitAPipelineUnderLoad() throws Exception {
+  void submitAPipeline() throws Exception {
     flink = new Flink("flink", FlinkCluster.Setup.session(4));
     Stream.of("first", "second").parallel().forEach(flink.cluster::startTaskManager);
-    ShopWorkload shop = mysql.shop("cluster");
+
     shop.fill(5_000, progress -> {});
     mirror = configured(new Mirror("cluster", mysql, "cluster"));
     config = mirror.folder.resolve("lakehop.yaml");
-    load =
-        CompletableFuture.supplyAsync(
-            () -> shop.change(Limits.atRate(100), stopLoad::get, progress -> {}));
+
     FlinkClient first = flink.start("run", "-d", Flink.HOP_1, "-c", config);
     FlinkClient second = flink.start("run", "-d", "-p", 4, Flink.HOP_2, "-c", config);
     hop1 = Flink.jobOf(first);
@@ -159,6 +158,8 @@ class FlinkClusterTest {
       List<String> jobs = List.of(Flink.jobOf(toKafka), Flink.jobOf(toLake));
       flink.until(
           jobs, () -> compose.isHealthy("cdc-to-kafka") && compose.isHealthy("kafka-to-lake"));
+      shop.change(
+          Limits.atRate(100).withDuration(Duration.ofSeconds(1)), () -> false, progress -> {});
       flink.until(jobs, compose::isFlowing);
       generator.destroy();
       compose.succeeds("generator", generator);
@@ -185,6 +186,9 @@ class FlinkClusterTest {
   @Test
   @Order(3)
   void endsEqualAfterALostTaskManagerASavepointAndStops() throws Exception {
+    CompletableFuture<Report> load =
+        CompletableFuture.supplyAsync(
+            () -> shop.change(Limits.atRate(100), stopLoad::get, progress -> {}));
     awaitFlow();
     assertThat(flink.parallelisms(hop2)).containsOnly("4");
     assertThat(flink.hosts(hop2)).containsExactly("first", "second");

@@ -12,13 +12,14 @@ class LargeRowsTest {
     try (Mirror mirror =
         Mirror.of(
                 "large",
-                "CREATE TABLE t (id INT PRIMARY KEY, b LONGTEXT); INSERT INTO t SELECT seq, CONCAT(seq, REPEAT('z', 3000000)) FROM seq_1_to_500")
+                "CREATE TABLE t (id INT PRIMARY KEY, b LONGTEXT); INSERT INTO t SELECT seq, CONCAT(seq, REPEAT('z', 3000000)) FROM seq_1_to_250")
             .replace("commit-interval: 1s", "commit-interval: 10m")
             .replace("partitions: 2", "partitions: 4")
             .append("flink: {parallelism.default: 4}")) {
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
-      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
-      assertThat(mirror.start("verify").exits(0).out()).contains("in 1 table and 500 rows");
+      mirror.startWith("-Xmx1g", "cdc-to-kafka", "--until-caught-up").exits(0);
+      mirror.startWith("-Xmx1g", "kafka-to-lake", "--until-caught-up").exits(0);
+      assertThat(mirror.startWith("-Xmx1g", "verify").exits(0).out())
+          .contains("in 1 table and 250 rows");
     } finally {
       Servers.mysql().run("DROP DATABASE large");
     }

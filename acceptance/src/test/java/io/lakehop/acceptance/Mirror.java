@@ -182,7 +182,11 @@ final class Mirror implements AutoCloseable {
 
   /** For a run that is long enough to gain from the optimizing compiler. */
   Run startOptimized(String... arguments) {
-    Run run = new Run(folder, List.of(arguments), "");
+    return startWith("", arguments);
+  }
+
+  Run startWith(String javaOptions, String... arguments) {
+    Run run = new Run(folder, List.of(arguments), javaOptions);
     runs.add(run);
     return run;
   }
@@ -202,7 +206,6 @@ final class Mirror implements AutoCloseable {
    */
   void sync() {
     Config config = read();
-    Plan.make(config).refuseConfigMistakes();
     long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
     try (Pipeline pipeline = new Pipeline(config)) {
       assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))

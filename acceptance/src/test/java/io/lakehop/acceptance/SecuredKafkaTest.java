@@ -73,7 +73,7 @@ class SecuredKafkaTest {
 
   @BeforeAll
   static void start() throws Exception {
-    folder = Servers.folder("locked");
+    folder = Servers.folder("secured");
     for (String name : List.of("ca.pem", "ca.p12", "stranger.pem")) {
       Files.copy(Certificates.file(name), folder.resolve(name));
     }

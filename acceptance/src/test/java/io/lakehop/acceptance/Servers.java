@@ -113,7 +113,13 @@ final class Servers {
   static synchronized Database mysql(Flavor flavor) {
     return new Database(
         DATABASES.computeIfAbsent(
-            flavor, none -> start(flavor, flavor.name(), "--default-time-zone=+05:30")));
+            flavor,
+            none ->
+                start(
+                    flavor,
+                    flavor.name(),
+                    "--default-time-zone=+05:30",
+                    "--performance-schema=OFF")));
   }
 
   /** A server of the caller's own. Outside CI, a test is skipped if this machine can't have it. */

@@ -156,11 +156,11 @@ class SurroundingsTest {
   @Test
   void aLockThatAKilledWriterLeftIsReleasedAndANameIsNeverTwoTables() {
     try (Mirror mirror =
-        Mirror.of("locked", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+        Mirror.of("abandoned", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
             .inCatalog(Map.of("type", "hive", "uri", Servers.metastore().uri()))
             .inLake("hadoop: {hive.txn.timeout: 2s}")) {
       mirror.sync();
-      LockComponent table = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, "locked");
+      LockComponent table = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, "abandoned");
       table.setTablename("t");
       LockRequest request = new LockRequest(List.of(table), "gone", "elsewhere");
       request.setAgentInfo("Iceberg-" + UUID.randomUUID());
@@ -168,21 +168,21 @@ class SurroundingsTest {
         LockState state = lake.metastore().call(thrift -> thrift.lock(request).getState());
         assertThat(state).isEqualTo(LockState.ACQUIRED);
       }
-      mysql.run("INSERT INTO locked.t VALUES (2)");
+      mysql.run("INSERT INTO abandoned.t VALUES (2)");
       mirror.sync();
       mirror.assertEqual("t");
 
-      mirror.append("tables: {locked.t: {name: locked.t}}");
+      mirror.append("tables: {abandoned.t: {name: abandoned.t}}");
       assertThat(mirror.problems())
           .singleElement()
           .asString()
           .contains(
-              "In Hive: The metastore's locked.t is a view, or a table that is transactional or of another format");
-      mirror.replace("name: locked.t", "name: locked_locked.t");
+              "In Hive: The metastore's abandoned.t is a view, or a table that is transactional or of another format");
+      mirror.replace("name: abandoned.t", "name: abandoned_abandoned.t");
       assertThat(mirror.problems())
           .singleElement()
           .asString()
-          .contains("The metastore's locked_locked.t is no Iceberg table");
+          .contains("The metastore's abandoned_abandoned.t is no Iceberg table");
     }
   }
 
