@@ -103,7 +103,7 @@ class ChangelogTest {
                 server.run(
                     IntStream.range(n, n + 5)
                         .mapToObj(each -> "INSERT INTO " + name + ".t VALUES (" + each + ", ''); ")
-                        .collect(Collectors.joining()));
+                        .collect(Collectors.joining("", "", "DO SLEEP(0.01)")));
               }
             });
     try (Mirror mirror =

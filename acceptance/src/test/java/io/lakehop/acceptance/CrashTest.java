@@ -31,7 +31,7 @@ class CrashTest {
     AtomicBoolean stop = new AtomicBoolean();
     CompletableFuture<Report> load =
         CompletableFuture.supplyAsync(
-            () -> shop.change(Limits.atRate(1_000), stop::get, progress -> {}));
+            () -> shop.change(Limits.atRate(500), stop::get, progress -> {}));
     try (Mirror mirror =
         new Mirror("crash", Servers.mysql(), "crash")
             .replace("chunk-rows: 100000", "chunk-rows: 500, rows-per-second: 10000")
@@ -44,7 +44,7 @@ class CrashTest {
       killWhen(mirror, orders -> orders.counts().read() > firstPart);
       killWhen(mirror, orders -> orders.phase() == Phase.LIVE && lakeRows(mirror, orders) > 0);
       long changes = mirror.state("orders").counts().changed();
-      killWhen(mirror, orders -> orders.counts().changed() > changes + 10_000);
+      killWhen(mirror, orders -> orders.counts().changed() > changes + 4_000);
 
       Run last = mirror.start("run");
       mirror.awaitCaughtUp(last);

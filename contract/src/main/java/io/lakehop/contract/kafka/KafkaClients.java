@@ -54,6 +54,7 @@ public final class KafkaClients {
 
   static final int BATCH_BYTES = 256 << 10;
 
+  private static final int HEAP_PER_FETCHED_BYTE = 3_500;
   private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(5);
 
   private final KafkaConfig config;
@@ -95,7 +96,7 @@ public final class KafkaClients {
             100,
             // One fetch is decompressed whole, and repetitive rows grow up to 255 times.
             "fetch.max.bytes",
-            512 << 10,
+            (int) Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE),
             "receive.buffer.bytes",
             -1),
         Map.of(
