@@ -55,6 +55,7 @@ final class LakeChecks implements AutoCloseable {
    * @throws TableProblem for what would block it
    */
   void check(Origin origin, long rows, boolean isNew, Findings findings) {
+    List<String> problems = new ArrayList<>();
     for (Store store : config.storesFor(origin.options(config))) {
       try {
         Target target = Target.of(config, lake, origin, store, Sample.NONE);
@@ -67,9 +68,12 @@ final class LakeChecks implements AutoCloseable {
           HiveTables.checkSize(lake, target.rows(), rows);
         }
       } catch (RuntimeException e) {
-        throw new TableProblem(
+        problems.add(
             store.explain(LakeFailures.problemOf(origin.table(), origin.feed().mode(), e)));
       }
+    }
+    if (!problems.isEmpty()) {
+      throw new TableProblem(problems.get(0));
     }
   }
 

@@ -234,6 +234,9 @@ final class Planner {
       problem = problem == null ? found.text() : problem;
     }
     notes.addAll(inLake.notes);
+    if (problem == null && action.equals("resume") && !inLake.exists) {
+      notes.add("A lake table that it lacks is built from Kafka.");
+    }
     if (!source.cascadesFrom().isEmpty()) {
       notes.add(
           (mode == Mode.MIRROR ? "It is read again" : "It is blocked")

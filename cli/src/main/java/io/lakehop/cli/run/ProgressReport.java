@@ -150,7 +150,10 @@ final class ProgressReport implements AutoCloseable {
       blocked |= table.problem() != null;
       boolean news =
           ofLake
-              ? isFresh(log.lakeReportedAt(table.name()))
+              ? isFresh(
+                  table.problem() == null
+                      ? log.lakeReportedAt(table.name())
+                      : log.lakeBlockedAt(table.name()))
               : config.mysql() == null || isFresh(log.markWrittenAt());
       if (news || !onlyNews) {
         String remark = table.remark().orElse("");

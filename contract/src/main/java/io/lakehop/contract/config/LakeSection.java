@@ -58,6 +58,7 @@ final class LakeSection {
 
   private static IcebergConfig iceberg(Section iceberg, Substitution substitution) {
     Section catalog = iceberg.allowing("catalog", "database").get("catalog").required(CATALOG);
+    refuseNearMisses(catalog);
     Map<String, String> properties = catalog.properties();
     for (String key : List.of("type", "warehouse", "uri", "name")) {
       if (catalog.get(key).isPresent()) {
@@ -90,6 +91,27 @@ final class LakeSection {
     }
     return new IcebergConfig(
         new Settings(properties), iceberg.get("database").value(Function.identity(), "{db}"));
+  }
+
+  /** Iceberg ignores a key that it does not know, and would put the tables somewhere else. */
+  private static void refuseNearMisses(Section catalog) {
+    boolean jdbc = catalog.get("type").rawText().strip().equalsIgnoreCase("jdbc");
+    catalog
+        .entries()
+        .forEach(
+            (typed, value) -> {
+              String key = Section.normal(typed);
+              String meant =
+                  switch (key) {
+                    case "url", "uris" -> "uri";
+                    case "user", "username" -> jdbc ? "jdbc.user" : key;
+                    case "password" -> jdbc ? "jdbc.password" : key;
+                    default -> Spelling.isNear(key, "warehouse") ? "warehouse" : key;
+                  };
+              if (!meant.equals(key)) {
+                throw value.error("Iceberg would ignore this key. Did you mean " + meant + "?");
+              }
+            });
   }
 
   private static HiveConfig hive(Section hive, Substitution substitution) {

@@ -11,13 +11,19 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Spelling {
   private static final int MOST_LISTED = 20;
 
+  private static final LevenshteinDistance EDITS = new LevenshteinDistance(2);
+
   private Spelling() {}
+
+  static boolean isNear(String typed, String word) {
+    return EDITS.apply(typed, word) >= 0;
+  }
 
   /** A sentence that names the nearest known word, or lists the words if none is near. */
   public static String advice(String typed, Collection<String> known) {
-    LevenshteinDistance edits = new LevenshteinDistance(2);
+
     Function<String, Integer> distance =
-        word -> edits.apply(typed.toLowerCase(Locale.ROOT), word.toLowerCase(Locale.ROOT));
+        word -> EDITS.apply(typed.toLowerCase(Locale.ROOT), word.toLowerCase(Locale.ROOT));
     return known.stream()
         .filter(word -> distance.apply(word) >= 0)
         .min(Comparator.comparing(distance))

@@ -72,6 +72,10 @@ final class StorageSection {
   }
 
   private static List<HadoopConfig.SiteFile> siteFiles(Path folder) {
+    if (!Files.isDirectory(folder)) {
+      throw new IllegalArgumentException(
+          folder + " is not a folder. Name the one that holds the site files.");
+    }
     List<HadoopConfig.SiteFile> files =
         Stream.concat(HADOOP_FILES.stream(), HIVE_FILES.stream())
             .map(folder::resolve)

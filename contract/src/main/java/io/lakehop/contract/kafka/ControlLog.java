@@ -56,6 +56,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
   private final Map<TableName, Map<Store, Long>> applied = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
+  private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
@@ -157,6 +158,9 @@ public final class ControlLog implements AutoCloseable {
           .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
           .merge(state.store(), state.newRecords(), Long::sum);
       lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
+      if (state.problem() != null) {
+        lakeBlockedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
+      }
     } else if (record instanceof StreamStart start) {
       streamStarts.put(start.table(), start);
     } else if (record instanceof ResyncRequest request) {
@@ -227,6 +231,11 @@ public final class ControlLog implements AutoCloseable {
   /** When hop 2 last committed to the table or started on it, by its own clock. */
   public Optional<Instant> lakeReportedAt(TableName table) {
     return Optional.ofNullable(lakeReportedAt.get(table));
+  }
+
+  /** When it last reported a problem of the table, in either store. */
+  public Optional<Instant> lakeBlockedAt(TableName table) {
+    return Optional.ofNullable(lakeBlockedAt.get(table));
   }
 
   /**

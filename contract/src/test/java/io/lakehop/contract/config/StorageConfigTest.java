@@ -66,7 +66,11 @@ class StorageConfigTest {
         HIVE + "s3: {access-key-id: hush} | give both",
         HIVE + "s3: {endpoint: 'http://me:hush@s3'} | with no login in it",
         HIVE + "s3: {endpoint: 'minio:9000'} | http://host:port",
-        HIVE + "hadoop-conf-dir: ./none | has no core-site.xml",
+        HIVE + "hadoop-conf-dir: ./none | is not a folder",
+        HIVE + "hadoop-conf-dir: . | has no core-site.xml",
+        "iceberg: {catalog: {type: hive, uri: hms, warehose: .}} | Did you mean warehouse?",
+        "iceberg: {catalog: {type: hive, url: hms}} | Did you mean uri?",
+        "iceberg: {catalog: {type: jdbc, uri: 'jdbc:x', warehouse: ., password: hush}} | Did you mean jdbc.password?",
         HIVE + "jars: [lakehop.yaml] | as a jar",
         HIVE
             + "iceberg: {catalog: {type: hive, uri: 'thrift://hms:9083'}} | one name can't be two tables",

@@ -15,6 +15,7 @@ import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -106,7 +107,17 @@ final class HiveWarehouse implements AutoCloseable {
   }
 
   private Catalog ledgers(Place place) {
-    return new HadoopCatalog(hadoop, place.requireFolder());
+    HadoopCatalog catalog = new HadoopCatalog();
+    catalog.setConf(hadoop);
+    // A commit and its publisher can meet at Iceberg's lock, whose loser would sleep for 5 seconds.
+    catalog.initialize(
+        "hadoop",
+        Map.of(
+            CatalogProperties.WAREHOUSE_LOCATION,
+            place.requireFolder(),
+            CatalogProperties.LOCK_ACQUIRE_INTERVAL_MS,
+            "50"));
+    return catalog;
   }
 
   Catalog.TableBuilder buildLedger(Place place, Schema schema) {

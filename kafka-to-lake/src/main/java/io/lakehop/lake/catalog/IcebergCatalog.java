@@ -36,6 +36,7 @@ import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.hive.HiveCatalog;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.ResolvingFileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,9 @@ final class IcebergCatalog implements AutoCloseable {
   private final @Nullable MetastoreClient metastore;
   private final @Nullable AbandonedLocks locks;
   private final Catalog catalog;
+
+  /** A Hive catalog does not close its own. */
+  private volatile @Nullable FileIO hivesFiles;
 
   IcebergCatalog(LakeConfig lake, Configuration hadoop, boolean onlyLooks) {
     this.type = lake.requireIceberg().type();
@@ -133,8 +137,14 @@ final class IcebergCatalog implements AutoCloseable {
       Map<String, String> properties, RuntimeException failure) {
     String uri = properties.get(CatalogProperties.URI);
     String message =
-        "Can't open the Iceberg catalog%s (%s). Check %s, its login, and that its server is running."
-            .formatted(uri == null ? "" : " at " + uri, Causes.summary(failure), SETTING);
+        "Can't open the Iceberg catalog%s (%s). Check %s, %s."
+            .formatted(
+                uri == null ? "" : " at " + uri,
+                Causes.summary(failure),
+                SETTING,
+                Causes.find(failure, NoSuchMethodException.class).isPresent()
+                    ? "and that the classes which it names are in lake.jars"
+                    : "its login, and that its server is running");
     return sqlState(failure).matches("(28|3D|42).*")
             || REFUSALS.stream().anyMatch(type -> type.isInstance(failure))
         ? LakehopException.setup(message, failure)
@@ -188,7 +198,11 @@ final class IcebergCatalog implements AutoCloseable {
   }
 
   Table load(Place place) {
-    return LastingOperations.load(() -> catalog.loadTable(identifier(place)));
+    Table table = LastingOperations.load(() -> catalog.loadTable(identifier(place)));
+    if (metastore != null) {
+      hivesFiles = table.io();
+    }
+    return table;
   }
 
   /** Throws a {@link TableProblem} if the name is that of something else. */
@@ -236,6 +250,6 @@ final class IcebergCatalog implements AutoCloseable {
   @Override
   public void close() {
     IOUtils.closeAllQuietly(
-        locks, metastore, catalog instanceof Closeable closeable ? closeable : null);
+        locks, metastore, hivesFiles, catalog instanceof Closeable closeable ? closeable : null);
   }
 }

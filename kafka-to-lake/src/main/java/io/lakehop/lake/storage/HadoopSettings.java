@@ -1,9 +1,12 @@
 package io.lakehop.lake.storage;
 
 import io.lakehop.contract.config.HadoopConfig;
-import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import java.io.ByteArrayInputStream;
+import javax.xml.XMLConstants;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -28,13 +31,34 @@ public final class HadoopSettings {
   }
 
   private static void add(HadoopConfig.SiteFile file, Configuration hadoop) {
+    checkWellFormed(file);
     Configuration own = new Configuration(false);
     own.addResource(new ByteArrayInputStream(file.content()), file.path());
     try {
       own.forEach(setting -> hadoop.set(setting.getKey(), setting.getValue()));
     } catch (RuntimeException e) {
       throw LakehopException.usage(
-          "Can't read %s as XML (%s). Mend the file.".formatted(file.path(), Causes.summary(e)));
+          "Can't read the settings in %s. Check the files that it includes."
+              .formatted(file.path()));
+    }
+  }
+
+  /** A parser's message quotes the text, which may be a password, and Hadoop would log it. */
+  private static void checkWellFormed(HadoopConfig.SiteFile file) {
+    XMLInputFactory xml = XMLInputFactory.newDefaultFactory();
+    xml.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+    xml.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
+    try {
+      XMLStreamReader reader = xml.createXMLStreamReader(new ByteArrayInputStream(file.content()));
+      while (reader.hasNext()) {
+        reader.next();
+      }
+    } catch (XMLStreamException e) {
+      throw LakehopException.usage(
+          "%s%s: this is not valid XML. In a value, write & as &amp; and < as &lt;."
+              .formatted(
+                  file.path(),
+                  e.getLocation() == null ? "" : " line " + e.getLocation().getLineNumber()));
     }
   }
 }

@@ -8,6 +8,7 @@ import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import javax.net.ssl.SSLException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -131,6 +132,10 @@ public final class Warehouses {
               refusal.statusCode(),
               Objects.requireNonNullElse(refusal.awsErrorDetails().errorCode(), "with no code"));
     }
-    return Causes.summary(failure) + ". Check lake.s3.";
+    return Causes.summary(failure)
+        + ". Check lake.s3"
+        + (Causes.root(failure) instanceof SSLException
+            ? ", and whether its endpoint speaks http:// or https://."
+            : ".");
   }
 }

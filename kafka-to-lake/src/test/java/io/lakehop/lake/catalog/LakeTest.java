@@ -1,6 +1,8 @@
 package io.lakehop.lake.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lakehop.contract.config.ConfigReader;
@@ -35,6 +37,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LakeTest {
+  @Test
+  void aSiteFileThatIsNoXmlIsNamedByItsLineAndNeverQuoted() {
+    byte[] text =
+        "<configuration>\n<property><value>a&hush</value></property></configuration>"
+            .getBytes(UTF_8);
+    HadoopConfig config =
+        new HadoopConfig(
+            List.of(new HadoopConfig.SiteFile("core-site.xml", text)), new Settings(Map.of()));
+    assertThatThrownBy(() -> HadoopSettings.of(config))
+        .hasMessageContaining("core-site.xml line 2")
+        .hasMessageNotContaining("hush")
+        .hasNoCause();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aCommitThatLandsButIsReportedAsFailedLeavesTheTableWhole(
