@@ -208,7 +208,7 @@ class SecuredKafkaTest {
         "a\" s3cret \"b | " + TRUST + " | Write sasl.jaas.config as",
         SECRET + " | ssl.truststore.certificates: ${file:stranger.pem} | must hold the authority",
         SECRET + " | ssl.truststore.certificates: nonsense | can't start with the settings",
-        SECRET + " | ssl.truststore.location: gone.p12 | locked/gone.p12"
+        SECRET + " | ssl.truststore.location: gone.p12 | secured/gone.p12"
       })
   void aWrongSettingIsNamedWithNoSecretAndIsNotTriedAgain(
       String password, String trust, String message) throws IOException {
