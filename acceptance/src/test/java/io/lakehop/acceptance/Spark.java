@@ -46,10 +46,6 @@ final class Spark {
     process = start(folder, log, options);
   }
 
-  static Contents sql(Path warehouse, String sql) {
-    return catalog(Map.of("type", "hadoop", "warehouse", warehouse.toString()), sql);
-  }
-
   /**
    * Runs in the Iceberg catalog that these properties describe. Spark knows the way to the shared
    * S3 and HDFS, which the caller must have started if the SQL touches them.

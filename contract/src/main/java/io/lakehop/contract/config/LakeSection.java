@@ -181,7 +181,7 @@ final class LakeSection {
 
   /** Libraries print a catalog's URI, so it must hold no secret. */
   private static String httpUri(String text) {
-    if (!text.matches("(?i)https?://[^/@\\s]+(/\\S*)?")) {
+    if (!Values.isHttpAddress(text)) {
       throw new IllegalArgumentException(
           "write the catalog's address as http://host:port or https://host/path, with no login in it. That goes into `credential` or `token`.");
     }

@@ -56,7 +56,7 @@ final class StorageSection {
   }
 
   private static String endpoint(String text) {
-    if (!text.matches("(?i)https?://[^/@\\s]+(/\\S*)?")) {
+    if (!Values.isHttpAddress(text)) {
       throw new IllegalArgumentException(
           "write the server's address as https://host or http://host:port, with no login in it.");
     }

@@ -22,6 +22,11 @@ final class Values {
     return text;
   }
 
+  /** One that has no login in it. */
+  static boolean isHttpAddress(String text) {
+    return text.matches("(?i)https?://[^/@\\s]+(/\\S*)?");
+  }
+
   static boolean flag(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
