@@ -7,18 +7,26 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A script that builds a database and then changes it in steps.
+ * A database that is built and then changed in steps.
  *
  * @param server {@code mysql8} or {@code mariadb} if it needs that one, else empty
+ * @param readOnce matches the names of the tables that no step may have read again
  * @param steps what runs before the pipeline first starts, and then each step
  */
-record Case(String name, String server, Map<String, String> tableConfigs, List<String> steps) {
+record Case(
+    String name,
+    String server,
+    String readOnce,
+    Map<String, String> tableConfigs,
+    List<Consumer<Database>> steps) {
 
   static List<Case> fromFiles() throws IOException {
     List<Case> cases = new ArrayList<>();
@@ -34,14 +42,23 @@ record Case(String name, String server, Map<String, String> tableConfigs, List<S
   private static Case parse(String name, String script) {
     List<String> parts = List.of(script.split("(?m)^-- (before|step)\n"));
     Matcher server = Pattern.compile("-- server: (\\w+)").matcher(parts.get(0));
+    Matcher once = Pattern.compile("-- reads: once(?: for (.*))?").matcher(parts.get(0));
+    String readOnce = name.matches("type_(?!enum_labels).*|key_(?!cascade|shared).*") ? ".*" : "";
     return new Case(
         name,
         server.find() ? server.group(1) : "",
+        once.find() ? Objects.requireNonNullElse(once.group(1), ".*") : readOnce,
         Pattern.compile("-- config (\\w+): (.*)")
             .matcher(parts.get(0))
             .results()
             .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2))),
-        parts.subList(1, parts.size()));
+        scripts(name, parts.subList(1, parts.size())));
+  }
+
+  static List<Consumer<Database>> scripts(String name, List<String> scripts) {
+    return scripts.stream()
+        .<Consumer<Database>>map(script -> mysql -> mysql.run("USE case_" + name + "; " + script))
+        .toList();
   }
 
   boolean runsOn(MySqlServer mysql) {

@@ -6,12 +6,12 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.stream.LongStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,117 +20,151 @@ import org.junit.jupiter.params.provider.EnumSource;
 /**
  * Runs every case through two pipelines: one that is up while each step happens, and one that is
  * started after it. Chunks are two rows long, so that each kind of key has to bound one.
+ *
+ * <p>With {@code -Dhistories=N}, it runs that many random histories from {@code -Dseed} on, and no
+ * other case.
  */
 @Order(1) // The longest, so the others run beside it.
 class CasesTest {
   private static final long SEED = Long.getLong("seed", 1);
+  private static final Integer HISTORIES = Integer.getInteger("histories");
 
-  private final Map<TableName, TableState.Counts> firstCounts = new HashMap<>();
-  private final Set<String> inHive = new HashSet<>();
+  private final Map<TableName, Long> firstReads = new HashMap<>();
   private final SoftAssertions failures = new SoftAssertions();
+  private Database mysql;
+  private List<Case> cases;
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
   void sparkReadsWhatMySqlHoldsAfterEveryStep(Flavor flavor) throws IOException {
-    Database mysql = Servers.mysql(flavor);
-    List<Case> cases =
-        Stream.concat(Case.fromFiles().stream(), RandomCases.of(mysql, SEED).stream())
-            .filter(each -> each.runsOn(mysql.server()))
-            .toList();
-    cases.stream()
-        .filter(each -> goesToHive(each, mysql))
-        .forEach(each -> inHive.add(each.database()));
-    cases.forEach(each -> mysql.create(each.database(), each.steps().get(0)));
-    try (Mirror live = mirror("live_" + flavor, mysql, cases);
-        Mirror stopped = mirror("stopped_" + flavor, mysql, cases)) {
+    mysql = Servers.mysql(flavor);
+    cases = cases();
+    cases.forEach(each -> mysql.create(each.database(), ""));
+    cases.forEach(each -> each.steps().get(0).accept(mysql));
+    try (Mirror live = mirror("live_" + flavor);
+        Mirror stopped = mirror("stopped_" + flavor)) {
       Run running = live.start("run");
-      for (int step = 0; ; step++) {
+      int steps = cases.stream().mapToInt(each -> each.steps().size()).max().orElseThrow();
+      for (int step = 0; step < steps; step++) {
         int number = step;
         List<Case> stepping = cases.stream().filter(each -> each.steps().size() > number).toList();
-        if (stepping.isEmpty()) {
-          break;
-        }
+        T("begin " + step);
         if (step > 0) {
-          stepping.forEach(
-              each -> mysql.run("USE " + each.database() + "; " + each.steps().get(number)));
+          stepping.forEach(each -> each.steps().get(number).accept(mysql));
         }
+        T("sql");
         stopped.sync();
+        T("sync");
         live.awaitCaughtUp(running);
+        T("live");
         live.log()
             .tables()
-            .forEach(state -> firstCounts.putIfAbsent(state.table(), state.counts()));
-        for (TableName table : tables(mysql, stepping)) {
-          Contents expected = Contents.expected(mysql, table);
-          for (Mirror mirror : List.of(live, stopped)) {
-            String what = table + " after step " + step + " in " + mirror.folder.getFileName();
-            failures.check(
-                () ->
-                    mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
-            if (inHive.contains(table.database())) {
-              failures.check(() -> mirror.assertEqualInHive(table, expected, what));
-            }
-          }
-        }
+            .forEach(state -> firstReads.putIfAbsent(state.table(), state.counts().read()));
+        stepping.forEach(each -> compare(each, number, List.of(live, stopped)));
+        T("spark");
       }
       running.terminate().exits(0);
       assertChangesCameByBinlog(live);
-      assertTopicsMatchAFreshRead(
-          live, mirror("fresh_" + flavor, mysql, cases), tables(mysql, cases));
+      assertChangesCameByBinlog(stopped);
+      assertThat(live.log().knownTables())
+          .extracting(TableName::table)
+          .noneMatch(name -> name.matches("_._.*"));
+      assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor));
+      T("fresh");
       failures.assertAll();
       assertThat(live.start("verify").exits(0).out()).contains("Verified");
+      T("verify");
+    }
+  }
+
+  private long last = System.nanoTime();
+
+  private void T(String what) {
+    System.out.println("TIME " + what + " " + (System.nanoTime() - last) / 1_000_000);
+    last = System.nanoTime();
+  }
+
+  private List<Case> cases() throws IOException {
+    int histories = Objects.requireNonNullElse(HISTORIES, mysql.server().isMariaDb() ? 3 : 1);
+    List<Case> all = new ArrayList<>();
+    if (HISTORIES == null) {
+      all.addAll(Case.fromFiles());
+      all.addAll(RandomCases.of(mysql, SEED));
+    }
+    LongStream.range(SEED, SEED + histories)
+        .forEach(seed -> all.add(RandomHistory.of(mysql, seed)));
+    return all.stream().filter(each -> each.runsOn(mysql.server())).toList();
+  }
+
+  private List<TableName> tables(Case each) {
+    return mysql.tables(each.database()).stream()
+        .filter(table -> !table.table().endsWith("_old"))
+        .toList();
+  }
+
+  private void compare(Case each, int step, List<Mirror> mirrors) {
+    for (TableName table : tables(each)) {
+      Contents expected = Contents.expected(mysql, table);
+      for (Mirror mirror : mirrors) {
+        String what = table + " after step " + step + " in " + mirror.folder.getFileName();
+        failures.check(
+            () -> mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
+        if (goesToHive(each)) {
+          failures.check(() -> mirror.assertEqualInHive(table, expected, what));
+        }
+      }
     }
   }
 
   /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */
-  private void assertChangesCameByBinlog(Mirror live) {
-    for (TableState state : live.log().tables()) {
-      if (state
-          .table()
-          .database()
-          .matches(
-              "case_(type_(?!enum_labels)|random_|key_(?!cascade|shared)|binlog_compressed).*")) {
-        failures
-            .assertThat(state.counts().changed())
-            .as("changes to %s", state.table())
-            .isPositive();
-        failures
-            .assertThat(state.counts().read())
-            .as("rows read from %s", state.table())
-            .isEqualTo(firstCounts.get(state.table()).read());
+  private void assertChangesCameByBinlog(Mirror mirror) {
+    for (Case each : cases) {
+      for (TableName table : tables(each)) {
+        if (table.table().matches(each.readOnce())) {
+          TableState.Counts counts = mirror.log().table(table).orElseThrow().counts();
+          failures.assertThat(counts.changed()).as("changes to %s", table).isPositive();
+          failures
+              .assertThat(counts.read())
+              .as("rows read from %s", table)
+              .isEqualTo(firstReads.get(table));
+        }
       }
     }
   }
 
-  /** A row has the same bytes whether it came by a read or by the binlog. */
-  private void assertTopicsMatchAFreshRead(Mirror live, Mirror fresh, List<TableName> tables) {
+  /**
+   * A row has the same bytes whether it came by a read or by the binlog. After DDL, its key has.
+   */
+  private void assertTopicsMatchAFreshRead(Mirror live, Mirror fresh) {
     try (fresh) {
-      fresh.start("cdc-to-kafka", "--until-caught-up").exits(0);
-      for (TableName table : tables) {
-        failures
-            .assertThat(live.upserted(table))
-            .as("the topic of %s", table)
-            .isEqualTo(fresh.upserted(table));
+      fresh
+          .replace("chunk-rows: 2", "chunk-rows: 1000")
+          .start("cdc-to-kafka", "--until-caught-up")
+          .exits(0);
+      for (TableName table : cases.stream().flatMap(each -> tables(each).stream()).toList()) {
+        Map<String, String> rows = live.upserted(table);
+        Map<String, String> expected = fresh.upserted(table);
+        failures.assertThat(rows.keySet()).as("the keys of %s", table).isEqualTo(expected.keySet());
+        if (live.log().schemas(table).size() == 1) {
+          failures.assertThat(rows).as("the topic of %s", table).isEqualTo(expected);
+        }
       }
     }
-  }
-
-  private static List<TableName> tables(Database mysql, List<Case> cases) {
-    return cases.stream().flatMap(each -> mysql.tables(each.database()).stream()).toList();
   }
 
   /** Hop 2 can't tell the servers apart, so each case goes to Hive from one of them. */
-  private static boolean goesToHive(Case each, Database mysql) {
+  private boolean goesToHive(Case each) {
     return mysql.server().isMariaDb() || !each.server().isEmpty();
   }
 
-  private static Mirror mirror(String name, Database mysql, List<Case> cases) {
+  private Mirror mirror(String name) {
     Mirror mirror =
         new Mirror(name, mysql, "case_*")
             .replace("chunk-rows: 100000", "chunk-rows: 2")
             .withHive()
             .append("tables:");
     for (Case each : cases) {
-      if (!goesToHive(each, mysql)) {
+      if (!goesToHive(each)) {
         mirror.append("  " + each.database() + ".*: {targets: iceberg}");
       }
       each.tableConfigs()

@@ -32,6 +32,27 @@ record Database(MySqlServer server) {
     }
   }
 
+  /**
+   * The same, but it goes on after a statement that the server refuses, and says whether none was.
+   */
+  boolean attempt(String script) {
+    boolean all = true;
+    try (Connection connection = server.connect();
+        Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String sql : script.split(";\\s", -1)) {
+        try {
+          statement.execute(sql);
+        } catch (SQLException refused) {
+          all = false;
+        }
+      }
+      return all;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   void create(String database, String script) {
     run("CREATE DATABASE " + database + "; USE " + database + "; " + script);
   }

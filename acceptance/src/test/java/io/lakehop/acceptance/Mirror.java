@@ -271,7 +271,8 @@ final class Mirror implements AutoCloseable {
         () ->
             log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
                 && log.openRequests().isEmpty()
-                && log.tables().stream().noneMatch(state -> state.read() != null));
+                && log.tables().stream()
+                    .noneMatch(state -> state.read() != null || state.unconfirmedSince() != null));
     List<TableState> sent = log.tables();
     run.until(() -> sent.stream().allMatch(this::isApplied));
   }
@@ -286,8 +287,7 @@ final class Mirror implements AutoCloseable {
         && reports.stream()
             .allMatch(
                 lake ->
-                    lake.problem() != null
-                        || state.feed().remainingAfter(lake.shownOffsets()) == 0);
+                    lake.problem() != null || lake.shows(state.feed()) || !state.feed().loaded());
   }
 
   /** Hop 2's last reports on a table or a stream of the database that is named as the pipeline. */

@@ -3,7 +3,7 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.binlog.BinlogScan;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.MySqlConfig;
@@ -68,8 +68,7 @@ class MySqlTlsTest {
   }
 
   private static void readBinlog(MySqlServer target, MySqlConfig config) {
-    assertThat(BinlogStream.fileCreated(config, new Database(target).position().file()))
-        .isPositive();
+    assertThat(BinlogScan.fileCreated(config, new Database(target).position().file())).isPositive();
   }
 
   private static void assertConnects(MySqlServer target, MySqlConfig config) {

@@ -43,10 +43,13 @@ final class RandomCases {
     return new Case(
         name,
         server,
+        ".*",
         Map.of(),
-        List.of(
-            lenient + "CREATE TABLE t (id INT PRIMARY KEY, " + columns + ");\n" + rows(0),
-            lenient + rows(ROWS / 2) + "UPDATE t SET id = id + 1000 WHERE id % 9 = 0;\n"));
+        Case.scripts(
+            name,
+            List.of(
+                lenient + "CREATE TABLE t (id INT PRIMARY KEY, " + columns + ");\n" + rows(0),
+                lenient + rows(ROWS / 2) + "UPDATE t SET id = id + 1000 WHERE id % 9 = 0;\n")));
   }
 
   private String rows(int firstId) {

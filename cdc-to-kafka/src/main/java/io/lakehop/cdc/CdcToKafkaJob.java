@@ -79,9 +79,9 @@ public final class CdcToKafkaJob implements Hop {
       try (Topics topics = new Topics(config);
           ControlLog log = new ControlLog(new KafkaClients(config))) {
         topics.checkControl();
-        preflight.checkGlobs(log.refresh().tables().stream().map(TableState::table).toList());
+        preflight.checkGlobs(log.refresh().knownTables());
         preflight.checkColumnRules(log);
-        List<Preflight.Source> sources = preflight.sources(log.mirroredTables());
+        List<Preflight.Source> sources = preflight.sources(log.mirroredTables(), log.knownTables());
         List<String> names = new ArrayList<>(List.of(TopicNames.control(config.name())));
         sources.forEach(source -> names.add(topics.nameFor(source.table())));
         Right.check(config, names);

@@ -1,6 +1,7 @@
 package io.lakehop.cli;
 
 import io.lakehop.cli.print.Output;
+import io.lakehop.cli.verify.Repair;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
@@ -44,6 +45,12 @@ final class VerifyCommand implements Callable<Integer> {
           "How long to wait for a running pipeline to catch up (default: 5m more than Hive's commit interval, if any).")
   private @Nullable String wait;
 
+  @Option(
+      names = "--repair",
+      description =
+          "Have the running pipeline read the mirrors that differ again, wait for that, and compare them once more.")
+  private boolean repair;
+
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
@@ -66,6 +73,10 @@ final class VerifyCommand implements Callable<Integer> {
     Verdicts verdicts =
         Verifier.verify(
             config, all -> tables.isEmpty() ? all : TableChoice.among(all, tables), patience, show);
+    if (repair && !verdicts.equal()) {
+      System.err.print(verdicts.findings());
+      verdicts = Repair.run(config, verdicts, patience, show);
+    }
     if (json) {
       Output.json(verdicts);
     } else {

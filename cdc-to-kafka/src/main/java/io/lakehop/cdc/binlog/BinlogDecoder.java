@@ -1,6 +1,7 @@
 package io.lakehop.cdc.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.ZstdInputStream;
 import io.lakehop.contract.error.LakehopException;
@@ -34,21 +35,28 @@ public final class BinlogDecoder {
   private static final int ROTATE = 4;
   private static final int ARTIFICIAL_FLAG = 0x20;
   private static final int IGNORABLE_FLAG = 0x80;
+  private static final int MARIADB_IN_GROUP = 2;
+  private static final int MARIADB_XA = 64 | 128;
+  private static final int MARIADB_UNFINISHED_ALTER = 2 | 8;
   private static final int MOST_TABLE_MAPS = 10_000;
 
-  private final BinlogListener listener;
+  private final String server;
+  private final Repeats listener;
   private final Transactions transactions;
   private final Map<Long, KnownMap> tableMaps = new HashMap<>();
   private BinlogPosition position;
   private long fileCreated;
+  private long ownServerId;
   private int checksumBytes;
+  private boolean takesEffect = true;
   private boolean beyondReach;
 
   private record KnownMap(ByteBuffer source, TableMap map) {}
 
   public BinlogDecoder(ResumePoint start, BinlogListener listener) {
-    this.listener = listener;
-    this.transactions = new Transactions(listener);
+    this.server = start.server();
+    this.listener = new Repeats(start, listener);
+    this.transactions = new Transactions(this.listener, start.preparedXa());
     this.position = start.position();
     this.fileCreated = start.fileCreated();
   }
@@ -58,8 +66,24 @@ public final class BinlogDecoder {
     return position;
   }
 
-  public long fileCreated() {
-    return fileCreated;
+  /** It must be between transactions. */
+  public ResumePoint resumePoint() {
+    return new ResumePoint(
+        server,
+        position,
+        fileCreated,
+        listener.gtids(),
+        listener.until(position),
+        transactions.preparedXa());
+  }
+
+  /** The server that first wrote an event. */
+  static long serverId(byte[] event) {
+    return Bytes.little(event, 5, 4);
+  }
+
+  private static long time(byte[] event) {
+    return Bytes.little(event, 0, 4) * 1000;
   }
 
   /** Whether all that was heard lies before {@link #position}. */
@@ -113,16 +137,17 @@ public final class BinlogDecoder {
   private void describeFormat(byte[] event) {
     checksumBytes = event[event.length - 5] == 1 ? 4 : 0;
     fileCreated = Bytes.little(event, 0, 4);
+    ownServerId = serverId(event);
   }
 
   private void dispatch(byte[] event, int end) {
     int type = event[4] & 0xFF;
     Bytes body = new Bytes(event, HEADER_BYTES, end);
     switch (type) {
-      case 33, 34, 42 -> transactions.begin();
-      case 162 -> transactions.beginMariaDb(body.skip(12).smallNumber(1));
-      case 16 -> transactions.commit();
-      case 38 -> transactions.prepareXa(body.smallNumber(1) != 0);
+      case 33, 34, 42, 162 -> begin(event, body);
+      case 35, 163 -> listener.beginFile(requireNonNull(GtidEvents.earlier(event)));
+      case 16 -> transactions.commit(time(event));
+      case 38 -> transactions.prepareXa(body.smallNumber(1) != 0, time(event));
       case 2 -> query(body, 0, false);
       case 18 -> query(body, 13, false);
       case 165 -> query(body, 0, true);
@@ -132,9 +157,8 @@ public final class BinlogDecoder {
       case 25, 32, 168, 171 -> rows(type, Operation.DELETE, body);
       case 40 -> unpack(body);
       case 26 -> listener.allRowsUnknown("the server logged an incident, so its binlog has a gap");
-      // Stop, a statement's context and files, heartbeats, annotations, and lists of GTIDs or
-      // files.
-      case 3, 5, 9, 11, 13, 14, 17, 27, 28, 29, 35, 36, 37, 41, 160, 161, 163, 164 -> {}
+      // Stop, a statement's context and files, heartbeats, annotations and checkpoints.
+      case 3, 5, 9, 11, 13, 14, 17, 27, 28, 29, 36, 37, 41, 160, 161, 164 -> {}
       default -> {
         if ((event[17] & IGNORABLE_FLAG) == 0) {
           throw LakehopException.setup(
@@ -145,13 +169,31 @@ public final class BinlogDecoder {
     }
   }
 
+  private void begin(byte[] event, Bytes body) {
+    takesEffect = true;
+    if ((event[4] & 0xFF) == 162) {
+      int flags = body.skip(12).smallNumber(1);
+      transactions.beginMariaDb(flags);
+      // Further flags follow the group's id, unless an XA transaction's id does.
+      body.skip((flags & MARIADB_IN_GROUP) == 0 ? 0 : 8);
+      takesEffect =
+          (flags & MARIADB_XA) != 0
+              || body.remaining() == 0
+              || (body.smallNumber(1) & MARIADB_UNFINISHED_ALTER) == 0;
+    } else {
+      transactions.begin();
+    }
+    listener.begin(GtidEvents.transaction(event), position, serverId(event) == ownServerId);
+  }
+
   private void query(Bytes body, int extraHeader, boolean compressed) {
-    int databaseLength = body.skip(8).smallNumber(1);
-    int statusLength = body.skip(2).smallNumber(2);
-    String database = body.skip(extraHeader + statusLength).text(databaseLength);
-    body.skip(1);
-    String sql = compressed ? new String(inflate(body), UTF_8) : body.text(body.remaining());
-    transactions.statement(database, sql);
+    transactions.statement(
+        LoggedStatement.read(
+            body,
+            extraHeader,
+            text -> compressed ? new String(inflate(text), UTF_8) : text.text(text.remaining())),
+        time(body.array()),
+        takesEffect);
   }
 
   private void mapTable(Bytes body) {
@@ -181,13 +223,16 @@ public final class BinlogDecoder {
       }
       return;
     }
-    if (transactions.isXa() || !listener.wants(known.map.table())) {
+    if (!transactions.isXa() && !listener.wants(known.map.table())) {
       return;
     }
-    Bytes rows = type >= 166 ? inflateRows(operation, body) : body;
-    listener.rows(
-        new RowsEvent(known.map, operation, rows, type != 39),
-        Bytes.little(body.array(), 0, 4) * 1000);
+    Bytes bytes = type >= 166 ? inflateRows(operation, body) : body;
+    RowsEvent rows = new RowsEvent(known.map, operation, bytes, type != 39);
+    if (transactions.isXa()) {
+      transactions.hold(rows, bytes.array().length);
+    } else {
+      listener.rows(rows, time(body.array()));
+    }
   }
 
   /** MariaDB compresses what follows the column bitmaps. */

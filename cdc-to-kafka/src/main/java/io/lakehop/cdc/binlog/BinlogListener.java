@@ -11,8 +11,8 @@ public interface BinlogListener {
   /** Rows changed, at a time in epoch milliseconds. */
   void rows(RowsEvent event, long sourceTime);
 
-  /** A statement that is not about transactions ran, in a default database that may be empty. */
-  void statement(String database, String sql);
+  /** A statement that is not about transactions ran. */
+  void statement(LoggedStatement statement, long sourceTime);
 
   /** A table's rows changed in some way that the binlog does not let us follow. */
   void rowsUnknown(TableName table, String reason);

@@ -95,21 +95,6 @@ public final class BinlogStream implements AutoCloseable {
     thread.start();
   }
 
-  /** When a binlog file was begun. It asks under no server id, which disturbs no replica. */
-  public static long fileCreated(MySqlConfig config, String file) {
-    Semaphore news = new Semaphore(0);
-    try (BinlogStream stream =
-        new BinlogStream(config, 0, new BinlogPosition(file, 4), news::release)) {
-      while (true) {
-        news.acquireUninterruptibly();
-        byte[] event = stream.poll();
-        if (event != null && event[4] == BinlogDecoder.FORMAT_DESCRIPTION) {
-          return Bytes.little(event, 0, 4);
-        }
-      }
-    }
-  }
-
   private SSLSocket secure(Socket plain) {
     try {
       return handshake.secure(plain);

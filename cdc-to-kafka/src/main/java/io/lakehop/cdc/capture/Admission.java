@@ -1,134 +1,104 @@
 package io.lakehop.cdc.capture;
 
-import static java.util.Objects.requireNonNull;
-
+import io.lakehop.cdc.binlog.BinlogScan;
 import io.lakehop.cdc.conceal.Concealment;
 import io.lakehop.cdc.conceal.Exposure;
-import io.lakehop.cdc.conceal.Rename;
-import io.lakehop.cdc.publish.TableTopic;
-import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.ddl.StatementEffect;
 import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.Definition;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.ControlLog;
-import io.lakehop.contract.kafka.EarlierValues;
-import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.BinlogPosition;
-import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.Phase;
-import java.util.Collections;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Takes a table's definition from the server as it is now, and starts a read from there. This one
- * step serves a new table, DDL, a purged binlog and a resync.
+ * step serves a new table, DDL that can't be followed by its text, a purged binlog and a resync.
  *
- * <p>The position is sampled before the definition. DDL that the definition misses therefore lies
- * after that position, where the binlog reader will meet it before any row that it affects.
+ * <p>The definition is that of a known position. The table's events before it are skipped, since
+ * the read covers them, and DDL after it is met before any row that it affects.
  */
 final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
   private static final String DROPPED = "It was dropped or renamed in MySQL.";
+  private static final Duration LOOK_AHEAD = Duration.ofMinutes(2);
 
   private final Config config;
   private final MySqlSession session;
   private final Catalog catalog;
-  private final Topics topics;
-  private final Transaction transaction;
-  private final ControlLog log;
+  private final Feeds feeds;
   private final Exposure exposure;
-  private final Map<String, TableName> topicOwners = new HashMap<>();
 
   /** How much may be done without asking. */
   enum Licence {
-    /** Read it again, if its columns are the same and it is not too large. */
+    /** Read it again, unless it is too large. */
     REFRESH,
-    /** Read it whatever its size, and start a new generation if its columns differ. */
-    REDEFINE,
-    /** Start a new generation in any case. */
-    REBUILD
-  }
+    /** The same, for the work of an online schema change. */
+    SWAP,
+    /** Read it whatever its size. */
+    RESYNC,
+    /** Read it whatever its size, into a new generation. */
+    REBUILD;
 
-  Admission(
-      Config config,
-      MySqlSession session,
-      Catalog catalog,
-      Topics topics,
-      Transaction transaction,
-      ControlLog log) {
-    this.config = config;
-    this.session = session;
-    this.catalog = catalog;
-    this.topics = topics;
-    this.transaction = transaction;
-    this.log = log;
-    this.exposure = new Exposure(config, log, catalog);
+    boolean isLimited() {
+      return this == REFRESH || this == SWAP;
+    }
   }
 
   /** Why a table must be admitted again. */
   record Need(Licence licence, String reason) {}
 
+  /** A table's definition at a position. It has none if it does not exist. */
+  record Sighting(Optional<Definition> definition, BinlogPosition position) {}
+
+  Admission(Config config, MySqlSession session, Catalog catalog, Feeds feeds, Exposure exposure) {
+    this.config = config;
+    this.session = session;
+    this.catalog = catalog;
+    this.feeds = feeds;
+    this.exposure = exposure;
+  }
+
   /** Goes on with a table where the last run left it, or says why that is not enough. */
   Optional<Need> resume(CapturedTable table) {
     Feed feed = table.feed();
-    TableSchema schema = table.schema();
-    if (schema != null && !new Concealment(config).fits(schema)) {
+    Definition known = table.definition();
+    if (known != null && !new Concealment(config).fits(known.schema())) {
       return Optional.of(
           new Need(
-              Licence.REDEFINE,
+              Licence.RESYNC,
               "its column rules or the hash key changed, while its earlier rows stay as they were sent"));
     }
-    if (feed == null || schema == null || !Definitions.fitsConfig(schema, config)) {
-      return Optional.of(new Need(Licence.REDEFINE, "its config changed"));
+    if (feed == null || known == null || !Definitions.fitsConfig(known.schema(), config)) {
+      return Optional.of(new Need(Licence.RESYNC, "its config changed"));
     }
-    if (feed.mode() != modeOf(table)) {
+    if (feed.mode() != feeds.modeOf(table)) {
       return Optional.of(new Need(Licence.REBUILD, "its mode changed"));
     }
     if (!table.phase().isFlowing()) {
-      return Optional.of(new Need(Licence.REFRESH, "it had stopped"));
+      return Optional.of(new Need(Licence.REFRESH, "it missed changes while it was blocked"));
     }
     try {
-      Optional<Topics.Found> topic =
-          findResumed(feed).filter(found -> found.id().equals(feed.topicId()));
-      if (topic.isEmpty()) {
+      if (!feeds.reopen(table, feed)) {
         return Optional.of(new Need(Licence.REBUILD, "its topic was deleted"));
       }
-      claim(table, feed.topic());
-      checkStillConcealed(schema);
-      table.attach(schema, new TableTopic(transaction, feed, topic.get().maxRowBytes()));
+      checkStillConcealed(known.schema());
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
     return Optional.empty();
-  }
-
-  /**
-   * Blocking a changelog would cost it the changes until the topic is mended, so the job stops
-   * instead.
-   */
-  private Optional<Topics.Found> findResumed(Feed feed) {
-    try {
-      return topics.find(feed.topic(), feed.mode());
-    } catch (TableProblem unfit) {
-      throw feed.mode() == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
-    }
   }
 
   /**
@@ -143,19 +113,6 @@ final class Admission {
     } catch (TableLocked locked) {
       LOG.debug("{} is judged again after the DDL that locks it", schema.table(), locked);
     }
-  }
-
-  private Mode modeOf(CapturedTable table) {
-    return config.optionsFor(table.name()).modeOrMirror();
-  }
-
-  /** Whether admitting the table again would leave a gap in a changelog that readers have begun. */
-  boolean isBegunChangelog(CapturedTable table) {
-    Feed feed = table.feed();
-    return feed != null
-        && feed.mode() == Mode.CHANGELOG
-        && !feed.draft()
-        && modeOf(table) == Mode.CHANGELOG;
   }
 
   /** Stops a changelog that can't go on without a gap. Only a resync takes it up again. */
@@ -174,213 +131,135 @@ final class Admission {
         .formatted(cause, reason, table.name().resyncCommand());
   }
 
-  private void claim(CapturedTable table, String topic) {
-    TableName owner = topicOwners.computeIfAbsent(topic, none -> table.name());
-    if (!owner.equals(table.name())) {
-      throw new TableProblem(
-          "It would share topic %s with %s. Add one of them to mysql.exclude."
-              .formatted(topic, owner));
-    }
-  }
-
-  /** Whether the server still describes the table as we know it. */
-  boolean isUnchanged(CapturedTable table) {
-    table.pauseRead();
-    try {
-      return catalog
-          .describe(table.name())
-          .filter(now -> Definitions.areSame(table.schema(), now))
-          .isPresent();
-    } catch (TableProblem problem) {
-      return false;
-    }
-  }
-
-  void admit(CapturedTable table, BinlogPosition cause, Licence licence, String reason) {
+  void admit(CapturedTable table, BinlogPosition cause, Need need) {
     // Its own readers may be what a DDL statement is waiting for, and we would queue behind that.
     table.pauseRead();
     try {
-      Optional<TableSchema> described = define(table);
-      if (described.isEmpty()) {
+      // If it can't be mirrored, DDL up to here has been judged too.
+      table.redefineAt(session.position());
+      Sighting now = sight(table.name());
+      table.redefineAt(now.position);
+      if (now.definition.isEmpty()) {
         table.retire(DROPPED);
         return;
       }
-
-      exposure.check(table.schema(), described.get());
-      boolean same = Definitions.areSame(table.schema(), described.get());
-      long rows = catalog.size(table.name()).rows();
-      if (licence == Licence.REFRESH) {
-        if (!same) {
-          throw Definitions.changed(table.name());
-        }
-        checkSize(table, rows, reason);
-      }
-      TableSchema schema =
-          same ? requireNonNull(table.schema()) : nextVersion(table, described.get());
-      // A changelog keeps its history, whatever its columns become.
-      boolean continues =
-          connect(table, schema, isBegunChangelog(table) || (same && licence != Licence.REBUILD));
-      if (!same) {
-        transaction.send(schema);
-        EarlierValues.warning(log, table.topic().feed(), schema)
-            .ifPresent(warning -> LOG.warn("{}: {}", table.name(), warning));
-      }
-      boolean loading = !continues || table.phase() == Phase.LOADING;
-      TableRead read = TableRead.due(cause, rows);
-      if (!continues) {
-        read.startOffsets = table.topic().feed().firstOffsets();
-      }
-      table.restart(read, loading ? Phase.LOADING : Phase.STALE, loading ? null : reason);
+      exposure.check(table.schema(), now.definition.get().schema(), need.licence == Licence.SWAP);
+      readAfresh(table, Feeds.versioned(table, now.definition.get(), name -> name), cause, need);
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
   }
 
   /**
-   * A definition that conceals columns is also taken before the position, until both agree. No row
-   * from before a DDL statement is then cut by the columns after it, which could show a value.
+   * If the binlog moves meanwhile, a definition counts once it is the same on both sides of a
+   * position.
    */
-  private Optional<TableSchema> define(CapturedTable table) {
-    Optional<TableSchema> described = Optional.empty();
-    Optional<TableSchema> before;
-    do {
-      before = described;
-      table.redefineAt(session.position());
-      described = catalog.describe(table.name());
-    } while (described.filter(now -> !now.concealed().isEmpty()).isPresent()
-        && !described.equals(before));
-    return described;
+  Sighting sight(TableName name) {
+    BinlogPosition position = session.position();
+    Optional<Definition> definition = catalog.define(name);
+    for (BinlogPosition later = session.position();
+        !later.equals(position);
+        later = session.position()) {
+      Optional<Definition> again = catalog.define(name);
+      position = later;
+      if (again.equals(definition)) {
+        break;
+      }
+      definition = again;
+    }
+    return new Sighting(definition, position);
   }
 
   /**
-   * Remembers where a rename takes concealed columns, and blocks the table if it would send one.
+   * Has all of a table read under a definition, in the same generation if that can hold it.
+   *
+   * @throws TableProblem if it can't be, or not without asking
    */
-  void follow(Rename rename, @Nullable TableSchema source, @Nullable CapturedTable target) {
-    exposure.follow(rename, source).ifPresent(transaction::send);
-    if (target != null && target.phase().isFlowing()) {
-      try {
-        exposure.checkRenamed(requireNonNull(target.schema()));
-      } catch (TableProblem problem) {
-        target.block(problem.text());
+  void readAfresh(CapturedTable table, Definition next, BinlogPosition cause, Need need) {
+    TableSchema last = table.schema();
+    Feed feed = table.feed();
+    long rows = catalog.size(table.name()).rows();
+    if (need.licence.isLimited()
+        && feed != null
+        && feed.loaded()
+        && rows > config.requireMysql().autoResyncRows()) {
+      throw new TableProblem(CapturedTable.tooLarge(table.name(), rows, need.reason));
+    }
+    // A changelog keeps its history, whatever its columns become.
+    boolean mayContinue =
+        feeds.isBegunChangelog(table)
+            || (need.licence != Licence.REBUILD
+                && last != null
+                && feed != null
+                && !feed.draft()
+                && Definitions.continues(last, next.schema()));
+    TableRead read = TableRead.due(cause, rows);
+    if (!feeds.connect(table, next, mayContinue)) {
+      read.startOffsets = table.topic().feed().firstOffsets();
+    }
+    table.restart(read, need.reason);
+  }
+
+  /**
+   * Takes a changelog through an online schema change, which keeps the table's rows, and says
+   * whether it could. The server's definition is the one after the swap if no later DDL has touched
+   * the table.
+   */
+  boolean followSwap(CapturedTable table, BinlogPosition swap) {
+    table.pauseRead();
+    try {
+      Sighting now = sight(table.name());
+      List<StatementEffect> ddl = new ArrayList<>();
+      boolean scanned =
+          BinlogScan.statements(
+              config.requireMysql(),
+              swap,
+              now.position,
+              LOOK_AHEAD,
+              statement ->
+                  Optional.of(StatementEffect.of(statement, catalog::fold))
+                      .filter(
+                          effect ->
+                              effect.kind() != StatementEffect.Kind.WRITE
+                                  && effect.touches().test(table.name()))
+                      .ifPresent(ddl::add));
+      if (!scanned || ddl.size() > 1 || now.definition.isEmpty()) {
+        return false;
       }
+      exposure.check(table.schema(), now.definition.get().schema(), true);
+      feeds.define(table, Feeds.versioned(table, now.definition.get(), name -> name));
+      table.restartRunningRead();
+      return true;
+    } catch (TableProblem problem) {
+      table.block(problem.text());
+      return true;
+    } catch (TableLocked locked) {
+      return false;
     }
   }
 
   /** Has a flowing table read again, with no break in its changes. */
   void readAgain(CapturedTable table, BinlogPosition cause, String reason) {
-    if (isBegunChangelog(table)) {
+    if (feeds.isBegunChangelog(table)) {
       table.block(gap(table, cause, reason));
-      return;
-    }
-    if (table.topic().isDraft()) {
+    } else if (table.topic().isDraft()) {
       table.pauseRead();
-      return;
-    }
-    try {
+    } else {
       table.readAgain(
           cause,
           reason,
-          () -> {
-            long rows = catalog.size(table.name()).rows();
-            checkSize(table, rows, reason);
-            return rows;
-          });
-    } catch (TableProblem problem) {
-      table.block(problem.text());
+          () -> catalog.size(table.name()).rows(),
+          config.requireMysql().autoResyncRows());
     }
   }
 
   /** Adds all rows to a changelog once more, if that can be done with no break in its changes. */
   boolean addRowsAgain(CapturedTable table, BinlogPosition cause, String reason) {
-    try {
-      if (!isBegunChangelog(table) || !table.phase().isFlowing() || !isUnchanged(table)) {
-        return false;
-      }
-    } catch (TableLocked locked) {
-      LOG.debug("The read of {} finds out whether it changed", table.name(), locked);
+    if (!feeds.isBegunChangelog(table) || !table.phase().isFlowing()) {
+      return false;
     }
-    table.readAgain(cause, reason, () -> catalog.size(table.name()).rows());
+    table.doubt(cause);
+    table.readAgain(cause, reason, () -> catalog.size(table.name()).rows(), Long.MAX_VALUE);
     return true;
-  }
-
-  private void checkSize(CapturedTable table, long rows, String reason) {
-    if (rows > config.requireMysql().autoResyncRows()) {
-      throw new TableProblem(
-          "It must be read again, because %s, and its %,d rows are more than mysql.snapshot.auto-resync-rows. When it suits MySQL, run %s."
-              .formatted(reason, rows, table.name().resyncCommand()));
-    }
-  }
-
-  /** Gives the table its topic, and says whether its generation goes on. */
-  private boolean connect(CapturedTable table, TableSchema schema, boolean mayContinue) {
-    transaction.flush();
-    String wanted = topics.nameFor(table.name());
-    claim(table, wanted);
-    Mode mode = modeOf(table);
-    Optional<Topics.Found> existing = topics.find(wanted, mode);
-    Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));
-    String name = topic.name();
-    Feed old = table.feed();
-    Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
-    if (known != null && mayContinue && known.mode() == mode) {
-      table.attach(
-          schema,
-          new TableTopic(
-              transaction, known.withSchemaVersion(schema.version()), topic.maxRowBytes()));
-      return true;
-    }
-    int partitions = known == null ? topic.partitions() : known.endOffsets().size();
-    List<Long> ends =
-        existing.isEmpty()
-            ? Collections.nCopies(partitions, 0L)
-            : topics.endOffsets(name, partitions);
-    if (known == null && ends.stream().anyMatch(end -> end > 0)) {
-      topics.checkOurs(topic);
-    }
-    Feed feed =
-        new Feed(
-            name,
-            topic.id(),
-            UUID.randomUUID().toString(),
-            mode,
-            schema.version(),
-            ends,
-            ends,
-            schema.key().isEmpty());
-    table.attach(schema, new TableTopic(transaction, feed, topic.maxRowBytes()));
-    return false;
-  }
-
-  /** A column keeps its id by name. A new one gets an id that no version has used. */
-  private TableSchema nextVersion(CapturedTable table, TableSchema described) {
-    TableSchema previous = table.schema();
-    if (previous == null) {
-      return described;
-    }
-    AtomicInteger highest =
-        new AtomicInteger(
-            Stream.concat(log.schemas(table.name()).stream(), Stream.of(previous))
-                .flatMap(version -> version.columns().stream())
-                .mapToInt(Column::id)
-                .max()
-                .orElseThrow());
-    List<Column> columns =
-        described.columns().stream()
-            .map(
-                column ->
-                    column.withId(
-                        previous
-                            .column(column.name())
-                            .map(Column::id)
-                            .orElseGet(highest::incrementAndGet)))
-            .toList();
-    return new TableSchema(
-        table.name(),
-        previous.version() + 1,
-        columns,
-        described.key(),
-        described.hiddenColumns(),
-        described.excluded(),
-        described.hashKeyId());
   }
 }

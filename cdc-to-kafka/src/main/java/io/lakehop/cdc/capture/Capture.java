@@ -7,6 +7,7 @@ import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.Resumption;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
@@ -48,7 +50,7 @@ public final class Capture implements AutoCloseable {
   private final Transaction transaction;
   private final ControlLog log;
   private final MySqlSession session;
-  private final String server;
+
   private final Tables tables;
   private final Reads reads;
   private final Marks marks;
@@ -69,34 +71,27 @@ public final class Capture implements AutoCloseable {
     this.clients = new KafkaClients(config);
     try {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
-      this.server = session.identity();
+
       Topics topics = own(new Topics(config));
       long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
       this.transaction = own(new Transaction(clients));
       this.log = own(new ControlLog(clients));
       log.awaitTopic();
       own(new Pulse(clients, Heartbeat.Hop.CDC_TO_KAFKA));
+      Resumption resumption = Resumption.find(config, session, log.resumePoint());
+      if (resumption.kind() != Resumption.Kind.SAME_PLACE) {
+        LOG.warn("{}", resumption.news());
+      }
+      ResumePoint start = resumption.start();
       this.marks = new Marks(session, log.mark().map(Mark::sourceTime).orElse(0L));
       BinlogPosition end = marks.sample();
       this.goal = untilCaughtUp ? end : null;
-      ResumePoint stored = log.resumePoint().orElse(new ResumePoint(server, end, 0));
-      checkSameServer(stored);
-      boolean kept = isStillOnServer(stored);
-      ResumePoint start = kept ? stored : new ResumePoint(server, end, 0);
-
       Catalog catalog = new Catalog(session, config);
       RuleCheck.run(config, catalog, log);
-      this.tables =
-          new Tables(
-              config,
-              session,
-              catalog,
-              new Admission(config, session, catalog, topics, transaction, log));
-      this.reads = own(new Reads(config, catalog, transaction, scratch, this::wake));
-      tables.start(log, start.position());
-      if (!kept) {
-        tables.binlogLost(end, "MySQL no longer has the binlog from " + stored.position());
-      }
+      this.tables = new Tables(config, session, catalog, topics, transaction, log);
+      this.reads =
+          own(new Reads(config, start.server(), catalog, transaction, scratch, this::wake));
+      tables.start(log, resumption);
       log.openRequests().forEach(request -> tables.serve(request, start.position()));
       this.decoder =
           new BinlogDecoder(
@@ -112,29 +107,6 @@ public final class Capture implements AutoCloseable {
   private <T extends AutoCloseable> T own(T resource) {
     resources.push(resource);
     return resource;
-  }
-
-  private void checkSameServer(ResumePoint stored) {
-    if (!stored.server().equals(server)) {
-      throw LakehopException.setup(
-          "Pipeline %s was reading the server with %s, but %s has %s, where its binlog position means nothing. Point mysql.host at the first server. To start again from this one, delete topic %s."
-              .formatted(
-                  config.name(),
-                  stored.server(),
-                  config.requireMysql().address(),
-                  server,
-                  clients.controlTopic()));
-    }
-  }
-
-  /** After a reset, a file of the same name can hold other events. Its date gives it away. */
-  private boolean isStillOnServer(ResumePoint stored) {
-    BinlogPosition position = stored.position();
-    return session.binlogFiles().stream()
-            .anyMatch(end -> end.file().equals(position.file()) && end.hasReached(position))
-        && (stored.fileCreated() == 0
-            || stored.fileCreated()
-                == BinlogStream.fileCreated(config.requireMysql(), position.file()));
   }
 
   private BinlogPosition position() {
@@ -153,7 +125,7 @@ public final class Capture implements AutoCloseable {
       news.drainPermits();
       boolean busy = followBinlog();
       if (decoder.isBetweenTransactions()) {
-        tables.catchUp(decoder);
+        tables.catchUp(decoder, marks.isNearEnd(position()));
         busy |= reads.merge(tables.all(), position(), marks.sourceTime());
         if (marks.isNearEnd(position())) {
           reads.start(tables.all(), decoder, read -> goal != null && goal.hasReached(read.cause));
@@ -181,7 +153,7 @@ public final class Capture implements AutoCloseable {
   private boolean followBinlog() {
     long start = System.nanoTime();
     boolean any = false;
-    for (byte[] event = stream.poll(); event != null; event = stream.poll()) {
+    for (byte[] event = nextEvent(); event != null; event = nextEvent()) {
       any = true;
       decoder.accept(event);
       if (System.nanoTime() - start > (decoder.isBetweenTransactions() ? SLICE : 10 * SLICE)) {
@@ -191,23 +163,50 @@ public final class Capture implements AutoCloseable {
     return any;
   }
 
+  private byte @Nullable [] nextEvent() {
+    try {
+      return stream.poll();
+    } catch (LakehopException e) {
+      if (e.fault() != LakehopException.Fault.OUTAGE) {
+        checkBinlogIsKept(e);
+      }
+      throw e;
+    }
+  }
+
+  /** The next start makes up for what is lost. */
+  private void checkBinlogIsKept(Throwable sign) {
+    ResumePoint point = decoder.resumePoint();
+    List<BinlogPosition> files = session.binlogFiles();
+    if (!Resumption.isStillOn(config.requireMysql(), session, point)) {
+      throw LakehopException.outage(
+          "MySQL at %s has purged or reset its binlog at %s, where it was being read. It now begins with %s."
+              .formatted(config.requireMysql().address(), point.position(), files.get(0).file()),
+          sign);
+    }
+  }
+
   private boolean hasReachedGoal() {
     return goal != null
         && position().hasReached(goal)
         && !tables.hasWorkPutOff()
         && tables.all().stream()
-            .filter(table -> table.read() != null)
+            .filter(table -> table.read() != null || table.isInDoubt())
             .noneMatch(table -> table.state().owesRowsFrom(goal));
   }
 
   private void commit() {
     transaction.flush();
     tables.all().forEach(table -> table.publish(transaction));
-    ResumePoint point = new ResumePoint(server, position(), decoder.fileCreated());
+    ResumePoint point = decoder.resumePoint();
     if (!point.equals(committed)) {
       transaction.send(point);
     }
-    transaction.send(marks.next(position()));
+    BinlogPosition end = marks.sample();
+    if (!end.hasReached(position())) {
+      checkBinlogIsKept(new IllegalStateException("It ends at " + end));
+    }
+    transaction.send(marks.next(position(), end));
     transaction.commit();
     committed = point;
     committedAt = System.nanoTime();

@@ -9,18 +9,22 @@ import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.server.Definition;
 import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TableState.Phase;
+import io.lakehop.contract.wire.TableTraits;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -34,15 +38,19 @@ final class CapturedTable {
   private static final Logger LOG = LoggerFactory.getLogger(CapturedTable.class);
   private static final long LEAST_PAUSE = Duration.ofSeconds(2).toNanos();
   private static final int PAUSE_PER_READ_TIME = 10;
+  private static final long MOST_PAUSE_PER_ROW = Duration.ofMillis(1).toNanos();
 
   private final TableName name;
   private Phase phase;
   private @Nullable String note;
   private @Nullable Feed lastFeed;
-  private @Nullable TableSchema schema;
+  private final List<TableSchema> versions;
+  private @Nullable TableTraits traits;
   private @Nullable TableTopic topic;
   private @Nullable TableRead read;
   private BinlogPosition since;
+  private @Nullable BinlogPosition unconfirmedSince;
+  private int misfitVersion;
   private @Nullable String servedRequest;
   private long rowsRead;
   private long rowsChanged;
@@ -53,12 +61,14 @@ final class CapturedTable {
   private @Nullable TableMap encodedLayout;
 
   /** Restores a table. A flowing one is unusable until it is {@link #attach}ed. */
-  CapturedTable(TableState state, @Nullable TableSchema schema) {
+  CapturedTable(TableState state, List<TableSchema> versions, @Nullable TableTraits traits) {
     this.name = state.table();
     this.phase = state.phase();
     this.note = state.note();
     this.lastFeed = state.feed();
-    this.schema = schema;
+    this.versions = new ArrayList<>(versions);
+    this.traits = traits;
+    this.unconfirmedSince = state.unconfirmedSince();
     this.read = state.read() == null ? null : new TableRead(state.read());
     this.since = state.since();
     this.servedRequest = state.servedRequest();
@@ -70,7 +80,8 @@ final class CapturedTable {
   static CapturedTable unknown(TableName name, BinlogPosition now) {
     return new CapturedTable(
         new TableState(
-            name, Phase.RETIRED, null, null, now, null, new TableState.Counts(0, 0, 0), null),
+            name, Phase.RETIRED, null, null, now, null, null, new TableState.Counts(0, 0, 0), null),
+        List.of(),
         null);
   }
 
@@ -87,7 +98,16 @@ final class CapturedTable {
   }
 
   @Nullable TableSchema schema() {
-    return schema;
+    return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+  }
+
+  /** Oldest first. */
+  List<TableSchema> versions() {
+    return versions;
+  }
+
+  @Nullable Definition definition() {
+    return traits == null ? null : new Definition(requireNonNull(schema()), traits);
   }
 
   @Nullable Feed feed() {
@@ -125,36 +145,102 @@ final class CapturedTable {
     return newer || !topic().isDraft();
   }
 
-  void attach(TableSchema newSchema, TableTopic newTopic) {
-    schema = newSchema;
+  void attach(TableTopic newTopic) {
     topic = newTopic;
     encoder = null;
   }
 
-  /** Skips the binlog up to where the table's definition is about to be taken. */
-  void redefineAt(BinlogPosition position) {
-    since = position;
+  /** Its next records are of this definition. A read goes on from where it has come. */
+  void define(Definition definition) {
+    if (!definition.schema().equals(schema())) {
+      versions.add(definition.schema());
+      encoder = null;
+      pauseRead();
+    }
+    traits = definition.traits();
+    topic().useSchema(definition.schema().version());
   }
 
-  void restart(TableRead newRead, Phase newPhase, @Nullable String reason) {
-    enter(newPhase, reason);
+  /** Skips the binlog up to where the table's definition was taken from the server. */
+  void redefineAt(BinlogPosition position) {
+    since = position;
+    unconfirmedSince = null;
+  }
+
+  /** Has its schema checked against the server. No read starts until then. */
+  void doubt(BinlogPosition position) {
+    if (unconfirmedSince == null && phase.isFlowing()) {
+      unconfirmedSince = position;
+    }
+  }
+
+  boolean isInDoubt() {
+    return unconfirmedSince != null;
+  }
+
+  void confirm() {
+    unconfirmedSince = null;
+  }
+
+  /** Notes that a row did not fit its schema, and says whether one had not before. */
+  boolean misfitsAgain() {
+    int before = misfitVersion;
+    misfitVersion = requireNonNull(schema()).version();
+    return before == misfitVersion && !isInDoubt();
+  }
+
+  /** Puts a place in another binlog for each that it holds. */
+  void moveTo(BinlogPosition position) {
+    redefineAt(position);
+    if (read != null) {
+      read.cause = position;
+      read.again = read.again == null ? null : position;
+    }
+  }
+
+  void restart(TableRead newRead, String reason) {
+    enter(topic().isLoaded() ? Phase.STALE : Phase.LOADING, topic().isLoaded() ? reason : null);
     read = newRead;
+  }
+
+  /** For when the ranges that a read has left may no longer be the rows that it has not sent. */
+  void restartRunningRead() {
+    if (read != null && !read.remaining.isEmpty()) {
+      pauseRead();
+      read = TableRead.due(read.cause, read.rowsEstimated);
+    }
+  }
+
+  /** It has no row to read. A mirror's earlier keys are left to delete from its topic. */
+  void truncated(BinlogPosition position) {
+    topic().finishLoad();
+    List<Long> start = topic().feed().firstOffsets();
+    if (topic().mode() == Mode.MIRROR && start.stream().anyMatch(offset -> offset > 0)) {
+      restart(
+          TableRead.sweep(position, start), "it was truncated, and its topic is yet to be cleared");
+    } else {
+      enter(Phase.LIVE, null);
+    }
   }
 
   /** Ends the tasks that are reading it. Their ranges are taken up again later. */
   void pauseRead() {
     if (read != null) {
       read.cancel();
+      read.source = null;
     }
   }
 
   /** A read that has not started covers the new cause too. One that has is followed by another. */
-  void readAgain(BinlogPosition cause, String reason, LongSupplier rowsEstimated) {
+  void readAgain(BinlogPosition cause, String reason, LongSupplier rowsEstimated, long mostRows) {
     if (read == null) {
       long rows = rowsEstimated.getAsLong();
-      enter(Phase.STALE, reason);
-      read = TableRead.due(cause, rows);
-      read.notBefore = restsUntil;
+      if (rows > mostRows) {
+        block(tooLarge(name, rows, reason));
+        return;
+      }
+      restart(TableRead.due(cause, rows), reason);
+      requireNonNull(read).notBefore = restsUntil;
     } else if (read.isUntouched()) {
       read.startOffsets = List.of();
     } else if (read.again == null) {
@@ -163,16 +249,41 @@ final class CapturedTable {
     }
   }
 
-  /** Rests ten times as long as the read took, so that repeated causes can't swamp MySQL. */
-  void finishRead() {
+  static String tooLarge(TableName table, long rows, String reason) {
+    return "It must be read again, because %s, and its %,d rows are more than mysql.snapshot.auto-resync-rows. When it suits MySQL, run %s."
+        .formatted(reason, rows, table.resyncCommand());
+  }
+
+  /** For a cause that does not come again and again. */
+  void endRest() {
+    restsUntil = System.nanoTime();
+    if (read != null) {
+      read.notBefore = restsUntil;
+      read.earnsRest = false;
+    }
+  }
+
+  /**
+   * After any read but the first it rests ten times as long as that took, so that repeated causes
+   * can't swamp MySQL. A read of few rows that took long was waiting for something else.
+   */
+  void finishRead(long mostRows) {
     TableRead finished = requireNonNull(read);
     String reason = note;
     long now = System.nanoTime();
-    restsUntil = now + Math.max(LEAST_PAUSE, PAUSE_PER_READ_TIME * (now - finished.startedAt));
-    topic().finishDraft();
+    long earned =
+        Math.min(
+            PAUSE_PER_READ_TIME * (now - finished.startedAt),
+            MOST_PAUSE_PER_ROW * finished.rowsRead);
+    restsUntil = now + LEAST_PAUSE + (finished.earnsRest && topic().isLoaded() ? earned : 0);
+    topic().finishLoad();
     enter(Phase.LIVE, null);
     if (finished.again != null) {
-      readAgain(finished.again, String.valueOf(reason), () -> finished.rowsRead);
+      readAgain(
+          finished.again,
+          String.valueOf(reason),
+          () -> finished.rowsRead,
+          topic().mode() == Mode.MIRROR ? mostRows : Long.MAX_VALUE);
     }
   }
 
@@ -194,24 +305,22 @@ final class CapturedTable {
     read = null;
     phase = newPhase;
     note = reason;
+    unconfirmedSince = newPhase.isFlowing() ? unconfirmedSince : null;
   }
 
   BinlogEncoder encoder(TableMap layout, ServerText server, MySqlConfig config) {
     if (encoder == null || !layout.equals(encodedLayout)) {
+      TableSchema schema = requireNonNull(schema());
       encoder =
           new BinlogEncoder(
-              requireNonNull(schema),
-              layout.columns(),
-              topic().maxRowBytes(),
-              server,
-              HashKey.of(schema, config));
+              schema, layout.columns(), topic().maxRowBytes(), server, HashKey.of(schema, config));
       encodedLayout = layout;
     }
     return encoder;
   }
 
   List<Header> headers(RowHeaders.Operation operation, BinlogPosition position, long sourceTime) {
-    return RowHeaders.of(operation, position, sourceTime, requireNonNull(schema).version());
+    return RowHeaders.of(operation, position, sourceTime, requireNonNull(schema()).version());
   }
 
   void sendRead(EncodedRow row, List<Header> headers) {
@@ -268,6 +377,7 @@ final class CapturedTable {
         note,
         feed(),
         since,
+        unconfirmedSince,
         read == null ? null : read.stored(),
         new TableState.Counts(rowsRead, rowsChanged, zeroDates),
         servedRequest);

@@ -1,12 +1,14 @@
 package io.lakehop.cdc.capture;
 
 import io.lakehop.cdc.binlog.BinlogListener;
+import io.lakehop.cdc.binlog.LoggedStatement;
 import io.lakehop.cdc.binlog.RowsEvent;
-import io.lakehop.cdc.binlog.StatementEffect;
-import io.lakehop.cdc.conceal.RenameScanner;
+import io.lakehop.cdc.ddl.Clause;
+import io.lakehop.cdc.ddl.StatementEffect;
 import io.lakehop.cdc.encode.BinlogEncoder;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.ServerText;
+import io.lakehop.cdc.encode.StaleSchema;
 import io.lakehop.cdc.encode.UnreadableRow;
 import io.lakehop.cdc.server.Cascades;
 import io.lakehop.contract.config.Config;
@@ -67,8 +69,10 @@ final class Changes implements BinlogListener {
       }
     } catch (UnreadableRow unreadable) {
       tables.rowsUnknown(name, position.get(), String.valueOf(unreadable.getMessage()));
+    } catch (StaleSchema stale) {
+      tables.misfit(table, position.get(), String.valueOf(stale.getMessage()));
     } catch (TableProblem problem) {
-      table.block(problem.text());
+      tables.refuse(table, position.get(), problem);
     }
   }
 
@@ -170,16 +174,21 @@ final class Changes implements BinlogListener {
   }
 
   @Override
-  public void statement(String database, String sql) {
-    StatementEffect effect = StatementEffect.of(database, sql);
+  public void statement(LoggedStatement statement, long sourceTime) {
+    StatementEffect effect = tables.effectOf(statement);
     switch (effect.kind()) {
       case NONE -> {}
-      case INDEXES -> tables.definitionChanged(effect, position.get());
-      case DEFINITION -> {
-        RenameScanner.scan(database, sql).forEach(tables::renamed);
-        boolean mayHaveMissedCascades = tables.cascadesWereAheadOf(position.get());
-        tables.definitionChanged(effect, position.get());
+      case ALTER, TRUNCATE, REPLACE, UNKNOWN -> {
+        boolean mayHaveMissedCascades =
+            effect.mayChangeCascades() && tables.cascadesWereAheadOf(position.get());
+        tables.follow(statement, effect, position.get(), sourceTime);
         if (mayHaveMissedCascades) {
+          if (effect.clauses().stream().anyMatch(Clause.DropConstraint.class::isInstance)) {
+            tables.rowsUnknown(
+                effect.touches(),
+                position.get(),
+                "it lost a constraint, which may have been a foreign key that cascaded");
+          }
           cascadeAnyChange(effect);
         }
       }

@@ -52,8 +52,7 @@ final class Marks {
     return sourceTime;
   }
 
-  Mark next(BinlogPosition position) {
-    BinlogPosition end = sample();
+  Mark next(BinlogPosition position, BinlogPosition end) {
     pass(position);
     return new Mark(position, sourceTime, bytesBetween(position, end));
   }

@@ -63,14 +63,20 @@ final class Reads implements AutoCloseable {
   private final RowLimit limit;
   private final ExecutorService pool;
 
-  Reads(Config config, Catalog catalog, Transaction transaction, Path scratch, Runnable wake) {
+  Reads(
+      Config config,
+      String server,
+      Catalog catalog,
+      Transaction transaction,
+      Path scratch,
+      Runnable wake) {
     this.config = config.requireMysql();
     this.clients = new KafkaClients(config);
     this.catalog = catalog;
     this.transaction = transaction;
     this.scratch = scratch;
     this.wake = wake;
-    this.sessions = new Sessions(this.config);
+    this.sessions = new Sessions(this.config, server);
     this.limit = new RowLimit(this.config);
     this.pool =
         Executors.newFixedThreadPool(
@@ -101,6 +107,7 @@ final class Reads implements AutoCloseable {
           System.nanoTime() - read.notBefore >= 0 || (read.failures == 0 && urgent.test(read));
       while (free > 0
           && due
+          && !table.isInDoubt()
           && table.followsAt(binlog.position())
           && startTask(table, read, binlog)) {
         free--;
@@ -218,7 +225,7 @@ final class Reads implements AutoCloseable {
                 read.rowsRead++;
               });
       if (chunk.last()) {
-        table.finishRead();
+        table.finishRead(config.autoResyncRows());
       }
     } else if (piece instanceof Piece.Leftovers gone) {
       List<Header> headers =
@@ -228,20 +235,19 @@ final class Reads implements AutoCloseable {
           .forEach(key -> table.sendLeftover(gone.partition(), key, headers));
     } else if (piece instanceof Piece.Failed failed) {
       read.running.remove(work);
-      failed(table, read, failed.cause());
+      failed(table, read, failed.cause(), position);
     } else if (piece instanceof Piece.GaveWay) {
       read.running.remove(work);
     } else if (piece instanceof Piece.Watch watch) {
       transaction.flush();
       watch.endOffsets().complete(table.topic().feed().endOffsets());
     } else if (piece instanceof Piece.Swept) {
-      table.finishRead();
+      table.finishRead(config.autoResyncRows());
     }
   }
 
   /** A range's last rows and its end go into one transaction, so a restart repeats no row. */
-  private static void advance(
-      TableRead read, Running work, List<String> lastKey, CapturedTable table) {
+  private void advance(TableRead read, Running work, List<String> lastKey, CapturedTable table) {
     Range range = requireNonNull(work.range());
     if (!lastKey.isEmpty()) {
       range.keys = new KeyRange(lastKey, range.keys.upTo());
@@ -251,12 +257,13 @@ final class Reads implements AutoCloseable {
     read.running.remove(work);
     boolean topicWasEmpty = read.startOffsets.stream().allMatch(offset -> offset == 0);
     if (read.remaining.isEmpty() && (topicWasEmpty || table.topic().mode() == Mode.CHANGELOG)) {
-      table.finishRead();
+      table.finishRead(config.autoResyncRows());
     }
   }
 
-  /** A query can fail on DDL that the binlog has yet to bring, so it gets a few tries. */
-  private static void failed(CapturedTable table, TableRead read, Throwable cause) {
+  /** A query can fail on DDL that the binlog has yet to bring, so the next try waits for that. */
+  private static void failed(
+      CapturedTable table, TableRead read, Throwable cause, BinlogPosition position) {
     LOG.warn("Reading {} failed", table.name(), cause);
     if (cause instanceof Error error) {
       throw error;
@@ -268,6 +275,7 @@ final class Reads implements AutoCloseable {
       table.block(problem.text());
     } else if (++read.failures < MOST_FAILURES) {
       read.notBefore = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+      table.doubt(position);
     } else {
       table.block(
           "Reading it failed: %s. Mend that, then run %s."

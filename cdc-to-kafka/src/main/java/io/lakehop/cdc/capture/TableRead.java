@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A read of a whole table: which ranges are left, and which tasks are at work on them. */
 final class TableRead {
-  final BinlogPosition cause;
+  BinlogPosition cause;
   final List<Range> remaining = new ArrayList<>();
   final List<Running> running = new ArrayList<>();
   final long rowsEstimated;
@@ -23,6 +23,7 @@ final class TableRead {
   long notBefore = System.nanoTime();
   long startedAt = System.nanoTime();
   int failures;
+  boolean earnsRest = true;
 
   /** A range shrinks from below as its rows are sent. */
   static final class Range {
@@ -48,6 +49,11 @@ final class TableRead {
   static TableRead due(BinlogPosition cause, long rowsEstimated) {
     return new TableRead(
         new TableState.Read(cause, List.of(), List.of(KeyRange.ALL), 0, rowsEstimated, null));
+  }
+
+  /** One that has no rows to read, and only deletes the keys below these offsets. */
+  static TableRead sweep(BinlogPosition cause, List<Long> startOffsets) {
+    return new TableRead(new TableState.Read(cause, startOffsets, List.of(), 0, 0, null));
   }
 
   /** Whether no row has been read for it, or is being read. */

@@ -28,7 +28,7 @@ public final class Concealment {
    */
   public TableSchema apply(TableSchema whole, Map<String, String> expressions) {
     ColumnRules rules = config.optionsFor(whole.table()).columns();
-    checkNames(whole);
+
     List<Column> sent = new ArrayList<>();
     List<TableSchema.Excluded> excluded = new ArrayList<>();
     for (Column column : whole.columns()) {
@@ -87,8 +87,8 @@ public final class Concealment {
     return new HashKey(config.requireMysql()).id();
   }
 
-  /** A glob's rule need not match in each of its tables. */
-  private void checkNames(TableSchema whole) {
+  /** Throws for a rule that names no column. A glob's need not match in each of its tables. */
+  void checkNames(TableSchema whole) {
     for (Config.TableRule entry : config.tables()) {
       if (entry.glob().toString().equals(whole.table().toString())) {
         RuleCheck.unmatched(entry, whole.sourceNames())
@@ -108,8 +108,7 @@ public final class Concealment {
     }
     for (String source : schema.concealed()) {
       if (Exposure.lower(expression).contains(Exposure.lower(TableName.quote(source)))) {
-        throw Exposure.problem(
-            name, "is generated from " + source + ", which is excluded or masked");
+        throw Exposure.problem(name, "is filled from " + source + ", which is excluded or masked");
       }
     }
   }

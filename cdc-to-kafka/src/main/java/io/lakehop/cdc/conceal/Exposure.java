@@ -1,5 +1,6 @@
 package io.lakehop.cdc.conceal;
 
+import io.lakehop.cdc.ddl.Rename;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.ColumnRules;
@@ -49,13 +50,29 @@ public final class Exposure {
    * Judges a definition that is about to be sent.
    *
    * @param before the one that was last sent
+   * @param swapped whether an online schema change made it, whose renames were followed
    * @throws TableProblem if it might show what was concealed
    */
-  public void check(@Nullable TableSchema before, TableSchema now) {
+  public void check(@Nullable TableSchema before, TableSchema now, boolean swapped) {
     checkRenamed(now);
-    if (before != null) {
-      checkChanged(before, now);
+    if (before == null) {
+      new Concealment(config).checkNames(now);
+    } else {
+      checkChanged(before, now, swapped);
     }
+    checkCopies(before, now);
+  }
+
+  /**
+   * The same for one that was worked out from an ALTER, which tells a new column from a renamed
+   * one.
+   */
+  public void checkAltered(TableSchema before, TableSchema now) {
+    checkRenamed(now);
+    checkCopies(before, now);
+  }
+
+  private void checkCopies(@Nullable TableSchema before, TableSchema now) {
     if (before == null || !before.sourceNames().equals(now.sourceNames())) {
       Stream.concat(
               log.tables().stream().flatMap(state -> lastSent(state.table()).stream()),
@@ -67,7 +84,7 @@ public final class Exposure {
 
   /** The same, against what the control topic has. */
   public void check(TableSchema now) {
-    check(lastSent(now.table()).orElse(null), now);
+    check(lastSent(now.table()).orElse(null), now, false);
   }
 
   private Optional<TableSchema> lastSent(TableName table) {
@@ -103,17 +120,19 @@ public final class Exposure {
     }
   }
 
-  private void checkChanged(TableSchema before, TableSchema now) {
+  private void checkChanged(TableSchema before, TableSchema now, boolean swapped) {
     List<String> concealed = before.concealed();
     if (concealed.isEmpty()) {
       return;
     }
     List<String> was = lower(before.sourceNames());
     List<String> is = lower(now.sourceNames());
-    boolean listed = config.optionsFor(now.table()).columns().include() != null;
+    boolean mayGain =
+        config.optionsFor(now.table()).columns().include() != null
+            || (swapped && is.containsAll(lower(concealed)));
     for (String name : unapproved(now)) {
       int from = was.indexOf(lower(name));
-      if (from < 0 && !listed) {
+      if (from < 0 && !mayGain) {
         throw problem(name, "is new, and may be an excluded or masked one under another name");
       }
       for (String other : lower(concealed)) {

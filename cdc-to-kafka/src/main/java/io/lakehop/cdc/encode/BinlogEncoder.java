@@ -8,7 +8,6 @@ import io.lakehop.cdc.binlog.ColumnLayout.Storage;
 import io.lakehop.cdc.binlog.RowImage;
 import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.server.MySqlType;
-import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
@@ -48,7 +47,7 @@ public final class BinlogEncoder {
   /**
    * Compiles an encoder.
    *
-   * @throws TableProblem if the binlog's columns are not the schema's
+   * @throws StaleSchema if the binlog's columns are not the schema's
    */
   public BinlogEncoder(
       TableSchema schema,
@@ -60,11 +59,11 @@ public final class BinlogEncoder {
     List<String> names = schema.sourceNames();
     this.width = names.size();
     if (layout.size() != width + schema.hiddenColumns()) {
-      throw mismatch(schema, "it has " + layout.size() + " columns, not " + width);
+      throw new StaleSchema("it has " + layout.size() + " columns, not " + width);
     }
     for (TableSchema.Excluded column : schema.excluded()) {
       if (layout.get(column.position()).storage() == Storage.UNKNOWN) {
-        throw mismatch(schema, "column " + column.name() + " is stored in an unknown way");
+        throw new StaleSchema("column " + column.name() + " is stored in an unknown way");
       }
     }
     this.sources = columns.stream().map(Column::name).mapToInt(names::indexOf).toArray();
@@ -75,18 +74,12 @@ public final class BinlogEncoder {
     for (int i = 0; i < cells.length; i++) {
       Column column = columns.get(i);
       if (!fits(MySqlType.of(column), layout.get(sources[i]))) {
-        throw mismatch(
-            schema, "column " + column.name() + " is not stored as a " + column.mysqlType());
+        throw new StaleSchema(
+            "column " + column.name() + " is not stored as a " + column.mysqlType());
       }
       cells[i] = compile(schema.table(), column, layout.get(sources[i]), server);
       nulled[i] = column.mask() == Mask.NULL;
     }
-  }
-
-  private static TableProblem mismatch(TableSchema schema, String how) {
-    return new TableProblem(
-        "In the binlog %s. If it was altered with the binlog off, run %s. If it dates from before MySQL 5.6, first run ALTER TABLE %s FORCE."
-            .formatted(how, schema.table().resyncCommand(), schema.table().quoted()));
   }
 
   /** How many of an image's columns it reads or skips. */

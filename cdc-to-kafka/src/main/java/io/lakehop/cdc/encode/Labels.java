@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.server.MySqlType;
-import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableName;
 import java.util.BitSet;
@@ -49,9 +48,8 @@ final class Labels {
     boolean inRange =
         isSet ? 64 - Long.numberOfLeadingZeros(number) <= labels.size() : number <= labels.size();
     if (!inRange) {
-      throw new TableProblem(
-          "Column %s has a member that it did not have before. Run %s."
-              .formatted(column.name(), table.resyncCommand()));
+      throw new StaleSchema(
+          "column " + column.name() + " has a member that it did not have before");
     }
     String text = "";
     if (isSet) {

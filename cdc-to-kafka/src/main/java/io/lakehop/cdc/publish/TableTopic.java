@@ -3,6 +3,7 @@ package io.lakehop.cdc.publish;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.Callback;
@@ -46,6 +47,10 @@ public final class TableTopic {
     return feed.mode();
   }
 
+  public boolean isLoaded() {
+    return feed.loaded();
+  }
+
   public boolean isDraft() {
     return feed.draft();
   }
@@ -61,8 +66,18 @@ public final class TableTopic {
     feed = feed.startingAt(feed().endOffsets(), true);
   }
 
-  public void finishDraft() {
-    feed = feed.startingAt(feed.firstOffsets(), false);
+  /** Leaves all that was sent so far to an earlier generation. */
+  public void startGeneration() {
+    transaction.flush();
+    feed = feed.startingAt(feed().endOffsets(), false).withGeneration(UUID.randomUUID().toString());
+  }
+
+  public void finishLoad() {
+    feed = feed.asLoaded();
+  }
+
+  public void useSchema(int version) {
+    feed = feed.withSchemaVersion(version);
   }
 
   /** A row with no key has an empty one. */

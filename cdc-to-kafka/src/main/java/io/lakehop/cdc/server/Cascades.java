@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,10 +40,12 @@ public final class Cascades {
 
   private final Catalog catalog;
   private final Map<TableName, List<ForeignKey>> byParent = new HashMap<>();
+  private final Map<TableName, List<ForeignKey>> byChild = new HashMap<>();
   private final Map<TableName, Reach> reaches = new HashMap<>();
 
   private record ForeignKey(
       TableName child,
+      TableName parent,
       List<String> childColumns,
       List<String> parentColumns,
       String onDelete,
@@ -68,13 +71,35 @@ public final class Cascades {
   }
 
   public Cascades(Catalog catalog, Collection<TableName> captured) {
+    this(catalog, captured, Map.of());
+  }
+
+  /** As they are now, where only the keys from or to the changed tables are asked for again. */
+  public Cascades after(Predicate<TableName> changed, Collection<TableName> captured) {
+    Map<TableName, List<ForeignKey>> known = new HashMap<>(byChild);
+    known
+        .entrySet()
+        .removeIf(
+            keys ->
+                changed.test(keys.getKey())
+                    || keys.getValue().stream().map(ForeignKey::parent).anyMatch(changed));
+    return new Cascades(catalog, captured, known);
+  }
+
+  private Cascades(
+      Catalog catalog, Collection<TableName> captured, Map<TableName, List<ForeignKey>> known) {
     this.catalog = catalog;
-    Set<TableName> seen = new HashSet<>();
     Deque<TableName> children = new ArrayDeque<>(captured);
     while (!children.isEmpty()) {
       TableName child = catalog.fold(children.pop());
-      if (seen.add(child)) {
-        children.addAll(readKeysOf(child));
+      if (!byChild.containsKey(child)) {
+        List<ForeignKey> keys =
+            Objects.requireNonNullElseGet(known.get(child), () -> readKeysOf(child));
+        byChild.put(child, keys);
+        for (ForeignKey key : keys) {
+          children.add(key.parent);
+          byParent.computeIfAbsent(key.parent, none -> new ArrayList<>()).add(key);
+        }
       }
     }
     byParent.keySet().forEach(parent -> reaches.put(parent, follow(parent)));
@@ -88,9 +113,9 @@ public final class Cascades {
     return new TreeSet<>(reaches.keySet());
   }
 
-  private List<TableName> readKeysOf(TableName child) {
-    List<TableName> parents = new ArrayList<>();
-    Matcher key = FOREIGN_KEY.matcher(catalog.definition(child).orElse(""));
+  private List<ForeignKey> readKeysOf(TableName child) {
+    List<ForeignKey> keys = new ArrayList<>();
+    Matcher key = FOREIGN_KEY.matcher(catalog.createStatement(child).orElse(""));
     while (key.find()) {
       String onDelete = Objects.requireNonNullElse(key.group(4), "");
       String onUpdate = Objects.requireNonNullElse(key.group(5), "");
@@ -100,15 +125,12 @@ public final class Cascades {
             catalog.fold(
                 new TableName(
                     name.size() == 1 ? child.database() : name.get(0), name.get(name.size() - 1)));
-        parents.add(parent);
-        byParent
-            .computeIfAbsent(parent, none -> new ArrayList<>())
-            .add(
-                new ForeignKey(
-                    child, columns(key.group(1)), columns(key.group(3)), onDelete, onUpdate));
+        keys.add(
+            new ForeignKey(
+                child, parent, columns(key.group(1)), columns(key.group(3)), onDelete, onUpdate));
       }
     }
-    return parents;
+    return keys;
   }
 
   private Reach follow(TableName parent) {

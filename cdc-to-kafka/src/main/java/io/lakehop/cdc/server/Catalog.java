@@ -1,31 +1,28 @@
 package io.lakehop.cdc.server;
 
-import io.lakehop.cdc.conceal.Concealment;
-import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.Spelling;
-import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
-import io.lakehop.contract.wire.ValueType;
+import io.lakehop.contract.wire.TableTraits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,6 +48,10 @@ public final class Catalog {
     }
   }
 
+  public boolean isMariaDb() {
+    return session.isMariaDb();
+  }
+
   /** One spelling for all the names that this server takes for the same table. */
   public TableName fold(TableName name) {
     return ignoresCase
@@ -73,18 +74,38 @@ public final class Catalog {
   }
 
   public List<TableName> capturedTables() {
-    return visibleTables().stream().filter(config.requireMysql()::captures).toList();
+    return capturedTables(List.of(), List.of());
   }
 
   /**
    * The same, and those that were mirrored before: one that we may no longer see must not pass for
    * that.
    */
-  public List<TableName> capturedTables(Collection<TableName> mirrored) {
-    return Stream.concat(visibleTables().stream(), mirrored.stream())
+  public List<TableName> capturedTables(
+      Collection<TableName> mirrored, Collection<TableName> known) {
+    List<TableName> visible = visibleTables();
+    Set<TableName> shadows = Set.copyOf(shadows(visible, known));
+    return Stream.concat(
+            visible.stream().filter(table -> !shadows.contains(table)), mirrored.stream())
         .filter(config.requireMysql()::captures)
         .distinct()
         .sorted()
+        .toList();
+  }
+
+  /**
+   * The tables that the config selects only because a glob takes in an online schema change's own.
+   *
+   * @param known those that hop 1 has met, whether or not they still exist
+   */
+  public List<TableName> shadows(List<TableName> visible, Collection<TableName> known) {
+    MySqlConfig mysql = config.requireMysql();
+    Set<TableName> all = new HashSet<>(visible);
+    all.addAll(known);
+    return visible.stream()
+        .filter(table -> mysql.captures(table) && !mysql.names(table))
+        .filter(
+            table -> Shadows.originalOf(table, all::contains).isPresent() && !known.contains(table))
         .toList();
   }
 
@@ -110,11 +131,18 @@ public final class Catalog {
    * @throws TableLocked if that can't be told just now
    */
   public Optional<TableSchema> describe(TableName table) {
+    return define(table).map(Definition::schema);
+  }
+
+  /** The same, with the table's traits. */
+  public Optional<Definition> define(TableName table) {
     if (!awaitDefinition(table)) {
       return Optional.empty();
     }
     List<MySqlSession.Row> kind =
-        about(table, "SELECT table_type, engine FROM information_schema.tables" + OF_TABLE);
+        about(
+            table,
+            "SELECT table_type, engine, table_collation FROM information_schema.tables" + OF_TABLE);
     if (kind.isEmpty() || kind.get(0).text(0).equals("VIEW")) {
       return Optional.empty();
     }
@@ -122,36 +150,59 @@ public final class Catalog {
       throw new TableProblem(
           "It is system-versioned, so its binlog mixes history with rows. Add it to mysql.exclude.");
     }
-    TableOptions options = config.optionsFor(table);
-    List<Column> columns =
-        columns(table, Objects.requireNonNullElse(options.columns().zeroDatesAsText(), List.of()));
+    List<MySqlSession.Row> columns =
+        about(
+            table,
+            "SELECT column_name, column_type, character_set_name, is_nullable, generation_expression, extra"
+                + " FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position");
     List<Index> indexes = indexes(table);
     // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
     int hidden =
         session.isMariaDb() && !kind.get(0).text(1).equals("MEMORY")
             ? (int) indexes.stream().filter(index -> index.unique && index.hashed).count()
             : 0;
-    List<String> key = key(table, options, columns, indexes);
-    if (key.isEmpty() && !kind.get(0).text(1).equalsIgnoreCase("InnoDB")) {
-      throw new TableProblem(
-          "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
-              .formatted(kind.get(0).text(1), table.quoted()));
+    Optional<Index> key = key(indexes);
+    Definition definition =
+        Schemas.configure(
+            config,
+            new TableSchema(
+                table,
+                1,
+                columns.stream().map(Catalog::column).toList(),
+                key.map(Index::columns).orElse(List.of()),
+                hidden),
+            new TableTraits(
+                table,
+                kind.get(0).text(2).replaceFirst("_.*", "").replaceFirst("^utf8$", "utf8mb3"),
+                key.map(Index::name).orElse(""),
+                namesOf(columns, row -> row.text(3).equals("NO")),
+                namesOf(columns, row -> !row.text(4).isEmpty()),
+                namesOf(columns, row -> row.text(5).contains("auto_increment"))),
+            columns.stream().collect(Collectors.toMap(row -> row.text(0), row -> row.text(4))));
+    if (definition.schema().key().isEmpty()) {
+      checkKeyless(table, kind.get(0).text(1));
     }
-    TableSchema whole = new TableSchema(table, 1, columns, key, hidden);
-    return Optional.of(
-        options.columns().equals(ColumnRules.NONE)
-            ? whole
-            : new Concealment(config).apply(whole, expressions(table)));
+    return Optional.of(definition);
   }
 
-  private Map<String, String> expressions(TableName table) {
-    return about(
-            table,
-            "SELECT column_name, generation_expression FROM information_schema.columns"
-                + OF_TABLE
-                + " AND generation_expression <> ''")
-        .stream()
-        .collect(Collectors.toMap(row -> row.text(0), row -> row.text(1)));
+  private static List<String> namesOf(
+      List<MySqlSession.Row> columns, Predicate<MySqlSession.Row> wanted) {
+    return columns.stream().filter(wanted).map(row -> row.text(0)).toList();
+  }
+
+  private void checkKeyless(TableName table, String engine) {
+    if (config.optionsFor(table).mode() != Mode.CHANGELOG) {
+      throw new TableProblem(
+          "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or set its `mode` to changelog, or add it to mysql.exclude."
+              .formatted(table));
+    }
+    if (!engine.equalsIgnoreCase("InnoDB")) {
+      throw new TableProblem(
+          "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
+              .formatted(engine, table.quoted()));
+    }
   }
 
   /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
@@ -184,36 +235,13 @@ public final class Catalog {
         + TableName.quote(account.substring(at + 1));
   }
 
-  private List<Column> columns(TableName table, List<String> datesAsText) {
-    List<Column> columns = new ArrayList<>();
-    for (MySqlSession.Row row :
-        about(
-            table,
-            "SELECT column_name, column_type, character_set_name FROM information_schema.columns"
-                + OF_TABLE
-                + " ORDER BY ordinal_position")) {
-      String name = row.text(0);
-      MySqlType type =
-          MySqlType.parse(row.text(1))
-              .filter(known -> !row.text(2).equals("binary"))
-              .orElseThrow(
-                  () ->
-                      new TableProblem(
-                          "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
-                              .formatted(name, row.text(1))));
-      boolean asText =
-          type.family().canBeZeroDate() && datesAsText.stream().anyMatch(name::equalsIgnoreCase);
-      columns.add(
-          new Column(
-              columns.size() + 1,
-              name,
-              asText ? ValueType.of(ValueType.Kind.STRING) : type.valueType(),
-              row.text(1),
-              row.cells().get(2).orElse(null),
-              MySqlType.labels(row.text(1))));
-    }
-    datesAsText.forEach(name -> named(name, columns, "zero-dates-as-text"));
-    return List.copyOf(columns);
+  private static Column column(MySqlSession.Row row) {
+    return MySqlType.column(row.text(0), row.text(1), row.cells().get(2).orElse(null))
+        .orElseThrow(
+            () ->
+                new TableProblem(
+                    "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
+                        .formatted(row.text(0), row.text(1))));
   }
 
   private record Index(
@@ -248,37 +276,13 @@ public final class Catalog {
             index -> !index.hashed && Collections.indexOfSubList(index.columns, schema.key()) == 0);
   }
 
-  private static List<String> key(
-      TableName table, TableOptions options, List<Column> columns, List<Index> indexes) {
-    List<String> configured = options.key();
-    if (configured != null && !configured.isEmpty()) {
-      return configured.stream().map(name -> named(name, columns, "key")).distinct().toList();
-    }
+  private static Optional<Index> key(List<Index> indexes) {
     return indexes.stream()
         .filter(index -> index.unique && index.total)
         .min(
-            Comparator.<Index, Boolean>comparing(index -> !index.name.equals("PRIMARY"))
+            Comparator.<Index, Boolean>comparing(index -> !index.name.equals(TableTraits.PRIMARY))
                 .thenComparing(Index::hashed)
-                .thenComparing(index -> index.columns.size()))
-        .map(Index::columns)
-        .or(() -> Optional.of(List.<String>of()).filter(none -> options.mode() == Mode.CHANGELOG))
-        .orElseThrow(
-            () ->
-                new TableProblem(
-                    "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or set its `mode` to changelog, or add it to mysql.exclude."
-                        .formatted(table)));
-  }
-
-  private static String named(String name, List<Column> columns, String setting) {
-    List<String> names = columns.stream().map(Column::name).toList();
-    return names.stream()
-        .filter(name::equalsIgnoreCase)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new TableProblem(
-                    "Its `%s` in the config names %s, which is not a column. %s"
-                        .formatted(setting, name, Spelling.advice(name, names))));
+                .thenComparing(index -> index.columns.size()));
   }
 
   public List<String> columnNames(TableName table) {
@@ -293,7 +297,7 @@ public final class Catalog {
   }
 
   /** The table's CREATE statement, if it exists and we may see it. */
-  Optional<String> definition(TableName table) {
+  Optional<String> createStatement(TableName table) {
     try (Statement statement = session.streaming();
         ResultSet result = statement.executeQuery("SHOW CREATE TABLE " + table.quoted())) {
       return result.next() ? Optional.of(result.getString(2)) : Optional.empty();

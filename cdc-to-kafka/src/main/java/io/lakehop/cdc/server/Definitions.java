@@ -3,17 +3,20 @@ package io.lakehop.cdc.server;
 import io.lakehop.cdc.conceal.Concealment;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.TableOptions;
-import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
-import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a stored schema still holds. */
+/** Compares two definitions of a table. */
 public final class Definitions {
   private Definitions() {}
 
@@ -24,11 +27,104 @@ public final class Definitions {
         && known.hiddenColumns() == now.hiddenColumns()
         && known.excluded().equals(now.excluded())
         && Objects.equals(known.hashKeyId(), now.hashKeyId())
-        && withoutIds(known).equals(withoutIds(now));
+        && pairwise(known, now, Definitions::haveSameType);
   }
 
-  private static List<Column> withoutIds(TableSchema schema) {
-    return schema.columns().stream().map(column -> column.withId(0)).toList();
+  public static boolean haveSameType(Column one, Column other) {
+    return MySqlType.of(one).bare().equals(MySqlType.of(other).bare())
+        && Objects.equals(one.charset(), other.charset())
+        && one.labels().equals(other.labels());
+  }
+
+  /**
+   * Whether a row comes to the same JSON under both, whatever their keys and their texts' lengths.
+   */
+  public static boolean encodeAlike(TableSchema known, TableSchema now) {
+    return known.excluded().equals(now.excluded())
+        && Objects.equals(known.hashKeyId(), now.hashKeyId())
+        && pairwise(
+            known,
+            now,
+            (one, other) ->
+                haveSameType(one, other)
+                    || (MySqlType.of(one).family() == MySqlType.Family.TEXT
+                        && MySqlType.of(other).family() == MySqlType.Family.TEXT
+                        && Objects.equals(one.charset(), other.charset())));
+  }
+
+  private static boolean pairwise(
+      TableSchema known, TableSchema now, BiPredicate<Column, Column> alike) {
+    return known.columns().size() == now.columns().size()
+        && IntStream.range(0, now.columns().size())
+            .allMatch(
+                i -> {
+                  Column one = known.columns().get(i);
+                  Column other = now.columns().get(i);
+                  return one.name().equals(other.name())
+                      && one.type().equals(other.type())
+                      && one.mask() == other.mask()
+                      && alike.test(one, other);
+                });
+  }
+
+  /**
+   * The version after the last of these. A new column gets an id that none of them has used.
+   *
+   * @param formerName gives the name that a column had in the last, or null if it is new
+   */
+  public static TableSchema succeeding(
+      List<TableSchema> versions, TableSchema now, Function<String, @Nullable String> formerName) {
+    if (versions.isEmpty()) {
+      return now;
+    }
+    TableSchema last = versions.get(versions.size() - 1);
+    AtomicInteger highest =
+        new AtomicInteger(
+            versions.stream()
+                .flatMap(each -> each.columns().stream())
+                .mapToInt(Column::id)
+                .max()
+                .orElseThrow());
+    return now.with(
+        last.version() + 1,
+        now.columns().stream()
+            .map(
+                column ->
+                    column.withId(
+                        Optional.ofNullable(formerName.apply(column.name()))
+                            .flatMap(last::column)
+                            .map(Column::id)
+                            .orElseGet(highest::incrementAndGet)))
+            .toList());
+  }
+
+  /**
+   * Whether a mirror can go from one version to the next within its generation: each row keeps the
+   * bytes of its key, and the lake's files hold its columns' types and nothing that is now
+   * concealed.
+   */
+  public static boolean continues(TableSchema known, TableSchema next) {
+    return known.key().equals(next.key())
+        && known.keyColumns().stream()
+            .allMatch(column -> keepsSpelling(column, next.column(column.name()).orElseThrow()))
+        && next.excluded().stream().noneMatch(column -> known.column(column.name()).isPresent())
+        && (known.hashKeyId() == null
+            || next.hashKeyId() == null
+            || known.hashKeyId().equals(next.hashKeyId()))
+        && known.columns().stream()
+            .allMatch(
+                old ->
+                    next.column(old.id())
+                        .map(now -> old.mask() == now.mask() && old.type().widensTo(now.type()))
+                        .orElse(true));
+  }
+
+  private static boolean keepsSpelling(Column key, Column next) {
+    return key.id() == next.id()
+        && switch (key.type().kind()) {
+          case TIMESTAMP, TIMESTAMPTZ, FLOAT -> haveSameType(key, next);
+          default -> true;
+        };
   }
 
   /** Whether a schema has the key, the columns and the text dates that the config asks for. */
@@ -52,11 +148,5 @@ public final class Definitions {
                 column ->
                     asText.stream().anyMatch(column.name()::equalsIgnoreCase)
                         == (column.type().kind() == ValueType.Kind.STRING));
-  }
-
-  public static TableProblem changed(TableName table) {
-    return new TableProblem(
-        "Its columns or its key changed in MySQL. To rebuild it with the new ones, run %s."
-            .formatted(table.resyncCommand()));
   }
 }

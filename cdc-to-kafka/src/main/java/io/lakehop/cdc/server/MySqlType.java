@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column type as {@code information_schema} prints it, taken apart.
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
  * @param size the first number in brackets, or 0
  * @param scale the second number in brackets, or 0
  */
-public record MySqlType(Family family, int size, int scale, boolean unsigned) {
+public record MySqlType(Family family, String name, int size, int scale, boolean unsigned) {
   private static final Pattern FORM =
       Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?( unsigned)?( zerofill)?");
   private static final int MAX_DECIMAL_DIGITS = 38;
@@ -66,13 +67,27 @@ public record MySqlType(Family family, int size, int scale, boolean unsigned) {
       this.names = " " + String.join(" ", names) + " ";
     }
 
+    public boolean hasCharset() {
+      return this == TEXT || this == ENUM || this == SET;
+    }
+
     public boolean canBeZeroDate() {
       return this == DATE || this == DATETIME || this == TIMESTAMP;
     }
   }
 
-  /** Empty for a type, or a storage format, that Lakehop can't read from the binlog. */
-  static Optional<MySqlType> parse(String text) {
+  /**
+   * A column with no id yet. Empty for a type, or a storage format, that Lakehop can't read from
+   * the binlog.
+   */
+  public static Optional<Column> column(String name, String type, @Nullable String charset) {
+    String usual = "utf8".equals(charset) ? "utf8mb3" : charset;
+    return parse(type)
+        .filter(known -> !"binary".equals(charset))
+        .map(known -> new Column(0, name, known.valueType(), type, usual, labels(type)));
+  }
+
+  private static Optional<MySqlType> parse(String text) {
     Matcher form =
         FORM.matcher(text.startsWith("enum(") ? "enum" : text.startsWith("set(") ? "set" : text);
     if (!form.matches()) {
@@ -85,6 +100,7 @@ public record MySqlType(Family family, int size, int scale, boolean unsigned) {
             family ->
                 new MySqlType(
                     family,
+                    form.group(1),
                     form.group(2) == null ? 0 : Integer.parseInt(form.group(2)),
                     form.group(3) == null ? 0 : Integer.parseInt(form.group(3)),
                     form.group(4) != null));
@@ -94,7 +110,21 @@ public record MySqlType(Family family, int size, int scale, boolean unsigned) {
     return parse(column.mysqlType()).orElseThrow();
   }
 
-  ValueType valueType() {
+  public boolean isInteger() {
+    return family == Family.SMALL_INTEGER
+        || family == Family.INTEGER
+        || family == Family.BIG_INTEGER;
+  }
+
+  /** Without what only bears on how it is displayed, or is one server's word for it. */
+  MySqlType bare() {
+    return isInteger() || family == Family.YEAR
+        ? new MySqlType(family, name, 0, 0, unsigned)
+        : new MySqlType(
+            family, name.replace("geomcollection", "geometrycollection"), size, scale, unsigned);
+  }
+
+  private ValueType valueType() {
     return switch (family) {
       case SMALL_INTEGER, YEAR -> integer(31);
       case INTEGER -> integer(unsigned ? 32 : 31);
@@ -122,7 +152,7 @@ public record MySqlType(Family family, int size, int scale, boolean unsigned) {
   }
 
   /** The members of an ENUM or SET type, with MySQL's escapes undone; none for other types. */
-  static List<String> labels(String text) {
+  private static List<String> labels(String text) {
     List<String> labels = new ArrayList<>();
     StringBuilder label = null;
     for (int at = 0; at < text.length(); at++) {

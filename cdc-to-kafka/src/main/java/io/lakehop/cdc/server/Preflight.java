@@ -1,6 +1,6 @@
 package io.lakehop.cdc.server;
 
-import io.lakehop.cdc.binlog.BinlogStream;
+import io.lakehop.cdc.binlog.BinlogScan;
 import io.lakehop.cdc.conceal.Exposure;
 import io.lakehop.cdc.conceal.RuleCheck;
 import io.lakehop.contract.config.Config;
@@ -11,6 +11,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.ResumePoint;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ public final class Preflight {
           "mysql.server-id is the server's own id. Choose another number.");
     }
     BinlogPosition end = needing("REPLICATION CLIENT", session::position);
-    needing("REPLICATION SLAVE", () -> BinlogStream.fileCreated(mysql, end.file()));
+    needing("REPLICATION SLAVE", () -> BinlogScan.fileCreated(mysql, end.file()));
     return session.variable("version");
   }
 
@@ -121,6 +122,16 @@ public final class Preflight {
     RuleCheck.run(config, catalog, log);
   }
 
+  /** The tables that a glob selects and that are left out, as an online schema change's. */
+  public List<TableName> shadows(Collection<TableName> known) {
+    return catalog.shadows(catalog.visibleTables(), known);
+  }
+
+  /** Throws if the server is a stranger to what the log has read. */
+  public Resumption resumption(ResumePoint stored) {
+    return Resumption.find(config, session, Optional.of(stored));
+  }
+
   public Exposure exposure(ControlLog log) {
     return new Exposure(config, log, catalog);
   }
@@ -158,8 +169,8 @@ public final class Preflight {
    * The tables to mirror. Those that were mirrored before are looked up even if we can't see them
    * now.
    */
-  public List<Source> sources(Collection<TableName> mirrored) {
-    List<TableName> captured = catalog.capturedTables(mirrored);
+  public List<Source> sources(Collection<TableName> mirrored, Collection<TableName> known) {
+    List<TableName> captured = catalog.capturedTables(mirrored, known);
     checkLogged(captured);
     Cascades cascades = new Cascades(catalog, captured);
     List<Source> sources = new ArrayList<>();

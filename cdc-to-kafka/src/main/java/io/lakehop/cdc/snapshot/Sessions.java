@@ -2,6 +2,7 @@ package io.lakehop.cdc.snapshot;
 
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.LakehopException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -13,17 +14,33 @@ import java.util.function.Consumer;
 /** The workers' connections. They are kept from chunk to chunk, and dropped when reading pauses. */
 public final class Sessions {
   private final MySqlConfig config;
+  private final String server;
   private final Queue<MySqlSession> idle = new ConcurrentLinkedQueue<>();
   private final Set<MySqlSession> all = ConcurrentHashMap.newKeySet();
 
-  public Sessions(MySqlConfig config) {
+  /** {@code server} is the identity of the one whose binlog is being read. */
+  public Sessions(MySqlConfig config, String server) {
     this.config = config;
+    this.server = server;
+  }
+
+  /** After a failover, the host's name can lead new connections elsewhere than the old ones. */
+  private MySqlSession open() {
+    MySqlSession session = MySqlSession.open(config);
+    String found = session.identity();
+    if (!found.equals(server)) {
+      session.close();
+      throw LakehopException.outage(
+          "%s now leads to another server. It must lead to one at a time."
+              .formatted(config.address()),
+          new IllegalStateException(found + " is not " + server));
+    }
+    return session;
   }
 
   /** Lends a connection. One whose work fails may be halfway through a result, and is dropped. */
   void use(Consumer<MySqlSession> work) {
-    MySqlSession session =
-        Objects.requireNonNullElseGet(idle.poll(), () -> MySqlSession.open(config));
+    MySqlSession session = Objects.requireNonNullElseGet(idle.poll(), this::open);
     all.add(session);
     boolean sound = false;
     try {

@@ -9,6 +9,7 @@ import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.Survey;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
@@ -99,7 +100,7 @@ final class LakeChecks implements AutoCloseable {
 
   private void checkTables(Target target, Findings findings) {
     Provisioner provisioner = new Provisioner(lake);
-    Provisioner.Survey survey = provisioner.survey(target.rows());
+    Survey survey = Survey.of(lake, target.rows());
     Optional<Table> table = Optional.ofNullable(survey.own());
     findings.notes.addAll(survey.notes());
     if (survey.givenPartitioning() != null) {
@@ -115,6 +116,8 @@ final class LakeChecks implements AutoCloseable {
     findings.exists &= table.isPresent();
     if (table.isPresent() && target.rows().isAppendOnly() && !target.feed().draft()) {
       Provisioner.continues(table.get(), target.rows(), target.feed());
+    } else if (table.isPresent() && !target.rows().isAppendOnly()) {
+      Provisioner.checkMayEmpty(table.get(), target.rows());
     }
     Optional.ofNullable(target.deadLetters()).ifPresent(provisioner::findOwn);
   }

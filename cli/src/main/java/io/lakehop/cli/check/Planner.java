@@ -6,6 +6,7 @@ import io.lakehop.cdc.conceal.Exposure;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
+import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StartPoint;
@@ -49,6 +50,8 @@ final class Planner {
   private final Config config;
   private final List<String> findings = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
+
+  private @Nullable Resumption resumption;
 
   Planner(Config config) {
     this.config = config;
@@ -103,7 +106,8 @@ final class Planner {
 
   private Plan refused(LakehopException refusal, @Nullable Preflight preflight, Topics topics) {
 
-    List<Preflight.Source> sources = preflight == null ? List.of() : preflight.sources(List.of());
+    List<Preflight.Source> sources =
+        preflight == null ? List.of() : preflight.sources(List.of(), List.of());
     return new Plan(findings, List.of(), needs(sources, topics), mistakes, refusal);
   }
 
@@ -166,10 +170,26 @@ final class Planner {
         null);
   }
 
-  private static List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
-    preflight.checkGlobs(log.tables().stream().map(TableState::table).toList());
+  private List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
+    preflight.checkGlobs(log.knownTables());
     preflight.checkColumnRules(log);
-    return preflight.sources(log.mirroredTables());
+    preflight
+        .shadows(log.knownTables())
+        .forEach(
+            shadow ->
+                findings.add(
+                    Output.printable(
+                        shadow
+                            + " is left out, as an online schema change's own. To mirror it, name it in mysql.tables.")));
+    resumption = log.resumePoint().map(preflight::resumption).orElse(null);
+    if (resumption != null && resumption.kind() != Resumption.Kind.SAME_PLACE) {
+      findings.add(
+          resumption.news()
+              + (resumption.kind() == Resumption.Kind.LOST
+                  ? ", so every table must be read again."
+                  : "."));
+    }
+    return preflight.sources(log.mirroredTables(), log.knownTables());
   }
 
   /** Hop 2 alone knows only what hop 1 has told it. */
@@ -212,10 +232,17 @@ final class Planner {
     String problem = source.problem();
     String action = "load";
     List<String> notes = new ArrayList<>();
-    try {
-      notes.addAll(topics.check(topic, mode));
+    NextStep next = new NextStep(config, log, resumption);
+    try { // A change of mode converts the topic.
+      notes.addAll(
+          topics.check(
+              topic,
+              feed.filter(sent -> config.requireKafka().createTopics())
+                  .map(Feed::mode)
+                  .orElse(mode)));
       if (schema != null && exposure != null) {
-        exposure.check(schema);
+        checkExposure(
+            exposure, schema, state.filter(known -> known.phase().isFlowing()).isPresent(), notes);
       }
       if (schema != null && feed.isPresent()) {
         notes.addAll(notesOnRules(state.orElseThrow(), schema, log));
@@ -224,11 +251,11 @@ final class Planner {
         Origin origin =
             feed.filter(sent -> mode == Mode.CHANGELOG && sent.mode() == mode)
                 .map(sent -> Origin.of(log, name, sent))
-                .orElse(Origin.unsent(schema, mode));
+                .orElse(Origin.unsent(schema, log.schemas(name), mode));
         lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake);
       }
       if (schema != null && state.isPresent()) {
-        action = nextStep(state.get(), schema, mode, log);
+        action = next.of(state.get(), source, mode);
       }
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
@@ -238,13 +265,7 @@ final class Planner {
       notes.add("A lake table that it lacks is built from Kafka.");
     }
     if (!source.cascadesFrom().isEmpty()) {
-      notes.add(
-          (mode == Mode.MIRROR ? "It is read again" : "It is blocked")
-              + " whenever a foreign key may cascade from "
-              + source.cascadesFrom().stream()
-                  .map(TableName::toString)
-                  .collect(Collectors.joining(", "))
-              + ".");
+      notes.add(next.cascades(source, mode));
     }
     if (problem == null) {
       state.flatMap(log::problem).ifPresent(last -> notes.add("The last run blocked it: " + last));
@@ -260,6 +281,20 @@ final class Planner {
         problem == null ? action : "be blocked",
         notes,
         problem);
+  }
+
+  /** A table that flows has DDL yet to read, which may show that a new column is no renamed one. */
+  private static void checkExposure(
+      Exposure exposure, TableSchema schema, boolean flows, List<String> notes) {
+    try {
+      exposure.check(schema);
+    } catch (TableProblem doubt) {
+      if (!flows) {
+        throw doubt;
+      }
+      exposure.checkRenamed(schema);
+      notes.add("Unless an ALTER in the binlog clears it, this will block it: " + doubt.text());
+    }
   }
 
   private static Map<String, String> concealed(TableSchema schema) {
@@ -346,39 +381,5 @@ final class Planner {
               .formatted(began, stream.table().command("replay", "--from " + stream.start())));
     }
     return notes;
-  }
-
-  private String nextStep(TableState state, TableSchema now, Mode mode, ControlLog log) {
-    TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
-    boolean asked =
-        log.openRequests().stream().anyMatch(request -> request.table().equals(state.table()));
-    boolean retired = state.phase() == TableState.Phase.RETIRED;
-    Feed feed = requireNonNull(state.feed());
-    if (feed.mode() != mode) {
-      return "rebuild";
-    }
-    if (mode == Mode.CHANGELOG && !feed.draft() && !state.phase().isFlowing() && !asked) {
-      throw new TableProblem(
-          retired || state.note() == null
-              ? "Its changelog has a gap. Once it has started, run "
-                  + state.table().resyncCommand()
-                  + "."
-              : state.note());
-    }
-    if (Definitions.areSame(known, now)) {
-      return asked || retired
-          ? "read again"
-          : log.problem(state).isPresent() ? "try again" : "resume";
-    }
-    if (!asked && !retired && Definitions.fitsConfig(known, config)) {
-      throw Definitions.changed(state.table());
-    }
-    if (mode == Mode.CHANGELOG && !feed.draft() && !asked) {
-      throw new TableProblem(
-          "Its config changed, and its earlier rows stay as they were sent. To go on, with all its rows read again, run "
-              + state.table().resyncCommand()
-              + ".");
-    }
-    return mode == Mode.MIRROR ? "rebuild" : "read again";
   }
 }

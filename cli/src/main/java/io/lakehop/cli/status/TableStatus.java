@@ -190,7 +190,7 @@ public record TableStatus(
     String lead =
         isStream()
             ? " has records that do not parse. "
-            : phase.equals("retired") ? " is no longer mirrored. " : " is read again, because ";
+            : phase.equals("retired") ? " is no longer mirrored. " : " is stale, because ";
     return Optional.ofNullable(note)
         .map(text -> Output.printable(table + lead + text + (text.endsWith(".") ? "" : ".")));
   }

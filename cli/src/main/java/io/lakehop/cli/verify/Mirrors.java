@@ -66,7 +66,7 @@ final class Mirrors implements AutoCloseable {
   /** The MySQL tables of the pipeline, in either mode. */
   List<TableName> tables() {
     new Preflight(session, config).checkGlobs(watch.knownTables());
-    return catalog.capturedTables(watch.mirroredTables());
+    return catalog.capturedTables(watch.mirroredTables(), watch.knownTables());
   }
 
   /** Compares a table, unless MySQL no longer has it. */
@@ -79,9 +79,22 @@ final class Mirrors implements AutoCloseable {
     if (exposure == null) {
       exposure = new Exposure(config, watch.log(), catalog);
     }
-    exposure.check(schema);
+    try {
+      exposure.check(schema);
+    } catch (TableProblem unknown) {
+      // A running pipeline may be about to read the ALTER that clears it.
+      watch.await(start, List.of());
+      exposure = new Exposure(config, watch.log().refresh(), catalog);
+      exposure.check(schema);
+    }
     Destination destination =
-        Target.of(config, lake, Origin.unsent(schema, Mode.MIRROR), store, Sample.NONE).rows();
+        Target.of(
+                config,
+                lake,
+                Origin.unsent(schema, watch.log().schemas(name), Mode.MIRROR),
+                store,
+                Sample.NONE)
+            .rows();
     Watched shown = new Watched(name, destination.place(), true);
     Rows rows;
     try {

@@ -11,6 +11,7 @@ import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
@@ -77,7 +78,7 @@ final class PipelineWatch implements AutoCloseable {
   }
 
   List<TableName> knownTables() {
-    return log == null ? List.of() : log.tables().stream().map(TableState::table).toList();
+    return log == null ? List.of() : log.knownTables();
   }
 
   /** The tables that hop 1 has, or should have. */
@@ -138,6 +139,17 @@ final class PipelineWatch implements AutoCloseable {
     return await(feeds, deadline);
   }
 
+  /** Waits until hop 1 has taken up the requests for these tables. */
+  Outcome awaitRequests(List<TableName> tables) {
+    return until(
+        () ->
+            log().refresh().openRequests().stream()
+                .map(ResyncRequest::table)
+                .noneMatch(tables::contains),
+        Heartbeat.Hop.CDC_TO_KAFKA,
+        Instant.now().plus(patience));
+  }
+
   /** Waits until a lake table has reached the end of a feed. */
   Outcome await(Watched table, Feed feed) {
     return await(new HashMap<>(Map.of(table, feed)), Instant.now().plus(patience));
@@ -177,7 +189,9 @@ final class PipelineWatch implements AutoCloseable {
     try {
       return watched.asShown() && watched.place().isHive()
           ? HiveView.shownOffsets(lake, watched.place(), feed)
-          : lake.find(watched.place()).flatMap(found -> StoredOffsets.read(found, feed));
+          : lake.find(watched.place())
+              .filter(found -> StoredOffsets.schemaVersion(found) >= feed.schemaVersion())
+              .flatMap(found -> StoredOffsets.read(found, feed));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,5 +1,6 @@
 package io.lakehop.cli.verify;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.TextTable;
 import io.lakehop.contract.wire.Store;
@@ -16,8 +17,15 @@ import org.jspecify.annotations.Nullable;
  * What {@code verify} found.
  *
  * @param stopped why differences were taken as they are, without waiting for the pipeline
+ * @param repaired the tables that differed, and are equal after a repair
+ * @param awaitingRepair those whose repair waits for the pipeline to run
  */
-public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tables) {
+public record Verdicts(
+    boolean equal,
+    @Nullable String stopped,
+    List<Table> tables,
+    List<String> repaired,
+    List<String> awaitingRepair) {
   static final String MYSQL = "mysql";
   static final String KAFKA = "kafka";
 
@@ -65,6 +73,11 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
           problem);
     }
 
+    @JsonIgnore
+    boolean isEqual() {
+      return result.equals("equal");
+    }
+
     private String label() {
       return target.equals(Store.HIVE.key()) ? table + " in Hive" : table;
     }
@@ -80,6 +93,13 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
     return problem != null
         ? "blocked"
         : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
+  }
+
+  /** The differences and problems alone. */
+  public String findings() {
+    List<String> lines = new ArrayList<>();
+    tables.forEach(table -> describe(table, lines));
+    return lines.stream().map(line -> Output.printable(line) + "\n").collect(Collectors.joining());
   }
 
   public String text() {
@@ -111,6 +131,7 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
       }
       describe(table, lines);
     }
+    repaired.forEach(table -> lines.add("Repaired " + table + "."));
     if (equal) {
       summary(MYSQL, "row")
           .ifPresent(size -> lines.add("Verified: the lake equals MySQL in " + size + "."));
@@ -149,14 +170,19 @@ public record Verdicts(boolean equal, @Nullable String stopped, List<Table> tabl
             .filter(table -> table.result.equals("differs"))
             .map(Table::source)
             .collect(Collectors.toSet());
-    if (differing.contains(MYSQL)) {
-      lines.add("To mend a mirror that stays different, run `lakehop resync --table DB.TABLE`.");
+    if (!awaitingRepair.isEmpty()) {
+      lines.add(
+          "That run will read "
+              + String.join(", ", awaitingRepair)
+              + " again. Verify once more after it.");
+    } else if (differing.contains(MYSQL)) {
+      lines.add("To mend a mirror that stays different, run `lakehop verify --repair`.");
     }
     if (differing.contains(KAFKA)) {
       lines.add(
           "To fill in records that stay missing, run `lakehop replay --table DB.TABLE --from earliest`.");
     }
-    long failed = tables.stream().filter(table -> !table.result.equals("equal")).count();
+    long failed = tables.stream().filter(table -> !table.isEqual()).count();
     lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "lake table") + ".");
   }
 

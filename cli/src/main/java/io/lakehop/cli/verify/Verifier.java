@@ -90,9 +90,11 @@ public final class Verifier {
           Comparator.comparing(Verdicts.Table::table)
               .thenComparing(Verdicts.Table::target, Comparator.reverseOrder()));
       return new Verdicts(
-          verdicts.stream().allMatch(table -> table.result().equals("equal")),
+          verdicts.stream().allMatch(Verdicts.Table::isEqual),
           watch.stopped().orElse(null),
-          verdicts);
+          verdicts,
+          List.of(),
+          List.of());
     } catch (SQLException e) {
       throw MySqlErrors.explain(e, config.requireMysql().address(), config.requireMysql().user());
     }

@@ -42,6 +42,11 @@ public record MySqlConfig(
         && exclude.stream().noneMatch(glob -> glob.matches(table));
   }
 
+  /** Whether {@code tables} has its very name, and not only a glob for it. */
+  public boolean names(TableName table) {
+    return tables.stream().anyMatch(glob -> glob.isExact() && glob.matches(table));
+  }
+
   public String address() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }

@@ -16,6 +16,7 @@ import io.lakehop.contract.wire.StreamStart;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.contract.wire.TableTraits;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,6 +61,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
+  private final Map<TableName, TableTraits> traits = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
@@ -148,6 +150,8 @@ public final class ControlLog implements AutoCloseable {
       schemas
           .computeIfAbsent(schema.table(), table -> new TreeMap<>())
           .put(schema.version(), schema);
+    } else if (record instanceof TableTraits latest) {
+      traits.put(latest.table(), latest);
     } else if (record instanceof TableState state) {
       tables.put(state.table(), state);
     } else if (record instanceof LakeState state) {
@@ -182,6 +186,10 @@ public final class ControlLog implements AutoCloseable {
     return List.copyOf(tables.values());
   }
 
+  public List<TableName> knownTables() {
+    return List.copyOf(tables.keySet());
+  }
+
   /** The tables that are not retired. */
   public List<TableName> mirroredTables() {
     return tables.values().stream()
@@ -203,6 +211,10 @@ public final class ControlLog implements AutoCloseable {
   /** Every version of the table, oldest first. */
   public List<TableSchema> schemas(TableName table) {
     return List.copyOf(schemas.getOrDefault(table, new TreeMap<>()).values());
+  }
+
+  public Optional<TableTraits> traits(TableName table) {
+    return Optional.ofNullable(traits.get(table));
   }
 
   public List<RenamedColumns> renamedColumns() {

@@ -79,6 +79,10 @@ public final class TopicSettings {
     return all;
   }
 
+  static boolean dependsOnMode(String key) {
+    return key.equals(POLICY) || key.contains("retention.") || key.equals("min.compaction.lag.ms");
+  }
+
   String policy() {
     return mode == Mode.MIRROR ? "compact" : "delete";
   }

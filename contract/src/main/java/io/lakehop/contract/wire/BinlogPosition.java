@@ -12,6 +12,11 @@ public record BinlogPosition(String file, long offset)
           .thenComparing(BinlogPosition::file)
           .thenComparingLong(BinlogPosition::offset);
 
+  /** Where a file's first event is. */
+  public static BinlogPosition startOf(String file) {
+    return new BinlogPosition(file, 4);
+  }
+
   public boolean hasReached(BinlogPosition other) {
     return compareTo(other) >= 0;
   }

@@ -31,6 +31,8 @@ public final class ControlCodec {
       Map.of(
           TableSchema.class,
           "schema",
+          TableTraits.class,
+          "traits",
           TableState.class,
           "table",
           ResumePoint.class,

@@ -8,10 +8,11 @@ import java.util.List;
  *
  * @param generation changes when the records from {@code firstOffsets} on no longer continue what
  *     came before, so that a reader must start afresh
- * @param schemaVersion the latest; only a changelog also has records of earlier ones
+ * @param schemaVersion the latest; its records may be of earlier ones
  * @param firstOffsets per partition, where this generation begins
  * @param endOffsets per partition, the offset after the last committed record
  * @param draft whether {@code firstOffsets} may still move on, so that no reader may begin
+ * @param loaded whether every row of the table has been sent in this generation
  */
 public record Feed(
     String topic,
@@ -21,23 +22,33 @@ public record Feed(
     int schemaVersion,
     List<Long> firstOffsets,
     List<Long> endOffsets,
-    boolean draft)
+    boolean draft,
+    boolean loaded)
     implements Serializable {
 
   public Feed endingAt(List<Long> offsets) {
-    return new Feed(topic, topicId, generation, mode, schemaVersion, firstOffsets, offsets, draft);
+    return new Feed(
+        topic, topicId, generation, mode, schemaVersion, firstOffsets, offsets, draft, loaded);
   }
 
   public Feed startingAt(List<Long> offsets, boolean asDraft) {
-    return new Feed(topic, topicId, generation, mode, schemaVersion, offsets, endOffsets, asDraft);
+    return new Feed(
+        topic, topicId, generation, mode, schemaVersion, offsets, endOffsets, asDraft, loaded);
   }
 
   public Feed withSchemaVersion(int version) {
-    return new Feed(topic, topicId, generation, mode, version, firstOffsets, endOffsets, draft);
+    return new Feed(
+        topic, topicId, generation, mode, version, firstOffsets, endOffsets, draft, loaded);
   }
 
   public Feed withGeneration(String other) {
-    return new Feed(topic, topicId, other, mode, schemaVersion, firstOffsets, endOffsets, draft);
+    return new Feed(
+        topic, topicId, other, mode, schemaVersion, firstOffsets, endOffsets, draft, loaded);
+  }
+
+  public Feed asLoaded() {
+    return new Feed(
+        topic, topicId, generation, mode, schemaVersion, firstOffsets, endOffsets, false, true);
   }
 
   /** How many offsets a reader at the given ones has left. */

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param generation the {@link Feed#generation} that the offsets belong to
  * @param offsets per partition, the next offset to apply
  * @param shownOffsets the same for what readers see, which in Hive follows on its own interval
+ * @param shownVersion the schema version that readers see; 0 while they see another generation
  * @param newRecords how many Kafka records were committed since the report before
  * @param problem why the table is blocked, and the fix
  */
@@ -20,6 +21,7 @@ public record LakeState(
     String generation,
     List<Long> offsets,
     List<Long> shownOffsets,
+    int shownVersion,
     long rows,
     long newRecords,
     long deadLetters,
@@ -28,17 +30,31 @@ public record LakeState(
 
   public static LakeState blocked(
       TableName table, Store store, String generation, List<Long> offsets, String problem) {
-    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, problem);
+    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, problem);
   }
 
   /** Says that the table no longer goes to this store. */
   public static LakeState withdrawn(TableName table, Store store) {
-    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, null);
+    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, null);
   }
 
   public LakeState counting(long records) {
     return new LakeState(
-        table, store, generation, offsets, shownOffsets, rows, records, deadLetters, problem);
+        table,
+        store,
+        generation,
+        offsets,
+        shownOffsets,
+        shownVersion,
+        rows,
+        records,
+        deadLetters,
+        problem);
+  }
+
+  /** Whether readers see all of a feed of its generation. */
+  public boolean shows(Feed feed) {
+    return shownVersion >= feed.schemaVersion() && feed.remainingAfter(shownOffsets) == 0;
   }
 
   public Optional<String> explanation() {
@@ -54,6 +70,7 @@ public record LakeState(
         feed.generation(),
         same ? offsets : feed.firstOffsets(),
         same ? shownOffsets : feed.firstOffsets(),
+        same ? shownVersion : 0,
         rows,
         0,
         deadLetters,

@@ -28,12 +28,18 @@ public final class RowHeaders {
     READ("r"),
     INSERT("c"),
     UPDATE("u"),
-    DELETE("d");
+    DELETE("d"),
+    /** Only in a changelog. */
+    TRUNCATE("t");
 
     private final String code;
 
     Operation(String code) {
       this.code = code;
+    }
+
+    public String code() {
+      return code;
     }
   }
 

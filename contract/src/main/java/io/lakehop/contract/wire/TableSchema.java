@@ -39,6 +39,14 @@ public record TableSchema(
     return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
   }
 
+  public Optional<Column> column(int id) {
+    return columns.stream().filter(column -> column.id() == id).findFirst();
+  }
+
+  public TableSchema with(int newVersion, List<Column> newColumns) {
+    return new TableSchema(table, newVersion, newColumns, key, hiddenColumns, excluded, hashKeyId);
+  }
+
   public List<Column> keyColumns() {
     return key.stream().map(name -> column(name).orElseThrow()).toList();
   }

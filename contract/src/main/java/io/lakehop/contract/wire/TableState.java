@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param note why the table is not live, and for a blocked one the fix
  * @param feed null if the table was never fit to send
  * @param since binlog events before this predate the table's schema, and are not applied
+ * @param unconfirmedSince from where on the server has yet to confirm the schema; null once it has
  * @param read the read under way or due
  * @param servedRequest the id of the last {@link ResyncRequest} that was taken up
  */
@@ -18,6 +19,7 @@ public record TableState(
     @Nullable String note,
     @Nullable Feed feed,
     BinlogPosition since,
+    @Nullable BinlogPosition unconfirmedSince,
     @Nullable Read read,
     Counts counts,
     @Nullable String servedRequest)
@@ -70,6 +72,8 @@ public record TableState(
    * Whether the topic still lacks something that happened up to a position the binlog has passed.
    */
   public boolean owesRowsFrom(BinlogPosition position) {
-    return phase == Phase.LOADING || (read != null && position.hasReached(read.cause()));
+    return phase == Phase.LOADING
+        || (unconfirmedSince != null && position.hasReached(unconfirmedSince))
+        || (read != null && position.hasReached(read.cause()));
   }
 }

@@ -29,6 +29,15 @@ public record ValueType(Kind kind, int precision, int scale) implements Serializ
     return new ValueType(Kind.DECIMAL, precision, scale);
   }
 
+  /** Whether a lake column can go from this type to the other and keep its files. */
+  public boolean widensTo(ValueType other) {
+    return switch (kind) {
+      case INT -> other.kind == Kind.INT || other.kind == Kind.LONG;
+      case FLOAT -> other.kind == Kind.FLOAT || other.kind == Kind.DOUBLE;
+      default -> kind == other.kind && scale == other.scale && precision <= other.precision;
+    };
+  }
+
   @Override
   public String toString() {
     String name = kind.name().toLowerCase(Locale.ROOT);

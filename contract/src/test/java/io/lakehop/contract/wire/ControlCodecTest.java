@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +27,8 @@ class ControlCodecTest {
   @Test
   void readsFormatOne() throws IOException {
     Feed feed =
-        new Feed("shop.t", "id", "g", Mode.CHANGELOG, 2, List.of(0L, 1L), List.of(5L, 6L), true);
+        new Feed(
+            "shop.t", "id", "g", Mode.CHANGELOG, 2, List.of(0L, 1L), List.of(5L, 6L), true, false);
     TableState.Read read =
         new TableState.Read(
             POSITION,
@@ -53,12 +55,20 @@ class ControlCodecTest {
                 "why",
                 feed,
                 POSITION,
+                POSITION,
                 read,
                 new TableState.Counts(1, 2, 3),
                 "r"),
-            new ResumePoint("server_id 1", POSITION, 1_700_000_000),
+            new ResumePoint(
+                "server_id 1",
+                POSITION,
+                1_700_000_000,
+                "0-1-7",
+                POSITION,
+                Map.of("x", List.of(TABLE))),
             new Mark(POSITION, 1_700_000_000_000L, 12),
-            new LakeState(TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 10, 3, 1, null),
+            new LakeState(
+                TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
             new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE),
@@ -72,7 +82,8 @@ class ControlCodecTest {
                 0,
                 List.of(new TableSchema.Excluded("ssn", 0)),
                 "0123456789abcdef"),
-            new RenamedColumns(TABLE, List.of("mail")));
+            new RenamedColumns(TABLE, List.of("mail")),
+            new TableTraits(TABLE, "latin1", "PRIMARY", List.of("k"), List.of("g"), List.of("k")));
     List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));
     assertThat(stored.stream().map(line -> decode(line).orElseThrow()))
         .containsExactlyElementsOf(records);

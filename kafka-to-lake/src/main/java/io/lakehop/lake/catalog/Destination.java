@@ -15,13 +15,19 @@ import java.util.Objects;
  *
  * @param owner names the pipeline and the source, which alone may write to it
  * @param schema with a key if a row replaces another, and with none if rows are only added
+ * @param earlier a mirror's schema versions before that one
  */
 public record Destination(
-    Place place, String owner, Mode mode, TableSchema schema, TableOptions options)
+    Place place,
+    String owner,
+    Mode mode,
+    TableSchema schema,
+    List<TableSchema> earlier,
+    TableOptions options)
     implements Serializable {
 
   Destination with(TableOptions other) {
-    return new Destination(place, owner, mode, schema, other);
+    return new Destination(place, owner, mode, schema, earlier, other);
   }
 
   public boolean isAppendOnly() {

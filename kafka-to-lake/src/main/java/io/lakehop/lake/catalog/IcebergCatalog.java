@@ -91,6 +91,9 @@ final class IcebergCatalog implements AutoCloseable {
       prepareJdbc(properties, onlyLooks);
     }
     this.catalog = open(properties, hadoop);
+    if (catalog instanceof HiveCatalog hive) {
+      ColumnChanges.allow(hive);
+    }
   }
 
   private static void prepareJdbc(Map<String, String> properties, boolean onlyLooks) {

@@ -172,7 +172,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
   /**
    * Spark reads no table that has a column named like one of Iceberg's own, such as {@code _pos}.
    */
-  private static String nameOf(TableSchema table, String column) {
+  static String nameOf(TableSchema table, String column) {
     if (!MetadataColumns.isMetadataColumn(column)) {
       return column;
     }
@@ -205,7 +205,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
     };
   }
 
-  private static Type typeOf(ValueType type) {
+  static Type typeOf(ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Types.BooleanType.get();
       case INT -> Types.IntegerType.get();

@@ -1,10 +1,8 @@
 package io.lakehop.lake.catalog;
 
-import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,17 +32,18 @@ import org.jspecify.annotations.Nullable;
  * empty or is adopted, and empties only a mirror, whose topic holds all of it.
  */
 public final class Provisioner {
-  /** Changes whenever the table starts empty. */
+  /** Changes whenever files that were made from the table's rows are of no more use. */
   public static final String BUILD = "lakehop.build";
 
   /** How many rows an append-only table had when it was adopted. They come from no record. */
   public static final String ADOPTED_ROWS = "lakehop.adopted-rows";
 
+  static final String MODE = "lakehop.mode";
+  static final String PARTITION_BY = "lakehop.partition-by";
+
   private static final int MOST_RETRIES = 5;
-  private static final int OLDEST_FORMAT = 2;
-  private static final int NEWEST_FORMAT = 3;
-  private static final String MODE = "lakehop.mode";
-  private static final String PARTITION_BY = "lakehop.partition-by";
+  private static final String BEFORE_ADOPT = "before-adopt-";
+
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "write.metadata.delete-after-commit.enabled",
@@ -53,17 +52,6 @@ public final class Provisioner {
           "20");
 
   private final Lake lake;
-
-  /**
-   * What stands where a table goes.
-   *
-   * @param own the table or ledger, if Lakehop has written it
-   * @param givenPartitioning that of an Iceberg table which users made and which is yet to be
-   *     claimed
-   * @param notes what the next start will do to it that users may not expect
-   */
-  public record Survey(
-      @Nullable Table own, @Nullable List<PartitionField> givenPartitioning, List<String> notes) {}
 
   public Provisioner(Lake lake) {
     this.lake = lake;
@@ -75,89 +63,7 @@ public final class Provisioner {
    * @throws TableProblem if we may not write there
    */
   public Optional<Table> findOwn(Destination wanted) {
-    return Optional.ofNullable(survey(wanted).own());
-  }
-
-  /** Changes nothing, and throws a {@link TableProblem} if we may not write there. */
-  public Survey survey(Destination wanted) {
-    List<String> notes = new ArrayList<>();
-    if (wanted.place().isHive()) {
-      HiveClaim.check(lake, wanted)
-          .filter(found -> !Ownership.isOurs(wanted, found.getParameters()))
-          .ifPresent(
-              found -> notes.add("It will take over the Hive table " + wanted.place() + "."));
-    }
-    Table table = findWritable(wanted);
-    if (table == null || wanted.place().isHive()) {
-      return new Survey(table, null, notes);
-    }
-    if (!Ownership.isOurs(wanted, table.properties())) {
-      notes.add(
-          "It will take over the Iceberg table %s%s."
-              .formatted(
-                  wanted.place(),
-                  table.currentSnapshot() == null || wanted.isAppendOnly()
-                      ? ""
-                      : ", tag its snapshot and replace its rows"));
-    }
-    if (format(wanted, table) > TableUtil.formatVersion(table)) {
-      notes.add(
-          "It will upgrade %s from Iceberg format %d to %d."
-              .formatted(wanted.place(), TableUtil.formatVersion(table), format(wanted, table)));
-    }
-    return Ownership.isUnclaimed(table.properties())
-        ? new Survey(null, new GivenTable(table, wanted).partitionBy(), notes)
-        : new Survey(table, null, notes);
-  }
-
-  private @Nullable Table findWritable(Destination wanted) {
-    Place place = wanted.place();
-    Table table = lake.find(place).orElse(null);
-    if (table != null) {
-      Ownership.checkNotAnothers(wanted, table.properties());
-      format(wanted, table);
-      if (Ownership.isUnclaimed(table.properties())) {
-        new GivenTable(table, wanted).checkClaim();
-      } else if (!Ownership.isOurs(wanted, table.properties())
-          && wanted.isAppendOnly()
-          && !wanted.mode().key().equals(table.properties().get(MODE))) {
-        throw Ownership.refusal(
-            wanted,
-            "is a %s of %s, which a %s can't add to"
-                .formatted(
-                    table.properties().get(MODE),
-                    table.properties().get(Ownership.OWNER),
-                    wanted.mode().key()),
-            "");
-      }
-    } else if (place.isHive() && lake.folder(place).holdsData()) {
-      throw new TableProblem(
-          "Folder %s holds files that Lakehop has no record of. Move them away, or give the table another `name`, and restart."
-              .formatted(place.folder()));
-    }
-    return table;
-  }
-
-  /** The format that a table should have. Iceberg can upgrade one, and never the reverse. */
-  private static int format(Destination wanted, @Nullable Table table) {
-    int actual = table == null ? OLDEST_FORMAT : TableUtil.formatVersion(table);
-    String asked =
-        wanted.place().isHive()
-            ? null
-            : wanted.options().icebergProperties().get(TableProperties.FORMAT_VERSION);
-    if (actual > NEWEST_FORMAT) {
-      throw Ownership.refusal(
-          wanted,
-          "is in Iceberg format %d, and Lakehop writes up to %d".formatted(actual, NEWEST_FORMAT),
-          "");
-    }
-    if (asked != null && Integer.parseInt(asked) < actual) {
-      throw Ownership.refusal(
-          wanted,
-          "is in Iceberg format %d, which can't go back to %s".formatted(actual, asked),
-          "remove its format-version, or ");
-    }
-    return asked == null ? Math.max(OLDEST_FORMAT, actual) : Integer.parseInt(asked);
+    return Optional.ofNullable(Survey.of(lake, wanted).own());
   }
 
   /**
@@ -181,14 +87,32 @@ public final class Provisioner {
       obstacle =
           "is partitioned by %s, which Hive can't change".formatted(properties.get(PARTITION_BY));
     }
-    if (obstacle == null) {
+    Optional<Evolution> evolution = Evolution.of(table, wanted);
+    if (obstacle == null && evolution.isPresent()) {
+      obstacle = evolution.get().obstacle(table).orElse(null);
+    } else if (obstacle == null) {
       Layout.missingFields(table.schema(), wanted);
-    } else if (!Mode.MIRROR.key().equals(properties.get(MODE)) && table.currentSnapshot() != null) {
+    }
+    if (obstacle != null) {
+      checkMayEmpty(table, wanted, obstacle);
+    }
+    return obstacle == null;
+  }
+
+  /**
+   * Throws a {@link TableProblem} if a mirror is to take the place of a changelog that has rows.
+   */
+  public static void checkMayEmpty(Table table, Destination wanted) {
+    checkMayEmpty(table, wanted, "was written as a " + table.properties().get(MODE));
+  }
+
+  private static void checkMayEmpty(Table table, Destination wanted, String obstacle) {
+    if (!Mode.MIRROR.key().equals(table.properties().get(MODE))
+        && table.currentSnapshot() != null) {
       throw new TableProblem(
           "Lake table %s %s. Its rows may be the only copy, so Lakehop leaves it. Give the table another `name` in the config, or else %s, and restart: it is then built from what Kafka has."
               .formatted(wanted.place(), obstacle, wanted.place().howToDrop()));
     }
-    return obstacle == null;
   }
 
   /**
@@ -198,10 +122,14 @@ public final class Provisioner {
   public Table prepare(Destination wanted, Feed feed) {
     // A job that was cancelled may still be at it when the next begins, in this process or another.
     synchronized (Provisioner.class) {
-      try {
-        return prepareOnce(wanted, feed);
-      } catch (AlreadyExistsException e) {
-        return prepareOnce(wanted, feed);
+      for (int attempt = 1; ; attempt++) {
+        try {
+          return prepareOnce(wanted, feed);
+        } catch (AlreadyExistsException | CommitFailedException e) {
+          if (attempt == MOST_RETRIES) {
+            throw e;
+          }
+        }
       }
     }
   }
@@ -211,15 +139,28 @@ public final class Provisioner {
     Layout layout = Layout.of(wanted);
     lake.willWrite(place);
     var inMetastore = place.isHive() ? HiveClaim.check(lake, wanted).orElse(null) : null;
-    Table table = findWritable(wanted);
+    Table table = Survey.findWritable(lake, wanted);
     boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
     boolean continues = table != null && !unclaimed && continues(table, wanted, feed);
     if (inMetastore != null) {
       HiveClaim.make(lake, wanted, inMetastore);
     }
     Map<String, String> properties = properties(wanted, table);
+    properties.put(StoredOffsets.SCHEMA_VERSION, Integer.toString(feed.schemaVersion()));
     if (table != null && continues) {
+      if (StoredOffsets.schemaVersion(table) > feed.schemaVersion()) {
+        throw new TableProblem(
+            "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
+                .formatted(place));
+      }
       Transaction transaction = table.newTransaction();
+      Evolution evolution = Evolution.of(table, wanted).orElse(null);
+      if (evolution != null) {
+        evolution.apply(transaction);
+        if (place.isHive() && !evolution.onlyAppends()) {
+          properties.put(BUILD, UUID.randomUUID().toString());
+        }
+      }
       fitColumns(transaction, wanted, List.of());
       reconfigure(transaction, layout, properties);
       transaction.commitTransaction();
@@ -249,7 +190,7 @@ public final class Provisioner {
     properties.put(Ownership.OWNER, wanted.owner());
     properties.put(MODE, wanted.mode().key());
     properties.put(PARTITION_BY, wanted.partitioning());
-    int format = format(wanted, table);
+    int format = Survey.format(wanted, table);
     properties.compute(
         TableProperties.FORMAT_VERSION,
         (key, asked) ->
@@ -287,6 +228,7 @@ public final class Provisioner {
         properties);
   }
 
+  /** Readers keep the rows that we wrote until the next build has all of its own. */
   private void empty(Table table, Destination wanted, Map<String, String> properties) {
     Map<String, String> before = table.properties();
     boolean unclaimed = Ownership.isUnclaimed(before);
@@ -295,18 +237,19 @@ public final class Provisioner {
             ? new GivenTable(table, wanted)
                 .layout(!unclaimed && !wanted.partitioning().equals(before.get(PARTITION_BY)))
             : Layout.of(wanted);
-    Snapshot last = table.currentSnapshot();
-    if (last != null) {
-      String tag =
-          Ownership.isOurs(wanted, before)
-              ? "before-rebuild-" + last.sequenceNumber()
-              : "before-adopt-" + last.sequenceNumber();
-      if (!table.refs().containsKey(tag)) {
-        table.manageSnapshots().createTag(tag, last.snapshotId()).commit();
-      }
-    }
     if (before.containsKey(ADOPTED_ROWS)) {
       properties.put(ADOPTED_ROWS, "0");
+    }
+    Snapshot last = table.currentSnapshot();
+    if (NextBuild.isUnderWay(table) || (last != null && Ownership.isOurs(wanted, before))) {
+      NextBuild.begin(table, layout, properties);
+      return;
+    }
+    if (last != null && !table.refs().containsKey(BEFORE_ADOPT + last.sequenceNumber())) {
+      table
+          .manageSnapshots()
+          .createTag(BEFORE_ADOPT + last.sequenceNumber(), last.snapshotId())
+          .commit();
     }
     lake.build(wanted.place(), layout.schema())
         .withPartitionSpec(layout.spec())
@@ -325,10 +268,7 @@ public final class Provisioner {
         .run(
             same -> {
               TableMetadata base = operations.refresh();
-              operations.commit(
-                  base,
-                  base.buildReplacement(
-                      layout.schema(), layout.spec(), layout.order(), base.location(), properties));
+              operations.commit(base, Replacement.of(base, layout, properties));
             });
   }
 

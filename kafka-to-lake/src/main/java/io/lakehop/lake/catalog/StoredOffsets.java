@@ -22,6 +22,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  * the latest as well, for when another engine has committed and expired all of our snapshots.
  */
 public final class StoredOffsets {
+  static final String SCHEMA_VERSION = "lakehop.schema-version";
+
   private static final String GENERATION = "lakehop.generation";
   private static final String FIRST = "lakehop.first-offsets";
 
@@ -56,6 +58,19 @@ public final class StoredOffsets {
 
   public static boolean isOfGeneration(Table table, Feed feed) {
     return feed.generation().equals(table.properties().get(GENERATION));
+  }
+
+  /** The version of its source that its columns are. */
+  public static int schemaVersion(Table table) {
+    return Integer.parseInt(table.properties().getOrDefault(SCHEMA_VERSION, "0"));
+  }
+
+  /**
+   * Whether the table is laid out for just this generation and schema version. Only then may their
+   * writers touch it.
+   */
+  public static boolean isLaidOutFor(Table table, Feed feed) {
+    return isOfGeneration(table, feed) && schemaVersion(table) == feed.schemaVersion();
   }
 
   /** Per partition, the next offset to apply. Empty if the rows can't be placed in this feed. */

@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Reporter;
@@ -54,6 +55,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private transient ExecutorService pool;
   private transient ExecutorService publishers;
   private transient Map<Target.Id, TableOwner> owners;
+  private transient Map<TableName, Object> publishing;
   private transient Path scratch;
   private transient long waitingKeys;
 
@@ -65,6 +67,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   @Override
   public void open() {
     owners = new HashMap<>();
+    publishing = new HashMap<>();
     scratch =
         Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
     pool = Executors.newFixedThreadPool(THREADS);
@@ -91,11 +94,17 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     }
   }
 
-  /** An owner that finds its own generation in the table ends those of the others. */
+  /** An owner that finds the table laid out for itself ends the table's other owners. */
   private TableOwner ownerOf(Target target) {
     TableOwner owner = owners.get(target.id());
     if (owner == null) {
-      owner = new TableOwner(lake, target, scratch, pipeline.requireLake().pace());
+      owner =
+          new TableOwner(
+              lake,
+              target,
+              scratch,
+              pipeline.requireLake().pace(),
+              publishing.computeIfAbsent(target.table(), none -> new Object()));
       if (!owner.isOver()) {
         owners.values().stream()
             .filter(other -> other.target().isSameTable(target))
@@ -110,7 +119,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException, InterruptedException {
     step(
         () -> {
-          sampler.sample(hiveTables());
+          sampler.sample(hiveTables(), HiveTables::target, HiveTables::add);
           hiveTables().forEach(tables -> tables.publishSoon(publishers));
         });
   }
@@ -141,8 +150,11 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   private void commitAll() throws IOException, InterruptedException, ExecutionException {
-    List<TableOwner> due =
-        owners.values().stream().filter(owner -> owner.hasPending() && !owner.isOver()).toList();
+    sampler.sample(
+        owners.values().stream().filter(TableOwner::awaitsLoad).toList(),
+        TableOwner::target,
+        TableOwner::add);
+    List<TableOwner> due = owners.values().stream().filter(TableOwner::hasWork).toList();
     Predicate<Feed> isSameTopic =
         sampler.sameTopics(
             due.stream().map(owner -> owner.target().feed().topic()).collect(Collectors.toSet()));

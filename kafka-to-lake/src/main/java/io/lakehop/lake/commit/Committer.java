@@ -111,7 +111,8 @@ public final class Committer implements Closeable {
     long begunOn = base;
     update.validateWith(
         history ->
-            idOf(history.iterator().hasNext() ? history.iterator().next() : null) == begunOn);
+            idOf(history.iterator().hasNext() ? history.iterator().next() : null) == begunOn
+                && StoredOffsets.isLaidOutFor(transaction.table(), feed));
     base = StoredOffsets.commit(transaction, update, feed, from, to, properties);
   }
 

@@ -9,18 +9,19 @@ import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
-import io.lakehop.lake.publish.HiveTables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Asks how the topics stand, for the Hive tables whose partitions complete by it. */
+/** Asks how the topics stand, for builds and Hive partitions, which complete by it. */
 final class Sampler implements AutoCloseable {
   private final KafkaClients clients;
   private final Admin admin;
@@ -40,12 +41,12 @@ final class Sampler implements AutoCloseable {
     return feed -> feed.topicId().equals(ids.get(feed.topic()));
   }
 
-  void sample(List<HiveTables> tables) {
-    if (tables.stream().anyMatch(table -> table.target().feed().mode() != Mode.STREAM)) {
+  <T> void sample(List<T> tables, Function<T, Target> targetOf, BiConsumer<T, Sample> taker) {
+    if (tables.stream().anyMatch(table -> targetOf.apply(table).feed().mode() != Mode.STREAM)) {
       log = (log == null ? new ControlLog(clients) : log).refresh();
     }
-    for (HiveTables table : tables) {
-      sample(table.target()).ifPresent(table::add);
+    for (T table : tables) {
+      sample(targetOf.apply(table)).ifPresent(sample -> taker.accept(table, sample));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveTables;
@@ -21,15 +22,20 @@ public final class Standing {
       @Nullable HiveTables hive,
       @Nullable String problem) {
     HiveTables.Shown shown =
-        hive == null
-            ? new HiveTables.Shown(offsets, StoredOffsets.liveRows(rows), null)
-            : hive.shown();
+        hive != null
+            ? hive.shown()
+            : NextBuild.isUnderWay(rows)
+                ? new HiveTables.Shown(
+                    StoredOffsets.first(rows), 0, NextBuild.shownRows(rows), null)
+                : new HiveTables.Shown(
+                    offsets, target.feed().schemaVersion(), StoredOffsets.liveRows(rows), null);
     return new LakeState(
         target.table(),
         target.store(),
         target.feed().generation(),
         offsets,
         shown.offsets(),
+        shown.version(),
         shown.rows(),
         0,
         deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),

@@ -7,8 +7,10 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.EventTimes;
 import io.lakehop.lake.publish.HiveTables;
@@ -47,22 +49,27 @@ final class TableOwner implements Closeable {
   private List<Long> offsets;
   private long newRecords;
   private boolean over;
+  private boolean mayHaveLanded;
+  private Sample loadedAt;
 
-  TableOwner(Lake lake, Target target, Path scratch, Duration pace) {
+  /** {@code publishing} is the lock of the table's Hive publishers. */
+  TableOwner(Lake lake, Target target, Path scratch, Duration pace, Object publishing) {
     Destination aside = target.deadLetters();
     this.target = target;
+    this.loadedAt = target.sample();
     this.rows =
         new Committer(lake.load(target.rows().place()), target.rows(), target.feed(), scratch);
     this.deadLetters =
         aside == null
             ? null
             : new Committer(lake.load(aside.place()), aside, target.feed(), scratch);
-    this.hive = target.store() == Store.HIVE ? new HiveTables(lake, target, pace) : null;
+    this.hive =
+        target.store() == Store.HIVE ? new HiveTables(lake, target, pace, publishing) : null;
     this.offsets =
         StoredOffsets.read(rows.table(), target.feed()).orElse(target.feed().firstOffsets());
     this.over =
         Ownership.isOurs(target.rows(), rows.table().properties())
-            && !StoredOffsets.isOfGeneration(rows.table(), target.feed());
+            && !StoredOffsets.isLaidOutFor(rows.table(), target.feed());
   }
 
   Target target() {
@@ -98,17 +105,38 @@ final class TableOwner implements Closeable {
     }
   }
 
-  boolean hasPending() {
-    return !pending.isEmpty();
+  /** Whether it has anything to commit, or a build to show. */
+  boolean hasWork() {
+    return !over && (!pending.isEmpty() || isBuilt());
   }
 
-  /** Whether the table has left this generation. */
+  /** Whether it must hear of samples, to know when its build has all rows. */
+  boolean awaitsLoad() {
+    return !loadedAt.loaded() && NextBuild.isUnderWay(rows.table());
+  }
+
+  void add(Sample sample) {
+    loadedAt = sample;
+  }
+
+  private boolean isBuilt() {
+    return problem == null
+        && loadedAt.loaded()
+        && Offsets.between(offsets, loadedAt.ends()) == 0
+        && NextBuild.isUnderWay(rows.table());
+  }
+
+  /** Whether the table has left this generation or schema version. */
   boolean isOver() {
     return over;
   }
 
   void end() {
     over = true;
+    if (!mayHaveLanded) {
+      pending.forEach(this::discard);
+    }
+    pending.clear();
   }
 
   /** Drops what has come, which can't be trusted. */
@@ -119,11 +147,18 @@ final class TableOwner implements Closeable {
 
   synchronized void commit() throws IOException {
     try {
-      for (int attempt = 1; !pending.isEmpty(); attempt++) {
+      for (int attempt = 1; hasWork(); attempt++) {
         try {
-          commitOnce();
-          pending.clear();
+          if (!pending.isEmpty()) {
+            commitOnce();
+            pending.clear();
+            mayHaveLanded = false;
+          }
+          if (!over && isBuilt()) {
+            showBuild();
+          }
         } catch (ValidationException | CommitFailedException e) {
+          mayHaveLanded = true;
           close();
           if (attempt == MOST_ATTEMPTS) {
             throw e;
@@ -136,13 +171,28 @@ final class TableOwner implements Closeable {
     }
   }
 
-  private void commitOnce() throws IOException {
+  private void showBuild() throws IOException {
+    if (begin() && isBuilt()) {
+      NextBuild.publish(
+          rows.table(), target.feed(), target.rows().options().icebergProperties().keySet());
+    }
+  }
+
+  /** Says whether the table is still ours to write. */
+  private boolean begin() throws IOException {
     Optional<List<Long>> stored = rows.begin();
-    over = !StoredOffsets.isOfGeneration(rows.table(), target.feed());
-    if (over) {
+    if (StoredOffsets.isLaidOutFor(rows.table(), target.feed())) {
+      offsets = stored.orElseThrow(this::moved);
+    } else {
+      end();
+    }
+    return !over;
+  }
+
+  private void commitOnce() throws IOException {
+    if (!begin()) {
       return;
     }
-    offsets = stored.orElseThrow(this::moved);
     List<Long> to = after(offsets);
     if (deadLetters != null && pending.stream().anyMatch(batch -> !batch.deadLetters().isEmpty())) {
       List<Long> reached = deadLetters.begin().orElseThrow(this::moved);

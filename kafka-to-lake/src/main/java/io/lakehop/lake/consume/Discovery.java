@@ -133,7 +133,12 @@ final class Discovery implements AutoCloseable {
     List<LakeState> reports = log.lakeStates(state);
     return state.phase() == TableState.Phase.RETIRED
         && !reports.isEmpty()
-        && reports.stream().allMatch(report -> feed.remainingAfter(report.shownOffsets()) == 0);
+        && reports.stream()
+            .allMatch(
+                report ->
+                    feed.loaded()
+                        ? report.shows(feed)
+                        : feed.remainingAfter(report.offsets()) == 0);
   }
 
   private void look(StreamConfig stream, long now, boolean retries, List<Start> starts) {

@@ -5,6 +5,7 @@ import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
@@ -25,8 +26,13 @@ public sealed interface Origin extends Serializable {
 
   Origin withFeed(Feed other);
 
+  /** The versions that its lake table's columns may still be of. */
+  default List<TableSchema> earlier() {
+    return List.of();
+  }
+
   /** The topic of a MySQL table in mirror mode. */
-  record Mirror(TableSchema schema, Feed feed) implements Origin {
+  record Mirror(TableSchema schema, List<TableSchema> earlier, Feed feed) implements Origin {
     @Override
     public TableName table() {
       return schema.table();
@@ -39,7 +45,7 @@ public sealed interface Origin extends Serializable {
 
     @Override
     public Origin withFeed(Feed other) {
-      return new Mirror(schema, other);
+      return new Mirror(schema, earlier, other);
     }
   }
 
@@ -76,7 +82,8 @@ public sealed interface Origin extends Serializable {
               1,
               range.oldest(),
               range.ends(),
-              false));
+              false,
+              true));
     }
 
     @Override
@@ -97,19 +104,43 @@ public sealed interface Origin extends Serializable {
 
   /** A MySQL table, as hop 1 has described it. */
   static Origin of(ControlLog log, TableName table, Feed feed) {
+    List<TableSchema> versions =
+        log.schemas(table).stream()
+            .filter(version -> version.version() <= feed.schemaVersion())
+            .toList();
     return feed.mode() == Mode.MIRROR
-        ? new Mirror(log.schema(table, feed.schemaVersion()), feed)
-        : new Changelog(
-            log.schemas(table).stream()
-                .filter(version -> version.version() <= feed.schemaVersion())
-                .toList(),
-            feed);
+        ? new Mirror(
+            log.schema(table, feed.schemaVersion()),
+            List.copyOf(versions.subList(0, versions.size() - 1)),
+            feed)
+        : new Changelog(versions, feed);
   }
 
   /** A MySQL table as it would be if it were sent now, for a look at its lake tables. */
-  static Origin unsent(TableSchema schema, Mode mode) {
-    Feed none = new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true);
-    return mode == Mode.MIRROR ? new Mirror(schema, none) : new Changelog(List.of(schema), none);
+  static Origin unsent(TableSchema now, List<TableSchema> versions, Mode mode) {
+    TableSchema last = versions.isEmpty() ? now : versions.get(versions.size() - 1);
+    // Its columns get the ids that they had by name, by which former names are followed.
+    int unused =
+        versions.stream()
+            .flatMap(each -> each.columns().stream())
+            .mapToInt(Column::id)
+            .max()
+            .orElse(0);
+    TableSchema schema =
+        now.with(
+            last.version(),
+            now.columns().stream()
+                .map(
+                    column ->
+                        column.withId(
+                            last.column(column.name())
+                                .map(Column::id)
+                                .orElse(unused + column.id())))
+                .toList());
+    Feed none = new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false);
+    return mode == Mode.MIRROR
+        ? new Mirror(schema, versions, none)
+        : new Changelog(List.of(schema), none);
   }
 
   default TableOptions options(Config config) {

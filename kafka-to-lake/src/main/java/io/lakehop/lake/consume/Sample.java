@@ -15,12 +15,14 @@ import java.util.List;
  * @param takenAt by our own clock, in epoch milliseconds
  * @param sourceTime all that happened up to this epoch millisecond lies below the ends, if the
  *     phase is live
+ * @param loaded whether every row of the table lies below the ends
  */
-public record Sample(List<Long> ends, long takenAt, long sourceTime, TableState.Phase phase)
+public record Sample(
+    List<Long> ends, long takenAt, long sourceTime, TableState.Phase phase, boolean loaded)
     implements Serializable {
 
   /** For a table that is only looked at. */
-  public static final Sample NONE = new Sample(List.of(), 0, 0, TableState.Phase.LOADING);
+  public static final Sample NONE = new Sample(List.of(), 0, 0, TableState.Phase.LOADING, false);
 
   /** For a MySQL table that has a feed. */
   public static Sample of(ControlLog log, TableState state) {
@@ -28,11 +30,12 @@ public record Sample(List<Long> ends, long takenAt, long sourceTime, TableState.
         requireNonNull(state.feed()).endOffsets(),
         System.currentTimeMillis(),
         log.mark().map(Mark::sourceTime).orElse(0L),
-        state.phase());
+        state.phase(),
+        state.feed().loaded());
   }
 
   /** For a stream whose ends were asked for at that time or after. */
   public static Sample of(TopicRange range, long askedAt) {
-    return new Sample(range.ends(), askedAt, askedAt, TableState.Phase.LIVE);
+    return new Sample(range.ends(), askedAt, askedAt, TableState.Phase.LIVE, true);
   }
 }

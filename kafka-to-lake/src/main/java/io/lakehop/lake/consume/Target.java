@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One generation of a table in one store.
+ * One generation and schema version of a table in one store.
  *
  * @param deadLetters the table for a stream's records that do not parse
  * @param sample how the topic stood when the table was taken up
@@ -31,8 +31,11 @@ public record Target(
     Origin origin, Destination rows, @Nullable Destination deadLetters, Sample sample)
     implements Serializable {
 
-  /** Tells apart all that a job can be writing at once. */
-  public record Id(TableName table, Store store, String generation) {}
+  /**
+   * Tells apart all that a job can be writing at once. A new schema version, like a new generation,
+   * ends the writers of the last, and starts others from the offsets that the table holds.
+   */
+  public record Id(TableName table, Store store, String generation, int schemaVersion) {}
 
   /** The table as the config has it. */
   public static Target of(Config config, Lake lake, Origin origin, Store store, Sample sample) {
@@ -47,12 +50,9 @@ public record Target(
   }
 
   private static Target at(
-      Config config,
-      Lake lake,
-      Origin origin,
-      Place place,
-      TableOptions configured,
-      Sample sample) {
+      Config config, Lake lake, Origin origin, Place place, TableOptions written, Sample sample) {
+    TableOptions configured =
+        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written);
     TableOptions options =
         place.isHive()
             ? configured.withHive(
@@ -63,7 +63,8 @@ public record Target(
             : configured;
     String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
     Destination rows =
-        new Destination(place, owner, origin.feed().mode(), origin.lakeSchema(), options);
+        new Destination(
+            place, owner, origin.feed().mode(), origin.lakeSchema(), origin.earlier(), options);
     boolean setsAside =
         origin instanceof Origin.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
@@ -112,7 +113,7 @@ public record Target(
   }
 
   public Id id() {
-    return new Id(table(), store(), feed().generation());
+    return new Id(table(), store(), feed().generation(), feed().schemaVersion());
   }
 
   /** Whether the other is this table in this store, in any generation. */

@@ -10,6 +10,7 @@ import io.lakehop.lake.catalog.AddedColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +24,11 @@ import java.util.Set;
 public final class ChangelogColumns {
   private final List<Column> columns = new ArrayList<>();
   private final Map<Integer, List<Column>> byVersion = new HashMap<>();
+  private final Map<Integer, List<Copy>> copies = new HashMap<>();
   private final TableSchema schema;
+
+  /** A renamed column's values, which its former name goes on getting. */
+  public record Copy(Column from, Column to) {}
 
   private record Identity(String name, ValueType type) {}
 
@@ -39,6 +44,7 @@ public final class ChangelogColumns {
                 AddedColumns.PARTITION,
                 AddedColumns.OFFSET));
     Map<Identity, Column> known = new HashMap<>();
+    Map<Column, Integer> holders = new LinkedHashMap<>();
     for (TableSchema version : versions) {
       List<Column> places = new ArrayList<>();
       for (Column column : version.columns()) {
@@ -54,7 +60,9 @@ public final class ChangelogColumns {
           known.put(identity, columns.get(columns.size() - 1));
         }
         places.add(known.get(identity));
+        holders.put(known.get(identity), column.id());
       }
+      copies.put(version.version(), copies(version, places, holders));
       byVersion.put(version.version(), places);
     }
     AddedColumns.add(columns, AddedColumns.OPERATION, Kind.STRING);
@@ -63,6 +71,25 @@ public final class ChangelogColumns {
     AddedColumns.add(columns, AddedColumns.BEFORE, Kind.STRING);
     TableSchema latest = versions.get(versions.size() - 1);
     this.schema = AddedColumns.withOrigin(latest.table(), latest.version(), columns, false);
+  }
+
+  /** {@code holders} has the id of the last MySQL column that each of ours was for. */
+  private static List<Copy> copies(
+      TableSchema version, List<Column> places, Map<Column, Integer> holders) {
+    List<Copy> copies = new ArrayList<>();
+    holders.forEach(
+        (former, id) ->
+            version
+                .column(id)
+                .filter(now -> !places.contains(former) && now.type().equals(former.type()))
+                .ifPresent(
+                    now ->
+                        copies.add(new Copy(places.get(version.columns().indexOf(now)), former))));
+    return copies;
+  }
+
+  public List<Copy> copiesIn(int version) {
+    return requireNonNull(copies.get(version));
   }
 
   public TableSchema schema() {

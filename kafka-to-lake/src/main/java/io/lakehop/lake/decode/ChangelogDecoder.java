@@ -1,7 +1,9 @@
 package io.lakehop.lake.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.AddedColumns;
 import io.lakehop.lake.catalog.Layout;
@@ -13,9 +15,14 @@ import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 
-/** Makes a changelog's row of one of hop 1's records. A delete gives the row as it last was. */
+/**
+ * Makes a changelog's row of one of hop 1's records. A delete gives the row as it last was, and a
+ * truncate none.
+ */
 public final class ChangelogDecoder implements RowDecoder {
   private final Map<Integer, RowParser> parsers = new HashMap<>();
+  private final Map<Integer, List<int[]>> copies = new HashMap<>();
+  private final boolean hasOneVersion;
   private final int[] all;
   private final int operation;
   private final int position;
@@ -30,9 +37,14 @@ public final class ChangelogDecoder implements RowDecoder {
           version.version(),
           new RowParser(
               version.columns(), Layout.positionsOf(table, schema, columns.of(version.version()))));
+      copies.put(
+          version.version(),
+          columns.copiesIn(version.version()).stream()
+              .map(copy -> Layout.positionsOf(table, schema, List.of(copy.from(), copy.to())))
+              .toList());
     }
-    this.all =
-        versions.size() == 1 ? new int[0] : Layout.positionsOf(table, schema, schema.columns());
+    this.hasOneVersion = versions.size() == 1;
+    this.all = Layout.positionsOf(table, schema, schema.columns());
     this.operation = Layout.positionOf(table, AddedColumns.OPERATION);
     this.position = Layout.positionOf(table, AddedColumns.POSITION);
     this.time = Layout.positionOf(table, AddedColumns.TIME);
@@ -44,17 +56,26 @@ public final class ChangelogDecoder implements RowDecoder {
     RowParser parser = parsers.get(record.schemaVersion());
     Fetched.Event event = record.event();
     byte[] json = record.value() != null || event == null ? record.value() : event.before();
-    if (parser == null || event == null || json == null) {
+    if (parser == null
+        || event == null
+        || (json == null && !event.operation().equals(RowHeaders.Operation.TRUNCATE.code()))) {
       throw new BadRecord("Lakehop did not write it");
     }
-    for (int column : all) {
-      row.set(column, null);
+    if (!hasOneVersion || json == null) {
+      for (int column : all) {
+        row.set(column, null);
+      }
     }
     try {
-      parser.parse(json, row);
+      if (json != null) {
+        parser.parse(json, row);
+      }
       row.set(time, Long.parseLong(event.time()) * 1000);
     } catch (IOException | NumberFormatException e) {
       throw new BadRecord(String.valueOf(e.getMessage()));
+    }
+    for (int[] copy : requireNonNull(copies.get(record.schemaVersion()))) {
+      row.set(copy[1], row.get(copy[0], Object.class));
     }
     row.set(operation, event.operation());
     row.set(position, event.position());

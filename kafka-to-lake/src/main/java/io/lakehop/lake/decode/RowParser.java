@@ -21,6 +21,9 @@ import org.apache.iceberg.StructLike;
 
 /** Reads JSON objects of known columns into Iceberg's internal values. It guesses nothing. */
 public final class RowParser {
+  /** The position of a column whose values are left out. */
+  static final int NOWHERE = -1;
+
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .streamReadConstraints(
@@ -55,7 +58,9 @@ public final class RowParser {
           throw new JsonParseException("another field");
         }
         boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
-        row.set(positions[column], isNull ? null : value(parser, columns[column].type()));
+        if (positions[column] != NOWHERE) {
+          row.set(positions[column], isNull ? null : value(parser, columns[column].type()));
+        }
       }
       if (parser.nextToken() != JsonToken.END_OBJECT) {
         throw new JsonParseException("more fields");

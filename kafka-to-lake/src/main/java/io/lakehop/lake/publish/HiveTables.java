@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class HiveTables {
   private final Target target;
   private final SourceClock clock;
+  private final Object lock;
   private final Publisher rows;
   private final @Nullable Publisher deadLetters;
   private CompletableFuture<Void> pass = CompletableFuture.allOf();
@@ -26,12 +27,19 @@ public final class HiveTables {
   /**
    * What readers see.
    *
+   * @param version of the schema
    * @param problem why the last pass failed, and the fix
    */
-  public record Shown(List<Long> offsets, long rows, @Nullable String problem) {}
+  public record Shown(List<Long> offsets, int version, long rows, @Nullable String problem) {}
 
-  /** {@code pace} is the time between samples. */
-  public HiveTables(Lake lake, Target target, Duration pace) {
+  /**
+   * Makes its publishers.
+   *
+   * @param pace the time between samples
+   * @param lock keeps a pass for an earlier schema version from overlapping one for this
+   */
+  public HiveTables(Lake lake, Target target, Duration pace, Object lock) {
+    this.lock = lock;
     Destination aside = target.deadLetters();
     this.target = target;
     this.clock = new SourceClock(target, pace);
@@ -59,7 +67,7 @@ public final class HiveTables {
   public Shown shown() {
     Shown shown = rows.shown();
     return shown.problem == null && deadLetters != null
-        ? new Shown(shown.offsets, shown.rows, deadLetters.shown().problem)
+        ? new Shown(shown.offsets, shown.version, shown.rows, deadLetters.shown().problem)
         : shown;
   }
 
@@ -86,12 +94,14 @@ public final class HiveTables {
   }
 
   private void publish(boolean atEnd) {
-    publishDeadLetters(atEnd);
-    rows.pass(
-        new Publisher.Occasion(
-            atEnd,
-            (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
-            () -> publishDeadLetters(true)));
+    synchronized (lock) {
+      publishDeadLetters(atEnd);
+      rows.pass(
+          new Publisher.Occasion(
+              atEnd,
+              (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+              () -> publishDeadLetters(true)));
+    }
   }
 
   private void publishDeadLetters(boolean urgent) {

@@ -97,7 +97,11 @@ public final class HiveView {
     PublishedFile file = new PublishedFile(ledger, lake.folder(place));
     file.refresh();
     return Optional.of(file.state())
-        .filter(state -> state.isOf(ledger) && state.isShown())
+        .filter(
+            state ->
+                state.isOf(ledger)
+                    && state.isShown()
+                    && state.schemaVersion() >= feed.schemaVersion())
         .map(Published::offsets);
   }
 

@@ -19,6 +19,7 @@ import org.apache.iceberg.Table;
 public record Published(
     int format,
     String build,
+    int schemaVersion,
     long snapshotId,
     long sequence,
     List<Long> offsets,
@@ -28,7 +29,7 @@ public record Published(
   static final int FORMAT = 1;
   static final long NO_SNAPSHOT = -1;
   static final Published NOTHING =
-      new Published(FORMAT, "", NO_SNAPSHOT, 0, List.of(), Set.of(), List.of(), List.of());
+      new Published(FORMAT, "", 0, NO_SNAPSHOT, 0, List.of(), Set.of(), List.of(), List.of());
 
   /** The next thing to do for a partition. */
   public enum Step {
@@ -119,6 +120,14 @@ public record Published(
 
   Published with(List<Partition> newPartitions, List<Replaced> newReplaced) {
     return new Published(
-        format, build, snapshotId, sequence, offsets, keptColumns, newPartitions, newReplaced);
+        format,
+        build,
+        schemaVersion,
+        snapshotId,
+        sequence,
+        offsets,
+        keptColumns,
+        newPartitions,
+        newReplaced);
   }
 }

@@ -80,7 +80,7 @@ final class Publisher {
     this.steps = new RollForward(lake, destination);
     this.upkeep = new Upkeep(ledger, folder, lake.hive().keepReplaced());
     this.firstScope = destination.isAppendOnly() ? Registrar.Scope.REGISTERED : Registrar.Scope.ALL;
-    this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, null);
+    this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, 0, null);
     guarded(
         () -> {
           file.refresh();
@@ -116,6 +116,7 @@ final class Publisher {
       shown =
           new HiveTables.Shown(
               shown.offsets(),
+              shown.version(),
               shown.rows(),
               LakeFailures.problemOf(destination.schema().table(), feed.mode(), e));
       rest();
@@ -131,7 +132,7 @@ final class Publisher {
       checked &= !file.refresh();
       Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, feed);
-      if (offsets.isPresent()) {
+      if (offsets.isPresent() && StoredOffsets.isLaidOutFor(ledger, feed)) {
         pass(occasion, offsets.get());
       }
       return true;
@@ -147,13 +148,16 @@ final class Publisher {
     PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
     SourceClock.Reading clock = occasion.clock().apply(ledger, offsets);
     checkSize(destination, layout, StoredOffsets.liveRows(ledger), lake.hive());
-    boolean due = occasion.isUrgent() || System.currentTimeMillis() >= dueAt;
     Published before = file.state();
+    boolean due =
+        occasion.isUrgent()
+            || System.currentTimeMillis() >= dueAt
+            || before.schemaVersion() != feed.schemaVersion();
     boolean rebuilt = !before.isOf(ledger);
     String problem = shown.problem();
     if (rebuilt) {
       steps.moveFiles(before);
-      if (!destination.isAppendOnly() && !isLoaded(clock.phase(), before)) {
+      if (!destination.isAppendOnly() && !isLoaded(clock, before)) {
         show(null);
         return;
       }
@@ -162,8 +166,9 @@ final class Publisher {
         || (due && (!before.isAnnounced() || problem != null))) {
       problem = rollForward(commit);
     }
-    // Rolling forward refreshes the ledger, which may have been emptied for a rebuild since.
-    if (!Objects.equals(build, ledger.properties().get(Provisioner.BUILD))) {
+    // Rolling forward refreshes the ledger, which may have been emptied or altered since.
+    if (!Objects.equals(build, ledger.properties().get(Provisioner.BUILD))
+        || !StoredOffsets.isLaidOutFor(ledger, feed)) {
       throw new PublishedFile.Overtaken();
     }
     boolean completing =
@@ -184,14 +189,13 @@ final class Publisher {
    * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
    * its rows.
    */
-  private boolean isLoaded(TableState.Phase phase, Published before) {
-    if (phase == TableState.Phase.BLOCKED) {
-      return before.build().isEmpty()
-          && lake.metastore()
-              .table(destination.place().database(), destination.place().name())
-              .isEmpty();
-    }
-    return phase != TableState.Phase.LOADING;
+  private boolean isLoaded(SourceClock.Reading clock, Published before) {
+    return clock.loaded()
+        || (clock.phase() == TableState.Phase.BLOCKED
+            && before.build().isEmpty()
+            && lake.metastore()
+                .table(destination.place().database(), destination.place().name())
+                .isEmpty());
   }
 
   /** Throws for a mirror that would take too long to rewrite whole at each commit. */
@@ -215,7 +219,11 @@ final class Publisher {
       throws IOException {
     Published before = file.state();
     boolean rebuilt = !before.isOf(ledger);
-    boolean news = rebuilt || !offsets.equals(before.offsets()) || hasNewRows(snapshot, before);
+    boolean news =
+        rebuilt
+            || before.schemaVersion() != feed.schemaVersion()
+            || !offsets.equals(before.offsets())
+            || hasNewRows(snapshot, before);
     if (news) {
       occasion.beforePublishing().run();
     }
@@ -275,6 +283,7 @@ final class Publisher {
     return new Published(
         Published.FORMAT,
         requireNonNull(ledger.properties().get(Provisioner.BUILD)),
+        feed.schemaVersion(),
         snapshot == null ? Published.NO_SNAPSHOT : snapshot.snapshotId(),
         snapshot == null ? before.sequence() : snapshot.sequenceNumber(),
         offsets,
@@ -325,9 +334,11 @@ final class Publisher {
 
   private void show(@Nullable String problem) {
     Published state = file.state();
+    boolean isNew = state.isOf(ledger) && state.isShown();
     shown =
         new HiveTables.Shown(
-            state.isOf(ledger) && state.isShown() ? state.offsets() : shown.offsets(),
+            isNew ? state.offsets() : shown.offsets(),
+            isNew ? state.schemaVersion() : shown.version(),
             state.rows(),
             problem);
   }

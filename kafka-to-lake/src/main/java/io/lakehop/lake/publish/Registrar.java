@@ -77,8 +77,7 @@ final class Registrar {
     definition = definition.within(table);
     HiveDefinition found = HiveDefinition.of(table);
     boolean grows = !definition.describes(table);
-    if (!HiveDefinition.isParquet(table)
-        || (grows && !(destination.isAppendOnly() && definition.continues(found)))) {
+    if (!HiveDefinition.isParquet(table) || (grows && !definition.continues(found))) {
       swap(table);
       return;
     }

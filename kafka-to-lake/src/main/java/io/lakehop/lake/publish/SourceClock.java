@@ -45,9 +45,15 @@ final class SourceClock {
    * @param takenAt all that Kafka had at this epoch millisecond is in the ledger
    * @param time in epoch milliseconds; it means nothing unless the ledger has caught up
    */
-  record Reading(TableState.Phase phase, boolean caughtUp, long readAt, long takenAt, long time) {
+  record Reading(
+      TableState.Phase phase,
+      boolean loaded,
+      boolean caughtUp,
+      long readAt,
+      long takenAt,
+      long time) {
     /** For a table that has all its rows, and no partition that ever completes. */
-    static final Reading TIMELESS = new Reading(TableState.Phase.LIVE, false, 0, 0, 0);
+    static final Reading TIMELESS = new Reading(TableState.Phase.LIVE, true, false, 0, 0, 0);
   }
 
   private record Goal(Sample sample, long eventTime) {}
@@ -75,7 +81,7 @@ final class SourceClock {
     long now = System.currentTimeMillis();
     eventTime = eventTime(EventTimes.of(ledger), now, atEnd);
     if (reached == null) {
-      return new Reading(TableState.Phase.LOADING, false, now, 0, 0);
+      return new Reading(TableState.Phase.LOADING, false, false, now, 0, 0);
     }
     Sample sample = reached.sample;
     boolean recent =
@@ -87,6 +93,7 @@ final class SourceClock {
     }
     return new Reading(
         sample.phase(),
+        sample.loaded(),
         recent && sample.phase() == TableState.Phase.LIVE,
         now,
         atEnd ? now : sample.takenAt(),

@@ -86,7 +86,7 @@ public final class Replay {
                 : new Committer(
                     provisioner.prepare(aside, target.feed()), aside, target.feed(), scratch)) {
       HiveTables hive =
-          target.store() == Store.HIVE ? new HiveTables(lake, target, Duration.ZERO) : null;
+          target.store() == Store.HIVE ? new HiveTables(lake, target, Duration.ZERO, this) : null;
       boolean fillsIn =
           target.rows().isAppendOnly() && Offsets.between(plan.from(), plan.held()) > 0;
       if (hive != null && fillsIn) {

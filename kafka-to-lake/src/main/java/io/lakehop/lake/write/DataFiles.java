@@ -6,6 +6,7 @@ import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.decode.MirrorDecoder;
 import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
@@ -110,12 +111,7 @@ final class DataFiles {
 
   private void complete() {
     for (int position : widened) {
-      Object value = row.get(position, Object.class);
-      if (value instanceof Integer narrow) {
-        row.set(position, narrow.longValue());
-      } else if (value instanceof Float narrow) {
-        row.set(position, narrow.doubleValue());
-      }
+      MirrorDecoder.widen(row, position);
     }
     if (partitioner != null) {
       partitioner.fill(row);

@@ -79,6 +79,7 @@ public final class DeadLetters {
         "the dead letters of " + rows.owner(),
         Mode.MIRROR,
         AddedColumns.withOrigin(rows.schema().table(), 1, columns, true),
+        List.of(),
         TableOptions.DEFAULTS
             .withAdopt(rows.options().adopt())
             .withHive(HiveOptions.partitionedBy(List.of(day))));

@@ -8,6 +8,7 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.decode.MirrorDecoder;
 import io.lakehop.lake.decode.RowParser;
 import io.lakehop.lake.locate.Key;
 import io.lakehop.lake.locate.KeyList;
@@ -22,7 +23,6 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the latest change to each key of a mirror, and writes them out as data files. A key lives
@@ -30,15 +30,15 @@ import org.jspecify.annotations.Nullable;
  * never parsed.
  */
 final class UpsertWriter implements TableWriter {
-  private static final int BYTES_PER_ENTRY = 120;
+  private static final int BYTES_PER_ENTRY = 180;
 
   private final Target target;
   private final DataFiles files;
-  private final RowParser rowParser;
+  private final MirrorDecoder decoder;
   private final RowParser keyParser;
   private final StructLike keyRow;
   private final KeyMaker keys;
-  private Map<Key, byte @Nullable []> latest = new LinkedHashMap<>();
+  private Map<Key, Fetched.Change> latest = new LinkedHashMap<>();
   private Map<Integer, Written.Stretch> stretches = new HashMap<>();
   private long bytes;
 
@@ -47,9 +47,7 @@ final class UpsertWriter implements TableWriter {
     List<Column> key = schema.keyColumns();
     this.target = target;
     this.files = new DataFiles(lake, target.rows(), table);
-    this.rowParser =
-        new RowParser(
-            schema.columns(), Layout.positionsOf(files.schema(), schema, schema.columns()));
+    this.decoder = new MirrorDecoder(target.rows().earlier(), schema, files.schema());
     this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
     this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), schema, key));
     this.keyRow = GenericRecord.create(keys.schema());
@@ -67,21 +65,21 @@ final class UpsertWriter implements TableWriter {
 
   @Override
   public Optional<String> add(Fetched.Records records) {
-    int version = target.feed().schemaVersion();
+
     for (Fetched.Change change : records.changes()) {
       if (change.schemaVersion() == RowHeaders.EARLIER_GENERATION) {
         continue;
       }
       try {
-        if (change.schemaVersion() != version || change.key() == null) {
+        if (!decoder.knows(change.schemaVersion()) || change.key() == null) {
           throw new IOException("Lakehop did not write it");
         }
         keyParser.parse(change.key(), keyRow);
-        latest.put(keys.of(keyRow), change.value());
+        latest.put(keys.of(keyRow), change);
       } catch (IOException e) {
         throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
       }
-      bytes += BYTES_PER_ENTRY + (change.value() == null ? 0 : change.value().length);
+      bytes += BYTES_PER_ENTRY + change.bytes();
     }
     stretches.merge(
         records.partition(),
@@ -97,13 +95,15 @@ final class UpsertWriter implements TableWriter {
       return Optional.empty();
     }
     KeyList deleted = new KeyList();
-    for (Map.Entry<Key, byte @Nullable []> change : latest.entrySet()) {
-      byte[] json = change.setValue(null);
+    for (var rows = latest.entrySet().iterator(); rows.hasNext(); rows.remove()) {
+      Map.Entry<Key, Fetched.Change> change = rows.next();
+      int version = change.getValue().schemaVersion();
+      byte[] json = change.getValue().value();
       if (json == null) {
         deleted.add(change.getKey());
       } else {
-        parse(json);
-        files.add(change.getKey(), 0, () -> parse(json));
+        parse(version, json);
+        files.add(change.getKey(), 0, () -> parse(version, json));
       }
     }
     Written.Batch batch =
@@ -118,9 +118,9 @@ final class UpsertWriter implements TableWriter {
     return Optional.of(batch);
   }
 
-  private void parse(byte[] json) {
+  private void parse(int version, byte[] json) {
     try {
-      rowParser.parse(json, files.row());
+      decoder.decode(version, json, files.row());
     } catch (IOException e) {
       throw unreadable("A record", e);
     }

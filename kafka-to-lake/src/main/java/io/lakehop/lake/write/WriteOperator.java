@@ -75,7 +75,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     }
   }
 
-  /** The table's last writer may be for another schema, or for a generation that is over. */
+  /** The table's last writer may be for a generation or a schema version that is over. */
   private void takeUp(Target target) {
     for (TableWriter writer : List.copyOf(writers.values())) {
       if (writer.target().isSameTable(target)) {
@@ -96,7 +96,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
       if (writer == null) {
         Table table = lake.load(target.rows().place());
         Ownership.checkStillOurs(target.rows(), table.properties());
-        if (!StoredOffsets.isOfGeneration(table, target.feed())) {
+        if (!StoredOffsets.isLaidOutFor(table, target.feed())) {
           ended.add(target.id());
           return;
         }

@@ -40,6 +40,7 @@ class StreamDecoderTest {
                     "",
                     Mode.STREAM,
                     StreamDecoder.schemaOf(stream),
+                    List.of(),
                     stream.options()))
             .schema();
     StructLike row = GenericRecord.create(schema);

@@ -28,6 +28,7 @@ class PublishedFileTest {
       new Published(
           1,
           "b",
+          2,
           7,
           3,
           List.of(5L, 6L),

@@ -1,7 +1,8 @@
-package io.lakehop.cdc.conceal;
+package io.lakehop.cdc.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.cdc.binlog.LoggedStatement;
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,7 +23,7 @@ class RenameScannerTest {
       })
   void findsWhatMovesValuesToAnotherName(String sql, String expected) {
     assertThat(
-            RenameScanner.scan("db", sql).stream()
+            RenameScanner.scan(new LoggedStatement("db", sql, 0, false, false)).stream()
                 .map(rename -> rename.from() + " " + rename.to() + " " + rename.columns())
                 .collect(Collectors.joining("; ")))
         .isEqualTo(expected);

@@ -1,4 +1,4 @@
-package io.lakehop.cdc.conceal;
+package io.lakehop.cdc.ddl;
 
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.Map;
 public record Rename(TableName from, TableName to, Map<String, String> columns) {
 
   /** The name that a column has afterwards, unless this step leaves it where it was. */
-  List<String> namesOf(String column) {
+  public List<String> namesOf(String column) {
     String name = columns.getOrDefault(column, column);
     return from.equals(to) && name.equals(column) ? List.of() : List.of(name);
   }

@@ -1,0 +1,113 @@
+package io.lakehop.cdc.binlog;
+
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.ResumePoint;
+import io.lakehop.contract.wire.TableName;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look at a stretch of the binlog, beside the stream. It asks under no server id, which disturbs
+ * no replica.
+ */
+public final class BinlogScan {
+  private BinlogScan() {}
+
+  /**
+   * Gives the first answer that an event has, or nothing if the binlog ends or reaches {@code to}
+   * before one does.
+   */
+  public static <T> Optional<T> first(
+      MySqlConfig config,
+      BinlogPosition from,
+      BinlogPosition to,
+      Function<byte[], @Nullable T> answer) {
+    return scan(
+        config,
+        new BinlogDecoder(ResumePoint.at("", from, null), new Statements(any -> {})),
+        to,
+        answer);
+  }
+
+  /** When a binlog file was begun. */
+  public static long fileCreated(MySqlConfig config, String file) {
+    return first(
+            config,
+            BinlogPosition.startOf(file),
+            new BinlogPosition(file, Long.MAX_VALUE),
+            event ->
+                event[4] == BinlogDecoder.FORMAT_DESCRIPTION ? Bytes.little(event, 0, 4) : null)
+        .orElseThrow();
+  }
+
+  /** The transactions before a position, if they all have GTIDs. It reads the file up to there. */
+  public static Optional<Gtids> gtidsBefore(MySqlConfig config, BinlogPosition position) {
+    BinlogDecoder decoder =
+        new BinlogDecoder(
+            ResumePoint.at("", BinlogPosition.startOf(position.file()), null),
+            new Statements(any -> {}));
+    scan(config, decoder, position, event -> null);
+    return Optional.ofNullable(decoder.resumePoint().gtids()).map(Gtids::parse);
+  }
+
+  /** Gives each statement between two positions, and says whether that could be done in time. */
+  public static boolean statements(
+      MySqlConfig config,
+      BinlogPosition from,
+      BinlogPosition to,
+      Duration patience,
+      Consumer<LoggedStatement> each) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    BinlogDecoder decoder = new BinlogDecoder(ResumePoint.at("", from, null), new Statements(each));
+    return scan(config, decoder, to, event -> System.nanoTime() - deadline > 0 ? event : null)
+        .isEmpty();
+  }
+
+  private static <T> Optional<T> scan(
+      MySqlConfig config,
+      BinlogDecoder decoder,
+      BinlogPosition to,
+      Function<byte[], @Nullable T> answer) {
+    Semaphore news = new Semaphore(0);
+    try (BinlogStream stream = new BinlogStream(config, 0, decoder.position(), news::release)) {
+      while (!decoder.position().hasReached(to)) {
+        news.acquireUninterruptibly();
+        byte[] event = stream.poll();
+        if (event != null) {
+          T found = answer.apply(event);
+          if (found != null) {
+            return Optional.of(found);
+          }
+          decoder.accept(event);
+        }
+      }
+      return Optional.empty();
+    }
+  }
+
+  private record Statements(Consumer<LoggedStatement> each) implements BinlogListener {
+    @Override
+    public boolean wants(TableName table) {
+      return false;
+    }
+
+    @Override
+    public void rows(RowsEvent event, long sourceTime) {}
+
+    @Override
+    public void statement(LoggedStatement statement, long sourceTime) {
+      each.accept(statement);
+    }
+
+    @Override
+    public void rowsUnknown(TableName table, String reason) {}
+
+    @Override
+    public void allRowsUnknown(String reason) {}
+  }
+}

@@ -1,0 +1,90 @@
+package io.lakehop.cdc.binlog;
+
+import io.lakehop.cdc.binlog.Gtids.Gtid;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the events that name a transaction, and those that list all before their file. */
+public final class GtidEvents {
+  private static final int MYSQL = 33;
+  private static final int MYSQL_LIST = 35;
+  private static final int MYSQL_TAGGED = 42;
+  private static final int MARIADB = 162;
+  private static final int MARIADB_LIST = 163;
+  private static final int UUID_BYTES = 16;
+
+  private GtidEvents() {}
+
+  /** Null for any other event. */
+  public static @Nullable Gtid transaction(byte[] event) {
+    Bytes body = new Bytes(event, BinlogDecoder.HEADER_BYTES, event.length);
+    return switch (event[4] & 0xFF) {
+      case MYSQL -> new Gtid(uuid(body.skip(1).take(UUID_BYTES)), body.number(8));
+      case MYSQL_TAGGED -> tagged(body);
+      case MARIADB -> {
+        long number = body.number(8);
+        yield new Gtid(body.number(4) + "-" + BinlogDecoder.serverId(event), number);
+      }
+      default -> null;
+    };
+  }
+
+  /** A version, a size and a count, then numbered fields: flags, the UUID, the number, the tag. */
+  private static Gtid tagged(Bytes body) {
+    for (int skipped = 0; skipped < 6; skipped++) {
+      varying(body);
+    }
+    byte[] uuid = new byte[UUID_BYTES];
+    for (int i = 0; i < uuid.length; i++) {
+      uuid[i] = (byte) varying(body);
+    }
+    long number = varying(body.skip(1)) >>> 1;
+    return new Gtid(uuid(uuid) + tag(body.skip(1)), number);
+  }
+
+  /** Null for any other event. */
+  public static @Nullable Gtids earlier(byte[] event) {
+    Bytes body = new Bytes(event, BinlogDecoder.HEADER_BYTES, event.length);
+    return switch (event[4] & 0xFF) {
+      case MYSQL_LIST -> mySqlList(body);
+      case MARIADB_LIST -> mariaDbList(body);
+      default -> null;
+    };
+  }
+
+  private static Gtids mySqlList(Bytes body) {
+    Gtids set = new Gtids();
+    long head = body.number(8);
+    boolean hasTags = head >>> 56 == 1;
+    for (long sources = hasTags ? head << 8 >>> 16 : head; sources > 0; sources--) {
+      String source = uuid(body.take(UUID_BYTES)) + (hasTags ? tag(body) : "");
+      for (long ranges = body.number(8); ranges > 0; ranges--) {
+        set.add(source, body.number(8), body.number(8) - 1);
+      }
+    }
+    return set;
+  }
+
+  private static Gtids mariaDbList(Bytes body) {
+    Gtids set = new Gtids();
+    for (long count = body.number(4) & 0x0FFF_FFFF; count > 0; count--) {
+      set.add(new Gtid(body.number(4) + "-" + body.number(4), body.number(8)));
+    }
+    return set;
+  }
+
+  private static String tag(Bytes body) {
+    String tag = body.text((int) varying(body));
+    return tag.isEmpty() ? "" : ":" + tag;
+  }
+
+  /** The ones at the low end of its first byte count the bytes that follow. */
+  private static long varying(Bytes body) {
+    int width = 1 + Integer.numberOfTrailingZeros(~(body.array()[body.position()] & 0xFF));
+    return width > 8 ? body.skip(1).number(8) : body.number(width) >>> width;
+  }
+
+  private static String uuid(byte[] bytes) {
+    return new UUID(Bytes.big(bytes, 0, 8), Bytes.big(bytes, 8, 8)).toString();
+  }
+}

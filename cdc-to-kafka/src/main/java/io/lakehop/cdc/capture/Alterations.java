@@ -1,0 +1,156 @@
+package io.lakehop.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.capture.Admission.Licence;
+import io.lakehop.cdc.capture.Admission.Need;
+import io.lakehop.cdc.conceal.Exposure;
+import io.lakehop.cdc.ddl.Alteration;
+import io.lakehop.cdc.ddl.Clause;
+import io.lakehop.cdc.server.Catalog;
+import io.lakehop.cdc.server.Definition;
+import io.lakehop.cdc.server.Definitions;
+import io.lakehop.cdc.server.Schemas;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.contract.wire.TableSchema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows DDL by its text, at its own place in the binlog. So a table's changes keep flowing,
+ * however far behind the reader is, and its rows are read again only if the statement changed them.
+ */
+final class Alterations {
+  private static final Logger LOG = LoggerFactory.getLogger(Alterations.class);
+
+  private final Config config;
+  private final Catalog catalog;
+  private final Feeds feeds;
+  private final Admission admission;
+  private final Exposure exposure;
+
+  Alterations(Config config, Catalog catalog, Feeds feeds, Admission admission, Exposure exposure) {
+    this.config = config;
+    this.catalog = catalog;
+    this.feeds = feeds;
+    this.admission = admission;
+    this.exposure = exposure;
+  }
+
+  /**
+   * Applies an ALTER to a flowing table, and says whether it could. If not, only the server can
+   * tell.
+   */
+  boolean alter(
+      CapturedTable table, List<Clause> clauses, boolean strict, BinlogPosition position) {
+    Definition last = requireNonNull(table.definition());
+    boolean changelog = feeds.isBegunChangelog(table);
+    boolean dropsRows = clauses.contains(new Clause.DropRows());
+    Alteration.Result result =
+        Alteration.apply(last, clauses, strict, catalog.isMariaDb()).orElse(null);
+    Definition next = result == null ? null : configured(table, result);
+    if (result == null
+        || next == null
+        || (changelog ? dropsRows : next.schema().key().isEmpty() && !next.equals(last))) {
+      return false;
+    }
+    try {
+      exposure.checkAltered(last.schema(), next.schema());
+      if (changelog || Definitions.continues(last.schema(), next.schema())) {
+        goOn(table, next, result, position);
+      } else {
+        admission.readAfresh(
+            table, next, position, new Need(Licence.REFRESH, "its key or a column's type changed"));
+      }
+      table.doubt(position);
+    } catch (TableProblem problem) {
+      table.block(problem.text());
+    }
+    return true;
+  }
+
+  /**
+   * Null if the config does not fit it, or treats one of its columns otherwise under its new name.
+   */
+  private @Nullable Definition configured(CapturedTable table, Alteration.Result result) {
+    TableSchema last = requireNonNull(table.schema());
+    try {
+      Definition now =
+          Schemas.configure(config, result.whole(), result.traits(), result.expressions());
+      boolean treatsAlike =
+          result.formerNames().entrySet().stream()
+              .allMatch(
+                  name -> rule(last, name.getValue()).equals(rule(now.schema(), name.getKey())));
+      return treatsAlike ? Feeds.versioned(table, now, result.formerNames()::get) : null;
+    } catch (TableProblem problem) {
+      LOG.debug("The config does not fit {} at this point", table.name(), problem);
+      return null;
+    }
+  }
+
+  private static String rule(TableSchema schema, String name) {
+    return schema.column(name).map(column -> String.valueOf(column.mask())).orElse("excluded");
+  }
+
+  private void goOn(
+      CapturedTable table, Definition next, Alteration.Result result, BinlogPosition position) {
+    TableSchema last = requireNonNull(table.schema());
+    boolean reusesName = reusesAName(table.versions(), next.schema());
+    feeds.define(table, next);
+    if (result.reordersKey() || !last.key().equals(next.schema().key())) {
+      table.restartRunningRead();
+    }
+    if (feeds.isBegunChangelog(table)) {
+      return;
+    }
+    if (result.changesRows()) {
+      readSoon(table, position, "an ALTER changed its rows");
+    } else if (reusesName
+        && catalog.size(table.name()).rows() <= config.requireMysql().autoResyncRows()) {
+      readSoon(table, position, "its topic has another column's values under a column's new name");
+    }
+  }
+
+  private void readSoon(CapturedTable table, BinlogPosition position, String reason) {
+    admission.readAgain(table, position, reason);
+    table.endRest();
+  }
+
+  /** The lake goes by ids, but other readers of the topic go by names. */
+  private static boolean reusesAName(List<TableSchema> earlier, TableSchema next) {
+    TableSchema last = earlier.get(earlier.size() - 1);
+    return next.columns().stream()
+        .filter(column -> !hasName(last, column, true))
+        .anyMatch(column -> earlier.stream().anyMatch(version -> hasName(version, column, false)));
+  }
+
+  private static boolean hasName(TableSchema version, Column column, boolean forIt) {
+    return version
+        .column(column.name())
+        .filter(found -> (found.id() == column.id()) == forIt)
+        .isPresent();
+  }
+
+  /**
+   * A mirror starts a generation that has no rows, which takes no read. A changelog gains a record.
+   */
+  void truncate(CapturedTable table, BinlogPosition position, long sourceTime) {
+    if (table.topic().isDraft()) {
+      table.pauseRead();
+    } else if (feeds.isBegunChangelog(table)) {
+      table
+          .topic()
+          .send(0, null, null, table.headers(RowHeaders.Operation.TRUNCATE, position, sourceTime));
+      table.truncated(position);
+    } else {
+      table.topic().startGeneration();
+      table.truncated(position);
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package io.lakehop.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.publish.TableTopic;
+import io.lakehop.cdc.publish.Transaction;
+import io.lakehop.cdc.server.Definition;
+import io.lakehop.cdc.server.Definitions;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.EarlierValues;
+import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives tables their topics, schema versions and generations. */
+final class Feeds {
+  private static final Logger LOG = LoggerFactory.getLogger(Feeds.class);
+
+  private final Config config;
+  private final Topics topics;
+  private final Transaction transaction;
+  private final ControlLog log;
+  private final Map<String, TableName> topicOwners = new HashMap<>();
+
+  Feeds(Config config, Topics topics, Transaction transaction, ControlLog log) {
+    this.config = config;
+    this.topics = topics;
+    this.transaction = transaction;
+    this.log = log;
+  }
+
+  Mode modeOf(CapturedTable table) {
+    return config.optionsFor(table.name()).modeOrMirror();
+  }
+
+  /**
+   * Whether a break in the table's changes would leave a gap in a changelog that readers have
+   * begun.
+   */
+  boolean isBegunChangelog(CapturedTable table) {
+    Feed feed = table.feed();
+    return feed != null
+        && feed.mode() == Mode.CHANGELOG
+        && !feed.draft()
+        && modeOf(table) == Mode.CHANGELOG;
+  }
+
+  /** Goes on in the topic of the last run, and says whether that still exists. */
+  boolean reopen(CapturedTable table, Feed feed) {
+    Optional<Topics.Found> topic =
+        findResumed(feed).filter(found -> found.id().equals(feed.topicId()));
+    if (topic.isPresent()) {
+      claim(table, feed.topic());
+      table.attach(new TableTopic(transaction, feed, topic.get().maxRowBytes()));
+    }
+    return topic.isPresent();
+  }
+
+  /**
+   * Blocking a changelog would cost it the changes until the topic is mended, so the job stops
+   * instead.
+   */
+  private Optional<Topics.Found> findResumed(Feed feed) {
+    try {
+      return topics.find(feed.topic(), feed.mode());
+    } catch (TableProblem unfit) {
+      throw feed.mode() == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
+    }
+  }
+
+  private void claim(CapturedTable table, String topic) {
+    TableName owner = topicOwners.computeIfAbsent(topic, none -> table.name());
+    if (!owner.equals(table.name())) {
+      throw new TableProblem(
+          "It would share topic %s with %s. Add one of them to mysql.exclude."
+              .formatted(topic, owner));
+    }
+  }
+
+  /** Finds or makes the table's topic, and says whether its generation goes on. */
+  boolean connect(CapturedTable table, Definition definition, boolean mayContinue) {
+    transaction.flush();
+    String wanted = topics.nameFor(table.name());
+    claim(table, wanted);
+    Mode mode = modeOf(table);
+    Feed old = table.feed();
+    if (old != null && old.mode() != mode) {
+      topics.convert(wanted, mode);
+    }
+    Optional<Topics.Found> existing = topics.find(wanted, mode);
+    Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));
+    Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
+    boolean continues = known != null && mayContinue && known.mode() == mode;
+    Feed feed =
+        continues
+            ? requireNonNull(known)
+            : fresh(topic, known, existing.isPresent(), mode, definition.schema());
+    table.attach(new TableTopic(transaction, feed, topic.maxRowBytes()));
+    define(table, definition);
+    return continues;
+  }
+
+  private Feed fresh(
+      Topics.Found topic, @Nullable Feed known, boolean existed, Mode mode, TableSchema schema) {
+    int partitions = known == null ? topic.partitions() : known.endOffsets().size();
+    List<Long> ends =
+        existed ? topics.endOffsets(topic.name(), partitions) : Collections.nCopies(partitions, 0L);
+    if (known == null && ends.stream().anyMatch(end -> end > 0)) {
+      topics.checkOurs(topic);
+    }
+    return new Feed(
+        topic.name(),
+        topic.id(),
+        UUID.randomUUID().toString(),
+        mode,
+        schema.version(),
+        ends,
+        ends,
+        schema.key().isEmpty(),
+        false);
+  }
+
+  /**
+   * Has the table's next records be of a definition, whose schema is the last version or the one
+   * after.
+   */
+  void define(CapturedTable table, Definition definition) {
+    TableSchema schema = definition.schema();
+    if (!schema.equals(table.schema())) {
+      transaction.send(schema);
+      EarlierValues.warning(log, table.topic().feed(), schema)
+          .filter(
+              any ->
+                  table.schema() == null
+                      || !schema.concealed().equals(table.schema().concealed())
+                      || !Objects.equals(schema.hashKeyId(), table.schema().hashKeyId()))
+          .ifPresent(warning -> LOG.warn("{}: {}", table.name(), warning));
+    }
+    if (!definition.equals(table.definition())) {
+      transaction.send(definition.traits());
+    }
+    table.define(definition);
+  }
+
+  /** A definition as the table's next version, or as its last if that differs in nothing. */
+  static Definition versioned(
+      CapturedTable table, Definition now, Function<String, @Nullable String> formerName) {
+    TableSchema last = table.schema();
+    TableSchema next = Definitions.succeeding(table.versions(), now.schema(), formerName);
+    boolean same = last != null && Definitions.areSame(last, next) && ids(last).equals(ids(next));
+    return new Definition(same ? requireNonNull(last) : next, now.traits());
+  }
+
+  private static List<Integer> ids(TableSchema schema) {
+    return schema.columns().stream().map(Column::id).toList();
+  }
+}

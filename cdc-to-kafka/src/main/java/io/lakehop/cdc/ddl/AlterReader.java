@@ -1,0 +1,241 @@
+package io.lakehop.cdc.ddl;
+
+import io.lakehop.cdc.binlog.LoggedStatement;
+import io.lakehop.contract.wire.TableTraits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Reads the clauses of an ALTER TABLE. It knows each clause or gives up on the statement: none is
+ * passed over on a guess. The server has run the statement, so its syntax needs no checking.
+ */
+final class AlterReader {
+  private static final String[] INDEXES = {
+    "INDEX", "KEY", "UNIQUE", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK"
+  };
+  private static final Set<String> OPTIONS =
+      Set.of(
+          "ALGORITHM",
+          "AUTOEXTEND_SIZE",
+          "AUTO_INCREMENT",
+          "AVG_ROW_LENGTH",
+          "CHECKSUM",
+          "COMMENT",
+          "COMPRESSION",
+          "DELAY_KEY_WRITE",
+          "ENCRYPTED",
+          "ENCRYPTION",
+          "KEY_BLOCK_SIZE",
+          "LOCK",
+          "MAX_ROWS",
+          "MIN_ROWS",
+          "PACK_KEYS",
+          "PAGE_CHECKSUM",
+          "PAGE_COMPRESSED",
+          "PAGE_COMPRESSION_LEVEL",
+          "ROW_FORMAT",
+          "STATS_AUTO_RECALC",
+          "STATS_PERSISTENT",
+          "STATS_SAMPLE_PAGES",
+          "TABLESPACE",
+          "TRANSACTIONAL",
+          "WAIT");
+  private static final Set<String> ENGINES_THAT_KEEP_ROWS =
+      Set.of("innodb", "myisam", "aria", "rocksdb");
+
+  private final Tokens tokens;
+  private final LoggedStatement statement;
+  private final List<Clause> clauses = new ArrayList<>();
+
+  private AlterReader(Tokens tokens, LoggedStatement statement) {
+    this.tokens = tokens;
+    this.statement = statement;
+  }
+
+  /** Starts after the table's name. It is empty if a clause is not known. */
+  static Optional<List<Clause>> read(Tokens tokens, LoggedStatement statement) {
+    AlterReader reader = new AlterReader(tokens, statement);
+    try {
+      while (!tokens.atEnd()) {
+        reader.clause();
+      }
+      return Optional.of(List.copyOf(reader.clauses));
+    } catch (Tokens.Unreadable e) {
+      return Optional.empty();
+    }
+  }
+
+  private void clause() {
+    if (tokens.peek(1).equalsIgnoreCase("PARTITION") && !tokens.isAt(",", "FORCE", "NOWAIT")) {
+      partitions(tokens.word());
+      return;
+    }
+    String word = tokens.word();
+    switch (word) {
+      case ",", "DEFAULT", "FORCE", "NOWAIT" -> {}
+      case "ADD" -> add();
+      case "CHANGE", "MODIFY" -> change(word.equals("CHANGE"));
+      case "DROP" -> drop();
+      case "RENAME" -> rename();
+      case "ALTER" -> alter();
+      case "CONVERT" -> {
+        tokens.expect("TO");
+        tokens.take("CHARACTER");
+        tokens.next();
+        charset(tokens.name(), true);
+      }
+      case "CHARACTER", "CHARSET" -> {
+        tokens.take("SET");
+        charset(value(), false);
+      }
+      case "COLLATE" -> ColumnSpec.charsetOf(value()).ifPresent(name -> charset(name, false));
+      case "ENGINE" -> engine(value());
+      case "DISABLE", "ENABLE" -> tokens.expect("KEYS");
+      case "WITH", "WITHOUT" -> tokens.expect("VALIDATION");
+      case "REMOVE" -> tokens.expect("PARTITIONING");
+      case "PARTITION" -> partitions("ADD");
+      default -> option(word);
+    }
+  }
+
+  private void option(String word) {
+    if (!OPTIONS.contains(word)) {
+      throw new Tokens.Unreadable();
+    }
+    value();
+  }
+
+  private String value() {
+    tokens.take("=");
+    return tokens.name();
+  }
+
+  private void engine(String name) {
+    if (!ENGINES_THAT_KEEP_ROWS.contains(name.toLowerCase(Locale.ROOT))) {
+      throw new Tokens.Unreadable();
+    }
+  }
+
+  private void charset(String name, boolean converts) {
+    clauses.add(new Clause.Charset(ColumnSpec.charset(name), converts));
+  }
+
+  /** What is said of partitions ends the statement. Unless it drops rows, it only moves them. */
+  private void partitions(String verb) {
+    switch (verb) {
+      case "DROP", "TRUNCATE", "REPAIR" -> clauses.add(new Clause.DropRows());
+      case "ADD", "REORGANIZE", "COALESCE", "REBUILD", "OPTIMIZE", "ANALYZE", "CHECK" -> {}
+      default -> throw new Tokens.Unreadable();
+    }
+    while (!tokens.atEnd()) {
+      tokens.next();
+    }
+  }
+
+  private void add() {
+    if (tokens.take("CONSTRAINT")) {
+      tokens.take("IF", "NOT", "EXISTS");
+      if (!tokens.isAt(INDEXES) && !tokens.isAt("PRIMARY")) {
+        tokens.next();
+      }
+    }
+    if (tokens.take("PRIMARY", "KEY")) {
+      primaryKey();
+    } else if (tokens.isAt(INDEXES)) {
+      skipClause();
+    } else {
+      tokens.take("COLUMN");
+      boolean ifNew = tokens.take("IF", "NOT", "EXISTS");
+      boolean many = tokens.take("(");
+      do {
+        clauses.add(new Clause.Add(column(tokens.name()), ifNew));
+      } while (many && tokens.take(","));
+      if (many) {
+        tokens.expect(")");
+      }
+    }
+  }
+
+  private void primaryKey() {
+    if (tokens.isAt("IF")) {
+      throw new Tokens.Unreadable();
+    }
+    tokens.skipPast("(");
+    List<String> columns = new ArrayList<>();
+    do {
+      columns.add(tokens.name());
+      skipClause();
+    } while (tokens.take(","));
+    tokens.expect(")");
+    skipClause();
+    clauses.add(new Clause.PrimaryKey(columns));
+  }
+
+  private void change(boolean renames) {
+    tokens.take("COLUMN");
+    boolean ifExists = tokens.take("IF", "EXISTS");
+    String name = tokens.name();
+    clauses.add(new Clause.Change(name, column(renames ? tokens.name() : name), ifExists));
+  }
+
+  private ColumnSpec column(String name) {
+    ColumnSpec column = ColumnReader.read(name, tokens, statement);
+    if (column.has(ColumnSpec.Attribute.PRIMARY_KEY)) {
+      clauses.add(new Clause.PrimaryKey(List.of(name)));
+    }
+    return column;
+  }
+
+  private void drop() {
+    if (tokens.take("PRIMARY", "KEY")) {
+      clauses.add(new Clause.DropIndex(TableTraits.PRIMARY));
+    } else if (tokens.takeAny("INDEX", "KEY")) {
+      clauses.add(new Clause.DropIndex(existingName()));
+    } else if (tokens.take("FOREIGN", "KEY") || tokens.take("CONSTRAINT")) {
+      clauses.add(new Clause.DropConstraint(existingName()));
+    } else if (tokens.take("CHECK")) {
+      existingName();
+    } else {
+      tokens.take("COLUMN");
+      boolean ifExists = tokens.take("IF", "EXISTS");
+      clauses.add(new Clause.Drop(tokens.name(), ifExists));
+      tokens.takeAny("RESTRICT", "CASCADE");
+    }
+  }
+
+  private String existingName() {
+    tokens.take("IF", "EXISTS");
+    return tokens.name();
+  }
+
+  private void rename() {
+    boolean index = tokens.takeAny("INDEX", "KEY");
+    if (!index) {
+      tokens.expect("COLUMN");
+    }
+    boolean ifExists = tokens.take("IF", "EXISTS");
+    String name = tokens.name();
+    tokens.expect("TO");
+    clauses.add(
+        index
+            ? new Clause.RenameIndex(name, tokens.name())
+            : new Clause.RenameColumn(name, tokens.name(), ifExists));
+  }
+
+  private void alter() {
+    if (!tokens.isAt("INDEX", "KEY", "CHECK", "CONSTRAINT")) {
+      tokens.take("COLUMN");
+      clauses.add(new Clause.SetDefault(existingName()));
+    }
+    skipClause();
+  }
+
+  private void skipClause() {
+    while (!tokens.atBreak()) {
+      tokens.unit();
+    }
+  }
+}

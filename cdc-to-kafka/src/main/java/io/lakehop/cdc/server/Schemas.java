@@ -1,0 +1,83 @@
+package io.lakehop.cdc.server;
+
+import io.lakehop.cdc.conceal.Concealment;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableTraits;
+import io.lakehop.contract.wire.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a table's settings to its definition in MySQL. */
+public final class Schemas {
+  private Schemas() {}
+
+  /**
+   * The schema to send. It has no key if neither MySQL nor the config gives one.
+   *
+   * @param expressions of the columns that are filled from others, by name
+   * @throws TableProblem if the settings don't fit the table
+   */
+  public static Definition configure(
+      Config config, TableSchema whole, TableTraits traits, Map<String, String> expressions) {
+    TableOptions options = config.optionsFor(whole.table());
+    List<String> asText = named(options.columns().zeroDatesAsText(), whole, "zero-dates-as-text");
+    List<String> key = named(options.key(), whole, "key");
+    List<Column> columns = new ArrayList<>();
+    for (Column column : whole.columns()) {
+      boolean isText =
+          asText.contains(column.name()) && MySqlType.of(column).family().canBeZeroDate();
+      columns.add(
+          new Column(
+              columns.size() + 1,
+              column.name(),
+              isText ? ValueType.of(ValueType.Kind.STRING) : column.type(),
+              column.mysqlType(),
+              column.charset(),
+              column.labels()));
+    }
+    TableSchema keyed =
+        new TableSchema(
+            whole.table(),
+            1,
+            List.copyOf(columns),
+            key.isEmpty() ? whole.key() : key,
+            whole.hiddenColumns());
+    return new Definition(
+        new Concealment(config).apply(keyed, expressions),
+        key.isEmpty()
+            ? traits
+            : new TableTraits(
+                traits.table(),
+                traits.defaultCharset(),
+                "",
+                traits.notNull(),
+                traits.generated(),
+                traits.autoIncrement()));
+  }
+
+  private static List<String> named(
+      @Nullable List<String> names, TableSchema table, String setting) {
+    return Objects.requireNonNullElse(names, List.<String>of()).stream()
+        .map(
+            name ->
+                table
+                    .column(name)
+                    .orElseThrow(
+                        () ->
+                            new TableProblem(
+                                "Its `%s` in the config names %s, which is not a column. %s If it was renamed or dropped, mend the config and restart."
+                                    .formatted(
+                                        setting, name, Spelling.advice(name, table.sourceNames()))))
+                    .name())
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,109 @@
+package io.lakehop.cli.check;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.server.Definitions;
+import io.lakehop.cdc.server.Preflight;
+import io.lakehop.cdc.server.Resumption;
+import io.lakehop.cli.print.Output;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the next start of hop 1 will do with a table that it has sent before. */
+record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) {
+
+  /**
+   * In a word or two.
+   *
+   * @throws TableProblem if it will block the table
+   */
+  String of(TableState state, Preflight.Source source, Mode mode) {
+    Feed feed = requireNonNull(state.feed());
+    TableSchema known = log.schema(state.table(), feed.schemaVersion());
+    TableSchema now = requireNonNull(source.schema());
+    Optional<ResyncRequest> request =
+        log.openRequests().stream().filter(open -> open.table().equals(state.table())).findFirst();
+    boolean reconfigured = config.mysql() != null && !Definitions.fitsConfig(known, config);
+    boolean lost = resumption != null && resumption.kind() == Resumption.Kind.LOST;
+    if (feed.mode() != mode) {
+      return "rebuild";
+    }
+    if (request.isEmpty()
+        && !reconfigured
+        && !lost
+        && (state.phase().isFlowing() || config.mysql() == null)) {
+      return !Definitions.areSame(known, now)
+          ? "follow DDL"
+          : log.problem(state).isPresent() ? "try again" : "resume";
+    }
+    if (mode == Mode.CHANGELOG) {
+      if (request.isEmpty() && !feed.draft()) {
+        throw gap(state, reconfigured);
+      }
+      return "read again";
+    }
+    boolean afresh =
+        state.phase() == TableState.Phase.RETIRED
+            || request.filter(ResyncRequest::rebuild).isPresent();
+    if (request.isEmpty() && !reconfigured && !afresh) {
+      checkSize(source, feed);
+    }
+    return !afresh
+            && Definitions.continues(
+                known, Definitions.succeeding(List.of(known), now, name -> name))
+        ? "read again"
+        : "rebuild";
+  }
+
+  private void checkSize(Preflight.Source source, Feed feed) {
+    if (feed.loaded() && source.rowsEstimated() > config.requireMysql().autoResyncRows()) {
+      throw new TableProblem(
+          "It must be read again, and its %,d rows are more than mysql.snapshot.auto-resync-rows. When it suits MySQL, run %s."
+              .formatted(source.rowsEstimated(), source.table().resyncCommand()));
+    }
+  }
+
+  private static TableProblem gap(TableState state, boolean reconfigured) {
+    if (state.phase() == TableState.Phase.BLOCKED && state.note() != null) {
+      return new TableProblem(state.note());
+    }
+    return new TableProblem(
+        (reconfigured
+                ? "Its config changed, and its earlier rows stay as they were sent"
+                : "Its changelog would have a gap")
+            + ". To go on, with all its rows read again, run "
+            + state.table().resyncCommand()
+            + ".");
+  }
+
+  /** What the foreign keys that can cascade to a table will cost. */
+  String cascades(Preflight.Source source, Mode mode) {
+    String cause =
+        "A delete or key update in %s may cascade to it, which the binlog leaves out. "
+            .formatted(
+                source.cascadesFrom().stream()
+                    .map(TableName::toString)
+                    .collect(Collectors.joining(" or ")));
+    if (mode == Mode.CHANGELOG) {
+      return cause + "That blocks its changelog until `resync`.";
+    }
+    String rows = Output.count(source.rowsEstimated(), "row");
+    return cause
+        + (source.rowsEstimated() > config.requireMysql().autoResyncRows()
+            ? "That blocks it until `resync`, since its %s are more than mysql.snapshot.auto-resync-rows."
+                .formatted(rows)
+            : "All of it, about %s, is then read again; if that keeps happening, with a rest between reads."
+                .formatted(rows));
+  }
+}

@@ -1,0 +1,41 @@
+package io.lakehop.cli.run;
+
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.ResyncRequest;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
+import java.util.List;
+import java.util.UUID;
+import org.apache.kafka.clients.producer.KafkaProducer;
+
+/** Asks hop 1, through Kafka, to read tables again. */
+public final class Resync {
+  private Resync() {}
+
+  /** A mirror that hop 2 is stuck on is rebuilt in any case, which takes it past the cause. */
+  public static void request(
+      KafkaClients clients, ControlLog log, List<TableName> tables, boolean rebuild) {
+    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
+      for (TableName table : tables) {
+        TableState state = log.table(table).orElseThrow();
+        boolean lakeIsStuck =
+            !isChangelog(state)
+                && log.lakeStates(state).stream()
+                    .anyMatch(
+                        lake ->
+                            lake.problem() != null
+                                && lake.problem().contains(table.resyncCommand()));
+        ResyncRequest request =
+            new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck);
+        clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));
+      }
+    }
+  }
+
+  public static boolean isChangelog(TableState state) {
+    return state.feed() != null && state.feed().mode() == Mode.CHANGELOG;
+  }
+}

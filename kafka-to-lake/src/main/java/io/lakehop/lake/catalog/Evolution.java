@@ -1,0 +1,122 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Takes a mirror's columns from the schema version that they are of to the latest, without touching
+ * a file. Columns are matched by their ids in the two versions, so a renamed one keeps its values
+ * and a dropped one's don't return with its name.
+ */
+record Evolution(TableSchema from, TableSchema to) {
+
+  /** Empty if the table has the latest columns, or its rows are only ever added to. */
+  static Optional<Evolution> of(Table table, Destination wanted) {
+    int version = StoredOffsets.schemaVersion(table);
+    return wanted.earlier().stream()
+        .filter(earlier -> earlier.version() == version)
+        .findFirst()
+        .map(earlier -> new Evolution(earlier, wanted.schema()));
+  }
+
+  /** Whether files that are read by column name, or by position, stay right. */
+  boolean onlyAppends() {
+    return from.columns().size() <= to.columns().size()
+        && IntStream.range(0, from.columns().size())
+            .allMatch(
+                i -> {
+                  Column old = from.columns().get(i);
+                  Column now = to.columns().get(i);
+                  return old.id() == now.id()
+                      && old.name().equals(now.name())
+                      && old.type().equals(now.type());
+                });
+  }
+
+  /**
+   * Why Iceberg can't do it to a table in place, such as for a dropped column that it was
+   * partitioned by.
+   */
+  Optional<String> obstacle(Table table) {
+    try {
+      for (Column column : from.columns()) {
+        int id = fieldOf(table.schema(), from, column).fieldId();
+        if (to.column(column.id()).isEmpty()
+            && table.specs().values().stream()
+                .anyMatch(spec -> !spec.getFieldsBySourceId(id).isEmpty())) {
+          return Optional.of("was partitioned by " + column.name() + ", which MySQL has dropped");
+        }
+      }
+      apply(table.newTransaction());
+      return Optional.empty();
+    } catch (IllegalArgumentException | ValidationException | TableProblem e) {
+      return Optional.of("can't take its new columns (" + e.getMessage() + ")");
+    }
+  }
+
+  /** Names are freed in one step and taken in the next. */
+  void apply(Transaction transaction) {
+    Schema before = transaction.table().schema();
+    UpdateSchema update = transaction.updateSchema();
+    for (Column old : from.columns()) {
+      Types.NestedField field = fieldOf(before, from, old);
+      Column now = to.column(old.id()).orElse(null);
+      if (now == null) {
+        update.deleteColumn(field.name());
+        continue;
+      }
+      Type type = Layout.typeOf(now.type());
+      if (!Layout.holds(field.type(), type, false)) {
+        update.updateColumn(field.name(), type.asPrimitiveType());
+      }
+      if (!Layout.nameOf(from, old.name()).equals(Layout.nameOf(to, now.name()))) {
+        update.renameColumn(field.name(), Layout.nameOf(to, now.name()));
+      }
+    }
+    update.commit();
+    addColumns(transaction);
+    // A table that users made keeps their order.
+    if (!onlyAppends() && !transaction.table().properties().containsKey(Ownership.GIVEN)) {
+      reorder(transaction);
+    }
+  }
+
+  /** Users may have added the column before MySQL did. */
+  private void addColumns(Transaction transaction) {
+    Schema present = transaction.table().schema();
+    UpdateSchema update = transaction.updateSchema();
+    for (Column column : to.columns()) {
+      String name = Layout.nameOf(to, column.name());
+      if (present.asStruct().caseInsensitiveField(name) == null) {
+        update.addColumn(null, name, Layout.typeOf(column.type()));
+      }
+    }
+    update.commit();
+    Layout.checkColumns(transaction.table().schema(), to);
+  }
+
+  private void reorder(Transaction transaction) {
+    List<Types.NestedField> fields =
+        Layout.fieldsOf(transaction.table().schema(), to, to.columns());
+    UpdateSchema update = transaction.updateSchema();
+    for (int i = fields.size() - 1; i >= 0; i--) {
+      update.moveFirst(fields.get(i).name());
+    }
+    update.commit();
+  }
+
+  private static Types.NestedField fieldOf(Schema table, TableSchema version, Column column) {
+    return Layout.fieldsOf(table, version, List.of(column)).get(0);
+  }
+}

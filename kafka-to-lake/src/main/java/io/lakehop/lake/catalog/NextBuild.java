@@ -1,0 +1,250 @@
+package io.lakehop.lake.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table as its writers see it: the build that is to replace its rows, if one is under
+ * way, and else the table itself.
+ *
+ * <p>A build has metadata of its own, so it can have other columns, and it writes its files into
+ * the table's folder. The head of a branch names its latest metadata file. A branch is the one
+ * thing that every catalog moves only from a known state, so that fences a second writer.
+ */
+public final class NextBuild implements TableOperations {
+  static final String BRANCH = "lakehop-next";
+  private static final String METADATA = "lakehop.next-metadata";
+
+  private final Table shown;
+  private final TableOperations operations;
+  private @Nullable TableMetadata build;
+
+  private NextBuild(Table shown) {
+    this.shown = shown;
+    this.operations = ((HasTableOperations) shown).operations();
+  }
+
+  /** The writers' view of a table. */
+  static Table of(Table shown) {
+    return new BaseTable(new NextBuild(shown), shown.name());
+  }
+
+  private static NextBuild behind(Table view) {
+    return (NextBuild) ((HasTableOperations) view).operations();
+  }
+
+  /** Whether a table that {@link Lake#load} gave is a build that readers don't see yet. */
+  public static boolean isUnderWay(Table view) {
+    return ((HasTableOperations) view).operations() instanceof NextBuild next
+        && pointer(next.operations.current()) != null;
+  }
+
+  /** How many rows readers see while a build is under way. */
+  public static long shownRows(Table view) {
+    return StoredOffsets.liveRows(behind(view).shown);
+  }
+
+  /** Starts a build that has no rows, in place of any other. */
+  static void begin(Table view, Layout layout, Map<String, String> properties) {
+    NextBuild next = behind(view);
+    TableMetadata abandoned = isUnderWay(view) ? next.current() : null;
+    next.point(Replacement.of(next.operations.current(), layout, properties));
+    if (abandoned != null) {
+      BuildFiles.discard(next.io(), abandoned, Set.of());
+    }
+  }
+
+  /**
+   * Makes the build the table, columns and rows in one commit, and tags the snapshot that it
+   * replaces.
+   *
+   * @param settings the names of the properties that the config sets
+   * @throws CommitFailedException if the table or the build has changed since the view was
+   *     refreshed
+   */
+  public static void publish(Table view, Feed feed, Set<String> settings) throws IOException {
+    NextBuild next = behind(view);
+    TableMetadata base = next.operations.current();
+    TableMetadata built = next.current();
+    List<Long> offsets = StoredOffsets.read(view, feed).orElseThrow();
+    Table swapped =
+        new BaseTable(new Unstored(next, Replacement.by(base, built, settings)), view.name());
+    Transaction transaction = swapped.newTransaction();
+    RowDelta rows = transaction.newRowDelta();
+    Set<String> kept = BuildFiles.addTo(rows, next.io(), built);
+    StoredOffsets.commit(transaction, rows, feed, StoredOffsets.first(view), offsets, Map.of());
+    next.operations.commit(base, ((HasTableOperations) swapped).operations().current());
+    BuildFiles.discard(next.io(), built, kept);
+  }
+
+  private static @Nullable String pointer(TableMetadata table) {
+    SnapshotRef head = table.ref(BRANCH);
+    return head == null ? null : table.snapshot(head.snapshotId()).summary().get(METADATA);
+  }
+
+  private void point(TableMetadata metadata) {
+    String before = pointer(operations.current());
+    String location = operations.metadataFileLocation("next-" + UUID.randomUUID() + ".json");
+    // Some engines take any *.metadata.json for a version of the table, so Iceberg's own writer
+    // won't do.
+    try (OutputStream out = io().newOutputFile(location).create()) {
+      out.write(TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    try {
+      shown
+          .newFastAppend()
+          .set(METADATA, location)
+          .toBranch(BRANCH)
+          .validateWith(history -> Objects.equals(before, pointer(operations.current())))
+          .commit();
+    } catch (ValidationException e) {
+      io().deleteFile(location);
+      throw new CommitFailedException(
+          e, "Another commit to the build of %s came first", shown.name());
+    }
+    if (before != null) {
+      io().deleteFile(before);
+    }
+  }
+
+  @Override
+  public synchronized TableMetadata current() {
+    TableMetadata table = operations.current();
+    while (true) {
+      String location = pointer(table);
+      if (location == null) {
+        return table;
+      }
+      try {
+        if (build == null || !location.equals(build.metadataFileLocation())) {
+          build = read(location);
+        }
+        return build;
+      } catch (NotFoundException replacedMeanwhile) {
+        table = operations.refresh();
+        if (location.equals(pointer(table))) {
+          throw new TableProblem(
+              "File %s, which holds its rebuild, is gone. Drop the table's branch %s, and restart."
+                  .formatted(location, BRANCH));
+        }
+      }
+    }
+  }
+
+  private TableMetadata read(String location) {
+    try (InputStream in = io().newInputFile(location).newStream()) {
+      return TableMetadataParser.fromJson(location, new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    operations.refresh();
+    return current();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Iceberg tells states apart by identity.
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    if (base != current()) {
+      throw new CommitFailedException("%s has changed meanwhile", shown.name());
+    }
+    if (pointer(operations.current()) == null) {
+      operations.commit(base, metadata);
+    } else if (base != metadata) {
+      point(metadata);
+    }
+  }
+
+  @Override
+  public FileIO io() {
+    return operations.io();
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return operations.encryption();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return operations.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return operations.locationProvider();
+  }
+
+  /** Lets Iceberg add a snapshot to metadata that is not stored yet. */
+  private static final class Unstored implements TableOperations {
+    private final TableOperations files;
+    private TableMetadata metadata;
+
+    Unstored(TableOperations files, TableMetadata metadata) {
+      this.files = files;
+      this.metadata = metadata;
+    }
+
+    @Override
+    public TableMetadata current() {
+      return metadata;
+    }
+
+    @Override
+    public TableMetadata refresh() {
+      return metadata;
+    }
+
+    @Override
+    public void commit(TableMetadata base, TableMetadata next) {
+      metadata = next;
+    }
+
+    @Override
+    public FileIO io() {
+      return files.io();
+    }
+
+    @Override
+    public String metadataFileLocation(String fileName) {
+      return files.metadataFileLocation(fileName);
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+      return files.locationProvider();
+    }
+  }
+}

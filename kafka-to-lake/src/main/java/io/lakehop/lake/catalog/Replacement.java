@@ -1,0 +1,107 @@
+package io.lakehop.lake.catalog;
+
+import io.lakehop.contract.error.TableProblem;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/** A table's metadata once its rows are gone and it is laid out anew. Its history stays. */
+final class Replacement {
+  private static final String TAG = "before-rebuild-";
+  private static final int MOST_TAGS = 10;
+
+  private Replacement() {}
+
+  /**
+   * A column keeps its field id by name, unless its type changes in a way that Iceberg forbids for
+   * one field.
+   */
+  static TableMetadata of(TableMetadata table, Layout layout, Map<String, String> properties) {
+    List<Types.NestedField> kept =
+        table.schema().columns().stream()
+            .filter(
+                field -> {
+                  Types.NestedField next = layout.schema().asStruct().field(field.name());
+                  return next == null
+                      || (next.type().isPrimitiveType()
+                          && TypeUtil.isPromotionAllowed(
+                              field.type(), next.type().asPrimitiveType()))
+                      || next.type().equals(field.type());
+                })
+            .toList();
+    TableMetadata base =
+        kept.size() == table.schema().columns().size()
+            ? table
+            : TableMetadata.buildFrom(table)
+                .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
+                .setDefaultSortOrder(SortOrder.unsorted())
+                .setCurrentSchema(new Schema(kept), table.lastColumnId())
+                .build();
+    return base.buildReplacement(
+        layout.schema(), layout.spec(), layout.order(), base.location(), properties);
+  }
+
+  /**
+   * The table as a build is laid out, with its last snapshot tagged.
+   *
+   * @param settings the properties to take from the build, beside our own
+   */
+  static TableMetadata by(TableMetadata table, TableMetadata build, Set<String> settings) {
+    TableMetadata.Builder next =
+        TableMetadata.buildFrom(table)
+            .upgradeFormatVersion(Math.max(table.formatVersion(), build.formatVersion()));
+    tag(table, next);
+    // A REST catalog checks the head of a branch that is set, and not of one that is only removed.
+    next.setRef(
+        NextBuild.BRANCH,
+        SnapshotRef.builderFrom(table.ref(NextBuild.BRANCH)).minSnapshotsToKeep(1).build());
+    next.removeRef(NextBuild.BRANCH)
+        .removeRef(SnapshotRef.MAIN_BRANCH)
+        .setCurrentSchema(build.schema(), Math.max(table.lastColumnId(), build.lastColumnId()));
+    build.specs().stream()
+        .filter(spec -> table.spec(spec.specId()) == null)
+        .sorted(Comparator.comparingInt(PartitionSpec::specId))
+        .forEach(next::addPartitionSpec);
+    Map<String, String> properties = new HashMap<>(build.properties());
+    properties.keySet().removeIf(key -> !key.startsWith("lakehop.") && !settings.contains(key));
+    TableMetadata result =
+        next.setDefaultPartitionSpec(build.spec())
+            .setDefaultSortOrder(build.sortOrder())
+            .setProperties(properties)
+            .build();
+    if (result.defaultSpecId() != build.defaultSpecId()) {
+      throw new TableProblem(
+          "Its partitioning was changed during its rebuild. Drop its branch %s, and restart."
+              .formatted(NextBuild.BRANCH));
+    }
+    return result;
+  }
+
+  /**
+   * A tag keeps its files for good, so a table that is truncated every hour keeps only its last
+   * ones.
+   */
+  private static void tag(TableMetadata table, TableMetadata.Builder next) {
+    Snapshot last = table.currentSnapshot();
+    if (last == null) {
+      return;
+    }
+    next.setRef(TAG + last.sequenceNumber(), SnapshotRef.tagBuilder(last.snapshotId()).build());
+    table.refs().keySet().stream()
+        .filter(
+            name -> name.matches(TAG + "\\d{1,18}") && !name.equals(TAG + last.sequenceNumber()))
+        .sorted(Comparator.comparingLong(name -> -Long.parseLong(name.substring(TAG.length()))))
+        .skip(MOST_TAGS - 1)
+        .forEach(next::removeRef);
+  }
+}
