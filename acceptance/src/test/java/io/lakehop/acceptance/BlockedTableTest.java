@@ -2,6 +2,7 @@ package io.lakehop.acceptance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState.Phase;
@@ -20,56 +21,6 @@ import org.junit.jupiter.api.Test;
  */
 class BlockedTableTest {
   private final Database mysql = Servers.mysql();
-
-  @Test
-  void aChangedTableIsBlockedUntilResyncRebuildsIt() throws IOException {
-    try (Mirror mirror =
-        Mirror.of(
-            "altered",
-            "CREATE TABLE t (id INT PRIMARY KEY, v INT); CREATE TABLE other LIKE t; CREATE TABLE gone LIKE t; INSERT INTO t VALUES (1, 10), (2, 20); INSERT INTO gone VALUES (1, 1)")) {
-      Run run = mirror.start("run");
-      mirror.awaitCaughtUp(run);
-      mysql.run(
-          "USE altered; UPDATE t SET v = 11 WHERE id = 1; ALTER TABLE t ADD z INT FIRST, MODIFY id VARCHAR(4); "
-              + "INSERT INTO t VALUES (7, 'x', 30); DELETE FROM t WHERE id = '2'; INSERT INTO other VALUES (1, 1); DROP TABLE gone");
-      mirror.awaitCaughtUp(run);
-
-      mirror.assertEqual("other");
-      assertThat(mirror.spark("SELECT * FROM altered.t").rows())
-          .containsExactlyInAnyOrder(List.of("1", "11"), List.of("2", "20"));
-      assertThat(mirror.spark("SELECT * FROM altered.gone").rows())
-          .containsExactly(List.of("1", "1"));
-      assertThat(mirror.start("status").exits(1).out())
-          .contains(
-              "altered.t is blocked. Its columns or its key changed",
-              "`lakehop resync --table altered.t`")
-          .contains("altered.gone is no longer mirrored");
-      assertThat(run.terminate().exits(1).err()).containsOnlyOnce("altered.t is blocked");
-      assertThat(mirror.catchUp(1).err()).contains("altered.t is blocked");
-
-      assertThat(mirror.start("check").exits(1).out()).containsPattern("altered.t .* be blocked");
-      mirror.start("resync", "--table", "altered.t").exits(0);
-      assertThat(mirror.start("check").exits(0).out()).containsPattern("altered.t .* rebuild");
-      mirror.sync();
-      mirror.assertEqual("t");
-      assertThat(mirror.upserted(new TableName("altered", "t")))
-          .containsOnlyKeys("{\"id\":\"1\"}", "{\"id\":\"x\"}");
-      String tag =
-          mirror.spark("SELECT name FROM altered.t.refs WHERE type = 'TAG'").rows().get(0).get(0);
-      assertThat(mirror.spark("SELECT * FROM altered.t VERSION AS OF '" + tag + "'").rows())
-          .containsExactlyInAnyOrder(List.of("1", "11"), List.of("2", "20"));
-
-      run = mirror.start("run");
-      mirror.awaitCaughtUp(run);
-      mysql.run("USE altered; ALTER TABLE t DROP z; UPDATE t SET v = 0");
-      mirror.awaitCaughtUp(run);
-      mirror.start("resync", "--table", "altered.t").exits(0);
-      mirror.awaitCaughtUp(run);
-      mirror.assertEqual("t");
-      assertThat(mirror.start("status", "--json").exits(0).json().at("/tables/2/lake_rows").asInt())
-          .isEqualTo(2);
-    }
-  }
 
   @Test
   void unfitTablesAreBlockedAndTheOthersGoOn() throws IOException {
@@ -150,10 +101,28 @@ class BlockedTableTest {
         mirror.assertEqual("big");
         assertThat(mirror.state("big").phase()).isEqualTo(Phase.LIVE);
 
-        own.run("SET GLOBAL server_id = 77");
-        assertThat(mirror.catchUp(1).err()).contains("where its binlog position means nothing");
+        assertAnXaTransactionAcrossARestartCostsOnlyItsOwnTable(own, mirror);
+
+        own.run("SET GLOBAL server_id = 77; RESET MASTER");
+        assertThatThrownBy(() -> InProcess.catchUp(mirror))
+            .hasMessageContaining(
+                "where its binlog position means nothing, and the two share no GTID");
       }
     }
+  }
+
+  /**
+   * On a shared server, it would have any pipeline that starts meanwhile read all its tables again.
+   */
+  private static void assertAnXaTransactionAcrossARestartCostsOnlyItsOwnTable(
+      Database own, Mirror mirror) {
+    own.run("XA START 'x'; INSERT INTO purged.t VALUES (9); XA END 'x'; XA PREPARE 'x'");
+    InProcess.catchUp(mirror);
+    assertThat(mirror.upserted(new TableName("purged", "t"))).hasSize(1);
+    own.run("XA COMMIT 'x'");
+    InProcess.catchUp(mirror);
+    assertThat(mirror.upserted(new TableName("purged", "t"))).hasSize(2);
+    assertThat(mirror.state("big").phase()).isEqualTo(Phase.LIVE);
   }
 
   @Test

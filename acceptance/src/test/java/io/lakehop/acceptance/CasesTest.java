@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Runs every case through two pipelines: one that is up while each step happens, and one that is
  * started after it. Chunks are two rows long, so that each kind of key has to bound one.
  *
- * <p>With {@code -Dhistories=N}, it runs that many random histories from {@code -Dseed} on, and no
- * other case.
+ * <p>With {@code -Dhistories=N}, it runs that many random histories on each server, from {@code
+ * -Dseed} on, and no other case.
  */
 @Order(1) // The longest, so the others run beside it.
 class CasesTest {
@@ -48,20 +48,15 @@ class CasesTest {
       for (int step = 0; step < steps; step++) {
         int number = step;
         List<Case> stepping = cases.stream().filter(each -> each.steps().size() > number).toList();
-        T("begin " + step);
         if (step > 0) {
           stepping.forEach(each -> each.steps().get(number).accept(mysql));
         }
-        T("sql");
         stopped.sync();
-        T("sync");
         live.awaitCaughtUp(running);
-        T("live");
         live.log()
             .tables()
             .forEach(state -> firstReads.putIfAbsent(state.table(), state.counts().read()));
         stepping.forEach(each -> compare(each, number, List.of(live, stopped)));
-        T("spark");
       }
       running.terminate().exits(0);
       assertChangesCameByBinlog(live);
@@ -70,28 +65,20 @@ class CasesTest {
           .extracting(TableName::table)
           .noneMatch(name -> name.matches("_._.*"));
       assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor));
-      T("fresh");
       failures.assertAll();
       assertThat(live.start("verify").exits(0).out()).contains("Verified");
-      T("verify");
     }
   }
 
-  private long last = System.nanoTime();
-
-  private void T(String what) {
-    System.out.println("TIME " + what + " " + (System.nanoTime() - last) / 1_000_000);
-    last = System.nanoTime();
-  }
-
   private List<Case> cases() throws IOException {
-    int histories = Objects.requireNonNullElse(HISTORIES, mysql.server().isMariaDb() ? 3 : 1);
+    int histories = Objects.requireNonNullElse(HISTORIES, 2);
     List<Case> all = new ArrayList<>();
     if (HISTORIES == null) {
       all.addAll(Case.fromFiles());
       all.addAll(RandomCases.of(mysql, SEED));
     }
-    LongStream.range(SEED, SEED + histories)
+    long first = mysql.server().isMariaDb() ? SEED : SEED + histories;
+    LongStream.range(first, first + histories)
         .forEach(seed -> all.add(RandomHistory.of(mysql, seed)));
     return all.stream().filter(each -> each.runsOn(mysql.server())).toList();
   }

@@ -55,20 +55,22 @@ class ChangelogTest {
       Run run = mirror.start("run");
       mirror.awaitCaughtUp(run);
       mysql.run(
-          "USE history; INSERT INTO t VALUES (4, 40, NULL); ALTER TABLE t MODIFY v TEXT, ADD w INT DEFAULT 9; TRUNCATE bare");
+          "USE history; INSERT INTO t VALUES (4, 40, NULL); ALTER TABLE t MODIFY v TEXT, ADD w INT DEFAULT 9; DELETE FROM t WHERE id = 3; "
+              + "ALTER TABLE t RENAME COLUMN w TO x; INSERT INTO t (id) VALUES (5); TRUNCATE t; "
+              + "CREATE TABLE _t_gho LIKE t; ALTER TABLE _t_gho ADD y INT; RENAME TABLE t TO _t_del, _t_gho TO t; INSERT INTO t (id, y) VALUES (6, 1); "
+              + "ALTER TABLE bare PARTITION BY HASH (a) PARTITIONS 2; ALTER TABLE bare TRUNCATE PARTITION ALL");
       mirror.awaitCaughtUp(run);
-      assertThat(mirror.start("status").exits(1).out())
-          .contains(
-              "history.t is blocked. Its changelog would have a gap",
-              "history.bare is blocked. Its changelog would have a gap");
-      mirror.start("resync", "--table", "history.t").exits(0);
-      mirror.awaitCaughtUp(run);
-      mysql.run("DELETE FROM history.t WHERE id = 3");
-      mirror.awaitCaughtUp(run);
-      assertThat(run.terminate().exits(1).err()).doesNotContain("try again");
-      assertThat(mirror.inBoth("SELECT _op, id, v, v_v2, w FROM @.t ORDER BY _kafka_offset"))
-          .hasSize(11)
-          .endsWith("c|4|40|null|null", "r|3|null|22|9", "r|4|null|40|9", "d|3|null|22|9");
+      assertThat(run.terminate().exits(1).err())
+          .contains("history.bare is blocked. Its changelog would have a gap")
+          .doesNotContain("try again", "history.t is blocked");
+      assertThat(mirror.inBoth("SELECT _op, id, v, v_v2, w, x, y FROM @.t ORDER BY _kafka_offset"))
+          .hasSize(12)
+          .endsWith(
+              "c|4|40|null|null|null|null",
+              "d|3|null|22|9|null|null",
+              "c|5|null|null|9|9|null",
+              "t|null|null|null|null|null|null",
+              "c|6|null|null|9|9|1");
       assertThat(mirror.catchUp(1).err())
           .as("a restart does not paper over it")
           .contains("history.bare is blocked. Its changelog would have a gap");
@@ -81,7 +83,7 @@ class ChangelogTest {
           .hasSize(7)
           .endsWith("r|7", "r|7");
       assertThat(mirror.start("verify", "--table", "history.t").exits(0).out())
-          .contains("each of Kafka's records once, in 1 table and 11 records");
+          .contains("each of Kafka's records once, in 1 table and 12 records");
     }
   }
 

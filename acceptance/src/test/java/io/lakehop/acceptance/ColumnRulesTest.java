@@ -282,6 +282,40 @@ class ColumnRulesTest {
   }
 
   @Test
+  void ddlBesideAMaskedColumnIsFollowedUnlessItMovesItsValues() {
+    List<String> tables = List.of("grown", "shrunk", "ghosted", "filled", "smuggled");
+    String script =
+        tables.stream()
+            .map(
+                name ->
+                    "CREATE TABLE %1$s %2$s; INSERT INTO %1$s VALUES (1, 'n', 'private'); "
+                        .formatted(name, PEOPLE))
+            .collect(Collectors.joining());
+    String rules =
+        tables.stream()
+            .map("beside.%s: {columns: {mask: {email: hash}}}\n"::formatted)
+            .collect(Collectors.joining());
+    String swap =
+        "CREATE TABLE _%1$s_gho LIKE %1$s; INSERT INTO _%1$s_gho SELECT * FROM %1$s; ALTER TABLE _%1$s_gho %2$s; RENAME TABLE %1$s TO _%1$s_del, _%1$s_gho TO %1$s; ";
+    try (Mirror mirror = mirror("beside", Servers.mysql(), script, rules)) {
+      InProcess.catchUp(mirror);
+      Servers.mysql()
+          .run(
+              "USE beside; ALTER TABLE grown ADD age INT DEFAULT 5 FIRST; ALTER TABLE shrunk DROP email; ALTER TABLE filled ADD copy TEXT DEFAULT (email); "
+                  + swap.formatted("ghosted", "ADD age INT")
+                  + swap.formatted("smuggled", "CHANGE email mail TEXT, ADD email TEXT")
+                  + tables.stream()
+                      .map("UPDATE %s SET note = 'm'; "::formatted)
+                      .collect(Collectors.joining()));
+      InProcess.catchUp(mirror);
+      assertThat(tables)
+          .map(table -> mirror.state(table).phase().name())
+          .containsExactly("LIVE", "LIVE", "LIVE", "BLOCKED", "BLOCKED");
+      assertNothingPrivateIn(mirror);
+    }
+  }
+
+  @Test
   void aNewRuleOrKeyRebuildsAMirrorStopsAChangelogAndWarnsOfWhatWasSent() throws Exception {
     String script =
         "CREATE TABLE t %1$s; CREATE TABLE log %1$s; INSERT INTO t VALUES (1, 'n', 'e')"

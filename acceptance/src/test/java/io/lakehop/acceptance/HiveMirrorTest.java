@@ -127,7 +127,7 @@ class HiveMirrorTest {
           "{dt: day(ts), hr: hour(ts)}",
           "{y: year(at), m: month(at), h: hour(at), Shop Nr: Shop Nr}");
       mysql.run("ALTER TABLE zoned.t MODIFY id VARCHAR(4)");
-      mirror.start("resync", "--table", "zoned.t").exits(0);
+
       mirror.sync();
       assertThat(
               mirror

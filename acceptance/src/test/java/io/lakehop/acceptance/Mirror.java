@@ -362,7 +362,8 @@ final class Mirror implements AutoCloseable {
 
   /** Every committed record of a table's topic, in order within each partition. */
   List<ConsumerRecord<byte[], byte[]>> records(TableName table) {
-    try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
+    KafkaConsumer<byte[], byte[]> consumer = clients.consumer();
+    try {
       List<TopicPartition> partitions =
           consumer.partitionsFor(TopicNames.of(name, table)).stream()
               .map(each -> new TopicPartition(each.topic(), each.partition()))
@@ -382,6 +383,8 @@ final class Mirror implements AutoCloseable {
                     .allMatch(each -> consumer.position(each) >= ends.get(each));
               });
       return records;
+    } finally {
+      consumer.close(Duration.ZERO);
     }
   }
 

@@ -18,7 +18,7 @@ import java.util.concurrent.Callable;
 
 /** One process of the real {@code lakehop} command, in a zone that has daylight saving. */
 final class Run implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(3);
+  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 180));
 
   private final Process process;
   private final Path out;

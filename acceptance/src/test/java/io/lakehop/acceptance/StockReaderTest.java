@@ -16,6 +16,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 /** Flink's own {@code upsert-kafka} connector and JSON format see the table that MySQL has. */
@@ -33,20 +34,20 @@ class StockReaderTest {
   private static final String SOURCE =
       """
       CREATE TABLE t (id DECIMAL(20,0), code STRING, n INT, flag BOOLEAN, price DECIMAL(38,10), f FLOAT, d DOUBLE,
-        `day` DATE, `at` TIMESTAMP(6), ts TIMESTAMP_LTZ(6), tm STRING, bin BYTES, PRIMARY KEY (id, code) NOT ENFORCED)
+        `day` DATE, `at` TIMESTAMP(6), ts TIMESTAMP_LTZ(6), tm STRING, bin BYTES, PRIMARY KEY (%s) NOT ENFORCED)
       WITH ('connector' = 'upsert-kafka', 'topic' = 'stock.stock.t', 'key.format' = 'json', 'value.format' = 'json',
         'properties.bootstrap.servers' = '%s', 'properties.isolation.level' = 'read_committed', 'scan.bounded.mode' = 'latest-offset')
       """;
 
   @Test
-  void upsertKafkaSeesInsertsUpdatesDeletesKeyChangesAndATruncate() throws Exception {
+  void upsertKafkaSeesInsertsUpdatesDeletesATruncateAndANewKey() throws Exception {
     Database mysql = Servers.mysql();
     try (Mirror mirror = Mirror.of("stock", TABLE)) {
       mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
       mysql.run(
           "USE stock; UPDATE t SET n = 9 WHERE id = 2; DELETE FROM t WHERE id = 3; UPDATE t SET code = 'moved' WHERE id > 3");
       mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
-      assertThat(readWithFlinkSql())
+      assertThat(readWithFlinkSql("id, code"))
           .hasSize(3)
           .containsExactlyInAnyOrderElementsOf(
               Contents.expected(mysql, new TableName("stock", "t")).rows());
@@ -55,12 +56,24 @@ class StockReaderTest {
       assertThat(mirror.start("cdc-to-kafka", "--until-caught-up").exits(0).out())
           .as("one row and two tombstones")
           .contains("To Kafka: 3 rows");
-      assertThat(readWithFlinkSql())
+      assertThat(readWithFlinkSql("id, code"))
           .isEqualTo(Contents.expected(mysql, new TableName("stock", "t")).rows());
+
+      mysql.run(
+          "USE stock; INSERT INTO t (id, code) VALUES (7, 'x'), (8, 'y'); ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (code); DELETE FROM t WHERE id = 7; UPDATE t SET id = 9 WHERE id = 8");
+      InProcess.catchUp(mirror);
+      assertThat(readWithFlinkSql("code"))
+          .hasSize(2)
+          .containsExactlyInAnyOrderElementsOf(
+              Contents.expected(mysql, new TableName("stock", "t")).rows());
+      try (Admin admin = mirror.kafka().admin()) {
+        assertThat(mirror.kafka().settings(admin, "stock.stock.t").apply("cleanup.policy"))
+            .isEqualTo("compact");
+      }
     }
   }
 
-  private static List<List<String>> readWithFlinkSql() throws Exception {
+  private static List<List<String>> readWithFlinkSql(String key) throws Exception {
     Configuration options =
         Configuration.fromMap(
             Map.of(
@@ -75,7 +88,7 @@ class StockReaderTest {
     TableEnvironment flink =
         TableEnvironment.create(
             EnvironmentSettings.newInstance().inStreamingMode().withConfiguration(options).build());
-    flink.executeSql(SOURCE.formatted(Servers.kafka().bootstrapServers()));
+    flink.executeSql(SOURCE.formatted(key, Servers.kafka().bootstrapServers()));
     List<List<String>> rows = new ArrayList<>();
     try (CloseableIterator<Row> changes = flink.executeSql("SELECT * FROM t").collect()) {
       changes.forEachRemaining(

@@ -64,8 +64,8 @@ class SurroundingsTest {
       assertThat(deleteFormats(mirror, name)).containsExactly("PUFFIN");
       assertEqual(mirror, hive);
 
-      mysql.run("ALTER TABLE %s.t ADD w INT DEFAULT 7".formatted(name));
-      mirror.resync("t");
+      mysql.run(
+          "ALTER TABLE %s.t MODIFY v TEXT; ALTER TABLE %1$s.Flat ADD d DATE FIRST".formatted(name));
       mirror.sync();
       assertEqual(mirror, hive);
       assertThat(mirror.spark("SELECT _op FROM %s.log ORDER BY id".formatted(name)).lines())

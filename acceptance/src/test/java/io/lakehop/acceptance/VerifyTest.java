@@ -3,6 +3,8 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.lakehop.cli.verify.Repair;
+import io.lakehop.cli.verify.Verdicts;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,7 +23,7 @@ class VerifyTest {
   }
 
   @Test
-  void withThePipelineStoppedItComparesWhatIsThere() {
+  void withThePipelineStoppedItComparesWhatIsThere() throws IOException {
     try (Mirror mirror = mirror("at_rest")) {
       assertThat(mirror.start("verify").exits(1).out()).contains("The lake has no table at_rest.t");
       assertThat(mirror.catchUp(0).out()).contains("To Kafka: 500 rows", "To the lake: 500 rows");
@@ -30,7 +32,8 @@ class VerifyTest {
 
       mysql.run("USE at_rest; UPDATE t SET n = 1 WHERE id = 5; " + UNLOGGED);
       mirror.spark("INSERT INTO at_rest.t SELECT * FROM at_rest.t WHERE id = 3");
-      assertThat(mirror.start("verify").exits(1).out())
+      Verdicts found = mirror.verdicts();
+      assertThat(found.text())
           .contains(
               "at_rest.t (id=1): f is '1.2345679' in MySQL and '1.2345678' in the lake; s is NULL in MySQL and '' in the lake")
           .contains(
@@ -41,18 +44,18 @@ class VerifyTest {
               "at_rest.t (id=5): n is '1' in MySQL and '0' in the lake",
               "cdc-to-kafka is not running");
 
-      mirror.start("resync", "--table", "at_rest.t", "--rebuild").exits(0);
-      mirror.sync();
-      mirror.start("verify").exits(0);
+      assertThat(Repair.run(mirror.read(), found, Run.PATIENCE, 5).text())
+          .contains("That run will read at_rest.t again");
     }
   }
 
   @Test
-  void underWritesItReportsTheWrongRowsAndNoneThatLag() throws IOException {
+  void underWritesItReportsTheWrongRowsAndNoneThatLagAndRepairsThem() throws IOException {
     try (Mirror mirror = mirror("in_motion")) {
       Run run = mirror.start("run");
       mirror.awaitCaughtUp(run);
       mysql.run("USE in_motion; " + UNLOGGED);
+      mirror.spark("INSERT INTO in_motion.t VALUES (900, 0, '', 0)");
       AtomicBoolean stop = new AtomicBoolean();
       CompletableFuture<Void> writes =
           CompletableFuture.runAsync(
@@ -65,12 +68,16 @@ class VerifyTest {
       try {
         JsonNode table = mirror.start("verify", "--json").exits(1).json().at("/tables/0");
         assertThat(table.get("differences").findValuesAsText("id"))
-            .containsExactlyInAnyOrder("0", "1", "2");
-        assertThat(table.get("wrong_rows").asInt()).isEqualTo(3);
+            .containsExactlyInAnyOrder("0", "1", "2", "900");
+        assertThat(table.get("wrong_rows").asInt()).isEqualTo(4);
 
-        mirror.start("resync", "--table", "in_motion.t").exits(0);
-        mirror.awaitCaughtUp(run);
-        mirror.start("verify").exits(0);
+        Run repair = mirror.start("verify", "--repair").exits(0);
+        assertThat(repair.err())
+            .containsSubsequence(
+                "(id=900): only in the lake",
+                "Reading again: in_motion.t",
+                "Rebuilding in_motion.t");
+        assertThat(repair.out()).contains("Repaired in_motion.t.", "Verified");
       } finally {
         stop.set(true);
         writes.join();

@@ -10,6 +10,7 @@ import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Definition;
+import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
@@ -104,6 +105,15 @@ final class CapturedTable {
   /** Oldest first. */
   List<TableSchema> versions() {
     return versions;
+  }
+
+  /** The first of the versions, up to the last, that spell a key as that one does. */
+  int firstVersionOfKey() {
+    int first = versions.size() - 1;
+    while (first > 0 && Definitions.spellKeysAlike(versions.get(first - 1), versions.get(first))) {
+      first--;
+    }
+    return versions.get(first).version();
   }
 
   @Nullable Definition definition() {

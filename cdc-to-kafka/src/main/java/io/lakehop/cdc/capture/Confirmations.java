@@ -74,14 +74,15 @@ final class Confirmations {
   }
 
   private void ask(CapturedTable table) {
-    if (System.nanoTime() - lockedUntil.getOrDefault(table, System.nanoTime() - 1) < 0) {
+    long now = System.nanoTime();
+    if (now - lockedUntil.getOrDefault(table, now) < 0) {
       return;
     }
     lockedUntil.remove(table);
     table.pauseRead();
     try {
-      Admission.Sighting now = admission.sight(table.name());
-      answers.put(table, new Answer(now.definition().orElse(null), now.position()));
+      Admission.Sighting seen = admission.sight(table.name());
+      answers.put(table, new Answer(seen.definition().orElse(null), seen.position()));
     } catch (TableProblem unfit) {
       answers.put(table, new Answer(null, session.position()));
     } catch (TableLocked locked) {

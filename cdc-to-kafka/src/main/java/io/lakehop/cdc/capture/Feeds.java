@@ -11,6 +11,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.EarlierValues;
+import io.lakehop.contract.kafka.TopicChanges;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
@@ -102,7 +103,9 @@ final class Feeds {
     Mode mode = modeOf(table);
     Feed old = table.feed();
     if (old != null && old.mode() != mode) {
-      topics.convert(wanted, mode);
+      try (TopicChanges changes = new TopicChanges(config)) {
+        changes.convert(wanted, mode);
+      }
     }
     Optional<Topics.Found> existing = topics.find(wanted, mode);
     Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));

@@ -21,7 +21,6 @@ import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
@@ -54,7 +53,7 @@ final class Reads implements AutoCloseable {
   private static final int MOST_FAILURES = 3;
 
   private final MySqlConfig config;
-  private final KafkaClients clients;
+  private final Config pipeline;
   private final Catalog catalog;
   private final Transaction transaction;
   private final Path scratch;
@@ -71,7 +70,7 @@ final class Reads implements AutoCloseable {
       Path scratch,
       Runnable wake) {
     this.config = config.requireMysql();
-    this.clients = new KafkaClients(config);
+    this.pipeline = config;
     this.catalog = catalog;
     this.transaction = transaction;
     this.scratch = scratch;
@@ -141,7 +140,14 @@ final class Reads implements AutoCloseable {
       task = new ChunkRead(sessions, source(table, read), range.keys, Visibility.of(binlog), wake);
     } else if (read.running.isEmpty()) {
       transaction.flush();
-      task = new TopicSweep(clients, table.topic().feed(), read.startOffsets, scratch, wake);
+      task =
+          new TopicSweep(
+              pipeline,
+              table.topic().feed(),
+              read.startOffsets,
+              table.firstVersionOfKey(),
+              scratch,
+              wake);
     } else {
       return false;
     }

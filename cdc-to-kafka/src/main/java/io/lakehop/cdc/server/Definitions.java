@@ -104,9 +104,8 @@ public final class Definitions {
    * concealed.
    */
   public static boolean continues(TableSchema known, TableSchema next) {
-    return known.key().equals(next.key())
-        && known.keyColumns().stream()
-            .allMatch(column -> keepsSpelling(column, next.column(column.name()).orElseThrow()))
+    return spellKeysAlike(known, next)
+        && ids(known.keyColumns()).equals(ids(next.keyColumns()))
         && next.excluded().stream().noneMatch(column -> known.column(column.name()).isPresent())
         && (known.hashKeyId() == null
             || next.hashKeyId() == null
@@ -119,8 +118,24 @@ public final class Definitions {
                         .orElse(true));
   }
 
+  private static List<Integer> ids(List<Column> columns) {
+    return columns.stream().map(Column::id).toList();
+  }
+
+  /** Whether a row's key has the same bytes under both. */
+  public static boolean spellKeysAlike(TableSchema known, TableSchema next) {
+    return known.key().equals(next.key())
+        && known.keyColumns().stream()
+            .allMatch(
+                column ->
+                    keepsSpelling(column, next.column(column.name()).orElseThrow())
+                        && (column.mask() == null
+                            || Objects.equals(known.hashKeyId(), next.hashKeyId())));
+  }
+
   private static boolean keepsSpelling(Column key, Column next) {
-    return key.id() == next.id()
+    return key.mask() == next.mask()
+        && key.type().widensTo(next.type())
         && switch (key.type().kind()) {
           case TIMESTAMP, TIMESTAMPTZ, FLOAT -> haveSameType(key, next);
           default -> true;

@@ -2,7 +2,9 @@ package io.lakehop.cdc.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicChanges;
 import io.lakehop.contract.spill.SpillBuckets;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.RowHeaders;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
@@ -33,15 +36,25 @@ public final class TopicSweep extends ReadTask {
   private static final byte[] LEFT_OVER = {1};
   private static final byte[] OF_EARLIER_GENERATION = {2};
 
+  private final Config config;
   private final KafkaClients clients;
+  private final int firstVersionOfKey;
   private final Feed feed;
   private final List<Long> startOffsets;
   private final Path scratch;
 
+  /** Records of a schema version below {@code firstVersionOfKey} have another key. */
   public TopicSweep(
-      KafkaClients clients, Feed feed, List<Long> startOffsets, Path scratch, Runnable wake) {
+      Config config,
+      Feed feed,
+      List<Long> startOffsets,
+      int firstVersionOfKey,
+      Path scratch,
+      Runnable wake) {
     super(wake);
-    this.clients = clients;
+    this.config = config;
+    this.clients = new KafkaClients(config);
+    this.firstVersionOfKey = firstVersionOfKey;
     this.feed = feed;
     this.startOffsets = startOffsets;
     this.scratch = scratch;
@@ -51,6 +64,13 @@ public final class TopicSweep extends ReadTask {
   void read() throws IOException {
     hand(new Piece.Unwatch());
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
+      if (firstVersionOfKey > 1
+          && IntStream.range(0, startOffsets.size())
+              .anyMatch(partition -> hasAnotherKey(consumer, partition))) {
+        try (TopicChanges changes = new TopicChanges(config)) {
+          changes.deleteBelow(feed.topic(), feed.firstOffsets());
+        }
+      }
       for (int partition = 0; partition < startOffsets.size(); partition++) {
         if (startOffsets.get(partition) > 0) {
           sweep(consumer, new TopicPartition(feed.topic(), partition));
@@ -60,6 +80,26 @@ public final class TopicSweep extends ReadTask {
       throw clients.explain(e);
     }
     hand(new Piece.Swept());
+  }
+
+  /**
+   * Records under another key are removed where Kafka lets us. A tombstone won't do: a reader that
+   * goes by the new key takes it for one of the new rows, which may be in another partition.
+   */
+  private boolean hasAnotherKey(KafkaConsumer<byte[], byte[]> consumer, int partition) {
+    TopicPartition source = new TopicPartition(feed.topic(), partition);
+    consumer.assign(List.of(source));
+    consumer.seekToBeginning(List.of(source));
+    while (consumer.position(source) < feed.firstOffsets().get(partition)) {
+      checkWanted();
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+        int version = RowHeaders.schemaVersion(record.headers());
+        if (version > RowHeaders.EARLIER_GENERATION) {
+          return version < firstVersionOfKey;
+        }
+      }
+    }
+    return false;
   }
 
   private void sweep(KafkaConsumer<byte[], byte[]> consumer, TopicPartition source)

@@ -27,6 +27,10 @@ import org.apache.kafka.common.utils.SecurityUtils;
 public record Right(
     Hop hop, ResourceType type, String name, boolean prefixed, List<AclOperation> operations) {
 
+  /** Only {@link TopicChanges} needs these, and does without. */
+  private static final List<AclOperation> FOR_CHANGES =
+      List.of(AclOperation.ALTER_CONFIGS, AclOperation.DELETE);
+
   /** All of them. No client joins a consumer group, and none needs a right on the cluster. */
   public static List<Right> neededBy(Config config) {
     KafkaClients clients = new KafkaClients(config);
@@ -36,6 +40,7 @@ public record Right(
         config.requireKafka().createTopics()
             ? List.of(AclOperation.WRITE, AclOperation.CREATE)
             : List.of(AclOperation.WRITE);
+    List<AclOperation> changing = config.requireKafka().createTopics() ? FOR_CHANGES : List.of();
     List<Right> rights = new ArrayList<>();
     rights.add(
         new Right(
@@ -43,7 +48,7 @@ public record Right(
             ResourceType.TOPIC,
             prefix,
             true,
-            Stream.concat(reading.stream(), writing.stream()).toList()));
+            Stream.of(reading, writing, changing).flatMap(List::stream).toList()));
     rights.add(
         new Right(
             Hop.CDC_TO_KAFKA,
@@ -101,7 +106,9 @@ public record Right(
       return;
     }
     for (AclOperation operation : operations) {
-      if (operation != AclOperation.CREATE && !held.contains(operation)) {
+      if (operation != AclOperation.CREATE
+          && !FOR_CHANGES.contains(operation)
+          && !held.contains(operation)) {
         throw clients.explain(
             new AuthorizationException(
                 "%s needs %s on topic %s"

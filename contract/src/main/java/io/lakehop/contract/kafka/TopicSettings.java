@@ -16,7 +16,12 @@ import java.util.function.UnaryOperator;
 public final class TopicSettings {
   static final String MAX_BYTES = "max.message.bytes";
 
-  private static final String POLICY = "cleanup.policy";
+  static final String POLICY = "cleanup.policy";
+
+  /** Under these, a compacted topic loses nothing by itself, and records can be removed from it. */
+  static final Map<String, String> REMOVABLE =
+      Map.of(POLICY, "compact,delete", "retention.ms", "-1", "retention.bytes", "-1");
+
   private static final String UNCLEAN = "unclean.leader.election.enable";
   private static final long WEEK = Duration.ofDays(7).toMillis();
   private static final long LEAST_RETENTION = Duration.ofDays(1).toMillis();
@@ -95,7 +100,12 @@ public final class TopicSettings {
   List<String> faults(UnaryOperator<String> settings) {
     List<String> faults = new ArrayList<>();
     String policy = settings.apply(POLICY).strip();
-    if (!policy.equals(policy())) {
+    // A crash can leave a topic as it was set for a removal of records.
+    boolean keepsAll =
+        mode == Mode.MIRROR
+            && REMOVABLE.entrySet().stream()
+                .allMatch(setting -> settings.apply(setting.getKey()).equals(setting.getValue()));
+    if (!policy.equals(policy()) && !keepsAll) {
       faults.add(
           fault(POLICY, policy, "Kafka would delete records that are still needed", policy()));
     }

@@ -16,31 +16,23 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, checks and creates a pipeline's topics. */
 public final class Topics implements AutoCloseable {
   /** Room for a record's headers, its batch's, and what compression can add. */
   private static final int RECORD_OVERHEAD = 1024;
-
-  private static final int MOST_LOOKS = 50;
 
   private final KafkaClients clients;
   private final KafkaConfig config;
@@ -199,42 +191,6 @@ public final class Topics implements AutoCloseable {
    */
   public Found create(String name, Mode mode) {
     return create(name, TopicSettings.table(config, mode));
-  }
-
-  /**
-   * Gives a topic the settings of another mode, if Lakehop manages topics and has the right to. If
-   * not, the next look at it says what to set.
-   */
-  public void convert(String name, Mode mode) {
-    if (!config.createTopics()) {
-      return;
-    }
-    TopicSettings wanted = TopicSettings.table(config, mode);
-    List<AlterConfigOp> changes =
-        wanted.wanted(brokers).entrySet().stream()
-            .filter(setting -> TopicSettings.dependsOnMode(setting.getKey()))
-            .map(setting -> new ConfigEntry(setting.getKey(), setting.getValue()))
-            .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
-            .toList();
-    try {
-      clients.get(
-          admin
-              .incrementalAlterConfigs(
-                  Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), changes))
-              .all());
-    } catch (LakehopException e) {
-      if (Causes.root(e) instanceof AuthorizationException
-          || Causes.root(e) instanceof UnknownTopicOrPartitionException) {
-        return;
-      }
-      throw e;
-    }
-    // Brokers hear of it a moment after the controller has answered.
-    for (int look = 0;
-        look < MOST_LOOKS && !wanted.faults(clients.settings(admin, name)).isEmpty();
-        look++) {
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-    }
   }
 
   private Found create(String name, TopicSettings wanted) {
