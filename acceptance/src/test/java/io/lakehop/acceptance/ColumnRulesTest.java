@@ -283,7 +283,8 @@ class ColumnRulesTest {
 
   @Test
   void ddlBesideAMaskedColumnIsFollowedUnlessItMovesItsValues() {
-    List<String> tables = List.of("grown", "shrunk", "ghosted", "filled", "smuggled");
+    List<String> tables =
+        List.of("grown", "shrunk", "ghosted", "filled", "smuggled", "seeded", "listed");
     String script =
         tables.stream()
             .map(
@@ -297,20 +298,29 @@ class ColumnRulesTest {
             .collect(Collectors.joining());
     String swap =
         "CREATE TABLE _%1$s_gho LIKE %1$s; INSERT INTO _%1$s_gho SELECT * FROM %1$s; ALTER TABLE _%1$s_gho %2$s; RENAME TABLE %1$s TO _%1$s_del, _%1$s_gho TO %1$s; ";
-    try (Mirror mirror = mirror("beside", Servers.mysql(), script, rules)) {
+    try (Mirror mirror =
+        mirror(
+            "beside",
+            Servers.mysql(),
+            script,
+            rules.replace(
+                "listed: {columns: {mask: {email: hash}}}",
+                "listed: {columns: {include: [id, note]}}"))) {
       InProcess.catchUp(mirror);
       Servers.mysql()
           .run(
               "USE beside; ALTER TABLE grown ADD age INT DEFAULT 5 FIRST; ALTER TABLE shrunk DROP email; ALTER TABLE filled ADD copy TEXT DEFAULT (email); "
+                  + "ALTER TABLE listed ORDER BY id; ALTER TABLE listed DROP note, RENAME COLUMN email TO note; INSERT INTO listed VALUES (2, 'private'); "
+                  + swap.formatted("seeded", "ADD copy TEXT DEFAULT (email)")
                   + swap.formatted("ghosted", "ADD age INT")
                   + swap.formatted("smuggled", "CHANGE email mail TEXT, ADD email TEXT")
                   + tables.stream()
-                      .map("UPDATE %s SET note = 'm'; "::formatted)
+                      .map("UPDATE %s SET id = id + 10; "::formatted)
                       .collect(Collectors.joining()));
       InProcess.catchUp(mirror);
       assertThat(tables)
           .map(table -> mirror.state(table).phase().name())
-          .containsExactly("LIVE", "LIVE", "LIVE", "BLOCKED", "BLOCKED");
+          .containsExactly("LIVE", "LIVE", "LIVE", "BLOCKED", "BLOCKED", "BLOCKED", "BLOCKED");
       assertNothingPrivateIn(mirror);
     }
   }

@@ -278,7 +278,7 @@ final class Mirror implements AutoCloseable {
   }
 
   private boolean isApplied(TableState state) {
-    if (state.feed() == null) {
+    if (state.feed() == null || state.isAbandoned()) {
       return true;
     }
     Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), Part.LAKE);

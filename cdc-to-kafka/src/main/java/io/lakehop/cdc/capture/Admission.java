@@ -1,5 +1,7 @@
 package io.lakehop.cdc.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.cdc.binlog.BinlogScan;
 import io.lakehop.cdc.conceal.Concealment;
 import io.lakehop.cdc.conceal.Exposure;
@@ -126,6 +128,15 @@ final class Admission {
     }
   }
 
+  /**
+   * Retires a stopped changelog whose table is gone, and blocks a retired one whose table is back.
+   */
+  void recheckStopped(CapturedTable table, BinlogPosition position) {
+    if (catalog.isListed(table.name()) == (table.phase() == Phase.RETIRED)) {
+      interrupt(table, position, "it was dropped and created again");
+    }
+  }
+
   private static String gap(CapturedTable table, BinlogPosition cause, String reason) {
     return "Its changelog would have a gap at %s, because %s. To go on after the gap, with all its rows read again, run %s."
         .formatted(cause, reason, table.name().resyncCommand());
@@ -227,8 +238,13 @@ final class Admission {
         return false;
       }
       exposure.check(table.schema(), now.definition.get().schema(), true);
+      TableSchema last = requireNonNull(table.schema());
+      TableSchema next = now.definition.get().schema();
       feeds.define(table, Feeds.versioned(table, now.definition.get(), name -> name));
-      table.restartRunningRead();
+      if (!Definitions.spellKeysAlike(last, next)
+          || next.keyColumns().stream().anyMatch(column -> column.charset() != null)) {
+        table.restartRunningRead();
+      }
       return true;
     } catch (TableProblem problem) {
       table.block(problem.text());

@@ -103,7 +103,7 @@ final class Alterations {
     TableSchema last = requireNonNull(table.schema());
     boolean reusesName = reusesAName(table.versions(), next.schema());
     feeds.define(table, next);
-    if (result.reordersKey() || !last.key().equals(next.schema().key())) {
+    if (result.reordersKey() || !keyIds(last).equals(keyIds(next.schema()))) {
       table.restartRunningRead();
     }
     if (feeds.isBegunChangelog(table)) {
@@ -115,6 +115,10 @@ final class Alterations {
         && catalog.size(table.name()).rows() <= config.requireMysql().autoResyncRows()) {
       readSoon(table, position, "its topic has another column's values under a column's new name");
     }
+  }
+
+  private static List<Integer> keyIds(TableSchema schema) {
+    return schema.keyColumns().stream().map(Column::id).toList();
   }
 
   private void readSoon(CapturedTable table, BinlogPosition position, String reason) {

@@ -8,6 +8,7 @@ import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Resumption;
+import io.lakehop.cdc.snapshot.Sessions;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
@@ -41,6 +42,7 @@ public final class Capture implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
   private static final long SLICE = Duration.ofMillis(20).toNanos();
   private static final long BUSY_COMMITS = Duration.ofMillis(400).toNanos();
+  private static final long HOST_CHECKS = Duration.ofSeconds(30).toNanos();
   private static final long IDLE_COMMITS = Duration.ofSeconds(1).toNanos();
 
   private final Config config;
@@ -52,12 +54,14 @@ public final class Capture implements AutoCloseable {
   private final MySqlSession session;
 
   private final Tables tables;
+  private final Sessions sessions;
   private final Reads reads;
   private final Marks marks;
   private final @Nullable BinlogPosition goal;
   private final BinlogDecoder decoder;
   private final BinlogStream stream;
   private @Nullable ResumePoint committed;
+  private long hostCheckedAt = System.nanoTime();
   private long committedAt = System.nanoTime() - IDLE_COMMITS;
 
   /**
@@ -89,13 +93,19 @@ public final class Capture implements AutoCloseable {
       Catalog catalog = new Catalog(session, config);
       RuleCheck.run(config, catalog, log);
       this.tables = new Tables(config, session, catalog, topics, transaction, log);
-      this.reads =
-          own(new Reads(config, start.server(), catalog, transaction, scratch, this::wake));
+      this.sessions = new Sessions(config.requireMysql(), start.server());
+      this.reads = own(new Reads(config, sessions, catalog, transaction, scratch, this::wake));
       tables.start(log, resumption);
       log.openRequests().forEach(request -> tables.serve(request, start.position()));
       this.decoder =
           new BinlogDecoder(
-              start, new Changes(config, tables, new ServerText(session), this::position));
+              start,
+              new Changes(
+                  config,
+                  tables,
+                  new ServerText(session),
+                  this::position,
+                  log.mark().filter(last -> last.bytesBehind() > 0).isPresent()));
       this.stream =
           own(new BinlogStream(config.requireMysql(), serverId, start.position(), this::wake));
     } catch (RuntimeException e) {
@@ -210,6 +220,10 @@ public final class Capture implements AutoCloseable {
     transaction.commit();
     committed = point;
     committedAt = System.nanoTime();
+    if (committedAt - hostCheckedAt > HOST_CHECKS) {
+      hostCheckedAt = committedAt;
+      sessions.checkHost();
+    }
     log.follow();
     log.openRequests().forEach(request -> tables.serve(request, position()));
   }

@@ -3,7 +3,6 @@ package io.lakehop.cdc.capture;
 import io.lakehop.cdc.binlog.BinlogListener;
 import io.lakehop.cdc.binlog.LoggedStatement;
 import io.lakehop.cdc.binlog.RowsEvent;
-import io.lakehop.cdc.ddl.Clause;
 import io.lakehop.cdc.ddl.StatementEffect;
 import io.lakehop.cdc.encode.BinlogEncoder;
 import io.lakehop.cdc.encode.EncodedRow;
@@ -11,6 +10,7 @@ import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.encode.StaleSchema;
 import io.lakehop.cdc.encode.UnreadableRow;
 import io.lakehop.cdc.server.Cascades;
+import io.lakehop.cdc.server.Shadows;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
@@ -33,12 +33,25 @@ final class Changes implements BinlogListener {
   private final Config config;
   private final KeyClashes clashes = new KeyClashes();
   private final Map<TableName, Boolean> hasConfiguredKey = new HashMap<>();
+  private final Set<TableName> updatedUnderLaterKeys = new HashSet<>();
+  private final boolean wasBehind;
   private final Tables tables;
   private final ServerText server;
   private final Supplier<BinlogPosition> position;
 
-  /** {@code position} gives the start of the transaction being heard. */
-  Changes(Config config, Tables tables, ServerText server, Supplier<BinlogPosition> position) {
+  /**
+   * Makes the listener.
+   *
+   * @param position gives the start of the transaction being heard
+   * @param wasBehind whether the last run ended with binlog left to read
+   */
+  Changes(
+      Config config,
+      Tables tables,
+      ServerText server,
+      Supplier<BinlogPosition> position,
+      boolean wasBehind) {
+    this.wasBehind = wasBehind;
     this.config = config;
     this.tables = tables;
     this.server = server;
@@ -147,6 +160,9 @@ final class Changes implements BinlogListener {
     if (event.operation() == Operation.DELETE) {
       reached.addAll(reach.onDelete());
     } else {
+      if (tables.cascadesWereAheadOf(position.get())) {
+        updatedUnderLaterKeys.add(event.map().table());
+      }
       reach
           .onUpdate()
           .forEach(
@@ -179,17 +195,10 @@ final class Changes implements BinlogListener {
     switch (effect.kind()) {
       case NONE -> {}
       case ALTER, TRUNCATE, REPLACE, UNKNOWN -> {
-        boolean mayHaveMissedCascades =
-            effect.mayChangeCascades() && tables.cascadesWereAheadOf(position.get());
+        boolean keysWereAhead = tables.cascadesWereAheadOf(position.get());
         tables.follow(statement, effect, position.get(), sourceTime);
-        if (mayHaveMissedCascades) {
-          if (effect.clauses().stream().anyMatch(Clause.DropConstraint.class::isInstance)) {
-            tables.rowsUnknown(
-                effect.touches(),
-                position.get(),
-                "it lost a constraint, which may have been a foreign key that cascaded");
-          }
-          cascadeAnyChange(effect);
+        if (keysWereAhead) {
+          catchUpOnCascades(effect);
         }
       }
       case WRITE -> {
@@ -204,6 +213,25 @@ final class Changes implements BinlogListener {
   public void rowsUnknown(TableName table, String reason) {
     tables.rowsUnknown(table, position.get(), reason);
     cascadeAnyChange(table);
+  }
+
+  /** Rows before this DDL were judged by the foreign keys, and the places of columns, after it. */
+  private void catchUpOnCascades(StatementEffect ddl) {
+    if (ddl.dropsConstraint()) {
+      tables.rowsUnknown(
+          ddl.touches().or(table -> Shadows.successorsOf(table).stream().anyMatch(ddl.touches())),
+          position.get(),
+          "it lost a constraint, which may have been a foreign key that cascaded");
+    }
+    if (ddl.mayChangeForeignKeys()) {
+      cascadeAnyChange(ddl);
+    } else if (ddl.movesColumns()
+        && (wasBehind || updatedUnderLaterKeys.stream().anyMatch(ddl.touches()))) {
+      Cascades cascades = tables.cascades();
+      for (TableName parent : cascades.parents().stream().filter(ddl.touches()).toList()) {
+        cascades.from(parent).onUpdate().values().forEach(children -> cascaded(parent, children));
+      }
+    }
   }
 
   private void cascadeAnyChange(StatementEffect effect) {

@@ -79,7 +79,6 @@ final class Confirmations {
       return;
     }
     lockedUntil.remove(table);
-    table.pauseRead();
     try {
       Admission.Sighting seen = admission.sight(table.name());
       answers.put(table, new Answer(seen.definition().orElse(null), seen.position()));

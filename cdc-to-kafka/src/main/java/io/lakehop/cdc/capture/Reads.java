@@ -64,7 +64,7 @@ final class Reads implements AutoCloseable {
 
   Reads(
       Config config,
-      String server,
+      Sessions sessions,
       Catalog catalog,
       Transaction transaction,
       Path scratch,
@@ -75,7 +75,7 @@ final class Reads implements AutoCloseable {
     this.transaction = transaction;
     this.scratch = scratch;
     this.wake = wake;
-    this.sessions = new Sessions(this.config, server);
+    this.sessions = sessions;
     this.limit = new RowLimit(this.config);
     this.pool =
         Executors.newFixedThreadPool(

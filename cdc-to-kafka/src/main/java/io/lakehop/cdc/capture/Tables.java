@@ -132,6 +132,18 @@ final class Tables {
     if (!due.isEmpty()) {
       discover(name -> due.stream().anyMatch(names -> names.test(name)), position);
       due.forEach(this::forgetCascades);
+      // Whether a stopped changelog's table exists was asked before the statement was visible.
+      all().stream()
+          .filter(
+              table ->
+                  !table.phase().isFlowing()
+                      && feeds.isBegunChangelog(table)
+                      && !awaitingLocks.containsKey(table))
+          .filter(
+              table ->
+                  config.requireMysql().captures(table.name())
+                      && due.stream().anyMatch(names -> names.test(table.name())))
+          .forEach(table -> admission.recheckStopped(table, position));
     }
     if (!awaitingLocks.isEmpty() && System.nanoTime() - retryAt >= 0) {
       CapturedTable table = awaitingLocks.keySet().iterator().next();
@@ -304,7 +316,9 @@ final class Tables {
   }
 
   private boolean isSwap(Rename rename, CapturedTable table) {
-    return table.equals(get(rename.to())) && table.equals(originalOf(rename.from()));
+    return Shadows.isSuccessor(rename.from())
+        && table.equals(get(rename.to()))
+        && table.equals(originalOf(rename.from()));
   }
 
   private @Nullable CapturedTable originalOf(TableName shadow) {

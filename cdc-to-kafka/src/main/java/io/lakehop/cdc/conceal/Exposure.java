@@ -189,6 +189,7 @@ public final class Exposure {
     Set<String> guarded = new HashSet<>(renamedIn(rename.from()));
     guarded.addAll(lower(rules.exclude()));
     rules.mask().forEach(entry -> guarded.add(lower(entry.column())));
+    rename.columns().keySet().stream().filter(rules::excludes).forEach(guarded::add);
     if (schema != null) {
       guarded.addAll(lower(schema.concealed()));
     } else if (rules.include() != null) {

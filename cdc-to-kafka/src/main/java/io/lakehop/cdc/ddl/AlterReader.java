@@ -131,7 +131,12 @@ final class AlterReader {
       default -> throw new Tokens.Unreadable();
     }
     while (!tokens.atEnd()) {
-      tokens.next();
+      // Rows whose value is in none of the new lists are dropped.
+      if (tokens.next().equalsIgnoreCase("VALUES")
+          && verb.equals("REORGANIZE")
+          && tokens.isAt("IN")) {
+        clauses.add(new Clause.DropRows());
+      }
     }
   }
 
@@ -226,16 +231,19 @@ final class AlterReader {
   }
 
   private void alter() {
-    if (!tokens.isAt("INDEX", "KEY", "CHECK", "CONSTRAINT")) {
+    if (tokens.isAt("INDEX", "KEY", "CHECK", "CONSTRAINT")) {
+      skipClause();
+    } else {
       tokens.take("COLUMN");
-      clauses.add(new Clause.SetDefault(existingName()));
+      clauses.add(new Clause.SetDefault(existingName(), skipClause()));
     }
-    skipClause();
   }
 
-  private void skipClause() {
+  private List<String> skipClause() {
+    List<String> skipped = new ArrayList<>();
     while (!tokens.atBreak()) {
-      tokens.unit();
+      skipped.addAll(tokens.unit());
     }
+    return skipped;
   }
 }

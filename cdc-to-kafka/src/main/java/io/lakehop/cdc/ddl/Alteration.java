@@ -65,7 +65,7 @@ public final class Alteration {
     final Set<Attribute> attributes = EnumSet.noneOf(Attribute.class);
     Column column;
     List<String> mentions = List.of();
-    boolean redefined;
+    boolean reordered;
 
     Slot(@Nullable String formerName, Column column) {
       this.formerName = formerName;
@@ -105,11 +105,7 @@ public final class Alteration {
     }
     clauses.forEach(this::changeInPlace);
     clauses.forEach(this::place);
-    all(Clause.SetDefault.class)
-        .forEach(
-            clause ->
-                changesRows |=
-                    find(clause.name()).filter(slot -> slot.formerName == null).isPresent());
+    all(Clause.SetDefault.class).forEach(this::setDefault);
     List<String> key = key();
     List<Slot> kept = slots.stream().filter(slot -> slot.formerName != null).toList();
     if (slots.stream().map(slot -> slot.column.name().toLowerCase(Locale.ROOT)).distinct().count()
@@ -137,7 +133,7 @@ public final class Alteration {
         slots.stream()
             .collect(Collectors.toMap(slot -> slot.column.name(), Alteration::expression)),
         changesRows,
-        kept.stream().anyMatch(slot -> slot.redefined && schema.key().contains(slot.formerName)));
+        kept.stream().anyMatch(slot -> slot.reordered && schema.key().contains(slot.formerName)));
   }
 
   private <T extends Clause> Stream<T> all(Class<T> kind) {
@@ -264,8 +260,9 @@ public final class Alteration {
                               || (old.mask() == null && !Widening.keepsValues(slot.column, column)))
                   .isPresent();
     }
+    // A collation is no part of what we keep, so any new definition of text may have another.
+    slot.reordered |= column.charset() != null || !Widening.keepsValues(slot.column, column);
     slot.column = column;
-    slot.redefined = true;
   }
 
   private Column column(ColumnSpec spec) {
@@ -287,6 +284,17 @@ public final class Alteration {
       throw new Tokens.Unreadable();
     }
     return column;
+  }
+
+  /** Servers differ in whether it goes by a column's old name or by its new one. */
+  private void setDefault(Clause.SetDefault clause) {
+    for (Slot slot : slots) {
+      if (clause.name().equalsIgnoreCase(slot.column.name())
+          || clause.name().equalsIgnoreCase(slot.formerName)) {
+        changesRows |= slot.formerName == null;
+        slot.mentions = Stream.concat(slot.mentions.stream(), clause.mentions().stream()).toList();
+      }
+    }
   }
 
   private void place(Clause clause) {

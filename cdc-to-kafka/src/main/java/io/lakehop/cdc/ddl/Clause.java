@@ -25,7 +25,7 @@ public sealed interface Clause {
   record Drop(String name, boolean ifExists) implements Clause {}
 
   /** A new default, which a column that the same statement adds is filled with. */
-  record SetDefault(String name) implements Clause {}
+  record SetDefault(String name, List<String> mentions) implements Clause {}
 
   /** The table's default character set, and whether its text columns are converted to it. */
   record Charset(String name, boolean converts) implements Clause {}

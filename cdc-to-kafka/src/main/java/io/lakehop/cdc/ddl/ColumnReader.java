@@ -66,6 +66,7 @@ final class ColumnReader {
   private final Set<Attribute> attributes = EnumSet.noneOf(Attribute.class);
   private final List<String> mentions = new ArrayList<>();
   private String sign = "";
+  private boolean isTimestamp;
   private @Nullable String charset;
   private @Nullable String after;
 
@@ -103,6 +104,7 @@ final class ColumnReader {
       sign = " unsigned";
       attributes.addAll(List.of(Attribute.NOT_NULL, Attribute.AUTO_INCREMENT));
     } else if (name.equals("timestamp")) {
+      isTimestamp = true;
       // Under explicit_defaults_for_timestamp = OFF it is, unless it says NULL.
       attributes.add(Attribute.NOT_NULL);
     }
@@ -211,6 +213,9 @@ final class ColumnReader {
 
   private void defaultValue() {
     if (tokens.take("NULL")) {
+      if (isTimestamp) {
+        attributes.remove(Attribute.NOT_NULL);
+      }
       return;
     }
     attributes.add(Attribute.DEFAULT);

@@ -41,12 +41,17 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches, List<Clau
     return new Reader(statement, fold, new Tokens(statement)).read();
   }
 
-  /** Whether a foreign key of the tables, or the place of a column, may be another than before. */
-  public boolean mayChangeCascades() {
-    return kind == Kind.REPLACE
-        || kind == Kind.UNKNOWN
-        || clauses.stream()
-            .anyMatch(clause -> clause instanceof Clause.DropConstraint || clause.movesColumns());
+  /** Whether the tables may have lost a foreign key, or be others than before. */
+  public boolean mayChangeForeignKeys() {
+    return kind == Kind.REPLACE || kind == Kind.UNKNOWN || dropsConstraint();
+  }
+
+  public boolean dropsConstraint() {
+    return clauses.stream().anyMatch(Clause.DropConstraint.class::isInstance);
+  }
+
+  public boolean movesColumns() {
+    return clauses.stream().anyMatch(Clause::movesColumns);
   }
 
   private record Reader(LoggedStatement statement, UnaryOperator<TableName> fold, Tokens tokens) {

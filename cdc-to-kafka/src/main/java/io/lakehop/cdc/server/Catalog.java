@@ -153,7 +153,7 @@ public final class Catalog {
     List<MySqlSession.Row> columns =
         about(
             table,
-            "SELECT column_name, column_type, character_set_name, is_nullable, generation_expression, extra"
+            "SELECT column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default"
                 + " FROM information_schema.columns"
                 + OF_TABLE
                 + " ORDER BY ordinal_position");
@@ -180,7 +180,8 @@ public final class Catalog {
                 namesOf(columns, row -> row.text(3).equals("NO")),
                 namesOf(columns, row -> !row.text(4).isEmpty()),
                 namesOf(columns, row -> row.text(5).contains("auto_increment"))),
-            columns.stream().collect(Collectors.toMap(row -> row.text(0), row -> row.text(4))));
+            columns.stream()
+                .collect(Collectors.toMap(row -> row.text(0), row -> row.text(4) + row.text(6))));
     if (definition.schema().key().isEmpty()) {
       checkKeyless(table, kind.get(0).text(1));
     }

@@ -1,10 +1,12 @@
 package io.lakehop.cdc.server;
 
 import io.lakehop.contract.wire.TableName;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Tells the working tables of gh-ost and pt-online-schema-change by their names. Names that end in
@@ -15,6 +17,18 @@ public final class Shadows {
       Pattern.compile("_(.+?)(?:_\\d{14})?_(gho|ghc|ghk|del|new|old)");
 
   private Shadows() {}
+
+  /** The usual names under which a table's next version is built. */
+  public static List<TableName> successorsOf(TableName table) {
+    return Stream.of("_%s_gho", "_%s_new")
+        .map(name -> new TableName(table.database(), name.formatted(table.table())))
+        .toList();
+  }
+
+  /** Whether a shadow is a table's next version, and not the one that it replaced. */
+  public static boolean isSuccessor(TableName shadow) {
+    return shadow.table().endsWith("_gho") || shadow.table().endsWith("_new");
+  }
 
   /** The table that this one is a shadow of, if it is one. */
   public static Optional<TableName> originalOf(TableName table, Predicate<TableName> exists) {

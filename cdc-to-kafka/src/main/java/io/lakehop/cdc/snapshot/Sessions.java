@@ -10,9 +10,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The workers' connections. They are kept from chunk to chunk, and dropped when reading pauses. */
 public final class Sessions {
+  private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
+
   private final MySqlConfig config;
   private final String server;
   private final Queue<MySqlSession> idle = new ConcurrentLinkedQueue<>();
@@ -30,12 +34,33 @@ public final class Sessions {
     String found = session.identity();
     if (!found.equals(server)) {
       session.close();
-      throw LakehopException.outage(
-          "%s now leads to another server. It must lead to one at a time."
-              .formatted(config.address()),
-          new IllegalStateException(found + " is not " + server));
+      throw anotherServer(found);
     }
     return session;
+  }
+
+  /**
+   * Throws if the host leads elsewhere. The old server may still answer, and have nothing more to
+   * say.
+   */
+  public void checkHost() {
+    String found;
+    try (MySqlSession session = MySqlSession.open(config)) {
+      found = session.identity();
+    } catch (LakehopException e) {
+      LOG.warn("Could not ask where the host leads: {}", e.getMessage());
+      return;
+    }
+    if (!found.equals(server)) {
+      throw anotherServer(found);
+    }
+  }
+
+  private LakehopException anotherServer(String found) {
+    return LakehopException.outage(
+        "%s now leads to another server. It must lead to one at a time."
+            .formatted(config.address()),
+        new IllegalStateException(found + " is not " + server));
   }
 
   /** Lends a connection. One whose work fails may be halfway through a result, and is dropped. */

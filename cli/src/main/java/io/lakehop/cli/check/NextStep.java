@@ -28,7 +28,7 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
    *
    * @throws TableProblem if it will block the table
    */
-  String of(TableState state, Preflight.Source source, Mode mode) {
+  String of(TableState state, Preflight.Source source, Mode mode, boolean topicIsGone) {
     Feed feed = requireNonNull(state.feed());
     TableSchema known = log.schema(state.table(), feed.schemaVersion());
     TableSchema now = requireNonNull(source.schema());
@@ -39,10 +39,17 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
     if (feed.mode() != mode) {
       return "rebuild";
     }
+    boolean continues =
+        Definitions.continues(known, Definitions.succeeding(List.of(known), now, name -> name));
     if (request.isEmpty()
         && !reconfigured
         && !lost
+        && !topicIsGone
         && (state.phase().isFlowing() || config.mysql() == null)) {
+      if (mode == Mode.MIRROR && !continues) {
+        checkSize(source, feed);
+        return "rebuild";
+      }
       return !Definitions.areSame(known, now)
           ? "follow DDL"
           : log.problem(state).isPresent() ? "try again" : "resume";
@@ -54,16 +61,13 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
       return "read again";
     }
     boolean afresh =
-        state.phase() == TableState.Phase.RETIRED
+        topicIsGone
+            || state.phase() == TableState.Phase.RETIRED
             || request.filter(ResyncRequest::rebuild).isPresent();
     if (request.isEmpty() && !reconfigured && !afresh) {
       checkSize(source, feed);
     }
-    return !afresh
-            && Definitions.continues(
-                known, Definitions.succeeding(List.of(known), now, name -> name))
-        ? "read again"
-        : "rebuild";
+    return !afresh && continues ? "read again" : "rebuild";
   }
 
   private void checkSize(Preflight.Source source, Feed feed) {

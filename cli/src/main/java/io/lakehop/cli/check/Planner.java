@@ -249,13 +249,22 @@ final class Planner {
       }
       if (lake != null && schema != null) {
         Origin origin =
-            feed.filter(sent -> mode == Mode.CHANGELOG && sent.mode() == mode)
+            feed.filter(
+                    sent ->
+                        sent.mode() == mode
+                            && (mode == Mode.CHANGELOG
+                                || hasDdlToRead(state.orElseThrow(), schema, log)))
                 .map(sent -> Origin.of(log, name, sent))
                 .orElse(Origin.unsent(schema, log.schemas(name), mode));
         lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake);
       }
       if (schema != null && state.isPresent()) {
-        action = next.of(state.get(), source, mode);
+        action =
+            next.of(
+                state.get(),
+                source,
+                mode,
+                config.mysql() != null && !topics.has(feed.orElseThrow()));
       }
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
@@ -295,6 +304,14 @@ final class Planner {
       exposure.checkRenamed(schema);
       notes.add("Unless an ALTER in the binlog clears it, this will block it: " + doubt.text());
     }
+  }
+
+  /** Only that DDL tells which of the columns were renamed, so the lake is checked as it stands. */
+  private boolean hasDdlToRead(TableState state, TableSchema now, ControlLog log) {
+    TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
+    return state.phase().isFlowing()
+        && !Definitions.areSame(known, now)
+        && Definitions.fitsConfig(known, config);
   }
 
   private static Map<String, String> concealed(TableSchema schema) {

@@ -125,7 +125,7 @@ public record Status(
                     && target.problem() == null
                     && table.targets().stream().anyMatch(other -> other.problem() != null)
                 ? "live"
-                : phase,
+                : phase + (target != null && target.oldColumns() ? ", old columns" : ""),
             target == null ? null : target.target(),
             target == null ? null : target.rows(),
             stream ? null : table.rowsRead(),

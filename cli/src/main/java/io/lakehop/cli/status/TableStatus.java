@@ -56,7 +56,12 @@ public record TableStatus(
 
   /** The table in one target. */
   public record InTarget(
-      String target, long rows, long lagRecords, long deadLetters, @Nullable String problem) {}
+      String target,
+      long rows,
+      long lagRecords,
+      long deadLetters,
+      boolean oldColumns,
+      @Nullable String problem) {}
 
   /** Hop 2's reports, against the offsets that its topic has. */
   private record Reports(List<LakeState> all, List<Long> first, List<Long> ends) {
@@ -71,7 +76,7 @@ public record TableStatus(
           .orElse(Offsets.between(first, ends));
     }
 
-    List<InTarget> targets() {
+    List<InTarget> targets(int version) {
       return all.stream()
           .map(
               report ->
@@ -80,13 +85,14 @@ public record TableStatus(
                       report.rows(),
                       Offsets.between(report.shownOffsets(), ends),
                       report.deadLetters(),
+                      report.shownVersion() > 0 && report.shownVersion() < version,
                       report.problem()))
           .toList();
     }
   }
 
   static TableStatus of(TableState state, ControlLog log) {
-    Feed feed = state.feed();
+    Feed feed = state.isAbandoned() ? null : state.feed();
     TableState.Read read = state.read();
     Reports reports =
         new Reports(
@@ -108,7 +114,7 @@ public record TableStatus(
         reports.lag(LakeState::offsets),
         state.counts().zeroDates(),
         0,
-        reports.targets(),
+        reports.targets(feed == null ? 0 : feed.schemaVersion()),
         problem == null ? state.note() : null,
         EarlierValues.warning(log, state).orElse(null),
         problem,
@@ -142,7 +148,7 @@ public record TableStatus(
         reports.lag(LakeState::offsets),
         0,
         deadLetters,
-        reports.targets(),
+        reports.targets(0),
         deadLetters == 0
             ? null
             : "Each is in "

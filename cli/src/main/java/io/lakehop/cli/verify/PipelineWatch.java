@@ -160,6 +160,14 @@ final class PipelineWatch implements AutoCloseable {
     return until(
         () -> {
           log().refresh();
+          // A lake table skips a generation that another has followed.
+          feeds.replaceAll(
+              (watched, feed) ->
+                  log()
+                      .table(watched.table())
+                      .map(TableState::feed)
+                      .filter(now -> !now.generation().equals(feed.generation()))
+                      .orElse(feed));
           feeds
               .entrySet()
               .removeIf(

@@ -42,7 +42,7 @@ public record MySqlConfig(
         && exclude.stream().noneMatch(glob -> glob.matches(table));
   }
 
-  /** Whether {@code tables} has its very name, and not only a glob for it. */
+  /** Whether {@code mysql.tables} has its very name, and not only a glob for it. */
   public boolean names(TableName table) {
     return tables.stream().anyMatch(glob -> glob.isExact() && glob.matches(table));
   }

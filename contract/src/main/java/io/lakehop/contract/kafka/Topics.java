@@ -5,6 +5,7 @@ import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableName;
@@ -236,6 +237,10 @@ public final class Topics implements AutoCloseable {
       limit = Math.min(limit, Long.parseLong(ownLimit.strip()));
     }
     return new Found(name, id, partitions, (int) (limit - limit / 1024 - RECORD_OVERHEAD));
+  }
+
+  public boolean has(Feed feed) {
+    return clients.hasTopic(admin, feed);
   }
 
   public List<Long> endOffsets(String topic, int partitions) {

@@ -1,5 +1,6 @@
 package io.lakehop.contract.wire;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -75,5 +76,13 @@ public record TableState(
     return phase == Phase.LOADING
         || (unconfirmedSince != null && position.hasReached(unconfirmedSince))
         || (read != null && position.hasReached(read.cause()));
+  }
+
+  /**
+   * Whether it is a mirror that was retired before it had all its rows, which are then of no use.
+   */
+  @JsonIgnore
+  public boolean isAbandoned() {
+    return phase == Phase.RETIRED && feed != null && feed.mode() == Mode.MIRROR && !feed.loaded();
   }
 }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableSchema;
@@ -8,6 +9,7 @@ import java.io.Serializable;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * A lake table as it should be. Its rows are committed to an Iceberg table: its own, or for a Hive
@@ -39,6 +41,17 @@ public record Destination(
    */
   public boolean hasHiveFiles() {
     return place.isHive() && isAppendOnly();
+  }
+
+  /** The columns that the config partitions it by. */
+  List<String> partitionColumns() {
+    Stream<PartitionField> fields =
+        place.isHive()
+            ? Objects.requireNonNullElse(options.hive().partitionBy(), List.<HiveOptions.Level>of())
+                .stream()
+                .map(HiveOptions.Level::field)
+            : Objects.requireNonNullElse(options.partitionBy(), List.<PartitionField>of()).stream();
+    return fields.map(PartitionField::column).toList();
   }
 
   /** Its partitioning, as text that differs whenever rows would be cut differently. */

@@ -1,5 +1,6 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
@@ -30,6 +31,33 @@ record Evolution(TableSchema from, TableSchema to) {
         .map(earlier -> new Evolution(earlier, wanted.schema()));
   }
 
+  /**
+   * Whether the table is partitioned as it should be. In Iceberg, a column's new name changes
+   * nothing of that.
+   */
+  static boolean keepsPartitioning(Table table, Destination wanted) {
+    String stored = table.properties().get(Provisioner.PARTITION_BY);
+    List<PartitionField> fields = wanted.options().partitionBy();
+    return wanted.partitioning().equals(stored)
+        || (!wanted.place().isHive()
+            && fields != null
+            && of(table, wanted)
+                .map(
+                    evolution ->
+                        wanted
+                            .options()
+                            .withPartitionBy(fields.stream().map(evolution::asBefore).toList()))
+                .filter(before -> wanted.with(before).partitioning().equals(stored))
+                .isPresent());
+  }
+
+  private PartitionField asBefore(PartitionField field) {
+    return to.column(field.column())
+        .flatMap(now -> from.column(now.id()).filter(old -> !old.name().equals(now.name())))
+        .map(old -> new PartitionField(field.transform(), old.name(), field.size()))
+        .orElse(field);
+  }
+
   /** Whether files that are read by column name, or by position, stay right. */
   boolean onlyAppends() {
     return from.columns().size() <= to.columns().size()
@@ -48,7 +76,14 @@ record Evolution(TableSchema from, TableSchema to) {
    * Why Iceberg can't do it to a table in place, such as for a dropped column that it was
    * partitioned by.
    */
-  Optional<String> obstacle(Table table) {
+  Optional<String> obstacle(Table table, Destination wanted) {
+    for (String name : wanted.partitionColumns()) {
+      if (from.column(name)
+          .filter(old -> to.column(name).filter(now -> now.id() != old.id()).isPresent())
+          .isPresent()) {
+        return Optional.of("is partitioned by " + name + ", which is another column now");
+      }
+    }
     try {
       for (Column column : from.columns()) {
         int id = fieldOf(table.schema(), from, column).fieldId();

@@ -104,6 +104,13 @@ public final class NextBuild implements TableOperations {
     BuildFiles.discard(next.io(), built, kept);
   }
 
+  static void abandon(Table view) {
+    NextBuild next = behind(view);
+    TableMetadata abandoned = next.current();
+    next.shown.manageSnapshots().removeBranch(BRANCH).commit();
+    BuildFiles.discard(next.io(), abandoned, Set.of());
+  }
+
   private static @Nullable String pointer(TableMetadata table) {
     SnapshotRef head = table.ref(BRANCH);
     return head == null ? null : table.snapshot(head.snapshotId()).summary().get(METADATA);

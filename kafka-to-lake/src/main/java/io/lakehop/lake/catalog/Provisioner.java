@@ -6,7 +6,6 @@ import io.lakehop.contract.wire.Mode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.HasTableOperations;
@@ -89,7 +88,7 @@ public final class Provisioner {
     }
     Optional<Evolution> evolution = Evolution.of(table, wanted);
     if (obstacle == null && evolution.isPresent()) {
-      obstacle = evolution.get().obstacle(table).orElse(null);
+      obstacle = evolution.get().obstacle(table, wanted).orElse(null);
     } else if (obstacle == null) {
       Layout.missingFields(table.schema(), wanted);
     }
@@ -134,6 +133,14 @@ public final class Provisioner {
     }
   }
 
+  /** Gives up a rebuild whose rows will never all come. */
+  public void abandonBuild(Destination wanted) {
+    lake.findForWriting(wanted.place())
+        .filter(
+            table -> NextBuild.isUnderWay(table) && Ownership.isOurs(wanted, table.properties()))
+        .ifPresent(NextBuild::abandon);
+  }
+
   private Table prepareOnce(Destination wanted, Feed feed) {
     Place place = wanted.place();
     Layout layout = Layout.of(wanted);
@@ -162,7 +169,8 @@ public final class Provisioner {
         }
       }
       fitColumns(transaction, wanted, List.of());
-      reconfigure(transaction, layout, properties);
+      reconfigure(
+          transaction, Evolution.keepsPartitioning(table, wanted) ? null : layout, properties);
       transaction.commitTransaction();
       return table;
     }
@@ -235,7 +243,7 @@ public final class Provisioner {
     Layout layout =
         unclaimed || before.containsKey(Ownership.GIVEN)
             ? new GivenTable(table, wanted)
-                .layout(!unclaimed && !wanted.partitioning().equals(before.get(PARTITION_BY)))
+                .layout(!unclaimed && !Evolution.keepsPartitioning(table, wanted))
             : Layout.of(wanted);
     if (before.containsKey(ADOPTED_ROWS)) {
       properties.put(ADOPTED_ROWS, "0");
@@ -283,11 +291,11 @@ public final class Provisioner {
     }
   }
 
-  /** A new partitioning applies to rows written from now on. */
+  /** {@code layout} is given for a new partitioning, which applies to rows written from now on. */
   private static void reconfigure(
-      Transaction transaction, Layout layout, Map<String, String> wanted) {
+      Transaction transaction, @Nullable Layout layout, Map<String, String> wanted) {
     Table table = transaction.table();
-    if (!Objects.equals(wanted.get(PARTITION_BY), table.properties().get(PARTITION_BY))) {
+    if (layout != null) {
       UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
       table.spec().fields().forEach(field -> update.removeField(field.name()));
       layout

@@ -6,13 +6,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** A table's metadata once its rows are gone and it is laid out anew. Its history stays. */
@@ -22,22 +22,10 @@ final class Replacement {
 
   private Replacement() {}
 
-  /**
-   * A column keeps its field id by name, unless its type changes in a way that Iceberg forbids for
-   * one field.
-   */
   static TableMetadata of(TableMetadata table, Layout layout, Map<String, String> properties) {
     List<Types.NestedField> kept =
         table.schema().columns().stream()
-            .filter(
-                field -> {
-                  Types.NestedField next = layout.schema().asStruct().field(field.name());
-                  return next == null
-                      || (next.type().isPrimitiveType()
-                          && TypeUtil.isPromotionAllowed(
-                              field.type(), next.type().asPrimitiveType()))
-                      || next.type().equals(field.type());
-                })
+            .filter(field -> keepsId(table, field, layout.schema()))
             .toList();
     TableMetadata base =
         kept.size() == table.schema().columns().size()
@@ -49,6 +37,28 @@ final class Replacement {
                 .build();
     return base.buildReplacement(
         layout.schema(), layout.spec(), layout.order(), base.location(), properties);
+  }
+
+  /**
+   * A column keeps its field id by name, unless its type changes in a way that Iceberg forbids for
+   * one field. Old partition specs come first, though: Iceberg refuses a table in which a partition
+   * field has the name of a column that is not its source.
+   */
+  private static boolean keepsId(TableMetadata table, Types.NestedField field, Schema next) {
+    Set<String> partitionNames =
+        table.specs().stream()
+            .flatMap(spec -> spec.getFieldsBySourceId(field.fieldId()).stream())
+            .map(partition -> partition.name())
+            .collect(Collectors.toSet());
+    if (partitionNames.stream()
+        .anyMatch(name -> !name.equals(field.name()) && next.asStruct().field(name) != null)) {
+      return false;
+    }
+    Types.NestedField successor = next.asStruct().field(field.name());
+    return successor == null
+        || partitionNames.contains(field.name())
+        || successor.type().equals(field.type())
+        || Layout.holds(successor.type(), field.type(), false);
   }
 
   /**

@@ -59,7 +59,7 @@ public record Survey(
 
   private static Optional<String> repartitioning(Table table, Destination wanted) {
     String before = table.properties().get(Provisioner.PARTITION_BY);
-    if (wanted.partitioning().equals(before)
+    if (Evolution.keepsPartitioning(table, wanted)
         || (wanted.place().isHive() && wanted.isAppendOnly())) {
       return Optional.empty();
     }

@@ -1,8 +1,11 @@
 package io.lakehop.lake.consume;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StartPoint;
 import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -12,6 +15,7 @@ import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.StreamStart;
@@ -19,6 +23,7 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import java.time.Duration;
@@ -34,12 +39,16 @@ import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Follows the control topic and the streams' topics, and readies the lake tables for each
  * generation, schema version or partition that appears there.
  */
 final class Discovery implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
+  private static final String ABANDONED = "abandoned";
   private static final long STREAM_LOOKS_MILLIS = 2_000;
   private static final long RETRY_MILLIS = 30_000;
 
@@ -51,6 +60,7 @@ final class Discovery implements AutoCloseable {
   private final Lake lake;
   private final Map<TableName, String> given = new HashMap<>();
   private final Map<TableName, Set<Store>> refused = new HashMap<>();
+  private final Map<TableName, Target> builds = new HashMap<>();
   private @Nullable Pulse pulse;
   private long streamsSeenAt;
   private long retriedAt = System.currentTimeMillis();
@@ -81,6 +91,7 @@ final class Discovery implements AutoCloseable {
   /** Makes every table new again. */
   synchronized void forget() {
     given.clear();
+    builds.clear();
     streamsSeenAt = 0;
   }
 
@@ -102,7 +113,9 @@ final class Discovery implements AutoCloseable {
     retriedAt = retries ? now : retriedAt;
     for (TableState state : log.tables()) {
       Feed feed = state.feed();
-      if (feed != null
+      if (state.isAbandoned()) {
+        abandon(state.table(), requireNonNull(feed));
+      } else if (feed != null
           && !feed.draft()
           && config.stream(state.table()).isEmpty()
           && !isOver(state, feed)) {
@@ -112,6 +125,9 @@ final class Discovery implements AutoCloseable {
           ready(Origin.of(log, state.table(), feed), Sample.of(log, state), stores, starts);
         }
       }
+    }
+    if (retries) {
+      builds.values().removeIf(this::isBuilt);
     }
     if (retries || now - streamsSeenAt >= STREAM_LOOKS_MILLIS) {
       streamsSeenAt = now;
@@ -124,8 +140,54 @@ final class Discovery implements AutoCloseable {
   /** The stores to ready a table in: all if it is news, and now and then those that refused it. */
   private Set<Store> due(TableName table, String version, boolean retries) {
     boolean news = !version.equals(given.put(table, version));
-    Set<Store> earlier = news || retries ? refused.remove(table) : null;
+    // The owner of an earlier version may have reported over the refusal.
+    boolean unheard =
+        log.lakeStates(table).stream()
+            .anyMatch(
+                report ->
+                    report.problem() == null
+                        && refused.getOrDefault(table, Set.of()).contains(report.store()));
+    Set<Store> earlier = news || retries || unheard ? refused.remove(table) : null;
+    if (news) {
+      builds.remove(table);
+    }
     return news ? EnumSet.allOf(Store.class) : Objects.requireNonNullElse(earlier, Set.of());
+  }
+
+  private void abandon(TableName table, Feed feed) {
+    builds.remove(table);
+    if (!ABANDONED.equals(given.put(table, ABANDONED))
+        && config.storesFor(config.optionsFor(table)).contains(Store.ICEBERG)) {
+      try {
+        new Provisioner(lake)
+            .abandonBuild(
+                Target.of(config, lake, Origin.of(log, table, feed), Store.ICEBERG, Sample.NONE)
+                    .rows());
+      } catch (TableProblem neverBegun) {
+        LOG.debug("{} has no lake table", table, neverBegun);
+      }
+    }
+  }
+
+  /**
+   * Writers take a build that is gone for one that was replaced, so only we can tell. A restart
+   * begins it again.
+   */
+  private boolean isBuilt(Target target) {
+    try {
+      Table table = lake.load(target.rows().place());
+      if (!StoredOffsets.isLaidOutFor(table, target.feed())) {
+        throw LakehopException.outage(
+            "The rebuild of %s lost its branch. Leave the table's branches alone until it is live."
+                .formatted(target.rows().place()),
+            new IllegalStateException(
+                "The table is not of generation " + target.feed().generation()));
+      }
+      return !NextBuild.isUnderWay(table);
+    } catch (RuntimeException e) {
+      LOG.warn("{}: {}", target.table(), LakeFailures.problemOf(target.table(), Mode.MIRROR, e));
+      return true;
+    }
   }
 
   /** A retired table that has all its rows is the user's to keep or to drop. */
@@ -133,12 +195,7 @@ final class Discovery implements AutoCloseable {
     List<LakeState> reports = log.lakeStates(state);
     return state.phase() == TableState.Phase.RETIRED
         && !reports.isEmpty()
-        && reports.stream()
-            .allMatch(
-                report ->
-                    feed.loaded()
-                        ? report.shows(feed)
-                        : feed.remainingAfter(report.offsets()) == 0);
+        && reports.stream().allMatch(report -> report.shows(feed));
   }
 
   private void look(StreamConfig stream, long now, boolean retries, List<Start> starts) {
@@ -207,6 +264,9 @@ final class Discovery implements AutoCloseable {
       target = found.withFeed(feed.startingAt(startOf(events.stream(), feed), false));
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
+    if (NextBuild.isUnderWay(table)) {
+      builds.put(target.table(), target);
+    }
     if (target.deadLetters() != null) {
       provisioner.prepare(target.deadLetters(), target.feed());
     }

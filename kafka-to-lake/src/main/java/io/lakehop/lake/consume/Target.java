@@ -9,7 +9,6 @@ import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Place;
@@ -19,6 +18,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,17 +50,22 @@ public record Target(
   }
 
   private static Target at(
-      Config config, Lake lake, Origin origin, Place place, TableOptions written, Sample sample) {
-    TableOptions configured =
-        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written);
-    TableOptions options =
+      Config config,
+      Lake lake,
+      Origin origin,
+      Place place,
+      TableOptions configured,
+      Sample sample) {
+    TableOptions written =
         place.isHive()
             ? configured.withHive(
                 lake.hive()
                     .defaults()
-                    .overriddenBy(givenLevels(place, origin.lakeSchema()))
+                    .overriddenBy(givenLevels(place, origin))
                     .overriddenBy(configured.hive()))
             : configured;
+    TableOptions options =
+        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written);
     String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
     Destination rows =
         new Destination(
@@ -72,9 +77,10 @@ public record Target(
   }
 
   /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */
-  private static HiveOptions givenLevels(Place place, TableSchema schema) {
+  private static HiveOptions givenLevels(Place place, Origin origin) {
     Set<String> columns =
-        schema.columns().stream()
+        Stream.concat(origin.earlier().stream(), Stream.of(origin.lakeSchema()))
+            .flatMap(version -> version.columns().stream())
             .map(column -> HiveNames.of(column.name()))
             .collect(Collectors.toSet());
     return place.givenKeys().isEmpty() || !columns.containsAll(place.givenKeys())
