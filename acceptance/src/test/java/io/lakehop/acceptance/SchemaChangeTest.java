@@ -121,6 +121,19 @@ class SchemaChangeTest {
     }
   }
 
+  @Test
+  void aColumnThatIsDroppedOutsideTheBinlogIsNoticedOnAnIdleTable() {
+    try (Mirror mirror =
+        Mirror.of(
+            "idle", "CREATE TABLE t (id INT PRIMARY KEY, gone INT); INSERT INTO t VALUES (1, 1)")) {
+      mirror.sync();
+      mysql.run("SET sql_log_bin = 0; ALTER TABLE idle.t DROP gone");
+      assertThat(mirror.verdicts().text()).contains("Its columns are not yet MySQL's");
+      mirror.sync();
+      mirror.assertEqual("t");
+    }
+  }
+
   private static long rowsRead(Mirror mirror) {
     return mirror.log().tables().stream().mapToLong(state -> state.counts().read()).sum();
   }

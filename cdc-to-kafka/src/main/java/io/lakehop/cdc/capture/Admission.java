@@ -76,7 +76,7 @@ final class Admission {
   /** Goes on with a table where the last run left it, or says why that is not enough. */
   Optional<Need> resume(CapturedTable table) {
     Feed feed = table.feed();
-    Definition known = table.definition();
+    Definition known = table.history().definition();
     if (known != null && !new Concealment(config).fits(known.schema())) {
       return Optional.of(
           new Need(
@@ -155,7 +155,7 @@ final class Admission {
         return;
       }
       exposure.check(table.schema(), now.definition.get().schema(), need.licence == Licence.SWAP);
-      readAfresh(table, Feeds.versioned(table, now.definition.get(), name -> name), cause, need);
+      readAfresh(table, table.history().versioned(now.definition.get(), name -> name), cause, need);
     } catch (TableProblem problem) {
       table.block(problem.text());
     }
@@ -205,10 +205,15 @@ final class Admission {
                 && !feed.draft()
                 && Definitions.continues(last, next.schema()));
     TableRead read = TableRead.due(cause, rows);
+    String reason = feed == null ? null : need.reason;
     if (!feeds.connect(table, next, mayContinue)) {
       read.startOffsets = table.topic().feed().firstOffsets();
+      reason =
+          reason == null
+              ? null
+              : reason + ". Readers keep its old lake table until the new one is whole";
     }
-    table.restart(read, need.reason);
+    table.restart(read, reason);
   }
 
   /**
@@ -240,7 +245,7 @@ final class Admission {
       exposure.check(table.schema(), now.definition.get().schema(), true);
       TableSchema last = requireNonNull(table.schema());
       TableSchema next = now.definition.get().schema();
-      feeds.define(table, Feeds.versioned(table, now.definition.get(), name -> name));
+      feeds.define(table, table.history().versioned(now.definition.get(), name -> name));
       if (!Definitions.spellKeysAlike(last, next)
           || next.keyColumns().stream().anyMatch(column -> column.charset() != null)) {
         table.restartRunningRead();

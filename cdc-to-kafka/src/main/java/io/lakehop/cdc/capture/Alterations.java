@@ -49,7 +49,7 @@ final class Alterations {
    */
   boolean alter(
       CapturedTable table, List<Clause> clauses, boolean strict, BinlogPosition position) {
-    Definition last = requireNonNull(table.definition());
+    Definition last = requireNonNull(table.history().definition());
     boolean changelog = feeds.isBegunChangelog(table);
     boolean dropsRows = clauses.contains(new Clause.DropRows());
     Alteration.Result result =
@@ -87,7 +87,7 @@ final class Alterations {
           result.formerNames().entrySet().stream()
               .allMatch(
                   name -> rule(last, name.getValue()).equals(rule(now.schema(), name.getKey())));
-      return treatsAlike ? Feeds.versioned(table, now, result.formerNames()::get) : null;
+      return treatsAlike ? table.history().versioned(now, result.formerNames()::get) : null;
     } catch (TableProblem problem) {
       LOG.debug("The config does not fit {} at this point", table.name(), problem);
       return null;
@@ -101,9 +101,11 @@ final class Alterations {
   private void goOn(
       CapturedTable table, Definition next, Alteration.Result result, BinlogPosition position) {
     TableSchema last = requireNonNull(table.schema());
-    boolean reusesName = reusesAName(table.versions(), next.schema());
+    // The lake goes by ids, but other readers of the topic go by names.
+    boolean reusesName = table.history().hasANameReusedBy(next.schema());
     feeds.define(table, next);
-    if (result.reordersKey() || !keyIds(last).equals(keyIds(next.schema()))) {
+    if (result.reordersKey()
+        || !Column.ids(last.keyColumns()).equals(Column.ids(next.schema().keyColumns()))) {
       table.restartRunningRead();
     }
     if (feeds.isBegunChangelog(table)) {
@@ -113,32 +115,16 @@ final class Alterations {
       readSoon(table, position, "an ALTER changed its rows");
     } else if (reusesName
         && catalog.size(table.name()).rows() <= config.requireMysql().autoResyncRows()) {
-      readSoon(table, position, "its topic has another column's values under a column's new name");
+      readSoon(
+          table,
+          position,
+          "a column has the name of an earlier one, whose values its topic still holds");
     }
-  }
-
-  private static List<Integer> keyIds(TableSchema schema) {
-    return schema.keyColumns().stream().map(Column::id).toList();
   }
 
   private void readSoon(CapturedTable table, BinlogPosition position, String reason) {
     admission.readAgain(table, position, reason);
     table.endRest();
-  }
-
-  /** The lake goes by ids, but other readers of the topic go by names. */
-  private static boolean reusesAName(List<TableSchema> earlier, TableSchema next) {
-    TableSchema last = earlier.get(earlier.size() - 1);
-    return next.columns().stream()
-        .filter(column -> !hasName(last, column, true))
-        .anyMatch(column -> earlier.stream().anyMatch(version -> hasName(version, column, false)));
-  }
-
-  private static boolean hasName(TableSchema version, Column column, boolean forIt) {
-    return version
-        .column(column.name())
-        .filter(found -> (found.id() == column.id()) == forIt)
-        .isPresent();
   }
 
   /**

@@ -10,7 +10,6 @@ import io.lakehop.cdc.encode.ServerText;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Definition;
-import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
@@ -23,9 +22,7 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TableState.Phase;
-import io.lakehop.contract.wire.TableTraits;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -45,8 +42,7 @@ final class CapturedTable {
   private Phase phase;
   private @Nullable String note;
   private @Nullable Feed lastFeed;
-  private final List<TableSchema> versions;
-  private @Nullable TableTraits traits;
+  private final SchemaHistory history;
   private @Nullable TableTopic topic;
   private @Nullable TableRead read;
   private BinlogPosition since;
@@ -62,13 +58,12 @@ final class CapturedTable {
   private @Nullable TableMap encodedLayout;
 
   /** Restores a table. A flowing one is unusable until it is {@link #attach}ed. */
-  CapturedTable(TableState state, List<TableSchema> versions, @Nullable TableTraits traits) {
+  CapturedTable(TableState state, SchemaHistory history) {
     this.name = state.table();
     this.phase = state.phase();
     this.note = state.note();
     this.lastFeed = state.feed();
-    this.versions = new ArrayList<>(versions);
-    this.traits = traits;
+    this.history = history;
     this.unconfirmedSince = state.unconfirmedSince();
     this.read = state.read() == null ? null : new TableRead(state.read());
     this.since = state.since();
@@ -82,8 +77,7 @@ final class CapturedTable {
     return new CapturedTable(
         new TableState(
             name, Phase.RETIRED, null, null, now, null, null, new TableState.Counts(0, 0, 0), null),
-        List.of(),
-        null);
+        new SchemaHistory(List.of(), null));
   }
 
   TableName name() {
@@ -99,25 +93,11 @@ final class CapturedTable {
   }
 
   @Nullable TableSchema schema() {
-    return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+    return history.last();
   }
 
-  /** Oldest first. */
-  List<TableSchema> versions() {
-    return versions;
-  }
-
-  /** The first of the versions, up to the last, that spell a key as that one does. */
-  int firstVersionOfKey() {
-    int first = versions.size() - 1;
-    while (first > 0 && Definitions.spellKeysAlike(versions.get(first - 1), versions.get(first))) {
-      first--;
-    }
-    return versions.get(first).version();
-  }
-
-  @Nullable Definition definition() {
-    return traits == null ? null : new Definition(requireNonNull(schema()), traits);
+  SchemaHistory history() {
+    return history;
   }
 
   @Nullable Feed feed() {
@@ -162,12 +142,11 @@ final class CapturedTable {
 
   /** Its next records are of this definition. A read goes on from where it has come. */
   void define(Definition definition) {
-    if (!definition.schema().equals(schema())) {
-      versions.add(definition.schema());
+    if (history.add(definition)) {
       encoder = null;
       pauseRead();
     }
-    traits = definition.traits();
+
     topic().useSchema(definition.schema().version());
   }
 
@@ -208,8 +187,8 @@ final class CapturedTable {
     }
   }
 
-  void restart(TableRead newRead, String reason) {
-    enter(topic().isLoaded() ? Phase.STALE : Phase.LOADING, topic().isLoaded() ? reason : null);
+  void restart(TableRead newRead, @Nullable String reason) {
+    enter(topic().isLoaded() ? Phase.STALE : Phase.LOADING, reason);
     read = newRead;
   }
 

@@ -9,26 +9,41 @@ import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.contract.wire.TableState;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Checks against the server each schema that was worked out from DDL, or that an earlier run left.
  * That also finds a key that an index changed, and an ALTER that was kept out of the binlog.
  *
+ * <p>Live tables are checked in turn as well, since an idle one has no row to give such an ALTER
+ * away.
+ *
  * <p>The server tells only of the present. So its answer is kept until the reader has come as far,
  * and counts if no DDL touched the table on the way.
  */
 final class Confirmations {
+  private static final Logger LOG = LoggerFactory.getLogger(Confirmations.class);
   private static final long RETRY_PAUSE = Duration.ofSeconds(3).toNanos();
+  private static final long SLICE = Duration.ofMillis(200).toNanos();
+  private static final long ROUND = Duration.ofMinutes(1).toNanos();
+  private static final long LEAST_TURN = Duration.ofSeconds(2).toNanos();
 
   private final Admission admission;
   private final MySqlSession session;
   private final Feeds feeds;
   private final Map<CapturedTable, Answer> answers = new HashMap<>();
   private final Map<CapturedTable, Long> lockedUntil = new HashMap<>();
+  private long turnAt = System.nanoTime();
+  private int turn;
 
   /** The server's definition at a position, or null if it has none that can be mirrored. */
   private record Answer(@Nullable Definition definition, BinlogPosition position) {}
@@ -45,10 +60,40 @@ final class Confirmations {
   }
 
   /**
-   * Takes the next step for a table that is in doubt. It is true if the server has another table
-   * than ours.
+   * Takes the next step for the tables that are due, and gives those of which the server has
+   * another than ours.
    */
-  boolean isRefuted(CapturedTable table, BinlogPosition position) {
+  List<CapturedTable> refuted(Collection<CapturedTable> tables, BinlogPosition position) {
+    long start = System.nanoTime();
+    CapturedTable routine = nextInTurn(tables, start);
+    answers.keySet().removeIf(table -> !table.phase().isFlowing());
+    List<CapturedTable> refuted = new ArrayList<>();
+    for (CapturedTable table : tables) {
+      boolean due =
+          (table.isInDoubt() && System.nanoTime() - start < SLICE)
+              || table.equals(routine)
+              || answers.containsKey(table);
+      if (due && isRefuted(table, position)) {
+        refuted.add(table);
+      }
+    }
+    return refuted;
+  }
+
+  private @Nullable CapturedTable nextInTurn(Collection<CapturedTable> tables, long now) {
+    if (tables.isEmpty() || now - turnAt < Math.max(LEAST_TURN, ROUND / tables.size())) {
+      return null;
+    }
+    turnAt = now;
+    turn = (turn + 1) % tables.size();
+    return tables.stream()
+        .skip(turn)
+        .findFirst()
+        .filter(table -> table.phase() == TableState.Phase.LIVE)
+        .orElse(null);
+  }
+
+  private boolean isRefuted(CapturedTable table, BinlogPosition position) {
     if (!answers.containsKey(table)) {
       ask(table);
     }
@@ -68,7 +113,7 @@ final class Confirmations {
       }
       table.restartRunningRead();
     }
-    feeds.define(table, Feeds.versioned(table, now, name -> name));
+    feeds.define(table, table.history().versioned(now, name -> name));
     table.confirm();
     return false;
   }
@@ -85,6 +130,7 @@ final class Confirmations {
     } catch (TableProblem unfit) {
       answers.put(table, new Answer(null, session.position()));
     } catch (TableLocked locked) {
+      LOG.warn("{} is locked in MySQL, so its definition can't be checked yet", table.name());
       lockedUntil.put(table, System.nanoTime() + RETRY_PAUSE * (1 + lockedUntil.size()));
     }
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.cdc.publish.TableTopic;
 import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Definition;
-import io.lakehop.cdc.server.Definitions;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
@@ -13,7 +12,6 @@ import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.EarlierValues;
 import io.lakehop.contract.kafka.TopicChanges;
 import io.lakehop.contract.kafka.Topics;
-import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
@@ -25,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -156,22 +153,9 @@ final class Feeds {
                       || !Objects.equals(schema.hashKeyId(), table.schema().hashKeyId()))
           .ifPresent(warning -> LOG.warn("{}: {}", table.name(), warning));
     }
-    if (!definition.equals(table.definition())) {
+    if (!definition.equals(table.history().definition())) {
       transaction.send(definition.traits());
     }
     table.define(definition);
-  }
-
-  /** A definition as the table's next version, or as its last if that differs in nothing. */
-  static Definition versioned(
-      CapturedTable table, Definition now, Function<String, @Nullable String> formerName) {
-    TableSchema last = table.schema();
-    TableSchema next = Definitions.succeeding(table.versions(), now.schema(), formerName);
-    boolean same = last != null && Definitions.areSame(last, next) && ids(last).equals(ids(next));
-    return new Definition(same ? requireNonNull(last) : next, now.traits());
-  }
-
-  private static List<Integer> ids(TableSchema schema) {
-    return schema.columns().stream().map(Column::id).toList();
   }
 }

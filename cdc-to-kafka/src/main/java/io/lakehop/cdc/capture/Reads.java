@@ -145,7 +145,7 @@ final class Reads implements AutoCloseable {
               pipeline,
               table.topic().feed(),
               read.startOffsets,
-              table.firstVersionOfKey(),
+              table.history().firstVersionOfKey(),
               scratch,
               wake);
     } else {

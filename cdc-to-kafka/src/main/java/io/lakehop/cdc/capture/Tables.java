@@ -49,7 +49,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tables {
   private static final long RETRY_PAUSE = Duration.ofSeconds(3).toNanos();
-  private static final long SLICE = Duration.ofMillis(200).toNanos();
 
   private final Config config;
   private final MySqlSession session;
@@ -97,7 +96,9 @@ final class Tables {
     for (TableState state : log.tables()) {
       CapturedTable table =
           new CapturedTable(
-              state, log.schemas(state.table()), log.traits(state.table()).orElse(null));
+              state,
+              new SchemaHistory(
+                  log.schemas(state.table()), log.traits(state.table()).orElse(null)));
       tables.put(catalog.fold(state.table()), table);
       if (resumption.kind() != Resumption.Kind.SAME_PLACE) {
         table.moveTo(position);
@@ -149,12 +150,8 @@ final class Tables {
       CapturedTable table = awaitingLocks.keySet().iterator().next();
       requireNonNull(awaitingLocks.remove(table)).run();
     }
-    long start = System.nanoTime();
-    for (CapturedTable table : all()) {
-      if (isNearEnd
-          && table.isInDoubt()
-          && System.nanoTime() - start < SLICE
-          && confirmations.isRefuted(table, position)) {
+    if (isNearEnd) {
+      for (CapturedTable table : confirmations.refuted(all(), position)) {
         admit(
             table,
             position,

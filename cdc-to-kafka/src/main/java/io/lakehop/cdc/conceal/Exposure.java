@@ -78,7 +78,7 @@ public final class Exposure {
               log.tables().stream().flatMap(state -> lastSent(state.table()).stream()),
               definitionsWithRules().stream())
           .filter(other -> !other.table().equals(now.table()))
-          .forEach(other -> checkCopy(other, now));
+          .forEach(other -> checkCopy(other, before, now));
     }
   }
 
@@ -145,8 +145,16 @@ public final class Exposure {
     }
   }
 
-  private void checkCopy(TableSchema original, TableSchema now) {
-    List<String> concealed = lower(original.concealed());
+  /** A table that was as alike before, and sent the column then, has become no copy by an ALTER. */
+  private void checkCopy(TableSchema original, @Nullable TableSchema before, TableSchema now) {
+    ColumnRules rules = config.optionsFor(original.table()).columns();
+    List<String> concealed =
+        lower(
+            original.concealed().stream()
+                .filter(rules::conceals)
+                .filter(
+                    name -> before == null || !before.isClear(name) || !resembles(before, original))
+                .toList());
     if (concealed.isEmpty() || !resembles(now, original)) {
       return;
     }

@@ -36,7 +36,7 @@ final class Widening {
     return switch (from.family()) {
       case DECIMAL -> keepsSigns && from.scale() == to.scale() && from.size() <= to.size();
       case BIT -> from.size() > 1 && from.size() <= to.size();
-case DATETIME, TIMESTAMP -> from.size() <= to.size();
+      case DATETIME, TIMESTAMP -> from.size() <= to.size();
       case ENUM, SET -> Collections.indexOfSubList(after.labels(), before.labels()) == 0;
       case TEXT, BYTES -> holdsAll(to, from);
       default -> false;

@@ -242,7 +242,10 @@ public final class Catalog {
             () ->
                 new TableProblem(
                     "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
-                        .formatted(row.text(0), row.text(1))));
+                        .formatted(
+                            row.text(0),
+                            row.text(1)
+                                + (row.text(2).equals("binary") ? " CHARACTER SET binary" : ""))));
   }
 
   private record Index(

@@ -105,7 +105,7 @@ public final class Definitions {
    */
   public static boolean continues(TableSchema known, TableSchema next) {
     return spellKeysAlike(known, next)
-        && ids(known.keyColumns()).equals(ids(next.keyColumns()))
+        && Column.ids(known.keyColumns()).equals(Column.ids(next.keyColumns()))
         && next.excluded().stream().noneMatch(column -> known.column(column.name()).isPresent())
         && (known.hashKeyId() == null
             || next.hashKeyId() == null
@@ -116,10 +116,6 @@ public final class Definitions {
                     next.column(old.id())
                         .map(now -> old.mask() == now.mask() && old.type().widensTo(now.type()))
                         .orElse(true));
-  }
-
-  private static List<Integer> ids(List<Column> columns) {
-    return columns.stream().map(Column::id).toList();
   }
 
   /** Whether a row's key has the same bytes under both. */

@@ -22,6 +22,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What the next start of hop 1 will do with a table that it has sent before. */
 record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) {
+  static final String FOLLOW_DDL = "follow DDL";
+
+  /** Whether MySQL has other columns than hop 1 has come to, and the config is not the cause. */
+  boolean hasDdlToRead(TableState state, TableSchema now) {
+    TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
+    return state.phase().isFlowing()
+        && !Definitions.areSame(known, now)
+        && Definitions.fitsConfig(known, config);
+  }
+
+  Optional<String> sizeRisk(Preflight.Source source, Mode mode) {
+    return Optional.of(
+            "If that DDL changed its rows, as a default does, it will wait for `resync`: it has more than mysql.snapshot.auto-resync-rows.")
+        .filter(
+            note ->
+                mode == Mode.MIRROR
+                    && source.rowsEstimated() > config.requireMysql().autoResyncRows());
+  }
 
   /**
    * In a word or two.
@@ -51,7 +69,7 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
         return "rebuild";
       }
       return !Definitions.areSame(known, now)
-          ? "follow DDL"
+          ? FOLLOW_DDL
           : log.problem(state).isPresent() ? "try again" : "resume";
     }
     if (mode == Mode.CHANGELOG) {

@@ -233,6 +233,8 @@ final class Planner {
     String action = "load";
     List<String> notes = new ArrayList<>();
     NextStep next = new NextStep(config, log, resumption);
+    boolean behind =
+        schema != null && state.filter(known -> next.hasDdlToRead(known, schema)).isPresent();
     try { // A change of mode converts the topic.
       notes.addAll(
           topics.check(
@@ -241,22 +243,21 @@ final class Planner {
                   .map(Feed::mode)
                   .orElse(mode)));
       if (schema != null && exposure != null) {
-        checkExposure(
-            exposure, schema, state.filter(known -> known.phase().isFlowing()).isPresent(), notes);
+        exposure.checkRenamed(schema);
+        unlessDdlClearsIt(behind, notes, () -> exposure.check(schema));
       }
       if (schema != null && feed.isPresent()) {
         notes.addAll(notesOnRules(state.orElseThrow(), schema, log));
       }
       if (lake != null && schema != null) {
         Origin origin =
-            feed.filter(
-                    sent ->
-                        sent.mode() == mode
-                            && (mode == Mode.CHANGELOG
-                                || hasDdlToRead(state.orElseThrow(), schema, log)))
+            feed.filter(sent -> sent.mode() == mode && mode == Mode.CHANGELOG)
                 .map(sent -> Origin.of(log, name, sent))
                 .orElse(Origin.unsent(schema, log.schemas(name), mode));
-        lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake);
+        unlessDdlClearsIt(
+            behind,
+            notes,
+            () -> lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake));
       }
       if (schema != null && state.isPresent()) {
         action =
@@ -270,6 +271,9 @@ final class Planner {
       problem = problem == null ? found.text() : problem;
     }
     notes.addAll(inLake.notes);
+    if (action.equals(NextStep.FOLLOW_DDL)) {
+      next.sizeRisk(source, mode).ifPresent(notes::add);
+    }
     if (problem == null && action.equals("resume") && !inLake.exists) {
       notes.add("A lake table that it lacks is built from Kafka.");
     }
@@ -292,26 +296,18 @@ final class Planner {
         problem);
   }
 
-  /** A table that flows has DDL yet to read, which may show that a new column is no renamed one. */
-  private static void checkExposure(
-      Exposure exposure, TableSchema schema, boolean flows, List<String> notes) {
+  /** Only the DDL that hop 1 has yet to read tells a renamed column from a new or a dropped one. */
+  private static void unlessDdlClearsIt(boolean hasDdlToRead, List<String> notes, Runnable check) {
     try {
-      exposure.check(schema);
+      check.run();
     } catch (TableProblem doubt) {
-      if (!flows) {
+      if (!hasDdlToRead) {
         throw doubt;
       }
-      exposure.checkRenamed(schema);
-      notes.add("Unless an ALTER in the binlog clears it, this will block it: " + doubt.text());
+      notes.add(
+          "Unless the DDL that it has yet to read clears this, it will be blocked: "
+              + doubt.text());
     }
-  }
-
-  /** Only that DDL tells which of the columns were renamed, so the lake is checked as it stands. */
-  private boolean hasDdlToRead(TableState state, TableSchema now, ControlLog log) {
-    TableSchema known = log.schema(state.table(), requireNonNull(state.feed()).schemaVersion());
-    return state.phase().isFlowing()
-        && !Definitions.areSame(known, now)
-        && Definitions.fitsConfig(known, config);
   }
 
   private static Map<String, String> concealed(TableSchema schema) {

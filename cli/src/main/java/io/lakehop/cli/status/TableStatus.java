@@ -196,7 +196,9 @@ public record TableStatus(
     String lead =
         isStream()
             ? " has records that do not parse. "
-            : phase.equals("retired") ? " is no longer mirrored. " : " is stale, because ";
+            : phase.equals("retired")
+                ? " is no longer mirrored. "
+                : phase.equals("loading") ? " is loading again, because " : " is stale, because ";
     return Optional.ofNullable(note)
         .map(text -> Output.printable(table + lead + text + (text.endsWith(".") ? "" : ".")));
   }

@@ -15,6 +15,7 @@ import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
@@ -101,7 +102,11 @@ final class Mirrors implements AutoCloseable {
       rows = rowsOf(destination);
     } catch (TableProblem problem) {
       // A running pipeline may be about to create or rebuild the table.
-      watch.await(start, List.of(shown));
+      if (watch.await(start, List.of(shown)) == PipelineWatch.Outcome.STOPPED
+          && lake.find(destination.place()).isPresent()) {
+        throw new TableProblem(
+            "Its columns are not yet MySQL's. Run `lakehop run --until-caught-up`.");
+      }
       rows = rowsOf(destination);
     }
     Comparison comparison =
@@ -122,9 +127,26 @@ final class Mirrors implements AutoCloseable {
     Table table =
         lake.find(destination.place()).orElseThrow(() -> Verifier.noTable(destination.place()));
     Layout.checkColumns(table.schema(), destination.schema());
+    checkNoneIsLeftOver(table, destination);
     return destination.place().isHive()
         ? new HiveRows(HiveView.of(lake, destination), destination.schema())
         : new LakeRows(table, destination.schema(), OptionalLong.empty());
+  }
+
+  /** Columns that users gave the table are none of our business. */
+  private static void checkNoneIsLeftOver(Table table, Destination destination) {
+    TableSchema now = destination.schema();
+    destination.earlier().stream()
+        .filter(version -> version.version() == StoredOffsets.schemaVersion(table))
+        .flatMap(version -> version.columns().stream())
+        .filter(column -> now.column(column.name()).isEmpty())
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw new TableProblem(
+                  "Its lake table still has column %s, which is gone from MySQL or excluded. Run %s."
+                      .formatted(column.name(), now.table().resyncCommand()));
+            });
   }
 
   private void scanAllowingForLag(Comparison comparison) throws IOException, SQLException {

@@ -39,6 +39,7 @@ final class PipelineWatch implements AutoCloseable {
   private final Lake lake;
   private final Duration patience;
   private final Set<Heartbeat.Hop> silent = EnumSet.noneOf(Heartbeat.Hop.class);
+  private final Map<BinlogPosition, Map<TableName, Feed>> feedsAt = new HashMap<>();
   private @Nullable String stopped;
 
   /** How a wait ended. */
@@ -129,12 +130,17 @@ final class PipelineWatch implements AutoCloseable {
     if (inKafka != Outcome.CAUGHT_UP) {
       return inKafka;
     }
+    // With the ends of a later look, each Hive table would wait for a commit of its own.
+    Map<TableName, Feed> first = feedsAt.computeIfAbsent(position, none -> new HashMap<>());
+    for (TableState state : control.tables()) {
+      if (state.feed() != null && !state.owesRowsFrom(position)) {
+        first.putIfAbsent(state.table(), state.feed());
+      }
+    }
     Map<Watched, Feed> feeds = new HashMap<>();
     tables.forEach(
         watched ->
-            control
-                .table(watched.table())
-                .map(TableState::feed)
+            Optional.ofNullable(first.get(watched.table()))
                 .ifPresent(feed -> feeds.put(watched, feed)));
     return await(feeds, deadline);
   }

@@ -33,6 +33,10 @@ public record Column(
     this(id, name, type, mysqlType, charset, labels, null);
   }
 
+  public static List<Integer> ids(List<Column> columns) {
+    return columns.stream().map(Column::id).toList();
+  }
+
   public Column withId(int newId) {
     return new Column(newId, name, type, mysqlType, charset, labels, mask);
   }

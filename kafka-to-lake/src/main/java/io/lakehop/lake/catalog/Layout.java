@@ -104,7 +104,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
       if (field == null
           || !holds(field.type(), typeOf(column.type()), source.key().contains(column.name()))) {
         throw new TableProblem(
-            "Its lake table has no column %s of type %s. To rebuild it, run %s."
+            "Its lake table has no column %s of type %s. Run %s."
                 .formatted(column.name(), column.type(), source.table().resyncCommand()));
       }
       fields.add(field);

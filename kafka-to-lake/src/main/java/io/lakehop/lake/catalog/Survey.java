@@ -65,7 +65,8 @@ public record Survey(
     }
     String change =
         "Its partitioning in %s goes from %s to %s. "
-            .formatted(wanted.place().store().title(), before, wanted.partitioning());
+            .formatted(wanted.place().store().title(), before, wanted.partitioning())
+            .replace(" in Z", " in UTC");
     if (wanted.place().isHive()) {
       return Optional.of(
           change + "The table is built again from Kafka, and readers keep the old one until then.");

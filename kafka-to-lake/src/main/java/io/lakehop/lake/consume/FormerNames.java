@@ -3,22 +3,28 @@ package io.lakehop.lake.consume;
 import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableSchema;
 import java.util.List;
 
 /** Keeps a mirror's {@code partition-by} on its columns when MySQL renames them. */
 record FormerNames(List<TableSchema> earlier, TableSchema latest) {
 
-  TableOptions followedIn(TableOptions options) {
-    List<PartitionField> fields = options.partitionBy();
+  /**
+   * Throws a {@link TableProblem} if the store is partitioned by a column that MySQL has dropped.
+   */
+  TableOptions followedIn(TableOptions options, Store store) {
+    if (store == Store.ICEBERG) {
+      List<PartitionField> fields = options.partitionBy();
+      return fields == null
+          ? options
+          : options.withPartitionBy(fields.stream().map(this::followed).toList());
+    }
     List<HiveOptions.Level> levels = options.hive().partitionBy();
-    TableOptions followed =
-        fields == null
-            ? options
-            : options.withPartitionBy(fields.stream().map(this::followed).toList());
     return levels == null
-        ? followed
-        : followed.withHive(
+        ? options
+        : options.withHive(
             options
                 .hive()
                 .overriddenBy(
@@ -39,7 +45,15 @@ record FormerNames(List<TableSchema> earlier, TableSchema latest) {
     return earlier.stream()
         .flatMap(version -> version.column(field.column()).stream())
         .reduce((older, newer) -> newer)
-        .flatMap(column -> latest.column(column.id()))
+        .map(
+            column ->
+                latest
+                    .column(column.id())
+                    .orElseThrow(
+                        () ->
+                            new TableProblem(
+                                "It is partitioned by %s, and MySQL no longer has that column. Change its partition-by in the config, and restart."
+                                    .formatted(field))))
         .map(column -> new PartitionField(field.transform(), column.name(), field.size()))
         .orElse(field);
   }

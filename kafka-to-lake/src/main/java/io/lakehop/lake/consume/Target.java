@@ -65,7 +65,7 @@ public record Target(
                     .overriddenBy(configured.hive()))
             : configured;
     TableOptions options =
-        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written);
+        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written, place.store());
     String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
     Destination rows =
         new Destination(
