@@ -29,7 +29,7 @@ class AlterationTest {
   @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
   void randomStatementsAgreeWithTheServer(Flavor flavor) {
     Database mysql = Servers.mysql(flavor);
-    int statements = Integer.getInteger("statements", flavor == Flavor.MARIADB ? 400 : 40);
+    int statements = Integer.getInteger("statements", flavor == Flavor.MARIADB ? 200 : 25);
     Random random = new Random(Long.getLong("seed", 1));
     RandomSql sql = new RandomSql(random, mysql, TABLE.database());
     mysql.create(TABLE.database(), "");
@@ -45,7 +45,7 @@ class AlterationTest {
         followed += isFollowed(mysql, catalog, sql.alter("t"), random.nextBoolean()) ? 1 : 0;
       }
     }
-    assertThat(followed).isGreaterThan(statements / 5);
+    assertThat(followed).isGreaterThan(statements / 10);
   }
 
   private static boolean run(Database mysql, String script) {

@@ -56,7 +56,9 @@ class CasesTest {
         live.log()
             .tables()
             .forEach(state -> firstReads.putIfAbsent(state.table(), state.counts().read()));
-        stepping.forEach(each -> compare(each, number, List.of(live, stopped)));
+        // Both make their first load alike.
+        List<Mirror> mirrors = step == 0 ? List.of(live) : List.of(live, stopped);
+        stepping.forEach(each -> compare(each, number, mirrors));
       }
       running.terminate().exits(0);
       assertChangesCameByBinlog(live);

@@ -98,6 +98,7 @@ class MergeTest {
       try (Connection holder = mysql.server().connect();
           Statement statement = holder.createStatement()) {
         statement.execute("TRUNCATE locked.big");
+        statement.execute("ALTER TABLE locked.big ORDER BY id");
         statement.execute("LOCK TABLES locked.big WRITE");
         statement.execute("INSERT INTO locked.big VALUES (1, 1, 'new')");
         mysql.run("INSERT INTO locked.small VALUES (1)");

@@ -33,8 +33,12 @@ class OwnershipTest {
               "null|null|null|null|null|2");
       assertThat(mirror.verdicts().equal()).isTrue();
 
-      mysql.run("ALTER TABLE given.t ADD n INT DEFAULT 3");
-      mirror.resync("t");
+      mysql.run("ALTER TABLE given.t ADD n INT DEFAULT 3 FIRST, RENAME COLUMN at TO made");
+      mirror.sync();
+      assertThat(mirror.spark("SELECT * FROM given.t").selection())
+          .isEqualTo("`note`, `made`, `ratio`, `price`, `region`, `id`, `n`");
+
+      mysql.run("ALTER TABLE given.t MODIFY price TEXT");
       mirror.sync();
       mirror.assertEqual("t");
       assertThat(mirror.spark("SELECT partition.* FROM given.t.partitions").columns())

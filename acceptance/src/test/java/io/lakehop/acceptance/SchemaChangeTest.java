@@ -125,10 +125,19 @@ class SchemaChangeTest {
   void aColumnThatIsDroppedOutsideTheBinlogIsNoticedOnAnIdleTable() {
     try (Mirror mirror =
         Mirror.of(
-            "idle", "CREATE TABLE t (id INT PRIMARY KEY, gone INT); INSERT INTO t VALUES (1, 1)")) {
+            "unlogged",
+            "CREATE TABLE t (id INT PRIMARY KEY, gone INT, later INT); INSERT INTO t VALUES (1, 1, 1)")) {
       mirror.sync();
-      mysql.run("SET sql_log_bin = 0; ALTER TABLE idle.t DROP gone");
-      assertThat(mirror.verdicts().text()).contains("Its columns are not yet MySQL's");
+      mysql.run("SET sql_log_bin = 0; ALTER TABLE unlogged.t DROP gone");
+      assertThat(mirror.verdicts().equal()).isFalse();
+      try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+        InProcess.step(
+            capture,
+            () ->
+                mirror.state("t").feed().schemaVersion() == 2 && mirror.state("t").read() == null);
+        mysql.run("SET sql_log_bin = 0; ALTER TABLE unlogged.t DROP later");
+        InProcess.step(capture, () -> mirror.state("t").feed().schemaVersion() == 3);
+      }
       mirror.sync();
       mirror.assertEqual("t");
     }

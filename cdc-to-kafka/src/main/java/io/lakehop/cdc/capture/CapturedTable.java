@@ -169,6 +169,14 @@ final class CapturedTable {
 
   void confirm() {
     unconfirmedSince = null;
+    note = phase == Phase.LIVE ? null : note;
+  }
+
+  /** Its changes flow, but no run can call it caught up. */
+  void awaitLock() {
+    if (phase == Phase.LIVE && isInDoubt()) {
+      note = "another session has it locked in MySQL, and its definition is yet to be checked";
+    }
   }
 
   /** Notes that a row did not fit its schema, and says whether one had not before. */

@@ -17,8 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Checks against the server each schema that was worked out from DDL, or that an earlier run left.
@@ -31,11 +29,10 @@ import org.slf4j.LoggerFactory;
  * and counts if no DDL touched the table on the way.
  */
 final class Confirmations {
-  private static final Logger LOG = LoggerFactory.getLogger(Confirmations.class);
+
   private static final long RETRY_PAUSE = Duration.ofSeconds(3).toNanos();
   private static final long SLICE = Duration.ofMillis(200).toNanos();
-  private static final long ROUND = Duration.ofMinutes(1).toNanos();
-  private static final long LEAST_TURN = Duration.ofSeconds(2).toNanos();
+  private static final long TURN = Duration.ofSeconds(5).toNanos();
 
   private final Admission admission;
   private final MySqlSession session;
@@ -81,7 +78,7 @@ final class Confirmations {
   }
 
   private @Nullable CapturedTable nextInTurn(Collection<CapturedTable> tables, long now) {
-    if (tables.isEmpty() || now - turnAt < Math.max(LEAST_TURN, ROUND / tables.size())) {
+    if (tables.isEmpty() || now - turnAt < TURN) {
       return null;
     }
     turnAt = now;
@@ -130,7 +127,7 @@ final class Confirmations {
     } catch (TableProblem unfit) {
       answers.put(table, new Answer(null, session.position()));
     } catch (TableLocked locked) {
-      LOG.warn("{} is locked in MySQL, so its definition can't be checked yet", table.name());
+      table.awaitLock();
       lockedUntil.put(table, System.nanoTime() + RETRY_PAUSE * (1 + lockedUntil.size()));
     }
   }

@@ -106,7 +106,7 @@ final class Reads implements AutoCloseable {
           System.nanoTime() - read.notBefore >= 0 || (read.failures == 0 && urgent.test(read));
       while (free > 0
           && due
-          && !table.isInDoubt()
+          && (!table.isInDoubt() || read.remaining.isEmpty())
           && table.followsAt(binlog.position())
           && startTask(table, read, binlog)) {
         free--;

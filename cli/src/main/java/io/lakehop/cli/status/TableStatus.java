@@ -196,9 +196,12 @@ public record TableStatus(
     String lead =
         isStream()
             ? " has records that do not parse. "
-            : phase.equals("retired")
-                ? " is no longer mirrored. "
-                : phase.equals("loading") ? " is loading again, because " : " is stale, because ";
+            : switch (phase) {
+              case "retired" -> " is no longer mirrored. ";
+              case "loading" -> " is loading again, because ";
+              case "live" -> " is waiting, because ";
+              default -> " is stale, because ";
+            };
     return Optional.ofNullable(note)
         .map(text -> Output.printable(table + lead + text + (text.endsWith(".") ? "" : ".")));
   }
