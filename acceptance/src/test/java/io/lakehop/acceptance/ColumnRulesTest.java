@@ -17,6 +17,7 @@ import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,15 @@ class ColumnRulesTest {
     return new Mirror(name, mysql, name)
         .replace("  user: cdc", "  user: cdc\n  hash-key: " + KEY)
         .append("tables:\n" + tables.indent(2));
+  }
+
+  private static String peopleTables(Collection<String> names) {
+    return names.stream()
+        .map(
+            name ->
+                "CREATE TABLE %1$s %2$s; INSERT INTO %1$s VALUES (1, 'n', 'private'); "
+                    .formatted(name, PEOPLE))
+        .collect(Collectors.joining());
   }
 
   private static String hmac(String key, String value) throws GeneralSecurityException {
@@ -213,13 +223,7 @@ class ColumnRulesTest {
   void noRenameShowsAColumn() {
     Database mysql = Servers.mysql();
     Map<String, String> renames = renames();
-    String script =
-        renames.keySet().stream()
-            .map(
-                name ->
-                    "CREATE TABLE %1$s %2$s; INSERT INTO %1$s VALUES (1, 'n', 'private'); "
-                        .formatted(name, PEOPLE))
-            .collect(Collectors.joining());
+    String script = peopleTables(renames.keySet());
     String rules =
         renames.keySet().stream()
             .map(name -> "moving.%s*: {columns: {mask: {email: hash}}}\n".formatted(name))
@@ -285,13 +289,7 @@ class ColumnRulesTest {
   void ddlBesideAMaskedColumnIsFollowedUnlessItMovesItsValues() {
     List<String> tables =
         List.of("grown", "shrunk", "ghosted", "filled", "smuggled", "seeded", "listed");
-    String script =
-        tables.stream()
-            .map(
-                name ->
-                    "CREATE TABLE %1$s %2$s; INSERT INTO %1$s VALUES (1, 'n', 'private'); "
-                        .formatted(name, PEOPLE))
-            .collect(Collectors.joining());
+    String script = peopleTables(tables);
     String rules =
         tables.stream()
             .map("beside.%s: {columns: {mask: {email: hash}}}\n"::formatted)

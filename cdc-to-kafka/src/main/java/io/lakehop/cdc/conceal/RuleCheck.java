@@ -6,7 +6,6 @@ import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableState;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,9 +32,7 @@ public final class RuleCheck {
     }
     List<TableName> present = catalog.capturedTables();
     List<TableName> all =
-        Stream.concat(present.stream(), log.tables().stream().map(TableState::table))
-            .distinct()
-            .toList();
+        Stream.concat(present.stream(), log.knownTables().stream()).distinct().toList();
     for (Config.TableRule entry : entries) {
       List<TableName> tables = all.stream().filter(entry.glob()::matches).toList();
       if (tables.isEmpty()) {

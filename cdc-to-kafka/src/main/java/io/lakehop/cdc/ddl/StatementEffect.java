@@ -138,9 +138,7 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches, List<Clau
 
     private StatementEffect database() {
       tokens.take("IF", "EXISTS");
-      Predicate<TableName> named = among(List.of(new TableName(tokens.name(), "")));
-      return new StatementEffect(
-          Kind.REPLACE, table -> named.test(new TableName(table.database(), "")), List.of());
+      return inDatabases(Kind.REPLACE, Set.of(tokens.name()));
     }
 
     /** Through triggers, views and functions, it can write to tables that it does not name. */
@@ -152,10 +150,14 @@ public record StatementEffect(Kind kind, Predicate<TableName> touches, List<Clau
           databases.add(name);
         }
       }
+      return inDatabases(Kind.WRITE, databases);
+    }
+
+    private StatementEffect inDatabases(Kind kind, Set<String> databases) {
       Predicate<TableName> named =
           among(databases.stream().map(name -> new TableName(name, "")).toList());
       return new StatementEffect(
-          Kind.WRITE, table -> named.test(new TableName(table.database(), "")), List.of());
+          kind, table -> named.test(new TableName(table.database(), "")), List.of());
     }
 
     private List<TableName> renamed() {

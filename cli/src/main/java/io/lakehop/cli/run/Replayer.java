@@ -121,8 +121,7 @@ public final class Replayer implements AutoCloseable {
   public List<TableName> tables() {
     List<TableName> tables =
         Stream.concat(
-                log.tables().stream().map(TableState::table),
-                config.streams().stream().map(StreamConfig::table))
+                log.knownTables().stream(), config.streams().stream().map(StreamConfig::table))
             .distinct()
             .toList();
     if (tables.isEmpty()) {
