@@ -146,7 +146,7 @@ class ColumnRulesTest {
             .formatted(each("c%d: hash", 0));
     try (Mirror mirror = mirror("masked", mysql, script, rules)) {
       mirror.replace("chunk-rows: 100000", "rows-per-second: 300");
-      try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+      try (Capture capture = InProcess.capture(mirror, false)) {
         InProcess.step(
             capture,
             () -> mirror.log().tables().stream().anyMatch(state -> state.counts().read() > 1));

@@ -79,7 +79,7 @@ class FailoverTest {
   }
 
   private void assertPurgesCostOnlyWhatTheyMust(Mirror mirror, Database server) {
-    try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+    try (Capture capture = InProcess.capture(mirror, false)) {
       server.run("FLUSH BINARY LOGS");
       String file = server.position().file();
       InProcess.step(
@@ -99,7 +99,7 @@ class FailoverTest {
     assertThat(mirror.upserted(MIRROR)).hasSize(written + 1);
     assertThat(mirror.state("log").phase()).isEqualTo(Phase.BLOCKED);
 
-    try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+    try (Capture capture = InProcess.capture(mirror, false)) {
       server.run(maria ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
       assertThatThrownBy(() -> InProcess.step(capture, () -> false))
           .isInstanceOfSatisfying(

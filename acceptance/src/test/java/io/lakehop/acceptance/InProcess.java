@@ -25,9 +25,13 @@ final class InProcess {
   }
 
   static void catchUp(Mirror mirror) {
-    try (Capture capture = new Capture(config(mirror), true, mirror.folder)) {
+    try (Capture capture = capture(mirror, true)) {
       until(() -> !capture.step());
     }
+  }
+
+  static Capture capture(Mirror mirror, boolean untilCaughtUp) {
+    return new Capture(config(mirror), untilCaughtUp, mirror.folder, System.currentTimeMillis());
   }
 
   /** Runs a hop 1 that has no goal until the condition holds. */

@@ -23,6 +23,7 @@ import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,6 +37,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -56,6 +59,10 @@ final class Mirror implements AutoCloseable {
 
   /** Mirrors every table of the databases that match a glob. */
   Mirror(String name, Database mysql, String databases) {
+    this(name, mysql, databases, Servers.kafka());
+  }
+
+  Mirror(String name, Database mysql, String databases, KafkaBroker kafka) {
     this.name = name;
     this.mysql = mysql;
     this.folder = Servers.folder(name);
@@ -83,7 +90,7 @@ final class Mirror implements AutoCloseable {
                 mysql.server().port(),
                 Servers.PASSWORD,
                 databases,
-                Servers.kafka().bootstrapServers()));
+                kafka.bootstrapServers()));
     this.clients = new KafkaClients(ConfigReader.read(folder.resolve("lakehop.yaml"), Part.KAFKA));
     this.log = new ControlLog(clients);
   }
@@ -266,15 +273,24 @@ final class Mirror implements AutoCloseable {
 
   /** Waits until a running pipeline has applied all that MySQL has now, or blocked its table. */
   void awaitCaughtUp(Run run) {
+    awaitCaughtUp(run::until);
+  }
+
+  void awaitCaughtUp(Consumer<Callable<Boolean>> until) {
+    awaitCaptured(until);
+    List<TableState> sent = log.tables();
+    until.accept(() -> sent.stream().allMatch(this::isApplied));
+  }
+
+  /** Waits until Kafka has all that MySQL has now. */
+  void awaitCaptured(Consumer<Callable<Boolean>> until) {
     BinlogPosition end = mysql.position();
-    run.until(
+    until.accept(
         () ->
             log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
                 && log.openRequests().isEmpty()
                 && log.tables().stream()
                     .noneMatch(state -> state.read() != null || state.unconfirmedSince() != null));
-    List<TableState> sent = log.tables();
-    run.until(() -> sent.stream().allMatch(this::isApplied));
   }
 
   private boolean isApplied(TableState state) {

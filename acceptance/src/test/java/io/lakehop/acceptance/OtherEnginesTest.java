@@ -67,19 +67,4 @@ class OtherEnginesTest {
             "CALL system.rewrite_data_files(table => 'shared.t', options => map('rewrite-all', 'true'))");
     assertThat(result.rows().get(0).get(0)).isNotEqualTo("0");
   }
-
-  @Test
-  void aSecondCopyFencesTheFirst() {
-    try (Mirror mirror =
-        Mirror.of("twins", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")) {
-      Run first = mirror.start("run");
-      mirror.awaitCaughtUp(first);
-      Run second = mirror.start("run");
-      assertThat(first.exits(1).err())
-          .containsAnyOf("another cdc-to-kafka", "another copy of this pipeline");
-      mysql.run("INSERT INTO twins.t VALUES (2)");
-      mirror.awaitCaughtUp(second);
-      mirror.assertEqual("t");
-    }
-  }
 }

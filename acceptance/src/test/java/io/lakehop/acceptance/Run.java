@@ -74,9 +74,31 @@ final class Run implements AutoCloseable {
         .atMost(PATIENCE)
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(50))
-        .failFast(
-            () -> assertThat(process.isAlive()).as("still running, after:%n%s", err()).isTrue())
+        .failFast(this::assertAlive)
         .until(condition);
+  }
+
+  void assertAlive() {
+    assertThat(process.isAlive()).as(() -> "still running, after:\n" + err()).isTrue();
+  }
+
+  void signal(String name) {
+    execute("sh", "-c", "kill -" + name + " " + process.pid());
+  }
+
+  /** From now on, its writes fail beyond so many bytes into any file. */
+  void limitFiles(String bytes) {
+    execute("prlimit", "--pid=" + process.pid(), "--fsize=" + bytes + ":");
+  }
+
+  private static void execute(String... command) {
+    try {
+      assertThat(new ProcessBuilder(command).start().onExit().join().exitValue())
+          .as(command[0])
+          .isZero();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Run terminate() {

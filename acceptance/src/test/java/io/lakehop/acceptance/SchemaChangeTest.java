@@ -87,7 +87,7 @@ class SchemaChangeTest {
                 "crossed",
                 "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, a INT, b FLOAT, c INT); INSERT INTO t SELECT CONCAT(IF(seq % 2, 'k', 'K'), seq), seq, 0.1, 1 FROM seq_1_to_600")
             .replace("chunk-rows: 100000", "rows-per-second: 100")) {
-      try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+      try (Capture capture = InProcess.capture(mirror, false)) {
         for (String ddl :
             List.of(
                 "RENAME COLUMN a TO c, DROP c, MODIFY b DOUBLE",
@@ -130,7 +130,7 @@ class SchemaChangeTest {
       mirror.sync();
       mysql.run("SET sql_log_bin = 0; ALTER TABLE unlogged.t DROP gone");
       assertThat(mirror.verdicts().equal()).isFalse();
-      try (Capture capture = new Capture(InProcess.config(mirror), false, mirror.folder)) {
+      try (Capture capture = InProcess.capture(mirror, false)) {
         InProcess.step(
             capture,
             () ->

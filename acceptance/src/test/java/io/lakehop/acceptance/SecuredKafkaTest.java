@@ -185,7 +185,7 @@ class SecuredKafkaTest {
     new Database(server)
         .run(
             "TRUNCATE locked.t; INSERT INTO locked.t VALUES (3); INSERT INTO locked.log VALUES (2)");
-    try (Capture capture = new Capture(hop1, true, folder)) {
+    try (Capture capture = new Capture(hop1, true, folder, System.currentTimeMillis())) {
       InProcess.until(() -> !capture.step());
     }
     run(0, "kafka-to-lake -c 2.yaml --until-caught-up");

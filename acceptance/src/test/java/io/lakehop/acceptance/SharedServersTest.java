@@ -126,7 +126,7 @@ class SharedServersTest {
             Mirror mirror =
                 new Mirror(name, mysql, database)
                     .replace("  topics:", "  properties: {transactional.id: same}\n  topics:");
-            running.put(mirror, new Capture(InProcess.config(mirror), false, mirror.folder));
+            running.put(mirror, InProcess.capture(mirror, false));
           });
       mysql.run("INSERT INTO x_y.t VALUES (1); INSERT INTO y.t VALUES (1)");
       InProcess.until(
@@ -171,7 +171,7 @@ class SharedServersTest {
           .replace("user: cdc", "user: gentle")
           .replace("chunk-rows: 100000", "connections: 2, rows-per-second: 1500")
           .append("tables: {gentle.unindexed: {key: id}, gentle.keyless: {mode: changelog}}");
-      try (Capture capture = new Capture(InProcess.config(mirror), true, mirror.folder)) {
+      try (Capture capture = InProcess.capture(mirror, true)) {
         long start = System.nanoTime();
         InProcess.until(() -> !capture.step());
         assertThat(Duration.ofNanos(System.nanoTime() - start))

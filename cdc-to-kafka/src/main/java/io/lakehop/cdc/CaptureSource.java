@@ -18,6 +18,7 @@ final class CaptureSource extends StatelessSource<Void, CaptureSource.NoSplit> {
   private static final long serialVersionUID = 1L;
 
   private final Config config;
+  private final long submittedAt = System.currentTimeMillis();
 
   /** The source has none. */
   record NoSplit(String splitId) implements SourceSplit, Serializable {}
@@ -36,7 +37,9 @@ final class CaptureSource extends StatelessSource<Void, CaptureSource.NoSplit> {
       public InputStatus pollNext(ReaderOutput<Void> output) throws InterruptedException {
         try {
           if (capture == null) {
-            capture = new Capture(config, isBounded(), Jobs.scratch(context.getConfiguration()));
+            capture =
+                new Capture(
+                    config, isBounded(), Jobs.scratch(context.getConfiguration()), submittedAt);
           }
           return capture.step() ? InputStatus.MORE_AVAILABLE : InputStatus.END_OF_INPUT;
         } catch (LakehopException e) {

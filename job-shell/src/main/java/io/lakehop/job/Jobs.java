@@ -16,12 +16,14 @@ public final class Jobs {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "restart-strategy.type", "exponential-delay",
-          "restart-strategy.exponential-delay.max-backoff", "30 s",
-          "restart-strategy.exponential-delay.reset-backoff-threshold", "10 min",
-          "restart-strategy.exponential-delay.attempts-before-reset-backoff", "12",
+          "restart-strategy.exponential-delay.max-backoff", "15 s",
+          "restart-strategy.exponential-delay.reset-backoff-threshold", "5 min",
           "pipeline.object-reuse", "true",
           "pipeline.generic-types", "false",
           "pipeline.closure-cleaner-level", "NONE");
+
+  private static final String ATTEMPTS =
+      "restart-strategy.exponential-delay.attempts-before-reset-backoff";
 
   private Jobs() {}
 
@@ -29,8 +31,11 @@ public final class Jobs {
    * The options to lay over those of the cluster. From weakest to strongest they are: our defaults,
    * the cluster's own, the config's {@code flink} section, and what the job relies on.
    */
-  public static Configuration options(Hop hop, Config config, Configuration cluster) {
+  public static Configuration options(
+      Hop hop, Config config, Configuration cluster, boolean untilCaughtUp) {
     Map<String, String> options = new HashMap<>(DEFAULTS);
+    // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
+    options.put(ATTEMPTS, untilCaughtUp ? "12" : "90");
     options.put("pipeline.name", config.name() + " " + hop.name());
     options.keySet().removeAll(cluster.keySet());
     options.putAll(config.flink().reveal());

@@ -105,7 +105,7 @@ public final class Submission {
       jars.loadHere();
       check(config);
     }
-    Configuration options = Jobs.options(hop, config, cluster);
+    Configuration options = Jobs.options(hop, config, cluster, untilCaughtUp);
     jars.ship(cluster, options);
     job.configure(options);
     hop.addTo(job, config, untilCaughtUp);

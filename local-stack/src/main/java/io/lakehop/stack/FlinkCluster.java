@@ -108,7 +108,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** The same as {@code kill -9}. */
   public void killTaskManager(String id) {
-    kill(server(id));
+    server(id).kill();
     taskManagers.remove(id);
   }
 
@@ -126,13 +126,8 @@ public final class FlinkCluster implements AutoCloseable {
   /** Kills every process, since none of them holds anything that a clean stop would save. */
   @Override
   public void close() {
-    taskManagers.values().forEach(FlinkCluster::kill);
-    kill(jobManager);
-  }
-
-  private static void kill(RunningServer<?> server) {
-    server.process().close();
-    server.close();
+    taskManagers.values().forEach(RunningServer::kill);
+    jobManager.kill();
   }
 
   private static Path logBeside(Path readyFile) {

@@ -53,6 +53,11 @@ public final class KafkaBroker implements AutoCloseable {
     return Ports.LOOPBACK + ":" + server.ports().get(2);
   }
 
+  /** The same as {@code kill -9}. */
+  public void kill() {
+    server.kill();
+  }
+
   @Override
   public void close() {
     server.close();

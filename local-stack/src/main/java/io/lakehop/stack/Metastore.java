@@ -49,6 +49,11 @@ public final class Metastore implements AutoCloseable {
     return moduleTarget;
   }
 
+  /** The same as {@code kill -9}. */
+  public void kill() {
+    server.kill();
+  }
+
   @Override
   public void close() {
     server.close();

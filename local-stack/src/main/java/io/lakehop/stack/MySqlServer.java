@@ -95,6 +95,11 @@ public final class MySqlServer implements AutoCloseable {
     }
   }
 
+  /** The same as {@code kill -9}. */
+  public void kill() {
+    server.kill();
+  }
+
   @Override
   public void close() {
     server.close();

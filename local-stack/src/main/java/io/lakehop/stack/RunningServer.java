@@ -132,6 +132,12 @@ record RunningServer<R extends RunningServer.Recipe>(
             .formatted(what, log, process.outputTail(), folder.path()));
   }
 
+  /** The same as {@code kill -9}. */
+  void kill() {
+    process.close();
+    folder.close();
+  }
+
   @Override
   public void close() {
     process.stop();

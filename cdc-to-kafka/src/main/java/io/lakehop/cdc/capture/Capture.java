@@ -69,8 +69,10 @@ public final class Capture implements AutoCloseable {
    *
    * @param untilCaughtUp whether to finish once all that MySQL holds now is in Kafka
    * @param scratch a local folder for temporary files
+   * @param submittedAt that of its job, in epoch milliseconds. It gives way to a later one that is
+   *     running
    */
-  public Capture(Config config, boolean untilCaughtUp, Path scratch) {
+  public Capture(Config config, boolean untilCaughtUp, Path scratch, long submittedAt) {
     this.config = config;
     this.clients = new KafkaClients(config);
     try {
@@ -78,10 +80,15 @@ public final class Capture implements AutoCloseable {
 
       Topics topics = own(new Topics(config));
       long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
-      this.transaction = own(new Transaction(clients));
       this.log = own(new ControlLog(clients));
       log.awaitTopic();
-      own(new Pulse(clients, Heartbeat.Hop.CDC_TO_KAFKA));
+      if (log.hasCaptureAfter(submittedAt)) {
+        throw LakehopException.setup(
+            "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy running.");
+      }
+      own(new Pulse(clients, new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, submittedAt)));
+      this.transaction = own(new Transaction(clients));
+      log.refresh();
       Resumption resumption = Resumption.find(config, session, log.resumePoint());
       if (resumption.kind() != Resumption.Kind.SAME_PLACE) {
         LOG.warn("{}", resumption.news());

@@ -27,6 +27,8 @@ import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.RowHeaders.Operation;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.KeyRange;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
@@ -276,6 +278,12 @@ final class Reads implements AutoCloseable {
     }
     if (cause instanceof LakehopException known && known.fault() == LakehopException.Fault.OUTAGE) {
       throw known;
+    }
+    if (cause instanceof IOException || cause instanceof UncheckedIOException) {
+      throw LakehopException.outage(
+          "The temporary files for reading %s can't be written (%s). Make room in state-dir, or in Flink's io.tmp.dirs."
+              .formatted(table.name(), Causes.summary(cause)),
+          cause);
     }
     if (cause instanceof TableProblem problem) {
       table.block(problem.text());

@@ -66,7 +66,7 @@ final class LocalFlink implements AutoCloseable {
   }
 
   LocalJob submit(Hop hop, Config config, boolean untilCaughtUp) {
-    Configuration options = Jobs.options(hop, config, new Configuration());
+    Configuration options = Jobs.options(hop, config, new Configuration(), untilCaughtUp);
     options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
     hop.addTo(job, config, untilCaughtUp);

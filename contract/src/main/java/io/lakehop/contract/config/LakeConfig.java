@@ -19,6 +19,7 @@ public record LakeConfig(
     Duration commitInterval,
     @Nullable IcebergConfig iceberg,
     @Nullable HiveConfig hive,
+    UpkeepOptions upkeep,
     @Nullable Settings s3,
     HadoopConfig hadoop,
     List<String> jars)

@@ -21,7 +21,15 @@ final class LakeSection {
 
   static LakeConfig read(Section lake, Substitution substitution) {
     lake.required("lake: {iceberg: {" + CATALOG + "}}")
-        .allowing("commit-interval", "iceberg", "hive", "s3", "hadoop-conf-dir", "hadoop", "jars");
+        .allowing(
+            "commit-interval",
+            "iceberg",
+            "hive",
+            "upkeep",
+            "s3",
+            "hadoop-conf-dir",
+            "hadoop",
+            "jars");
     Section iceberg = lake.get("iceberg");
     Section hive = lake.get("hive");
     if (!iceberg.isPresent() && !hive.isPresent()) {
@@ -35,9 +43,17 @@ final class LakeSection {
             lake.get("commit-interval").value(LakeSection::commitInterval, Duration.ofSeconds(10)),
             iceberg.isPresent() ? iceberg(iceberg, substitution) : null,
             hive.isPresent() ? hive(hive, substitution) : null,
+            TableSection.upkeep(lake.get("upkeep")),
             StorageSection.s3(lake.get("s3")),
             StorageSection.hadoop(lake, substitution),
             StorageSection.jars(lake.get("jars"), substitution));
+    config
+        .upkeep()
+        .conflict(config.commitInterval())
+        .ifPresent(
+            why -> {
+              throw lake.get("upkeep").error(why);
+            });
     if (sharesNames(config)) {
       throw hive.get("database")
           .error(

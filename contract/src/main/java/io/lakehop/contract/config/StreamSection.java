@@ -31,7 +31,8 @@ final class StreamSection {
         "targets",
         "adopt",
         "iceberg",
-        "hive");
+        "hive",
+        "upkeep");
     return new StreamConfig(
         stream.checked(StreamSection::table, name),
         stream.get("topic").required("topic: clicks").value(StreamSection::topic),

@@ -24,11 +24,21 @@ public record TableOptions(
     @Nullable Boolean adopt,
     @Nullable List<PartitionField> partitionBy,
     Map<String, String> icebergProperties,
-    HiveOptions hive)
+    HiveOptions hive,
+    UpkeepOptions upkeep)
     implements Serializable {
   public static final TableOptions DEFAULTS =
       new TableOptions(
-          null, null, null, null, ColumnRules.NONE, null, null, Map.of(), HiveOptions.NONE);
+          null,
+          null,
+          null,
+          null,
+          ColumnRules.NONE,
+          null,
+          null,
+          Map.of(),
+          HiveOptions.NONE,
+          UpkeepOptions.NONE);
 
   public Mode modeOrMirror() {
     return mode == null ? Mode.MIRROR : mode;
@@ -40,17 +50,22 @@ public record TableOptions(
 
   public TableOptions withAdopt(@Nullable Boolean other) {
     return new TableOptions(
-        name, mode, targets, key, columns, other, partitionBy, icebergProperties, hive);
+        name, mode, targets, key, columns, other, partitionBy, icebergProperties, hive, upkeep);
   }
 
   public TableOptions withPartitionBy(List<PartitionField> other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, other, icebergProperties, hive);
+        name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep);
   }
 
   public TableOptions withHive(HiveOptions other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other);
+        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other, upkeep);
+  }
+
+  public TableOptions withUpkeep(UpkeepOptions other) {
+    return new TableOptions(
+        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, hive, other);
   }
 
   TableOptions overriddenBy(TableOptions other) {
@@ -65,6 +80,7 @@ public record TableOptions(
         other.adopt == null ? adopt : other.adopt,
         other.partitionBy == null ? partitionBy : other.partitionBy,
         properties,
-        hive.overriddenBy(other.hive));
+        hive.overriddenBy(other.hive),
+        upkeep.overriddenBy(other.upkeep));
   }
 }

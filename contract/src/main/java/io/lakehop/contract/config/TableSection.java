@@ -25,7 +25,8 @@ final class TableSection {
    * An entry for MySQL tables. Its settings for a target that the pipeline lacks have no effect.
    */
   static TableOptions table(Section table, List<Store> stores) {
-    table.allowing("mode", "name", "targets", "key", "columns", "adopt", "iceberg", "hive");
+    table.allowing(
+        "mode", "name", "targets", "key", "columns", "adopt", "iceberg", "hive", "upkeep");
     return options(
         table,
         stores,
@@ -48,7 +49,25 @@ final class TableSection {
         hive(
             table
                 .get("hive")
-                .allowing("partition-by", "zone", "target-file-size", "partition-commit")));
+                .allowing("partition-by", "zone", "target-file-size", "partition-commit")),
+        upkeep(table.get("upkeep")));
+  }
+
+  /** A plain true or false stands for {@code enabled}. */
+  static UpkeepOptions upkeep(Section upkeep) {
+    if (!upkeep.isMapping()) {
+      return new UpkeepOptions(upkeep.valueOrNull(Values::flag), null, null, null);
+    }
+    upkeep.allowing("enabled", "keep-history", "keep-snapshots", "erase-deleted-within");
+    return new UpkeepOptions(
+        upkeep.get("enabled").valueOrNull(Values::flag),
+        upkeep.get("keep-history").valueOrNull(TableSection::durationOrZero),
+        upkeep.get("keep-snapshots").valueOrNull(Values.upTo(100_000)),
+        upkeep.get("erase-deleted-within").valueOrNull(Durations::parse));
+  }
+
+  private static Duration durationOrZero(String text) {
+    return text.equals("0") ? Duration.ZERO : Durations.parse(text);
   }
 
   private static Map<String, String> icebergProperties(Section iceberg) {
@@ -92,9 +111,7 @@ final class TableSection {
         hive.get("zone").valueOrNull(Values::zone),
         hive.get("target-file-size").valueOrNull(TableSection::fileSize),
         commit.get("trigger").valueOrNull(Values.oneOf(List.of(HiveOptions.Trigger.values()))),
-        commit
-            .get("delay")
-            .valueOrNull(text -> text.equals("0") ? Duration.ZERO : Durations.parse(text)),
+        commit.get("delay").valueOrNull(TableSection::durationOrZero),
         policies == null ? null : policies.stream().distinct().toList(),
         commit.get("show").valueOrNull(Values.oneOf(List.of(HiveOptions.Show.values()))));
   }

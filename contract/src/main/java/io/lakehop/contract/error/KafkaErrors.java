@@ -33,8 +33,8 @@ public final class KafkaErrors {
     }
     if (is(failure, ProducerFencedException.class)
         || is(failure, InvalidProducerEpochException.class)) {
-      return LakehopException.setup(
-          "Kafka ended this job's transaction: another cdc-to-kafka with the same pipeline name took over, or the transaction timed out. Nothing is lost. Keep one copy running.",
+      return LakehopException.outage(
+          "Kafka ended this job's transaction: it timed out, or another cdc-to-kafka with the same pipeline name has started. Nothing is lost.",
           failure);
     }
     if (is(failure, ConfigException.class)) {

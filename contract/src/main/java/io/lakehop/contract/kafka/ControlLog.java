@@ -62,6 +62,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
   private final Map<TableName, TableTraits> traits = new HashMap<>();
+  private final TreeMap<Long, Long> lastBeats = new TreeMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
@@ -173,6 +174,7 @@ public final class ControlLog implements AutoCloseable {
       renamed.put(columns.table(), columns);
     } else if (record instanceof Heartbeat beat) {
       heardAt.put(beat.hop(), Instant.ofEpochMilli(writtenAt));
+      lastBeats.put(beat.submittedAt(), writtenAt);
     } else if (record instanceof ResumePoint point) {
       resumePoint = point;
     } else if (record instanceof Mark latest) {
@@ -295,6 +297,24 @@ public final class ControlLog implements AutoCloseable {
   /** When a hop was last up, by its own clock. */
   public Optional<Instant> heardAt(Heartbeat.Hop hop) {
     return Optional.ofNullable(heardAt.get(hop));
+  }
+
+  /**
+   * Whether a copy of hop 1 that was submitted after a time is running. That is told by waiting for
+   * its next heartbeat, so clocks need not agree.
+   */
+  public boolean hasCaptureAfter(long submittedAt) {
+    Map<Long, Long> later = lastBeats.tailMap(submittedAt, false);
+    Map<Long, Long> before = Map.copyOf(later);
+    long deadline = System.nanoTime() + Pulse.SILENCE.toNanos() / 2;
+    try {
+      while (!later.isEmpty() && later.equals(before) && System.nanoTime() < deadline) {
+        take(Duration.ofMillis(100));
+      }
+    } catch (KafkaException e) {
+      throw clients.explain(e);
+    }
+    return !later.equals(before);
   }
 
   /** When hop 1 last committed, by its own clock. */

@@ -23,15 +23,14 @@ public final class Pulse implements AutoCloseable {
   private final Future<?> beating;
 
   /** The control topic must exist. */
-  public Pulse(KafkaClients clients, Heartbeat.Hop hop) {
+  public Pulse(KafkaClients clients, Heartbeat beat) {
     KafkaProducer<byte[], byte[]> own = clients.plainProducer();
     this.producer = own;
     this.beating =
         timer.scheduleWithFixedDelay(
             () -> {
               try {
-                clients.get(
-                    own.send(ControlCodec.encode(clients.controlTopic(), new Heartbeat(hop))));
+                clients.get(own.send(ControlCodec.encode(clients.controlTopic(), beat)));
               } catch (RuntimeException e) {
                 LOG.debug("A heartbeat was lost", e);
               }

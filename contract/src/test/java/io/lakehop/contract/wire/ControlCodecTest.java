@@ -71,7 +71,7 @@ class ControlCodecTest {
                 TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
-            new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE),
+            new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L),
             new TableSchema(
                 TABLE,
                 3,

@@ -3,17 +3,12 @@ package io.lakehop.lake.catalog;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.slf4j.Logger;
@@ -30,10 +25,10 @@ final class BuildFiles {
     Set<String> added = new HashSet<>();
     if (build.currentSnapshot() != null) {
       for (ManifestFile manifest : build.currentSnapshot().allManifests(io)) {
-        read(
+        SnapshotFiles.read(
             manifest,
             io,
-            build,
+            build.specsById(),
             file -> {
               added.add(file.location());
               if (file instanceof DataFile data && manifest.content() == ManifestContent.DATA) {
@@ -52,31 +47,16 @@ final class BuildFiles {
     try {
       Set<String> files = new HashSet<>(Set.of(build.metadataFileLocation()));
       if (build.currentSnapshot() != null) {
-        for (Snapshot snapshot :
-            SnapshotUtil.ancestorsOf(build.currentSnapshot().snapshotId(), build::snapshot)) {
-          files.add(snapshot.manifestListLocation());
-          for (ManifestFile manifest : snapshot.allManifests(io)) {
-            if (files.add(manifest.path())) {
-              read(manifest, io, build, file -> files.add(file.location()));
-            }
-          }
-        }
+        SnapshotFiles.forEach(
+            io,
+            build.specsById(),
+            SnapshotUtil.ancestorsOf(build.currentSnapshot().snapshotId(), build::snapshot),
+            files::add);
       }
       files.removeAll(kept);
       files.forEach(io::deleteFile);
     } catch (IOException | RuntimeException e) {
       LOG.warn("Could not delete all files of a build in {}", build.location(), e);
-    }
-  }
-
-  private static void read(
-      ManifestFile manifest, FileIO io, TableMetadata build, Consumer<ContentFile<?>> each)
-      throws IOException {
-    try (CloseableIterable<? extends ContentFile<?>> files =
-        manifest.content() == ManifestContent.DATA
-            ? ManifestFiles.read(manifest, io, build.specsById())
-            : ManifestFiles.readDeleteManifest(manifest, io, build.specsById())) {
-      files.forEach(each);
     }
   }
 }

@@ -32,6 +32,11 @@ public record Destination(
     return new Destination(place, owner, mode, schema, earlier, other);
   }
 
+  @Override
+  public String toString() {
+    return place + " in " + place.store().title();
+  }
+
   public boolean isAppendOnly() {
     return mode != Mode.MIRROR;
   }

@@ -58,6 +58,10 @@ record Evolution(TableSchema from, TableSchema to) {
         .orElse(field);
   }
 
+  boolean dropsColumn() {
+    return from.columns().stream().anyMatch(column -> to.column(column.id()).isEmpty());
+  }
+
   /** Whether files that are read by column name, or by position, stay right. */
   boolean onlyAppends() {
     return from.columns().size() <= to.columns().size()

@@ -21,7 +21,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.jspecify.annotations.Nullable;
 
 /** The Hive target: its metastore, each table's folder, and the ledger in that. */
@@ -107,17 +106,8 @@ final class HiveWarehouse implements AutoCloseable {
   }
 
   private Catalog ledgers(Place place) {
-    HadoopCatalog catalog = new HadoopCatalog();
-    catalog.setConf(hadoop);
-    // A commit and its publisher can meet at Iceberg's lock, whose loser would sleep for 5 seconds.
-    catalog.initialize(
-        "hadoop",
-        Map.of(
-            CatalogProperties.WAREHOUSE_LOCATION,
-            place.requireFolder(),
-            CatalogProperties.LOCK_ACQUIRE_INTERVAL_MS,
-            "50"));
-    return catalog;
+    return new FolderCatalog(
+        "hadoop", Map.of(CatalogProperties.WAREHOUSE_LOCATION, place.requireFolder()), hadoop);
   }
 
   Catalog.TableBuilder buildLedger(Place place, Schema schema) {

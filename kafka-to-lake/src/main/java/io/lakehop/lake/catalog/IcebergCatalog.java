@@ -92,7 +92,7 @@ final class IcebergCatalog implements AutoCloseable {
     }
     this.catalog = open(properties, hadoop);
     if (catalog instanceof HiveCatalog hive) {
-      ColumnChanges.allow(hive);
+      CatalogClients.install(hive);
     }
   }
 
@@ -118,8 +118,10 @@ final class IcebergCatalog implements AutoCloseable {
 
   private static Catalog open(Map<String, String> properties, Configuration hadoop) {
     try {
-      return CatalogUtil.buildIcebergCatalog(
-          properties.getOrDefault("name", "lake"), properties, new Configuration(hadoop));
+      String name = properties.getOrDefault("name", "lake");
+      return "hadoop".equals(properties.get("type"))
+          ? new FolderCatalog(name, properties, new Configuration(hadoop))
+          : CatalogUtil.buildIcebergCatalog(name, properties, new Configuration(hadoop));
     } catch (RuntimeException e) {
       if ("hadoop".equals(properties.get("type"))) {
         checkWarehouse(properties, hadoop);

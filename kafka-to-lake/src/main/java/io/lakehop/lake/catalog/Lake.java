@@ -121,12 +121,12 @@ public final class Lake implements AutoCloseable {
 
   /** The same, or the build that is to replace it. */
   Optional<Table> findForWriting(Place place) {
-    return place.isHive() ? find(place) : find(place).map(NextBuild::of);
+    return find(place).map(NextBuild::of);
   }
 
   /** The table to write to, which may be a {@link NextBuild}. */
   public Table load(Place place) {
-    return place.isHive() ? warehouse().loadLedger(place) : NextBuild.of(iceberg().load(place));
+    return NextBuild.of(place.isHive() ? warehouse().loadLedger(place) : iceberg().load(place));
   }
 
   @Override

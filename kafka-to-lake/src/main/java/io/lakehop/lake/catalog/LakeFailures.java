@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -32,8 +33,7 @@ public final class LakeFailures {
           FileNotFoundException.class,
           AccessDeniedException.class,
           AccessControlException.class,
-          NoSuchKeyException.class,
-          EOFException.class);
+          NoSuchKeyException.class);
   private static final List<Class<? extends Throwable>> PASSING =
       List.of(
           IOException.class,
@@ -63,7 +63,10 @@ public final class LakeFailures {
         Causes.find(failure, S3Exception.class)
             .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
             .isPresent();
-    if (!denied && !isAny(failure, OF_ONE_TABLE) && isAny(failure, PASSING)) {
+    if (!denied
+        && !isAny(failure, OF_ONE_TABLE)
+        && !isShortFile(failure)
+        && isAny(failure, PASSING)) {
       throw LakehopException.outage(
           "Can't write the lake table of %s (%s). Check the catalog and the storage."
               .formatted(table, Causes.summary(failure)),
@@ -74,6 +77,20 @@ public final class LakeFailures {
         .formatted(
             Causes.summary(failure),
             mode == Mode.MIRROR ? ", or run " + table.resyncCommand() : "");
+  }
+
+  /** The same exception says that a server has closed its connection. */
+  private static boolean isShortFile(Exception failure) {
+    return !isAny(
+            failure,
+            List.of(SQLException.class, RESTException.class, SdkException.class, TException.class))
+        && Causes.find(failure, EOFException.class)
+            .filter(
+                end ->
+                    Stream.of(end.getStackTrace())
+                        .noneMatch(
+                            frame -> frame.getClassName().startsWith("org.apache.hadoop.ipc.")))
+            .isPresent();
   }
 
   private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {

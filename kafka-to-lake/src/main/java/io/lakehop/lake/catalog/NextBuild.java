@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import java.io.IOException;
@@ -16,7 +17,9 @@ import java.util.UUID;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -44,11 +47,13 @@ public final class NextBuild implements TableOperations {
 
   private final Table shown;
   private final TableOperations operations;
+  private final String uuid;
   private @Nullable TableMetadata build;
 
   private NextBuild(Table shown) {
     this.shown = shown;
     this.operations = ((HasTableOperations) shown).operations();
+    this.uuid = shown.uuid().toString();
   }
 
   /** The writers' view of a table. */
@@ -64,6 +69,21 @@ public final class NextBuild implements TableOperations {
   public static boolean isUnderWay(Table view) {
     return ((HasTableOperations) view).operations() instanceof NextBuild next
         && pointer(next.operations.current()) != null;
+  }
+
+  /** The table itself, with no build in front of it. */
+  public static Table shown(Table view) {
+    return behind(view).shown;
+  }
+
+  /** A view as it stands, which no later commit changes. */
+  public static Table frozen(Table view) {
+    return new BaseTable(new StaticTableOperations(behind(view).current(), view.io()), view.name());
+  }
+
+  /** Whether a snapshot only served to name a build. */
+  public static boolean isPointer(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(METADATA);
   }
 
   /** How many rows readers see while a build is under way. */
@@ -85,17 +105,16 @@ public final class NextBuild implements TableOperations {
    * Makes the build the table, columns and rows in one commit, and tags the snapshot that it
    * replaces.
    *
-   * @param settings the names of the properties that the config sets
    * @throws CommitFailedException if the table or the build has changed since the view was
    *     refreshed
    */
-  public static void publish(Table view, Feed feed, Set<String> settings) throws IOException {
+  public static void publish(Table view, Feed feed, TableOptions options) throws IOException {
     NextBuild next = behind(view);
     TableMetadata base = next.operations.current();
     TableMetadata built = next.current();
     List<Long> offsets = StoredOffsets.read(view, feed).orElseThrow();
     Table swapped =
-        new BaseTable(new Unstored(next, Replacement.by(base, built, settings)), view.name());
+        new BaseTable(new Unstored(next, Replacement.by(base, built, options)), view.name());
     Transaction transaction = swapped.newTransaction();
     RowDelta rows = transaction.newRowDelta();
     Set<String> kept = BuildFiles.addTo(rows, next.io(), built);
@@ -118,7 +137,7 @@ public final class NextBuild implements TableOperations {
 
   private void point(TableMetadata metadata) {
     String before = pointer(operations.current());
-    String location = operations.metadataFileLocation("next-" + UUID.randomUUID() + ".json");
+    String location = metadataFileLocation("next-" + UUID.randomUUID() + ".json");
     // Some engines take any *.metadata.json for a version of the table, so Iceberg's own writer
     // won't do.
     try (OutputStream out = io().newOutputFile(location).create()) {
@@ -206,7 +225,7 @@ public final class NextBuild implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    return operations.metadataFileLocation(fileName);
+    return operations.metadataFileLocation(OwnFiles.stamped(uuid, fileName));
   }
 
   @Override

@@ -37,6 +37,9 @@ public final class Provisioner {
   /** How many rows an append-only table had when it was adopted. They come from no record. */
   public static final String ADOPTED_ROWS = "lakehop.adopted-rows";
 
+  /** Files up to this sequence number may hold the values of a column that was dropped. */
+  public static final String DROPPED_SEQUENCE = "lakehop.dropped-sequence-number";
+
   static final String MODE = "lakehop.mode";
   static final String PARTITION_BY = "lakehop.partition-by";
 
@@ -48,7 +51,9 @@ public final class Provisioner {
           "write.metadata.delete-after-commit.enabled",
           "true",
           "write.metadata.previous-versions-max",
-          "20");
+          "20",
+          "commit.manifest.min-count-to-merge",
+          "10");
 
   private final Lake lake;
 
@@ -119,11 +124,20 @@ public final class Provisioner {
    * it up to the config.
    */
   public Table prepare(Destination wanted, Feed feed) {
+    return prepare(wanted, feed, true);
+  }
+
+  /** Has a mirror built again from its topic, though its rows are of this feed. */
+  public Table startOver(Destination wanted, Feed feed) {
+    return prepare(wanted, feed, false);
+  }
+
+  private Table prepare(Destination wanted, Feed feed, boolean mayContinue) {
     // A job that was cancelled may still be at it when the next begins, in this process or another.
     synchronized (Provisioner.class) {
       for (int attempt = 1; ; attempt++) {
         try {
-          return prepareOnce(wanted, feed);
+          return prepareOnce(wanted, feed, mayContinue);
         } catch (AlreadyExistsException | CommitFailedException e) {
           if (attempt == MOST_RETRIES) {
             throw e;
@@ -141,14 +155,15 @@ public final class Provisioner {
         .ifPresent(NextBuild::abandon);
   }
 
-  private Table prepareOnce(Destination wanted, Feed feed) {
+  private Table prepareOnce(Destination wanted, Feed feed, boolean mayContinue) {
     Place place = wanted.place();
     Layout layout = Layout.of(wanted);
     lake.willWrite(place);
     var inMetastore = place.isHive() ? HiveClaim.check(lake, wanted).orElse(null) : null;
     Table table = Survey.findWritable(lake, wanted);
     boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
-    boolean continues = table != null && !unclaimed && continues(table, wanted, feed);
+    boolean continues =
+        table != null && !unclaimed && continues(table, wanted, feed) && mayContinue;
     if (inMetastore != null) {
       HiveClaim.make(lake, wanted, inMetastore);
     }
@@ -164,6 +179,9 @@ public final class Provisioner {
       Evolution evolution = Evolution.of(table, wanted).orElse(null);
       if (evolution != null) {
         evolution.apply(transaction);
+        if (evolution.dropsColumn() && table.currentSnapshot() != null) {
+          properties.put(DROPPED_SEQUENCE, Long.toString(table.currentSnapshot().sequenceNumber()));
+        }
         if (place.isHive() && !evolution.onlyAppends()) {
           properties.put(BUILD, UUID.randomUUID().toString());
         }

@@ -1,5 +1,7 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.contract.error.TableProblem;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -62,15 +64,14 @@ final class Replacement {
   }
 
   /**
-   * The table as a build is laid out, with its last snapshot tagged.
-   *
-   * @param settings the properties to take from the build, beside our own
+   * The table as a build is laid out, with its last snapshot tagged. Of the properties, it takes
+   * ours and those that the config sets.
    */
-  static TableMetadata by(TableMetadata table, TableMetadata build, Set<String> settings) {
+  static TableMetadata by(TableMetadata table, TableMetadata build, TableOptions options) {
     TableMetadata.Builder next =
         TableMetadata.buildFrom(table)
             .upgradeFormatVersion(Math.max(table.formatVersion(), build.formatVersion()));
-    tag(table, next);
+    tag(table, next, options.upkeep());
     // A REST catalog checks the head of a branch that is set, and not of one that is only removed.
     next.setRef(
         NextBuild.BRANCH,
@@ -83,7 +84,10 @@ final class Replacement {
         .sorted(Comparator.comparingInt(PartitionSpec::specId))
         .forEach(next::addPartitionSpec);
     Map<String, String> properties = new HashMap<>(build.properties());
-    properties.keySet().removeIf(key -> !key.startsWith("lakehop.") && !settings.contains(key));
+    properties
+        .keySet()
+        .removeIf(
+            key -> !key.startsWith("lakehop.") && !options.icebergProperties().containsKey(key));
     TableMetadata result =
         next.setDefaultPartitionSpec(build.spec())
             .setDefaultSortOrder(build.sortOrder())
@@ -98,15 +102,20 @@ final class Replacement {
   }
 
   /**
-   * A tag keeps its files for good, so a table that is truncated every hour keeps only its last
-   * ones.
+   * A tag keeps its files, so a table that is truncated every hour keeps only its last ones, and
+   * none for longer than deleted values may stay. Iceberg counts a tag's age from its snapshot.
    */
-  private static void tag(TableMetadata table, TableMetadata.Builder next) {
+  private static void tag(TableMetadata table, TableMetadata.Builder next, UpkeepOptions upkeep) {
     Snapshot last = table.currentSnapshot();
     if (last == null) {
       return;
     }
-    next.setRef(TAG + last.sequenceNumber(), SnapshotRef.tagBuilder(last.snapshotId()).build());
+    long age =
+        Math.max(0, System.currentTimeMillis() - last.timestampMillis())
+            + upkeep.longestHistory().toMillis();
+    next.setRef(
+        TAG + last.sequenceNumber(),
+        SnapshotRef.tagBuilder(last.snapshotId()).maxRefAgeMs(upkeep.isOn() ? age : null).build());
     table.refs().keySet().stream()
         .filter(
             name -> name.matches(TAG + "\\d{1,18}") && !name.equals(TAG + last.sequenceNumber()))

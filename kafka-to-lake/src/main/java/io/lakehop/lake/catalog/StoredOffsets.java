@@ -8,11 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -27,6 +33,7 @@ public final class StoredOffsets {
   private static final String GENERATION = "lakehop.generation";
   private static final String FIRST = "lakehop.first-offsets";
 
+  private static final String BEGUN_AT = "lakehop.begun-at";
   private static final String TOPIC_ID = "lakehop.topic-id";
   private static final String FROM = "lakehop.from-offsets";
   private static final String TO = "lakehop.offsets";
@@ -37,7 +44,29 @@ public final class StoredOffsets {
 
   /** The properties of a table that starts empty. */
   static Map<String, String> startOf(Feed feed) {
-    return Map.of(GENERATION, feed.generation(), FIRST, Offsets.format(feed.firstOffsets()));
+    return Map.of(
+        GENERATION,
+        feed.generation(),
+        FIRST,
+        Offsets.format(feed.firstOffsets()),
+        BEGUN_AT,
+        Long.toString(System.currentTimeMillis()));
+  }
+
+  /** The epoch millisecond at which the table last started empty. */
+  public static long begunAt(Table table) {
+    return PropertyUtil.propertyAsLong(table.properties(), BEGUN_AT, 0);
+  }
+
+  public static boolean areIn(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(TO);
+  }
+
+  /** The latest of the current snapshot and its ancestors that holds offsets. */
+  public static Optional<Snapshot> carrier(Table table) {
+    return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+        .filter(StoredOffsets::areIn)
+        .findFirst();
   }
 
   /** The offsets at which the table's rows begin. */
@@ -82,12 +111,12 @@ public final class StoredOffsets {
     if (current == null) {
       return Optional.of(first(table));
     }
-    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-      String offsets = snapshot.summary().get(TO);
-      if (offsets != null) {
-        return Optional.of(Offsets.parse(offsets))
-            .filter(found -> feed.generation().equals(snapshot.summary().get(GENERATION)));
-      }
+    Optional<Snapshot> carrier = carrier(table).or(() -> expiredCarrier(table));
+    if (carrier.isPresent()) {
+      return carrier
+          .map(Snapshot::summary)
+          .filter(summary -> feed.generation().equals(summary.get(GENERATION)))
+          .map(summary -> Offsets.parse(requireNonNull(summary.get(TO))));
     }
     // If our last commit is still there, yet no ancestor, the table was rolled back past it.
     long last = Long.parseLong(table.properties().getOrDefault(SNAPSHOT, "0"));
@@ -98,6 +127,35 @@ public final class StoredOffsets {
     return Optional.ofNullable(table.properties().get(TO))
         .filter(offsets -> follows)
         .map(Offsets::parse);
+  }
+
+  /**
+   * After a rollback, a compaction and an expiry, only the table's earlier metadata files tell
+   * which commit of ours its rows come from.
+   */
+  private static Optional<Snapshot> expiredCarrier(Table table) {
+    Long wanted = SnapshotUtil.oldestAncestor(table).parentId();
+    if (wanted == null || wanted.toString().equals(table.properties().get(SNAPSHOT))) {
+      return Optional.empty();
+    }
+    List<TableMetadata.MetadataLogEntry> log =
+        ((HasTableOperations) table).operations().current().previousFiles();
+    for (int i = log.size() - 1; i >= 0 && wanted != null; i--) {
+      TableMetadata earlier;
+      try {
+        earlier = TableMetadataParser.read(table.io(), log.get(i).file());
+      } catch (NotFoundException trimmed) {
+        break;
+      }
+      while (wanted != null && earlier.snapshot(wanted) != null) {
+        Snapshot snapshot = earlier.snapshot(wanted);
+        if (areIn(snapshot)) {
+          return Optional.of(snapshot);
+        }
+        wanted = snapshot.parentId();
+      }
+    }
+    return Optional.empty();
   }
 
   /**

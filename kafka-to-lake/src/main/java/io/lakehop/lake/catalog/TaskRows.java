@@ -1,9 +1,12 @@
 package io.lakehop.lake.catalog;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -11,6 +14,7 @@ import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.Parquet;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a data file that has position deletes at most, as Iceberg's internal values. */
@@ -32,15 +36,23 @@ public final class TaskRows {
     return deleted;
   }
 
+  /** All of its rows, each reused for the next. The columns may include those of row lineage. */
+  public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
+    Map<Integer, @Nullable Long> inherited = new HashMap<>();
+    inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
+    inherited.put(
+        MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
+    return Parquet.read(table.io().newInputFile(file))
+        .project(columns)
+        .createReaderFunc(fileSchema -> InternalReader.create(columns, fileSchema, inherited))
+        .reuseContainers()
+        .build();
+  }
+
   public static void read(
       Table table, DataFile file, RoaringBitmap deleted, Schema columns, Visitor visitor)
       throws IOException {
-    try (CloseableIterable<StructLike> rows =
-        Parquet.read(table.io().newInputFile(file))
-            .project(columns)
-            .createReaderFunc(fileSchema -> InternalReader.create(columns, fileSchema))
-            .reuseContainers()
-            .build()) {
+    try (CloseableIterable<StructLike> rows = open(table, file, columns)) {
       int position = 0;
       for (StructLike row : rows) {
         if (!deleted.contains(position)) {

@@ -10,6 +10,7 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Reporter;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.upkeep.Keeper;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,6 +49,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private static final long MOST_WAITING_KEYS = 2_000_000;
 
   private final Config pipeline;
+  private final long submittedAt = System.currentTimeMillis();
   private transient Lake lake;
   private transient Reporter reporter;
   private transient Sampler sampler;
@@ -56,7 +58,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private transient ExecutorService publishers;
   private transient Map<Target.Id, TableOwner> owners;
   private transient Map<TableName, Object> publishing;
-  private transient Path scratch;
+  private transient TableOwner.Surroundings surroundings;
   private transient long waitingKeys;
 
   public CommitOperator(Config pipeline) {
@@ -68,7 +70,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   public void open() {
     owners = new HashMap<>();
     publishing = new HashMap<>();
-    scratch =
+    Path scratch =
         Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
     pool = Executors.newFixedThreadPool(THREADS);
     publishers = Executors.newFixedThreadPool(PUBLISHERS);
@@ -76,6 +78,13 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     sampler = new Sampler(new KafkaClients(pipeline));
 
     lake = new Lake(pipeline);
+    surroundings =
+        new TableOwner.Surroundings(
+            lake,
+            scratch,
+            pipeline.requireLake().pace(),
+            submittedAt,
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "upkeep")));
   }
 
   @Override
@@ -100,10 +109,8 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     if (owner == null) {
       owner =
           new TableOwner(
-              lake,
+              surroundings,
               target,
-              scratch,
-              pipeline.requireLake().pace(),
               publishing.computeIfAbsent(target.table(), none -> new Object()));
       if (!owner.isOver()) {
         owners.values().stream()
@@ -132,6 +139,13 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
                 .map(tables -> tables.publishAll(publishers))
                 .toList()
                 .forEach(CompletableFuture::join));
+    step(
+        () ->
+            owners.values().stream()
+                .flatMap(owner -> owner.keepers().stream())
+                .map(keeper -> CompletableFuture.runAsync(keeper::finish, surroundings.upkeep()))
+                .toList()
+                .forEach(CompletableFuture::join));
   }
 
   private List<HiveTables> hiveTables() {
@@ -142,6 +156,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     try {
       commitAll();
       afterCommits.run();
+      owners.values().forEach(TableOwner::checkAlarm);
       owners.values().forEach(owner -> owner.news().ifPresent(reporter::report));
       reporter.flush();
     } catch (ExecutionException | CompletionException | LakehopException e) {
@@ -154,6 +169,10 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
         owners.values().stream().filter(TableOwner::awaitsLoad).toList(),
         TableOwner::target,
         TableOwner::add);
+    sampler.sample(
+        owners.values().stream().filter(TableOwner::mayBeFarBehind).toList(),
+        TableOwner::target,
+        (owner, sample) -> owner.checkTombstones(sampler, sample));
     List<TableOwner> due = owners.values().stream().filter(TableOwner::hasWork).toList();
     Predicate<Feed> isSameTopic =
         sampler.sameTopics(
@@ -189,9 +208,12 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     }
     pool.shutdownNow();
     publishers.shutdownNow();
+    owners.values().forEach(owner -> owner.keepers().forEach(Keeper::stop));
+    surroundings.upkeep().shutdownNow();
     IOUtils.closeAllQuietly(owners.values());
     IOUtils.closeAllQuietly(reporter, sampler, lake);
     // The next job may start in this process at once.
     publishers.awaitTermination(10, TimeUnit.SECONDS);
+    surroundings.upkeep().awaitTermination(10, TimeUnit.SECONDS);
   }
 }

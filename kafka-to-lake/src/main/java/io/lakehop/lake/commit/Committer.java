@@ -1,7 +1,9 @@
 package io.lakehop.lake.commit;
 
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.locate.KeyLocator;
@@ -9,57 +11,89 @@ import io.lakehop.lake.write.Written;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.RowDelta;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one Iceberg table's commits, each in three steps: {@link #begin}, {@link #stage} and {@link
- * #finish}. A commit succeeds only on the very snapshot that it was begun on, for which its deletes
- * were worked out.
+ * Makes one Iceberg table's commits. Each starts with {@link #begin}, and succeeds only on the very
+ * snapshot that it was begun on, for which its deletes were worked out. After a failure, it must be
+ * closed before it is begun again.
  */
 public final class Committer implements Closeable {
-  private static final long NO_SNAPSHOT = -1;
+  /** For one that is no job, and that no job gives way to. */
+  public static final long NO_JOB = 0;
+
+  private static final String JOB = "lakehop.job-submitted-at";
+  private static final String UPKEEP = "lakehop.upkeep";
+  private static final String SWEPT = "lakehop.orphans-before";
 
   private final Table table;
   private final Destination destination;
   private final Feed feed;
   private final Path scratch;
-  private final List<DataFile> added = new ArrayList<>();
+  private final long submittedAt;
+  private Edits edits = new Edits();
   private @Nullable KeyLocator locator;
-  private long base = NO_SNAPSHOT;
+  private @Nullable Long base;
 
-  public Committer(Table table, Destination destination, Feed feed, Path scratch) {
+  /** {@code submittedAt} tells its job from others. */
+  public Committer(
+      Table table, Destination destination, Feed feed, Path scratch, long submittedAt) {
     this.table = table;
     this.destination = destination;
     this.feed = feed;
     this.scratch = scratch;
+    this.submittedAt = submittedAt;
   }
 
   public Table table() {
     return table;
   }
 
+  public Destination destination() {
+    return destination;
+  }
+
+  public Feed feed() {
+    return feed;
+  }
+
+  /** Whether a snapshot has the rows of its parent, in other files at most. */
+  public static boolean isUpkeep(Snapshot snapshot) {
+    return snapshot.summary().containsKey(UPKEEP);
+  }
+
   /** Gives the offsets that the table holds now. Empty if its rows are not of our feed. */
   public Optional<List<Long>> begin() throws IOException {
     table.refresh();
     Ownership.checkStillOurs(destination, table.properties());
-    long current = idOf(table.currentSnapshot());
-    if (current != base) {
+    Long current = idOf(table.currentSnapshot());
+    if (!Objects.equals(current, base)) {
       close();
     }
     base = current;
-    added.clear();
+    edits = new Edits();
     return StoredOffsets.read(table, feed);
+  }
+
+  /** Whether the table's offsets are those of a job that was submitted after ours. */
+  boolean hasSuccessor() {
+    return StoredOffsets.carrier(table)
+        .filter(last -> PropertyUtil.propertyAsLong(last.summary(), JOB, NO_JOB) > submittedAt)
+        .isPresent();
   }
 
   /** Has the commit delete every row that the table holds. It must come before {@link #stage}. */
@@ -69,7 +103,7 @@ public final class Committer implements Closeable {
   }
 
   public void stage(Written.Changes changes) throws IOException {
-    changes.files().forEach(file -> added.add(file.file()));
+    changes.files().forEach(file -> edits.add(file.file()));
     if (!destination.isAppendOnly()) {
       KeyLocator keys = locator();
       keys.delete(changes.deleted());
@@ -87,37 +121,119 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Commits, with the offsets and further table properties. After a failure, it must be closed
-   * before it is begun again.
+   * Commits what was staged, with the offsets and further table properties.
    *
    * @throws ValidationException if another commit came first
    */
   public void finish(List<Long> from, List<Long> to, Map<String, String> properties)
       throws IOException {
     Transaction transaction = table.newTransaction();
-    SnapshotUpdate<?> update;
     if (destination.isAppendOnly()) {
-      AppendFiles append = transaction.newAppend();
-      added.forEach(append::appendFile);
-      update = append;
+      commit(transaction, edits.asAppend(transaction), from, to, properties);
     } else {
-      RowDelta delta = transaction.newRowDelta();
-      if (base != NO_SNAPSHOT) {
-        delta.validateFromSnapshot(base);
-      }
-      PositionDeletes.stage(table, delta, added, locator().takeChanged());
-      update = delta;
+      PositionDeletes.stage(table, edits, locator().takeChanged());
+      commit(transaction, edits.asDelta(transaction, base), from, to, properties);
     }
-    long begunOn = base;
-    update.validateWith(
-        history ->
-            idOf(history.iterator().hasNext() ? history.iterator().next() : null) == begunOn
-                && StoredOffsets.isLaidOutFor(transaction.table(), feed));
-    base = StoredOffsets.commit(transaction, update, feed, from, to, properties);
   }
 
-  private static long idOf(@Nullable Snapshot snapshot) {
-    return snapshot == null ? NO_SNAPSHOT : snapshot.snapshotId();
+  /**
+   * Commits a compaction, and deletes from its files the rows that a mirror has lost or replaced
+   * meanwhile. So it does not matter how much was committed since it began.
+   *
+   * @return false if a rollback or another's compaction has made it useless
+   */
+  public boolean replace(Rewrite rewrite) throws IOException {
+    if (base == null || !SnapshotUtil.isAncestorOf(table, base, rewrite.snapshotId())) {
+      return false;
+    }
+    long since = rewrite.snapshotId();
+    rewrite.outputs().forEach(edits::add);
+    rewrite.dangling().forEach(edits::remove);
+    if (rewrite.moves() == null) {
+      rewrite.inputs().forEach(input -> edits.remove(input.file(), input.deletes()));
+    } else {
+      since = base;
+      locator()
+          .move(
+              rewrite.inputs().stream().map(FileScanTask::file).toList(),
+              rewrite.outputs(),
+              rewrite.moves())
+          .forEach(input -> edits.remove(input.data(), input.deleteFiles()));
+      PositionDeletes.stage(table, edits, locator().takeChanged());
+    }
+    if (!edits.removesAny()) {
+      return false;
+    }
+    Transaction transaction = table.newTransaction();
+    keepUp(transaction, edits.asRewrite(transaction, since), Map.of());
+    return true;
+  }
+
+  /** Drops the manifests' entries of removed files, whose column bounds are values too. */
+  public void forgetRemovedFiles(Map<String, String> properties) {
+    Transaction transaction = table.newTransaction();
+    keepUp(
+        transaction,
+        transaction
+            .rewriteManifests()
+            .rewriteIf(ManifestFile::hasDeletedFiles)
+            .clusterBy(file -> 0),
+        properties);
+  }
+
+  /**
+   * Makes sure that no file of ours from before a time is ever added to the table from now on, by
+   * any process. Its empty snapshot fails the commits that are under way.
+   */
+  public void barFilesBefore(long epochMillis) {
+    Transaction transaction = table.newTransaction();
+    keepUp(
+        transaction,
+        transaction.newAppend(),
+        Map.of(SWEPT, Long.toString(Math.max(epochMillis, barredBefore()))));
+  }
+
+  private long barredBefore() {
+    return PropertyUtil.propertyAsLong(table.properties(), SWEPT, 0);
+  }
+
+  private void keepUp(
+      Transaction transaction, SnapshotUpdate<?> update, Map<String, String> properties) {
+    List<Long> held = StoredOffsets.read(table, feed).orElseThrow();
+    update.set(UPKEEP, "true");
+    commit(transaction, update, held, held, properties);
+  }
+
+  private void commit(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      List<Long> from,
+      List<Long> to,
+      Map<String, String> properties) {
+    long barred = barredBefore();
+    if (edits
+        .addedLocations()
+        .anyMatch(file -> OwnFiles.madeAt(table, file).orElse(barred) < barred)) {
+      throw LakehopException.outage(
+          "Files for %s waited so long for their commit that they count as orphans, so their rows must be written again. If this repeats, check the machines' clocks."
+              .formatted(destination.place()),
+          new IllegalStateException("They are from before " + Instant.ofEpochMilli(barred)));
+    }
+    Long begunOn = base;
+    update.set(JOB, Long.toString(submittedAt));
+    update.validateWith(
+        history ->
+            Objects.equals(
+                    idOf(history.iterator().hasNext() ? history.iterator().next() : null), begunOn)
+                && StoredOffsets.isLaidOutFor(transaction.table(), feed));
+    base = StoredOffsets.commit(transaction, update, feed, from, to, properties);
+    edits
+        .unused()
+        .forEach(file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.location())));
+  }
+
+  private static @Nullable Long idOf(@Nullable Snapshot snapshot) {
+    return snapshot == null ? null : snapshot.snapshotId();
   }
 
   /** Drops the locator. The next commit makes another. */

@@ -2,20 +2,18 @@ package io.lakehop.lake.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.lake.catalog.DataPaths;
+import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.locate.LiveFile;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
@@ -24,77 +22,84 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.Tasks;
+import org.apache.iceberg.util.ThreadPools;
 import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Puts a commit's files together. Each data file keeps a single delete file or vector, which is
- * replaced as it grows, so a reader opens at most two files for one. A data file with no row left
- * is removed.
+ * Writes a commit's deletes. Each data file keeps one vector, or at most two delete files, which
+ * are replaced as they grow. A data file with no row left is removed.
  */
 final class PositionDeletes {
   private static final int FORMAT_OF_VECTORS = 3;
 
   private PositionDeletes() {}
 
-  static void stage(Table table, RowDelta delta, List<DataFile> added, List<LiveFile> changed)
-      throws IOException {
-    Map<String, DataFile> fresh = new LinkedHashMap<>();
-    added.forEach(file -> fresh.put(file.location(), file));
-    List<LiveFile> thinned = new ArrayList<>();
+  static void stage(Table table, Edits edits, List<LiveFile> changed) throws IOException {
+    boolean vectors = TableUtil.formatVersion(table) >= FORMAT_OF_VECTORS;
+    Map<LiveFile, LiveFile.Next> thinned = new LinkedHashMap<>();
     for (LiveFile file : changed) {
-      file.deleteFiles().stream()
-          .filter(ContentFileUtil::isFileScoped)
-          .forEach(delta::removeDeletes);
-      if (!file.isAllDeleted()) {
-        thinned.add(file);
-      } else if (fresh.remove(file.data().location()) == null) {
-        delta.removeRows(file.data());
+      if (file.isAllDeleted()) {
+        edits.remove(file.data(), file.deleteFiles());
+      } else {
+        thinned.put(file, file.next(vectors));
       }
     }
-    fresh.values().forEach(delta::addRows);
-    Map<String, DeleteFile> vectors =
-        TableUtil.formatVersion(table) >= FORMAT_OF_VECTORS ? writeVectors(table, thinned) : null;
-    for (LiveFile file : thinned) {
-      DeleteFile deletes =
-          vectors == null
-              ? write(table, file)
-              : requireNonNull(vectors.get(file.data().location()));
-      delta.addDeletes(deletes);
-      file.setDeleteFiles(List.of(deletes));
-    }
+    Map<String, DeleteFile> written =
+        vectors ? writeVectors(table, thinned) : writeFiles(table, thinned);
+    thinned.forEach(
+        (file, next) -> {
+          file.deleteFiles().stream()
+              .filter(old -> ContentFileUtil.isFileScoped(old) && !next.kept().contains(old))
+              .forEach(edits::remove);
+          DeleteFile deletes = requireNonNull(written.get(file.data().location()));
+          edits.add(deletes);
+          file.wrote(next, deletes);
+        });
   }
 
   /** Writes a commit's vectors into one file, and gives them by their data file. */
-  private static Map<String, DeleteFile> writeVectors(Table table, List<LiveFile> files)
-      throws IOException {
+  private static Map<String, DeleteFile> writeVectors(
+      Table table, Map<LiveFile, LiveFile.Next> files) throws IOException {
     DVFileWriter writer =
-        new BaseDVFileWriter(
-            () ->
-                table
-                    .io()
-                    .newOutputFile(
-                        table
-                            .locationProvider()
-                            .newDataLocation(UUID.randomUUID() + "-deletes.puffin")),
-            alreadyMerged -> null);
+        new BaseDVFileWriter(() -> OwnFiles.next(table, "-deletes.puffin"), alreadyMerged -> null);
     try (writer) {
-      for (LiveFile file : files) {
-        DataFile data = file.data();
-        PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
-        file.deleted()
-            .forEach(
-                (int position) -> writer.delete(data.location(), position, spec, data.partition()));
-      }
+      files.forEach(
+          (file, next) -> {
+            DataFile data = file.data();
+            PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
+            next.positions()
+                .forEach(
+                    (int position) ->
+                        writer.delete(data.location(), position, spec, data.partition()));
+          });
     }
     return writer.result().deleteFiles().stream()
         .collect(Collectors.toMap(DeleteFile::referencedDataFile, vector -> vector));
   }
 
-  private static DeleteFile write(Table table, LiveFile file) throws IOException {
-    DataFile data = file.data();
+  /** They are written side by side, since on an object store each is mostly a wait. */
+  private static Map<String, DeleteFile> writeFiles(Table table, Map<LiveFile, LiveFile.Next> files)
+      throws IOException {
+    Map<String, DeleteFile> written = new ConcurrentHashMap<>();
+    Tasks.foreach(files.entrySet())
+        .executeWith(files.size() > 1 ? ThreadPools.getDeleteWorkerPool() : null)
+        .stopOnFailure()
+        .run(
+            entry -> {
+              DataFile data = entry.getKey().data();
+              written.put(data.location(), write(table, data, entry.getValue().positions()));
+            },
+            IOException.class);
+    return written;
+  }
+
+  private static DeleteFile write(Table table, DataFile data, RoaringBitmap deleted)
+      throws IOException {
     PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
     PositionDeleteWriter<Void> writer =
-        Parquet.writeDeletes(DataPaths.next(table, spec, data.partition(), "-deletes.parquet"))
+        Parquet.writeDeletes(OwnFiles.next(table, spec, data.partition(), "-deletes.parquet"))
             .setAll(table.properties())
             .metricsConfig(MetricsConfig.forPositionDelete())
             .withSpec(spec)
@@ -103,7 +108,7 @@ final class PositionDeletes {
             .buildPositionWriter();
     try (writer) {
       PositionDelete<Void> delete = PositionDelete.create();
-      for (IntIterator positions = file.deleted().getIntIterator(); positions.hasNext(); ) {
+      for (IntIterator positions = deleted.getIntIterator(); positions.hasNext(); ) {
         writer.write(delete.set(data.location(), positions.next()));
       }
     }

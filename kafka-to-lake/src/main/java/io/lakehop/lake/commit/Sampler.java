@@ -9,6 +9,7 @@ import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.consume.Tombstones;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,10 @@ final class Sampler implements AutoCloseable {
   Predicate<Feed> sameTopics(Set<String> topics) {
     Map<String, String> ids = clients.topicIds(admin, topics);
     return feed -> feed.topicId().equals(ids.get(feed.topic()));
+  }
+
+  boolean mayHaveLostTombstones(Feed feed, Table table, List<Long> offsets, Duration grace) {
+    return Tombstones.mayBeLost(clients, admin, feed, table, offsets, grace);
   }
 
   <T> void sample(List<T> tables, Function<T, Target> targetOf, BiConsumer<T, Sample> taker) {

@@ -1,6 +1,8 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
@@ -14,6 +16,8 @@ import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.EventTimes;
 import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.upkeep.Custody;
+import io.lakehop.lake.upkeep.Keeper;
 import io.lakehop.lake.write.Written;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,9 +26,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongSupplier;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +47,11 @@ import org.jspecify.annotations.Nullable;
 final class TableOwner implements Closeable {
   private static final int MOST_ATTEMPTS = 5;
 
+  private static final Duration TOMBSTONE_CHECKS = Duration.ofMinutes(1);
+
   private final Target target;
+  private final Duration pace;
+  private final List<Keeper> keepers = new ArrayList<>();
   private final Committer rows;
   private final @Nullable Committer deadLetters;
   private final @Nullable HiveTables hive;
@@ -48,28 +60,128 @@ final class TableOwner implements Closeable {
   private @Nullable LakeState reported;
   private List<Long> offsets;
   private long newRecords;
-  private boolean over;
+  private volatile boolean over;
+  private boolean closed;
+  private volatile @Nullable RuntimeException alarm;
+  private long tombstonesCheckedAt = System.currentTimeMillis();
   private boolean mayHaveLanded;
   private Sample loadedAt;
 
+  /**
+   * What all the owners of a task share.
+   *
+   * @param pace the time between commits
+   * @param submittedAt that of the job, in epoch milliseconds
+   * @param upkeep the one thread of their keepers
+   */
+  record Surroundings(
+      Lake lake, Path scratch, Duration pace, long submittedAt, ScheduledExecutorService upkeep) {
+    Committer committer(Destination destination, Feed feed) {
+      return new Committer(lake.load(destination.place()), destination, feed, scratch, submittedAt);
+    }
+  }
+
   /** {@code publishing} is the lock of the table's Hive publishers. */
-  TableOwner(Lake lake, Target target, Path scratch, Duration pace, Object publishing) {
+  TableOwner(Surroundings around, Target target, Object publishing) {
     Destination aside = target.deadLetters();
     this.target = target;
     this.loadedAt = target.sample();
-    this.rows =
-        new Committer(lake.load(target.rows().place()), target.rows(), target.feed(), scratch);
-    this.deadLetters =
-        aside == null
-            ? null
-            : new Committer(lake.load(aside.place()), aside, target.feed(), scratch);
+    this.rows = around.committer(target.rows(), target.feed());
+    this.pace = around.pace;
+    this.deadLetters = aside == null ? null : around.committer(aside, target.feed());
     this.hive =
-        target.store() == Store.HIVE ? new HiveTables(lake, target, pace, publishing) : null;
+        target.store() == Store.HIVE ? new HiveTables(around.lake, target, pace, publishing) : null;
     this.offsets =
         StoredOffsets.read(rows.table(), target.feed()).orElse(target.feed().firstOffsets());
     this.over =
         Ownership.isOurs(target.rows(), rows.table().properties())
             && !StoredOffsets.isLaidOutFor(rows.table(), target.feed());
+    LongSupplier clock = hive == null ? System::currentTimeMillis : hive::needsSnapshotsSince;
+    for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
+      keepers.add(new Keeper(around.lake, committer, new Turns(committer), clock, around.scratch));
+    }
+    keepers.forEach(keeper -> keeper.start(around.upkeep, pace));
+  }
+
+  /** Lets upkeep at a committer between two commits. */
+  private final class Turns implements Custody {
+    private final Committer committer;
+
+    Turns(Committer committer) {
+      this.committer = committer;
+    }
+
+    @Override
+    public <T> Optional<T> turn(Work<T> work) throws IOException {
+      synchronized (TableOwner.this) {
+        try {
+          return isReady() ? Optional.of(work.run(committer)) : Optional.empty();
+        } catch (ValidationException | CommitFailedException overtaken) {
+          committer.close();
+          return Optional.empty();
+        } catch (IOException | RuntimeException | Error e) {
+          committer.close();
+          throw e;
+        }
+      }
+    }
+
+    /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
+    private boolean isReady() {
+      if (over || closed || alarm != null) {
+        return false;
+      }
+      try {
+        Optional<List<Long>> stored = committer.begin();
+        if (!StoredOffsets.isLaidOutFor(committer.table(), target.feed())) {
+          return false;
+        }
+        if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
+          throw moved();
+        }
+        return !NextBuild.isUnderWay(committer.table());
+      } catch (IOException | RuntimeException e) {
+        try {
+          throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
+        } catch (LakehopException ofTheJob) {
+          alarm = ofTheJob;
+          return false;
+        }
+      }
+    }
+  }
+
+  /** Throws what upkeep has found that the job can't go on with. */
+  void checkAlarm() {
+    RuntimeException found = alarm;
+    if (found != null && !over) {
+      throw found;
+    }
+  }
+
+  List<Keeper> keepers() {
+    return keepers;
+  }
+
+  /** Whether it is time for {@link #checkTombstones}. */
+  boolean mayBeFarBehind() {
+    return !pending.isEmpty()
+        && System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
+  }
+
+  /** The next start builds the table again, if it is further behind than Kafka keeps deletes. */
+  synchronized void checkTombstones(Sampler sampler, Sample sample) {
+    tombstonesCheckedAt = System.currentTimeMillis();
+    if (sampler.mayHaveLostTombstones(
+        target.feed().endingAt(sample.ends()),
+        rows.table(),
+        offsets,
+        TOMBSTONE_CHECKS.plus(pace.multipliedBy(2)))) {
+      throw LakehopException.outage(
+          "%s is further behind than Kafka keeps deletes, so it must be built again from its topic."
+              .formatted(target.rows()),
+          new IllegalStateException("It is at " + Offsets.format(offsets)));
+    }
   }
 
   Target target() {
@@ -133,6 +245,7 @@ final class TableOwner implements Closeable {
 
   void end() {
     over = true;
+    keepers.forEach(Keeper::stop);
     if (!mayHaveLanded) {
       pending.forEach(this::discard);
     }
@@ -157,24 +270,24 @@ final class TableOwner implements Closeable {
           if (!over && isBuilt()) {
             showBuild();
           }
-        } catch (ValidationException | CommitFailedException e) {
+        } catch (ValidationException | CommitFailedException | NotFoundException e) {
+          // A file is not found if another engine has compacted and expired it meanwhile.
           mayHaveLanded = true;
-          close();
+          dropLocators();
           if (attempt == MOST_ATTEMPTS) {
             throw e;
           }
         }
       }
     } catch (IOException | RuntimeException e) {
-      close();
+      dropLocators();
       refuse(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
     }
   }
 
   private void showBuild() throws IOException {
     if (begin() && isBuilt()) {
-      NextBuild.publish(
-          rows.table(), target.feed(), target.rows().options().icebergProperties().keySet());
+      NextBuild.publish(rows.table(), target.feed(), target.rows().options());
     }
   }
 
@@ -231,7 +344,13 @@ final class TableOwner implements Closeable {
     return List.copyOf(to);
   }
 
+  /** Of two jobs that write one table, the earlier gives way. */
   private LakehopException moved() {
+    if (rows.hasSuccessor()) {
+      return LakehopException.setup(
+          "Another kafka-to-lake, which was started later, has taken over the lake table of %s. Nothing is lost. Keep one copy running."
+              .formatted(target.table()));
+    }
     return LakehopException.outage(
         "The lake table of %s was rolled back, or another kafka-to-lake is writing it. Keep one copy running."
             .formatted(target.table()),
@@ -239,7 +358,9 @@ final class TableOwner implements Closeable {
   }
 
   /** How the table stands, if that is not what was last reported. */
-  Optional<LakeState> news() {
+  synchronized Optional<LakeState> news() {
+    String upkeep =
+        keepers.stream().map(Keeper::problem).filter(Objects::nonNull).findFirst().orElse(null);
     LakeState now =
         Standing.of(
             target,
@@ -247,7 +368,7 @@ final class TableOwner implements Closeable {
             deadLetters == null ? null : deadLetters.table(),
             offsets,
             hive,
-            problem);
+            problem == null ? upkeep : problem);
     if (over || (now.equals(reported) && newRecords == 0)) {
       return Optional.empty();
     }
@@ -257,9 +378,17 @@ final class TableOwner implements Closeable {
     return Optional.of(report);
   }
 
-  /** Drops the locators, once no commit is using their memory. */
+  /** Waits until no commit is using the locators' memory. */
   @Override
-  public synchronized void close() throws IOException {
+  public void close() throws IOException {
+    keepers.forEach(Keeper::stop);
+    synchronized (this) {
+      closed = true;
+      dropLocators();
+    }
+  }
+
+  private void dropLocators() throws IOException {
     rows.close();
     if (deadLetters != null) {
       deadLetters.close();

@@ -105,7 +105,7 @@ final class Discovery implements AutoCloseable {
     }
     log.refresh();
     if (pulse == null && (log.mark().isPresent() || !config.streams().isEmpty())) {
-      pulse = new Pulse(clients, Heartbeat.Hop.KAFKA_TO_LAKE);
+      pulse = new Pulse(clients, new Heartbeat(Heartbeat.Hop.KAFKA_TO_LAKE, 0));
     }
     List<Start> starts = new ArrayList<>();
     long now = System.currentTimeMillis();
@@ -264,6 +264,18 @@ final class Discovery implements AutoCloseable {
       target = found.withFeed(feed.startingAt(startOf(events.stream(), feed), false));
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
+    if (Tombstones.mayBeLost(
+        clients,
+        admin,
+        feed,
+        table,
+        StoredOffsets.read(table, feed).orElseThrow(),
+        Duration.ZERO)) {
+      LOG.warn(
+          "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
+          target.rows());
+      table = provisioner.startOver(target.rows(), feed);
+    }
     if (NextBuild.isUnderWay(table)) {
       builds.put(target.table(), target);
     }

@@ -5,6 +5,8 @@ import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
@@ -64,8 +66,17 @@ public record Target(
                     .overriddenBy(givenLevels(place, origin))
                     .overriddenBy(configured.hive()))
             : configured;
+    UpkeepOptions upkeep = config.requireLake().upkeep().overriddenBy(configured.upkeep());
+    upkeep
+        .conflict(config.requireLake().commitInterval())
+        .ifPresent(
+            why -> {
+              throw new TableProblem("In its `upkeep`, " + why);
+            });
     TableOptions options =
-        new FormerNames(origin.earlier(), origin.lakeSchema()).followedIn(written, place.store());
+        new FormerNames(origin.earlier(), origin.lakeSchema())
+            .followedIn(written, place.store())
+            .withUpkeep(upkeep);
     String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
     Destination rows =
         new Destination(

@@ -4,26 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableSchema;
-import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.TaskRows;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,10 +46,9 @@ public final class KeyLocator implements Closeable {
   /** Starts from the table's current snapshot. */
   public KeyLocator(Table table, TableSchema source, Path scratch) throws IOException {
     this.table = table;
-    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), source, source.keyColumns()));
+    this.keys = KeyMaker.of(table, source);
     this.locations = new KeyTable(scratch);
-    try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().includeColumnStats(List.of(keys.firstColumn().name())).planFiles()) {
+    try (CloseableIterable<FileScanTask> tasks = keys.withBounds(table.newScan()).planFiles()) {
       for (FileScanTask task : tasks) {
         if (task.deletes().stream()
             .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
@@ -97,6 +97,80 @@ public final class KeyLocator implements Closeable {
     return files;
   }
 
+  /**
+   * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its
+   * original has been, or if that file has left the table.
+   *
+   * @return the inputs that were still in the table
+   */
+  public List<LiveFile> move(List<DataFile> inputs, List<DataFile> outputs, Moves moves)
+      throws IOException {
+    Map<String, Integer> places = new HashMap<>();
+    inputs.forEach(input -> places.put(input.location(), places.size()));
+    @Nullable LiveFile[] sources = new LiveFile[inputs.size()];
+    Set<Integer> replaced = new HashSet<>();
+    loaded.forEach(
+        (number, file) -> {
+          Integer place = places.get(file.data().location());
+          if (place != null) {
+            sources[place] = file;
+            replaced.add(number);
+          }
+        });
+    loaded.keySet().removeAll(replaced);
+    for (LiveFile file : unloaded) {
+      Integer place = places.get(file.data().location());
+      if (place != null) {
+        readDeletes(file);
+        sources[place] = file;
+      }
+    }
+    unloaded.removeIf(file -> places.containsKey(file.data().location()));
+    moves.rewind();
+    long carried = 0;
+    for (DataFile output : outputs) {
+      carried += takeOver(output, moves, sources, replaced);
+    }
+    List<LiveFile> present = Stream.of(sources).filter(Objects::nonNull).toList();
+    if (carried != present.stream().mapToLong(LiveFile::liveRows).sum()) {
+      throw new ValidationException(
+          "Rows of %s have come back since they were compacted", table.name());
+    }
+    return present;
+  }
+
+  /** Gives how many of its rows are live. If no input's keys were known, nor are its own. */
+  private long takeOver(
+      DataFile output, Moves moves, @Nullable LiveFile[] sources, Set<Integer> replaced)
+      throws IOException {
+    int number = ++lastFileNumber;
+    LiveFile file = new LiveFile(output, List.of());
+    boolean keepsKeys = !replaced.isEmpty();
+    long[] carried = {0};
+    loaded.put(number, file);
+    moves.read(
+        output.recordCount(),
+        (row, key, input, position) -> {
+          LiveFile source = sources[input];
+          if (source == null || source.deleted().contains(position)) {
+            markDeleted(location(number, row));
+            return;
+          }
+          carried[0]++;
+          long previous = keepsKeys ? locations.put(key, location(number, row)) : KeyTable.ABSENT;
+          if (!replaced.contains((int) (previous >>> 32))) {
+            markDeleted(previous);
+          }
+        });
+    if (!keepsKeys) {
+      loaded.remove(number);
+      if (!file.isAllDeleted()) {
+        unloaded.add(file);
+      }
+    }
+    return carried[0];
+  }
+
   private static long location(int fileNumber, int row) {
     return (long) fileNumber << 32 | row;
   }
@@ -105,7 +179,7 @@ public final class KeyLocator implements Closeable {
     if (location != KeyTable.ABSENT) {
       int number = (int) (location >>> 32);
       LiveFile file = requireNonNull(loaded.get(number));
-      file.deleted().add((int) location);
+      file.delete((int) location);
       changed.putIfAbsent(number, file);
     }
   }
@@ -127,29 +201,25 @@ public final class KeyLocator implements Closeable {
   }
 
   private boolean mayHold(DataFile file, long[] ranks) {
-    int found = Arrays.binarySearch(ranks, bound(file.lowerBounds(), Long.MIN_VALUE));
+    int found = Arrays.binarySearch(ranks, keys.lowestRank(file));
     int first = found >= 0 ? found : -found - 1;
-    return first < ranks.length && ranks[first] <= bound(file.upperBounds(), Long.MAX_VALUE);
-  }
-
-  private long bound(@Nullable Map<Integer, ByteBuffer> bounds, long unknown) {
-    Types.NestedField column = keys.firstColumn();
-    ByteBuffer bound = bounds == null ? null : bounds.get(column.fieldId());
-    return bound == null
-        ? unknown
-        : KeyMaker.rank(Conversions.fromByteBuffer(column.type(), bound));
+    return first < ranks.length && ranks[first] <= keys.highestRank(file);
   }
 
   private void load(LiveFile file) throws IOException {
     int number = ++lastFileNumber;
     loaded.put(number, file);
-    file.deleted().or(TaskRows.deleted(table, file.data(), file.deleteFiles()));
+    readDeletes(file);
     TaskRows.read(
         table,
         file.data(),
         file.deleted(),
         keys.schema(),
         (row, position) -> markDeleted(locations.put(keys.of(row), location(number, position))));
+  }
+
+  private void readDeletes(LiveFile file) {
+    file.deleted().or(TaskRows.deleted(table, file.data(), file.deleteFiles()));
   }
 
   @Override

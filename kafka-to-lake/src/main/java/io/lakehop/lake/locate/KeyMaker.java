@@ -2,15 +2,24 @@ package io.lakehop.lake.locate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Layout;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes {@link Key}s from a row's key columns, alike for JSON and for parquet. One or two integers
@@ -39,13 +48,52 @@ public final class KeyMaker {
     }
   }
 
+  /** For the key of a lake table. */
+  public static KeyMaker of(Table table, TableSchema source) {
+    return new KeyMaker(Layout.fieldsOf(table.schema(), source, source.keyColumns()));
+  }
+
   /** The key's columns, in key order. */
   public Schema schema() {
     return schema;
   }
 
-  Types.NestedField firstColumn() {
-    return schema.columns().get(0);
+  /** Has a scan keep what {@link #lowestRank} and {@link #highestRank} need. */
+  public TableScan withBounds(TableScan scan) {
+    return scan.includeColumnStats(List.of(schema.columns().get(0).name()));
+  }
+
+  public long lowestRank(DataFile file) {
+    return bound(file.lowerBounds(), Long.MIN_VALUE);
+  }
+
+  long highestRank(DataFile file) {
+    return bound(file.upperBounds(), Long.MAX_VALUE);
+  }
+
+  private long bound(@Nullable Map<Integer, ByteBuffer> bounds, long unknown) {
+    Types.NestedField column = schema.columns().get(0);
+    ByteBuffer bound = bounds == null ? null : bounds.get(column.fieldId());
+    return bound == null ? unknown : rank(Conversions.fromByteBuffer(column.type(), bound));
+  }
+
+  /** Iceberg's order of two keys, each given with the row that it was made of. */
+  public static int compare(Key one, StructLike oneRow, Key other, StructLike otherRow) {
+    int order = Long.compare(one.rank(), other.rank());
+    for (int column = 0; order == 0 && column < oneRow.size(); column++) {
+      order = compare(oneRow.get(column, Object.class), otherRow.get(column, Object.class));
+    }
+    return order;
+  }
+
+  @SuppressWarnings("unchecked") // Both are of one column.
+  private static int compare(Object one, Object other) {
+    if (one instanceof CharSequence text) {
+      return Comparators.charSequences().compare(text, (CharSequence) other);
+    }
+    return one instanceof ByteBuffer bytes
+        ? Comparators.unsignedBytes().compare(bytes, (ByteBuffer) other)
+        : ((Comparable<Object>) one).compareTo(other);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.lakehop.lake.locate;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
@@ -143,13 +144,30 @@ final class KeyTable implements Closeable {
     if (count <= MOST_SLOTS_ON_HEAP) {
       return new Slots(count, new LongBuffer[] {LongBuffer.allocate((int) count * WORDS)}, null);
     }
-    Path path = Files.createTempFile(Files.createDirectories(scratch), "keys", null);
-    FileChannel file =
-        FileChannel.open(
-            path,
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE);
+    FileChannel file = scratchFile(scratch);
+    try {
+      return map(file, count);
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** A file that is gone once it is closed. */
+  static FileChannel scratchFile(Path folder) throws IOException {
+    return FileChannel.open(
+        Files.createTempFile(Files.createDirectories(folder), "keys", null),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
+  /** The file is filled first, since a full disk under a mapping is no exception but a crash. */
+  private static Slots map(FileChannel file, long count) throws IOException {
+    ByteBuffer zeros = ByteBuffer.allocate(1 << 18);
+    while (file.position() < count * WORDS * Long.BYTES) {
+      file.write(zeros.clear());
+    }
     long pageSlots = Math.min(count, 1 << PAGE_BITS);
     long pageBytes = pageSlots * WORDS * Long.BYTES;
     LongBuffer[] pages = new LongBuffer[(int) (count / pageSlots)];

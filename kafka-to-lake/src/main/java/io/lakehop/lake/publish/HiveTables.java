@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class HiveTables {
   private final Target target;
   private final SourceClock clock;
+  private final Duration interval;
+  private volatile long passBegunAt = Long.MAX_VALUE;
   private final Object lock;
   private final Publisher rows;
   private final @Nullable Publisher deadLetters;
@@ -40,6 +42,7 @@ public final class HiveTables {
    */
   public HiveTables(Lake lake, Target target, Duration pace, Object lock) {
     this.lock = lock;
+    this.interval = lake.hive().commitInterval();
     Destination aside = target.deadLetters();
     this.target = target;
     this.clock = new SourceClock(target, pace);
@@ -58,6 +61,14 @@ public final class HiveTables {
 
   public Target target() {
     return target;
+  }
+
+  /**
+   * The epoch millisecond from which the ledgers' snapshots may still be published, or be compared
+   * with what is.
+   */
+  public long needsSnapshotsSince() {
+    return Math.min(System.currentTimeMillis(), passBegunAt) - interval.toMillis();
   }
 
   public void add(Sample sample) {
@@ -95,12 +106,17 @@ public final class HiveTables {
 
   private void publish(boolean atEnd) {
     synchronized (lock) {
-      publishDeadLetters(atEnd);
-      rows.pass(
-          new Publisher.Occasion(
-              atEnd,
-              (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
-              () -> publishDeadLetters(true)));
+      passBegunAt = System.currentTimeMillis();
+      try {
+        publishDeadLetters(atEnd);
+        rows.pass(
+            new Publisher.Occasion(
+                atEnd,
+                (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+                () -> publishDeadLetters(true)));
+      } finally {
+        passBegunAt = Long.MAX_VALUE;
+      }
     }
   }
 

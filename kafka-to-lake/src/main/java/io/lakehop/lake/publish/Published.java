@@ -65,6 +65,11 @@ public record Published(
       return !folder.equals(home);
     }
 
+    Partition from(String other) {
+      return new Partition(
+          values, home, folder, rows, files, other, createdAt, complete, incoming, step);
+    }
+
     Partition at(Step next) {
       return new Partition(
           values, home, folder, rows, files, source, createdAt, complete, List.of(), next);

@@ -16,6 +16,7 @@ import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.publish.Published.Partition;
+import io.lakehop.lake.upkeep.Keeper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
-import java.util.stream.IntStream;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
@@ -53,7 +53,7 @@ final class Publisher {
   private final HiveFolder folder;
   private final PublishedFile file;
   private final RollForward steps;
-  private final Upkeep upkeep;
+  private final Leavings leavings;
   private volatile HiveTables.Shown shown;
   private Registrar.Scope firstScope;
   private boolean checked;
@@ -78,7 +78,12 @@ final class Publisher {
     this.folder = lake.folder(destination.place());
     this.file = new PublishedFile(ledger, folder);
     this.steps = new RollForward(lake, destination);
-    this.upkeep = new Upkeep(ledger, folder, lake.hive().keepReplaced());
+    this.leavings =
+        new Leavings(
+            ledger,
+            folder,
+            lake.hive().keepReplaced(),
+            Keeper.orphanAge(destination.options().upkeep()));
     this.firstScope = destination.isAppendOnly() ? Registrar.Scope.REGISTERED : Registrar.Scope.ALL;
     this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, 0, null);
     guarded(
@@ -181,7 +186,7 @@ final class Publisher {
       problem = rollForward(commit);
     }
     checked = true;
-    upkeep.trim(file.state(), file.name());
+    leavings.trim(file.state(), file.name());
     show(problem);
   }
 
@@ -230,14 +235,17 @@ final class Publisher {
     Staging staging = new Staging(folder, ledger, commit.layout());
     Published next;
     try {
-      Revision revision = new Revision(upkeep.expire(before), folder, staging, commit, clock);
+      Revision revision = new Revision(leavings.expire(before), folder, staging, commit, clock);
       if (rebuilt) {
         revision.clear();
       }
       if (destination.isAppendOnly() && news) {
         revision.append(filesIn(snapshot, before.sequence(), commit.layout()));
       } else if (!destination.isAppendOnly() && (news || !checked)) {
-        revision.mirror(filesIn(snapshot, 0, commit.layout()), !checked);
+        revision.mirror(
+            filesIn(snapshot, 0, commit.layout()),
+            ChangedPartitions.between(ledger, before.snapshotId(), snapshot),
+            !checked);
       }
       revision.tend(destination.isAppendOnly());
       next =
@@ -304,11 +312,9 @@ final class Publisher {
           ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
         for (FileScanTask task : tasks) {
           if (task.file().dataSequenceNumber() > after) {
-            List<String> values =
-                IntStream.range(0, layout.levels().size())
-                    .mapToObj(level -> task.partition().get(level, String.class))
-                    .toList();
-            files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
+            files
+                .computeIfAbsent(ChangedPartitions.valuesOf(task.file()), none -> new ArrayList<>())
+                .add(task);
           }
         }
       }
@@ -324,7 +330,7 @@ final class Publisher {
       file.write(done.state());
     }
     if (destination.isAppendOnly()) {
-      upkeep.release(done.state());
+      leavings.release(done.state());
     }
     if (done.problem() != null) {
       rest();

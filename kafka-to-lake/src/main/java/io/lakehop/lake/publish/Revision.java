@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
@@ -93,7 +94,11 @@ final class Revision {
    *
    * @param checkFiles whether to also rewrite those that have lost or gained a file behind our back
    */
-  void mirror(Map<List<String>, List<FileScanTask>> ledger, boolean checkFiles) throws IOException {
+  void mirror(
+      Map<List<String>, List<FileScanTask>> ledger,
+      Predicate<List<String>> mayHaveOtherRows,
+      boolean checkFiles)
+      throws IOException {
     checkCount(ledger.size());
     for (Partition partition : partitions()) {
       if (!ledger.containsKey(partition.values())) {
@@ -104,10 +109,12 @@ final class Revision {
       Partition old = partitions.get(commit.layout().home(entry.getKey()));
       String source = digest(entry.getValue());
       if (old == null
-          || !old.source().equals(source)
+          || (!old.source().equals(source) && mayHaveOtherRows.test(entry.getKey()))
           || (checkFiles && filesOf(old).size() != old.files())) {
         Staging.Output output = staging.export(entry.getValue());
         relocate(changed(old, entry.getKey(), output.rows(), source), output.names());
+      } else {
+        partitions.put(old.home(), old.from(source));
       }
     }
   }

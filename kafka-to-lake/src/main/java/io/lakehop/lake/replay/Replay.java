@@ -79,12 +79,17 @@ public final class Replay {
                 provisioner.prepare(target.rows(), target.feed()),
                 target.rows(),
                 target.feed(),
-                scratch);
+                scratch,
+                Committer.NO_JOB);
         Committer dead =
             aside == null
                 ? null
                 : new Committer(
-                    provisioner.prepare(aside, target.feed()), aside, target.feed(), scratch)) {
+                    provisioner.prepare(aside, target.feed()),
+                    aside,
+                    target.feed(),
+                    scratch,
+                    Committer.NO_JOB)) {
       HiveTables hive =
           target.store() == Store.HIVE ? new HiveTables(lake, target, Duration.ZERO, this) : null;
       boolean fillsIn =

@@ -11,9 +11,15 @@ import java.nio.charset.Charset;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.StandardOpenOption;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.functional.RemoteIterators;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +48,27 @@ public final class LocalDisk extends RawLocalFileSystem {
     return file;
   }
 
+  /**
+   * The stock listing starts an {@code ls} process for each file, and fails on one that is gone by
+   * then.
+   */
+  @Override
+  protected RemoteIterator<LocatedFileStatus> listLocatedStatus(Path folder, PathFilter filter)
+      throws IOException {
+    return RemoteIterators.mappingRemoteIterator(
+        RemoteIterators.remoteIteratorFromArray(listStatus(folder, filter)),
+        file ->
+            new LocatedFileStatus(
+                new FileStatus(
+                    file.getLen(),
+                    file.isDirectory(),
+                    1,
+                    file.getBlockSize(),
+                    file.getModificationTime(),
+                    file.getPath()),
+                null));
+  }
+
   @Override
   public void setPermission(Path path, FsPermission permission) {
     // The process's umask decides.
@@ -50,6 +77,10 @@ public final class LocalDisk extends RawLocalFileSystem {
   @Override
   protected OutputStream createOutputStreamWithMode(
       Path path, boolean append, @Nullable FsPermission permission) throws IOException {
+    // A stream would report a full disk as a file that was not found.
+    Files.newByteChannel(
+            pathToFile(path).toPath(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+        .close();
     return new FileOutputStream(pathToFile(path), append) {
       @Override
       public void close() throws IOException {

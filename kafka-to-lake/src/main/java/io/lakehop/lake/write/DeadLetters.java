@@ -56,7 +56,7 @@ public final class DeadLetters {
     this.table = lake.load(destination.place());
     this.files = new DataFiles(lake, destination, table);
     this.positions = Layout.positionsOf(files.schema(), schema, schema.columns());
-    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), schema, schema.keyColumns()));
+    this.keys = KeyMaker.of(table, schema);
     this.keyRow = GenericRecord.create(keys.schema());
     this.reached =
         table.currentSnapshot() == null
@@ -82,6 +82,7 @@ public final class DeadLetters {
         List.of(),
         TableOptions.DEFAULTS
             .withAdopt(rows.options().adopt())
+            .withUpkeep(rows.options().upkeep())
             .withHive(HiveOptions.partitionedBy(List.of(day))));
   }
 

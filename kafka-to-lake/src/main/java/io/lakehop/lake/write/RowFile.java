@@ -1,6 +1,6 @@
 package io.lakehop.lake.write;
 
-import io.lakehop.lake.catalog.DataPaths;
+import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.hive.HiveFileWriter;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
@@ -13,9 +13,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.parquet.InternalWriter;
 import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** A data file that is being written, in Iceberg's form or in Hive's. */
@@ -52,15 +50,7 @@ interface RowFile {
               table.properties(),
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-      // By default parquet looks at a page's size only after 100 rows, however large they are.
-      this.writer =
-          Parquet.writeData(DataPaths.next(table, table.spec(), partition, ".parquet"))
-              .forTable(table)
-              .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
-              .withPartition(partition)
-              .createWriterFunc(InternalWriter::createWriter)
-              .overwrite()
-              .build();
+      this.writer = OwnFiles.rows(table, table.schema(), table.spec(), partition);
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.decode.MirrorDecoder;
@@ -14,6 +13,7 @@ import io.lakehop.lake.locate.Key;
 import io.lakehop.lake.locate.KeyList;
 import io.lakehop.lake.locate.KeyMaker;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,22 +25,24 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 
 /**
- * Gathers the latest change to each key of a mirror, and writes them out as data files. A key lives
- * in one Kafka partition, so no other writer has it. A row that is replaced before the flush is
- * never parsed.
+ * Gathers the latest change to each key of a mirror, and writes them out as data files, in key
+ * order. A key lives in one Kafka partition, so no other writer has it. A row that is replaced
+ * before the flush is never parsed.
  */
 final class UpsertWriter implements TableWriter {
-  private static final int BYTES_PER_ENTRY = 180;
+  private static final int BYTES_PER_ENTRY = 280;
 
   private final Target target;
   private final DataFiles files;
   private final MirrorDecoder decoder;
   private final RowParser keyParser;
-  private final StructLike keyRow;
+  private final GenericRecord keyRow;
   private final KeyMaker keys;
-  private Map<Key, Fetched.Change> latest = new LinkedHashMap<>();
+  private Map<Key, Latest> latest = new LinkedHashMap<>();
   private Map<Integer, Written.Stretch> stretches = new HashMap<>();
   private long bytes;
+
+  private record Latest(Key key, StructLike keyRow, Fetched.Change change) {}
 
   UpsertWriter(Lake lake, Target target, Table table) {
     TableSchema schema = target.rows().schema();
@@ -49,7 +51,7 @@ final class UpsertWriter implements TableWriter {
     this.files = new DataFiles(lake, target.rows(), table);
     this.decoder = new MirrorDecoder(target.rows().earlier(), schema, files.schema());
     this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
-    this.keys = new KeyMaker(Layout.fieldsOf(table.schema(), schema, key));
+    this.keys = KeyMaker.of(table, schema);
     this.keyRow = GenericRecord.create(keys.schema());
   }
 
@@ -75,7 +77,8 @@ final class UpsertWriter implements TableWriter {
           throw new IOException("Lakehop did not write it");
         }
         keyParser.parse(change.key(), keyRow);
-        latest.put(keys.of(keyRow), change);
+        Key key = keys.of(keyRow);
+        latest.put(key, new Latest(key, keyRow.copy(), change));
       } catch (IOException e) {
         throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
       }
@@ -95,15 +98,18 @@ final class UpsertWriter implements TableWriter {
       return Optional.empty();
     }
     KeyList deleted = new KeyList();
-    for (var rows = latest.entrySet().iterator(); rows.hasNext(); rows.remove()) {
-      Map.Entry<Key, Fetched.Change> change = rows.next();
-      int version = change.getValue().schemaVersion();
-      byte[] json = change.getValue().value();
+    List<Latest> rows = new ArrayList<>(latest.values());
+    latest = new LinkedHashMap<>();
+    rows.sort((one, other) -> KeyMaker.compare(other.key, other.keyRow, one.key, one.keyRow));
+    while (!rows.isEmpty()) {
+      Latest row = rows.remove(rows.size() - 1);
+      int version = row.change.schemaVersion();
+      byte[] json = row.change.value();
       if (json == null) {
-        deleted.add(change.getKey());
+        deleted.add(row.key);
       } else {
         parse(version, json);
-        files.add(change.getKey(), 0, () -> parse(version, json));
+        files.add(row.key, 0, () -> parse(version, json));
       }
     }
     Written.Batch batch =
@@ -112,7 +118,6 @@ final class UpsertWriter implements TableWriter {
             stretches,
             new Written.Changes(files.finish(), deleted),
             Written.Changes.none());
-    latest = new LinkedHashMap<>();
     stretches = new HashMap<>();
     bytes = 0;
     return Optional.of(batch);

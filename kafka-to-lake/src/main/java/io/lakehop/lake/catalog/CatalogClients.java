@@ -11,19 +11,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets a {@code hive} catalog drop and move columns. A metastore compares a table's old and new
- * columns by position, and by default refuses other types there, though Iceberg reads none of that.
- * The check can be turned off for one connection, which the catalog has no setting for.
+ * The metastore clients of a {@code hive} catalog, with {@link CheckedAlter}, and free to drop and
+ * move columns. A metastore compares a table's old and new columns by position, and by default
+ * refuses other types there, though Iceberg reads none of that. The check can be turned off for one
+ * connection, which the catalog has no setting for.
  */
-record ColumnChanges(ClientPool<IMetaStoreClient, TException> pool)
+record CatalogClients(ClientPool<IMetaStoreClient, TException> pool)
     implements ClientPool<IMetaStoreClient, TException> {
-  private static final Logger LOG = LoggerFactory.getLogger(ColumnChanges.class);
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogClients.class);
   private static final String CHECK = "metastore.disallow.incompatible.col.type.changes";
 
-  static void allow(HiveCatalog catalog) {
+  static void install(HiveCatalog catalog) {
     DynFields.BoundField<ClientPool<IMetaStoreClient, TException>> clients =
         DynFields.builder().hiddenImpl(HiveCatalog.class, "clients").build(catalog);
-    clients.set(new ColumnChanges(clients.get()));
+    clients.set(new CatalogClients(clients.get()));
   }
 
   @Override
@@ -43,7 +44,7 @@ record ColumnChanges(ClientPool<IMetaStoreClient, TException> pool)
       Action<R, IMetaStoreClient, TException> action) {
     return client -> {
       try {
-        return action.run(client);
+        return action.run(CheckedAlter.around(client));
       } catch (InvalidOperationException refusal) {
         try {
           client.setMetaConf(CHECK, "false");
@@ -51,7 +52,7 @@ record ColumnChanges(ClientPool<IMetaStoreClient, TException> pool)
           LOG.debug("The metastore does not let a client set {}", CHECK, e);
           throw refusal;
         }
-        return action.run(client);
+        return action.run(CheckedAlter.around(client));
       }
     };
   }

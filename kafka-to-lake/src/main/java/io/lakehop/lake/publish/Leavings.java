@@ -6,26 +6,25 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.StreamSupport;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** Removes what a Hive table and its ledger no longer need. Nobody else knows of the ledger. */
-final class Upkeep {
+/** Removes the files of a Hive table that it no longer needs. */
+final class Leavings {
   private static final Duration EVERY = Duration.ofMinutes(10);
-  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
 
   private final Table ledger;
   private final HiveFolder folder;
   private final Duration keepReplaced;
+  private final Duration orphanAge;
   private long trimmedAt;
 
-  Upkeep(Table ledger, HiveFolder folder, Duration keepReplaced) {
+  Leavings(Table ledger, HiveFolder folder, Duration keepReplaced, Duration orphanAge) {
+    this.orphanAge = orphanAge;
     this.ledger = ledger;
     this.folder = folder;
     this.keepReplaced = keepReplaced;
@@ -59,29 +58,21 @@ final class Upkeep {
     }
   }
 
-  /** Now and then, expires the ledger's snapshots, and deletes what crashed writers left. */
+  /** Now and then, deletes what crashed writers left. */
   void trim(Published state, String stateFile) throws IOException {
     long now = System.currentTimeMillis();
     if (now - trimmedAt < EVERY.toMillis() || !state.isShown()) {
       return;
     }
     trimmedAt = now;
-    // A verify that is under way reads the snapshot that was published when it began.
-    Snapshot published = ledger.snapshot(state.snapshotId());
-    long before =
-        Math.min(now, published == null ? now : published.timestampMillis())
-            - Math.max(EVERY.toMillis(), keepReplaced.toMillis());
-    if (StreamSupport.stream(ledger.snapshots().spliterator(), false)
-        .anyMatch(snapshot -> snapshot.timestampMillis() < before)) {
-      ledger.expireSnapshots().expireOlderThan(before).commit();
-    }
+
     Set<String> needed = new HashSet<>(Set.of(stateFile));
     try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
       tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
     }
     for (String place : List.of(HiveFolder.STAGED, PublishedFile.FOLDER)) {
       for (FileStatus file : folder.list(folder.resolve(place))) {
-        if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()
+        if (now - file.getModificationTime() > orphanAge.toMillis()
             && !needed.contains(file.getPath().getName())) {
           folder.files().delete(file.getPath(), false);
         }

@@ -1,0 +1,194 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.acceptance.Hops.Fault;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState.Phase;
+import io.lakehop.stack.MySqlServer.Flavor;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Strikes a pipeline that is under load and DDL with seeded faults, each at a chosen moment. After
+ * each, the pipeline must heal with no help but a new process for a dead one, and be right.
+ *
+ * <p>The kinds take turns and the moments shift against them, so that five rounds make every pair.
+ * The options are in docs/development.md.
+ */
+@Order(2) // Much of it is waiting, which the longest test can use.
+class FaultTest {
+  private static final long SEED = Long.getLong("seed", 1);
+  private static final int FAULTS = Integer.getInteger("faults", 5);
+  private static final boolean ON_CLUSTER = Boolean.getBoolean("cluster");
+  private static final boolean IN_HIVE_CATALOG =
+      System.getProperty("catalog", "hadoop").equals("hive");
+  private static final Flavor FLAVOR = Flavor.valueOf(System.getProperty("server", "MARIADB"));
+  private static final Pattern KINDS = Pattern.compile(System.getProperty("kinds", ""));
+  private static final int FAULTS_PER_FULL_COMPARISON = 10;
+
+  private final Random random = new Random(new SplittableRandom(SEED).nextLong());
+  private FaultStack stack;
+  private FaultLoad load;
+  private Hops hops;
+  private int partitions = 2;
+
+  private enum Moment {
+    FIRST_LOAD,
+    STREAMING,
+    RE_READ,
+    COMPACTION,
+    PARTITION_SWITCH
+  }
+
+  @Test
+  void theLakeIsRightAfterEveryFault() throws Exception {
+    try (FaultStack servers = new FaultStack(FLAVOR, IN_HIVE_CATALOG);
+        FaultLoad changes = new FaultLoad(servers, random);
+        Hops running = ON_CLUSTER ? new ClusterHops(servers) : new LocalHops(servers, random)) {
+      stack = servers;
+      load = changes;
+      hops = running;
+      catchUp();
+      load.start();
+      try (SnapshotWatch snapshots = new SnapshotWatch(stack.mirror.read())) {
+        List<Fault> kinds = kinds();
+        List<Moment> moments = new ArrayList<>(List.of(Moment.values()));
+        Collections.shuffle(moments, random);
+        for (int number = 1; number <= FAULTS; number++) {
+          int kind = (number - 1) % kinds.size();
+          Moment moment = moments.get((kind + (number - 1) / kinds.size()) % moments.size());
+          System.out.printf(
+              "%tT fault %d: %s, in %s%n",
+              System.currentTimeMillis(), number, kinds.get(kind).name(), moment);
+          load.alter();
+          await(moment);
+          kinds.get(kind).strike().run();
+          catchUp();
+          load.compare(this::catchUp, number % FAULTS_PER_FULL_COMPARISON == 0 || number == FAULTS);
+          System.out.printf(
+              "right, as are all %,d snapshots so far%n", snapshots.assertAllWereRight());
+        }
+      }
+      if (hops instanceof LocalHops local) {
+        local.assertALastingOutageEndsIt();
+      }
+    }
+  }
+
+  private List<Fault> kinds() {
+    List<Fault> kinds = new ArrayList<>(hops.faults());
+    if (!ON_CLUSTER) {
+      kinds.add(new Fault("kill broker", () -> outage(stack::killKafka, 0, stack::reviveKafka)));
+      kinds.add(
+          new Fault(
+              "broker away past the transaction timeout",
+              () ->
+                  outage(
+                      stack::killKafka,
+                      FaultStack.TRANSACTION_TIMEOUT.toSeconds() + 2,
+                      stack::reviveKafka)));
+      kinds.add(
+          new Fault(
+              "kill metastore", () -> outage(stack::killMetastore, 0, stack::reviveMetastore)));
+      kinds.add(
+          new Fault(
+              "kill MySQL", () -> outage(stack::killMySql, random.nextInt(3), stack::reviveMySql)));
+      kinds.add(new Fault("lost reply", this::loseReply));
+      kinds.add(new Fault("more partitions", this::addPartitions));
+    }
+    kinds.removeIf(kind -> !KINDS.matcher(kind.name()).find());
+    Collections.shuffle(kinds, random);
+    return kinds;
+  }
+
+  private static void outage(Runnable kill, long seconds, Runnable revive)
+      throws InterruptedException {
+    kill.run();
+    TimeUnit.SECONDS.sleep(seconds);
+    revive.run();
+  }
+
+  private void loseReply() {
+    CompletableFuture<Void> lost =
+        stack.relay.intercept(IN_HIVE_CATALOG ? "alter_table" : "alter_partitions", true);
+    hops.until(lost::isDone);
+  }
+
+  private void addPartitions() {
+    load.addStreamPartition();
+    partitions++;
+    for (String table : List.of("orders", "products")) {
+      try (Topic topic = new Topic(stack.mirror, FaultStack.NAME + ".faults." + table)) {
+        topic.growTo(partitions);
+      }
+    }
+  }
+
+  private void catchUp() {
+    stack.mirror.awaitCaughtUp(hops::until);
+    ControlLog log = stack.mirror.log();
+    assertThat(log.tables().stream().flatMap(table -> log.problem(table).stream())).isEmpty();
+  }
+
+  private void await(Moment moment) throws Exception {
+    switch (moment) {
+      case STREAMING -> Thread.sleep(random.nextInt(1_500));
+      case FIRST_LOAD -> {
+        catchUp();
+        String table = load.addTable();
+        awaitSharply(() -> isReading(table, 0, Phase.LOADING));
+      }
+      case RE_READ -> {
+        catchUp();
+        long before = stack.mirror.state("orders").counts().read();
+        stack.mirror.resync("orders");
+        awaitSharply(() -> isReading("orders", before, Phase.STALE));
+      }
+      case COMPACTION -> {
+        try (InputStream log = Files.newInputStream(hops.log())) {
+          log.skipNBytes(log.available());
+          awaitSharply(
+              () -> new String(log.readAllBytes(), UTF_8).contains("Compacting faults.orders"));
+        }
+      }
+      case PARTITION_SWITCH ->
+          stack
+              .relay
+              .intercept("alter_partitions", false)
+              .get(Run.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    }
+  }
+
+  private boolean isReading(String table, long readBefore, Phase phase) {
+    return stack
+        .mirror
+        .log()
+        .table(new TableName(FaultStack.NAME, table))
+        .filter(state -> state.phase() == phase && state.counts().read() > readBefore)
+        .isPresent();
+  }
+
+  private static void awaitSharply(Callable<Boolean> condition) {
+    Awaitility.await()
+        .atMost(Run.PATIENCE)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .until(condition);
+  }
+}

@@ -1,0 +1,118 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * Stands between a pipeline and its metastore, where it sees calls go by and can lose an answer.
+ */
+final class Relay implements AutoCloseable {
+  private static final Duration HELD = Duration.ofMillis(300);
+
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final AtomicReference<Trap> trap = new AtomicReference<>();
+  private final int serverPort;
+
+  private record Trap(String call, boolean losesAnswer, CompletableFuture<Void> sprung) {}
+
+  Relay(int serverPort) throws IOException {
+    this.serverPort = serverPort;
+    threads.execute(this::accept);
+  }
+
+  String uri() {
+    return "thrift://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  /**
+   * Completes when the server has answered the next such call, and the client has not heard yet.
+   */
+  CompletableFuture<Void> intercept(String call, boolean losesAnswer) {
+    Trap next = new Trap(call, losesAnswer, new CompletableFuture<>());
+    trap.set(next);
+    return next.sprung;
+  }
+
+  private void accept() {
+    while (!listener.isClosed()) {
+      Socket client = null;
+      try {
+        client = listener.accept();
+        connect(client, new Socket(InetAddress.getLoopbackAddress(), serverPort));
+      } catch (IOException serverIsAway) {
+        IOUtils.closeQuietly(client);
+      }
+    }
+  }
+
+  private void connect(Socket client, Socket server) throws IOException {
+    client.setTcpNoDelay(true);
+    server.setTcpNoDelay(true);
+    AtomicReference<Trap> caught = new AtomicReference<>();
+    pump(
+        client,
+        server,
+        request -> {
+          Trap set = trap.get();
+          if (set != null && request.contains(set.call) && trap.compareAndSet(set, null)) {
+            caught.set(set);
+          }
+          return true;
+        });
+    pump(
+        server,
+        client,
+        answer -> {
+          Trap set = caught.getAndSet(null);
+          if (set != null) {
+            set.sprung.complete(null);
+            LockSupport.parkNanos(HELD.toNanos());
+          }
+          return set == null || !set.losesAnswer;
+        });
+  }
+
+  /** Ends both connections at the first bytes that may not pass. */
+  private void pump(Socket from, Socket to, Predicate<String> passes) {
+    sockets.add(from);
+    threads.execute(
+        () -> {
+          byte[] bytes = new byte[1 << 16];
+          try (from;
+              to) {
+            for (int count = from.getInputStream().read(bytes);
+                count > 0 && passes.test(new String(bytes, 0, Math.min(count, 100), ISO_8859_1));
+                count = from.getInputStream().read(bytes)) {
+              to.getOutputStream().write(bytes, 0, count);
+            }
+          } catch (IOException gone) {
+            // A fault has ended one side.
+          } finally {
+            sockets.remove(from);
+          }
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    IOUtils.closeAllQuietly(sockets);
+    threads.shutdown();
+  }
+}

@@ -1,0 +1,81 @@
+package io.lakehop.lake.catalog;
+
+import java.io.IOException;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.parquet.InternalWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.Parquet;
+
+/**
+ * Makes a table's new files. Each name says that Lakehop wrote the file, for which table and when,
+ * which is what lets upkeep tell its own leftovers from all other files.
+ */
+public final class OwnFiles {
+  private static final int MAX_FOLDER_NAME = 200;
+  private static final Pattern STAMP = Pattern.compile("lakehop-(\\w{8})-(\\p{XDigit}{11})-.*");
+
+  private OwnFiles() {}
+
+  /** Puts the stamp before a name that is unique already. */
+  static String stamped(String tableUuid, String name) {
+    return "lakehop-%.8s-%011x-%s".formatted(tableUuid, System.currentTimeMillis(), name);
+  }
+
+  /** In epoch milliseconds. Empty unless Lakehop wrote it for this very table. */
+  public static OptionalLong madeAt(Table table, String location) {
+    Matcher stamp = STAMP.matcher(nameOf(location));
+    return stamp.matches() && table.uuid().toString().startsWith(stamp.group(1))
+        ? OptionalLong.of(Long.parseLong(stamp.group(2), 16))
+        : OptionalLong.empty();
+  }
+
+  public static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
+  /** A file that belongs to no partition. */
+  public static OutputFile next(Table table, String suffix) {
+    return table.io().newOutputFile(table.locationProvider().newDataLocation(name(table, suffix)));
+  }
+
+  /** Readers never parse the path, so a partition too long for a folder's name gets no folder. */
+  public static OutputFile next(
+      Table table, PartitionSpec spec, StructLike partition, String suffix) {
+    return spec.isPartitioned() && spec.partitionToPath(partition).length() <= MAX_FOLDER_NAME
+        ? table
+            .io()
+            .newOutputFile(
+                table.locationProvider().newDataLocation(spec, partition, name(table, suffix)))
+        : next(table, suffix);
+  }
+
+  private static String name(Table table, String suffix) {
+    return stamped(table.uuid().toString(), UUID.randomUUID() + suffix);
+  }
+
+  /** Begins a data file of Iceberg's internal values. */
+  public static DataWriter<StructLike> rows(
+      Table table, Schema schema, PartitionSpec spec, StructLike partition) throws IOException {
+    return Parquet.writeData(next(table, spec, partition, ".parquet"))
+        // A writer and a reader each hold a row group in memory.
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(32 << 20))
+        .forTable(table)
+        .schema(schema)
+        .withSpec(spec)
+        // By default parquet looks at a page's size only after 100 rows, however large they are.
+        .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
+        .withPartition(partition)
+        .createWriterFunc(InternalWriter::createWriter)
+        .overwrite()
+        .build();
+  }
+}

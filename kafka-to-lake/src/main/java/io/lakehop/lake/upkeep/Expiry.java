@@ -1,0 +1,155 @@
+package io.lakehop.lake.upkeep;
+
+import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.lake.catalog.NextBuild;
+import io.lakehop.lake.catalog.StoredOffsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Chooses the snapshots to expire.
+ *
+ * <p>A snapshot's age counts from when it was replaced, as a query can have begun on it until then.
+ * Iceberg's own rule counts from when it was made. Tags and other branches keep theirs, and one
+ * that another engine has staged stays as long as any may.
+ */
+final class Expiry {
+  private static final int SNAPSHOTS = 100;
+  private static final Duration HISTORY = Duration.ofMinutes(15);
+  private static final Duration HISTORY_PER_GIGABYTE = Duration.ofMinutes(3);
+  private static final Duration LONGEST_DEFAULT_HISTORY = Duration.ofHours(2);
+
+  /** Each expiry reads all the manifests that stay, so it waits for this share of the snapshots. */
+  private static final int SHARE_AT_ONCE = 10;
+
+  private final Table table;
+  private final UpkeepOptions options;
+  private final long now;
+
+  /** {@code now} is the time to count back from, in epoch milliseconds. */
+  Expiry(Table table, UpkeepOptions options, long now) {
+    this.table = table;
+    this.options = options;
+    this.now = now;
+  }
+
+  boolean isDue() {
+    return !expired().isEmpty() || table.refs().values().stream().anyMatch(this::hasLapsed);
+  }
+
+  /**
+   * Also removes the tags whose time is up, and deletes the files that no snapshot has any more.
+   */
+  void run() {
+    ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0);
+    expired().forEach(expiry::expireSnapshotId);
+    expiry.commit();
+  }
+
+  private boolean hasLapsed(SnapshotRef ref) {
+    return ref.isTag()
+        && ref.maxRefAgeMs() != null
+        && now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs();
+  }
+
+  List<Long> expired() {
+    Set<Long> main = new HashSet<>(SnapshotUtil.currentAncestorIds(table));
+    Set<Long> pinned = pinned(main);
+    Map<Long, Long> replacedAt = replacedAt();
+    List<Snapshot> all = new ArrayList<>();
+    table.snapshots().forEach(all::add);
+    all.sort(
+        Comparator.comparingLong(Snapshot::sequenceNumber)
+            .thenComparingLong(Snapshot::timestampMillis)
+            .reversed());
+    long history = history().toMillis();
+    int places = snapshots();
+    boolean anyOverdue = false;
+    List<Long> expired = new ArrayList<>();
+    for (Snapshot snapshot : all) {
+      long id = snapshot.snapshotId();
+      long age = now - replacedAt.getOrDefault(id, snapshot.timestampMillis());
+      boolean isOurs = main.contains(id) || StoredOffsets.areIn(snapshot);
+      boolean isSurplus = isOurs && --places < 0 && age > history;
+      boolean isOverdue =
+          age > options.longestHistory().toMillis() || NextBuild.isPointer(snapshot);
+      if (!pinned.contains(id) && (isSurplus || isOverdue)) {
+        expired.add(id);
+        anyOverdue |= isOverdue;
+      }
+    }
+    return anyOverdue || expired.size() * SHARE_AT_ONCE >= all.size() ? expired : List.of();
+  }
+
+  /** The heads, what only another branch has, and the way back to the table's offsets. */
+  private Set<Long> pinned(Set<Long> main) {
+    Set<Long> pinned = new HashSet<>();
+    for (SnapshotRef ref : table.refs().values()) {
+      pinned.add(ref.snapshotId());
+      if (ref.isBranch()) {
+        SnapshotUtil.ancestorIds(table.snapshot(ref.snapshotId()), table::snapshot).stream()
+            .filter(id -> !main.contains(id))
+            .forEach(pinned::add);
+      }
+    }
+    StoredOffsets.carrier(table)
+        .ifPresent(
+            carrier ->
+                main.stream()
+                    .filter(id -> table.snapshot(id).sequenceNumber() >= carrier.sequenceNumber())
+                    .forEach(pinned::add));
+    return pinned;
+  }
+
+  /** The log knows of rollbacks, but forgets all before a snapshot that was expired. */
+  private Map<Long, Long> replacedAt() {
+    Map<Long, Long> times = new HashMap<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.parentId() != null) {
+        times.merge(snapshot.parentId(), snapshot.timestampMillis(), Math::max);
+      }
+    }
+    List<HistoryEntry> log = table.history();
+    for (int i = 1; i < log.size(); i++) {
+      times.merge(log.get(i - 1).snapshotId(), log.get(i).timestampMillis(), Math::max);
+    }
+    return times;
+  }
+
+  /** By default it grows with the table, as the time to read it does. */
+  private Duration history() {
+    if (options.keepHistory() != null) {
+      return options.keepHistory();
+    }
+    Snapshot current = table.currentSnapshot();
+    long gigabytes = current == null ? 0 : Compaction.total(current, "total-files-size") >> 30;
+    long fitting =
+        Math.min(
+            HISTORY.plus(HISTORY_PER_GIGABYTE.multipliedBy(gigabytes)).toMillis(),
+            LONGEST_DEFAULT_HISTORY.toMillis());
+    return Duration.ofMillis(
+        PropertyUtil.propertyAsLong(
+            table.properties(), TableProperties.MAX_SNAPSHOT_AGE_MS, fitting));
+  }
+
+  private int snapshots() {
+    return options.keepSnapshots() != null
+        ? options.keepSnapshots()
+        : PropertyUtil.propertyAsInt(
+            table.properties(), TableProperties.MIN_SNAPSHOTS_TO_KEEP, SNAPSHOTS);
+  }
+}

@@ -1,0 +1,200 @@
+package io.lakehop.lake.upkeep;
+
+import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.NextBuild;
+import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.commit.Committer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
+ * compacts a little, expires snapshots, and now and then removes orphans.
+ *
+ * <p>A failure stops no rows. If it lasts, it becomes the table's problem until a round succeeds.
+ */
+public final class Keeper {
+  private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
+  private static final int COMMITS_PER_ROUND = 3;
+  private static final int ROUNDS_PER_ERASURE = 32;
+  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int FAILURES_TO_REPORT = 3;
+
+  private final Lake lake;
+  private final Destination destination;
+  private final Feed feed;
+  private final Custody custody;
+  private final LongSupplier clock;
+  private final UpkeepOptions options;
+  private final Compaction compaction;
+  private long sweptAt;
+  private int failures;
+  private volatile boolean stopped;
+  private volatile @Nullable String problem;
+
+  private interface Chore {
+    boolean run() throws IOException, InterruptedException;
+  }
+
+  /**
+   * Makes the keeper of a table that is as its committer has just loaded it.
+   *
+   * @param clock gives the epoch millisecond from which our own readers may need a snapshot
+   */
+  public Keeper(Lake lake, Committer committer, Custody custody, LongSupplier clock, Path scratch) {
+    this.lake = lake;
+    this.destination = committer.destination();
+    this.feed = committer.feed();
+    this.custody = custody;
+    this.clock = clock;
+    this.options = destination.options().upkeep();
+    this.compaction = new Compaction(destination, custody, this::load, scratch);
+    Snapshot last = committer.table().currentSnapshot();
+    this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
+  }
+
+  /** How old a leftover file must be to count as an orphan. */
+  public static Duration orphanAge(UpkeepOptions options) {
+    return Collections.min(List.of(ORPHAN_AGE, options.longestHistory()));
+  }
+
+  /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
+  public void start(ScheduledExecutorService thread, Duration pace) {
+    schedule(
+        thread,
+        Collections.min(
+            List.of(
+                LONGEST_PAUSE,
+                pace.multipliedBy(COMMITS_PER_ROUND),
+                options.erasure().dividedBy(ROUNDS_PER_ERASURE))),
+        false);
+  }
+
+  /** A table with more to do goes to the back of the queue, so that the others get their turns. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A round throws nothing.
+  private void schedule(ScheduledExecutorService thread, Duration pause, boolean hasMore) {
+    if (!stopped && !thread.isShutdown()) {
+      thread.schedule(
+          () -> schedule(thread, pause, round(false)),
+          hasMore ? 0 : pause.toMillis(),
+          TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /**
+   * Does all that is due, for the end of a bounded run. It must be called on the rounds' thread.
+   */
+  public void finish() {
+    boolean isDone = false;
+    while (!isDone) {
+      isDone = !round(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
+    }
+    stop();
+  }
+
+  public void stop() {
+    stopped = true;
+  }
+
+  public @Nullable String problem() {
+    return problem;
+  }
+
+  /** Says whether there may be more to do at once. */
+  private boolean round(boolean isLast) {
+    List<Throwable> failed = new ArrayList<>();
+    boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
+    failures = failed.isEmpty() ? 0 : failures + 1;
+    problem =
+        failures < FAILURES_TO_REPORT
+            ? null
+            : "Its upkeep keeps failing: %s. Its rows keep coming, but reads will slow down. Mend that, or leave upkeep to another engine with `upkeep: false`."
+                .formatted(Causes.summary(failed.get(0)));
+    return more;
+  }
+
+  /** A turn also has the owner notice what others have done to an idle table. */
+  private boolean chores(boolean isLast, List<Throwable> failed)
+      throws IOException, InterruptedException {
+    Table seen = custody.turn(committer -> NextBuild.frozen(committer.table())).orElse(null);
+    if (seen == null || !options.isOn()) {
+      return false;
+    }
+    if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
+      attempt(() -> expire(seen), failed);
+      attempt(this::sweep, failed);
+    }
+    return !destination.hasHiveFiles() && compaction.step(seen, !isLast);
+  }
+
+  private boolean attempt(Chore chore, List<Throwable> failed) {
+    try {
+      return chore.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      stop();
+    } catch (IOException | RuntimeException | Error e) {
+      if (!stopped) {
+        LOG.warn("The upkeep of {} failed", destination, e);
+        failed.add(e);
+      }
+    }
+    return false;
+  }
+
+  /** A handle of its own, so that its work holds up no commit. */
+  private Optional<Table> load() {
+    return Optional.of(lake.load(destination.place()))
+        .filter(
+            table ->
+                Ownership.isOurs(destination, table.properties())
+                    && StoredOffsets.isLaidOutFor(table, feed)
+                    && !NextBuild.isUnderWay(table));
+  }
+
+  private boolean expire(Table seen) {
+    long now = clock.getAsLong();
+    if (new Expiry(seen, options, now).isDue()) {
+      load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run());
+    }
+    return false;
+  }
+
+  /**
+   * It goes by the clock, from the table's last commit on, so that frequent starts don't each list
+   * all files.
+   */
+  private boolean sweep() throws IOException {
+    long now = System.currentTimeMillis();
+    long age = orphanAge(options).toMillis();
+    long period = age / SWEEPS_PER_ORPHAN_AGE;
+    Table table = now / period == sweptAt / period ? null : load().orElse(null);
+    if (table != null) {
+      new Orphans(NextBuild.shown(table), now - age).remove(custody);
+      sweptAt = now;
+    }
+    return false;
+  }
+}

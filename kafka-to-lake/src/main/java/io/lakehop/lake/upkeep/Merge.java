@@ -1,0 +1,232 @@
+package io.lakehop.lake.upkeep;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.OwnFiles;
+import io.lakehop.lake.catalog.TaskRows;
+import io.lakehop.lake.commit.Committer;
+import io.lakehop.lake.commit.Rewrite;
+import io.lakehop.lake.locate.Key;
+import io.lakehop.lake.locate.KeyMaker;
+import io.lakehop.lake.locate.Moves;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.DataWriter;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Copies the live rows of groups of files into new ones.
+ *
+ * <p>A mirror's files are written in key order, so merging them keeps that order and takes no
+ * sorting. One that another engine wrote in some other order still has each row copied once. Rows
+ * with no key keep the order of their files.
+ */
+final class Merge implements Closeable {
+  private static final int ROWS_PER_LOOK = 1_000;
+  private static final long BYTES_PER_OPEN_COLUMN = 256 << 10;
+  private static final int COPIES_OF_A_VALUE = 4;
+
+  private final Table table;
+  private final Schema schema;
+  private final long limit;
+  private final @Nullable Keys keys;
+  private final List<FileScanTask> inputs = new ArrayList<>();
+  private final List<DataFile> outputs = new ArrayList<>();
+  private final List<Input> open = new ArrayList<>();
+  private @Nullable DataWriter<StructLike> writer;
+  private long rows;
+  private boolean handedOver;
+
+  private record Keys(KeyMaker maker, int[] positions, Moves moves) {}
+
+  /** {@code limit} is about the bytes of a group, and of the rows that may be in memory. */
+  Merge(Table table, Destination destination, long limit, Path scratch) throws IOException {
+    TableSchema source = destination.schema();
+    this.table = table;
+    this.limit = limit;
+    this.schema =
+        TableUtil.supportsRowLineage(table)
+            ? MetadataColumns.schemaWithRowLineage(table.schema())
+            : table.schema();
+    this.keys =
+        destination.isAppendOnly()
+            ? null
+            : new Keys(
+                KeyMaker.of(table, source),
+                Layout.positionsOf(table.schema(), source, source.keyColumns()),
+                new Moves(scratch));
+  }
+
+  /** Where the rows are very wide, only some of the files are merged at a time. */
+  void copy(List<FileScanTask> group) throws IOException {
+    long bytes = 0;
+    for (FileScanTask file : group) {
+      Input input = new Input(file, inputs.size());
+      inputs.add(file);
+      open.add(input);
+      bytes += input.advance() ? input.bytes() : 0;
+      if (keys == null || bytes > limit) {
+        drain();
+        bytes = 0;
+      }
+    }
+    drain();
+    closeOutput();
+  }
+
+  private void drain() throws IOException {
+    PriorityQueue<Input> heads = new PriorityQueue<>();
+    open.stream().filter(input -> input.row != null).forEach(heads::add);
+    for (Input first = heads.poll(); first != null; first = heads.poll()) {
+      Input second = heads.peek();
+      do {
+        write(first);
+      } while (first.advance() && (second == null || first.compareTo(second) <= 0));
+      if (first.row != null) {
+        heads.add(first);
+      }
+    }
+    IOUtils.closeAllQuietly(open);
+    open.clear();
+  }
+
+  private void write(Input input) throws IOException {
+    if (writer == null) {
+      writer = OwnFiles.rows(table, schema, input.file.spec(), input.file.partition());
+    }
+    writer.write(input.row);
+    if (keys != null) {
+      keys.moves.add(requireNonNull(input.key), input.index, input.position);
+    }
+    if (++rows % ROWS_PER_LOOK == 0) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException();
+      }
+      if (writer.length() > limit * 3 / 2) {
+        closeOutput();
+      }
+    }
+  }
+
+  private void closeOutput() throws IOException {
+    DataWriter<StructLike> last = writer;
+    writer = null;
+    if (last != null) {
+      last.close();
+      outputs.add(last.toDataFile());
+    }
+  }
+
+  /**
+   * Has a committer replace the inputs, and says whether it did. If that fails, the commit may have
+   * landed all the same, so the new files are left for the removal of orphans to judge.
+   */
+  boolean commit(Committer committer, long snapshotId, List<DeleteFile> dangling)
+      throws IOException {
+    handedOver = true;
+    handedOver =
+        committer.replace(
+            new Rewrite(snapshotId, inputs, outputs, dangling, keys == null ? null : keys.moves));
+    return handedOver;
+  }
+
+  @Override
+  public String toString() {
+    return "%,d files into %,d, with %,d rows".formatted(inputs.size(), outputs.size(), rows);
+  }
+
+  /** Deletes the new files, unless a committer has taken them. */
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(open);
+    IOUtils.closeAllQuietly(this::closeOutput, keys == null ? null : keys.moves);
+    if (!handedOver) {
+      outputs.forEach(file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.location())));
+    }
+  }
+
+  /** A file, at one of its live rows. */
+  private final class Input implements Comparable<Input>, Closeable {
+    private final FileScanTask file;
+    private final int index;
+    private final RoaringBitmap deleted;
+    private final CloseableIterable<StructLike> reader;
+    private final CloseableIterator<StructLike> rest;
+    private final StructLike keyRow =
+        GenericRecord.create(keys == null ? new Schema() : keys.maker.schema());
+    private @Nullable StructLike row;
+    private @Nullable Key key;
+    private int position = -1;
+
+    Input(FileScanTask file, int index) {
+      this.file = file;
+      this.index = index;
+      this.deleted = TaskRows.deleted(table, file.file(), file.deletes());
+      this.reader = TaskRows.open(table, file.file(), schema);
+      this.rest = reader.iterator();
+    }
+
+    boolean advance() throws IOException {
+      do {
+        row = rest.hasNext() ? rest.next() : null;
+      } while (row != null && deleted.contains(++position));
+      if (row != null && keys != null) {
+        for (int column = 0; column < keys.positions.length; column++) {
+          keyRow.set(column, row.get(keys.positions[column], Object.class));
+        }
+        key = keys.maker.of(keyRow);
+      }
+      return row != null;
+    }
+
+    /** About what its pages take in memory, going by this row. */
+    long bytes() {
+      StructLike sample = requireNonNull(row);
+      long bytes =
+          Math.min(
+              sample.size() * BYTES_PER_OPEN_COLUMN,
+              file.file().fileSizeInBytes() * COPIES_OF_A_VALUE);
+      for (int column = 0; column < sample.size(); column++) {
+        Object value = sample.get(column, Object.class);
+        long length =
+            value instanceof CharSequence text
+                ? text.length()
+                : value instanceof ByteBuffer blob ? blob.remaining() : 0;
+        bytes += length * COPIES_OF_A_VALUE;
+      }
+      return bytes;
+    }
+
+    @Override
+    public int compareTo(Input other) {
+      return KeyMaker.compare(requireNonNull(key), keyRow, requireNonNull(other.key), other.keyRow);
+    }
+
+    @Override
+    public void close() throws IOException {
+      reader.close();
+    }
+  }
+}
