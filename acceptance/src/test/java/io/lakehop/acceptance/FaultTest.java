@@ -8,8 +8,10 @@ import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState.Phase;
 import io.lakehop.stack.MySqlServer.Flavor;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -73,22 +75,27 @@ class FaultTest {
         for (int number = 1; number <= FAULTS; number++) {
           int kind = (number - 1) % kinds.size();
           Moment moment = moments.get((kind + (number - 1) / kinds.size()) % moments.size());
-          System.out.printf(
-              "%tT fault %d: %s, in %s%n",
-              System.currentTimeMillis(), number, kinds.get(kind).name(), moment);
+          note("fault %d: %s, in %s".formatted(number, kinds.get(kind).name(), moment));
           load.alter();
           await(moment);
           kinds.get(kind).strike().run();
           catchUp();
           load.compare(this::catchUp, number % FAULTS_PER_FULL_COMPARISON == 0 || number == FAULTS);
-          System.out.printf(
-              "right, as are all %,d snapshots so far%n", snapshots.assertAllWereRight());
+          note("right, as are all %,d snapshots so far".formatted(snapshots.assertAllWereRight()));
         }
       }
       if (hops instanceof LocalHops local) {
         local.assertALastingOutageEndsIt();
       }
     }
+  }
+
+  private void note(String line) throws IOException {
+    Files.writeString(
+        stack.mirror.folder.resolve("faults.log"),
+        "%tT %s%n".formatted(System.currentTimeMillis(), line),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
   }
 
   private List<Fault> kinds() {

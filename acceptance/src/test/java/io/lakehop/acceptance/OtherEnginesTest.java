@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import org.apache.commons.io.FileUtils;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** The table is hop 2's truth, whatever else is done to it. */
@@ -25,13 +26,23 @@ class OtherEnginesTest {
       change(mirror, run);
       mirror.assertEqual("t");
 
+      call(
+          mirror,
+          "rewrite_position_delete_files(table => 'shared.t', options => map('rewrite-all', 'true'))");
+      call(mirror, "rewrite_manifests('shared.t')");
+      change(mirror, run);
+      mirror.assertEqual("t");
+
       mirror.spark("CALL system.rollback_to_snapshot('shared.t', " + early + ")");
+      run.until(() -> run.err().contains("rolled back"));
       change(mirror, run);
       mirror.assertEqual("t");
       assertThat(run.terminate().exits(0).err())
           .contains(
               "kafka-to-lake will try again (failure 1): The lake table of shared.t was rolled back");
 
+      // Nothing is then left in the table of the commit that its rows come from.
+      mirror.spark("CALL system.set_current_snapshot('shared.t', " + early + ")");
       compact(mirror);
       mirror.spark(
           "CALL system.expire_snapshots(table => 'shared.t', older_than => TIMESTAMP '2999-01-01 00:00:00', retain_last => 1)");
@@ -62,9 +73,22 @@ class OtherEnginesTest {
   }
 
   private static void compact(Mirror mirror) {
-    Contents result =
-        mirror.spark(
-            "CALL system.rewrite_data_files(table => 'shared.t', options => map('rewrite-all', 'true'))");
-    assertThat(result.rows().get(0).get(0)).isNotEqualTo("0");
+    assertThat(
+            call(
+                    mirror,
+                    "rewrite_data_files(table => 'shared.t', options => map('rewrite-all', 'true'))")
+                .rows()
+                .get(0)
+                .get(0))
+        .isNotEqualTo("0");
+  }
+
+  /** A procedure can lose to the pipeline's own compaction, and is then called again. */
+  private static Contents call(Mirror mirror, String procedure) {
+    return Awaitility.await()
+        .atMost(Run.PATIENCE)
+        .pollInSameThread()
+        .ignoreException(AssertionError.class)
+        .until(() -> mirror.spark("CALL system." + procedure), any -> true);
   }
 }

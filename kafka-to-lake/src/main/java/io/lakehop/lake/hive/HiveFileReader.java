@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
@@ -29,7 +30,9 @@ public final class HiveFileReader {
   static void read(
       Path path, Configuration hadoop, List<HiveColumn> columns, StructLike row, Visitor visitor)
       throws IOException {
-    try (ParquetFileReader file = ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop))) {
+    try (ParquetFileReader file =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
       MessageType all = file.getFileMetaData().getSchema();
       HiveColumn[] present =
           columns.stream()

@@ -1,0 +1,168 @@
+package io.lakehop.lake.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.lake.catalog.TaskRows;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.roaringbitmap.RoaringBitmap;
+
+class CompactionTest {
+  @TempDir Path folder;
+
+  /** Every compaction is overtaken by changes to the very rows that it copied. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "1 | format-version: 2",
+        "2 | format-version: 3",
+        "3 | partition-by: [truncate(2, n)]"
+      })
+  void itFinishesOnAHotTableAndLosesNoChange(long seed, String setting) throws Exception {
+    Random random = new Random(seed);
+    try (KeptTable table = new KeptTable(folder, "iceberg: {" + setting + "}")) {
+      table.apply(KeptTable.rows(IntStream.range(0, 8_000), 0));
+      AtomicInteger finished = new AtomicInteger();
+      Compaction compaction =
+          table.compaction(
+              new Custody() {
+                @Override
+                public <T> Optional<T> turn(Work<T> work) throws IOException {
+                  change(table, random);
+                  if (random.nextInt(3) == 0) {
+                    table.committer.close();
+                  }
+                  Optional<T> result = table.turn(work);
+                  assertThat(result).isEqualTo(Optional.of(true));
+                  finished.incrementAndGet();
+                  return result;
+                }
+              });
+      for (int round = 0; round < 10; round++) {
+        change(table, random);
+        if (compaction.step(table.load(), false)) {
+          table.assertRight();
+        }
+      }
+      change(table, random);
+      table.assertRight();
+      assertThat(finished.get()).isGreaterThan(1);
+      assertThat(table.files().size()).isLessThan(setting.contains("partition") ? 24 : 12);
+      for (FileScanTask file : table.files()) {
+        assertThat(column(table.load(), file, table.load().schema().select("id"), String.class))
+            .isSorted();
+      }
+    }
+  }
+
+  /** The second commit has one hot row alone, so its file is gone again with the next. */
+  private static void change(KeptTable table, Random random) throws IOException {
+    Map<String, Integer> changes = KeptTable.rows(random.ints(600, 0, 9_000), random.nextInt(4));
+    changes.putAll(KeptTable.rows(random.ints(100, 0, 9_000), null));
+    table.apply(changes);
+    table.apply(Map.of("hot", random.nextInt(2)));
+  }
+
+  private static <T> List<T> column(Table table, FileScanTask file, Schema column, Class<T> type)
+      throws IOException {
+    List<T> values = new ArrayList<>();
+    TaskRows.read(
+        table,
+        file.file(),
+        new RoaringBitmap(),
+        column,
+        (row, position) -> values.add(row.get(0, type)));
+    return values;
+  }
+
+  @Test
+  void aRollbackMakesItUselessAndAnEmptiedFileDoesNot() throws Exception {
+    try (KeptTable table = new KeptTable(folder, "")) {
+      for (int file = 0; file < Picker.LEAST_FILES; file++) {
+        table.apply(Map.of("row" + file, file));
+      }
+      long whole = table.load().currentSnapshot().snapshotId();
+      table.commit(table.write(Map.of("row0", -1)));
+      assertThat(overtaken(table, () -> table.load().manageSnapshots().rollbackTo(whole).commit()))
+          .isFalse();
+      table.assertRight();
+
+      assertThat(overtaken(table, () -> table.apply(Map.of("row1", -1)))).isTrue();
+      table.assertRight();
+      assertThat(table.files()).hasSize(2);
+    }
+  }
+
+  private static boolean overtaken(KeptTable table, ThrowingRunnable<IOException> by)
+      throws Exception {
+    return table
+        .compaction(
+            new Custody() {
+              @Override
+              public <T> Optional<T> turn(Work<T> work) throws IOException {
+                by.run();
+                return table.turn(work);
+              }
+            })
+        .step(table.load(), false);
+  }
+
+  @Test
+  void rowsKeepTheirLineageInFormat3() throws Exception {
+    try (KeptTable table = new KeptTable(folder, "iceberg: {format-version: 3}")) {
+      for (int file = Picker.LEAST_FILES; file > 0; file--) {
+        table.apply(Map.of("row" + file, file));
+      }
+      assertThat(table.compaction(table::turn).step(table.load(), false)).isTrue();
+      FileScanTask merged = table.files().get(0);
+      assertThat(column(table.load(), merged, new Schema(MetadataColumns.ROW_ID), Long.class))
+          .containsExactly(5L, 4L, 3L, 2L, 1L, 0L);
+      assertThat(
+              column(
+                  table.load(),
+                  merged,
+                  new Schema(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER),
+                  Long.class))
+          .containsExactly(6L, 5L, 4L, 3L, 2L, 1L);
+    }
+  }
+
+  @Test
+  void aSmallChangeLeavesALargeDeleteFileStanding() throws IOException {
+    try (KeptTable table = new KeptTable(folder, "")) {
+      table.apply(KeptTable.rows(IntStream.range(0, 15_000), 0));
+      table.apply(KeptTable.rows(IntStream.range(0, 10_000), null));
+      table.apply(KeptTable.rows(IntStream.of(10_000), null));
+      table.apply(KeptTable.rows(IntStream.of(10_001), null));
+      assertThat(table.files().get(0).deletes())
+          .extracting(DeleteFile::recordCount)
+          .containsExactlyInAnyOrder(10_000L, 2L);
+      table.assertRight();
+
+      table.committer.close();
+      table.apply(KeptTable.rows(IntStream.of(10_002), null));
+      assertThat(table.files().get(0).deletes())
+          .extracting(DeleteFile::recordCount)
+          .containsExactly(10_003L);
+      table.assertRight();
+    }
+  }
+}

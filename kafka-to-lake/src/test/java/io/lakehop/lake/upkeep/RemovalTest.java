@@ -1,0 +1,122 @@
+package io.lakehop.lake.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.lake.write.Written;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What upkeep deletes, and what it must not. */
+class RemovalTest {
+  private static final long HOUR = Duration.ofHours(1).toMillis();
+
+  @TempDir Path folder;
+
+  @Test
+  void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards() throws Exception {
+    try (KeptTable table = new KeptTable(folder, "")) {
+      table.apply(Map.of("a", 1));
+      table.apply(Map.of("a", 2));
+      Written.Batch late = table.write(Map.of("b", 1));
+      Path orphan = pathOf(late);
+      String name = orphan.getFileName().toString();
+      Path metadata = folder.resolve("db/t/metadata");
+      List<Path> foreign =
+          List.of(
+              Files.copy(orphan, orphan.resolveSibling("00000-0-spark.parquet")),
+              Files.copy(
+                  orphan, orphan.resolveSibling(name.replaceFirst("-\\w{8}-", "-0ther0ne-"))),
+              Files.copy(
+                  metadata.resolve("v1.metadata.json"), metadata.resolve("backup.metadata.json")));
+      Path superseded = metadata.resolve("v1.metadata.json");
+      byte[] first = Files.readAllBytes(superseded);
+      IntStream.range(0, 25)
+          .forEach(n -> table.load().updateProperties().set("n", "" + n).commit());
+      Files.write(superseded, first, StandardOpenOption.CREATE_NEW);
+      Thread.sleep(2);
+      long before = System.currentTimeMillis();
+      Written.Batch pending = table.write(Map.of("c", 1));
+
+      new Orphans(table.load(), before).remove(table::turn);
+
+      assertThat(orphan).doesNotExist();
+      assertThat(superseded).doesNotExist();
+      assertThat(foreign).allMatch(Files::exists);
+      Snapshot oldest = table.load().snapshots().iterator().next();
+      assertThat(IcebergGenerics.read(table.load()).useSnapshot(oldest.snapshotId()).build())
+          .hasSize(1);
+      assertThatThrownBy(() -> table.commit(late)).hasMessageContaining("count as orphans");
+      table.committer.close();
+      table.commit(pending);
+      table.expected.put("c", 1);
+      table.assertRight();
+    }
+  }
+
+  private static Path pathOf(Written.Batch batch) {
+    return Path.of(batch.rows().files().get(0).file().location().replace("file:", ""));
+  }
+
+  @Test
+  void snapshotsGoByTheirCountAndByHowLongAgoTheyWereReplaced() throws IOException {
+    try (KeptTable kept =
+        new KeptTable(
+            folder, "upkeep: {keep-history: 1h, keep-snapshots: 3, erase-deleted-within: 10h}")) {
+      List<Long> ids = new ArrayList<>();
+      for (int n = 0; n < 6; n++) {
+        kept.apply(Map.of("a", n));
+        ids.add(kept.load().currentSnapshot().snapshotId());
+      }
+      Table table = kept.load();
+      table.manageSnapshots().createTag("mine", ids.get(1)).commit();
+      table.newAppend().toBranch("audit").commit();
+      table.newAppend().toBranch("audit").commit();
+      AppendFiles staging = table.newAppend().stageOnly();
+      long staged = staging.apply().snapshotId();
+      staging.commit();
+      UpkeepOptions options = kept.target.rows().options().upkeep();
+      long now = System.currentTimeMillis();
+
+      assertThat(new Expiry(table, options, now).isDue()).isFalse();
+      assertThat(new Expiry(table, options, now + 2 * HOUR).expired())
+          .containsExactlyInAnyOrder(ids.get(0), ids.get(2));
+      assertThat(new Expiry(table, options, now + 6 * HOUR).expired())
+          .containsExactlyInAnyOrder(ids.get(0), ids.get(2), ids.get(3), ids.get(4), staged);
+
+      new Expiry(table, options, now + 6 * HOUR).run();
+      kept.assertRight();
+      try (Stream<Path> data = Files.list(folder.resolve("db/t/data"))) {
+        assertThat(data).as("the current file and the tag's").hasSize(2);
+      }
+    }
+  }
+
+  @Test
+  void aSnapshotThatWasCurrentForLongStaysForItsReaders() throws Exception {
+    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-history: 1h, keep-snapshots: 1}")) {
+      kept.apply(Map.of("a", 1));
+      Thread.sleep(5);
+      kept.apply(Map.of("a", 2));
+      long replacedAt = kept.load().currentSnapshot().timestampMillis();
+      UpkeepOptions options = kept.target.rows().options().upkeep();
+      assertThat(new Expiry(kept.load(), options, replacedAt + HOUR).expired()).isEmpty();
+      assertThat(new Expiry(kept.load(), options, replacedAt + HOUR + 1).expired()).hasSize(1);
+    }
+  }
+}
