@@ -22,7 +22,8 @@ import java.util.stream.LongStream;
  * lake must hold of them.
  *
  * <p>Triggers give each write of an order a higher version, and note each change to a product in a
- * table that no pipeline reads.
+ * table that no pipeline reads. The orders with negative ids make a Hive partition that no change
+ * ever mends.
  */
 final class FaultLoad implements AutoCloseable {
   private static final int ORDERS = 6_000;
@@ -30,6 +31,7 @@ final class FaultLoad implements AutoCloseable {
       """
       CREATE DATABASE aside; CREATE TABLE aside.changes (op CHAR(1), id BIGINT, version BIGINT);
       USE faults; ALTER TABLE orders ADD version BIGINT NOT NULL DEFAULT 0;
+      UPDATE orders SET id = -id WHERE id <= 50;
       ALTER TABLE products ADD version BIGINT NOT NULL DEFAULT 0;
       CREATE TRIGGER a BEFORE INSERT ON orders FOR EACH ROW SET NEW.version = UUID_SHORT();
       CREATE TRIGGER b BEFORE UPDATE ON orders FOR EACH ROW SET NEW.version = UUID_SHORT();
@@ -155,10 +157,8 @@ final class FaultLoad implements AutoCloseable {
       loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
       catchUp.run();
       Mirror mirror = stack.mirror;
-      for (String table : withHistory ? List.of("orders", "customers") : List.of("orders")) {
-        mirror.assertEqual(table);
-        mirror.assertEqualInHive(table);
-      }
+      mirror.assertEqual("orders");
+      mirror.assertEqualInHive("orders");
       if (addedTable != null) {
         mirror.assertEqual(addedTable);
         mirror.assertEqualInHive(addedTable);

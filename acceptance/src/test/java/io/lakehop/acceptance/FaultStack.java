@@ -60,6 +60,7 @@ final class FaultStack implements AutoCloseable {
                 "  topics:",
                 "  properties: {transaction.timeout.ms: %d}\n  topics:"
                     .formatted(TRANSACTION_TIMEOUT.toMillis()))
+            .replace("  snapshot:", "  exclude: [faults.customers]\n  snapshot:")
             .withHive(metastore)
             .replace(metastore.uri(), relay.uri())
             .inHive("keep-replaced-files: 20s")

@@ -177,7 +177,8 @@ class FaultTest {
       case PARTITION_SWITCH ->
           stack
               .relay
-              .intercept("alter_partitions", false)
+              .intercept(
+                  random.nextBoolean() ? "get_partitions_by_names" : "alter_partitions", false)
               .get(Run.PATIENCE.toSeconds(), TimeUnit.SECONDS);
     }
   }

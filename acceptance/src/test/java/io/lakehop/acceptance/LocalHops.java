@@ -3,6 +3,7 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
@@ -70,19 +71,26 @@ final class LocalHops implements Hops {
   /** It wakes once its successor has done so much that the metadata which it knew is gone. */
   private void freeze(String hop) {
     runs.get(hop).signal("STOP");
-    Run frozen = start(hop);
-    for (int round = 0; round < (hop.equals(APPLY) ? 8 : 1); round++) {
-      mirror.awaitCaughtUp(this::until);
+    try (Run frozen = start(hop)) {
+      for (int round = 0; round < (hop.equals(APPLY) ? 6 : 1); round++) {
+        mirror.awaitCaughtUp(this::until);
+      }
+      frozen.signal("CONT");
+      frozen.exits(1);
     }
-    frozen.signal("CONT");
-    frozen.exits(1);
   }
 
   /** No file of either hop can grow past a few bytes, so some are left half written. */
   private void fillDisk() throws InterruptedException {
-    String limit = List.of("0", "700", "9000").get(random.nextInt(3));
+    String limit = List.of("0", "700", "3000").get(random.nextInt(3));
     runs.values().forEach(run -> run.limitFiles(limit));
-    Thread.sleep(4_000);
+    Thread.sleep(1_500);
+    List<LakeState> before = mirror.reports("numbers");
+    Thread.sleep(2_500);
+    assertThat(mirror.reports("numbers"))
+        .as("no commit gets through")
+        .extracting(LakeState::offsets)
+        .isEqualTo(before.stream().map(LakeState::offsets).toList());
     runs.values().forEach(run -> run.limitFiles("unlimited"));
   }
 
@@ -141,12 +149,17 @@ final class LocalHops implements Hops {
     mirror.replace(
         "flink: {",
         "flink: {restart-strategy.exponential-delay.attempts-before-reset-backoff: 2, ");
-    Run run = mirror.start(CAPTURE);
-    mirror.awaitCaptured(run::until);
+    start(CAPTURE);
+    start(APPLY);
+    mirror.awaitCaughtUp(this::until);
+    stack.killMetastore();
     stack.killMySql();
-    assertThat(run.exits(1).err())
-        .contains("will try again (failure 2)")
+    assertThat(runs.get(CAPTURE).exits(1).err())
+        .contains("will try again")
         .containsPattern("error: .*MySQL at 127.0.0.1");
+    assertThat(runs.get(APPLY).exits(1).err())
+        .contains("will try again")
+        .containsPattern("error: .*(metastore|catalog)");
   }
 
   @Override

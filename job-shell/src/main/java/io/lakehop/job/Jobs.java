@@ -17,7 +17,7 @@ public final class Jobs {
       Map.of(
           "restart-strategy.type", "exponential-delay",
           "restart-strategy.exponential-delay.max-backoff", "15 s",
-          "restart-strategy.exponential-delay.reset-backoff-threshold", "5 min",
+          "restart-strategy.exponential-delay.reset-backoff-threshold", "15 min",
           "pipeline.object-reuse", "true",
           "pipeline.generic-types", "false",
           "pipeline.closure-cleaner-level", "NONE");

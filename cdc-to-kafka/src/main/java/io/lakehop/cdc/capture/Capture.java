@@ -60,6 +60,8 @@ public final class Capture implements AutoCloseable {
   private final @Nullable BinlogPosition goal;
   private final BinlogDecoder decoder;
   private final BinlogStream stream;
+  private final long longestTransaction;
+  private long workInTransaction;
   private @Nullable ResumePoint committed;
   private long hostCheckedAt = System.nanoTime();
   private long committedAt = System.nanoTime() - IDLE_COMMITS;
@@ -75,6 +77,7 @@ public final class Capture implements AutoCloseable {
   public Capture(Config config, boolean untilCaughtUp, Path scratch, long submittedAt) {
     this.config = config;
     this.clients = new KafkaClients(config);
+    this.longestTransaction = clients.transactionTimeout().toNanos() / 10 * 9;
     try {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
 
@@ -140,7 +143,18 @@ public final class Capture implements AutoCloseable {
   public boolean step() throws InterruptedException {
     try {
       news.drainPermits();
+      long start = System.nanoTime();
       boolean busy = followBinlog();
+      // A step that took long was waiting, as in an outage.
+      workInTransaction =
+          decoder.isBetweenTransactions() || !transaction.isOpen()
+              ? 0
+              : workInTransaction + (busy ? Math.min(System.nanoTime() - start, IDLE_COMMITS) : 0);
+      if (workInTransaction > longestTransaction) {
+        throw LakehopException.setup(
+            "The MySQL transaction at %s is too large to reach Kafka within the transaction timeout. Nothing is lost. Raise transaction.timeout.ms in kafka.properties, and the brokers' transaction.max.timeout.ms, and start again."
+                .formatted(position()));
+      }
       if (decoder.isBetweenTransactions()) {
         tables.catchUp(decoder, marks.isNearEnd(position()));
         busy |= reads.merge(tables.all(), position(), marks.sourceTime());

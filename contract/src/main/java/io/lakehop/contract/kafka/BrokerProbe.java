@@ -23,6 +23,10 @@ final class BrokerProbe {
 
   private BrokerProbe() {}
 
+  static boolean isUnknown(String address) {
+    return new InetSocketAddress(Utils.getHost(address), Utils.getPort(address)).isUnresolved();
+  }
+
   /** Throws if something answers at the address in plain text, and is no broker. */
   static void check(String address) {
     try (Socket socket = new Socket()) {

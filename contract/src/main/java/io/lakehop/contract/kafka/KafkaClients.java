@@ -10,6 +10,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -54,6 +55,7 @@ public final class KafkaClients {
 
   static final int BATCH_BYTES = 256 << 10;
 
+  private static final String TRANSACTION_TIMEOUT = "transaction.timeout.ms";
   private static final int HEAP_PER_FETCHED_BYTE = 3_500;
   private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(5);
 
@@ -126,9 +128,17 @@ public final class KafkaClients {
             MAX_RECORD_BYTES,
             "send.buffer.bytes",
             -1,
-            "transaction.timeout.ms",
-            900_000),
+            TRANSACTION_TIMEOUT,
+            Long.toString(transactionTimeout().toMillis())),
         Map.of("transactional.id", transactionalId(), "enable.idempotence", true, "acks", "all"));
+  }
+
+  public Duration transactionTimeout() {
+    String millis = config.properties().reveal().getOrDefault(TRANSACTION_TIMEOUT, "").strip();
+    // Kafka's client refuses one that is no number.
+    return millis.matches("\\d{1,10}")
+        ? Duration.ofMillis(Long.parseLong(millis))
+        : Duration.ofMinutes(15);
   }
 
   public KafkaProducer<byte[], byte[]> plainProducer() {
@@ -164,7 +174,11 @@ public final class KafkaClients {
   /** A client that can't even be made has wrong settings, so trying again is no use. */
   private LakehopException refusal(KafkaException failure, boolean hasLogin) {
     if (Causes.find(failure, ConfigException.class).isPresent()) {
-      return explain(failure);
+      // A broker's name can go with its container, and come back with it.
+      return explain(
+          Stream.of(config.bootstrapServers().split(",")).allMatch(BrokerProbe::isUnknown)
+              ? new UnknownHostException("no such host")
+              : failure);
     }
     boolean badPem = Causes.find(failure, InvalidConfigurationException.class).isPresent();
     if (hasLogin && !badPem && Causes.root(failure) instanceof IllegalArgumentException) {

@@ -1,10 +1,13 @@
 package io.lakehop.lake.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -16,6 +19,7 @@ import org.apache.iceberg.LockManager;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.hadoop.HadoopTableOperations;
@@ -74,7 +78,14 @@ final class FolderCatalog extends HadoopCatalog {
     public synchronized void commit(@Nullable TableMetadata base, TableMetadata metadata) {
       guard.base = base == null ? null : new Path(base.metadataFileLocation());
       guard.target = null;
-      super.commit(base, metadata);
+      try {
+        super.commit(base, metadata);
+      } catch (UncheckedIOException e) {
+        if (guard.target == null && e.getCause() instanceof FileNotFoundException) {
+          throw new CommitFailedException("Another commit has cleared this one's draft away");
+        }
+        throw e;
+      }
       guard.dropHintIfStale();
     }
   }
@@ -105,8 +116,7 @@ final class FolderCatalog extends HadoopCatalog {
           files().delete(new Path(draft), false);
           return false;
         }
-        Matcher number = VERSION.matcher(next.getName());
-        if (number.matches() && Integer.parseInt(number.group(1)) % COMMITS_PER_CLEARING == 0) {
+        if (number(next) % COMMITS_PER_CLEARING == 0) {
           for (FileStatus other : list(DRAFT)) {
             if (!other.getPath().getName().equals(OwnFiles.nameOf(draft))) {
               files().delete(other.getPath(), false);
@@ -119,11 +129,26 @@ final class FolderCatalog extends HadoopCatalog {
       }
     }
 
-    /** Versions are deleted oldest first, so one that is missing after its parent never was. */
+    /**
+     * Versions are deleted oldest first, so one that is missing after its parent never was. The
+     * hint tells of a parent that a crash has left behind.
+     */
     private boolean isUnused(Path next) throws IOException {
       return base == null
           ? list(VERSION).length == 0
-          : !files().exists(next) && files().exists(base);
+          : !files().exists(next) && files().exists(base) && hinted() < number(next);
+    }
+
+    private long hinted() throws IOException {
+      try (InputStream hint = files().open(new Path(metadata, Util.VERSION_HINT_FILENAME))) {
+        return Long.parseLong(new String(hint.readAllBytes(), UTF_8).strip());
+      } catch (FileNotFoundException | NumberFormatException none) {
+        return 0;
+      }
+    }
+
+    private static long number(Path version) {
+      return Long.parseLong(VERSION.matcher(version.getName()).replaceFirst("$1"));
     }
 
     private FileStatus[] list(Pattern names) throws IOException {

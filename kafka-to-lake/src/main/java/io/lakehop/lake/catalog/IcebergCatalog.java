@@ -106,6 +106,11 @@ final class IcebergCatalog implements AutoCloseable {
           "No JDBC driver takes %s. Mend %s.uri, or add the driver's jar to lake.jars."
               .formatted(uri, SETTING));
     }
+    // With none, a connection that a failover has left half open would hold all commits for good.
+    if (uri.matches("jdbc:(mysql|mariadb|postgresql):.*") && !uri.contains("socketTimeout")) {
+      properties.putIfAbsent(
+          "jdbc.socketTimeout", uri.startsWith("jdbc:postgresql:") ? "120" : "120000");
+    }
     if (uri.startsWith("jdbc:mysql:")) {
       // Iceberg would take another database's catalog tables for this one's.
       properties.putIfAbsent("jdbc.nullDatabaseMeansCurrent", "true");

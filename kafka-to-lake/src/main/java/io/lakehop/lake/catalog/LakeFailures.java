@@ -89,7 +89,11 @@ public final class LakeFailures {
                 end ->
                     Stream.of(end.getStackTrace())
                         .noneMatch(
-                            frame -> frame.getClassName().startsWith("org.apache.hadoop.ipc.")))
+                            frame ->
+                                frame
+                                    .getClassName()
+                                    .matches(
+                                        "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*")))
             .isPresent();
   }
 

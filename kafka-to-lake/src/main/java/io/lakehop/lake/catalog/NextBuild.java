@@ -118,7 +118,17 @@ public final class NextBuild implements TableOperations {
     Transaction transaction = swapped.newTransaction();
     RowDelta rows = transaction.newRowDelta();
     Set<String> kept = BuildFiles.addTo(rows, next.io(), built);
-    StoredOffsets.commit(transaction, rows, feed, StoredOffsets.first(view), offsets, Map.of());
+    // All of the build's files get the sequence number of this commit.
+    String dropped = Provisioner.DROPPED_SEQUENCE;
+    StoredOffsets.commit(
+        transaction,
+        rows,
+        feed,
+        StoredOffsets.first(view),
+        offsets,
+        built.property(dropped, "").equals(base.property(dropped, ""))
+            ? Map.of()
+            : Map.of(dropped, Long.toString(base.lastSequenceNumber() + 1)));
     next.operations.commit(base, ((HasTableOperations) swapped).operations().current());
     BuildFiles.discard(next.io(), built, kept);
   }

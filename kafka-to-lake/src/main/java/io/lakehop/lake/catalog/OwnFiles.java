@@ -64,15 +64,18 @@ public final class OwnFiles {
 
   /** Begins a data file of Iceberg's internal values. */
   public static DataWriter<StructLike> rows(
-      Table table, Schema schema, PartitionSpec spec, StructLike partition) throws IOException {
-    return Parquet.writeData(next(table, spec, partition, ".parquet"))
+      Table table, OutputFile file, Schema schema, PartitionSpec spec, StructLike partition)
+      throws IOException {
+    return Parquet.writeData(file)
         // A writer and a reader each hold a row group in memory.
         .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(32 << 20))
         .forTable(table)
         .schema(schema)
         .withSpec(spec)
-        // By default parquet looks at a page's size only after 100 rows, however large they are.
+        // By default parquet looks at a page's size only every 100 to 10,000 rows, however large
+        // they are.
         .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
+        .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "8")
         .withPartition(partition)
         .createWriterFunc(InternalWriter::createWriter)
         .overwrite()

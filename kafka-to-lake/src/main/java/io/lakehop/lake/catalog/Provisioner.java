@@ -242,6 +242,7 @@ public final class Provisioner {
     if (format != null) {
       table.updateProperties().set(TableProperties.FORMAT_VERSION, format).commit();
     }
+    tagAsFound(table);
     properties.put(ADOPTED_ROWS, Long.toString(given.rows(Long.MAX_VALUE)));
     Transaction transaction = table.newTransaction();
     fitColumns(transaction, given.wanted(), given.columnsToRelax());
@@ -271,18 +272,23 @@ public final class Provisioner {
       NextBuild.begin(table, layout, properties);
       return;
     }
-    if (last != null && !table.refs().containsKey(BEFORE_ADOPT + last.sequenceNumber())) {
-      table
-          .manageSnapshots()
-          .createTag(BEFORE_ADOPT + last.sequenceNumber(), last.snapshotId())
-          .commit();
-    }
+    tagAsFound(table);
     lake.build(wanted.place(), layout.schema())
         .withPartitionSpec(layout.spec())
         .withSortOrder(layout.order())
         .withProperties(properties)
         .replaceTransaction()
         .commitTransaction();
+  }
+
+  private static void tagAsFound(Table table) {
+    Snapshot last = table.currentSnapshot();
+    if (last != null && !table.refs().containsKey(BEFORE_ADOPT + last.sequenceNumber())) {
+      table
+          .manageSnapshots()
+          .createTag(BEFORE_ADOPT + last.sequenceNumber(), last.snapshotId())
+          .commit();
+    }
   }
 
   /** A replace transaction would put back the properties that it began with, over a publisher's. */

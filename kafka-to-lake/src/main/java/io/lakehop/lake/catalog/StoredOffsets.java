@@ -3,9 +3,11 @@ package io.lakehop.lake.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Offsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
@@ -121,9 +123,13 @@ public final class StoredOffsets {
     // If our last commit is still there, yet no ancestor, the table was rolled back past it.
     long last = Long.parseLong(table.properties().getOrDefault(SNAPSHOT, "0"));
     long sequence = Long.parseLong(table.properties().getOrDefault(SEQUENCE, "0"));
+    Snapshot oldest = SnapshotUtil.oldestAncestor(table);
     boolean follows =
         table.snapshot(last) == null
-            && SnapshotUtil.oldestAncestor(table).sequenceNumber() > sequence;
+            && oldest.sequenceNumber() > sequence
+            // With commits missing in between, a mirror is safer built again. Other tables can't
+            // be.
+            && (feed.mode() != Mode.MIRROR || Objects.equals(oldest.parentId(), last));
     return Optional.ofNullable(table.properties().get(TO))
         .filter(offsets -> follows)
         .map(Offsets::parse);

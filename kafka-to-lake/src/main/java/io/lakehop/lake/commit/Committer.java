@@ -23,9 +23,13 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes one Iceberg table's commits. Each starts with {@link #begin}, and succeeds only on the very
@@ -36,6 +40,8 @@ public final class Committer implements Closeable {
   /** For one that is no job, and that no job gives way to. */
   public static final long NO_JOB = 0;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+  private static final int MOST_CLAIMS = 5;
   private static final String JOB = "lakehop.job-submitted-at";
   private static final String UPKEEP = "lakehop.upkeep";
   private static final String SWEPT = "lakehop.orphans-before";
@@ -45,6 +51,7 @@ public final class Committer implements Closeable {
   private final Feed feed;
   private final Path scratch;
   private final long submittedAt;
+  private final long openedAtSequence;
   private Edits edits = new Edits();
   private @Nullable KeyLocator locator;
   private @Nullable Long base;
@@ -57,6 +64,8 @@ public final class Committer implements Closeable {
     this.feed = feed;
     this.scratch = scratch;
     this.submittedAt = submittedAt;
+    this.openedAtSequence =
+        table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
   }
 
   public Table table() {
@@ -76,7 +85,10 @@ public final class Committer implements Closeable {
     return snapshot.summary().containsKey(UPKEEP);
   }
 
-  /** Gives the offsets that the table holds now. Empty if its rows are not of our feed. */
+  /**
+   * Gives the offsets that the table holds now. Empty if its rows are not of our feed. It throws if
+   * a job that was submitted after ours has committed since we opened the table.
+   */
   public Optional<List<Long>> begin() throws IOException {
     table.refresh();
     Ownership.checkStillOurs(destination, table.properties());
@@ -86,14 +98,36 @@ public final class Committer implements Closeable {
     }
     base = current;
     edits = new Edits();
+    if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
+      throw LakehopException.setup(
+          "Another kafka-to-lake, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy running."
+              .formatted(destination.place()));
+    }
     return StoredOffsets.read(table, feed);
   }
 
-  /** Whether the table's offsets are those of a job that was submitted after ours. */
-  boolean hasSuccessor() {
+  /** If an earlier job is still committing, has it find a commit of ours, at which it gives way. */
+  void displacePredecessor() throws IOException {
+    for (int attempt = 0;
+        attempt < MOST_CLAIMS
+            && begin().isPresent()
+            && lastWriter() != NO_JOB
+            && lastWriter() < submittedAt;
+        attempt++) {
+      try {
+        Transaction transaction = table.newTransaction();
+        keepUp(transaction, transaction.newAppend(), Map.of());
+      } catch (ValidationException | CommitFailedException e) {
+        LOG.debug("The earlier job was first again", e);
+      }
+    }
+  }
+
+  private long lastWriter() {
     return StoredOffsets.carrier(table)
-        .filter(last -> PropertyUtil.propertyAsLong(last.summary(), JOB, NO_JOB) > submittedAt)
-        .isPresent();
+        .filter(last -> last.sequenceNumber() > openedAtSequence)
+        .map(last -> PropertyUtil.propertyAsLong(last.summary(), JOB, NO_JOB))
+        .orElse(NO_JOB);
   }
 
   /** Has the commit delete every row that the table holds. It must come before {@link #stage}. */

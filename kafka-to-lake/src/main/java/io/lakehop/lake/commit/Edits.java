@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +79,9 @@ final class Edits {
    * For edits that change no row, and fail if a removed file has gained deletes since a snapshot.
    */
   SnapshotUpdate<?> asRewrite(Transaction transaction, long since) {
-    if (removedDeletes.isEmpty() && !addedDeletes.isEmpty()) {
-      // Iceberg takes no rewrite that only adds delete files.
+    // Iceberg takes neither as a rewrite. They come of an input that has left the table meanwhile.
+    if ((removedDeletes.isEmpty() && !addedDeletes.isEmpty())
+        || rows(addedRows.values()) > rows(removedRows)) {
       return asDelta(transaction, since);
     }
     RewriteFiles rewrite = transaction.newRewrite().validateFromSnapshot(since);
@@ -88,5 +90,9 @@ final class Edits {
     addedRows.values().forEach(rewrite::addFile);
     addedDeletes.forEach(rewrite::addFile);
     return rewrite;
+  }
+
+  private static long rows(Collection<DataFile> files) {
+    return files.stream().mapToLong(DataFile::recordCount).sum();
   }
 }

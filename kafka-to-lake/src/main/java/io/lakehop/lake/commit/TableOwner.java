@@ -275,7 +275,9 @@ final class TableOwner implements Closeable {
           mayHaveLanded = true;
           dropLocators();
           if (attempt == MOST_ATTEMPTS) {
-            throw e;
+            throw e instanceof ValidationException
+                ? new CommitFailedException(e, "Others kept committing first")
+                : e;
           }
         }
       }
@@ -295,7 +297,10 @@ final class TableOwner implements Closeable {
   private boolean begin() throws IOException {
     Optional<List<Long>> stored = rows.begin();
     if (StoredOffsets.isLaidOutFor(rows.table(), target.feed())) {
-      offsets = stored.orElseThrow(this::moved);
+      if (stored.isEmpty()) {
+        throw moved();
+      }
+      offsets = stored.get();
     } else {
       end();
     }
@@ -308,7 +313,10 @@ final class TableOwner implements Closeable {
     }
     List<Long> to = after(offsets);
     if (deadLetters != null && pending.stream().anyMatch(batch -> !batch.deadLetters().isEmpty())) {
-      List<Long> reached = deadLetters.begin().orElseThrow(this::moved);
+      List<Long> reached = deadLetters.begin().orElse(null);
+      if (reached == null) {
+        throw moved();
+      }
       for (Written.Batch batch : pending) {
         deadLetters.stage(batch.deadLetters());
       }
@@ -326,31 +334,24 @@ final class TableOwner implements Closeable {
     newRecords += pending.stream().mapToLong(Written.Batch::recordCount).sum();
   }
 
-  private List<Long> after(List<Long> from) {
+  private List<Long> after(List<Long> from) throws IOException {
     List<Long> to = new ArrayList<>(from);
     for (Written.Batch batch : pending) {
-      batch
-          .stretches()
-          .forEach(
-              (partition, stretch) -> {
-                while (to.size() <= partition) {
-                  to.add(0L);
-                }
-                if (to.set(partition, stretch.to()) != stretch.from()) {
-                  throw moved();
-                }
-              });
+      for (var stretch : batch.stretches().entrySet()) {
+        while (to.size() <= stretch.getKey()) {
+          to.add(0L);
+        }
+        if (to.set(stretch.getKey(), stretch.getValue().to()) != stretch.getValue().from()) {
+          throw moved();
+        }
+      }
     }
     return List.copyOf(to);
   }
 
   /** Of two jobs that write one table, the earlier gives way. */
-  private LakehopException moved() {
-    if (rows.hasSuccessor()) {
-      return LakehopException.setup(
-          "Another kafka-to-lake, which was started later, has taken over the lake table of %s. Nothing is lost. Keep one copy running."
-              .formatted(target.table()));
-    }
+  private LakehopException moved() throws IOException {
+    rows.displacePredecessor();
     return LakehopException.outage(
         "The lake table of %s was rolled back, or another kafka-to-lake is writing it. Keep one copy running."
             .formatted(target.table()),

@@ -1,6 +1,7 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.StreamConfig;
@@ -73,6 +74,9 @@ public record Target(
             why -> {
               throw new TableProblem("In its `upkeep`, " + why);
             });
+    if (place.isHive() && origin.feed().mode() == Mode.MIRROR) {
+      checkHiveErases(lake.hive(), upkeep);
+    }
     TableOptions options =
         new FormerNames(origin.earlier(), origin.lakeSchema())
             .followedIn(written, place.store())
@@ -85,6 +89,18 @@ public record Target(
         origin instanceof Origin.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
     return new Target(origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample);
+  }
+
+  private static void checkHiveErases(HiveConfig hive, UpkeepOptions upkeep) {
+    if (upkeep.isOn()
+        && upkeep.eraseDeletedWithin() != null
+        && hive.keepReplaced()
+                .plus(hive.commitInterval().multipliedBy(4))
+                .compareTo(upkeep.erasure())
+            > 0) {
+      throw new TableProblem(
+          "Hive's files would keep deleted values for longer than its erase-deleted-within. Raise that to lake.hive.keep-replaced-files plus 4 times lake.hive.commit-interval, or lower those.");
+    }
   }
 
   /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */

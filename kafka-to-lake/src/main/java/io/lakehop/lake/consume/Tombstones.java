@@ -40,10 +40,13 @@ public final class Tombstones {
         || feed.remainingAfter(offsets) == 0) {
       return false;
     }
-    long kept =
-        Long.parseLong(
-            clients.settings(admin, feed.topic()).apply(TopicConfig.DELETE_RETENTION_MS_CONFIG));
-    long horizon = System.currentTimeMillis() - Math.max(kept, grace.toMillis());
+    String kept =
+        clients.settings(admin, feed.topic()).apply(TopicConfig.DELETE_RETENTION_MS_CONFIG);
+    // Not every broker tells it, and some take -1 for no limit.
+    if (!kept.matches("\\d{1,18}")) {
+      return false;
+    }
+    long horizon = System.currentTimeMillis() - Math.max(Long.parseLong(kept), grace.toMillis());
     if (StoredOffsets.begunAt(table) >= horizon) {
       return false;
     }

@@ -58,6 +58,7 @@ public final class HiveFileWriter implements Closeable {
             .withDictionaryPageSize(pageBytes)
             .withDictionaryEncoding(AddedColumns.OFFSET, false)
             .withMinRowCountForPageSizeCheck(1)
+            .withMaxRowCountForPageSizeCheck(8)
             .withStatisticsTruncateLength(256)
             .build();
   }

@@ -16,15 +16,15 @@ import org.apache.iceberg.io.CloseableIterable;
 /** Removes the files of a Hive table that it no longer needs. */
 final class Leavings {
   private static final Duration EVERY = Duration.ofMinutes(10);
+  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
 
   private final Table ledger;
   private final HiveFolder folder;
   private final Duration keepReplaced;
-  private final Duration orphanAge;
+
   private long trimmedAt;
 
-  Leavings(Table ledger, HiveFolder folder, Duration keepReplaced, Duration orphanAge) {
-    this.orphanAge = orphanAge;
+  Leavings(Table ledger, HiveFolder folder, Duration keepReplaced) {
     this.ledger = ledger;
     this.folder = folder;
     this.keepReplaced = keepReplaced;
@@ -59,20 +59,21 @@ final class Leavings {
   }
 
   /** Now and then, deletes what crashed writers left. */
-  void trim(Published state, String stateFile) throws IOException {
+  void trim(PublishedFile published) throws IOException {
     long now = System.currentTimeMillis();
-    if (now - trimmedAt < EVERY.toMillis() || !state.isShown()) {
+    if (now - trimmedAt < EVERY.toMillis() || !published.state().isShown()) {
       return;
     }
     trimmedAt = now;
 
-    Set<String> needed = new HashSet<>(Set.of(stateFile));
+    published.checkIsLatest();
+    Set<String> needed = new HashSet<>(Set.of(published.name()));
     try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
       tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
     }
     for (String place : List.of(HiveFolder.STAGED, PublishedFile.FOLDER)) {
       for (FileStatus file : folder.list(folder.resolve(place))) {
-        if (now - file.getModificationTime() > orphanAge.toMillis()
+        if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()
             && !needed.contains(file.getPath().getName())) {
           folder.files().delete(file.getPath(), false);
         }

@@ -76,6 +76,16 @@ final class PublishedFile {
     }
   }
 
+  /**
+   * For a step that can't be made conditional, and that a publisher which was frozen must not take.
+   */
+  void checkIsLatest() {
+    ledger.refresh();
+    if (!ledger.properties().getOrDefault(POINTER, "").equals(name)) {
+      throw new Overtaken();
+    }
+  }
+
   static Published parse(InputStream in) throws IOException {
     JsonNode json = JSON.readTree(in);
     if (json.path("format").asInt() > Published.FORMAT) {

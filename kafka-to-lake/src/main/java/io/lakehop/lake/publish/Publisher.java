@@ -16,8 +16,8 @@ import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.publish.Published.Partition;
-import io.lakehop.lake.upkeep.Keeper;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +46,8 @@ import org.slf4j.LoggerFactory;
 final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
+  private static final Duration FULL_CHECKS = Duration.ofHours(6);
+
   private final Lake lake;
   private final Destination destination;
   private final Feed feed;
@@ -57,6 +59,7 @@ final class Publisher {
   private volatile HiveTables.Shown shown;
   private Registrar.Scope firstScope;
   private boolean checked;
+  private long checkedAt;
   private long dueAt;
 
   /**
@@ -77,13 +80,8 @@ final class Publisher {
     this.ledger = lake.load(destination.place());
     this.folder = lake.folder(destination.place());
     this.file = new PublishedFile(ledger, folder);
-    this.steps = new RollForward(lake, destination);
-    this.leavings =
-        new Leavings(
-            ledger,
-            folder,
-            lake.hive().keepReplaced(),
-            Keeper.orphanAge(destination.options().upkeep()));
+    this.steps = new RollForward(lake, destination, file::checkIsLatest);
+    this.leavings = new Leavings(ledger, folder, lake.hive().keepReplaced());
     this.firstScope = destination.isAppendOnly() ? Registrar.Scope.REGISTERED : Registrar.Scope.ALL;
     this.shown = new HiveTables.Shown(StoredOffsets.first(ledger), 0, 0, null);
     guarded(
@@ -134,7 +132,9 @@ final class Publisher {
 
   private boolean tryPass(Occasion occasion) throws IOException {
     try {
-      checked &= !file.refresh();
+      // A late call of a frozen publisher can slip past its fence, so all is looked at now and
+      // then.
+      checked &= !file.refresh() && System.currentTimeMillis() - checkedAt < FULL_CHECKS.toMillis();
       Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, feed);
       if (offsets.isPresent() && StoredOffsets.isLaidOutFor(ledger, feed)) {
@@ -185,8 +185,9 @@ final class Publisher {
     if ((rebuilt || due || completing) && revise(snapshot, offsets, commit, clock, occasion)) {
       problem = rollForward(commit);
     }
+    checkedAt = checked ? checkedAt : System.currentTimeMillis();
     checked = true;
-    leavings.trim(file.state(), file.name());
+    leavings.trim(file);
     show(problem);
   }
 

@@ -46,9 +46,12 @@ final class Registrar {
   private final PartitionCommit commit;
   private final Published state;
   private final String database;
+  private final Runnable fence;
   private HiveDefinition definition;
 
-  Registrar(Lake lake, Destination destination, PartitionCommit commit, Published state) {
+  Registrar(
+      Lake lake, Destination destination, PartitionCommit commit, Published state, Runnable fence) {
+    this.fence = fence;
     this.metastore = lake.metastore();
     this.destination = destination;
     this.folder = lake.folder(destination.place());
@@ -90,6 +93,11 @@ final class Registrar {
     register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
   }
 
+  private void change(MetastoreClient.Action call) {
+    fence.run();
+    metastore.run(call);
+  }
+
   private String stamp() {
     return state.build() + " " + commit.registering();
   }
@@ -113,7 +121,7 @@ final class Registrar {
     table.putToParameters("EXTERNAL", "TRUE");
     table.putToParameters(Ownership.OWNER, destination.owner());
     table.putToParameters(MetastoreClient.FOLDER, destination.place().requireFolder());
-    metastore.run(
+    change(
         thrift -> {
           try {
             thrift.create_table(table);
@@ -167,11 +175,11 @@ final class Registrar {
   }
 
   private void drop(String name) {
-    metastore.run(thrift -> thrift.drop_table(database, name, false));
+    change(thrift -> thrift.drop_table(database, name, false));
   }
 
   private void alter(String name, Table table, Map<String, String> context) {
-    metastore.run(
+    change(
         thrift ->
             thrift.alter_table_with_environment_context(
                 database, name, table, new EnvironmentContext(context)));
@@ -224,7 +232,7 @@ final class Registrar {
     MetastoreClient.inBatches(
         switched,
         batch ->
-            metastore.run(
+            change(
                 thrift ->
                     thrift.alter_partitions_with_environment_context(
                         database, name, batch, new EnvironmentContext(Map.of()))));
@@ -245,8 +253,7 @@ final class Registrar {
                         definition.storage(location(partition)),
                         new HashMap<>()))
             .toList();
-    MetastoreClient.inBatches(
-        added, batch -> metastore.run(thrift -> thrift.add_partitions(batch)));
+    MetastoreClient.inBatches(added, batch -> change(thrift -> thrift.add_partitions(batch)));
   }
 
   private String location(Published.Partition partition) {
@@ -254,7 +261,7 @@ final class Registrar {
   }
 
   private void dropPartition(String name, List<String> values) {
-    metastore.run(
+    change(
         thrift -> {
           try {
             thrift.drop_partition(database, name, values, false);

@@ -21,11 +21,14 @@ final class RollForward {
   private final Destination destination;
   private final HiveFolder folder;
   private final Announcer announcer;
+  private final Runnable fence;
 
   /** The state after it, and the problem of a policy that failed. */
   record Result(Published state, @Nullable String problem) {}
 
-  RollForward(Lake lake, Destination destination) {
+  /** {@code fence} throws if the state is no longer the latest. */
+  RollForward(Lake lake, Destination destination, Runnable fence) {
+    this.fence = fence;
     this.lake = lake;
     this.destination = destination;
     this.folder = lake.folder(destination.place());
@@ -39,6 +42,7 @@ final class RollForward {
     for (Replaced old : state.replaced()) {
       if (old.expired()) {
         if (old.folder().equals(old.home())) {
+          fence.run();
           announcer.withdraw(old.home());
         }
         folder.delete(old.folder(), old.files());
@@ -56,8 +60,9 @@ final class RollForward {
 
   Result run(Published state, PartitionCommit commit, Registrar.Scope scope) throws IOException {
     moveFiles(state);
-    new Registrar(lake, destination, commit, state).register(scope);
+    new Registrar(lake, destination, commit, state, fence).register(scope);
     for (Replaced gone : state.dropped()) {
+      fence.run();
       announcer.withdraw(gone.home());
     }
     List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();

@@ -26,7 +26,10 @@ record Erasure(long begunAt, long sequence, long dropped) {
   private static final String ERASED_SEQUENCE = "lakehop.erased-sequence-number";
   private static final int PASSES = 4;
 
-  /** Empty unless its time has come and there is something to erase. */
+  /**
+   * Empty unless its time has come and there is something to erase. After another engine's commit,
+   * that is our last snapshot, which can't expire until a later one has the offsets.
+   */
   static Optional<Erasure> due(Table table, Snapshot current, UpkeepOptions options, long now) {
     Map<String, String> properties = table.properties();
     long last =
@@ -36,6 +39,7 @@ record Erasure(long begunAt, long sequence, long dropped) {
     boolean isDue =
         now - last >= options.erasure().toMillis() / PASSES
             && (dropped > PropertyUtil.propertyAsLong(properties, ERASED_SEQUENCE, 0)
+                || !StoredOffsets.areIn(current)
                 || Compaction.total(current, "total-delete-files") > 0
                 || current.dataManifests(table.io()).stream()
                     .anyMatch(ManifestFile::hasDeletedFiles));

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
@@ -77,6 +78,10 @@ final class Expiry {
             .thenComparingLong(Snapshot::timestampMillis)
             .reversed());
     long history = history().toMillis();
+    long longest =
+        Math.max(
+            options.longestHistory().toMillis(),
+            options.eraseDeletedWithin() == null ? history : 0);
     int places = snapshots();
     boolean anyOverdue = false;
     List<Long> expired = new ArrayList<>();
@@ -85,8 +90,7 @@ final class Expiry {
       long age = now - replacedAt.getOrDefault(id, snapshot.timestampMillis());
       boolean isOurs = main.contains(id) || StoredOffsets.areIn(snapshot);
       boolean isSurplus = isOurs && --places < 0 && age > history;
-      boolean isOverdue =
-          age > options.longestHistory().toMillis() || NextBuild.isPointer(snapshot);
+      boolean isOverdue = age > longest || NextBuild.isPointer(snapshot);
       if (!pinned.contains(id) && (isSurplus || isOverdue)) {
         expired.add(id);
         anyOverdue |= isOverdue;
@@ -95,15 +99,24 @@ final class Expiry {
     return anyOverdue || expired.size() * SHARE_AT_ONCE >= all.size() ? expired : List.of();
   }
 
-  /** The heads, what only another branch has, and the way back to the table's offsets. */
+  /**
+   * The heads, what only another branch has or a branch asks to keep, and the way back to the
+   * table's offsets.
+   */
   private Set<Long> pinned(Set<Long> main) {
     Set<Long> pinned = new HashSet<>();
     for (SnapshotRef ref : table.refs().values()) {
       pinned.add(ref.snapshotId());
       if (ref.isBranch()) {
-        SnapshotUtil.ancestorIds(table.snapshot(ref.snapshotId()), table::snapshot).stream()
-            .filter(id -> !main.contains(id))
-            .forEach(pinned::add);
+        int asked = Objects.requireNonNullElse(ref.minSnapshotsToKeep(), 0);
+        long since = ref.maxSnapshotAgeMs() == null ? Long.MAX_VALUE : now - ref.maxSnapshotAgeMs();
+        for (Snapshot snapshot : SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)) {
+          if (asked-- > 0
+              || snapshot.timestampMillis() >= since
+              || !main.contains(snapshot.snapshotId())) {
+            pinned.add(snapshot.snapshotId());
+          }
+        }
       }
     }
     StoredOffsets.carrier(table)

@@ -41,6 +41,7 @@ public final class Keeper {
   private static final int ROUNDS_PER_ERASURE = 32;
   private static final int SWEEPS_PER_ORPHAN_AGE = 4;
   private static final int FAILURES_TO_REPORT = 3;
+  private static final int MOST_DOUBLINGS = 6;
 
   private final Lake lake;
   private final Destination destination;
@@ -75,11 +76,6 @@ public final class Keeper {
     this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
   }
 
-  /** How old a leftover file must be to count as an orphan. */
-  public static Duration orphanAge(UpkeepOptions options) {
-    return Collections.min(List.of(ORPHAN_AGE, options.longestHistory()));
-  }
-
   /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
   public void start(ScheduledExecutorService thread, Duration pace) {
     schedule(
@@ -98,7 +94,7 @@ public final class Keeper {
     if (!stopped && !thread.isShutdown()) {
       thread.schedule(
           () -> schedule(thread, pause, round(false)),
-          hasMore ? 0 : pause.toMillis(),
+          hasMore && failures == 0 ? 0 : pause.toMillis() << Math.min(failures, MOST_DOUBLINGS),
           TimeUnit.MILLISECONDS);
     }
   }
@@ -188,12 +184,12 @@ public final class Keeper {
    */
   private boolean sweep() throws IOException {
     long now = System.currentTimeMillis();
-    long age = orphanAge(options).toMillis();
+    long age = Math.min(ORPHAN_AGE.toMillis(), options.longestHistory().toMillis());
     long period = age / SWEEPS_PER_ORPHAN_AGE;
     Table table = now / period == sweptAt / period ? null : load().orElse(null);
     if (table != null) {
-      new Orphans(NextBuild.shown(table), now - age).remove(custody);
       sweptAt = now;
+      new Orphans(NextBuild.shown(table), now - age).remove(custody);
     }
     return false;
   }

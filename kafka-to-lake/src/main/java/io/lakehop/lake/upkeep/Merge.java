@@ -30,9 +30,12 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -47,6 +50,7 @@ final class Merge implements Closeable {
   private static final int ROWS_PER_LOOK = 1_000;
   private static final long BYTES_PER_OPEN_COLUMN = 256 << 10;
   private static final int COPIES_OF_A_VALUE = 4;
+  private static final long MEMORY = Runtime.getRuntime().maxMemory() / 6;
 
   private final Table table;
   private final Schema schema;
@@ -54,6 +58,7 @@ final class Merge implements Closeable {
   private final @Nullable Keys keys;
   private final List<FileScanTask> inputs = new ArrayList<>();
   private final List<DataFile> outputs = new ArrayList<>();
+  private final List<String> begun = new ArrayList<>();
   private final List<Input> open = new ArrayList<>();
   private @Nullable DataWriter<StructLike> writer;
   private long rows;
@@ -61,7 +66,7 @@ final class Merge implements Closeable {
 
   private record Keys(KeyMaker maker, int[] positions, Moves moves) {}
 
-  /** {@code limit} is about the bytes of a group, and of the rows that may be in memory. */
+  /** {@code limit} is about the bytes of a group. */
   Merge(Table table, Destination destination, long limit, Path scratch) throws IOException {
     TableSchema source = destination.schema();
     this.table = table;
@@ -79,7 +84,7 @@ final class Merge implements Closeable {
                 new Moves(scratch));
   }
 
-  /** Where the rows are very wide, only some of the files are merged at a time. */
+  /** Where memory is short, only some of the files are merged at a time. */
   void copy(List<FileScanTask> group) throws IOException {
     long bytes = 0;
     for (FileScanTask file : group) {
@@ -87,7 +92,7 @@ final class Merge implements Closeable {
       inputs.add(file);
       open.add(input);
       bytes += input.advance() ? input.bytes() : 0;
-      if (keys == null || bytes > limit) {
+      if (keys == null || bytes > MEMORY) {
         drain();
         bytes = 0;
       }
@@ -114,7 +119,9 @@ final class Merge implements Closeable {
 
   private void write(Input input) throws IOException {
     if (writer == null) {
-      writer = OwnFiles.rows(table, schema, input.file.spec(), input.file.partition());
+      OutputFile file = OwnFiles.next(table, input.file.spec(), input.file.partition(), ".parquet");
+      begun.add(file.location());
+      writer = OwnFiles.rows(table, file, schema, input.file.spec(), input.file.partition());
     }
     writer.write(input.row);
     if (keys != null) {
@@ -140,15 +147,20 @@ final class Merge implements Closeable {
   }
 
   /**
-   * Has a committer replace the inputs, and says whether it did. If that fails, the commit may have
-   * landed all the same, so the new files are left for the removal of orphans to judge.
+   * Has a committer replace the inputs, and says whether it did. After a failure that leaves open
+   * whether the commit landed, the new files are left for the removal of orphans to judge.
    */
   boolean commit(Committer committer, long snapshotId, List<DeleteFile> dangling)
       throws IOException {
     handedOver = true;
-    handedOver =
-        committer.replace(
-            new Rewrite(snapshotId, inputs, outputs, dangling, keys == null ? null : keys.moves));
+    try {
+      handedOver =
+          committer.replace(
+              new Rewrite(snapshotId, inputs, outputs, dangling, keys == null ? null : keys.moves));
+    } catch (ValidationException | CommitFailedException refused) {
+      handedOver = false;
+      throw refused;
+    }
     return handedOver;
   }
 
@@ -163,7 +175,7 @@ final class Merge implements Closeable {
     IOUtils.closeAllQuietly(open);
     IOUtils.closeAllQuietly(this::closeOutput, keys == null ? null : keys.moves);
     if (!handedOver) {
-      outputs.forEach(file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.location())));
+      begun.forEach(file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file)));
     }
   }
 
@@ -201,13 +213,17 @@ final class Merge implements Closeable {
       return row != null;
     }
 
-    /** About what its pages take in memory, going by this row. */
+    /** About what a row group and its open pages take in memory, going by this row. */
     long bytes() {
       StructLike sample = requireNonNull(row);
       long bytes =
           Math.min(
               sample.size() * BYTES_PER_OPEN_COLUMN,
               file.file().fileSizeInBytes() * COPIES_OF_A_VALUE);
+      List<Long> rowGroups = file.file().splitOffsets();
+      bytes +=
+          file.file().fileSizeInBytes()
+              / (rowGroups == null ? 1 : Math.max(1, rowGroups.size() - 1));
       for (int column = 0; column < sample.size(); column++) {
         Object value = sample.get(column, Object.class);
         long length =

@@ -22,6 +22,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.Tasks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,7 +60,7 @@ final class Orphans {
     }
     table.refresh();
     acquit();
-    suspects.values().forEach(table.io()::deleteFile);
+    Tasks.foreach(suspects.values()).throwFailureWhenFinished().run(table.io()::deleteFile);
     LOG.info("Removed {} orphans from {}", suspects.size(), table.location());
   }
 

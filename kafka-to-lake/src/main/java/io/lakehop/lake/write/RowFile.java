@@ -50,7 +50,13 @@ interface RowFile {
               table.properties(),
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-      this.writer = OwnFiles.rows(table, table.schema(), table.spec(), partition);
+      this.writer =
+          OwnFiles.rows(
+              table,
+              OwnFiles.next(table, table.spec(), partition, ".parquet"),
+              table.schema(),
+              table.spec(),
+              partition);
     }
 
     @Override

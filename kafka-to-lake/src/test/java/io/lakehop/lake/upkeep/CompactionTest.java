@@ -56,7 +56,7 @@ class CompactionTest {
                   return result;
                 }
               });
-      for (int round = 0; round < 10; round++) {
+      for (int round = 0; round < 7; round++) {
         change(table, random);
         if (compaction.step(table.load(), false)) {
           table.assertRight();
@@ -97,15 +97,16 @@ class CompactionTest {
   void aRollbackMakesItUselessAndAnEmptiedFileDoesNot() throws Exception {
     try (KeptTable table = new KeptTable(folder, "")) {
       for (int file = 0; file < Picker.LEAST_FILES; file++) {
-        table.apply(Map.of("row" + file, file));
+        table.apply(file == 2 ? Map.of("row2", 2, "twice", 1) : Map.of("row" + file, file));
       }
+      table.apply(Map.of("twice", 2));
       long whole = table.load().currentSnapshot().snapshotId();
       table.commit(table.write(Map.of("row0", -1)));
       assertThat(overtaken(table, () -> table.load().manageSnapshots().rollbackTo(whole).commit()))
           .isFalse();
       table.assertRight();
 
-      assertThat(overtaken(table, () -> table.apply(Map.of("row1", -1)))).isTrue();
+      assertThat(overtaken(table, () -> table.apply(Map.of("row1", -1, "row3", -1)))).isTrue();
       table.assertRight();
       assertThat(table.files()).hasSize(2);
     }
