@@ -1,5 +1,8 @@
 package io.lakehop.lake.upkeep;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.time.Duration;
+
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.locate.KeyMaker;
@@ -35,7 +38,14 @@ import org.slf4j.LoggerFactory;
 final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
   private static final long TARGET_BYTES = 128 << 20;
-  private static final int HEAP_SHARE = 12;
+  private static final double WORN = 0.1;
+private static final double WORN_GIVEN_TIME = 0.02;
+
+/** A process has time to spare while it compacts for less than one part in so many. */
+private static final int SPARE_TIME_PARTS = 4;
+
+private static final Duration LONGEST_REST = Duration.ofMinutes(2); private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
+private static final int HEAP_SHARE = 12;
   private static final int REST_PER_PLANNING = 20;
 
   /** Each takes a few hundred megabytes, and a process can have many owners. */
@@ -67,7 +77,7 @@ final class Compaction {
    * Makes a commit if one is due, and says whether there may be more to do.
    *
    * @param seen the table as its owner last saw it, which spares an idle one all reading
-   * @param mayRest whether a table whose list of files is long is looked at less often
+   * @param mayRest whether to put off what is not pressing, and look less often at a long list of files
    */
   boolean step(Table seen, boolean mayRest) throws IOException, InterruptedException {
     Snapshot current = seen.currentSnapshot();
@@ -92,13 +102,13 @@ final class Compaction {
       Table table = loader.get().orElse(null);
       return table != null
           && table.currentSnapshot() != null
-          && step(table, table.currentSnapshot());
+          && step(table, table.currentSnapshot(), mayRest);
     } finally {
       RUNNING.release();
     }
   }
 
-  private boolean step(Table table, Snapshot snapshot) throws IOException {
+  private boolean step(Table table, Snapshot snapshot, boolean mayRest) throws IOException {
     long start = System.currentTimeMillis();
     long target =
         PropertyUtil.propertyAsLong(
@@ -114,7 +124,8 @@ final class Compaction {
             Comparator.<FileScanTask>comparingLong(
                     file -> keys == null ? 0 : keys.lowestRank(file.file()))
                 .thenComparingLong(Picker::sequence));
-    List<List<FileScanTask>> groups = picker.slowing(files);
+    boolean hasTime = !mayRest || start >= HAS_TIME_FROM.get();
+List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
     Erasure pass = erasure;
     erasesNext = !erasesNext;
     if (pass != null && (erasesNext || groups.isEmpty())) {
@@ -126,11 +137,16 @@ final class Compaction {
     List<DeleteFile> dangling = dangling(table, snapshot, all);
     if (groups.isEmpty() && dangling.isEmpty()) {
       long now = System.currentTimeMillis();
-      settledSnapshot = snapshot.snapshotId();
+      settledSnapshot = hasTime ? snapshot.snapshotId() : settledSnapshot;
       restUntil = now + (now - start) * REST_PER_PLANNING;
       return false;
     }
-    LOG.info("Compacting {}", destination);
+    return compact(table, snapshot, groups, dangling, limit);
+}
+
+private boolean compact(Table table, Snapshot snapshot, List<List<FileScanTask>> groups, List<DeleteFile> dangling, long limit) throws IOException {
+long start = System.currentTimeMillis();
+LOG.info("Compacting {}", destination);
     try (Merge merge = new Merge(table, destination, limit, scratch)) {
       for (List<FileScanTask> group : groups) {
         merge.copy(group);
@@ -147,8 +163,11 @@ final class Compaction {
           merge,
           written - start,
           System.currentTimeMillis() - written);
-      return done;
-    }
+      return done; } finally {
+long now = System.currentTimeMillis();
+
+HAS_TIME_FROM.updateAndGet(from -> Math.min(Math.max(from, start) + (now - start) * SPARE_TIME_PARTS, now + LONGEST_REST.toMillis()));
+}
   }
 
   private boolean finish(Erasure pass) throws IOException {

@@ -15,14 +15,14 @@ import org.apache.iceberg.util.PartitionMap;
 /**
  * Chooses the files to compact. Each group is of one partition, and becomes one file.
  *
- * <p>A file is rewritten once a tenth of its rows are deleted. Small files are merged only with
+ * <p>A file is rewritten once a share of its rows is deleted. Small files are merged only with
  * others of their own order of size, so that a row is copied a few times in all.
  */
 final class Picker {
   static final int LEAST_FILES = 6;
   static final long LEAST_DELETED = 1_000;
 
-  private static final double WORN = 0.1;
+  
   private static final double SMALL = 0.4;
   private static final int LEAST_GROWTH = 3;
   private static final int MOST_FILES = 64;
@@ -51,15 +51,18 @@ final class Picker {
     this.order = order;
   }
 
-  /** One commit's worth of the groups that slow readers down, the most rewarding first. */
-  List<List<FileScanTask>> slowing(List<FileScanTask> files) {
+  /** One commit's worth of the groups that slow readers down, the most rewarding first.
+ *
+ * @param worn the share of deleted rows from which a file is rewritten
+ */
+List<List<FileScanTask>> slowing(List<FileScanTask> files, double worn) {
     List<List<FileScanTask>> groups = new ArrayList<>();
     for (List<FileScanTask> partition : byPartition(files)) {
-      groups.addAll(pack(partition.stream().filter(Picker::isWorn).toList()));
+      groups.addAll(pack(partition.stream().filter(file -> isWorn(file, worn)).toList()));
       groups.addAll(
           merges(
               partition.stream()
-                  .filter(file -> !isWorn(file) && weight(file) < limit * SMALL)
+                  .filter(file -> !isWorn(file, worn) && weight(file) < limit * SMALL)
                   .toList()));
     }
     return first(groups, Comparator.comparingDouble(group -> -reward(group)));
@@ -128,8 +131,8 @@ final class Picker {
     return taken;
   }
 
-  private static boolean isWorn(FileScanTask file) {
-    return deleted(file) >= Math.max(LEAST_DELETED, file.file().recordCount() * WORN);
+  private static boolean isWorn(FileScanTask file, double share) {
+    return deleted(file) >= Math.max(LEAST_DELETED, file.file().recordCount() * share);
   }
 
   /** The rows that readers are spared, for each row that is written. */
