@@ -88,7 +88,7 @@ class OtherEnginesTest {
     return Awaitility.await()
         .atMost(Run.PATIENCE)
         .pollInSameThread()
-        .ignoreException(AssertionError.class)
+        .ignoreExceptionsInstanceOf(AssertionError.class)
         .until(() -> mirror.spark("CALL system." + procedure), any -> true);
   }
 }

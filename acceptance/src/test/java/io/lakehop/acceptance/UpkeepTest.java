@@ -114,7 +114,7 @@ class UpkeepTest {
             .withHive()
             .append("tables: {ledgers.t: {hive: {partition-by: {part: 'truncate(5000, id)'}}}}")) {
       mirror.sync();
-      mysql.run("DELETE FROM ledgers.t WHERE id < 2000");
+      mysql.run("DELETE FROM ledgers.t WHERE id < 3000");
       mirror.sync();
       assertThat(mirror.spark("SELECT COUNT(*) FROM ledgers.t.delete_files").lines())
           .containsExactly("0");

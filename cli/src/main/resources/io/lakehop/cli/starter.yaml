@@ -38,6 +38,9 @@ lake:
   #   metastore: thrift://127.0.0.1:9083
   #   warehouse: ./hive
   #   commit-interval: 5m
+  # upkeep:                       # compaction and expiry are on by default
+  #   keep-history: 1h            # above your longest query
+  #   erase-deleted-within: 30d
   # s3:                           # for a warehouse such as s3a://bucket/path
   #   endpoint: http://127.0.0.1:9000
   #   access-key-id: ${S3_KEY}
