@@ -188,22 +188,20 @@ public final class Committer implements Closeable {
     } else {
       since = base;
       locator()
-          .move(
-              rewrite.inputs().stream().map(FileScanTask::file).toList(),
-              rewrite.outputs(),
-              rewrite.moves())
+          .move(rewrite.outputs(), rewrite.moves())
           .forEach(input -> edits.remove(input.data(), input.deleteFiles()));
       PositionDeletes.stage(table, edits, locator().takeChanged());
     }
-    if (!edits.removesAny()) {
-      return false;
-    }
+    if (!edits.removesAny()) { close(); return false; }
     Transaction transaction = table.newTransaction();
     keepUp(transaction, edits.asRewrite(transaction, since), Map.of());
     return true;
   }
 
-  /** Drops the manifests' entries of removed files, whose column bounds are values too. */
+  /** Does a slice of what {@link #replace} has left to do, and says whether there is more. It needs no {@link #begin}. */
+public boolean settle() throws IOException { return locator != null && locator.settle(); }
+
+/** Drops the manifests' entries of removed files, whose column bounds are values too. */
   public void forgetRemovedFiles(Map<String, String> properties) {
     Transaction transaction = table.newTransaction();
     keepUp(

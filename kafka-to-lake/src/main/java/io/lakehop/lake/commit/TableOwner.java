@@ -1,5 +1,7 @@
 package io.lakehop.lake.commit;
 
+import java.util.concurrent.locks.LockSupport;
+
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
@@ -126,7 +128,18 @@ final class TableOwner implements Closeable {
       }
     }
 
-    /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
+    @Override public void settle() throws IOException {
+ // A lock is not fair, so a waiting commit needs a pause to get it.
+ while (settleSome()) { LockSupport.parkNanos(Duration.ofMillis(2).toNanos()); }
+}
+
+private boolean settleSome() throws IOException {
+ synchronized (TableOwner.this) {
+  try { return committer.settle(); } catch (IOException | RuntimeException | Error e) { committer.close(); throw e; }
+ }
+}
+
+/** A table that has moved, or is gone, restarts the job even if no record comes for it. */
     private boolean isReady() {
       if (over || closed || alarm != null) {
         return false;

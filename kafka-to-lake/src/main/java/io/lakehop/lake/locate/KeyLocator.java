@@ -1,5 +1,9 @@
 package io.lakehop.lake.locate;
 
+
+
+import org.roaringbitmap.RoaringBitmap;
+
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.TableProblem;
@@ -35,13 +39,15 @@ import org.jspecify.annotations.Nullable;
  * anyone else commits. A file's keys are read when a changed key first falls within its bounds.
  */
 public final class KeyLocator implements Closeable {
-  private final Table table;
+  private static final int KEYS_PER_SLICE = 100_000;
+
+private final Table table;
   private final KeyMaker keys;
   private final KeyTable locations;
   private final Map<Integer, LiveFile> loaded = new HashMap<>();
   private final List<LiveFile> unloaded = new ArrayList<>();
   private final Map<Integer, LiveFile> changed = new LinkedHashMap<>();
-  private int lastFileNumber;
+  private final RoaringBitmap forgotten = new RoaringBitmap(); private @Nullable Forwarding forwarding; private int lastFileNumber;
 
   /** Starts from the table's current snapshot. */
   public KeyLocator(Table table, TableSchema source, Path scratch) throws IOException {
@@ -98,86 +104,60 @@ public final class KeyLocator implements Closeable {
   }
 
   /**
-   * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its
-   * original has been, or if that file has left the table.
-   *
-   * @return the inputs that were still in the table
-   */
-  public List<LiveFile> move(List<DataFile> inputs, List<DataFile> outputs, Moves moves)
-      throws IOException {
-    Map<String, Integer> places = new HashMap<>();
-    inputs.forEach(input -> places.put(input.location(), places.size()));
-    @Nullable LiveFile[] sources = new LiveFile[inputs.size()];
-    Set<Integer> replaced = new HashSet<>();
-    loaded.forEach(
-        (number, file) -> {
-          Integer place = places.get(file.data().location());
-          if (place != null) {
-            sources[place] = file;
-            replaced.add(number);
-          }
-        });
-    loaded.keySet().removeAll(replaced);
-    for (LiveFile file : unloaded) {
-      Integer place = places.get(file.data().location());
-      if (place != null) {
-        readDeletes(file);
-        sources[place] = file;
-      }
-    }
-    unloaded.removeIf(file -> places.containsKey(file.data().location()));
-    moves.rewind();
-    long carried = 0;
-    for (DataFile output : outputs) {
-      carried += takeOver(output, moves, sources, replaced);
-    }
-    List<LiveFile> present = Stream.of(sources).filter(Objects::nonNull).toList();
-    if (carried != present.stream().mapToLong(LiveFile::liveRows).sum()) {
-      throw new ValidationException(
-          "Rows of %s have come back since they were compacted", table.name());
-    }
-    return present;
+ * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its original has been, or if that file has left the table. It must be followed by {@link #settle} until that is done, or by {@link #close}.
+ *
+ * @return the inputs that were still in the table
+ * @throws ValidationException if a row has come back that was left out
+ */
+public List<LiveFile> move(List<DataFile> outputs, Moves moves) {
+ Forwarding next = new Forwarding(moves);
+ Map<Integer, LiveFile> fresh = new HashMap<>();
+ for (DataFile output : outputs) {
+  LiveFile file = new LiveFile(output, List.of());
+  fresh.put(++lastFileNumber, file);
+  next.addOutput(lastFileNumber, file);
+ }
+ Map<String, Integer> numbers = new HashMap<>();
+ loaded.forEach((number, file) -> numbers.put(file.data().location(), number));
+ Map<String, LiveFile> others = new HashMap<>();
+ unloaded.forEach(file -> others.put(file.data().location(), file));
+ loaded.putAll(fresh);
+ List<LiveFile> present = new ArrayList<>();
+ for (Moves.Input input : moves.inputs()) {
+  Integer number = numbers.get(input.location());
+  LiveFile file = number == null ? others.remove(input.location()) : loaded.remove(number);
+  if (file == null) {
+   input.copies().forEach((int copy) -> markDeleted(next.locationOf(copy)));
+   continue;
   }
+  if (number == null) { readDeletes(file); } else { next.addInput(number, input); }
+  if (!file.deleted().contains(input.skipped())) { throw new ValidationException("Rows of %s have come back since they were compacted", table.name()); }
+  RoaringBitmap.andNot(file.deleted(), input.skipped()).forEach((int position) -> markDeleted(next.locationOf(input.copyOf(position))));
+  present.add(file);
+ }
+ if (unloaded.removeIf(file -> !others.containsKey(file.data().location()))) {
+  // Not all of their keys are known, so the outputs will be read like any other file.
+  loaded.keySet().removeAll(fresh.keySet());
+  fresh.values().stream().filter(file -> !file.isAllDeleted()).forEach(unloaded::add);
+  moves.inputs().stream().map(input -> numbers.get(input.location())).filter(Objects::nonNull).forEach(forgotten::add);
+ } else {
+  forwarding = next;
+ }
+ return present;
+}
 
-  /** Gives how many of its rows are live. If no input's keys were known, nor are its own. */
-  private long takeOver(
-      DataFile output, Moves moves, @Nullable LiveFile[] sources, Set<Integer> replaced)
-      throws IOException {
-    int number = ++lastFileNumber;
-    LiveFile file = new LiveFile(output, List.of());
-    boolean keepsKeys = !replaced.isEmpty();
-    long[] carried = {0};
-    loaded.put(number, file);
-    moves.read(
-        output.recordCount(),
-        (row, key, input, position) -> {
-          LiveFile source = sources[input];
-          if (source == null || source.deleted().contains(position)) {
-            markDeleted(location(number, row));
-            return;
-          }
-          carried[0]++;
-          long previous = keepsKeys ? locations.put(key, location(number, row)) : KeyTable.ABSENT;
-          if (!replaced.contains((int) (previous >>> 32))) {
-            markDeleted(previous);
-          }
-        });
-    if (!keepsKeys) {
-      loaded.remove(number);
-      if (!file.isAllDeleted()) {
-        unloaded.add(file);
-      }
-    }
-    return carried[0];
-  }
+/** Moves a slice of the last compaction's keys, and says whether any are left. */
+public boolean settle() throws IOException {
+ if (forwarding != null && !forwarding.settle(locations, KEYS_PER_SLICE)) { forwarding = null; }
+ return forwarding != null;
+}
 
-  private static long location(int fileNumber, int row) {
-    return (long) fileNumber << 32 | row;
-  }
+static long location(int fileNumber, int row) { return (long) fileNumber << 32 | row; }
 
-  private void markDeleted(long location) {
-    if (location != KeyTable.ABSENT) {
-      int number = (int) (location >>> 32);
+static int fileOf(long location) { return (int) (location >>> 32); }
+
+  private void markDeleted(long known) { if (known != KeyTable.ABSENT && !forgotten.contains(fileOf(known))) {
+long location = forwarding == null ? known : forwarding.follow(known); int number = fileOf(location);
       LiveFile file = requireNonNull(loaded.get(number));
       file.delete((int) location);
       changed.putIfAbsent(number, file);

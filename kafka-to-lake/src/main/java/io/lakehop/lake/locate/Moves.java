@@ -1,34 +1,54 @@
 package io.lakehop.lake.locate;
 
-import java.io.Closeable;
-import java.io.EOFException;
-import java.io.IOException;
+import java.util.ArrayList;
 import java.nio.ByteBuffer;
+import java.io.Closeable;
+import org.apache.iceberg.DataFile;
+import java.io.EOFException;
 import java.nio.channels.FileChannel;
+import java.io.IOException;
+import java.util.List;
 import java.nio.file.Path;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Where each row that a compaction wrote came from, and its key, in the order of writing. It is
- * kept in a local file.
+ * Where a compaction put each row that it copied. Its copies are numbered in the order of writing,
+ * through all of its new files. Their keys are kept in a local file.
  */
 public final class Moves implements Closeable {
-  private static final int ENTRY_BYTES = 24;
+  private static final int KEY_BYTES = 16;
 
   private final FileChannel file;
-  private final ByteBuffer buffer = ByteBuffer.allocate(ENTRY_BYTES << 14);
+  private final ByteBuffer buffer = ByteBuffer.allocate(KEY_BYTES << 14);
+  private final List<Input> inputs = new ArrayList<>();
+  private int copies;
 
-  /** Takes a row's place in its new file, its key, and its place in one of the inputs. */
-  interface Visitor {
-    void row(int row, Key key, int input, int position) throws IOException;
+  /**
+   * A file that was copied. Its rows keep their order, so two sets say where each went.
+   *
+   * @param skipped its positions that were deleted then
+   */
+  public record Input(String location, RoaringBitmap skipped, RoaringBitmap copies) {
+    int copyOf(int position) {
+      return copies.select(position - skipped.rank(position));
+    }
   }
 
   public Moves(Path scratch) throws IOException {
     this.file = KeyTable.scratchFile(scratch);
   }
 
-  public void add(Key key, int input, int position) throws IOException {
-    buffer.putLong(key.high()).putLong(key.low()).putInt(input).putInt(position);
-    if (!buffer.hasRemaining()) {
+  public Input from(DataFile data, RoaringBitmap skipped) {
+    Input input = new Input(data.location(), skipped, new RoaringBitmap());
+    inputs.add(input);
+    return input;
+  }
+
+  /** Notes the copy of an input's next live row. */
+  public void add(Input input, Key key) throws IOException {
+    input.copies.add(copies);
+    copies = Math.incrementExact(copies);
+    if (!buffer.putLong(key.high()).putLong(key.low()).hasRemaining()) {
       flush();
     }
   }
@@ -40,24 +60,29 @@ public final class Moves implements Closeable {
     buffer.clear();
   }
 
-  /** Ends the writing, and goes back to the first row. */
+  List<Input> inputs() {
+    return inputs;
+  }
+
+  int copies() {
+    return copies;
+  }
+
+  /** Ends the writing, and goes back to the first copy. */
   void rewind() throws IOException {
     flush();
     file.position(0);
     buffer.flip();
   }
 
-  void read(long rows, Visitor visitor) throws IOException {
-    for (int row = 0; row < rows; row++) {
-      while (buffer.remaining() < ENTRY_BYTES) {
-        if (file.read(buffer.compact()) < 0) {
-          throw new EOFException("A compaction noted fewer rows than it wrote");
-        }
-        buffer.flip();
+  Key nextKey() throws IOException {
+    while (buffer.remaining() < KEY_BYTES) {
+      if (file.read(buffer.compact()) < 0) {
+        throw new EOFException("A compaction noted fewer rows than it wrote");
       }
-      visitor.row(
-          row, new Key(buffer.getLong(), buffer.getLong(), 0), buffer.getInt(), buffer.getInt());
+      buffer.flip();
     }
+    return new Key(buffer.getLong(), buffer.getLong(), 0);
   }
 
   @Override

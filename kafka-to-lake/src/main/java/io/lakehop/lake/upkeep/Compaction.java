@@ -162,7 +162,7 @@ LOG.info("Compacting {}", destination);
           destination,
           merge,
           written - start,
-          System.currentTimeMillis() - written);
+          System.currentTimeMillis() - written); custody.settle();
       return done; } finally {
 long now = System.currentTimeMillis();
 

@@ -88,7 +88,7 @@ final class Merge implements Closeable {
   void copy(List<FileScanTask> group) throws IOException {
     long bytes = 0;
     for (FileScanTask file : group) {
-      Input input = new Input(file, inputs.size());
+      Input input = new Input(file);
       inputs.add(file);
       open.add(input);
       bytes += input.advance() ? input.bytes() : 0;
@@ -125,7 +125,7 @@ final class Merge implements Closeable {
     }
     writer.write(input.row);
     if (keys != null) {
-      keys.moves.add(requireNonNull(input.key), input.index, input.position);
+      keys.moves.add(requireNonNull(input.moved), requireNonNull(input.key));
     }
     if (++rows % ROWS_PER_LOOK == 0) {
       if (Thread.currentThread().isInterrupted()) {
@@ -182,7 +182,7 @@ final class Merge implements Closeable {
   /** A file, at one of its live rows. */
   private final class Input implements Comparable<Input>, Closeable {
     private final FileScanTask file;
-    private final int index;
+    private final Moves.@Nullable Input moved;
     private final RoaringBitmap deleted;
     private final CloseableIterable<StructLike> reader;
     private final CloseableIterator<StructLike> rest;
@@ -192,11 +192,11 @@ final class Merge implements Closeable {
     private @Nullable Key key;
     private int position = -1;
 
-    Input(FileScanTask file, int index) {
+    Input(FileScanTask file) {
       this.file = file;
-      this.index = index;
+      
       this.deleted = TaskRows.deleted(table, file.file(), file.deletes());
-      this.reader = TaskRows.open(table, file.file(), schema);
+      this.moved = keys == null ? null : keys.moves.from(file.file(), deleted); this.reader = TaskRows.open(table, file.file(), schema);
       this.rest = reader.iterator();
     }
 

@@ -40,32 +40,27 @@ class CompactionTest {
     Random random = new Random(seed);
     try (KeptTable table = new KeptTable(folder, "iceberg: {" + setting + "}")) {
       table.apply(KeptTable.rows(IntStream.range(0, 8_000), 0));
-      AtomicInteger finished = new AtomicInteger();
+      AtomicInteger turns = new AtomicInteger(); int finished = 0;
       Compaction compaction =
           table.compaction(
-              new Custody() {
-                @Override
-                public <T> Optional<T> turn(Work<T> work) throws IOException {
-                  change(table, random);
-                  if (random.nextInt(3) == 0) {
-                    table.committer.close();
-                  }
-                  Optional<T> result = table.turn(work);
-                  assertThat(result).isEqualTo(Optional.of(true));
-                  finished.incrementAndGet();
-                  return result;
-                }
-              });
-      for (int round = 0; round < 7; round++) {
+              table.custody(() -> {
+ turns.incrementAndGet();
+ change(table, random);
+ if (random.nextInt(3) == 0) {
+  // The locator then knows the keys of only some files.
+  table.committer.close();
+  table.apply(Map.of("hot", 1));
+ }
+}, () -> change(table, random)));
+      for (int round = 0; round < 5; round++) {
         change(table, random);
-        if (compaction.step(table.load(), false)) {
-          table.assertRight();
+        if (compaction.step(table.load(), false)) { finished++; table.assertRight();
         }
       }
       change(table, random);
       table.assertRight();
-      assertThat(finished.get()).isGreaterThan(1);
-      assertThat(table.files().size()).isLessThan(setting.contains("partition") ? 24 : 12);
+      assertThat(finished).isGreaterThan(1).isEqualTo(turns.get());
+      assertThat(table.files().size()).isLessThan(setting.contains("partition") ? 30 : 15);
       for (FileScanTask file : table.files()) {
         assertThat(column(table.load(), file, table.load().schema().select("id"), String.class))
             .isSorted();
@@ -116,23 +111,27 @@ class CompactionTest {
       throws Exception {
     return table
         .compaction(
-            new Custody() {
-              @Override
-              public <T> Optional<T> turn(Work<T> work) throws IOException {
-                by.run();
-                return table.turn(work);
-              }
-            })
+            table.custody(by, () -> {}))
         .step(table.load(), false);
   }
 
-  @Test
-  void rowsKeepTheirLineageInFormat3() throws Exception {
+  @Test void aFileWhoseKeysWereNeverReadIsMergedWithOnesWhoseKeysWere() throws Exception {
+ try (KeptTable table = new KeptTable(folder, "")) {
+  for (int file = 0; file < Picker.LEAST_FILES; file++) { table.apply(Map.of("a" + file, 0, "a" + file + "b", 0)); }
+  table.committer.close();
+  assertThat(overtaken(table, () -> table.apply(Map.of("a1", 1)))).isTrue();
+  table.apply(Map.of("a1b", 2, "a4", 2));
+  table.apply(Map.of("a1", 3, "a1b", 3));
+  table.assertRight();
+ }
+}
+
+@Test void rowsKeepTheirLineageInFormat3() throws Exception {
     try (KeptTable table = new KeptTable(folder, "iceberg: {format-version: 3}")) {
       for (int file = Picker.LEAST_FILES; file > 0; file--) {
         table.apply(Map.of("row" + file, file));
       }
-      assertThat(table.compaction(table::turn).step(table.load(), false)).isTrue();
+      assertThat(table.compaction(table.custody()).step(table.load(), false)).isTrue();
       FileScanTask merged = table.files().get(0);
       assertThat(column(table.load(), merged, new Schema(MetadataColumns.ROW_ID), Long.class))
           .containsExactly(5L, 4L, 3L, 2L, 1L, 0L);

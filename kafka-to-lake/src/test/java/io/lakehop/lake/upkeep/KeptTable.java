@@ -1,5 +1,7 @@
 package io.lakehop.lake.upkeep;
 
+import org.apache.flink.util.function.ThrowingRunnable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -77,15 +79,20 @@ final class KeptTable implements AutoCloseable {
     return lake.find(target.rows().place()).orElseThrow();
   }
 
-  Compaction compaction(Custody custody) {
-    return new Compaction(
-        target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder);
-  }
+  Compaction compaction(Custody custody) { return new Compaction(target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder); }
 
-  <T> Optional<T> turn(Custody.Work<T> work) throws IOException {
-    committer.begin();
-    return Optional.of(work.run(committer));
-  }
+/** Custody that lets others act before each turn, and before a compaction's keys are moved. */
+Custody custody(ThrowingRunnable<IOException> beforeTurn, ThrowingRunnable<IOException> beforeSettling) {
+ return new Custody() {
+  @Override public <T> Optional<T> turn(Work<T> work) throws IOException { beforeTurn.run(); committer.begin(); return Optional.of(work.run(committer)); }
+
+  @Override public void settle() throws IOException { beforeSettling.run(); assertThat(committer.settle()).isFalse(); }
+ };
+}
+
+Custody custody() { return custody(() -> {}, () -> {}); }
+
+  
 
   /** Writes files for changes, in which null is a delete. */
   Written.Batch write(Map<String, Integer> changes) throws IOException {

@@ -53,7 +53,7 @@ class RemovalTest {
       long before = System.currentTimeMillis();
       Written.Batch pending = table.write(Map.of("c", 1));
 
-      new Orphans(table.load(), before).remove(table::turn);
+      new Orphans(table.load(), before).remove(table.custody());
 
       assertThat(orphan).doesNotExist();
       assertThat(superseded).doesNotExist();
