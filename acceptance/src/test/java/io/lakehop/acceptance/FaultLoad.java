@@ -1,5 +1,7 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.contract.wire.Store;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.contract.error.LakehopException;
@@ -176,8 +178,7 @@ final class FaultLoad implements AutoCloseable {
 
   private void compareHistory(Mirror mirror) {
     assertThat(
-            mirror.inBoth(
-                "SELECT _op, id, version FROM @.products WHERE _op != 'r' ORDER BY 1, 2, 3"))
+            read(stack.changelogStore, "SELECT _op, id, version FROM @.products WHERE _op != 'r' ORDER BY 1, 2, 3"))
         .as("the changelog")
         .isNotEmpty()
         .isEqualTo(
@@ -188,19 +189,19 @@ final class FaultLoad implements AutoCloseable {
                 .stream()
                 .map(row -> row.get(0))
                 .toList());
-    assertThat(mirror.inBoth("SELECT COUNT(*), COUNT(DISTINCT id) FROM @.products WHERE _op = 'r'"))
+    assertThat(read(stack.changelogStore, "SELECT COUNT(*), COUNT(DISTINCT id) FROM @.products WHERE _op = 'r'"))
         .containsExactly(products + "|" + products);
     Flink.until(
         () ->
-            mirror.reports("numbers").stream().filter(report -> report.rows() >= sent).count()
-                == 2);
-    assertThat(mirror.inBoth("SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) + 1 FROM @.numbers"))
+            mirror.reports("numbers").stream().anyMatch(report -> report.rows() >= sent));
+    assertThat(read(stack.streamStore, "SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) + 1 FROM @.numbers"))
         .as("the stream")
         .containsExactly(sent + "|" + sent + "|" + sent);
   }
 
-  @Override
-  public void close() {
+  private List<String> read(Store store, String sql) { return (store == Store.HIVE ? stack.mirror.hive(sql) : stack.mirror.spark(sql.replace("@", FaultStack.NAME))).lines(); }
+
+@Override public void close() {
     closed = true;
   }
 }

@@ -1,5 +1,7 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.contract.wire.Store;
+
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import io.lakehop.stack.MySqlServer;
@@ -29,13 +31,13 @@ final class FaultStack implements AutoCloseable {
       flink: {restart-strategy.exponential-delay.max-backoff: 2 s}
       tables:
         faults.orders: {hive: {partition-by: {part: "truncate(2000, id)"}}}
-        faults.products: {mode: changelog}
+        faults.products: {mode: changelog, targets: [%s]}
       streams:
-        faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}}""";
+        faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}, targets: [%s]}""";
 
   final Relay relay;
   final Mirror mirror;
-  final Topic numbers;
+  final Topic numbers; final Store changelogStore; final Store streamStore;
   private final Flavor flavor;
   private volatile MySqlServer mysql;
   private KafkaBroker kafka;
@@ -43,7 +45,8 @@ final class FaultStack implements AutoCloseable {
   private final Metastore readersMetastore;
   private final Database database;
 
-  FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException {
+  /** Hop 2 treats a changelog and a stream alike, so each goes to one store, and they swap with the catalog. */
+FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException { this.changelogStore = inHiveCatalog ? Store.HIVE : Store.ICEBERG; this.streamStore = inHiveCatalog ? Store.ICEBERG : Store.HIVE;
     this.flavor = flavor;
     CompletableFuture<KafkaBroker> broker = CompletableFuture.supplyAsync(FaultStack::startKafka);
     this.metastore = startMetastore();
@@ -66,7 +69,7 @@ final class FaultStack implements AutoCloseable {
             .inHive("keep-replaced-files: 20s")
             .inLake("upkeep: {keep-history: 20s, keep-snapshots: 10, erase-deleted-within: 80s}")
             .inLake("hadoop: {hive.txn.timeout: 4s, iceberg.hive.lock-heartbeat-interval-ms: 1000}")
-            .append(SETTINGS);
+            .append(SETTINGS.formatted(changelogStore.key(), streamStore.key()));
     if (inHiveCatalog) {
       mirror.inCatalog(
           Map.of(

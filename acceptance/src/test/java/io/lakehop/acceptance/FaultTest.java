@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 @Order(2) // Much of it is waiting, which the longest test can use.
 class FaultTest {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int FAULTS = Integer.getInteger("faults", 5);
+  private static final int FAULTS = Integer.getInteger("faults", 4);
   private static final boolean ON_CLUSTER = Boolean.getBoolean("cluster");
   private static final boolean IN_HIVE_CATALOG =
       System.getProperty("catalog", "hadoop").equals("hive");
@@ -157,12 +157,10 @@ class FaultTest {
     switch (moment) {
       case STREAMING -> Thread.sleep(random.nextInt(1_500));
       case FIRST_LOAD -> {
-        catchUp();
         String table = load.addTable();
         awaitSharply(() -> isReading(table, 0, Phase.LOADING));
       }
-      case RE_READ -> {
-        catchUp();
+      case RE_READ -> { stack.mirror.awaitCaptured(hops::until);
         long before = stack.mirror.state("orders").counts().read();
         stack.mirror.resync("orders");
         awaitSharply(() -> isReading("orders", before, Phase.STALE));

@@ -39,7 +39,7 @@ public final class Keeper {
   private static final Duration ORPHAN_AGE = Duration.ofDays(1);
   private static final int COMMITS_PER_ROUND = 3;
   private static final int ROUNDS_PER_ERASURE = 32;
-  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int EXPIRIES_PER_ERASURE = 10; private static final int SWEEPS_PER_ORPHAN_AGE = 4;
   private static final int FAILURES_TO_REPORT = 3;
   private static final int MOST_DOUBLINGS = 6;
 
@@ -50,7 +50,7 @@ public final class Keeper {
   private final LongSupplier clock;
   private final UpkeepOptions options;
   private final Compaction compaction;
-  private long sweptAt;
+  private long expiredAt; private long sweptAt;
   private int failures;
   private volatile boolean stopped;
   private volatile @Nullable String problem;
@@ -139,7 +139,7 @@ public final class Keeper {
       return false;
     }
     if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
-      attempt(() -> expire(seen), failed);
+      attempt(() -> expire(seen, isLast), failed);
       attempt(this::sweep, failed);
     }
     return !destination.hasHiveFiles() && compaction.step(seen, !isLast);
@@ -170,10 +170,10 @@ public final class Keeper {
                     && !NextBuild.isUnderWay(table));
   }
 
-  private boolean expire(Table seen) {
-    long now = clock.getAsLong();
-    if (new Expiry(seen, options, now).isDue()) {
-      load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run());
+  private boolean expire(Table seen, boolean isLast) { long now = clock.getAsLong();
+long pause = Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
+if ((isLast || now - expiredAt >= pause) && new Expiry(seen, options, now).isDue()) {
+load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run()); expiredAt = now;
     }
     return false;
   }
