@@ -79,10 +79,10 @@ final class Run implements AutoCloseable {
   }
 
   void assertAlive() {
-    assertThat(process.isAlive()).as(() -> "still running, after:\n" + err()).isTrue();
+    if (!process.isAlive()) { throw new AssertionError("It has ended with %d, after:%n%s".formatted(process.exitValue(), err())); }
   }
 
-  void signal(String name) {
+  void signal(String name) { assertAlive();
     execute("sh", "-c", "kill -" + name + " " + process.pid());
   }
 
