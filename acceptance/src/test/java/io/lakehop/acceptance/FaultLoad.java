@@ -1,10 +1,11 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.contract.wire.Store;
-
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Mix;
 import io.lakehop.load.ShopWorkload;
@@ -164,6 +165,13 @@ final class FaultLoad implements AutoCloseable {
       if (addedTable != null) {
         mirror.assertEqual(addedTable);
         mirror.assertEqualInHive(addedTable);
+        assertThat(
+                mirror.records(new TableName(FaultStack.NAME, addedTable)).stream()
+                    .filter(record -> record.headers().lastHeader("op").value()[0] == 'r')
+                    .map(record -> new String(record.key(), UTF_8)))
+            .as("the rows of a first load")
+            .isNotEmpty()
+            .doesNotHaveDuplicates();
         stack.mysql().run("DROP TABLE faults." + addedTable);
         addedTable = null;
       }
@@ -178,7 +186,9 @@ final class FaultLoad implements AutoCloseable {
 
   private void compareHistory(Mirror mirror) {
     assertThat(
-            read(stack.changelogStore, "SELECT _op, id, version FROM @.products WHERE _op != 'r' ORDER BY 1, 2, 3"))
+            read(
+                stack.changelogStore,
+                "SELECT _op, id, version FROM @.products WHERE _op != 'r' ORDER BY 1, 2, 3"))
         .as("the changelog")
         .isNotEmpty()
         .isEqualTo(
@@ -189,19 +199,28 @@ final class FaultLoad implements AutoCloseable {
                 .stream()
                 .map(row -> row.get(0))
                 .toList());
-    assertThat(read(stack.changelogStore, "SELECT COUNT(*), COUNT(DISTINCT id) FROM @.products WHERE _op = 'r'"))
+    assertThat(
+            read(
+                stack.changelogStore,
+                "SELECT COUNT(*), COUNT(DISTINCT id) FROM @.products WHERE _op = 'r'"))
         .containsExactly(products + "|" + products);
-    Flink.until(
-        () ->
-            mirror.reports("numbers").stream().anyMatch(report -> report.rows() >= sent));
-    assertThat(read(stack.streamStore, "SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) + 1 FROM @.numbers"))
+    Flink.until(() -> mirror.reports("numbers").stream().anyMatch(report -> report.rows() >= sent));
+    assertThat(
+            read(
+                stack.streamStore, "SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) + 1 FROM @.numbers"))
         .as("the stream")
         .containsExactly(sent + "|" + sent + "|" + sent);
   }
 
-  private List<String> read(Store store, String sql) { return (store == Store.HIVE ? stack.mirror.hive(sql) : stack.mirror.spark(sql.replace("@", FaultStack.NAME))).lines(); }
+  private List<String> read(Store store, String sql) {
+    return (store == Store.HIVE
+            ? stack.mirror.hive(sql)
+            : stack.mirror.spark(sql.replace("@", FaultStack.NAME)))
+        .lines();
+  }
 
-@Override public void close() {
+  @Override
+  public void close() {
     closed = true;
   }
 }

@@ -1,7 +1,6 @@
 package io.lakehop.acceptance;
 
 import io.lakehop.contract.wire.Store;
-
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import io.lakehop.stack.MySqlServer;
@@ -37,7 +36,9 @@ final class FaultStack implements AutoCloseable {
 
   final Relay relay;
   final Mirror mirror;
-  final Topic numbers; final Store changelogStore; final Store streamStore;
+  final Topic numbers;
+  final Store changelogStore;
+  final Store streamStore;
   private final Flavor flavor;
   private volatile MySqlServer mysql;
   private KafkaBroker kafka;
@@ -45,8 +46,13 @@ final class FaultStack implements AutoCloseable {
   private final Metastore readersMetastore;
   private final Database database;
 
-  /** Hop 2 treats a changelog and a stream alike, so each goes to one store, and they swap with the catalog. */
-FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException { this.changelogStore = inHiveCatalog ? Store.HIVE : Store.ICEBERG; this.streamStore = inHiveCatalog ? Store.ICEBERG : Store.HIVE;
+  /**
+   * Hop 2 treats a changelog and a stream alike, so each goes to one store, and they swap with the
+   * catalog.
+   */
+  FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException {
+    this.changelogStore = inHiveCatalog ? Store.HIVE : Store.ICEBERG;
+    this.streamStore = inHiveCatalog ? Store.ICEBERG : Store.HIVE;
     this.flavor = flavor;
     CompletableFuture<KafkaBroker> broker = CompletableFuture.supplyAsync(FaultStack::startKafka);
     this.metastore = startMetastore();

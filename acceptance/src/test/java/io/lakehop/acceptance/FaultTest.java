@@ -160,7 +160,8 @@ class FaultTest {
         String table = load.addTable();
         awaitSharply(() -> isReading(table, 0, Phase.LOADING));
       }
-      case RE_READ -> { stack.mirror.awaitCaptured(hops::until);
+      case RE_READ -> {
+        stack.mirror.awaitCaptured(hops::until);
         long before = stack.mirror.state("orders").counts().read();
         stack.mirror.resync("orders");
         awaitSharply(() -> isReading("orders", before, Phase.STALE));

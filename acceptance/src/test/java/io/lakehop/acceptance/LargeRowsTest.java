@@ -1,10 +1,30 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import org.junit.jupiter.api.Test;
 
 class LargeRowsTest {
+
+  @Test
+  void aTransactionThatCanNeverBeSentInTimeEndsHopOneAndLosesNothing() {
+    String hurried = "  properties: {transaction.timeout.ms: 200}\n  topics:";
+    try (Mirror mirror = Mirror.of("hurried", "CREATE TABLE t (id INT PRIMARY KEY)")) {
+      InProcess.catchUp(mirror);
+      Servers.mysql().run("USE hurried; INSERT INTO t SELECT seq FROM seq_1_to_400000");
+      mirror.replace("  topics:", hurried);
+      // The broker can time it out first, which is an outage.
+      InProcess.until(
+          () ->
+              catchThrowable(() -> InProcess.catchUp(mirror))
+                  .getMessage()
+                  .contains("too large to reach Kafka within the transaction timeout"));
+      mirror.replace(hurried, "  topics:");
+      InProcess.catchUp(mirror);
+      assertThat(mirror.state("t").counts().changed()).isEqualTo(400_000);
+    }
+  }
 
   /** They compress so well that a little of Kafka's data is a lot of heap. */
   @Test

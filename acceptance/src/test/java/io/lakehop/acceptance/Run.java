@@ -79,10 +79,14 @@ final class Run implements AutoCloseable {
   }
 
   void assertAlive() {
-    if (!process.isAlive()) { throw new AssertionError("It has ended with %d, after:%n%s".formatted(process.exitValue(), err())); }
+    if (!process.isAlive()) {
+      throw new AssertionError(
+          "It has ended with %d, after:%n%s".formatted(process.exitValue(), err()));
+    }
   }
 
-  void signal(String name) { assertAlive();
+  void signal(String name) {
+    assertAlive();
     execute("sh", "-c", "kill -" + name + " " + process.pid());
   }
 

@@ -87,6 +87,9 @@ final class SnapshotWatch implements AutoCloseable {
   }
 
   private void check(Snapshot snapshot) throws IOException {
+    if (!snapshot.summary().getOrDefault("total-equality-deletes", "0").equals("0")) {
+      faults.add("Snapshot %d has equality deletes".formatted(snapshot.sequenceNumber()));
+    }
     Map<Long, Long> versions = new HashMap<>();
     Schema columns = SnapshotUtil.schemaFor(table, snapshot.snapshotId()).select("id", "version");
     try (CloseableIterable<Record> rows =

@@ -87,7 +87,7 @@ public final class Capture implements AutoCloseable {
       log.awaitTopic();
       if (log.hasCaptureAfter(submittedAt)) {
         throw LakehopException.setup(
-            "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy running.");
+            "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
       }
       own(new Pulse(clients, new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, submittedAt)));
       this.transaction = own(new Transaction(clients));

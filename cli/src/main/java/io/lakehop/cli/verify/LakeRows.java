@@ -1,5 +1,7 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
@@ -19,6 +21,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,10 @@ record LakeRows(Table table, TableSchema schema, OptionalLong snapshot) implemen
         }
         each.accept(Row.of(cells, key, record.get(width).toString()));
       }
+    } catch (NotFoundException e) {
+      throw new TableProblem(
+          "A file of its lake table is gone (%s). If reading it took longer than upkeep's keep-history, raise that. If not, run %s with --rebuild."
+              .formatted(Causes.summary(e), schema.table().resyncCommand()));
     }
   }
 

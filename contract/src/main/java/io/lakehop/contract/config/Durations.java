@@ -30,7 +30,7 @@ public final class Durations {
               throw new IllegalArgumentException(
                   "'"
                       + text
-                      + "' is not a duration. Write a number and a unit: 500ms, 10s, 5m, 2h.");
+                      + "' is not a duration. Write a number and a unit: 500ms, 10s, 5m, 2h, 7d.");
         };
     return Duration.ofMillis(
         new BigDecimal(form.group(1)).multiply(BigDecimal.valueOf(unitMillis)).longValue());

@@ -59,8 +59,14 @@ final class TableSection {
       return new UpkeepOptions(upkeep.valueOrNull(Values::flag), null, null, null);
     }
     upkeep.allowing("enabled", "keep-history", "keep-snapshots", "erase-deleted-within");
+    Boolean enabled = upkeep.get("enabled").valueOrNull(Values::flag);
+    if (Boolean.FALSE.equals(enabled) && upkeep.get("erase-deleted-within").isPresent()) {
+      throw upkeep
+          .get("erase-deleted-within")
+          .error("nothing is erased while upkeep is off. Remove this, or `enabled`.");
+    }
     return new UpkeepOptions(
-        upkeep.get("enabled").valueOrNull(Values::flag),
+        enabled,
         upkeep.get("keep-history").valueOrNull(TableSection::durationOrZero),
         upkeep.get("keep-snapshots").valueOrNull(Values.upTo(100_000)),
         upkeep.get("erase-deleted-within").valueOrNull(Durations::parse));

@@ -40,6 +40,7 @@ class UpkeepConfigTest {
         "{erase-deleted-within: 30s} | at least 8 times lake.commit-interval",
         "{keep-snapshots: 0} | a whole number from 1",
         "{keep-snapshot: 5} | keep-snapshots",
+        "{enabled: no, erase-deleted-within: 7d} | nothing is erased",
         "weekly | not true or false"
       })
   void aMistakeIsNamedWithItsLine(String upkeep, String message) {

@@ -21,7 +21,9 @@ import org.apache.iceberg.parquet.Parquet;
  */
 public final class OwnFiles {
   private static final int MAX_FOLDER_NAME = 200;
-  private static final Pattern STAMP = Pattern.compile("lakehop-(\\w{8})-(\\p{XDigit}{11})-.*");
+  private static final Pattern STAMP =
+      Pattern.compile(
+          "lakehop-(\\w{8})-(\\p{XDigit}{11})-(snap-\\d+-\\d+-|next-)?[\\p{XDigit}-]{36}(-deletes|-m\\d+)?\\.(parquet|puffin|avro|json)");
 
   private OwnFiles() {}
 

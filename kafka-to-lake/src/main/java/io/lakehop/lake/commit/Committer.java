@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.util.IOUtils;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -100,7 +99,7 @@ public final class Committer implements Closeable {
     edits = new Edits();
     if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
       throw LakehopException.setup(
-          "Another kafka-to-lake, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy running."
+          "Another kafka-to-lake, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy of each hop running."
               .formatted(destination.place()));
     }
     return StoredOffsets.read(table, feed);
@@ -192,16 +191,24 @@ public final class Committer implements Closeable {
           .forEach(input -> edits.remove(input.data(), input.deleteFiles()));
       PositionDeletes.stage(table, edits, locator().takeChanged());
     }
-    if (!edits.removesAny()) { close(); return false; }
+    if (!edits.removesAny()) {
+      close();
+      return false;
+    }
     Transaction transaction = table.newTransaction();
     keepUp(transaction, edits.asRewrite(transaction, since), Map.of());
     return true;
   }
 
-  /** Does a slice of what {@link #replace} has left to do, and says whether there is more. It needs no {@link #begin}. */
-public boolean settle() throws IOException { return locator != null && locator.settle(); }
+  /**
+   * Does a slice of what {@link #replace} has left to do, and says whether there is more. It needs
+   * no {@link #begin}.
+   */
+  public boolean settle() throws IOException {
+    return locator != null && locator.settle();
+  }
 
-/** Drops the manifests' entries of removed files, whose column bounds are values too. */
+  /** Drops the manifests' entries of removed files, whose column bounds are values too. */
   public void forgetRemovedFiles(Map<String, String> properties) {
     Transaction transaction = table.newTransaction();
     keepUp(

@@ -1,7 +1,5 @@
 package io.lakehop.lake.commit;
 
-import java.util.concurrent.locks.LockSupport;
-
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
@@ -31,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -128,18 +127,26 @@ final class TableOwner implements Closeable {
       }
     }
 
-    @Override public void settle() throws IOException {
- // A lock is not fair, so a waiting commit needs a pause to get it.
- while (settleSome()) { LockSupport.parkNanos(Duration.ofMillis(2).toNanos()); }
-}
+    @Override
+    public void settle() throws IOException {
+      // A lock is not fair, so a waiting commit needs a pause to get it.
+      while (settleSome()) {
+        LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+      }
+    }
 
-private boolean settleSome() throws IOException {
- synchronized (TableOwner.this) {
-  try { return committer.settle(); } catch (IOException | RuntimeException | Error e) { committer.close(); throw e; }
- }
-}
+    private boolean settleSome() throws IOException {
+      synchronized (TableOwner.this) {
+        try {
+          return committer.settle();
+        } catch (IOException | RuntimeException | Error e) {
+          committer.close();
+          throw e;
+        }
+      }
+    }
 
-/** A table that has moved, or is gone, restarts the job even if no record comes for it. */
+    /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
     private boolean isReady() {
       if (over || closed || alarm != null) {
         return false;

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,8 +73,15 @@ public record Target(
         .conflict(config.requireLake().commitInterval())
         .ifPresent(
             why -> {
-              throw new TableProblem("In its `upkeep`, " + why);
+              throw new TableProblem("With its own `upkeep` laid over that of `lake`, " + why);
             });
+    if (upkeep.isOn()
+        && upkeep.eraseDeletedWithin() != null
+        && "false"
+            .equalsIgnoreCase(configured.icebergProperties().get(TableProperties.GC_ENABLED))) {
+      throw new TableProblem(
+          "With gc.enabled=false no file is deleted, so its erase-deleted-within can't be kept. Remove one of them.");
+    }
     if (place.isHive() && origin.feed().mode() == Mode.MIRROR) {
       checkHiveErases(lake.hive(), upkeep);
     }

@@ -1,9 +1,10 @@
 package io.lakehop.lake.locate;
 
-import java.util.HashMap;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+
 /**
  * Leads from the old places of a compaction's rows to the new ones. So its commit need not wait
  * until the locator has been told of each key, which follows a slice at a time.

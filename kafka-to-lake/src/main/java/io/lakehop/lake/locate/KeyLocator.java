@@ -1,9 +1,5 @@
 package io.lakehop.lake.locate;
 
-
-
-import org.roaringbitmap.RoaringBitmap;
-
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.TableProblem;
@@ -15,14 +11,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
@@ -30,6 +23,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Knows in which file and row each key of a table is, which turns an update or a delete into a
@@ -41,13 +35,15 @@ import org.jspecify.annotations.Nullable;
 public final class KeyLocator implements Closeable {
   private static final int KEYS_PER_SLICE = 100_000;
 
-private final Table table;
+  private final Table table;
   private final KeyMaker keys;
   private final KeyTable locations;
   private final Map<Integer, LiveFile> loaded = new HashMap<>();
   private final List<LiveFile> unloaded = new ArrayList<>();
   private final Map<Integer, LiveFile> changed = new LinkedHashMap<>();
-  private final RoaringBitmap forgotten = new RoaringBitmap(); private @Nullable Forwarding forwarding; private int lastFileNumber;
+  private final RoaringBitmap forgotten = new RoaringBitmap();
+  private @Nullable Forwarding forwarding;
+  private int lastFileNumber;
 
   /** Starts from the table's current snapshot. */
   public KeyLocator(Table table, TableSchema source, Path scratch) throws IOException {
@@ -104,60 +100,81 @@ private final Table table;
   }
 
   /**
- * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its original has been, or if that file has left the table. It must be followed by {@link #settle} until that is done, or by {@link #close}.
- *
- * @return the inputs that were still in the table
- * @throws ValidationException if a row has come back that was left out
- */
-public List<LiveFile> move(List<DataFile> outputs, Moves moves) {
- Forwarding next = new Forwarding(moves);
- Map<Integer, LiveFile> fresh = new HashMap<>();
- for (DataFile output : outputs) {
-  LiveFile file = new LiveFile(output, List.of());
-  fresh.put(++lastFileNumber, file);
-  next.addOutput(lastFileNumber, file);
- }
- Map<String, Integer> numbers = new HashMap<>();
- loaded.forEach((number, file) -> numbers.put(file.data().location(), number));
- Map<String, LiveFile> others = new HashMap<>();
- unloaded.forEach(file -> others.put(file.data().location(), file));
- loaded.putAll(fresh);
- List<LiveFile> present = new ArrayList<>();
- for (Moves.Input input : moves.inputs()) {
-  Integer number = numbers.get(input.location());
-  LiveFile file = number == null ? others.remove(input.location()) : loaded.remove(number);
-  if (file == null) {
-   input.copies().forEach((int copy) -> markDeleted(next.locationOf(copy)));
-   continue;
+   * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its
+   * original has been, or if that file has left the table. It must be followed by {@link #settle}
+   * until that is done, or by {@link #close}.
+   *
+   * @return the inputs that were still in the table
+   * @throws ValidationException if a row has come back that was left out
+   */
+  public List<LiveFile> move(List<DataFile> outputs, Moves moves) {
+    Forwarding next = new Forwarding(moves);
+    Map<Integer, LiveFile> fresh = new HashMap<>();
+    for (DataFile output : outputs) {
+      LiveFile file = new LiveFile(output, List.of());
+      fresh.put(++lastFileNumber, file);
+      next.addOutput(lastFileNumber, file);
+    }
+    Map<String, Integer> numbers = new HashMap<>();
+    loaded.forEach((number, file) -> numbers.put(file.data().location(), number));
+    Map<String, LiveFile> others = new HashMap<>();
+    unloaded.forEach(file -> others.put(file.data().location(), file));
+    loaded.putAll(fresh);
+    List<LiveFile> present = new ArrayList<>();
+    for (Moves.Input input : moves.inputs()) {
+      Integer number = numbers.get(input.location());
+      LiveFile file = number == null ? others.remove(input.location()) : loaded.remove(number);
+      if (file == null) {
+        input.copies().forEach((int copy) -> markDeleted(next.locationOf(copy)));
+        continue;
+      }
+      if (number == null) {
+        readDeletes(file);
+      } else {
+        next.addInput(number, input);
+      }
+      if (!file.deleted().contains(input.skipped())) {
+        throw new ValidationException(
+            "Rows of %s have come back since they were compacted", table.name());
+      }
+      RoaringBitmap.andNot(file.deleted(), input.skipped())
+          .forEach((int position) -> markDeleted(next.locationOf(input.copyOf(position))));
+      present.add(file);
+    }
+    if (unloaded.removeIf(file -> !others.containsKey(file.data().location()))) {
+      // Not all of their keys are known, so the outputs will be read like any other file.
+      loaded.keySet().removeAll(fresh.keySet());
+      fresh.values().stream().filter(file -> !file.isAllDeleted()).forEach(unloaded::add);
+      moves.inputs().stream()
+          .map(input -> numbers.get(input.location()))
+          .filter(Objects::nonNull)
+          .forEach(forgotten::add);
+    } else {
+      forwarding = next;
+    }
+    return present;
   }
-  if (number == null) { readDeletes(file); } else { next.addInput(number, input); }
-  if (!file.deleted().contains(input.skipped())) { throw new ValidationException("Rows of %s have come back since they were compacted", table.name()); }
-  RoaringBitmap.andNot(file.deleted(), input.skipped()).forEach((int position) -> markDeleted(next.locationOf(input.copyOf(position))));
-  present.add(file);
- }
- if (unloaded.removeIf(file -> !others.containsKey(file.data().location()))) {
-  // Not all of their keys are known, so the outputs will be read like any other file.
-  loaded.keySet().removeAll(fresh.keySet());
-  fresh.values().stream().filter(file -> !file.isAllDeleted()).forEach(unloaded::add);
-  moves.inputs().stream().map(input -> numbers.get(input.location())).filter(Objects::nonNull).forEach(forgotten::add);
- } else {
-  forwarding = next;
- }
- return present;
-}
 
-/** Moves a slice of the last compaction's keys, and says whether any are left. */
-public boolean settle() throws IOException {
- if (forwarding != null && !forwarding.settle(locations, KEYS_PER_SLICE)) { forwarding = null; }
- return forwarding != null;
-}
+  /** Moves a slice of the last compaction's keys, and says whether any are left. */
+  public boolean settle() throws IOException {
+    if (forwarding != null && !forwarding.settle(locations, KEYS_PER_SLICE)) {
+      forwarding = null;
+    }
+    return forwarding != null;
+  }
 
-static long location(int fileNumber, int row) { return (long) fileNumber << 32 | row; }
+  static long location(int fileNumber, int row) {
+    return (long) fileNumber << 32 | row;
+  }
 
-static int fileOf(long location) { return (int) (location >>> 32); }
+  static int fileOf(long location) {
+    return (int) (location >>> 32);
+  }
 
-  private void markDeleted(long known) { if (known != KeyTable.ABSENT && !forgotten.contains(fileOf(known))) {
-long location = forwarding == null ? known : forwarding.follow(known); int number = fileOf(location);
+  private void markDeleted(long known) {
+    if (known != KeyTable.ABSENT && !forgotten.contains(fileOf(known))) {
+      long location = forwarding == null ? known : forwarding.follow(known);
+      int number = fileOf(location);
       LiveFile file = requireNonNull(loaded.get(number));
       file.delete((int) location);
       changed.putIfAbsent(number, file);

@@ -1,14 +1,14 @@
 package io.lakehop.lake.locate;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import java.io.Closeable;
-import org.apache.iceberg.DataFile;
 import java.io.EOFException;
-import java.nio.channels.FileChannel;
 import java.io.IOException;
-import java.util.List;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /**

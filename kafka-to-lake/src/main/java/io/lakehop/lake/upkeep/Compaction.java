@@ -1,18 +1,17 @@
 package io.lakehop.lake.upkeep;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
-
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.locate.KeyMaker;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -39,13 +38,14 @@ final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
   private static final long TARGET_BYTES = 128 << 20;
   private static final double WORN = 0.1;
-private static final double WORN_GIVEN_TIME = 0.02;
+  private static final double WORN_GIVEN_TIME = 0.02;
 
-/** A process has time to spare while it compacts for less than one part in so many. */
-private static final int SPARE_TIME_PARTS = 4;
+  /** A process has time to spare while it compacts for less than one part in so many. */
+  private static final int SPARE_TIME_PARTS = 4;
 
-private static final Duration LONGEST_REST = Duration.ofMinutes(2); private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
-private static final int HEAP_SHARE = 12;
+  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
+  private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
+  private static final int HEAP_SHARE = 12;
   private static final int REST_PER_PLANNING = 20;
 
   /** Each takes a few hundred megabytes, and a process can have many owners. */
@@ -77,7 +77,8 @@ private static final int HEAP_SHARE = 12;
    * Makes a commit if one is due, and says whether there may be more to do.
    *
    * @param seen the table as its owner last saw it, which spares an idle one all reading
-   * @param mayRest whether to put off what is not pressing, and look less often at a long list of files
+   * @param mayRest whether to put off what is not pressing, and look less often at a long list of
+   *     files
    */
   boolean step(Table seen, boolean mayRest) throws IOException, InterruptedException {
     Snapshot current = seen.currentSnapshot();
@@ -125,7 +126,7 @@ private static final int HEAP_SHARE = 12;
                     file -> keys == null ? 0 : keys.lowestRank(file.file()))
                 .thenComparingLong(Picker::sequence));
     boolean hasTime = !mayRest || start >= HAS_TIME_FROM.get();
-List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
+    List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
     Erasure pass = erasure;
     erasesNext = !erasesNext;
     if (pass != null && (erasesNext || groups.isEmpty())) {
@@ -142,11 +143,17 @@ List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIM
       return false;
     }
     return compact(table, snapshot, groups, dangling, limit);
-}
+  }
 
-private boolean compact(Table table, Snapshot snapshot, List<List<FileScanTask>> groups, List<DeleteFile> dangling, long limit) throws IOException {
-long start = System.currentTimeMillis();
-LOG.info("Compacting {}", destination);
+  private boolean compact(
+      Table table,
+      Snapshot snapshot,
+      List<List<FileScanTask>> groups,
+      List<DeleteFile> dangling,
+      long limit)
+      throws IOException {
+    long start = System.currentTimeMillis();
+    LOG.info("Compacting {}", destination);
     try (Merge merge = new Merge(table, destination, limit, scratch)) {
       for (List<FileScanTask> group : groups) {
         merge.copy(group);
@@ -162,12 +169,18 @@ LOG.info("Compacting {}", destination);
           destination,
           merge,
           written - start,
-          System.currentTimeMillis() - written); custody.settle();
-      return done; } finally {
-long now = System.currentTimeMillis();
+          System.currentTimeMillis() - written);
+      custody.settle();
+      return done;
+    } finally {
+      long now = System.currentTimeMillis();
 
-HAS_TIME_FROM.updateAndGet(from -> Math.min(Math.max(from, start) + (now - start) * SPARE_TIME_PARTS, now + LONGEST_REST.toMillis()));
-}
+      HAS_TIME_FROM.updateAndGet(
+          from ->
+              Math.min(
+                  Math.max(from, start) + (now - start) * SPARE_TIME_PARTS,
+                  now + LONGEST_REST.toMillis()));
+    }
   }
 
   private boolean finish(Erasure pass) throws IOException {

@@ -14,6 +14,6 @@ public interface Custody {
   /** Empty if the table is not to be touched now, and the work was not run. */
   <T> Optional<T> turn(Work<T> work) throws IOException;
 
-/** Runs {@link Committer#settle} to its end, and lets commits go between its slices. */
-void settle() throws IOException;
+  /** Runs {@link Committer#settle} to its end, and lets commits go between its slices. */
+  void settle() throws IOException;
 }

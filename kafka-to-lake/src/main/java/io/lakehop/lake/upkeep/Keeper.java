@@ -3,6 +3,7 @@ package io.lakehop.lake.upkeep;
 import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.NextBuild;
@@ -39,7 +40,8 @@ public final class Keeper {
   private static final Duration ORPHAN_AGE = Duration.ofDays(1);
   private static final int COMMITS_PER_ROUND = 3;
   private static final int ROUNDS_PER_ERASURE = 32;
-  private static final int EXPIRIES_PER_ERASURE = 10; private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int EXPIRIES_PER_ERASURE = 10;
+  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
   private static final int FAILURES_TO_REPORT = 3;
   private static final int MOST_DOUBLINGS = 6;
 
@@ -50,7 +52,8 @@ public final class Keeper {
   private final LongSupplier clock;
   private final UpkeepOptions options;
   private final Compaction compaction;
-  private long expiredAt; private long sweptAt;
+  private long expiredAt;
+  private long sweptAt;
   private int failures;
   private volatile boolean stopped;
   private volatile @Nullable String problem;
@@ -126,8 +129,14 @@ public final class Keeper {
     problem =
         failures < FAILURES_TO_REPORT
             ? null
-            : "Its upkeep keeps failing: %s. Its rows keep coming, but reads will slow down. Mend that, or leave upkeep to another engine with `upkeep: false`."
-                .formatted(Causes.summary(failed.get(0)));
+            : "Its upkeep keeps failing: %s. New rows still come, but files pile up and deleted values stay. Mend that; it is tried again.%s"
+                .formatted(
+                    Causes.summary(failed.get(0)),
+                    feed.mode() == Mode.MIRROR
+                        ? " If a file is lost or damaged, run "
+                            + destination.schema().table().command("resync", "--rebuild")
+                            + "."
+                        : "");
     return more;
   }
 
@@ -170,10 +179,13 @@ public final class Keeper {
                     && !NextBuild.isUnderWay(table));
   }
 
-  private boolean expire(Table seen, boolean isLast) { long now = clock.getAsLong();
-long pause = Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
-if ((isLast || now - expiredAt >= pause) && new Expiry(seen, options, now).isDue()) {
-load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run()); expiredAt = now;
+  private boolean expire(Table seen, boolean isLast) {
+    long now = clock.getAsLong();
+    long pause =
+        Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
+    if ((isLast || now - expiredAt >= pause) && new Expiry(seen, options, now).isDue()) {
+      load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run());
+      expiredAt = now;
     }
     return false;
   }

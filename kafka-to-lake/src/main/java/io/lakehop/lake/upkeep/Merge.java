@@ -194,9 +194,10 @@ final class Merge implements Closeable {
 
     Input(FileScanTask file) {
       this.file = file;
-      
+
       this.deleted = TaskRows.deleted(table, file.file(), file.deletes());
-      this.moved = keys == null ? null : keys.moves.from(file.file(), deleted); this.reader = TaskRows.open(table, file.file(), schema);
+      this.moved = keys == null ? null : keys.moves.from(file.file(), deleted);
+      this.reader = TaskRows.open(table, file.file(), schema);
       this.rest = reader.iterator();
     }
 

@@ -61,7 +61,7 @@ final class Orphans {
     table.refresh();
     acquit();
     Tasks.foreach(suspects.values()).throwFailureWhenFinished().run(table.io()::deleteFile);
-    LOG.info("Removed {} orphans from {}", suspects.size(), table.location());
+    suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
   }
 
   private boolean bar(Committer committer) {
@@ -83,9 +83,13 @@ final class Orphans {
     TableMetadata metadata = ((HasTableOperations) table).operations().current();
     try {
       for (FileInfo file : files.listPrefix(folder)) {
-        if (OwnFiles.madeAt(table, file.location()).orElse(before) < before) {
+        if (file.createdAtMillis() >= before) {
+          continue;
+        }
+        if (OwnFiles.madeAt(table, file.location()).orElse(before) < before
+            && isInItsPlace(file.location())) {
           suspects.put(OwnFiles.nameOf(file.location()), file.location());
-        } else if (file.createdAtMillis() < before && isSuperseded(file.location(), metadata)) {
+        } else if (isSuperseded(file.location(), metadata)) {
           table.io().deleteFile(file.location());
         }
       }
@@ -95,6 +99,15 @@ final class Orphans {
       }
       LOG.debug("Nothing is in {} yet", folder, e);
     }
+  }
+
+  /** Anywhere else, it is a copy that someone has made. */
+  private boolean isInItsPlace(String location) {
+    String folder = folderOf(location);
+    String fromPartition = location.replaceFirst("^.*?/((?:[^/=]+=[^/]*/)*[^/]+)$", "$1");
+    return folder.equals(folderOf(table.locationProvider().newDataLocation(fromPartition)))
+        || folder.equals(
+            folderOf(((HasTableOperations) table).operations().metadataFileLocation("any")));
   }
 
   /** A version of this table that fell out of its log, and that the commit failed to delete. */

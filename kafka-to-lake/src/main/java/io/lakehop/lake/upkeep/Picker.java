@@ -22,7 +22,6 @@ final class Picker {
   static final int LEAST_FILES = 6;
   static final long LEAST_DELETED = 1_000;
 
-  
   private static final double SMALL = 0.4;
   private static final int LEAST_GROWTH = 3;
   private static final int MOST_FILES = 64;
@@ -51,11 +50,12 @@ final class Picker {
     this.order = order;
   }
 
-  /** One commit's worth of the groups that slow readers down, the most rewarding first.
- *
- * @param worn the share of deleted rows from which a file is rewritten
- */
-List<List<FileScanTask>> slowing(List<FileScanTask> files, double worn) {
+  /**
+   * One commit's worth of the groups that slow readers down, the most rewarding first.
+   *
+   * @param worn the share of deleted rows from which a file is rewritten
+   */
+  List<List<FileScanTask>> slowing(List<FileScanTask> files, double worn) {
     List<List<FileScanTask>> groups = new ArrayList<>();
     for (List<FileScanTask> partition : byPartition(files)) {
       groups.addAll(pack(partition.stream().filter(file -> isWorn(file, worn)).toList()));

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -40,21 +39,26 @@ class CompactionTest {
     Random random = new Random(seed);
     try (KeptTable table = new KeptTable(folder, "iceberg: {" + setting + "}")) {
       table.apply(KeptTable.rows(IntStream.range(0, 8_000), 0));
-      AtomicInteger turns = new AtomicInteger(); int finished = 0;
+      AtomicInteger turns = new AtomicInteger();
+      int finished = 0;
       Compaction compaction =
           table.compaction(
-              table.custody(() -> {
- turns.incrementAndGet();
- change(table, random);
- if (random.nextInt(3) == 0) {
-  // The locator then knows the keys of only some files.
-  table.committer.close();
-  table.apply(Map.of("hot", 1));
- }
-}, () -> change(table, random)));
+              table.custody(
+                  () -> {
+                    turns.incrementAndGet();
+                    change(table, random);
+                    if (random.nextInt(3) == 0) {
+                      // The locator then knows the keys of only some files.
+                      table.committer.close();
+                      table.apply(Map.of("hot", 1));
+                    }
+                  },
+                  () -> change(table, random)));
       for (int round = 0; round < 5; round++) {
         change(table, random);
-        if (compaction.step(table.load(), false)) { finished++; table.assertRight();
+        if (compaction.step(table.load(), false)) {
+          finished++;
+          table.assertRight();
         }
       }
       change(table, random);
@@ -109,24 +113,25 @@ class CompactionTest {
 
   private static boolean overtaken(KeptTable table, ThrowingRunnable<IOException> by)
       throws Exception {
-    return table
-        .compaction(
-            table.custody(by, () -> {}))
-        .step(table.load(), false);
+    return table.compaction(table.custody(by, () -> {})).step(table.load(), false);
   }
 
-  @Test void aFileWhoseKeysWereNeverReadIsMergedWithOnesWhoseKeysWere() throws Exception {
- try (KeptTable table = new KeptTable(folder, "")) {
-  for (int file = 0; file < Picker.LEAST_FILES; file++) { table.apply(Map.of("a" + file, 0, "a" + file + "b", 0)); }
-  table.committer.close();
-  assertThat(overtaken(table, () -> table.apply(Map.of("a1", 1)))).isTrue();
-  table.apply(Map.of("a1b", 2, "a4", 2));
-  table.apply(Map.of("a1", 3, "a1b", 3));
-  table.assertRight();
- }
-}
+  @Test
+  void aFileWhoseKeysWereNeverReadIsMergedWithOnesWhoseKeysWere() throws Exception {
+    try (KeptTable table = new KeptTable(folder, "")) {
+      for (int file = 0; file < Picker.LEAST_FILES; file++) {
+        table.apply(Map.of("a" + file, 0, "a" + file + "b", 0));
+      }
+      table.committer.close();
+      assertThat(overtaken(table, () -> table.apply(Map.of("a1", 1)))).isTrue();
+      table.apply(Map.of("a1b", 2, "a4", 2));
+      table.apply(Map.of("a1", 3, "a1b", 3));
+      table.assertRight();
+    }
+  }
 
-@Test void rowsKeepTheirLineageInFormat3() throws Exception {
+  @Test
+  void rowsKeepTheirLineageInFormat3() throws Exception {
     try (KeptTable table = new KeptTable(folder, "iceberg: {format-version: 3}")) {
       for (int file = Picker.LEAST_FILES; file > 0; file--) {
         table.apply(Map.of("row" + file, file));

@@ -1,7 +1,5 @@
 package io.lakehop.lake.upkeep;
 
-import org.apache.flink.util.function.ThrowingRunnable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -79,20 +78,33 @@ final class KeptTable implements AutoCloseable {
     return lake.find(target.rows().place()).orElseThrow();
   }
 
-  Compaction compaction(Custody custody) { return new Compaction(target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder); }
+  Compaction compaction(Custody custody) {
+    return new Compaction(
+        target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder);
+  }
 
-/** Custody that lets others act before each turn, and before a compaction's keys are moved. */
-Custody custody(ThrowingRunnable<IOException> beforeTurn, ThrowingRunnable<IOException> beforeSettling) {
- return new Custody() {
-  @Override public <T> Optional<T> turn(Work<T> work) throws IOException { beforeTurn.run(); committer.begin(); return Optional.of(work.run(committer)); }
+  /** Custody that lets others act before each turn, and before a compaction's keys are moved. */
+  Custody custody(
+      ThrowingRunnable<IOException> beforeTurn, ThrowingRunnable<IOException> beforeSettling) {
+    return new Custody() {
+      @Override
+      public <T> Optional<T> turn(Work<T> work) throws IOException {
+        beforeTurn.run();
+        committer.begin();
+        return Optional.of(work.run(committer));
+      }
 
-  @Override public void settle() throws IOException { beforeSettling.run(); assertThat(committer.settle()).isFalse(); }
- };
-}
+      @Override
+      public void settle() throws IOException {
+        beforeSettling.run();
+        assertThat(committer.settle()).isFalse();
+      }
+    };
+  }
 
-Custody custody() { return custody(() -> {}, () -> {}); }
-
-  
+  Custody custody() {
+    return custody(() -> {}, () -> {});
+  }
 
   /** Writes files for changes, in which null is a delete. */
   Written.Batch write(Map<String, Integer> changes) throws IOException {

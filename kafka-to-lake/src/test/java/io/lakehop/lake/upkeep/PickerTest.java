@@ -39,7 +39,9 @@ class PickerTest {
     for (int commit = 0; commit < 500; commit++) {
       files.add(file(1 + random.nextLong(1L << sizeBits)));
       added += files.get(files.size() - 1).length();
-      for (var groups = picker.slowing(files, 0.1); !groups.isEmpty(); groups = picker.slowing(files, 0.1)) {
+      for (var groups = picker.slowing(files, 0.1);
+          !groups.isEmpty();
+          groups = picker.slowing(files, 0.1)) {
         for (List<FileScanTask> group : groups) {
           long bytes = group.stream().mapToLong(FileScanTask::length).sum();
           assertThat(group).hasSizeGreaterThan(1);

@@ -21,6 +21,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What upkeep deletes, and what it must not. */
 class RemovalTest {
@@ -28,28 +30,44 @@ class RemovalTest {
 
   @TempDir Path folder;
 
-  @Test
-  void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards() throws Exception {
-    try (KeptTable table = new KeptTable(folder, "")) {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "iceberg: {partition-by: [n, id]}",
+        "iceberg: {partition-by: [n], properties: {write.object-storage.enabled: true}}"
+      })
+  void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards(String settings)
+      throws Exception {
+    try (KeptTable table = new KeptTable(folder, settings)) {
       table.apply(Map.of("a", 1));
       table.apply(Map.of("a", 2));
-      Written.Batch late = table.write(Map.of("b", 1));
+      Written.Batch late = table.write(Map.of("b c/%", 1));
       Path orphan = pathOf(late);
       String name = orphan.getFileName().toString();
       Path metadata = folder.resolve("db/t/metadata");
       List<Path> foreign =
           List.of(
               Files.copy(orphan, orphan.resolveSibling("00000-0-spark.parquet")),
+              Files.copy(orphan, orphan.resolveSibling(name + ".backup")),
+              Files.copy(orphan, orphan.resolveSibling(name.replace(".parquet", "-copy.parquet"))),
+              Files.copy(
+                  orphan, Files.createDirectory(orphan.resolveSibling("saved")).resolve(name)),
               Files.copy(
                   orphan, orphan.resolveSibling(name.replaceFirst("-\\w{8}-", "-0ther0ne-"))),
               Files.copy(
                   metadata.resolve("v1.metadata.json"), metadata.resolve("backup.metadata.json")));
+      Path manifestList =
+          Path.of(table.load().currentSnapshot().manifestListLocation().replace("file:", ""));
+      Path lostList =
+          Files.copy(
+              manifestList, Path.of(manifestList.toString().replaceFirst("snap-\\d+", "snap-1")));
       Path superseded = metadata.resolve("v1.metadata.json");
       byte[] first = Files.readAllBytes(superseded);
       IntStream.range(0, 25)
           .forEach(n -> table.load().updateProperties().set("n", "" + n).commit());
       Files.write(superseded, first, StandardOpenOption.CREATE_NEW);
-      Thread.sleep(2);
+      Thread.sleep(20);
       long before = System.currentTimeMillis();
       Written.Batch pending = table.write(Map.of("c", 1));
 
@@ -57,6 +75,7 @@ class RemovalTest {
 
       assertThat(orphan).doesNotExist();
       assertThat(superseded).doesNotExist();
+      assertThat(lostList).doesNotExist();
       assertThat(foreign).allMatch(Files::exists);
       Snapshot oldest = table.load().snapshots().iterator().next();
       assertThat(IcebergGenerics.read(table.load()).useSnapshot(oldest.snapshotId()).build())
