@@ -16,7 +16,6 @@ import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.EventTimes;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.upkeep.Custody;
 import io.lakehop.lake.upkeep.Keeper;
 import io.lakehop.lake.write.Written;
 import java.io.Closeable;
@@ -29,7 +28,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -99,74 +97,37 @@ final class TableOwner implements Closeable {
             && !StoredOffsets.isLaidOutFor(rows.table(), target.feed());
     LongSupplier clock = hive == null ? System::currentTimeMillis : hive::needsSnapshotsSince;
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
-      keepers.add(new Keeper(around.lake, committer, new Turns(committer), clock, around.scratch));
+      keepers.add(
+          new Keeper(
+              around.lake,
+              committer,
+              new Turns(this, committer, () -> beginUpkeep(committer)),
+              clock,
+              around.scratch));
     }
     keepers.forEach(keeper -> keeper.start(around.upkeep, pace));
   }
 
-  /** Lets upkeep at a committer between two commits. */
-  private final class Turns implements Custody {
-    private final Committer committer;
-
-    Turns(Committer committer) {
-      this.committer = committer;
+  /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
+  private boolean beginUpkeep(Committer committer) {
+    if (over || closed || alarm != null) {
+      return false;
     }
-
-    @Override
-    public <T> Optional<T> turn(Work<T> work) throws IOException {
-      synchronized (TableOwner.this) {
-        try {
-          return isReady() ? Optional.of(work.run(committer)) : Optional.empty();
-        } catch (ValidationException | CommitFailedException overtaken) {
-          committer.close();
-          return Optional.empty();
-        } catch (IOException | RuntimeException | Error e) {
-          committer.close();
-          throw e;
-        }
-      }
-    }
-
-    @Override
-    public void settle() throws IOException {
-      // A lock is not fair, so a waiting commit needs a pause to get it.
-      while (settleSome()) {
-        LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
-      }
-    }
-
-    private boolean settleSome() throws IOException {
-      synchronized (TableOwner.this) {
-        try {
-          return committer.settle();
-        } catch (IOException | RuntimeException | Error e) {
-          committer.close();
-          throw e;
-        }
-      }
-    }
-
-    /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
-    private boolean isReady() {
-      if (over || closed || alarm != null) {
+    try {
+      Optional<List<Long>> stored = committer.begin();
+      if (!StoredOffsets.isLaidOutFor(committer.table(), target.feed())) {
         return false;
       }
+      if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
+        throw moved();
+      }
+      return !NextBuild.isUnderWay(committer.table());
+    } catch (IOException | RuntimeException e) {
       try {
-        Optional<List<Long>> stored = committer.begin();
-        if (!StoredOffsets.isLaidOutFor(committer.table(), target.feed())) {
-          return false;
-        }
-        if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
-          throw moved();
-        }
-        return !NextBuild.isUnderWay(committer.table());
-      } catch (IOException | RuntimeException e) {
-        try {
-          throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
-        } catch (LakehopException ofTheJob) {
-          alarm = ofTheJob;
-          return false;
-        }
+        throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
+      } catch (LakehopException ofTheJob) {
+        alarm = ofTheJob;
+        return false;
       }
     }
   }
