@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
  * <p>The kinds take turns and the moments shift against them, so that five rounds make every pair.
  * The options are in docs/development.md.
  */
-@Order(2) // Much of it is waiting, which the longest test can use.
+@Order(2) // The second longest.
 class FaultTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int FAULTS = Integer.getInteger("faults", 4);

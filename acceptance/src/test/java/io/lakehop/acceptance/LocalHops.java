@@ -81,16 +81,16 @@ final class LocalHops implements Hops {
   }
 
   /** No file of either hop can grow past a few bytes, so some are left half written. */
-  private void fillDisk() throws InterruptedException {
+  private void fillDisk() {
     String limit = List.of("0", "700", "3000").get(random.nextInt(3));
     runs.values().forEach(run -> run.limitFiles(limit));
-    Thread.sleep(1_500);
-    List<LakeState> before = mirror.reports("numbers");
-    Thread.sleep(2_500);
-    assertThat(mirror.reports("numbers"))
-        .as("no commit gets through")
-        .extracting(LakeState::offsets)
-        .isEqualTo(before.stream().map(LakeState::offsets).toList());
+    // The stream goes on, so only a disk that is really full keeps its table still.
+    until(
+        () -> {
+          List<LakeState> before = mirror.reports("numbers");
+          Thread.sleep(3_000);
+          return mirror.reports("numbers").equals(before);
+        });
     runs.values().forEach(run -> run.limitFiles("unlimited"));
   }
 
