@@ -167,9 +167,23 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-      <version>${flink-kafka.version}</version>
+            <version>${flink-kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- Reads heap dumps, and needs nothing else for that. -->
+      <groupId>org.netbeans.modules</groupId>
+      <artifactId>org-netbeans-lib-profiler</artifactId>
+      <version>RELEASE220</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
   </dependencies>
 
   <build>

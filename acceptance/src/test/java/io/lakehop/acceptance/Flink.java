@@ -25,6 +25,12 @@ import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.flink.util.ChildFirstClassLoader;
+import org.netbeans.lib.profiler.heap.Heap;
+import org.netbeans.lib.profiler.heap.HeapFactory;
+import org.netbeans.lib.profiler.heap.Instance;
+import org.netbeans.lib.profiler.heap.JavaClass;
 
 /** A real Flink cluster, as its users see it: through {@code bin/flink}, REST and the logs. */
 final class Flink implements AutoCloseable {
@@ -165,26 +171,40 @@ final class Flink implements AutoCloseable {
     return file.toString().endsWith(".log");
   }
 
-  /** How many jobs have classes loaded in a process after a full collection. */
-  long jobsLoadedIn(String process) throws IOException {
-    long pid = cluster.pid(process);
-    jcmd(pid, "GC.run");
-    return jcmd(pid, "VM.classloader_stats")
-        .lines()
-        .filter(line -> line.endsWith("ChildFirstClassLoader"))
-        .count();
+  /**
+   * For each job whose classes an object in the process keeps loaded, the chain that leads there.
+   * To count the loaded jobs would not do, since compiled code on a thread's stack can keep one.
+   */
+  List<String> holdersOfJobsIn(String process) throws IOException {
+    Path dump = Files.createTempDirectory(folder, "heap").resolve("heap.hprof");
+    jcmd(cluster.pid(process), "GC.heap_dump", dump.toString());
+    Heap heap = HeapFactory.createHeap(dump.toFile());
+    List<?> loaders = heap.getJavaClassByName(ChildFirstClassLoader.class.getName()).getInstances();
+    List<String> holders =
+        loaders.stream()
+            .map(Instance.class::cast)
+            .filter(loader -> loader.getNearestGCRootPointer() != null)
+            .map(loader -> chainTo(heap, loader))
+            .toList();
+    PathUtils.deleteDirectory(dump.getParent());
+    return holders;
+  }
+
+  private static String chainTo(Heap heap, Instance held) {
+    JavaClass itself = heap.getJavaClassByID(held.getInstanceId());
+    String name = (itself == null ? held.getJavaClass() : itself).getName();
+    return held.isGCRoot() ? name : chainTo(heap, held.getNearestGCRootPointer()) + " > " + name;
   }
 
   String threadsIn(String process) throws IOException {
     return jcmd(cluster.pid(process), "Thread.print");
   }
 
-  private static String jcmd(long pid, String command) throws IOException {
+  private static String jcmd(long pid, String... command) throws IOException {
     Path program = Path.of(System.getProperty("java.home"), "bin", "jcmd");
-    Process jcmd =
-        new ProcessBuilder(program.toString(), Long.toString(pid), command)
-            .redirectErrorStream(true)
-            .start();
+    List<String> words = new ArrayList<>(List.of(program.toString(), Long.toString(pid)));
+    words.addAll(List.of(command));
+    Process jcmd = new ProcessBuilder(words).redirectErrorStream(true).start();
     String answer = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
     assertThat(jcmd.onExit().join().exitValue()).as(answer).isZero();
     return answer;

@@ -2,6 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import com.mysql.cj.jdbc.Driver;
 import io.lakehop.cdc.CdcToKafkaJob;
@@ -287,8 +288,16 @@ class FlinkClusterTest {
     flink.cancel(hop2);
     for (String process : List.of(FlinkCluster.JOB_MANAGER, taskManager)) {
       Flink.until(() -> !flink.threadsIn(process).contains("lakehop"));
-      // Java's own caches can hold on to the last that used them.
-      Flink.until(() -> flink.jobsLoadedIn(process) <= 2);
+      // A cache can keep the last job that used it. A leak keeps each of a hop's jobs.
+      await()
+          .atMost(Run.PATIENCE)
+          .pollInSameThread()
+          .untilAsserted(
+              () ->
+                  assertThat(flink.holdersOfJobsIn(process))
+                      .as(process)
+                      .hasSizeLessThan(2)
+                      .noneMatch(chain -> chain.contains("ObjectMethods")));
       assertThat(flink.threadsIn(process))
           .doesNotContain("iceberg", "kafka", "mysql", "hadoop", "amazon");
     }

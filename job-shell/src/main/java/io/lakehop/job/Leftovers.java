@@ -1,9 +1,11 @@
 package io.lakehop.job;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.lang.runtime.ObjectMethods;
 import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +75,22 @@ final class Leftovers {
       for (Thread thread : Thread.getAllStackTraces().keySet()) {
         endIfOurs(thread);
       }
-    } catch (SQLException | ReflectiveOperationException | RuntimeException e) {
+      displaceRecords();
+    } catch (Throwable e) {
       LOG.warn("The classes of an ended job may stay loaded", e);
+    }
+  }
+
+  /**
+   * Java 17 remembers the last types for which it made a record's {@code equals}, {@code hashCode}
+   * and {@code toString}, which can be of a different job each (JDK-8078641). This has it remember
+   * {@code String}.
+   */
+  private static void displaceRecords() throws Throwable {
+    MethodHandle component = MethodHandles.identity(String.class);
+    for (String method : List.of("equals", "hashCode", "toString")) {
+      ObjectMethods.bootstrap(
+          MethodHandles.lookup(), method, MethodHandle.class, String.class, "text", component);
     }
   }
 

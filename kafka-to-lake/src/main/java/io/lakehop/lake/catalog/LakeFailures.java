@@ -55,28 +55,41 @@ public final class LakeFailures {
     if (failure instanceof TableProblem problem) {
       return problem.text();
     }
-    Optional<LakehopException> known = LakehopException.within(failure);
-    if (known.isPresent()) {
-      throw known.get();
-    }
-    boolean denied =
-        Causes.find(failure, S3Exception.class)
-            .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
-            .isPresent();
-    if (!denied
-        && !isAny(failure, OF_ONE_TABLE)
-        && !isShortFile(failure)
-        && isAny(failure, PASSING)) {
-      throw LakehopException.outage(
-          "Can't write the lake table of %s (%s). Check the catalog and the storage."
-              .formatted(table, Causes.summary(failure)),
-          failure);
+    Optional<LakehopException> wider = ofTheJob(table, failure);
+    if (wider.isPresent()) {
+      throw wider.get();
     }
     LOG.error("Writing {} failed", table, failure);
     return "Writing it failed: %s. Mend its settings or its files and restart%s."
         .formatted(
             Causes.summary(failure),
             mode == Mode.MIRROR ? ", or run " + table.resyncCommand() : "");
+  }
+
+  /** What to fail the job with, unless the failure concerns this table alone. */
+  public static Optional<LakehopException> ofTheJob(TableName table, Exception failure) {
+    if (failure instanceof TableProblem) {
+      return Optional.empty();
+    }
+    Optional<LakehopException> known = LakehopException.within(failure);
+    return known.isPresent() || !mayPass(failure)
+        ? known
+        : Optional.of(
+            LakehopException.outage(
+                "Can't write the lake table of %s (%s). Check the catalog and the storage."
+                    .formatted(table, Causes.summary(failure)),
+                failure));
+  }
+
+  private static boolean mayPass(Exception failure) {
+    boolean denied =
+        Causes.find(failure, S3Exception.class)
+            .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
+            .isPresent();
+    return !denied
+        && !isAny(failure, OF_ONE_TABLE)
+        && !isShortFile(failure)
+        && isAny(failure, PASSING);
   }
 
   /** The same exception says that a server has closed its connection. */

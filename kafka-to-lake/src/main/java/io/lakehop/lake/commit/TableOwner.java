@@ -123,12 +123,11 @@ final class TableOwner implements Closeable {
       }
       return !NextBuild.isUnderWay(committer.table());
     } catch (IOException | RuntimeException e) {
-      try {
-        throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
-      } catch (LakehopException ofTheJob) {
-        alarm = ofTheJob;
+      alarm = LakeFailures.ofTheJob(target.table(), e).orElse(null);
+      if (alarm != null) {
         return false;
       }
+      throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
     }
   }
 
