@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -284,9 +285,11 @@ class FlinkClusterTest {
   @Test
   @Order(5)
   void jobsThatHaveEndedLeaveNoThreadsAndAreUnloaded() throws Exception {
-    String taskManager = flink.hosts(hop2).iterator().next();
+    List<String> processes = new ArrayList<>(flink.hosts(hop2));
+    assertThat(flink.holdersOfJobsIn(processes.get(0))).as("while it runs").isNotEmpty();
+    processes.add(FlinkCluster.JOB_MANAGER);
     flink.cancel(hop2);
-    for (String process : List.of(FlinkCluster.JOB_MANAGER, taskManager)) {
+    for (String process : processes) {
       Flink.until(() -> !flink.threadsIn(process).contains("lakehop"));
       // A cache can keep the last job that used it. A leak keeps each of a hop's jobs.
       await()

@@ -1,10 +1,18 @@
 package io.lakehop.lake.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -38,6 +46,36 @@ public final class OwnFiles {
     return stamp.matches() && table.uuid().toString().startsWith(stamp.group(1))
         ? OptionalLong.of(Long.parseLong(stamp.group(2), 16))
         : OptionalLong.empty();
+  }
+
+  /** Whether it lies where the table puts its new files. Anywhere else, it may be a user's copy. */
+  public static boolean isInItsPlace(Table table, String location) {
+    Stream<String> forData =
+        Stream.concat(Stream.of(PartitionSpec.unpartitioned()), table.specs().values().stream())
+            .flatMap(spec -> fromPartitionOn(spec, location).stream())
+            .map(table.locationProvider()::newDataLocation);
+    String forMetadata = ((HasTableOperations) table).operations().metadataFileLocation("any");
+    return Stream.concat(forData, Stream.of(forMetadata))
+        .anyMatch(place -> areSideBySide(location, place));
+  }
+
+  /** The end of a location, if that is a partition's folders and a name. */
+  private static Optional<String> fromPartitionOn(PartitionSpec spec, String location) {
+    String folders =
+        spec.fields().stream()
+            .map(field -> Pattern.quote(URLEncoder.encode(field.name(), UTF_8)) + "=[^/]*/")
+            .collect(Collectors.joining());
+    Matcher end = Pattern.compile("/(" + folders + "[^/]+)$").matcher(location);
+    return end.find() ? Optional.of(end.group(1)) : Optional.empty();
+  }
+
+  /** Whether they are in one folder, with or without its scheme. */
+  public static boolean areSideBySide(String one, String other) {
+    return folderOf(one).equals(folderOf(other));
+  }
+
+  private static String folderOf(String location) {
+    return new Path(location).getParent().toUri().getPath();
   }
 
   public static String nameOf(String location) {

@@ -6,26 +6,20 @@ import io.lakehop.contract.error.TableProblem;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
-import java.util.function.IntFunction;
+import org.apache.hadoop.fs.BufferedFSInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileRange;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathFilter;
-import org.apache.hadoop.fs.PositionedReadable;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.RemoteIterator;
-import org.apache.hadoop.fs.VectoredReadUtils;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.functional.RemoteIterators;
 import org.jspecify.annotations.Nullable;
@@ -77,20 +71,10 @@ public final class LocalDisk extends RawLocalFileSystem {
                 null));
   }
 
-  /**
-   * The stock stream reads ranges on a pool of the JVM's, whose threads would keep the classes of
-   * the job that started them loaded for as long as any job reads.
-   */
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-    InputStream file = super.open(path, bufferSize).getWrappedStream();
-    return new FSDataInputStream(file) {
-      @Override
-      public void readVectored(List<? extends FileRange> ranges, IntFunction<ByteBuffer> allocate)
-          throws IOException {
-        VectoredReadUtils.readVectored((PositionedReadable) file, ranges, allocate);
-      }
-    };
+    return new FSDataInputStream(
+        new BufferedFSInputStream(new LocalInput(pathToFile(path)), bufferSize));
   }
 
   @Override

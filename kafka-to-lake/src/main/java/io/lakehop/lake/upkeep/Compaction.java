@@ -213,7 +213,8 @@ final class Compaction {
         && file.deletes().stream()
             .allMatch(deletes -> deletes.content() == FileContent.POSITION_DELETES)
         && (!destination.isAppendOnly()
-            || OwnFiles.madeAt(table, file.file().location()).isPresent());
+            || (OwnFiles.madeAt(table, file.file().location()).isPresent()
+                && OwnFiles.isInItsPlace(table, file.file().location())));
   }
 
   /** Another engine's compaction leaves the deletes of the files that it replaced. */

@@ -87,7 +87,7 @@ final class Orphans {
           continue;
         }
         if (OwnFiles.madeAt(table, file.location()).orElse(before) < before
-            && isInItsPlace(file.location())) {
+            && OwnFiles.isInItsPlace(table, file.location())) {
           suspects.put(OwnFiles.nameOf(file.location()), file.location());
         } else if (isSuperseded(file.location(), metadata)) {
           table.io().deleteFile(file.location());
@@ -99,15 +99,6 @@ final class Orphans {
       }
       LOG.debug("Nothing is in {} yet", folder, e);
     }
-  }
-
-  /** Anywhere else, it is a copy that someone has made. */
-  private boolean isInItsPlace(String location) {
-    String folder = folderOf(location);
-    String fromPartition = location.replaceFirst("^.*?/((?:[^/=]+=[^/]*/)*[^/]+)$", "$1");
-    return folder.equals(folderOf(table.locationProvider().newDataLocation(fromPartition)))
-        || folder.equals(
-            folderOf(((HasTableOperations) table).operations().metadataFileLocation("any")));
   }
 
   /** A version of this table that fell out of its log, and that the commit failed to delete. */
@@ -126,16 +117,12 @@ final class Orphans {
     try {
       return kept.matches()
           && Integer.parseInt(own.group(1)) < Integer.parseInt(kept.group(1))
-          && folderOf(location).equals(folderOf(oldest))
+          && OwnFiles.areSideBySide(location, oldest)
           && metadata.uuid().equals(TableMetadataParser.read(table.io(), location).uuid());
     } catch (RuntimeException e) {
       LOG.debug("{} is no whole version of a table", location, e);
       return false;
     }
-  }
-
-  private static String folderOf(String location) {
-    return new org.apache.hadoop.fs.Path(location).getParent().toUri().getPath();
   }
 
   /** Files go by their unique names, so it does not matter how a path is spelled. */

@@ -72,6 +72,27 @@ class CompactionTest {
     }
   }
 
+  @Test
+  void rowsChangeRightlyWhileOnlySomeOfTheKeysHaveBeenMoved() throws Exception {
+    Random random = new Random(4);
+    int keys = 150_000;
+    try (KeptTable table = new KeptTable(folder, "")) {
+      table.apply(KeptTable.rows(IntStream.range(0, keys), 0));
+      table.apply(KeptTable.rows(random.ints(20_000, 0, keys), null));
+      AtomicInteger slices = new AtomicInteger();
+      ThrowingRunnable<IOException> change =
+          () -> {
+            table.apply(KeptTable.rows(random.ints(5_000, 0, keys), slices.incrementAndGet()));
+            table.apply(KeptTable.rows(random.ints(5_000, 0, keys), null));
+          };
+      assertThat(table.compaction(table.custody(() -> {}, change)).step(table.load(), false))
+          .isTrue();
+      assertThat(slices).hasValueGreaterThan(1);
+      change.run();
+      table.assertRight();
+    }
+  }
+
   /** The second commit has one hot row alone, so its file is gone again with the next. */
   private static void change(KeptTable table, Random random) throws IOException {
     Map<String, Integer> changes = KeptTable.rows(random.ints(600, 0, 9_000), random.nextInt(4));

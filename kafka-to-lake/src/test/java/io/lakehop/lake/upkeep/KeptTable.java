@@ -83,7 +83,10 @@ final class KeptTable implements AutoCloseable {
         target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder);
   }
 
-  /** Custody that lets others act before each turn, and before a compaction's keys are moved. */
+  /**
+   * Custody that lets others act before each turn, and before each slice of a compaction's keys is
+   * moved.
+   */
   Custody custody(
       ThrowingRunnable<IOException> beforeTurn, ThrowingRunnable<IOException> beforeSettling) {
     return new Custody() {
@@ -96,8 +99,9 @@ final class KeptTable implements AutoCloseable {
 
       @Override
       public void settle() throws IOException {
-        beforeSettling.run();
-        assertThat(committer.settle()).isFalse();
+        do {
+          beforeSettling.run();
+        } while (committer.settle());
       }
     };
   }

@@ -35,11 +35,12 @@ class RemovalTest {
       strings = {
         "",
         "iceberg: {partition-by: [n, id]}",
+        "iceberg: {partition-by: [n], properties: {write.data.path: 'HERE/env=prod'}}",
         "iceberg: {partition-by: [n], properties: {write.object-storage.enabled: true}}"
       })
   void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards(String settings)
       throws Exception {
-    try (KeptTable table = new KeptTable(folder, settings)) {
+    try (KeptTable table = new KeptTable(folder, settings.replace("HERE", folder.toString()))) {
       table.apply(Map.of("a", 1));
       table.apply(Map.of("a", 2));
       Written.Batch late = table.write(Map.of("b c/%", 1));
@@ -53,6 +54,9 @@ class RemovalTest {
               Files.copy(orphan, orphan.resolveSibling(name.replace(".parquet", "-copy.parquet"))),
               Files.copy(
                   orphan, Files.createDirectory(orphan.resolveSibling("saved")).resolve(name)),
+              Files.copy(
+                  orphan,
+                  Files.createDirectory(orphan.resolveSibling("saved=monday")).resolve(name)),
               Files.copy(
                   orphan, orphan.resolveSibling(name.replaceFirst("-\\w{8}-", "-0ther0ne-"))),
               Files.copy(
