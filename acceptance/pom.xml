@@ -167,7 +167,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-            <version>${flink-kafka.version}</version>
+      <version>${flink-kafka.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -183,7 +183,6 @@
         </exclusion>
       </exclusions>
     </dependency>
-
   </dependencies>
 
   <build>
