@@ -42,7 +42,7 @@ public final class SnapshotFiles {
   }
 
   /** Gives a manifest's live files. Each is reused for the next. */
-  static void read(
+  public static void read(
       ManifestFile manifest,
       FileIO io,
       Map<Integer, PartitionSpec> specs,

@@ -18,6 +18,7 @@ import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.write.DeadLetters;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -69,22 +70,11 @@ public record Target(
                     .overriddenBy(configured.hive()))
             : configured;
     UpkeepOptions upkeep = config.requireLake().upkeep().overriddenBy(configured.upkeep());
-    upkeep
-        .conflict(config.requireLake().commitInterval())
-        .ifPresent(
-            why -> {
-              throw new TableProblem("With its own `upkeep` laid over that of `lake`, " + why);
-            });
-    if (upkeep.isOn()
-        && upkeep.eraseDeletedWithin() != null
-        && "false"
-            .equalsIgnoreCase(configured.icebergProperties().get(TableProperties.GC_ENABLED))) {
-      throw new TableProblem(
-          "With gc.enabled=false no file is deleted, so its erase-deleted-within can't be kept. Remove one of them.");
-    }
-    if (place.isHive() && origin.feed().mode() == Mode.MIRROR) {
-      checkHiveErases(lake.hive(), upkeep);
-    }
+    checkUpkeep(
+        upkeep,
+        config.requireLake().commitInterval(),
+        configured,
+        place.isHive() && origin.feed().mode() == Mode.MIRROR ? lake.hive() : null);
     TableOptions options =
         new FormerNames(origin.earlier(), origin.lakeSchema())
             .followedIn(written, place.store())
@@ -99,9 +89,26 @@ public record Target(
     return new Target(origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample);
   }
 
-  private static void checkHiveErases(HiveConfig hive, UpkeepOptions upkeep) {
-    if (upkeep.isOn()
-        && upkeep.eraseDeletedWithin() != null
+  /** {@code hive} is given for a Hive mirror, whose replaced files hold deleted values too. */
+  private static void checkUpkeep(
+      UpkeepOptions upkeep,
+      Duration commitInterval,
+      TableOptions table,
+      @Nullable HiveConfig hive) {
+    upkeep
+        .conflict(commitInterval)
+        .ifPresent(
+            why -> {
+              throw new TableProblem("With its own `upkeep` laid over that of `lake`, " + why);
+            });
+    if (!upkeep.isOn() || upkeep.eraseDeletedWithin() == null) {
+      return;
+    }
+    if ("false".equalsIgnoreCase(table.icebergProperties().get(TableProperties.GC_ENABLED))) {
+      throw new TableProblem(
+          "With gc.enabled=false no file is deleted, so its erase-deleted-within can't be kept. Remove one of them.");
+    }
+    if (hive != null
         && hive.keepReplaced()
                 .plus(hive.commitInterval().multipliedBy(4))
                 .compareTo(upkeep.erasure())

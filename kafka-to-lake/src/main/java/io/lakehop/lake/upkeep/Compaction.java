@@ -2,6 +2,7 @@ package io.lakehop.lake.upkeep;
 
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.OwnFiles;
+import io.lakehop.lake.catalog.SnapshotFiles;
 import io.lakehop.lake.locate.KeyMaker;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +19,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -225,14 +225,17 @@ final class Compaction {
     List<DeleteFile> dangling = new ArrayList<>();
     if (used.size() < total(snapshot, "total-delete-files")) {
       for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
-        try (CloseableIterable<DeleteFile> listed =
-            ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
-          for (DeleteFile file : listed) {
-            if (file.content() == FileContent.POSITION_DELETES && !used.contains(file)) {
-              dangling.add(file.copy());
-            }
-          }
-        }
+        SnapshotFiles.read(
+            manifest,
+            table.io(),
+            table.specs(),
+            file -> {
+              if (file instanceof DeleteFile deletes
+                  && deletes.content() == FileContent.POSITION_DELETES
+                  && !used.contains(deletes)) {
+                dangling.add(deletes.copy());
+              }
+            });
       }
     }
     return dangling;
