@@ -185,6 +185,13 @@
 
   <profiles>
     <profile>
+      <!-- `lakehop bench` builds them when it is asked for baselines. -->
+      <id>peers</id>
+      <modules>
+        <module>acceptance/peers</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- The formatter check and linter on all code, and the type checks on source. -->
       <id>checks</id>
       <build>

@@ -38,6 +38,11 @@
       <version>${picocli.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
       <!-- Silences the runnable jar. Being optional, it does not displace the CLI's logger. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

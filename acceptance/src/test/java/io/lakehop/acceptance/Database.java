@@ -1,5 +1,7 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.load.Shape;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.contract.wire.BinlogPosition;
@@ -92,6 +94,6 @@ record Database(MySqlServer server) {
 
   ShopWorkload shop(String database) {
     return new ShopWorkload(
-        new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7);
+        new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7, Shape.USUAL);
   }
 }

@@ -1,5 +1,7 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.load.Traffic;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -94,7 +96,7 @@ final class FaultLoad implements AutoCloseable {
   private void change() {
     try {
       shop.change(
-          Limits.atRate(300).withMix(new Mix(15, 70, 15)),
+          Limits.atRate(300), Traffic.of(new Mix(15, 70, 15)),
           () -> closed || changing.hasQueuedThreads(),
           progress -> {});
     } catch (LakehopException mysqlIsAway) {

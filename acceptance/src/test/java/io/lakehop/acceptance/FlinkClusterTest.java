@@ -1,5 +1,7 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.load.Traffic;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
@@ -161,7 +163,7 @@ class FlinkClusterTest {
       flink.until(
           jobs, () -> compose.isHealthy("cdc-to-kafka") && compose.isHealthy("kafka-to-lake"));
       shop.change(
-          Limits.atRate(100).withDuration(Duration.ofSeconds(1)), () -> false, progress -> {});
+          Limits.atRate(100).withDuration(Duration.ofSeconds(1)), Traffic.USUAL, () -> false, progress -> {});
       flink.until(jobs, compose::isFlowing);
       generator.destroy();
       compose.succeeds("generator", generator);
@@ -190,7 +192,7 @@ class FlinkClusterTest {
   void endsEqualAfterALostTaskManagerASavepointAndStops() throws Exception {
     CompletableFuture<Report> load =
         CompletableFuture.supplyAsync(
-            () -> shop.change(Limits.atRate(100), stopLoad::get, progress -> {}));
+            () -> shop.change(Limits.atRate(100), Traffic.USUAL, stopLoad::get, progress -> {}));
     awaitFlow();
     assertThat(flink.parallelisms(hop2)).containsOnly("4");
     assertThat(flink.hosts(hop2)).containsExactly("first", "second");

@@ -28,9 +28,7 @@ final class ConfigOption {
   Config read(Part... parts) {
     Config config = ConfigReader.read(file, parts);
     Logs.start(config, command.name());
-    if (config.lake() != null) {
-      UserJars.add(config.lake().jars());
-    }
+    UserJars.addFor(config);
     return config;
   }
 }

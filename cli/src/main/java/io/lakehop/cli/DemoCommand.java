@@ -14,7 +14,9 @@ import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Report;
 import io.lakehop.load.Server;
+import io.lakehop.load.Shape;
 import io.lakehop.load.ShopWorkload;
+import io.lakehop.load.Traffic;
 import io.lakehop.stack.LocalStack;
 import io.lakehop.stack.MySqlServer;
 import java.io.IOException;
@@ -143,7 +145,10 @@ final class DemoCommand implements Callable<Integer> {
     System.err.printf("Filling the shop with %,d orders.%n", ORDERS);
     ShopWorkload shop =
         new ShopWorkload(
-            new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()), "shop", 1);
+            new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()),
+            "shop",
+            1,
+            Shape.USUAL);
     shop.fill(ORDERS, stop::wasGiven, progress -> {});
     if (stop.wasGiven()) {
       return stoppedEarly();
@@ -183,7 +188,8 @@ final class DemoCommand implements Callable<Integer> {
   private static boolean mirrorUnderLoad(Pipeline pipeline, ShopWorkload shop, StopSignal stop) {
     System.err.println("Running both hops while the shop keeps changing.");
     CompletableFuture<Report> load =
-        CompletableFuture.supplyAsync(() -> shop.change(LOAD, stop::wasGiven, progress -> {}));
+        CompletableFuture.supplyAsync(
+            () -> shop.change(LOAD, Traffic.USUAL, stop::wasGiven, progress -> {}));
     pipeline.follow(load::isDone);
     Report report = load.join();
     System.err.printf(

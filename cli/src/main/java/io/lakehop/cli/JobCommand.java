@@ -56,7 +56,10 @@ abstract class JobCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws IOException {
-    Config config = option.read(parts());
+    return run(option.read(parts()), untilCaughtUp);
+  }
+
+  static int run(Config config, boolean untilCaughtUp) throws IOException {
     Plan.make(config).refuseConfigMistakes();
     try (StopSignal stop = new StopSignal();
         Pipeline pipeline = new Pipeline(config)) {

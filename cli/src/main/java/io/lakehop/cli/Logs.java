@@ -24,10 +24,14 @@ final class Logs {
   }
 
   static void start(Config config, String command) {
-    Path folder = Path.of(config.stateDir(), "logs");
+    start(Path.of(config.stateDir(), "logs", command + ".log"));
+  }
+
+  static void start(Path file) {
+    Path folder = requireNonNull(file.getParent());
     try {
       Files.createDirectories(folder);
-      System.setProperty(FILE_PROPERTY, folder.resolve(command + ".log").toString());
+      System.setProperty(FILE_PROPERTY, file.toString());
       Configurator.reconfigure(
           requireNonNull(Logs.class.getResource("/log-to-file.properties")).toURI());
     } catch (IOException | URISyntaxException e) {

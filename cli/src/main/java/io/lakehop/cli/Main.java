@@ -4,6 +4,7 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.load.LoadCommand;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,14 +32,28 @@ import picocli.CommandLine.Command;
       ReplayCommand.class,
       ResyncCommand.class,
       LoadCommand.class,
+      BenchCommand.class,
       CommandLine.HelpCommand.class
     })
 public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    execute(() -> run(arguments));
+  }
+
+  /** Runs the work as the whole of this process, which ends with its exit code. */
+  static void execute(Callable<Integer> work) {
     Logs.captureJavaLogging();
     Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);
+    try {
+      System.exit(work.call());
+    } catch (Exception e) {
+      System.exit(failed(e));
+    }
+  }
+
+  private static int run(String[] arguments) {
     CommandLine command =
         new CommandLine(new Main())
             .setExpandAtFiles(false)
@@ -50,9 +65,9 @@ public final class Main {
         .footer("%nExit codes: 0 fine; 1 failed, differs or blocked; 2 wrong usage or config.");
     if (arguments.length == 0) {
       command.usage(System.err);
-      System.exit(2);
+      return 2;
     }
-    System.exit(command.execute(arguments));
+    return command.execute(arguments);
   }
 
   private static int wrongUsage(CommandLine.ParameterException failure) {

@@ -1,5 +1,6 @@
 package io.lakehop.cli;
 
+import io.lakehop.contract.config.Config;
 import java.lang.reflect.Method;
 import java.util.List;
 
@@ -13,7 +14,8 @@ final class UserJars {
   /**
    * Calls the method that Java's agents extend the class path with. The launcher opens its package.
    */
-  static void add(List<String> jars) {
+  static void addFor(Config config) {
+    List<String> jars = config.lake() == null ? List.of() : config.lake().jars();
     ClassLoader system = ClassLoader.getSystemClassLoader();
     try {
       for (String jar : jars) {

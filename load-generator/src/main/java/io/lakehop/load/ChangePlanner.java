@@ -1,97 +1,122 @@
 package io.lakehop.load;
 
-import io.lakehop.load.ShopRows.References;
-import java.sql.SQLException;
-import java.util.EnumMap;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
 /**
- * Draws the shop's changes, each a statement for one row. They follow from the seed and from the
- * tables' highest ids, never from the clock.
+ * Draws one thread's changes to the shop. They follow from the seed and from the tables' highest
+ * ids.
  *
- * <p>An update or a delete takes the first row at or after a random id. So it finds a row however
- * many were deleted, without a list of ids in memory, and misses only past a table's end.
+ * <p>A statement for one row takes the first at or after a random id. So it finds a row however
+ * many were deleted, without a list of ids in memory, and misses only past a table's end. An UPDATE
+ * of several rows names their ids, and misses those that are gone.
  */
 final class ChangePlanner {
   private static final int ORDERS_PERCENT = 80;
   private static final int CUSTOMERS_PERCENT = 15;
 
-  record Change(Operation operation, String sql) {}
+  /**
+   * The changes of one statement. Its values follow from {@code seed}, so that it is small while it
+   * waits.
+   */
+  record Change(Operation operation, ShopTable table, List<Long> ids, long seed) {}
 
-  private final ShopDatabase database;
   private final ShopRows rows;
-  private final Mix mix;
+  private final Traffic traffic;
+  private final List<ShopTable> orders;
+  private final int statementRows;
   private final RandomGenerator random;
-  private final Map<ShopTable, Long> lastInserted = new EnumMap<>(ShopTable.class);
-  private final Map<ShopTable, Long> highestLive = new EnumMap<>(ShopTable.class);
+  private final ShopRows.References references;
+  private final Map<ShopTable, IdRange> ids = new LinkedHashMap<>();
 
-  ChangePlanner(ShopDatabase database, ShopRows rows, Mix mix) throws SQLException {
-    this.database = database;
+  ChangePlanner(ShopRows rows, Traffic traffic, int thread, Map<ShopTable, Long> highestIds) {
     this.rows = rows;
-    this.mix = mix;
-    findTableEnds();
-    lastInserted.putAll(highestLive);
-    this.random = rows.random("changes", end(ShopTable.ORDERS));
+    this.traffic = traffic;
+    this.orders = rows.shape().orderTables();
+    this.statementRows = rows.shape().rowsAtOnce(traffic.statementRows());
+    this.random = rows.random("changes " + thread, highestIds.getOrDefault(orders.get(0), 0L));
+    this.references =
+        new ShopRows.References(
+            highestIds.getOrDefault(ShopTable.CUSTOMERS, 0L),
+            highestIds.getOrDefault(ShopTable.PRODUCTS, 0L));
+    for (ShopTable table : traffic.ordersOnly() ? orders : rows.shape().allTables()) {
+      ids.put(table, new IdRange(thread, traffic.threads(), highestIds.getOrDefault(table, 0L)));
+    }
   }
 
-  /** To be called after a miss, which shows that a table's last rows are gone. */
-  void findTableEnds() throws SQLException {
-    for (ShopTable table : ShopTable.values()) {
-      highestLive.put(table, database.highestId(table));
-    }
+  IdRange ids(ShopTable table) {
+    return requireNonNull(ids.get(table));
   }
 
   /** False once a mix without inserts has no row left to change. */
   boolean hasNext() {
-    return mix.inserts() > 0 || highestLive.values().stream().anyMatch(id -> id > 0);
+    return traffic.mix().inserts() > 0 || ids.values().stream().anyMatch(range -> !range.isEmpty());
   }
 
-  Change next() {
-    while (true) {
-      Operation operation = mix.draw(random);
+  /** The statements of a transaction of so many rows. */
+  List<Change> next(int size) {
+    List<Change> changes = new ArrayList<>();
+    Map<List<Object>, Change> open = new HashMap<>();
+    for (int planned = 0; planned < size; ) {
+      Operation operation = traffic.mix().draw(random);
       ShopTable table = drawTable();
-      if (operation == Operation.INSERT || end(table) > 0) {
-        return new Change(operation, statement(operation, table));
+      IdRange range = ids(table);
+      if (operation == Operation.INSERT || !range.isEmpty()) {
+        Change change = open.get(List.of(operation, table));
+        if (change == null || operation == Operation.DELETE || change.ids.size() == statementRows) {
+          change = new Change(operation, table, new ArrayList<>(1), random.nextLong());
+          changes.add(change);
+          open.put(List.of(operation, table), change);
+        }
+        change.ids.add(
+            operation == Operation.INSERT ? range.add() : range.draw(traffic.keys(), random));
+        planned++;
       }
     }
+    return changes;
   }
 
   private ShopTable drawTable() {
-    int percent = random.nextInt(100);
+    int percent = traffic.ordersOnly() ? 0 : random.nextInt(100);
     if (percent < ORDERS_PERCENT) {
-      return ShopTable.ORDERS;
+      return orders.get(random.nextInt(orders.size()));
     }
     return percent < ORDERS_PERCENT + CUSTOMERS_PERCENT ? ShopTable.CUSTOMERS : ShopTable.PRODUCTS;
   }
 
-  private String statement(Operation operation, ShopTable table) {
-    return switch (operation) {
-      case INSERT -> insert(table);
+  String sql(Change change) {
+    ShopTable table = change.table;
+    return switch (change.operation) {
+      case INSERT -> {
+        StringBuilder sql = new StringBuilder(table.insertInto());
+        change.ids.forEach(id -> rows.appendRow(sql, table, id, references).append(','));
+        yield sql.substring(0, sql.length() - 1);
+      }
       case UPDATE ->
           "UPDATE "
               + table.sqlName()
               + " SET "
-              + ShopRows.assignments(table, random)
-              + oneRow(table);
-      case DELETE -> "DELETE FROM " + table.sqlName() + oneRow(table);
+              + rows.assignments(table, new SplittableRandom(change.seed), traffic.onTheClock())
+              + where(change);
+      case DELETE -> "DELETE FROM " + table.sqlName() + where(change);
     };
   }
 
-  private String insert(ShopTable table) {
-    long id = lastInserted.merge(table, 1L, Long::sum);
-    highestLive.put(table, id);
-    StringBuilder sql = new StringBuilder(table.insertInto());
-    rows.appendRow(
-        sql, table, id, new References(end(ShopTable.CUSTOMERS), end(ShopTable.PRODUCTS)));
-    return sql.toString();
-  }
-
-  private String oneRow(ShopTable table) {
-    return " WHERE id >= " + (1 + random.nextLong(end(table))) + " ORDER BY id LIMIT 1";
-  }
-
-  private long end(ShopTable table) {
-    return highestLive.getOrDefault(table, 0L);
+  private String where(Change change) {
+    return change.ids.size() == 1
+        ? " WHERE id >= "
+            + change.ids.get(0)
+            + " AND "
+            + ids(change.table).condition()
+            + " ORDER BY id LIMIT 1"
+        : change.ids.stream().map(String::valueOf).collect(joining(",", " WHERE id IN (", ")"));
   }
 }

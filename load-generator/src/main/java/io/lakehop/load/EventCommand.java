@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
@@ -77,6 +76,13 @@ abstract class EventCommand implements Callable<Integer> {
   private @Nullable String duration;
 
   @Option(
+      names = "--threads",
+      paramLabel = "N",
+      defaultValue = "1",
+      description = "Producers that share the rate and the count. Default: ${DEFAULT-VALUE}.")
+  private int threads;
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       defaultValue = "1",
@@ -128,7 +134,7 @@ abstract class EventCommand implements Callable<Integer> {
   }
 
   private String run(BooleanSupplier stop, Consumer<Progress> progress) {
-    refuseShopOptions();
+    LoadCommand.refuseOptionsBefore(spec);
     EventPlan plan =
         new EventPlan(
             workload,
@@ -136,19 +142,16 @@ abstract class EventCommand implements Callable<Integer> {
             times(),
             requireNonNullElse(count, workload.defaultCount()),
             rate,
-            OptionValues.duration("--duration", duration));
-    try (TopicWriter writer = connect()) {
-      EventResult result = new EventRun(plan, writer, progress).run(stop);
+            OptionValues.duration("--duration", duration),
+            threads);
+    Settings given = ProducerSettings.parse(producer);
+    EventTopic topic = destination.resolve(workload.defaultTopic(), given);
+    ProducerTuning tuning = new ProducerTuning(topic.kafka().properties(), given);
+    try {
+      EventResult result = plan.run(topic, tuning, stop, progress);
       return json ? result.json() : result.text();
-    }
-  }
-
-  private void refuseShopOptions() {
-    List<OptionSpec> misplaced = spec.parent().commandLine().getParseResult().matchedOptions();
-    if (!misplaced.isEmpty()) {
-      throw LakehopException.usage(
-          "%s before `%s` is an option of the MySQL shop. Put options after `load %2$s`."
-              .formatted(misplaced.get(0).longestName(), spec.name()));
+    } catch (LakehopException e) {
+      throw ProducerSettings.hideValues(given, e);
     }
   }
 
@@ -161,16 +164,5 @@ abstract class EventCommand implements Callable<Integer> {
     Duration length = given.orElse(DEFAULT_SPAN);
     return new EventTimes.Spread(
         start.orElseGet(() -> Instant.now().minus(length)).truncatedTo(ChronoUnit.MILLIS), length);
-  }
-
-  private TopicWriter connect() {
-    Settings given = ProducerSettings.parse(producer);
-    EventTopic topic = destination.resolve(workload.defaultTopic(), given);
-    ProducerTuning tuning = new ProducerTuning(topic.kafka().properties(), given);
-    try {
-      return new TopicWriter(topic, tuning);
-    } catch (LakehopException e) {
-      throw ProducerSettings.hideValues(given, e);
-    }
   }
 }

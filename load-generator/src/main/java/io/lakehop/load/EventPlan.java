@@ -2,8 +2,12 @@ package io.lakehop.load;
 
 import io.lakehop.contract.error.LakehopException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * Which events a run sends, and how fast. It ends at whichever limit it reaches first.
@@ -16,8 +20,12 @@ record EventPlan(
     EventTimes times,
     long count,
     int perSecond,
-    Optional<Duration> duration) {
+    Optional<Duration> duration,
+    int threads) {
+  private static final int LARGEST_BURST = 1_000;
+
   EventPlan {
+    Crew.checkThreads(threads);
     if (count < 0) {
       throw LakehopException.usage("--count can't be %d. Give 0 or more.".formatted(count));
     }
@@ -27,7 +35,33 @@ record EventPlan(
     }
   }
 
-  Supplier<byte[]> source() {
-    return workload.source(seed, times.forEvents(count));
+  /** The limits count what is sent, and progress what is written. */
+  EventResult run(
+      EventTopic topic, ProducerTuning tuning, BooleanSupplier stop, Consumer<Progress> progress) {
+    int partitions = topic.prepare();
+    Latency.Recorder latency = new Latency.Recorder();
+    List<TopicWriter> writers = new ArrayList<>();
+    try {
+      while (writers.size() < threads) {
+        writers.add(new TopicWriter(topic, partitions, tuning, this, writers.size(), latency));
+      }
+      Crew crew = new Crew(perSecond, OptionalLong.of(count), duration);
+      ProgressMeter meter = crew.meter("Sending to " + topic.name(), progress);
+      Runnable count =
+          () -> meter.reach(writers.stream().mapToLong(TopicWriter::acknowledged).sum());
+      crew.run(
+          writers,
+          crew.smoothBatch(LARGEST_BURST, threads),
+          () -> stop.getAsBoolean() || writers.stream().anyMatch(writer -> !writer.canGoOn()),
+          count);
+      writers.forEach(TopicWriter::finish);
+      count.run();
+      writers.forEach(writer -> writer.checkAnswers(meter.done()));
+      meter.finish();
+      return new EventResult(
+          topic.name(), partitions, meter.done(), meter.elapsed(), times, latency.latency());
+    } finally {
+      writers.forEach(TopicWriter::close);
+    }
   }
 }

@@ -10,18 +10,25 @@ import java.util.Locale;
  *
  * @param records those that Kafka acknowledged
  */
-record EventResult(String topic, int partitions, long records, Duration elapsed, EventTimes times) {
+record EventResult(
+    String topic,
+    int partitions,
+    long records,
+    Duration elapsed,
+    EventTimes times,
+    Latency latency) {
   String text() {
     return String.format(
         Locale.ROOT,
-        "%s: wrote %,d record%s in %.1f s (%,.0f/s). The topic has %d partition%s.",
+        "%s: wrote %,d record%s in %.1f s (%,.0f/s). The topic has %d partition%s. Kafka's answers took %s.",
         topic,
         records,
         records == 1 ? "" : "s",
         seconds(),
         Progress.perSecond(records, elapsed),
         partitions,
-        partitions == 1 ? "" : "s");
+        partitions == 1 ? "" : "s",
+        latency.text());
   }
 
   String json() {
@@ -36,6 +43,7 @@ record EventResult(String topic, int partitions, long records, Duration elapsed,
     if (times instanceof EventTimes.Spread spread) {
       json.put("from", spread.from().toString()).put("span_millis", spread.span().toMillis());
     }
+    latency.addTo(json);
     return json.toString();
   }
 

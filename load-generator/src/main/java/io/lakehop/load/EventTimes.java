@@ -1,20 +1,20 @@
 package io.lakehop.load;
 
 import io.lakehop.contract.error.LakehopException;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.function.LongSupplier;
 
 /** Where the times inside a run's events come from. */
 sealed interface EventTimes {
-  /** Gives the time of each of that many events in turn, in milliseconds since the epoch. */
-  LongSupplier forEvents(long count);
+  /** The time of one of so many events, in milliseconds since the epoch. */
+  long of(long index, long count);
 
   /** Each event happens as it is made. */
   record Live() implements EventTimes {
     @Override
-    public LongSupplier forEvents(long count) {
-      return System::currentTimeMillis;
+    public long of(long index, long count) {
+      return System.currentTimeMillis();
     }
   }
 
@@ -35,27 +35,15 @@ sealed interface EventTimes {
     }
 
     @Override
-    public LongSupplier forEvents(long count) {
-      long parts = Math.max(1, count);
-      long step = span.toMillis() / parts;
-      long remainder = span.toMillis() % parts;
-      // Adds the fractions up, because span * i can overflow.
-      return new LongSupplier() {
-        private long next = from.toEpochMilli();
-        private long fraction;
-
-        @Override
-        public long getAsLong() {
-          long time = next;
-          next += step;
-          fraction += remainder;
-          if (fraction >= parts) {
-            fraction -= parts;
-            next++;
-          }
-          return time;
-        }
-      };
+    public long of(long index, long count) {
+      long millis = span.toMillis();
+      return from.toEpochMilli()
+          + (Math.multiplyHigh(millis, index) == 0 && millis * index >= 0
+              ? millis * index / count
+              : BigInteger.valueOf(millis)
+                  .multiply(BigInteger.valueOf(index))
+                  .divide(BigInteger.valueOf(count))
+                  .longValue());
     }
   }
 }

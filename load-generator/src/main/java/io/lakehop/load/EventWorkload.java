@@ -2,13 +2,18 @@ package io.lakehop.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.config.Settings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 
 /** The seeded events that {@code load} sends to Kafka. The seed decides all but their times. */
 public enum EventWorkload {
@@ -30,18 +35,40 @@ public enum EventWorkload {
    * --span} sends, in order. Each is made when it is asked for.
    */
   public Iterable<byte[]> records(long seed, long count, Instant from, Duration span) {
-    EventTimes times = new EventTimes.Spread(from, span);
-    return () -> Stream.generate(source(seed, times.forEvents(count))).limit(count).iterator();
+    return () ->
+        LongStream.range(0, count)
+            .mapToObj(source(seed, new EventTimes.Spread(from, span), count))
+            .iterator();
   }
 
-  Supplier<byte[]> source(long seed, LongSupplier times) {
-    RandomGenerator random = new SplittableRandom(seed);
+  /** Sends those records to a topic, as fast as it takes them. */
+  public void send(
+      KafkaConfig kafka,
+      String topic,
+      long seed,
+      long count,
+      Instant from,
+      Duration span,
+      BooleanSupplier stop,
+      Consumer<Progress> progress) {
+    new EventPlan(this, seed, new EventTimes.Spread(from, span), count, 0, Optional.empty(), 1)
+        .run(
+            new EventTopic(topic, kafka),
+            new ProducerTuning(kafka.properties(), new Settings(Map.of())),
+            stop,
+            progress);
+  }
+
+  /** Makes any of so many events, from its index. It is for one thread. */
+  LongFunction<byte[]> source(long seed, EventTimes times, long count) {
+    long base = new SplittableRandom(seed).nextLong();
     StringBuilder text = new StringBuilder();
-    return () -> {
+    return index -> {
+      RandomGenerator random = new SplittableRandom(base + index);
       text.setLength(0);
       switch (this) {
-        case CLICKS -> EventText.appendClick(text, random, times.getAsLong());
-        case PRODUCT_VIEWS -> EventText.appendProductView(text, random, times.getAsLong());
+        case CLICKS -> EventText.appendClick(text, random, times.of(index, count));
+        case PRODUCT_VIEWS -> EventText.appendProductView(text, random, times.of(index, count));
       }
       return text.toString().getBytes(UTF_8);
     };

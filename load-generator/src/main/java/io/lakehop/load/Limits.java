@@ -11,8 +11,7 @@ import java.util.OptionalLong;
  * @param changesPerSecond 0 for as many as the server takes
  * @param changes counts rows that were really changed
  */
-public record Limits(
-    int changesPerSecond, Optional<Duration> duration, OptionalLong changes, Mix mix) {
+public record Limits(int changesPerSecond, Optional<Duration> duration, OptionalLong changes) {
   public Limits {
     if (changesPerSecond < 0) {
       throw LakehopException.usage(
@@ -28,20 +27,20 @@ public record Limits(
     }
   }
 
-  /** The default mix at this rate, until the workload is told to stop. */
+  /** This rate, until the workload is told to stop. */
   public static Limits atRate(int changesPerSecond) {
-    return new Limits(changesPerSecond, Optional.empty(), OptionalLong.empty(), Mix.DEFAULT);
+    return new Limits(changesPerSecond, Optional.empty(), OptionalLong.empty());
   }
 
   public Limits withDuration(Duration limit) {
-    return new Limits(changesPerSecond, Optional.of(limit), changes, mix);
+    return new Limits(changesPerSecond, Optional.of(limit), changes);
   }
 
   public Limits withChanges(long limit) {
-    return new Limits(changesPerSecond, duration, OptionalLong.of(limit), mix);
+    return new Limits(changesPerSecond, duration, OptionalLong.of(limit));
   }
 
-  public Limits withMix(Mix shares) {
-    return new Limits(changesPerSecond, duration, changes, shares);
+  Crew crew() {
+    return new Crew(changesPerSecond, changes, duration);
   }
 }

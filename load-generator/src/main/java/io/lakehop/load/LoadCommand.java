@@ -1,6 +1,7 @@
 package io.lakehop.load;
 
-import java.util.OptionalLong;
+import io.lakehop.contract.error.LakehopException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -9,6 +10,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
@@ -31,9 +33,15 @@ import picocli.CommandLine.Spec;
       "  load --database shop --rate 500 --duration 5m",
       "  load --database shop --rows 2000000 --changes 0",
       "  load --database shop --rate 0 --mix 0:1:0 --changes 100000 --json",
+      "  load --database shop --rate 20000 --threads 4 --keys zipf --tables 10",
+      "  load changes -c lakehop.yaml --rows 2000000 --rate 0 --changes 2000000",
       "  load clicks --bootstrap-servers 127.0.0.1:9092"
     },
-    subcommands = {EventCommand.Clicks.class, EventCommand.ProductViews.class},
+    subcommands = {
+      ChangesCommand.class,
+      EventCommand.Clicks.class,
+      EventCommand.ProductViews.class
+    },
     sortOptions = false,
     abbreviateSynopsis = true)
 public final class LoadCommand implements Callable<Integer> {
@@ -44,44 +52,15 @@ public final class LoadCommand implements Callable<Integer> {
           "Required for the shop. A database that does not exist yet, or that an earlier run created.")
   private @Nullable String database;
 
-  @Option(
-      names = "--rows",
-      paramLabel = "N",
-      defaultValue = "10000",
-      description = "First fill the shop up to this many orders. Default: ${DEFAULT-VALUE}.")
-  private long rows;
+  @Mixin private WorkloadOptions workload;
 
   @Option(
-      names = "--rate",
-      paramLabel = "N",
-      defaultValue = "1000",
-      description = "Changed rows per second, or 0 for no limit. Default: ${DEFAULT-VALUE}.")
-  private int rate;
-
-  @Option(
-      names = "--duration",
-      paramLabel = "TIME",
-      description = "Stop after changing rows for this long, such as 30s or 5m.")
-  private @Nullable String duration;
-
-  @Option(
-      names = "--changes",
-      paramLabel = "N",
-      description = "Stop after this many changed rows; 0 only fills.")
-  private @Nullable Long changes;
-
-  @Option(
-      names = "--mix",
-      paramLabel = "I:U:D",
-      description = "The shares of inserts, updates and deletes. Default: 30:60:10.")
-  private @Nullable String mix;
-
-  @Option(
-      names = "--seed",
+      names = "--statement-rows",
       paramLabel = "N",
       defaultValue = "1",
-      description = "The same seed and options give the same data. Default: ${DEFAULT-VALUE}.")
-  private long seed;
+      description =
+          "The most rows that one INSERT or UPDATE of a transaction takes. Default: ${DEFAULT-VALUE}.")
+  private int statementRows;
 
   @Mixin private ServerOptions server;
 
@@ -110,7 +89,7 @@ public final class LoadCommand implements Callable<Integer> {
     if (name == null) {
       throw new ParameterException(
           spec.commandLine(),
-          "Missing required option: '--database=NAME'. For Kafka, use `load clicks` or `load product-views`.");
+          "Missing required option: '--database=NAME'. For Kafka, use `load changes`, `load clicks` or `load product-views`.");
     }
     return Terminal.run(
         spec,
@@ -121,15 +100,23 @@ public final class LoadCommand implements Callable<Integer> {
   }
 
   private LoadResult run(String name, BooleanSupplier stop, Consumer<Progress> progress) {
-    Limits limits =
-        new Limits(
-            rate,
-            OptionValues.duration("--duration", duration),
-            changes == null ? OptionalLong.empty() : OptionalLong.of(changes),
-            mix == null ? Mix.DEFAULT : Mix.parse(mix));
-    ShopWorkload shop = new ShopWorkload(server.resolve(System.getenv()), name, seed);
-    long filled = shop.fill(rows, stop, progress);
-    Report report = stop.getAsBoolean() ? Report.NOTHING : shop.change(limits, stop, progress);
-    return new LoadResult(name, filled, report);
+    Limits limits = workload.limits();
+    Traffic traffic = workload.traffic(statementRows);
+    ShopWorkload shop = new ShopWorkload(server.resolve(), name, workload.seed(), workload.shape());
+    long filled = shop.fill(workload.rows(), stop, progress);
+    Report report =
+        stop.getAsBoolean() ? Report.NOTHING : shop.change(limits, traffic, stop, progress);
+    return new LoadResult(name, filled, report, "Transactions");
+  }
+
+  /** Options before a subcommand's name would have no effect. */
+  static void refuseOptionsBefore(CommandSpec subcommand) {
+    List<OptionSpec> misplaced =
+        subcommand.parent().commandLine().getParseResult().matchedOptions();
+    if (!misplaced.isEmpty()) {
+      throw LakehopException.usage(
+          "%s before `%s` is an option of the MySQL shop. Put options after `load %2$s`."
+              .formatted(misplaced.get(0).longestName(), subcommand.name()));
+    }
   }
 }

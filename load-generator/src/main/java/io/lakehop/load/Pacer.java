@@ -14,11 +14,11 @@ final class Pacer {
   private static final Duration MOST_BACKLOG = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
 
-  private final int perSecond;
+  private final double perSecond;
   private Duration due = Duration.ZERO;
 
   /** A rate of 0 never waits. */
-  Pacer(int perSecond) {
+  Pacer(double perSecond) {
     this.perSecond = perSecond;
   }
 
@@ -31,9 +31,16 @@ final class Pacer {
     return due.compareTo(now) > 0 ? due.minus(now) : Duration.ZERO;
   }
 
+  /**
+   * When the next work should have begun, so that a server which holds it up is charged for that.
+   */
+  Duration dueBy(Duration now) {
+    return perSecond > 0 ? due : now;
+  }
+
   void did(long work, Duration now) {
     if (perSecond > 0) {
-      Duration scheduled = due.plusNanos(work * 1_000_000_000 / perSecond);
+      Duration scheduled = due.plusNanos(Math.round(work * 1e9 / perSecond));
       Duration earliest = now.minus(MOST_BACKLOG);
       due = scheduled.compareTo(earliest) > 0 ? scheduled : earliest;
     }

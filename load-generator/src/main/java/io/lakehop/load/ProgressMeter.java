@@ -33,6 +33,10 @@ final class ProgressMeter {
     }
   }
 
+  void reach(long rows) {
+    add(rows - done);
+  }
+
   void finish() {
     if (done > reported) {
       report(Optional.of(elapsed()));
@@ -41,10 +45,6 @@ final class ProgressMeter {
 
   long done() {
     return done;
-  }
-
-  boolean hasTimeLeft() {
-    return timeLimit.map(limit -> elapsed().compareTo(limit) < 0).orElse(true);
   }
 
   Duration elapsed() {

@@ -1,5 +1,8 @@
 package io.lakehop.load;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -7,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, and an account on it that may create a database and write to it. */
 public record Server(String host, int port, String user, String password) {
@@ -27,12 +31,37 @@ public record Server(String host, int port, String user, String password) {
     }
   }
 
-  String address() {
+  /** The config's server, with its own account unless the options of {@code load} name another. */
+  public static Server of(
+      MySqlConfig mysql, @Nullable String user, @Nullable String passwordVariable) {
+    return new Server(mysql.host(), mysql.port(), mysql.user(), mysql.password().reveal())
+        .as(user, passwordVariable);
+  }
+
+  Server as(@Nullable String other, @Nullable String passwordVariable) {
+    String account = requireNonNullElse(other, user);
+    String named =
+        passwordVariable == null
+            ? (account.equals(user) ? password : ambientPassword())
+            : System.getenv(passwordVariable);
+    if (named == null) {
+      // The name is left out, because it may be the password itself, given by mistake.
+      throw LakehopException.usage(
+          "The environment variable that --password-env names is not set. Export the password in a variable, and give that variable's name.");
+    }
+    return new Server(host, port, account, named);
+  }
+
+  static String ambientPassword() {
+    return System.getenv().getOrDefault("MYSQL_PASSWORD", "");
+  }
+
+  public String address() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }
 
   /** The session is in UTC, so that a seed gives the same TIMESTAMP values on every server. */
-  Connection connect() throws SQLException {
+  public Connection connect() throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("user", user);
     properties.setProperty("password", password);

@@ -5,16 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.config.Part;
-import io.lakehop.contract.error.LakehopException;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which server to write to: each flag overrides the config file, which overrides the default. */
 final class ServerOptions {
-  private static final String DEFAULT_PASSWORD_VARIABLE = "MYSQL_PASSWORD";
 
   @Option(
       names = {"-c", "--config"},
@@ -49,40 +46,23 @@ final class ServerOptions {
               + " Default: the config's password for the config's user, or MYSQL_PASSWORD.")
   private @Nullable String passwordVariable;
 
-  Server resolve(Map<String, String> environment) {
-    String ambient = environment.getOrDefault(DEFAULT_PASSWORD_VARIABLE, "");
+  Server resolve() {
     Server base =
         configured()
-            .map(
-                mysql ->
-                    new Server(mysql.host(), mysql.port(), mysql.user(), mysql.password().reveal()))
-            .orElseGet(() -> new Server("127.0.0.1", 3306, "root", ambient));
-    String account = requireNonNullElse(user, base.user());
-    String password =
-        namedPassword(environment).orElse(account.equals(base.user()) ? base.password() : ambient);
+            .map(mysql -> Server.of(mysql, user, passwordVariable))
+            .orElseGet(
+                () ->
+                    new Server("127.0.0.1", 3306, "root", Server.ambientPassword())
+                        .as(user, passwordVariable));
     return new Server(
         requireNonNullElse(host, base.host()),
         requireNonNullElse(port, base.port()),
-        account,
-        password);
+        base.user(),
+        base.password());
   }
 
   private Optional<MySqlConfig> configured() {
     return OptionValues.configFile(config)
         .map(file -> ConfigReader.read(file, Part.MYSQL).requireMysql());
-  }
-
-  private Optional<String> namedPassword(Map<String, String> environment) {
-    if (passwordVariable == null) {
-      return Optional.empty();
-    }
-    String password = environment.get(passwordVariable);
-    if (password == null) {
-      // The name is left out, because it may be the password itself, given by mistake.
-      throw LakehopException.usage(
-          "The environment variable that --password-env names is not set."
-              + " Export the password in a variable, and give that variable's name.");
-    }
-    return Optional.of(password);
   }
 }

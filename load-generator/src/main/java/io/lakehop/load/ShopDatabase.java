@@ -33,6 +33,7 @@ final class ShopDatabase implements AutoCloseable {
   private final Server server;
   private final String name;
   private final Connection connection;
+  private final List<Connection> writers = new ArrayList<>();
 
   private ShopDatabase(Server server, String name, Connection connection) {
     this.server = server;
@@ -40,11 +41,11 @@ final class ShopDatabase implements AutoCloseable {
     this.connection = connection;
   }
 
-  static ShopDatabase open(Server server, String name) throws SQLException {
+  static ShopDatabase open(Server server, String name, Shape shape) throws SQLException {
     ShopDatabase database = new ShopDatabase(server, name, server.connect());
     try {
       database.lock();
-      database.claim();
+      database.claim(shape);
       return database;
     } catch (SQLException | RuntimeException e) {
       database.close();
@@ -52,17 +53,16 @@ final class ShopDatabase implements AutoCloseable {
     }
   }
 
-  /** Opens another connection, on which nothing is committed until the caller says so. */
+  /**
+   * Opens another connection, on which nothing is committed until the caller says so. It closes
+   * with this one.
+   */
   Connection connectWriter() throws SQLException {
     Connection writer = server.connect();
-    try {
-      execute(writer, "USE " + quote(name));
-      writer.setAutoCommit(false);
-      return writer;
-    } catch (SQLException e) {
-      writer.close();
-      throw e;
-    }
+    writers.add(writer);
+    execute(writer, "USE " + quote(name));
+    writer.setAutoCommit(false);
+    return writer;
   }
 
   long rowCount(ShopTable table) throws SQLException {
@@ -85,12 +85,12 @@ final class ShopDatabase implements AutoCloseable {
     }
   }
 
-  private void claim() throws SQLException {
+  private void claim(Shape shape) throws SQLException {
     boolean created = create();
     execute(connection, "USE " + quote(name));
     String mark = "Sample data of lakehop load in " + name;
     List<ShopTable> missing = new ArrayList<>();
-    for (ShopTable table : ShopTable.values()) {
+    for (ShopTable table : shape.allTables()) {
       List<String> comments = commentsOf(table);
       if (comments.isEmpty()) {
         missing.add(table);
@@ -98,11 +98,19 @@ final class ShopDatabase implements AutoCloseable {
         throw notOurs();
       }
     }
-    if (!created && missing.size() == ShopTable.values().length) {
+    if (!created && missing.size() == shape.allTables().size()) {
       throw notOurs();
     }
+    if (shape.isWide()
+        && number(
+                "SELECT COUNT(*) FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name LIKE 'orders%' AND column_name = 'note' AND data_type = 'varchar'")
+            > 0) {
+      throw LakehopException.usage(
+          "The orders in %s were created without --row-bytes, and have no room for wide rows. Name a database that does not exist yet."
+              .formatted(quote(name)));
+    }
     for (ShopTable table : missing) {
-      try (PreparedStatement statement = connection.prepareStatement(table.create())) {
+      try (PreparedStatement statement = connection.prepareStatement(table.create(shape))) {
         statement.setString(1, mark);
         statement.execute();
       }
@@ -160,8 +168,12 @@ final class ShopDatabase implements AutoCloseable {
     }
   }
 
+  /** The server rolls back what was not committed. */
   @Override
   public void close() throws SQLException {
+    for (Connection writer : writers) {
+      writer.abort(Runnable::run);
+    }
     connection.close();
   }
 }

@@ -46,11 +46,11 @@ final class ShopFiller implements AutoCloseable {
     this.progress = progress;
   }
 
-  /** Returns how many rows it added to the three tables. */
+  /** Returns how many rows it added to all tables. */
   long fill(long orders) throws SQLException {
     long added = 0;
-    for (ShopTable table : ShopTable.values()) {
-      long missing = table.rowsFor(orders) - database.rowCount(table);
+    for (ShopTable table : rows.shape().allTables()) {
+      long missing = rows.shape().rowsOf(table, orders) - database.rowCount(table);
       if (missing > 0 && !stop.getAsBoolean()) {
         added += add(table, missing);
       }
@@ -68,12 +68,13 @@ final class ShopFiller implements AutoCloseable {
     ProgressMeter meter =
         new ProgressMeter(
             "Filling " + table.sqlName(), OptionalLong.of(count), Optional.empty(), progress);
+    int batchRows = rows.shape().rowsAtOnce(BATCH_ROWS);
     long firstId = database.highestId(table) + 1;
     Queue<Connection> idle = new ArrayDeque<>(connections);
     Queue<CompletableFuture<Batch>> inFlight = new ArrayDeque<>();
-    for (long sent = 0; sent < count && !stop.getAsBoolean(); sent += BATCH_ROWS) {
+    for (long sent = 0; sent < count && !stop.getAsBoolean(); sent += batchRows) {
       Connection connection = idle.isEmpty() ? commit(inFlight.remove(), meter) : idle.remove();
-      Batch batch = new Batch(connection, (int) Math.min(BATCH_ROWS, count - sent));
+      Batch batch = new Batch(connection, (int) Math.min(batchRows, count - sent));
       long fromId = firstId + sent;
       inFlight.add(
           CompletableFuture.supplyAsync(() -> insert(batch, table, fromId, references), threads));
@@ -116,12 +117,8 @@ final class ShopFiller implements AutoCloseable {
     return batch.connection();
   }
 
-  /** The server rolls back what was not committed. */
   @Override
-  public void close() throws SQLException {
+  public void close() {
     threads.shutdown();
-    for (Connection connection : connections) {
-      connection.abort(Runnable::run);
-    }
   }
 }

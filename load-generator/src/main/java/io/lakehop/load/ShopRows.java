@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shop's data, as SQL. A new row depends only on the seed, its id and the ids it may refer to,
@@ -44,41 +45,53 @@ final class ShopRows {
           "Deliver after 17:00 on weekdays, or on Saturday morning");
 
   private final long seed;
+  private final Shape shape;
 
   /** The highest ids that an order may refer to. */
   record References(long customers, long products) {}
 
-  ShopRows(long seed) {
+  ShopRows(long seed, Shape shape) {
     this.seed = seed;
+    this.shape = shape;
+  }
+
+  Shape shape() {
+    return shape;
   }
 
   /** Appends a row in parentheses, with its values in the order of the table's columns. */
-  void appendRow(StringBuilder sql, ShopTable table, long id, References references) {
+  StringBuilder appendRow(StringBuilder sql, ShopTable table, long id, References references) {
     RandomGenerator random = random(table.sqlName(), id);
     sql.append('(').append(id);
     for (Object value :
-        switch (table) {
+        switch (table.kind()) {
           case CUSTOMERS -> customer(id, random);
           case PRODUCTS -> product(random);
-          case ORDERS -> order(references, random);
+          case ORDERS -> order(table, id, references).sql();
         }) {
       sql.append(',').append(value);
     }
-    sql.append(')');
+    return sql.append(')');
   }
 
   /** An UPDATE's SET list. One column always moves on, so that the row really changes. */
-  static String assignments(ShopTable table, RandomGenerator random) {
-    return switch (table) {
+  String assignments(ShopTable table, RandomGenerator random, boolean onTheClock) {
+    return switch (table.kind()) {
       case CUSTOMERS ->
           "loyalty_points = loyalty_points + %s, newsletter = %s"
               .formatted(random.nextInt(1, 50), random.nextInt(2));
       case PRODUCTS ->
           "stock = IF(stock > 0, stock - 1, 500), price = " + money(priceInCents(random));
       case ORDERS ->
-          "status = %s, note = %s, updated_at = updated_at + INTERVAL %s MICROSECOND"
+          "status = %s, note = %s, updated_at = %s"
               .formatted(
-                  text(pick(STATUSES, random)), note(random), random.nextLong(1, 60_000) * 1000);
+                  text(pick(STATUSES, random)),
+                  text(note(random)),
+                  onTheClock
+                      ? "GREATEST(NOW(3), updated_at + INTERVAL 1000 MICROSECOND)"
+                      : "updated_at + INTERVAL "
+                          + random.nextLong(1, 60_000) * 1000
+                          + " MICROSECOND");
     };
   }
 
@@ -113,19 +126,24 @@ final class ShopRows {
         random.nextInt(5) == 0 ? "NULL" : text(name + ", made in " + pick(TOWNS, random) + "."));
   }
 
-  private static List<Object> order(References references, RandomGenerator random) {
+  Order order(ShopTable table, long id, References references) {
+    RandomGenerator random = random(table.sqlName(), id);
     int quantity = random.nextInt(1, 6);
     String createdAt = SECONDS.format(FIRST_DAY.plusSeconds(random.nextInt(WEEK_SECONDS)));
-    return List.of(
+    return new Order(
         1 + random.nextLong(Math.max(1, references.customers())),
         1 + random.nextLong(Math.max(1, references.products())),
-        text(pick(STATUSES, random)),
+        pick(STATUSES, random),
         quantity,
         money(quantity * priceInCents(random)),
-        text(address(random)),
+        address(random),
         note(random),
-        text(createdAt),
-        text(createdAt + "." + random.nextInt(100, 1000)));
+        createdAt,
+        createdAt + "." + random.nextInt(100, 1000));
+  }
+
+  Order updated(Order order, RandomGenerator random) {
+    return order.with(pick(STATUSES, random), note(random));
   }
 
   private static String address(RandomGenerator random) {
@@ -134,8 +152,21 @@ final class ShopRows {
     return String.join(", ", pick(FAMILY_NAMES, random), street, town, pick(COUNTRIES, random));
   }
 
-  private static String note(RandomGenerator random) {
-    return random.nextInt(5) < 2 ? text(pick(NOTES, random)) : "NULL";
+  /** A wide order's is words and numbers, which compress about as well as prose. */
+  private @Nullable String note(RandomGenerator random) {
+    if (!shape.isWide()) {
+      return random.nextInt(5) < 2 ? pick(NOTES, random) : null;
+    }
+    StringBuilder note = new StringBuilder();
+    while (note.length() < shape.noteLength()) {
+      note.append(pick(MATERIALS, random))
+          .append(' ')
+          .append(pick(THINGS, random))
+          .append(' ')
+          .append(Integer.toHexString(random.nextInt()))
+          .append(", ");
+    }
+    return note.substring(0, shape.noteLength());
   }
 
   private static int priceInCents(RandomGenerator random) {
@@ -146,8 +177,8 @@ final class ShopRows {
     return BigDecimal.valueOf(cents, 2);
   }
 
-  private static String text(String value) {
-    return "'" + value + "'";
+  static String text(@Nullable String value) {
+    return value == null ? "NULL" : "'" + value + "'";
   }
 
   private static String pick(List<String> choices, RandomGenerator random) {

@@ -5,6 +5,10 @@ import io.lakehop.contract.error.MySqlErrors;
 import io.lakehop.contract.wire.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -25,7 +29,14 @@ public final class ShopWorkload {
   private final String database;
   private final ShopRows rows;
 
-  public ShopWorkload(Server server, String database, long seed) {
+  public ShopWorkload(Server server, String database, long seed, Shape shape) {
+    checkName(database);
+    this.server = server;
+    this.database = database;
+    this.rows = new ShopRows(seed, shape);
+  }
+
+  static void checkName(String database) {
     if (database.isEmpty()
         || database.length() > LONGEST_NAME
         || database.endsWith(" ")
@@ -34,9 +45,6 @@ public final class ShopWorkload {
           "'%s' can't be a database's name. Use 1 to %d characters, with no emoji and no space last."
               .formatted(database, LONGEST_NAME));
     }
-    this.server = server;
-    this.database = database;
-    this.rows = new ShopRows(seed);
   }
 
   /** Adds rows until there are that many orders, with customers and products in proportion. */
@@ -44,13 +52,10 @@ public final class ShopWorkload {
     fill(orders, () -> false, progress);
   }
 
-  /** A fill that can be stopped. Returns how many rows it added to the three tables. */
+  /** A fill that can be stopped. Returns how many rows it added to all tables. */
   public long fill(long orders, BooleanSupplier stop, Consumer<Progress> progress) {
-    if (orders < 0) {
-      throw LakehopException.usage(
-          "The number of orders can't be %d. Give 0 or more.".formatted(orders));
-    }
-    try (ShopDatabase shop = ShopDatabase.open(server, database);
+
+    try (ShopDatabase shop = ShopDatabase.open(server, database, rows.shape());
         ShopFiller filler = new ShopFiller(shop, rows, orInterrupted(stop), progress)) {
       return filler.fill(orders);
     } catch (SQLException e) {
@@ -62,11 +67,35 @@ public final class ShopWorkload {
    * Inserts, updates and deletes rows until a limit is reached, {@code stop} returns true, or a mix
    * without inserts has emptied the shop.
    */
-  public Report change(Limits limits, BooleanSupplier stop, Consumer<Progress> progress) {
-    try (ShopDatabase shop = ShopDatabase.open(server, database);
-        Connection writer = shop.connectWriter()) {
-      ChangePlanner planner = new ChangePlanner(shop, rows, limits.mix());
-      return new ChangeRun(writer, planner, limits, progress).run(orInterrupted(stop));
+  public Report change(
+      Limits limits, Traffic traffic, BooleanSupplier stop, Consumer<Progress> progress) {
+    try (ShopDatabase shop = ShopDatabase.open(server, database, rows.shape())) {
+      Map<ShopTable, Long> highestIds = new HashMap<>();
+      for (ShopTable table : rows.shape().allTables()) {
+        highestIds.put(table, shop.highestId(table));
+      }
+      Report.Tally tally = new Report.Tally();
+      List<ShopWriter> writers = new ArrayList<>();
+      while (writers.size() < traffic.threads()) {
+        Connection connection = shop.connectWriter();
+        if (traffic.threads() > 1) {
+          // Locks on the gaps between rows would make the threads wait for each other.
+          connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        }
+        writers.add(
+            new ShopWriter(
+                connection,
+                new ChangePlanner(rows, traffic, writers.size(), highestIds),
+                tally,
+                this::explain));
+      }
+      Crew crew = limits.crew();
+      ProgressMeter meter = crew.meter("Changing", progress);
+      crew.run(
+          writers, traffic.batch(crew), orInterrupted(stop), () -> meter.reach(tally.changes()));
+      meter.reach(tally.changes());
+      meter.finish();
+      return tally.report(meter.elapsed());
     } catch (SQLException e) {
       throw explain(e);
     }

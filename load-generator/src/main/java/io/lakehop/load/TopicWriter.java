@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongFunction;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -12,13 +13,14 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends values from one thread, and counts Kafka's answers, which come on another.
+ * Sends every n-th of a plan's events from one thread, and counts Kafka's answers, which come on
+ * another.
  *
  * <p>Records go to the partitions in turn, unless the user set up a partitioner: Kafka's own stays
  * on one for a whole batch, and would leave the others empty in a small or slow run. They are given
  * no timestamp, so they get the send time.
  */
-final class TopicWriter implements AutoCloseable {
+final class TopicWriter implements Crew.Hand, AutoCloseable {
   private static final Duration WAIT_AFTER_FAILURE = Duration.ofSeconds(2);
 
   private final EventTopic topic;
@@ -26,6 +28,9 @@ final class TopicWriter implements AutoCloseable {
   private final boolean inTurn;
   private final Duration deliveryTimeout;
   private final Producer<byte[], byte[]> producer;
+  private final LongFunction<byte[]> events;
+  private final int stride;
+  private final Latency.Recorder latency;
   private final AtomicLong acknowledged = new AtomicLong();
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private final Callback onAnswer =
@@ -36,58 +41,76 @@ final class TopicWriter implements AutoCloseable {
           failure.compareAndSet(null, error);
         }
       };
-  private long sent;
+  private long next;
 
-  TopicWriter(EventTopic topic, ProducerTuning tuning) {
+  TopicWriter(
+      EventTopic topic,
+      int partitions,
+      ProducerTuning tuning,
+      EventPlan plan,
+      int thread,
+      Latency.Recorder latency) {
     this.topic = topic;
-    this.partitions = topic.prepare();
+    this.partitions = partitions;
     this.inTurn = !tuning.choosesPartitions();
     this.deliveryTimeout = tuning.deliveryTimeout();
+    this.events = plan.workload().source(plan.seed(), plan.times(), plan.count());
+    this.stride = plan.threads();
+    this.next = thread;
+    this.latency = latency;
     this.producer = tuning.open(topic.clients());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
-  void send(byte[] value) {
-    Integer partition = inTurn ? (int) (sent % partitions) : null;
-    sent++;
-    try {
+  /** The first record of each burst is timed. */
+  @Override
+  public long write(int rows, long dueAt) {
+    send(
+        (metadata, error) -> {
+          onAnswer.onCompletion(metadata, error);
+          latency.add(System.nanoTime() - dueAt);
+        });
+    // Each send to a broker that is away can block for seconds before it fails.
+    for (int i = 1; i < rows && canGoOn(); i++) {
+      send(onAnswer);
+    }
+    return rows;
+  }
 
-      producer.send(new ProducerRecord<>(topic.name(), partition, null, value), onAnswer);
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void send(Callback callback) {
+    Integer partition = inTurn ? (int) (next % partitions) : null;
+    try {
+      producer.send(
+          new ProducerRecord<>(topic.name(), partition, null, events.apply(next)), callback);
     } catch (KafkaException e) {
       failure.compareAndSet(null, e);
     }
-  }
-
-  String topic() {
-    return topic.name();
-  }
-
-  int partitions() {
-    return partitions;
-  }
-
-  long sent() {
-    return sent;
+    next += stride;
   }
 
   long acknowledged() {
     return acknowledged.get();
   }
 
-  boolean hasFailed() {
-    return failure.get() != null;
+  @Override
+  public boolean canGoOn() {
+    return failure.get() == null;
   }
 
-  /** Waits for the last answers, and throws unless every record was acknowledged. */
+  /** Waits for the last answers. */
   void finish() {
-    producer.close(hasFailed() ? WAIT_AFTER_FAILURE : deliveryTimeout.plus(WAIT_AFTER_FAILURE));
+    producer.close(canGoOn() ? deliveryTimeout.plus(WAIT_AFTER_FAILURE) : WAIT_AFTER_FAILURE);
+  }
+
+  /** Throws unless every record was acknowledged. */
+  void checkAnswers(long writtenByAll) {
     Exception first = failure.get();
     if (first != null) {
       throw LakehopException.setup(
           String.format(
               Locale.ROOT,
               "A send failed after %,d records were written. %s",
-              acknowledged(),
+              writtenByAll,
               topic.explain(first).getMessage()),
           first);
     }

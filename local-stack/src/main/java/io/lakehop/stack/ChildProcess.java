@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * A program that lives no longer than this JVM, and that Ctrl-C does not reach.
@@ -77,6 +78,11 @@ final class ChildProcess implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted");
     }
+  }
+
+  /** The program, and the shell that watches the pipe. */
+  Stream<ProcessHandle> children() {
+    return guard.children();
   }
 
   int exitCode() {

@@ -43,7 +43,7 @@ final class OwnJvm {
         .withVariable("CLASSPATH", classPath(server, target.toAbsolutePath(), more));
   }
 
-  private static String classPath(String server, Path target, List<Path> more) throws IOException {
+  static String classPath(String server, Path target, List<Path> more) throws IOException {
     Path list = target.resolve("classpath");
     if (!Files.exists(list)) {
       throw LakehopException.setup(

@@ -14,12 +14,15 @@ public final class Output {
   private Output() {}
 
   public static void json(Object result) {
+    System.out.println(toJson(result));
+  }
+
+  public static String toJson(Object result) {
     try {
-      System.out.println(
-          new ObjectMapper()
-              .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-              .writerWithDefaultPrettyPrinter()
-              .writeValueAsString(result));
+      return new ObjectMapper()
+          .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .writerWithDefaultPrettyPrinter()
+          .writeValueAsString(result);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -18,6 +18,12 @@ public final class TextTable {
     rows.add(List.of(headings));
   }
 
+  /** For numbers that come as text. */
+  public TextTable withNumbersFrom(int column) {
+    numeric.set(column, rows.get(0).size());
+    return this;
+  }
+
   public void add(@Nullable Object... cells) {
     List<String> row = new ArrayList<>();
     for (Object cell : cells) {

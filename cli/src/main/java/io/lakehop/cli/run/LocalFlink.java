@@ -7,9 +7,12 @@ import io.lakehop.job.Hop;
 import io.lakehop.job.Jobs;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -26,6 +29,7 @@ final class LocalFlink implements AutoCloseable {
 
   private final MiniCluster cluster;
   private final int parallelism;
+  private final Set<String> announced = new HashSet<>();
 
   LocalFlink(Config config, Path scratch) {
     Map<String, String> options = new HashMap<>();
@@ -41,9 +45,7 @@ final class LocalFlink implements AutoCloseable {
     options.put("rest.bind-port", config.flink().reveal().getOrDefault("rest.port", "0"));
     options.put("io.tmp.dirs", scratch.toString());
     options.put("web.tmpdir", scratch.toString());
-    options.put(
-        "parallelism.default",
-        Integer.toString(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors())));
+
     // The jobs run on our own class path, so libraries' static fields rightly outlive each of them.
     options.put("classloader.check-leaked-classloader", "false");
     options.put("heartbeat.timeout", "10 min");
@@ -51,7 +53,8 @@ final class LocalFlink implements AutoCloseable {
     options.putAll(config.flink().reveal());
     try {
       Configuration configuration = Configuration.fromMap(options);
-      this.parallelism = configuration.get(CoreOptions.DEFAULT_PARALLELISM);
+      this.parallelism = parallelism(config);
+      configuration.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
       this.cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
@@ -65,15 +68,22 @@ final class LocalFlink implements AutoCloseable {
     }
   }
 
+  static int parallelism(Config config) {
+    return Configuration.fromMap(config.flink().reveal())
+        .getOptional(CoreOptions.DEFAULT_PARALLELISM)
+        .orElse(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors()));
+  }
+
   LocalJob submit(Hop hop, Config config, boolean untilCaughtUp) {
     Configuration options = Jobs.options(hop, config, new Configuration(), untilCaughtUp);
     options.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
     hop.addTo(job, config, untilCaughtUp);
-    return new LocalJob(
-        hop.name(),
-        cluster,
-        cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID());
+    JobID id = cluster.submitJob(job.getStreamGraph().getJobGraph()).join().getJobID();
+    if (announced.add(hop.name())) {
+      System.err.println(hop.name() + " is running.");
+    }
+    return new LocalJob(hop.name(), cluster, id);
   }
 
   @Override

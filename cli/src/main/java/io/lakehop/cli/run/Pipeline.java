@@ -25,6 +25,11 @@ public final class Pipeline implements AutoCloseable {
     this.progress = new ProgressReport(config);
   }
 
+  /** That of hop 2 on this machine. */
+  public static int parallelism(Config config) {
+    return LocalFlink.parallelism(config);
+  }
+
   /** Runs until told to stop. */
   public void follow(BooleanSupplier stop) {
     run(capture(false), apply(false), stop);

@@ -45,7 +45,7 @@ public record StreamColumn(String name, ValueType type, Form form) implements Se
    *
    * @throws IllegalArgumentException with a message for users
    */
-  static StreamColumn parse(String name, String typed) {
+  public static StreamColumn parse(String name, String typed) {
     String type = typed.toLowerCase(Locale.ROOT).replace('_', '-').replace(" ", "");
     return switch (type) {
       case "boolean", "bool" -> of(name, Kind.BOOLEAN, Form.USUAL);

@@ -96,6 +96,10 @@ final class IcebergCatalog implements AutoCloseable {
     }
   }
 
+  Catalog catalog() {
+    return catalog;
+  }
+
   private static void prepareJdbc(Map<String, String> properties, boolean onlyLooks) {
     JdbcDrivers.register();
     String uri = requireNonNull(properties.get(CatalogProperties.URI));

@@ -57,6 +57,11 @@ public final class Lake implements AutoCloseable {
     return requireNonNull(hive);
   }
 
+  /** For those who write or drop tables beside ours. */
+  public Catalog icebergCatalog() {
+    return iceberg().catalog();
+  }
+
   public HiveConfig hive() {
     return config.requireHive();
   }

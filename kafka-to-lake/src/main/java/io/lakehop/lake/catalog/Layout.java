@@ -205,7 +205,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
     };
   }
 
-  static Type typeOf(ValueType type) {
+  public static Type typeOf(ValueType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Types.BooleanType.get();
       case INT -> Types.IntegerType.get();

@@ -1,0 +1,55 @@
+package io.lakehop.cli.bench;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.cli.print.Output;
+import io.lakehop.cli.run.Pipeline;
+import java.lang.management.ManagementFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a benchmark ran on, and with.
+ *
+ * @param mysql the server's version; null if none was used
+ */
+public record Conditions(
+    String id,
+    String machine,
+    String java,
+    long heapMegabytes,
+    boolean localServers,
+    @Nullable String mysql,
+    int parallelism,
+    int rows,
+    int statementRows,
+    int clicks,
+    int rate,
+    long warmUpSeconds,
+    long lagSeconds,
+    int runs) {
+  static Conditions of(Ground ground, Sizes sizes) {
+    long memory =
+        ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+            .getTotalMemorySize();
+    return new Conditions(
+        ground.scope.id(),
+        "%s %s, %s, %s GiB"
+            .formatted(
+                System.getProperty("os.name"),
+                System.getProperty("os.arch"),
+                Output.count(Runtime.getRuntime().availableProcessors(), "core"),
+                Math.round((double) memory / (1 << 30))),
+        System.getProperty("java.version"),
+        Peers.heapMegabytes(),
+        ground.servers.areLocal(),
+        ground.mysql().map(session -> session.variable("version")).orElse(null),
+        requireNonNullElse(sizes.parallelism(), Pipeline.parallelism(ground.servers.config())),
+        sizes.rows(),
+        sizes.statementRows(),
+        sizes.clicks(),
+        sizes.rate(),
+        sizes.warmUp().toSeconds(),
+        sizes.duration().toSeconds(),
+        sizes.runs());
+  }
+}

@@ -1,0 +1,171 @@
+package io.lakehop.cli.bench;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.cli.bench.check.Layouts;
+import io.lakehop.contract.config.ColumnRules;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.HiveConfig;
+import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.config.IcebergConfig;
+import io.lakehop.contract.config.KafkaConfig;
+import io.lakehop.contract.config.LakeConfig;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.config.Settings;
+import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.config.StreamColumn;
+import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.config.TableGlob;
+import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableName;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a config onto the benchmark's tables. Its servers and tuning stay, and its own tables and
+ * streams go.
+ */
+record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
+  private static final Duration LAG_COMMITS = Duration.ofSeconds(1);
+
+  Config of(Work work, int round) {
+    String pipeline = scope.pipeline(Contender.LAKEHOP, round);
+    String table = scope.table(Contender.LAKEHOP, work, round);
+    List<StreamConfig> streams =
+        switch (work) {
+          case HIVE ->
+              List.of(
+                  stream(
+                      table,
+                      scope.topic(Contender.LAKEHOP, work, round),
+                      new StreamConfig.Format(StreamConfig.Syntax.JSON, ','),
+                      Layouts.ORDERS,
+                      options(null, Store.HIVE)
+                          .withHive(
+                              HiveOptions.partitionedBy(
+                                  List.of(
+                                      new HiveOptions.Level(
+                                          "dt", PartitionField.parse("day(created_at)")))))));
+          case CLICKS ->
+              List.of(
+                  stream(
+                      table,
+                      scope.clicksTopic(),
+                      new StreamConfig.Format(StreamConfig.Syntax.TSV, '\t'),
+                      Layouts.CLICKS,
+                      options(null, Store.ICEBERG)
+                          .withPartitionBy(List.of(PartitionField.parse("day(ts)")))));
+          default -> List.of();
+        };
+    Map<String, String> flink = new HashMap<>(base.flink().reveal());
+    if (parallelism != null) {
+      flink.put("parallelism.default", parallelism.toString());
+    }
+    return new Config(
+        streams.isEmpty() ? pipeline : pipeline + "-" + work.key(),
+        scope.work().resolve("state").toString(),
+        work.endsInKafka() || work == Work.LAG ? mysql() : null,
+        kafka(),
+        new Settings(flink),
+        work.endsInKafka() ? null : lake(work),
+        List.of(new Config.TableRule(orders(), options(table, Store.ICEBERG))),
+        streams);
+  }
+
+  private TableGlob orders() {
+    return new TableGlob(scope.database(), scope.orders().table());
+  }
+
+  /**
+   * It takes a server id of its own, or MySQL would end the stream of the config's real pipeline.
+   */
+  private MySqlConfig mysql() {
+    MySqlConfig own = base.requireMysql();
+    return new MySqlConfig(
+        own.host(),
+        own.port(),
+        own.user(),
+        own.password(),
+        own.tls(),
+        null,
+        List.of(orders()),
+        List.of(),
+        null,
+        requireNonNullElse(parallelism, own.snapshotConnections()),
+        own.chunkRows(),
+        own.rowsPerSecond(),
+        own.autoResyncRows());
+  }
+
+  KafkaConfig kafka() {
+    KafkaConfig own = base.requireKafka();
+    return new KafkaConfig(
+        own.bootstrapServers(),
+        own.properties(),
+        true,
+        own.partitions(),
+        own.replicationFactor(),
+        own.topicProperties());
+  }
+
+  /** Hive's partition policies go, since a user's own may tell others of a partition. */
+  private LakeConfig lake(Work work) {
+    LakeConfig own = base.requireLake();
+    HiveConfig hive = work == Work.HIVE ? own.requireHive() : null;
+    return new LakeConfig(
+        work == Work.LAG ? LAG_COMMITS : own.commitInterval(),
+        hive == null ? new IcebergConfig(own.requireIceberg().catalog(), scope.database()) : null,
+        hive == null
+            ? null
+            : new HiveConfig(
+                hive.metastore(),
+                hive.warehouse(),
+                scope.hiveDatabase(),
+                hive.commitInterval(),
+                hive.keepReplaced(),
+                hive.maxUnpartitionedRows(),
+                HiveOptions.NONE),
+        own.upkeep(),
+        own.s3(),
+        own.hadoop(),
+        own.jars());
+  }
+
+  private static TableOptions options(@Nullable String name, Store store) {
+    return new TableOptions(
+        name,
+        null,
+        List.of(store),
+        null,
+        ColumnRules.NONE,
+        null,
+        null,
+        Map.of(),
+        HiveOptions.NONE,
+        UpkeepOptions.NONE);
+  }
+
+  private StreamConfig stream(
+      String table,
+      String topic,
+      StreamConfig.Format format,
+      List<StreamColumn> columns,
+      TableOptions options) {
+    return new StreamConfig(
+        new TableName(scope.database(), table),
+        topic,
+        format,
+        columns,
+        new StartPoint.Earliest(),
+        0,
+        StreamConfig.OnError.DEAD_LETTER,
+        Duration.ofMinutes(1),
+        options);
+  }
+}

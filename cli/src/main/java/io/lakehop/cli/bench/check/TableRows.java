@@ -1,0 +1,137 @@
+package io.lakehop.cli.bench.check;
+
+import io.lakehop.contract.config.StreamColumn;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.TaskRows;
+import io.lakehop.lake.hive.HiveFolder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.parquet.InternalReader;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.DeleteFileSet;
+
+/** The rows that an engine sees in a lake table, whoever wrote it. Files are read side by side. */
+public final class TableRows {
+  private TableRows() {}
+
+  private interface Reader<T> {
+    void read(T file, Digest.Adder rows) throws IOException;
+  }
+
+  /**
+   * Iceberg's own reader would load all equality deletes once for each data file. They are by id
+   * here, so the latest for each id is all that it takes.
+   */
+  public static Digest inIceberg(Table table, List<StreamColumn> layout, int highestId)
+      throws IOException {
+    Schema columns = table.schema().select(layout.stream().map(StreamColumn::name).toList());
+    List<FileScanTask> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      tasks.forEach(files::add);
+    }
+    long[] deletedAt = new long[highestId + 1];
+    Schema id = table.schema().select(layout.get(0).name());
+    for (DeleteFile deletes :
+        DeleteFileSet.of(
+            files.stream()
+                .flatMap(file -> file.deletes().stream())
+                .filter(TableRows::isByKey)
+                .toList())) {
+      try (CloseableIterable<StructLike> keys =
+          Parquet.read(table.io().newInputFile(deletes))
+              .project(id)
+              .createReaderFunc(stored -> InternalReader.create(id, stored))
+              .build()) {
+        for (StructLike key : keys) {
+          int at = key.get(0, Long.class).intValue();
+          deletedAt[at] = Math.max(deletedAt[at], deletes.dataSequenceNumber());
+        }
+      }
+    }
+    return sum(
+        files,
+        (file, rows) -> {
+          boolean hasKeyDeletes = file.deletes().stream().anyMatch(TableRows::isByKey);
+          TaskRows.read(
+              table,
+              file.file(),
+              TaskRows.deleted(
+                  table,
+                  file.file(),
+                  file.deletes().stream().filter(deletes -> !isByKey(deletes)).toList()),
+              columns,
+              (row, position) -> {
+                if (!hasKeyDeletes
+                    || deletedAt[row.get(0, Long.class).intValue()]
+                        <= file.file().dataSequenceNumber()) {
+                  rows.add(hash(row));
+                }
+              });
+        });
+  }
+
+  private static boolean isByKey(DeleteFile deletes) {
+    return deletes.content() == FileContent.EQUALITY_DELETES;
+  }
+
+  /** The orders in the partitions that the metastore has, each of which must be of its day. */
+  public static Digest inHive(Lake lake, Place place) {
+    HiveFolder folder = lake.folder(place);
+    var table =
+        lake.metastore()
+            .table(place.database(), place.name())
+            .orElseThrow(() -> new Failure("the metastore has no table " + place));
+    return sum(
+        lake.metastore().partitions(table),
+        (partition, rows) -> {
+          long day = LocalDate.parse(partition.getValues().get(0)).toEpochDay();
+          StructLike cells = GenericRecord.create(Layouts.schema(Layouts.ORDERS, false));
+          for (FileStatus file :
+              folder.dataFiles(new org.apache.hadoop.fs.Path(partition.getSd().getLocation()))) {
+            folder.read(
+                file.getPath(),
+                Layouts.hiveColumns(),
+                cells,
+                row -> {
+                  if (DateTimeUtil.microsToDays(row.get(Layouts.CREATED_AT, Long.class)) != day) {
+                    throw new Failure("its table has a row in another day's partition");
+                  }
+                  rows.add(hash(row));
+                });
+          }
+        });
+  }
+
+  private static long hash(StructLike row) {
+    return Digest.hash(row.size(), column -> row.get(column, Object.class));
+  }
+
+  private static <T> Digest sum(List<T> files, Reader<T> reader) {
+    return files.parallelStream()
+        .map(
+            file -> {
+              Digest.Adder rows = new Digest.Adder();
+              try {
+                reader.read(file, rows);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+              return rows.digest();
+            })
+        .reduce(Digest.EMPTY, Digest::plus);
+  }
+}

@@ -1,0 +1,76 @@
+package io.lakehop.load;
+
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.Part;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code load changes}. */
+@Command(
+    name = "changes",
+    header =
+        "Writes the shop's orders straight to a pipeline's topics, to load kafka-to-lake alone.",
+    description = {
+      "It sends what cdc-to-kafka would, with no MySQL: first the rows, then changes. Without --duration or --changes it runs until Ctrl-C.",
+      "",
+      "It writes only to a pipeline that cdc-to-kafka has never run in, and goes on from what it finds there.",
+      ""
+    },
+    sortOptions = false,
+    abbreviateSynopsis = true)
+final class ChangesCommand implements Callable<Integer> {
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      defaultValue = "lakehop.yaml",
+      description =
+          "Take the pipeline's name and its kafka section from this file. Default: ${DEFAULT-VALUE}.")
+  private Path config;
+
+  @Option(
+      names = "--database",
+      paramLabel = "NAME",
+      defaultValue = "shop",
+      description = "The database that the tables seem to come from. Default: ${DEFAULT-VALUE}.")
+  private String database;
+
+  @Mixin private WorkloadOptions workload;
+
+  @Option(names = "--json", description = "Print the result as one JSON object.")
+  private boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Spec private CommandSpec spec;
+
+  @Override
+  public Integer call() {
+    return Terminal.run(
+        spec,
+        (stop, progress) -> {
+          LoadCommand.refuseOptionsBefore(spec);
+          ShopWorkload.checkName(database);
+          long orders = workload.rows();
+          Limits limits = workload.limits();
+          Traffic traffic = workload.traffic(1);
+          ShopRows rows = new ShopRows(workload.seed(), workload.shape());
+          try (FeedWriter feeds =
+              new FeedWriter(ConfigReader.read(config, Part.KAFKA), database, rows.shape())) {
+            FeedWorkload shop = new FeedWorkload(feeds, rows, orders, traffic, stop, progress);
+            long filled = shop.fill();
+            LoadResult result =
+                new LoadResult(database, filled, shop.change(limits), "Kafka's answers");
+            return json ? result.json() : result.text();
+          }
+        });
+  }
+}

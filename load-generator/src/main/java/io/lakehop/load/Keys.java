@@ -1,0 +1,56 @@
+package io.lakehop.load;
+
+import io.lakehop.contract.error.LakehopException;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** Which rows updates and deletes take. */
+public enum Keys {
+  UNIFORM,
+  /** The n-th newest row is taken 1/n as often as the newest. */
+  RECENT,
+  /** The n-th hottest row is taken 1/n as often as the hottest. They lie all over the table. */
+  ZIPF;
+
+  private static final long PRIME = 2_147_483_647;
+  private static final double LN_2 = Math.log(2);
+
+  static Keys parse(String text) {
+    return Stream.of(values())
+        .filter(keys -> keys.name().equalsIgnoreCase(text.strip()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                LakehopException.usage(
+                    "--keys can't be '%s'. Give uniform, recent or zipf.".formatted(text)));
+  }
+
+  /**
+   * One of the rows from 0 to before {@code count}.
+   *
+   * @param firstCount how many there were at the start. Among those the hot rows stay as more come
+   */
+  long draw(RandomGenerator random, long count, long firstCount) {
+    return switch (this) {
+      case UNIFORM -> random.nextLong(count);
+      case RECENT -> count - rank(random, count);
+      case ZIPF -> {
+        long index = rank(random, count) - 1;
+        long scattered = Math.min(count, firstCount);
+        yield index < scattered ? Math.floorMod(index * PRIME, scattered) : index;
+      }
+    };
+  }
+
+  /**
+   * A draw whose logarithm is uniform gives k a weight of ln(1 + 1/k), which rejection makes 1/k.
+   */
+  private static long rank(RandomGenerator random, long count) {
+    while (true) {
+      long rank = Math.min(count, (long) Math.pow(count + 1.0, random.nextDouble()));
+      if (random.nextDouble() * rank * Math.log1p(1.0 / rank) <= LN_2) {
+        return rank;
+      }
+    }
+  }
+}
