@@ -68,11 +68,11 @@ class EventCommandTest {
   @Test
   void sendsTheSeedsRecordsToEveryPartitionStampedWithTheSendTime() {
     long start = System.currentTimeMillis();
-    Outcome outcome = run("clicks --count=1500 --seed=7 --from=2025-01-06 --span=2d");
+    Outcome outcome = run("clicks --count=1500 --threads=2 --seed=7 --from=2025-01-06 --span=2d");
 
     assertThat(outcome.exitCode()).isZero();
     assertThat(outcome.err()).contains("Sending to clicks: 1,500 of 1,500");
-    assertThat(outcome.out()).startsWith("clicks: wrote 1,500 records");
+    assertThat(outcome.out()).startsWith("clicks: wrote 1,500 records").contains("p99");
     List<String> expected = new ArrayList<>();
     EventWorkload.CLICKS
         .records(7, 1500, Instant.parse("2025-01-06T00:00:00Z"), Duration.ofDays(2))

@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,42 @@ abstract class ShopWorkloadContract {
   }
 
   @Test
+  void threadsThatFightOverHotRowsStillEndWithTheSeedsData() throws SQLException {
+    Traffic traffic = new Traffic(new Mix(2, 6, 2), Keys.ZIPF, 3, 12, 4, false, false);
+    List<List<String>> dumps = new ArrayList<>();
+    for (String database : List.of("threads_a", "threads_b")) {
+      ShopWorkload shop = shop(database, 3);
+      shop.fill(60, QUIET);
+      Report report = shop.change(FLAT_OUT.withChanges(601), traffic, () -> false, QUIET);
+      assertThat(report.changes()).isEqualTo(601);
+      assertThat(report.latency().max())
+          .isPositive()
+          .isGreaterThanOrEqualTo(report.latency().p50());
+      assertThat(sql.dump(database)).hasSize((int) (80 + report.inserted() - report.deleted()));
+      dumps.add(sql.dump(database));
+    }
+    assertThat(dumps.get(0)).isEqualTo(dumps.get(1));
+  }
+
+  @Test
+  void spreadsWideOrdersOverSeveralTables() throws SQLException {
+    ShopWorkload shop = new ShopWorkload(sql.root(), "wide", 1, new Shape(3, 70_000));
+    shop.fill(8, QUIET);
+    shop.change(FLAT_OUT.withChanges(40), Traffic.of(new Mix(0, 1, 0)), () -> false, QUIET);
+
+    assertThat(
+            sql.rows(
+                Stream.of("orders", "orders_2", "orders_3")
+                    .map(table -> "SELECT COUNT(*), MIN(LENGTH(note)) FROM wide." + table)
+                    .collect(joining(" UNION ALL "))))
+        .containsExactly("3|69870", "3|69870", "2|69870");
+    shop("narrow", 1).fill(1, QUIET);
+    assertThatThrownBy(
+            () -> new ShopWorkload(sql.root(), "narrow", 1, new Shape(1, 500)).fill(2, QUIET))
+        .hasMessageContaining("no room for wide rows");
+  }
+
+  @Test
   void aFillThatFailedHalfwayGoesOnToTheSameData() throws SQLException {
     shop("whole", 1).fill(6_500, QUIET);
     ShopWorkload resumed = shop("resumed", 1);
@@ -105,7 +143,7 @@ abstract class ShopWorkloadContract {
     }
 
     Report report =
-        shop.change(FLAT_OUT.withChanges(503).withMix(new Mix(1, 1, 1)), () -> false, QUIET);
+        shop.change(FLAT_OUT.withChanges(503), Traffic.of(new Mix(1, 1, 1)), () -> false, QUIET);
 
     assertThat(report.changes()).isEqualTo(503);
     assertThat(
@@ -121,7 +159,7 @@ abstract class ShopWorkloadContract {
     ShopWorkload shop = shop("emptied", 1);
     shop.fill(100, QUIET);
 
-    Report report = shop.change(FLAT_OUT.withMix(new Mix(0, 0, 1)), () -> false, QUIET);
+    Report report = shop.change(FLAT_OUT, Traffic.of(new Mix(0, 0, 1)), () -> false, QUIET);
 
     assertThat(report.deleted()).isEqualTo(120);
     assertThat(sql.dump("emptied")).isEmpty();
@@ -133,10 +171,13 @@ abstract class ShopWorkloadContract {
     Duration limit = Duration.ofMillis(200);
     AtomicInteger asked = new AtomicInteger();
 
-    assertThat(shop.change(Limits.atRate(50).withDuration(limit), () -> false, QUIET).elapsed())
+    assertThat(
+            shop.change(Limits.atRate(50).withDuration(limit), Traffic.USUAL, () -> false, QUIET)
+                .elapsed())
         .isGreaterThanOrEqualTo(limit);
-    assertThat(shop.change(FLAT_OUT, () -> asked.incrementAndGet() > 3, QUIET).changes())
-        .isBetween(1L, 60L);
+    assertThat(shop.change(FLAT_OUT, Traffic.USUAL, () -> true, QUIET).changes()).isZero();
+    shop.change(FLAT_OUT, Traffic.USUAL, () -> asked.incrementAndGet() > 3, QUIET);
+    assertThat(asked).hasValue(4);
   }
 
   @Test
@@ -155,7 +196,9 @@ abstract class ShopWorkloadContract {
           .isInstanceOf(LakehopException.class)
           .hasMessageContainingAll("`" + database + "`", "Name a database that does not exist yet");
       assertThatThrownBy(
-              () -> shop(database, 1).change(FLAT_OUT.withChanges(1), () -> false, QUIET))
+              () ->
+                  shop(database, 1)
+                      .change(FLAT_OUT.withChanges(1), Traffic.USUAL, () -> false, QUIET))
           .hasMessageContaining("nothing was written");
       assertThat(sql.rows("SHOW TABLES IN " + database)).isEqualTo(tables);
     }
@@ -169,7 +212,7 @@ abstract class ShopWorkloadContract {
     Consumer<Progress> secondRun =
         progress -> refusals.add(catchThrowable(() -> shop("busy", 2).fill(1, QUIET)));
 
-    shop("busy", 1).change(FLAT_OUT.withChanges(1), () -> false, secondRun);
+    shop("busy", 1).change(FLAT_OUT.withChanges(1), Traffic.USUAL, () -> false, secondRun);
 
     assertThat(refusals).singleElement().asString().contains("Another load generator");
   }
@@ -179,7 +222,10 @@ abstract class ShopWorkloadContract {
     String name = "ü`; it's {a} 100%s? \\_";
     shop(name, 1).fill(5, QUIET);
 
-    assertThat(shop(name, 1).change(FLAT_OUT.withChanges(30), () -> false, QUIET).changes())
+    assertThat(
+            shop(name, 1)
+                .change(FLAT_OUT.withChanges(30), Traffic.USUAL, () -> false, QUIET)
+                .changes())
         .isEqualTo(30);
     assertThat(sql.rows("SHOW DATABASES")).contains(name);
   }
@@ -187,11 +233,11 @@ abstract class ShopWorkloadContract {
   private List<String> fillAndChange(String database, long seed) throws SQLException {
     ShopWorkload shop = shop(database, seed);
     shop.fill(200, QUIET);
-    shop.change(FLAT_OUT.withChanges(200), () -> false, QUIET);
+    shop.change(FLAT_OUT.withChanges(200), Traffic.USUAL, () -> false, QUIET);
     return sql.dump(database);
   }
 
   private ShopWorkload shop(String database, long seed) {
-    return new ShopWorkload(sql.root(), database, seed);
+    return new ShopWorkload(sql.root(), database, seed, Shape.USUAL);
   }
 }

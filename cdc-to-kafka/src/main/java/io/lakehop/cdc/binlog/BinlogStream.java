@@ -49,6 +49,7 @@ public final class BinlogStream implements AutoCloseable {
   private final Semaphore room = new Semaphore(QUEUE_BYTES);
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final Thread thread;
+  private int taken;
 
   /**
    * Starts reading.
@@ -121,9 +122,13 @@ public final class BinlogStream implements AutoCloseable {
   public byte @Nullable [] poll() {
     Throwable cause = failure.get();
     byte[] event = events.poll();
-    if (event != null) {
-      room.release(weight(event));
-    } else if (cause != null) {
+    taken += event == null ? 0 : weight(event);
+    // Room for one event at a time would wake the other thread for each.
+    if (taken > (event == null ? 0 : QUEUE_BYTES / 4)) {
+      room.release(taken);
+      taken = 0;
+    }
+    if (event == null && cause != null) {
       throw explain(cause);
     }
     return event;

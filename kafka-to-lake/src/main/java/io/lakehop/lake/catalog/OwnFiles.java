@@ -2,7 +2,6 @@ package io.lakehop.lake.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -14,14 +13,9 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.parquet.InternalWriter;
-import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.parquet.Parquet;
 
 /**
  * Makes a table's new files. Each name says that Lakehop wrote the file, for which table and when,
@@ -100,25 +94,5 @@ public final class OwnFiles {
 
   private static String name(Table table, String suffix) {
     return stamped(table.uuid().toString(), UUID.randomUUID() + suffix);
-  }
-
-  /** Begins a data file of Iceberg's internal values. */
-  public static DataWriter<StructLike> rows(
-      Table table, OutputFile file, Schema schema, PartitionSpec spec, StructLike partition)
-      throws IOException {
-    return Parquet.writeData(file)
-        // A writer and a reader each hold a row group in memory.
-        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(32 << 20))
-        .forTable(table)
-        .schema(schema)
-        .withSpec(spec)
-        // By default parquet looks at a page's size only every 100 to 10,000 rows, however large
-        // they are.
-        .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
-        .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "8")
-        .withPartition(partition)
-        .createWriterFunc(InternalWriter::createWriter)
-        .overwrite()
-        .build();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.locate.LiveFile;
+import io.lakehop.lake.parquet.IcebergFiles;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,19 +13,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.DVFileWriter;
-import org.apache.iceberg.deletes.PositionDelete;
-import org.apache.iceberg.deletes.PositionDeleteWriter;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.Tasks;
 import org.apache.iceberg.util.ThreadPools;
-import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -98,20 +94,7 @@ final class PositionDeletes {
   private static DeleteFile write(Table table, DataFile data, RoaringBitmap deleted)
       throws IOException {
     PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
-    PositionDeleteWriter<Void> writer =
-        Parquet.writeDeletes(OwnFiles.next(table, spec, data.partition(), "-deletes.parquet"))
-            .setAll(table.properties())
-            .metricsConfig(MetricsConfig.forPositionDelete())
-            .withSpec(spec)
-            .withPartition(data.partition())
-            .overwrite()
-            .buildPositionWriter();
-    try (writer) {
-      PositionDelete<Void> delete = PositionDelete.create();
-      for (IntIterator positions = deleted.getIntIterator(); positions.hasNext(); ) {
-        writer.write(delete.set(data.location(), positions.next()));
-      }
-    }
-    return writer.toDeleteFile();
+    return IcebergFiles.deletes(
+        table, OwnFiles.next(table, spec, data.partition(), "-deletes.parquet"), data, deleted);
   }
 }

@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 
-/** Reads the text of a stream's value as Iceberg's internal value. Only a float is ever rounded. */
+/** Reads the text of a value as Iceberg's internal value. Only a float is ever rounded. */
 final class Cells {
   private static final int LONGEST_NUMBER = 1000;
   private static final Pattern FLOATING =

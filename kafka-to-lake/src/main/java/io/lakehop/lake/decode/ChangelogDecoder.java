@@ -68,7 +68,7 @@ public final class ChangelogDecoder implements RowDecoder {
     }
     try {
       if (json != null) {
-        parser.parse(json, row);
+        parser.parse(json, 0, json.length, row);
       }
       row.set(time, Long.parseLong(event.time()) * 1000);
     } catch (IOException | NumberFormatException e) {

@@ -1,9 +1,12 @@
 package io.lakehop.lake.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakehop.contract.config.StreamColumn;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.wire.ValueType;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,76 @@ final class DelimitedDecoder extends StreamDecoder {
     super(stream, table);
     this.delimiter = stream.format().delimiter();
     this.hasQuotes = stream.format().syntax() == StreamConfig.Syntax.CSV;
+  }
+
+  @Override
+  boolean decodePlain(byte[] record, StructLike row) {
+    int end = record.length;
+    while (end > 0 && isLineBreak((char) record[end - 1])) {
+      end--;
+    }
+    // A record that begins with a letter or a sign of ASCII is not blank, and has no byte order
+    // mark.
+    if (end == 0 || record[0] <= ' ' || record[0] == delimiter) {
+      return false;
+    }
+    int from = 0;
+    for (int i = 0; i < positions.length; i++) {
+      int to = plainEnd(record, from, end);
+      if (to < 0
+          || (to == end) != (i == positions.length - 1)
+          || (i == 0 && mayBeHeader(record, to))) {
+        return false;
+      }
+      StreamColumn column = columns.get(i);
+      Object value = null;
+      if (!(to == from + 2 && record[from] == '\\' && record[from + 1] == 'N')) {
+        value =
+            column.form() == StreamColumn.Form.JSON
+                ? null
+                : PlainCells.read(column, record, from, to);
+        try {
+          value = value == null ? parse(i, new String(record, from, to - from, UTF_8)) : value;
+        } catch (BadRecord e) {
+          return false;
+        }
+      }
+      row.set(positions[i], value);
+      from = to + 1;
+    }
+    return true;
+  }
+
+  /** The end of a field, or -1 if it has a quote, a line break or bytes that are not UTF-8. */
+  private int plainEnd(byte[] record, int from, int end) {
+    int at = from;
+    while (at >= 0 && at < end && record[at] != delimiter) {
+      byte next = record[at];
+      at =
+          next > '"'
+              ? at + 1
+              : next < 0
+                  ? Utf8.skip(record, at, end)
+                  : isLineBreak((char) next) || (next == '"' && hasQuotes) ? -1 : at + 1;
+    }
+    return at;
+  }
+
+  private boolean mayBeHeader(byte[] record, int to) {
+    String name = columns.get(0).name();
+    return (name.charAt(0) > 0x7F || (record[0] | ' ') == (name.charAt(0) | ' '))
+        && name.equalsIgnoreCase(new String(record, 0, to, UTF_8).strip());
+  }
+
+  private @Nullable Object parse(int index, String cell) throws BadRecord {
+    return isNull(index, cell) ? null : Cells.parse(columns.get(index), cell);
+  }
+
+  private boolean isNull(int index, String cell) {
+    StreamColumn column = columns.get(index);
+    return !(column.type().kind() == ValueType.Kind.STRING
+            && column.form() == StreamColumn.Form.USUAL)
+        && cell.isBlank();
   }
 
   @Override
@@ -42,10 +115,7 @@ final class DelimitedDecoder extends StreamDecoder {
       }
       anyText |= end > at;
       if (count < cells.length) {
-        boolean isText =
-            columns.get(count).type().kind() == ValueType.Kind.STRING
-                && columns.get(count).form() == StreamColumn.Form.USUAL;
-        cells[count] = cell == null || (!isText && cell.isBlank()) ? null : cell;
+        cells[count] = cell == null || isNull(count, cell) ? null : cell;
       }
       at = end + 1;
     }

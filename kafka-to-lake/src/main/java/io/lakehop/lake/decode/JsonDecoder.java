@@ -9,11 +9,14 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.lakehop.contract.config.StreamColumn;
 import io.lakehop.contract.config.StreamConfig;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +36,83 @@ final class JsonDecoder extends StreamDecoder {
                   .build())
           .build();
 
+  private static final int MOST_EXPECTED = 10_000;
+
   private final Map<String, Integer> indexes = new HashMap<>();
+  private final FlatJson object = new FlatJson();
+  private final List<Field> expected = new ArrayList<>();
+  private final long[] lastSeenIn;
+  private long records;
+
+  /**
+   * A field of the last record, which the next will likely have in the same place. Its column is -1
+   * if it has none.
+   */
+  private record Field(byte[] quotedName, int column) {}
 
   JsonDecoder(StreamConfig stream, Schema table) {
     super(stream, table);
+    this.lastSeenIn = new long[columns.size()];
     for (int i = 0; i < columns.size(); i++) {
       indexes.put(columns.get(i).name().toLowerCase(Locale.ROOT), i);
+    }
+  }
+
+  @Override
+  boolean decodePlain(byte[] record, StructLike row) {
+    if (!object.open(record, 0, record.length)) {
+      return false;
+    }
+    records++;
+    int found = 0;
+    for (int place = 0; !object.isClosed(); place++) {
+      Field field = field(place);
+      FlatJson.Token token = field == null ? FlatJson.Token.OTHER : object.value();
+      if (field == null
+          || token == FlatJson.Token.OTHER
+          || (field.column >= 0 && !take(field.column, token, row))) {
+        return false;
+      }
+      found += field.column >= 0 ? 1 : 0;
+    }
+    for (int i = 0; found < lastSeenIn.length && i < lastSeenIn.length; i++) {
+      if (lastSeenIn[i] != records) {
+        row.set(positions[i], null);
+      }
+    }
+    return found > 0;
+  }
+
+  private @Nullable Field field(int place) {
+    if (place < expected.size() && object.skipName(expected.get(place).quotedName)) {
+      return expected.get(place);
+    }
+    String name = place < MOST_EXPECTED ? object.name() : null;
+    if (name == null) {
+      return null;
+    }
+    Field field =
+        new Field(FlatJson.quoted(name), indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1));
+    if (place < expected.size()) {
+      expected.set(place, field);
+    } else {
+      expected.add(field);
+    }
+    return field;
+  }
+
+  private boolean take(int index, FlatJson.Token token, StructLike row) {
+    StreamColumn column = columns.get(index);
+    if (lastSeenIn[index] == records
+        || (token == FlatJson.Token.STRING && column.form() == StreamColumn.Form.JSON)) {
+      return false;
+    }
+    lastSeenIn[index] = records;
+    try {
+      row.set(positions[index], token == FlatJson.Token.NULL ? null : object.cell(column));
+      return true;
+    } catch (BadRecord e) {
+      return false;
     }
   }
 
@@ -100,7 +174,7 @@ final class JsonDecoder extends StreamDecoder {
     return text;
   }
 
-  private static boolean hasLoneSurrogate(String text) {
+  static boolean hasLoneSurrogate(String text) {
     for (int at = 0; at < text.length(); ) {
       int c = text.codePointAt(at);
       if (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE) {

@@ -35,7 +35,8 @@ public final class MirrorDecoder {
   }
 
   /** Fills a row from a record of a version that it knows. */
-  public void decode(int version, byte[] json, StructLike row) throws IOException {
+  public void decode(int version, byte[] json, int from, int to, StructLike row)
+      throws IOException {
     Reading reading =
         version == latest.version()
             ? present
@@ -47,7 +48,7 @@ public final class MirrorDecoder {
                             .filter(each -> each.version() == version)
                             .findFirst()
                             .orElseThrow()));
-    reading.parser.parse(json, row);
+    reading.parser.parse(json, from, to, row);
     for (int position : reading.absent) {
       row.set(position, null);
     }

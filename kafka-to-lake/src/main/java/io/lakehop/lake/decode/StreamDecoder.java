@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class StreamDecoder implements RowDecoder
     permits JsonDecoder, DelimitedDecoder {
   final List<StreamColumn> columns;
-  private final int[] positions;
+  final int[] positions;
 
   StreamDecoder(StreamConfig stream, Schema table) {
     TableSchema schema = schemaOf(stream);
@@ -46,9 +46,22 @@ public abstract sealed class StreamDecoder implements RowDecoder
   /** The text of each column, or null for NULL. */
   abstract @Nullable String[] split(String record) throws BadRecord;
 
+  /**
+   * Fills the row straight from the bytes of a record that has nothing unusual, just as {@link
+   * #decodeAny} would. It returns false for any other, right or wrong.
+   */
+  abstract boolean decodePlain(byte[] record, StructLike row);
+
   @Override
   public final void decode(Fetched.Change record, StructLike row) throws BadRecord {
-    @Nullable String[] cells = split(text(record.value()));
+    byte[] value = record.value();
+    if (value == null || !decodePlain(value, row)) {
+      decodeAny(value, row);
+    }
+  }
+
+  final void decodeAny(byte @Nullable [] record, StructLike row) throws BadRecord {
+    @Nullable String[] cells = split(text(record));
     for (int i = 0; i < cells.length; i++) {
       String cell = cells[i];
       row.set(positions[i], cell == null ? null : Cells.parse(columns.get(i), cell));

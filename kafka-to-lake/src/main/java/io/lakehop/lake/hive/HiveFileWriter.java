@@ -1,24 +1,23 @@
 package io.lakehop.lake.hive;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lakehop.lake.catalog.AddedColumns;
+import io.lakehop.lake.parquet.FileOptions;
+import io.lakehop.lake.parquet.FlatFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopOutputFile;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.RecordConsumer;
+import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
 
 /** Writes one of a Hive table's parquet files, from rows of the ledger's schema. */
 public final class HiveFileWriter implements Closeable {
@@ -29,16 +28,31 @@ public final class HiveFileWriter implements Closeable {
    */
   private static final Map<String, String> CONVENTIONS =
       Map.of(
-          "writer.time.zone", "UTC",
-          "writer.date.proleptic", "true",
-          "writer.zone.conversion.legacy", "false",
-          "org.apache.spark.version", "3.1.0");
+          "writer.time.zone",
+          "UTC",
+          "writer.date.proleptic",
+          "true",
+          "writer.zone.conversion.legacy",
+          "false",
+          "org.apache.spark.version",
+          "3.1.0");
 
   private static final long LARGEST_ROW_GROUP = 64 << 20;
+  private static final int PAGE_ROWS = 20_000;
+  private static final int BOUND_BYTES = 256;
+
+  /**
+   * A row group of so many rows, or bytes, costs a reader no more for each row than a larger one.
+   */
+  private static final long FAIR_ROWS = 50_000;
+
+  private static final long FAIR_BYTES = 8 << 20;
 
   private final Path path;
+  private final Configuration hadoop;
   private final long targetBytes;
-  private final ParquetWriter<StructLike> writer;
+  private final MessageType schema;
+  private final FlatFile file;
   private long rows;
 
   HiveFileWriter(Path path, Configuration hadoop, HiveLayout layout) throws IOException {
@@ -48,24 +62,60 @@ public final class HiveFileWriter implements Closeable {
             Math.max(
                 512, Math.min(1 << 20, layout.targetFileBytes() / 8 / layout.columns().size()));
     this.path = path;
+    this.hadoop = hadoop;
     this.targetBytes = layout.targetFileBytes();
-    this.writer =
-        new Builder(HadoopOutputFile.fromPath(path, hadoop), layout.columns())
-            .withConf(hadoop)
-            .withCompressionCodec(CompressionCodecName.SNAPPY)
-            .withRowGroupSize(LARGEST_ROW_GROUP)
-            .withPageSize(pageBytes)
-            .withDictionaryPageSize(pageBytes)
-            .withDictionaryEncoding(AddedColumns.OFFSET, false)
-            .withMinRowCountForPageSizeCheck(1)
-            .withMaxRowCountForPageSizeCheck(8)
-            .withStatisticsTruncateLength(256)
-            .build();
+    this.schema =
+        new MessageType(
+            "hive_schema",
+            layout.columns().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
+    this.file =
+        new FlatFile(
+            HadoopOutputFile.fromPath(path, hadoop),
+            schema,
+            layout.columns().stream().mapToInt(HiveColumn::position).toArray(),
+            new FileOptions(
+                CompressionCodecName.SNAPPY,
+                null,
+                LARGEST_ROW_GROUP,
+                pageBytes,
+                PAGE_ROWS,
+                pageBytes,
+                BOUND_BYTES),
+            CONVENTIONS);
   }
 
   public void write(StructLike row) throws IOException {
-    writer.write(row);
+    file.write(row);
     rows++;
+  }
+
+  /**
+   * Copies a file's row groups without decoding them, if it is one of ours with these columns, and
+   * they are of a fair size.
+   */
+  public boolean tryToAppend(Path other) throws IOException {
+    HadoopInputFile input = HadoopInputFile.fromPath(other, hadoop);
+    try (ParquetFileReader source =
+        ParquetFileReader.open(input, HadoopReadOptions.builder(hadoop).build())) {
+      List<BlockMetaData> groups = source.getRowGroups();
+      if (!source.getFileMetaData().getSchema().equals(schema)
+          || !source
+              .getFileMetaData()
+              .getKeyValueMetaData()
+              .entrySet()
+              .containsAll(CONVENTIONS.entrySet())
+          || (source.getRecordCount() < groups.size() * FAIR_ROWS
+              && input.getLength() < groups.size() * FAIR_BYTES)) {
+        return false;
+      }
+      try (SeekableInputStream bytes = input.newStream()) {
+        for (BlockMetaData group : groups) {
+          file.append(source, bytes, group);
+        }
+      }
+      rows += source.getRecordCount();
+      return true;
+    }
   }
 
   public Path path() {
@@ -77,75 +127,16 @@ public final class HiveFileWriter implements Closeable {
   }
 
   /** About what the file would hold if it were closed now. */
-  public long bytes() {
-    return writer.getDataSize();
+  public long bytes() throws IOException {
+    return file.bytes();
   }
 
-  public boolean isFull() {
+  public boolean isFull() throws IOException {
     return rows % 64 == 0 && bytes() >= targetBytes;
   }
 
   @Override
   public void close() throws IOException {
-    writer.close();
-  }
-
-  private static final class Builder extends ParquetWriter.Builder<StructLike, Builder> {
-    private final List<HiveColumn> columns;
-
-    Builder(HadoopOutputFile file, List<HiveColumn> columns) {
-      super(file);
-      this.columns = columns;
-    }
-
-    @Override
-    protected Builder self() {
-      return this;
-    }
-
-    @Override
-    @SuppressWarnings("deprecation") // It is abstract.
-    protected WriteSupport<StructLike> getWriteSupport(Configuration hadoop) {
-      return new Rows(columns.toArray(HiveColumn[]::new));
-    }
-  }
-
-  private static final class Rows extends WriteSupport<StructLike> {
-    private final HiveColumn[] columns;
-    private @Nullable RecordConsumer consumer;
-
-    Rows(HiveColumn[] columns) {
-      this.columns = columns;
-    }
-
-    @Override
-    @SuppressWarnings("deprecation") // It is abstract.
-    public WriteContext init(Configuration hadoop) {
-      return new WriteContext(
-          new MessageType(
-              "hive_schema",
-              Stream.of(columns).map(HiveTypes::parquetType).collect(Collectors.toList())),
-          CONVENTIONS);
-    }
-
-    @Override
-    public void prepareForWrite(RecordConsumer rowGroup) {
-      consumer = rowGroup;
-    }
-
-    @Override
-    public void write(StructLike row) {
-      RecordConsumer out = requireNonNull(consumer);
-      out.startMessage();
-      for (int i = 0; i < columns.length; i++) {
-        Object value = row.get(columns[i].position(), Object.class);
-        if (value != null) {
-          out.startField(columns[i].name(), i);
-          HiveTypes.write(columns[i].type(), value, out);
-          out.endField(columns[i].name(), i);
-        }
-      }
-      out.endMessage();
-    }
+    file.close();
   }
 }

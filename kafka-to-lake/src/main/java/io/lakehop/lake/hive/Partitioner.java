@@ -1,6 +1,7 @@
 package io.lakehop.lake.hive;
 
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.parquet.Utf8Text;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -46,7 +47,11 @@ public final class Partitioner {
   public void fill(StructLike row) {
     for (int level = 0; level < positions.length; level++) {
       Object value = row.get(layout.levels().get(level).source().position(), Object.class);
-      row.set(positions[level], value == null ? HiveNames.NULL : cutters.get(level).apply(value));
+      row.set(
+          positions[level],
+          value == null
+              ? HiveNames.NULL
+              : cutters.get(level).apply(value instanceof Utf8Text ? value.toString() : value));
     }
   }
 

@@ -12,6 +12,8 @@ public final class KeyList implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int WORDS = 3;
 
+  private static final int DIGIT_BITS = 11;
+
   private long[] words = new long[WORDS];
   private int size;
 
@@ -29,12 +31,48 @@ public final class KeyList implements Serializable {
     return size;
   }
 
-  Key get(int index) {
+  public Key get(int index) {
     return new Key(words[index * WORDS], words[index * WORDS + 1], words[index * WORDS + 2]);
   }
 
   LongStream ranks() {
     return IntStream.range(0, size).mapToLong(index -> words[index * WORDS + 2]);
+  }
+
+  /**
+   * The keys' indexes by rising rank, and within a rank as they came. It is a radix sort of the
+   * bits in which ranks differ.
+   */
+  public int[] orderOfRanks() {
+    long least = ranks().min().orElse(0);
+    long[] ranks = ranks().map(rank -> rank - least).toArray();
+    int[] order = IntStream.range(0, size).toArray();
+    int[] next = new int[size];
+    int bits =
+        Long.SIZE
+            - Long.numberOfLeadingZeros(
+                LongStream.of(ranks).reduce(0, (one, other) -> one | other));
+    for (int shift = 0; shift < bits; shift += DIGIT_BITS) {
+      sortByDigit(ranks, shift, order, next);
+      int[] sorted = next;
+      next = order;
+      order = sorted;
+    }
+    return order;
+  }
+
+  private static void sortByDigit(long[] ranks, int shift, int[] order, int[] sorted) {
+    int mask = (1 << DIGIT_BITS) - 1;
+    int[] starts = new int[mask + 2];
+    for (long rank : ranks) {
+      starts[((int) (rank >>> shift) & mask) + 1]++;
+    }
+    for (int digit = 0; digit < mask; digit++) {
+      starts[digit + 1] += starts[digit];
+    }
+    for (int index : order) {
+      sorted[starts[(int) (ranks[index] >>> shift) & mask]++] = index;
+    }
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.parquet.Utf8Text;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -56,6 +57,11 @@ public final class KeyMaker {
   /** The key's columns, in key order. */
   public Schema schema() {
     return schema;
+  }
+
+  /** Whether keys of one rank are always the same key. */
+  public boolean ranksAreKeys() {
+    return fitsAsIs && width == 1;
   }
 
   /** Has a scan keep what {@link #lowestRank} and {@link #highestRank} need. */
@@ -141,6 +147,9 @@ public final class KeyMaker {
   }
 
   private static ByteBuffer bytes(Object value) {
+    if (value instanceof Utf8Text text) {
+      return text.utf8();
+    }
     return value instanceof ByteBuffer binary
         ? binary.duplicate()
         : ByteBuffer.wrap(value.toString().getBytes(UTF_8));

@@ -61,7 +61,12 @@ final class Staging {
     return write(
             visitor -> {
               for (FileStatus file : files) {
-                folder.read(file.getPath(), layout.columns(), row, visitor);
+                if (open != null && open.bytes() + file.getLen() / 2 > layout.targetFileBytes()) {
+                  closeOpen();
+                }
+                if (!writer().tryToAppend(file.getPath())) {
+                  folder.read(file.getPath(), layout.columns(), row, visitor);
+                }
               }
             })
         .names();
@@ -85,19 +90,23 @@ final class Staging {
           if (Thread.currentThread().isInterrupted()) {
             throw new InterruptedIOException();
           }
-          if (open == null) {
-            open = folder.newFile(layout);
-            written.add(open.path());
-          }
-          open.write(row);
+          writer().write(row);
           count[0]++;
-          if (open.isFull()) {
+          if (writer().isFull()) {
             closeOpen();
           }
         });
     closeOpen();
     return new Output(
         written.subList(first, written.size()).stream().map(Path::getName).toList(), count[0]);
+  }
+
+  private HiveFileWriter writer() throws IOException {
+    if (open == null) {
+      open = folder.newFile(layout);
+      written.add(open.path());
+    }
+    return open;
   }
 
   private void closeOpen() throws IOException {

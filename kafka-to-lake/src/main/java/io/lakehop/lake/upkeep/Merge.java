@@ -12,6 +12,7 @@ import io.lakehop.lake.commit.Rewrite;
 import io.lakehop.lake.locate.Key;
 import io.lakehop.lake.locate.KeyMaker;
 import io.lakehop.lake.locate.Moves;
+import io.lakehop.lake.parquet.IcebergFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -121,7 +122,7 @@ final class Merge implements Closeable {
     if (writer == null) {
       OutputFile file = OwnFiles.next(table, input.file.spec(), input.file.partition(), ".parquet");
       begun.add(file.location());
-      writer = OwnFiles.rows(table, file, schema, input.file.spec(), input.file.partition());
+      writer = IcebergFiles.rows(table, file, schema, input.file.spec(), input.file.partition());
     }
     writer.write(input.row);
     if (keys != null) {

@@ -43,7 +43,7 @@ final class DataFiles {
   private final Table table;
   private final Schema schema;
   private final StructLike row;
-  private final PartitionKey partition;
+  private final Partitions partitions;
   private final int[] widened;
   private final @Nullable HiveLayout layout;
   private final @Nullable Partitioner partitioner;
@@ -52,6 +52,7 @@ final class DataFiles {
   private final Map<PartitionKey, Open> open = new LinkedHashMap<>();
   private final Map<PartitionKey, List<Waiting>> waiting = new LinkedHashMap<>();
   private final List<Written.NewFile> closed = new ArrayList<>();
+  private @Nullable Open lastUsed;
   private long horizon;
   private long heldBytes;
   private long latestTime = Written.Stretch.NO_TIME;
@@ -64,7 +65,7 @@ final class DataFiles {
     this.table = table;
     this.schema = table.schema();
     this.row = GenericRecord.create(schema);
-    this.partition = new PartitionKey(table.spec(), schema);
+    this.partitions = new Partitions(table.spec(), schema);
     this.widened = Layout.widenedPositions(schema, destination.schema());
     HiveLayout hive =
         destination.place().isHive() ? HiveLayout.of(schema, destination.options().hive()) : null;
@@ -98,8 +99,11 @@ final class DataFiles {
         && time.longValue() <= horizon) {
       latestTime = Math.max(latestTime, time.longValue());
     }
-    partition.partition(row);
-    if (open.containsKey(partition) || open.size() < MOST_OPEN) {
+    PartitionKey partition = partitions.key();
+    if (partitions.next(row) || lastUsed == null) {
+      lastUsed = open.get(partition);
+    }
+    if (lastUsed != null || open.size() < MOST_OPEN) {
       write(partition, key);
     } else {
       waiting
@@ -118,8 +122,9 @@ final class DataFiles {
     }
   }
 
+  /** Writes the row to the file that was last used, or else to a new one of its partition. */
   private void write(PartitionKey place, @Nullable Key key) throws IOException {
-    Open current = open.get(place);
+    Open current = lastUsed;
     if (current == null) {
       PartitionKey own = place.copy();
       current =
@@ -129,6 +134,7 @@ final class DataFiles {
                   : RowFile.inHive(hiveFolder, requireNonNull(layout), table.spec(), own),
               new KeyList());
       open.put(own, current);
+      lastUsed = current;
     }
     current.file.write(row);
     if (key != null) {
@@ -137,6 +143,7 @@ final class DataFiles {
     }
     if (current.file.isFull()) {
       open.remove(place);
+      lastUsed = null;
       closed.add(new Written.NewFile(current.file.close(), current.keys));
     }
   }
@@ -195,6 +202,7 @@ final class DataFiles {
       closed.add(new Written.NewFile(current.file.close(), current.keys));
     }
     open.clear();
+    lastUsed = null;
   }
 
   /** Closes and deletes the files that nobody was told of. */
@@ -206,6 +214,7 @@ final class DataFiles {
     closed.forEach(
         file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.file().location())));
     open.clear();
+    lastUsed = null;
     closed.clear();
   }
 }

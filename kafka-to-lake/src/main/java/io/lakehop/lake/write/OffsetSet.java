@@ -72,7 +72,7 @@ public final class OffsetSet {
   }
 
   public boolean contains(int partition, long offset) {
-    return holds(once, partition, offset);
+    return rows > 0 && holds(once, partition, offset);
   }
 
   public boolean containsTwice(int partition, long offset) {

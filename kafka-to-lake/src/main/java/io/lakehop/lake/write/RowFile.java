@@ -4,7 +4,9 @@ import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.hive.HiveFileWriter;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.parquet.IcebergFiles;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -22,7 +24,7 @@ interface RowFile {
 
   long bytes();
 
-  boolean isFull();
+  boolean isFull() throws IOException;
 
   DataFile close() throws IOException;
 
@@ -51,7 +53,7 @@ interface RowFile {
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
       this.writer =
-          OwnFiles.rows(
+          IcebergFiles.rows(
               table,
               OwnFiles.next(table, table.spec(), partition, ".parquet"),
               table.schema(),
@@ -92,24 +94,27 @@ interface RowFile {
 
     @Override
     public long bytes() {
-      return writer.bytes();
+      try {
+        return writer.bytes();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
 
     @Override
-    public boolean isFull() {
+    public boolean isFull() throws IOException {
       return writer.isFull();
     }
 
     @Override
     public DataFile close() throws IOException {
-      long bytes = bytes();
       writer.close();
       DataFiles.Builder file =
           DataFiles.builder(spec)
               .withPath(writer.path().toString())
               .withFormat(FileFormat.PARQUET)
               .withRecordCount(writer.rows())
-              .withFileSizeInBytes(bytes);
+              .withFileSizeInBytes(bytes());
       return (spec.isPartitioned() ? file.withPartition(partition) : file).build();
     }
   }

@@ -14,8 +14,8 @@ import io.lakehop.lake.locate.KeyList;
 import io.lakehop.lake.locate.KeyMaker;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,24 +25,28 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 
 /**
- * Gathers the latest change to each key of a mirror, and writes them out as data files, in key
+ * Gathers the changes to a mirror, and writes the latest of each key out as data files, in key
  * order. A key lives in one Kafka partition, so no other writer has it. A row that is replaced
  * before the flush is never parsed.
  */
 final class UpsertWriter implements TableWriter {
-  private static final int BYTES_PER_ENTRY = 280;
+  private static final int BYTES_PER_RECORD = 100;
+
+  /** Keys of one rank are sorted as objects, and all may have the same. */
+  private static final int BYTES_PER_TIED_RECORD = 280;
 
   private final Target target;
   private final DataFiles files;
   private final MirrorDecoder decoder;
   private final RowParser keyParser;
   private final GenericRecord keyRow;
-  private final KeyMaker keys;
-  private Map<Key, Latest> latest = new LinkedHashMap<>();
+  private final KeyMaker maker;
+  private ChangeBuffer changes = new ChangeBuffer();
+  private KeyList keys = new KeyList();
   private Map<Integer, Written.Stretch> stretches = new HashMap<>();
   private long bytes;
 
-  private record Latest(Key key, StructLike keyRow, Fetched.Change change) {}
+  private record Tied(int record, Key key, StructLike keyRow) {}
 
   UpsertWriter(Lake lake, Target target, Table table) {
     TableSchema schema = target.rows().schema();
@@ -51,8 +55,8 @@ final class UpsertWriter implements TableWriter {
     this.files = new DataFiles(lake, target.rows(), table);
     this.decoder = new MirrorDecoder(target.rows().earlier(), schema, files.schema());
     this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
-    this.keys = KeyMaker.of(table, schema);
-    this.keyRow = GenericRecord.create(keys.schema());
+    this.maker = KeyMaker.of(table, schema);
+    this.keyRow = GenericRecord.create(maker.schema());
   }
 
   @Override
@@ -67,22 +71,23 @@ final class UpsertWriter implements TableWriter {
 
   @Override
   public Optional<String> add(Fetched.Records records) {
-
+    int overhead = maker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD;
     for (Fetched.Change change : records.changes()) {
       if (change.schemaVersion() == RowHeaders.EARLIER_GENERATION) {
         continue;
       }
       try {
-        if (!decoder.knows(change.schemaVersion()) || change.key() == null) {
+        byte[] key = change.key();
+        if (!decoder.knows(change.schemaVersion()) || key == null) {
           throw new IOException("Lakehop did not write it");
         }
-        keyParser.parse(change.key(), keyRow);
-        Key key = keys.of(keyRow);
-        latest.put(key, new Latest(key, keyRow.copy(), change));
+        keyParser.parse(key, 0, key.length, keyRow);
+        keys.add(maker.of(keyRow));
+        changes.add(change.schemaVersion(), key, change.value());
       } catch (IOException e) {
         throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
       }
-      bytes += BYTES_PER_ENTRY + change.bytes();
+      bytes += overhead + change.bytes();
     }
     stretches.merge(
         records.partition(),
@@ -98,18 +103,19 @@ final class UpsertWriter implements TableWriter {
       return Optional.empty();
     }
     KeyList deleted = new KeyList();
-    List<Latest> rows = new ArrayList<>(latest.values());
-    latest = new LinkedHashMap<>();
-    rows.sort((one, other) -> KeyMaker.compare(other.key, other.keyRow, one.key, one.keyRow));
-    while (!rows.isEmpty()) {
-      Latest row = rows.remove(rows.size() - 1);
-      int version = row.change.schemaVersion();
-      byte[] json = row.change.value();
-      if (json == null) {
-        deleted.add(row.key);
+    int[] order = keys.orderOfRanks();
+    for (int from = 0, to = 0; from < order.length; from = to) {
+      Key first = keys.get(order[from]);
+      boolean oneKey = true;
+      for (to++; to < order.length && keys.get(order[to]).rank() == first.rank(); to++) {
+        oneKey &= keys.get(order[to]).equals(first);
+      }
+      if (oneKey) {
+        write(order[to - 1], first, deleted);
       } else {
-        parse(version, json);
-        files.add(row.key, 0, () -> parse(version, json));
+        for (Tied row : latestInOrder(Arrays.copyOfRange(order, from, to))) {
+          write(row.record, row.key, deleted);
+        }
       }
     }
     Written.Batch batch =
@@ -118,14 +124,40 @@ final class UpsertWriter implements TableWriter {
             stretches,
             new Written.Changes(files.finish(), deleted),
             Written.Changes.none());
+    changes = new ChangeBuffer();
+    keys = new KeyList();
     stretches = new HashMap<>();
     bytes = 0;
     return Optional.of(batch);
   }
 
-  private void parse(int version, byte[] json) {
+  private List<Tied> latestInOrder(int[] records) throws IOException {
+    List<Tied> latest = new ArrayList<>();
+    for (int record : records) {
+      StructLike row = keyRow.copy();
+      changes.readKey(record, keyParser, row);
+      latest.add(new Tied(record, keys.get(record), row));
+    }
+    // The sort keeps the order of arrival within a key.
+    latest.sort((one, other) -> KeyMaker.compare(one.key, one.keyRow, other.key, other.keyRow));
+    return IntStream.range(0, latest.size())
+        .filter(i -> i + 1 == latest.size() || !latest.get(i + 1).key.equals(latest.get(i).key))
+        .mapToObj(latest::get)
+        .toList();
+  }
+
+  private void write(int record, Key key, KeyList deleted) throws IOException {
+    if (changes.isDelete(record)) {
+      deleted.add(key);
+    } else {
+      parse(record);
+      files.add(key, 0, () -> parse(record));
+    }
+  }
+
+  private void parse(int record) {
     try {
-      decoder.decode(version, json, files.row());
+      changes.readValue(record, decoder, files.row());
     } catch (IOException e) {
       throw unreadable("A record", e);
     }

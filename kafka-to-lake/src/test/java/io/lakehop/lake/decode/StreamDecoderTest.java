@@ -4,23 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lakehop.contract.config.StreamConfig;
-import io.lakehop.contract.wire.Mode;
-import io.lakehop.contract.wire.Store;
-import io.lakehop.lake.Configs;
-import io.lakehop.lake.catalog.Destination;
-import io.lakehop.lake.catalog.Layout;
-import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.consume.Fetched;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.data.GenericRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,26 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StreamDecoderTest {
   private static List<Object> decode(String format, String columns, byte[] record)
       throws BadRecord {
-    StreamConfig stream =
-        Configs.read(
-                "streams: {a.b: {topic: t, format: %s, columns: {%s}}}".formatted(format, columns))
-            .streams()
-            .get(0);
-    Schema schema =
-        Layout.of(
-                new Destination(
-                    new Place(Store.ICEBERG, "a", "b", null, List.of()),
-                    "",
-                    Mode.STREAM,
-                    StreamDecoder.schemaOf(stream),
-                    List.of(),
-                    stream.options()))
-            .schema();
-    StructLike row = GenericRecord.create(schema);
-    StreamDecoder.of(stream, schema).decode(new Fetched.Change(0, 0, 0, null, record, null), row);
-    return IntStream.range(0, stream.columns().size())
-        .mapToObj(i -> row.get(i, Object.class))
-        .toList();
+    Decoding decoding = Decoding.of(format, columns);
+    decoding.decoder().decode(new Fetched.Change(0, 0, 0, null, record, null), decoding.row());
+    return decoding.values();
   }
 
   private static List<Object> decode(String format, String columns, String record)

@@ -1,0 +1,230 @@
+package io.lakehop.lake.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.lakehop.contract.config.StreamColumn;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks over a JSON object that has nothing nested, in its bytes and without making an object for
+ * any token. It stops at whatever else it meets, right or wrong. It is for one thread.
+ */
+final class FlatJson {
+  private static final JsonFactory ESCAPES =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .build();
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101_0101_0101_0101L;
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+  private static final byte[] TRUE = "true".getBytes(UTF_8);
+  private static final byte[] FALSE = "false".getBytes(UTF_8);
+  private static final int LONGEST_TOKEN = 1000;
+
+  /** What a value is. */
+  enum Token {
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    STRING,
+    OTHER
+  }
+
+  private byte[] bytes = {};
+  private int at;
+  private int end;
+  private int from;
+  private int to;
+  private @Nullable String unescaped;
+  private boolean closed;
+
+  /** A name in quotes, as {@link #skipName} takes it. */
+  static byte[] quoted(String name) {
+    return ('"' + new String(JsonStringEncoder.getInstance().quoteAsString(name)) + '"')
+        .getBytes(UTF_8);
+  }
+
+  /** Moves to the first name of an object. */
+  boolean open(byte[] json, int start, int stop) {
+    bytes = json;
+    at = start;
+    end = stop;
+    closed = false;
+    return skip('{');
+  }
+
+  /** Whether the last value was followed by the object's end, and that by nothing. */
+  boolean isClosed() {
+    return closed;
+  }
+
+  private boolean skip(char wanted) {
+    skipSpace();
+    if (at == end || bytes[at] != wanted) {
+      return false;
+    }
+    at++;
+    skipSpace();
+    return true;
+  }
+
+  private void skipSpace() {
+    while (at < end
+        && bytes[at] <= ' '
+        && (bytes[at] == ' ' || bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == '\t')) {
+      at++;
+    }
+  }
+
+  /** Moves over the next name if it is spelled just so. */
+  boolean skipName(byte[] quoted) {
+    if (quoted.length > end - at
+        || !Arrays.equals(bytes, at, at + quoted.length, quoted, 0, quoted.length)) {
+      return false;
+    }
+    at += quoted.length;
+    return true;
+  }
+
+  /** Moves over the next name, whatever it is. */
+  @Nullable String name() {
+    return string() && to - from <= LONGEST_TOKEN ? text() : null;
+  }
+
+  /** Moves over the value that follows a name, and on to the next name or to the end. */
+  Token value() {
+    if (!skip(':') || at == end) {
+      return Token.OTHER;
+    }
+    from = at;
+    unescaped = null;
+    Token token;
+    if (bytes[at] == '"') {
+      token = string() ? Token.STRING : Token.OTHER;
+    } else {
+      token =
+          bytes[at] <= '9'
+              ? number()
+              : skipName(NULL)
+                  ? Token.NULL
+                  : skipName(TRUE) || skipName(FALSE) ? Token.BOOLEAN : Token.OTHER;
+      to = at;
+    }
+    if (token == Token.OTHER || skip(',')) {
+      return token;
+    }
+    closed = skip('}') && at == end;
+    return closed ? token : Token.OTHER;
+  }
+
+  private Token number() {
+    int stop = endOfNumber(bytes, at, end);
+    if (stop < 0 || stop - at > LONGEST_TOKEN) {
+      return Token.OTHER;
+    }
+    at = stop;
+    return Token.NUMBER;
+  }
+
+  /** The place after the JSON number that begins somewhere, or -1 if none does. */
+  static int endOfNumber(byte[] json, int start, int stop) {
+    int first = start < stop && json[start] == '-' ? start + 1 : start;
+    int next = first < stop && json[first] == '0' ? first + 1 : endOfDigits(json, first, stop);
+    if (next >= 0 && next < stop && json[next] == '.') {
+      next = endOfDigits(json, next + 1, stop);
+    }
+    if (next >= 0 && next + 1 < stop && (json[next] | ' ') == 'e') {
+      next =
+          endOfDigits(
+              json, json[next + 1] == '+' || json[next + 1] == '-' ? next + 2 : next + 1, stop);
+    }
+    return next;
+  }
+
+  private static int endOfDigits(byte[] json, int start, int stop) {
+    int next = start;
+    while (next < stop && (char) (json[next] - '0') <= 9) {
+      next++;
+    }
+    return next == start ? -1 : next;
+  }
+
+  private boolean string() {
+    if (at == end || bytes[at] != '"') {
+      return false;
+    }
+    from = at + 1;
+    boolean escapes = false;
+    for (int next = skipOrdinary(from); next < end; next = skipOrdinary(next)) {
+      byte found = bytes[next];
+      if (found == '"') {
+        to = next;
+        at = next + 1;
+        unescaped = escapes ? unescape() : null;
+        return !escapes || unescaped != null;
+      }
+      escapes |= found == '\\';
+      next =
+          found == '\\'
+              ? next + 2
+              : found < 0 ? Utf8.skip(bytes, next, end) : found < ' ' ? -1 : next + 1;
+      if (next < 0) {
+        break;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Passes eight bytes at a time, up to a quote, a backslash, a control character or a byte outside
+   * ASCII.
+   */
+  private int skipOrdinary(int start) {
+    int next = start;
+    for (; next + Long.BYTES <= end; next += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, next);
+      long special =
+          (word
+                  | (word - ' ' * ONES)
+                  | ((word ^ ('"' * ONES)) - ONES)
+                  | ((word ^ ('\\' * ONES)) - ONES))
+              & (0x80 * ONES);
+      if (special != 0) {
+        return next + Long.numberOfTrailingZeros(special) / Byte.SIZE;
+      }
+    }
+    return next;
+  }
+
+  private @Nullable String unescape() {
+    try (JsonParser parser =
+        ESCAPES.createParser(new String(bytes, from - 1, to - from + 2, UTF_8))) {
+      String text = parser.nextTextValue();
+      return JsonDecoder.hasLoneSurrogate(text) ? null : text;
+    } catch (IOException wrongEscape) {
+      return null;
+    }
+  }
+
+  private String text() {
+    return unescaped == null ? new String(bytes, from, to - from, UTF_8) : unescaped;
+  }
+
+  /** The last value, as that of a column. */
+  Object cell(StreamColumn column) throws BadRecord {
+    Object plain = unescaped == null ? PlainCells.read(column, bytes, from, to) : null;
+    return plain == null ? Cells.parse(column, text()) : plain;
+  }
+}

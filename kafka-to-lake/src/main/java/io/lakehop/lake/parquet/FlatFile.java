@@ -1,0 +1,199 @@
+package io.lakehop.lake.parquet;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.parquet.ParquetCodecFactory;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
+import org.apache.iceberg.shaded.org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a parquet file whose columns are not nested. The pages are encoded here, a column at a
+ * time, which takes a third of the time of parquet's writers. Parquet compresses them, and writes
+ * their headers, their indexes and the footer. It is for one thread.
+ */
+public final class FlatFile {
+  private static final int INDEXED_BYTES = 64;
+  private static final int BYTES_PER_LOOK = 64 << 10;
+
+  private final OutputFile file;
+  private final MessageType schema;
+  private final int[] positions;
+  private final FileOptions options;
+  private final Map<String, String> metadata;
+  private final @Nullable String constant;
+  private final CompressionCodecFactory codecs;
+  private final PageBuffer scratch = new PageBuffer();
+  private final Chunk[] chunks;
+  private ColumnChunkPageWriteStore pages;
+  private @Nullable ParquetFileWriter writer;
+  private long groupRows;
+  private long unseenBytes;
+
+  /**
+   * Nothing is created until there is a row group to write.
+   *
+   * @param positions where each column stands in a row
+   */
+  public FlatFile(
+      OutputFile file,
+      MessageType schema,
+      int[] positions,
+      FileOptions options,
+      Map<String, String> metadata) {
+    this(file, schema, positions, options, metadata, null);
+  }
+
+  /** {@code constant} is what the first column has in every row, if that is known. */
+  FlatFile(
+      OutputFile file,
+      MessageType schema,
+      int[] positions,
+      FileOptions options,
+      Map<String, String> metadata,
+      @Nullable String constant) {
+    Configuration levels = new Configuration(false);
+    if (options.level() != null) {
+      List.of(
+              "zlib.compress.level",
+              "compression.brotli.quality",
+              "parquet.compression.codec.zstd.level")
+          .forEach(key -> levels.set(key, options.level()));
+    }
+    this.file = file;
+    this.schema = schema;
+    this.positions = positions.clone();
+    this.options = options;
+    this.metadata = metadata;
+    this.constant = constant;
+    this.codecs = new ParquetCodecFactory(levels, Math.min(BYTES_PER_LOOK, options.pageBytes()));
+    this.chunks = new Chunk[positions.length];
+    this.pages = beginGroup();
+  }
+
+  private ColumnChunkPageWriteStore beginGroup() {
+    ColumnChunkPageWriteStore store =
+        new ColumnChunkPageWriteStore(
+            codecs.getCompressor(options.codec()),
+            schema,
+            new HeapByteBufferAllocator(),
+            INDEXED_BYTES,
+            true);
+    List<ColumnDescriptor> columns = schema.getColumns();
+    for (int i = 0; i < chunks.length; i++) {
+      PrimitiveType type = columns.get(i).getPrimitiveType();
+      Chunk.Place place = new Chunk.Place(store.getPageWriter(columns.get(i)), options, scratch);
+      chunks[i] =
+          switch (type.getPrimitiveTypeName()) {
+            case BOOLEAN, INT32, INT64, FLOAT, DOUBLE -> new NumberChunk(type, place);
+            case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
+                i == 0 && constant != null
+                    ? new ConstantChunk(type, place, constant)
+                    : new BytesChunk(type, place);
+          };
+    }
+    return store;
+  }
+
+  /** Takes a row of Iceberg's internal values, and keeps nothing of it. */
+  public void write(StructLike row) throws IOException {
+    for (int i = 0; i < chunks.length; i++) {
+      unseenBytes += chunks[i].add(row.get(positions[i], Object.class));
+    }
+    groupRows++;
+    if (unseenBytes >= Math.min(BYTES_PER_LOOK, options.rowGroupBytes())) {
+      unseenBytes = 0;
+      if (groupBytes() >= options.rowGroupBytes()) {
+        endGroup();
+        pages = beginGroup();
+      }
+    }
+  }
+
+  /** Copies a row group as it is, from a file with the same schema. */
+  public void append(ParquetFileReader source, SeekableInputStream bytes, BlockMetaData group)
+      throws IOException {
+    writer().startBlock(group.getRowCount());
+    for (ColumnChunkMetaData chunk : group.getColumns()) {
+      writer()
+          .appendColumnChunk(
+              schema.getColumnDescription(chunk.getPath().toArray()),
+              bytes,
+              chunk,
+              null,
+              source.readColumnIndex(chunk),
+              source.readOffsetIndex(chunk));
+    }
+    writer().endBlock();
+  }
+
+  private long groupBytes() {
+    long bytes = 0;
+    for (Chunk chunk : chunks) {
+      bytes += chunk.bytes();
+    }
+    return bytes;
+  }
+
+  /**
+   * About what it would hold if it were closed now, with open pages uncompressed. After that,
+   * exactly.
+   */
+  public long bytes() throws IOException {
+    return (writer == null ? 0 : writer.getPos()) + (groupRows == 0 ? 0 : groupBytes());
+  }
+
+  private ParquetFileWriter writer() throws IOException {
+    if (writer == null) {
+      writer =
+          new ParquetFileWriter(
+              file,
+              schema,
+              ParquetFileWriter.Mode.OVERWRITE,
+              options.rowGroupBytes(),
+              0,
+              INDEXED_BYTES,
+              options.boundBytes(),
+              true);
+      writer.start();
+    }
+    return writer;
+  }
+
+  private void endGroup() throws IOException {
+    for (Chunk chunk : chunks) {
+      chunk.finish();
+    }
+    writer().startBlock(groupRows);
+    pages.flushToFileWriter(writer());
+    writer().endBlock();
+    groupRows = 0;
+  }
+
+  /** Gives the footer. */
+  public ParquetMetadata close() throws IOException {
+    try (ParquetFileWriter open = writer()) {
+      if (groupRows > 0) {
+        endGroup();
+      }
+      open.end(metadata);
+      return open.getFooter();
+    } finally {
+      codecs.release();
+    }
+  }
+}
