@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakehop.contract.wire.JsonText;
 import java.util.Arrays;
 import java.util.Base64;
 
@@ -114,7 +115,9 @@ final class JsonBuffer {
     put('"');
     int copied = from;
     int end = from + length;
-    for (int at = from; at < end; at++) {
+    for (int at = JsonText.skipOrdinary(utf8, from, end);
+        at < end;
+        at = JsonText.skipOrdinary(utf8, at + 1, end)) {
       int c = utf8[at] & 0xFF;
       if (c < ' ' || c == '"' || c == '\\') {
         put(utf8, copied, at - copied).escape(c);

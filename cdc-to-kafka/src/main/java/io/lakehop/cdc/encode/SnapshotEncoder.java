@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.server.MySqlType;
+import io.lakehop.cdc.server.StreamedRows;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.ValueType;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -47,10 +46,10 @@ public final class SnapshotEncoder {
   }
 
   /** Encodes the current row, whose first columns are the schema's {@link #selection}s. */
-  public EncodedRow encode(ResultSet row) throws SQLException {
+  public EncodedRow encode(StreamedRows row) {
     writer.beginRow();
     for (int column = 0; column < cells.length; column++) {
-      byte[] text = row.getBytes(column + 1);
+      byte[] text = row.cell(column);
       if (text == null) {
         writer.nullCell(column);
       } else {

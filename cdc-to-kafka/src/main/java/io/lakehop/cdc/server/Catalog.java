@@ -1,5 +1,7 @@
 package io.lakehop.cdc.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
@@ -9,9 +11,7 @@ import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableTraits;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -302,9 +302,13 @@ public final class Catalog {
 
   /** The table's CREATE statement, if it exists and we may see it. */
   Optional<String> createStatement(TableName table) {
-    try (Statement statement = session.streaming();
-        ResultSet result = statement.executeQuery("SHOW CREATE TABLE " + table.quoted())) {
-      return result.next() ? Optional.of(result.getString(2)) : Optional.empty();
+    try {
+      StreamedRows result = session.stream("SHOW CREATE TABLE " + table.quoted());
+      Optional<String> text =
+          Optional.ofNullable(result.next() ? result.cell(1) : null)
+              .map(bytes -> new String(bytes, UTF_8));
+      result.finish();
+      return text;
     } catch (SQLException e) {
       LakehopException failure = session.explain(e);
       if (failure.fault() == LakehopException.Fault.OUTAGE) {

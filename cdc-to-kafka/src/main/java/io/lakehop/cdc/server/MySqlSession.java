@@ -148,12 +148,8 @@ public final class MySqlSession implements AutoCloseable {
     return TIMED_OUT.contains(errorCode(failure));
   }
 
-  /** A statement whose result arrives row by row. */
-  public Statement streaming() throws SQLException {
-    Statement statement = connection.createStatement();
-    statement.setEscapeProcessing(false);
-    statement.setFetchSize(Integer.MIN_VALUE);
-    return statement;
+  public StreamedRows stream(String sql) throws SQLException {
+    return new StreamedRows(connection, sql);
   }
 
   /** A global variable, or empty text if this server has none of that name. */

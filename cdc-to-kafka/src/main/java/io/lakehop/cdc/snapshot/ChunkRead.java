@@ -4,14 +4,13 @@ import io.lakehop.cdc.conceal.HashKey;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.SnapshotEncoder;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.StreamedRows;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.KeyRange;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -84,9 +83,7 @@ public final class ChunkRead extends ReadTask {
     long sourceTime = session.now();
     SnapshotEncoder encoder = source.encoder();
 
-    // Closing a streaming result would first read it to its end, so a failure drops the connection.
-    Statement statement = session.streaming();
-    ResultSet result = statement.executeQuery(sql.rows(chunk));
+    StreamedRows result = session.stream(sql.rows(chunk));
     List<EncodedRow> rows = new ArrayList<>();
     byte[] previousKey = {};
     byte[][] lastKey = {};
@@ -112,7 +109,7 @@ public final class ChunkRead extends ReadTask {
         lastKey = sql.keyCells(result);
       }
     }
-    statement.close();
+    result.finish();
     session.execute("COMMIT");
     hand(new Piece.Rows(high, sourceTime, rows, List.of()));
   }

@@ -8,14 +8,13 @@ import io.lakehop.cdc.conceal.Seal;
 import io.lakehop.cdc.encode.SnapshotEncoder;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.MySqlType;
+import io.lakehop.cdc.server.StreamedRows;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState.KeyRange;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -51,7 +50,7 @@ final class KeySql {
       if (!selections.contains(selection)) {
         selections.add(selection);
       }
-      boundColumns[i] = selections.indexOf(selection) + 1;
+      boundColumns[i] = selections.indexOf(selection);
     }
   }
 
@@ -66,12 +65,11 @@ final class KeySql {
         select(key.stream().map(KeySql::boundSelection).toList(), range)
             + " LIMIT 1 OFFSET "
             + (rows - 1);
-    try (Statement statement = session.streaming();
-        ResultSet row = statement.executeQuery(query)) {
-      return row.next()
-          ? bound(cells(row, IntStream.rangeClosed(1, key.size()).toArray()))
-          : List.of();
-    }
+    StreamedRows row = session.stream(query);
+    List<String> bound =
+        row.next() ? bound(cells(row, IntStream.range(0, key.size()).toArray())) : List.of();
+    row.finish();
+    return bound;
   }
 
   /** MySQL's own words for a failure can quote a bound. */
@@ -84,14 +82,14 @@ final class KeySql {
         "error " + failure.getErrorCode(), failure.getSQLState(), failure.getErrorCode());
   }
 
-  byte[][] keyCells(ResultSet row) throws SQLException {
+  byte[][] keyCells(StreamedRows row) {
     return cells(row, boundColumns);
   }
 
-  private static byte[][] cells(ResultSet row, int[] columns) throws SQLException {
+  private static byte[][] cells(StreamedRows row, int[] columns) {
     byte[][] cells = new byte[columns.length][];
     for (int i = 0; i < cells.length; i++) {
-      cells[i] = row.getBytes(columns[i]);
+      cells[i] = row.cell(columns[i]);
     }
     return cells;
   }

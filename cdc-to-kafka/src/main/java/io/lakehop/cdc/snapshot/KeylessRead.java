@@ -3,6 +3,7 @@ package io.lakehop.cdc.snapshot;
 import io.lakehop.cdc.encode.EncodedRow;
 import io.lakehop.cdc.encode.SnapshotEncoder;
 import io.lakehop.cdc.server.MySqlSession;
+import io.lakehop.cdc.server.StreamedRows;
 import io.lakehop.contract.spill.SpillBuckets;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableSchema;
@@ -10,9 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -101,9 +100,8 @@ public final class KeylessRead extends ReadTask {
     BinlogPosition high = session.position();
     long sourceTime = session.now();
     SnapshotEncoder encoder = source.encoder();
-    Statement statement = session.streaming();
-    ResultSet result =
-        statement.executeQuery(
+    StreamedRows result =
+        session.stream(
             schema.columns().stream()
                 .map(SnapshotEncoder::selection)
                 .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted())));
@@ -127,7 +125,7 @@ public final class KeylessRead extends ReadTask {
       rows.add(row);
       bytes += row.value().length;
     }
-    statement.close();
+    result.finish();
     session.execute("COMMIT");
     hand(
         new Piece.KeylessRows(

@@ -1,16 +1,10 @@
 package io.lakehop.contract.wire;
 
 import java.io.Serializable;
-import java.util.Comparator;
 
 /** A place in the binlog of one server. */
 public record BinlogPosition(String file, long offset)
     implements Comparable<BinlogPosition>, Serializable {
-  // A file's number gains a digit after 999999, so a longer name is a later file.
-  private static final Comparator<BinlogPosition> ORDER =
-      Comparator.<BinlogPosition>comparingInt(position -> position.file.length())
-          .thenComparing(BinlogPosition::file)
-          .thenComparingLong(BinlogPosition::offset);
 
   /** Where a file's first event is. */
   public static BinlogPosition startOf(String file) {
@@ -23,7 +17,13 @@ public record BinlogPosition(String file, long offset)
 
   @Override
   public int compareTo(BinlogPosition other) {
-    return ORDER.compare(this, other);
+    if (file.equals(other.file)) {
+      return Long.compare(offset, other.offset);
+    }
+    // A file's number gains a digit after 999999, so a longer name is a later file.
+    return file.length() == other.file.length()
+        ? file.compareTo(other.file)
+        : Integer.compare(file.length(), other.file.length());
   }
 
   @Override

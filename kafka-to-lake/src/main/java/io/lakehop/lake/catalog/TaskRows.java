@@ -1,11 +1,13 @@
 package io.lakehop.lake.catalog;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -14,6 +16,7 @@ import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -28,12 +31,31 @@ public final class TaskRows {
 
   public static RoaringBitmap deleted(Table table, DataFile file, List<DeleteFile> deletes) {
     RoaringBitmap deleted = new RoaringBitmap();
-    if (!deletes.isEmpty()) {
-      new BaseDeleteLoader(table.io()::newInputFile)
-          .loadPositionDeletes(deletes, file.location())
-          .forEach(position -> deleted.add(Math.toIntExact(position)));
+    for (DeleteFile each : deletes) {
+      if (each.format() == FileFormat.PARQUET && ContentFileUtil.isFileScoped(each)) {
+        readPositions(table, each, deleted);
+      } else {
+        new BaseDeleteLoader(table.io()::newInputFile)
+            .loadPositionDeletes(List.of(each), file.location())
+            .forEach(position -> deleted.add(Math.toIntExact(position)));
+      }
     }
     return deleted;
+  }
+
+  /** Iceberg's loader would compare the path of each, which is the same for all. */
+  private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
+    Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
+    try (CloseableIterable<StructLike> rows =
+        Parquet.read(table.io().newInputFile(deletes))
+            .project(column)
+            .createReaderFunc(stored -> InternalReader.create(column, stored))
+            .reuseContainers()
+            .build()) {
+      rows.forEach(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** All of its rows, each reused for the next. The columns may include those of row lineage. */

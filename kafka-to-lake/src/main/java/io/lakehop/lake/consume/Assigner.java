@@ -56,6 +56,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
     readers.add(subtask);
     if (readers.size() == context.currentParallelism()) {
       round = ++rounds;
+      context.callAsync(this::discover, this::assign);
     }
   }
 

@@ -7,10 +7,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.lakehop.contract.config.StreamColumn;
+import io.lakehop.contract.wire.JsonText;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +23,7 @@ final class FlatJson {
           .streamReadConstraints(
               StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
           .build();
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101_0101_0101_0101L;
+
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -167,7 +163,9 @@ final class FlatJson {
     }
     from = at + 1;
     boolean escapes = false;
-    for (int next = skipOrdinary(from); next < end; next = skipOrdinary(next)) {
+    for (int next = JsonText.skipOrdinary(bytes, from, end);
+        next < end;
+        next = JsonText.skipOrdinary(bytes, next, end)) {
       byte found = bytes[next];
       if (found == '"') {
         to = next;
@@ -185,27 +183,6 @@ final class FlatJson {
       }
     }
     return false;
-  }
-
-  /**
-   * Passes eight bytes at a time, up to a quote, a backslash, a control character or a byte outside
-   * ASCII.
-   */
-  private int skipOrdinary(int start) {
-    int next = start;
-    for (; next + Long.BYTES <= end; next += Long.BYTES) {
-      long word = (long) WORDS.get(bytes, next);
-      long special =
-          (word
-                  | (word - ' ' * ONES)
-                  | ((word ^ ('"' * ONES)) - ONES)
-                  | ((word ^ ('\\' * ONES)) - ONES))
-              & (0x80 * ONES);
-      if (special != 0) {
-        return next + Long.numberOfTrailingZeros(special) / Byte.SIZE;
-      }
-    }
-    return next;
   }
 
   private @Nullable String unescape() {

@@ -61,6 +61,19 @@ public final class KeyList implements Serializable {
     return order;
   }
 
+  /** The keys with these indexes. */
+  public KeyList in(int[] order) {
+    KeyList picked = new KeyList();
+    picked.words = new long[order.length * WORDS];
+    picked.size = order.length;
+    for (int i = 0; i < order.length; i++) {
+      for (int word = 0; word < WORDS; word++) {
+        picked.words[i * WORDS + word] = words[order[i] * WORDS + word];
+      }
+    }
+    return picked;
+  }
+
   private static void sortByDigit(long[] ranks, int shift, int[] order, int[] sorted) {
     int mask = (1 << DIGIT_BITS) - 1;
     int[] starts = new int[mask + 2];

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
@@ -34,6 +36,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class KeyLocator implements Closeable {
   private static final int KEYS_PER_SLICE = 100_000;
+  private static final int KEYS_AT_ONCE = 64;
 
   private final Table table;
   private final KeyMaker keys;
@@ -68,8 +71,19 @@ public final class KeyLocator implements Closeable {
     loadFilesThatMayHold(rows);
     int number = ++lastFileNumber;
     loaded.put(number, new LiveFile(file, List.of()));
-    for (int row = 0; row < rows.size(); row++) {
-      markDeleted(locations.put(rows.get(row), location(number, row)));
+    putAll(rows, number, 0, new RoaringBitmap());
+  }
+
+  /** Takes the keys of a file's rows from a position on, but for the skipped ones. */
+  private void putAll(KeyList rows, int file, int first, RoaringBitmap skipped) throws IOException {
+    for (int from = 0; from < rows.size(); from += KEYS_AT_ONCE) {
+      int to = Math.min(rows.size(), from + KEYS_AT_ONCE);
+      locations.fetchAhead(rows, from, to);
+      for (int row = from; row < to; row++) {
+        if (!skipped.contains(first + row)) {
+          markDeleted(locations.put(rows.get(row), location(file, first + row)));
+        }
+      }
     }
   }
 
@@ -207,12 +221,16 @@ public final class KeyLocator implements Closeable {
     int number = ++lastFileNumber;
     loaded.put(number, file);
     readDeletes(file);
-    TaskRows.read(
-        table,
-        file.data(),
-        file.deleted(),
-        keys.schema(),
-        (row, position) -> markDeleted(locations.put(keys.of(row), location(number, position))));
+    try (CloseableIterable<StructLike> all = TaskRows.open(table, file.data(), keys.schema())) {
+      Iterator<StructLike> rows = all.iterator();
+      for (int first = 0; rows.hasNext(); first += KEYS_PER_SLICE) {
+        KeyList slice = new KeyList();
+        while (slice.size() < KEYS_PER_SLICE && rows.hasNext()) {
+          slice.add(keys.of(rows.next()));
+        }
+        putAll(slice, number, first, file.deleted());
+      }
+    }
   }
 
   private void readDeletes(LiveFile file) {

@@ -28,6 +28,9 @@ final class KeyTable implements Closeable {
   private Slots slots = new Slots(1 << 8, new LongBuffer[] {LongBuffer.allocate(WORDS << 8)}, null);
   private long size;
 
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+  private long fetched;
+
   private static final class Slots {
     final long count;
     final LongBuffer[] pages;
@@ -68,6 +71,17 @@ final class KeyTable implements Closeable {
 
   KeyTable(Path scratch) {
     this.scratch = scratch;
+  }
+
+  /**
+   * Reads the slots of some keys at once. A processor waits for those side by side, and for one
+   * after another if each is written.
+   */
+  void fetchAhead(KeyList keys, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Key key = keys.get(i);
+      fetched += slots.get(home(key.high(), key.low()), 2);
+    }
   }
 
   /** Returns the location that the key had. */

@@ -23,6 +23,8 @@ final class ChangeBuffer {
   private static final int VERSION = 4;
   private static final int FIELDS = 5;
   private static final int NO_VALUE = -1;
+  private static final int CACHE_LINE = 64;
+  private static final int MOST_FETCHED = 8 * CACHE_LINE;
 
   private final List<byte[]> pages = new ArrayList<>();
   private int[] records = new int[FIELDS * 16];
@@ -30,6 +32,9 @@ final class ChangeBuffer {
   private byte[] open = {};
   private int openNumber;
   private int used;
+
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+  private int fetched;
 
   void add(int version, byte[] key, byte @Nullable [] value) {
     int length = key.length + (value == null ? 0 : value.length);
@@ -69,6 +74,18 @@ final class ChangeBuffer {
     records[at + KEY_END] = start + key.length;
     records[at + END] = value == null ? NO_VALUE : start + key.length + value.length;
     records[at + VERSION] = version;
+  }
+
+  /** Reads some records at once, so that the processor waits for their memory side by side. */
+  void fetchAhead(int[] order, int from, int to) {
+    for (int i = from; i < to; i++) {
+      int at = order[i] * FIELDS;
+      byte[] page = pages.get(records[at + PAGE]);
+      int end = Math.min(records[at + END], records[at + KEY_END] + MOST_FETCHED);
+      for (int line = records[at + KEY_END]; line < end; line += CACHE_LINE) {
+        fetched += page[line];
+      }
+    }
   }
 
   boolean isDelete(int record) {

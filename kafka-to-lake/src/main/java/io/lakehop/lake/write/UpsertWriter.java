@@ -30,7 +30,8 @@ import org.apache.iceberg.data.GenericRecord;
  * before the flush is never parsed.
  */
 final class UpsertWriter implements TableWriter {
-  private static final int BYTES_PER_RECORD = 100;
+  private static final int RECORDS_AT_ONCE = 32;
+  private static final int BYTES_PER_RECORD = 120;
 
   /** Keys of one rank are sorted as objects, and all may have the same. */
   private static final int BYTES_PER_TIED_RECORD = 280;
@@ -104,19 +105,13 @@ final class UpsertWriter implements TableWriter {
     }
     KeyList deleted = new KeyList();
     int[] order = keys.orderOfRanks();
-    for (int from = 0, to = 0; from < order.length; from = to) {
-      Key first = keys.get(order[from]);
-      boolean oneKey = true;
-      for (to++; to < order.length && keys.get(order[to]).rank() == first.rank(); to++) {
-        oneKey &= keys.get(order[to]).equals(first);
+    KeyList sorted = keys.in(order);
+    for (int from = 0, to = 0, fetched = 0; from < order.length; from = to) {
+      if (from >= fetched) {
+        fetched = Math.min(order.length, from + RECORDS_AT_ONCE);
+        changes.fetchAhead(order, from, fetched);
       }
-      if (oneKey) {
-        write(order[to - 1], first, deleted);
-      } else {
-        for (Tied row : latestInOrder(Arrays.copyOfRange(order, from, to))) {
-          write(row.record, row.key, deleted);
-        }
-      }
+      to = writeRank(order, sorted, from, deleted);
     }
     Written.Batch batch =
         new Written.Batch(
@@ -129,6 +124,24 @@ final class UpsertWriter implements TableWriter {
     stretches = new HashMap<>();
     bytes = 0;
     return Optional.of(batch);
+  }
+
+  /** Writes the keys that have the rank of the one at {@code from}, and gives where they end. */
+  private int writeRank(int[] order, KeyList sorted, int from, KeyList deleted) throws IOException {
+    Key first = sorted.get(from);
+    boolean oneKey = true;
+    int to = from + 1;
+    for (; to < order.length && sorted.get(to).rank() == first.rank(); to++) {
+      oneKey &= sorted.get(to).equals(first);
+    }
+    if (oneKey) {
+      write(order[to - 1], first, deleted);
+    } else {
+      for (Tied row : latestInOrder(Arrays.copyOfRange(order, from, to))) {
+        write(row.record, row.key, deleted);
+      }
+    }
+    return to;
   }
 
   private List<Tied> latestInOrder(int[] records) throws IOException {
