@@ -34,6 +34,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- The version that Iceberg's Jackson needs. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.21</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>

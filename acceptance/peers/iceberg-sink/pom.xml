@@ -18,13 +18,6 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <!-- These two are at the versions that Iceberg's libraries need. -->
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-annotations</artifactId>
-      <version>2.21</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>2.0.17</version>

@@ -1,12 +1,11 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.load.Shape;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.load.Server;
+import io.lakehop.load.Shape;
 import io.lakehop.load.ShopWorkload;
 import io.lakehop.stack.MySqlServer;
 import java.sql.Connection;
@@ -94,6 +93,9 @@ record Database(MySqlServer server) {
 
   ShopWorkload shop(String database) {
     return new ShopWorkload(
-        new Server("127.0.0.1", server.port(), "root", server.rootPassword()), database, 7, Shape.USUAL);
+        new Server("127.0.0.1", server.port(), "root", server.rootPassword()),
+        database,
+        7,
+        Shape.USUAL);
   }
 }

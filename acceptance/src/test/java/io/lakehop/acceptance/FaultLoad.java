@@ -1,7 +1,5 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.load.Traffic;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,7 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Mix;
 import io.lakehop.load.ShopWorkload;
+import io.lakehop.load.Traffic;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -96,7 +95,8 @@ final class FaultLoad implements AutoCloseable {
   private void change() {
     try {
       shop.change(
-          Limits.atRate(300), Traffic.of(new Mix(15, 70, 15)),
+          Limits.atRate(300),
+          Traffic.of(new Mix(15, 70, 15)),
           () -> closed || changing.hasQueuedThreads(),
           progress -> {});
     } catch (LakehopException mysqlIsAway) {

@@ -1,7 +1,5 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.load.Traffic;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
@@ -18,6 +16,7 @@ import io.lakehop.lake.KafkaToLakeJob;
 import io.lakehop.load.Limits;
 import io.lakehop.load.Report;
 import io.lakehop.load.ShopWorkload;
+import io.lakehop.load.Traffic;
 import io.lakehop.stack.FlinkClient;
 import io.lakehop.stack.FlinkCluster;
 import java.io.IOException;
@@ -163,7 +162,10 @@ class FlinkClusterTest {
       flink.until(
           jobs, () -> compose.isHealthy("cdc-to-kafka") && compose.isHealthy("kafka-to-lake"));
       shop.change(
-          Limits.atRate(100).withDuration(Duration.ofSeconds(1)), Traffic.USUAL, () -> false, progress -> {});
+          Limits.atRate(100).withDuration(Duration.ofSeconds(1)),
+          Traffic.USUAL,
+          () -> false,
+          progress -> {});
       flink.until(jobs, compose::isFlowing);
       generator.destroy();
       compose.succeeds("generator", generator);

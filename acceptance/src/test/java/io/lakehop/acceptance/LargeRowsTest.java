@@ -3,6 +3,11 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.lakehop.cdc.binlog.BinlogScan;
+import io.lakehop.contract.wire.BinlogPosition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class LargeRowsTest {
@@ -23,6 +28,29 @@ class LargeRowsTest {
       mirror.replace(hurried, "  topics:");
       InProcess.catchUp(mirror);
       assertThat(mirror.state("t").counts().changed()).isEqualTo(400_000);
+    }
+  }
+
+  @Test
+  void aLookAtTheBinlogPassesARowThatIsLargerThanItsQueue() {
+    Database mysql = Servers.mysql();
+    try (Mirror mirror = Mirror.of("scanned", "CREATE TABLE t (id INT PRIMARY KEY, b LONGTEXT)")) {
+      BinlogPosition before = mysql.position();
+      mysql.run(
+          "USE scanned; INSERT INTO t VALUES (1, REPEAT('z', 20000000)); DROP DATABASE scanned");
+      List<String> statements = new ArrayList<>();
+      CompletableFuture<Boolean> scan =
+          CompletableFuture.supplyAsync(
+              () ->
+                  BinlogScan.statements(
+                      InProcess.config(mirror).requireMysql(),
+                      before,
+                      mysql.position(),
+                      Run.PATIENCE,
+                      statement -> statements.add(statement.sql())));
+
+      assertThat(scan).succeedsWithin(Run.PATIENCE).isEqualTo(true);
+      assertThat(statements).contains("DROP DATABASE scanned");
     }
   }
 

@@ -147,7 +147,9 @@ final class BenchCommand implements Callable<Integer> {
     if (baselines) {
       Peers.build(scope.folder().resolve("logs"));
     }
-    try (StopSignal stop = new StopSignal();
+    try (StopSignal stop =
+            new StopSignal(
+                "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
         Servers servers = own == null ? Servers.start(scope, works.contains(Work.HIVE)) : own) {
       UserJars.addFor(servers.config());
       Results results =
@@ -158,9 +160,8 @@ final class BenchCommand implements Callable<Integer> {
       } else {
         System.out.print(Reports.text(results));
       }
-      System.err.println(
-          (stop.wasGiven() ? "Stopped before the end. " : "") + "The report is " + page);
-      return results.verified() && !stop.wasGiven() ? 0 : 1;
+      System.err.println("The report is " + page);
+      return results.verified() ? 0 : 1;
     } finally {
       scope.deleteWork();
     }

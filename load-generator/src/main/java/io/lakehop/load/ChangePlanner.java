@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 
 /**
  * Draws one thread's changes to the shop. They follow from the seed and from the tables' highest
@@ -22,6 +23,7 @@ import java.util.random.RandomGenerator;
 final class ChangePlanner {
   private static final int ORDERS_PERCENT = 80;
   private static final int CUSTOMERS_PERCENT = 15;
+  private static final int NEARBY_ROWS = 16;
 
   /**
    * The changes of one statement. Its values follow from {@code seed}, so that it is small while it
@@ -106,8 +108,21 @@ final class ChangePlanner {
               + " SET "
               + rows.assignments(table, new SplittableRandom(change.seed), traffic.onTheClock())
               + where(change);
-      case DELETE -> "DELETE FROM " + table.sqlName() + where(change);
+      case DELETE ->
+          "DELETE FROM "
+              + table.sqlName()
+              + (traffic.threads() == 1 ? where(change) : nearby(change.ids.get(0)));
     };
+  }
+
+  /**
+   * Unlike an UPDATE, a DELETE would wait for each row of another thread that it passes. So it
+   * names some of its own.
+   */
+  private String nearby(long id) {
+    return LongStream.range(0, NEARBY_ROWS)
+        .mapToObj(step -> Long.toString(id + step * traffic.threads()))
+        .collect(joining(",", " WHERE id IN (", ") ORDER BY id LIMIT 1"));
   }
 
   private String where(Change change) {

@@ -2,6 +2,7 @@ package io.lakehop.load;
 
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.LakehopException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Spec;
     description = {
       "It sends what cdc-to-kafka would, with no MySQL: first the rows, then changes. Without --duration or --changes it runs until Ctrl-C.",
       "",
-      "It writes only to a pipeline that cdc-to-kafka has never run in, and goes on from what it finds there.",
+      "It writes only to a pipeline that has no mysql section and that cdc-to-kafka has never run in, and goes on from what it finds there.",
       ""
     },
     sortOptions = false,
@@ -59,6 +60,11 @@ final class ChangesCommand implements Callable<Integer> {
         (stop, progress) -> {
           LoadCommand.refuseOptionsBefore(spec);
           ShopWorkload.checkName(database);
+          if (ConfigReader.hasMySql(config)) {
+            throw LakehopException.usage(
+                config
+                    + " has a mysql section, so its topics are those of cdc-to-kafka. Give -c a config without one, and with another name.");
+          }
           long orders = workload.rows();
           Limits limits = workload.limits();
           Traffic traffic = workload.traffic(1);

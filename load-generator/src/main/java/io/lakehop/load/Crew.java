@@ -71,6 +71,10 @@ final class Crew {
    * @param tick runs on the caller's thread every few milliseconds, as does {@code stop}
    */
   void run(List<? extends Hand> hands, int batch, BooleanSupplier stop, Runnable tick) {
+    if (hands.stream().anyMatch(Hand::canGoOn) && !hands.stream().allMatch(Hand::canGoOn)) {
+      throw LakehopException.usage(
+          "Each thread changes rows of its own, and some would have none. Give more --rows, fewer --threads, or a --mix with inserts.");
+    }
     long start = System.nanoTime();
     halted.set(stop.getAsBoolean());
     Thread caller = Thread.currentThread();
@@ -84,7 +88,7 @@ final class Crew {
                                     work(
                                         hands.get(thread),
                                         share(thread, hands.size()),
-                                        new Pacer((double) perSecond / hands.size()),
+                                        pacer(thread, hands.size(), batch),
                                         batch,
                                         start),
                                 task -> new Thread(task, "load-" + thread).start()))
@@ -104,6 +108,15 @@ final class Crew {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
+  }
+
+  /** The threads begin one after another, so that together they keep the rate from the start. */
+  private Pacer pacer(int thread, int threads, int batch) {
+    return new Pacer(
+        (double) perSecond / threads,
+        perSecond == 0
+            ? Duration.ZERO
+            : Duration.ofSeconds((long) thread * batch).dividedBy(perSecond));
   }
 
   private long share(int thread, int threads) {

@@ -41,8 +41,10 @@ public enum EventWorkload {
             .iterator();
   }
 
-  /** Sends those records to a topic, as fast as it takes them. */
-  public void send(
+  /**
+   * Sends those records to a topic, as fast as it takes them, and says how many that was a second.
+   */
+  public long send(
       KafkaConfig kafka,
       String topic,
       long seed,
@@ -51,12 +53,14 @@ public enum EventWorkload {
       Duration span,
       BooleanSupplier stop,
       Consumer<Progress> progress) {
-    new EventPlan(this, seed, new EventTimes.Spread(from, span), count, 0, Optional.empty(), 1)
-        .run(
-            new EventTopic(topic, kafka),
-            new ProducerTuning(kafka.properties(), new Settings(Map.of())),
-            stop,
-            progress);
+    EventResult sent =
+        new EventPlan(this, seed, new EventTimes.Spread(from, span), count, 0, Optional.empty(), 1)
+            .run(
+                new EventTopic(topic, kafka),
+                new ProducerTuning(kafka.properties(), new Settings(Map.of())),
+                stop,
+                progress);
+    return Math.round(Progress.perSecond(sent.records(), sent.elapsed()));
   }
 
   /** Makes any of so many events, from its index. It is for one thread. */

@@ -15,10 +15,11 @@ final class Pacer {
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
 
   private final double perSecond;
-  private Duration due = Duration.ZERO;
+  private Duration due;
 
   /** A rate of 0 never waits. */
-  Pacer(double perSecond) {
+  Pacer(double perSecond, Duration first) {
+    this.due = first;
     this.perSecond = perSecond;
   }
 

@@ -8,12 +8,18 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, and an account on it that may create a database and write to it. */
-public record Server(String host, int port, String user, String password) {
+public record Server(String host, int port, String user, String password, Dialer dialer) {
+  /** Logs in, with these options of the driver. */
+  public interface Dialer {
+    Connection connect(Server server, Map<String, String> options) throws SQLException;
+  }
+
   /** A name or an IP address, and nothing that the driver would read as more of its URL. */
   private static final Pattern HOST =
       Pattern.compile("[\\w.-]+|(\\p{XDigit}*:){2}[\\p{XDigit}:.]*");
@@ -29,6 +35,15 @@ public record Server(String host, int port, String user, String password) {
     if (port < 1 || port > 65_535) {
       throw LakehopException.usage("The port must be from 1 to 65535, not " + port + ".");
     }
+  }
+
+  /** One that the driver reaches by its own defaults. */
+  public Server(String host, int port, String user, String password) {
+    this(host, port, user, password, Server::dial);
+  }
+
+  public Server through(Dialer other) {
+    return new Server(host, port, user, password, other);
   }
 
   /** The config's server, with its own account unless the options of {@code load} name another. */
@@ -60,19 +75,24 @@ public record Server(String host, int port, String user, String password) {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }
 
-  /** The session is in UTC, so that a seed gives the same TIMESTAMP values on every server. */
-  public Connection connect() throws SQLException {
+  private Connection dial(Map<String, String> options) throws SQLException {
     Properties properties = new Properties();
+    properties.putAll(options);
     properties.setProperty("user", user);
     properties.setProperty("password", password);
     properties.setProperty("characterEncoding", "UTF-8");
     properties.setProperty("allowPublicKeyRetrieval", "true");
     properties.setProperty("connectTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
     properties.setProperty("socketTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
+    return DriverManager.getConnection("jdbc:mysql://" + address(), properties);
+  }
+
+  /** The session is in UTC, so that a seed gives the same TIMESTAMP values on every server. */
+  public Connection connect() throws SQLException {
     // Together these send a batch of statements in one round trip, and still count each one's rows.
-    properties.setProperty("rewriteBatchedStatements", "true");
-    properties.setProperty("allowMultiQueries", "true");
-    Connection connection = DriverManager.getConnection("jdbc:mysql://" + address(), properties);
+    Connection connection =
+        dialer.connect(
+            this, Map.of("rewriteBatchedStatements", "true", "allowMultiQueries", "true"));
     try (Statement statement = connection.createStatement()) {
       connection.setNetworkTimeout(Runnable::run, STATEMENT_TIMEOUT_MILLIS);
       statement.execute("SET time_zone = '+00:00'");

@@ -61,12 +61,11 @@ final class ShopRows {
 
   /** Appends a row in parentheses, with its values in the order of the table's columns. */
   StringBuilder appendRow(StringBuilder sql, ShopTable table, long id, References references) {
-    RandomGenerator random = random(table.sqlName(), id);
     sql.append('(').append(id);
     for (Object value :
         switch (table.kind()) {
-          case CUSTOMERS -> customer(id, random);
-          case PRODUCTS -> product(random);
+          case CUSTOMERS -> customer(id, random(table.sqlName(), id));
+          case PRODUCTS -> product(random(table.sqlName(), id));
           case ORDERS -> order(table, id, references).sql();
         }) {
       sql.append(',').append(value);

@@ -26,10 +26,10 @@ public record Traffic(
 
   public Traffic {
     Crew.checkThreads(threads);
-    if (transactionRows < 0 || transactionRows > MOST_TRANSACTION_ROWS) {
+    if (transactionRows < 0 || transactionRows > MOST_TRANSACTION_ROWS / threads) {
       throw LakehopException.usage(
-          "--transaction-rows can't be %d. Give 1 to %d."
-              .formatted(transactionRows, MOST_TRANSACTION_ROWS));
+          "--transaction-rows can't be %d. Give 1 to %d, which is a million for all threads."
+              .formatted(transactionRows, MOST_TRANSACTION_ROWS / threads));
     }
     if (statementRows < 1 || statementRows > MOST_STATEMENT_ROWS) {
       throw LakehopException.usage(

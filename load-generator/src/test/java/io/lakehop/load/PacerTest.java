@@ -4,12 +4,13 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class PacerTest {
   @Test
   void theTimeThatWorkTakesComesOffTheWait() {
-    Pacer pacer = new Pacer(100);
+    Pacer pacer = new Pacer(100, Duration.ZERO);
     pacer.did(10, ofMillis(30));
 
     assertThat(pacer.waitAt(ofMillis(30))).isEqualTo(ofMillis(70));
@@ -17,7 +18,7 @@ class PacerTest {
 
   @Test
   void makesUpOnlyASecondOfAStall() {
-    Pacer pacer = new Pacer(100);
+    Pacer pacer = new Pacer(100, Duration.ZERO);
     pacer.did(1, ofSeconds(60));
 
     pacer.did(100, ofSeconds(60));
@@ -28,7 +29,7 @@ class PacerTest {
 
   @Test
   void neverWaitsAtRateZero() {
-    Pacer pacer = new Pacer(0);
+    Pacer pacer = new Pacer(0, Duration.ZERO);
     pacer.did(1_000_000, ofMillis(1));
 
     assertThat(pacer.waitAt(ofMillis(1))).isZero();

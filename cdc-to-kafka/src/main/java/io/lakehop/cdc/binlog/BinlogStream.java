@@ -124,7 +124,7 @@ public final class BinlogStream implements AutoCloseable {
     byte[] event = events.poll();
     taken += event == null ? 0 : weight(event);
     // Room for one event at a time would wake the other thread for each.
-    if (taken > (event == null ? 0 : QUEUE_BYTES / 4)) {
+    if (taken > QUEUE_BYTES / 4 || (taken > 0 && events.isEmpty())) {
       room.release(taken);
       taken = 0;
     }

@@ -25,7 +25,12 @@ public final class StreamedRows {
     this.statement = connection.createStatement();
     statement.setEscapeProcessing(false);
     statement.setFetchSize(Integer.MIN_VALUE);
-    this.rows = ((Resultset) statement.executeQuery(sql)).getRows();
+    try {
+      this.rows = ((Resultset) statement.executeQuery(sql)).getRows();
+    } catch (SQLException e) {
+      statement.close();
+      throw e;
+    }
   }
 
   public boolean next() throws SQLException {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,23 +39,32 @@ public final class Bench {
     this.stop = stop;
   }
 
-  /** If it is stopped, it gives what it has measured. */
+  /** If it is stopped, it gives the works that it has finished. */
   public Results run(Set<Work> works) throws IOException {
     HopConfig configs = new HopConfig(scope, servers.config(), sizes.parallelism());
     try (Ground ground = new Ground(configs, servers, works)) {
       Data data = new Data(ground, sizes, stop);
       Trials trials = new Trials(ground, data, sizes, profile, stop);
+      Set<Work> finished = EnumSet.noneOf(Work.class);
       try {
         for (Work work : works) {
           data.prepare(work);
+          if (work == Work.SNAPSHOT && servers.areLocal()) {
+            // Whoever came first would otherwise pay for warming up the broker's JVM.
+            System.err.println("Warming the servers up, with a run that does not count.");
+            trials.run(work, Contender.LAKEHOP, 0);
+          }
           for (int round = 1; round <= sizes.runs(); round++) {
             runRound(trials, work, round);
           }
+          finished.add(work);
         }
       } catch (CancellationException stopped) {
         System.err.println("Cleaning up.");
+        runs.keySet().retainAll(finished);
       }
-      return Results.of(Conditions.of(ground, sizes), runs);
+      return Results.of(
+          Conditions.of(ground, sizes, data.clicksPerSecond()), runs, finished.equals(works));
     }
   }
 

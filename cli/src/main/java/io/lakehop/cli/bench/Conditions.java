@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Pipeline;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,7 @@ public record Conditions(
     String id,
     String machine,
     String java,
-    long heapMegabytes,
+    List<String> jvmOptions,
     boolean localServers,
     @Nullable String mysql,
     int parallelism,
@@ -26,8 +27,9 @@ public record Conditions(
     int rate,
     long warmUpSeconds,
     long lagSeconds,
-    int runs) {
-  static Conditions of(Ground ground, Sizes sizes) {
+    int runs,
+    @Nullable Long generatedClicksPerSecond) {
+  static Conditions of(Ground ground, Sizes sizes, @Nullable Long clicksPerSecond) {
     long memory =
         ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
             .getTotalMemorySize();
@@ -40,7 +42,7 @@ public record Conditions(
                 Output.count(Runtime.getRuntime().availableProcessors(), "core"),
                 Math.round((double) memory / (1 << 30))),
         System.getProperty("java.version"),
-        Peers.heapMegabytes(),
+        JvmOptions.tuning(),
         ground.servers.areLocal(),
         ground.mysql().map(session -> session.variable("version")).orElse(null),
         requireNonNullElse(sizes.parallelism(), Pipeline.parallelism(ground.servers.config())),
@@ -50,6 +52,7 @@ public record Conditions(
         sizes.rate(),
         sizes.warmUp().toSeconds(),
         sizes.duration().toSeconds(),
-        sizes.runs());
+        sizes.runs(),
+        clicksPerSecond);
   }
 }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a benchmark's data as its works come to need it, and knows what each run must end with. */
@@ -39,6 +40,7 @@ final class Data {
   private @Nullable Digest updates;
   private Digest clicks = Digest.EMPTY;
   private @Nullable BinlogPosition beforeUpdates;
+  private @Nullable Long clicksPerSecond;
   private long reportedAt = System.nanoTime();
 
   Data(Ground ground, Sizes sizes, BooleanSupplier stop) {
@@ -51,7 +53,7 @@ final class Data {
     switch (work) {
       case SNAPSHOT -> {
         tell("Filling MySQL with %,d orders.", sizes.rows());
-        ground.willCreateDatabase();
+        ground.createDatabase(shop());
         shop().fill(sizes.rows(), stop, this::report);
         filled = readMySql();
       }
@@ -68,15 +70,16 @@ final class Data {
       }
       case CLICKS -> {
         tell("Sending %,d clicks.", sizes.clicks());
-        EventWorkload.CLICKS.send(
-            ground.configs.kafka(),
-            ground.scope.clicksTopic(),
-            SEED,
-            sizes.clicks(),
-            FIRST_CLICK,
-            WEEK,
-            stop,
-            this::report);
+        clicksPerSecond =
+            EventWorkload.CLICKS.send(
+                ground.configs.kafka(),
+                ground.scope.clicksTopic(),
+                SEED,
+                sizes.clicks(),
+                FIRST_CLICK,
+                WEEK,
+                stop,
+                this::report);
         clicks =
             SourceRows.ofClicks(
                 EventWorkload.CLICKS.records(SEED, sizes.clicks(), FIRST_CLICK, WEEK), stop);
@@ -141,18 +144,30 @@ final class Data {
     }
   }
 
-  /** Throws unless a table has the source's rows, or one row for each record if it only appends. */
-  void checkTable(Work work, Contender contender, String table) throws IOException {
-    Digest appended = Digest.of(filled).plus(requireNonNullElse(updates, Digest.EMPTY));
-    switch (work) {
-      case CLICKS ->
-          TableRows.inIceberg(ground.table(table), Layouts.CLICKS, 0)
-              .mustEqual(clicks, "its table");
-      case HIVE ->
-          TableRows.inHive(ground.hive(), ground.hivePlace(table)).mustEqual(appended, "its table");
-      default ->
-          TableRows.inIceberg(ground.table(table), Layouts.ORDERS, sizes.rows())
-              .mustEqual(contender.appliesUpdates() ? current : appended, "its table");
-    }
+  /**
+   * Lists a table's files now. The check throws unless they have the source's rows, or one row for
+   * each record if the table is only added to.
+   */
+  Runnable tableCheck(Work work, Contender contender, String table) throws IOException {
+    Supplier<Digest> rows =
+        work == Work.HIVE
+            ? TableRows.inHive(ground.hive(), ground.hivePlace(table))
+            : TableRows.inIceberg(
+                ground.table(table),
+                work == Work.CLICKS ? Layouts.CLICKS : Layouts.ORDERS,
+                sizes.rows());
+    return () ->
+        rows.get()
+            .mustEqual(
+                work == Work.CLICKS
+                    ? clicks
+                    : work != Work.HIVE && contender.appliesUpdates()
+                        ? current
+                        : Digest.of(filled).plus(requireNonNullElse(updates, Digest.EMPTY)),
+                "its table");
+  }
+
+  @Nullable Long clicksPerSecond() {
+    return clicksPerSecond;
   }
 }

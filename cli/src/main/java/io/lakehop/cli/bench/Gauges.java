@@ -2,6 +2,7 @@ package io.lakehop.cli.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cli.bench.check.Failure;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.kafka.ControlLog;
@@ -59,6 +60,9 @@ final class Gauges {
               ends);
         };
     double offsets = (double) left.getAsLong();
+    if (offsets == 0) {
+      throw new Failure("its topic has nothing new");
+    }
     return () -> records - (long) Math.ceil(records * (left.getAsLong() / offsets));
   }
 

@@ -6,6 +6,8 @@ import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cli.bench.check.Layouts;
 import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.MySqlErrors;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.kafka.Topics;
@@ -16,6 +18,8 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.load.Server;
+import io.lakehop.load.ShopWorkload;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.iceberg.PartitionSpec;
@@ -42,6 +47,8 @@ import org.jspecify.annotations.Nullable;
  * at the end.
  */
 final class Ground implements AutoCloseable {
+  private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142);
+
   final Scope scope;
   final HopConfig configs;
   final Servers servers;
@@ -57,6 +64,17 @@ final class Ground implements AutoCloseable {
     this.configs = configs;
     this.servers = servers;
     this.kafka = new KafkaClients(configs.kafka(), scope.topicPrefix());
+    if (works.contains(Work.SNAPSHOT)
+        && Stream.of("orders", "customers", "products")
+            .anyMatch(
+                table ->
+                    servers
+                        .config()
+                        .requireMysql()
+                        .captures(new TableName(scope.database(), table)))) {
+      throw LakehopException.usage(
+          "mysql.tables selects the benchmark's tables, so the config's own pipeline would copy them. Add \"lakehop_bench_*.*\" to mysql.exclude, and restart that pipeline first.");
+    }
     kafka.countBrokers();
     this.mysql =
         works.contains(Work.SNAPSHOT) ? MySqlSession.open(servers.config().requireMysql()) : null;
@@ -69,6 +87,11 @@ final class Ground implements AutoCloseable {
             : null;
     this.hive = works.contains(Work.HIVE) ? lake(Work.HIVE, Store.HIVE) : null;
     this.admin = kafka.admin();
+    if (!servers.areLocal()) {
+      System.err.printf(
+          "It uses the databases %s* and the topics %s*, and removes them at the end.%n",
+          scope.database(), scope.topicPrefix());
+    }
   }
 
   private Lake lake(Work work, Store store) {
@@ -81,8 +104,36 @@ final class Ground implements AutoCloseable {
     return Optional.ofNullable(mysql);
   }
 
-  void willCreateDatabase() {
-    hasDatabase = true;
+  /** Finds out first whether it can be dropped again, and read by the config's user. */
+  void createDatabase(ShopWorkload shop) {
+    String grant = "GRANT %s ON `lakehop\\_bench\\_%%`.* TO %s";
+    Server writer = servers.writer();
+    try {
+      hasDatabase = true;
+      dropDatabase();
+      shop.fill(0, progress -> {});
+    } catch (SQLException | LakehopException e) {
+      if (!PRIVILEGE_ERRORS.contains(MySqlSession.errorCode(e))) {
+        throw e instanceof SQLException refusal
+            ? MySqlErrors.explain(refusal, writer.address(), writer.user())
+            : (LakehopException) e;
+      }
+      hasDatabase = e instanceof LakehopException;
+      throw LakehopException.setup(
+          "MySQL's user %s may not write the benchmark's database. Name another with --user and --password-env, or run: %s"
+              .formatted(
+                  writer.user(),
+                  grant.formatted("CREATE, DROP, SELECT, INSERT, UPDATE", writer.user())),
+          e);
+    }
+    try {
+      mysql().orElseThrow().query("SELECT 1 FROM " + scope.orders().quoted());
+    } catch (LakehopException e) {
+      throw LakehopException.setup(
+          "The config's user can't read the benchmark's database. Run: "
+              + grant.formatted("SELECT", servers.config().requireMysql().user()),
+          e);
+    }
   }
 
   /** With the settings of Lakehop's own. */

@@ -3,6 +3,7 @@ package io.lakehop.cli.bench;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.cli.bench.check.Layouts;
+import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.HiveConfig;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,10 +65,11 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
                           .withPartitionBy(List.of(PartitionField.parse("day(ts)")))));
           default -> List.of();
         };
-    Map<String, String> flink = new HashMap<>(base.flink().reveal());
-    if (parallelism != null) {
-      flink.put("parallelism.default", parallelism.toString());
-    }
+    // The other options can name the real pipeline's ports, checkpoints and metrics.
+    Map<String, String> flink =
+        Map.of(
+            "parallelism.default",
+            Integer.toString(requireNonNullElse(parallelism, Pipeline.parallelism(base))));
     return new Config(
         streams.isEmpty() ? pipeline : pipeline + "-" + work.key(),
         scope.work().resolve("state").toString(),
@@ -105,9 +108,12 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
 
   KafkaConfig kafka() {
     KafkaConfig own = base.requireKafka();
+    Map<String, String> properties = new HashMap<>(own.properties().reveal());
+    // With these, a peer would join or fence the clients of others.
+    properties.keySet().removeAll(Set.of("group.id", "group.instance.id", "transactional.id"));
     return new KafkaConfig(
         own.bootstrapServers(),
-        own.properties(),
+        new Settings(properties),
         true,
         own.partitions(),
         own.replicationFactor(),

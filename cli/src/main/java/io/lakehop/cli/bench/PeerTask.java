@@ -60,11 +60,11 @@ record PeerTask(Ground ground, Data data, Work work, Contender peer, int round) 
     String rows = scope.topic(Contender.FLINK_SQL, Work.SNAPSHOT, round);
     String updates = scope.topic(Contender.FLINK_SQL, Work.BINLOG, round);
     return switch (work) {
-      case SNAPSHOT, BINLOG, LAG -> scope.topic(peer, work, round);
       case SEQUENTIAL -> rows;
       case RANDOM -> updates;
       case HIVE -> rows + ";" + updates;
       case CLICKS -> scope.clicksTopic();
+      default -> scope.topic(peer, work, round);
     };
   }
 
@@ -88,7 +88,10 @@ record PeerTask(Ground ground, Data data, Work work, Contender peer, int round) 
             "rows",
             Integer.toString(sizes.rows()),
             "parallelism",
-            Integer.toString(Pipeline.parallelism(config))));
+            Integer.toString(
+                work.endsInKafka()
+                    ? config.requireMysql().snapshotConnections()
+                    : Pipeline.parallelism(config))));
     config
         .requireKafka()
         .properties()

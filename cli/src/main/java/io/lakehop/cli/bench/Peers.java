@@ -8,7 +8,6 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.stack.JavaProgram;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,7 +53,12 @@ public final class Peers {
     MySqlConfig mysql = own.mysql();
     LakeConfig lake = own.lake();
     refuse(mysql != null && mysql.tls().level().isAtLeast(MySqlTls.Level.REQUIRED), "mysql.ssl");
+    refuse(mysql != null && mysql.rowsPerSecond() > 0, "mysql.snapshot.rows-per-second");
     refuse(lake != null && (lake.s3() != null || !lake.jars().isEmpty()), "lake.s3 or lake.jars");
+    refuse(
+        lake != null
+            && !(lake.hadoop().files().isEmpty() && lake.hadoop().properties().reveal().isEmpty()),
+        "settings for Hadoop or Hive");
     refuse(
         lake != null
             && lake.iceberg() != null
@@ -91,19 +95,16 @@ public final class Peers {
     }
   }
 
-  /** Each gets the heap and the collector that Lakehop has. */
+  /** Each gets the heap, the collector and any other tuning of the JVM that Lakehop has. */
   static JavaProgram.Launch launch(Contender peer, Properties task, Path folder)
       throws IOException {
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                "-Xmx" + heapMegabytes() + "m",
-                "-XX:+UseParallelGC",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-Dfile.encoding=UTF-8",
-                "-Duser.timezone=UTC",
-                "-Djava.io.tmpdir=" + folder,
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+    List<String> words = new ArrayList<>(JvmOptions.tuning());
+    words.addAll(
+        List.of(
+            "-Dfile.encoding=UTF-8",
+            "-Duser.timezone=UTC",
+            "-Djava.io.tmpdir=" + folder,
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
     OPENED.forEach(name -> words.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     words.add(
         "io.lakehop.peer."
@@ -121,13 +122,5 @@ public final class Peers {
         JavaProgram.classPathOf(MODULES + "/" + peer.key().replace('_', '-')),
         words,
         Map.of("LAKEHOP_TASK", settings.toString()));
-  }
-
-  static long heapMegabytes() {
-    return Long.parseLong(
-            ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class)
-                .getVMOption("MaxHeapSize")
-                .getValue())
-        >> 20;
   }
 }

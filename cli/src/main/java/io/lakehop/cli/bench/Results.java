@@ -9,8 +9,14 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** All that a benchmark measured. */
-public record Results(boolean verified, Conditions conditions, List<Result> results) {
+/**
+ * All that a benchmark measured.
+ *
+ * @param complete false if it was stopped
+ * @param verified whether it is complete, and no run failed
+ */
+public record Results(
+    boolean complete, boolean verified, Conditions conditions, List<Result> results) {
   /**
    * One contender in one work.
    *
@@ -61,7 +67,8 @@ public record Results(boolean verified, Conditions conditions, List<Result> resu
     }
   }
 
-  public static Results of(Conditions conditions, Map<Work, Map<Contender, List<Run>>> runs) {
+  public static Results of(
+      Conditions conditions, Map<Work, Map<Contender, List<Run>>> runs, boolean complete) {
     List<Result> results = new ArrayList<>();
     runs.forEach(
         (work, contenders) ->
@@ -77,7 +84,10 @@ public record Results(boolean verified, Conditions conditions, List<Result> resu
                                 : null,
                             List.copyOf(own)))));
     return new Results(
-        results.stream().allMatch(result -> result.median != null), conditions, results);
+        complete,
+        complete && results.stream().allMatch(result -> result.median != null),
+        conditions,
+        results);
   }
 
   private static @Nullable Double ratio(

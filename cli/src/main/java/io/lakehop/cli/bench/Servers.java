@@ -2,8 +2,11 @@ package io.lakehop.cli.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.connect.Connections;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.config.Secret;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.load.Server;
 import io.lakehop.stack.LocalStack;
@@ -40,7 +43,15 @@ public final class Servers implements AutoCloseable {
       @Nullable LocalStack stack) {
     this.file = file.toAbsolutePath();
     this.config = read(file);
-    this.writer = config.mysql() == null ? null : Server.of(config.mysql(), user, passwordVariable);
+    MySqlConfig mysql = config.mysql();
+    this.writer =
+        mysql == null
+            ? null
+            : Server.of(mysql, user, passwordVariable)
+                .through(
+                    (login, options) ->
+                        Connections.open(
+                            mysql.withLogin(login.user(), new Secret(login.password())), options));
     this.stack = stack;
   }
 
@@ -108,7 +119,7 @@ public final class Servers implements AutoCloseable {
     return config;
   }
 
-  /** The account that makes the load. */
+  /** The account that makes the load, with the config's TLS. */
   Server writer() {
     return requireNonNull(writer);
   }

@@ -3,16 +3,17 @@ package io.lakehop.cli.bench;
 import io.lakehop.cli.BenchHop;
 import io.lakehop.cli.bench.check.Failure;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.stack.JavaProgram;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
@@ -53,14 +54,24 @@ final class Trials {
               : peer(work, contender, round, log);
       if (work.endsInKafka()) {
         data.checkTopic(work, topic, from);
-      } else {
-        data.checkTable(work, contender, scope.table(contender, work, round));
       }
       return run;
-    } catch (Failure failure) {
+    } catch (CancellationException stopped) {
+      throw stopped;
+    } catch (IOException | RuntimeException failure) {
       LOG.warn("{} failed in {}", contender, work, failure);
-      return Run.failed(failure.getMessage() + "; see logs/" + log.getFileName());
+      return Run.failed(
+          (failure instanceof Failure ? failure.getMessage() : Causes.summary(failure))
+              + "; see logs/"
+              + log.getFileName());
     }
+  }
+
+  /** The table is verified as it stands when the clock stops. */
+  private Runnable pin(Work work, Contender contender, int round) throws IOException {
+    return work.endsInKafka()
+        ? () -> {}
+        : data.tableCheck(work, contender, scope.table(contender, work, round));
   }
 
   private Run ours(Work work, int round, Path log) throws IOException {
@@ -72,7 +83,9 @@ final class Trials {
               : Gauges.shown(control, config, scope.orders(), ground::ends, data.records(work));
       try (Stopwatch watch = startOurs(work, round, log)) {
         watch.await(gauge, data.records(work));
+        Runnable check = pin(work, Contender.LAKEHOP, round);
         watch.awaitExit();
+        check.run();
         return watch.run();
       }
     }
@@ -89,17 +102,19 @@ final class Trials {
       run = run.withLag(probe.lag());
     }
     data.readMySql();
-    data.checkTable(Work.LAG, Contender.LAKEHOP, table);
+    pin(Work.LAG, Contender.LAKEHOP, 1).run();
     return run;
   }
 
   /** With the class path and the options of this JVM, which are the launcher's. */
   private Stopwatch startOurs(Work work, int round, Path log) throws IOException {
-    List<String> words = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    List<String> words = new ArrayList<>(List.of("@" + JvmOptions.writeAll(scope.work())));
 
     if (profile) {
       words.add(
-          "-XX:StartFlightRecording=settings=profile,filename=\""
+          "-XX:StartFlightRecording=settings=profile,"
+              + JvmOptions.NO_SECRETS
+              + ",filename=\""
               + log.toString().replaceFirst("\\.log$", ".jfr")
               + "\"");
     }
@@ -124,6 +139,7 @@ final class Trials {
               ? () -> watch.hasPrinted("The job has ended.") ? data.records(work) : 0
               : gauge,
           data.records(work));
+      pin(work, contender, round).run();
       return watch.run();
     }
   }

@@ -14,7 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ResultsTest {
   private static final Conditions CONDITIONS =
-      new Conditions("id", "machine", "17", 2048, true, "8.4 <script>", 2, 1000, 20, 0, 1, 1, 2, 3);
+      new Conditions(
+          "id", "machine", "17", List.of(), true, "8.4 <script>", 2, 1000, 20, 0, 1, 1, 2, 3, null);
 
   private static List<Run> runs(double... seconds) {
     return DoubleStream.of(seconds)
@@ -46,7 +47,8 @@ class ResultsTest {
                     Contender.DEBEZIUM,
                     debezium,
                     Contender.LOOPS,
-                    runs(1, 1, 1)))));
+                    runs(1, 1, 1)))),
+        true);
   }
 
   @Test

@@ -22,10 +22,17 @@ public final class ConfigReader {
     return read(file, System.getenv(), parts);
   }
 
+  public static boolean hasMySql(Path file) {
+    return unread(file).get("mysql").isPresent();
+  }
+
+  private static Section unread(Path file) {
+    return new Section(file, new Substitution(file, Map.of()), "", 0, YamlFile.compose(file));
+  }
+
   /** The parts of the hops that the file is for: both, unless it has the section of only one. */
   public static Part[] partsIn(Path file) {
-    Section root =
-        new Section(file, new Substitution(file, Map.of()), "", 0, YamlFile.compose(file));
+    Section root = unread(file);
     boolean mysql = root.get("mysql").isPresent();
     return mysql == root.get("lake").isPresent()
         ? Part.values()

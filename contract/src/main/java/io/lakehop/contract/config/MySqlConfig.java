@@ -42,6 +42,23 @@ public record MySqlConfig(
         && exclude.stream().noneMatch(glob -> glob.matches(table));
   }
 
+  public MySqlConfig withLogin(String otherUser, Secret otherPassword) {
+    return new MySqlConfig(
+        host,
+        port,
+        otherUser,
+        otherPassword,
+        tls,
+        hashKey,
+        tables,
+        exclude,
+        serverId,
+        snapshotConnections,
+        chunkRows,
+        rowsPerSecond,
+        autoResyncRows);
+  }
+
   /** Whether {@code mysql.tables} has its very name, and not only a glob for it. */
   public boolean names(TableName table) {
     return tables.stream().anyMatch(glob -> glob.isExact() && glob.matches(table));

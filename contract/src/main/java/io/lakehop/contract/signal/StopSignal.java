@@ -17,7 +17,14 @@ public final class StopSignal implements AutoCloseable {
   private final CountDownLatch given = new CountDownLatch(1);
   private final Map<String, Object> previousHandlers = new HashMap<>();
 
+  private final String message;
+
   public StopSignal() {
+    this("Stopping. Press Ctrl-C again to quit at once, which loses nothing.");
+  }
+
+  public StopSignal(String message) {
+    this.message = message;
     Object handler =
         Proxy.newProxyInstance(
             StopSignal.class.getClassLoader(),
@@ -33,7 +40,7 @@ public final class StopSignal implements AutoCloseable {
     if (wasGiven()) {
       Runtime.getRuntime().halt(INTERRUPTED);
     }
-    System.err.println("Stopping. Press Ctrl-C again to quit at once, which loses nothing.");
+    System.err.println(message);
     given.countDown();
   }
 

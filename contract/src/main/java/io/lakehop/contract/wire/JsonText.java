@@ -25,7 +25,7 @@ public final class JsonText {
                   | (word - ' ' * ONES)
                   | ((word ^ ('"' * ONES)) - ONES)
                   | ((word ^ ('\\' * ONES)) - ONES))
-              & (0x80 * ONES);
+              & (ONES << 7);
       if (special != 0) {
         return next + Long.numberOfTrailingZeros(special) / Byte.SIZE;
       }

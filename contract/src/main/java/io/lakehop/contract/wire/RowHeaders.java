@@ -63,11 +63,18 @@ public final class RowHeaders {
 
   /** The record's schema version, or -1 if it has none. */
   public static int schemaVersion(Headers headers) {
-    try {
-      return Integer.parseInt(text(headers, SCHEMA));
-    } catch (NumberFormatException e) {
+    byte[] digits = bytes(headers, SCHEMA);
+    if (digits == null || digits.length == 0 || digits.length > 9) {
       return -1;
     }
+    int version = 0;
+    for (byte digit : digits) {
+      if (digit < '0' || digit > '9') {
+        return -1;
+      }
+      version = version * 10 + digit - '0';
+    }
+    return version;
   }
 
   /** Empty if there is no such header. */

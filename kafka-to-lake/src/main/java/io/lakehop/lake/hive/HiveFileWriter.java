@@ -1,6 +1,7 @@
 package io.lakehop.lake.hive;
 
 import io.lakehop.lake.parquet.FileOptions;
+import io.lakehop.lake.parquet.FileSink;
 import io.lakehop.lake.parquet.FlatFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 
@@ -70,7 +70,7 @@ public final class HiveFileWriter implements Closeable {
             layout.columns().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
     this.file =
         new FlatFile(
-            HadoopOutputFile.fromPath(path, hadoop),
+            new FileSink(() -> path.getFileSystem(hadoop).create(path, false)),
             schema,
             layout.columns().stream().mapToInt(HiveColumn::position).toArray(),
             new FileOptions(

@@ -37,6 +37,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class KeyLocator implements Closeable {
   private static final int KEYS_PER_SLICE = 100_000;
   private static final int KEYS_AT_ONCE = 64;
+  private static final Key UNUSED = new Key(0, 0, 0);
 
   private final Table table;
   private final KeyMaker keys;
@@ -226,7 +227,8 @@ public final class KeyLocator implements Closeable {
       for (int first = 0; rows.hasNext(); first += KEYS_PER_SLICE) {
         KeyList slice = new KeyList();
         while (slice.size() < KEYS_PER_SLICE && rows.hasNext()) {
-          slice.add(keys.of(rows.next()));
+          StructLike row = rows.next();
+          slice.add(file.deleted().contains(first + slice.size()) ? UNUSED : keys.of(row));
         }
         putAll(slice, number, first, file.deleted());
       }

@@ -6,6 +6,7 @@ import io.lakehop.lake.catalog.Place;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
 import org.apache.iceberg.shaded.org.apache.parquet.column.statistics.Statistics;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
@@ -21,10 +22,10 @@ final class BytesChunk extends Chunk {
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
   private static final int LONG_DIGITS = 18;
 
-  private final PageBuffer plain = new PageBuffer();
   private final PrimitiveTypeName storage;
   private final int prefix;
   private final int scale;
+  private PageBuffer plain = new PageBuffer();
   private int[] ends = new int[16];
 
   BytesChunk(PrimitiveType type, Place place) {
@@ -39,6 +40,9 @@ final class BytesChunk extends Chunk {
 
   @Override
   int keep(Object value) {
+    if (values == ends.length) {
+      ends = Arrays.copyOf(ends, values * 2);
+    }
     int start = plain.size;
     if (value instanceof Utf8Text text) {
       keep(text.bytes, text.from, text.length);
@@ -84,11 +88,6 @@ final class BytesChunk extends Chunk {
     }
   }
 
-  @Override
-  void resize(int capacity) {
-    ends = Arrays.copyOf(ends, capacity);
-  }
-
   private int start(int value) {
     return value == 0 ? 0 : ends[value - 1];
   }
@@ -104,7 +103,7 @@ final class BytesChunk extends Chunk {
         most = i;
       }
     }
-    for (int value : new int[] {least, most}) {
+    for (int value : least == most ? List.of(least) : List.of(least, most)) {
       statistics.updateStats(
           Binary.fromConstantByteArray(
               Arrays.copyOfRange(plain.bytes, start(value) + prefix, ends[value])));
@@ -138,6 +137,7 @@ final class BytesChunk extends Chunk {
 
   @Override
   void clear() {
-    plain.clear();
+    plain = new PageBuffer();
+    ends = new int[16];
   }
 }

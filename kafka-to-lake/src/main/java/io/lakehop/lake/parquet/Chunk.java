@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
 import org.apache.iceberg.shaded.org.apache.parquet.column.Encoding;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.DictionaryPage;
@@ -26,23 +27,36 @@ abstract sealed class Chunk permits NumberChunk, BytesChunk, ConstantChunk {
 
   private final PageWriter pages;
   private final FileOptions options;
-  private final PageBuffer page;
+  private final Scratch scratch;
   private final boolean optional;
-  private final @Nullable Dictionary dictionary;
+  private final BitSet nulls = new BitSet();
+  private @Nullable Dictionary dictionary;
   private boolean usesDictionary;
   private int entries;
-  private int[] levels = new int[16];
   private int rows;
   private long plainBytes;
 
-  /** Where a file's chunks put their pages, and the room that they share to lay one out. */
-  record Place(PageWriter pages, FileOptions options, PageBuffer scratch) {}
+  /** Where a chunk puts its pages. */
+  record Place(PageWriter pages, FileOptions options, Scratch scratch) {}
+
+  /** The room that a file's chunks share to lay a page out. */
+  static final class Scratch {
+    final PageBuffer page = new PageBuffer();
+    private int[] numbers = {};
+
+    int[] numbers(int count) {
+      if (count > numbers.length) {
+        numbers = new int[count];
+      }
+      return numbers;
+    }
+  }
 
   Chunk(PrimitiveType type, Place place, boolean triesDictionary) {
     this.type = type;
     this.pages = place.pages;
     this.options = place.options;
-    this.page = place.scratch;
+    this.scratch = place.scratch;
     this.optional = !type.isRepetition(Repetition.REQUIRED);
     this.dictionary = triesDictionary ? new Dictionary() : null;
     this.usesDictionary = triesDictionary;
@@ -51,35 +65,30 @@ abstract sealed class Chunk permits NumberChunk, BytesChunk, ConstantChunk {
   /** Keeps one of Iceberg's internal values as the page's next, and gives its plain size. */
   abstract int keep(Object value);
 
-  /** Makes room for so many values. */
-  abstract void resize(int capacity);
-
   abstract void bound(Statistics<?> statistics);
 
   abstract void lookUp(Dictionary known, int[] ids);
 
   abstract BytesInput plain();
 
-  /** Hears that the page has been written. */
-  void clear() {}
+  /** Lets go of a page that has been written, since nothing counts that memory any more. */
+  abstract void clear();
 
   /** Gives about how much memory the value takes. */
   final int add(@Nullable Object value) throws IOException {
-    if (rows == levels.length) {
-      levels = Arrays.copyOf(levels, Math.min(rows * 2, options.pageRows()));
-      resize(levels.length);
-    }
+
     int bytes = 0;
     if (value != null) {
       bytes = keep(value);
       values++;
       plainBytes += bytes;
-    } else if (!optional) {
+    } else if (optional) {
+      nulls.set(rows);
+    } else {
       throw new IllegalArgumentException(
           "column " + type.getName() + " is required, and a row has none");
     }
-    levels[rows++] = value == null ? 0 : 1;
-    if (rows == options.pageRows() || plainBytes >= options.pageBytes()) {
+    if (++rows == options.pageRows() || plainBytes >= options.pageBytes()) {
       endPage();
     }
     return bytes + 1;
@@ -96,13 +105,20 @@ abstract sealed class Chunk permits NumberChunk, BytesChunk, ConstantChunk {
     if (values > 0) {
       bound(statistics);
     }
+    PageBuffer page = scratch.page;
     page.clear();
     if (optional) {
+      int[] levels = scratch.numbers(rows);
+      Arrays.fill(levels, 0, rows, 1);
+      for (int row = nulls.nextSetBit(0); row >= 0; row = nulls.nextSetBit(row + 1)) {
+        levels[row] = 0;
+      }
       page.putInt(0);
       Hybrid.encode(levels, rows, 1, page);
       page.setInt(0, page.size - Integer.BYTES);
     }
-    usesDictionary = usesDictionary && addIds(requireNonNull(dictionary));
+    usesDictionary = usesDictionary && addIds(requireNonNull(dictionary), page);
+    dictionary = entries == 0 ? null : dictionary;
     pages.writePage(
         usesDictionary ? page.view() : BytesInput.concat(page.view(), plain()),
         rows,
@@ -112,14 +128,15 @@ abstract sealed class Chunk permits NumberChunk, BytesChunk, ConstantChunk {
         optional ? Encoding.RLE : Encoding.BIT_PACKED,
         usesDictionary ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN);
     clear();
+    nulls.clear();
     rows = 0;
     values = 0;
     plainBytes = 0;
   }
 
   /** Adds nothing to the page if the dictionary is full, or is not worth beginning. */
-  private boolean addIds(Dictionary known) {
-    int[] ids = levels;
+  private boolean addIds(Dictionary known, PageBuffer page) {
+    int[] ids = scratch.numbers(values);
     if (plainBytes <= (long) options.pageBytes() + options.dictionaryBytes()) {
       lookUp(known, ids);
       int width = Math.max(1, Integer.SIZE - Integer.numberOfLeadingZeros(known.size() - 1));

@@ -29,7 +29,7 @@ final class ConstantChunk extends Chunk {
   }
 
   @Override
-  void resize(int capacity) {}
+  void clear() {}
 
   @Override
   void bound(Statistics<?> statistics) {

@@ -1,5 +1,7 @@
 package io.lakehop.lake.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,6 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
@@ -30,19 +31,20 @@ public final class FlatFile {
   private static final int INDEXED_BYTES = 64;
   private static final int BYTES_PER_LOOK = 64 << 10;
 
-  private final OutputFile file;
+  private final FileSink file;
   private final MessageType schema;
   private final int[] positions;
   private final FileOptions options;
   private final Map<String, String> metadata;
   private final @Nullable String constant;
   private final CompressionCodecFactory codecs;
-  private final PageBuffer scratch = new PageBuffer();
+  private final Chunk.Scratch scratch = new Chunk.Scratch();
   private final Chunk[] chunks;
   private ColumnChunkPageWriteStore pages;
   private @Nullable ParquetFileWriter writer;
   private long groupRows;
   private long unseenBytes;
+  private boolean closed;
 
   /**
    * Nothing is created until there is a row group to write.
@@ -50,7 +52,7 @@ public final class FlatFile {
    * @param positions where each column stands in a row
    */
   public FlatFile(
-      OutputFile file,
+      FileSink file,
       MessageType schema,
       int[] positions,
       FileOptions options,
@@ -60,7 +62,7 @@ public final class FlatFile {
 
   /** {@code constant} is what the first column has in every row, if that is known. */
   FlatFile(
-      OutputFile file,
+      FileSink file,
       MessageType schema,
       int[] positions,
       FileOptions options,
@@ -184,16 +186,27 @@ public final class FlatFile {
     groupRows = 0;
   }
 
-  /** Gives the footer. */
+  /**
+   * Gives the footer. Whether or not it succeeds, the file's stream is closed, and a second call
+   * writes nothing.
+   */
   public ParquetMetadata close() throws IOException {
-    try (ParquetFileWriter open = writer()) {
-      if (groupRows > 0) {
-        endGroup();
+    if (!closed) {
+      closed = true;
+      boolean ended = false;
+      try {
+        if (groupRows > 0) {
+          endGroup();
+        }
+        writer().end(metadata);
+        ended = true;
+      } finally {
+        codecs.release();
+        if (!ended) {
+          file.abandon();
+        }
       }
-      open.end(metadata);
-      return open.getFooter();
-    } finally {
-      codecs.release();
     }
+    return requireNonNull(writer).getFooter();
   }
 }

@@ -14,6 +14,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_REC
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -120,6 +121,7 @@ public final class IcebergFiles {
   }
 
   /** Writes a file that deletes these positions of one data file. Its bounds tell readers which. */
+  @SuppressWarnings("try")
   public static DeleteFile deletes(
       Table table, OutputFile file, DataFile data, RoaringBitmap positions) throws IOException {
     Map<String, String> properties = new HashMap<>(table.properties());
@@ -130,9 +132,11 @@ public final class IcebergFiles {
         open(file, schema, options(properties), Map.of("delete-type", "position"), data.location());
     StructLike row = GenericRecord.create(schema);
     row.set(0, data.location());
-    for (IntIterator rest = positions.getIntIterator(); rest.hasNext(); ) {
-      row.set(1, (long) rest.next());
-      writer.write(row);
+    try (Closeable closing = writer::close) {
+      for (IntIterator rest = positions.getIntIterator(); rest.hasNext(); ) {
+        row.set(1, (long) rest.next());
+        writer.write(row);
+      }
     }
     ParquetMetadata footer = writer.close();
     Metrics all =
@@ -165,7 +169,7 @@ public final class IcebergFiles {
     Map<String, String> metadata = new HashMap<>(more);
     metadata.put("iceberg.schema", SchemaParser.toJson(schema));
     return new FlatFile(
-        new IcebergOutput(file),
+        FileSink.of(file),
         ParquetSchemaUtil.convert(schema, "table"),
         IntStream.range(0, schema.columns().size()).toArray(),
         options,

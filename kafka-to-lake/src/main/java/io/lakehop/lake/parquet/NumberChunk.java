@@ -33,6 +33,9 @@ final class NumberChunk extends Chunk {
 
   @Override
   int keep(Object value) {
+    if (values == numbers.length) {
+      numbers = Arrays.copyOf(numbers, values * 2);
+    }
     numbers[values] =
         scale >= 0
             ? unscaled((BigDecimal) value)
@@ -52,8 +55,8 @@ final class NumberChunk extends Chunk {
   }
 
   @Override
-  void resize(int capacity) {
-    numbers = Arrays.copyOf(numbers, capacity);
+  void clear() {
+    numbers = new long[16];
   }
 
   @Override

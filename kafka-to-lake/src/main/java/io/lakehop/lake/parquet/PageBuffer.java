@@ -12,23 +12,18 @@ final class PageBuffer {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final int MOST_KEPT = 4 << 20;
 
   byte[] bytes = new byte[64];
   int size;
 
-  /** Room that a very large value needed is not kept. */
   void clear() {
     size = 0;
-    if (bytes.length > MOST_KEPT) {
-      bytes = new byte[64];
-    }
   }
 
   /** Adds so many bytes, and gives where they begin. */
   int extend(int count) {
     if (count > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, count), size + size / 2));
+      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, count), size * 2));
     }
     size += count;
     return size - count;

@@ -61,6 +61,7 @@ final class Staging {
     return write(
             visitor -> {
               for (FileStatus file : files) {
+                checkWanted();
                 if (open != null && open.bytes() + file.getLen() / 2 > layout.targetFileBytes()) {
                   closeOpen();
                 }
@@ -87,9 +88,7 @@ final class Staging {
     long[] count = {0};
     rows.into(
         row -> {
-          if (Thread.currentThread().isInterrupted()) {
-            throw new InterruptedIOException();
-          }
+          checkWanted();
           writer().write(row);
           count[0]++;
           if (writer().isFull()) {
@@ -99,6 +98,12 @@ final class Staging {
     closeOpen();
     return new Output(
         written.subList(first, written.size()).stream().map(Path::getName).toList(), count[0]);
+  }
+
+  private static void checkWanted() throws InterruptedIOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException();
+    }
   }
 
   private HiveFileWriter writer() throws IOException {

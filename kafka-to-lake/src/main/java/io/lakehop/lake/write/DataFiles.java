@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.Schema;
@@ -194,6 +195,8 @@ final class DataFiles {
     waiting.clear();
     closed.clear();
     heldBytes = 0;
+    // Its text would keep the last record alive.
+    IntStream.range(0, row.size()).forEach(column -> row.set(column, null));
     return files;
   }
 
@@ -210,7 +213,8 @@ final class DataFiles {
     open.values()
         .forEach(
             current ->
-                IOUtils.closeQuietly(() -> table.io().deleteFile(current.file.close().location())));
+                IOUtils.closeAllQuietly(
+                    current.file::close, () -> table.io().deleteFile(current.file.location())));
     closed.forEach(
         file -> IOUtils.closeQuietly(() -> table.io().deleteFile(file.file().location())));
     open.clear();

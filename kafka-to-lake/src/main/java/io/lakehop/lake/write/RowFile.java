@@ -28,6 +28,8 @@ interface RowFile {
 
   DataFile close() throws IOException;
 
+  String location();
+
   static RowFile inIceberg(Table table, PartitionKey partition) throws IOException {
     return new Iceberg(table, partition);
   }
@@ -43,6 +45,7 @@ interface RowFile {
     private static final int ROWS_PER_LOOK = 1000;
 
     private final DataWriter<StructLike> writer;
+    private final String location;
     private final long targetBytes;
     private long rows;
 
@@ -52,13 +55,14 @@ interface RowFile {
               table.properties(),
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-      this.writer =
-          IcebergFiles.rows(
-              table,
-              OwnFiles.next(table, table.spec(), partition, ".parquet"),
-              table.schema(),
-              table.spec(),
-              partition);
+      var file = OwnFiles.next(table, table.spec(), partition, ".parquet");
+      this.location = file.location();
+      this.writer = IcebergFiles.rows(table, file, table.schema(), table.spec(), partition);
+    }
+
+    @Override
+    public String location() {
+      return location;
     }
 
     @Override
@@ -88,6 +92,11 @@ interface RowFile {
   record Hive(HiveFileWriter writer, PartitionSpec spec, PartitionKey partition)
       implements RowFile {
     @Override
+    public String location() {
+      return writer.path().toString();
+    }
+
+    @Override
     public void write(StructLike row) throws IOException {
       writer.write(row);
     }
@@ -111,7 +120,7 @@ interface RowFile {
       writer.close();
       DataFiles.Builder file =
           DataFiles.builder(spec)
-              .withPath(writer.path().toString())
+              .withPath(location())
               .withFormat(FileFormat.PARQUET)
               .withRecordCount(writer.rows())
               .withFileSizeInBytes(bytes());

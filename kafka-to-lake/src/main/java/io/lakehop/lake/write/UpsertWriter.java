@@ -1,7 +1,6 @@
 package io.lakehop.lake.write;
 
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Lake;
@@ -38,26 +37,35 @@ final class UpsertWriter implements TableWriter {
 
   private final Target target;
   private final DataFiles files;
-  private final MirrorDecoder decoder;
-  private final RowParser keyParser;
   private final GenericRecord keyRow;
   private final KeyMaker maker;
-  private ChangeBuffer changes = new ChangeBuffer();
-  private KeyList keys = new KeyList();
-  private Map<Integer, Written.Stretch> stretches = new HashMap<>();
+  private MirrorDecoder decoder;
+  private RowParser keyParser;
+  private ChangeBuffer changes;
+  private KeyList keys;
+  private Map<Integer, Written.Stretch> stretches;
   private long bytes;
 
   private record Tied(int record, Key key, StructLike keyRow) {}
 
   UpsertWriter(Lake lake, Target target, Table table) {
-    TableSchema schema = target.rows().schema();
-    List<Column> key = schema.keyColumns();
     this.target = target;
     this.files = new DataFiles(lake, target.rows(), table);
-    this.decoder = new MirrorDecoder(target.rows().earlier(), schema, files.schema());
-    this.keyParser = new RowParser(key, IntStream.range(0, key.size()).toArray());
-    this.maker = KeyMaker.of(table, schema);
+    this.maker = KeyMaker.of(table, target.rows().schema());
     this.keyRow = GenericRecord.create(maker.schema());
+    begin();
+  }
+
+  /** The parsers are made anew too, since each holds on to the page that it last read. */
+  private void begin() {
+    TableSchema schema = target.rows().schema();
+    decoder = new MirrorDecoder(target.rows().earlier(), schema, files.schema());
+    keyParser =
+        new RowParser(schema.keyColumns(), IntStream.range(0, schema.key().size()).toArray());
+    changes = new ChangeBuffer();
+    keys = new KeyList();
+    stretches = new HashMap<>();
+    bytes = 0;
   }
 
   @Override
@@ -119,10 +127,7 @@ final class UpsertWriter implements TableWriter {
             stretches,
             new Written.Changes(files.finish(), deleted),
             Written.Changes.none());
-    changes = new ChangeBuffer();
-    keys = new KeyList();
-    stretches = new HashMap<>();
-    bytes = 0;
+    begin();
     return Optional.of(batch);
   }
 

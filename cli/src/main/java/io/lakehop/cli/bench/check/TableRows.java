@@ -10,6 +10,8 @@ import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -32,17 +34,23 @@ public final class TableRows {
     void read(T file, Digest.Adder rows) throws IOException;
   }
 
-  /**
-   * Iceberg's own reader would load all equality deletes once for each data file. They are by id
-   * here, so the latest for each id is all that it takes.
-   */
-  public static Digest inIceberg(Table table, List<StreamColumn> layout, int highestId)
+  /** Lists the files now, and reads them when asked. */
+  public static Supplier<Digest> inIceberg(Table table, List<StreamColumn> layout, int highestId)
       throws IOException {
-    Schema columns = table.schema().select(layout.stream().map(StreamColumn::name).toList());
     List<FileScanTask> files = new ArrayList<>();
     try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
       tasks.forEach(files::add);
     }
+    return () -> read(table, files, layout, highestId);
+  }
+
+  /**
+   * Iceberg's own reader would load all equality deletes once for each data file. They are by id
+   * here, so the latest for each id is all that it takes.
+   */
+  private static Digest read(
+      Table table, List<FileScanTask> files, List<StreamColumn> layout, int highestId) {
+    Schema columns = table.schema().select(layout.stream().map(StreamColumn::name).toList());
     long[] deletedAt = new long[highestId + 1];
     Schema id = table.schema().select(layout.get(0).name());
     for (DeleteFile deletes :
@@ -60,6 +68,8 @@ public final class TableRows {
           int at = key.get(0, Long.class).intValue();
           deletedAt[at] = Math.max(deletedAt[at], deletes.dataSequenceNumber());
         }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
     return sum(
@@ -88,32 +98,38 @@ public final class TableRows {
     return deletes.content() == FileContent.EQUALITY_DELETES;
   }
 
-  /** The orders in the partitions that the metastore has, each of which must be of its day. */
-  public static Digest inHive(Lake lake, Place place) {
+  /**
+   * Likewise for the orders in the partitions that the metastore has, each of which must be of its
+   * day.
+   */
+  public static Supplier<Digest> inHive(Lake lake, Place place) throws IOException {
     HiveFolder folder = lake.folder(place);
     var table =
         lake.metastore()
             .table(place.database(), place.name())
             .orElseThrow(() -> new Failure("the metastore has no table " + place));
-    return sum(
-        lake.metastore().partitions(table),
-        (partition, rows) -> {
-          long day = LocalDate.parse(partition.getValues().get(0)).toEpochDay();
-          StructLike cells = GenericRecord.create(Layouts.schema(Layouts.ORDERS, false));
-          for (FileStatus file :
-              folder.dataFiles(new org.apache.hadoop.fs.Path(partition.getSd().getLocation()))) {
-            folder.read(
-                file.getPath(),
-                Layouts.hiveColumns(),
-                cells,
-                row -> {
-                  if (DateTimeUtil.microsToDays(row.get(Layouts.CREATED_AT, Long.class)) != day) {
-                    throw new Failure("its table has a row in another day's partition");
-                  }
-                  rows.add(hash(row));
-                });
-          }
-        });
+    List<Map.Entry<FileStatus, LocalDate>> files = new ArrayList<>();
+    for (var partition : lake.metastore().partitions(table)) {
+      folder
+          .dataFiles(new org.apache.hadoop.fs.Path(partition.getSd().getLocation()))
+          .forEach(
+              file -> files.add(Map.entry(file, LocalDate.parse(partition.getValues().get(0)))));
+    }
+    return () ->
+        sum(
+            files,
+            (file, rows) ->
+                folder.read(
+                    file.getKey().getPath(),
+                    Layouts.hiveColumns(),
+                    GenericRecord.create(Layouts.schema(Layouts.ORDERS, false)),
+                    row -> {
+                      if (DateTimeUtil.microsToDays(row.get(Layouts.CREATED_AT, Long.class))
+                          != file.getValue().toEpochDay()) {
+                        throw new Failure("its table has a row in another day's partition");
+                      }
+                      rows.add(hash(row));
+                    }));
   }
 
   private static long hash(StructLike row) {

@@ -16,6 +16,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<Long> to) {
   private static final JsonFactory JSON = new JsonFactory();
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   /** Gets each partition's records in order, on one thread. */
   public interface Visitor {
@@ -61,15 +63,32 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
               try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer()) {
                 consumer.assign(List.of(source));
                 consumer.seek(source, Offsets.of(from, partition));
-                while (consumer.position(source) < to.get(partition)) {
+                for (long heardAt = System.nanoTime();
+                    consumer.position(source) < to.get(partition); ) {
+                  if (System.nanoTime() - heardAt > PATIENCE.toNanos()) {
+                    throw new Failure("Kafka stopped answering while its topic was verified");
+                  }
+                  long before = consumer.position(source);
                   for (ConsumerRecord<byte[], byte[]> record :
                       consumer.poll(Duration.ofMillis(100))) {
                     read(record.value(), cells);
+                    if (record.key() == null || !Objects.equals(cells[0], digitsOf(record.key()))) {
+                      throw new Failure("its topic has a record under another row's key");
+                    }
                     visitor.row(partition, record.offset(), cells);
                   }
+                  heardAt = consumer.position(source) > before ? System.nanoTime() : heardAt;
                 }
               }
             });
+  }
+
+  private static long digitsOf(byte[] key) {
+    long number = 0;
+    for (byte next : key) {
+      number = Character.isDigit(next) ? number * 10 + next - '0' : number;
+    }
+    return number;
   }
 
   private static void read(byte @Nullable [] json, @Nullable Object[] cells) {

@@ -51,7 +51,7 @@ final class Page {
     section(
             body,
             "Rows per second",
-            "From the start of each job until its last row could be read. A plain loop has no framework and no guarantees, and only appends to the lake.")
+            "From the start of each job until its last row could be read. A plain loop has no framework and no guarantees, and only appends to the lake. The Connect sink only appends too, and its time includes up to 2 s of waiting for its last commit.")
         .append(rates(results));
     section(
             body,
@@ -158,11 +158,11 @@ final class Page {
 
   private static String conditions(Conditions run) {
     return format(
-        "Run %s on %s, with Java %s, a heap of %,d MiB and parallelism %d. %s%s Each figure is the median of %s.",
+        "Run %s on %s, with Java %s (%s) and parallelism %d. %s%s Each figure is the median of %s.",
         run.id(),
         run.machine(),
         run.java(),
-        run.heapMegabytes(),
+        String.join(" ", run.jvmOptions()),
         run.parallelism(),
         run.localServers()
             ? "The servers shared this machine."

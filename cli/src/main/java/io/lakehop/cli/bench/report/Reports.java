@@ -104,14 +104,20 @@ public final class Reports {
                                   result.contender().title(),
                                   run.failure()))));
     }
+    Long clicks = results.conditions().generatedClicksPerSecond();
+    if (clicks != null) {
+      notes.add(format("The generator sent %,d clicks/s.", clicks));
+    }
+    if (!results.complete()) {
+      notes.add("It was stopped, and has only the works that it had finished.");
+    }
     long runs = results.results().stream().mapToLong(result -> result.runs().size()).sum();
     long verified =
         results.results().stream()
             .flatMap(result -> result.runs().stream())
             .filter(run -> run.failure() == null)
             .count();
-    notes.add(
-        "Verified against the source: %s of %s.".formatted(verified, Output.count(runs, "run")));
+    notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs, "run")));
     return notes;
   }
 

@@ -42,13 +42,14 @@ class TableRowsTest {
     table.newAppend().appendFile(file(order(2, "piad"))).commit();
     assertFails(wanted, "other values");
     table.newRowDelta().addDeletes(delete(2)).addRows(file(order(2, "paid"))).commit();
-    assertThat(TableRows.inIceberg(table, Layouts.ORDERS, 2)).isEqualTo(wanted);
+    assertThat(TableRows.inIceberg(table, Layouts.ORDERS, 2).get()).isEqualTo(wanted);
     table.newAppend().appendFile(file(order(2, "paid"))).commit();
     assertFails(wanted, "has 3 rows");
   }
 
   private void assertFails(Digest wanted, String message) {
-    assertThatThrownBy(() -> TableRows.inIceberg(table, Layouts.ORDERS, 2).mustEqual(wanted, "it"))
+    assertThatThrownBy(
+            () -> TableRows.inIceberg(table, Layouts.ORDERS, 2).get().mustEqual(wanted, "it"))
         .isInstanceOf(Failure.class)
         .hasMessageContaining(message);
   }

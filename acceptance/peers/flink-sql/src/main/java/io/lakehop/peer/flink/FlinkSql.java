@@ -125,6 +125,7 @@ public final class FlinkSql {
             .formatted(table()));
   }
 
+  @SuppressWarnings("deprecation") // The other way needs a hive-site.xml.
   private TableResult toHive() {
     Map<String, String> source = task.kafka("properties.", Task.CONSUMER);
     source.putAll(
