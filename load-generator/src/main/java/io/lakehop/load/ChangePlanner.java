@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
-import java.util.stream.LongStream;
 
 /**
  * Draws one thread's changes to the shop. They follow from the seed and from the tables' highest
@@ -18,12 +17,12 @@ import java.util.stream.LongStream;
  *
  * <p>A statement for one row takes the first at or after a random id. So it finds a row however
  * many were deleted, without a list of ids in memory, and misses only past a table's end. An UPDATE
- * of several rows names their ids, and misses those that are gone.
+ * of several rows names their ids, and misses those that are gone, as does a DELETE on one of
+ * several threads.
  */
 final class ChangePlanner {
   private static final int ORDERS_PERCENT = 80;
   private static final int CUSTOMERS_PERCENT = 15;
-  private static final int NEARBY_ROWS = 16;
 
   /**
    * The changes of one statement. Its values follow from {@code seed}, so that it is small while it
@@ -108,21 +107,12 @@ final class ChangePlanner {
               + " SET "
               + rows.assignments(table, new SplittableRandom(change.seed), traffic.onTheClock())
               + where(change);
+      // Unlike an UPDATE, a DELETE would wait for each row of another thread that it passes.
       case DELETE ->
           "DELETE FROM "
               + table.sqlName()
-              + (traffic.threads() == 1 ? where(change) : nearby(change.ids.get(0)));
+              + (traffic.threads() == 1 ? where(change) : " WHERE id = " + change.ids.get(0));
     };
-  }
-
-  /**
-   * Unlike an UPDATE, a DELETE would wait for each row of another thread that it passes. So it
-   * names some of its own.
-   */
-  private String nearby(long id) {
-    return LongStream.range(0, NEARBY_ROWS)
-        .mapToObj(step -> Long.toString(id + step * traffic.threads()))
-        .collect(joining(",", " WHERE id IN (", ") ORDER BY id LIMIT 1"));
   }
 
   private String where(Change change) {

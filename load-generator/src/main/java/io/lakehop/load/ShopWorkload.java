@@ -23,6 +23,7 @@ import java.util.function.Consumer;
  */
 public final class ShopWorkload {
   private static final int LONGEST_NAME = 64;
+  private static final int TOO_MANY_CONNECTIONS = 1040;
   private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142, 1143);
 
   private final Server server;
@@ -106,6 +107,12 @@ public final class ShopWorkload {
   }
 
   private LakehopException explain(SQLException failure) {
+    if (failure.getErrorCode() == TOO_MANY_CONNECTIONS) {
+      return LakehopException.setup(
+          "MySQL at %s has no connection left. Give fewer --threads, or raise its max_connections."
+              .formatted(server.address()),
+          failure);
+    }
     if (!PRIVILEGE_ERRORS.contains(failure.getErrorCode())) {
       return MySqlErrors.explain(failure, server.address(), server.user());
     }

@@ -109,8 +109,8 @@ final class Ground implements AutoCloseable {
     String grant = "GRANT %s ON `lakehop\\_bench\\_%%`.* TO %s";
     Server writer = servers.writer();
     try {
-      hasDatabase = true;
       dropDatabase();
+      hasDatabase = true;
       shop.fill(0, progress -> {});
     } catch (SQLException | LakehopException e) {
       if (!PRIVILEGE_ERRORS.contains(MySqlSession.errorCode(e))) {
@@ -118,7 +118,7 @@ final class Ground implements AutoCloseable {
             ? MySqlErrors.explain(refusal, writer.address(), writer.user())
             : (LakehopException) e;
       }
-      hasDatabase = e instanceof LakehopException;
+
       throw LakehopException.setup(
           "MySQL's user %s may not write the benchmark's database. Name another with --user and --password-env, or run: %s"
               .formatted(
@@ -202,7 +202,9 @@ final class Ground implements AutoCloseable {
   @Override
   public void close() {
     if (!servers.areLocal()) {
-      remove("MySQL's database " + scope.database(), this::dropDatabase);
+      if (hasDatabase) {
+        remove("MySQL's database " + scope.database(), this::dropDatabase);
+      }
       remove(
           "the topics that begin with " + scope.topicPrefix(),
           () ->
@@ -228,11 +230,9 @@ final class Ground implements AutoCloseable {
   }
 
   private void dropDatabase() throws SQLException {
-    if (hasDatabase) {
-      try (Connection connection = servers.writer().connect();
-          Statement statement = connection.createStatement()) {
-        statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(scope.database()));
-      }
+    try (Connection connection = servers.writer().connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(scope.database()));
     }
   }
 

@@ -38,8 +38,19 @@ public record Run(
     return new Run(0, 0, 0, 0, null, List.of(), null, why);
   }
 
+  /** For a run that has counted offsets, a few of which hold no row. */
   Run withRows(long count) {
-    return new Run(count, seconds, secondsWithStart, cpuSeconds, peakBytes, progress, lag, failure);
+    return new Run(
+        count,
+        seconds,
+        secondsWithStart,
+        cpuSeconds,
+        peakBytes,
+        progress.stream()
+            .map(point -> new Point(point.second, Math.rint(point.value * count / rows)))
+            .toList(),
+        lag,
+        failure);
   }
 
   Run withLag(Lag measured) {

@@ -44,7 +44,7 @@ public record Sizes(
   }
 
   Duration warmUp() {
-    return duration.dividedBy(2);
+    return Duration.ofSeconds((duration.toSeconds() + 1) / 2);
   }
 
   /** Updates of any order alike. */

@@ -135,6 +135,13 @@ public final class Committer implements Closeable {
     locator().deleteAll();
   }
 
+  /** Hears how many keys are about to be staged. */
+  void expect(long keys) throws IOException {
+    if (!destination.isAppendOnly()) {
+      locator().expect(keys);
+    }
+  }
+
   public void stage(Written.Changes changes) throws IOException {
     changes.files().forEach(file -> edits.add(file.file()));
     if (!destination.isAppendOnly()) {

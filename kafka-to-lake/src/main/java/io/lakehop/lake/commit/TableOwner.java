@@ -303,6 +303,7 @@ final class TableOwner implements Closeable {
       deadLetters.finish(reached, Offsets.furthest(reached, to), Map.of());
       pending.replaceAll(Written.Batch::withoutDeadLetters);
     }
+    rows.expect(pending.stream().mapToLong(batch -> batch.rows().keyCount()).sum());
     for (Written.Batch batch : pending) {
       rows.stage(batch.rows());
     }

@@ -67,6 +67,16 @@ public final class KeyLocator implements Closeable {
     }
   }
 
+  /**
+   * Hears how many keys are coming. If they are more than it has, most must be new, and it makes
+   * room for them in one step.
+   */
+  public void expect(long count) throws IOException {
+    if (count > locations.size()) {
+      locations.reserve(count);
+    }
+  }
+
   /** Adds a file whose rows replace any that have their keys. */
   public void add(DataFile file, KeyList rows) throws IOException {
     loadFilesThatMayHold(rows);

@@ -73,6 +73,10 @@ final class KeyTable implements Closeable {
     this.scratch = scratch;
   }
 
+  long size() {
+    return size;
+  }
+
   /**
    * Reads the slots of some keys at once. A processor waits for those side by side, and for one
    * after another if each is written.

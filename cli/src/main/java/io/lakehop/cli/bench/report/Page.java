@@ -29,10 +29,10 @@ final class Page {
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <title>Lakehop benchmark</title>
       <style>
-      body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+      body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
       h2 { margin-top: 2.5rem } h3 { font-size: 1rem; margin: 1rem 0 0 } svg { max-width: 100%%; height: auto }
       .wide { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px }
-      th, td { padding: .2rem .5rem; text-align: right; white-space: nowrap } th:nth-child(-n+2), td:nth-child(-n+2) { text-align: left }
+      th, td { padding: .2rem .5rem; text-align: right } td { white-space: nowrap } th:nth-child(-n+2), td:nth-child(-n+2) { text-align: left }
       .ours { font-weight: 600; border-top: 1px solid #d0d7de }
       .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%%), 1fr)); gap: 0 1.5rem }
       </style>
@@ -51,7 +51,11 @@ final class Page {
     section(
             body,
             "Rows per second",
-            "From the start of each job until its last row could be read. A plain loop has no framework and no guarantees, and only appends to the lake. The Connect sink only appends too, and its time includes up to 2 s of waiting for its last commit.")
+            "From the start of each job until its last row could be read."
+                + (results.results().stream()
+                        .allMatch(result -> result.contender() == Contender.LAKEHOP)
+                    ? ""
+                    : " A plain loop has no framework and no guarantees, and only appends to the lake. The Connect sink only appends too, and its time includes up to 2 s of waiting for its last commit."))
         .append(rates(results));
     section(
             body,
