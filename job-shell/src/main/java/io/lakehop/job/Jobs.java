@@ -36,6 +36,12 @@ public final class Jobs {
     Map<String, String> options = new HashMap<>(DEFAULTS);
     // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
     options.put(ATTEMPTS, untilCaughtUp ? "12" : "90");
+    String interval = hop.reliedOn(config).get("execution.checkpointing.interval");
+    if (untilCaughtUp && interval != null) {
+      // Flink would take the first checkpoint at a random moment, and so cut a short run's files in
+      // two.
+      options.put("execution.checkpointing.min-pause", interval);
+    }
     options.put("pipeline.name", config.name() + " " + hop.name());
     options.keySet().removeAll(cluster.keySet());
     options.putAll(config.flink().reveal());
