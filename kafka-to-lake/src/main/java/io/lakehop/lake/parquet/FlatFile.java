@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a parquet file whose columns are not nested. The pages are encoded here, a column at a
- * time, which takes a third of the time of parquet's writers. Parquet compresses them, and writes
- * their headers, their indexes and the footer. It is for one thread.
+ * time, where parquet's writers take each value through several layers. Parquet compresses them,
+ * and writes their headers, their indexes and the footer. It is for one thread.
  */
 public final class FlatFile {
   private static final int INDEXED_BYTES = 64;
