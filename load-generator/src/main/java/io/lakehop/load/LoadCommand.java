@@ -34,7 +34,7 @@ import picocli.CommandLine.Spec;
       "  load --database shop --rows 2000000 --changes 0",
       "  load --database shop --rate 0 --mix 0:1:0 --changes 100000 --json",
       "  load --database shop --rate 20000 --threads 4 --keys zipf --tables 10",
-      "  load changes -c lakehop.yaml --rows 2000000 --rate 0 --changes 2000000",
+      "  load changes -c trial.yaml --rows 2000000 --rate 0 --changes 2000000",
       "  load clicks --bootstrap-servers 127.0.0.1:9092"
     },
     subcommands = {
