@@ -9,12 +9,10 @@ import io.lakehop.cli.bench.Sizes;
 import io.lakehop.cli.bench.Work;
 import io.lakehop.cli.bench.report.Reports;
 import io.lakehop.cli.print.Output;
-import io.lakehop.contract.config.Durations;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.signal.StopSignal;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -131,7 +129,15 @@ final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Sizes sizes = new Sizes(rows, statementRows, clicks, rate, duration(), runs, parallelism);
+    Sizes sizes =
+        new Sizes(
+            rows,
+            statementRows,
+            clicks,
+            rate,
+            DurationOption.parse("--duration", duration),
+            runs,
+            parallelism);
     Set<Work> asked = Work.parse(only);
     if (file == null && (user != null || passwordVariable != null)) {
       throw LakehopException.usage(
@@ -164,14 +170,6 @@ final class BenchCommand implements Callable<Integer> {
       return results.verified() ? 0 : 1;
     } finally {
       scope.deleteWork();
-    }
-  }
-
-  private Duration duration() {
-    try {
-      return Durations.parse(duration);
-    } catch (IllegalArgumentException e) {
-      throw LakehopException.usage("--duration: " + e.getMessage());
     }
   }
 }

@@ -5,7 +5,6 @@ import io.lakehop.cli.verify.Repair;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.Durations;
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
@@ -58,15 +57,10 @@ final class VerifyCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Config config = option.read(Part.values());
     HiveConfig hive = config.requireLake().hive();
-    Duration patience;
-    try {
-      patience =
-          wait != null
-              ? Durations.parse(wait)
-              : Duration.ofMinutes(5).plus(hive == null ? Duration.ZERO : hive.commitInterval());
-    } catch (IllegalArgumentException e) {
-      throw LakehopException.usage("--wait: " + e.getMessage());
-    }
+    Duration patience =
+        wait != null
+            ? DurationOption.parse("--wait", wait)
+            : Duration.ofMinutes(5).plus(hive == null ? Duration.ZERO : hive.commitInterval());
     if (show < 0 || show > 10_000) {
       throw LakehopException.usage("--show takes a number from 0 to 10000.");
     }

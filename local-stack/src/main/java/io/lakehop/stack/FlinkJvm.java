@@ -120,7 +120,7 @@ record FlinkJvm(Path home, List<Path> hadoop) {
   /** The locale is the one that a bare server or container has, which is not UTF-8. */
   private Command java(Path conf, Path log) throws IOException {
     Path temporary = Files.createDirectories(log.resolveSibling("tmp"));
-    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
+    return OwnJvm.java()
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1")
         // Soft references would hide for minutes whether the classes of an ended job can be
         // unloaded.

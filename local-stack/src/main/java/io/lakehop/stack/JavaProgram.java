@@ -23,7 +23,7 @@ public final class JavaProgram implements AutoCloseable {
   public JavaProgram(Launch launch, Path folder, Path log) throws IOException {
     this.process =
         ChildProcess.start(
-            Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
+            OwnJvm.java()
                 .with(launch.words)
                 .withVariables(launch.environment)
                 .withVariable("CLASSPATH", launch.classPath),
@@ -46,15 +46,16 @@ public final class JavaProgram implements AutoCloseable {
    * /proc.
    */
   public OptionalLong peakBytes() {
+    Optional<ProcessHandle> found = java();
+    if (found.isEmpty()) {
+      return OptionalLong.empty();
+    }
     try {
-      return java().isEmpty()
-          ? OptionalLong.empty()
-          : Files.readAllLines(
-                  Path.of("/proc", Long.toString(java().orElseThrow().pid()), "status"))
-              .stream()
-              .filter(line -> line.startsWith("VmHWM:"))
-              .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
-              .findFirst();
+      return Files.readAllLines(Path.of("/proc", Long.toString(found.get().pid()), "status"))
+          .stream()
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
+          .findFirst();
     } catch (IOException gone) {
       return OptionalLong.empty();
     }

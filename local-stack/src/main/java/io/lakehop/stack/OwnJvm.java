@@ -28,6 +28,11 @@ final class OwnJvm {
     return Files.exists(folder.resolve("pom.xml")) ? folder.resolve("target") : folder;
   }
 
+  /** The launcher of the Java that runs this program, with no options. */
+  static Command java() {
+    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"));
+  }
+
   /** The caller adds its own options, the main class and the arguments. */
   static Command of(String server, Path target) throws IOException {
     return of(server, target, List.of());
@@ -35,7 +40,7 @@ final class OwnJvm {
 
   /** With {@code more} jars and folders at the end of the class path. */
   static Command of(String server, Path target, List<Path> more) throws IOException {
-    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"))
+    return java()
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData")
         .with("-Djava.net.preferIPv4Stack=true")
         .with("-Dorg.slf4j.simpleLogger.showDateTime=true")

@@ -1,9 +1,6 @@
 package io.lakehop.cli.bench;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.lakehop.cli.print.Output;
-import io.lakehop.cli.run.Pipeline;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +42,7 @@ public record Conditions(
         JvmOptions.tuning(),
         ground.servers.areLocal(),
         ground.mysql().map(session -> session.variable("version")).orElse(null),
-        requireNonNullElse(sizes.parallelism(), Pipeline.parallelism(ground.servers.config())),
+        ground.configs.flinkParallelism(),
         sizes.rows(),
         sizes.statementRows(),
         sizes.clicks(),

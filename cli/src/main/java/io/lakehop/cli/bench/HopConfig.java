@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
 record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
   private static final Duration LAG_COMMITS = Duration.ofSeconds(1);
 
+  int flinkParallelism() {
+    return requireNonNullElse(parallelism, Pipeline.parallelism(base));
+  }
+
   Config of(Work work, int round) {
     String pipeline = scope.pipeline(Contender.LAKEHOP, round);
     String table = scope.table(Contender.LAKEHOP, work, round);
@@ -66,10 +70,7 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
           default -> List.of();
         };
     // The other options can name the real pipeline's ports, checkpoints and metrics.
-    Map<String, String> flink =
-        Map.of(
-            "parallelism.default",
-            Integer.toString(requireNonNullElse(parallelism, Pipeline.parallelism(base))));
+    Map<String, String> flink = Map.of("parallelism.default", Integer.toString(flinkParallelism()));
     return new Config(
         streams.isEmpty() ? pipeline : pipeline + "-" + work.key(),
         scope.work().resolve("state").toString(),
