@@ -5,23 +5,18 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.job.Jobs;
 import io.lakehop.job.StatelessSource;
-import java.io.Serializable;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Capture} on a Flink task's thread, a step at a time. */
-final class CaptureSource extends StatelessSource<Void, CaptureSource.NoSplit> {
+final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit> {
   private static final long serialVersionUID = 1L;
 
   private final Config config;
   private final long submittedAt = System.currentTimeMillis();
-
-  /** The source has none. */
-  record NoSplit(String splitId) implements SourceSplit, Serializable {}
 
   CaptureSource(Config config, boolean untilCaughtUp) {
     super(untilCaughtUp);

@@ -19,7 +19,7 @@ public final class BenchHop {
           Config config = Scope.configOf(List.of(arguments).subList(1, arguments.length));
           Logs.start(Path.of(arguments[0]));
           UserJars.addFor(config);
-          return JobCommand.run(config, config.mysql() == null || config.lake() == null);
+          return JobCommand.run(config, false, config.mysql() == null || config.lake() == null);
         });
   }
 }

@@ -26,7 +26,15 @@ final class ConfigOption {
 
   /** Reads the config, and starts the command's log. */
   Config read(Part... parts) {
-    Config config = ConfigReader.read(file, parts);
+    return started(ConfigReader.read(file, parts));
+  }
+
+  /** For a command that needs the lake, and tells Kafka if there is one. */
+  Config readWithLake() {
+    return started(ConfigReader.readWithLake(file));
+  }
+
+  private Config started(Config config) {
     Logs.start(config, command.name());
     UserJars.addFor(config);
     return config;

@@ -15,6 +15,8 @@ import picocli.CommandLine.Option;
 
 /** Runs one hop or both on this machine. */
 abstract class JobCommand implements Callable<Integer> {
+  static final String STOPPED_EARLY = "Stopped before catching up. Run the same command to go on.";
+
   @Mixin private ConfigOption option;
 
   @Option(
@@ -26,7 +28,8 @@ abstract class JobCommand implements Callable<Integer> {
 
   @Command(
       name = "run",
-      description = "Runs both hops. Running it again resumes. Ctrl-C stops it cleanly.")
+      description =
+          "Runs both hops and the derived tables. Running it again resumes. Ctrl-C stops it cleanly.")
   static final class Run extends JobCommand {
     @Override
     Part[] parts() {
@@ -56,17 +59,17 @@ abstract class JobCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws IOException {
-    return run(option.read(parts()), untilCaughtUp);
+    return run(option.read(parts()), this instanceof Run, untilCaughtUp);
   }
 
-  static int run(Config config, boolean untilCaughtUp) throws IOException {
-    Plan.make(config).refuseConfigMistakes();
+  static int run(Config config, boolean withDerived, boolean untilCaughtUp) throws IOException {
+    Plan.make(withDerived ? config : config.withoutDerived()).refuseConfigMistakes();
     try (StopSignal stop = new StopSignal();
-        Pipeline pipeline = new Pipeline(config)) {
+        Pipeline pipeline = new Pipeline(config, withDerived)) {
       if (!untilCaughtUp) {
         pipeline.follow(stop::wasGiven);
       } else if (!pipeline.catchUp(stop::wasGiven)) {
-        System.err.println("Stopped before catching up. Run the same command to go on.");
+        System.err.println(STOPPED_EARLY);
         return 1;
       }
       return pipeline.summarize() ? 0 : 1;

@@ -27,6 +27,7 @@ import picocli.CommandLine.Command;
       JobCommand.Run.class,
       JobCommand.CdcToKafka.class,
       JobCommand.KafkaToLake.class,
+      DeriveCommand.class,
       VerifyCommand.class,
       StatusCommand.class,
       ReplayCommand.class,

@@ -1,8 +1,11 @@
 package io.lakehop.job;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
@@ -13,17 +16,24 @@ import org.apache.flink.util.FlinkUserCodeClassLoader;
 
 /** How Lakehop's jobs are set up, and which failures they try again after. */
 public final class Jobs {
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "restart-strategy.type", "exponential-delay",
-          "restart-strategy.exponential-delay.max-backoff", "15 s",
-          "restart-strategy.exponential-delay.reset-backoff-threshold", "15 min",
-          "pipeline.object-reuse", "true",
-          "pipeline.generic-types", "false",
-          "pipeline.closure-cleaner-level", "NONE");
-
   private static final String ATTEMPTS =
       "restart-strategy.exponential-delay.attempts-before-reset-backoff";
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          ATTEMPTS,
+          "90",
+          "restart-strategy.type",
+          "exponential-delay",
+          "restart-strategy.exponential-delay.max-backoff",
+          "15 s",
+          "restart-strategy.exponential-delay.reset-backoff-threshold",
+          "15 min",
+          "pipeline.object-reuse",
+          "true",
+          "pipeline.generic-types",
+          "false",
+          "pipeline.closure-cleaner-level",
+          "NONE");
 
   private Jobs() {}
 
@@ -33,9 +43,11 @@ public final class Jobs {
    */
   public static Configuration options(
       Hop hop, Config config, Configuration cluster, boolean untilCaughtUp) {
-    Map<String, String> options = new HashMap<>(DEFAULTS);
-    // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
-    options.put(ATTEMPTS, untilCaughtUp ? "12" : "90");
+    Map<String, String> options = new HashMap<>();
+    if (untilCaughtUp) {
+      // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
+      options.put(ATTEMPTS, "12");
+    }
     String interval = hop.reliedOn(config).get("execution.checkpointing.interval");
     if (untilCaughtUp && interval != null) {
       // Flink would take the first checkpoint at a random moment, and so cut a short run's files in
@@ -43,11 +55,38 @@ public final class Jobs {
       options.put("execution.checkpointing.min-pause", interval);
     }
     options.put("pipeline.name", config.name() + " " + hop.name());
+    return options(config, cluster, options, hop.reliedOn(config));
+  }
+
+  /** The same for any job, which has defaults of its own. */
+  public static Configuration options(
+      Config config,
+      Configuration cluster,
+      Map<String, String> defaults,
+      Map<String, String> reliedOn) {
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.putAll(defaults);
     options.keySet().removeAll(cluster.keySet());
     options.putAll(config.flink().reveal());
-    options.putAll(hop.reliedOn(config));
+    options.putAll(reliedOn);
     options.put("execution.runtime-mode", "STREAMING");
     return Configuration.fromMap(options);
+  }
+
+  /** What a job relies on that commits at each checkpoint. */
+  public static Map<String, String> pacedBy(Duration interval) {
+    return Map.of(
+        "execution.checkpointing.interval",
+        interval.toMillis() + " ms",
+        // A checkpoint waits for the commits, and one that gave up would only start them over.
+        "execution.checkpointing.timeout",
+        "7 d",
+        "execution.checkpointing.mode",
+        "EXACTLY_ONCE",
+        "execution.checkpointing.unaligned.enabled",
+        "false",
+        "jobmanager.execution.failover-strategy",
+        "full");
   }
 
   /** Throws for a {@code flink} option whose value Flink can't read. */
@@ -75,9 +114,10 @@ public final class Jobs {
 
   /** Marks a failure that only a person can mend, so that Flink ends the job at once. */
   public static RuntimeException failure(Throwable cause) {
-    if (LakehopException.within(cause)
-        .filter(known -> known.fault() != LakehopException.Fault.OUTAGE)
-        .isPresent()) {
+    if (Causes.find(cause, TableProblem.class).isPresent()
+        || LakehopException.within(cause)
+            .filter(known -> known.fault() != LakehopException.Fault.OUTAGE)
+            .isPresent()) {
       return new SuppressRestartsException(cause);
     }
     return cause instanceof RuntimeException unchecked

@@ -71,6 +71,9 @@ public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     return new InTransit<>();
   }
 
+  /** For a source that has none. */
+  public record NoSplit(String splitId) implements SourceSplit, Serializable {}
+
   /** An enumerator that hands out nothing, unless a subclass does. */
   public static class Enumerator<S extends SourceSplit> implements SplitEnumerator<S, Boolean> {
     @Override

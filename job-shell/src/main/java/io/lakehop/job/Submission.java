@@ -6,6 +6,7 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import java.net.MalformedURLException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.client.deployment.application.EmbeddedJobClient;
@@ -58,24 +59,31 @@ public final class Submission {
       description = "Show this help.")
   private boolean help;
 
-  private final Hop hop;
   private boolean inJobManager;
 
-  private Submission(Hop hop) {
-    this.hop = hop;
+  /** What a jar does once its arguments are read. */
+  public interface Program {
+    void run(Submission submission) throws Exception;
   }
+
+  private Submission() {}
 
   /** It returns once the job is submitted or, unless Flink's client is detached, has ended. */
   public static void run(Hop hop, String... arguments) throws Exception {
-    Submission submission = new Submission(hop);
-    String name = "flink run " + hop.name() + ".jar";
+    run(hop.name() + ".jar", submission -> submission.submit(hop), arguments);
+  }
+
+  /** {@code command} is what follows {@code flink run}. */
+  public static void run(String command, Program program, String... arguments) throws Exception {
+    Submission submission = new Submission();
+    String name = "flink run " + command;
     CommandLine line = new CommandLine(submission).setCommandName(name).setExpandAtFiles(false);
     try {
       line.parseArgs(arguments);
       if (submission.help) {
         line.usage(System.out);
       } else {
-        submission.submit();
+        program.run(submission);
       }
     } catch (CommandLine.ParameterException e) {
       throw refusal("%s%nSee `%s --help`.".formatted(e.getMessage(), name));
@@ -85,7 +93,7 @@ public final class Submission {
             "The job was cancelled. Submit it again to go on.");
       }
       LakehopException known = LakehopException.within(e).orElseThrow(() -> e);
-      LOG.error("{} failed", hop.name(), e);
+      LOG.error("{} failed", command, e);
       throw refusal(String.valueOf(known.getMessage()));
     }
   }
@@ -94,7 +102,24 @@ public final class Submission {
     return new ProgramParametrizationException("error: " + message);
   }
 
-  private void submit() throws Exception {
+  public Path file() {
+    return file;
+  }
+
+  public boolean untilCaughtUp() {
+    return untilCaughtUp;
+  }
+
+  /** The cluster that Flink's client was started for, for a program of several jobs. */
+  public RemoteCluster cluster(Config config) throws MalformedURLException {
+    Jobs.checkOptions(config);
+    JdbcDrivers.register();
+    RemoteCluster cluster = new RemoteCluster(ExtraJars.of(config));
+    inJobManager = cluster.isApplication();
+    return cluster;
+  }
+
+  private void submit(Hop hop) throws Exception {
     Config config = ConfigReader.read(file, hop.parts());
     Jobs.checkOptions(config);
     StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
@@ -103,7 +128,7 @@ public final class Submission {
     ExtraJars jars = ExtraJars.of(config);
     if (!skipCheck) {
       jars.loadHere();
-      check(config);
+      check(hop, config);
     }
     Configuration options = Jobs.options(hop, config, cluster, untilCaughtUp);
     jars.ship(cluster, options);
@@ -114,7 +139,7 @@ public final class Submission {
             ? executeInJobManager(job)
             : !(job.execute() instanceof DetachedJobExecutionResult);
     if (hasEnded && untilCaughtUp && !skipCheck) {
-      refuseBlockedTables(config);
+      refuseBlockedTables(hop, config);
     }
   }
 
@@ -122,7 +147,7 @@ public final class Submission {
    * In application mode this runs again at each start of the JobManager, and a failure would end
    * the application for good. So there an outage is left to the job, which tries again.
    */
-  private void check(Config config) {
+  private void check(Hop hop, Config config) {
     JdbcDrivers.register();
     try {
       hop.check(config, untilCaughtUp).forEach(remark -> System.err.println("warning: " + remark));
@@ -145,7 +170,7 @@ public final class Submission {
     return false;
   }
 
-  private void refuseBlockedTables(Config config) {
+  private void refuseBlockedTables(Hop hop, Config config) {
     try (ControlLog log = ControlLog.read(new KafkaClients(config))) {
       List<String> blocked = hop.blockedTables(config, log);
       if (!blocked.isEmpty()) {

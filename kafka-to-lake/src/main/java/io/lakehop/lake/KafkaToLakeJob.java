@@ -15,6 +15,7 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
 import io.lakehop.job.Hop;
+import io.lakehop.job.Jobs;
 import io.lakehop.job.MessageType;
 import io.lakehop.job.Submission;
 import io.lakehop.lake.catalog.Lake;
@@ -24,9 +25,11 @@ import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.consume.TopicSource;
+import io.lakehop.lake.derive.DeriveJob;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +49,14 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 public final class KafkaToLakeJob implements Hop {
 
   public static void main(String[] arguments) throws Exception {
-    Submission.run(new KafkaToLakeJob(), arguments);
+    if (arguments.length > 0 && arguments[0].equals(DeriveJob.COMMAND)) {
+      Submission.run(
+          "kafka-to-lake.jar derive",
+          DeriveJob::run,
+          Arrays.copyOfRange(arguments, 1, arguments.length));
+    } else {
+      Submission.run(new KafkaToLakeJob(), arguments);
+    }
   }
 
   @Override
@@ -61,18 +71,7 @@ public final class KafkaToLakeJob implements Hop {
 
   @Override
   public Map<String, String> reliedOn(Config config) {
-    return Map.of(
-        "execution.checkpointing.interval",
-        config.requireLake().pace().toMillis() + " ms",
-        // A checkpoint waits for the commits, and one that gave up would only start them over.
-        "execution.checkpointing.timeout",
-        "7 d",
-        "execution.checkpointing.mode",
-        "EXACTLY_ONCE",
-        "execution.checkpointing.unaligned.enabled",
-        "false",
-        "jobmanager.execution.failover-strategy",
-        "full");
+    return Jobs.pacedBy(config.requireLake().pace());
   }
 
   @Override

@@ -79,7 +79,8 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
         new Settings(flink),
         work.endsInKafka() ? null : lake(work),
         List.of(new Config.TableRule(orders(), options(table, Store.ICEBERG))),
-        streams);
+        streams,
+        List.of());
   }
 
   private TableGlob orders() {

@@ -3,6 +3,7 @@ package io.lakehop.cli.run;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.job.Cluster;
 import io.lakehop.job.Hop;
 import io.lakehop.job.Jobs;
 import java.nio.file.Path;
@@ -13,8 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -23,15 +26,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Flink cluster inside this process, listening on loopback only. */
-final class LocalFlink implements AutoCloseable {
+public final class LocalFlink implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalFlink.class);
   private static final int MOST_BY_DEFAULT = 4;
+  private static final int MANAGED_MEGABYTES_PER_SLOT = 128;
 
   private final MiniCluster cluster;
   private final int parallelism;
+  private final Configuration defaults = new Configuration();
   private final Set<String> announced = new HashSet<>();
 
-  LocalFlink(Config config, Path scratch) {
+  /** With room for both hops and the derived tables. */
+  public LocalFlink(Config config, Path scratch) {
+    defaults.set(
+        CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+        new org.apache.flink.core.fs.Path(
+                "file", null, Path.of(config.stateDir(), "checkpoints").toAbsolutePath().toString())
+            .toString());
     Map<String, String> options = new HashMap<>();
     for (String host :
         List.of(
@@ -50,6 +61,11 @@ final class LocalFlink implements AutoCloseable {
     options.put("classloader.check-leaked-classloader", "false");
     options.put("heartbeat.timeout", "10 min");
     options.put("pekko.ask.timeout", "2 min");
+    int forOneDerived =
+        Configuration.fromMap(config.flink().reveal()).get(CoreOptions.DEFAULT_PARALLELISM);
+    int slots = parallelism(config) + 1 + config.derived().size() * forOneDerived;
+    // It is taken only as RocksDB, a sort or a join needs it.
+    options.put("taskmanager.memory.managed.size", slots * MANAGED_MEGABYTES_PER_SLOT + " mb");
     options.putAll(config.flink().reveal());
     try {
       Configuration configuration = Configuration.fromMap(options);
@@ -59,7 +75,7 @@ final class LocalFlink implements AutoCloseable {
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
                   .setConfiguration(configuration)
-                  .setNumSlotsPerTaskManager(parallelism + 1)
+                  .setNumSlotsPerTaskManager(slots)
                   .build());
       cluster.start();
     } catch (Exception e) {
@@ -72,6 +88,19 @@ final class LocalFlink implements AutoCloseable {
     return Configuration.fromMap(config.flink().reveal())
         .getOptional(CoreOptions.DEFAULT_PARALLELISM)
         .orElse(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors()));
+  }
+
+  @Override
+  public Configuration options() {
+    return defaults;
+  }
+
+  @Override
+  public StreamExecutionEnvironment environment(Configuration options) {
+    return new StreamExecutionEnvironment(
+        new LocalExecutor(cluster),
+        options.set(DeploymentOptions.TARGET, LocalExecutor.NAME),
+        getClass().getClassLoader());
   }
 
   LocalJob submit(Hop hop, Config config, boolean untilCaughtUp) {

@@ -3,13 +3,19 @@ package io.lakehop.cli.run;
 import io.lakehop.cdc.CdcToKafkaJob;
 import io.lakehop.contract.config.Config;
 import io.lakehop.lake.KafkaToLakeJob;
+import io.lakehop.lake.derive.Deriver;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs on this machine the hops that a config has the sections for, and reports their progress. */
+/**
+ * Runs on this machine the hops that a config has the sections for, and its derived tables, and
+ * reports their progress.
+ */
 public final class Pipeline implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(200);
 
@@ -17,9 +23,16 @@ public final class Pipeline implements AutoCloseable {
   private final Scratch scratch;
   private final LocalFlink flink;
   private final ProgressReport progress;
+  private final boolean derives;
+  private volatile int heldUp;
 
   public Pipeline(Config config) throws IOException {
+    this(config, config.lake() != null);
+  }
+
+  public Pipeline(Config config, boolean withDerived) throws IOException {
     this.config = config;
+    this.derives = withDerived && !config.derived().isEmpty();
     this.scratch = Scratch.create(config);
     this.flink = new LocalFlink(config, scratch.folder());
     this.progress = new ProgressReport(config);
@@ -32,7 +45,31 @@ public final class Pipeline implements AutoCloseable {
 
   /** Runs until told to stop. */
   public void follow(BooleanSupplier stop) {
-    run(capture(false), apply(false), stop);
+    if (!derives) {
+      run(capture(false), apply(false), stop);
+      return;
+    }
+    AtomicBoolean ended = new AtomicBoolean();
+    // Planning a query takes seconds, in which the hops would go unwatched.
+    CompletableFuture<?> deriving =
+        CompletableFuture.supplyAsync(
+            () -> derive(Deriver.Manner.FOLLOW, ended::get),
+            work -> new Thread(work, "derive").start());
+    try {
+      run(capture(false), apply(false), () -> stop.getAsBoolean() || deriving.isDone());
+    } finally {
+      ended.set(true);
+      deriving.exceptionally(failure -> null).join();
+    }
+    deriving.join();
+  }
+
+  private boolean derive(Deriver.Manner manner, BooleanSupplier stop) {
+    try (Deriver deriver = new Deriver(config, flink, manner, System.err::println)) {
+      boolean finished = deriver.run(stop);
+      heldUp = deriver.heldUp().size();
+      return finished;
+    }
   }
 
   /** Runs until all that exists now has come through. It returns false if it was stopped first. */
@@ -44,12 +81,13 @@ public final class Pipeline implements AutoCloseable {
     if (config.mysql() != null && !run(capture(true), apply(false), stop)) {
       return false;
     }
-    return config.lake() == null || run(null, apply(true), stop);
+    return (config.lake() == null || run(null, apply(true), stop))
+        && (!derives || derive(Deriver.Manner.CATCH_UP, stop));
   }
 
   /** Prints what the run did, and says whether no table is blocked. */
   public boolean summarize() {
-    return progress.summarize();
+    return progress.summarize() && heldUp == 0;
   }
 
   private @Nullable LocalJob capture(boolean untilCaughtUp) {

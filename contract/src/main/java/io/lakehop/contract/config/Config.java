@@ -24,7 +24,8 @@ public record Config(
     Settings flink,
     @Nullable LakeConfig lake,
     List<TableRule> tables,
-    List<StreamConfig> streams)
+    List<StreamConfig> streams,
+    List<DerivedConfig> derived)
     implements Serializable {
 
   public Config {
@@ -53,6 +54,14 @@ public record Config(
 
   public Optional<StreamConfig> stream(TableName table) {
     return streams.stream().filter(stream -> stream.table().equals(table)).findFirst();
+  }
+
+  public Config withoutDerived() {
+    return new Config(name, stateDir, mysql, kafka, flink, lake, tables, streams, List.of());
+  }
+
+  public Optional<DerivedConfig> derived(TableName table) {
+    return derived.stream().filter(each -> each.table().equals(table)).findFirst();
   }
 
   /** The stores that a table with these options goes to. */

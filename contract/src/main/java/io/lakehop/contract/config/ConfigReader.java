@@ -26,6 +26,13 @@ public final class ConfigReader {
     return unread(file).get("mysql").isPresent();
   }
 
+  /** Reads the lake's part, and Kafka's too if the file has one. */
+  public static Config readWithLake(Path file) {
+    return unread(file).get("kafka").isPresent()
+        ? read(file, Part.LAKE, Part.KAFKA)
+        : read(file, Part.LAKE);
+  }
+
   private static Section unread(Path file) {
     return new Section(file, new Substitution(file, Map.of()), "", 0, YamlFile.compose(file));
   }
@@ -44,7 +51,16 @@ public final class ConfigReader {
         new Substitution(requireNonNull(file.toAbsolutePath().getParent()), environment);
     Section root =
         new Section(file, substitution, "", 0, YamlFile.compose(file))
-            .allowing("name", "state-dir", "mysql", "kafka", "flink", "lake", "tables", "streams");
+            .allowing(
+                "name",
+                "state-dir",
+                "mysql",
+                "kafka",
+                "flink",
+                "lake",
+                "tables",
+                "streams",
+                "derived");
     List<Part> wanted = List.of(parts);
     String name = root.get("name").required("name: shop").value(ConfigReader::name);
     LakeConfig lake =
@@ -62,7 +78,8 @@ public final class ConfigReader {
         new Settings(root.get("flink").properties()),
         lake,
         tables(root.get("tables"), stores),
-        streams);
+        streams,
+        DerivedSection.read(root.get("derived"), lake, streams));
   }
 
   private static List<StreamConfig> streams(Section streams, List<Store> stores) {

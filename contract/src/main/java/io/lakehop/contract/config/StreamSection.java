@@ -2,7 +2,6 @@ package io.lakehop.contract.config;
 
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
-import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TopicNames;
 import java.time.Duration;
 import java.util.HashSet;
@@ -34,7 +33,7 @@ final class StreamSection {
         "hive",
         "upkeep");
     return new StreamConfig(
-        stream.checked(StreamSection::table, name),
+        stream.checked(TableGlob::parseOne, name),
         stream.get("topic").required("topic: clicks").value(StreamSection::topic),
         format(stream),
         columns(stream.get("columns").required("columns: {uid: bigint, ts: timestamp-millis}")),
@@ -47,15 +46,6 @@ final class StreamSection {
                 StreamConfig.OnError.DEAD_LETTER),
         stream.get("idle-timeout").value(Durations::parse, Duration.ofMinutes(1)),
         TableSection.options(stream, stores, Mode.STREAM, ColumnRules.NONE));
-  }
-
-  private static TableName table(String text) {
-    TableGlob name = TableGlob.parse(text);
-    if (!name.isExact()) {
-      throw new IllegalArgumentException(
-          "a stream is one table. Write database.table, without * or ?.");
-    }
-    return new TableName(name.database(), name.table());
   }
 
   private static String topic(String text) {

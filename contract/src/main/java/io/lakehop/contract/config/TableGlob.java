@@ -55,4 +55,14 @@ public record TableGlob(String database, String table) implements Serializable {
   public String toString() {
     return database + "." + table;
   }
+
+  /** Reads a name that must stand for one table. */
+  static TableName parseOne(String text) {
+    TableGlob name = parse(text);
+    if (!name.isExact()) {
+      throw new IllegalArgumentException(
+          "this must be one table. Write database.table, without * or ?.");
+    }
+    return new TableName(name.database(), name.table());
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.ControlCodec;
 import io.lakehop.contract.wire.ControlRecord;
+import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.LakeState;
@@ -54,6 +55,8 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
   private final SortedMap<TableName, TableState> tables = new TreeMap<>();
   private final Map<TableName, Map<Store, LakeState>> lakeStates = new HashMap<>();
+  private final Map<TableName, DerivedState> derived = new HashMap<>();
+  private final Map<TableName, Instant> derivedHeardAt = new HashMap<>();
   private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
   private final Map<TableName, Map<Store, Long>> applied = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
@@ -166,6 +169,9 @@ public final class ControlLog implements AutoCloseable {
       if (state.problem() != null) {
         lakeBlockedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
       }
+    } else if (record instanceof DerivedState state) {
+      derived.put(state.table(), state);
+      derivedHeardAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
     } else if (record instanceof StreamStart start) {
       streamStarts.put(start.table(), start);
     } else if (record instanceof ResyncRequest request) {
@@ -238,6 +244,20 @@ public final class ControlLog implements AutoCloseable {
         .toList();
   }
 
+  public Optional<DerivedState> derived(TableName table) {
+    return Optional.ofNullable(derived.get(table));
+  }
+
+  /** When a derived table was last reported on, by the sender's clock. */
+  public Optional<Instant> heardAt(TableName derivedTable) {
+    return Optional.ofNullable(derivedHeardAt.get(derivedTable));
+  }
+
+  /** The id of the last resync that was asked for a table. */
+  public Optional<String> lastRequest(TableName table) {
+    return Optional.ofNullable(requests.get(table)).map(ResyncRequest::id);
+  }
+
   public Optional<StreamStart> streamStart(TableName table) {
     return Optional.ofNullable(streamStarts.get(table));
   }
@@ -280,9 +300,9 @@ public final class ControlLog implements AutoCloseable {
     return requests.values().stream()
         .filter(
             request ->
-                !table(request.table())
-                    .map(TableState::servedRequest)
-                    .equals(Optional.of(request.id())))
+                table(request.table())
+                    .filter(state -> !request.id().equals(state.servedRequest()))
+                    .isPresent())
         .toList();
   }
 

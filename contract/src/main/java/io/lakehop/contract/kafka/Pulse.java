@@ -1,12 +1,15 @@
 package io.lakehop.contract.kafka;
 
 import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ControlRecord;
 import io.lakehop.contract.wire.Heartbeat;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,13 +27,20 @@ public final class Pulse implements AutoCloseable {
 
   /** The control topic must exist. */
   public Pulse(KafkaClients clients, Heartbeat beat) {
+    this(clients, () -> List.of(beat));
+  }
+
+  /** For signs of life that change. */
+  public Pulse(KafkaClients clients, Supplier<List<ControlRecord>> beats) {
     KafkaProducer<byte[], byte[]> own = clients.plainProducer();
     this.producer = own;
     this.beating =
         timer.scheduleWithFixedDelay(
             () -> {
               try {
-                clients.get(own.send(ControlCodec.encode(clients.controlTopic(), beat)));
+                for (ControlRecord next : beats.get()) {
+                  clients.get(own.send(ControlCodec.encode(clients.controlTopic(), next)));
+                }
               } catch (RuntimeException e) {
                 LOG.debug("A heartbeat was lost", e);
               }

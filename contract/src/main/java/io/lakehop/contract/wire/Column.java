@@ -22,6 +22,7 @@ public record Column(
     List<String> labels,
     @Nullable Mask mask)
     implements Serializable {
+  private static final String NULLABLE = "NULL";
 
   public Column(
       int id,
@@ -31,6 +32,19 @@ public record Column(
       @Nullable String charset,
       List<String> labels) {
     this(id, name, type, mysqlType, charset, labels, null);
+  }
+
+  /** One of a query's result. */
+  public static Column computed(int id, String name, ValueType type, boolean nullable) {
+    return new Column(id, name, type, nullable ? NULLABLE : "", null, List.of());
+  }
+
+  /**
+   * Whether NULL is a value like any other in a key, as it is to GROUP BY. That is never so for a
+   * column of MySQL's.
+   */
+  public boolean mayBeNullInKey() {
+    return mysqlType.equals(NULLABLE);
   }
 
   public static List<Integer> ids(List<Column> columns) {

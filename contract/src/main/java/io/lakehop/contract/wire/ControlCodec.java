@@ -28,27 +28,18 @@ public final class ControlCodec {
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
   private static final Map<Class<? extends ControlRecord>, String> KINDS =
-      Map.of(
-          TableSchema.class,
-          "schema",
-          TableTraits.class,
-          "traits",
-          TableState.class,
-          "table",
-          ResumePoint.class,
-          "resume",
-          Mark.class,
-          "mark",
-          LakeState.class,
-          "lake",
-          StreamStart.class,
-          "stream",
-          ResyncRequest.class,
-          "resync",
-          RenamedColumns.class,
-          "renamed",
-          Heartbeat.class,
-          "heartbeat");
+      Map.ofEntries(
+          Map.entry(TableSchema.class, "schema"),
+          Map.entry(TableTraits.class, "traits"),
+          Map.entry(TableState.class, "table"),
+          Map.entry(ResumePoint.class, "resume"),
+          Map.entry(Mark.class, "mark"),
+          Map.entry(LakeState.class, "lake"),
+          Map.entry(StreamStart.class, "stream"),
+          Map.entry(ResyncRequest.class, "resync"),
+          Map.entry(RenamedColumns.class, "renamed"),
+          Map.entry(Heartbeat.class, "heartbeat"),
+          Map.entry(DerivedState.class, "derived"));
 
   private ControlCodec() {}
 

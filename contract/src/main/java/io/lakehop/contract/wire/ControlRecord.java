@@ -8,6 +8,7 @@ public sealed interface ControlRecord
         ResumePoint,
         Mark,
         LakeState,
+        DerivedState,
         StreamStart,
         ResyncRequest,
         RenamedColumns,

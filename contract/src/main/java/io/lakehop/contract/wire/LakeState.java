@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param shownOffsets the same for what readers see, which in Hive follows on its own interval
  * @param shownVersion the schema version that readers see; 0 while they see another generation
  * @param newRecords how many Kafka records were committed since the report before
+ * @param committedAt the epoch millisecond of its last commit; 0 if it has none
  * @param problem why the table is blocked, and the fix
  */
 public record LakeState(
@@ -25,17 +26,18 @@ public record LakeState(
     long rows,
     long newRecords,
     long deadLetters,
+    long committedAt,
     @Nullable String problem)
     implements ControlRecord {
 
   public static LakeState blocked(
       TableName table, Store store, String generation, List<Long> offsets, String problem) {
-    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, problem);
+    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem);
   }
 
   /** Says that the table no longer goes to this store. */
   public static LakeState withdrawn(TableName table, Store store) {
-    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, null);
+    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, 0, null);
   }
 
   public LakeState counting(long records) {
@@ -49,6 +51,7 @@ public record LakeState(
         rows,
         records,
         deadLetters,
+        committedAt,
         problem);
   }
 
@@ -74,6 +77,7 @@ public record LakeState(
         rows,
         0,
         deadLetters,
+        committedAt,
         text);
   }
 }

@@ -100,7 +100,7 @@ class HiveAndStreamConfigTest {
         "uid: bigint | uid: bigin | Did you mean bigint?",
         "tax: | UID: | is another column's but for letter case",
         "{dt: day(ts), b: bucket(16, uid)} | [day(ts)] | Write `partition-by: {dt: day(ts)}`",
-        "web.clicks | web.* | a stream is one table"
+        "web.clicks | web.* | this must be one table"
       })
   void aMistakeIsNamed(String right, String wrong, String message) {
     assertThatThrownBy(() -> read(CLEAN.replace(right, wrong)))

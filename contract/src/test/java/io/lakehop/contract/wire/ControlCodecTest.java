@@ -68,7 +68,7 @@ class ControlCodecTest {
                 Map.of("x", List.of(TABLE))),
             new Mark(POSITION, 1_700_000_000_000L, 12),
             new LakeState(
-                TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, null),
+                TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, 0, null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
             new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L),

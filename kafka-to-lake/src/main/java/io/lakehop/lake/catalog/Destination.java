@@ -38,7 +38,7 @@ public record Destination(
   }
 
   public boolean isAppendOnly() {
-    return mode != Mode.MIRROR;
+    return !mode.isKeyed();
   }
 
   /**

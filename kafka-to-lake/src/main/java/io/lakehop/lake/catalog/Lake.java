@@ -125,7 +125,7 @@ public final class Lake implements AutoCloseable {
   }
 
   /** The same, or the build that is to replace it. */
-  Optional<Table> findForWriting(Place place) {
+  public Optional<Table> findForWriting(Place place) {
     return find(place).map(NextBuild::of);
   }
 

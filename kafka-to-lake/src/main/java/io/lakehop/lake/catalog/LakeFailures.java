@@ -62,8 +62,7 @@ public final class LakeFailures {
     LOG.error("Writing {} failed", table, failure);
     return "Writing it failed: %s. Mend its settings or its files and restart%s."
         .formatted(
-            Causes.summary(failure),
-            mode == Mode.MIRROR ? ", or run " + table.resyncCommand() : "");
+            Causes.summary(failure), mode.isKeyed() ? ", or run " + table.resyncCommand() : "");
   }
 
   /** What to fail the job with, unless the failure concerns this table alone. */
@@ -79,6 +78,16 @@ public final class LakeFailures {
                 "Can't write the lake table of %s (%s). Check the catalog and the storage."
                     .formatted(table, Causes.summary(failure)),
                 failure));
+  }
+
+  /** What to fail a job with that has only read a table. */
+  public static Exception ofReading(Place place, Exception failure) {
+    return LakehopException.within(failure).isEmpty() && mayPass(failure)
+        ? LakehopException.outage(
+            "Can't read lake table %s (%s). Check the catalog and the storage."
+                .formatted(place, Causes.summary(failure)),
+            failure)
+        : failure;
   }
 
   private static boolean mayPass(Exception failure) {

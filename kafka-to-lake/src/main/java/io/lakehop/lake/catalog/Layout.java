@@ -40,15 +40,16 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
     for (Column column : table.columns()) {
       String name = nameOf(table, column.name());
       fields.add(
-          table.key().contains(column.name())
+          table.key().contains(column.name()) && !column.mayBeNullInKey()
               ? Types.NestedField.required(column.id(), name, typeOf(column.type()))
               : Types.NestedField.optional(column.id(), name, typeOf(column.type())));
     }
-    // Iceberg takes no floating-point column as an identifier.
+    // Iceberg takes no optional or floating-point column as an identifier.
     boolean identifiable =
-        table.keyColumns().stream()
-            .map(column -> column.type().kind())
-            .noneMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
+        table.keyColumns().stream().noneMatch(Column::mayBeNullInKey)
+            && table.keyColumns().stream()
+                .map(column -> column.type().kind())
+                .noneMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
     Set<Integer> key = table.keyColumns().stream().map(Column::id).collect(Collectors.toSet());
     Schema schema = new Schema(fields, identifiable ? key : Set.of());
     return destination.place().isHive()

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -111,7 +112,9 @@ public final class Provisioner {
   }
 
   private static void checkMayEmpty(Table table, Destination wanted, String obstacle) {
-    if (!Mode.MIRROR.key().equals(table.properties().get(MODE))
+    if (Stream.of(Mode.values())
+            .filter(Mode::isKeyed)
+            .noneMatch(mode -> mode.key().equals(table.properties().get(MODE)))
         && table.currentSnapshot() != null) {
       throw new TableProblem(
           "Lake table %s %s. Its rows may be the only copy, so Lakehop leaves it. Give the table another `name` in the config, or else %s, and restart: it is then built from what Kafka has."
@@ -206,7 +209,11 @@ public final class Provisioner {
     } else {
       empty(table, wanted, properties);
     }
-    return lake.load(place);
+    Table ready = lake.load(place);
+    if (wanted.mode() == Mode.DERIVED && !NextBuild.isUnderWay(ready)) {
+      empty(ready, wanted, properties);
+    }
+    return ready;
   }
 
   /** The properties to set. The format is among them only if it is not the table's. */
@@ -255,7 +262,10 @@ public final class Provisioner {
         properties);
   }
 
-  /** Readers keep the rows that we wrote until the next build has all of its own. */
+  /**
+   * Readers keep the rows that we wrote until the next build has all of its own. A part of a
+   * query's result may be wrong, so even its first is a build.
+   */
   private void empty(Table table, Destination wanted, Map<String, String> properties) {
     Map<String, String> before = table.properties();
     boolean unclaimed = Ownership.isUnclaimed(before);
@@ -268,7 +278,8 @@ public final class Provisioner {
       properties.put(ADOPTED_ROWS, "0");
     }
     Snapshot last = table.currentSnapshot();
-    if (NextBuild.isUnderWay(table) || (last != null && Ownership.isOurs(wanted, before))) {
+    if (NextBuild.isUnderWay(table)
+        || ((last != null || wanted.mode() == Mode.DERIVED) && Ownership.isOurs(wanted, before))) {
       NextBuild.begin(table, layout, properties);
       return;
     }

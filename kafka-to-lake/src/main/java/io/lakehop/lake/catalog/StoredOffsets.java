@@ -3,7 +3,6 @@ package io.lakehop.lake.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Offsets;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +86,10 @@ public final class StoredOffsets {
                 .toList()));
   }
 
+  public static Optional<String> generation(Table table) {
+    return Optional.ofNullable(table.properties().get(GENERATION));
+  }
+
   public static boolean isOfGeneration(Table table, Feed feed) {
     return feed.generation().equals(table.properties().get(GENERATION));
   }
@@ -129,7 +132,7 @@ public final class StoredOffsets {
             && oldest.sequenceNumber() > sequence
             // With commits missing in between, a mirror is safer built again. Other tables can't
             // be.
-            && (feed.mode() != Mode.MIRROR || Objects.equals(oldest.parentId(), last));
+            && (!feed.mode().isKeyed() || Objects.equals(oldest.parentId(), last));
     return Optional.ofNullable(table.properties().get(TO))
         .filter(offsets -> follows)
         .map(Offsets::parse);
@@ -200,5 +203,10 @@ public final class StoredOffsets {
         0,
         Long.parseLong(summary.getOrDefault("total-records", "0"))
             - Long.parseLong(summary.getOrDefault("total-position-deletes", "0")));
+  }
+
+  /** The epoch millisecond of the current snapshot, or 0. */
+  public static long committedAt(Table table) {
+    return table.currentSnapshot() == null ? 0 : table.currentSnapshot().timestampMillis();
   }
 }

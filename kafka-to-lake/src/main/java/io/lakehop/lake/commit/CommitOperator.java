@@ -6,14 +6,11 @@ import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.job.Jobs;
-import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Reporter;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.publish.HiveTables;
-import io.lakehop.lake.upkeep.Keeper;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +47,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
 
   private final Config pipeline;
   private final long submittedAt = System.currentTimeMillis();
-  private transient Lake lake;
+
   private transient Reporter reporter;
   private transient Sampler sampler;
 
@@ -58,7 +55,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   private transient ExecutorService publishers;
   private transient Map<Target.Id, TableOwner> owners;
   private transient Map<TableName, Object> publishing;
-  private transient TableOwner.Surroundings surroundings;
+  private transient Surroundings surroundings;
   private transient long waitingKeys;
 
   public CommitOperator(Config pipeline) {
@@ -70,21 +67,13 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   public void open() {
     owners = new HashMap<>();
     publishing = new HashMap<>();
-    Path scratch =
-        Jobs.scratch(getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration());
+
     pool = Executors.newFixedThreadPool(THREADS);
     publishers = Executors.newFixedThreadPool(PUBLISHERS);
     reporter = new Reporter(new KafkaClients(pipeline));
     sampler = new Sampler(new KafkaClients(pipeline));
 
-    lake = new Lake(pipeline);
-    surroundings =
-        new TableOwner.Surroundings(
-            lake,
-            scratch,
-            pipeline.requireLake().pace(),
-            submittedAt,
-            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "upkeep")));
+    surroundings = Surroundings.open(pipeline, getContainingTask(), submittedAt);
   }
 
   @Override
@@ -203,17 +192,14 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
 
   @Override
   public void close() throws InterruptedException {
-    if (lake == null) {
+    if (surroundings == null) {
       return;
     }
     pool.shutdownNow();
     publishers.shutdownNow();
-    owners.values().forEach(owner -> owner.keepers().forEach(Keeper::stop));
-    surroundings.upkeep().shutdownNow();
-    IOUtils.closeAllQuietly(owners.values());
-    IOUtils.closeAllQuietly(reporter, sampler, lake);
+    surroundings.close(owners.values());
+    IOUtils.closeAllQuietly(reporter, sampler);
     // The next job may start in this process at once.
     publishers.awaitTermination(10, TimeUnit.SECONDS);
-    surroundings.upkeep().awaitTermination(10, TimeUnit.SECONDS);
   }
 }

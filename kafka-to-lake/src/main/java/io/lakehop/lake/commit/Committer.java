@@ -2,9 +2,11 @@ package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.locate.KeyLocator;
 import io.lakehop.lake.write.Written;
@@ -98,11 +100,20 @@ public final class Committer implements Closeable {
     base = current;
     edits = new Edits();
     if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
-      throw LakehopException.setup(
-          "Another kafka-to-lake, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy of each hop running."
-              .formatted(destination.place()));
+      throw takenOver(command(), destination.place());
     }
     return StoredOffsets.read(table, feed);
+  }
+
+  /** That of the job which writes the table. */
+  String command() {
+    return feed.mode() == Mode.DERIVED ? "derive" : "kafka-to-lake";
+  }
+
+  public static LakehopException takenOver(String command, Place place) {
+    return LakehopException.setup(
+        "Another %s, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy of each hop running."
+            .formatted(command, place));
   }
 
   /** If an earlier job is still committing, has it find a commit of ours, at which it gives way. */

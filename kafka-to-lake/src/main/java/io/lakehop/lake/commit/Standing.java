@@ -39,6 +39,7 @@ public final class Standing {
         shown.rows(),
         0,
         deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),
+        StoredOffsets.committedAt(NextBuild.shown(rows)),
         problem == null ? shown.problem() : problem);
   }
 }

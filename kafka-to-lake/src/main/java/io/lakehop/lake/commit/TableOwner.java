@@ -2,12 +2,10 @@ package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Destination;
-import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Ownership;
@@ -20,16 +18,16 @@ import io.lakehop.lake.upkeep.Keeper;
 import io.lakehop.lake.write.Written;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
 import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -65,20 +63,7 @@ final class TableOwner implements Closeable {
   private long tombstonesCheckedAt = System.currentTimeMillis();
   private boolean mayHaveLanded;
   private Sample loadedAt;
-
-  /**
-   * What all the owners of a task share.
-   *
-   * @param pace the time between commits
-   * @param submittedAt that of the job, in epoch milliseconds
-   * @param upkeep the one thread of their keepers
-   */
-  record Surroundings(
-      Lake lake, Path scratch, Duration pace, long submittedAt, ScheduledExecutorService upkeep) {
-    Committer committer(Destination destination, Feed feed) {
-      return new Committer(lake.load(destination.place()), destination, feed, scratch, submittedAt);
-    }
-  }
+  private Map<String, String> labels = Map.of();
 
   /** {@code publishing} is the lock of the table's Hive publishers. */
   TableOwner(Surroundings around, Target target, Object publishing) {
@@ -86,10 +71,12 @@ final class TableOwner implements Closeable {
     this.target = target;
     this.loadedAt = target.sample();
     this.rows = around.committer(target.rows(), target.feed());
-    this.pace = around.pace;
+    this.pace = around.pace();
     this.deadLetters = aside == null ? null : around.committer(aside, target.feed());
     this.hive =
-        target.store() == Store.HIVE ? new HiveTables(around.lake, target, pace, publishing) : null;
+        target.store() == Store.HIVE
+            ? new HiveTables(around.lake(), target, pace, publishing)
+            : null;
     this.offsets =
         StoredOffsets.read(rows.table(), target.feed()).orElse(target.feed().firstOffsets());
     this.over =
@@ -99,13 +86,14 @@ final class TableOwner implements Closeable {
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
       keepers.add(
           new Keeper(
-              around.lake,
+              around.lake(),
               committer,
               new Turns(this, committer, () -> beginUpkeep(committer)),
               clock,
-              around.scratch));
+              () -> around.holds().on(committer.destination().place()),
+              around.scratch()));
     }
-    keepers.forEach(keeper -> keeper.start(around.upkeep, pace));
+    keepers.forEach(keeper -> keeper.start(around.upkeep(), pace));
   }
 
   /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
@@ -166,6 +154,16 @@ final class TableOwner implements Closeable {
 
   Target target() {
     return target;
+  }
+
+  /** The table as it was last read or committed to, or its build. */
+  Table table() {
+    return rows.table();
+  }
+
+  /** Has its commits set these properties too. */
+  void label(Map<String, String> properties) {
+    labels = properties;
   }
 
   Optional<HiveTables> hive() {
@@ -307,10 +305,10 @@ final class TableOwner implements Closeable {
     for (Written.Batch batch : pending) {
       rows.stage(batch.rows());
     }
-    rows.finish(
-        offsets,
-        to,
+    Map<String, String> properties = new HashMap<>(labels);
+    properties.putAll(
         EventTimes.after(rows.table(), pending.stream().map(Written.Batch::stretches).toList()));
+    rows.finish(offsets, to, properties);
     offsets = to;
     newRecords += pending.stream().mapToLong(Written.Batch::recordCount).sum();
   }
@@ -334,15 +332,23 @@ final class TableOwner implements Closeable {
   private LakehopException moved() throws IOException {
     rows.displacePredecessor();
     return LakehopException.outage(
-        "The lake table of %s was rolled back, or another kafka-to-lake is writing it. Keep one copy running."
-            .formatted(target.table()),
+        "The lake table of %s was rolled back, or another %s is writing it. Keep one copy running."
+            .formatted(target.table(), rows.command()),
         new IllegalStateException("The table's offsets are not where the batch starts"));
+  }
+
+  /** Why it commits no more. */
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  @Nullable String upkeepProblem() {
+    return keepers.stream().map(Keeper::problem).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
   /** How the table stands, if that is not what was last reported. */
   synchronized Optional<LakeState> news() {
-    String upkeep =
-        keepers.stream().map(Keeper::problem).filter(Objects::nonNull).findFirst().orElse(null);
+
     LakeState now =
         Standing.of(
             target,
@@ -350,7 +356,7 @@ final class TableOwner implements Closeable {
             deadLetters == null ? null : deadLetters.table(),
             offsets,
             hive,
-            problem == null ? upkeep : problem);
+            problem == null ? upkeepProblem() : problem);
     if (over || (now.equals(reported) && newRecords == 0)) {
       return Optional.empty();
     }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.kafka.ControlLog;
@@ -99,6 +100,40 @@ public sealed interface Origin extends Serializable {
     @Override
     public Origin withFeed(Feed other) {
       return new Events(stream, other);
+    }
+  }
+
+  /** A query. Its feed has no topic, and its one offset tells the steps apart. */
+  record Query(DerivedConfig derived, TableSchema lakeSchema, Feed feed) implements Origin {
+    public static Query of(DerivedConfig derived, TableSchema result, String generation) {
+      return new Query(
+          derived,
+          result,
+          new Feed(
+              "",
+              "",
+              generation,
+              Mode.DERIVED,
+              result.version(),
+              List.of(0L),
+              List.of(0L),
+              false,
+              true));
+    }
+
+    @Override
+    public TableName table() {
+      return derived.table();
+    }
+
+    @Override
+    public Origin withFeed(Feed other) {
+      return new Query(derived, lakeSchema, other);
+    }
+
+    @Override
+    public TableOptions options(Config config) {
+      return derived.options();
     }
   }
 

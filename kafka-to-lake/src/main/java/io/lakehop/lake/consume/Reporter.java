@@ -25,8 +25,11 @@ public final class Reporter implements AutoCloseable {
   }
 
   public void flush() {
-    answers.forEach(clients::get);
-    answers.clear();
+    try {
+      answers.forEach(clients::get);
+    } finally {
+      answers.clear();
+    }
   }
 
   @Override

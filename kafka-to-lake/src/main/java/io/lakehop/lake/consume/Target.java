@@ -175,7 +175,7 @@ public record Target(
     return "Kafka no longer has %s of topic %s. ".formatted(which, feed().topic())
         + switch (feed().mode()) {
           case MIRROR -> "To rebuild the table from MySQL, run " + table().resyncCommand() + ".";
-          case CHANGELOG, STREAM ->
+          case CHANGELOG, STREAM, DERIVED ->
               "To go on without the lost records, stop kafka-to-lake and run " + skip + ".";
         };
   }

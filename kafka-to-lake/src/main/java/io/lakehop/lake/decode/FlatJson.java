@@ -10,6 +10,7 @@ import io.lakehop.contract.config.StreamColumn;
 import io.lakehop.contract.wire.JsonText;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,6 +198,14 @@ final class FlatJson {
 
   private String text() {
     return unescaped == null ? new String(bytes, from, to - from, UTF_8) : unescaped;
+  }
+
+  /**
+   * Whether the last value is the text for a float that JSON has no number for, as a query can
+   * give.
+   */
+  boolean isNotFinite() {
+    return List.of("NaN", "Infinity", "-Infinity").contains(text());
   }
 
   /** The last value, as that of a column. */

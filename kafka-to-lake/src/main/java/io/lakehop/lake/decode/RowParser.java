@@ -57,6 +57,9 @@ public final class RowParser {
           object.skipName(names[i]) || columns[i].name().equals(object.name())
               ? object.value()
               : FlatJson.Token.OTHER;
+      if (token == FlatJson.Token.STRING && isFloating(columns[i].type()) && object.isNotFinite()) {
+        token = FlatJson.Token.NUMBER;
+      }
       if (token != FlatJson.Token.NULL
           && (positions[i] == NOWHERE ? token == FlatJson.Token.OTHER : token != tokens[i])) {
         throw lacks(i);
@@ -72,6 +75,10 @@ public final class RowParser {
     if (!object.isClosed()) {
       throw new IOException("it has more than the table's columns");
     }
+  }
+
+  private static boolean isFloating(ValueType type) {
+    return type.kind() == ValueType.Kind.FLOAT || type.kind() == ValueType.Kind.DOUBLE;
   }
 
   private IOException lacks(int column) {

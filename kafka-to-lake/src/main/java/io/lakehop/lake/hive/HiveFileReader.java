@@ -1,6 +1,7 @@
 package io.lakehop.lake.hive;
 
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.lake.parquet.StoredValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -63,11 +64,7 @@ public final class HiveFileReader {
             wanted.getColumns().stream().map(store::getColumnReader).toArray(ColumnReader[]::new);
         for (long left = group.getRowCount(); left > 0; left--) {
           for (int i = 0; i < readers.length; i++) {
-            row.set(
-                present[i].position(),
-                readers[i].getCurrentDefinitionLevel() == 0
-                    ? null
-                    : HiveTypes.read(present[i].type(), readers[i]));
+            row.set(present[i].position(), StoredValues.read(present[i].type(), readers[i]));
             readers[i].consume();
           }
           visitor.row(row);

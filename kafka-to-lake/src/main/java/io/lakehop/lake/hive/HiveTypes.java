@@ -1,15 +1,8 @@
 package io.lakehop.lake.hive;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.apache.iceberg.parquet.ParquetUtil;
-import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -54,23 +47,5 @@ final class HiveTypes {
         .length(length)
         .as(meaning)
         .named(column.name());
-  }
-
-  static Object read(Type type, ColumnReader in) {
-    return switch (type.typeId()) {
-      case BOOLEAN -> in.getBoolean();
-      case INTEGER, DATE -> in.getInteger();
-      case LONG -> in.getLong();
-      case FLOAT -> in.getFloat();
-      case DOUBLE -> in.getDouble();
-      case TIMESTAMP ->
-          ParquetUtil.extractTimestampInt96(
-              in.getBinary().toByteBuffer().order(ByteOrder.LITTLE_ENDIAN));
-      case STRING -> in.getBinary().toStringUsingUTF8();
-      case DECIMAL ->
-          new BigDecimal(
-              new BigInteger(in.getBinary().getBytes()), ((Types.DecimalType) type).scale());
-      default -> ByteBuffer.wrap(in.getBinary().getBytes());
-    };
   }
 }

@@ -1,7 +1,9 @@
 package io.lakehop.lake.locate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.parquet.Utf8Text;
@@ -30,15 +32,22 @@ import org.jspecify.annotations.Nullable;
 public final class KeyMaker {
   private final Schema schema;
   private final int width;
+  private final boolean nullable;
   private final boolean fitsAsIs;
   private final MessageDigest digest;
   private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
   public KeyMaker(List<Types.NestedField> key) {
+    this(key, false);
+  }
+
+  private KeyMaker(List<Types.NestedField> key, boolean nullable) {
+    this.nullable = nullable;
     this.schema = new Schema(key);
     this.width = key.size();
     this.fitsAsIs =
         width <= 2
+            && !nullable
             && schema.columns().stream()
                 .map(field -> field.type().typeId().javaClass())
                 .allMatch(type -> type == Integer.class || type == Long.class);
@@ -51,7 +60,9 @@ public final class KeyMaker {
 
   /** For the key of a lake table. */
   public static KeyMaker of(Table table, TableSchema source) {
-    return new KeyMaker(Layout.fieldsOf(table.schema(), source, source.keyColumns()));
+    return new KeyMaker(
+        Layout.fieldsOf(table.schema(), source, source.keyColumns()),
+        source.keyColumns().stream().anyMatch(Column::mayBeNullInKey));
   }
 
   /** The key's columns, in key order. */
@@ -70,7 +81,13 @@ public final class KeyMaker {
   }
 
   public long lowestRank(DataFile file) {
-    return bound(file.lowerBounds(), Long.MIN_VALUE);
+    int column = schema.columns().get(0).fieldId();
+    Map<Integer, Long> nulls = requireNonNullElse(file.nullValueCounts(), Map.of());
+    Map<Integer, Long> nans = requireNonNullElse(file.nanValueCounts(), Map.of());
+    // Bounds say nothing of NULL and NaN, which rank first.
+    return (nullable && nulls.getOrDefault(column, 1L) > 0) || nans.getOrDefault(column, 0L) > 0
+        ? Long.MIN_VALUE
+        : bound(file.lowerBounds(), Long.MIN_VALUE);
   }
 
   long highestRank(DataFile file) {
@@ -93,7 +110,10 @@ public final class KeyMaker {
   }
 
   @SuppressWarnings("unchecked") // Both are of one column.
-  private static int compare(Object one, Object other) {
+  private static int compare(@Nullable Object one, @Nullable Object other) {
+    if (one == null || other == null) {
+      return Boolean.compare(one != null, other != null);
+    }
     if (one instanceof CharSequence text) {
       return Comparators.charSequences().compare(text, (CharSequence) other);
     }
@@ -105,7 +125,7 @@ public final class KeyMaker {
   /**
    * Makes the key of a row that has the columns of {@link #schema}.
    *
-   * @throws IOException if one of them is null
+   * @throws IOException if one of them is null, and may not be
    */
   public Key of(StructLike row) throws IOException {
     long rank = rank(cell(row, 0));
@@ -114,24 +134,28 @@ public final class KeyMaker {
     }
     digest.reset();
     for (int column = 0; column < width; column++) {
-      ByteBuffer bytes = bytes(cell(row, column));
-      digest.update(word.clear().putLong(bytes.remaining()).flip());
+      Object value = cell(row, column);
+      ByteBuffer bytes = bytes(value == null ? "" : value);
+      digest.update(word.clear().putLong(value == null ? -1 : bytes.remaining()).flip());
       digest.update(bytes);
     }
     ByteBuffer hash = ByteBuffer.wrap(digest.digest());
     return new Key(hash.getLong(), hash.getLong(), rank);
   }
 
-  private static Object cell(StructLike row, int column) throws IOException {
+  private @Nullable Object cell(StructLike row, int column) throws IOException {
     Object value = row.get(column, Object.class);
-    if (value == null) {
+    if (value == null && !nullable) {
       throw new IOException("its key holds a null");
     }
     return value;
   }
 
   /** A larger value, in Iceberg's order, never has a smaller rank. */
-  static long rank(Object value) {
+  static long rank(@Nullable Object value) {
+    if (value == null || value.equals(Double.NaN) || value.equals(Float.NaN)) {
+      return Long.MIN_VALUE;
+    }
     if (value instanceof BigDecimal decimal) {
       return (long) decimal.doubleValue();
     }

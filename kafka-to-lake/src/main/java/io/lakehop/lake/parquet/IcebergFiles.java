@@ -16,7 +16,6 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -55,8 +54,8 @@ public final class IcebergFiles {
   /** A writer and a reader each hold a row group in memory. */
   private static final int ROW_GROUP_BYTES = 32 << 20;
 
-  private static final Set<TypeID> FLAT_TYPES =
-      EnumSet.of(
+  public static final Set<TypeID> FLAT_TYPES =
+      Set.of(
           TypeID.BOOLEAN,
           TypeID.INTEGER,
           TypeID.LONG,

@@ -40,9 +40,16 @@ final class Expiry {
   private final Table table;
   private final UpkeepOptions options;
   private final long now;
+  private final long heldSince;
 
   /** {@code now} is the time to count back from, in epoch milliseconds. */
   Expiry(Table table, UpkeepOptions options, long now) {
+    this(table, options, now, Holds.NONE);
+  }
+
+  /** What was replaced after {@code heldSince} stays too, unless it has to be erased. */
+  Expiry(Table table, UpkeepOptions options, long now, long heldSince) {
+    this.heldSince = heldSince;
     this.table = table;
     this.options = options;
     this.now = now;
@@ -89,7 +96,7 @@ final class Expiry {
       long id = snapshot.snapshotId();
       long age = now - replacedAt.getOrDefault(id, snapshot.timestampMillis());
       boolean isOurs = main.contains(id) || StoredOffsets.areIn(snapshot);
-      boolean isSurplus = isOurs && --places < 0 && age > history;
+      boolean isSurplus = isOurs && --places < 0 && age > history && now - age < heldSince;
       boolean isOverdue = age > longest || NextBuild.isPointer(snapshot);
       if (!pinned.contains(id) && (isSurplus || isOverdue)) {
         expired.add(id);

@@ -3,7 +3,6 @@ package io.lakehop.lake.upkeep;
 import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.NextBuild;
@@ -50,6 +49,7 @@ public final class Keeper {
   private final Feed feed;
   private final Custody custody;
   private final LongSupplier clock;
+  private final LongSupplier heldSince;
   private final UpkeepOptions options;
   private final Compaction compaction;
   private long expiredAt;
@@ -66,8 +66,16 @@ public final class Keeper {
    * Makes the keeper of a table that is as its committer has just loaded it.
    *
    * @param clock gives the epoch millisecond from which our own readers may need a snapshot
+   * @param heldSince gives what {@link Holds#on} does
    */
-  public Keeper(Lake lake, Committer committer, Custody custody, LongSupplier clock, Path scratch) {
+  public Keeper(
+      Lake lake,
+      Committer committer,
+      Custody custody,
+      LongSupplier clock,
+      LongSupplier heldSince,
+      Path scratch) {
+    this.heldSince = heldSince;
     this.lake = lake;
     this.destination = committer.destination();
     this.feed = committer.feed();
@@ -132,7 +140,7 @@ public final class Keeper {
             : "Its upkeep keeps failing: %s. New rows still come, but files pile up and deleted values stay. Mend that; it is tried again.%s"
                 .formatted(
                     Causes.summary(failed.get(0)),
-                    feed.mode() == Mode.MIRROR
+                    feed.mode().isKeyed()
                         ? " If a file is lost or damaged, run "
                             + destination.schema().table().command("resync", "--rebuild")
                             + "."
@@ -184,7 +192,10 @@ public final class Keeper {
     long pause =
         Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
     if ((isLast || now - expiredAt >= pause) && new Expiry(seen, options, now).isDue()) {
-      load().ifPresent(table -> new Expiry(NextBuild.shown(table), options, now).run());
+      load()
+          .ifPresent(
+              table ->
+                  new Expiry(NextBuild.shown(table), options, now, heldSince.getAsLong()).run());
       expiredAt = now;
     }
     return false;

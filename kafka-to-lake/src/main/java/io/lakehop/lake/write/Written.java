@@ -31,7 +31,7 @@ public sealed interface Written extends Serializable {
 
   /** New rows, and the keys whose last change was a delete. No key appears twice. */
   record Changes(List<NewFile> files, KeyList deleted) implements Serializable {
-    static Changes none() {
+    public static Changes none() {
       return new Changes(List.of(), new KeyList());
     }
 

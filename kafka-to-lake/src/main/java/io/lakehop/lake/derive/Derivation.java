@@ -1,0 +1,240 @@
+package io.lakehop.lake.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.DerivedState;
+import io.lakehop.lake.catalog.NextBuild;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.changes.Scan;
+import io.lakehop.lake.changes.StartOver;
+import io.lakehop.lake.commit.StepOperator;
+import io.lakehop.lake.sql.SqlErrors;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.runtime.client.JobCancellationException;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one derived table's job running, a look at a time. It is for one thread. */
+final class Derivation {
+  private static final Logger LOG = LoggerFactory.getLogger(Derivation.class);
+  private static final Duration LOOKS = Duration.ofSeconds(2);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final int FAILURES_TO_BLOCK = 6;
+
+  private final DerivedConfig derived;
+  private final Launcher launcher;
+  private final Deriver.Manner manner;
+  private final Bulletin bulletin;
+  private Launcher.@Nullable Launched running;
+  private @Nullable CompletableFuture<JobExecutionResult> result;
+  private List<Scan> sources = List.of();
+  private @Nullable Place awaited;
+  private @Nullable String mustStartOver;
+  private boolean hasStepped;
+  private boolean isSettled;
+  private int failures;
+  private Instant launchedAt = Instant.MIN;
+  private Instant nextLook = Instant.MIN;
+
+  Derivation(DerivedConfig derived, Launcher launcher, Deriver.Manner manner, Bulletin bulletin) {
+    this.derived = derived;
+    this.launcher = launcher;
+    this.manner = manner;
+    this.bulletin = bulletin;
+  }
+
+  /** Whether it has caught up once, or can't for now. */
+  boolean isSettled() {
+    return isSettled;
+  }
+
+  /** {@code unsettled} are the lake tables of the derived ones above it that it should wait for. */
+  void tick(Set<Place> unsettled) {
+    if (isSettled && manner != Deriver.Manner.FOLLOW) {
+      return;
+    }
+    try {
+      if (result != null && result.isDone()) {
+        ended(result);
+      } else if (running != null) {
+        watch(running);
+      } else if (Instant.now().isAfter(nextLook) && !unsettled.contains(awaited)) {
+        launch(unsettled);
+      }
+    } catch (Query.SourceMissing missing) {
+      if (!unsettled.contains(missing.place())) {
+        rest(DerivedState.Phase.WAITING, missing.getMessage(), LOOKS);
+      }
+      awaited = missing.place();
+    } catch (Exception e) {
+      stop();
+      failed(e);
+    }
+  }
+
+  private void launch(Set<Place> unsettled) throws Exception {
+    launchedAt = Instant.now();
+    hasStepped = false;
+    launcher.checkNotTakenOver();
+    Query query = launcher.plan();
+    sources = query.tables();
+    awaited =
+        sources.stream().map(Scan::place).filter(unsettled::contains).findFirst().orElse(null);
+    if (awaited != null) {
+      return;
+    }
+    Launcher.Launched job =
+        launcher.launch(
+            query,
+            mustStartOver,
+            bulletin.request(derived.table()),
+            bulletin.last(derived.table()));
+    running = job;
+    mustStartOver = null;
+    bulletin.launched(job.state());
+    isSettled |= manner == Deriver.Manner.DETACHED;
+    result = manner == Deriver.Manner.DETACHED ? null : job.client().getJobExecutionResult();
+  }
+
+  private void watch(Launcher.Launched job) {
+    if (!hasStepped) {
+      launcher.table().filter(table -> hasStepOf(job, table)).ifPresent(this::stepped);
+    }
+    if (running == null || Instant.now().isBefore(nextLook)) {
+      return;
+    }
+    nextLook = Instant.now().plus(LOOKS);
+    if (bulletin
+        .request(derived.table())
+        .filter(id -> !id.equals(job.computation().request()))
+        .isPresent()) {
+      stop();
+    } else if (sources.stream()
+        .anyMatch(source -> !launcher.source(source.place()).equals(Optional.of(source)))) {
+      // SELECT * takes in a new column, of which the job knows nothing.
+      Query query = launcher.plan();
+      sources = query.tables();
+      if (!query.fingerprint().equals(job.computation().query())) {
+        stop();
+      }
+    }
+  }
+
+  private static boolean hasStepOf(Launcher.Launched job, Table table) {
+    return !NextBuild.isUnderWay(table)
+        && job.job().label().equals(table.properties().get(StepOperator.DERIVED_BY));
+  }
+
+  private void stepped(Table table) {
+    DerivedState first = requireNonNull(running).state();
+    hasStepped = true;
+    isSettled = true;
+    failures = 0;
+    if (manner == Deriver.Manner.CATCH_UP) {
+      stop();
+    }
+    bulletin.caughtUp(
+        first.reached(
+            launchedAt.toEpochMilli(),
+            StoredOffsets.liveRows(table),
+            StoredOffsets.committedAt(table),
+            null));
+  }
+
+  private void ended(CompletableFuture<JobExecutionResult> end) {
+    Launcher.Launched job = requireNonNull(running);
+    running = null;
+    result = null;
+    Throwable failure = end.handle((none, cause) -> cause).join();
+    if (failure == null || Causes.find(failure, JobCancellationException.class).isPresent()) {
+      throw LakehopException.setup(
+          "The job of %s was stopped or cancelled. Start derive again to go on."
+              .formatted(derived.table()));
+    }
+    LOG.warn("The job of {} failed", derived.table(), failure);
+    mustStartOver = StartOver.reasonIn(failure).orElse(null);
+    boolean isUnknown =
+        LakehopException.within(failure).isEmpty()
+            && Causes.find(failure, TableProblem.class).isEmpty();
+    if (isUnknown && !hasStepped && job.afresh() == null) {
+      mustStartOver = "it could not go on from its checkpoint";
+    }
+    if ((mustStartOver != null && (job.afresh() == null || hasStepped))
+        || (isUnknown && hasStepped)) {
+      // The next job tells whether the cause lasts.
+      nextLook = Instant.MIN;
+    } else {
+      failed(failure);
+    }
+  }
+
+  private void failed(Throwable failure) {
+    LOG.warn("Deriving {} failed", derived.table(), failure);
+    Optional<LakehopException> known = LakehopException.within(failure);
+    boolean mayPass =
+        StartOver.reasonIn(failure).isPresent()
+            || known.filter(cause -> cause.fault() == LakehopException.Fault.OUTAGE).isPresent();
+    if (known.isPresent() && !mayPass) {
+      throw known.get();
+    }
+    failures++;
+    Duration pause =
+        Collections.min(List.of(LONGEST_PAUSE, Duration.ofMillis(500L << Math.min(failures, 10))));
+    // Computing afresh in vain must not take most of the time.
+    pause = hasStepped ? pause : pause.plus(Duration.between(launchedAt, Instant.now()));
+    String problem =
+        known
+            .map(Throwable::getMessage)
+            .or(() -> Causes.find(failure, TableProblem.class).map(TableProblem::text))
+            .orElseGet(
+                () ->
+                    "Its job failed: "
+                        + SqlErrors.explain(failure)
+                        + " Mend its query or its source; it is tried again.");
+    if (mayPass && manner != Deriver.Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
+      bulletin.willTryAgain(derived.table(), problem);
+      nextLook = Instant.now().plus(pause);
+    } else {
+      rest(DerivedState.Phase.BLOCKED, problem, pause);
+    }
+  }
+
+  private void rest(DerivedState.Phase phase, @Nullable String why, Duration pause) {
+    stop();
+    isSettled = true;
+    nextLook = Instant.now().plus(pause);
+    bulletin.resting(bulletin.last(derived.table()).idle(phase, why));
+  }
+
+  /** Cancels its job, which leaves its checkpoint. */
+  void stop() {
+    if (running != null && result != null) {
+      CompletableFuture<JobExecutionResult> end = result;
+      running
+          .client()
+          .cancel()
+          .thenCompose(none -> end)
+          .orTimeout(1, TimeUnit.MINUTES)
+          .handle((none, cancelled) -> true)
+          .join();
+      nextLook = Instant.MIN;
+    }
+    running = null;
+    result = null;
+  }
+}

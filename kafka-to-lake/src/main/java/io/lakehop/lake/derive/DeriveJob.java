@@ -1,0 +1,47 @@
+package io.lakehop.lake.derive;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.signal.StopSignal;
+import io.lakehop.job.RemoteCluster;
+import io.lakehop.job.Submission;
+import java.net.MalformedURLException;
+import org.apache.flink.configuration.StateRecoveryOptions;
+
+/** What {@code flink run kafka-to-lake.jar derive} does. */
+public final class DeriveJob {
+  public static final String COMMAND = "derive";
+
+  private DeriveJob() {}
+
+  public static void run(Submission submission) throws MalformedURLException {
+    Config config = ConfigReader.readWithLake(submission.file());
+    RemoteCluster cluster = submission.cluster(config);
+    if (cluster.options().contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+      throw LakehopException.usage("Each derived table finds its own checkpoint. Leave -s out.");
+    }
+    if (cluster.isDetached() && submission.untilCaughtUp()) {
+      throw LakehopException.usage(
+          "With --until-caught-up the client ends the jobs, so it must stay. Leave -d out.");
+    }
+    Deriver.Manner manner =
+        cluster.isDetached()
+            ? Deriver.Manner.DETACHED
+            : submission.untilCaughtUp() ? Deriver.Manner.CATCH_UP : Deriver.Manner.FOLLOW;
+    // A JobManager has its own answer to signals.
+    try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();
+        Deriver deriver = new Deriver(config, cluster, manner, System.err::println)) {
+      if (deriver.run(
+              () -> (stop != null && stop.wasGiven()) || Thread.currentThread().isInterrupted())
+          && !deriver.heldUp().isEmpty()) {
+        throw LakehopException.setup(
+            "These derived tables are not up to date: "
+                + deriver.heldUp().stream().map(Object::toString).collect(joining(", "))
+                + ".");
+      }
+    }
+  }
+}

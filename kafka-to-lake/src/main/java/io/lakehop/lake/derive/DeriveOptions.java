@@ -1,0 +1,55 @@
+package io.lakehop.lake.derive;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.job.Jobs;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+
+/** The Flink options of a derived table's job. */
+final class DeriveOptions {
+  private static final Duration WHILE_CATCHING_UP = Duration.ofMillis(200);
+
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          // With any other, each checkpoint would write all of the state.
+          "state.backend.type", "rocksdb",
+          "execution.checkpointing.incremental", "true",
+          "table.local-time-zone", "UTC");
+
+  private static final Map<String, String> RELIED_ON =
+      Map.of(
+          "table.exec.state.ttl", "0",
+          "table.optimizer.non-deterministic-update.strategy", "TRY_RESOLVE",
+          "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
+          "execution.checkpointing.storage", "filesystem",
+          "execution.checkpointing.create-subdir", "false",
+          "execution.checkpointing.min-pause", "0",
+          "execution.state-recovery.claim-mode", "CLAIM");
+
+  private DeriveOptions() {}
+
+  static Configuration toPlan(Config config) {
+    return of(config, "", new Configuration(), Deriver.Manner.FOLLOW);
+  }
+
+  /** The options to lay over the cluster's, but for where its checkpoints are. */
+  static Configuration of(
+      Config config, String table, Configuration cluster, Deriver.Manner manner) {
+
+    Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
+    reliedOn.putAll(
+        Jobs.pacedBy(
+            manner == Deriver.Manner.CATCH_UP
+                ? WHILE_CATCHING_UP
+                : config.requireLake().commitInterval()));
+    // The name in the config's flink section would be that of all jobs.
+    reliedOn.put("pipeline.name", config.name() + " derive " + table);
+    if (manner != Deriver.Manner.DETACHED) {
+      // Only we can tell whether to go on from the checkpoint.
+      reliedOn.put("restart-strategy.type", "disable");
+    }
+    return Jobs.options(config, cluster, DEFAULTS, reliedOn);
+  }
+}

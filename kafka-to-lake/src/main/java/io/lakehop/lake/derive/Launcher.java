@@ -1,0 +1,161 @@
+package io.lakehop.lake.derive;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.wire.DerivedState;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.job.Cluster;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.changes.Scan;
+import io.lakehop.lake.commit.Committer;
+import io.lakehop.lake.commit.StepOperator;
+import io.lakehop.lake.consume.Sample;
+import io.lakehop.lake.consume.Target;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts a derived table's jobs: from the last checkpoint if the table can go on from that, and
+ * else afresh.
+ */
+final class Launcher {
+  private final Config config;
+  private final DerivedConfig derived;
+  private final Lake lake;
+  private final Cluster cluster;
+  private final Deriver.Manner manner;
+  private final long startedAt = System.currentTimeMillis();
+  private @Nullable Long predecessor;
+
+  /**
+   * A job that was submitted.
+   *
+   * @param afresh why it computes from the start, as a clause; null if it goes on from a checkpoint
+   * @param state what it reports until its first step
+   */
+  record Launched(
+      JobClient client,
+      StepOperator.Job job,
+      Computation computation,
+      Query query,
+      @Nullable String afresh,
+      DerivedState state) {}
+
+  Launcher(
+      Config config, DerivedConfig derived, Lake lake, Cluster cluster, Deriver.Manner manner) {
+    this.config = config;
+    this.derived = derived;
+    this.lake = lake;
+    this.cluster = cluster;
+    this.manner = manner;
+  }
+
+  /** The table or its build, if it is there. */
+  Optional<Table> table() {
+    return lake.findForWriting(Query.placeOf(derived, lake));
+  }
+
+  Optional<Scan> source(Place place) {
+    return lake.find(place).map(table -> Scan.of(place, table));
+  }
+
+  /**
+   * Throws if a later {@code derive} has written the table. What was there at our start is a
+   * predecessor's, whatever its clock said.
+   */
+  void checkNotTakenOver() {
+    long last = table().map(Computation::lastDeriver).orElse(0L);
+    predecessor = requireNonNullElse(predecessor, last);
+    if (last > startedAt && last != predecessor) {
+      throw Committer.takenOver("derive", Query.placeOf(derived, lake));
+    }
+  }
+
+  Query plan() {
+    return new Query(
+        config,
+        derived,
+        lake,
+        this::source,
+        cluster.environment(
+            DeriveOptions.of(config, derived.table().toString(), cluster.options(), manner)));
+  }
+
+  /**
+   * Submits a job for a query that has no other.
+   *
+   * @param mustStartOver why its checkpoint is of no use, if that is known
+   * @param request the id of the last resync, if Kafka has one
+   */
+  Launched launch(
+      Query query, @Nullable String mustStartOver, Optional<String> request, DerivedState last)
+      throws Exception {
+    Checkpoints checkpoints =
+        Checkpoints.of(config, derived.table(), Deriver.checkpointsIn(config, cluster));
+    Computation held = table().flatMap(Computation::of).orElse(null);
+    Optional<Path> checkpoint = held == null ? Optional.empty() : checkpoints.latest(held);
+    String afresh =
+        held == null
+            ? "it is new"
+            : !held.query().equals(query.fingerprint())
+                ? "its query, or a column that it reads, has changed"
+                : request.filter(id -> !id.equals(held.request())).isPresent()
+                    ? "a resync was asked for"
+                    : mustStartOver != null
+                        ? mustStartOver
+                        : checkpoint.isEmpty()
+                            ? "it has no checkpoint"
+                            : !Provisioner.continues(
+                                    table().orElseThrow(),
+                                    target(query, held).rows(),
+                                    target(query, held).feed())
+                                ? "its table was rolled back"
+                                : null;
+    Computation computation =
+        afresh == null
+            ? requireNonNull(held)
+            : Computation.begin(
+                startedAt, query.fingerprint(), request.orElse(held == null ? "" : held.request()));
+    Target target = target(query, computation);
+    new Provisioner(lake).prepare(target.rows(), target.feed());
+    checkpoints.keepOnly(computation);
+
+    Configuration where =
+        new Configuration()
+            .set(
+                CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.of(computation).toString());
+    long now = System.currentTimeMillis();
+    if (afresh == null) {
+      where.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint.orElseThrow().toString());
+    }
+    DerivedState state =
+        last.running(
+            afresh == null ? DerivedState.Phase.LIVE : DerivedState.Phase.COMPUTING,
+            afresh,
+            query.tables().stream().map(table -> table.place().toString()).toList(),
+            afresh == null ? Math.min(now, last.asOf()) : now);
+    StepOperator.Job job = new StepOperator.Job(startedAt, UUID.randomUUID().toString());
+    StreamExecutionEnvironment environment =
+        query.writeTo(target, new StepOperator(config, target, job, state));
+    environment.configure(where, Launcher.class.getClassLoader());
+    return new Launched(environment.executeAsync(), job, computation, query, afresh, state);
+  }
+
+  private Target target(Query query, Computation computation) {
+    return Target.of(
+        config, lake, query.origin(computation.generation()), Store.ICEBERG, Sample.NONE);
+  }
+}

@@ -1,0 +1,224 @@
+package io.lakehop.lake.derive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableSchema;
+import io.lakehop.job.MessageType;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.changes.Scan;
+import io.lakehop.lake.commit.StepOperator;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.sql.SqlErrors;
+import io.lakehop.lake.write.WriteOperator;
+import io.lakehop.lake.write.Written;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+
+/** A derived table's query, planned on its sources' present columns. Planning changes nothing. */
+public final class Query {
+  private final Config config;
+  private final DerivedConfig derived;
+  private final Sources sources;
+  private final DataStream<Row> rows;
+  private final TableSchema schema;
+
+  /** Says that the query reads a table which is not there. */
+  public static final class SourceMissing extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final Place place;
+
+    SourceMissing(Place place) {
+      super("its query reads " + place + ", which the Iceberg catalog does not have");
+      this.place = place;
+    }
+
+    public Place place() {
+      return place;
+    }
+  }
+
+  /**
+   * Plans it in an environment that has the {@link DeriveOptions}.
+   *
+   * @param lookUp gives all columns of a table, if it is there
+   * @throws TableProblem if the query is wrong
+   */
+  Query(
+      Config config,
+      DerivedConfig derived,
+      Lake lake,
+      Function<Place, Optional<Scan>> lookUp,
+      StreamExecutionEnvironment job) {
+    this.config = config;
+    this.derived = derived;
+    this.sources =
+        new Sources(
+            config,
+            lake,
+            placeOf(derived, lake).database(),
+            place -> {
+              checkOrder(lake, place);
+              return lookUp.apply(place);
+            });
+    try {
+      StreamTableEnvironment sql =
+          StreamTableEnvironment.create(
+              job,
+              EnvironmentSettings.newInstance()
+                  .inStreamingMode()
+                  .withClassLoader(Query.class.getClassLoader())
+                  .build());
+      sql.registerCatalog(sources.getName(), sources);
+      sql.useCatalog(sources.getName());
+      org.apache.flink.table.api.Table result = sql.sqlQuery(derived.sql());
+      this.schema =
+          ResultRows.schemaOf(
+              derived, (RowType) result.getResolvedSchema().toSourceRowDataType().getLogicalType());
+      this.rows =
+          sql.toChangelogStream(
+              result, org.apache.flink.table.api.Schema.newBuilder().build(), ChangelogMode.all());
+    } catch (RuntimeException | AssertionError | StackOverflowError e) {
+      throw refusal(e);
+    }
+    if (sources.scans().isEmpty()) {
+      throw new TableProblem(
+          "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");
+    }
+  }
+
+  /** Checks a query, and gives the table that it would make. It throws as planning does. */
+  public static Origin check(
+      Config config, DerivedConfig derived, Lake lake, Function<Place, Optional<Scan>> lookUp) {
+    return new Query(
+            config,
+            derived,
+            lake,
+            lookUp,
+            new StreamExecutionEnvironment(DeriveOptions.toPlan(config)))
+        .origin("");
+  }
+
+  static Place placeOf(DerivedConfig derived, Lake lake) {
+    return lake.place(Store.ICEBERG, derived.table(), derived.options().name());
+  }
+
+  /** This rules out every cycle. */
+  private void checkOrder(Lake lake, Place source) {
+    List<DerivedConfig> all = config.derived();
+    if (all.subList(all.indexOf(derived), all.size()).stream()
+        .anyMatch(other -> placeOf(other, lake).equals(source))) {
+      throw new TableProblem(
+          "Its query reads %s, and may read only the derived tables that stand above it in the config."
+              .formatted(source));
+    }
+  }
+
+  private RuntimeException refusal(Throwable failure) {
+    return LakehopException.within(failure)
+        .map(RuntimeException.class::cast)
+        .or(() -> Causes.find(failure, TableProblem.class))
+        .or(() -> sources.missing().map(SourceMissing::new))
+        .orElseGet(
+            () ->
+                new TableProblem(
+                    "Flink refuses its query: " + SqlErrors.explain(failure) + " Mend its `sql`."));
+  }
+
+  Origin origin(String generation) {
+    return Origin.Query.of(derived, schema, generation);
+  }
+
+  /** The tables that it reads, with all the columns that they had. */
+  List<Scan> tables() {
+    return sources.tables().stream()
+        .filter(
+            table -> sources.scans().stream().anyMatch(scan -> scan.place().equals(table.place())))
+        .toList();
+  }
+
+  /**
+   * Differs whenever a checkpoint or a result of one query is not that of another. Columns that it
+   * does not read make no difference.
+   */
+  String fingerprint() {
+    Map<String, String> options =
+        new TreeMap<>(rows.getExecutionEnvironment().getConfiguration().toMap());
+    options.keySet().removeIf(key -> !key.startsWith("table."));
+    List<Object> all =
+        List.of(
+            FlinkVersion.current(),
+            options,
+            derived.sql(),
+            schema,
+            String.valueOf(derived.options().partitionBy()),
+            sources.scans().stream().map(Scan::identity).toList(),
+            upTo(rows.getTransformation()).stream()
+                .map(step -> step.getName().replaceAll("\\[\\d+]|_\\d+", ""))
+                .toList());
+    return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
+  }
+
+  /** Completes the job, with hop 2's writer. */
+  StreamExecutionEnvironment writeTo(Target target, StepOperator committer) {
+    DataStreamSink<Void> end =
+        rows.map(
+                new ResultRows(schema),
+                Types.<Tuple3<String, byte[], Boolean>>TUPLE(
+                    Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE), Types.BOOLEAN))
+            .name("Spell rows")
+            .setParallelism(rows.getParallelism())
+            .keyBy(change -> change.f0, Types.STRING)
+            .transform(
+                "One row for each key",
+                new MessageType<>(Fetched.class),
+                new UpsertOperator(target))
+            .transform(
+                "Write data files", new MessageType<>(Written.class), new WriteOperator(config))
+            .transform("Resolve deletes and commit", Types.VOID, committer)
+            .setParallelism(1)
+            .sinkTo(new DiscardingSink<>())
+            .setParallelism(1);
+    // The ids that Flink would make up change with the parallelism.
+    List<Transformation<?>> steps = upTo(end.getTransformation());
+    IntStream.range(0, steps.size()).forEach(index -> steps.get(index).setUid("derive-" + index));
+    return rows.getExecutionEnvironment();
+  }
+
+  /** A step and all before it, in an order that only the plan decides. */
+  private static List<Transformation<?>> upTo(Transformation<?> last) {
+    List<Transformation<?>> steps = new ArrayList<>(List.of(last));
+    for (int i = 0; i < steps.size(); i++) {
+      steps.get(i).getInputs().stream().filter(input -> !steps.contains(input)).forEach(steps::add);
+    }
+    return steps;
+  }
+}

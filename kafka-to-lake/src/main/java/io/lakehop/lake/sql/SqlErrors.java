@@ -1,0 +1,36 @@
+package io.lakehop.lake.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.TableProblem;
+
+/** Finds what Flink SQL has to say to users, among the layers of its failures. */
+public final class SqlErrors {
+  private static final int LONGEST = 600;
+
+  private SqlErrors() {}
+
+  /** One line, with the place in the statement where Flink gives it. */
+  public static String explain(Throwable failure) {
+    if (Causes.find(failure, TableProblem.class).isPresent()) {
+      return Causes.find(failure, TableProblem.class).orElseThrow().text();
+    }
+    Throwable told = Causes.root(failure);
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      // These are of the planner's own class loader.
+      if (cause.getClass().getSimpleName().matches("CalciteContextException|SqlParseException")) {
+        told = cause;
+        break;
+      }
+    }
+    String text = requireNonNullElse(told.getMessage(), told.getClass().getSimpleName());
+    // A parser goes on with every token that it would take, and the planner with its plan.
+    text =
+        text.split("Was expecting|related rel plan:|\\nFlinkLogical", 2)[0]
+            .strip()
+            .replaceAll("\\s+", " ");
+    text = text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
+    return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
+  }
+}
