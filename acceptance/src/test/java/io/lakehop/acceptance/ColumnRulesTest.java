@@ -1,12 +1,14 @@
 package io.lakehop.acceptance;
 
+import io.lakehop.cli.print.StatusText;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.cli.check.Plan;
-import io.lakehop.cli.status.Status;
+import io.lakehop.contract.status.Status;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
@@ -349,7 +351,7 @@ class ColumnRulesTest {
             .contains(hmac(key, "e"));
         assertThat(mirror.state("log").note()).contains("its column rules or the hash key changed");
       }
-      assertThat(Status.of(InProcess.config(mirror), mirror.log(), Map.of()).text())
+      assertThat(StatusText.of(Status.of(InProcess.config(mirror), mirror.log(), Map.of())))
           .contains("warning: tightened.t: Values of email were sent before", "delete the topic");
     }
   }

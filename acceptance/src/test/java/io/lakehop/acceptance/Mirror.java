@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.lakehop.cli.check.Plan;
 import io.lakehop.cli.run.Pipeline;
-import io.lakehop.cli.status.Status;
-import io.lakehop.cli.status.StreamEnds;
-import io.lakehop.cli.status.TableStatus;
+import io.lakehop.contract.status.Status;
+import io.lakehop.contract.status.StreamEnds;
+import io.lakehop.contract.status.TableStatus;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;

@@ -3,7 +3,9 @@ package io.lakehop.cdc;
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.job.Jobs;
+import io.lakehop.job.Meters;
 import io.lakehop.job.StatelessSource;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -26,6 +28,8 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
   @Override
   protected SourceReader<Void, NoSplit> reader(SourceReaderContext context) {
     return new StatelessSource.Reader<>() {
+      private final Meters meters =
+          new Meters(config, Heartbeat.Hop.CDC_TO_KAFKA, context.metricGroup());
       private @Nullable Capture capture;
 
       @Override
@@ -47,6 +51,7 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
         if (capture != null) {
           capture.close();
         }
+        meters.close();
       }
     };
   }

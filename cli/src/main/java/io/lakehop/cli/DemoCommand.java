@@ -3,6 +3,7 @@ package io.lakehop.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.ui.StatusPage;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
@@ -55,7 +56,9 @@ final class DemoCommand implements Callable<Integer> {
             partition-by: {dt: day(created_at)}
       """;
 
-  @Option(names = "--keep", description = "Stay up afterwards until Ctrl-C, and keep the files.")
+  @Option(
+      names = "--keep",
+      description = "Stay up afterwards until Ctrl-C, with the status page, and keep the files.")
   private boolean keep;
 
   @Option(
@@ -173,8 +176,11 @@ final class DemoCommand implements Callable<Integer> {
               + "\n"
               + verdicts.text());
       if (keep) {
-        invite(configFile, folder, "status");
-        stayUp(pipeline, stop);
+        try (StatusPage page = new StatusPage(config, configFile, null)) {
+          System.out.printf("%nThe status page is at %s%n", page.address());
+          invite(configFile, folder, "sql 'SELECT * FROM shop.daily_revenue'");
+          stayUp(pipeline, stop);
+        }
       }
       return verdicts.equal() ? 0 : 1;
     }

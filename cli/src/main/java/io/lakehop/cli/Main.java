@@ -30,6 +30,8 @@ import picocli.CommandLine.Command;
       DeriveCommand.class,
       VerifyCommand.class,
       StatusCommand.class,
+      UiCommand.class,
+      SqlCommand.class,
       ReplayCommand.class,
       ResyncCommand.class,
       LoadCommand.class,
@@ -58,6 +60,7 @@ public final class Main {
     CommandLine command =
         new CommandLine(new Main())
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((failure, given) -> wrongUsage(failure))
             .setExecutionExceptionHandler((failure, line, parsed) -> failed(failure));
     command

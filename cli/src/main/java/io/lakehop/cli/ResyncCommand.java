@@ -3,6 +3,7 @@ package io.lakehop.cli;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Resync;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
@@ -10,6 +11,7 @@ import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "resync",
     description =
-        "Has tables read from MySQL again, while the others keep flowing. It recovers a blocked table.")
+        "Has tables read from MySQL again, while the others keep flowing. It recovers a blocked table. A derived table is computed afresh.")
 final class ResyncCommand implements Callable<Integer> {
   @Mixin private ConfigOption option;
 
@@ -40,7 +42,16 @@ final class ResyncCommand implements Callable<Integer> {
     KafkaClients clients = new KafkaClients(config);
 
     try (ControlLog log = ControlLog.read(clients)) {
-      List<TableName> known = log.mirroredTables();
+      // A glob that stands for MySQL's tables should not have the derived ones computed twice.
+      List<TableName> known =
+          Stream.concat(
+                  log.mirroredTables().stream(),
+                  config.derived().stream()
+                      .map(DerivedConfig::table)
+                      .filter(
+                          table ->
+                              tables.contains(table.toString()) && log.derived(table).isPresent()))
+              .toList();
       if (config.streams().stream()
           .anyMatch(stream -> tables.contains(stream.table().toString()))) {
         throw LakehopException.usage(
@@ -52,7 +63,7 @@ final class ResyncCommand implements Callable<Integer> {
       }
       List<TableName> chosen = TableChoice.among(known, tables);
       for (TableName table : chosen) {
-        if (rebuild && Resync.isChangelog(log.table(table).orElseThrow())) {
+        if (rebuild && log.table(table).filter(Resync::isChangelog).isPresent()) {
           throw LakehopException.usage(
               table + " is a changelog, whose history --rebuild would lose. Leave the option out.");
         }
@@ -63,7 +74,10 @@ final class ResyncCommand implements Callable<Integer> {
               System.out.println(
                   Output.printable(
                       table
-                          + " will be read again: now if cdc-to-kafka is running, else when it starts.")));
+                          + (config.derived(table).isPresent()
+                              ? " will be computed afresh: now if derive"
+                              : " will be read again: now if cdc-to-kafka")
+                          + " is running, else when it starts.")));
     }
     return 0;
   }

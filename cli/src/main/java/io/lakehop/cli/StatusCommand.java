@@ -1,13 +1,15 @@
 package io.lakehop.cli;
 
 import io.lakehop.cli.print.Output;
-import io.lakehop.cli.status.Status;
-import io.lakehop.cli.status.StreamEnds;
-import io.lakehop.contract.config.Config;
+import io.lakehop.cli.print.StatusText;
+import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
-import io.lakehop.contract.kafka.ControlLog;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.status.Status;
+import io.lakehop.contract.status.StatusReader;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,17 +24,30 @@ final class StatusCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the status as JSON.")
   private boolean json;
 
+  @Option(
+      names = "--max-lag",
+      paramLabel = "TIME",
+      description =
+          "Exit with 1 if readers of any table are further behind its source than this, such as 5m.")
+  private @Nullable String maxLag;
+
   @Override
   public Integer call() {
-    Config config = option.read(Part.KAFKA);
-    try (ControlLog log = ControlLog.read(new KafkaClients(config))) {
-      Status status = Status.of(config, log, StreamEnds.of(config));
+    Duration limit = maxLag == null ? null : DurationOption.parse("--max-lag", maxLag);
+    try (StatusReader reader =
+        new StatusReader(option.read(Part.KAFKA), ConfigReader.hasLake(option.file()))) {
+      Status status = reader.read();
       if (json) {
         Output.json(status);
       } else {
-        System.out.print(status.text());
+        System.out.print(StatusText.of(status));
       }
-      return status.tables().stream().anyMatch(table -> table.problem() != null) ? 1 : 0;
+      List<String> breaches = limit == null ? List.of() : StatusText.breaches(status, limit);
+      breaches.forEach(line -> System.err.println("Past --max-lag " + maxLag + ": " + line));
+      return breaches.isEmpty()
+              && status.tables().stream().allMatch(table -> table.problem() == null)
+          ? 0
+          : 1;
     }
   }
 }

@@ -17,4 +17,9 @@ lake:
   shop.orders:
     iceberg:
       partition-by: [day(created_at)]
-%s
+%sderived:
+  shop.daily_revenue:
+    key: [order_date]
+    sql: |
+      SELECT CAST(created_at AS DATE) AS order_date, COUNT(*) AS orders, SUM(amount) AS revenue
+      FROM shop.orders GROUP BY CAST(created_at AS DATE)

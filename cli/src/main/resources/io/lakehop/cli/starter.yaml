@@ -64,3 +64,8 @@ lake:
 #     topic: clicks
 #     format: tsv                 # json, tsv or csv
 #     columns: {uid: bigint, courseid: int, deviceid: int, ts: timestamp-millis}
+
+# derived:                        # the results of queries, kept current as Iceberg tables
+#   shop.class_scores:
+#     key: [class]
+#     sql: SELECT class, AVG(score) AS avg_score FROM shop.scores GROUP BY class

@@ -156,6 +156,7 @@ final class FeedWriter implements AutoCloseable {
         null,
         null,
         new TableState.Counts(highestId, changes, 0),
+        null,
         null);
   }
 
@@ -241,7 +242,7 @@ final class FeedWriter implements AutoCloseable {
           topic.published = state;
         }
       }
-      send(new Mark(new BinlogPosition(SOURCE, position.get()), System.currentTimeMillis(), 0));
+      send(new Mark(new BinlogPosition(SOURCE, position.get()), System.currentTimeMillis(), 0, 0));
       producer.commitTransaction();
       producer.beginTransaction();
       committedAt = System.nanoTime();

@@ -1,6 +1,7 @@
 package io.lakehop.cdc.capture;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.cdc.binlog.TableMap;
 import io.lakehop.cdc.conceal.HashKey;
@@ -49,6 +50,7 @@ final class CapturedTable {
   private @Nullable BinlogPosition unconfirmedSince;
   private int misfitVersion;
   private @Nullable String servedRequest;
+  private @Nullable Long owedSince;
   private long rowsRead;
   private long rowsChanged;
   private long zeroDates;
@@ -68,6 +70,7 @@ final class CapturedTable {
     this.read = state.read() == null ? null : new TableRead(state.read());
     this.since = state.since();
     this.servedRequest = state.servedRequest();
+    this.owedSince = state.owedSince();
     this.rowsRead = state.counts().read();
     this.rowsChanged = state.counts().changed();
     this.zeroDates = state.counts().zeroDates();
@@ -76,7 +79,16 @@ final class CapturedTable {
   static CapturedTable unknown(TableName name, BinlogPosition now) {
     return new CapturedTable(
         new TableState(
-            name, Phase.RETIRED, null, null, now, null, null, new TableState.Counts(0, 0, 0), null),
+            name,
+            Phase.RETIRED,
+            null,
+            null,
+            now,
+            null,
+            null,
+            new TableState.Counts(0, 0, 0),
+            null,
+            null),
         new SchemaHistory(List.of(), null));
   }
 
@@ -377,11 +389,16 @@ final class CapturedTable {
         unconfirmedSince,
         read == null ? null : read.stored(),
         new TableState.Counts(rowsRead, rowsChanged, zeroDates),
-        servedRequest);
+        servedRequest,
+        owedSince);
   }
 
   /** Writes the state if it changed. The transaction must have been flushed. */
   void publish(Transaction transaction) {
+    owedSince =
+        phase == Phase.LIVE || phase == Phase.RETIRED
+            ? null
+            : requireNonNullElse(owedSince, System.currentTimeMillis());
     TableState state = state();
     if (!state.equals(published)) {
       transaction.send(state);

@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Marks {
   private static final long NEAR = Duration.ofSeconds(5).toNanos();
+  private static final long RETENTION_CHECKS = Duration.ofMinutes(1).toNanos();
   private static final int MOST_SAMPLES = 10_000;
 
   private final MySqlSession session;
   private final Deque<Sample> ahead = new ArrayDeque<>();
   private @Nullable Sample passed;
   private long sourceTime;
+  private long retention;
+  private long retentionAskedAt = System.nanoTime() - 2 * RETENTION_CHECKS;
 
   private record Sample(long sourceTime, BinlogPosition position, long takenAt) {}
 
@@ -54,7 +57,25 @@ final class Marks {
 
   Mark next(BinlogPosition position, BinlogPosition end) {
     pass(position);
-    return new Mark(position, sourceTime, bytesBetween(position, end));
+    return new Mark(position, sourceTime, bytesBetween(position, end), retentionSeconds());
+  }
+
+  private long retentionSeconds() {
+    if (System.nanoTime() - retentionAskedAt > RETENTION_CHECKS) {
+      retentionAskedAt = System.nanoTime();
+      long seconds = (long) number("binlog_expire_logs_seconds");
+      retention =
+          session.variable("binlog_expire_logs_auto_purge").equals("OFF")
+              ? 0
+              : seconds > 0
+                  ? seconds
+                  : (long) (number("expire_logs_days") * Duration.ofDays(1).toSeconds());
+    }
+    return retention;
+  }
+
+  private double number(String variable) {
+    return Double.parseDouble("0" + session.variable(variable));
   }
 
   private void pass(BinlogPosition position) {

@@ -1,22 +1,35 @@
 package io.lakehop.cli.check;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.wire.DerivedState;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.TableFit;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.Survey;
+import io.lakehop.lake.changes.Scan;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.derive.Query;
 import io.lakehop.lake.publish.HiveTables;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.Table;
 
 /** The part of a {@link Plan} that asks the lake. */
@@ -27,6 +40,7 @@ final class LakeChecks implements AutoCloseable {
 
   private final List<String> mistakes;
   private final TableFit fit = new TableFit();
+  private final Map<Place, Scan> planned = new HashMap<>();
 
   /** What was found of one table. It grows until a problem ends the search. */
   static final class Findings {
@@ -64,6 +78,13 @@ final class LakeChecks implements AutoCloseable {
             new Plan.LakeTable(
                 store.key(), target.rows().place().toString(), partitioning(target.rows())));
         target.destinations().forEach(destination -> checkConfig(destination, isNew));
+        target
+            .destinations()
+            .forEach(
+                each ->
+                    planned.put(
+                        each.place(),
+                        new Scan(each.place(), "", Layout.of(each).schema().columns())));
         checkTables(target, findings);
         if (store == Store.HIVE) {
           HiveTables.checkSize(lake, target.rows(), rows);
@@ -75,6 +96,68 @@ final class LakeChecks implements AutoCloseable {
     }
     if (!problems.isEmpty()) {
       throw new TableProblem(problems.get(0));
+    }
+  }
+
+  Plan.Table plan(DerivedConfig derived, Set<String> mysqlTables, ControlLog log) {
+    if (mysqlTables.contains(derived.table().toString())) {
+      throw LakehopException.usage(
+          "derived: %s is also a MySQL table of this pipeline. Give it another name."
+              .formatted(derived.table()));
+    }
+    Findings findings = new Findings();
+    Optional<DerivedState> last = log.derived(derived.table());
+    boolean isNew = last.filter(state -> state.committedAt() > 0).isEmpty();
+    String problem = null;
+    try {
+      check(query(derived, isNew), 0, isNew, findings);
+      last.filter(state -> state.phase() == DerivedState.Phase.BLOCKED)
+          .ifPresent(state -> findings.notes.add("The last run blocked it: " + state.note()));
+    } catch (TableProblem found) {
+      problem = found.text();
+    }
+    return new Plan.Table(
+        derived.table().toString(),
+        Mode.DERIVED.key(),
+        last.map(DerivedState::rows).orElse(0L),
+        derived.key(),
+        Map.of(),
+        "",
+        findings.lakeTables,
+        problem != null ? "be blocked" : findings.exists ? "follow its query" : "be computed",
+        findings.notes,
+        problem);
+  }
+
+  /**
+   * Plans a derived table's query on the tables that were checked before it, as they will be, and
+   * on any other of the catalog's.
+   */
+  private Origin query(DerivedConfig derived, boolean isNew) {
+    try {
+      return Query.check(
+          config,
+          derived,
+          lake,
+          place ->
+              Optional.ofNullable(planned.get(place))
+                  .or(() -> lake.find(place).map(table -> Scan.of(place, table))));
+    } catch (Query.SourceMissing missing) {
+      List<String> names =
+          planned.keySet().stream()
+              .filter(place -> !place.isHive())
+              .map(Place::toString)
+              .sorted()
+              .toList();
+      // It may be a table that is blocked, or that MySQL is yet to get.
+      throw new TableProblem(
+          "Its query reads %s, which the Iceberg catalog does not have, and the pipeline does not bring. %s"
+              .formatted(missing.place(), Spelling.advice(missing.place().toString(), names)));
+    } catch (TableProblem mistake) {
+      if (isNew) {
+        mistakes.add(derived.table() + ": " + mistake.text());
+      }
+      throw mistake;
     }
   }
 

@@ -22,7 +22,7 @@ public record Plan(
     @JsonIgnore @Nullable LakehopException kafkaRefusal) {
 
   /**
-   * The part of one MySQL table or stream.
+   * The part of one MySQL table, stream or derived table.
    *
    * @param concealed by column: exclude, hash or null
    */

@@ -146,6 +146,9 @@ final class Planner {
                 Stream.of(TopicNames.control(config.name())),
                 tables.stream().map(Plan.Table::topic))
             .collect(Collectors.toSet()));
+    if (lake != null) {
+      config.derived().forEach(derived -> tables.add(lake.plan(derived, planned, log)));
+    }
     for (TableName gone : log.mirroredTables()) {
       if (preflight != null && !planned.contains(gone.toString())) {
         tables.add(

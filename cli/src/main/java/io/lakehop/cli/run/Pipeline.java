@@ -87,7 +87,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Prints what the run did, and says whether no table is blocked. */
   public boolean summarize() {
-    return progress.summarize() && heldUp == 0;
+    return progress.summarize(heldUp);
   }
 
   private @Nullable LocalJob capture(boolean untilCaughtUp) {

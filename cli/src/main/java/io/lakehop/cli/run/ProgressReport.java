@@ -3,13 +3,14 @@ package io.lakehop.cli.run;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.print.Output;
-import io.lakehop.cli.status.Status;
-import io.lakehop.cli.status.StreamEnds;
-import io.lakehop.cli.status.TableStatus;
+import io.lakehop.cli.print.StatusText;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.status.Status;
+import io.lakehop.contract.status.StreamEnds;
+import io.lakehop.contract.status.TableStatus;
 import io.lakehop.contract.wire.TableName;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,8 +46,9 @@ final class ProgressReport implements AutoCloseable {
   private Map<TableName, TopicRange> streamEnds;
   private CompletableFuture<Map<TableName, TopicRange>> nextStreamEnds;
 
-  ProgressReport(Config config) {
-    this.config = config;
+  /** The derived tables tell of themselves. */
+  ProgressReport(Config pipeline) {
+    this.config = pipeline.withoutDerived();
     this.log = new ControlLog(new KafkaClients(config)).refresh();
     this.applying =
         new Rate(
@@ -156,7 +158,7 @@ final class ProgressReport implements AutoCloseable {
                       : log.lakeBlockedAt(table.name()))
               : config.mysql() == null || isFresh(log.markWrittenAt());
       if (news || !onlyNews) {
-        String remark = table.remark().orElse("");
+        String remark = StatusText.remark(table).orElse("");
         if (!remark.equals(remarks.put(table.table(), remark)) && !remark.isEmpty()) {
           System.err.println(remark);
         }
@@ -174,11 +176,12 @@ final class ProgressReport implements AutoCloseable {
     return time.filter(started::isBefore).isPresent();
   }
 
-  boolean summarize() {
+  /** {@code heldUp} is the number of derived tables that are not up to date. */
+  boolean summarize(int heldUp) {
     // Finds out in seconds, where reading would take a minute, that Kafka is away.
     new KafkaClients(config).countBrokers();
     Status status = Status.of(config, log.refresh(), StreamEnds.of(config));
-    boolean fine = remark(status, false);
+    boolean fine = remark(status, false) && heldUp == 0;
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
     StringBuilder summary =
         new StringBuilder(String.format(Locale.ROOT, "Ran for %,.1f s.", seconds));
@@ -193,7 +196,8 @@ final class ProgressReport implements AutoCloseable {
       summary.append(
           deadLetters == 0 ? "" : " It holds " + Output.count(deadLetters, "dead letter") + ".");
     }
-    long blocked = status.tables().stream().filter(table -> table.problem() != null).count();
+    long blocked =
+        heldUp + status.tables().stream().filter(table -> table.problem() != null).count();
     System.out.println(summary + (fine ? "" : " Blocked: " + Output.count(blocked, "table") + "."));
     return fine;
   }

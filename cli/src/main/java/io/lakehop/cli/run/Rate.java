@@ -5,18 +5,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** The speed of a growing count, over a recent window. */
-final class Rate {
+public final class Rate {
   private final long windowNanos;
   private final Deque<Sample> samples = new ArrayDeque<>();
 
   private record Sample(long at, long count) {}
 
-  Rate(Duration window) {
+  public Rate(Duration window) {
     this.windowNanos = window.toNanos();
   }
 
   /** Takes the count as of now, and gives its growth per second. */
-  long perSecond(long count) {
+  public long perSecond(long count) {
     Sample now = new Sample(System.nanoTime(), count);
     samples.add(now);
     while (samples.size() > 2 && now.at - samples.getFirst().at > windowNanos) {

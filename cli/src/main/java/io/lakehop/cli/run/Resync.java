@@ -20,14 +20,12 @@ public final class Resync {
       KafkaClients clients, ControlLog log, List<TableName> tables, boolean rebuild) {
     try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
       for (TableName table : tables) {
-        TableState state = log.table(table).orElseThrow();
         boolean lakeIsStuck =
-            !isChangelog(state)
-                && log.lakeStates(state).stream()
-                    .anyMatch(
-                        lake ->
-                            lake.problem() != null
-                                && lake.problem().contains(table.resyncCommand()));
+            log.table(table).filter(state -> !isChangelog(state)).stream()
+                .flatMap(state -> log.lakeStates(state).stream())
+                .anyMatch(
+                    lake ->
+                        lake.problem() != null && lake.problem().contains(table.resyncCommand()));
         ResyncRequest request =
             new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck);
         clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));

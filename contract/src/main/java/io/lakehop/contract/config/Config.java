@@ -8,7 +8,9 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,14 @@ public record Config(
 
   public Config withoutDerived() {
     return new Config(name, stateDir, mysql, kafka, flink, lake, tables, streams, List.of());
+  }
+
+  /** For a Flink beside the pipeline's, which must not take its ports or its checkpoints. */
+  public Config forQueries() {
+    Map<String, String> options = new HashMap<>(flink.reveal());
+    options.keySet().removeIf(key -> !key.matches("(table|taskmanager\\.memory|parallelism)\\..*"));
+    return new Config(
+        name, stateDir, mysql, kafka, new Settings(options), lake, tables, streams, List.of());
   }
 
   public Optional<DerivedConfig> derived(TableName table) {

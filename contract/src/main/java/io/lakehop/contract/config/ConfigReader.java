@@ -26,6 +26,10 @@ public final class ConfigReader {
     return unread(file).get("mysql").isPresent();
   }
 
+  public static boolean hasLake(Path file) {
+    return unread(file).get("lake").isPresent();
+  }
+
   /** Reads the lake's part, and Kafka's too if the file has one. */
   public static Config readWithLake(Path file) {
     return unread(file).get("kafka").isPresent()

@@ -61,7 +61,8 @@ final class DerivedSection {
             .required("sql: SELECT class, AVG(score) AS avg_score FROM shop.scores GROUP BY class")
             .value(DerivedSection::query),
         key,
-        TableSection.options(entry, List.of(Store.ICEBERG), Mode.DERIVED, ColumnRules.NONE));
+        TableSection.options(entry, List.of(Store.ICEBERG), Mode.DERIVED, ColumnRules.NONE)
+            .withTargets(List.of(Store.ICEBERG)));
   }
 
   /** How its lines end must not make it another query. */

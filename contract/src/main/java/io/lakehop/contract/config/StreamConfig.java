@@ -23,6 +23,9 @@ public record StreamConfig(
     TableOptions options)
     implements Serializable {
 
+  /** What the name of its table of dead letters has after that of its own. */
+  public static final String DEAD_LETTERS = "_dead_letters";
+
   public String missingTopic() {
     return "Topic "
         + topic

@@ -58,6 +58,11 @@ public record TableOptions(
         name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep);
   }
 
+  TableOptions withTargets(List<Store> other) {
+    return new TableOptions(
+        name, mode, other, key, columns, adopt, partitionBy, icebergProperties, hive, upkeep);
+  }
+
   public TableOptions withHive(HiveOptions other) {
     return new TableOptions(
         name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other, upkeep);

@@ -280,7 +280,12 @@ public final class ControlLog implements AutoCloseable {
     return applied.values().stream().mapToLong(stores -> Collections.max(stores.values())).sum();
   }
 
-  /** Has {@link #recordsApplied} count from here. */
+  /** The same for one table in one store. */
+  public long recordsApplied(TableName table, Store store) {
+    return applied.getOrDefault(table, Map.of()).getOrDefault(store, 0L);
+  }
+
+  /** Has {@link #recordsApplied()} count from here. */
   public void forgetApplied() {
     applied.clear();
   }

@@ -6,6 +6,9 @@ package io.lakehop.contract.wire;
  *
  * @param sourceTime MySQL's clock, in epoch milliseconds
  * @param bytesBehind how much binlog hop 1 had left to read
+ * @param retentionSeconds how long the server keeps a binlog file after its last write; 0 if it
+ *     states no limit
  */
-public record Mark(BinlogPosition position, long sourceTime, long bytesBehind)
+public record Mark(
+    BinlogPosition position, long sourceTime, long bytesBehind, long retentionSeconds)
     implements ControlRecord {}

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param unconfirmedSince from where on the server has yet to confirm the schema; null once it has
  * @param read the read under way or due
  * @param servedRequest the id of the last {@link ResyncRequest} that was taken up
+ * @param owedSince the epoch millisecond since which it has been loading, stale or blocked
  */
 public record TableState(
     TableName table,
@@ -23,7 +24,8 @@ public record TableState(
     @Nullable BinlogPosition unconfirmedSince,
     @Nullable Read read,
     Counts counts,
-    @Nullable String servedRequest)
+    @Nullable String servedRequest,
+    @Nullable Long owedSince)
     implements ControlRecord {
 
   /** How the table's topic stands to MySQL. */

@@ -58,7 +58,8 @@ class ControlCodecTest {
                 POSITION,
                 read,
                 new TableState.Counts(1, 2, 3),
-                "r"),
+                "r",
+                null),
             new ResumePoint(
                 "server_id 1",
                 POSITION,
@@ -66,7 +67,7 @@ class ControlCodecTest {
                 "0-1-7",
                 POSITION,
                 Map.of("x", List.of(TABLE))),
-            new Mark(POSITION, 1_700_000_000_000L, 12),
+            new Mark(POSITION, 1_700_000_000_000L, 12, 0),
             new LakeState(
                 TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, 0, null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),

@@ -4,12 +4,10 @@ import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -114,7 +112,9 @@ record GivenTable(Table table, Destination wanted) {
                   wanted
                       .options()
                       .withPartitionBy(
-                          partitionBy().stream().filter(this::stillApplies).toList())));
+                          Layout.partitioningOf(table).stream()
+                              .filter(this::stillApplies)
+                              .toList())));
     }
     List<String> relaxed = columnsToRelax();
     Schema schema =
@@ -133,24 +133,5 @@ record GivenTable(Table table, Destination wanted) {
     } catch (TableProblem gone) {
       return false;
     }
-  }
-
-  /** Its partitioning, as the config would spell it. */
-  List<PartitionField> partitionBy() {
-    List<PartitionField> fields = new ArrayList<>();
-    for (var field : table.spec().fields()) {
-      // Such as bucket[16].
-      String[] words = field.transform().toString().split("[\\[\\]]", -1);
-      Stream.of(PartitionField.Transform.values())
-          .filter(transform -> transform.name().equalsIgnoreCase(words[0]))
-          .forEach(
-              transform ->
-                  fields.add(
-                      new PartitionField(
-                          transform,
-                          table.schema().findColumnName(field.sourceId()),
-                          words.length > 1 ? Integer.parseInt(words[1]) : 0)));
-    }
-    return fields;
   }
 }

@@ -74,7 +74,7 @@ public final class Lake implements AutoCloseable {
     return folder(place.requireFolder());
   }
 
-  HiveFolder folder(String location) {
+  public HiveFolder folder(String location) {
     return warehouse().folder(location);
   }
 
@@ -115,7 +115,8 @@ public final class Lake implements AutoCloseable {
     }
   }
 
-  Catalog.TableBuilder build(Place place, Schema schema) {
+  /** Its database is created if it is missing. */
+  public Catalog.TableBuilder build(Place place, Schema schema) {
     return place.isHive() ? warehouse().buildLedger(place, schema) : iceberg().build(place, schema);
   }
 

@@ -15,10 +15,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -193,7 +195,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
                     field.column(), table.columns().stream().map(Column::name).toList())));
   }
 
-  private static PartitionSpec.Builder add(
+  public static PartitionSpec.Builder add(
       PartitionSpec.Builder spec, PartitionField field, String column) {
     return switch (field.transform()) {
       case IDENTITY -> spec.identity(column);
@@ -220,5 +222,24 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
       case STRING -> Types.StringType.get();
       case BINARY -> Types.BinaryType.get();
     };
+  }
+
+  /** A table's partitioning, as the config would spell it. */
+  public static List<PartitionField> partitioningOf(Table table) {
+    List<PartitionField> fields = new ArrayList<>();
+    for (var field : table.spec().fields()) {
+      // Such as bucket[16].
+      String[] words = field.transform().toString().split("[\\[\\]]", -1);
+      Stream.of(PartitionField.Transform.values())
+          .filter(transform -> transform.name().equalsIgnoreCase(words[0]))
+          .forEach(
+              transform ->
+                  fields.add(
+                      new PartitionField(
+                          transform,
+                          table.schema().findColumnName(field.sourceId()),
+                          words.length > 1 ? Integer.parseInt(words[1]) : 0)));
+    }
+    return fields;
   }
 }

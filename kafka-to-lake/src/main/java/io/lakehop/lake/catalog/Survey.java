@@ -53,7 +53,7 @@ public record Survey(
               .formatted(wanted.place(), TableUtil.formatVersion(table), format(wanted, table)));
     }
     return Ownership.isUnclaimed(table.properties())
-        ? new Survey(null, new GivenTable(table, wanted).partitionBy(), notes)
+        ? new Survey(null, Layout.partitioningOf(table), notes)
         : new Survey(table, null, notes);
   }
 

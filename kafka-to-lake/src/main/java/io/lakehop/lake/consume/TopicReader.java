@@ -3,12 +3,15 @@ package io.lakehop.lake.consume;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.job.Jobs;
+import io.lakehop.job.Meters;
 import io.lakehop.job.StatelessSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads its share of every table's partitions. */
 final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
@@ -16,12 +19,15 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
 
   private final KafkaClients clients;
   private final boolean bounded;
+  private final @Nullable Meters meters;
   private final List<Lane> lanes = new ArrayList<>();
   private final List<Fetched> opened = new ArrayList<>();
   private boolean allAssigned;
   private boolean busy;
 
-  TopicReader(KafkaClients clients, boolean bounded) {
+  /** One reader has the job's meters. */
+  TopicReader(KafkaClients clients, boolean bounded, @Nullable Meters meters) {
+    this.meters = meters;
     this.clients = clients;
     this.bounded = bounded;
   }
@@ -86,5 +92,6 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   @Override
   public void close() {
     lanes.forEach(Lane::close);
+    IOUtils.closeQuietly(meters);
   }
 }

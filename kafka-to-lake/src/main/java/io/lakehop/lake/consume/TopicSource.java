@@ -2,6 +2,8 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.job.Meters;
 import io.lakehop.job.StatelessSource;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -32,6 +34,11 @@ public final class TopicSource extends StatelessSource<Fetched, Assignment> {
 
   @Override
   protected SourceReader<Fetched, Assignment> reader(SourceReaderContext context) {
-    return new TopicReader(new KafkaClients(config), isBounded());
+    return new TopicReader(
+        new KafkaClients(config),
+        isBounded(),
+        context.getIndexOfSubtask() == 0
+            ? new Meters(config, Heartbeat.Hop.KAFKA_TO_LAKE, context.metricGroup())
+            : null);
   }
 }

@@ -4,18 +4,27 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A derived table's checkpoints, in a folder for each {@link Computation}. */
+/**
+ * A derived table's checkpoints, in a folder for each {@link Computation}. Flink makes one within
+ * that for each job.
+ */
 record Checkpoints(Path folder) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
+
+  private static final Pattern CHECKPOINT = Pattern.compile("chk-(\\d{1,18})");
 
   /** Those under the folder that a job's options name. */
   static Checkpoints of(Config config, TableName table, String root) {
@@ -26,21 +35,18 @@ record Checkpoints(Path folder) {
     return new Path(folder, computation.id());
   }
 
-  /** The last complete one. */
+  /** The last complete one. A job numbers its own on from the one that it restored. */
   Optional<Path> latest(Computation computation) throws IOException {
-    List<Path> all =
-        list(of(computation)).stream()
-            .filter(each -> each.getName().matches("chk-\\d{1,18}"))
-            .sorted(
-                Comparator.comparingLong(
-                    each -> -Long.parseLong(each.getName().substring("chk-".length()))))
-            .toList();
-    for (Path checkpoint : all) {
-      if (folder.getFileSystem().exists(new Path(checkpoint, "_metadata"))) {
-        return Optional.of(checkpoint);
+    NavigableMap<Long, Path> complete = new TreeMap<>();
+    for (Path job : list(of(computation))) {
+      for (Path each : list(job)) {
+        Matcher name = CHECKPOINT.matcher(each.getName());
+        if (name.matches() && folder.getFileSystem().exists(new Path(each, "_metadata"))) {
+          complete.put(Long.parseLong(name.group(1)), each);
+        }
       }
     }
-    return Optional.empty();
+    return Optional.ofNullable(complete.lastEntry()).map(Map.Entry::getValue);
   }
 
   /** What it can't delete does no harm. */
@@ -52,9 +58,27 @@ record Checkpoints(Path folder) {
           folder.getFileSystem().delete(other, true);
         }
       }
+      // A job's folder empties as its successors replace the files that they took over.
+      for (Path job : list(of(computation))) {
+        if (!holdsFiles(job)) {
+          folder.getFileSystem().delete(job, true);
+        }
+      }
     } catch (IOException e) {
       LOG.warn("Could not delete the old checkpoints in {}", folder, e);
     }
+  }
+
+  private static boolean holdsFiles(Path path) throws IOException {
+    if (!path.getFileSystem().getFileStatus(path).isDir()) {
+      return true;
+    }
+    for (Path entry : list(path)) {
+      if (holdsFiles(entry)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static List<Path> list(Path parent) throws IOException {

@@ -24,7 +24,6 @@ final class DeriveOptions {
           "table.optimizer.non-deterministic-update.strategy", "TRY_RESOLVE",
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
           "execution.checkpointing.storage", "filesystem",
-          "execution.checkpointing.create-subdir", "false",
           "execution.checkpointing.min-pause", "0",
           "execution.state-recovery.claim-mode", "CLAIM");
 

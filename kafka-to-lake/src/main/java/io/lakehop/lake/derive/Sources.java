@@ -71,9 +71,13 @@ final class Sources extends GenericInMemoryCatalog {
     return true;
   }
 
-  @Override public boolean tableExists(ObjectPath name) { return find(name).isPresent(); }
+  @Override
+  public boolean tableExists(ObjectPath name) {
+    return find(name).isPresent();
+  }
 
-@Override public CatalogBaseTable getTable(ObjectPath name) throws TableNotExistException {
+  @Override
+  public CatalogBaseTable getTable(ObjectPath name) throws TableNotExistException {
     return FlinkRows.table(
             find(name).orElseThrow(() -> new TableNotExistException(getName(), name)).columns())
         .build();

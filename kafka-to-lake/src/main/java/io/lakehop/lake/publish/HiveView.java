@@ -105,6 +105,14 @@ public final class HiveView {
         .map(Published::offsets);
   }
 
+  /** A Hive table's partitions as they were last published, or the whole of one that has none. */
+  public static List<Published.Partition> partitions(Lake lake, Place place, Table ledger)
+      throws IOException {
+    PublishedFile file = new PublishedFile(ledger, lake.folder(place));
+    file.refresh();
+    return file.state().partitions();
+  }
+
   private void list(MetastoreClient metastore, Destination destination) throws IOException {
     Place place = destination.place();
     HiveDefinition wanted = HiveDefinition.of(layout, state.keptColumns());

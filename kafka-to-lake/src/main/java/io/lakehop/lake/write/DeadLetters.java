@@ -2,6 +2,7 @@ package io.lakehop.lake.write;
 
 import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Feed;
@@ -35,8 +36,6 @@ import org.jspecify.annotations.Nullable;
  * that parses when it is read again leaves it.
  */
 public final class DeadLetters {
-  /** What its name has after that of the stream's table. */
-  public static final String SUFFIX = "_dead_letters";
 
   private static final String TIME = "_kafka_time";
   private static final long LATEST_TIME = Instant.parse("9999-12-31T00:00:00Z").toEpochMilli();
@@ -75,7 +74,7 @@ public final class DeadLetters {
         new HiveOptions.Level("dt", new PartitionField(PartitionField.Transform.DAY, TIME, 0));
     Place place = rows.place();
     return new Destination(
-        lake.place(place.store(), place.database(), place.name() + SUFFIX),
+        lake.place(place.store(), place.database(), place.name() + StreamConfig.DEAD_LETTERS),
         "the dead letters of " + rows.owner(),
         Mode.MIRROR,
         AddedColumns.withOrigin(rows.schema().table(), 1, columns, true),

@@ -1,4 +1,4 @@
-package io.lakehop.cli.status;
+package io.lakehop.contract.status;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.kafka.KafkaClients;

@@ -1,0 +1,8 @@
+package io.lakehop.cli.sql;
+
+/** How {@code lakehop sql} prints rows. */
+public enum Format {
+  TABLE,
+  CSV,
+  JSON
+}

@@ -1,0 +1,209 @@
+package io.lakehop.cli.sql;
+
+import io.lakehop.cli.print.Output;
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.signal.StopSignal;
+import io.lakehop.job.Cluster;
+import io.lakehop.lake.sql.LakeCatalogs;
+import io.lakehop.lake.sql.SqlErrors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.ResultKind;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/** Runs Flink SQL statements one after another, with the config's targets as catalogs. */
+public final class Session implements AutoCloseable {
+  private static final String TEXT = "(?:'((?:[^']|'')*+)'|([^\\s=']++))";
+  private static final Pattern SET = Pattern.compile("(?i)SET\\s*+" + TEXT + "\\s*+=\\s*+" + TEXT);
+  private static final Pattern RESET = Pattern.compile("(?i)RESET\\s*+" + TEXT);
+  private static final Pattern OF_THE_SESSION =
+      Pattern.compile("(USE|LOAD|UNLOAD|(CREATE|DROP|ALTER) (TEMPORARY|CATALOG)) .*");
+
+  private final Cluster cluster;
+  private final Format format;
+  private final Map<String, Catalog> catalogs = new LinkedHashMap<>();
+  private final Map<String, String> given = new HashMap<>();
+  private final Map<String, String> set = new TreeMap<>();
+  private final List<String> definitions = new ArrayList<>();
+  private @Nullable TableEnvironment sql;
+
+  public Session(Config config, Cluster cluster, boolean streaming, Format format) {
+    this.cluster = cluster;
+    this.format = format;
+    String parallelism = Integer.toString(Pipeline.parallelism(config));
+    given.put("table.local-time-zone", "UTC");
+    given.put("parallelism.default", parallelism);
+    given.put("table.exec.iceberg.infer-source-parallelism.max", parallelism);
+    given.putAll(config.flink().reveal());
+    given.put(ExecutionOptions.RUNTIME_MODE.key(), streaming ? "streaming" : "batch");
+    config
+        .requireLake()
+        .stores()
+        .forEach(store -> catalogs.put(store.key(), LakeCatalogs.of(store.key(), config, store)));
+  }
+
+  /**
+   * Flink fixes the mode and much else when an environment is made, so each SET leads to a new one.
+   */
+  private TableEnvironment environment() {
+    if (sql == null) {
+      Map<String, String> all = new HashMap<>(given);
+      all.putAll(set);
+      Configuration options = Configuration.fromMap(all);
+      TableEnvironment fresh =
+          StreamTableEnvironment.create(
+              cluster.environment(options),
+              EnvironmentSettings.newInstance().withConfiguration(options).build());
+      catalogs.forEach(fresh::registerCatalog);
+      fresh.useCatalog(catalogs.keySet().iterator().next());
+      definitions.forEach(fresh::executeSql);
+      sql = fresh;
+    }
+    return sql;
+  }
+
+  /** Prints its result. It returns false if Ctrl-C, or the end of its reader, stopped it first. */
+  public boolean run(Script.Statement statement) throws Exception {
+    if (statement.words().matches("(RE)?SET\\b.*")) {
+      configure(statement);
+      return true;
+    }
+    TableEnvironment flink = environment();
+    LakeCatalogs.beginStatement(catalogs.values());
+    TableResult result = flink.executeSql(statement.text());
+    if (OF_THE_SESSION.matcher(statement.words()).matches()) {
+      definitions.add(statement.text());
+    }
+    if (result.getResultKind() == ResultKind.SUCCESS) {
+      return true;
+    }
+    try (StopSignal stop = new StopSignal("Cancelling the query.")) {
+      Thread canceller = new Thread(() -> cancelOn(stop, result));
+      canceller.start();
+      try (CloseableIterator<Row> rows = result.collect()) {
+        return deliver(statement, result, rows) && !stop.wasGiven();
+      } catch (RuntimeException | ExecutionException e) {
+        if (stop.wasGiven()) {
+          return false;
+        }
+        throw e;
+      } finally {
+        canceller.interrupt();
+      }
+    }
+  }
+
+  private boolean deliver(Script.Statement statement, TableResult result, Iterator<Row> rows)
+      throws InterruptedException, ExecutionException {
+    boolean hasJob = result.getJobClient().isPresent();
+    if (hasJob && statement.words().matches("(INSERT|EXECUTE|CREATE|REPLACE)\\b.*")) {
+      result.await();
+      System.err.println(
+          "Written to "
+              + Output.printable(String.join(", ", result.getResolvedSchema().getColumnNames()))
+              + ".");
+      return true;
+    }
+    if (!hasJob
+        && format == Format.TABLE
+        && statement.words().matches("(EXPLAIN|SHOW CREATE)\\b.*")) {
+      String.valueOf(rows.next().getField(0))
+          .lines()
+          .map(Output::printable)
+          .forEach(System.out::println);
+      return true;
+    }
+    boolean changes = hasJob && isStreaming();
+    return new RowPrinter(format, result.getResolvedSchema().getColumnNames(), changes, System.out)
+        .print(rows);
+  }
+
+  public boolean isStreaming() {
+    return environment().getConfig().get(ExecutionOptions.RUNTIME_MODE)
+        == RuntimeExecutionMode.STREAMING;
+  }
+
+  private static void cancelOn(StopSignal stop, TableResult result) {
+    try {
+      stop.await();
+      result.getJobClient().ifPresent(job -> job.cancel().join());
+    } catch (InterruptedException ended) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void configure(Script.Statement statement) {
+    Map<String, String> before = Map.copyOf(set);
+    Matcher one = SET.matcher(statement.text());
+    Matcher reset = RESET.matcher(statement.text());
+    if (statement.words().equals("SET")) {
+      new RowPrinter(format, List.of("key", "value"), false, System.out)
+          .print(
+              set.entrySet().stream()
+                  .map(option -> Row.of(option.getKey(), option.getValue()))
+                  .iterator());
+    } else if (statement.words().equals("RESET")) {
+      set.clear();
+    } else if (one.matches()) {
+      set.put(text(one, 1), text(one, 3));
+    } else if (reset.matches()) {
+      set.remove(text(reset, 1));
+    } else {
+      throw new IllegalArgumentException("Write SET 'key' = 'value', or RESET 'key'.");
+    }
+    sql = null;
+    try {
+      environment();
+    } catch (RuntimeException e) {
+      set.clear();
+      set.putAll(before);
+      throw e;
+    }
+  }
+
+  private static String text(Matcher statement, int group) {
+    return statement.group(group) == null
+        ? statement.group(group + 1)
+        : statement.group(group).replace("''", "'");
+  }
+
+  /** What a statement's failure means, in a line. */
+  public static String explain(Throwable failure) {
+    return Output.printable(
+        LakehopException.within(failure)
+            .map(Throwable::getMessage)
+            .orElseGet(
+                () ->
+                    (Causes.find(failure, JobExecutionException.class).isPresent()
+                            ? "The query failed as it ran: "
+                            : "")
+                        + SqlErrors.explain(failure)));
+  }
+
+  @Override
+  public void close() {
+    catalogs.values().forEach(Catalog::close);
+  }
+}

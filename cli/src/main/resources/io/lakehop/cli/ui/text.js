@@ -1,0 +1,62 @@
+// Makes elements and spells numbers. Text only ever becomes text nodes, never markup.
+
+export function el(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.flat().filter((child) => child !== null && child !== false));
+  return element;
+}
+
+// Replaces only the children that differ, so that a selection or the focus outlives an update.
+export function update(parent, children) {
+  children.forEach((child, index) => {
+    const old = parent.children[index];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  while (parent.children.length > children.length) parent.lastElementChild.remove();
+}
+
+export const NONE = "–";
+
+export const count = (number) => (number == null ? NONE : number.toLocaleString("en-US"));
+
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+export function duration(seconds) {
+  if (seconds == null) return NONE;
+  if (seconds < 120) return `${Math.max(0, seconds)} s`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 172800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86400)} d`;
+}
+
+export function bytes(number) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, number)) / 10));
+  return `${(number / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}
+
+const TONES = { live: "good", blocked: "bad", stopped: "bad", stale: "warn", waiting: "warn", retired: "off", new: "off" };
+
+export const badge = (text, tone) => el("span", { className: `badge ${tone}` }, text);
+
+export const phaseBadge = (phase) => badge(phase, TONES[phase] ?? "busy");
+
+export function progress(table) {
+  if (table.problem || table.loaded_rows == null) return null;
+  const percent = Math.min(99, Math.floor((100 * table.loaded_rows) / Math.max(1, table.estimated_rows)));
+  const title = `${count(table.loaded_rows)} of about ${plural(table.estimated_rows, "row")}`;
+  return el("span", { className: "progress", title }, el("progress", { max: 100, value: percent }), ` ${percent}%`);
+}
+
+export function problemItem(problem) {
+  const copy = el("button", { type: "button" }, "Copy");
+  copy.addEventListener("click", () => navigator.clipboard.writeText(problem.command));
+  return el("li", { className: problem.severity.toLowerCase() },
+    el("p", {}, problem.text),
+    el("div", { className: "command" }, el("code", {}, problem.command), copy));
+}
+
+export async function fetchJson(address) {
+  const answer = await fetch(address);
+  if (!answer.ok) throw new Error(`it answers ${answer.status}`);
+  return answer.json();
+}

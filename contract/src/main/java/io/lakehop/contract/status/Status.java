@@ -1,0 +1,84 @@
+package io.lakehop.contract.status;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.Pulse;
+import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.Mark;
+import io.lakehop.contract.wire.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pipeline stands, from Kafka alone.
+ *
+ * @param cdcToKafka whether hop 1 is up; likewise {@code kafkaToLake}
+ * @param sourceLagSeconds how far Kafka is behind MySQL's clock; null until hop 1 first catches up
+ * @param binlogHeadroomSeconds how long until MySQL may purge what hop 1 has yet to read; null if
+ *     it states no limit
+ */
+public record Status(
+    String pipeline,
+    @Nullable String binlogPosition,
+    long binlogBytesBehind,
+    Job cdcToKafka,
+    Job kafkaToLake,
+    @Nullable Long sourceLagSeconds,
+    @Nullable Long binlogHeadroomSeconds,
+    List<TableStatus> tables) {
+
+  /**
+   * A job's signs of life.
+   *
+   * @param secondsSinceHeard null if it never ran
+   */
+  public record Job(boolean running, @Nullable Long secondsSinceHeard) {
+    static Job of(Optional<Instant> heardAt) {
+      Optional<Duration> silence = heardAt.map(time -> Duration.between(time, Instant.now()));
+      return new Job(
+          silence.filter(length -> length.compareTo(Pulse.SILENCE) < 0).isPresent(),
+          silence.map(length -> Math.max(0, length.toSeconds())).orElse(null));
+    }
+  }
+
+  /**
+   * One whose lags in seconds leave hop 2's out. {@code streams} is what {@link StreamEnds} gives.
+   */
+  public static Status of(Config config, ControlLog log, Map<TableName, TopicRange> streams) {
+    return of(config, log, streams, Backlog.UNASKED);
+  }
+
+  static Status of(
+      Config config, ControlLog log, Map<TableName, TopicRange> streams, Backlog backlog) {
+    Optional<Mark> mark = log.mark();
+    Optional<Long> sourceLag =
+        mark.map(Mark::sourceTime).filter(time -> time > 0).map(Status::secondsSince);
+    TableStatuses of = new TableStatuses(log, backlog);
+    List<TableStatus> tables = new ArrayList<>();
+    log.tables().forEach(state -> tables.add(of.table(state)));
+    config.streams().forEach(stream -> tables.add(of.stream(stream, streams.get(stream.table()))));
+    config.derived().forEach(derived -> tables.add(of.derived(derived.table())));
+    return new Status(
+        config.name(),
+        mark.map(last -> last.position().toString()).orElse(null),
+        mark.map(Mark::bytesBehind).orElse(0L),
+        Job.of(log.heardAt(Heartbeat.Hop.CDC_TO_KAFKA)),
+        Job.of(log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE)),
+        sourceLag.orElse(null),
+        mark.map(Mark::retentionSeconds)
+            .filter(kept -> kept > 0)
+            .flatMap(kept -> sourceLag.map(lag -> kept - lag))
+            .orElse(null),
+        List.copyOf(tables));
+  }
+
+  static long secondsSince(long epochMillis) {
+    return Math.max(0, System.currentTimeMillis() - epochMillis) / 1000;
+  }
+}

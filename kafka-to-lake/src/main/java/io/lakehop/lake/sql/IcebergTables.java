@@ -1,0 +1,317 @@
+package io.lakehop.lake.sql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Layout;
+import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.changes.ChangelogSource;
+import io.lakehop.lake.changes.FlinkRows;
+import io.lakehop.lake.changes.Scan;
+import io.lakehop.lake.changes.SourceFactory;
+import io.lakehop.lake.changes.TableChanges;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.FlinkCatalog;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.IcebergTableSink;
+import org.apache.iceberg.flink.source.IcebergTableSource;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Iceberg catalog in Flink SQL. It is Iceberg's own, but that it streams a table's deletes too,
+ * travels in time, and changes no table that a pipeline owns.
+ */
+final class IcebergTables extends FlinkCatalog {
+  /** The option of {@code CREATE TABLE} that takes what the config's key of this name does. */
+  private static final String PARTITION_BY = "partition-by";
+
+  private static final String THEN = "lakehop.snapshot-id";
+
+  private final Config config;
+  private final Lake lake;
+  private @Nullable Map<ObjectPath, String> timesRead;
+
+  IcebergTables(String name, Config config, Lake lake) {
+    super(name, "default", Namespace.empty(), new Opened(lake), Map.of(), false, 0);
+    this.config = config;
+    this.lake = lake;
+  }
+
+  /** Only the factory that we replace would send it anywhere. */
+  private record Opened(Lake lake) implements CatalogLoader {
+    @Override
+    public Catalog loadCatalog() {
+      return lake.icebergCatalog();
+    }
+
+    @Override
+    public CatalogLoader clone() {
+      return this;
+    }
+  }
+
+  /** {@code t$snapshots} and the like are Iceberg's tables about {@code t}. */
+  private String[] levels(ObjectPath path) {
+    String name = path.getObjectName();
+    int dollar = name.lastIndexOf('$');
+    boolean isAbout = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
+    Place place =
+        lake.place(
+            Store.ICEBERG, path.getDatabaseName(), isAbout ? name.substring(0, dollar) : name);
+    return isAbout
+        ? new String[] {place.database(), place.name(), name.substring(dollar + 1)}
+        : new String[] {place.database(), place.name()};
+  }
+
+  private Place place(ObjectPath path) {
+    return lake.place(Store.ICEBERG, path.getDatabaseName(), path.getObjectName());
+  }
+
+  private Table load(ObjectPath path) throws TableNotExistException {
+    try {
+      return catalog().loadTable(TableIdentifier.of(levels(path)));
+    } catch (NoSuchTableException e) {
+      throw new TableNotExistException(getName(), path, e);
+    }
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return catalog().tableExists(TableIdentifier.of(levels(path)));
+  }
+
+  /** What it says is what {@code LIKE} copies, which must not make the copy a pipeline's. */
+  @Override
+  public CatalogTable getTable(ObjectPath path) throws TableNotExistException {
+    Table table = load(path);
+    Map<String, String> options = new HashMap<>(table.properties());
+    options.keySet().removeIf(key -> key.startsWith("lakehop."));
+    List<PartitionField> partitioning = Layout.partitioningOf(table);
+    boolean isPlain =
+        partitioning.stream()
+            .allMatch(field -> field.transform() == PartitionField.Transform.IDENTITY);
+    if (!isPlain) {
+      options.put(PARTITION_BY, partitioning.stream().map(Object::toString).collect(joining(", ")));
+    }
+    return describe(table.schema(), options)
+        .partitionKeys(
+            isPlain ? partitioning.stream().map(PartitionField::column).toList() : List.of())
+        .build();
+  }
+
+  @Override
+  public CatalogTable getTable(ObjectPath path, long epochMillis) throws TableNotExistException {
+    Table table = load(path);
+    Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, epochMillis);
+    if (id == null) {
+      throw new TableProblem(
+          "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
+              .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
+    }
+    return describe(
+            SnapshotUtil.schemaFor(table, id),
+            Map.of(THEN, id.toString(), "snapshot-id", id.toString()))
+        .snapshot(epochMillis)
+        .build();
+  }
+
+  private static CatalogTable.Builder describe(Schema columns, Map<String, String> options) {
+    Map<String, String> all = new TreeMap<>(options);
+    all.put("connector", SourceFactory.NAME);
+    return FlinkRows.table(columns.columns()).options(all);
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent)
+      throws TableAlreadyExistException {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    String connector = requireNonNullElse(options.remove("connector"), SourceFactory.NAME);
+    if (!(table instanceof ResolvedCatalogTable wanted)
+        || !connector.equals(SourceFactory.NAME)
+        || wanted.getResolvedSchema().getColumns().stream()
+            .anyMatch(column -> !column.isPhysical())) {
+      throw new TableProblem(
+          "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
+    }
+    Schema columns = FlinkSchemaUtil.convert(wanted.getResolvedSchema());
+    String partitionBy = options.remove(PARTITION_BY);
+    List<PartitionField> fields =
+        wanted.isPartitioned() || partitionBy == null
+            ? wanted.getPartitionKeys().stream()
+                .map(column -> new PartitionField(PartitionField.Transform.IDENTITY, column, 0))
+                .toList()
+            : Stream.of(partitionBy.split(",(?![^(]*\\))"))
+                .filter(text -> !text.isBlank())
+                .map(text -> PartitionField.parse(text.strip()))
+                .toList();
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(columns);
+    fields.forEach(field -> Layout.add(spec, field, field.column()));
+    String location = options.remove("location");
+    try {
+      lake.build(place(path), columns)
+          .withPartitionSpec(spec.build())
+          .withLocation(location)
+          .withProperties(options)
+          .create();
+    } catch (AlreadyExistsException e) {
+      if (!ifAbsent) {
+        throw new TableAlreadyExistException(getName(), path, e);
+      }
+    }
+  }
+
+  void beginStatement() {
+    timesRead = new HashMap<>();
+  }
+
+  /**
+   * Flink takes two scans of a table that differ only in their FOR SYSTEM_TIME for one, and would
+   * give the rows of the first for both.
+   */
+  private void checkOneTime(ObjectPath path, String time) {
+    if (timesRead != null && !timesRead.computeIfAbsent(path, first -> time).equals(time)) {
+      throw new TableProblem(
+          "Flink can't read %s at two times in one statement with FOR SYSTEM_TIME. Write the earlier as %s /*+ OPTIONS('as-of-timestamp'='EPOCH_MILLISECONDS') */."
+              .formatted(path, path));
+    }
+  }
+
+  private void checkNotOwned(ObjectPath path) {
+    lake.find(place(path))
+        .map(table -> table.properties().get(Ownership.OWNER))
+        .ifPresent(
+            owner -> {
+              throw new TableProblem(
+                  "%s belongs to %s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT."
+                      .formatted(path, owner));
+            });
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ifPresent) throws TableNotExistException {
+    checkNotOwned(path);
+    super.dropTable(path, ifPresent);
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String name, boolean ifPresent)
+      throws TableNotExistException, TableAlreadyExistException {
+    checkNotOwned(path);
+    super.renameTable(path, name, ifPresent);
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifPresent)
+      throws TableNotExistException {
+    checkNotOwned(path);
+    super.alterTable(path, table, ifPresent);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ifPresent)
+      throws TableNotExistException {
+    checkNotOwned(path);
+    super.alterTable(path, table, changes, ifPresent);
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new Access());
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+
+  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+    @Override
+    public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+      ObjectPath path = context.getObjectIdentifier().toObjectPath();
+      Map<String, String> options = context.getCatalogTable().getOptions();
+      checkOneTime(path, options.getOrDefault(THEN, "now"));
+      if (isStreaming(context)
+          && levels(path).length == 2
+          && Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
+              .noneMatch(options::containsKey)) {
+        return new ChangelogSource(
+            config,
+            Scan.of(place(path), lake.find(place(path)).orElseThrow()),
+            PropertyUtil.propertyAsLong(options, "start-snapshot-id", TableChanges.START),
+            scan -> {});
+      }
+      if (Boolean.parseBoolean(options.get("streaming"))
+          || options.containsKey("start-snapshot-id")) {
+        throw new TableProblem(
+            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
+                + path
+                + ".");
+      }
+      return new IcebergTableSource(
+          new LakeTableLoader(
+              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN)),
+          context.getCatalogTable().getResolvedSchema(),
+          options,
+          context.getConfiguration());
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
+      ObjectPath path = context.getObjectIdentifier().toObjectPath();
+      checkNotOwned(path);
+      if (isStreaming(context)) {
+        throw new TableProblem(
+            "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
+      }
+      return new IcebergTableSink(
+          new LakeTableLoader(config, levels(path), null),
+          context.getCatalogTable().getResolvedSchema(),
+          context.getConfiguration(),
+          context.getCatalogTable().getOptions());
+    }
+
+    private static boolean isStreaming(DynamicTableFactory.Context context) {
+      return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+          == RuntimeExecutionMode.STREAMING;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.lakehop.lake.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.contract.config.Config;
+import io.lakehop.lake.catalog.Lake;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Loads a table for Iceberg's own source and sink, through the catalog as the config has it. */
+final class LakeTableLoader implements TableLoader {
+  private static final long serialVersionUID = 1L;
+
+  private final Config config;
+  private final String[] name;
+  private final @Nullable Long columnsAt;
+  private transient @Nullable Lake lake;
+
+  /** With {@code columnsAt}, the table has the columns that it had at that snapshot. */
+  LakeTableLoader(Config config, String[] name, @Nullable Long columnsAt) {
+    this.config = config;
+    this.name = name.clone();
+    this.columnsAt = columnsAt;
+  }
+
+  @Override
+  public void open() {
+    lake = lake == null ? new Lake(config) : lake;
+  }
+
+  @Override
+  public boolean isOpen() {
+    return lake != null;
+  }
+
+  @Override
+  public Table loadTable() {
+    Table table = requireNonNull(lake).icebergCatalog().loadTable(TableIdentifier.of(name));
+    return columnsAt == null
+        ? table
+        : new WithColumns(table, SnapshotUtil.schemaFor(table, columnsAt));
+  }
+
+  @Override
+  public TableLoader clone() {
+    return new LakeTableLoader(config, name, columnsAt);
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(lake);
+    lake = null;
+  }
+
+  private static final class WithColumns extends BaseTable {
+    private static final long serialVersionUID = 1L;
+
+    private final Schema columns;
+
+    WithColumns(Table table, Schema columns) {
+      super(((HasTableOperations) table).operations(), table.name());
+      this.columns = columns;
+    }
+
+    @Override
+    public Schema schema() {
+      return columns;
+    }
+  }
+}
