@@ -13,6 +13,9 @@ x-flink: &flink
   environment:
     JOB_MANAGER_RPC_ADDRESS: jobmanager
     TASK_MANAGER_NUMBER_OF_TASK_SLOTS: "6"
+    FLINK_PROPERTIES: |
+      metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
+      metrics.reporter.prom.filterLabelValueCharacters: false
   # The image's /var/tmp is open to all, so the flink user can write to the volume.
   volumes: ["checkpoints:/var/tmp"]
 
@@ -198,6 +201,16 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, /usr/lib/trino/bin/health-check]
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    restart: unless-stopped
+    command: [--config.file=/etc/prometheus/prometheus.yaml]
+    volumes: ["./prometheus:/etc/prometheus:ro"]
+    ports: ["127.0.0.1:${LAKEHOP_PROMETHEUS_PORT:-19090}:9090"]
+    healthcheck:
+      <<: *health
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
 
   # For `docker compose run --rm lakehop status`.
   lakehop:

@@ -1,19 +1,18 @@
 package io.lakehop.acceptance;
 
-import io.lakehop.cli.print.StatusText;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.cli.check.Plan;
-import io.lakehop.contract.status.Status;
+import io.lakehop.cli.print.StatusText;
 import io.lakehop.cli.verify.Verdicts;
 import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.status.Status;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;

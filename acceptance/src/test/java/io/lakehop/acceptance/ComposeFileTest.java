@@ -18,7 +18,7 @@ class ComposeFileTest {
   private static final Set<String> WITHOUT_A_SERVER =
       Set.of("bucket", "fill", "generator", "lakehop");
   private static final String PINNED =
-      "(mysql|flink|maven|apache/kafka|apache/hive|chrislusf/seaweedfs|trinodb/trino):(\\d+\\.\\d+.*|\\d{3})";
+      "(mysql|flink|maven|apache/kafka|apache/hive|chrislusf/seaweedfs|trinodb/trino|prom/prometheus):v?(\\d+\\.\\d+.*|\\d{3})";
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(?:ENV:|env\\.)(\\w+)}");
 
   private final ComposeModel model;

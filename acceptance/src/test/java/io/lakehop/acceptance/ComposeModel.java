@@ -69,7 +69,7 @@ record ComposeModel(Map<String, JsonNode> services, Map<String, String> local) {
   Map<String, String> variables(String service) {
     Map<String, String> variables = new HashMap<>();
     for (Map.Entry<String, JsonNode> variable :
-        services.get(service).get("environment").properties()) {
+        services.get(service).path("environment").properties()) {
       String value = variable.getValue().asText();
       variables.put(variable.getKey(), local.getOrDefault(value, value));
     }

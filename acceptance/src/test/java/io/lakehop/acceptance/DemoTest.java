@@ -38,7 +38,10 @@ class DemoTest {
       demo.until(() -> demo.out().contains(" verify -c "));
       assertThat(demo.out())
           .contains("Orders by day", "Verified: the lake equals MySQL in 3 tables")
-          .contains("Up until Ctrl-C", Shell.word(tarball.launcher().toString()) + " status -c ");
+          .contains(
+              "Up until Ctrl-C",
+              "The status page is at http://127.0.0.1:",
+              Shell.word(tarball.launcher().toString()) + " sql ");
       assertThat(demo.out())
           .containsPattern("dt=2025-01-06 +1 +[\\d,]+ +yes")
           .containsPattern("shop.orders +hive .* equal");
@@ -47,7 +50,9 @@ class DemoTest {
       assertThat(servers).hasSizeGreaterThanOrEqualTo(3);
 
       try (Run status = tarball.start(folder, "status", "-c", "lakehop-demo/lakehop.yaml")) {
-        assertThat(status.exits(0).out()).containsPattern("shop.orders +live");
+        assertThat(status.exits(0).out())
+            .containsPattern("shop.orders +live")
+            .containsPattern("shop.daily_revenue +live +iceberg +\\d");
       }
       demo.terminate().exits(0);
       await().atMost(Run.PATIENCE).until(() -> servers.stream().noneMatch(ProcessHandle::isAlive));

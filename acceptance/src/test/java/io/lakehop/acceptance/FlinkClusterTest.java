@@ -10,6 +10,7 @@ import io.lakehop.cli.check.Plan;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.job.Hop;
 import io.lakehop.lake.KafkaToLakeJob;
@@ -49,6 +50,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FlinkClusterTest {
   private static final List<String> TABLES = List.of("customers", "products", "orders");
+  private static final String TOTALS =
+      "SELECT status, COUNT(*) AS n, SUM(amount) AS total FROM `cluster`.orders GROUP BY status";
   private static final String WRONG_PASSWORD = "s3cret-but-wr0ng";
   private static final String KAFKA_SECRET = "s3cret-0f-kafka";
   private static final String FLINK_SECRET = "s3cret-0f-flink";
@@ -99,7 +102,8 @@ class FlinkClusterTest {
             "topics: {partitions: 4}\n  properties: {ssl.key.password: " + KAFKA_SECRET + "}")
         .append("flink:")
         .append("  execution.checkpointing.dir: file:" + plain.folder.resolve("checkpoints"))
-        .append("  vendor.login: " + FLINK_SECRET);
+        .append("  vendor.login: " + FLINK_SECRET)
+        .append("derived: {cluster.totals: {key: status, sql: '" + TOTALS + "'}}");
   }
 
   @AfterAll
@@ -201,6 +205,9 @@ class FlinkClusterTest {
     assertThat(mirror.folder.resolve("checkpoints").resolve(hop2))
         .isDirectoryRecursivelyContaining("glob:**/_metadata");
 
+    FlinkClient deriver = flink.start("run", Flink.HOP_2, "derive", "-c", config);
+    until(() -> deriver.output().contains("cluster.totals is up to date"));
+
     String victim = flink.hosts(hop1).iterator().next();
     flink.cluster.killTaskManager(victim);
     flink.cluster.startTaskManager("third");
@@ -233,6 +240,16 @@ class FlinkClusterTest {
     awaitApplied();
     TABLES.forEach(mirror::assertEqual);
     TABLES.forEach(mirror::assertEqualInHive);
+
+    long applied = System.currentTimeMillis();
+    until(
+        () ->
+            mirror.log().derived(new TableName("cluster", "totals")).orElseThrow().asOf()
+                > applied);
+    assertThat(mirror.spark("SELECT * FROM cluster.totals").rows())
+        .containsExactlyInAnyOrderElementsOf(mysql.query(TOTALS));
+    assertThat(deriver.output()).containsOnlyOnce("is being computed");
+    deriver.close();
   }
 
   private boolean isRunningWithout(String job, String taskManager) throws Exception {

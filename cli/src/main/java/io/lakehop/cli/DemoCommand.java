@@ -167,7 +167,7 @@ final class DemoCommand implements Callable<Integer> {
       }
       Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
       System.out.print(
-          "\nOrders by day, read from Iceberg:\n"
+          "\nOrders by day, from the derived table shop.daily_revenue:\n"
               + DemoQuery.ordersByDay(config)
               + (hive
                   ? "\nThe same in Hive, from its metastore and its files:\n"

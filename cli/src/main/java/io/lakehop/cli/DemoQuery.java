@@ -7,12 +7,8 @@ import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -60,21 +56,15 @@ final class DemoQuery {
   }
 
   static String ordersByDay(Config config) throws IOException {
-    SortedMap<LocalDate, Long> orders = new TreeMap<>();
-    Map<LocalDate, BigDecimal> revenue = new HashMap<>();
+    SortedMap<LocalDate, Record> days = new TreeMap<>();
     try (Lake lake = new Lake(config);
         CloseableIterable<Record> rows =
-            IcebergGenerics.read(lake.load(lake.place(Store.ICEBERG, "shop", "orders")))
-                .select("created_at", "amount")
+            IcebergGenerics.read(lake.load(lake.place(Store.ICEBERG, "shop", "daily_revenue")))
                 .build()) {
-      for (Record row : rows) {
-        LocalDate day = ((LocalDateTime) row.getField("created_at")).toLocalDate();
-        orders.merge(day, 1L, Long::sum);
-        revenue.merge(day, (BigDecimal) row.getField("amount"), BigDecimal::add);
-      }
+      rows.forEach(row -> days.put((LocalDate) row.getField("order_date"), row));
     }
     TextTable table = new TextTable("DAY", "ORDERS", "REVENUE");
-    orders.forEach((day, count) -> table.add(day, count, revenue.get(day)));
+    days.forEach((day, row) -> table.add(day, row.getField("orders"), row.getField("revenue")));
     return table.toString();
   }
 }

@@ -8,6 +8,7 @@ import io.lakehop.job.Jobs;
 import io.lakehop.lake.derive.Deriver;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,6 +29,7 @@ final class DeriveCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Config config = option.readWithLake();
     Jobs.checkOptions(config);
+    Consumer<String> progress = System.err::println;
     try (StopSignal stop = new StopSignal();
         Scratch scratch = Scratch.create(config);
         LocalFlink flink = new LocalFlink(config, scratch.folder());
@@ -36,7 +38,7 @@ final class DeriveCommand implements Callable<Integer> {
                 config,
                 flink,
                 untilCaughtUp ? Deriver.Manner.CATCH_UP : Deriver.Manner.FOLLOW,
-                System.err::println)) {
+                progress)) {
       if (!deriver.run(stop::wasGiven) && untilCaughtUp) {
         System.err.println(JobCommand.STOPPED_EARLY);
         return 1;

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,8 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private boolean derive(Deriver.Manner manner, BooleanSupplier stop) {
-    try (Deriver deriver = new Deriver(config, flink, manner, System.err::println)) {
+    Consumer<String> lines = System.err::println;
+    try (Deriver deriver = new Deriver(config, flink, manner, lines)) {
       boolean finished = deriver.run(stop);
       heldUp = deriver.heldUp().size();
       return finished;

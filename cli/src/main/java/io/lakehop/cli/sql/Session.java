@@ -7,12 +7,12 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.job.Cluster;
+import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.LakeCatalogs;
 import io.lakehop.lake.sql.SqlErrors;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,11 +23,10 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.runtime.client.JobExecutionException;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
@@ -43,7 +42,7 @@ public final class Session implements AutoCloseable {
 
   private final Cluster cluster;
   private final Format format;
-  private final Map<String, Catalog> catalogs = new LinkedHashMap<>();
+  private final List<AbstractCatalog> catalogs;
   private final Map<String, String> given = new HashMap<>();
   private final Map<String, String> set = new TreeMap<>();
   private final List<String> definitions = new ArrayList<>();
@@ -58,10 +57,10 @@ public final class Session implements AutoCloseable {
     given.put("table.exec.iceberg.infer-source-parallelism.max", parallelism);
     given.putAll(config.flink().reveal());
     given.put(ExecutionOptions.RUNTIME_MODE.key(), streaming ? "streaming" : "batch");
-    config
-        .requireLake()
-        .stores()
-        .forEach(store -> catalogs.put(store.key(), LakeCatalogs.of(store.key(), config, store)));
+    this.catalogs =
+        config.requireLake().stores().stream()
+            .map(store -> LakeCatalogs.of(store.key(), config, store))
+            .toList();
   }
 
   /**
@@ -71,13 +70,8 @@ public final class Session implements AutoCloseable {
     if (sql == null) {
       Map<String, String> all = new HashMap<>(given);
       all.putAll(set);
-      Configuration options = Configuration.fromMap(all);
       TableEnvironment fresh =
-          StreamTableEnvironment.create(
-              cluster.environment(options),
-              EnvironmentSettings.newInstance().withConfiguration(options).build());
-      catalogs.forEach(fresh::registerCatalog);
-      fresh.useCatalog(catalogs.keySet().iterator().next());
+          Environments.of(cluster.environment(Configuration.fromMap(all)), catalogs);
       definitions.forEach(fresh::executeSql);
       sql = fresh;
     }
@@ -91,7 +85,7 @@ public final class Session implements AutoCloseable {
       return true;
     }
     TableEnvironment flink = environment();
-    LakeCatalogs.beginStatement(catalogs.values());
+    LakeCatalogs.beginStatement(catalogs);
     TableResult result = flink.executeSql(statement.text());
     if (OF_THE_SESSION.matcher(statement.words()).matches()) {
       definitions.add(statement.text());
@@ -102,7 +96,8 @@ public final class Session implements AutoCloseable {
     try (StopSignal stop = new StopSignal("Cancelling the query.")) {
       Thread canceller = new Thread(() -> cancelOn(stop, result));
       canceller.start();
-      try (CloseableIterator<Row> rows = result.collect()) {
+      CloseableIterator<Row> rows = result.collect();
+      try {
         return deliver(statement, result, rows) && !stop.wasGiven();
       } catch (RuntimeException | ExecutionException e) {
         if (stop.wasGiven()) {
@@ -111,6 +106,7 @@ public final class Session implements AutoCloseable {
         throw e;
       } finally {
         canceller.interrupt();
+        rows.close();
       }
     }
   }
@@ -204,6 +200,6 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
-    catalogs.values().forEach(Catalog::close);
+    catalogs.forEach(Catalog::close);
   }
 }

@@ -12,20 +12,21 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-// An even, round number at or above the value, so that its half is whole too.
-function ceiling(value) {
-  const unit = 10 ** Math.floor(Math.log10(Math.max(1, value)));
-  return [2, 4, 6, 8, 10].map((factor) => factor * unit).find((top) => top >= value);
+// An even, round number of the largest fitting unit, at or above the value. Its half is whole too.
+function ceiling(value, units) {
+  const unit = units.findLast((each) => value >= 2 * each) ?? 1;
+  const step = unit * 10 ** Math.floor(Math.log10(Math.max(1, value / unit)));
+  return [2, 4, 6, 8, 10].map((factor) => factor * step).find((top) => top >= value);
 }
 
 const clock = (at) => new Date(at).toLocaleTimeString("en-GB");
 
 // Each series has a label and the field of a point that it shows.
-export function drawChart(figure, title, points, series, spell) {
+export function drawChart(figure, title, points, series, spell, units = []) {
   const width = Math.max(240, figure.clientWidth - 32);
   const end = points.at(-1).at;
   const start = Math.min(points[0].at, end - SHORTEST_SPAN);
-  const top = ceiling(Math.max(...series.flatMap(({ field }) => points.map((point) => point[field] ?? 0))));
+  const top = ceiling(Math.max(...series.flatMap(({ field }) => points.map((point) => point[field] ?? 0))), units);
   const x = (at) => MARGIN.left + ((at - start) / (end - start)) * (width - MARGIN.left - MARGIN.right);
   const y = (value) => MARGIN.top + (1 - value / top) * (HEIGHT - MARGIN.top - MARGIN.bottom);
 

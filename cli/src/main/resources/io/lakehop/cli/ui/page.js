@@ -48,7 +48,7 @@ function drawFlow({ status, points }) {
       status.binlog_position && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
       status.binlog_headroom_seconds != null && `${duration(status.binlog_headroom_seconds)} until it may be purged`),
     hop("cdc-to-kafka", status.cdc_to_kafka, now.to_kafka),
-    stage("Kafka", plural(status.tables.length - derived, "topic"),
+    stage("Kafka", plural(status.tables.filter((table) => table.mode).length - derived, "topic"),
       `${plural(sum("lag_records"), "record")} waiting`,
       status.source_lag_seconds != null && `${duration(status.source_lag_seconds)} behind MySQL`),
     hop("kafka-to-lake", status.kafka_to_lake, now.to_lake),
@@ -62,7 +62,7 @@ function drawCharts({ points }) {
   drawChart($("rate-chart"), "Rows per second", points,
     [{ label: "to Kafka", field: "to_kafka" }, { label: "to the lake", field: "to_lake" }], count);
   drawChart($("lag-chart"), "Lag", points,
-    [{ label: "Kafka", field: "source_lag" }, { label: "slowest live table", field: "lake_lag" }], duration);
+    [{ label: "Kafka", field: "source_lag" }, { label: "slowest live table", field: "lake_lag" }], duration, [60, 3600, 86400]);
 }
 
 function drawProblems({ problems, failure }) {

@@ -51,7 +51,7 @@ export function problemItem(problem) {
   const copy = el("button", { type: "button" }, "Copy");
   copy.addEventListener("click", () => navigator.clipboard.writeText(problem.command));
   return el("li", { className: problem.severity.toLowerCase() },
-    el("p", {}, problem.text),
+    el("p", {}, problem.text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part))),
     el("div", { className: "command" }, el("code", {}, problem.command), copy));
 }
 

@@ -35,6 +35,8 @@ import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.function.RunnableWithException;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits a derived table through a {@link TableOwner}, one checkpoint at a time. It must have one
@@ -50,6 +52,7 @@ public final class StepOperator extends AbstractStreamOperator<Void>
   public static final String DERIVED_BY = "lakehop.derived-by";
 
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(StepOperator.class);
   private static final long MOST_WAITING_KEYS = 2_000_000;
 
   private final Config pipeline;
@@ -171,7 +174,15 @@ public final class StepOperator extends AbstractStreamOperator<Void>
           () -> {
             TableOwner own = requireNonNull(owner);
             own.label(Map.of(DERIVED_BY, job.label()));
+            long keys = steps.keyCount();
             commit(steps.take(checkpoint), true);
+            if (keys > 0) {
+              LOG.info(
+                  "{} took {} ms for a step of {} rows",
+                  target.table(),
+                  System.currentTimeMillis() - time,
+                  keys);
+            }
             state =
                 state.reached(
                     time,

@@ -9,6 +9,7 @@ import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.job.RemoteCluster;
 import io.lakehop.job.Submission;
 import java.net.MalformedURLException;
+import java.util.function.Consumer;
 import org.apache.flink.configuration.StateRecoveryOptions;
 
 /** What {@code flink run kafka-to-lake.jar derive} does. */
@@ -31,9 +32,10 @@ public final class DeriveJob {
         cluster.isDetached()
             ? Deriver.Manner.DETACHED
             : submission.untilCaughtUp() ? Deriver.Manner.CATCH_UP : Deriver.Manner.FOLLOW;
+    Consumer<String> progress = System.err::println;
     // A JobManager has its own answer to signals.
     try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();
-        Deriver deriver = new Deriver(config, cluster, manner, System.err::println)) {
+        Deriver deriver = new Deriver(config, cluster, manner, progress)) {
       if (deriver.run(
               () -> (stop != null && stop.wasGiven()) || Thread.currentThread().isInterrupted())
           && !deriver.heldUp().isEmpty()) {

@@ -17,14 +17,13 @@ import io.lakehop.lake.commit.StepOperator;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.SqlErrors;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -36,7 +35,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.types.logical.RowType;
@@ -90,15 +88,7 @@ public final class Query {
               return lookUp.apply(place);
             });
     try {
-      StreamTableEnvironment sql =
-          StreamTableEnvironment.create(
-              job,
-              EnvironmentSettings.newInstance()
-                  .inStreamingMode()
-                  .withClassLoader(Query.class.getClassLoader())
-                  .build());
-      sql.registerCatalog(sources.getName(), sources);
-      sql.useCatalog(sources.getName());
+      StreamTableEnvironment sql = Environments.of(job, List.of(sources));
       org.apache.flink.table.api.Table result = sql.sqlQuery(derived.sql());
       this.schema =
           ResultRows.schemaOf(
@@ -170,13 +160,11 @@ public final class Query {
    * does not read make no difference.
    */
   String fingerprint() {
-    Map<String, String> options =
-        new TreeMap<>(rows.getExecutionEnvironment().getConfiguration().toMap());
-    options.keySet().removeIf(key -> !key.startsWith("table."));
+
     List<Object> all =
         List.of(
             FlinkVersion.current(),
-            options,
+            Environments.tableOptions(rows.getExecutionEnvironment()),
             derived.sql(),
             schema,
             String.valueOf(derived.options().partitionBy()),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
@@ -87,8 +88,20 @@ final class Publisher {
     guarded(
         () -> {
           file.refresh();
+          keepPlace();
           show(null);
         });
+  }
+
+  /**
+   * Files that are to be written again for new columns still hold the rows up to their offsets,
+   * which is what a lag counts from.
+   */
+  private void keepPlace() {
+    List<Long> published = file.state().offsets();
+    if (Offsets.between(StoredOffsets.read(ledger, feed).orElse(shown.offsets()), published) == 0) {
+      shown = new HiveTables.Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
+    }
   }
 
   /** Has the first pass register the partitions that users have dropped. */

@@ -9,11 +9,11 @@ import io.lakehop.job.JdbcDrivers;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.changes.SourceFactory;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.FactoryUtil;
@@ -28,7 +28,7 @@ public final class LakeCatalogs implements CatalogFactory {
   private static final ConfigOption<Store> TARGET =
       ConfigOptions.key("target").enumType(Store.class).noDefaultValue();
 
-  public static Catalog of(String name, Config config, Store store) {
+  public static AbstractCatalog of(String name, Config config, Store store) {
     Lake lake = new Lake(config);
     return store == Store.HIVE
         ? new HiveCatalog(name, config, lake)
@@ -36,7 +36,7 @@ public final class LakeCatalogs implements CatalogFactory {
   }
 
   /** Lets them tell which of their tables one statement reads. */
-  public static void beginStatement(Collection<Catalog> catalogs) {
+  public static void beginStatement(List<AbstractCatalog> catalogs) {
     for (Catalog catalog : catalogs) {
       if (catalog instanceof IcebergTables tables) {
         tables.beginStatement();

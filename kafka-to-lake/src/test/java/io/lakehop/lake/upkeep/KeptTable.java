@@ -41,15 +41,15 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
 /** A real mirror of keys and numbers in a local catalog, and what it should hold. */
-final class KeptTable implements AutoCloseable {
+public final class KeptTable implements AutoCloseable {
   final Lake lake;
-  final Target target;
+  public final Target target;
   final Committer committer;
-  final Map<String, Integer> expected = new HashMap<>();
+  public final Map<String, Integer> expected = new HashMap<>();
   private final Path folder;
   private long offset;
 
-  KeptTable(Path folder, String settings) {
+  public KeptTable(Path folder, String settings) {
     Config config =
         Configs.read(
             "lake: {iceberg: {catalog: {type: hadoop, warehouse: '%s'}}}\ntables: {db.t: {%s}}"
@@ -74,13 +74,21 @@ final class KeptTable implements AutoCloseable {
   }
 
   /** As another engine sees it. */
-  Table load() {
+  public Table load() {
     return lake.find(target.rows().place()).orElseThrow();
   }
 
   Compaction compaction(Custody custody) {
     return new Compaction(
         target.rows(), custody, () -> Optional.of(lake.load(target.rows().place())), folder);
+  }
+
+  /** Merges all that upkeep would. */
+  public void compact() throws IOException, InterruptedException {
+    Compaction compaction = compaction(custody());
+    for (boolean more = true; more; ) {
+      more = compaction.step(load(), false);
+    }
   }
 
   /**
@@ -134,13 +142,13 @@ final class KeptTable implements AutoCloseable {
     committer.finish(from, List.of(++offset), Map.of());
   }
 
-  void apply(Map<String, Integer> changes) throws IOException {
+  public void apply(Map<String, Integer> changes) throws IOException {
     commit(write(changes));
     changes.forEach((id, n) -> expected.compute(id, (same, old) -> n));
   }
 
   /** Keys that differ only after their eighth byte. */
-  static Map<String, Integer> rows(IntStream numbers, Integer value) {
+  public static Map<String, Integer> rows(IntStream numbers, Integer value) {
     Map<String, Integer> rows = new HashMap<>();
     numbers.forEach(number -> rows.put("customer-" + number, value));
     return rows;

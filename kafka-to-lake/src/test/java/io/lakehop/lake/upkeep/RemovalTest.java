@@ -140,6 +140,17 @@ class RemovalTest {
       UpkeepOptions options = kept.target.rows().options().upkeep();
       assertThat(new Expiry(kept.load(), options, replacedAt + HOUR).expired()).isEmpty();
       assertThat(new Expiry(kept.load(), options, replacedAt + HOUR + 1).expired()).hasSize(1);
+      assertThat(new Expiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt).expired())
+          .as("while a derived table has yet to read on from it")
+          .isEmpty();
+      assertThat(new Expiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt + 1).expired())
+          .hasSize(1);
+      assertThat(
+              new Expiry(
+                      kept.load(), options, replacedAt + options.erasure().toMillis(), replacedAt)
+                  .expired())
+          .as("erasure comes first")
+          .hasSize(1);
     }
   }
 }

@@ -1,0 +1,78 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.cli.run.LocalFlink;
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.Scratch;
+import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.ConfigReader;
+import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.config.Part;
+import io.lakehop.contract.wire.DerivedState;
+import io.lakehop.lake.derive.Deriver;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+
+/** Runs a pipeline's derived tables in this process, and waits for those that run elsewhere. */
+final class Derived {
+  private Derived() {}
+
+  /** What {@code derive --until-caught-up} does, and the lines that it prints. */
+  static String catchUp(Mirror mirror) {
+    Config config = mirror.read();
+    StringJoiner lines = new StringJoiner("\n");
+    long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
+    try (Scratch scratch = Scratch.create(config);
+        LocalFlink flink = new LocalFlink(config, scratch.folder());
+        Deriver deriver = new Deriver(config, flink, Deriver.Manner.CATCH_UP, lines::add)) {
+      assertThat(deriver.run(() -> System.nanoTime() > deadline))
+          .as("caught up in time, after:%n%s", lines)
+          .isTrue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return lines.toString();
+  }
+
+  /** Both hops, and no derived table. */
+  static void syncSources(Mirror mirror) {
+    InProcess.catchUp(mirror);
+    try (Pipeline hop2 =
+        new Pipeline(
+            ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.KAFKA, Part.LAKE),
+            false)) {
+      assertThat(hop2.catchUp(() -> false)).isTrue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Waits until each derived table shows all that MySQL has now. One may read the one just above
+   * it.
+   */
+  static void await(Mirror mirror, Consumer<Callable<Boolean>> until) {
+    mirror.awaitCaughtUp(until);
+    long sourcesAt = System.currentTimeMillis();
+    List<String> above = List.of();
+    for (DerivedConfig derived : mirror.read().derived()) {
+      long since =
+          above.stream().anyMatch(derived.sql()::contains) ? System.currentTimeMillis() : sourcesAt;
+      until.accept(
+          () -> {
+            Optional<DerivedState> state = mirror.log().derived(derived.table());
+            assertThat(state.filter(last -> last.phase() == DerivedState.Phase.BLOCKED)).isEmpty();
+            return state
+                .filter(last -> last.phase() == DerivedState.Phase.LIVE && last.asOf() > since)
+                .isPresent();
+          });
+      above = List.of(derived.table().table());
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.lakehop.cli.run.LocalFlink;
+import io.lakehop.cli.sql.Format;
+import io.lakehop.cli.sql.Script;
+import io.lakehop.cli.sql.Session;
+import io.lakehop.contract.config.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** {@code lakehop sql} over a pipeline's tables in both targets. */
+class SqlTest {
+  private static final String TABLE =
+      """
+      CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(9), price DECIMAL(5,2), sold DATETIME(6));
+      INSERT INTO t VALUES (1, 'Oslo', 1.5, '0045-06-07 02:30:00.000001'), (2, NULL, -2, '2024-03-10 02:30:00'), (3, '東京', NULL, NULL)
+      """;
+
+  private static Mirror mirror;
+  private static String beforeTheChange;
+
+  @BeforeAll
+  static void mirrorATableAndChangeIt() {
+    mirror =
+        Mirror.of("asked", TABLE)
+            .withHive()
+            .append(
+                "tables: {asked.t: {iceberg: {partition-by: [month(sold)]}, hive: {partition-by: [city]}}}");
+    mirror.sync();
+    beforeTheChange =
+        LocalDateTime.now(ZoneOffset.UTC)
+            .format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS"));
+    Servers.mysql()
+        .run(
+            "USE asked; ALTER TABLE t CHANGE price cost DECIMAL(5,2); UPDATE t SET cost = 9 WHERE id = 3");
+    mirror.sync();
+  }
+
+  @AfterAll
+  static void stop() {
+    mirror.close();
+  }
+
+  @Test
+  void aFileReadsBothTargetsAndThePastAndWritesTablesThatSparkReads() throws IOException {
+    Path script =
+        Files.writeString(
+            mirror.folder.resolve("script.sql"),
+            """
+        USE asked;
+        SELECT * FROM t ORDER BY id;
+        SELECT id, cost, sold FROM hive.asked_asked.t WHERE city IS NULL OR city = 'Oslo' ORDER BY id;
+        SELECT price FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '%s' WHERE id > 1 ORDER BY id;
+        CREATE TABLE copied LIKE t;
+        INSERT INTO copied SELECT * FROM t;
+        CREATE TABLE few (id INT, city STRING);
+        INSERT INTO few VALUES (7, 'gone');
+        INSERT OVERWRITE few SELECT id, city FROM copied WHERE cost > 0;
+        INSERT INTO t SELECT * FROM copied;
+        """
+                .formatted(beforeTheChange));
+    Run run = mirror.start("sql", "-f", script.toString(), "--format", "csv").exits(1);
+
+    assertThat(run.out().lines())
+        .containsExactly(
+            "id,city,cost,sold",
+            "1,Oslo,1.50,0045-06-07 02:30:00.000001",
+            "2,,-2.00,2024-03-10 02:30:00",
+            "3,東京,9.00,",
+            "id,cost,sold",
+            "1,1.50,0045-06-07 02:30:00.000001",
+            "2,-2.00,2024-03-10 02:30:00",
+            "price",
+            "-2.00",
+            "");
+    assertThat(run.err())
+        .contains("error: In the statement at line 10: asked.t belongs to pipeline asked");
+    mirror
+        .spark("SELECT * FROM asked.copied")
+        .assertEqualTo(mirror.spark("SELECT * FROM asked.t"), "the copy");
+    assertThat(mirror.spark("SELECT DISTINCT partition.sold_month FROM asked.copied.files").rows())
+        .hasSize(3);
+    assertThat(mirror.spark("SELECT * FROM asked.few ORDER BY id").lines())
+        .containsExactly("1|Oslo", "3|東京");
+  }
+
+  @Test
+  void whatWouldChangeAPipelinesTableOrGiveWrongRowsIsRefused() throws Exception {
+    Config config = mirror.read();
+    try (LocalFlink flink = new LocalFlink(config, mirror.folder);
+        Session session = new Session(config, flink, false, Format.CSV)) {
+      BiConsumer<String, String> refuses =
+          (sql, message) ->
+              assertThat(
+                      Session.explain(catchThrowable(() -> session.run(Script.split(sql).get(0)))))
+                  .as(sql)
+                  .contains(message);
+      Stream.of(
+              "INSERT OVERWRITE asked.t SELECT * FROM asked.t",
+              "DELETE FROM asked.t",
+              "TRUNCATE TABLE asked.t",
+              "DROP TABLE asked.t",
+              "ALTER TABLE asked.t ADD x INT",
+              "ALTER TABLE asked.t RENAME TO asked.u",
+              "ALTER TABLE asked.t SET ('a' = 'b')",
+              "REPLACE TABLE asked.t AS SELECT 1 AS id")
+          .forEach(sql -> refuses.accept(sql, "asked.t belongs to pipeline asked"));
+      Stream.of(
+              "INSERT INTO hive.asked_asked.t SELECT * FROM hive.asked_asked.t",
+              "DROP TABLE hive.asked_asked.t")
+          .forEach(sql -> refuses.accept(sql, "Hive tables can only be read here"));
+      refuses.accept(
+          "SELECT id FROM asked.t FOR SYSTEM_TIME AS OF TIMESTAMP '2001-01-01 00:00:00'",
+          "has no snapshot as old as 2001-01-01T00:00:00Z");
+      refuses.accept(
+          "SELECT id FROM asked.t FOR SYSTEM_TIME AS OF TIMESTAMP '"
+              + beforeTheChange
+              + "' UNION ALL SELECT id FROM asked.t",
+          "at two times in one statement");
+      refuses.accept(
+          "SELECT id FROM asked.t /*+ OPTIONS('streaming'='true') */",
+          "would leave out updates and deletes");
+    }
+    mirror.assertEqual("t");
+  }
+
+  @Test
+  void aStreamingReadGivesUpdatesAndDeletesUntilItIsStopped() {
+    try (Mirror live = Mirror.of("streamed", TABLE)) {
+      live.sync();
+      Run run =
+          live.start(
+              "sql",
+              "--json",
+              "SET 'execution.runtime-mode' = 'streaming'; SELECT id, city FROM streamed.t");
+      run.until(() -> run.out().lines().count() == 3);
+      Servers.mysql()
+          .run(
+              "USE streamed; BEGIN; UPDATE t SET price = 0; UPDATE t SET city = 'Lima' WHERE id = 1; DELETE FROM t WHERE id = 2; COMMIT");
+      Derived.syncSources(live);
+      run.until(() -> run.out().contains("Lima"));
+      assertThat(run.terminate().exits(0).out().lines().skip(3))
+          .containsExactlyInAnyOrder(
+              "{\"_op\":\"-D\",\"id\":1,\"city\":\"Oslo\"}",
+              "{\"_op\":\"-D\",\"id\":2,\"city\":null}",
+              "{\"_op\":\"+I\",\"id\":1,\"city\":\"Lima\"}");
+    }
+  }
+}

@@ -1,0 +1,261 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakehop.cli.ui.StatusPage;
+import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Feed;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Store;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableState;
+import io.lakehop.lake.consume.Reporter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The status page in a browser, the metrics as Prometheus gets them, and {@code status --max-lag}.
+ */
+class WatchingTest {
+  private static final String ODD = "<img src=x onerror=alert(1)> `lakehop run`";
+  private static final String TABLES =
+      """
+      CREATE TABLE orders (id INT PRIMARY KEY, placed DATE);
+      INSERT INTO orders VALUES (1, '2025-01-06'), (2, '2025-01-07');
+      CREATE TABLE %s (a INT)
+      """
+          .formatted(TableName.quote(ODD));
+  private static final Pattern METRIC = Pattern.compile("flink_\\w+");
+
+  private final Database mysql = Servers.mysql();
+
+  @Test
+  void allThreeFollowAPipelineWhileItRunsAndAfterItIsKilled() throws Exception {
+    int metrics = freePort();
+    try (Mirror mirror =
+            Mirror.of("watched", TABLES)
+                .withHive()
+                .append("tables: {watched.orders: {hive: {partition-by: {dt: day(placed)}}}}")
+                .append(
+                    "flink: {metrics.reporter.prom: {factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory, filterLabelValueCharacters: false, port: "
+                        + metrics
+                        + "}}");
+        Browser browser = new Browser(mirror.folder)) {
+      mysql.run("SET GLOBAL binlog_expire_logs_seconds = 86400");
+      Run run = mirror.start("run");
+      mirror.awaitCaughtUp(run);
+      Run ui = mirror.start("ui", "--port", "0");
+      mysql.run(
+          "USE watched; ALTER TABLE orders ADD note TEXT; INSERT INTO orders VALUES (3, '2025-01-07', 'x')");
+      mirror.awaitCaughtUp(run);
+
+      run.until(
+          () ->
+              valueOf(
+                      get("http://127.0.0.1:" + metrics),
+                      "table_target_rows",
+                      "table=\"watched.orders\"",
+                      "target=\"hive\"")
+                  == 3);
+      run.until(
+          () ->
+              valueOf(
+                      get("http://127.0.0.1:" + metrics),
+                      "table_changes",
+                      "table=\"watched.orders\"")
+                  == 1);
+      String scrape = get("http://127.0.0.1:" + metrics);
+      assertThat(valueOf(scrape, "table_blocked", "<img", "cdc-to-kafka")).isEqualTo(1);
+      assertThat(valueOf(scrape, "binlog_headroom_seconds")).isBetween(86_000.0, 86_400.0);
+      assertThat(
+              METRIC
+                  .matcher(Files.readString(Servers.HOME.resolve("compose/prometheus/alerts.yaml")))
+                  .results())
+          .isNotEmpty()
+          .allSatisfy(name -> assertThat(scrape).contains("\n" + name.group() + "{"));
+
+      ui.until(() -> ui.out().contains("until Ctrl-C"));
+      String address = ui.out().replaceAll("(?s).*(http://\\S+).*", "$1");
+      assertRunningPipelineIsShown(browser, ui, address);
+      assertOnlyReadsByItsOwnNameAreServed(URI.create(address));
+
+      run.close();
+      ui.until(
+          () ->
+              browser.texts("#problem-list li").stream()
+                  .anyMatch(text -> text.equals("Neither hop is running. lakehop run Copy")));
+      assertThat(browser.complaints()).isEmpty();
+      assertLagIsKnownWithNoJob(mirror);
+      ui.terminate().exits(0);
+      Flink.until(() -> !browser.texts("#failure").isEmpty());
+    }
+  }
+
+  private static void assertRunningPipelineIsShown(Browser browser, Run ui, String address)
+      throws Exception {
+    browser.open(address);
+    ui.until(
+        () ->
+            browser.texts("#tables tbody tr").stream()
+                .anyMatch(row -> row.startsWith("watched.orders live mirror iceberg, hive 3 ")));
+    assertThat(browser.texts(".hop")).hasSize(2).allMatch(text -> text.endsWith("running"));
+    ui.until(
+        () ->
+            browser.texts("figure path").stream().filter(line -> line.contains("L")).count() == 4);
+    assertThat(browser.texts("#tables tbody a"))
+        .containsExactly("watched." + ODD, "watched.orders");
+    assertThat(browser.texts("#problem-list li"))
+        .anyMatch(
+            text -> text.contains("It has no primary key") && text.endsWith("lakehop check Copy"));
+    assertThat(browser.texts("main img")).isEmpty();
+
+    browser.click("a[href='#watched.orders']");
+    ui.until(() -> browser.texts("#details tbody tr").size() == 2);
+    assertThat(browser.texts("#details tbody tr"))
+        .containsExactly("dt=2025-01-07 2 1 complete", "dt=2025-01-06 1 1 complete");
+    assertThat(browser.texts("#details-body").get(0))
+        .contains(
+            "Version 2 added note text Version 1 2 columns, key id", " of data, 0 of deletes");
+    browser.screenshot("table");
+    browser.click("#details button");
+  }
+
+  private static void assertOnlyReadsByItsOwnNameAreServed(URI page) throws IOException {
+    for (List<String> each :
+        List.of(
+            List.of("GET /api/status", "elsewhere.example", "403"),
+            List.of("POST /api/status", "localhost", "405"),
+            List.of("GET /../demo.yaml", "localhost", "404"))) {
+      try (Socket socket = new Socket(page.getHost(), page.getPort())) {
+        socket
+            .getOutputStream()
+            .write(
+                "%s HTTP/1.0\r\nHost: %s\r\n\r\n"
+                    .formatted(each.get(0), each.get(1))
+                    .getBytes(UTF_8));
+        assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+            .startsWith("HTTP/1.1 " + each.get(2));
+      }
+    }
+  }
+
+  /** Kafka is up to date, and holds a change from an hour ago that the lake lacks. */
+  private void assertLagIsKnownWithNoJob(Mirror mirror) throws IOException {
+    mysql.run("USE watched; DROP TABLE " + TableName.quote(ODD));
+    InProcess.catchUp(mirror);
+    mirror.start("status", "--max-lag", "30m").exits(0);
+    mysql.run("SET timestamp = UNIX_TIMESTAMP() - 3600; DELETE FROM watched.orders WHERE id = 1");
+    InProcess.catchUp(mirror);
+    Run status = mirror.start("status", "--max-lag", "30m", "--json").exits(1);
+    assertThat(status.err()).matches("Past --max-lag 30m: watched.orders is 6\\dm behind.\n");
+    assertThat(status.json().at("/tables/1/targets/0/wait_seconds").asLong()).isLessThan(600);
+  }
+
+  /** The tables are only reports in the control topic, which is all that the list is made from. */
+  @Test
+  void threeHundredTablesCanBeSortedAndFiltered() throws Exception {
+    try (Mirror mirror = new Mirror("crowd", mysql, "crowd");
+        Topics topics = new Topics(mirror.read());
+        Reporter reporter = new Reporter(mirror.kafka())) {
+      topics.ensureControl();
+      BinlogPosition position = new BinlogPosition("binlog.000001", 4);
+      for (int i = 1; i <= 300; i++) {
+        TableName table = new TableName("crowd", "t" + i);
+        boolean isLoading = i % 100 == 50;
+        boolean isBlocked = i % 10 == 7;
+        Feed feed =
+            new Feed(
+                "crowd.t" + i,
+                "id",
+                "g",
+                Mode.MIRROR,
+                1,
+                List.of(0L),
+                List.of(0L),
+                false,
+                !isLoading);
+        reporter.report(
+            new TableState(
+                table,
+                isBlocked
+                    ? TableState.Phase.BLOCKED
+                    : isLoading ? TableState.Phase.LOADING : TableState.Phase.LIVE,
+                isBlocked
+                    ? "A row is too large. Shrink it, then run " + table.resyncCommand() + "."
+                    : null,
+                feed,
+                position,
+                null,
+                isLoading
+                    ? new TableState.Read(position, List.of(), List.of(), i, 1000, null)
+                    : null,
+                new TableState.Counts(i, 0, 0),
+                null,
+                null));
+        reporter.report(
+            new LakeState(
+                table, Store.ICEBERG, "g", List.of(0L), List.of(0L), 1, i, 0, 0, 0, null));
+      }
+      reporter.flush();
+      try (StatusPage page =
+              new StatusPage(mirror.read(), mirror.folder.resolve("lakehop.yaml"), 0);
+          Browser browser = new Browser(mirror.folder)) {
+        browser.open(page.address());
+        Flink.until(() -> browser.texts("#tables tbody tr").size() == 300);
+        assertThat(browser.texts("#tables tbody a"))
+            .as("the blocked come first")
+            .startsWith("crowd.t7", "crowd.t17");
+        assertThat(browser.texts("#problem-list .command code"))
+            .hasSize(31)
+            .anyMatch(command -> command.startsWith("lakehop resync --table crowd.t297 -c "));
+        browser.screenshot("crowd");
+
+        browser.click("th button[value='4']");
+        assertThat(browser.texts("#tables tbody a")).startsWith("crowd.t300", "crowd.t299");
+        browser.click("#phases button[value='loading']");
+        assertThat(browser.texts("#tables tbody td:nth-child(2)"))
+            .containsExactly("loading 25%", "loading 15%", "loading 5%");
+        browser.type("#filter", "T15");
+        assertThat(browser.texts("#tables tbody a")).containsExactly("crowd.t150");
+        assertThat(browser.complaints()).isEmpty();
+      }
+    }
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  private static String get(String address) throws IOException {
+    try (InputStream page = URI.create(address).toURL().openStream()) {
+      return new String(page.readAllBytes(), UTF_8);
+    }
+  }
+
+  /** That of the series which has all these in its labels, or NaN. */
+  private static double valueOf(String scrape, String metric, String... labels) {
+    return scrape
+        .lines()
+        .filter(
+            line ->
+                line.startsWith("flink_taskmanager_job_task_operator_lakehop_" + metric + "{")
+                    && Stream.of(labels).allMatch(line::contains))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .findFirst()
+        .orElse(Double.NaN);
+  }
+}
