@@ -82,7 +82,8 @@ public final class KafkaToLakeJob implements Hop {
             "Kafka",
             new MessageType<>(Fetched.class))
         .uid("consume")
-        .transform("Write data files", new MessageType<>(Written.class), new WriteOperator(config))
+        .transform(
+            "Write data files", new MessageType<>(Written.class), new WriteOperator(config, 1))
         .uid("write")
         .keyBy(written -> written.target().table().toString(), Types.STRING)
         .transform("Resolve deletes and commit", Types.VOID, new CommitOperator(config))

@@ -14,6 +14,7 @@ import io.lakehop.contract.error.Shell;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,7 +77,10 @@ public final class StatusPage implements AutoCloseable {
   private static HttpServer listen(@Nullable Integer port) throws IOException {
     try {
       return HttpServer.create(
-          new InetSocketAddress("127.0.0.1", requireNonNullElse(port, USUAL_PORT)), 0);
+          new InetSocketAddress(
+              InetAddress.getByAddress(new byte[] {127, 0, 0, 1}),
+              requireNonNullElse(port, USUAL_PORT)),
+          0);
     } catch (BindException e) {
       if (port != null) {
         throw LakehopException.setup(

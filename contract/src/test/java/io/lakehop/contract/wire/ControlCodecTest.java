@@ -84,7 +84,16 @@ class ControlCodecTest {
                 List.of(new TableSchema.Excluded("ssn", 0)),
                 "0123456789abcdef"),
             new RenamedColumns(TABLE, List.of("mail")),
-            new TableTraits(TABLE, "latin1", "PRIMARY", List.of("k"), List.of("g"), List.of("k")));
+            new TableTraits(TABLE, "latin1", "PRIMARY", List.of("k"), List.of("g"), List.of("k")),
+            new DerivedState(
+                TABLE,
+                DerivedState.Phase.COMPUTING,
+                1_700_000_000_000L,
+                List.of("shop.orders"),
+                1_700_000_001_000L,
+                7,
+                0,
+                "it is new"));
     List<String> stored = Files.readAllLines(Path.of("src/test/resources/control-format-1.jsonl"));
     assertThat(stored.stream().map(line -> decode(line).orElseThrow()))
         .containsExactlyElementsOf(records);

@@ -14,16 +14,24 @@ final class DeriveOptions {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           // With any other, each checkpoint would write all of the state.
-          "state.backend.type", "rocksdb",
-          "execution.checkpointing.incremental", "true",
-          "table.local-time-zone", "UTC");
+          "state.backend.type",
+          "rocksdb",
+          "execution.checkpointing.incremental",
+          "true",
+          // Whole indexes push each other out of a small cache, and each look-up then reads one
+          // again.
+          "state.backend.rocksdb.memory.partitioned-index-filters",
+          "true",
+          "state.backend.rocksdb.use-bloom-filter",
+          "true",
+          "table.local-time-zone",
+          "UTC");
 
   private static final Map<String, String> RELIED_ON =
       Map.of(
           "table.exec.state.ttl", "0",
           "table.optimizer.non-deterministic-update.strategy", "TRY_RESOLVE",
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
-          "execution.checkpointing.storage", "filesystem",
           "execution.checkpointing.min-pause", "0",
           "execution.state-recovery.claim-mode", "CLAIM");
 

@@ -177,6 +177,8 @@ public final class Query {
 
   /** Completes the job, with hop 2's writer. */
   StreamExecutionEnvironment writeTo(Target target, StepOperator committer) {
+    // All derived tables together buffer as much as hop 2, in two operators each.
+    int sharers = 2 * config.derived().size();
     DataStreamSink<Void> end =
         rows.map(
                 new ResultRows(schema),
@@ -188,9 +190,11 @@ public final class Query {
             .transform(
                 "One row for each key",
                 new MessageType<>(Fetched.class),
-                new UpsertOperator(target))
+                new UpsertOperator(target, sharers))
             .transform(
-                "Write data files", new MessageType<>(Written.class), new WriteOperator(config))
+                "Write data files",
+                new MessageType<>(Written.class),
+                new WriteOperator(config, sharers))
             .transform("Resolve deletes and commit", Types.VOID, committer)
             .setParallelism(1)
             .sinkTo(new DiscardingSink<>())

@@ -7,9 +7,11 @@ import io.lakehop.contract.error.TableProblem;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.write.WriteOperator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +36,23 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class UpsertOperator extends AbstractStreamOperator<Fetched>
     implements OneInputStreamOperator<Tuple3<String, byte[], Boolean>, Fetched> {
   private static final long serialVersionUID = 1L;
-  private static final long BUDGET = 16 << 20;
+
   private static final int BYTES_PER_KEY = 200;
+  private static final int UPSERTS_AT_ONCE = 1000;
   private static final int MOST_EXAMPLES = 10_000;
 
   private final Target target;
+  private final int sharers;
+  private transient long budget;
   private transient ValueState<byte[]> tallies;
   private transient Map<String, Tally> changes;
   private transient long bytes;
   private transient long unsettled;
   private transient Map<String, Long> examples;
 
-  UpsertOperator(Target target) {
+  /** {@code sharers} is how many operators share a writer's part of the heap. */
+  UpsertOperator(Target target, int sharers) {
+    this.sharers = sharers;
     this.target = target;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
@@ -57,6 +64,9 @@ final class UpsertOperator extends AbstractStreamOperator<Fetched>
             .getState(new ValueStateDescriptor<>("tallies", BytePrimitiveArraySerializer.INSTANCE));
     changes = new HashMap<>();
     examples = new LinkedHashMap<>();
+    budget =
+        WriteOperator.budget(
+            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
   }
 
   /** A change is a key and its row as JSON, and whether the row was added. */
@@ -70,23 +80,28 @@ final class UpsertOperator extends AbstractStreamOperator<Fetched>
     bytes +=
         after.bytes().length
             + (before == null ? BYTES_PER_KEY + change.f0.length() : -before.bytes().length);
-    if (bytes > BUDGET) {
+    if (bytes > budget) {
       flush();
     }
   }
 
   private void flush() throws IOException {
     List<Fetched.Change> upserts = new ArrayList<>();
-    for (Map.Entry<String, Tally> change : changes.entrySet()) {
+    for (Iterator<Map.Entry<String, Tally>> rest = changes.entrySet().iterator();
+        rest.hasNext(); ) {
+      Map.Entry<String, Tally> change = rest.next();
       if (!change.getValue().isNone()) {
         apply(change.getKey(), change.getValue()).ifPresent(upserts::add);
       }
+      rest.remove();
+      if (upserts.size() == UPSERTS_AT_ONCE || (!rest.hasNext() && !upserts.isEmpty())) {
+        output.collect(new StreamRecord<>(new Fetched.Records(target, 0, 0, 0, upserts)));
+        upserts = new ArrayList<>();
+      }
     }
+    // An emptied map would keep its table, which each step would walk.
     changes = new HashMap<>();
     bytes = 0;
-    if (!upserts.isEmpty()) {
-      output.collect(new StreamRecord<>(new Fetched.Records(target, 0, 0, 0, upserts)));
-    }
   }
 
   private Optional<Fetched.Change> apply(String key, Tally change) throws IOException {

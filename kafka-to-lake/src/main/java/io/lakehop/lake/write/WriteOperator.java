@@ -33,12 +33,15 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   private static final int HEAP_SHARE = 6;
 
   private final Config pipeline;
+  private final int jobs;
   private transient Lake lake;
   private transient Map<Target.Id, TableWriter> writers;
   private transient Set<Target.Id> ended;
   private transient long budget;
 
-  public WriteOperator(Config pipeline) {
+  /** {@code jobs} is how many like this one share its part of the heap. */
+  public WriteOperator(Config pipeline, int jobs) {
+    this.jobs = jobs;
     this.pipeline = pipeline;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
@@ -52,7 +55,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   public void open() {
     writers = new HashMap<>();
     ended = new HashSet<>();
-    budget = budget(getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    budget = budget(jobs * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     lake = new Lake(pipeline);
   }
 
