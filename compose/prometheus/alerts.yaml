@@ -1,5 +1,6 @@
 # Alerts on Lakehop's metrics, which docs/watching.md lists.
 # With several pipelines in one Prometheus, repeat the first two rules with a job_name for each.
+# A job that keeps restarting has gaps in its metrics, which max_over_time bridges.
 groups:
   - name: lakehop
     rules:
@@ -8,18 +9,18 @@ groups:
         for: 3m
         labels: {severity: critical}
         annotations:
-          summary: "cdc-to-kafka is down, or keeps restarting, or cannot read Kafka."
+          summary: "cdc-to-kafka is down, or cannot read Kafka."
           description: "See its job in Flink, and run `lakehop check`."
       - alert: LakehopKafkaToLakeDown
         expr: absent(flink_taskmanager_job_task_operator_lakehop_lake_lag_seconds >= 0)
         for: 3m
         labels: {severity: critical}
         annotations:
-          summary: "kafka-to-lake is down, or keeps restarting, or cannot read Kafka."
+          summary: "kafka-to-lake is down, or cannot read Kafka."
           description: "See its job in Flink, and run `lakehop check`."
       - alert: LakehopTableBlocked
-        expr: max by (job_name, table) (flink_taskmanager_job_task_operator_lakehop_table_blocked) == 1
-        for: 1m
+        expr: max by (job_name, table) (max_over_time(flink_taskmanager_job_task_operator_lakehop_table_blocked[2m])) == 1
+        for: 3m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.table }} is blocked."
@@ -35,7 +36,7 @@ groups:
           summary: "MySQL may purge unread binlog in {{ $value | humanizeDuration }}."
           description: "Raise binlog_expire_logs_seconds, or every table will be read again."
       - alert: LakehopBehindMySql
-        expr: max by (job_name) (flink_taskmanager_job_task_operator_lakehop_source_lag_seconds) > 300
+        expr: max by (job_name) (max_over_time(flink_taskmanager_job_task_operator_lakehop_source_lag_seconds[2m])) > 300
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -44,8 +45,8 @@ groups:
       - alert: LakehopTableBehind
         expr: |
           max by (job_name, table, target) (
-            flink_taskmanager_job_task_operator_lakehop_table_target_wait_seconds{target="iceberg"} > 300
-            or flink_taskmanager_job_task_operator_lakehop_table_target_wait_seconds{target="hive"} > 900
+            max_over_time(flink_taskmanager_job_task_operator_lakehop_table_target_wait_seconds{target="iceberg"}[2m]) > 300
+            or max_over_time(flink_taskmanager_job_task_operator_lakehop_table_target_wait_seconds{target="hive"}[2m]) > 900
           )
         for: 5m
         labels: {severity: warning}
@@ -53,7 +54,7 @@ groups:
           summary: "{{ $labels.table }} is {{ $value | humanizeDuration }} behind in {{ $labels.target }}."
           description: "Run `lakehop status`. Hive is always up to one of its commit intervals behind."
       - alert: LakehopTableStale
-        expr: max by (job_name, table) (flink_taskmanager_job_task_operator_lakehop_table_stale) == 1
+        expr: max by (job_name, table) (max_over_time(flink_taskmanager_job_task_operator_lakehop_table_stale[2m])) == 1
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -67,10 +67,17 @@ class SqlTest {
         INSERT INTO copied SELECT * FROM t;
         CREATE TABLE few (id INT, city STRING);
         INSERT INTO few VALUES (7, 'gone');
+        INSERT OVERWRITE few SELECT id, city FROM copied WHERE id > 3.5;
+        SELECT COUNT(*) AS remaining FROM few;
+        SELECT cost FROM t /*+ OPTIONS('as-of-timestamp'='%d') */ WHERE cost < 0;
         INSERT OVERWRITE few SELECT id, city FROM copied WHERE cost > 0;
         INSERT INTO t SELECT * FROM copied;
         """
-                .formatted(beforeTheChange));
+                .formatted(
+                    beforeTheChange,
+                    LocalDateTime.parse(beforeTheChange.replace(' ', 'T'))
+                        .toInstant(ZoneOffset.UTC)
+                        .toEpochMilli()));
     Run run = mirror.start("sql", "-f", script.toString(), "--format", "csv").exits(1);
 
     assertThat(run.out().lines())
@@ -84,9 +91,13 @@ class SqlTest {
             "2,-2.00,2024-03-10 02:30:00",
             "price",
             "-2.00",
-            "");
+            "",
+            "remaining",
+            "0",
+            "cost",
+            "-2.00");
     assertThat(run.err())
-        .contains("error: In the statement at line 10: asked.t belongs to pipeline asked");
+        .contains("error: In the statement at line 13: asked.t belongs to pipeline asked");
     mirror
         .spark("SELECT * FROM asked.copied")
         .assertEqualTo(mirror.spark("SELECT * FROM asked.t"), "the copy");
@@ -114,8 +125,7 @@ class SqlTest {
               "DROP TABLE asked.t",
               "ALTER TABLE asked.t ADD x INT",
               "ALTER TABLE asked.t RENAME TO asked.u",
-              "ALTER TABLE asked.t SET ('a' = 'b')",
-              "REPLACE TABLE asked.t AS SELECT 1 AS id")
+              "ALTER TABLE asked.t SET ('a' = 'b')")
           .forEach(sql -> refuses.accept(sql, "asked.t belongs to pipeline asked"));
       Stream.of(
               "INSERT INTO hive.asked_asked.t SELECT * FROM hive.asked_asked.t",
@@ -129,6 +139,14 @@ class SqlTest {
               + beforeTheChange
               + "' UNION ALL SELECT id FROM asked.t",
           "at two times in one statement");
+      String then = " FOR SYSTEM_TIME AS OF TIMESTAMP '" + beforeTheChange + "'";
+      refuses.accept("SELECT o.id FROM asked.t" + then + " AS o", "can't give asked.t an alias");
+      refuses.accept(
+          "WITH v AS (SELECT id FROM asked.t) SELECT id FROM v" + then, "which v is not");
+      refuses.accept("CREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
+      refuses.accept(
+          "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");
+      refuses.accept("DESCRIBE asked.failed", "doesn't exist");
       refuses.accept(
           "SELECT id FROM asked.t /*+ OPTIONS('streaming'='true') */",
           "would leave out updates and deletes");

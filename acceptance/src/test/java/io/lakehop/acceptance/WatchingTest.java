@@ -3,11 +3,14 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.cli.print.StatusText;
 import io.lakehop.cli.ui.StatusPage;
 import io.lakehop.contract.kafka.Topics;
+import io.lakehop.contract.status.StatusReader;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
@@ -20,9 +23,12 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -231,6 +237,78 @@ class WatchingTest {
         assertThat(browser.texts("#tables tbody a")).containsExactly("crowd.t150");
         assertThat(browser.complaints()).isEmpty();
       }
+    }
+  }
+
+  /** Each cause of a lag alone, from reports in the control topic. */
+  @Test
+  void aLagCountsFromADeadHopOneALongLoadOrAnOldEvent() {
+    long hourAgo = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
+    BinlogPosition position = new BinlogPosition("binlog.000001", 4);
+    try (Mirror mirror =
+            new Mirror("lags", mysql, "lags")
+                .append(
+                    "streams: {lags.events: {topic: lags-events, format: csv, columns: {a: int}}}");
+        Topic topic = new Topic(mirror, "lags-events");
+        Topics topics = new Topics(mirror.read());
+        Reporter reporter = new Reporter(mirror.kafka())) {
+      topics.ensureControl();
+      topic.create(1);
+      assertThat(breaches(mirror))
+          .containsExactly("cdc-to-kafka has not run yet.", "lags.events has not run yet.");
+
+      for (TableState.Phase phase :
+          List.of(TableState.Phase.LIVE, TableState.Phase.LOADING, TableState.Phase.RETIRED)) {
+        reporter.report(
+            new TableState(
+                new TableName("lags", phase.name()),
+                phase,
+                null,
+                null,
+                position,
+                null,
+                null,
+                new TableState.Counts(0, 0, 0),
+                null,
+                phase == TableState.Phase.LOADING ? hourAgo : null));
+      }
+      reporter.report(
+          new LakeState(
+              new TableName("lags", "events"),
+              Store.ICEBERG,
+              "id",
+              List.of(0L),
+              List.of(0L),
+              1,
+              0,
+              0,
+              0,
+              0,
+              null));
+      reporter.report(new Mark(position, System.currentTimeMillis(), 0, 0));
+      reporter.flush();
+      assertThat(breaches(mirror)).containsExactly("lags.LOADING is 60m behind.");
+
+      reporter.report(new Mark(position, hourAgo, 0, 0));
+      reporter.flush();
+      try (KafkaProducer<byte[], byte[]> producer = mirror.kafka().plainProducer()) {
+        mirror
+            .kafka()
+            .get(
+                producer.send(
+                    new ProducerRecord<>("lags-events", 0, hourAgo, null, new byte[] {'1'})));
+      }
+      assertThat(breaches(mirror))
+          .containsExactly(
+              "lags.LIVE is 60m behind.",
+              "lags.LOADING is 60m behind.",
+              "lags.events is 60m behind.");
+    }
+  }
+
+  private static List<String> breaches(Mirror mirror) {
+    try (StatusReader reader = new StatusReader(mirror.read(), true)) {
+      return StatusText.breaches(reader.read(), true, Duration.ofMinutes(30));
     }
   }
 

@@ -42,7 +42,10 @@ final class StatusCommand implements Callable<Integer> {
       } else {
         System.out.print(StatusText.of(status));
       }
-      List<String> breaches = limit == null ? List.of() : StatusText.breaches(status, limit);
+      List<String> breaches =
+          limit == null
+              ? List.of()
+              : StatusText.breaches(status, ConfigReader.hasMySql(option.file()), limit);
       breaches.forEach(line -> System.err.println("Past --max-lag " + maxLag + ": " + line));
       return breaches.isEmpty()
               && status.tables().stream().allMatch(table -> table.problem() == null)

@@ -104,6 +104,9 @@ public final class Meters implements AutoCloseable {
 
   private static Map<Name, @Nullable Number> ofHopTwo(Status status) {
     Map<Name, @Nullable Number> all = new HashMap<>();
+    // The headroom shrinks just when hop 1 is not there to tell.
+    all.put(new Name("", "", "source_lag_seconds"), status.sourceLagSeconds());
+    all.put(new Name("", "", "binlog_headroom_seconds"), status.binlogHeadroomSeconds());
     all.put(
         new Name("", "", "lake_lag_seconds"),
         status.tables().stream()

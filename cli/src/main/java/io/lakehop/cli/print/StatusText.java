@@ -13,7 +13,9 @@ public final class StatusText {
   private StatusText() {}
 
   public static String of(Status status) {
-    if (!hasRun(status)) {
+    if (status.binlogPosition() == null
+        && status.tables().stream()
+            .allMatch(table -> table.phase().equals("new") && table.lagRecords() == 0)) {
       return "Pipeline " + status.pipeline() + " has not run yet. Start it with `lakehop run`.\n";
     }
     StringBuilder text = new StringBuilder();
@@ -46,11 +48,6 @@ public final class StatusText {
     return text.toString();
   }
 
-  private static boolean hasRun(Status status) {
-    return status.binlogPosition() != null
-        || status.tables().stream().anyMatch(table -> table.lagSeconds() != null);
-  }
-
   private static String of(Status.Job job) {
     Long silence = job.secondsSinceHeard();
     return silence == null
@@ -71,20 +68,17 @@ public final class StatusText {
   }
 
   /** A line for each table that is further behind than a limit, or has never run. */
-  public static List<String> breaches(Status status, Duration limit) {
-    if (!hasRun(status)) {
-      return List.of("Pipeline " + status.pipeline() + " has not run yet.");
-    }
+  public static List<String> breaches(Status status, boolean hasMySql, Duration limit) {
     List<String> lines = new ArrayList<>();
+    if (status.binlogPosition() == null && (hasMySql || status.tables().isEmpty())) {
+      lines.add("cdc-to-kafka has not run yet.");
+    }
     for (TableStatus table : status.tables()) {
       Long lag = table.lagSeconds();
-      if (lag == null ? table.isDerived() : Duration.ofSeconds(lag).compareTo(limit) > 0) {
-        lines.add(
-            Output.printable(
-                table.table()
-                    + (lag == null
-                        ? " has not been computed yet."
-                        : " is " + Output.duration(lag) + " behind.")));
+      if (table.phase().equals("new")) {
+        lines.add(Output.printable(table.table() + " has not run yet."));
+      } else if (lag != null && Duration.ofSeconds(lag).compareTo(limit) > 0) {
+        lines.add(Output.printable(table.table() + " is " + Output.duration(lag) + " behind."));
       }
     }
     return lines;

@@ -1,5 +1,7 @@
 package io.lakehop.cli.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.config.Config;
@@ -10,6 +12,7 @@ import io.lakehop.job.Cluster;
 import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.LakeCatalogs;
 import io.lakehop.lake.sql.SqlErrors;
+import io.lakehop.lake.sql.StatementWatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -26,6 +29,7 @@ import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.types.Row;
@@ -40,6 +44,10 @@ public final class Session implements AutoCloseable {
   private static final Pattern OF_THE_SESSION =
       Pattern.compile("(USE|LOAD|UNLOAD|(CREATE|DROP|ALTER) (TEMPORARY|CATALOG)) .*");
 
+  private static final Pattern TIME_TRAVEL =
+      Pattern.compile("(?i)(?:`([^`]++)`|(?<![\\w$])([\\w$]++)|\\))\\s*+FOR\\s++SYSTEM_TIME");
+
+  private final StatementWatch watch = new StatementWatch();
   private final Cluster cluster;
   private final Format format;
   private final List<AbstractCatalog> catalogs;
@@ -59,7 +67,7 @@ public final class Session implements AutoCloseable {
     given.put(ExecutionOptions.RUNTIME_MODE.key(), streaming ? "streaming" : "batch");
     this.catalogs =
         config.requireLake().stores().stream()
-            .map(store -> LakeCatalogs.of(store.key(), config, store))
+            .map(store -> LakeCatalogs.of(store.key(), config, store, watch))
             .toList();
   }
 
@@ -72,7 +80,10 @@ public final class Session implements AutoCloseable {
       all.putAll(set);
       TableEnvironment fresh =
           Environments.of(cluster.environment(Configuration.fromMap(all)), catalogs);
-      definitions.forEach(fresh::executeSql);
+      for (String definition : definitions) {
+        watch.begin();
+        fresh.executeSql(definition);
+      }
       sql = fresh;
     }
     return sql;
@@ -84,8 +95,39 @@ public final class Session implements AutoCloseable {
       configure(statement);
       return true;
     }
+    if (statement.words().matches("(CREATE OR )?REPLACE TABLE\\b.*")) {
+      throw new IllegalArgumentException(
+          "Flink would drop the table before it runs the query, whose rows may never come. Use INSERT OVERWRITE, or DROP TABLE and CREATE TABLE.");
+    }
     TableEnvironment flink = environment();
-    LakeCatalogs.beginStatement(catalogs);
+    checkTimeTravel(flink, statement);
+    watch.begin();
+    boolean succeeded = false;
+    try {
+      succeeded = execute(flink, statement);
+      return succeeded;
+    } finally {
+      watch.end(succeeded);
+    }
+  }
+
+  /** It is planned once beforehand, so that nothing is written from rows of the wrong time. */
+  private void checkTimeTravel(TableEnvironment flink, Script.Statement statement) {
+    if (statement.words().contains("FOR SYSTEM_TIME")) {
+      watch.begin();
+      ((TableEnvironmentInternal) flink).getParser().parse(statement.text());
+      TIME_TRAVEL
+          .matcher(statement.text())
+          .results()
+          .forEach(
+              name ->
+                  watch.checkTravelled(
+                      requireNonNullElse(
+                          name.group(1), requireNonNullElse(name.group(2), "a subquery"))));
+    }
+  }
+
+  private boolean execute(TableEnvironment flink, Script.Statement statement) throws Exception {
     TableResult result = flink.executeSql(statement.text());
     if (OF_THE_SESSION.matcher(statement.words()).matches()) {
       definitions.add(statement.text());
@@ -169,12 +211,14 @@ public final class Session implements AutoCloseable {
     } else {
       throw new IllegalArgumentException("Write SET 'key' = 'value', or RESET 'key'.");
     }
+    TableEnvironment last = sql;
     sql = null;
     try {
       environment();
     } catch (RuntimeException e) {
       set.clear();
       set.putAll(before);
+      sql = last;
       throw e;
     }
   }

@@ -29,6 +29,7 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
@@ -49,11 +50,10 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkCatalog;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.flink.IcebergTableSink;
+import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.source.IcebergTableSource;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The Iceberg catalog in Flink SQL. It is Iceberg's own, but that it streams a table's deletes too,
@@ -67,12 +67,13 @@ final class IcebergTables extends FlinkCatalog {
 
   private final Config config;
   private final Lake lake;
-  private @Nullable Map<ObjectPath, String> timesRead;
+  private final StatementWatch watch;
 
-  IcebergTables(String name, Config config, Lake lake) {
+  IcebergTables(String name, Config config, Lake lake, StatementWatch watch) {
     super(name, "default", Namespace.empty(), new Opened(lake), Map.of(), false, 0);
     this.config = config;
     this.lake = lake;
+    this.watch = watch;
   }
 
   /** Only the factory that we replace would send it anywhere. */
@@ -146,6 +147,7 @@ final class IcebergTables extends FlinkCatalog {
           "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
               .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
     }
+    watch.reads(path, id.toString());
     return describe(
             SnapshotUtil.schemaFor(table, id),
             Map.of(THEN, id.toString(), "snapshot-id", id.toString()))
@@ -171,7 +173,8 @@ final class IcebergTables extends FlinkCatalog {
       throw new TableProblem(
           "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
     }
-    Schema columns = FlinkSchemaUtil.convert(wanted.getResolvedSchema());
+    // With a key, Iceberg's sink would drop some rows that share one, and keep others.
+    Schema columns = new Schema(FlinkSchemaUtil.convert(wanted.getResolvedSchema()).columns());
     String partitionBy = options.remove(PARTITION_BY);
     List<PartitionField> fields =
         wanted.isPartitioned() || partitionBy == null
@@ -191,26 +194,11 @@ final class IcebergTables extends FlinkCatalog {
           .withLocation(location)
           .withProperties(options)
           .create();
+      watch.onFailure(() -> catalog().dropTable(TableIdentifier.of(levels(path))));
     } catch (AlreadyExistsException e) {
       if (!ifAbsent) {
         throw new TableAlreadyExistException(getName(), path, e);
       }
-    }
-  }
-
-  void beginStatement() {
-    timesRead = new HashMap<>();
-  }
-
-  /**
-   * Flink takes two scans of a table that differ only in their FOR SYSTEM_TIME for one, and would
-   * give the rows of the first for both.
-   */
-  private void checkOneTime(ObjectPath path, String time) {
-    if (timesRead != null && !timesRead.computeIfAbsent(path, first -> time).equals(time)) {
-      throw new TableProblem(
-          "Flink can't read %s at two times in one statement with FOR SYSTEM_TIME. Write the earlier as %s /*+ OPTIONS('as-of-timestamp'='EPOCH_MILLISECONDS') */."
-              .formatted(path, path));
     }
   }
 
@@ -250,6 +238,14 @@ final class IcebergTables extends FlinkCatalog {
       ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ifPresent)
       throws TableNotExistException {
     checkNotOwned(path);
+    if (changes.stream()
+        .anyMatch(
+            change ->
+                change instanceof TableChange.SetOption option
+                    && option.getKey().equals(PARTITION_BY))) {
+      throw new TableProblem(
+          "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+    }
     super.alterTable(path, table, changes, ifPresent);
   }
 
@@ -268,11 +264,20 @@ final class IcebergTables extends FlinkCatalog {
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       Map<String, String> options = context.getCatalogTable().getOptions();
-      checkOneTime(path, options.getOrDefault(THEN, "now"));
-      if (isStreaming(context)
-          && levels(path).length == 2
-          && Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
-              .noneMatch(options::containsKey)) {
+      watch.reads(path, options.get(THEN));
+      boolean isOfThePast =
+          Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
+              .anyMatch(options::containsKey);
+      Stream.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")
+          .filter(key -> !options.getOrDefault(key, "0").matches("\\d{1,19}"))
+          .forEach(
+              key -> {
+                throw new TableProblem(
+                    "The hint "
+                        + key
+                        + " takes a number: a snapshot's id, or for a time its epoch milliseconds.");
+              });
+      if (isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
         return new ChangelogSource(
             config,
             Scan.of(place(path), lake.find(place(path)).orElseThrow()),
@@ -280,18 +285,23 @@ final class IcebergTables extends FlinkCatalog {
             scan -> {});
       }
       if (Boolean.parseBoolean(options.get("streaming"))
-          || options.containsKey("start-snapshot-id")) {
+          || options.keySet().stream().anyMatch(key -> key.matches("(start|end)-.*"))) {
         throw new TableProblem(
             "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
                 + path
                 + ".");
       }
-      return new IcebergTableSource(
+      TableLoader loader =
           new LakeTableLoader(
-              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN)),
-          context.getCatalogTable().getResolvedSchema(),
-          options,
-          context.getConfiguration());
+              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN));
+      ResolvedSchema columns = context.getCatalogTable().getResolvedSchema();
+      // Under a hint, rows have today's columns, and Iceberg would apply filters to those of that
+      // time.
+      return new BatchSource(
+          new IcebergTableSource(loader, columns, options, context.getConfiguration()),
+          isOfThePast && !options.containsKey(THEN)
+              ? filter -> false
+              : BatchSource.fitting(FlinkSchemaUtil.convert(columns)));
     }
 
     @Override
@@ -302,11 +312,13 @@ final class IcebergTables extends FlinkCatalog {
         throw new TableProblem(
             "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
       }
-      return new IcebergTableSink(
-          new LakeTableLoader(config, levels(path), null),
-          context.getCatalogTable().getResolvedSchema(),
-          context.getConfiguration(),
-          context.getCatalogTable().getOptions());
+      BatchSink sink =
+          new BatchSink(
+              lake.find(place(path)).orElseThrow(),
+              new LakeTableLoader(config, levels(path), null),
+              context);
+      watch.onSuccess(sink::finish);
+      return sink;
     }
 
     private static boolean isStreaming(DynamicTableFactory.Context context) {

@@ -28,20 +28,11 @@ public final class LakeCatalogs implements CatalogFactory {
   private static final ConfigOption<Store> TARGET =
       ConfigOptions.key("target").enumType(Store.class).noDefaultValue();
 
-  public static AbstractCatalog of(String name, Config config, Store store) {
+  public static AbstractCatalog of(String name, Config config, Store store, StatementWatch watch) {
     Lake lake = new Lake(config);
     return store == Store.HIVE
         ? new HiveCatalog(name, config, lake)
-        : new IcebergTables(name, config, lake);
-  }
-
-  /** Lets them tell which of their tables one statement reads. */
-  public static void beginStatement(List<AbstractCatalog> catalogs) {
-    for (Catalog catalog : catalogs) {
-      if (catalog instanceof IcebergTables tables) {
-        tables.beginStatement();
-      }
-    }
+        : new IcebergTables(name, config, lake, watch);
   }
 
   @Override
@@ -56,7 +47,7 @@ public final class LakeCatalogs implements CatalogFactory {
           "The config has no lake." + store.key() + ". Name the other target.");
     }
     JdbcDrivers.register();
-    return of(context.getName(), config, store);
+    return of(context.getName(), config, store, new StatementWatch());
   }
 
   @Override

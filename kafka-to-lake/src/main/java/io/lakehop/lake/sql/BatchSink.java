@@ -1,0 +1,80 @@
+package io.lakehop.lake.sql;
+
+import java.util.Map;
+import java.util.stream.StreamSupport;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.flink.IcebergTableSink;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Iceberg's sink, which commits nothing for a result with no rows, and so leaves the rows that an
+ * overwrite was to replace.
+ */
+final class BatchSink extends IcebergTableSink {
+  private final Table table;
+  private final long sequenceBefore;
+  private boolean overwrites;
+  private Map<String, String> partition = Map.of();
+
+  BatchSink(Table table, TableLoader loader, DynamicTableFactory.Context context) {
+    super(
+        loader,
+        context.getCatalogTable().getResolvedSchema(),
+        context.getConfiguration(),
+        context.getCatalogTable().getOptions());
+    this.table = table;
+    this.sequenceBefore =
+        table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
+  }
+
+  @Override
+  public void applyOverwrite(boolean overwrite) {
+    super.applyOverwrite(overwrite);
+    overwrites = overwrite;
+  }
+
+  @Override
+  public void applyStaticPartition(Map<String, String> values) {
+    super.applyStaticPartition(values);
+    partition = values;
+  }
+
+  /**
+   * Once its job has ended, empties the table or the one partition that was named, if no row has
+   * come.
+   */
+  void finish() {
+    table.refresh();
+    boolean hasNewRows =
+        StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+            .anyMatch(
+                snapshot ->
+                    snapshot.sequenceNumber() > sequenceBefore
+                        && PropertyUtil.propertyAsLong(snapshot.summary(), "added-records", 0) > 0);
+    if (overwrites && !hasNewRows && partition.size() == table.spec().fields().size()) {
+      table
+          .newDelete()
+          .deleteFromRowFilter(
+              partition.entrySet().stream()
+                  .map(this::equal)
+                  .reduce(Expressions.alwaysTrue(), Expressions::and))
+          .commit();
+    }
+  }
+
+  private Expression equal(Map.Entry<String, String> column) {
+    Type type = table.schema().findType(column.getKey());
+    return Expressions.equal(
+        column.getKey(),
+        type.typeId() == Type.TypeID.TIMESTAMP
+            ? column.getValue().replace(' ', 'T')
+            : Conversions.fromPartitionString(type, column.getValue()));
+  }
+}
