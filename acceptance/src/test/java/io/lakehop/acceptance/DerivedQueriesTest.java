@@ -37,6 +37,10 @@ class DerivedQueriesTest {
               "person, pos",
               "SELECT person, pos, id FROM (SELECT person, id, ROW_NUMBER() OVER (PARTITION BY person ORDER BY amount DESC, id) AS pos FROM sales WHERE amount IS NOT NULL) ranked WHERE pos <= 2"),
           new Query(
+              "shares",
+              "id",
+              "SELECT id, COALESCE((SELECT MAX(amount) FROM sales WHERE id > 115 AND amount > 9), 0) AS most FROM people WHERE NOT EXISTS (SELECT 1 FROM sales WHERE id = 500) AND id <= (SELECT MAX(person) FROM sales)"),
+          new Query(
               "regulars",
               "person",
               "SELECT person, COUNT(*) AS n FROM sales WHERE person NOT IN (SELECT id FROM people WHERE vip = 1) AND person IS NOT NULL GROUP BY person HAVING COUNT(*) > 1"),

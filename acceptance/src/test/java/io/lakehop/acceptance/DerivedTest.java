@@ -140,17 +140,25 @@ class DerivedTest {
       String right = mirror.config();
       Map.of(
               "SELECT class, scor FROM scores",
-                  "From line 1, column 15 to line 1, column 18: Column 'scor' not found",
+              "From line 1, column 15 to line 1, column 18: Column 'scor' not found",
               "SELECT class FROM clash.score",
-                  "reads clash.score, which the Iceberg catalog does not have, and the pipeline does not bring. Did you mean clash.scores?",
+              "reads clash.score, which the Iceberg catalog does not have, and the pipeline does not bring. Did you mean clash.scores?",
               "SELECT class, COUNT(*) FROM scores GROUP BY class",
-                  "Column 2 of its query has no name of its own",
+              "Column 2 of its query has no name of its own",
               "SELECT id AS klass FROM scores",
-                  "Its `key` names class, which its query does not give. Did you mean klass?",
-              "SELECT class, ARRAY[id] AS ids FROM scores", "which a derived table can't hold",
-              "SELECT class, NOW() AS seen FROM scores", "non-deterministic",
-              "SELECT class FROM `result`", "may read only the derived tables that stand above it",
-              "DELETE FROM scores", "Mend its `sql`")
+              "Its `key` names class, which its query does not give. Did you mean klass?",
+              "SELECT class, ARRAY[id] AS ids FROM scores",
+              "which a derived table can't hold",
+              "SELECT class, NOW() AS seen FROM scores",
+              "non-deterministic",
+              "SELECT class FROM `result`",
+              "may read only the derived tables that stand above it",
+              "DELETE FROM scores",
+              "Mend its `sql`",
+              "SELECT class, id IN (SELECT score FROM scores) AS hit FROM scores",
+              "joins an aggregate that has no GROUP BY",
+              "SELECT class FROM scores ORDER BY id LIMIT 3 OFFSET 1",
+              "skips the first rows of an order")
           .forEach(
               (query, message) ->
                   assertThat(mirror.write(right.replaceAll("sql: .*", "sql: " + query)).problems())

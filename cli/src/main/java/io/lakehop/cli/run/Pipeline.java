@@ -2,13 +2,19 @@ package io.lakehop.cli.run;
 
 import io.lakehop.cdc.CdcToKafkaJob;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.lake.KafkaToLakeJob;
 import io.lakehop.lake.derive.Deriver;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BinaryOperator;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,9 +59,8 @@ public final class Pipeline implements AutoCloseable {
     AtomicBoolean ended = new AtomicBoolean();
     // Planning a query takes seconds, in which the hops would go unwatched.
     CompletableFuture<?> deriving =
-        CompletableFuture.supplyAsync(
-            () -> derive(Deriver.Manner.FOLLOW, ended::get),
-            work -> new Thread(work, "derive").start());
+        CompletableFuture.runAsync(
+            () -> keepDeriving(ended::get), work -> new Thread(work, "derive").start());
     try {
       run(capture(false), apply(false), () -> stop.getAsBoolean() || deriving.isDone());
     } finally {
@@ -63,6 +68,38 @@ public final class Pipeline implements AutoCloseable {
       deriving.exceptionally(failure -> null).join();
     }
     deriving.join();
+  }
+
+  /** A {@code derive} that someone tries out beside us must not end the hops. */
+  private void keepDeriving(BooleanSupplier stop) {
+    while (!stop.getAsBoolean()) {
+      try {
+        derive(Deriver.Manner.FOLLOW, stop);
+      } catch (LakehopException e) {
+        if (e.fault() == LakehopException.Fault.USAGE) {
+          throw e;
+        }
+        System.err.println(
+            e.getMessage()
+                + " The hops go on, and so will the derived tables once no other derive is running.");
+        awaitNoOtherDerive(stop);
+      }
+    }
+  }
+
+  private void awaitNoOtherDerive(BooleanSupplier stop) {
+    Instant since = Instant.now();
+    try (ControlLog log = new ControlLog(new KafkaClients(config))) {
+      while (!stop.getAsBoolean()
+          && config.derived().stream()
+              .flatMap(each -> log.heardAt(each.table()).stream())
+              .reduce(since, BinaryOperator.maxBy(Instant::compareTo))
+              .plus(Pulse.SILENCE)
+              .isAfter(Instant.now())) {
+        log.follow();
+        LockSupport.parkNanos(TICK.toNanos());
+      }
+    }
   }
 
   private boolean derive(Deriver.Manner manner, BooleanSupplier stop) {

@@ -34,6 +34,7 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.function.RunnableWithException;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -119,12 +120,12 @@ public final class StepOperator extends AbstractStreamOperator<Void>
         .isEmpty()) {
       throw StartOver.because("its table is not where its checkpoint left it");
     }
-    List<Steps.Step> due = steps.take(Long.MAX_VALUE);
-    if (due.stream()
-        .flatMap(step -> step.changes().files().stream())
-        .anyMatch(file -> !table.io().newInputFile(file.file().location()).exists())) {
+    if (steps
+        .filesAfter(Long.MIN_VALUE)
+        .anyMatch(file -> !table.io().newInputFile(file).exists())) {
       throw StartOver.because("the files of its last step are gone");
     }
+    List<Steps.Step> due = steps.take(Long.MAX_VALUE);
     owner = new TableOwner(surroundings, target, this);
     commit(due, isInCheckpoint);
   }
@@ -233,6 +234,13 @@ public final class StepOperator extends AbstractStreamOperator<Void>
   @Override
   public void close() throws InterruptedException {
     IOUtils.closeQuietly(pulse);
+    if (owner != null) {
+      // No checkpoint has these, and a table that stays blocked gets no sweep for orphans.
+      FileIO files = owner.table().io();
+      steps
+          .filesAfter(lastCheckpoint)
+          .forEach(file -> IOUtils.closeQuietly(() -> files.deleteFile(file)));
+    }
     if (surroundings != null) {
       surroundings.close(owner == null ? List.of() : List.of(owner));
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 
 /**
  * What a checkpoint knows of a derived table: the offset that it held, and the steps that were yet
@@ -59,6 +60,14 @@ final class Steps implements Serializable {
       held = pending.removeFirst().to;
     }
     return held == offset;
+  }
+
+  /** The files of the steps that came after a checkpoint. */
+  Stream<String> filesAfter(long checkpoint) {
+    return pending.stream()
+        .filter(step -> step.checkpoint > checkpoint)
+        .flatMap(step -> step.changes.files().stream())
+        .map(file -> file.file().location());
   }
 
   long keyCount() {

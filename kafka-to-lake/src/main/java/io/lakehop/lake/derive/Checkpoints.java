@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -12,6 +13,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 import org.slf4j.Logger;
@@ -39,14 +41,35 @@ record Checkpoints(Path folder) {
   Optional<Path> latest(Computation computation) throws IOException {
     NavigableMap<Long, Path> complete = new TreeMap<>();
     for (Path job : list(of(computation))) {
-      for (Path each : list(job)) {
-        Matcher name = CHECKPOINT.matcher(each.getName());
-        if (name.matches() && folder.getFileSystem().exists(new Path(each, "_metadata"))) {
-          complete.put(Long.parseLong(name.group(1)), each);
-        }
-      }
+      complete.putAll(completeIn(job));
     }
     return Optional.ofNullable(complete.lastEntry()).map(Map.Entry::getValue);
+  }
+
+  private Map<Long, Path> completeIn(Path job) throws IOException {
+    Map<Long, Path> complete = new HashMap<>();
+    for (Path each : list(job)) {
+      Matcher name = CHECKPOINT.matcher(each.getName());
+      if (name.matches() && folder.getFileSystem().exists(new Path(each, "_metadata"))) {
+        complete.put(Long.parseLong(name.group(1)), each);
+      }
+    }
+    return complete;
+  }
+
+  /**
+   * Deletes what the last job wrote, if it failed before any checkpoint of its own. A blocked table
+   * would pile that up.
+   */
+  void clearAfter(Computation computation, JobID last) {
+    Path job = new Path(of(computation), last.toString());
+    try {
+      if (completeIn(job).isEmpty()) {
+        folder.getFileSystem().delete(job, true);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not delete {}", job, e);
+    }
   }
 
   /** What it can't delete does no harm. */

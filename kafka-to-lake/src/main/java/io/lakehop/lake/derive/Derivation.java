@@ -34,6 +34,7 @@ final class Derivation {
   private static final Logger LOG = LoggerFactory.getLogger(Derivation.class);
   private static final Duration LOOKS = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final Duration EAGERNESS = Duration.ofSeconds(20);
   private static final int FAILURES_TO_BLOCK = 6;
 
   private final DerivedConfig derived;
@@ -48,6 +49,7 @@ final class Derivation {
   private boolean hasStepped;
   private boolean isSettled;
   private int failures;
+  private int failedRestores;
   private Instant launchedAt = Instant.MIN;
   private Instant nextLook = Instant.MIN;
 
@@ -91,13 +93,9 @@ final class Derivation {
     launchedAt = Instant.now();
     hasStepped = false;
     launcher.checkNotTakenOver();
-    Query query = launcher.plan();
+    Query query = launcher.plan(unsettled);
     sources = query.tables();
-    awaited =
-        sources.stream().map(Scan::place).filter(unsettled::contains).findFirst().orElse(null);
-    if (awaited != null) {
-      return;
-    }
+    awaited = null;
     Launcher.Launched job =
         launcher.launch(
             query,
@@ -111,14 +109,26 @@ final class Derivation {
     result = manner == Deriver.Manner.DETACHED ? null : job.client().getJobExecutionResult();
   }
 
+  /** A catalog that is away for a moment must not cost a job its work. */
   private void watch(Launcher.Launched job) {
-    if (!hasStepped) {
-      launcher.table().filter(table -> hasStepOf(job, table)).ifPresent(this::stepped);
+    Instant now = Instant.now();
+    boolean isDue = now.isAfter(nextLook);
+    nextLook = isDue ? now.plus(LOOKS) : nextLook;
+    try {
+      if (!hasStepped && (isDue || now.isBefore(launchedAt.plus(EAGERNESS)))) {
+        launcher.table().filter(table -> hasStepOf(job, table)).ifPresent(this::stepped);
+      }
+      if (isDue && running != null) {
+        stopIfOutdated(job);
+      }
+    } catch (TableProblem | Query.SourceMissing problem) {
+      throw problem;
+    } catch (RuntimeException e) {
+      LOG.warn("Could not look at {} or its sources", derived.table(), e);
     }
-    if (running == null || Instant.now().isBefore(nextLook)) {
-      return;
-    }
-    nextLook = Instant.now().plus(LOOKS);
+  }
+
+  private void stopIfOutdated(Launcher.Launched job) {
     if (bulletin
         .request(derived.table())
         .filter(id -> !id.equals(job.computation().request()))
@@ -127,7 +137,7 @@ final class Derivation {
     } else if (sources.stream()
         .anyMatch(source -> !launcher.source(source.place()).equals(Optional.of(source)))) {
       // SELECT * takes in a new column, of which the job knows nothing.
-      Query query = launcher.plan();
+      Query query = launcher.plan(Set.of());
       sources = query.tables();
       if (!query.fingerprint().equals(job.computation().query())) {
         stop();
@@ -167,15 +177,18 @@ final class Derivation {
               .formatted(derived.table()));
     }
     LOG.warn("The job of {} failed", derived.table(), failure);
+    launcher.clearAfter(job);
     mustStartOver = StartOver.reasonIn(failure).orElse(null);
     boolean isUnknown =
         LakehopException.within(failure).isEmpty()
             && Causes.find(failure, TableProblem.class).isEmpty();
-    if (isUnknown && !hasStepped && job.afresh() == null) {
+    boolean hadState = hasStepped || job.afresh() == null;
+    // The first may be a lost TaskManager's.
+    failedRestores = isUnknown && hadState && !hasStepped ? failedRestores + 1 : 0;
+    if (failedRestores > 1) {
       mustStartOver = "it could not go on from its checkpoint";
     }
-    if ((mustStartOver != null && (job.afresh() == null || hasStepped))
-        || (isUnknown && hasStepped)) {
+    if (hadState && (isUnknown || mustStartOver != null)) {
       // The next job tells whether the cause lasts.
       nextLook = Instant.MIN;
     } else {

@@ -29,11 +29,19 @@ final class DeriveOptions {
 
   private static final Map<String, String> RELIED_ON =
       Map.of(
-          "table.exec.state.ttl", "0",
-          "table.optimizer.non-deterministic-update.strategy", "TRY_RESOLVE",
-          "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
-          "execution.checkpointing.min-pause", "0",
-          "execution.state-recovery.claim-mode", "CLAIM");
+          "table.exec.state.ttl",
+          "0",
+          // PlanFaults reads the descriptions.
+          "table.exec.simplify-operator-name-enabled",
+          "true",
+          "table.optimizer.non-deterministic-update.strategy",
+          "TRY_RESOLVE",
+          "execution.checkpointing.externalized-checkpoint-retention",
+          "RETAIN_ON_CANCELLATION",
+          "execution.checkpointing.min-pause",
+          "0",
+          "execution.state-recovery.claim-mode",
+          "CLAIM");
 
   private DeriveOptions() {}
 

@@ -17,6 +17,7 @@ import io.lakehop.lake.commit.StepOperator;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -37,6 +38,7 @@ final class Launcher {
   private final Lake lake;
   private final Cluster cluster;
   private final Deriver.Manner manner;
+  private final Checkpoints checkpoints;
   private final long startedAt = System.currentTimeMillis();
   private @Nullable Long predecessor;
 
@@ -61,6 +63,8 @@ final class Launcher {
     this.lake = lake;
     this.cluster = cluster;
     this.manner = manner;
+    this.checkpoints =
+        Checkpoints.of(config, derived.table(), Deriver.checkpointsIn(config, cluster));
   }
 
   /** The table or its build, if it is there. */
@@ -68,8 +72,11 @@ final class Launcher {
     return lake.findForWriting(Query.placeOf(derived, lake));
   }
 
+  /** A derived table that has had no result is not an empty one. */
   Optional<Scan> source(Place place) {
-    return lake.find(place).map(table -> Scan.of(place, table));
+    return lake.find(place)
+        .filter(table -> table.currentSnapshot() != null || Computation.of(table).isEmpty())
+        .map(table -> Scan.of(place, table));
   }
 
   /**
@@ -84,12 +91,13 @@ final class Launcher {
     }
   }
 
-  Query plan() {
+  /** The tables that are {@code unsettled} count as missing. */
+  Query plan(Set<Place> unsettled) {
     return new Query(
         config,
         derived,
         lake,
-        this::source,
+        place -> unsettled.contains(place) ? Optional.empty() : source(place),
         cluster.environment(
             DeriveOptions.of(config, derived.table().toString(), cluster.options(), manner)));
   }
@@ -103,8 +111,7 @@ final class Launcher {
   Launched launch(
       Query query, @Nullable String mustStartOver, Optional<String> request, DerivedState last)
       throws Exception {
-    Checkpoints checkpoints =
-        Checkpoints.of(config, derived.table(), Deriver.checkpointsIn(config, cluster));
+
     Computation held = table().flatMap(Computation::of).orElse(null);
     Optional<Path> checkpoint = held == null ? Optional.empty() : checkpoints.latest(held);
     String afresh =
@@ -152,6 +159,10 @@ final class Launcher {
         query.writeTo(target, new StepOperator(config, target, job, state));
     environment.configure(where, Launcher.class.getClassLoader());
     return new Launched(environment.executeAsync(), job, computation, query, afresh, state);
+  }
+
+  void clearAfter(Launched ended) {
+    checkpoints.clearAfter(ended.computation, ended.client.getJobID());
   }
 
   private Target target(Query query, Computation computation) {

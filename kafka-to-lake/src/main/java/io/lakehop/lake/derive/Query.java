@@ -55,7 +55,10 @@ public final class Query {
     private final Place place;
 
     SourceMissing(Place place) {
-      super("its query reads " + place + ", which the Iceberg catalog does not have");
+      super(
+          "its query reads "
+              + place
+              + ", which is not in the Iceberg catalog, or has no result yet");
       this.place = place;
     }
 
@@ -99,6 +102,7 @@ public final class Query {
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
       throw refusal(e);
     }
+    PlanFaults.check(upTo(rows.getTransformation()));
     if (sources.scans().isEmpty()) {
       throw new TableProblem(
           "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");

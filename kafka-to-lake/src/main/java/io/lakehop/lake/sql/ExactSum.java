@@ -6,14 +6,11 @@ import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.AggregateFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
@@ -29,7 +26,7 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SUM and AVG that add up without rounding or overflow, and round once at the end.
+ * SUM, and the aggregates that are made of sums, with no rounding or overflow until the end.
  *
  * <p>Flink's own SUM of INTs wraps around at 2^31. And its sum of floats keeps the rounding errors
  * of every row that was ever added and retracted, so a table that once held 1e20 would be wrong for
@@ -38,34 +35,35 @@ import org.jspecify.annotations.Nullable;
 public final class ExactSum extends AggregateFunction<Object, Row> implements SpecializedFunction {
   private static final long serialVersionUID = 1L;
 
-  private static final int UNSCALED = 0;
-  private static final int SCALE = 1;
-  private static final int COUNT = 2;
-
-  /** How many values were positive infinity, and how many negative. NaN counts as both. */
-  private static final int ABOVE = 3;
-
-  private static final int BELOW = 4;
-  private static final DataType TOTAL =
-      DataTypes.ROW(
-          DataTypes.BYTES(),
-          DataTypes.INT(),
-          DataTypes.BIGINT(),
-          DataTypes.BIGINT(),
-          DataTypes.BIGINT());
-
-  private final boolean isAverage;
+  private final Kind kind;
   private final LogicalType result;
 
-  ExactSum(boolean isAverage, LogicalType values) {
-    this.isAverage = isAverage;
+  /** By their names in SQL. In Flink's, VARIANCE and STDDEV are those of a sample. */
+  enum Kind {
+    SUM,
+    AVG,
+    VAR_POP,
+    VAR_SAMP,
+    VARIANCE,
+    STDDEV_POP,
+    STDDEV_SAMP,
+    STDDEV;
+
+    boolean isSpread() {
+      return this != SUM && this != AVG;
+    }
+  }
+
+  ExactSum(Kind kind, LogicalType values) {
+    this.kind = kind;
     this.result = resultFor(values);
   }
 
   /** Has them take the place of Flink's. */
-  public static void register(TableEnvironment sql) {
-    sql.createTemporarySystemFunction("SUM", new ExactSum(false, new BigIntType()));
-    sql.createTemporarySystemFunction("AVG", new ExactSum(true, new BigIntType()));
+  static void register(TableEnvironment sql) {
+    for (Kind kind : Kind.values()) {
+      sql.createTemporarySystemFunction(kind.name(), new ExactSum(kind, new BigIntType()));
+    }
   }
 
   @Override
@@ -73,7 +71,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
     return TypeInference.newBuilder()
         .inputTypeStrategy(
             InputTypeStrategies.sequence(InputTypeStrategies.logical(LogicalTypeFamily.NUMERIC)))
-        .accumulatorTypeStrategy(TypeStrategies.explicit(TOTAL))
+        .accumulatorTypeStrategy(TypeStrategies.explicit(Totals.TYPE))
         .outputTypeStrategy(
             call ->
                 Optional.of(
@@ -82,12 +80,15 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
         .build();
   }
 
-  /** Flink's types, but that a sum of integers is a BIGINT and one of floats a DOUBLE. */
+  /**
+   * Flink's types, but that a sum of integers is a BIGINT, and a spread or a sum of floats a
+   * DOUBLE.
+   */
   private LogicalType resultFor(LogicalType values) {
-    if (values.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
+    if (kind.isSpread() || values.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
       return new DoubleType();
     }
-    if (isAverage) {
+    if (kind == Kind.AVG) {
       return LogicalTypeMerging.findAvgAggType(values);
     }
     return values.is(LogicalTypeRoot.DECIMAL)
@@ -98,85 +99,69 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   @Override
   public UserDefinedFunction specialize(SpecializedContext context) {
     return new ExactSum(
-        isAverage, context.getCallContext().getArgumentDataTypes().get(0).getLogicalType());
+        kind, context.getCallContext().getArgumentDataTypes().get(0).getLogicalType());
   }
 
   @Override
   public Row createAccumulator() {
-    return Row.of(BigInteger.ZERO.toByteArray(), 0, 0L, 0L, 0L);
+    return Totals.none();
   }
 
-  public void accumulate(Row total, @Nullable Object value) {
-    add(total, value, 1);
-  }
-
-  public void retract(Row total, @Nullable Object value) {
-    add(total, value, -1);
-  }
-
-  public void merge(Row total, Iterable<Row> others) {
-    for (Row other : others) {
-      add(total, sumOf(other));
-      IntStream.of(COUNT, ABOVE, BELOW)
-          .forEach(field -> count(total, field, other.getFieldAs(field)));
+  public void accumulate(Row totals, @Nullable Object value) {
+    if (value instanceof Number number) {
+      new Totals(totals).add(number, 1, kind.isSpread());
     }
   }
 
-  private static void add(Row total, @Nullable Object value, int sign) {
-    if (!(value instanceof Number number)) {
-      return;
-    }
-    count(total, COUNT, sign);
-    boolean isFloating = value instanceof Double || value instanceof Float;
-    if (isFloating && !Double.isFinite(number.doubleValue())) {
-      count(total, ABOVE, number.doubleValue() < 0 ? 0 : sign);
-      count(total, BELOW, number.doubleValue() > 0 ? 0 : sign);
-    } else {
-      BigDecimal exact =
-          value instanceof BigDecimal decimal
-              ? decimal
-              : isFloating
-                  ? new BigDecimal(number.doubleValue())
-                  : BigDecimal.valueOf(number.longValue());
-      add(total, sign > 0 ? exact : exact.negate());
+  public void retract(Row totals, @Nullable Object value) {
+    if (value instanceof Number number) {
+      new Totals(totals).add(number, -1, kind.isSpread());
     }
   }
 
-  private static void add(Row total, BigDecimal value) {
-    BigDecimal sum = sumOf(total).add(value);
-    total.setField(UNSCALED, sum.unscaledValue().toByteArray());
-    total.setField(SCALE, sum.scale());
-  }
-
-  private static void count(Row total, int field, long more) {
-    total.setField(field, total.<Long>getFieldAs(field) + more);
-  }
-
-  private static BigDecimal sumOf(Row total) {
-    return new BigDecimal(
-        new BigInteger(total.<byte[]>getFieldAs(UNSCALED)), total.<Integer>getFieldAs(SCALE));
+  public void merge(Row totals, Iterable<Row> others) {
+    others.forEach(other -> new Totals(totals).add(new Totals(other)));
   }
 
   @Override
-  public @Nullable Object getValue(Row total) {
-    long count = total.getFieldAs(COUNT);
-    if (count <= 0) {
+  public @Nullable Object getValue(Row row) {
+    Totals totals = new Totals(row);
+    return totals.count() <= 0
+        ? null
+        : kind.isSpread()
+            ? spread(totals)
+            : quotient(totals, BigDecimal.valueOf(kind == Kind.AVG ? totals.count() : 1));
+  }
+
+  private @Nullable Double spread(Totals totals) {
+    BigDecimal count = BigDecimal.valueOf(totals.count());
+    BigDecimal freedom =
+        kind == Kind.VAR_POP || kind == Kind.STDDEV_POP ? count : count.subtract(BigDecimal.ONE);
+    if (freedom.signum() == 0) {
       return null;
     }
-    BigDecimal sum = sumOf(total);
-    BigDecimal divisor = BigDecimal.valueOf(isAverage ? count : 1);
+    double variance =
+        totals.beyond() != 0
+            ? Double.NaN
+            : totals
+                .squares()
+                .multiply(count)
+                .subtract(totals.sum().pow(2))
+                .divide(count.multiply(freedom), MathContext.DECIMAL128)
+                .doubleValue();
+    return kind.name().startsWith("STDDEV") ? Math.sqrt(variance) : variance;
+  }
+
+  private Object quotient(Totals totals, BigDecimal divisor) {
     if (result instanceof DoubleType) {
-      double beyond =
-          (total.<Long>getFieldAs(ABOVE) > 0 ? Double.POSITIVE_INFINITY : 0)
-              + (total.<Long>getFieldAs(BELOW) > 0 ? Double.NEGATIVE_INFINITY : 0);
-      return beyond + sum.divide(divisor, MathContext.DECIMAL128).doubleValue();
+      return totals.beyond() + totals.sum().divide(divisor, MathContext.DECIMAL128).doubleValue();
     }
     if (result instanceof DecimalType decimal) {
-      BigDecimal value = sum.divide(divisor, decimal.getScale(), RoundingMode.HALF_UP);
+      BigDecimal value = totals.sum().divide(divisor, decimal.getScale(), RoundingMode.HALF_UP);
       checkFits(value.precision() <= decimal.getPrecision());
       return value;
     }
-    BigInteger whole = sum.toBigInteger().divide(divisor.toBigInteger());
+    BigInteger whole = totals.sum().toBigInteger().divide(divisor.toBigInteger());
     checkFits(whole.bitLength() < Long.SIZE);
     return switch (result.getTypeRoot()) {
       case TINYINT -> (Object) whole.byteValue();
@@ -189,8 +174,8 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   private void checkFits(boolean fits) {
     if (!fits) {
       throw new TableProblem(
-          "%s is too large for %s. CAST its argument to DOUBLE, or to a DECIMAL with room for it."
-              .formatted(isAverage ? "An AVG" : "A SUM", result.copy(true)));
+          "The result of %s is too large for %s. CAST its argument to DOUBLE, or to a DECIMAL with room for it."
+              .formatted(kind, result.copy(true)));
     }
   }
 }

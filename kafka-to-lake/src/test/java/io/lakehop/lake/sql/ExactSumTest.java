@@ -3,6 +3,7 @@ package io.lakehop.lake.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.lake.sql.ExactSum.Kind;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -12,9 +13,8 @@ import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 
 class ExactSumTest {
-  private static Object after(
-      boolean isAverage, DataType values, List<?> added, List<?> retracted) {
-    ExactSum function = new ExactSum(isAverage, values.getLogicalType());
+  private static Object after(Kind kind, DataType values, List<?> added, List<?> retracted) {
+    ExactSum function = new ExactSum(kind, values.getLogicalType());
     Row some = function.createAccumulator();
     Row others = function.createAccumulator();
     added.forEach(value -> function.accumulate(some, value));
@@ -27,43 +27,55 @@ class ExactSumTest {
   void aFloatThatWasRetractedLeavesNoTrace() {
     assertThat(
             after(
-                false,
+                Kind.SUM,
                 DataTypes.DOUBLE(),
                 List.of(1e20, 0.1, Double.NaN),
                 List.of(1e20, Double.NaN)))
         .isEqualTo(0.1);
     assertThat(
             after(
-                true,
+                Kind.AVG,
                 DataTypes.FLOAT(),
                 List.of(1f, 2f, Float.NEGATIVE_INFINITY),
                 List.of(Float.NEGATIVE_INFINITY)))
         .isEqualTo(1.5);
-    assertThat(after(false, DataTypes.DOUBLE(), List.of(1.0, Double.NEGATIVE_INFINITY), List.of()))
+    assertThat(
+            after(Kind.SUM, DataTypes.DOUBLE(), List.of(1.0, Double.NEGATIVE_INFINITY), List.of()))
         .isEqualTo(Double.NEGATIVE_INFINITY);
-    assertThat(after(false, DataTypes.DOUBLE(), Arrays.asList(0.1, null), List.of(0.1))).isNull();
+    assertThat(after(Kind.SUM, DataTypes.DOUBLE(), Arrays.asList(0.1, null), List.of(0.1)))
+        .isNull();
   }
 
   @Test
   void integersNeverWrapAround() {
-    assertThat(after(false, DataTypes.INT(), List.of(2_000_000_000, 2_000_000_000), List.of()))
+    assertThat(after(Kind.SUM, DataTypes.INT(), List.of(2_000_000_000, 2_000_000_000), List.of()))
         .isEqualTo(4_000_000_000L);
-    assertThat(after(true, DataTypes.BIGINT(), List.of(Long.MAX_VALUE, Long.MAX_VALUE), List.of()))
+    assertThat(
+            after(Kind.AVG, DataTypes.BIGINT(), List.of(Long.MAX_VALUE, Long.MAX_VALUE), List.of()))
         .isEqualTo(Long.MAX_VALUE);
     assertThatThrownBy(
-            () -> after(false, DataTypes.BIGINT(), List.of(Long.MAX_VALUE, 1L), List.of()))
-        .hasMessageStartingWith("A SUM is too large for BIGINT");
+            () -> after(Kind.SUM, DataTypes.BIGINT(), List.of(Long.MAX_VALUE, 1L), List.of()))
+        .hasMessageStartingWith("The result of SUM is too large for BIGINT");
   }
 
   @Test
   void anAverageHasFlinksTypeAndRounding() {
-    assertThat(after(true, DataTypes.INT(), List.of(-80, -85), List.of())).isEqualTo(-82);
+    assertThat(after(Kind.AVG, DataTypes.INT(), List.of(-80, -85), List.of())).isEqualTo(-82);
     assertThat(
             after(
-                true,
+                Kind.AVG,
                 DataTypes.DECIMAL(5, 2),
                 List.of(new BigDecimal("1.00"), new BigDecimal("0.50"), new BigDecimal("0.50")),
                 List.of()))
         .isEqualTo(new BigDecimal("0.666667"));
+  }
+
+  @Test
+  void aSpreadForgetsAnOutlierToo() {
+    assertThat(after(Kind.VAR_POP, DataTypes.DOUBLE(), List.of(1.0, 2.5, 1e12), List.of(1e12)))
+        .isEqualTo(0.5625);
+    assertThat(after(Kind.STDDEV_SAMP, DataTypes.INT(), List.of(1, 3, 5), List.of()))
+        .isEqualTo(2.0);
+    assertThat(after(Kind.VARIANCE, DataTypes.INT(), List.of(1), List.of())).isNull();
   }
 }
