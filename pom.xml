@@ -157,6 +157,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <lakehop.home>${maven.multiModuleProjectDirectory}</lakehop.home>
+              <lakehop.brokerCompilerLevel>1</lakehop.brokerCompilerLevel>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>

@@ -6,6 +6,7 @@ import io.lakehop.contract.status.Status;
 import io.lakehop.contract.status.TableStatus;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.derive.Deriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -142,7 +143,7 @@ class DerivedTest {
               "SELECT class, scor FROM scores",
               "From line 1, column 15 to line 1, column 18: Column 'scor' not found",
               "SELECT class FROM clash.score",
-              "reads clash.score, which the Iceberg catalog does not have, and the pipeline does not bring. Did you mean clash.scores?",
+              "reads clash.score, which the Iceberg catalog does not have, and the pipeline does not bring, or is blocked on. Did you mean clash.scores?",
               "SELECT class, COUNT(*) FROM scores GROUP BY class",
               "Column 2 of its query has no name of its own",
               "SELECT id AS klass FROM scores",
@@ -190,6 +191,13 @@ class DerivedTest {
       assertThat(mirror.spark("SELECT ones FROM clash.count").lines())
           .as("a sum of floats, once a huge one has gone")
           .containsExactly("4.0");
+
+      Deriver.retireOthers(mirror.write(right).read());
+      assertThat(Status.of(mirror.read().withoutDerived(), mirror.log(), Map.of()).tables())
+          .as("from Kafka alone")
+          .extracting(table -> table.table() + " " + table.phase())
+          .contains("clash.count retired")
+          .hasSize(3);
     }
   }
 }

@@ -279,7 +279,12 @@ final class Mirror implements AutoCloseable {
   void awaitCaughtUp(Consumer<Callable<Boolean>> until) {
     awaitCaptured(until);
     List<TableState> sent = log.tables();
-    until.accept(() -> sent.stream().allMatch(this::isApplied));
+    Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), Part.LAKE);
+    until.accept(
+        () -> {
+          log.refresh();
+          return sent.stream().allMatch(state -> isApplied(state, config));
+        });
   }
 
   /** Waits until Kafka has all that MySQL has now. */
@@ -293,12 +298,11 @@ final class Mirror implements AutoCloseable {
                     .noneMatch(state -> state.read() != null || state.unconfirmedSince() != null));
   }
 
-  private boolean isApplied(TableState state) {
+  private boolean isApplied(TableState state, Config config) {
     if (state.feed() == null || state.isAbandoned()) {
       return true;
     }
-    Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), Part.LAKE);
-    List<LakeState> reports = log().lakeStates(state);
+    List<LakeState> reports = log.lakeStates(state);
     return reports.size() == config.storesFor(config.optionsFor(state.table())).size()
         && reports.stream()
             .allMatch(

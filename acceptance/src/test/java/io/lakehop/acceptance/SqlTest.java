@@ -141,8 +141,17 @@ class SqlTest {
           "at two times in one statement");
       String then = " FOR SYSTEM_TIME AS OF TIMESTAMP '" + beforeTheChange + "'";
       refuses.accept("SELECT o.id FROM asked.t" + then + " AS o", "can't give asked.t an alias");
+      session.run(Script.split("CREATE TEMPORARY VIEW asked.v AS SELECT id FROM asked.t").get(0));
+      refuses.accept("SELECT id FROM asked.v" + then, "which v is not");
       refuses.accept(
-          "WITH v AS (SELECT id FROM asked.t) SELECT id FROM v" + then, "which v is not");
+          "SELECT id FROM asked.t FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP - INTERVAL '1' MINUTE",
+          "a time that is written out");
+      refuses.accept(
+          "SELECT id FROM asked.t /*+ OPTIONS('snapshot_id'='1') */", "Did you mean snapshot-id?");
+      refuses.accept(
+          "SELECT id FROM hive.asked_asked.t /*+ OPTIONS('snapshot-id'='1') */",
+          "takes no hint snapshot-id");
+      refuses.accept("SELECT id FROM t", "choose a database with USE");
       refuses.accept("CREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
       refuses.accept(
           "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");
@@ -155,7 +164,7 @@ class SqlTest {
   }
 
   @Test
-  void aStreamingReadGivesUpdatesAndDeletesUntilItIsStopped() {
+  void aStreamingReadGivesUpdatesAndDeletesUntilItIsStopped() throws Exception {
     try (Mirror live = Mirror.of("streamed", TABLE)) {
       live.sync();
       Run run =
@@ -174,6 +183,18 @@ class SqlTest {
               "{\"_op\":\"-D\",\"id\":1,\"city\":\"Oslo\"}",
               "{\"_op\":\"-D\",\"id\":2,\"city\":null}",
               "{\"_op\":\"+I\",\"id\":1,\"city\":\"Lima\"}");
+
+      Config config = live.read();
+      try (LocalFlink flink = new LocalFlink(config, live.folder);
+          Session session = new Session(config, flink, false, Format.CSV)) {
+        for (Script.Statement statement :
+            Script.split("ALTER TABLE streamed.t RESET ('lakehop.owner'); DROP TABLE streamed.t")) {
+          session.run(statement);
+        }
+      }
+      assertThat(live.spark("SHOW TABLES IN streamed").rows())
+          .as("once its table is released and dropped")
+          .isEmpty();
     }
   }
 }

@@ -66,7 +66,8 @@ public final class Main {
     command
         .getCommandSpec()
         .usageMessage()
-        .footer("%nExit codes: 0 fine; 1 failed, differs or blocked; 2 wrong usage or config.");
+        .footer(
+            "%nExit codes: 0 fine; 1 failed, differs or blocked; 2 wrong usage or config; 3 out of heap.");
     if (arguments.length == 0) {
       command.usage(System.err);
       return 2;

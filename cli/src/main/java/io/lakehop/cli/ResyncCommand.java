@@ -3,11 +3,11 @@ package io.lakehop.cli;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Resync;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -46,11 +46,9 @@ final class ResyncCommand implements Callable<Integer> {
       List<TableName> known =
           Stream.concat(
                   log.mirroredTables().stream(),
-                  config.derived().stream()
-                      .map(DerivedConfig::table)
-                      .filter(
-                          table ->
-                              tables.contains(table.toString()) && log.derived(table).isPresent()))
+                  log.derived().stream()
+                      .map(DerivedState::table)
+                      .filter(table -> tables.contains(table.toString())))
               .toList();
       if (config.streams().stream()
           .anyMatch(stream -> tables.contains(stream.table().toString()))) {
@@ -74,7 +72,7 @@ final class ResyncCommand implements Callable<Integer> {
               System.out.println(
                   Output.printable(
                       table
-                          + (config.derived(table).isPresent()
+                          + (log.table(table).isEmpty()
                               ? " will be computed afresh: now if derive"
                               : " will be read again: now if cdc-to-kafka")
                           + " is running, else when it starts.")));

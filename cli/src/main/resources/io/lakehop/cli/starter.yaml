@@ -2,7 +2,7 @@
 # Any value can use ${ENV_VARIABLE} or ${file:PATH}. Relative paths are relative to this file.
 
 name: shop                        # prefixes the topics and the job names
-state-dir: ./state                # logs and caches; safe to delete
+state-dir: ./state                # logs, caches and checkpoints; safe to delete
 
 mysql:
   host: 127.0.0.1

@@ -151,7 +151,7 @@ final class LakeChecks implements AutoCloseable {
               .toList();
       // It may be a table that is blocked, or that MySQL is yet to get.
       throw new TableProblem(
-          "Its query reads %s, which the Iceberg catalog does not have, and the pipeline does not bring. %s"
+          "Its query reads %s, which the Iceberg catalog does not have, and the pipeline does not bring, or is blocked on. %s"
               .formatted(missing.place(), Spelling.advice(missing.place().toString(), names)));
     } catch (TableProblem mistake) {
       if (isNew) {

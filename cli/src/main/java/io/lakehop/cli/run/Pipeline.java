@@ -40,6 +40,9 @@ public final class Pipeline implements AutoCloseable {
   public Pipeline(Config config, boolean withDerived) throws IOException {
     this.config = config;
     this.derives = withDerived && !config.derived().isEmpty();
+    if (withDerived && !derives) {
+      Deriver.retireOthers(config);
+    }
     this.scratch = Scratch.create(config);
     this.flink = new LocalFlink(config, scratch.folder());
     this.progress = new ProgressReport(config);

@@ -46,9 +46,8 @@ final class ProgressReport implements AutoCloseable {
   private Map<TableName, TopicRange> streamEnds;
   private CompletableFuture<Map<TableName, TopicRange>> nextStreamEnds;
 
-  /** The derived tables tell of themselves. */
-  ProgressReport(Config pipeline) {
-    this.config = pipeline.withoutDerived();
+  ProgressReport(Config config) {
+    this.config = config;
     this.log = new ControlLog(new KafkaClients(config)).refresh();
     this.applying =
         new Rate(
@@ -146,7 +145,8 @@ final class ProgressReport implements AutoCloseable {
     boolean blocked = false;
     for (TableStatus table : status.tables()) {
       boolean ofLake = table.isBlockedInLake() || table.isStream();
-      if (ofLake && config.lake() == null) {
+      // The derived tables tell of themselves.
+      if (table.isDerived() || (ofLake && config.lake() == null)) {
         continue;
       }
       blocked |= table.problem() != null;
@@ -197,7 +197,10 @@ final class ProgressReport implements AutoCloseable {
           deadLetters == 0 ? "" : " It holds " + Output.count(deadLetters, "dead letter") + ".");
     }
     long blocked =
-        heldUp + status.tables().stream().filter(table -> table.problem() != null).count();
+        heldUp
+            + status.tables().stream()
+                .filter(table -> table.problem() != null && !table.isDerived())
+                .count();
     System.out.println(summary + (fine ? "" : " Blocked: " + Output.count(blocked, "table") + "."));
     return fine;
   }

@@ -47,6 +47,21 @@ public final class Session implements AutoCloseable {
   private static final Pattern TIME_TRAVEL =
       Pattern.compile("(?i)(?:`([^`]++)`|(?<![\\w$])([\\w$]++)|\\))\\s*+FOR\\s++SYSTEM_TIME");
 
+  private static final Pattern NO_PLAIN_TIME =
+      Pattern.compile("FOR SYSTEM_TIME (?!AS OF TIMESTAMP \\?(?! [-+]))");
+
+  /** Flink's words that say nothing of the fix, and ours. */
+  private static final Map<String, String> ADVICE =
+      Map.of(
+          "Object 'default' not found",
+              "Name the table as database.table, or choose a database with USE. SHOW DATABASES lists them.",
+          "Non-query expression",
+              "This is no SQL statement. Check its first word. To run a file, give it with -f.",
+          "Unsupported SQL query!",
+              "This statement is not supported here. See the documentation's page on SQL.",
+          "SupportsRowLevel",
+              "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
+
   private final StatementWatch watch = new StatementWatch();
   private final Cluster cluster;
   private final Format format;
@@ -114,6 +129,10 @@ public final class Session implements AutoCloseable {
   /** It is planned once beforehand, so that nothing is written from rows of the wrong time. */
   private void checkTimeTravel(TableEnvironment flink, Script.Statement statement) {
     if (statement.words().contains("FOR SYSTEM_TIME")) {
+      if (NO_PLAIN_TIME.matcher(statement.words()).find()) {
+        throw new IllegalArgumentException(
+            "Flink follows FOR SYSTEM_TIME only to a time that is written out, as in AS OF TIMESTAMP '2025-01-06 12:00:00'.");
+      }
       watch.begin();
       ((TableEnvironmentInternal) flink).getParser().parse(statement.text());
       TIME_TRAVEL
@@ -231,15 +250,21 @@ public final class Session implements AutoCloseable {
 
   /** What a statement's failure means, in a line. */
   public static String explain(Throwable failure) {
+    String flinks = SqlErrors.explain(failure);
     return Output.printable(
         LakehopException.within(failure)
             .map(Throwable::getMessage)
-            .orElseGet(
+            .or(
                 () ->
-                    (Causes.find(failure, JobExecutionException.class).isPresent()
-                            ? "The query failed as it ran: "
-                            : "")
-                        + SqlErrors.explain(failure)));
+                    ADVICE.entrySet().stream()
+                        .filter(known -> flinks.contains(known.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findFirst())
+            .orElse(
+                (Causes.find(failure, JobExecutionException.class).isPresent()
+                        ? "The query failed as it ran: "
+                        : "")
+                    + flinks));
   }
 
   @Override

@@ -45,7 +45,7 @@ function drawFlow({ status, points }) {
   const derived = status.tables.filter((table) => table.mode === "derived").length;
   update($("flow"), [
     stage("MySQL", status.binlog_position ?? "Not read yet",
-      status.binlog_position && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
+      status.cdc_to_kafka.running && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
       status.binlog_headroom_seconds != null && `${duration(status.binlog_headroom_seconds)} until it may be purged`),
     hop("cdc-to-kafka", status.cdc_to_kafka, now.to_kafka),
     stage("Kafka", plural(status.tables.filter((table) => table.mode).length - derived, "topic"),

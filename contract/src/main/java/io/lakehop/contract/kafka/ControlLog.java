@@ -55,7 +55,7 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
   private final SortedMap<TableName, TableState> tables = new TreeMap<>();
   private final Map<TableName, Map<Store, LakeState>> lakeStates = new HashMap<>();
-  private final Map<TableName, DerivedState> derived = new HashMap<>();
+  private final SortedMap<TableName, DerivedState> derived = new TreeMap<>();
   private final Map<TableName, Instant> derivedHeardAt = new HashMap<>();
   private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
   private final Map<TableName, Map<Store, Long>> applied = new HashMap<>();
@@ -242,6 +242,11 @@ public final class ControlLog implements AutoCloseable {
     return lakeStates.getOrDefault(table, Map.of()).values().stream()
         .filter(lake -> !lake.equals(LakeState.withdrawn(table, lake.store())))
         .toList();
+  }
+
+  /** Every derived table that has ever been started, in name order. */
+  public List<DerivedState> derived() {
+    return List.copyOf(derived.values());
   }
 
   public Optional<DerivedState> derived(TableName table) {

@@ -1,9 +1,11 @@
 package io.lakehop.contract.status;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.kafka.TopicRange;
+import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.TableName;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +66,11 @@ public record Status(
     List<TableStatus> tables = new ArrayList<>();
     log.tables().forEach(state -> tables.add(of.table(state)));
     config.streams().forEach(stream -> tables.add(of.stream(stream, streams.get(stream.table()))));
-    config.derived().forEach(derived -> tables.add(of.derived(derived.table())));
+    Stream.concat(
+            config.derived().stream().map(DerivedConfig::table),
+            log.derived().stream().map(DerivedState::table))
+        .distinct()
+        .forEach(table -> tables.add(of.derived(table)));
     return new Status(
         config.name(),
         mark.map(last -> last.position().toString()).orElse(null),

@@ -221,11 +221,13 @@ final class TableStatuses {
           false);
     }
     String problem = state.phase() == DerivedState.Phase.BLOCKED ? state.note() : null;
+    boolean isRetired = state.phase() == DerivedState.Phase.RETIRED;
     boolean isStopped =
         problem == null
             && state.phase() != DerivedState.Phase.WAITING
+            && !isRetired
             && !Status.Job.of(log.heardAt(table)).running();
-    long lag = Status.secondsSince(state.asOf());
+    Long lag = isRetired ? null : Status.secondsSince(state.asOf());
     return new TableStatus(
         table,
         table.toString(),
@@ -247,7 +249,7 @@ final class TableStatuses {
                 state.rows(),
                 0,
                 lag,
-                lag,
+                requireNonNullElse(lag, 0L),
                 0,
                 secondsSinceCommit(state.committedAt()),
                 0,

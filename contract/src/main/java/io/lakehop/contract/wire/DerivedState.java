@@ -34,7 +34,9 @@ public record DerivedState(
     /** It is computed from the start, while readers keep the last result. */
     COMPUTING,
     LIVE,
-    BLOCKED
+    BLOCKED,
+    /** It has left the config. */
+    RETIRED
   }
 
   public static DerivedState first(TableName table) {

@@ -1,7 +1,11 @@
 package io.lakehop.lake.changes;
 
+import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.error.TableProblem;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
 /**
@@ -10,6 +14,24 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
  */
 public interface SourceFactory extends DynamicTableSourceFactory {
   String NAME = "lakehop";
+
+  /**
+   * Flink passes any hint on, and one that is ignored would give the rows of another time in
+   * silence.
+   */
+  static void checkHints(
+      DynamicTableFactory.Context context, Set<String> ownOptions, List<String> known) {
+    for (String key : context.getCatalogTable().getOptions().keySet()) {
+      if (!key.equals("connector") && !ownOptions.contains(key) && !known.contains(key)) {
+        throw new TableProblem(
+            "%s takes no hint %s here. %s"
+                .formatted(
+                    context.getObjectIdentifier().toObjectPath(),
+                    key,
+                    known.isEmpty() ? "Leave it out." : Spelling.advice(key, known)));
+      }
+    }
+  }
 
   @Override
   default String factoryIdentifier() {

@@ -4,11 +4,14 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.job.Cluster;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.consume.Reporter;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -51,6 +54,9 @@ public final class Deriver implements AutoCloseable {
       throw LakehopException.usage("The config has no derived tables. Add a `derived` section.");
     }
     checkpointsIn(config, cluster);
+    if (config.kafka() != null) {
+      retireOthers(config);
+    }
     this.manner = manner;
     this.lake = new Lake(config);
     this.bulletin = new Bulletin(config, progress);
@@ -72,6 +78,30 @@ public final class Deriver implements AutoCloseable {
       } catch (TableProblem mistake) {
         close();
         throw LakehopException.usage(derived.table() + ": " + mistake.text());
+      }
+    }
+  }
+
+  /**
+   * Tells {@code status} of the derived tables that have left the config. One that another {@code
+   * derive} is running says otherwise a second later.
+   */
+  public static void retireOthers(Config config) {
+    KafkaClients clients = new KafkaClients(config);
+    try (ControlLog log = new ControlLog(clients)) {
+
+      List<DerivedState> gone =
+          log.refresh().derived().stream()
+              .filter(
+                  state ->
+                      state.phase() != DerivedState.Phase.RETIRED
+                          && config.derived(state.table()).isEmpty())
+              .toList();
+      if (!gone.isEmpty()) {
+        try (Reporter reporter = new Reporter(clients)) {
+          gone.forEach(state -> reporter.report(state.idle(DerivedState.Phase.RETIRED, null)));
+          reporter.flush();
+        }
       }
     }
   }

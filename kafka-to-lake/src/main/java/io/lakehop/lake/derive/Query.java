@@ -141,10 +141,13 @@ public final class Query {
         .map(RuntimeException.class::cast)
         .or(() -> Causes.find(failure, TableProblem.class))
         .or(() -> sources.missing().map(SourceMissing::new))
-        .orElseGet(
-            () ->
-                new TableProblem(
-                    "Flink refuses its query: " + SqlErrors.explain(failure) + " Mend its `sql`."));
+        .orElseGet(() -> new TableProblem(explain(SqlErrors.explain(failure))));
+  }
+
+  private static String explain(String flinks) {
+    return flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
+        ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
+        : "Flink refuses its query: " + flinks + " Mend its `sql`.";
   }
 
   Origin origin(String generation) {

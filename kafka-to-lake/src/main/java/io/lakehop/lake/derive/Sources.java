@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
@@ -86,12 +87,14 @@ final class Sources extends GenericInMemoryCatalog {
   @Override
   public Optional<Factory> getFactory() {
     SourceFactory factory =
-        context ->
-            new ChangelogSource(
-                config,
-                find(context.getObjectIdentifier().toObjectPath()).orElseThrow(),
-                TableChanges.START,
-                scans::add);
+        context -> {
+          SourceFactory.checkHints(context, Set.of(), List.of());
+          return new ChangelogSource(
+              config,
+              find(context.getObjectIdentifier().toObjectPath()).orElseThrow(),
+              TableChanges.START,
+              scans::add);
+        };
     return Optional.of(factory);
   }
 }

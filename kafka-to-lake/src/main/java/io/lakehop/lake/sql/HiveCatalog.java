@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -180,6 +181,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
   private final class Access implements SourceFactory, DynamicTableSinkFactory {
     @Override
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+      SourceFactory.checkHints(context, Set.of(), List.of());
       Table table = find(context.getObjectIdentifier().toObjectPath()).orElseThrow();
       return new HiveSource(config, lake, columnsOf(table), foldersOf(table));
     }

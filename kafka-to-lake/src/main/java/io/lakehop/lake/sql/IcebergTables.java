@@ -18,9 +18,11 @@ import io.lakehop.lake.changes.SourceFactory;
 import io.lakehop.lake.changes.TableChanges;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -64,6 +66,9 @@ final class IcebergTables extends FlinkCatalog {
   private static final String PARTITION_BY = "partition-by";
 
   private static final String THEN = "lakehop.snapshot-id";
+
+  private static final List<String> HINTS =
+      List.of("snapshot-id", "as-of-timestamp", "tag", "branch", "start-snapshot-id", "split-size");
 
   private final Config config;
   private final Lake lake;
@@ -208,8 +213,8 @@ final class IcebergTables extends FlinkCatalog {
         .ifPresent(
             owner -> {
               throw new TableProblem(
-                  "%s belongs to %s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT."
-                      .formatted(path, owner));
+                  "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
+                      .formatted(path, owner, Ownership.OWNER));
             });
   }
 
@@ -237,6 +242,10 @@ final class IcebergTables extends FlinkCatalog {
   public void alterTable(
       ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ifPresent)
       throws TableNotExistException {
+    if (changes.equals(List.of(TableChange.reset(Ownership.OWNER)))) {
+      load(path).updateProperties().remove(Ownership.OWNER).commit();
+      return;
+    }
     checkNotOwned(path);
     if (changes.stream()
         .anyMatch(
@@ -264,6 +273,11 @@ final class IcebergTables extends FlinkCatalog {
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       Map<String, String> options = context.getCatalogTable().getOptions();
+      Set<String> own =
+          new HashSet<>(
+              catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
+      own.addAll(List.of(PARTITION_BY, THEN, "streaming"));
+      SourceFactory.checkHints(context, own, HINTS);
       watch.reads(path, options.get(THEN));
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
@@ -285,7 +299,7 @@ final class IcebergTables extends FlinkCatalog {
             scan -> {});
       }
       if (Boolean.parseBoolean(options.get("streaming"))
-          || options.keySet().stream().anyMatch(key -> key.matches("(start|end)-.*"))) {
+          || options.containsKey("start-snapshot-id")) {
         throw new TableProblem(
             "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
                 + path

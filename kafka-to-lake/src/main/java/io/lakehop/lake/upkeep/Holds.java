@@ -1,7 +1,6 @@
 package io.lakehop.lake.upkeep;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -34,7 +33,7 @@ public final class Holds implements AutoCloseable {
 
   /** The epoch millisecond after which a table's replaced snapshots are needed. */
   public synchronized long on(Place place) {
-    if (config.derived().isEmpty() || config.kafka() == null || place.isHive()) {
+    if (config.kafka() == null || place.isHive()) {
       return NONE;
     }
     ControlLog known = log == null ? new ControlLog(new KafkaClients(config)) : log;
@@ -45,10 +44,8 @@ public final class Holds implements AutoCloseable {
       LOG.debug("Kafka is away", e);
     }
     Instant recently = Instant.now().minus(SILENCE);
-    return config.derived().stream()
-        .map(DerivedConfig::table)
-        .filter(table -> known.heardAt(table).filter(recently::isBefore).isPresent())
-        .flatMap(table -> known.derived(table).stream())
+    return known.derived().stream()
+        .filter(state -> known.heardAt(state.table()).filter(recently::isBefore).isPresent())
         .filter(state -> state.sources().contains(place.toString()))
         .mapToLong(DerivedState::needsSince)
         .min()
