@@ -1,5 +1,7 @@
 package io.lakehop.lake.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
@@ -8,21 +10,29 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.job.JdbcDrivers;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.changes.SourceFactory;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 
 /**
  * Makes the catalogs of a config's targets, for {@code lakehop sql} and for {@code CREATE CATALOG}
  * in any Flink SQL.
  */
 public final class LakeCatalogs implements CatalogFactory {
+  private static final ClassLoader OURS = LakeCatalogs.class.getClassLoader();
   private static final ConfigOption<String> CONFIG =
       ConfigOptions.key("config").stringType().noDefaultValue();
   private static final ConfigOption<Store> TARGET =
@@ -36,6 +46,7 @@ public final class LakeCatalogs implements CatalogFactory {
   }
 
   @Override
+  @SuppressWarnings("try")
   public Catalog createCatalog(Context context) {
     FactoryUtil.CatalogFactoryHelper helper = FactoryUtil.createCatalogFactoryHelper(this, context);
     helper.validate();
@@ -47,7 +58,34 @@ public final class LakeCatalogs implements CatalogFactory {
           "The config has no lake." + store.key() + ". Name the other target.");
     }
     JdbcDrivers.register();
-    return of(context.getName(), config, store, new StatementWatch());
+    try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(OURS)) {
+      return (Catalog)
+          inOurLoader(of(context.getName(), config, store, new StatementWatch()), Catalog.class);
+    }
+  }
+
+  /**
+   * Flink's SQL client calls a catalog on threads that don't know its jar, in which Hadoop would
+   * look for our classes.
+   */
+  @SuppressWarnings("try")
+  private static Object inOurLoader(Object inner, Class<?>... interfaces) {
+    return Proxy.newProxyInstance(
+        OURS,
+        interfaces,
+        (proxy, method, arguments) -> {
+          try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(OURS)) {
+            Object result = method.invoke(inner, arguments);
+            return result instanceof Optional<?> found
+                    && found.orElse(null) instanceof Factory factory
+                ? Optional.of(
+                    inOurLoader(
+                        factory, DynamicTableSourceFactory.class, DynamicTableSinkFactory.class))
+                : result;
+          } catch (InvocationTargetException e) {
+            throw requireNonNull(e.getCause());
+          }
+        });
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.Config;
 import io.lakehop.lake.catalog.Lake;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
@@ -41,11 +42,17 @@ final class LakeTableLoader implements TableLoader {
   }
 
   @Override
+  @SuppressWarnings("try")
   public Table loadTable() {
-    Table table = requireNonNull(lake).icebergCatalog().loadTable(TableIdentifier.of(name));
-    return columnsAt == null
-        ? table
-        : new WithColumns(table, SnapshotUtil.schemaFor(table, columnsAt));
+    // Flink's SQL client plans on a thread that does not know our jar, in which Hadoop would look
+    // for our classes.
+    try (TemporaryClassLoaderContext ignored =
+        TemporaryClassLoaderContext.of(getClass().getClassLoader())) {
+      Table table = requireNonNull(lake).icebergCatalog().loadTable(TableIdentifier.of(name));
+      return columnsAt == null
+          ? table
+          : new WithColumns(table, SnapshotUtil.schemaFor(table, columnsAt));
+    }
   }
 
   @Override
