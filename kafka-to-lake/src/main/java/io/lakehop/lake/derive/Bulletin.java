@@ -79,10 +79,10 @@ final class Bulletin implements AutoCloseable {
   }
 
   void launched(DerivedState state) {
-    resting.remove(state.table());
+    DerivedState before = resting.remove(state.table());
     latest.put(state.table(), state);
     // One that keeps failing would say this each time.
-    if (state.note() != null && !told.containsKey(state.table())) {
+    if (state.note() != null && (before == null || before.phase() != DerivedState.Phase.BLOCKED)) {
       say(state.table() + " is being computed, because " + state.note() + ".");
     }
   }
