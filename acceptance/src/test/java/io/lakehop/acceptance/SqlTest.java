@@ -156,6 +156,14 @@ class SqlTest {
       refuses.accept(
           "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");
       refuses.accept("DESCRIBE asked.failed", "doesn't exist");
+      for (Script.Statement statement :
+          Script.split(
+              "CREATE TABLE asked.kept AS SELECT 1 AS id; EXPLAIN INSERT OVERWRITE asked.kept SELECT 2")) {
+        session.run(statement);
+      }
+      assertThat(mirror.spark("SELECT id FROM asked.kept").lines())
+          .as("after an overwrite that was only planned")
+          .containsExactly("1");
       refuses.accept(
           "SELECT id FROM asked.t /*+ OPTIONS('streaming'='true') */",
           "would leave out updates and deletes");

@@ -122,7 +122,9 @@ public final class Session implements AutoCloseable {
       succeeded = execute(flink, statement);
       return succeeded;
     } finally {
-      watch.end(succeeded);
+      if (!succeeded) {
+        watch.failed();
+      }
     }
   }
 
@@ -175,8 +177,9 @@ public final class Session implements AutoCloseable {
   private boolean deliver(Script.Statement statement, TableResult result, Iterator<Row> rows)
       throws InterruptedException, ExecutionException {
     boolean hasJob = result.getJobClient().isPresent();
-    if (hasJob && statement.words().matches("(INSERT|EXECUTE|CREATE|REPLACE)\\b.*")) {
+    if (hasJob && statement.words().matches("(INSERT|EXECUTE|CREATE|COMPILE)\\b.*")) {
       result.await();
+      watch.hasWritten();
       System.err.println(
           "Written to "
               + Output.printable(String.join(", ", result.getResolvedSchema().getColumnNames()))

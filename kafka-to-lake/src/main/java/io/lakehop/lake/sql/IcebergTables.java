@@ -331,7 +331,7 @@ final class IcebergTables extends FlinkCatalog {
               lake.find(place(path)).orElseThrow(),
               new LakeTableLoader(config, levels(path), null),
               context);
-      watch.onSuccess(sink::finish);
+      watch.onceWritten(sink::finish);
       return sink;
     }
 

@@ -13,9 +13,12 @@ public final class SqlErrors {
 
   /** One line, with the place in the statement where Flink gives it. */
   public static String explain(Throwable failure) {
-    if (Causes.find(failure, TableProblem.class).isPresent()) {
-      return Causes.find(failure, TableProblem.class).orElseThrow().text();
-    }
+    return Causes.find(failure, TableProblem.class)
+        .map(TableProblem::text)
+        .orElseGet(() -> inFlinksWords(failure));
+  }
+
+  private static String inFlinksWords(Throwable failure) {
     Throwable told = Causes.root(failure);
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       // These are of the planner's own class loader.

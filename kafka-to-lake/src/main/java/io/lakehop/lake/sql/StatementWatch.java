@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class StatementWatch {
   private final Map<ObjectPath, String> times = new HashMap<>();
   private final Set<String> travelled = new HashSet<>();
-  private final List<Runnable> afterSuccess = new ArrayList<>();
+  private final List<Runnable> afterWriting = new ArrayList<>();
   private final List<Runnable> afterFailure = new ArrayList<>();
   private boolean isOn;
 
@@ -28,7 +28,7 @@ public final class StatementWatch {
     isOn = true;
     times.clear();
     travelled.clear();
-    afterSuccess.clear();
+    afterWriting.clear();
     afterFailure.clear();
   }
 
@@ -60,9 +60,9 @@ public final class StatementWatch {
     }
   }
 
-  void onSuccess(Runnable step) {
+  void onceWritten(Runnable step) {
     if (isOn) {
-      afterSuccess.add(step);
+      afterWriting.add(step);
     }
   }
 
@@ -72,8 +72,16 @@ public final class StatementWatch {
     }
   }
 
-  /** For a statement that has written, or tried to. */
-  public void end(boolean succeeded) {
-    (succeeded ? afterSuccess : afterFailure).forEach(Runnable::run);
+  /**
+   * For a statement whose job has written all its rows. One that only plans, as EXPLAIN does, has
+   * not.
+   */
+  public void hasWritten() {
+    afterWriting.forEach(Runnable::run);
+  }
+
+  /** For a statement that has failed or was stopped. */
+  public void failed() {
+    afterFailure.forEach(Runnable::run);
   }
 }
