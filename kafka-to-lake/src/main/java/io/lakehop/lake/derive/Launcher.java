@@ -52,7 +52,6 @@ final class Launcher {
       JobClient client,
       StepOperator.Job job,
       Computation computation,
-      Query query,
       @Nullable String afresh,
       DerivedState state) {}
 
@@ -117,20 +116,13 @@ final class Launcher {
     String afresh =
         held == null
             ? "it is new"
-            : !held.query().equals(query.fingerprint())
-                ? "its query, or a column that it reads, has changed"
-                : request.filter(id -> !id.equals(held.request())).isPresent()
-                    ? "a resync was asked for"
-                    : mustStartOver != null
-                        ? mustStartOver
-                        : checkpoint.isEmpty()
-                            ? "it has no checkpoint"
-                            : !Provisioner.continues(
-                                    table().orElseThrow(),
-                                    target(query, held).rows(),
-                                    target(query, held).feed())
-                                ? "its table was rolled back"
-                                : null;
+            : whyAfresh(
+                query,
+                held,
+                request,
+                mustStartOver == null && checkpoint.isEmpty()
+                    ? "it has no checkpoint"
+                    : mustStartOver);
     Computation computation =
         afresh == null
             ? requireNonNull(held)
@@ -158,7 +150,25 @@ final class Launcher {
     StreamExecutionEnvironment environment =
         query.writeTo(target, new StepOperator(config, target, job, state));
     environment.configure(where, Launcher.class.getClassLoader());
-    return new Launched(environment.executeAsync(), job, computation, query, afresh, state);
+    return new Launched(environment.executeAsync(), job, computation, afresh, state);
+  }
+
+  /** Null if the table can go on from its checkpoint. */
+  private @Nullable String whyAfresh(
+      Query query, Computation held, Optional<String> request, @Nullable String checkpointFault) {
+    if (!held.query().equals(query.fingerprint())) {
+      return "its query, or a column that it reads, has changed";
+    }
+    if (request.filter(id -> !id.equals(held.request())).isPresent()) {
+      return "a resync was asked for";
+    }
+    if (checkpointFault != null) {
+      return checkpointFault;
+    }
+    Target target = target(query, held);
+    return Provisioner.continues(table().orElseThrow(), target.rows(), target.feed())
+        ? null
+        : "its table was rolled back";
   }
 
   void clearAfter(Launched ended) {
