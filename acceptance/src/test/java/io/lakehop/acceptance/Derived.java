@@ -3,12 +3,9 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cli.run.LocalFlink;
-import io.lakehop.cli.run.Pipeline;
 import io.lakehop.cli.run.Scratch;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.DerivedConfig;
-import io.lakehop.contract.config.Part;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.lake.derive.Deriver;
 import java.io.IOException;
@@ -43,14 +40,7 @@ final class Derived {
   /** Both hops, and no derived table. */
   static void syncSources(Mirror mirror) {
     InProcess.catchUp(mirror);
-    try (Pipeline hop2 =
-        new Pipeline(
-            ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.KAFKA, Part.LAKE),
-            false)) {
-      assertThat(hop2.catchUp(() -> false)).isTrue();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    InProcess.apply(mirror);
   }
 
   /**

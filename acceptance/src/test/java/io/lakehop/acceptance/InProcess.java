@@ -1,9 +1,14 @@
 package io.lakehop.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakehop.cdc.capture.Capture;
+import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +21,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
 
-/** Hop 1 in this process, for tests in which starting the command is not the point. */
+/** The hops in this process, for tests in which starting the command is not the point. */
 final class InProcess {
   private InProcess() {}
 
@@ -27,6 +32,19 @@ final class InProcess {
   static void catchUp(Mirror mirror) {
     try (Capture capture = capture(mirror, true)) {
       until(() -> !capture.step());
+    }
+  }
+
+  /** Hop 2 alone, until it has caught up. */
+  static void apply(Mirror mirror) {
+    long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
+    try (Pipeline hop2 =
+        new Pipeline(
+            ConfigReader.read(mirror.folder.resolve("lakehop.yaml"), Part.KAFKA, Part.LAKE),
+            false)) {
+      assertThat(hop2.catchUp(() -> System.nanoTime() > deadline)).as("caught up in time").isTrue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -194,10 +194,20 @@ class SchemaChangeTest {
 
       mysql.run("USE replanned; ALTER TABLE cut DROP p");
       mirror
-          .replace("mode: mirror", "name: mirrored")
-          .replace("partition-by: [p]", "partition-by: []")
-          .sync();
+          .replace(
+              "mode: mirror}",
+              "name: mirrored}, replanned.joins: {name: masked, columns: {mask: {p: null}}}")
+          .replace("partition-by: [p]", "partition-by: []");
+      InProcess.apply(mirror);
+      assertThat(mirror.spark("SHOW TABLES IN replanned").lines())
+          .as("when hop 2 gets the config first")
+          .noneMatch(table -> table.matches(".*(mirrored|masked).*"));
+      assertThat(mirror.reports("logged").get(0).problem())
+          .contains("its topic is still a changelog", "Restart cdc-to-kafka");
+      assertThat(mirror.reports("joins").get(0).problem()).contains("conceals column p");
+      mirror.sync();
       mirror.assertEqual("cut");
+      assertThat(mirror.spark("SELECT * FROM replanned.masked").lines()).containsExactly("1|null");
       assertThat(mirror.spark("SELECT * FROM replanned.mirrored").lines()).containsExactly("1|1");
     }
   }

@@ -69,12 +69,14 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
                           .withPartitionBy(List.of(PartitionField.parse("day(ts)")))));
           default -> List.of();
         };
+    boolean captures = work.endsInKafka() || work == Work.LAG;
     // The other options can name the real pipeline's ports, checkpoints and metrics.
     Map<String, String> flink = Map.of("parallelism.default", Integer.toString(flinkParallelism()));
     return new Config(
         streams.isEmpty() ? pipeline : pipeline + "-" + work.key(),
         scope.work().resolve("state").toString(),
-        work.endsInKafka() || work == Work.LAG ? mysql() : null,
+        captures,
+        captures ? mysql() : null,
         kafka(),
         new Settings(flink),
         work.endsInKafka() ? null : lake(work),

@@ -18,6 +18,7 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Origin;
+import io.lakehop.lake.consume.PendingChange;
 import io.lakehop.lake.consume.Reporter;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
@@ -144,6 +145,9 @@ public final class Replayer implements AutoCloseable {
     try (Scratch scratch = Scratch.create(config)) {
       List<ReplayPlan> plans = new ArrayList<>();
       for (Target live : targets(table, onlyStore)) {
+        if (overOwn) {
+          PendingChange.check(config, lake, log, live);
+        }
         plans.add(ReplayPlan.make(config, lake, clients, admin, live, request));
       }
       List<Outcome> outcomes = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Mask;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
@@ -17,10 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pipeline. A {@link Part} that the command did not ask for is null, so a hop never holds, or
  * needs, the other hop's secrets.
+ *
+ * @param hasMySqlSection whether the file is hop 1's too, though that section may not have been
+ *     read
  */
 public record Config(
     String name,
     String stateDir,
+    boolean hasMySqlSection,
     @Nullable MySqlConfig mysql,
     @Nullable KafkaConfig kafka,
     Settings flink,
@@ -59,7 +64,8 @@ public record Config(
   }
 
   public Config withoutDerived() {
-    return new Config(name, stateDir, mysql, kafka, flink, lake, tables, streams, List.of());
+    return new Config(
+        name, stateDir, hasMySqlSection, mysql, kafka, flink, lake, tables, streams, List.of());
   }
 
   /** For a Flink beside the pipeline's, which must not take its ports or its checkpoints. */
@@ -67,7 +73,16 @@ public record Config(
     Map<String, String> options = new HashMap<>(flink.reveal());
     options.keySet().removeIf(key -> !key.matches("(table|taskmanager\\.memory|parallelism)\\..*"));
     return new Config(
-        name, stateDir, mysql, kafka, new Settings(options), lake, tables, streams, List.of());
+        name,
+        stateDir,
+        hasMySqlSection,
+        mysql,
+        kafka,
+        new Settings(options),
+        lake,
+        tables,
+        streams,
+        List.of());
   }
 
   public Optional<DerivedConfig> derived(TableName table) {
@@ -92,6 +107,14 @@ public record Config(
         .sorted(Comparator.comparing(rule -> rule.glob().isExact()))
         .map(TableRule::options)
         .reduce(TableOptions.DEFAULTS, TableOptions::overriddenBy);
+  }
+
+  /**
+   * The mode that hop 1 gives a table under this config. A file that is only hop 2's need not say.
+   */
+  public Optional<Mode> modeFor(TableName table) {
+    TableOptions options = optionsFor(table);
+    return Optional.ofNullable(hasMySqlSection ? options.modeOrMirror() : options.mode());
   }
 
   /** An entry under {@code tables}. */

@@ -71,10 +71,12 @@ public final class ConfigReader {
         wanted.contains(Part.LAKE) ? LakeSection.read(root.get("lake"), substitution) : null;
     List<Store> stores = lake == null ? List.of(Store.values()) : lake.stores();
     List<StreamConfig> streams = streams(root.get("streams"), stores);
-    boolean onlyStreams = lake != null && !streams.isEmpty() && !root.get("mysql").isPresent();
+    boolean hasMySql = root.get("mysql").isPresent();
+    boolean onlyStreams = lake != null && !streams.isEmpty() && !hasMySql;
     return new Config(
         name,
         root.get("state-dir").value(substitution::path, substitution.path("state")).toString(),
+        hasMySql,
         wanted.contains(Part.MYSQL) && !onlyStreams
             ? MySqlSection.read(root.get("mysql"), substitution)
             : null,

@@ -254,6 +254,7 @@ final class Discovery implements AutoCloseable {
     if (!clients.hasTopic(admin, feed)) {
       throw new TableProblem(found.lostTopic());
     }
+    PendingChange.check(config, lake, log, found);
     Provisioner provisioner = new Provisioner(lake);
     Target target = found;
     if (found.origin() instanceof Origin.Events events
