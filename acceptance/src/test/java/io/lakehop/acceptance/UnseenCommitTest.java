@@ -1,0 +1,62 @@
+package io.lakehop.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakehop.contract.wire.BinlogPosition;
+import io.lakehop.contract.wire.Mark;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.stack.MySqlServer.Flavor;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A read waits for the commits that the binlog has and queries don't see yet. */
+@Isolated("It holds back every commit of the shared servers")
+class UnseenCommitTest {
+  /** Semi-synchronous replication with no replica holds a commit back after it is in the binlog. */
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
+  void aCommitThatIsLoggedButNotYetVisibleIsNotLost(Flavor flavor) {
+    boolean maria = flavor == Flavor.MARIADB;
+    Database mysql = Servers.mysql(flavor);
+    String prefix = "SET GLOBAL rpl_semi_sync_" + (maria ? "master" : "source");
+    mysql.create(
+        "unseen", "CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 1)");
+    mysql.run(
+        maria
+            ? prefix + "_wait_point = AFTER_SYNC"
+            : "INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'");
+    mysql.run(prefix + "_timeout = 600000; " + prefix + "_enabled = ON");
+    try (Mirror mirror = new Mirror("unseen_" + flavor, mysql, "unseen")) {
+      BinlogPosition before = mysql.position();
+      CompletableFuture<Void> commit =
+          CompletableFuture.runAsync(() -> mysql.run("UPDATE unseen.t SET v = 2"));
+      await().atMost(Run.PATIENCE).until(() -> !mysql.position().equals(before));
+      Run run = mirror.start("run", "--until-caught-up");
+      Set<Mark> marks = new HashSet<>();
+      run.until(() -> mirror.log().mark().filter(marks::add).isPresent() && marks.size() >= 3);
+      assertThat(mysql.query("SELECT v FROM unseen.t")).containsExactly(List.of("1"));
+      assertThat(mirror.state("t").counts().read()).isZero();
+
+      mysql.run(prefix + "_enabled = OFF");
+      commit.join();
+      run.exits(0);
+      assertThat(mirror.spark("SELECT v FROM unseen.t").rows()).containsExactly(List.of("2"));
+
+      Run second = mirror.start("run");
+      mirror.awaitCaughtUp(second);
+      mysql.run(prefix + "_timeout = 2000; " + prefix + "_enabled = ON");
+      mysql.run("CREATE TABLE unseen.u (id INT PRIMARY KEY); INSERT INTO unseen.u VALUES (1)");
+      second.until(() -> mirror.log().tables().size() == 2);
+      mirror.awaitCaughtUp(second);
+      mirror.assertEqual(new TableName("unseen", "u"));
+    } finally {
+      mysql.run(prefix + "_enabled = OFF");
+    }
+  }
+}
