@@ -41,6 +41,14 @@ class DerivedQueriesTest {
               "id",
               "SELECT id, COALESCE((SELECT MAX(amount) FROM sales WHERE id > 115 AND amount > 9), 0) AS most FROM people WHERE NOT EXISTS (SELECT 1 FROM sales WHERE id = 500) AND id <= (SELECT MAX(person) FROM sales)"),
           new Query(
+              "totals",
+              "part",
+              "SELECT 1 AS part, COUNT(*) AS n, SUM(amount) AS total, MAX(person) AS most FROM sales WHERE id > 500 UNION ALL SELECT 2, COUNT(DISTINCT person), SUM(amount), MIN(id) FROM sales"),
+          new Query(
+              "tested",
+              "id",
+              "SELECT id, CASE WHEN id NOT IN (SELECT person FROM sales WHERE id > 500) THEN 1 ELSE 0 END AS absent, (SELECT COUNT(*) FROM sales WHERE id > 500) AS n FROM people WHERE id > ALL (SELECT person - 15 FROM sales WHERE id > 500)"),
+          new Query(
               "regulars",
               "person",
               "SELECT person, COUNT(*) AS n FROM sales WHERE person NOT IN (SELECT id FROM people WHERE vip = 1) AND person IS NOT NULL GROUP BY person HAVING COUNT(*) > 1"),

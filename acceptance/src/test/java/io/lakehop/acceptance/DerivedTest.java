@@ -156,8 +156,8 @@ class DerivedTest {
               "may read only the derived tables that stand above it",
               "DELETE FROM scores",
               "Mend its `sql`",
-              "SELECT class, id IN (SELECT score FROM scores) AS hit FROM scores",
-              "joins an aggregate that has no GROUP BY",
+              "SELECT class FROM scores WHERE id > 30 * 86400 * 1000",
+              "30 * 86400 * 1000 is too large for 32 bits",
               "SELECT class FROM scores ORDER BY id LIMIT 3 OFFSET 1",
               "skips the first rows of an order")
           .forEach(
@@ -191,6 +191,12 @@ class DerivedTest {
       assertThat(mirror.spark("SELECT ones FROM clash.count").lines())
           .as("a sum of floats, once a huge one has gone")
           .containsExactly("4.0");
+
+      mysql.run("DELETE FROM clash.scores");
+      mirror.sync();
+      assertThat(mirror.spark("SELECT n, ones FROM clash.count").lines())
+          .as("an aggregate of no rows")
+          .containsExactly("0|null");
 
       Deriver.retireOthers(mirror.write(right).read());
       assertThat(Status.of(mirror.read().withoutDerived(), mirror.log(), Map.of()).tables())

@@ -152,6 +152,15 @@ class SqlTest {
           "SELECT id FROM hive.asked_asked.t /*+ OPTIONS('snapshot-id'='1') */",
           "takes no hint snapshot-id");
       refuses.accept("SELECT id FROM t", "choose a database with USE");
+      refuses.accept(
+          "SELECT SUM(id * 1000000000) FROM asked.t",
+          "3 * 1000000000 is too large for 32 bits. CAST its first operand to BIGINT");
+      refuses.accept(
+          "SELECT a.id FROM asked.t a JOIN asked.t b ON a.id = b.id AND a.id * -4000000000000000000 < b.id",
+          "too large for 64 bits");
+      refuses.accept(
+          "SELECT CAST(id AS DECIMAL(38, 0)) * CAST('5e37' AS DECIMAL(38, 0)) FROM asked.t",
+          "arithmetic on decimals is too large");
       refuses.accept("CREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
       refuses.accept(
           "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");

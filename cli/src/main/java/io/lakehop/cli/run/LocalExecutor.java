@@ -1,5 +1,7 @@
 package io.lakehop.cli.run;
 
+import io.lakehop.lake.sql.Repairs;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Pipeline;
@@ -22,9 +24,11 @@ record LocalExecutor(MiniCluster cluster)
 
   @Override
   public CompletableFuture<JobClient> execute(
-      Pipeline pipeline, Configuration options, ClassLoader loader) {
+      Pipeline pipeline, Configuration options, ClassLoader loader)
+      throws IOException, IllegalAccessException {
+    // Flink SQL submits its jobs itself, so this is where we first see them.
     return cluster
-        .submitJob(((StreamGraph) pipeline).getJobGraph())
+        .submitJob(Repairs.of((StreamGraph) pipeline).getJobGraph())
         .thenApply(
             job ->
                 new MiniClusterJobClient(

@@ -11,6 +11,7 @@ import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.job.Cluster;
 import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.LakeCatalogs;
+import io.lakehop.lake.sql.Overflows;
 import io.lakehop.lake.sql.SqlErrors;
 import io.lakehop.lake.sql.StatementWatch;
 import java.util.ArrayList;
@@ -114,6 +115,7 @@ public final class Session implements AutoCloseable {
       throw new IllegalArgumentException(
           "Flink would drop the table before it runs the query, whose rows may never come. Use INSERT OVERWRITE, or DROP TABLE and CREATE TABLE.");
     }
+    Overflows.checkConstants(statement.text());
     TableEnvironment flink = environment();
     checkTimeTravel(flink, statement);
     watch.begin();

@@ -34,6 +34,9 @@ final class DeriveOptions {
           // PlanFaults reads the descriptions.
           "table.exec.simplify-operator-name-enabled",
           "true",
+          // Repairs knows only the aggregates that have no mini-batches.
+          "table.exec.mini-batch.enabled",
+          "false",
           "table.optimizer.non-deterministic-update.strategy",
           "TRY_RESOLVE",
           "execution.checkpointing.externalized-checkpoint-retention",

@@ -16,6 +16,7 @@ import io.lakehop.lake.commit.Committer;
 import io.lakehop.lake.commit.StepOperator;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.sql.Repairs;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -150,7 +151,12 @@ final class Launcher {
     StreamExecutionEnvironment environment =
         query.writeTo(target, new StepOperator(config, target, job, state));
     environment.configure(where, Launcher.class.getClassLoader());
-    return new Launched(environment.executeAsync(), job, computation, afresh, state);
+    return new Launched(
+        environment.executeAsync(Repairs.of(environment.getStreamGraph())),
+        job,
+        computation,
+        afresh,
+        state);
   }
 
   /** Null if the table can go on from its checkpoint. */

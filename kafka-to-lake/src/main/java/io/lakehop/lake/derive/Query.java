@@ -18,6 +18,7 @@ import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.sql.Environments;
+import io.lakehop.lake.sql.Overflows;
 import io.lakehop.lake.sql.SqlErrors;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
@@ -90,6 +91,7 @@ public final class Query {
               checkOrder(lake, place);
               return lookUp.apply(place);
             });
+    Overflows.checkConstants(derived.sql());
     try {
       StreamTableEnvironment sql = Environments.of(job, List.of(sources));
       org.apache.flink.table.api.Table result = sql.sqlQuery(derived.sql());

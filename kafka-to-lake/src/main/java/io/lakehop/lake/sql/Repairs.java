@@ -1,0 +1,82 @@
+package io.lakehop.lake.sql;
+
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.UdfStreamOperatorFactory;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.codesplit.JavaCodeSplitter;
+import org.apache.flink.table.runtime.generated.GeneratedClass;
+import org.apache.flink.table.runtime.operators.aggregate.GroupAggFunction;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+
+/**
+ * Mends a job that Flink SQL has planned, where it would give wrong values in silence. Flink 1.20
+ * has no hook for that, so this reaches into its operators' fields.
+ */
+public final class Repairs {
+  private Repairs() {}
+
+  /** Changes the job, and gives it back. A second call changes nothing. */
+  public static StreamGraph of(StreamGraph job) throws IOException, IllegalAccessException {
+    try (ObjectOutputStream finder = new CodeFinder()) {
+      for (StreamNode step : job.getStreamNodes()) {
+        keepRowIfUngrouped(step);
+        finder.writeObject(step.getOperatorFactory());
+      }
+    }
+    return job;
+  }
+
+  private static void keepRowIfUngrouped(StreamNode step) throws IllegalAccessException {
+    if (step.getStateKeySerializer() instanceof RowDataSerializer key
+        && key.getArity() == 0
+        && step.getOperatorFactory() instanceof UdfStreamOperatorFactory<?> factory
+        && factory.getUserFunction() instanceof GroupAggFunction flinks) {
+      FieldUtils.writeField(
+          step, "operatorFactory", SimpleOperatorFactory.of(new UngroupedAggregate(flinks)), true);
+    }
+  }
+
+  /**
+   * Each kind of operator holds its generated code elsewhere, and serializing one meets all of it.
+   */
+  private static final class CodeFinder extends ObjectOutputStream {
+    CodeFinder() throws IOException {
+      super(OutputStream.nullOutputStream());
+      enableReplaceObject(true);
+    }
+
+    @Override
+    protected Object replaceObject(Object part) throws IOException {
+      if (part instanceof GeneratedClass<?> generated) {
+        checkArithmetic(generated);
+      }
+      return part;
+    }
+
+    private static void checkArithmetic(GeneratedClass<?> generated) throws IOException {
+      String code = Overflows.checkedIn(generated.getCode());
+      if (code.equals(generated.getCode())) {
+        return;
+      }
+      try {
+        FieldUtils.writeField(generated, "code", code, true);
+        FieldUtils.writeField(
+            generated,
+            "splitCode",
+            JavaCodeSplitter.split(
+                code,
+                TableConfigOptions.MAX_LENGTH_GENERATED_CODE.defaultValue(),
+                TableConfigOptions.MAX_MEMBERS_GENERATED_CODE.defaultValue()),
+            true);
+      } catch (IllegalAccessException e) {
+        throw new IOException(e);
+      }
+    }
+  }
+}
