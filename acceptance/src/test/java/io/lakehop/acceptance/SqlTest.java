@@ -161,18 +161,26 @@ class SqlTest {
       refuses.accept(
           "SELECT CAST(id AS DECIMAL(38, 0)) * CAST('5e37' AS DECIMAL(38, 0)) FROM asked.t",
           "arithmetic on decimals is too large");
-      refuses.accept("CREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
+      refuses.accept(
+          "// note\nCREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
       refuses.accept(
           "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");
       refuses.accept("DESCRIBE asked.failed", "doesn't exist");
       for (Script.Statement statement :
           Script.split(
-              "CREATE TABLE asked.kept AS SELECT 1 AS id; EXPLAIN INSERT OVERWRITE asked.kept SELECT 2")) {
+"""
+CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
+INSERT OVERWRITE asked.kept SELECT 1;
+INSERT OVERWRITE asked.kept /*+ OPTIONS('branch' = 'side') */ SELECT 2;
+EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
+""")) {
         session.run(statement);
       }
       assertThat(mirror.spark("SELECT id FROM asked.kept").lines())
-          .as("after an overwrite that was only planned")
+          .as("after an overwrite of a branch, and one that was only planned")
           .containsExactly("1");
+      assertThat(mirror.spark("SELECT id FROM asked.kept VERSION AS OF 'side'").lines())
+          .containsExactly("2");
       refuses.accept(
           "SELECT id FROM asked.t /*+ OPTIONS('streaming'='true') */",
           "would leave out updates and deletes");

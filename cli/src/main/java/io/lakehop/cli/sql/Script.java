@@ -12,7 +12,7 @@ public final class Script {
   /** What is not closed runs to the end. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "--[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)|'[^']*+'?|`[^`]*+`?|\"[^\"]*+\"?|\\s++|\\w++|.",
+          "(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)|'[^']*+'?|`[^`]*+`?|\"[^\"]*+\"?|\\s++|\\w++|.",
           Pattern.DOTALL);
 
   private Script() {}
@@ -41,10 +41,7 @@ public final class Script {
         }
         start = -1;
         words.clear();
-      } else if (!text.isBlank()
-          && !text.equals("\uFEFF")
-          && !text.startsWith("--")
-          && !isClosedComment(text)) {
+      } else if (!text.isBlank() && !text.equals("\uFEFF") && !isComment(text)) {
         firstLine = start < 0 ? line : firstLine;
         start = start < 0 ? token.start() : start;
         end = token.end();
@@ -59,9 +56,11 @@ public final class Script {
     return statements;
   }
 
-  /** A hint is none. */
-  private static boolean isClosedComment(String token) {
-    return token.startsWith("/*") && token.endsWith("*/") && !token.startsWith("/*+");
+  /** A hint is none, nor is what is not closed. */
+  private static boolean isComment(String token) {
+    return token.startsWith("--")
+        || token.startsWith("//")
+        || (token.startsWith("/*") && token.endsWith("*/") && !token.startsWith("/*+"));
   }
 
   private static boolean isInSet(List<String> words) {

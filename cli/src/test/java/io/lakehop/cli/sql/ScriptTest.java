@@ -11,7 +11,7 @@ class ScriptTest {
     List<Script.Statement> script =
         Script.split(
             "\uFEFF-- it's; first\r\nselect 'a'';', `a;b` /* ; */ from t /*+ OPTIONS('a'=';') */ ;;\r\n\r\n"
-                + "execute statement set begin insert into a select case when x then 1 end; insert into b values (1); end;\nSHOW  tables -- ;\n");
+                + "execute statement set begin insert into a select case when x then 1 end; insert into b values (1); end; // isn't; code\nSHOW  tables -- ;\n");
     assertThat(script)
         .extracting(Script.Statement::text)
         .containsExactly(

@@ -1,17 +1,20 @@
 package io.lakehop.lake.sql;
 
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.flink.FlinkWriteOptions;
 import org.apache.iceberg.flink.IcebergTableSink;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.PropertyUtil;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * Iceberg's sink, which commits nothing for a result with no rows, and so leaves the rows that an
@@ -19,7 +22,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 final class BatchSink extends IcebergTableSink {
   private final Table table;
-  private final long sequenceBefore;
+  private final String branch;
+  private final Set<Long> earlierSnapshots = new HashSet<>();
   private boolean overwrites;
   private Map<String, String> partition = Map.of();
 
@@ -30,8 +34,12 @@ final class BatchSink extends IcebergTableSink {
         context.getConfiguration(),
         context.getCatalogTable().getOptions());
     this.table = table;
-    this.sequenceBefore =
-        table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
+    this.branch =
+        context
+            .getCatalogTable()
+            .getOptions()
+            .getOrDefault(FlinkWriteOptions.BRANCH.key(), SnapshotRef.MAIN_BRANCH);
+    table.snapshots().forEach(snapshot -> earlierSnapshots.add(snapshot.snapshotId()));
   }
 
   @Override
@@ -51,22 +59,25 @@ final class BatchSink extends IcebergTableSink {
    * come.
    */
   void finish() {
-    table.refresh();
-    boolean hasNewRows =
-        StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
-            .anyMatch(
-                snapshot ->
-                    snapshot.sequenceNumber() > sequenceBefore
-                        && PropertyUtil.propertyAsLong(snapshot.summary(), "added-records", 0) > 0);
-    if (overwrites && !hasNewRows && partition.size() == table.spec().fields().size()) {
+    if (overwrites && partition.size() == table.spec().fields().size() && !hasNewRows()) {
       table
           .newDelete()
+          .toBranch(branch)
           .deleteFromRowFilter(
               partition.entrySet().stream()
                   .map(this::equal)
                   .reduce(Expressions.alwaysTrue(), Expressions::and))
           .commit();
     }
+  }
+
+  private boolean hasNewRows() {
+    table.refresh();
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
+        .anyMatch(
+            snapshot ->
+                !earlierSnapshots.contains(snapshot.snapshotId())
+                    && PropertyUtil.propertyAsLong(snapshot.summary(), "added-records", 0) > 0);
   }
 
   private Expression equal(Map.Entry<String, String> column) {
