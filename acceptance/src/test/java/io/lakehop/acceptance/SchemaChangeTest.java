@@ -1,6 +1,7 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.cli.check.Plan;
@@ -32,7 +33,7 @@ class SchemaChangeTest {
       mirror.sync();
       mysql.run(
           "USE swapped; ALTER TABLE t ADD z INT; UPDATE t SET z = 1 WHERE id = 1; ALTER TABLE t MODIFY v TEXT; ANALYZE TABLE t; DROP TABLE gone");
-      mirror.replace("auto-resync-rows: 1000", "auto-resync-rows: 1000, rows-per-second: 20");
+      mirror.replace("auto-resync-rows: 1000", "auto-resync-rows: 1000, rows-per-second: 5");
       String sums = "SELECT COUNT(*), SUM(z), TYPEOF(MAX(v)) FROM @.t";
       try (Run run = mirror.start("run")) {
         mirror.awaitCaughtUp(run);
@@ -51,7 +52,7 @@ class SchemaChangeTest {
         run.until(() -> mirror.log().schemas(new TableName("swapped", "t")).size() == 4);
         assertThat(mirror.inBoth(sums)).containsExactly("2000|1|int");
       }
-      mirror.replace(", rows-per-second: 20", "").sync();
+      mirror.replace(", rows-per-second: 5", "").sync();
 
       mirror.assertEqual("t");
       mirror.assertEqualInHive("t");
@@ -157,6 +158,7 @@ class SchemaChangeTest {
                     + "INSERT INTO cut VALUES (1, 1), (2, 2); INSERT INTO joins VALUES (1, 1); INSERT INTO logged VALUES (1, 1)")
             .replace("  user: cdc", "  user: cdc\n  exclude: [replanned.joins]")) {
       mirror.sync();
+      String earlier = mirror.config();
       mirror
           .replace("replanned.joins", "replanned.leaves")
           .append(
@@ -180,7 +182,13 @@ class SchemaChangeTest {
               line -> assertThat(line).contains("leaves retire"));
 
       mysql.run("USE replanned; INSERT INTO cut VALUES (3, 3)");
-      mirror.sync();
+      InProcess.catchUp(mirror);
+      String later = mirror.config();
+      InProcess.apply(mirror.write(earlier));
+      assertThat(mirror.spark("SELECT * FROM replanned.logged").lines())
+          .as("when hop 1 gets the config first")
+          .containsExactly("1|1");
+      mirror.write(later).sync();
       mirror.assertEqual("cut");
       mirror.assertEqual("joins");
       assertThat(mirror.spark("SELECT id, _op FROM replanned.logged").lines())
@@ -203,8 +211,15 @@ class SchemaChangeTest {
           .as("when hop 2 gets the config first")
           .noneMatch(table -> table.matches(".*(mirrored|masked).*"));
       assertThat(mirror.reports("logged").get(0).problem())
-          .contains("its topic is still a changelog", "Restart cdc-to-kafka");
+          .contains("its topic is a changelog", "Restart the hop");
       assertThat(mirror.reports("joins").get(0).problem()).contains("conceals column p");
+      try (Replayer replayer = new Replayer(mirror.read())) {
+        ReplayPlan.Request copy =
+            new ReplayPlan.Request(new StartPoint.Earliest(), "copied", false);
+        assertThatThrownBy(
+                () -> replayer.replay(new TableName("replanned", "joins"), null, copy, false))
+            .hasMessageContaining("conceals column p");
+      }
       mirror.sync();
       mirror.assertEqual("cut");
       assertThat(mirror.spark("SELECT * FROM replanned.masked").lines()).containsExactly("1|null");

@@ -145,10 +145,9 @@ public final class Replayer implements AutoCloseable {
     try (Scratch scratch = Scratch.create(config)) {
       List<ReplayPlan> plans = new ArrayList<>();
       for (Target live : targets(table, onlyStore)) {
-        if (overOwn) {
-          PendingChange.check(config, lake, log, live);
-        }
-        plans.add(ReplayPlan.make(config, lake, clients, admin, live, request));
+        ReplayPlan plan = ReplayPlan.make(config, lake, clients, admin, live, request);
+        PendingChange.check(config, lake, log, plan.target());
+        plans.add(plan);
       }
       List<Outcome> outcomes = new ArrayList<>();
       for (ReplayPlan plan : plans) {

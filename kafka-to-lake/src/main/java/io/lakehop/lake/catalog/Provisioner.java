@@ -41,7 +41,9 @@ public final class Provisioner {
   /** Files up to this sequence number may hold the values of a column that was dropped. */
   public static final String DROPPED_SEQUENCE = "lakehop.dropped-sequence-number";
 
-  static final String MODE = "lakehop.mode";
+  /** What it was written as. */
+  public static final String MODE = "lakehop.mode";
+
   static final String PARTITION_BY = "lakehop.partition-by";
 
   private static final int MOST_RETRIES = 5;

@@ -4,23 +4,26 @@ import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.wire.Column;
+import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.catalog.Provisioner;
 import java.util.Optional;
 
 /**
- * Holds back a new lake table while hop 2 has a config that hop 1 has yet to act on. It would begin
- * as the wrong kind of table, or with values that it is not to have.
+ * Holds back the making of a lake table while the hops have different configs. It would become the
+ * wrong kind of table, or get values that it is not to have.
  */
 public final class PendingChange {
   private PendingChange() {}
 
   /**
-   * Throws a {@link TableProblem} if the table's topic is not yet what the config asks for, unless
-   * the lake table is one that we have been writing.
+   * Throws a {@link TableProblem} if the table's topic is not what the config asks for, unless the
+   * lake table is one that we have been writing in the topic's mode.
    */
   public static void check(Config config, Lake lake, ControlLog log, Target target) {
     Destination rows = target.rows();
@@ -33,10 +36,13 @@ public final class PendingChange {
             .flatMap(state -> difference(config, target));
     if (difference.isPresent()
         && lake.findForWriting(rows.place())
-            .filter(table -> Ownership.isOurs(rows, table.properties()))
+            .filter(
+                table ->
+                    Ownership.isOurs(rows, table.properties())
+                        && rows.mode().key().equals(table.properties().get(Provisioner.MODE)))
             .isEmpty()) {
       throw new TableProblem(
-          "Lake table %s waits for cdc-to-kafka: %s. It begins once cdc-to-kafka runs with this config. Restart cdc-to-kafka, if you have not."
+          "Lake table %s waits until both hops have the same config: %s. Restart the hop that has the older one, if you have not."
               .formatted(rows.place(), difference.get()));
     }
   }
@@ -50,20 +56,23 @@ public final class PendingChange {
         .filter(wanted -> wanted != sent)
         .map(
             wanted ->
-                "the config makes it a %s, and its topic is still a %s"
+                "the config makes it a %s, and its topic is a %s"
                     .formatted(wanted.key(), sent.key()))
         .or(
             () ->
                 target.rows().schema().columns().stream()
-                    .filter(
-                        column ->
-                            sent == Mode.MIRROR
-                                && column.mask() == null
-                                && rules.conceals(column.name()))
+                    .filter(column -> sent == Mode.MIRROR && hidesMore(rules, column))
                     .findFirst()
                     .map(
                         column ->
-                            "the config conceals column %s, and its topic still has the values"
+                            "the config conceals column %s, and its topic has its values"
                                 .formatted(column.name())));
+  }
+
+  private static boolean hidesMore(ColumnRules rules, Column sent) {
+    Mask mask = sent.mask();
+    return mask != Mask.NULL
+        && (rules.excludes(sent.name())
+            || rules.maskOf(sent.name()).filter(wanted -> wanted != mask).isPresent());
   }
 }
