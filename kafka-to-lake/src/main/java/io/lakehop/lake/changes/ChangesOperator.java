@@ -110,7 +110,8 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public void close() {
+  public void close() throws Exception {
     IOUtils.closeQuietly(lake);
+    super.close();
   }
 }

@@ -191,7 +191,8 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() throws Exception {
+    super.close();
     if (surroundings == null) {
       return;
     }

@@ -232,7 +232,8 @@ public final class StepOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void close() throws InterruptedException {
+  public void close() throws Exception {
+    super.close();
     IOUtils.closeQuietly(pulse);
     if (owner != null) {
       // No checkpoint has these, and a table that stays blocked gets no sweep for orphans.

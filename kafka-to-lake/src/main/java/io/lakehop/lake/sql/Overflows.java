@@ -32,13 +32,18 @@ public final class Overflows {
       Pattern.compile(
           ASSIGNMENT + "([\\w.]+\\.DecimalDataUtils\\.(?:add|subtract|multiply|divide)\\(.+\\));$");
 
+  private static final Pattern TEXT_OR_COMMENT =
+      Pattern.compile("(?s)('[^']*+'|`[^`]*+`)|(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)");
+
+  private static final String WORD = "(?:[\\w$.]|(?<=[\\d.][eE])[-+])++";
+
   /**
    * The group is a product that begins with its constants. The rest is what must be stepped over to
    * find one.
    */
   private static final Pattern CONSTANTS =
       Pattern.compile(
-          "(?s)'[^']*+'|`[^`]*+`|--[^\\n]*+|/\\*.*?(?:\\*/|\\z)|[*/%][-+\\s]*+\\d[\\w.]*+|(\\d++(?:\\s*+\\*\\s*+\\d++(?![\\w.]))++)|[\\w$.]++");
+          "[*/%][-+\\s]*+" + WORD + "|(\\d++(?:\\s*+\\*\\s*+\\d++(?![\\w.]))++)|" + WORD);
 
   private static final Map<String, Integer> BITS =
       Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
@@ -100,8 +105,10 @@ public final class Overflows {
    * planner works out itself, unchecked.
    */
   public static void checkConstants(String sql) {
+    String code =
+        TEXT_OR_COMMENT.matcher(sql).replaceAll(found -> found.group(1) == null ? " " : "?");
     CONSTANTS
-        .matcher(sql)
+        .matcher(code)
         .results()
         .map(found -> found.group(1))
         .filter(Objects::nonNull)

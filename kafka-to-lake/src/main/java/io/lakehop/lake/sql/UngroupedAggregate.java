@@ -118,6 +118,7 @@ final class UngroupedAggregate extends AbstractStreamOperator<RowData>
 
   @Override
   public void close() throws Exception {
+    super.close();
     if (function != null) {
       function.close();
     }

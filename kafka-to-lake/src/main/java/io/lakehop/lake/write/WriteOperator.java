@@ -152,7 +152,8 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   }
 
   @Override
-  public void close() {
+  public void close() throws Exception {
+    super.close();
     if (lake != null) {
       writers.values().forEach(TableWriter::abandon);
       lake.close();
