@@ -110,7 +110,7 @@ class ChangelogTest {
             });
     try (Mirror mirror =
         new Mirror(name, server, name)
-            .replace("chunk-rows: 100000", "rows-per-second: 20000")
+            .replace("chunk-rows: 100000", "rows-per-second: 2000")
             .withHive()
             .append("tables: {" + name + ".t: {mode: changelog}}")) {
       try (Run run = mirror.start("run")) {
@@ -119,6 +119,7 @@ class ChangelogTest {
       if (flavor == Flavor.MARIADB) {
         assertThat(mirror.state("t").feed().draft()).as("killed within the read").isTrue();
       }
+      mirror.replace("rows-per-second: 2000", "rows-per-second: 20000");
       try (Run run = mirror.start("run")) {
         run.until(() -> mirror.reports("t").stream().anyMatch(report -> report.rows() > 0));
       }

@@ -98,7 +98,7 @@ class PartitionCommitTest {
                     "early",
                     "CREATE TABLE log (id INT PRIMARY KEY, d DATE); INSERT INTO log SELECT seq, '2024-01-05' FROM seq_1_to_20000; CREATE TABLE t LIKE log; INSERT INTO t SELECT * FROM log")
                 .withHive()
-                .replace("chunk-rows: 100000", "chunk-rows: 10")
+                .replace("chunk-rows: 100000", "rows-per-second: 500")
                 .append(
                     "tables: {early.*: {hive: {partition-by: {dt: day(d)}}}, early.log: {mode: changelog, hive: {partition-commit: {trigger: process-time}}}}")
                 .append(
@@ -128,7 +128,10 @@ class PartitionCommitTest {
       for (String table : List.of("log", "t", "slow")) {
         assertThat(marker(mirror, table, "dt=2024-01-05")).doesNotExist();
       }
-      mirror.replace("max-rate: 20, ", "").replace("chunk-rows: 10", "chunk-rows: 100000").sync();
+      mirror
+          .replace("max-rate: 20, ", "")
+          .replace("rows-per-second: 500", "chunk-rows: 100000")
+          .sync();
       for (String table : List.of("log", "t", "slow")) {
         assertThat(marker(mirror, table, "dt=2024-01-05")).exists();
       }

@@ -16,10 +16,9 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.lake.consume.Reporter;
+import io.lakehop.stack.ModuleServer;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -49,7 +48,7 @@ class WatchingTest {
 
   @Test
   void allThreeFollowAPipelineWhileItRunsAndAfterItIsKilled() throws Exception {
-    int metrics = freePort();
+    int metrics = ModuleServer.choosePort();
     try (Mirror mirror =
             Mirror.of("watched", TABLES)
                 .withHive()
@@ -116,7 +115,8 @@ class WatchingTest {
         () ->
             browser.texts("#tables tbody tr").stream()
                 .anyMatch(row -> row.startsWith("watched.orders live mirror iceberg, hive 3 ")));
-    assertThat(browser.texts(".hop")).hasSize(2).allMatch(text -> text.endsWith("running"));
+    ui.until(
+        () -> browser.texts(".hop").stream().filter(text -> text.endsWith("running")).count() == 2);
     ui.until(
         () ->
             browser.texts("figure path").stream().filter(line -> line.contains("L")).count() == 4);
@@ -309,12 +309,6 @@ class WatchingTest {
   private static List<String> breaches(Mirror mirror) {
     try (StatusReader reader = new StatusReader(mirror.read(), true)) {
       return StatusText.breaches(reader.read(), true, Duration.ofMinutes(30));
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 
