@@ -1,5 +1,6 @@
 package io.lakehop.acceptance;
 
+import com.google.common.base.Suppliers;
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import io.lakehop.stack.ModuleServer;
@@ -12,9 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Assumptions;
 
@@ -26,12 +28,16 @@ final class Servers {
   static final String PASSWORD = "s3cret-0f-cdc";
 
   private static final Path RUN = HOME.resolve("acceptance/target/run");
-  private static final Map<Flavor, MySqlServer> DATABASES = new HashMap<>();
-  private static KafkaBroker kafka;
-  private static Metastore metastore;
-  private static ModuleServer s3;
-  private static ModuleServer hdfs;
-  private static RestCatalog restCatalog;
+  private static final Map<Flavor, Supplier<MySqlServer>> DATABASES = new ConcurrentHashMap<>();
+  private static final Supplier<KafkaBroker> KAFKA =
+      Suppliers.memoize(() -> KafkaBroker.start(folder("kafka")));
+  private static final Supplier<Metastore> METASTORE = Suppliers.memoize(Servers::startMetastore);
+  private static final Supplier<ModuleServer> S3_SERVER =
+      Suppliers.memoize(() -> Storage.S3.start(folder("s3")));
+  private static final Supplier<ModuleServer> HDFS_SERVER =
+      Suppliers.memoize(() -> Storage.HDFS.start(folder("hdfs")));
+  private static final Supplier<RestCatalog> REST_CATALOG =
+      Suppliers.memoize(() -> RestCatalog.start(folder("rest-catalog"), s3()));
   private static boolean cleaned;
 
   private Servers() {}
@@ -49,41 +55,32 @@ final class Servers {
     }
   }
 
-  static synchronized KafkaBroker kafka() {
-    if (kafka == null) {
-      kafka = KafkaBroker.start(folder("kafka"));
-    }
-    return kafka;
+  static KafkaBroker kafka() {
+    return KAFKA.get();
   }
 
-  static synchronized Metastore metastore() {
-    if (metastore == null) {
-      List<Path> classPath = new ArrayList<>(s3aJars());
-      classPath.add(Storage.clientConfDir());
-      metastore = Metastore.startWith(folder("metastore"), classPath);
-    }
-    return metastore;
+  static Metastore metastore() {
+    return METASTORE.get();
   }
 
-  static synchronized S3 s3() {
-    if (s3 == null) {
-      s3 = Storage.S3.start(folder("s3"));
-    }
+  private static Metastore startMetastore() {
+    List<Path> classPath = new ArrayList<>(s3aJars());
+    classPath.add(Storage.clientConfDir());
+    return Metastore.startWith(folder("metastore"), classPath);
+  }
+
+  static S3 s3() {
+    S3_SERVER.get();
     return Storage.S3;
   }
 
-  static synchronized Hdfs hdfs() {
-    if (hdfs == null) {
-      hdfs = Storage.HDFS.start(folder("hdfs"));
-    }
+  static Hdfs hdfs() {
+    HDFS_SERVER.get();
     return Storage.HDFS;
   }
 
-  static synchronized RestCatalog restCatalog() {
-    if (restCatalog == null) {
-      restCatalog = RestCatalog.start(folder("rest-catalog"), s3());
-    }
-    return restCatalog;
+  static RestCatalog restCatalog() {
+    return REST_CATALOG.get();
   }
 
   /** What Hadoop's client needs on its class path to reach s3a:// paths. */
@@ -101,8 +98,8 @@ final class Servers {
     }
   }
 
-  static synchronized boolean isShared(Metastore candidate) {
-    return candidate == metastore;
+  static boolean isShared(Metastore candidate) {
+    return candidate == metastore();
   }
 
   static Database mysql() {
@@ -110,16 +107,20 @@ final class Servers {
   }
 
   /** A server whose zone is neither UTC nor the one that the command runs in. */
-  static synchronized Database mysql(Flavor flavor) {
+  static Database mysql(Flavor flavor) {
     return new Database(
-        DATABASES.computeIfAbsent(
-            flavor,
-            none ->
-                start(
-                    flavor,
-                    flavor.name(),
-                    "--default-time-zone=+05:30",
-                    "--performance-schema=OFF")));
+        DATABASES
+            .computeIfAbsent(
+                flavor,
+                none ->
+                    Suppliers.memoize(
+                        () ->
+                            start(
+                                flavor,
+                                flavor.name(),
+                                "--default-time-zone=+05:30",
+                                "--performance-schema=OFF")))
+            .get());
   }
 
   /** A server of the caller's own. Outside CI, a test is skipped if this machine can't have it. */

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The Spark processes that tests read with. Each starts on first use, and ends with the test
@@ -34,7 +35,7 @@ final class Spark {
               .streamReadConstraints(
                   StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
               .build());
-  private static final Map<Metastore, Spark> OWN = new HashMap<>();
+  private static final Map<Metastore, Spark> OWN = new ConcurrentHashMap<>();
   private static Spark shared;
 
   private final Process process;
@@ -50,21 +51,21 @@ final class Spark {
    * Runs in the Iceberg catalog that these properties describe. Spark knows the way to the shared
    * S3 and HDFS, which the caller must have started if the SQL touches them.
    */
-  static synchronized Contents catalog(Map<String, String> properties, String sql) {
+  static Contents catalog(Map<String, String> properties, String sql) {
     Map<String, String> catalog = new HashMap<>(Storage.S3.icebergProperties());
     catalog.putAll(properties);
     return shared().ask(Map.of("catalog", catalog, "sql", sql));
   }
 
   /** Runs in a new session, so nothing is remembered: no table, file listing, USE or SET. */
-  static synchronized Contents hive(Metastore metastore, String sql) {
+  static Contents hive(Metastore metastore, String sql) {
     Spark spark =
         Servers.isShared(metastore) ? shared() : OWN.computeIfAbsent(metastore, Spark::own);
     return spark.ask(Map.of("metastore", metastore.uri(), "sql", sql));
   }
 
   /** Ends the process that this metastore has to itself, if there is one. */
-  static synchronized void release(Metastore metastore) {
+  static void release(Metastore metastore) {
     Spark spark = OWN.remove(metastore);
     if (spark != null) {
       spark.process.destroy();
@@ -72,7 +73,7 @@ final class Spark {
     }
   }
 
-  private static Spark shared() {
+  private static synchronized Spark shared() {
     if (shared == null) {
       shared = new Spark("spark", List.of());
     }
@@ -92,7 +93,7 @@ final class Spark {
             "-Dspark.sql.hive.metastore.jars=" + Servers.jars(client)));
   }
 
-  private Contents ask(Map<String, Object> request) {
+  private synchronized Contents ask(Map<String, Object> request) {
     try {
       OutputStream requests = process.getOutputStream();
       requests.write(JSON.writeValueAsBytes(request));

@@ -154,6 +154,9 @@ final class MySqlRecipe implements RunningServer.Recipe {
     properties.setProperty("password", password);
     properties.setProperty("characterEncoding", "UTF-8");
     properties.setProperty("allowPublicKeyRetrieval", "true");
+    // On loopback TLS hides nothing, and its handshake makes a connection eight times as slow.
+    properties.setProperty(
+        "sslMode", serverOptions.contains("--require-secure-transport") ? "REQUIRED" : "DISABLED");
     properties.setProperty("maxAllowedPacket", String.valueOf(256 << 20));
     return DriverManager.getConnection("jdbc:mysql://" + Ports.LOOPBACK + ":" + port, properties);
   }

@@ -42,6 +42,10 @@ public final class SparkReader {
             .config("spark.sql.session.timeZone", "UTC")
             .config("spark.sql.datetime.java8API.enabled", true)
             .config("spark.sql.codegen.wholeStage", false)
+            .config("spark.sql.adaptive.enabled", false)
+            .config("spark.broadcast.compress", false)
+            .config("spark.broadcast.blockSize", "128k")
+            .config("spark.sql.ui.retainedExecutions", 10)
             .config(
                 "spark.sql.extensions",
                 "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
