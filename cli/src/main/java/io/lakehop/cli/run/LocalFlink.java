@@ -59,6 +59,8 @@ public final class LocalFlink implements Cluster, AutoCloseable {
 
     // The jobs run on our own class path, so libraries' static fields rightly outlive each of them.
     options.put("classloader.check-leaked-classloader", "false");
+    // Iceberg's reader can't be woken, and would hold up the end of a failed query for 30 seconds.
+    options.put("source.reader.close.timeout", "200");
     options.put("heartbeat.timeout", "10 min");
     options.put("pekko.ask.timeout", "2 min");
     int forOneDerived =
