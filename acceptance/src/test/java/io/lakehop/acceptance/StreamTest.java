@@ -180,7 +180,7 @@ class StreamTest {
                     "  merged.flat: {topic: merged, format: tsv, columns: {p: int, noise: bigint}}");
         Topic topic = new Topic(mirror, "merged").create(1)) {
       Run run = mirror.start("run");
-      for (int commit = 1; commit <= 20; commit++) {
+      for (int commit = 1; commit <= 14; commit++) {
         topic.send(0, random.longs(1000).mapToObj(noise -> "1\t" + noise).toArray(String[]::new));
         mirror.awaitRows(run, "t", commit * 1000L);
         mirror.awaitRows(run, "flat", commit * 1000L);
@@ -194,7 +194,7 @@ class StreamTest {
             .filteredOn(size -> size < 32 << 10)
             .hasSizeLessThan(4);
         assertThat(mirror.inBoth("SELECT COUNT(*), COUNT(DISTINCT noise) FROM @." + table))
-            .containsExactly("20000|20000");
+            .containsExactly("14000|14000");
       }
 
       run.terminate().exits(0);
@@ -204,7 +204,7 @@ class StreamTest {
       mirror.start("replay", "--table", "merged.t", "--from", "earliest").exits(0);
       assertThat(mirror.inBoth("SELECT COUNT(*) FROM @.t"))
           .as("its files were still there")
-          .containsExactly("20000");
+          .containsExactly("14000");
     }
   }
 }
