@@ -30,7 +30,6 @@ import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 
 /** Every value that must stay in MySQL has the word "private" in it. */
-@MostlyWaits
 class ColumnRulesTest {
   private static final String KEY = "0123456789abcdef-one";
   private static final String PEOPLE = "(id INT PRIMARY KEY, note VARCHAR(40), email VARCHAR(40))";

@@ -17,7 +17,6 @@ import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 
 /** A derived table through all that can happen to it, its query and its source. */
-@MostlyWaits
 class DerivedTest {
   private static final String SCORES =
       """

@@ -19,7 +19,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Hop 1 follows a promoted replica, and a purged binlog, without reading more than it must. */
-@MostlyWaits
 class FailoverTest {
   private static final TableName MIRROR = new TableName("failover", "t");
   private static final String FOREIGN = "aaaaaaaa-bbbb-cccc-dddd-eeeeeeeeeeee";

@@ -19,7 +19,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
 /** A read that is merged into the binlog never puts an older row after a newer one. */
-@MostlyWaits
 class MergeTest {
 
   @Test

@@ -9,7 +9,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each call that we make, on the versions that the other tests do not use. */
-@MostlyWaits
 class MetastoreVersionsTest {
 
   @ParameterizedTest

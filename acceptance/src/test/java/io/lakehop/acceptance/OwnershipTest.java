@@ -10,7 +10,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Tables that were there first. */
-@MostlyWaits
 class OwnershipTest {
   private static final String ROWS =
       "(id INT PRIMARY KEY, Region VARCHAR(9), price DECIMAL(6,2), ratio FLOAT, at DATETIME); INSERT INTO t VALUES (1, 'eu', 1.5, 0.1, '2024-01-05'), (2, NULL, NULL, NULL, NULL)";

@@ -18,7 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** When a partition completes, and what is then done about it. */
-@MostlyWaits
 class PartitionCommitTest {
   private static final String POLICY = GatedPolicy.class.getName();
 

@@ -18,7 +18,6 @@ import org.junit.jupiter.api.Test;
 /**
  * What readers and operators see while a table changes. {@link CasesTest} has how each change ends.
  */
-@MostlyWaits
 class SchemaChangeTest {
   private final Database mysql = Servers.mysql();
 

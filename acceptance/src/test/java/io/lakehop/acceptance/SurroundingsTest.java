@@ -20,7 +20,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** One pipeline's life, in each catalog and on each kind of storage. */
-@MostlyWaits
 class SurroundingsTest {
   private static final String TABLES =
       """

@@ -18,7 +18,6 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.junit.jupiter.api.Test;
 
 /** A running pipeline keeps its tables small, and forgets what was deleted. */
-@MostlyWaits
 class UpkeepTest {
   private static final String DELETED = "zz-deleted-row";
   private static final String DROPPED = "zz-dropped-value";
