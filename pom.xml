@@ -157,7 +157,8 @@
             </environmentVariables>
             <systemPropertyVariables>
               <lakehop.home>${maven.multiModuleProjectDirectory}</lakehop.home>
-              <lakehop.brokerCompilerLevel>1</lakehop.brokerCompilerLevel>
+              <!-- Checking a server's classes is a sixth of its start. -->
+              <lakehop.serverJavaOptions>-XX:TieredStopAtLevel=1 -Xverify:none</lakehop.serverJavaOptions>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>

@@ -61,6 +61,16 @@ record Case(
         .toList();
   }
 
+  /**
+   * Whether a pipeline that is started after each step has something more to get right. Hop 2 must
+   * find keys again after a start, but can't tell the servers apart.
+   */
+  boolean needsRestartsOn(MySqlServer mysql) {
+    boolean isOfValues = name.matches("(type|random)_(?!enum_labels).*");
+    boolean isOfKeys = name.matches("key_(?!cascade|shared).*");
+    return !isOfValues && (!isOfKeys || mysql.isMariaDb() || !server.isEmpty());
+  }
+
   boolean runsOn(MySqlServer mysql) {
     return server.isEmpty() || server.equals("mariadb") == mysql.isMariaDb();
   }

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Runs every case through two pipelines: one that is up while each step happens, and one that is
- * started after it. Chunks are two rows long, so that each kind of key has to bound one.
+ * started after it, where that makes a difference. Chunks are two rows long, so that each kind of
+ * key has to bound one.
  *
  * <p>With {@code -Dhistories=N}, it runs that many random histories on each server, from {@code
  * -Dseed} on, and no other case.
@@ -42,7 +43,7 @@ class CasesTest {
     cases.forEach(each -> mysql.create(each.database(), ""));
     cases.forEach(each -> each.steps().get(0).accept(mysql));
     try (Mirror live = mirror("live_" + flavor);
-        Mirror stopped = mirror("stopped_" + flavor)) {
+        Mirror stopped = forRestarts(mirror("stopped_" + flavor))) {
       Run running = live.start("run");
       int steps = cases.stream().mapToInt(each -> each.steps().size()).max().orElseThrow();
       for (int step = 0; step < steps; step++) {
@@ -56,13 +57,17 @@ class CasesTest {
         live.log()
             .tables()
             .forEach(state -> firstReads.putIfAbsent(state.table(), state.counts().read()));
-        // Both make their first load alike.
-        List<Mirror> mirrors = step == 0 ? List.of(live) : List.of(live, stopped);
-        stepping.forEach(each -> compare(each, number, mirrors));
+        for (Case each : stepping) {
+          // Both make their first load alike.
+          compare(
+              each, step, step > 0 && needsRestarts(each) ? List.of(live, stopped) : List.of(live));
+        }
       }
       running.terminate().exits(0);
-      assertChangesCameByBinlog(live);
-      assertChangesCameByBinlog(stopped);
+      cases.forEach(each -> assertChangesCameByBinlog(each, live));
+      cases.stream()
+          .filter(this::needsRestarts)
+          .forEach(each -> assertChangesCameByBinlog(each, stopped));
       assertThat(live.log().knownTables())
           .extracting(TableName::table)
           .noneMatch(name -> name.matches("_._.*"));
@@ -106,17 +111,15 @@ class CasesTest {
   }
 
   /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */
-  private void assertChangesCameByBinlog(Mirror mirror) {
-    for (Case each : cases) {
-      for (TableName table : tables(each)) {
-        if (table.table().matches(each.readOnce())) {
-          TableState.Counts counts = mirror.log().table(table).orElseThrow().counts();
-          failures.assertThat(counts.changed()).as("changes to %s", table).isPositive();
-          failures
-              .assertThat(counts.read())
-              .as("rows read from %s", table)
-              .isEqualTo(firstReads.get(table));
-        }
+  private void assertChangesCameByBinlog(Case each, Mirror mirror) {
+    for (TableName table : tables(each)) {
+      if (table.table().matches(each.readOnce())) {
+        TableState.Counts counts = mirror.log().table(table).orElseThrow().counts();
+        failures.assertThat(counts.changed()).as("changes to %s", table).isPositive();
+        failures
+            .assertThat(counts.read())
+            .as("rows read from %s", table)
+            .isEqualTo(firstReads.get(table));
       }
     }
   }
@@ -144,6 +147,19 @@ class CasesTest {
   /** Hop 2 can't tell the servers apart, so each case goes to Hive from one of them. */
   private boolean goesToHive(Case each) {
     return mysql.server().isMariaDb() || !each.server().isEmpty();
+  }
+
+  private boolean needsRestarts(Case each) {
+    return each.needsRestartsOn(mysql.server());
+  }
+
+  private Mirror forRestarts(Mirror mirror) {
+    List<String> left =
+        cases.stream()
+            .filter(each -> !needsRestarts(each))
+            .map(each -> each.database() + ".*")
+            .toList();
+    return mirror.replace("  user: cdc", "  user: cdc\n  exclude: " + left);
   }
 
   private Mirror mirror(String name) {

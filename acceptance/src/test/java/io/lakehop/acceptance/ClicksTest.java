@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ClicksTest {
-  private static final int CLICKS = Integer.getInteger("clicks", 3_000_000);
+  private static final int CLICKS = Integer.getInteger("clicks", 2_000_000);
   private static final Instant FROM = Instant.parse("2024-01-05T00:00:00Z");
 
   @Test

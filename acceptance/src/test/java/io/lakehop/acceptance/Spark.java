@@ -116,6 +116,7 @@ final class Spark {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx3g",
                 "-XX:TieredStopAtLevel=1",
+                "-Xverify:none",
                 // The quick compiler's default is too small for all the code that Spark generates.
                 "-XX:ReservedCodeCacheSize=256m",
                 // Its answers go to stdout, where the JVM must not write.

@@ -102,12 +102,14 @@ record FlinkJvm(Path home, List<Path> hadoop) {
 
   Command jobManager(Path conf, Path log, String entryPoint) throws IOException {
     return java(conf, log)
+        .with(OwnJvm.serverOptions())
         .with("-Xmx1g", "-XX:MaxMetaspaceSize=256m")
         .with(entryPoint, "--configDir", conf.toString());
   }
 
   Command taskManager(Path conf, Path log) throws IOException {
     return java(conf, log)
+        .with(OwnJvm.serverOptions())
         .with("-Xms512m", "-Xmx512m", "-XX:MaxDirectMemorySize=256m", "-XX:MaxMetaspaceSize=256m")
         .with("org.apache.flink.runtime.taskexecutor.TaskManagerRunner")
         .with("--configDir", conf.toString());

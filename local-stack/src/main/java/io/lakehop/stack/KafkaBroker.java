@@ -13,12 +13,6 @@ import org.jspecify.annotations.Nullable;
  * not created on first use.
  */
 public final class KafkaBroker implements AutoCloseable {
-  /**
-   * A system property. The tests set it to 1, since their brokers don't work hard enough to repay
-   * the optimizing compiler.
-   */
-  private static final String COMPILER_LEVEL = "lakehop.brokerCompilerLevel";
-
   private final RunningServer<Recipe> server;
 
   private KafkaBroker(RunningServer<Recipe> server) {
@@ -128,10 +122,7 @@ public final class KafkaBroker implements AutoCloseable {
                 identity.password);
       }
       Files.writeString(settings, text);
-      return java.with(
-              "-Xms512m",
-              "-Xmx1g",
-              "-XX:TieredStopAtLevel=" + Integer.getInteger(COMPILER_LEVEL, 4))
+      return java.with("-Xms512m", "-Xmx1g")
           .with("io.lakehop.stack.kafka.BrokerMain", settings.toString(), readyFile.toString());
     }
   }

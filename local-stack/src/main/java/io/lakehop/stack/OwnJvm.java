@@ -33,6 +33,13 @@ final class OwnJvm {
     return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"));
   }
 
+  /** What tests add for each server, which they start often and load little. */
+  static List<String> serverOptions() {
+    return Stream.of(System.getProperty("lakehop.serverJavaOptions", "").split(" ", -1))
+        .filter(option -> !option.isEmpty())
+        .toList();
+  }
+
   /** The caller adds its own options, the main class and the arguments. */
   static Command of(String server, Path target) throws IOException {
     return of(server, target, List.of());
@@ -42,6 +49,7 @@ final class OwnJvm {
   static Command of(String server, Path target, List<Path> more) throws IOException {
     return java()
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData")
+        .with(serverOptions())
         .with("-Djava.net.preferIPv4Stack=true")
         .with("-Dorg.slf4j.simpleLogger.showDateTime=true")
         .with("-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd HH:mm:ss.SSS")
