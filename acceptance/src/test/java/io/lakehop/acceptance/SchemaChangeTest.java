@@ -211,7 +211,7 @@ class SchemaChangeTest {
           .as("when hop 2 gets the config first")
           .noneMatch(table -> table.matches(".*(mirrored|masked).*"));
       assertThat(mirror.reports("logged").get(0).problem())
-          .contains("its topic is a changelog", "Restart the hop");
+          .contains("its topic is a changelog", "restart the one");
       assertThat(mirror.reports("joins").get(0).problem()).contains("conceals column p");
       try (Replayer replayer = new Replayer(mirror.read())) {
         ReplayPlan.Request copy =

@@ -42,7 +42,7 @@ public final class PendingChange {
                         && rows.mode().key().equals(table.properties().get(Provisioner.MODE)))
             .isEmpty()) {
       throw new TableProblem(
-          "Lake table %s waits until both hops have the same config: %s. Restart the hop that has the older one, if you have not."
+          "Lake table %s waits until both hops have taken up the same config: %s. Within one `run` that ends by itself. If the hops run apart, restart the one that has the older config."
               .formatted(rows.place(), difference.get()));
     }
   }
