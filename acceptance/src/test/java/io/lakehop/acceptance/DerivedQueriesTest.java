@@ -49,6 +49,10 @@ class DerivedQueriesTest {
               "id",
               "SELECT id, CASE WHEN id NOT IN (SELECT person FROM sales WHERE id > 500) THEN 1 ELSE 0 END AS absent, (SELECT COUNT(*) FROM sales WHERE id > 500) AS n FROM people WHERE id > ALL (SELECT person - 15 FROM sales WHERE id > 500)"),
           new Query(
+              "either",
+              "id",
+              "SELECT id FROM people p WHERE EXISTS (SELECT 1 FROM sales WHERE id > 500) OR EXISTS (SELECT 1 FROM sales s WHERE s.person = p.id AND s.id < 20)"),
+          new Query(
               "regulars",
               "person",
               "SELECT person, COUNT(*) AS n FROM sales WHERE person NOT IN (SELECT id FROM people WHERE vip = 1) AND person IS NOT NULL GROUP BY person HAVING COUNT(*) > 1"),

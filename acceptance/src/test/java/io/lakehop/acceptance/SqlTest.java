@@ -152,15 +152,7 @@ class SqlTest {
           "SELECT id FROM hive.asked_asked.t /*+ OPTIONS('snapshot-id'='1') */",
           "takes no hint snapshot-id");
       refuses.accept("SELECT id FROM t", "choose a database with USE");
-      refuses.accept(
-          "SELECT SUM(id * 1000000000) FROM asked.t",
-          "3 * 1000000000 is too large for 32 bits. CAST its first operand to BIGINT");
-      refuses.accept(
-          "SELECT a.id FROM asked.t a JOIN asked.t b ON a.id = b.id AND a.id * -4000000000000000000 < b.id",
-          "too large for 64 bits");
-      refuses.accept(
-          "SELECT CAST(id AS DECIMAL(38, 0)) * CAST('5e37' AS DECIMAL(38, 0)) FROM asked.t",
-          "arithmetic on decimals is too large");
+      assertWrongValuesAreRefused(refuses);
       refuses.accept(
           "// note\nCREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
       refuses.accept(
@@ -186,6 +178,25 @@ EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
           "would leave out updates and deletes");
     }
     mirror.assertEqual("t");
+  }
+
+  private static void assertWrongValuesAreRefused(BiConsumer<String, String> refuses) {
+    refuses.accept(
+        "SELECT SUM(id * 1000000000) FROM asked.t",
+        "3 * 1000000000 is too large for 32 bits. CAST its first operand to BIGINT");
+    refuses.accept(
+        "SELECT a.id FROM asked.t a JOIN asked.t b ON a.id = b.id AND a.id * -4000000000000000000 < b.id",
+        "too large for 64 bits");
+    refuses.accept(
+        "SELECT CAST(id AS DECIMAL(38, 0)) * CAST('5e37' AS DECIMAL(38, 0)) FROM asked.t",
+        "To multiply two decimals gives more digits");
+    refuses.accept(
+        "SELECT TIMESTAMPDIFF(SECOND, TIMESTAMP '1950-01-01 00:00:00', sold) FROM asked.t WHERE id > 1",
+        "2341189800 is too large for 32 bits");
+    refuses.accept("SELECT -(id - 2147483647 - 2) FROM asked.t", "0 - -2147483648 is too large");
+    refuses.accept(
+        "SELECT EXISTS (SELECT 1 FROM asked.t WHERE id > 9), EXISTS (SELECT 1 FROM asked.t b WHERE b.id = a.id + 1) FROM asked.t a",
+        "an EXISTS of no rows for true");
   }
 
   @Test

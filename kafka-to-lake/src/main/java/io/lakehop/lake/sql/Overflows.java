@@ -28,9 +28,13 @@ public final class Overflows {
               + " ([-+*]) "
               + OPERAND
               + "\\);$");
+  private static final Pattern NEGATION =
+      Pattern.compile(ASSIGNMENT + "(\\((?:byte|short|int|long)\\)) -\\(" + OPERAND + "\\);$");
+  private static final Pattern NARROWING =
+      Pattern.compile(ASSIGNMENT + "\\(\\((byte|short|int)\\)\\(([\\w$]++)\\)\\);$");
   private static final Pattern ON_DECIMALS =
       Pattern.compile(
-          ASSIGNMENT + "([\\w.]+\\.DecimalDataUtils\\.(?:add|subtract|multiply|divide)\\(.+\\));$");
+          ASSIGNMENT + "([\\w.]+\\.DecimalDataUtils\\.(add|subtract|multiply|divide)\\(.+\\));$");
 
   private static final Pattern TEXT_OR_COMMENT =
       Pattern.compile("(?s)('[^']*+'|`[^`]*+`)|(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)");
@@ -53,9 +57,22 @@ public final class Overflows {
   /** The same code of Flink's making, with our calls in place of its arithmetic. */
   static String checkedIn(String code) {
     String self = Overflows.class.getName();
+    String narrowed =
+        NARROWING
+            .matcher(code)
+            .replaceAll(
+                line ->
+                    Matcher.quoteReplacement(
+                        "%s(%s) %s.narrowed(%s, %d);"
+                            .formatted(
+                                line.group(1),
+                                line.group(2),
+                                self,
+                                line.group(3),
+                                BITS.get(line.group(2)))));
     String onIntegers =
         ON_INTEGERS
-            .matcher(code)
+            .matcher(NEGATION.matcher(narrowed).replaceAll("$1$2 (0 - $3);"))
             .replaceAll(
                 line ->
                     Matcher.quoteReplacement(
@@ -68,7 +85,7 @@ public final class Overflows {
                                 line.group(4),
                                 line.group(5),
                                 BITS.get(line.group(2)))));
-    return ON_DECIMALS.matcher(onIntegers).replaceAll("$1" + self + ".decimal($2);");
+    return ON_DECIMALS.matcher(onIntegers).replaceAll("$1" + self + ".decimal($2, \"$3\");");
   }
 
   /** For generated code. */
@@ -84,18 +101,38 @@ public final class Overflows {
     } catch (ArithmeticException e) {
       throw tooLarge(left + " " + operator + " " + right, bits);
     }
-    int spare = Long.SIZE - bits;
-    if ((result << spare) >> spare != result) {
+    if (!fits(result, bits)) {
       throw tooLarge(left + " " + operator + " " + right, bits);
     }
     return result;
   }
 
+  /** For generated code. */
+  public static long narrowed(long value, int bits) {
+    if (!fits(value, bits)) {
+      throw new TableProblem(
+          "%d is too large for %d bits. CAST to a wider type, or give TIMESTAMPDIFF a larger unit."
+              .formatted(value, bits));
+    }
+    return value;
+  }
+
+  /** For generated code. */
+  public static long narrowed(double value, int bits) {
+    return narrowed((long) value, bits);
+  }
+
+  private static boolean fits(long value, int bits) {
+    int spare = Long.SIZE - bits;
+    return (value << spare) >> spare == value;
+  }
+
   /** For generated code, which has found that neither operand is NULL. */
-  public static DecimalData decimal(@Nullable DecimalData result) {
+  public static DecimalData decimal(@Nullable DecimalData result, String verb) {
     if (result == null) {
       throw new TableProblem(
-          "The result of arithmetic on decimals is too large for its type, which has 38 digits at most. CAST an operand to DOUBLE, or to a DECIMAL with fewer digits after the point.");
+          "To %s two decimals gives more digits than their type has, which is 38 at most. CAST one to DOUBLE, or to a DECIMAL with fewer digits after the point."
+              .formatted(verb));
     }
     return result;
   }

@@ -1,9 +1,14 @@
 package io.lakehop.lake.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
@@ -19,13 +24,25 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
  * has no hook for that, so this reaches into its operators' fields.
  */
 public final class Repairs {
+  /**
+   * Beside a correlated subquery, the planner drops the constant that an EXISTS is grouped by. What
+   * is left has no column, and must have no row while it has no input.
+   */
+  private static final Pattern LOST_ITS_GROUP =
+      Pattern.compile("Aggregate\\((isMerge=\\[\\w+], )?select=\\[]\\)");
+
   private Repairs() {}
 
   /** Changes the job, and gives it back. A second call changes nothing. */
   public static StreamGraph of(StreamGraph job) throws IOException, IllegalAccessException {
     try (ObjectOutputStream finder = new CodeFinder()) {
       for (StreamNode step : job.getStreamNodes()) {
-        keepRowIfUngrouped(step);
+        if (!LOST_ITS_GROUP.matcher(requireNonNullElse(step.getOperatorDescription(), "")).find()) {
+          keepRowIfUngrouped(step);
+        } else if (job.getJobType() == JobType.BATCH) {
+          throw new TableProblem(
+              "Beside a correlated subquery, Flink would take an EXISTS of no rows for true. Write the one that is not correlated as (SELECT COUNT(*) FROM ...) > 0.");
+        }
         finder.writeObject(step.getOperatorFactory());
       }
     }
