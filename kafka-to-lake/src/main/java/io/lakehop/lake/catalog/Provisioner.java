@@ -41,9 +41,7 @@ public final class Provisioner {
   /** Files up to this sequence number may hold the values of a column that was dropped. */
   public static final String DROPPED_SEQUENCE = "lakehop.dropped-sequence-number";
 
-  /** What it was written as. */
-  public static final String MODE = "lakehop.mode";
-
+  static final String MODE = "lakehop.mode";
   static final String PARTITION_BY = "lakehop.partition-by";
 
   private static final int MOST_RETRIES = 5;
@@ -73,6 +71,11 @@ public final class Provisioner {
     return Optional.ofNullable(Survey.of(lake, wanted).own());
   }
 
+  /** Whether the table was written in the mode that is wanted. */
+  public static boolean isInModeOf(Destination wanted, Table table) {
+    return wanted.mode().key().equals(table.properties().get(MODE));
+  }
+
   /**
    * Whether the feed goes on from the table's rows. If not, the table has to be emptied.
    *
@@ -81,7 +84,7 @@ public final class Provisioner {
   public static boolean continues(Table table, Destination wanted, Feed feed) {
     Map<String, String> properties = table.properties();
     String obstacle = null;
-    if (!wanted.mode().key().equals(properties.get(MODE))) {
+    if (!isInModeOf(wanted, table)) {
       obstacle = "was written as a " + properties.get(MODE);
     } else if (!StoredOffsets.isOfGeneration(table, feed)) {
       obstacle =

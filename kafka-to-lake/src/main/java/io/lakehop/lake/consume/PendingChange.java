@@ -39,7 +39,7 @@ public final class PendingChange {
             .filter(
                 table ->
                     Ownership.isOurs(rows, table.properties())
-                        && rows.mode().key().equals(table.properties().get(Provisioner.MODE)))
+                        && Provisioner.isInModeOf(rows, table))
             .isEmpty()) {
       throw new TableProblem(
           "Lake table %s waits until both hops have taken up the same config: %s. Within one `run` that ends by itself. If the hops run apart, restart the one that has the older config."

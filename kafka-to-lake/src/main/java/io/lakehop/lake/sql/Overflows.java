@@ -4,7 +4,6 @@ import io.lakehop.contract.error.TableProblem;
 import java.math.BigInteger;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.table.data.DecimalData;
 import org.jspecify.annotations.Nullable;
@@ -61,30 +60,15 @@ public final class Overflows {
         NARROWING
             .matcher(code)
             .replaceAll(
-                line ->
-                    Matcher.quoteReplacement(
-                        "%s(%s) %s.narrowed(%s, %d);"
-                            .formatted(
-                                line.group(1),
-                                line.group(2),
-                                self,
-                                line.group(3),
-                                BITS.get(line.group(2)))));
+                line -> "$1($2) %s.narrowed($3, %d);".formatted(self, BITS.get(line.group(2))));
+    String subtracted = NEGATION.matcher(narrowed).replaceAll("$1$2 (0 - $3);");
     String onIntegers =
         ON_INTEGERS
-            .matcher(NEGATION.matcher(narrowed).replaceAll("$1$2 (0 - $3);"))
+            .matcher(subtracted)
             .replaceAll(
                 line ->
-                    Matcher.quoteReplacement(
-                        "%s(%s) %s.integer(%s, '%s', %s, %d);"
-                            .formatted(
-                                line.group(1),
-                                line.group(2),
-                                self,
-                                line.group(3),
-                                line.group(4),
-                                line.group(5),
-                                BITS.get(line.group(2)))));
+                    "$1($2) %s.integer($3, '$4', $5, %d);"
+                        .formatted(self, BITS.get(line.group(2))));
     return ON_DECIMALS.matcher(onIntegers).replaceAll("$1" + self + ".decimal($2, \"$3\");");
   }
 
