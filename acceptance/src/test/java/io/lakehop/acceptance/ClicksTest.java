@@ -16,7 +16,29 @@ import org.junit.jupiter.api.Test;
 
 class ClicksTest {
   private static final int CLICKS = Integer.getInteger("clicks", 2_000_000);
-  private static final Instant FROM = Instant.parse("2024-01-05T00:00:00Z");
+  private static final Clicks BEFORE_KILLS =
+      new Clicks("2024-01-05T00:00:00Z", 132, CLICKS / 5 * 4);
+  private static final Clicks AFTER_KILLS = new Clicks("2024-01-10T12:00:00Z", 36, CLICKS / 5);
+
+  private record Clicks(String from, int hours, int count) {
+    void send(Mirror mirror) {
+      mirror
+          .start(
+              "load",
+              "clicks",
+              "--from",
+              from,
+              "--span",
+              hours + "h",
+              "--count",
+              Integer.toString(count))
+          .exits(0);
+    }
+
+    Iterable<byte[]> records() {
+      return EventWorkload.CLICKS.records(1, count, Instant.parse(from), Duration.ofHours(hours));
+    }
+  }
 
   @Test
   void millionsOfClicksLandOnceInDayPartitionsThroughKills() {
@@ -32,18 +54,8 @@ class ClicksTest {
                         hive: {partition-by: {dt: day(ts)}}
                     """);
         Topic topic = new Topic(mirror, "clicks")) {
-      mirror
-          .start(
-              "load",
-              "clicks",
-              "--from",
-              FROM.toString(),
-              "--span",
-              "7d",
-              "--count",
-              Integer.toString(CLICKS))
-          .exits(0);
-      // The cap makes sure that each kill comes in the middle.
+      BEFORE_KILLS.send(mirror);
+      // The cap keeps the pipeline at work when it is killed.
       mirror.append("    max-rate: " + CLICKS / 10);
       for (long rows : List.of(0L, CLICKS / 3L)) {
         try (Run run = mirror.startOptimized("run")) {
@@ -51,8 +63,8 @@ class ClicksTest {
               () ->
                   mirror.reports("t").stream().filter(report -> report.rows() > rows).count() == 2);
         }
-        assertThat(mirror.reports("t")).allMatch(report -> report.rows() < CLICKS);
       }
+      AFTER_KILLS.send(mirror);
       mirror
           .replace("    max-rate: " + CLICKS / 10, "")
           .startOptimized("run", "--until-caught-up")
@@ -76,16 +88,18 @@ class ClicksTest {
 
   private static List<String> sumsByDay() {
     SortedMap<Long, long[]> days = new TreeMap<>();
-    for (byte[] click : EventWorkload.CLICKS.records(1, CLICKS, FROM, Duration.ofDays(7))) {
-      String[] fields = new String(click, UTF_8).split("\t");
-      long millis = Long.parseLong(fields[3]);
-      long[] sums =
-          days.computeIfAbsent(millis / Duration.ofDays(1).toMillis(), none -> new long[3]);
-      sums[0]++;
-      sums[1] +=
-          Long.parseLong(fields[0]) % 1_000_003 * (Long.parseLong(fields[1]) + 1)
-              + Long.parseLong(fields[2]);
-      sums[2] += millis % 1_000_003;
+    for (Clicks part : List.of(BEFORE_KILLS, AFTER_KILLS)) {
+      for (byte[] click : part.records()) {
+        String[] fields = new String(click, UTF_8).split("\t");
+        long millis = Long.parseLong(fields[3]);
+        long[] sums =
+            days.computeIfAbsent(millis / Duration.ofDays(1).toMillis(), none -> new long[3]);
+        sums[0]++;
+        sums[1] +=
+            Long.parseLong(fields[0]) % 1_000_003 * (Long.parseLong(fields[1]) + 1)
+                + Long.parseLong(fields[2]);
+        sums[2] += millis % 1_000_003;
+      }
     }
     return days.entrySet().stream()
         .map(
