@@ -146,7 +146,7 @@ class ColumnRulesTest {
         """
             .formatted(each("c%d: hash", 0));
     try (Mirror mirror = mirror("masked", mysql, script, rules)) {
-      mirror.replace("chunk-rows: 100000", "rows-per-second: 300");
+      mirror.replace("chunk-rows: 100000", "rows-per-second: 20");
       try (Capture capture = InProcess.capture(mirror, false)) {
         InProcess.step(
             capture,
@@ -154,7 +154,7 @@ class ColumnRulesTest {
       }
       assertThat(mirror.state("users").read().remaining())
           .anyMatch(range -> !range.after().isEmpty());
-      assertHashesAlike(mirror, mysql, "masked");
+      assertHashesAlike(mirror.replace("{rows-per-second: 20}", "{}"), mysql, "masked");
       assertThat(mirror.state("users").counts().read()).isEqualTo(600);
       mysql.run(
           """
@@ -173,7 +173,7 @@ class ColumnRulesTest {
           .containsPattern("masked.users +phone +null")
           .containsPattern("masked.log +Email +hash\\s+masked.log +card +exclude");
 
-      mirror.replace("rows-per-second: 300", "rows-per-second: 80");
+      mirror.replace("snapshot: {}", "snapshot: {rows-per-second: 80}");
       Config config = mirror.read();
       long start = System.nanoTime();
       Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ZERO, 5);

@@ -156,16 +156,15 @@ class FaultTest {
   private void await(Moment moment) throws Exception {
     switch (moment) {
       case STREAMING -> Thread.sleep(random.nextInt(1_500));
-      case FIRST_LOAD -> {
-        String table = load.addTable();
-        awaitSharply(() -> isReading(table, 0, Phase.LOADING));
-      }
-      case RE_READ -> {
-        stack.mirror.awaitCaptured(hops::until);
-        long before = stack.mirror.state("orders").counts().read();
-        stack.mirror.resync("orders");
-        awaitSharply(() -> isReading("orders", before, Phase.STALE));
-      }
+      case FIRST_LOAD -> awaitSharply(() -> catchesRead(load.addTable(), 0, Phase.LOADING));
+      case RE_READ ->
+          awaitSharply(
+              () -> {
+                stack.mirror.awaitCaptured(hops::until);
+                long before = stack.mirror.state("orders").counts().read();
+                stack.mirror.resync("orders");
+                return catchesRead("orders", before, Phase.STALE);
+              });
       case COMPACTION -> {
         try (InputStream log = Files.newInputStream(hops.log())) {
           log.skipNBytes(log.available());
@@ -182,13 +181,18 @@ class FaultTest {
     }
   }
 
-  private boolean isReading(String table, long readBefore, Phase phase) {
-    return stack
-        .mirror
-        .log()
-        .table(new TableName(FaultStack.NAME, table))
-        .filter(state -> state.phase() == phase && state.counts().read() > readBefore)
-        .isPresent();
+  /** Waits for a read's first rows. False if it was over by then, as a short one can be. */
+  private boolean catchesRead(String table, long readBefore, Phase phase) {
+    TableName name = new TableName(FaultStack.NAME, table);
+    awaitSharply(
+        () ->
+            stack
+                .mirror
+                .log()
+                .table(name)
+                .filter(state -> state.counts().read() > readBefore)
+                .isPresent());
+    return stack.mirror.state(table).phase() == phase;
   }
 
   private static void awaitSharply(Callable<Boolean> condition) {

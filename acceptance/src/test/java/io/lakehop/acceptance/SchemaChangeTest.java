@@ -87,7 +87,7 @@ class SchemaChangeTest {
         Mirror.of(
                 "crossed",
                 "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, a INT, b FLOAT, c INT); INSERT INTO t SELECT CONCAT(IF(seq % 2, 'k', 'K'), seq), seq, 0.1, 1 FROM seq_1_to_600")
-            .replace("chunk-rows: 100000", "rows-per-second: 100")) {
+            .replace("chunk-rows: 100000", "rows-per-second: 20")) {
       try (Capture capture = InProcess.capture(mirror, false)) {
         for (String ddl :
             List.of(
@@ -101,7 +101,7 @@ class SchemaChangeTest {
               "USE crossed; ALTER TABLE t " + ddl + "; UPDATE t SET c = c + 1 WHERE id LIKE '%7'");
         }
       }
-      mirror.replace("{rows-per-second: 100}", "{}").sync();
+      mirror.replace("{rows-per-second: 20}", "{}").sync();
       mirror.assertEqual("t");
 
       mysql.run(
