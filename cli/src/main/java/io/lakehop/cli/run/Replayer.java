@@ -7,6 +7,7 @@ import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.Feed;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Replays a table in each of its stores, in this process. */
 public final class Replayer implements AutoCloseable {
-  private static final Duration HEARTBEATS = Duration.ofSeconds(3);
+
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
 
   private final Config config;
@@ -169,7 +170,7 @@ public final class Replayer implements AutoCloseable {
   private boolean isHopTwoRunning() {
     Optional<Instant> last = log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE);
     Instant until =
-        last.map(heard -> Collections.min(List.of(heard, Instant.now())).plus(HEARTBEATS))
+        last.map(heard -> Collections.min(List.of(heard, Instant.now())).plus(Pulse.SILENCE))
             .orElse(Instant.MIN);
     while (Instant.now().isBefore(until)) {
       LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
