@@ -156,8 +156,6 @@ class DerivedTest {
               "may read only the derived tables that stand above it",
               "DELETE FROM scores",
               "Mend its `sql`",
-              "SELECT class FROM scores WHERE id > 30 * 86400 * 1000",
-              "30 * 86400 * 1000 is too large for 32 bits",
               "SELECT class FROM scores ORDER BY id LIMIT 3 OFFSET 1",
               "skips the first rows of an order")
           .forEach(

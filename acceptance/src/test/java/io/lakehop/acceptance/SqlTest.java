@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -69,6 +70,7 @@ class SqlTest {
         INSERT INTO few VALUES (7, 'gone');
         INSERT OVERWRITE few SELECT id, city FROM copied WHERE id > 3.5;
         SELECT COUNT(*) AS remaining FROM few;
+        SELECT LAG(cost, 1, 0) OVER (ORDER BY id) AS a, LEAD(YEAR(sold), 1, 0) OVER (ORDER BY id) AS b, ABS(-id) * ROUND(id * -7, -1) / -1 AS c FROM t ORDER BY id;
         SELECT cost FROM t /*+ OPTIONS('as-of-timestamp'='%d') */ WHERE cost < 0;
         INSERT OVERWRITE few SELECT id, city FROM copied WHERE cost > 0;
         INSERT INTO t SELECT * FROM copied;
@@ -94,10 +96,14 @@ class SqlTest {
             "",
             "remaining",
             "0",
+            "a,b,c",
+            "0.00,2024,10",
+            "1.50,,20",
+            "-2.00,0,60",
             "cost",
             "-2.00");
     assertThat(run.err())
-        .contains("error: In the statement at line 13: asked.t belongs to pipeline asked");
+        .contains("error: In the statement at line 14: asked.t belongs to pipeline asked");
     mirror
         .spark("SELECT * FROM asked.copied")
         .assertEqualTo(mirror.spark("SELECT * FROM asked.t"), "the copy");
@@ -105,6 +111,19 @@ class SqlTest {
         .hasSize(3);
     assertThat(mirror.spark("SELECT * FROM asked.few ORDER BY id").lines())
         .containsExactly("1|Oslo", "3|東京");
+  }
+
+  @Test
+  void tryCastGivesNullAndConstantsAreRightAndPushedDown() {
+    String sql =
+        "SELECT TRY_CAST(cost * 20 AS DECIMAL(3, 1)) AS a, try_cast(id * 50 as tinyint) AS b, cost / 10000 AS c, HOUR(TIMESTAMP '1969-12-31 23:00:00') AS d, ROUND(cost, 1 + 0) AS e FROM asked.t ORDER BY id; "
+            + "EXPLAIN SELECT id FROM asked.t WHERE id > 1 + 1 AND cost > ROUND(1.55, 1) * 2";
+    assertThat(mirror.start("sql", "--format", "csv", sql).exits(0).out())
+        .contains(
+            "30.0,50,0.0001500000000,23,1.50",
+            "-40.0,100,-0.0002000000000,23,-2.00",
+            ",,0.0009000000000,23,9.00")
+        .containsPattern("filter=\\[.*>\\(id, 2\\)");
   }
 
   @Test
@@ -156,18 +175,23 @@ class SqlTest {
       refuses.accept(
           "// note\nCREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");
       refuses.accept(
-          "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t", "/ by zero");
+          "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t",
+          "/ by zero. To get NULL");
       refuses.accept("DESCRIBE asked.failed", "doesn't exist");
       for (Script.Statement statement :
           Script.split(
 """
-CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
+CREATE TABLE asked.priced (price DECIMAL(5, 2));
+              CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
 INSERT OVERWRITE asked.kept SELECT 1;
 INSERT OVERWRITE asked.kept /*+ OPTIONS('branch' = 'side') */ SELECT 2;
 EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
 """)) {
         session.run(statement);
       }
+      refuses.accept(
+          "INSERT INTO asked.priced SELECT id * 1000 FROM asked.t WHERE id = 1",
+          "1000 has too many digits for DECIMAL(5, 2)");
       assertThat(mirror.spark("SELECT id FROM asked.kept").lines())
           .as("after an overwrite of a branch, and one that was only planned")
           .containsExactly("1");
@@ -193,7 +217,24 @@ EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
     refuses.accept(
         "SELECT TIMESTAMPDIFF(SECOND, TIMESTAMP '1950-01-01 00:00:00', sold) FROM asked.t WHERE id > 1",
         "2341189800 is too large for 32 bits");
-    refuses.accept("SELECT -(id - 2147483647 - 2) FROM asked.t", "0 - -2147483648 is too large");
+    Map.of(
+            "-(id - 2147483647 - 2)",
+            "0 - -2147483648 is too large",
+            "(id - 2147483647 - 2) / -1",
+            "-2147483648 / -1 is too large",
+            "ABS(id - 2147483647 - 2)",
+            "ABS of -2147483648 is too large",
+            "ROUND(id + 2147483644, -1)",
+            "when rounded, is too large for INT",
+            "CAST(cost * 20 AS TINYINT)",
+            "180.00 is too large for 8 bits",
+            "CAST(id * 4e18 AS BIGINT)",
+            "1.2E19 is too large for 64 bits",
+            "CAST(cost * 20 AS DECIMAL(3, 1))",
+            "180.00 has too many digits for DECIMAL(3, 1)",
+            "30 * 86400 * 1000",
+            "2592000 * 1000 is too large for 32 bits")
+        .forEach((value, message) -> refuses.accept("SELECT " + value + " FROM asked.t", message));
     refuses.accept(
         "SELECT EXISTS (SELECT 1 FROM asked.t WHERE id > 9), EXISTS (SELECT 1 FROM asked.t b WHERE b.id = a.id + 1) FROM asked.t a",
         "an EXISTS of no rows for true");

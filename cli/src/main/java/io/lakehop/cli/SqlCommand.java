@@ -90,7 +90,7 @@ final class SqlCommand implements Callable<Integer> {
         if (!session.run(statement)) {
           return session.isStreaming() ? 0 : 1;
         }
-      } catch (Exception e) {
+      } catch (Exception | AssertionError | StackOverflowError e) {
         throw LakehopException.setup(
             (script.size() > 1 ? "In the statement at line " + statement.line() + ": " : "")
                 + Session.explain(e),

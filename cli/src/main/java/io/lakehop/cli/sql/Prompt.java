@@ -52,7 +52,7 @@ public final class Prompt {
   private static boolean run(Session session, Script.Statement statement) {
     try {
       return session.run(statement);
-    } catch (Exception e) {
+    } catch (Exception | AssertionError | StackOverflowError e) {
       LOG.warn("A statement failed", e);
       System.err.println("error: " + Session.explain(e));
       return false;

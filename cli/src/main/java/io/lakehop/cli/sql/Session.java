@@ -9,9 +9,9 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.job.Cluster;
+import io.lakehop.lake.sql.CheckedSql;
 import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.LakeCatalogs;
-import io.lakehop.lake.sql.Overflows;
 import io.lakehop.lake.sql.SqlErrors;
 import io.lakehop.lake.sql.StatementWatch;
 import java.util.ArrayList;
@@ -115,7 +115,6 @@ public final class Session implements AutoCloseable {
       throw new IllegalArgumentException(
           "Flink would drop the table before it runs the query, whose rows may never come. Use INSERT OVERWRITE, or DROP TABLE and CREATE TABLE.");
     }
-    Overflows.checkConstants(statement.text());
     TableEnvironment flink = environment();
     checkTimeTravel(flink, statement);
     watch.begin();
@@ -151,9 +150,10 @@ public final class Session implements AutoCloseable {
   }
 
   private boolean execute(TableEnvironment flink, Script.Statement statement) throws Exception {
-    TableResult result = flink.executeSql(statement.text());
+    String text = CheckedSql.of(statement.text());
+    TableResult result = flink.executeSql(text);
     if (OF_THE_SESSION.matcher(statement.words()).matches()) {
-      definitions.add(statement.text());
+      definitions.add(text);
     }
     if (result.getResultKind() == ResultKind.SUCCESS) {
       return true;

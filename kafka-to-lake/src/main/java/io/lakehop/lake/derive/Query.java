@@ -17,8 +17,8 @@ import io.lakehop.lake.commit.StepOperator;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.sql.CheckedSql;
 import io.lakehop.lake.sql.Environments;
-import io.lakehop.lake.sql.Overflows;
 import io.lakehop.lake.sql.SqlErrors;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
@@ -91,10 +91,9 @@ public final class Query {
               checkOrder(lake, place);
               return lookUp.apply(place);
             });
-    Overflows.checkConstants(derived.sql());
     try {
       StreamTableEnvironment sql = Environments.of(job, List.of(sources));
-      org.apache.flink.table.api.Table result = sql.sqlQuery(derived.sql());
+      org.apache.flink.table.api.Table result = sql.sqlQuery(CheckedSql.of(derived.sql()));
       this.schema =
           ResultRows.schemaOf(
               derived, (RowType) result.getResolvedSchema().toSourceRowDataType().getLogicalType());

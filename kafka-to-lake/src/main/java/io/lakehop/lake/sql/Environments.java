@@ -32,6 +32,9 @@ public final class Environments {
                 .withClassLoader(Environments.class.getClassLoader())
                 .build());
     ExactSum.register(sql);
+    Rounding.register(sql);
+    Fitting.register(sql);
+    Folding.register(sql);
     catalogs.forEach(catalog -> sql.registerCatalog(catalog.getName(), catalog));
     sql.useCatalog(catalogs.get(0).getName());
     return sql;

@@ -2,84 +2,27 @@ package io.lakehop.lake.sql;
 
 import io.lakehop.contract.error.TableProblem;
 import java.math.BigInteger;
-import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import org.apache.flink.table.data.DecimalData;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes an error of arithmetic whose result is too large for its type. Flink wraps an integer
- * around, and gives NULL for a decimal.
+ * around, and gives NULL for a decimal. {@link CheckedCode} puts the calls into generated code.
  */
 public final class Overflows {
-  /** A whole line, so never the inside of a user's text, whose line breaks are escaped. */
-  private static final String ASSIGNMENT = "(?m)^( *+result\\$\\d++ = )";
-
-  /** A variable or a number, within any casts. */
-  private static final String OPERAND = "((?:\\(+\\w+\\) ?)*\\(*-?[\\w$]+\\)*)";
-
-  private static final Pattern ON_INTEGERS =
-      Pattern.compile(
-          ASSIGNMENT
-              + "\\((byte|short|int|long)\\) \\("
-              + OPERAND
-              + " ([-+*]) "
-              + OPERAND
-              + "\\);$");
-  private static final Pattern NEGATION =
-      Pattern.compile(ASSIGNMENT + "(\\((?:byte|short|int|long)\\)) -\\(" + OPERAND + "\\);$");
-  private static final Pattern NARROWING =
-      Pattern.compile(ASSIGNMENT + "\\(\\((byte|short|int)\\)\\(([\\w$]++)\\)\\);$");
-  private static final Pattern ON_DECIMALS =
-      Pattern.compile(
-          ASSIGNMENT + "([\\w.]+\\.DecimalDataUtils\\.(add|subtract|multiply|divide)\\(.+\\));$");
-
-  private static final Pattern TEXT_OR_COMMENT =
-      Pattern.compile("(?s)('[^']*+'|`[^`]*+`)|(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)");
-
-  private static final String WORD = "(?:[\\w$.]|(?<=[\\d.][eE])[-+])++";
-
-  /**
-   * The group is a product that begins with its constants. The rest is what must be stepped over to
-   * find one.
-   */
-  private static final Pattern CONSTANTS =
-      Pattern.compile(
-          "[*/%][-+\\s]*+" + WORD + "|(\\d++(?:\\s*+\\*\\s*+\\d++(?![\\w.]))++)|" + WORD);
-
-  private static final Map<String, Integer> BITS =
-      Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
-
   private Overflows() {}
 
-  /** The same code of Flink's making, with our calls in place of its arithmetic. */
-  static String checkedIn(String code) {
-    String self = Overflows.class.getName();
-    String narrowed =
-        NARROWING
-            .matcher(code)
-            .replaceAll(
-                line -> "$1($2) %s.narrowed($3, %d);".formatted(self, BITS.get(line.group(2))));
-    String subtracted = NEGATION.matcher(narrowed).replaceAll("$1$2 (0 - $3);");
-    String onIntegers =
-        ON_INTEGERS
-            .matcher(subtracted)
-            .replaceAll(
-                line ->
-                    "$1($2) %s.integer($3, '$4', $5, %d);"
-                        .formatted(self, BITS.get(line.group(2))));
-    return ON_DECIMALS.matcher(onIntegers).replaceAll("$1" + self + ".decimal($2, \"$3\");");
-  }
-
-  /** For generated code. */
   public static long integer(long left, char operator, long right, int bits) {
+    if (operator == '/' && right != -1) {
+      return left / right;
+    }
     long result;
     try {
       result =
           switch (operator) {
             case '+' -> Math.addExact(left, right);
             case '-' -> Math.subtractExact(left, right);
+            case '/' -> Math.negateExact(left);
             default -> Math.multiplyExact(left, right);
           };
     } catch (ArithmeticException e) {
@@ -91,19 +34,48 @@ public final class Overflows {
     return result;
   }
 
-  /** For generated code. */
   public static long narrowed(long value, int bits) {
     if (!fits(value, bits)) {
-      throw new TableProblem(
-          "%d is too large for %d bits. CAST to a wider type, or give TIMESTAMPDIFF a larger unit."
-              .formatted(value, bits));
+      throw tooWide(value, bits);
     }
     return value;
   }
 
-  /** For generated code. */
   public static long narrowed(double value, int bits) {
-    return narrowed((long) value, bits);
+    if (!(value >= -0x1p63 && value < 0x1p63 && fits((long) value, bits))) {
+      throw tooWide(value, bits);
+    }
+    return (long) value;
+  }
+
+  public static long narrowed(DecimalData value, int bits) {
+    BigInteger whole = value.toBigDecimal().toBigInteger();
+    if (whole.bitLength() >= bits) {
+      throw tooWide(value, bits);
+    }
+    return whole.longValue();
+  }
+
+  private static TableProblem tooWide(Object value, int bits) {
+    return new TableProblem(
+        "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it comes from TIMESTAMPDIFF, use a larger unit."
+            .formatted(value, bits));
+  }
+
+  public static void checkAbs(@Nullable Object result) {
+    if (result instanceof Number least && least.longValue() < 0) {
+      throw new TableProblem(
+          "ABS of %s is too large for its type. CAST the operand to a wider one.".formatted(least));
+    }
+  }
+
+  public static DecimalData cast(Object value, @Nullable DecimalData result, String type) {
+    if (result == null) {
+      throw new TableProblem(
+          "%s has too many digits for %s, the type of its CAST, its column or a comparison. Use a wider DECIMAL, or TRY_CAST to get NULL."
+              .formatted(value, type));
+    }
+    return result;
   }
 
   private static boolean fits(long value, int bits) {
@@ -111,7 +83,7 @@ public final class Overflows {
     return (value << spare) >> spare == value;
   }
 
-  /** For generated code, which has found that neither operand is NULL. */
+  /** Neither operand was NULL. */
   public static DecimalData decimal(@Nullable DecimalData result, String verb) {
     if (result == null) {
       throw new TableProblem(
@@ -119,38 +91,6 @@ public final class Overflows {
               .formatted(verb));
     }
     return result;
-  }
-
-  /**
-   * Throws a {@link TableProblem} for a product such as {@code 30 * 86400 * 1000}, which the
-   * planner works out itself, unchecked.
-   */
-  public static void checkConstants(String sql) {
-    String code =
-        TEXT_OR_COMMENT.matcher(sql).replaceAll(found -> found.group(1) == null ? " " : "?");
-    CONSTANTS
-        .matcher(code)
-        .results()
-        .map(found -> found.group(1))
-        .filter(Objects::nonNull)
-        .forEach(Overflows::checkProduct);
-  }
-
-  private static void checkProduct(String text) {
-    BigInteger product = BigInteger.ONE;
-    int bits = Integer.SIZE;
-    for (String digits : text.split("\\s*+\\*\\s*+", -1)) {
-      // So many digits make a decimal, or an error of Flink's.
-      if (digits.length() >= String.valueOf(Long.MAX_VALUE).length()) {
-        return;
-      }
-      BigInteger factor = new BigInteger(digits);
-      bits = factor.bitLength() < Integer.SIZE ? bits : Long.SIZE;
-      product = product.multiply(factor);
-      if (product.bitLength() >= bits) {
-        throw tooLarge("%.200s".formatted(text.replaceAll("\\s+", " ")), bits);
-      }
-    }
   }
 
   private static TableProblem tooLarge(String expression, int bits) {

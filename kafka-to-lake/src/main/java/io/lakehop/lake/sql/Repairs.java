@@ -77,7 +77,7 @@ public final class Repairs {
     }
 
     private static void checkArithmetic(GeneratedClass<?> generated) throws IOException {
-      String code = Overflows.checkedIn(generated.getCode());
+      String code = CheckedCode.of(generated.getCode());
       if (code.equals(generated.getCode())) {
         return;
       }

@@ -34,6 +34,19 @@ public final class SqlErrors {
             .strip()
             .replaceAll("\\s+", " ");
     text = text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
-    return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
+    return (text.endsWith(".") || text.endsWith("?") ? text : text + ".") + adviceOn(told, text);
+  }
+
+  private static String adviceOn(Throwable failure, String text) {
+    if (failure instanceof ArithmeticException
+        && text.matches(".*(by zero|Division undefined).*")) {
+      return " To get NULL, divide by NULLIF(divisor, 0).";
+    }
+    if (text.contains("Illegal use of 'NULL'")) {
+      return " Give it a type, as in CAST(NULL AS INT).";
+    }
+    return failure instanceof NumberFormatException
+        ? " A value that is cast is no number, or too large for its type. TRY_CAST gives NULL for it."
+        : "";
   }
 }

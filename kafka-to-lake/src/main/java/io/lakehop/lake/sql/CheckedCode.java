@@ -1,0 +1,98 @@
+package io.lakehop.lake.sql;
+
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Puts the checks of {@link Overflows} into code of Flink's making, and mends its arithmetic. */
+final class CheckedCode {
+  private static final String CHECKS = Overflows.class.getName();
+
+  /** A whole line, so never the inside of a user's text, whose line breaks are escaped. */
+  private static final String ASSIGNMENT = "(?m)^( *+result\\$\\d++) = \\s*+";
+
+  /** A variable or a number, within any casts. */
+  private static final String OPERAND = "((?:\\(+\\w+\\) ?)*\\(*-?[\\w$.]+\\)*)";
+
+  private static final String TIMESTAMP =
+      "(?:(?<![\\w$])[\\w$]++|\\(\\([\\w.]++\\) [\\w.]++\\(-?\\d++L, \\d++\\)\\))";
+  private static final String INTEGER = "\\((byte|short|int|long)\\)";
+  private static final String DECIMALS = "[\\w.]+\\.DecimalDataUtils\\.";
+
+  private static final Pattern ON_INTEGERS =
+      line(INTEGER + " \\(" + OPERAND + " ([-+*/]) " + OPERAND + "\\)");
+  private static final Pattern NEGATION = line(INTEGER + " -\\(" + OPERAND + "\\)");
+  private static final Pattern TO_INTEGER =
+      line("\\(" + INTEGER + "\\((?:" + DECIMALS + "castToIntegral)?" + OPERAND + "\\)\\)");
+  private static final Pattern TO_DECIMAL =
+      line("(" + DECIMALS + "cast(?:From|ToDecimal)\\((.+), (\\d+, \\d+)\\))");
+  private static final Pattern ON_DECIMALS =
+      line("(" + DECIMALS + "(add|subtract|multiply|divide|mod)\\(.+\\))");
+  private static final Pattern ABS =
+      line("([\\w.]+\\.SqlFunctionUtils\\.abs\\(" + OPERAND + "\\))\\s*+");
+
+  /**
+   * Flink gives it the type of the result, in which the 1000 of {@code price / 1000} need not fit.
+   */
+  private static final Pattern INTEGER_AMONG_DECIMALS =
+      Pattern.compile("(castFrom\\([^,]++), \\d++, \\d++\\)");
+
+  /**
+   * Java's division is towards 1970, so an earlier time would get the next day, and hours below 0.
+   */
+  private static final Pattern PART_OF_A_TIME =
+      Pattern.compile(
+          "(?m)^([^\"\\n]*?)(" + TIMESTAMP + "\\.getMillisecond\\(\\)) ?([/%]) ?(\\d++)L?");
+
+  private static final Map<String, Integer> BITS =
+      Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
+
+  private String code;
+
+  private CheckedCode(String code) {
+    this.code = code;
+  }
+
+  private static Pattern line(String value) {
+    return Pattern.compile(ASSIGNMENT + value + ";$");
+  }
+
+  /** A second call changes nothing. */
+  static String of(String code) {
+    return new CheckedCode(code)
+        .with(
+            TO_INTEGER,
+            line -> "$1 = ($2) %s.narrowed($3, %d);".formatted(CHECKS, BITS.get(line.group(2))))
+        .with(TO_DECIMAL, line -> "$1 = %s.cast($3, $2, \"DECIMAL($4)\");".formatted(CHECKS))
+        .with(NEGATION, line -> "$1 = ($2) (0 - $3);")
+        .with(
+            ON_INTEGERS,
+            line ->
+                "$1 = ($2) %s.integer($3, '$4', $5, %d);"
+                    .formatted(CHECKS, BITS.get(line.group(2))))
+        .with(
+            ON_DECIMALS,
+            line ->
+                "$1 = %s.decimal(%s, \"$3\");"
+                    .formatted(
+                        CHECKS,
+                        Matcher.quoteReplacement(
+                            INTEGER_AMONG_DECIMALS
+                                .matcher(line.group(2))
+                                .replaceAll("$1, 19, 0)"))))
+        .with(ABS, line -> "$1 = $2; %s.checkAbs($1);".formatted(CHECKS))
+        .with(
+            PART_OF_A_TIME,
+            line ->
+                "$1java.lang.Math.%s($2, $4L)"
+                    .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod"))
+        .code;
+  }
+
+  private CheckedCode with(Pattern lines, Function<MatchResult, String> replacement) {
+    code = lines.matcher(code).replaceAll(replacement);
+    return this;
+  }
+}
