@@ -55,7 +55,7 @@ class DerivedQueriesTest {
           new Query(
               "regulars",
               "person",
-              "SELECT person, COUNT(*) AS n FROM sales WHERE person NOT IN (SELECT id FROM people WHERE vip = 1) AND person IS NOT NULL GROUP BY person HAVING COUNT(*) > 1"),
+              "SELECT person, COUNT(*) AS n FROM sales WHERE person NOT IN (SELECT id FROM people WHERE vip = 1) AND person IS NOT NULL GROUP BY person HAVING COUNT(*) > 1 AND SUM(amount) > 10 / (2 + 3)"),
           new Query("spread", "n", "SELECT n, COUNT(*) AS persons FROM regulars GROUP BY n"));
 
   private final Database mysql = Servers.mysql();

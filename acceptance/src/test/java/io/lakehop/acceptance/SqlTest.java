@@ -116,14 +116,14 @@ class SqlTest {
   @Test
   void tryCastGivesNullAndConstantsAreRightAndPushedDown() {
     String sql =
-        "SELECT TRY_CAST(cost * 20 AS DECIMAL(3, 1)) AS a, try_cast(id * 50 as tinyint) AS b, cost / 10000 AS c, HOUR(TIMESTAMP '1969-12-31 23:00:00') AS d, ROUND(cost, 1 + 0) AS e FROM asked.t ORDER BY id; "
+        "SELECT TRY_CAST(cost * 20 AS DECIMAL(3, 1)) AS a, try_cast(id * 50 as tinyint) AS b, cost / 10000 AS c, HOUR(TIMESTAMP '1969-12-31 23:00:00') AS d, ROUND(cost, 1 + 0) AS e, FLOOR(sold + INTERVAL '23' DAY TO MONTH) AS f, TRY_CAST(CAST(id AS STRING) || 'k' AS DECIMAL(5, 1)) AS g FROM asked.t ORDER BY id; "
             + "EXPLAIN SELECT id FROM asked.t WHERE id > 1 + 1 AND cost > ROUND(1.55, 1) * 2";
     assertThat(mirror.start("sql", "--format", "csv", sql).exits(0).out())
         .contains(
-            "30.0,50,0.0001500000000,23,1.50",
+            "30.0,50,0.0001500000000,23,1.50,0045-06-01 00:00:00,\n",
             "-40.0,100,-0.0002000000000,23,-2.00",
             ",,0.0009000000000,23,9.00")
-        .containsPattern("filter=\\[.*>\\(id, 2\\)");
+        .contains("filter=[and(>(id, 2), >(cost, 3.2");
   }
 
   @Test
@@ -182,7 +182,7 @@ class SqlTest {
           Script.split(
 """
 CREATE TABLE asked.priced (price DECIMAL(5, 2));
-              CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
+CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
 INSERT OVERWRITE asked.kept SELECT 1;
 INSERT OVERWRITE asked.kept /*+ OPTIONS('branch' = 'side') */ SELECT 2;
 EXPLAIN INSERT OVERWRITE asked.kept SELECT 3

@@ -46,6 +46,10 @@ final class CheckedCode {
       Pattern.compile(
           "(?m)^([^\"\\n]*?)(" + TIMESTAMP + "\\.getMillisecond\\(\\)) ?([/%]) ?(\\d++)L?");
 
+  private static final Pattern HAS_A_STAND_IN =
+      Pattern.compile(
+          "(?m)^([^\"\\n]*?)org\\.apache\\.flink\\.table\\.(?:utils\\.DateTimeUtils|data\\.binary\\.BinaryStringDataUtil)\\.((?:(?:unixDate|unixTimestamp|timestamp)(?:Floor|Ceil)|extractFromTimestamp|truncate|toDecimal)\\()");
+
   private static final Map<String, Integer> BITS =
       Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
 
@@ -88,6 +92,7 @@ final class CheckedCode {
             line ->
                 "$1java.lang.Math.%s($2, $4L)"
                     .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod"))
+        .with(HAS_A_STAND_IN, line -> "$1%s.$2".formatted(StandIns.class.getName()))
         .code;
   }
 

@@ -12,6 +12,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.EnumUtils;
 
 /** Respells the calls that Flink gets wrong before there is a plan to mend. */
 public final class CheckedSql {
@@ -47,11 +48,18 @@ public final class CheckedSql {
   }
 
   private SortedMap<Integer, String> find() {
+    boolean hasHaving = tokens.stream().anyMatch(token -> token.group().equalsIgnoreCase("HAVING"));
     Deque<Call> calls = new ArrayDeque<>();
     for (int at = 1; at < tokens.size(); at++) {
       String word = word(at);
       if (word.equals("(") || word.equals("[")) {
         calls.push(new Call(word(at - 1), at, new ArrayList<>()));
+        if (hasHaving
+            && word.equals("(")
+            && EnumUtils.isValidEnum(ExactSum.Kind.class, word(at - 1))) {
+          // HAVING knows a function for an aggregate only if no other has its name.
+          insertions.put(tokens.get(at - 1).end(), ExactSum.SUFFIX);
+        }
       } else if (!calls.isEmpty() && (word.equals(",") || word.equals("AS"))) {
         calls.element().separators.add(at);
       } else if (!calls.isEmpty() && (word.equals(")") || word.equals("]"))) {

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * good.
  */
 public final class ExactSum extends AggregateFunction<Object, Row> implements SpecializedFunction {
+  /** Gives each a second name, which none of Flink's has. */
+  static final String SUFFIX = "_EXACTLY";
+
   private static final long serialVersionUID = 1L;
 
   private final Kind kind;
@@ -62,7 +66,9 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   /** Has them take the place of Flink's. */
   static void register(TableEnvironment sql) {
     for (Kind kind : Kind.values()) {
-      sql.createTemporarySystemFunction(kind.name(), new ExactSum(kind, new BigIntType()));
+      for (String name : List.of(kind.name(), kind + SUFFIX)) {
+        sql.createTemporarySystemFunction(name, new ExactSum(kind, new BigIntType()));
+      }
     }
   }
 

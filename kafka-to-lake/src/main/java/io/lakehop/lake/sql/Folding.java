@@ -69,12 +69,23 @@ final class Folding implements InvocationHandler {
     }
   }
 
-  /** Some code has other names each time. Only the job can check the expression that it is of. */
+  /**
+   * An expression is left to the job if its code has other names each time, and so can not be
+   * swapped.
+   */
   private List<?> reduce(Method method, Object builder, List<?> expressions)
       throws ReflectiveOperationException {
     for (int attempt = 0; attempt < 2; attempt++) {
       List<Object> values = new ArrayList<>();
-      method.invoke(flinks, builder, expressions, values);
+      try {
+        method.invoke(flinks, builder, expressions, values);
+      } catch (InvocationTargetException e) {
+        // It takes every constant divisor for a literal, which that of 10 / (2 + 3) is not.
+        if (e.getCause() instanceof ClassCastException) {
+          break;
+        }
+        throw e;
+      }
       if (!swapUnchecked()) {
         return values;
       }

@@ -58,7 +58,7 @@ public final class Overflows {
 
   private static TableProblem tooWide(Object value, int bits) {
     return new TableProblem(
-        "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it comes from TIMESTAMPDIFF, use a larger unit."
+        "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR; if it comes from TIMESTAMPDIFF, a larger unit."
             .formatted(value, bits));
   }
 
@@ -72,7 +72,7 @@ public final class Overflows {
   public static DecimalData cast(Object value, @Nullable DecimalData result, String type) {
     if (result == null) {
       throw new TableProblem(
-          "%s has too many digits for %s, the type of its CAST, its column or a comparison. Use a wider DECIMAL, or TRY_CAST to get NULL."
+          "%s has too many digits for %s. Use a wider DECIMAL, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR."
               .formatted(value, type));
     }
     return result;

@@ -22,7 +22,8 @@ public final class SqlErrors {
     Throwable told = Causes.root(failure);
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       // These are of the planner's own class loader.
-      if (cause.getClass().getSimpleName().matches("CalciteContextException|SqlParseException")) {
+      if (cause.getClass().getSimpleName().matches("CalciteContextException|SqlParseException")
+          || String.valueOf(cause.getMessage()).startsWith("Invalid input arguments. Expected")) {
         told = cause;
         break;
       }
