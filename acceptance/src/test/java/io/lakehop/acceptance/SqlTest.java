@@ -171,6 +171,7 @@ class SqlTest {
           "SELECT id FROM hive.asked_asked.t /*+ OPTIONS('snapshot-id'='1') */",
           "takes no hint snapshot-id");
       refuses.accept("SELECT id FROM t", "choose a database with USE");
+      refuses.accept("SELECT id AS running FROM asked.t", "put it in backticks");
       assertWrongValuesAreRefused(refuses);
       refuses.accept(
           "// note\nCREATE OR REPLACE TABLE asked.t AS SELECT 1 AS id", "Use INSERT OVERWRITE");

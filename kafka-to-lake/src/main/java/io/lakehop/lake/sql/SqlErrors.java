@@ -43,6 +43,9 @@ public final class SqlErrors {
         && text.matches(".*(by zero|Division undefined).*")) {
       return " To get NULL, divide by NULLIF(divisor, 0).";
     }
+    if (text.matches("(Encountered \"|Incorrect syntax near the keyword ')\\p{Alpha}.*")) {
+      return " If that word is a name, put it in backticks.";
+    }
     if (text.contains("Illegal use of 'NULL'")) {
       return " Give it a type, as in CAST(NULL AS INT).";
     }
