@@ -28,6 +28,8 @@ record Case(
     Map<String, String> tableConfigs,
     List<Consumer<Database>> steps) {
 
+  private static final String OF_KEYS = "key_(?!cascade|shared).*";
+
   static List<Case> fromFiles() throws IOException {
     List<Case> cases = new ArrayList<>();
     try (Stream<Path> files =
@@ -43,7 +45,7 @@ record Case(
     List<String> parts = List.of(script.split("(?m)^-- (before|step)\n"));
     Matcher server = Pattern.compile("-- server: (\\w+)").matcher(parts.get(0));
     Matcher once = Pattern.compile("-- reads: once(?: for (.*))?").matcher(parts.get(0));
-    String readOnce = name.matches("type_(?!enum_labels).*|key_(?!cascade|shared).*") ? ".*" : "";
+    String readOnce = name.matches("type_(?!enum_labels).*|" + OF_KEYS) ? ".*" : "";
     return new Case(
         name,
         server.find() ? server.group(1) : "",
@@ -67,7 +69,7 @@ record Case(
    */
   boolean needsRestartsOn(MySqlServer mysql) {
     boolean isOfValues = name.matches("(type|random)_(?!enum_labels).*");
-    boolean isOfKeys = name.matches("key_(?!cascade|shared).*");
+    boolean isOfKeys = name.matches(OF_KEYS);
     return !isOfValues && (!isOfKeys || mysql.isMariaDb() || !server.isEmpty());
   }
 

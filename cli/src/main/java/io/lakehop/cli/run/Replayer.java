@@ -43,7 +43,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Replays a table in each of its stores, in this process. */
 public final class Replayer implements AutoCloseable {
-
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
 
   private final Config config;

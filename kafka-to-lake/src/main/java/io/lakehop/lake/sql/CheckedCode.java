@@ -1,5 +1,6 @@
 package io.lakehop.lake.sql;
 
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -53,11 +54,32 @@ final class CheckedCode {
   private static final Map<String, Integer> BITS =
       Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
 
-  private String code;
+  /** In this order: a negation becomes a subtraction, which is then checked. */
+  private static final List<Rewrite> REWRITES =
+      List.of(
+          new Rewrite(
+              TO_INTEGER,
+              line -> "$1 = ($2) %s.narrowed($3, %d);".formatted(CHECKS, BITS.get(line.group(2)))),
+          new Rewrite(
+              TO_DECIMAL, line -> "$1 = %s.cast($3, $2, \"DECIMAL($4)\");".formatted(CHECKS)),
+          new Rewrite(NEGATION, line -> "$1 = ($2) (0 - $3);"),
+          new Rewrite(
+              ON_INTEGERS,
+              line ->
+                  "$1 = ($2) %s.integer($3, '$4', $5, %d);"
+                      .formatted(CHECKS, BITS.get(line.group(2)))),
+          new Rewrite(ON_DECIMALS, CheckedCode::onDecimals),
+          new Rewrite(ABS, line -> "$1 = $2; %s.checkAbs($1);".formatted(CHECKS)),
+          new Rewrite(
+              PART_OF_A_TIME,
+              line ->
+                  "$1java.lang.Math.%s($2, $4L)"
+                      .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod")),
+          new Rewrite(HAS_A_STAND_IN, line -> "$1%s.$2".formatted(StandIns.class.getName())));
 
-  private CheckedCode(String code) {
-    this.code = code;
-  }
+  private record Rewrite(Pattern lines, Function<MatchResult, String> replacement) {}
+
+  private CheckedCode() {}
 
   private static Pattern line(String value) {
     return Pattern.compile(ASSIGNMENT + value + ";$");
@@ -65,39 +87,15 @@ final class CheckedCode {
 
   /** A second call changes nothing. */
   static String of(String code) {
-    return new CheckedCode(code)
-        .with(
-            TO_INTEGER,
-            line -> "$1 = ($2) %s.narrowed($3, %d);".formatted(CHECKS, BITS.get(line.group(2))))
-        .with(TO_DECIMAL, line -> "$1 = %s.cast($3, $2, \"DECIMAL($4)\");".formatted(CHECKS))
-        .with(NEGATION, line -> "$1 = ($2) (0 - $3);")
-        .with(
-            ON_INTEGERS,
-            line ->
-                "$1 = ($2) %s.integer($3, '$4', $5, %d);"
-                    .formatted(CHECKS, BITS.get(line.group(2))))
-        .with(
-            ON_DECIMALS,
-            line ->
-                "$1 = %s.decimal(%s, \"$3\");"
-                    .formatted(
-                        CHECKS,
-                        Matcher.quoteReplacement(
-                            INTEGER_AMONG_DECIMALS
-                                .matcher(line.group(2))
-                                .replaceAll("$1, 19, 0)"))))
-        .with(ABS, line -> "$1 = $2; %s.checkAbs($1);".formatted(CHECKS))
-        .with(
-            PART_OF_A_TIME,
-            line ->
-                "$1java.lang.Math.%s($2, $4L)"
-                    .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod"))
-        .with(HAS_A_STAND_IN, line -> "$1%s.$2".formatted(StandIns.class.getName()))
-        .code;
+    String checked = code;
+    for (Rewrite rewrite : REWRITES) {
+      checked = rewrite.lines.matcher(checked).replaceAll(rewrite.replacement);
+    }
+    return checked;
   }
 
-  private CheckedCode with(Pattern lines, Function<MatchResult, String> replacement) {
-    code = lines.matcher(code).replaceAll(replacement);
-    return this;
+  private static String onDecimals(MatchResult line) {
+    String call = INTEGER_AMONG_DECIMALS.matcher(line.group(2)).replaceAll("$1, 19, 0)");
+    return "$1 = %s.decimal(%s, \"$3\");".formatted(CHECKS, Matcher.quoteReplacement(call));
   }
 }

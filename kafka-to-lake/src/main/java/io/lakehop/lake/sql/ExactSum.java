@@ -169,12 +169,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
     }
     BigInteger whole = totals.sum().toBigInteger().divide(divisor.toBigInteger());
     checkFits(whole.bitLength() < Long.SIZE);
-    return switch (result.getTypeRoot()) {
-      case TINYINT -> (Object) whole.byteValue();
-      case SMALLINT -> (Object) whole.shortValue();
-      case INTEGER -> (Object) whole.intValue();
-      default -> (Object) whole.longValue();
-    };
+    return Numbers.boxed(new BigDecimal(whole), result);
   }
 
   private void checkFits(boolean fits) {

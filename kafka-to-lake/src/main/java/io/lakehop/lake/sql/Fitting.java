@@ -1,16 +1,13 @@
 package io.lakehop.lake.sql;
 
-import java.math.BigDecimal;
 import java.util.Optional;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
-import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
@@ -50,27 +47,9 @@ public final class Fitting extends ScalarFunction implements SpecializedFunction
 
   public @Nullable Object eval(@Nullable Object value, @Nullable Object ofTheType) {
     return value instanceof Number number
-            && !(Double.isFinite(number.doubleValue()) && fits(exactly(number), type))
+            && !(Double.isFinite(number.doubleValue())
+                && Numbers.fits(Numbers.asPrinted(number), type))
         ? null
         : value;
-  }
-
-  /** A float is taken as it is printed. */
-  static BigDecimal exactly(Number finite) {
-    return finite instanceof BigDecimal decimal ? decimal : new BigDecimal(finite.toString());
-  }
-
-  /** As a CAST would make it: rounded for a decimal, and cut off for an integer. */
-  static boolean fits(BigDecimal value, LogicalType type) {
-    if (type instanceof DecimalType decimal) {
-      return DecimalData.fromBigDecimal(value, decimal.getPrecision(), decimal.getScale()) != null;
-    }
-    return switch (type.getTypeRoot()) {
-      case TINYINT -> value.toBigInteger().bitLength() < Byte.SIZE;
-      case SMALLINT -> value.toBigInteger().bitLength() < Short.SIZE;
-      case INTEGER -> value.toBigInteger().bitLength() < Integer.SIZE;
-      case BIGINT -> value.toBigInteger().bitLength() < Long.SIZE;
-      default -> true;
-    };
   }
 }

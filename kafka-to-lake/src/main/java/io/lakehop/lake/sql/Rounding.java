@@ -106,20 +106,12 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
     }
     LogicalType result = requireNonNull(planned).getLogicalType();
     int scale = (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, wanted.longValue()));
-    BigDecimal rounded = Fitting.exactly(number).setScale(scale, mode);
-    if (!Fitting.fits(rounded, result)) {
+    BigDecimal rounded = Numbers.asPrinted(number).setScale(scale, mode);
+    if (!Numbers.fits(rounded, result)) {
       throw new TableProblem(
           "%s, when rounded, is too large for %s. CAST it to a wider type first."
               .formatted(value, result.copy(true)));
     }
-    return switch (result.getTypeRoot()) {
-      case TINYINT -> (Object) rounded.byteValue();
-      case SMALLINT -> (Object) rounded.shortValue();
-      case INTEGER -> (Object) rounded.intValue();
-      case BIGINT -> (Object) rounded.longValue();
-      case FLOAT -> (Object) rounded.floatValue();
-      case DOUBLE -> (Object) rounded.doubleValue();
-      default -> rounded;
-    };
+    return Numbers.boxed(rounded, result);
   }
 }
