@@ -1,5 +1,6 @@
 package io.lakehop.lake;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Layout;
@@ -17,6 +18,7 @@ public final class TableFit {
     String rival = owners.putIfAbsent(destination.place(), destination.schema().table().toString());
     if (rival != null) {
       throw new TableProblem(
+          ProblemCode.NAME_TAKEN,
           "It would share lake table %s with %s. Give one of them another `name` in the config."
               .formatted(destination.place(), rival));
     }

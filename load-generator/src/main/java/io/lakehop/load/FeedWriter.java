@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -126,6 +127,7 @@ final class FeedWriter implements AutoCloseable {
     List<Long> ends = admin.endOffsets(topic.name(), topic.partitions());
     if (ends.stream().anyMatch(end -> end > 0)) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "Topic %s already holds records, so nothing was written to it. Use a config with another name."
               .formatted(name));
     }

@@ -3,6 +3,7 @@ package io.lakehop.load;
 import io.lakehop.contract.config.Settings;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -54,7 +55,7 @@ final class ProducerSettings {
     return switch (failure.fault()) {
       case USAGE -> LakehopException.usage(message);
       case SETUP -> LakehopException.setup(message, failure);
-      case OUTAGE -> LakehopException.outage(message, failure);
+      case OUTAGE -> LakehopException.outage(ProblemCode.KAFKA_AWAY, message, failure);
     };
   }
 

@@ -12,6 +12,7 @@ import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
@@ -250,7 +251,8 @@ final class Admission {
         && feed != null
         && feed.loaded()
         && rows > config.requireMysql().autoResyncRows()) {
-      throw new TableProblem(CapturedTable.tooLarge(table.name(), rows, need.reason));
+      throw new TableProblem(
+          ProblemCode.TOO_LARGE_TO_READ, CapturedTable.tooLarge(table.name(), rows, need.reason));
     }
     // A changelog keeps its history, whatever its columns become.
     boolean mayContinue =

@@ -12,6 +12,7 @@ import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cdc.snapshot.Sessions;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
@@ -228,6 +229,7 @@ public final class Capture implements AutoCloseable {
     List<BinlogPosition> files = session.binlogFiles();
     if (!Resumption.isStillOn(config.requireMysql(), session, point)) {
       throw LakehopException.outage(
+          ProblemCode.MYSQL_AWAY,
           "MySQL at %s has purged or reset its binlog at %s, where it was being read. It now begins with %s."
               .formatted(config.requireMysql().address(), point.position(), files.get(0).file()),
           sign);

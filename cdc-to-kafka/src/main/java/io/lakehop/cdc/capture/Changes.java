@@ -17,6 +17,7 @@ import io.lakehop.cdc.server.Engines;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Shadows;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Mode;
@@ -179,6 +180,7 @@ final class Changes implements BinlogListener {
             + (after == null ? 0 : after.value().length);
     if (bytes > table.topic().maxRowBytes()) {
       throw new TableProblem(
+          ProblemCode.ROW_TOO_LARGE,
           "An update takes %,d bytes as JSON, with the row before it, and its topic takes %,d. Shrink or delete the row, then run %s."
               .formatted(bytes, table.topic().maxRowBytes(), table.name().resyncCommand()));
     }

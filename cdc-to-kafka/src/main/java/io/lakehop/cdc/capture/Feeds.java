@@ -7,6 +7,7 @@ import io.lakehop.cdc.publish.Transaction;
 import io.lakehop.cdc.server.Definition;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.EarlierValues;
@@ -87,6 +88,7 @@ final class Feeds {
     TableName owner = topicOwners.computeIfAbsent(topic, none -> table.name());
     if (!owner.equals(table.name())) {
       throw new TableProblem(
+          ProblemCode.NAME_TAKEN,
           "It would share topic %s with %s. Add one of them to mysql.exclude."
               .formatted(topic, owner));
     }

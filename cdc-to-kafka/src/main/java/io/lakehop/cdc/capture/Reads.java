@@ -20,6 +20,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.wire.BinlogPosition;
@@ -309,6 +310,7 @@ final class Reads implements AutoCloseable {
     }
     if (cause instanceof IOException || cause instanceof UncheckedIOException) {
       throw LakehopException.outage(
+          ProblemCode.LOCAL_DISK_FAILED,
           "The temporary files for reading %s can't be written (%s). Make room in state-dir, or in Flink's io.tmp.dirs."
               .formatted(table.name(), Causes.summary(cause)),
           cause);

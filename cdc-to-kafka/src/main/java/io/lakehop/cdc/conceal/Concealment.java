@@ -2,6 +2,7 @@ package io.lakehop.cdc.conceal;
 
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
@@ -36,6 +37,7 @@ public final class Concealment {
       boolean left = rules.excludes(column.name());
       if (whole.key().contains(column.name()) && (left || mask == Mask.NULL)) {
         throw new TableProblem(
+            ProblemCode.BAD_SETTINGS,
             "Column %s is part of its key, so %s would merge rows. Send it, mask it with `hash`, or set another `key`."
                 .formatted(column.name(), left ? "leaving it out" : "NULL in its place"));
       }
@@ -55,7 +57,9 @@ public final class Concealment {
       }
     }
     if (sent.isEmpty()) {
-      throw new TableProblem("Its `columns` rules leave no column. Add it to mysql.exclude.");
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "Its `columns` rules leave no column. Add it to mysql.exclude.");
     }
     boolean hashes = sent.stream().anyMatch(column -> column.mask() == Mask.HASH);
     TableSchema schema =
@@ -95,6 +99,7 @@ public final class Concealment {
             .ifPresent(
                 problem -> {
                   throw new TableProblem(
+                      ProblemCode.BAD_SETTINGS,
                       problem + " If it was renamed, put its new name in the rule and restart.");
                 });
       }

@@ -5,6 +5,7 @@ import io.lakehop.cdc.server.Catalog;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Column;
@@ -224,6 +225,7 @@ public final class Exposure {
 
   static TableProblem problem(String column, String reason) {
     return new TableProblem(
+        ProblemCode.EXPOSED_COLUMN,
         "Column %s %s. Name it under this table's `columns.exclude` or `columns.mask`, or under `columns.allow` to send it as it is, and restart."
             .formatted(column, reason));
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.conceal.HashKey;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
@@ -77,6 +78,7 @@ final class RowWriter {
     if (!possible) {
       if (inKey[column]) {
         throw new TableProblem(
+            ProblemCode.BAD_SETTINGS,
             "Key column %s holds a zero or impossible date, and NULL in its place would merge rows. Set `columns: {zero-dates-as-text: [%s]}` for this table and restart."
                 .formatted(name(column), name(column)));
       }
@@ -93,6 +95,7 @@ final class RowWriter {
 
   TableProblem lossyKey(int column) {
     return new TableProblem(
+        ProblemCode.BAD_KEY_VALUE,
         "Key column %s holds text that has no spelling of its own in Unicode, so two rows could get one key. Mend that value, or make the column VARBINARY, or set another `key`; then run %s."
             .formatted(name(column), schema.table().resyncCommand()));
   }
@@ -128,6 +131,7 @@ final class RowWriter {
       value.truncate(0);
       value.take();
       throw new TableProblem(
+          ProblemCode.ROW_TOO_LARGE,
           "A row takes at least %,d bytes as JSON, and its topic takes %,d. Shrink or delete the row, then run %s."
               .formatted(bytes, maxBytes, schema.table().resyncCommand()));
     }

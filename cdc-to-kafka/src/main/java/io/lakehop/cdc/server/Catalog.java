@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mode;
@@ -211,6 +212,7 @@ public final class Catalog {
     }
     if (kind.get(0).text(0).equals("SYSTEM VERSIONED")) {
       throw new TableProblem(
+          ProblemCode.UNSUPPORTED_TABLE,
           "It is system-versioned, so its binlog mixes history with rows. Add it to mysql.exclude.");
     }
     String engine = kind.get(0).text(1).toLowerCase(Locale.ROOT);
@@ -283,6 +285,7 @@ public final class Catalog {
         || repeatsALabel
         || (type.family() == MySqlType.Family.SET && column.labels().contains(""))) {
       throw new TableProblem(
+          ProblemCode.NO_KEY,
           "Key column %s is a %s, in which two values can read the same. Change its type, or set another `key` in the config."
               .formatted(column.name(), column.mysqlType()));
     }
@@ -291,11 +294,13 @@ public final class Catalog {
   private void checkKeyless(TableName table, String engine) {
     if (config.optionsFor(table).mode() != Mode.CHANGELOG) {
       throw new TableProblem(
+          ProblemCode.NO_KEY,
           "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or set its `mode` to changelog, or add it to mysql.exclude."
               .formatted(table));
     }
     if (!engine.equalsIgnoreCase(Engines.INNODB)) {
       throw new TableProblem(
+          ProblemCode.NO_KEY,
           "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
               .formatted(engine, table.quoted()));
     }
@@ -309,6 +314,7 @@ public final class Catalog {
     } catch (LakehopException e) {
       if (DENIED.contains(MySqlSession.errorCode(e))) {
         throw new TableProblem(
+            ProblemCode.NO_GRANT,
             "User '%s' may not read all of it. Run: GRANT SELECT ON %s TO %s;"
                 .formatted(config.requireMysql().user(), table.quoted(), account()));
       }
@@ -318,7 +324,9 @@ public final class Catalog {
       if (e.fault() == LakehopException.Fault.OUTAGE) {
         throw e;
       }
-      throw new TableProblem(e.getMessage() + ". Repair the table, or add it to mysql.exclude.");
+      throw new TableProblem(
+          ProblemCode.UNSUPPORTED_TABLE,
+          e.getMessage() + ". Repair the table, or add it to mysql.exclude.");
     }
   }
 
@@ -332,6 +340,7 @@ public final class Catalog {
         .orElseThrow(
             () ->
                 new TableProblem(
+                    ProblemCode.UNSUPPORTED_TABLE,
                     "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
                         .formatted(
                             row.text(0),

@@ -1,5 +1,6 @@
 package io.lakehop.cdc.server;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableName;
 import java.util.Locale;
@@ -35,6 +36,7 @@ public final class Engines {
       return;
     }
     throw new TableProblem(
+        ProblemCode.UNSUPPORTED_TABLE,
         switch (engine) {
           case MERGE ->
               "It is a MERGE table, whose rows change with no event under its name. Add it to mysql.exclude, and mirror the tables of its UNION.";

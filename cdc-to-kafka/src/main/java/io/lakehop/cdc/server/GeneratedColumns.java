@@ -3,6 +3,7 @@ package io.lakehop.cdc.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
@@ -131,6 +132,7 @@ final class GeneratedColumns {
     }
     if (!unsteady.isEmpty()) {
       throw new TableProblem(
+          ProblemCode.UNSUPPORTED_TABLE,
           "Virtual column %s may depend on the time zone, the clock or the session, so the binlog and a SELECT can give it different values. Leave it out with `tables: {%s: {columns: {exclude: %s}}}` in the config and restart. Or drop it and add it again as STORED in one ALTER, which the server allows for some expressions."
               .formatted(String.join(" and ", unsteady), sent.table(), unsteady));
     }

@@ -6,6 +6,7 @@ import io.lakehop.cdc.binlog.Gtids;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.ResumePoint;
 import io.lakehop.contract.wire.TopicNames;
@@ -127,6 +128,7 @@ public record Resumption(ResumePoint start, Kind kind, String news) {
     private Resumption onReplica(ResumePoint stored, Gtids read) {
       if (!hasLogged(read) && session.variable("read_only").equals("ON")) {
         throw LakehopException.outage(
+            ProblemCode.MYSQL_AWAY,
             "MySQL at %s is a read-only replica that has not logged all which pipeline %s has read. Wait until it has caught up, or promote it."
                 .formatted(mysql.address(), config.name()),
             new IllegalStateException("It lacks some of " + read));

@@ -4,6 +4,7 @@ import io.lakehop.cdc.conceal.Concealment;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
@@ -72,6 +73,7 @@ public final class Schemas {
                     .orElseThrow(
                         () ->
                             new TableProblem(
+                                ProblemCode.BAD_SETTINGS,
                                 "Its `%s` in the config names %s, which is not a column. %s If it was renamed or dropped, mend the config and restart."
                                     .formatted(
                                         setting, name, Spelling.advice(name, table.sourceNames()))))

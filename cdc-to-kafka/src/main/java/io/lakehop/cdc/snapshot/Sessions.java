@@ -3,6 +3,7 @@ package io.lakehop.cdc.snapshot;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -59,6 +60,7 @@ public final class Sessions {
 
   private LakehopException anotherServer(String found) {
     return LakehopException.outage(
+        ProblemCode.MYSQL_AWAY,
         "%s now leads to another server. It must lead to one at a time."
             .formatted(config.address()),
         new IllegalStateException(found + " is not " + server));

@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.DerivedState;
@@ -95,7 +96,7 @@ final class LakeChecks implements AutoCloseable {
       }
     }
     if (!problems.isEmpty()) {
-      throw new TableProblem(problems.get(0));
+      throw new TableProblem(ProblemCode.UNKNOWN, problems.get(0));
     }
   }
 
@@ -151,6 +152,7 @@ final class LakeChecks implements AutoCloseable {
               .toList();
       // It may be a table that is blocked, or that MySQL is yet to get.
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "Its query reads %s, which the Iceberg catalog does not have, and the pipeline does not bring, or is blocked on. %s"
               .formatted(missing.place(), Spelling.advice(missing.place().toString(), names)));
     } catch (TableProblem mistake) {

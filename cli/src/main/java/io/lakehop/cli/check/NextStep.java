@@ -7,6 +7,7 @@ import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Feed;
@@ -91,6 +92,7 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
   private void checkSize(Preflight.Source source, Feed feed) {
     if (feed.loaded() && source.rowsEstimated() > config.requireMysql().autoResyncRows()) {
       throw new TableProblem(
+          ProblemCode.TOO_LARGE_TO_READ,
           "It must be read again, and its %,d rows are more than mysql.snapshot.auto-resync-rows. When it suits MySQL, run %s."
               .formatted(source.rowsEstimated(), source.table().resyncCommand()));
     }
@@ -100,12 +102,14 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
     if (state.phase() == TableState.Phase.BLOCKED && state.note() != null) {
       String resync = state.table().resyncCommand();
       return new TableProblem(
+          ProblemCode.CHANGELOG_GAP,
           state.note().contains(resync)
               ? state.note()
               : "It has a gap. To go on, with all its rows read again, run %s. The last run blocked it: %s"
                   .formatted(resync, state.note()));
     }
     return new TableProblem(
+        ProblemCode.CHANGELOG_GAP,
         (reconfigured
                 ? "Its config changed, and its earlier rows stay as they were sent"
                 : "Its changelog would have a gap")

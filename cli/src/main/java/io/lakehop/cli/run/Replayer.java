@@ -4,6 +4,7 @@ import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -197,14 +198,20 @@ public final class Replayer implements AutoCloseable {
       long now = System.currentTimeMillis();
       TopicRange range =
           TopicRange.of(clients, admin, stream.topic())
-              .orElseThrow(() -> new TableProblem("Topic " + stream.topic() + " does not exist."));
+              .orElseThrow(
+                  () ->
+                      new TableProblem(
+                          ProblemCode.REPLAY_REFUSED,
+                          "Topic " + stream.topic() + " does not exist."));
       origin = Origin.Events.of(stream, range);
       sample = Sample.of(range, now);
     } else {
       TableState state = log.refresh().table(table).orElseThrow();
       Feed feed = state.feed();
       if (feed == null || feed.draft()) {
-        throw new TableProblem("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
+        throw new TableProblem(
+            ProblemCode.REPLAY_REFUSED,
+            "cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
       }
       origin = Origin.of(log, table, feed);
       sample = Sample.of(log, state);

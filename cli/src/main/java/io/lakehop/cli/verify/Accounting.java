@@ -1,5 +1,6 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
@@ -61,7 +62,8 @@ final class Accounting {
     OffsetSet rows = OffsetSet.in(lake, target.rows());
     OffsetSet dead = deadLetters();
     TopicRange range =
-        TopicRange.of(clients, admin, feed).orElseThrow(() -> new TableProblem(target.lostTopic()));
+        TopicRange.of(clients, admin, feed)
+            .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic()));
     List<Long> from =
         Offsets.furthest(StoredOffsets.first(table), range.oldest())
             .subList(0, feed.endOffsets().size());

@@ -1,6 +1,7 @@
 package io.lakehop.cli.verify;
 
 import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
@@ -53,6 +54,7 @@ record LakeRows(Table table, TableSchema schema, OptionalLong snapshot) implemen
       }
     } catch (NotFoundException e) {
       throw new TableProblem(
+          ProblemCode.DAMAGED_MIRROR,
           "A file of its lake table is gone (%s). If reading it took longer than upkeep's keep-history, raise that. If not, run %s with --rebuild."
               .formatted(Causes.summary(e), schema.table().resyncCommand()));
     }

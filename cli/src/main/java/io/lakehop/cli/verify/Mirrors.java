@@ -6,6 +6,7 @@ import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Mode;
@@ -105,6 +106,7 @@ final class Mirrors implements AutoCloseable {
       if (watch.await(start, List.of(shown)) == PipelineWatch.Outcome.STOPPED
           && lake.find(destination.place()).isPresent()) {
         throw new TableProblem(
+            ProblemCode.NOT_COMPARABLE,
             "Its columns are not yet MySQL's. Run `lakehop run --until-caught-up`.");
       }
       rows = rowsOf(destination);
@@ -144,6 +146,7 @@ final class Mirrors implements AutoCloseable {
         .ifPresent(
             column -> {
               throw new TableProblem(
+                  ProblemCode.DAMAGED_MIRROR,
                   "Its lake table still has column %s, which is gone from MySQL or excluded. Run %s."
                       .formatted(column.name(), now.table().resyncCommand()));
             });

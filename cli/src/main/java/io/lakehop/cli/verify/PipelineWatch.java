@@ -3,6 +3,7 @@ package io.lakehop.cli.verify;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -78,7 +79,8 @@ final class PipelineWatch implements AutoCloseable {
   /** For what can only be compared with Kafka. */
   ControlLog log() {
     if (log == null) {
-      throw new TableProblem("It is compared with its topic, and Kafka did not answer.");
+      throw new TableProblem(
+          ProblemCode.NOT_COMPARABLE, "It is compared with its topic, and Kafka did not answer.");
     }
     return log;
   }

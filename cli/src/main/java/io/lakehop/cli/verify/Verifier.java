@@ -11,6 +11,7 @@ import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.MySqlErrors;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -112,7 +113,10 @@ public final class Verifier {
                   Origin.Events.of(
                       stream,
                       TopicRange.of(clients, admin, stream.topic())
-                          .orElseThrow(() -> new TableProblem(stream.missingTopic()))));
+                          .orElseThrow(
+                              () ->
+                                  new TableProblem(
+                                      ProblemCode.LOST_TOPIC, stream.missingTopic()))));
         } else if (options.mode() == Mode.CHANGELOG) {
           account(store, admin -> changelog(table));
         } else {
@@ -138,6 +142,7 @@ public final class Verifier {
         .orElseThrow(
             () ->
                 new TableProblem(
+                    ProblemCode.NOT_COMPARABLE,
                     "Its changelog has not begun. Run `lakehop run --until-caught-up`."));
   }
 
@@ -151,6 +156,7 @@ public final class Verifier {
 
   static TableProblem noTable(Place place) {
     return new TableProblem(
+        ProblemCode.NOT_COMPARABLE,
         "The lake has no table " + place + ". Run `lakehop run --until-caught-up`.");
   }
 }

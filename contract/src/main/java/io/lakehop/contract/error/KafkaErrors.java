@@ -34,6 +34,7 @@ public final class KafkaErrors {
     if (is(failure, ProducerFencedException.class)
         || is(failure, InvalidProducerEpochException.class)) {
       return LakehopException.outage(
+          ProblemCode.KAFKA_AWAY,
           "Kafka ended this job's transaction: it timed out, or another cdc-to-kafka with the same pipeline name has started. Nothing is lost.",
           failure);
     }
@@ -44,6 +45,7 @@ public final class KafkaErrors {
           failure);
     }
     return LakehopException.outage(
+        ProblemCode.KAFKA_AWAY,
         "Can't reach Kafka at %s (%s). Check kafka.bootstrap-servers, that the broker is running and advertises an address that this machine can reach, and that security.protocol in kafka.properties is its listener's."
             .formatted(brokers, detail),
         failure);

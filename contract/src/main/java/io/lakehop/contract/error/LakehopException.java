@@ -18,31 +18,38 @@ public final class LakehopException extends RuntimeException {
   }
 
   private final Fault fault;
+  private final Problem problem;
 
-  private LakehopException(Fault fault, String message, @Nullable Throwable cause) {
+  private LakehopException(
+      Fault fault, ProblemCode code, String message, @Nullable Throwable cause) {
     super(message, cause);
+    this.problem = new Problem(code, message);
     this.fault = fault;
   }
 
   public static LakehopException usage(String message) {
-    return new LakehopException(Fault.USAGE, message, null);
+    return new LakehopException(Fault.USAGE, ProblemCode.JOB_REFUSED, message, null);
   }
 
   public static LakehopException setup(String message) {
-    return new LakehopException(Fault.SETUP, message, null);
+    return new LakehopException(Fault.SETUP, ProblemCode.JOB_REFUSED, message, null);
   }
 
   public static LakehopException setup(String message, Throwable cause) {
-    return new LakehopException(Fault.SETUP, message, cause);
+    return new LakehopException(Fault.SETUP, ProblemCode.JOB_REFUSED, message, cause);
   }
 
-  public static LakehopException outage(String message, Throwable cause) {
-    return new LakehopException(Fault.OUTAGE, message, cause);
+  public static LakehopException outage(ProblemCode code, String message, Throwable cause) {
+    return new LakehopException(Fault.OUTAGE, code, message, cause);
   }
 
   /** Finds the outermost failure of ours among the causes that libraries wrapped around it. */
   public static Optional<LakehopException> within(Throwable failure) {
     return Causes.find(failure, LakehopException.class);
+  }
+
+  public Problem problem() {
+    return problem;
   }
 
   public Fault fault() {

@@ -38,6 +38,7 @@ public final class MySqlErrors {
               failure);
       case 1203, 1226 ->
           LakehopException.outage(
+              ProblemCode.MYSQL_AWAY,
               "User '%s' has reached a limit on MySQL at %s: %s. Raise it, or lower mysql.snapshot.connections; cdc-to-kafka needs two connections more than that."
                   .formatted(user, address, failure.getMessage()),
               failure);
@@ -49,12 +50,14 @@ public final class MySqlErrors {
       // Too many connections, a Galera node with no cluster, shutdown, lock wait, and two kills.
       case 1040, 1047, 1053, 1205, 1317, 1927 ->
           LakehopException.outage(
+              ProblemCode.MYSQL_AWAY,
               "MySQL at %s can't serve us now: %s. Try again when it is back."
                   .formatted(address, failure.getMessage()),
               failure);
       default ->
           state.startsWith("08") || Causes.root(failure) instanceof IOException
               ? LakehopException.outage(
+                  ProblemCode.MYSQL_AWAY,
                   "Can't reach MySQL at %s (%s). Check the host and the port, and that the server is running."
                       .formatted(address, Causes.summary(failure)),
                   failure)

@@ -5,6 +5,6 @@ public final class Shell {
   private Shell() {}
 
   public static String word(String text) {
-    return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    return text.matches("[\\w.:/-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 }

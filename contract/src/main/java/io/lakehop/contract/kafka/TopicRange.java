@@ -1,6 +1,7 @@
 package io.lakehop.contract.kafka;
 
 import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Offsets;
@@ -57,6 +58,7 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
     if (start instanceof StartPoint.Time time) {
       if (time.time().isAfter(Instant.now())) {
         throw new TableProblem(
+            ProblemCode.BAD_START,
             "The start, %s, lies in the future. A time with no offset is in UTC. Give an earlier one, or latest."
                 .formatted(time));
       }
@@ -81,6 +83,7 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
       long offset = found.get(partition) < 0 ? ends.get(partition) : found.get(partition);
       if (offset > 0 && offset == oldest.get(partition)) {
         throw new TableProblem(
+            ProblemCode.BAD_START,
             "Kafka has removed the records below offset %d of topic %s, partition %d, and has none left from before %s, so some since then may be gone. Start at earliest, or at offsets."
                 .formatted(offset, topic, partition, time));
       }
@@ -93,6 +96,7 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
     if (named.keySet().stream().anyMatch(partition -> partition >= ends.size())
         || (unnamed.isEmpty() && named.size() < ends.size())) {
       throw new TableProblem(
+          ProblemCode.BAD_START,
           "Topic %s has the partitions 0 to %d. Give an offset for each, from %s up to %s."
               .formatted(topic, ends.size() - 1, Offsets.format(oldest), Offsets.format(ends)));
     }
@@ -100,11 +104,13 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
         (partition, offset) -> {
           if (offset < oldest.get(partition)) {
             throw new TableProblem(
+                ProblemCode.BAD_START,
                 "Kafka no longer has offset %d of topic %s, partition %d. The oldest that it has are %s."
                     .formatted(offset, topic, partition, Offsets.format(oldest)));
           }
           if (offset > ends.get(partition)) {
             throw new TableProblem(
+                ProblemCode.BAD_START,
                 "Offset %d lies past the end of topic %s, partition %d. Its partitions end at %s."
                     .formatted(offset, topic, partition, Offsets.format(ends)));
           }

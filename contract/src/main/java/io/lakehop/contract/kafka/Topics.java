@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
@@ -113,6 +114,7 @@ public final class Topics implements AutoCloseable {
     Optional<Found> found = find(clients.controlTopic(), TopicSettings.control(config), risk -> {});
     if (found.isPresent() && found.get().partitions > 1) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "Topic %s has %d partitions, and its records need the order of one. Delete it, make it with one partition and restart; every table is then loaded again."
               .formatted(found.get().name, found.get().partitions));
     }
@@ -158,6 +160,7 @@ public final class Topics implements AutoCloseable {
     List<String> faults = wanted.faults(offer.settings());
     if (!faults.isEmpty()) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "Kafka would create topic %s only with %s, which takes a change to Kafka's policy or defaults."
               .formatted(name, String.join(". It would also have ", faults)));
     }
@@ -168,6 +171,7 @@ public final class Topics implements AutoCloseable {
     Throwable cause = Causes.root(failure);
     return cause instanceof ApiException && !(cause instanceof RetriableException)
         ? new TableProblem(
+            ProblemCode.UNFIT_TOPIC,
             "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or set kafka.topics.create to false and run `lakehop check`."
                 .formatted(name, cause.getMessage()))
         : failure;
@@ -188,11 +192,13 @@ public final class Topics implements AutoCloseable {
     refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
     if (!config.createTopics()) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "Topic %s does not exist, and kafka.topics.create is false. Create it with the command that `lakehop check` prints, and restart."
               .formatted(name));
     }
     if (wanted.replicas(brokers) > brokers) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "kafka.topics.replication-factor is more than the "
               + brokers
               + " that Kafka has brokers for. Lower it.");
@@ -202,6 +208,7 @@ public final class Topics implements AutoCloseable {
   private static void refuse(String where, List<String> faults) {
     if (!faults.isEmpty()) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           where + " has " + String.join(". It also has ", faults) + " and restart.");
     }
   }
@@ -262,6 +269,7 @@ public final class Topics implements AutoCloseable {
   private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {
     if (name.equals(clients.controlTopic()) || TopicNames.isSpare(name)) {
       throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
           "Kafka refuses the topic name %s (%s). Give the pipeline another name."
               .formatted(name, refusal.getMessage()));
     }
@@ -309,6 +317,7 @@ public final class Topics implements AutoCloseable {
             return;
           }
           throw new TableProblem(
+              ProblemCode.UNFIT_TOPIC,
               "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
                   .formatted(topic.name));
         }

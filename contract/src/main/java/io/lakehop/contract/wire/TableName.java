@@ -26,10 +26,14 @@ public record TableName(String database, String table)
     return command("resync", "");
   }
 
-  /** A command on this table, ready to paste into a shell. */
+  /** A {@link #commandLine} as a message quotes it. */
   public String command(String verb, String options) {
-    return ("`lakehop " + verb + " --table " + Shell.word(toString()) + " " + options).strip()
-        + "`";
+    return "`" + commandLine(verb, options) + "`";
+  }
+
+  /** A command on this table, ready to paste into a shell. */
+  public String commandLine(String verb, String options) {
+    return ("lakehop " + verb + " --table " + Shell.word(toString()) + " " + options).strip();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveLayout;
@@ -56,6 +57,7 @@ final class HiveClaim {
     }
     if (!isPlain(table)) {
       throw new TableProblem(
+          ProblemCode.FOREIGN_TABLE,
           "The metastore's %s is a view, or a table that is transactional or of another format such as Iceberg. Give this table another `name` or `database` in the config, and restart."
               .formatted(wanted.place()));
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.LakeConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.job.JdbcDrivers;
@@ -162,7 +163,7 @@ final class IcebergCatalog implements AutoCloseable {
     return sqlState(failure).matches("(28|3D|42).*")
             || REFUSALS.stream().anyMatch(type -> type.isInstance(failure))
         ? LakehopException.setup(message, failure)
-        : LakehopException.outage(message, failure);
+        : LakehopException.outage(ProblemCode.LAKE_AWAY, message, failure);
   }
 
   private static String sqlState(RuntimeException failure) {
@@ -226,6 +227,7 @@ final class IcebergCatalog implements AutoCloseable {
     } catch (NoSuchTableException e) {
       if (metastore != null && metastore.table(place.database(), place.name()).isPresent()) {
         throw new TableProblem(
+            ProblemCode.FOREIGN_TABLE,
             "The metastore's %s is no Iceberg table. Give this table another `name` or `database` in the config, or else drop that one, and restart."
                 .formatted(place));
       }

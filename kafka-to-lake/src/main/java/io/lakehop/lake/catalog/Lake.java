@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.LakeConfig;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
@@ -105,6 +106,7 @@ public final class Lake implements AutoCloseable {
 
   static TableProblem unfitName(String database, String name) {
     return new TableProblem(
+        ProblemCode.UNFIT_NAME,
         "%s.%s can't name a folder in the lake. Give the table another name in the config, with `name: database.table`, and restart."
             .formatted(database, name));
   }

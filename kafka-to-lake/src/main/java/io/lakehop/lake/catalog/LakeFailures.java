@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
@@ -75,6 +76,7 @@ public final class LakeFailures {
         ? known
         : Optional.of(
             LakehopException.outage(
+                ProblemCode.LAKE_AWAY,
                 "Can't write the lake table of %s (%s). Check the catalog and the storage."
                     .formatted(table, Causes.summary(failure)),
                 failure));
@@ -84,6 +86,7 @@ public final class LakeFailures {
   public static Exception ofReading(Place place, Exception failure) {
     return LakehopException.within(failure).isEmpty() && mayPass(failure)
         ? LakehopException.outage(
+            ProblemCode.LAKE_AWAY,
             "Can't read lake table %s (%s). Check the catalog and the storage."
                 .formatted(place, Causes.summary(failure)),
             failure)

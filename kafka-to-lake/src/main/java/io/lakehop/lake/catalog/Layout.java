@@ -4,6 +4,7 @@ import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
@@ -86,6 +87,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
         add(spec, field, nameOf(table, column.name())).build();
       } catch (ValidationException | IllegalArgumentException e) {
         throw new TableProblem(
+            ProblemCode.BAD_SETTINGS,
             "It can't be partitioned by %s, where %s is of type %s (%s). Change its partition-by."
                 .formatted(field, column.name(), column.type(), e.getMessage()));
       }
@@ -107,6 +109,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
       if (field == null
           || !holds(field.type(), typeOf(column.type()), source.key().contains(column.name()))) {
         throw new TableProblem(
+            ProblemCode.DAMAGED_MIRROR,
             "Its lake table has no column %s of type %s. Run %s."
                 .formatted(column.name(), column.type(), source.table().resyncCommand()));
       }
@@ -161,6 +164,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
         missing.add(field);
       } else if (!holds(found.type(), field.type(), false)) {
         throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
             "Column %s of lake table %s has type %s, and its rows are never rewritten as %s. Put the type back, or give the column or the table another name in the config, and restart."
                 .formatted(found.name(), wanted.place(), found.type(), field.type()));
       }
@@ -188,6 +192,7 @@ public record Layout(Schema schema, PartitionSpec spec, SortOrder order) {
 
   private static TableProblem noSuchColumn(TableSchema table, PartitionField field) {
     return new TableProblem(
+        ProblemCode.BAD_SETTINGS,
         "Its partition-by names %s, which is not a column. %s"
             .formatted(
                 field.column(),

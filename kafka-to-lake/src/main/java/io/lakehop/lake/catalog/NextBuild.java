@@ -3,6 +3,7 @@ package io.lakehop.lake.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import java.io.IOException;
@@ -189,6 +190,7 @@ public final class NextBuild implements TableOperations {
         table = operations.refresh();
         if (location.equals(pointer(table))) {
           throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
               "File %s, which holds its rebuild, is gone. Drop the table's branch %s, and restart."
                   .formatted(location, BRANCH));
         }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.Map;
 
@@ -25,6 +26,7 @@ public final class Ownership {
   public static void checkStillOurs(Destination wanted, Map<String, String> properties) {
     if (!isOurs(wanted, properties)) {
       throw new TableProblem(
+          ProblemCode.FOREIGN_TABLE,
           "Lake table %s %s, so this pipeline no longer writes it. Give this table another `name` in the config, or take it out, and restart."
               .formatted(
                   wanted.place(),
@@ -55,6 +57,7 @@ public final class Ownership {
 
   static TableProblem refusal(Destination wanted, String obstacle, String otherWay) {
     return new TableProblem(
+        ProblemCode.FOREIGN_TABLE,
         "Lake table %s %s. Give this table another `name` or `database` in the config, or %selse %s, and restart."
             .formatted(wanted.place(), obstacle, otherWay, wanted.place().howToDrop()));
   }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.catalog;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
@@ -122,6 +123,7 @@ public final class Provisioner {
             .noneMatch(mode -> mode.key().equals(table.properties().get(MODE)))
         && table.currentSnapshot() != null) {
       throw new TableProblem(
+          ProblemCode.UNFIT_LAKE_TABLE,
           "Lake table %s %s. Its rows may be the only copy, so Lakehop leaves it. Give the table another `name` in the config, or else %s, and restart: it is then built from what Kafka has."
               .formatted(wanted.place(), obstacle, wanted.place().howToDrop()));
     }
@@ -180,6 +182,7 @@ public final class Provisioner {
     if (table != null && continues) {
       if (StoredOffsets.schemaVersion(table) > feed.schemaVersion()) {
         throw new TableProblem(
+            ProblemCode.FOREIGN_TABLE,
             "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
                 .formatted(place));
       }

@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -95,6 +96,7 @@ final class Replacement {
             .build();
     if (result.defaultSpecId() != build.defaultSpecId()) {
       throw new TableProblem(
+          ProblemCode.UNFIT_LAKE_TABLE,
           "Its partitioning was changed during its rebuild. Drop its branch %s, and restart."
               .formatted(NextBuild.BRANCH));
     }

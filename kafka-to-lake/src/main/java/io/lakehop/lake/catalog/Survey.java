@@ -1,6 +1,7 @@
 package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,6 +103,7 @@ public record Survey(
       }
     } else if (place.isHive() && lake.folder(place).holdsData()) {
       throw new TableProblem(
+          ProblemCode.FOREIGN_TABLE,
           "Folder %s holds files that Lakehop has no record of. Move them away, or give the table another `name`, and restart."
               .formatted(place.folder()));
     }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.changes;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.job.Ticks;
 import io.lakehop.lake.parquet.IcebergFiles;
@@ -81,6 +82,7 @@ public final class ChangelogSource implements ScanTableSource, SupportsProjectio
   private void checkType(Types.NestedField column) {
     if (!IcebergFiles.FLAT_TYPES.contains(column.type().typeId())) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "Column %s of %s has type %s, whose changes can't be read. Leave it out of the query."
               .formatted(column.name(), scan.place(), column.type()));
     }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.changes;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.catalog.TaskRows;
 import java.io.IOException;
@@ -62,6 +63,7 @@ final class SnapshotRows {
         || task.deletes().stream()
             .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "Table %s has equality deletes, or files that are not parquet, so its changes can't be read. Rewrite its files with another engine."
               .formatted(table.name()));
     }

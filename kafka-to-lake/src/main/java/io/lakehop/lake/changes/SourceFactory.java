@@ -1,6 +1,7 @@
 package io.lakehop.lake.changes;
 
 import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +25,7 @@ public interface SourceFactory extends DynamicTableSourceFactory {
     for (String key : context.getCatalogTable().getOptions().keySet()) {
       if (!key.equals("connector") && !ownOptions.contains(key) && !known.contains(key)) {
         throw new TableProblem(
+            ProblemCode.BAD_QUERY,
             "%s takes no hint %s here. %s"
                 .formatted(
                     context.getObjectIdentifier().toObjectPath(),

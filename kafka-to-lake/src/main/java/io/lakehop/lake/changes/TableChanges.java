@@ -2,6 +2,7 @@ package io.lakehop.lake.changes;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.commit.Committer;
 import io.lakehop.lake.parquet.RowPicker;
@@ -77,6 +78,7 @@ public final class TableChanges {
       table.refresh();
       if (position == START && head != null && table.snapshot(head.snapshotId()) != null) {
         throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
             "A file of %s is missing (%s). Mend that table."
                 .formatted(scan.place(), Causes.summary(e)));
       }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
@@ -272,6 +273,7 @@ public final class Committer implements Closeable {
         .addedLocations()
         .anyMatch(file -> OwnFiles.madeAt(table, file).orElse(barred) < barred)) {
       throw LakehopException.outage(
+          ProblemCode.TABLE_MOVED,
           "Files for %s waited so long for their commit that they count as orphans, so their rows must be written again. If this repeats, check the machines' clocks."
               .formatted(destination.place()),
           new IllegalStateException("They are from before " + Instant.ofEpochMilli(barred)));

@@ -3,6 +3,7 @@ package io.lakehop.lake.commit;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
@@ -141,7 +142,7 @@ public final class StepOperator extends AbstractStreamOperator<Void>
    */
   private void take(Written written) throws IOException {
     if (written instanceof Written.Blocked blocked) {
-      throw new TableProblem(blocked.problem());
+      throw new TableProblem(ProblemCode.UNKNOWN, blocked.problem());
     }
     steps.add(lastCheckpoint + 1, ((Written.Batch) written).rows());
     if (steps.keyCount() > MOST_WAITING_KEYS) {
@@ -215,7 +216,7 @@ public final class StepOperator extends AbstractStreamOperator<Void>
     own.problem()
         .ifPresent(
             problem -> {
-              throw new TableProblem(problem);
+              throw new TableProblem(ProblemCode.UNKNOWN, problem);
             });
     if (own.isOver()) {
       throw StartOver.because("its table was replaced");

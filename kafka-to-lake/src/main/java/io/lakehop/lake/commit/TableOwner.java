@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Offsets;
@@ -115,7 +116,8 @@ final class TableOwner implements Closeable {
       if (alarm != null) {
         return false;
       }
-      throw new TableProblem(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
+      throw new TableProblem(
+          ProblemCode.UNKNOWN, LakeFailures.problemOf(target.table(), target.feed().mode(), e));
     }
   }
 
@@ -146,6 +148,7 @@ final class TableOwner implements Closeable {
         offsets,
         TOMBSTONE_CHECKS.plus(pace.multipliedBy(2)))) {
       throw LakehopException.outage(
+          ProblemCode.TABLE_MOVED,
           "%s is further behind than Kafka keeps deletes, so it must be built again from its topic."
               .formatted(target.rows()),
           new IllegalStateException("It is at " + Offsets.format(offsets)));
@@ -332,6 +335,7 @@ final class TableOwner implements Closeable {
   private LakehopException moved() throws IOException {
     rows.displacePredecessor();
     return LakehopException.outage(
+        ProblemCode.TABLE_MOVED,
         "The lake table of %s was rolled back, or another %s is writing it. Keep one copy running."
             .formatted(target.table(), rows.command()),
         new IllegalStateException("The table's offsets are not where the batch starts"));

@@ -6,6 +6,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StartPoint;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -178,6 +179,7 @@ final class Discovery implements AutoCloseable {
       Table table = lake.load(target.rows().place());
       if (!StoredOffsets.isLaidOutFor(table, target.feed())) {
         throw LakehopException.outage(
+            ProblemCode.TABLE_MOVED,
             "The rebuild of %s lost its branch. Leave the table's branches alone until it is live."
                 .formatted(target.rows().place()),
             new IllegalStateException(
@@ -252,7 +254,7 @@ final class Discovery implements AutoCloseable {
   private Start ready(Target found) {
     Feed feed = found.feed();
     if (!clients.hasTopic(admin, feed)) {
-      throw new TableProblem(found.lostTopic());
+      throw new TableProblem(ProblemCode.LOST_TOPIC, found.lostTopic());
     }
     PendingChange.check(config, lake, log, found);
     Provisioner provisioner = new Provisioner(lake);

@@ -3,6 +3,7 @@ package io.lakehop.lake.consume;
 import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.TableOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableSchema;
@@ -52,6 +53,7 @@ record FormerNames(List<TableSchema> earlier, TableSchema latest) {
                     .orElseThrow(
                         () ->
                             new TableProblem(
+                                ProblemCode.BAD_SETTINGS,
                                 "It is partitioned by %s, and MySQL no longer has that column. Change its partition-by in the config, and restart."
                                     .formatted(field))))
         .map(column -> new PartitionField(field.transform(), column.name(), field.size()))

@@ -2,6 +2,7 @@ package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import java.io.IOException;
@@ -101,7 +102,7 @@ public final class Lane implements AutoCloseable {
       poll(Duration.ofMillis(100), fetched::add);
       for (Fetched next : fetched) {
         if (next instanceof Fetched.Stuck stuck) {
-          throw new TableProblem(stuck.problem());
+          throw new TableProblem(ProblemCode.UNKNOWN, stuck.problem());
         }
         taker.take((Fetched.Records) next);
       }

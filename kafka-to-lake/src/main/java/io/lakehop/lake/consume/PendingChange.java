@@ -2,6 +2,7 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Column;
@@ -42,6 +43,7 @@ public final class PendingChange {
                         && Provisioner.isInModeOf(rows, table))
             .isEmpty()) {
       throw new TableProblem(
+          ProblemCode.CONFIG_PENDING,
           "Lake table %s waits until both hops have taken up the same config: %s. Within one `run` that ends by itself. If the hops run apart, restart the one that has the older config."
               .formatted(rows.place(), difference.get()));
     }

@@ -7,6 +7,7 @@ import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
@@ -99,13 +100,16 @@ public record Target(
         .conflict(commitInterval)
         .ifPresent(
             why -> {
-              throw new TableProblem("With its own `upkeep` laid over that of `lake`, " + why);
+              throw new TableProblem(
+                  ProblemCode.BAD_SETTINGS,
+                  "With its own `upkeep` laid over that of `lake`, " + why);
             });
     if (!upkeep.isOn() || upkeep.eraseDeletedWithin() == null) {
       return;
     }
     if ("false".equalsIgnoreCase(table.icebergProperties().get(TableProperties.GC_ENABLED))) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "With gc.enabled=false no file is deleted, so its erase-deleted-within can't be kept. Remove one of them.");
     }
     if (hive != null
@@ -114,6 +118,7 @@ public record Target(
                 .compareTo(upkeep.erasure())
             > 0) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Hive's files would keep deleted values for longer than its erase-deleted-within. Raise that to lake.hive.keep-replaced-files plus 4 times lake.hive.commit-interval, or lower those.");
     }
   }

@@ -3,6 +3,7 @@ package io.lakehop.lake.derive;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -72,6 +73,7 @@ public final class Deriver implements AutoCloseable {
                     bulletin))
             != null) {
           throw new TableProblem(
+              ProblemCode.NAME_TAKEN,
               "It would share lake table %s with another. Give one of them another `name`."
                   .formatted(place));
         }

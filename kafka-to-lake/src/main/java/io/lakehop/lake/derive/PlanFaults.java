@@ -2,6 +2,7 @@ package io.lakehop.lake.derive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -23,6 +24,7 @@ final class PlanFaults {
     for (Transformation<?> step : steps) {
       if (SKIPS_ROWS.matcher(requireNonNullElse(step.getDescription(), "")).lookingAt()) {
         throw new TableProblem(
+            ProblemCode.BAD_QUERY,
             "Its query skips the first rows of an order, which Flink gets wrong once rows change. Select ROW_NUMBER() as a column, keep the rows up to the last that you want, and skip the first when you read.");
       }
     }

@@ -6,6 +6,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableSchema;
@@ -106,6 +107,7 @@ public final class Query {
     PlanFaults.check(upTo(rows.getTransformation()));
     if (sources.scans().isEmpty()) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");
     }
   }
@@ -132,6 +134,7 @@ public final class Query {
     if (all.subList(all.indexOf(derived), all.size()).stream()
         .anyMatch(other -> placeOf(other, lake).equals(source))) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "Its query reads %s, and may read only the derived tables that stand above it in the config."
               .formatted(source));
     }
@@ -142,7 +145,8 @@ public final class Query {
         .map(RuntimeException.class::cast)
         .or(() -> Causes.find(failure, TableProblem.class))
         .or(() -> sources.missing().map(SourceMissing::new))
-        .orElseGet(() -> new TableProblem(explain(SqlErrors.explain(failure))));
+        .orElseGet(
+            () -> new TableProblem(ProblemCode.BAD_QUERY, explain(SqlErrors.explain(failure))));
   }
 
   private static String explain(String flinks) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.TableSchema;
@@ -66,6 +67,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
       if (name.matches("EXPR\\$\\d+")
           || columns.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))) {
         throw new TableProblem(
+            ProblemCode.BAD_QUERY,
             "Column %d of its query has no name of its own. Give it one with AS."
                 .formatted(columns.size() + 1));
       }
@@ -87,6 +89,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
                         .orElseThrow(
                             () ->
                                 new TableProblem(
+                                    ProblemCode.BAD_QUERY,
                                     "Its `key` names %s, which its query does not give. %s"
                                         .formatted(
                                             name, Spelling.advice(name, result.getFieldNames())))))
@@ -121,6 +124,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
 
   private static TableProblem unfit(String column, LogicalType type, String fix) {
     return new TableProblem(
+        ProblemCode.BAD_QUERY,
         "Column %s of its query has type %s, which a derived table can't hold. %s."
             .formatted(column, type, fix));
   }
@@ -164,6 +168,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
     if (time.getYear() < 0 || time.getYear() > LAST_YEAR) {
       throw Jobs.failure(
           new TableProblem(
+              ProblemCode.BAD_QUERY,
               "Its query gives the year %d in column %s. Keep it from 0 to %d."
                   .formatted(time.getYear(), column, LAST_YEAR)));
     }

@@ -3,6 +3,7 @@ package io.lakehop.lake.derive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.consume.Fetched;
@@ -132,6 +133,7 @@ final class UpsertOperator extends AbstractStreamOperator<Fetched>
     if (unsettled > 0) {
       throw Jobs.failure(
           new TableProblem(
+              ProblemCode.BAD_QUERY,
               examples.entrySet().stream()
                   .findFirst()
                   .map(example -> explain(example.getKey(), example.getValue()))

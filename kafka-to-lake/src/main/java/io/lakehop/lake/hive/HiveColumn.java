@@ -1,5 +1,6 @@
 package io.lakehop.lake.hive;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import org.apache.iceberg.types.Type;
 
@@ -20,6 +21,7 @@ public record HiveColumn(String name, Type type, int position) {
       case TIMESTAMP -> "timestamp";
       default ->
           throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
               "Column %s has type %s, which Lakehop does not write to Hive.".formatted(name, type));
     };
   }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.hive;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.parquet.StoredValues;
 import java.io.IOException;
@@ -45,6 +46,7 @@ public final class HiveFileReader {
       for (HiveColumn column : present) {
         if (!all.getType(column.name()).equals(HiveTypes.parquetType(column))) {
           throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
               "File %s holds column %s in a form that Lakehop does not write. Move the file out of the table."
                   .formatted(path, column.name()));
         }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.hive;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.storage.Bucket;
 import io.lakehop.lake.storage.LocalDisk;
@@ -124,6 +125,7 @@ public final class HiveFolder {
     try {
       if (files instanceof Bucket bucket && !bucket.refusesOverwrites(resolve(PRIVATE))) {
         throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
             "The S3 server of %s ignores If-None-Match, so two writers could lose each other's commits. Upgrade it to a release with conditional writes, or use an Iceberg target."
                 .formatted(root));
       }

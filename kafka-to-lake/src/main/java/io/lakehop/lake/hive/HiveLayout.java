@@ -4,6 +4,7 @@ import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.PartitionField.Transform;
 import io.lakehop.contract.config.Spelling;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -84,6 +85,7 @@ public record HiveLayout(
         HiveColumn rival = byName.put(column.name(), column);
         if (rival != null) {
           throw new TableProblem(
+              ProblemCode.UNFIT_NAME,
               "Columns %s and %s would both be %s in Hive. Rename one, or keep the table out of Hive with `targets`."
                   .formatted(fields.get(rival.position()).name(), field.name(), column.name()));
         }
@@ -111,6 +113,7 @@ public record HiveLayout(
     HiveColumn source = columns.get(HiveNames.of(field.column()));
     if (source == null) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Its hive.partition-by names %s, which is not a column. %s"
               .formatted(field.column(), Spelling.advice(field.column(), columns.keySet())));
     }
@@ -119,11 +122,13 @@ public record HiveLayout(
         || (columns.containsKey(name) && !inPlace)
         || above.stream().anyMatch(level -> level.name.equals(name))) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "It already has a column `%s`. Give %s another name in hive.partition-by."
               .formatted(name, field));
     }
     if (!canCut(field.transform(), source.type())) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Hive can't partition it by %s, where %s is of type %s. Change its hive.partition-by%s."
               .formatted(
                   field,
@@ -160,6 +165,7 @@ public record HiveLayout(
     if (levels.size() > MOST_LEVELS
         || levels.stream().filter(Level::isItsSource).count() == columns.size()) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "A Hive table takes up to %d partition columns, and needs one column that is none. Shorten its hive.partition-by."
               .formatted(MOST_LEVELS));
     }
@@ -167,6 +173,7 @@ public record HiveLayout(
         && !levels.isEmpty()
         && timeLevel().isEmpty()) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Its trigger is partition-time, but none of its partition columns is a date, or a year, month, day or hour of one. Set its hive.partition-commit.trigger to process-time.");
     }
   }
@@ -175,6 +182,7 @@ public record HiveLayout(
   public static void checkNames(Schema rows) {
     if (rows.columns().stream().anyMatch(field -> field.name().startsWith(LEVEL_FIELD))) {
       throw new TableProblem(
+          ProblemCode.UNFIT_NAME,
           "Lakehop needs the column names that start with "
               + LEVEL_FIELD
               + " for itself. Rename the column.");

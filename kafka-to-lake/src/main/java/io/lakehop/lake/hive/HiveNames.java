@@ -2,6 +2,7 @@ package io.lakehop.lake.hive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.List;
 import java.util.UUID;
@@ -46,6 +47,7 @@ public final class HiveNames {
     String plain = of(name);
     if (plain.length() > LONGEST_TABLE_NAME) {
       throw new TableProblem(
+          ProblemCode.UNFIT_NAME,
           "In Hive's spelling, %s has more than the %d characters that a metastore takes. Give the table another name in the config, with `name: database.table`, and restart."
               .formatted(name, LONGEST_TABLE_NAME));
     }

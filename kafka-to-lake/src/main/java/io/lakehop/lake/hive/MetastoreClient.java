@@ -2,6 +2,7 @@ package io.lakehop.lake.hive;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -125,6 +126,7 @@ public final class MetastoreClient implements AutoCloseable {
       return call(call);
     } catch (TException e) {
       throw new TableProblem(
+          ProblemCode.WRITE_FAILED,
           "The metastore at %s refuses: %s. Mend that; Lakehop tries again."
               .formatted(address(), Causes.summary(e)));
     }
@@ -164,6 +166,7 @@ public final class MetastoreClient implements AutoCloseable {
 
   private LakehopException unreachable(TException cause) {
     return LakehopException.outage(
+        ProblemCode.LAKE_AWAY,
         "Can't reach a Hive metastore at %s (%s). Check %s, and that the metastore is running."
             .formatted(address(), Causes.summary(cause).replaceFirst(".*Exception: ", ""), setting),
         cause);

@@ -2,6 +2,7 @@ package io.lakehop.lake.locate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.TaskRows;
@@ -59,6 +60,7 @@ public final class KeyLocator implements Closeable {
         if (task.deletes().stream()
             .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
           throw new TableProblem(
+              ProblemCode.DAMAGED_MIRROR,
               "Another writer has added equality deletes to it. Keep that writer off the table, and run %s."
                   .formatted(source.table().resyncCommand()));
         }

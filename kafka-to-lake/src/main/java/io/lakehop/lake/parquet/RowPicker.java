@@ -1,5 +1,6 @@
 package io.lakehop.lake.parquet;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.util.List;
@@ -54,6 +55,7 @@ public final class RowPicker {
       MessageType all = file.getFileMetaData().getSchema();
       if (!ParquetSchemaUtil.hasIds(all)) {
         throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
             "File %s has no Iceberg field ids. Rewrite the table's files with another engine."
                 .formatted(data.location()));
       }

@@ -1,5 +1,6 @@
 package io.lakehop.lake.publish;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.lake.catalog.Destination;
@@ -123,6 +124,7 @@ public final class HiveView {
             .orElseThrow(
                 () ->
                     new TableProblem(
+                        ProblemCode.NOT_COMPARABLE,
                         "The metastore has no table %s with the present columns. Run `lakehop run --until-caught-up`."
                             .formatted(place)));
     partitionKeys = wanted.partitionNames();

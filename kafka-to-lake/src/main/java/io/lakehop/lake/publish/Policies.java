@@ -1,6 +1,7 @@
 package io.lakehop.lake.publish;
 
 import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.lang.reflect.Constructor;
 import java.util.List;
@@ -35,10 +36,12 @@ public final class Policies {
           .getConstructor();
     } catch (ClassNotFoundException | LinkageError e) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Its partition commit policy %s can't be loaded (%s). Add its jar to lake.jars, or mend the name."
               .formatted(name, e.getClass().getSimpleName()));
     } catch (ClassCastException | NoSuchMethodException e) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "Its partition commit policy %s must implement %s, and have a public constructor with no arguments."
               .formatted(name, PartitionCommitPolicy.class.getName()));
     }

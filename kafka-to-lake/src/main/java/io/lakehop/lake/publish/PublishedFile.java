@@ -3,6 +3,7 @@ package io.lakehop.lake.publish;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.hive.HiveFolder;
 import java.io.FileNotFoundException;
@@ -89,7 +90,8 @@ final class PublishedFile {
   static Published parse(InputStream in) throws IOException {
     JsonNode json = JSON.readTree(in);
     if (json.path("format").asInt() > Published.FORMAT) {
-      throw new TableProblem("A later release of Lakehop has written it. Upgrade Lakehop.");
+      throw new TableProblem(
+          ProblemCode.LATER_RELEASE, "A later release of Lakehop has written it. Upgrade Lakehop.");
     }
     return JSON.treeToValue(json, Published.class);
   }

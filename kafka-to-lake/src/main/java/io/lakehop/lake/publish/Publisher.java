@@ -3,6 +3,7 @@ package io.lakehop.lake.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.HiveConfig;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Offsets;
@@ -223,6 +224,7 @@ final class Publisher {
         && layout.levels().isEmpty()
         && rows > hive.maxUnpartitionedRows()) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "It has more than %,d rows and no partitions, so any change would rewrite all of it. Give it a hive.partition-by, such as {dt: day(COLUMN)} or {part: truncate(1000000, %s)}; or keep it out of Hive with `targets`; or raise lake.hive.max-unpartitioned-rows."
               .formatted(hive.maxUnpartitionedRows(), destination.schema().key().get(0)));
     }

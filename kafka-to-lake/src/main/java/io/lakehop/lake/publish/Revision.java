@@ -2,6 +2,7 @@ package io.lakehop.lake.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.publish.Published.Partition;
@@ -290,6 +291,7 @@ final class Revision {
   private static void checkCount(long count) {
     if (count > MOST_PARTITIONS) {
       throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
           "It would have %,d partitions, and Lakehop keeps up to %,d. Choose a coarser hive.partition-by."
               .formatted(count, MOST_PARTITIONS));
     }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.replay;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -153,7 +154,7 @@ public final class Replay {
     hive.publishAll(Runnable::run).join();
     String problem = hive.shown().problem();
     if (problem != null) {
-      throw new TableProblem(problem);
+      throw new TableProblem(ProblemCode.UNKNOWN, problem);
     }
   }
 
@@ -183,7 +184,7 @@ public final class Replay {
           });
       stage(writer, rows, dead);
       if (!clients.hasTopic(admin, target.feed())) {
-        throw new TableProblem(target.lostTopic());
+        throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
     } finally {
       writer.abandon();
@@ -215,7 +216,7 @@ public final class Replay {
   private static void add(Fetched.Records some, TableWriter writer) throws IOException {
     Optional<String> problem = writer.add(some);
     if (problem.isPresent()) {
-      throw new TableProblem(problem.get());
+      throw new TableProblem(ProblemCode.UNKNOWN, problem.get());
     }
   }
 
@@ -241,6 +242,7 @@ public final class Replay {
 
   private TableProblem overtaken() {
     return new TableProblem(
+        ProblemCode.REPLAY_REFUSED,
         "Something else committed to %s meanwhile, so the replay left it as it was. Stop kafka-to-lake and other writers, and run it again."
             .formatted(target.rows().place()));
   }

@@ -3,6 +3,7 @@ package io.lakehop.lake.replay;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StartPoint;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
@@ -59,7 +60,8 @@ public record ReplayPlan(
       Config config, Lake lake, KafkaClients clients, Admin admin, Target live, Request request) {
     Feed feed = live.feed();
     TopicRange range =
-        TopicRange.of(clients, admin, feed).orElseThrow(() -> new TableProblem(live.lostTopic()));
+        TopicRange.of(clients, admin, feed)
+            .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
     Provisioner provisioner = new Provisioner(lake);
     if (request.into() != null) {
       Place place = lake.place(live.store(), live.table(), request.into());
@@ -97,6 +99,7 @@ public record ReplayPlan(
     }
     if (!Provisioner.continues(table, live.rows(), feed)) {
       throw new TableProblem(
+          ProblemCode.REPLAY_REFUSED,
           "Lake table %s is due to be rebuilt. Run `lakehop kafka-to-lake --until-caught-up` first."
               .formatted(live.rows().place()));
     }
@@ -112,6 +115,7 @@ public record ReplayPlan(
       return provisioner.findOwn(target.rows());
     } catch (TableProblem taken) {
       throw new TableProblem(
+          ProblemCode.REPLAY_REFUSED,
           "%s exists already, and is no replay of this table. Give --into another name."
               .formatted(target.rows().place()));
     }
@@ -130,6 +134,7 @@ public record ReplayPlan(
             .orElseThrow(
                 () ->
                     new TableProblem(
+                        ProblemCode.REPLAY_REFUSED,
                         "Lake table %s exists already, from another start. Name a new one, or else %s."
                             .formatted(place, place.howToDrop())));
     return new ReplayPlan(target, reached, reached, 0, null);
@@ -198,6 +203,7 @@ public record ReplayPlan(
     }
     if (Offsets.between(needed, range.oldest()) > 0) {
       throw new TableProblem(
+          ProblemCode.REPLAY_REFUSED,
           target.lostOffsets(
               "the offsets from %s up to %s"
                   .formatted(
@@ -205,6 +211,7 @@ public record ReplayPlan(
                       Offsets.format(Offsets.furthest(needed, range.oldest())))));
     }
     throw new TableProblem(
+        ProblemCode.REPLAY_REFUSED,
         "Lake table %s needs the records from %s on, so a start at %s would skip some. Start no later than that%s, or build another table with --into."
             .formatted(
                 target.rows().place(),

@@ -1,5 +1,6 @@
 package io.lakehop.lake.sql;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -175,6 +176,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   private void checkFits(boolean fits) {
     if (!fits) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "The result of %s is too large for %s. CAST its argument to DOUBLE, or to a DECIMAL with room for it."
               .formatted(kind, result.copy(true)));
     }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.sql;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.changes.FlinkRows;
@@ -71,6 +72,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
     Table table = find(path).orElseThrow(() -> new TableNotExistException(getName(), path));
     if (!table.getParameters().containsKey(MetastoreClient.FOLDER)) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "The metastore's %s is not a Hive table that Lakehop writes. Read it with Spark, Trino or Flink's Hive connector."
               .formatted(path));
     }
@@ -95,6 +97,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long epochMillis) {
     throw new TableProblem(
+        ProblemCode.BAD_QUERY,
         "A Hive table has no history. Ask the Iceberg table for an earlier time.");
   }
 
@@ -105,6 +108,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
 
   private static TableProblem readOnly() {
     return new TableProblem(
+        ProblemCode.BAD_QUERY,
         "Hive tables can only be read here, since a pipeline alone may change its own. Write to a table of the Iceberg catalog.");
   }
 

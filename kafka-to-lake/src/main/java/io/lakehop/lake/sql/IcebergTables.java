@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.PartitionField;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Lake;
@@ -149,6 +150,7 @@ final class IcebergTables extends FlinkCatalog {
     Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, epochMillis);
     if (id == null) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
               .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
     }
@@ -176,6 +178,7 @@ final class IcebergTables extends FlinkCatalog {
         || wanted.getResolvedSchema().getColumns().stream()
             .anyMatch(column -> !column.isPhysical())) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
     }
     // With a key, Iceberg's sink would drop some rows that share one, and keep others.
@@ -213,6 +216,7 @@ final class IcebergTables extends FlinkCatalog {
         .ifPresent(
             owner -> {
               throw new TableProblem(
+                  ProblemCode.BAD_QUERY,
                   "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
                       .formatted(path, owner, Ownership.OWNER));
             });
@@ -253,6 +257,7 @@ final class IcebergTables extends FlinkCatalog {
                 change instanceof TableChange.SetOption option
                     && option.getKey().equals(PARTITION_BY))) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
     }
     super.alterTable(path, table, changes, ifPresent);
@@ -287,6 +292,7 @@ final class IcebergTables extends FlinkCatalog {
           .forEach(
               key -> {
                 throw new TableProblem(
+                    ProblemCode.BAD_QUERY,
                     "The hint "
                         + key
                         + " takes a number: a snapshot's id, or for a time its epoch milliseconds.");
@@ -301,6 +307,7 @@ final class IcebergTables extends FlinkCatalog {
       if (Boolean.parseBoolean(options.get("streaming"))
           || options.containsKey("start-snapshot-id")) {
         throw new TableProblem(
+            ProblemCode.BAD_QUERY,
             "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
                 + path
                 + ".");
@@ -324,6 +331,7 @@ final class IcebergTables extends FlinkCatalog {
       checkNotOwned(path);
       if (isStreaming(context)) {
         throw new TableProblem(
+            ProblemCode.BAD_QUERY,
             "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
       }
       BatchSink sink =

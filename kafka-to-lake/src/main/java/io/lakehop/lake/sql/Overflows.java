@@ -1,5 +1,6 @@
 package io.lakehop.lake.sql;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.math.BigInteger;
 import org.apache.flink.table.data.DecimalData;
@@ -58,6 +59,7 @@ public final class Overflows {
 
   private static TableProblem tooWide(Object value, int bits) {
     return new TableProblem(
+        ProblemCode.BAD_QUERY,
         "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR; if it comes from TIMESTAMPDIFF, a larger unit."
             .formatted(value, bits));
   }
@@ -65,6 +67,7 @@ public final class Overflows {
   public static void checkAbs(@Nullable Object result) {
     if (result instanceof Number least && least.longValue() < 0) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "ABS of %s is too large for its type. CAST the operand to a wider one.".formatted(least));
     }
   }
@@ -72,6 +75,7 @@ public final class Overflows {
   public static DecimalData cast(Object value, @Nullable DecimalData result, String type) {
     if (result == null) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "%s has too many digits for %s. Use a wider DECIMAL, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR."
               .formatted(value, type));
     }
@@ -87,6 +91,7 @@ public final class Overflows {
   public static DecimalData decimal(@Nullable DecimalData result, String verb) {
     if (result == null) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "To %s two decimals gives more digits than their type has, which is 38 at most. CAST one to DOUBLE, or to a DECIMAL with fewer digits after the point."
               .formatted(verb));
     }
@@ -95,6 +100,7 @@ public final class Overflows {
 
   private static TableProblem tooLarge(String expression, int bits) {
     return new TableProblem(
+        ProblemCode.BAD_QUERY,
         "The result of %s is too large for %d bits. CAST its first operand to %s."
             .formatted(expression, bits, bits < Long.SIZE ? "BIGINT" : "DECIMAL(38, 0)"));
   }

@@ -2,6 +2,7 @@ package io.lakehop.lake.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -41,6 +42,7 @@ public final class Repairs {
           keepRowIfUngrouped(step);
         } else if (job.getJobType() == JobType.BATCH) {
           throw new TableProblem(
+              ProblemCode.BAD_QUERY,
               "Beside a correlated subquery, Flink would take an EXISTS of no rows for true. Write the one that is not correlated as (SELECT COUNT(*) FROM ...) > 0.");
         }
         finder.writeObject(step.getOperatorFactory());

@@ -2,6 +2,7 @@ package io.lakehop.lake.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -109,6 +110,7 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
     BigDecimal rounded = Numbers.asPrinted(number).setScale(scale, mode);
     if (!Numbers.fits(rounded, result)) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "%s, when rounded, is too large for %s. CAST it to a wider type first."
               .formatted(value, result.copy(true)));
     }

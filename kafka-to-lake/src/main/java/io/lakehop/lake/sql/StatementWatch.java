@@ -2,6 +2,7 @@ package io.lakehop.lake.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ public final class StatementWatch {
     String time = requireNonNullElse(snapshotId, "now");
     if (isOn && !times.computeIfAbsent(table, first -> time).equals(time)) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "With FOR SYSTEM_TIME, Flink can't give %1$s an alias, or read it at two times in one statement. For an alias, write (SELECT * FROM %1$s FOR SYSTEM_TIME AS OF ...) AS name. For two times, write %1$s /*+ OPTIONS('as-of-timestamp'='EPOCH_MILLISECONDS') */."
               .formatted(table));
     }
@@ -55,6 +57,7 @@ public final class StatementWatch {
   public void checkTravelled(String name) {
     if (!travelled.contains(name)) {
       throw new TableProblem(
+          ProblemCode.BAD_QUERY,
           "FOR SYSTEM_TIME must follow the name of an Iceberg table, which %s is not. Put it within the view or the subquery."
               .formatted(name));
     }

@@ -2,6 +2,7 @@ package io.lakehop.lake.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -44,6 +45,7 @@ public final class LocalDisk extends RawLocalFileSystem {
     File file = super.pathToFile(path);
     if (!FILE_NAMES.equals(UTF_8) && !FILE_NAMES.newEncoder().canEncode(file.getPath())) {
       throw new TableProblem(
+          ProblemCode.UNFIT_NAME,
           "Flink's locale (%s) can't spell the path %s. Start the JobManager and the TaskManagers with LC_ALL=C.UTF-8."
               .formatted(FILE_NAMES, file));
     }

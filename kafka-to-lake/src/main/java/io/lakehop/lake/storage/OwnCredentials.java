@@ -1,6 +1,7 @@
 package io.lakehop.lake.storage;
 
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
@@ -39,6 +40,7 @@ public final class OwnCredentials implements AwsCredentialsProvider {
       return chain.resolveCredentials();
     } catch (SdkClientException e) {
       throw LakehopException.outage(
+          ProblemCode.LAKE_AWAY,
           "There are no credentials for S3. Set access-key-id and secret-access-key in lake.s3, or AWS's environment variables, or `instance-role: true` there for this machine's own role.",
           e);
     }

@@ -2,6 +2,7 @@ package io.lakehop.lake.storage;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.ProblemCode;
 import java.io.File;
 import java.io.IOException;
 import java.net.UnknownHostException;
@@ -75,7 +76,7 @@ public final class Warehouses {
             || (cause instanceof S3Exception answer && answer.statusCode() < 500);
     return refused
         ? LakehopException.setup(message, cause)
-        : LakehopException.outage(message, cause);
+        : LakehopException.outage(ProblemCode.LAKE_AWAY, message, cause);
   }
 
   private static boolean lacksJars(Exception failure) {

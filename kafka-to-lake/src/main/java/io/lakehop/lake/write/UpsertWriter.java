@@ -1,5 +1,6 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.TableSchema;
@@ -183,6 +184,7 @@ final class UpsertWriter implements TableWriter {
 
   private TableProblem unreadable(String which, IOException cause) {
     return new TableProblem(
+        ProblemCode.DAMAGED_TOPIC,
         "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."
             .formatted(
                 which, target.feed().topic(), cause.getMessage(), target.table().resyncCommand()));
