@@ -18,6 +18,13 @@ groups:
         annotations:
           summary: "kafka-to-lake is down, or cannot read Kafka."
           description: "See its job in Flink, and run `lakehop check`."
+      - alert: LakehopRowsNotArriving
+        expr: max by (where, code) (flink_jobmanager_job_operator_coordinator_enumerator_lakehop_where_code_problem) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Rows are not arriving: {{ $labels.code }} in {{ $labels.where }}."
+          description: "`lakehop status` gives the cause and the fix."
       - alert: LakehopTableBlocked
         expr: max by (job_name, table) (max_over_time(flink_taskmanager_job_task_operator_lakehop_table_blocked[2m])) == 1
         for: 3m

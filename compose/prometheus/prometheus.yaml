@@ -5,4 +5,4 @@ rule_files: [alerts.yaml]
 scrape_configs:
   - job_name: flink
     static_configs:
-      - targets: ["taskmanager:9249"]
+      - targets: ["jobmanager:9249", "taskmanager:9249"]

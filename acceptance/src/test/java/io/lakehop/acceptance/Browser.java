@@ -85,6 +85,28 @@ final class Browser implements AutoCloseable {
     call("POST", "/url", Map.of("url", address));
   }
 
+  /** {@code back} or {@code refresh}. */
+  void call(String step) throws Exception {
+    call("POST", "/" + step, Map.of());
+  }
+
+  /** As a phone's, which a window can't be. */
+  void resize(int width) throws Exception {
+    call(
+        "POST",
+        "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setDeviceMetricsOverride",
+            "params",
+            Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", false)));
+  }
+
+  JsonNode evaluate(String expression) throws Exception {
+    return call(
+        "POST", "/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
+  }
+
   /** What each element that a CSS selector finds shows, with single spaces. */
   List<String> texts(String selector) throws Exception {
     JsonNode found =

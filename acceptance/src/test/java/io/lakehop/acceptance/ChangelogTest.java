@@ -94,7 +94,8 @@ class ChangelogTest {
     assertThat(mirror.inBoth("SELECT _before FROM @.bare WHERE _op = 'g'"))
         .singleElement()
         .asString()
-        .contains("{\"cause\":\"Its changelog would have a gap at binlog.");
+        .contains("{\"cause\":\"Changes are missing because ")
+        .doesNotContain("resync");
     assertThat(mirror.verdicts().tables())
         .filteredOn(table -> table.table().equals("history.bare"))
         .hasSize(2)

@@ -173,10 +173,17 @@ class DerivedTest {
           .sync();
       mysql.run("INSERT INTO clash.scores VALUES (5, 'class1', 99)");
       Derived.syncSources(mirror);
+      mirror.append("  clash.late: {key: class, sql: 'SELECT class, id FROM scores'}");
       assertThat(Derived.catchUp(mirror))
           .contains(
+              "clash.late is blocked",
               "clash.result is blocked. Its query gives 2 rows for the key {\"class\":\"class1\"}",
               "clash.count is up to date");
+      assertThat(mirror.spark("SHOW TABLES IN clash").lines().toString())
+          .as("a table that has had no result")
+          .contains("result")
+          .doesNotContain("late");
+      mirror.replace("{key: class, sql: 'SELECT class, id", "{key: id, sql: 'SELECT class, id");
       assertThat(result(mirror)).containsExactly("class1|85", "class2|85");
       assertThat(mirror.spark("SELECT n FROM clash.count").lines()).containsExactly("5");
       assertThat(Status.of(mirror.read(), mirror.log(), Map.of()).tables())
@@ -201,7 +208,7 @@ class DerivedTest {
           .as("from Kafka alone")
           .extracting(table -> table.table() + " " + table.phase())
           .contains("clash.count retired")
-          .hasSize(3);
+          .hasSize(4);
     }
   }
 }

@@ -1,26 +1,31 @@
 package io.lakehop.acceptance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.acceptance.Hops.Fault;
-import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState.Phase;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Order;
@@ -117,6 +122,14 @@ class FaultTest {
           new Fault(
               "kill MySQL", () -> outage(stack::killMySql, random.nextInt(3), stack::reviveMySql)));
       kinds.add(new Fault("lost reply", this::loseReply));
+      kinds.add(
+          new Fault(
+              "one table's folder is a file",
+              () -> failOneTable(TableFaults::blockFolder, ProblemCode.WRITE_FAILED)));
+      kinds.add(
+          new Fault(
+              "one table's call hangs",
+              () -> failOneTable(TableFaults::hang, ProblemCode.CALL_HUNG)));
       kinds.add(new Fault("more partitions", this::addPartitions));
     }
     kinds.removeIf(kind -> !KINDS.matcher(kind.name()).find());
@@ -129,6 +142,36 @@ class FaultTest {
     kill.run();
     TimeUnit.SECONDS.sleep(seconds);
     revive.run();
+  }
+
+  /**
+   * The private table of a Hive mirror is the same in either catalog. The mirror's other target
+   * must go on.
+   */
+  private void failOneTable(Function<Path, AutoCloseable> fault, ProblemCode code)
+      throws Exception {
+    LongSupplier inIceberg =
+        () ->
+            report(Store.ICEBERG).map(LakeState::offsets).orElse(List.of()).stream()
+                .mapToLong(offset -> offset)
+                .sum();
+    try (AutoCloseable mend =
+        fault.apply(stack.mirror.hiveFolder("orders").resolve("_lakehop/ledger"))) {
+      hops.until(
+          () ->
+              report(Store.HIVE)
+                  .map(LakeState::problem)
+                  .filter(
+                      problem ->
+                          problem.code() == code || problem.code() == ProblemCode.DAMAGED_MIRROR)
+                  .isPresent());
+      long before = inIceberg.getAsLong();
+      hops.until(() -> inIceberg.getAsLong() > before);
+    }
+  }
+
+  private Optional<LakeState> report(Store store) {
+    return stack.mirror.log().lakeState(new TableName(FaultStack.NAME, "orders"), store);
   }
 
   private void loseReply() {
@@ -149,8 +192,8 @@ class FaultTest {
 
   private void catchUp() {
     stack.mirror.awaitCaughtUp(hops::until);
-    ControlLog log = stack.mirror.log();
-    assertThat(log.tables().stream().flatMap(table -> log.problem(table).stream())).isEmpty();
+    hops.until(
+        () -> stack.mirror.status().tables().stream().allMatch(table -> table.problem() == null));
   }
 
   private void await(Moment moment) throws Exception {

@@ -11,6 +11,7 @@ import io.lakehop.cli.verify.Verifier;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.status.Status;
@@ -23,6 +24,7 @@ import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.lake.consume.Attempt;
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import java.io.IOException;
@@ -318,7 +320,11 @@ final class Mirror implements AutoCloseable {
         && reports.stream()
             .allMatch(
                 lake ->
-                    lake.problem() != null || lake.shows(state.feed()) || !state.feed().loaded());
+                    (lake.problem() != null
+                            && !Attempt.mayPassSoon(lake.problem())
+                            && lake.problem().code() != ProblemCode.CALL_HUNG)
+                        || lake.shows(state.feed())
+                        || !state.feed().loaded());
   }
 
   /** Hop 2's last reports on a table or a stream of the database that is named as the pipeline. */

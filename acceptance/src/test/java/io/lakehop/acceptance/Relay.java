@@ -18,7 +18,8 @@ import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 
 /**
- * Stands between a pipeline and its metastore, where it sees calls go by and can lose an answer.
+ * Stands between a pipeline and a server, where it sees calls go by, and can lose an answer or the
+ * whole link.
  */
 final class Relay implements AutoCloseable {
   private static final Duration HELD = Duration.ofMillis(300);
@@ -28,6 +29,15 @@ final class Relay implements AutoCloseable {
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicReference<Trap> trap = new AtomicReference<>();
   private final int serverPort;
+
+  private volatile State state = State.OPEN;
+
+  enum State {
+    OPEN,
+    /** Connections stay, and nothing passes. */
+    FROZEN,
+    CUT
+  }
 
   private record Trap(String call, boolean losesAnswer, CompletableFuture<Void> sprung) {}
 
@@ -49,11 +59,21 @@ final class Relay implements AutoCloseable {
     return next.sprung;
   }
 
+  void set(State next) {
+    state = next;
+    if (next == State.CUT) {
+      IOUtils.closeAllQuietly(sockets);
+    }
+  }
+
   private void accept() {
     while (!listener.isClosed()) {
       Socket client = null;
       try {
         client = listener.accept();
+        if (state == State.CUT) {
+          throw new IOException("the link is cut");
+        }
         connect(client, new Socket(InetAddress.getLoopbackAddress(), serverPort));
       } catch (IOException serverIsAway) {
         IOUtils.closeQuietly(client);
@@ -99,6 +119,9 @@ final class Relay implements AutoCloseable {
             for (int count = from.getInputStream().read(bytes);
                 count > 0 && passes.test(new String(bytes, 0, Math.min(count, 100), ISO_8859_1));
                 count = from.getInputStream().read(bytes)) {
+              while (state == State.FROZEN && !listener.isClosed()) {
+                LockSupport.parkNanos(HELD.toNanos());
+              }
               to.getOutputStream().write(bytes, 0, count);
             }
           } catch (IOException gone) {

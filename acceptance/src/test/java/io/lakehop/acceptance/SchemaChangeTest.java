@@ -245,9 +245,9 @@ class SchemaChangeTest {
       assertThat(mirror.spark("SHOW TABLES IN replanned").lines())
           .as("when hop 2 gets the config first")
           .noneMatch(table -> table.matches(".*(mirrored|masked).*"));
-      assertThat(mirror.reports("logged").get(0).problem())
+      assertThat(mirror.reports("logged").get(0).problem().message())
           .contains("its topic is a changelog", "restart the one");
-      assertThat(mirror.reports("joins").get(0).problem()).contains("conceals column p");
+      assertThat(mirror.reports("joins").get(0).problem().message()).contains("conceals column p");
       try (Replayer replayer = new Replayer(mirror.read())) {
         ReplayPlan.Request copy =
             new ReplayPlan.Request(new StartPoint.Earliest(), "copied", false);

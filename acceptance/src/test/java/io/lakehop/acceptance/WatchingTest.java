@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cli.print.StatusText;
 import io.lakehop.cli.ui.StatusPage;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.status.StatusReader;
 import io.lakehop.contract.wire.BinlogPosition;
@@ -81,6 +83,7 @@ class WatchingTest {
                       "table_changes",
                       "table=\"watched.orders\"")
                   == 1);
+      run.until(() -> get("http://127.0.0.1:" + metrics).contains("code=\"NO_KEY\""));
       String scrape = get("http://127.0.0.1:" + metrics);
       assertThat(valueOf(scrape, "table_blocked", "<img", "cdc-to-kafka")).isEqualTo(1);
       assertThat(valueOf(scrape, "binlog_headroom_seconds")).isBetween(86_000.0, 86_400.0);
@@ -124,7 +127,7 @@ class WatchingTest {
         .containsExactly("watched." + ODD, "watched.orders");
     assertThat(browser.texts("#problem-list li"))
         .anyMatch(
-            text -> text.contains("It has no primary key") && text.endsWith("lakehop check Copy"));
+            text -> text.contains("It has no primary key") && text.endsWith("mysql.exclude."));
     assertThat(browser.texts("main img")).isEmpty();
 
     browser.click("a[href='#watched.orders']");
@@ -189,7 +192,7 @@ class WatchingTest {
                 "id",
                 "g",
                 Mode.MIRROR,
-                1,
+                i == 299 ? 2 : 1,
                 List.of(0L),
                 List.of(0L),
                 false,
@@ -200,9 +203,7 @@ class WatchingTest {
                 isBlocked
                     ? TableState.Phase.BLOCKED
                     : isLoading ? TableState.Phase.LOADING : TableState.Phase.LIVE,
-                isBlocked
-                    ? "A row is too large. Shrink it, then run " + table.resyncCommand() + "."
-                    : null,
+                null,
                 feed,
                 position,
                 null,
@@ -212,10 +213,11 @@ class WatchingTest {
                 new TableState.Counts(i, 0, 0),
                 null,
                 null,
-                null));
+                null,
+                isBlocked ? new Problem(ProblemCode.ROW_TOO_LARGE, "A row is too large.") : null));
         reporter.report(
             new LakeState(
-                table, Store.ICEBERG, "g", List.of(0L), List.of(0L), 1, i, 0, 0, 0, null));
+                table, Store.ICEBERG, "g", List.of(0L), List.of(0L), 1, i, 0, 0, 0, null, null));
       }
       reporter.flush();
       try (StatusPage page =
@@ -238,9 +240,44 @@ class WatchingTest {
             .containsExactly("loading 25%", "loading 15%", "loading 5%");
         browser.type("#filter", "T15");
         assertThat(browser.texts("#tables tbody a")).containsExactly("crowd.t150");
+        browser.call("refresh");
+        Flink.until(() -> browser.texts("#tables tbody a").equals(List.of("crowd.t150")));
+        assertThat(browser.texts("th[aria-sort='descending']")).containsExactly("Lake rows");
+        assertLinksAndCopying(browser, page.address());
         assertThat(browser.complaints()).isEmpty();
       }
     }
+  }
+
+  private static void assertLinksAndCopying(Browser browser, String address) throws Exception {
+    browser.click("#problem-list .command button");
+    Flink.until(() -> !browser.texts("#problem-list .command button").get(0).equals("Copy"));
+
+    browser.open(address + "#crowd.nothing");
+    Flink.until(
+        () ->
+            browser.texts(".banner").equals(List.of("This pipeline has no table crowd.nothing.")));
+    browser.open(address + "?filter=t299");
+    Flink.until(() -> browser.texts("#tables tbody a").size() == 1);
+    assertThat(browser.texts("#tables tbody td:nth-child(2)").get(0)).contains("old columns");
+    browser.click("#tables tbody a");
+    Flink.until(() -> !browser.texts("#details-title").isEmpty());
+    browser.click("#details button");
+    Flink.until(() -> browser.evaluate("location.hash").asText().isEmpty());
+    browser.call("back");
+    assertThat(browser.evaluate("location.hash").asText())
+        .as("one step back leaves the list")
+        .isEqualTo("#crowd.nothing");
+
+    browser.open(address + "#crowd." + "n".repeat(64));
+    browser.resize(360);
+    Flink.until(() -> !browser.texts("#unknown").isEmpty());
+    assertThat(
+            browser
+                .evaluate(
+                    "document.documentElement.scrollWidth - document.documentElement.clientWidth")
+                .asInt())
+        .isZero();
   }
 
   /** Each cause of a lag alone, from reports in the control topic. */
@@ -274,6 +311,7 @@ class WatchingTest {
                 new TableState.Counts(0, 0, 0),
                 null,
                 phase == TableState.Phase.LOADING ? hourAgo : null,
+                null,
                 null));
       }
       reporter.report(
@@ -288,6 +326,7 @@ class WatchingTest {
               0,
               0,
               0,
+              null,
               null));
       reporter.report(new Mark(position, System.currentTimeMillis(), 0, 0));
       reporter.flush();

@@ -2,7 +2,6 @@ package io.lakehop.cdc;
 
 import io.lakehop.cdc.capture.Capture;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.job.Jobs;
 import io.lakehop.job.Meters;
@@ -10,6 +9,8 @@ import io.lakehop.job.StatelessSource;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +27,22 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
   }
 
   @Override
+  protected SplitEnumerator<NoSplit, Boolean> enumerator(SplitEnumeratorContext<NoSplit> context) {
+    return new StatelessSource.Enumerator<>() {
+      private final Meters problems = Meters.ofProblems(config, context.metricGroup());
+
+      @Override
+      public void close() {
+        problems.close();
+      }
+    };
+  }
+
+  @Override
   protected SourceReader<Void, NoSplit> reader(SourceReaderContext context) {
     return new StatelessSource.Reader<>() {
       private final Meters meters =
-          new Meters(config, Heartbeat.Hop.CDC_TO_KAFKA, context.metricGroup());
+          Meters.ofFigures(config, Heartbeat.Hop.CDC_TO_KAFKA, context.metricGroup());
       private @Nullable Capture capture;
 
       @Override
@@ -41,8 +54,8 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
                     config, isBounded(), Jobs.scratch(context.getConfiguration()), submittedAt);
           }
           return capture.step() ? InputStatus.MORE_AVAILABLE : InputStatus.END_OF_INPUT;
-        } catch (LakehopException e) {
-          throw Jobs.failure(e);
+        } catch (RuntimeException | OutOfMemoryError e) {
+          throw Jobs.failure(config, Heartbeat.Hop.CDC_TO_KAFKA, e);
         }
       }
 

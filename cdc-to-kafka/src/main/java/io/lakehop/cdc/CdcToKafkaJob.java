@@ -99,7 +99,7 @@ public final class CdcToKafkaJob implements Hop {
       topics.check(topics.nameFor(table), config.optionsFor(table).modeOrMirror());
       return Optional.ofNullable(source.problem()).map(problem -> Hop.blocked(table, problem));
     } catch (TableProblem problem) {
-      return Optional.of(Hop.blocked(table, problem.text()));
+      return Optional.of(Hop.blocked(table, problem.problem()));
     }
   }
 

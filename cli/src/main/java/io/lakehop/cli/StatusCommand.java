@@ -1,9 +1,11 @@
 package io.lakehop.cli;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.StatusText;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.status.Alert;
 import io.lakehop.contract.status.Status;
 import io.lakehop.contract.status.StatusReader;
 import java.time.Duration;
@@ -31,26 +33,25 @@ final class StatusCommand implements Callable<Integer> {
           "Exit with 1 if readers of any table are further behind its source than this, such as 5m.")
   private @Nullable String maxLag;
 
+  record Report(boolean ok, @JsonUnwrapped Status status, List<Alert> problems) {}
+
   @Override
   public Integer call() {
     Duration limit = maxLag == null ? null : DurationOption.parse("--max-lag", maxLag);
     try (StatusReader reader =
         new StatusReader(option.read(Part.KAFKA), ConfigReader.hasLake(option.file()))) {
       Status status = reader.read();
+      boolean hasMySql = ConfigReader.hasMySql(option.file());
+      List<Alert> alerts = Alert.in(status, hasMySql, ConfigReader.hasLake(option.file()));
       if (json) {
-        Output.json(status);
+        Output.json(new Report(!Alert.anyError(alerts), status, alerts));
       } else {
-        System.out.print(StatusText.of(status));
+        System.out.print(StatusText.of(status, alerts));
       }
       List<String> breaches =
-          limit == null
-              ? List.of()
-              : StatusText.breaches(status, ConfigReader.hasMySql(option.file()), limit);
+          limit == null ? List.of() : StatusText.breaches(status, hasMySql, limit);
       breaches.forEach(line -> System.err.println("Past --max-lag " + maxLag + ": " + line));
-      return breaches.isEmpty()
-              && status.tables().stream().allMatch(table -> table.problem() == null)
-          ? 0
-          : 1;
+      return breaches.isEmpty() && !Alert.anyError(alerts) ? 0 : 1;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.lakehop.job;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
@@ -33,7 +34,7 @@ public interface Hop {
   List<String> blockedTables(Config config, ControlLog log);
 
   /** The sentence on a blocked table. A name from MySQL can hold control characters. */
-  static String blocked(TableName table, String problem) {
-    return (table + " is blocked. " + problem).replaceAll("\\p{Cntrl}", "?");
+  static String blocked(TableName table, Problem problem) {
+    return (table + " is blocked. " + problem.message()).replaceAll("\\p{Cntrl}", "?");
   }
 }

@@ -3,19 +3,29 @@ package io.lakehop.job;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.JobState;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FlinkUserCodeClassLoader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** How Lakehop's jobs are set up, and which failures they try again after. */
 public final class Jobs {
+  private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
   private static final String ATTEMPTS =
       "restart-strategy.exponential-delay.attempts-before-reset-backoff";
   private static final Map<String, String> DEFAULTS =
@@ -34,6 +44,8 @@ public final class Jobs {
           "false",
           "pipeline.closure-cleaner-level",
           "NONE");
+
+  private static final Set<JobID> STOPPING = ConcurrentHashMap.newKeySet();
 
   private Jobs() {}
 
@@ -123,6 +135,31 @@ public final class Jobs {
     return cause instanceof RuntimeException unchecked
         ? unchecked
         : new IllegalStateException(cause);
+  }
+
+  /** The same, and tells {@code status} of it, unless the job is only being cancelled. */
+  public static RuntimeException failure(Config config, Heartbeat.Hop hop, Throwable cause) {
+    if (!Thread.currentThread().isInterrupted()
+        && Causes.find(cause, InterruptedException.class).isEmpty()) {
+      try {
+        new KafkaClients(config).tryToTell(JobState.failed(hop, Problem.ofJob(cause)));
+      } catch (RuntimeException e) {
+        LOG.debug("Kafka has not heard of the failure", e);
+      }
+    }
+    return failure(cause);
+  }
+
+  /**
+   * Tells a job in this process that its next checkpoint is its last, and must wait for slow tables
+   * too.
+   */
+  public static void announceStop(JobID job) {
+    STOPPING.add(job);
+  }
+
+  public static boolean isStopping(JobID job) {
+    return STOPPING.contains(job);
   }
 
   /** A folder on this TaskManager's disk, which Flink's {@code io.tmp.dirs} option chooses. */

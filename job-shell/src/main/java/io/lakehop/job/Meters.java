@@ -1,18 +1,23 @@
 package io.lakehop.job;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.status.Alert;
 import io.lakehop.contract.status.Status;
 import io.lakehop.contract.status.StatusReader;
 import io.lakehop.contract.status.TableStatus;
 import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.job.Gauges.Name;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,41 +29,63 @@ import org.slf4j.LoggerFactory;
  */
 public final class Meters implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Meters.class);
-  private static final Duration PAUSE = Duration.ofSeconds(5);
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
+  private static final Duration PAUSE = Duration.ofSeconds(3);
+  private static final Name ARRIVING = new Name("rows_arriving");
 
   private final Config config;
-  private final Heartbeat.Hop hop;
   private final MetricGroup root;
-  private final Set<Name> registered = new HashSet<>();
+  private final Gauges gauges;
+  private final Function<StatusReader, Map<Name, @Nullable Number>> reading;
   private final CountDownLatch closed = new CountDownLatch(1);
-  private final Thread thread = new Thread(this::watch, "lakehop-meters");
-  private volatile Map<Name, Double> values = Map.of();
+  private final Thread thread;
 
-  /** The table and the target are empty for a metric that has none. */
-  private record Name(String table, String target, String metric) {}
-
-  public Meters(Config config, Heartbeat.Hop hop, MetricGroup operator) {
+  private Meters(
+      Config config,
+      MetricGroup parent,
+      Function<StatusReader, Map<Name, @Nullable Number>> reading) {
     this.config = config;
-    this.hop = hop;
-    this.root = operator.addGroup("lakehop");
+    this.root = parent.addGroup("lakehop");
+    this.gauges = Gauges.of(root);
+    this.reading = reading;
+    // A short run is left in peace.
+    Duration delay = gauges.isNew() ? FIRST_PAUSE : Duration.ZERO;
+    this.thread = new Thread(() -> watch(delay), "lakehop-meters");
     thread.setDaemon(true);
     thread.start();
   }
 
-  private void watch() {
+  /** A hop's figures, for one of its tasks. */
+  public static Meters ofFigures(Config config, Heartbeat.Hop hop, MetricGroup task) {
+    return new Meters(
+        config,
+        task,
+        reader ->
+            hop == Heartbeat.Hop.CDC_TO_KAFKA
+                ? ofHopOne(reader.readHopOne())
+                : ofHopTwo(reader.read()));
+  }
+
+  /** The pipeline's problems, for a job's coordinator, which is up while its tasks are failing. */
+  public static Meters ofProblems(Config config, MetricGroup coordinator) {
+    Meters meters =
+        new Meters(config, coordinator, reader -> problems(config, reader.readBriefly()));
+    meters.gauges.fallBackTo(
+        meters.root, Map.of(ARRIVING, 0.0, problem("kafka", ProblemCode.KAFKA_AWAY), 1.0), 0);
+    return meters;
+  }
+
+  private void watch(Duration delay) {
     try {
-      // A short run is left in peace.
-      while (!closed.await(PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
+      for (Duration pause = delay;
+          !closed.await(pause.toMillis(), TimeUnit.MILLISECONDS);
+          pause = PAUSE) {
         try (StatusReader reader = new StatusReader(config, true)) {
           do {
-            show(
-                hop == Heartbeat.Hop.CDC_TO_KAFKA
-                    ? ofHopOne(reader.readHopOne())
-                    : ofHopTwo(reader.read()));
+            gauges.show(root, reading.apply(reader));
           } while (!closed.await(PAUSE.toMillis(), TimeUnit.MILLISECONDS));
         } catch (RuntimeException e) {
           LOG.debug("The metrics could not be read", e);
-          values = Map.of();
         }
       }
     } catch (InterruptedException e) {
@@ -66,39 +93,42 @@ public final class Meters implements AutoCloseable {
     }
   }
 
-  private void show(Map<Name, @Nullable Number> now) {
-    Map<Name, Double> known = new HashMap<>();
-    now.forEach(
-        (name, value) -> {
-          if (value != null) {
-            known.put(name, value.doubleValue());
-          }
-        });
-    values = known;
-    for (Name name : known.keySet()) {
-      if (registered.add(name)) {
-        MetricGroup group = name.table.isEmpty() ? root : root.addGroup("table", name.table);
-        (name.target.isEmpty() ? group : group.addGroup("target", name.target))
-            .gauge(name.metric, () -> values.getOrDefault(name, Double.NaN));
-      }
-    }
+  private static Map<Name, @Nullable Number> problems(Config config, Status status) {
+    List<Alert> alerts = Alert.in(status, config.mysql() != null, config.lake() != null);
+    Map<Name, @Nullable Number> all = new HashMap<>();
+    all.put(ARRIVING, flag(!Alert.anyError(alerts)));
+    alerts.stream()
+        .filter(alert -> alert.severity() == Alert.Severity.ERROR)
+        .forEach(
+            alert ->
+                all.put(
+                    problem(
+                        requireNonNullElse(
+                            alert.table(), requireNonNullElse(alert.hop(), "pipeline")),
+                        alert.code()),
+                    1));
+    return all;
+  }
+
+  private static Name problem(String where, ProblemCode code) {
+    return new Name("problem", "where", where, "code", code.name());
   }
 
   /** Hop 2 has these too, since the headroom shrinks just when hop 1 is not there to tell. */
   private static Map<Name, @Nullable Number> ofSource(Status status) {
     Map<Name, @Nullable Number> all = new HashMap<>();
-    all.put(new Name("", "", "source_lag_seconds"), status.sourceLagSeconds());
-    all.put(new Name("", "", "source_lag_unknown"), flag(status.isLagUnknown()));
-    all.put(new Name("", "", "binlog_headroom_seconds"), status.binlogHeadroomSeconds());
+    all.put(new Name("source_lag_seconds"), status.sourceLagSeconds());
+    all.put(new Name("source_lag_unknown"), flag(status.isLagUnknown()));
+    all.put(new Name("binlog_headroom_seconds"), status.binlogHeadroomSeconds());
     return all;
   }
 
   private static Map<Name, @Nullable Number> ofHopOne(Status status) {
     Map<Name, @Nullable Number> all = ofSource(status);
-    all.put(new Name("", "", "binlog_bytes_behind"), status.binlogBytesBehind());
+    all.put(new Name("binlog_bytes_behind"), status.binlogBytesBehind());
     for (TableStatus table : status.tables().stream().filter(TableStatus::isOfMySql).toList()) {
       BiConsumer<String, Number> put =
-          (metric, value) -> all.put(new Name(table.table(), "", metric), value);
+          (metric, value) -> all.put(new Name(metric, "table", table.table()), value);
       put.accept("rows_read", table.rowsRead());
       put.accept("changes", table.changes());
       put.accept("zero_dates", table.zeroDates());
@@ -112,7 +142,7 @@ public final class Meters implements AutoCloseable {
   private static Map<Name, @Nullable Number> ofHopTwo(Status status) {
     Map<Name, @Nullable Number> all = ofSource(status);
     all.put(
-        new Name("", "", "lake_lag_seconds"),
+        new Name("lake_lag_seconds"),
         status.tables().stream()
             .filter(table -> !table.isDerived())
             .flatMap(table -> table.targets().stream())
@@ -120,10 +150,11 @@ public final class Meters implements AutoCloseable {
             .max()
             .orElse(0));
     for (TableStatus table : status.tables()) {
-      all.put(new Name(table.table(), "", "blocked"), flag(table.isBlockedInLake()));
+      all.put(new Name("blocked", "table", table.table()), flag(table.isBlockedInLake()));
       for (TableStatus.InTarget target : table.targets()) {
         BiConsumer<String, @Nullable Number> put =
-            (metric, value) -> all.put(new Name(table.table(), target.target(), metric), value);
+            (metric, value) ->
+                all.put(new Name(metric, "table", table.table(), "target", target.target()), value);
         put.accept("lag_seconds", target.lagSeconds());
         put.accept("wait_seconds", target.waitSeconds());
         put.accept("lag_records", target.lagRecords());
@@ -145,7 +176,7 @@ public final class Meters implements AutoCloseable {
   public void close() {
     closed.countDown();
     try {
-      thread.join(PAUSE.toMillis());
+      thread.join(FIRST_PAUSE.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

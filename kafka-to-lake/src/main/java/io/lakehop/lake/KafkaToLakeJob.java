@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.Part;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -30,6 +31,7 @@ import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -71,13 +73,18 @@ public final class KafkaToLakeJob implements Hop {
 
   @Override
   public Map<String, String> reliedOn(Config config) {
-    return Jobs.pacedBy(config.requireLake().pace());
+    Map<String, String> options = new HashMap<>(Jobs.pacedBy(config.requireLake().pace()));
+    // A writer holds its reader back through an object that they share.
+    options.put("pipeline.operator-chaining.enabled", "true");
+    options.put("pipeline.object-reuse", "true");
+    return options;
   }
 
   @Override
   public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
+    long submittedAt = System.currentTimeMillis();
     job.fromSource(
-            new TopicSource(config, untilCaughtUp),
+            new TopicSource(config, untilCaughtUp, submittedAt),
             WatermarkStrategy.noWatermarks(),
             "Kafka",
             new MessageType<>(Fetched.class))
@@ -86,7 +93,8 @@ public final class KafkaToLakeJob implements Hop {
             "Write data files", new MessageType<>(Written.class), new WriteOperator(config, 1))
         .uid("write")
         .keyBy(written -> written.target().table().toString(), Types.STRING)
-        .transform("Resolve deletes and commit", Types.VOID, new CommitOperator(config))
+        .transform(
+            "Resolve deletes and commit", Types.VOID, new CommitOperator(config, submittedAt))
         .uid("commit")
         .sinkTo(new DiscardingSink<>())
         .uid("end");
@@ -117,23 +125,23 @@ public final class KafkaToLakeJob implements Hop {
         }
       }
       for (StreamConfig stream : config.streams()) {
-        Optional<String> mistake = misfit(config, lake, fit, unread(stream));
+        Optional<Problem> mistake = misfit(config, lake, fit, unread(stream));
         if (mistake.isPresent()) {
-          throw LakehopException.usage(stream.table() + ": " + mistake.get());
+          throw LakehopException.usage(stream.table() + ": " + mistake.get().message());
         }
       }
       return blocked;
     }
   }
 
-  private static Optional<String> misfit(Config config, Lake lake, TableFit fit, Origin origin) {
+  private static Optional<Problem> misfit(Config config, Lake lake, TableFit fit, Origin origin) {
     try {
       for (Store store : config.storesFor(origin.options(config))) {
         Target.of(config, lake, origin, store, Sample.NONE).destinations().forEach(fit::check);
       }
       return Optional.empty();
     } catch (TableProblem problem) {
-      return Optional.of(problem.text());
+      return Optional.of(problem.problem());
     }
   }
 

@@ -160,6 +160,7 @@ final class FeedWriter implements AutoCloseable {
         new TableState.Counts(highestId, changes, 0),
         null,
         null,
+        null,
         null);
   }
 

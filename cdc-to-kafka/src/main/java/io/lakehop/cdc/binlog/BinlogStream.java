@@ -20,10 +20,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BinlogStream implements AutoCloseable {
   private static final int QUEUE_BYTES = 16 << 20;
-  private static final int HEARTBEAT_MILLIS = 5_000;
+  private static final int HEARTBEAT_MILLIS = 2_000;
+  private static final int TIMEOUT_MILLIS = 60_000;
   private static final int CANNOT_READ_BINLOG = 1236;
   private static final int SAME_SERVER_ID = 4052;
 
@@ -50,6 +53,12 @@ public final class BinlogStream implements AutoCloseable {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final Thread thread;
   private int taken;
+
+  /** Without a fence of its own, which each event would pay for. */
+  private final AtomicLong received = new AtomicLong();
+
+  private long receivedWhenAsked = -1;
+  private long heardAt;
 
   /**
    * Starts reading.
@@ -80,7 +89,7 @@ public final class BinlogStream implements AutoCloseable {
     client.setEventDeserializer(new RawEvents());
     client.setSocketFactory(
         () -> {
-          socket.setSoTimeout(12 * HEARTBEAT_MILLIS);
+          socket.setSoTimeout(TIMEOUT_MILLIS);
           return socket;
         });
     client.registerLifecycleListener(
@@ -132,6 +141,18 @@ public final class BinlogStream implements AutoCloseable {
       throw explain(cause);
     }
     return event;
+  }
+
+  /**
+   * For how long the server has sent not even a heartbeat. One thread must ask every second or so.
+   */
+  public Duration silence() {
+    long count = received.get();
+    if (count != receivedWhenAsked || !events.isEmpty()) {
+      receivedWhenAsked = count;
+      heardAt = System.nanoTime();
+    }
+    return Duration.ofNanos(System.nanoTime() - heardAt);
   }
 
   private static int weight(byte[] event) {
@@ -189,6 +210,7 @@ public final class BinlogStream implements AutoCloseable {
         byte[] event = Arrays.copyOf(header, (int) Bytes.little(header, BinlogDecoder.SIZE_AT, 4));
         in.fill(event, header.length, event.length - header.length);
         room.acquire(weight(event));
+        received.lazySet(received.getPlain() + 1);
         events.add(event);
         wake.run();
         return nothing;

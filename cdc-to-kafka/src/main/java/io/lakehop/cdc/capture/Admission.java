@@ -12,7 +12,7 @@ import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.MySqlSession;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
@@ -113,7 +113,7 @@ final class Admission {
       }
       checkStillConcealed(known.schema());
     } catch (TableProblem problem) {
-      table.block(problem.text());
+      table.block(problem.problem());
     }
     return Optional.empty();
   }
@@ -135,18 +135,16 @@ final class Admission {
   /** Stops a changelog that can't go on without a gap. Only a resync takes it up again. */
   void interrupt(CapturedTable table, BinlogPosition cause, String reason) {
     table.pauseRead();
+    Problem block = table.problem();
     if (!catalog.isListed(table.name())) {
       table.retire(DROPPED);
-    } else if (table.phase() != Phase.BLOCKED
-        || !table.note().contains(table.name().resyncCommand())) {
+    } else if (block == null || !block.code().needsResync()) {
       table.block(
           unfitness(table)
-              .map(
-                  problem ->
-                      "%s Its changelog then has a gap, so also run %s."
-                          .formatted(problem, table.name().resyncCommand()))
+              .map(problem -> Resyncs.afterMending(table.name(), problem))
               .orElse(
-                  gap(table, cause, table.phase() == Phase.BLOCKED ? "it was blocked" : reason)));
+                  Resyncs.gap(
+                      table.name(), cause, block == null ? reason : Resyncs.reason(block))));
     }
     unfit.remove(table);
   }
@@ -160,13 +158,8 @@ final class Admission {
     }
   }
 
-  private static String gap(CapturedTable table, BinlogPosition cause, String reason) {
-    return "Its changelog would have a gap at %s, because %s. To go on after the gap, with all its rows read again, run %s."
-        .formatted(cause, reason, table.name().resyncCommand());
-  }
-
   /** Blocks a table for what the server has now, and may later not have. */
-  void refuse(CapturedTable table, String problem) {
+  void refuse(CapturedTable table, Problem problem) {
     table.block(problem);
     unfit.add(table);
   }
@@ -178,12 +171,12 @@ final class Admission {
   }
 
   /** Why the table can't be mirrored as the server has it now, if that is known. */
-  private Optional<String> unfitness(CapturedTable table) {
+  private Optional<Problem> unfitness(CapturedTable table) {
     try {
       catalog.define(table.name());
       return Optional.empty();
     } catch (TableProblem problem) {
-      return Optional.of(problem.text());
+      return Optional.of(problem.problem());
     } catch (TableLocked locked) {
       return Optional.empty();
     }
@@ -214,7 +207,7 @@ final class Admission {
       exposure.check(table.schema(), now.definition.get().schema(), need.licence == Licence.SWAP);
       readAfresh(table, table.history().versioned(now.definition.get(), name -> name), cause, need);
     } catch (TableProblem problem) {
-      table.block(problem.text());
+      table.block(problem.problem());
     }
   }
 
@@ -251,8 +244,7 @@ final class Admission {
         && feed != null
         && feed.loaded()
         && rows > config.requireMysql().autoResyncRows()) {
-      throw new TableProblem(
-          ProblemCode.TOO_LARGE_TO_READ, CapturedTable.tooLarge(table.name(), rows, need.reason));
+      throw new TableProblem(Resyncs.tooLarge(table.name(), rows, need.reason));
     }
     // A changelog keeps its history, whatever its columns become.
     boolean mayContinue =
@@ -265,7 +257,9 @@ final class Admission {
     boolean leavesGap = feeds.isBegunChangelog(table) && !table.phase().isFlowing();
     TableRead read = TableRead.due(cause, rows);
     String reason = feed == null ? null : need.reason;
-    if (!feeds.connect(table, next, mayContinue)) {
+    if (feeds.connect(table, next, mayContinue)) {
+      table.topic().beginBackfill(requireNonNull(last).version());
+    } else {
       read.startOffsets = table.topic().feed().firstOffsets();
       reason =
           reason == null
@@ -276,7 +270,14 @@ final class Admission {
       List<Header> headers = table.headers(RowHeaders.Operation.GAP, cause, times.ofRead());
       table
           .topic()
-          .send(0, null, null, RowHeaders.withBefore(headers, RowHeaders.gapCause(table.note())));
+          .send(
+              0,
+              null,
+              null,
+              RowHeaders.withBefore(
+                  headers,
+                  RowHeaders.gapCause(
+                      "Changes are missing because " + Resyncs.reason(table.problem()) + ".")));
     }
     table.restart(read, reason);
   }
@@ -317,7 +318,7 @@ final class Admission {
       }
       return true;
     } catch (TableProblem problem) {
-      table.block(problem.text());
+      table.block(problem.problem());
       return true;
     } catch (TableLocked locked) {
       return false;
@@ -327,7 +328,7 @@ final class Admission {
   /** Has a flowing table read again, with no break in its changes. */
   void readAgain(CapturedTable table, BinlogPosition cause, String reason) {
     if (feeds.isBegunChangelog(table)) {
-      table.block(gap(table, cause, reason));
+      table.block(Resyncs.gap(table.name(), cause, reason));
     } else if (table.topic().isDraft()) {
       table.pauseRead();
     } else {

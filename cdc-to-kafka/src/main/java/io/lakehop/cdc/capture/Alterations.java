@@ -82,7 +82,7 @@ final class Alterations {
       }
       table.doubt(position);
     } catch (TableProblem problem) {
-      table.block(problem.text());
+      table.block(problem.problem());
     }
     return true;
   }
@@ -132,6 +132,7 @@ final class Alterations {
       return;
     }
     if (result.changesRows()) {
+      table.topic().beginBackfill(last.version());
       readSoon(table, position, "an ALTER changed its rows");
     } else if (reusesName
         && catalog.size(table.name()).rows() <= config.requireMysql().autoResyncRows()) {

@@ -12,13 +12,13 @@ import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cdc.snapshot.Sessions;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.kafka.Topics;
 import io.lakehop.contract.wire.BinlogPosition;
-import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.ResumePoint;
 import java.nio.file.Path;
@@ -65,6 +65,8 @@ public final class Capture implements AutoCloseable {
   private final BinlogDecoder decoder;
   private final BinlogStream stream;
   private final long longestTransaction;
+  private final Vitals vitals;
+  private final BinlogPosition began;
   private long workInTransaction;
   private @Nullable ResumePoint committed;
   private long hostCheckedAt = System.nanoTime();
@@ -81,6 +83,7 @@ public final class Capture implements AutoCloseable {
   public Capture(Config config, boolean untilCaughtUp, Path scratch, long submittedAt) {
     this.config = config;
     this.clients = new KafkaClients(config);
+    this.vitals = new Vitals(config.requireMysql(), submittedAt);
     this.longestTransaction = clients.transactionTimeout().toNanos() / 10 * 9;
     try {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
@@ -93,7 +96,7 @@ public final class Capture implements AutoCloseable {
         throw LakehopException.setup(
             "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
       }
-      own(new Pulse(clients, new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, submittedAt)));
+      own(new Pulse(clients, vitals::beat));
       this.transaction = own(new Transaction(clients));
       log.refresh();
       Resumption resumption = Resumption.find(config, session, log.resumePoint());
@@ -101,6 +104,7 @@ public final class Capture implements AutoCloseable {
         LOG.warn("{}", resumption.news());
       }
       ResumePoint start = resumption.start();
+      this.began = start.position();
       this.replicaStatus = new ReplicaStatus(session, config.requireMysql());
       this.marks = new Marks(session, replicaStatus, log.mark());
       this.goal = untilCaughtUp ? marks.end() : null;
@@ -159,6 +163,7 @@ public final class Capture implements AutoCloseable {
   /** Works for a moment. It returns false once the goal, if there is one, is committed. */
   public boolean step() throws InterruptedException {
     try {
+      vitals.beginStep(stream);
       news.drainPermits();
       long start = System.nanoTime();
       boolean busy = followBinlog();
@@ -183,6 +188,9 @@ public final class Capture implements AutoCloseable {
         if (finished
             || System.nanoTime() - committedAt
                 > (transaction.isOpen() ? BUSY_COMMITS : IDLE_COMMITS)) {
+          vitals
+              .news(log, !position().equals(began) || marks.isNearEnd(position()), finished)
+              .ifPresent(transaction::send);
           commit();
         }
         if (finished) {
@@ -288,7 +296,7 @@ public final class Capture implements AutoCloseable {
     if (refusal.hidesChanges()) {
       tables.all().stream()
           .filter(table -> table.phase().isFlowing())
-          .forEach(table -> table.block(refusal.why()));
+          .forEach(table -> table.block(new Problem(ProblemCode.HIDDEN_CHANGES, refusal.why())));
       commit(point, null);
     }
     throw LakehopException.setup(refusal.why());

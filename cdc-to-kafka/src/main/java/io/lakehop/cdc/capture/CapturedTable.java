@@ -14,6 +14,7 @@ import io.lakehop.cdc.server.Definition;
 import io.lakehop.cdc.snapshot.KeylessRead;
 import io.lakehop.cdc.snapshot.ReadTask;
 import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.wire.BinlogPosition;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
@@ -24,7 +25,6 @@ import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.contract.wire.TableState.Phase;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
@@ -41,6 +41,7 @@ final class CapturedTable {
   private final TableName name;
   private Phase phase;
   private @Nullable String note;
+  private @Nullable Problem problem;
   private @Nullable Feed lastFeed;
   private final SchemaHistory history;
   private @Nullable TableTopic topic;
@@ -70,6 +71,7 @@ final class CapturedTable {
     if (state.uncheckedKeys() != null) {
       uncheckedKeys.restore(state.uncheckedKeys(), mayLackRow || state.read() != null);
     }
+    this.problem = state.problem();
     this.lastFeed = state.feed();
     this.history = history;
     this.unconfirmedSince = state.unconfirmedSince();
@@ -95,6 +97,7 @@ final class CapturedTable {
             new TableState.Counts(0, 0, 0),
             null,
             null,
+            null,
             null),
         new SchemaHistory(List.of(), null));
   }
@@ -107,8 +110,8 @@ final class CapturedTable {
     return phase;
   }
 
-  String note() {
-    return Objects.requireNonNullElse(note, "");
+  @Nullable Problem problem() {
+    return problem;
   }
 
   @Nullable TableSchema schema() {
@@ -218,6 +221,7 @@ final class CapturedTable {
   void restart(TableRead newRead, @Nullable String reason) {
     enter(topic().isLoaded() ? Phase.STALE : Phase.LOADING, reason);
     read = newRead;
+    newRead.schemaVersion = requireNonNull(schema()).version();
   }
 
   /** For when the ranges that a read has left may no longer be the rows that it has not sent. */
@@ -255,7 +259,7 @@ final class CapturedTable {
     if (read == null) {
       long rows = rowsEstimated.getAsLong();
       if (rows > mostRows) {
-        block(tooLarge(name, rows, reason));
+        block(Resyncs.tooLarge(name, rows, reason));
         return;
       }
       restart(TableRead.due(cause, rows), reason);
@@ -268,11 +272,6 @@ final class CapturedTable {
     }
   }
 
-  static String tooLarge(TableName table, long rows, String reason) {
-    return "It must be read again, because %s, and its %,d rows are more than mysql.snapshot.auto-resync-rows. When it suits MySQL, run %s."
-        .formatted(reason, rows, table.resyncCommand());
-  }
-
   void endRest() {
     pace.endRest(read);
   }
@@ -281,6 +280,7 @@ final class CapturedTable {
     TableRead finished = requireNonNull(read);
     String reason = note;
     pace.restAfter(finished, !topic().isLoaded());
+    topic().finishBackfill(finished.again == null ? Integer.MAX_VALUE : finished.schemaVersion);
     topic().finishLoad();
     enter(Phase.LIVE, null);
     if (finished.again != null) {
@@ -292,8 +292,9 @@ final class CapturedTable {
     }
   }
 
-  void block(String problem) {
-    enter(Phase.BLOCKED, problem);
+  void block(Problem cause) {
+    enter(Phase.BLOCKED, cause.message());
+    problem = cause;
   }
 
   void retire(String reason) {
@@ -310,6 +311,7 @@ final class CapturedTable {
     read = null;
     phase = newPhase;
     note = reason;
+    problem = null;
     if (!newPhase.isFlowing()) {
       unconfirmedSince = null;
       uncheckedKeys.clear();
@@ -431,7 +433,8 @@ final class CapturedTable {
         new TableState.Counts(rowsRead, rowsChanged, zeroDates),
         servedRequest,
         owedSince,
-        uncheckedKeys.stored());
+        uncheckedKeys.stored(),
+        problem);
   }
 
   /** Writes the state if it changed. The transaction must have been flushed. */

@@ -243,7 +243,9 @@ final class Changes implements BinlogListener {
         TableSet written =
             indirect.mayReachFurther(statement, effect.touches()) ? TableSet.ALL : effect.touches();
         tables.rowsUnknown(
-            written, position.get(), "a session logged a statement in place of its rows");
+            written,
+            position.get(),
+            "a session logged a statement in place of its rows (if that is how a tool keeps its own table, add that table to mysql.exclude)");
         cascadeAnyChange(written);
       }
     }

@@ -20,6 +20,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -316,13 +317,15 @@ final class Reads implements AutoCloseable {
           cause);
     }
     if (cause instanceof TableProblem problem) {
-      table.block(problem.text());
+      table.block(problem.problem());
     } else if (failures < MOST_FAILURES) {
       table.doubt(position);
     } else {
       table.block(
-          "Reading it failed: %s. Mend that, then run %s."
-              .formatted(Causes.summary(cause), table.name().resyncCommand()));
+          new Problem(
+              ProblemCode.READ_FAILED,
+              "Reading it failed: %s. Mend that, then run %s."
+                  .formatted(Causes.summary(cause), table.name().resyncCommand())));
     }
   }
 

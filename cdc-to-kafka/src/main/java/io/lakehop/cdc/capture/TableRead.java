@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** A read of a whole table: which ranges are left, and which tasks are at work on them. */
 final class TableRead {
   BinlogPosition cause;
+
+  /** The table's when it became due, or 0 if that is not known. */
+  int schemaVersion;
+
   final List<Range> remaining = new ArrayList<>();
   final List<Running> running = new ArrayList<>();
   final long rowsEstimated;

@@ -21,6 +21,8 @@ import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cdc.server.Shadows;
 import io.lakehop.cdc.server.TableLocked;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.Topics;
@@ -201,7 +203,7 @@ final class Tables {
     }
   }
 
-  private Optional<String> obstacle(TableName table, Cascades cascades) {
+  private Optional<Problem> obstacle(TableName table, Cascades cascades) {
     return Obstacles.of(
         table, config.requireMysql(), catalog, cascades, marks.replication().filters());
   }
@@ -232,7 +234,7 @@ final class Tables {
       admission.admit(table, cause, granted);
       foreignKeys.forget(catalog.fold(table.name())::equals);
     } catch (TableLocked locked) {
-      table.block(TableLocked.EXPLANATION);
+      table.block(TableLocked.PROBLEM);
       awaitingLocks.put(table, () -> admitNow(table, cause, granted));
       retryAt = System.nanoTime() + RETRY_PAUSE;
     }
@@ -289,8 +291,10 @@ final class Tables {
   void misfit(CapturedTable table, BinlogPosition position, String how) {
     if (table.misfitsAgain()) {
       table.block(
-          "In the binlog %s. If it dates from before MySQL 5.6, run ALTER TABLE %s FORCE. Else run %s."
-              .formatted(how, table.name().quoted(), table.name().resyncCommand()));
+          new Problem(
+              ProblemCode.READ_FAILED,
+              "In the binlog %s. If it dates from before MySQL 5.6, run ALTER TABLE %s FORCE. Else run %s."
+                  .formatted(how, table.name().quoted(), table.name().resyncCommand())));
     } else {
       admit(
           table,
@@ -304,7 +308,7 @@ final class Tables {
     if (table.isInDoubt() && !feeds.isBegunChangelog(table)) {
       admit(table, position, new Need(Licence.REFRESH, "one of its changes could not be sent"));
     } else {
-      table.block(problem.text());
+      table.block(problem.problem());
     }
   }
 
@@ -368,7 +372,7 @@ final class Tables {
       try {
         exposure.checkRenamed(requireNonNull(to.schema()));
       } catch (TableProblem problem) {
-        to.block(problem.text());
+        to.block(problem.problem());
       }
     }
   }

@@ -69,11 +69,33 @@ public final class TableTopic {
   /** Leaves all that was sent so far to an earlier generation. */
   public void startGeneration() {
     transaction.flush();
-    feed = feed.startingAt(feed().endOffsets(), false).withGeneration(UUID.randomUUID().toString());
+    feed =
+        feed.startingAt(feed().endOffsets(), false)
+            .withGeneration(UUID.randomUUID().toString())
+            .withBackfill(null);
   }
 
   public void finishLoad() {
     feed = feed.asLoaded();
+  }
+
+  /** The columns that are newer than a version lack their values until a read has given them. */
+  public void beginBackfill(int filled) {
+    Feed.Backfill last = feed.backfill();
+    if (feed.mode() == Mode.MIRROR && filled < feed.schemaVersion()) {
+      feed =
+          feed.withBackfill(
+              new Feed.Backfill(
+                  last == null || last.done() ? filled : last.from(), feed.schemaVersion(), false));
+    }
+  }
+
+  /** All rows have been read, in this schema version or later ones. */
+  public void finishBackfill(int since) {
+    Feed.Backfill last = feed.backfill();
+    if (last != null && last.to() <= since) {
+      feed = feed.withBackfill(new Feed.Backfill(last.from(), last.to(), true));
+    }
   }
 
   public void useSchema(int version) {

@@ -1,6 +1,8 @@
 package io.lakehop.cdc.server;
 
 import io.lakehop.contract.config.MySqlConfig;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +12,7 @@ public final class Obstacles {
   private Obstacles() {}
 
   /** The cause and the fix. The cascades must have been worked out for this table. */
-  public static Optional<String> of(
+  public static Optional<Problem> of(
       TableName table,
       MySqlConfig config,
       Catalog catalog,
@@ -22,7 +24,8 @@ public final class Obstacles {
             setting ->
                 "MySQL is a replica whose %s keeps this table's changes from it. Mend the filter and the replica's copy, or add the table to mysql.exclude. If it is written on the replica itself, add it to mysql.written-on-replica."
                     .formatted(setting))
-        .or(() -> cascades.problem(table));
+        .or(() -> cascades.problem(table))
+        .map(why -> new Problem(ProblemCode.HIDDEN_CHANGES, why));
   }
 
   /** The setting by which a replica leaves a table out, if all its channels do. */

@@ -8,6 +8,7 @@ import io.lakehop.contract.config.MySqlConfig;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.config.TableGlob;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.BinlogPosition;
@@ -50,7 +51,7 @@ public final class Preflight {
       long rowsEstimated,
       List<TableName> cascadesFrom,
       List<String> notes,
-      @Nullable String problem) {}
+      @Nullable Problem problem) {}
 
   public Preflight(MySqlSession session, Config config) {
     this.session = session;
@@ -225,7 +226,7 @@ public final class Preflight {
               .toList();
       long rows = catalog.size(table).rows();
       try {
-        String obstacle = Obstacles.of(table, mysql, catalog, cascades, filters).orElse(null);
+        Problem obstacle = Obstacles.of(table, mysql, catalog, cascades, filters).orElse(null);
         catalog
             .define(table)
             .ifPresent(
@@ -239,7 +240,14 @@ public final class Preflight {
                             obstacle == null ? notes(found) : List.of(),
                             obstacle)));
       } catch (TableProblem | TableLocked problem) {
-        sources.add(new Source(table, null, rows, parents, List.of(), problem.getMessage()));
+        sources.add(
+            new Source(
+                table,
+                null,
+                rows,
+                parents,
+                List.of(),
+                problem instanceof TableProblem unfit ? unfit.problem() : TableLocked.PROBLEM));
       }
     }
     return sources;

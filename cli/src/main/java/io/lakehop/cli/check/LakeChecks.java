@@ -4,6 +4,7 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.config.Spelling;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
@@ -71,7 +72,7 @@ final class LakeChecks implements AutoCloseable {
    * @throws TableProblem for what would block it
    */
   void check(Origin origin, long rows, boolean isNew, Findings findings) {
-    List<String> problems = new ArrayList<>();
+    List<Problem> problems = new ArrayList<>();
     for (Store store : config.storesFor(origin.options(config))) {
       try {
         Target target = Target.of(config, lake, origin, store, Sample.NONE);
@@ -92,11 +93,11 @@ final class LakeChecks implements AutoCloseable {
         }
       } catch (RuntimeException e) {
         problems.add(
-            store.explain(LakeFailures.problemOf(origin.table(), origin.feed().mode(), e)));
+            store.explain(LakeFailures.problemOf(lake, origin.table(), origin.feed().mode(), e)));
       }
     }
     if (!problems.isEmpty()) {
-      throw new TableProblem(ProblemCode.UNKNOWN, problems.get(0));
+      throw new TableProblem(problems.get(0));
     }
   }
 

@@ -2,11 +2,13 @@ package io.lakehop.cli.check;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.cdc.capture.Resyncs;
 import io.lakehop.cdc.server.Definitions;
 import io.lakehop.cdc.server.Preflight;
 import io.lakehop.cdc.server.Resumption;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
@@ -99,14 +101,15 @@ record NextStep(Config config, ControlLog log, @Nullable Resumption resumption) 
   }
 
   private static TableProblem gap(TableState state, boolean reconfigured) {
-    if (state.phase() == TableState.Phase.BLOCKED && state.note() != null) {
-      String resync = state.table().resyncCommand();
+    Problem block = state.problem();
+    if (block != null) {
       return new TableProblem(
-          ProblemCode.CHANGELOG_GAP,
-          state.note().contains(resync)
-              ? state.note()
-              : "It has a gap. To go on, with all its rows read again, run %s. The last run blocked it: %s"
-                  .formatted(resync, state.note()));
+          block.code().needsResync()
+              ? block
+              : new Problem(
+                  ProblemCode.CHANGELOG_GAP,
+                  "Its changelog has a gap, because %s. To go on, with all its rows read again, run %s."
+                      .formatted(Resyncs.reason(block), state.table().resyncCommand())));
     }
     return new TableProblem(
         ProblemCode.CHANGELOG_GAP,

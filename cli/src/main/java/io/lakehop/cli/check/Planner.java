@@ -238,7 +238,7 @@ final class Planner {
     Mode mode =
         config.mysql() == null ? feed.orElseThrow().mode() : config.optionsFor(name).modeOrMirror();
     LakeChecks.Findings inLake = new LakeChecks.Findings();
-    String problem = source.problem();
+    String problem = source.problem() == null ? null : source.problem().message();
     String action = "load";
     List<String> notes = new ArrayList<>(source.notes());
     NextStep next = new NextStep(config, log, resumption);
@@ -290,7 +290,9 @@ final class Planner {
       notes.add(next.cascades(source, mode));
     }
     if (problem == null) {
-      state.flatMap(log::problem).ifPresent(last -> notes.add("The last run blocked it: " + last));
+      state
+          .flatMap(log::problem)
+          .ifPresent(last -> notes.add("The last run blocked it: " + last.message()));
     }
     return new Plan.Table(
         name.toString(),
@@ -392,7 +394,7 @@ final class Planner {
     log.lakeStates(stream.table()).stream()
         .filter(last -> !last.generation().isEmpty())
         .flatMap(last -> last.explanation().stream())
-        .forEach(last -> notes.add("The last run blocked it: " + last));
+        .forEach(last -> notes.add("The last run blocked it: " + last.message()));
     String began =
         log.streamStart(stream.table())
             .map(StreamStart::start)

@@ -2,6 +2,9 @@ package io.lakehop.cli.print;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.status.Alert;
+import io.lakehop.contract.status.JobStatus;
 import io.lakehop.contract.status.Status;
 import io.lakehop.contract.status.TableStatus;
 import java.time.Duration;
@@ -14,13 +17,25 @@ import java.util.stream.Stream;
 public final class StatusText {
   private StatusText() {}
 
-  public static String of(Status status) {
+  public static String of(Status status, List<Alert> alerts) {
     if (status.binlogPosition() == null
+        && !Alert.anyError(alerts)
         && status.tables().stream()
             .allMatch(table -> table.phase().equals("new") && table.lagRecords() == 0)) {
       return "Pipeline " + status.pipeline() + " has not run yet. Start it with `lakehop run`.\n";
     }
     StringBuilder text = new StringBuilder();
+    alerts.stream()
+        .filter(
+            alert ->
+                alert.table() == null
+                    && alert.severity() == Alert.Severity.ERROR
+                    && alert.code() != ProblemCode.REPLICA_BEHIND)
+        .forEach(
+            alert ->
+                text.append("Rows are not arriving. ")
+                    .append(Output.printable(alert.text()))
+                    .append("\n\n"));
     if (status.binlogPosition() != null) {
       text.append("cdc-to-kafka ")
           .append(of(status.cdcToKafka()))
@@ -55,11 +70,13 @@ public final class StatusText {
     return text.toString();
   }
 
-  private static String of(Status.Job job) {
+  private static String of(JobStatus job) {
     Long silence = job.secondsSinceHeard();
     return silence == null
         ? "has not run"
-        : (job.running() ? "was heard " : "is down, and was last heard ")
+        : (job.running()
+                ? "was heard "
+                : job.finished() ? "caught up and ended " : "is down, and was last heard ")
             + Output.duration(silence)
             + " ago";
   }
@@ -112,7 +129,7 @@ public final class StatusText {
                 "DEAD LETTERS")
             .withNumbersFrom(3);
     for (TableStatus table : tables) {
-      String phase = table.phase();
+      String phase = table.stalled() && !table.isDerived() ? "stalled" : table.phase();
       if (table.problem() == null && table.loadedRows() != null && table.estimatedRows() != null) {
         phase +=
             " " + Math.min(99, 100 * table.loadedRows() / Math.max(1, table.estimatedRows())) + "%";

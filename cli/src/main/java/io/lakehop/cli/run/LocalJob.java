@@ -2,6 +2,7 @@ package io.lakehop.cli.run;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.job.Jobs;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -63,9 +64,14 @@ final class LocalJob {
     return false;
   }
 
-  /** Commits what it has read. If that fails, the next start reads it again. */
+  /**
+   * Commits what it has read, however long that takes. If that fails, the next start reads it
+   * again.
+   */
   void commitAndCancel() {
     if (!result.isDone()) {
+      Jobs.announceStop(id);
+      // The job itself gives up a table whose server does not answer, so this needs no limit.
       settle(cluster.triggerCheckpoint(id));
     }
     cancel();
@@ -73,13 +79,17 @@ final class LocalJob {
 
   void cancel() {
     if (!result.isDone()) {
-      settle(cluster.cancelJob(id).thenCompose(acknowledged -> result));
+      settle(
+          cluster
+              .cancelJob(id)
+              .thenCompose(acknowledged -> result)
+              .orTimeout(STOP_SECONDS, TimeUnit.SECONDS));
     }
   }
 
   private void settle(CompletableFuture<?> step) {
     try {
-      step.orTimeout(STOP_SECONDS, TimeUnit.SECONDS).join();
+      step.join();
     } catch (CompletionException e) {
       LOG.warn("{} did not stop cleanly", hop, e);
     }

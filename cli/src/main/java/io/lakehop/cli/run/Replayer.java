@@ -147,7 +147,7 @@ public final class Replayer implements AutoCloseable {
       List<ReplayPlan> plans = new ArrayList<>();
       for (Target live : targets(table, onlyStore)) {
         ReplayPlan plan = ReplayPlan.make(config, lake, clients, admin, live, request);
-        PendingChange.check(config, lake, log, plan.target());
+        PendingChange.check(config, lake, plan.target());
         plans.add(plan);
       }
       List<Outcome> outcomes = new ArrayList<>();

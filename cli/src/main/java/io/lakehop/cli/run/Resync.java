@@ -23,9 +23,7 @@ public final class Resync {
         boolean lakeIsStuck =
             log.table(table).filter(state -> !isChangelog(state)).stream()
                 .flatMap(state -> log.lakeStates(state).stream())
-                .anyMatch(
-                    lake ->
-                        lake.problem() != null && lake.problem().contains(table.resyncCommand()));
+                .anyMatch(lake -> lake.problem() != null && lake.problem().code().needsResync());
         ResyncRequest request =
             new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck);
         clients.get(producer.send(ControlCodec.encode(clients.controlTopic(), request)));

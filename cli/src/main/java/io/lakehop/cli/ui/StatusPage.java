@@ -11,6 +11,9 @@ import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.ConfigReader;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.Shell;
+import io.lakehop.contract.status.Alert;
+import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.TableSchema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.BindException;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +34,7 @@ public final class StatusPage implements AutoCloseable {
   /** The first that is tried. */
   public static final int USUAL_PORT = 8765;
 
-  private static final int THREADS = 4;
+  private static final int LOOKS_AT_THE_LAKE = 4;
 
   /** A page of another site that has made its own name lead here still sends that name. */
   private static final Pattern OWN_HOST =
@@ -56,7 +60,10 @@ public final class StatusPage implements AutoCloseable {
   private final Config config;
   private final Watcher watcher;
   private final HttpServer server;
-  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  /** A lake that hangs must not take all threads. */
+  private final Semaphore looks = new Semaphore(LOOKS_AT_THE_LAKE);
 
   /** Without a port it takes the usual one, or else any that is free. */
   public StatusPage(Config config, Path configFile, @Nullable Integer port) throws IOException {
@@ -67,7 +74,12 @@ public final class StatusPage implements AutoCloseable {
             : " -c " + Shell.word(configFile.toString());
     this.config = config;
     this.watcher =
-        new Watcher(config, status -> Problem.in(status, hasMySql, config.lake() != null, options));
+        new Watcher(
+            config,
+            status ->
+                Alert.in(status, hasMySql, config.lake() != null).stream()
+                    .map(alert -> alert.withOptions(options))
+                    .toList());
     this.server = listen(port);
     server.createContext("/", this::serve);
     server.setExecutor(threads);
@@ -139,12 +151,21 @@ public final class StatusPage implements AutoCloseable {
               .findFirst()
               .map(
                   table ->
-                      Details.of(
-                          config,
-                          table.name(),
-                          view.schemas().getOrDefault(table.name(), List.of())));
+                      details(table.name(), view.schemas().getOrDefault(table.name(), List.of())));
       default -> Optional.empty();
     };
+  }
+
+  private Details details(TableName table, List<TableSchema> schemas) {
+    if (!looks.tryAcquire()) {
+      return new Details(
+          List.of(), null, null, null, "The lake has yet to answer earlier looks at its files.");
+    }
+    try {
+      return Details.of(config, table, schemas);
+    } finally {
+      looks.release();
+    }
   }
 
   private static void send(HttpExchange exchange, int code, String type, String text)

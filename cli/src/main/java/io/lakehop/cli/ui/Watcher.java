@@ -1,10 +1,13 @@
 package io.lakehop.cli.ui;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.lakehop.cli.print.Output;
 import io.lakehop.cli.run.Rate;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.kafka.Pulse;
+import io.lakehop.contract.status.Alert;
 import io.lakehop.contract.status.Status;
 import io.lakehop.contract.status.StatusReader;
 import io.lakehop.contract.status.TableStatus;
@@ -36,7 +39,7 @@ final class Watcher implements AutoCloseable {
   private static final int MOST_POINTS = 450;
 
   private final Config config;
-  private final Function<Status, List<Problem>> problems;
+  private final Function<Status, List<Alert>> problems;
   private final StatusReader reader;
   private final Duration window;
   private final Map<String, Rate> sending = new HashMap<>();
@@ -60,14 +63,18 @@ final class Watcher implements AutoCloseable {
   /** All that the page shows. With a {@code failure}, the rest is as it was before that. */
   record View(
       Status status,
-      List<Problem> problems,
+      List<Alert> problems,
       Map<String, Rates> rates,
       List<Point> points,
       @Nullable String failure,
-      @JsonIgnore Map<TableName, List<TableSchema>> schemas) {}
+      @JsonIgnore Map<TableName, List<TableSchema>> schemas) {
+    View failed(String why) {
+      return new View(status, problems, rates, points, why, schemas);
+    }
+  }
 
   /** It throws if Kafka can't be read now. */
-  Watcher(Config config, Function<Status, List<Problem>> problems) {
+  Watcher(Config config, Function<Status, List<Alert>> problems) {
     this.config = config;
     this.problems = problems;
     // Hop 2's count moves only at its commits.
@@ -85,8 +92,15 @@ final class Watcher implements AutoCloseable {
             this::update, PAUSE.toMillis(), PAUSE.toMillis(), TimeUnit.MILLISECONDS);
   }
 
+  /** Kafka's client waits a minute before it gives up, and a status is old long before. */
   View view() {
-    return view;
+    View last = view;
+    long age = System.currentTimeMillis() - last.points.get(last.points.size() - 1).at;
+    return last.failure != null || age < Pulse.SILENCE.toMillis()
+        ? last
+        : last.failed(
+            "Kafka at %s has not answered for %s. No rows arrive without it. Check its brokers."
+                .formatted(config.requireKafka().bootstrapServers(), Output.duration(age / 1000)));
   }
 
   private void update() {
@@ -94,17 +108,11 @@ final class Watcher implements AutoCloseable {
       view = look();
     } catch (RuntimeException e) {
       LOG.warn("The status of {} could not be read", config.name(), e);
-      View last = view;
       view =
-          new View(
-              last.status,
-              last.problems,
-              last.rates,
-              last.points,
+          view.failed(
               LakehopException.within(e)
                   .map(Throwable::getMessage)
-                  .orElseGet(() -> Causes.summary(e)),
-              last.schemas);
+                  .orElseGet(() -> Causes.summary(e)));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.lakehop.cli.verify;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
@@ -88,7 +89,7 @@ final class Accounting {
     for (OffsetSet inLake : List.of(rows, dead)) {
       checkOrigins(inLake, inKafka, range, compacted);
     }
-    String problem =
+    Problem problem =
         watch
             .problem(watched)
             .orElse(

@@ -3,6 +3,7 @@ package io.lakehop.cli.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.spill.SpillBuckets;
 import io.lakehop.contract.wire.TableSchema;
 import java.io.IOException;
@@ -216,7 +217,7 @@ final class Comparison {
     unconfirmed += rows;
   }
 
-  Verdicts.Table verdict(@Nullable String problem) throws IOException, SQLException {
+  Verdicts.Table verdict(@Nullable Problem problem) throws IOException, SQLException {
     Map<List<String>, Row> inLake = new HashMap<>();
     Map<List<String>, Row> inMySql = new HashMap<>();
     if (examples.containsValue("differs")) {

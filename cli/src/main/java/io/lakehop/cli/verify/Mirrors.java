@@ -14,6 +14,7 @@ import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.StoredOffsets;
@@ -128,6 +129,11 @@ final class Mirrors implements AutoCloseable {
   private Rows rowsOf(Destination destination) throws IOException {
     Table table =
         lake.find(destination.place()).orElseThrow(() -> Verifier.noTable(destination.place()));
+    if (HiddenColumns.exist(table)) {
+      throw new TableProblem(
+          ProblemCode.NOT_COMPARABLE,
+          "Its new columns are yet to get their values. Verify it once `lakehop status` shows it live.");
+    }
     Layout.checkColumns(table.schema(), destination.schema());
     checkNoneIsLeftOver(table, destination);
     return destination.place().isHive()

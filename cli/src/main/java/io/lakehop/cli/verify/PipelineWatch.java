@@ -3,6 +3,7 @@ package io.lakehop.cli.verify;
 import io.lakehop.cli.print.Output;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
@@ -17,6 +18,7 @@ import io.lakehop.contract.wire.ResyncRequest;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.publish.HiveView;
@@ -95,7 +97,7 @@ final class PipelineWatch implements AutoCloseable {
   }
 
   /** Why a table or a stream is blocked in a store, by either hop. */
-  Optional<String> problem(TableName table, Store store) {
+  Optional<Problem> problem(TableName table, Store store) {
     if (log == null) {
       return Optional.empty();
     }
@@ -110,7 +112,7 @@ final class PipelineWatch implements AutoCloseable {
             .map(LakeState::problem);
   }
 
-  Optional<String> problem(Watched watched) {
+  Optional<Problem> problem(Watched watched) {
     return problem(watched.table(), watched.place().store());
   }
 
@@ -211,7 +213,10 @@ final class PipelineWatch implements AutoCloseable {
       return watched.asShown() && watched.place().isHive()
           ? HiveView.shownOffsets(lake, watched.place(), feed)
           : lake.find(watched.place())
-              .filter(found -> StoredOffsets.schemaVersion(found) >= feed.schemaVersion())
+              .filter(
+                  found ->
+                      StoredOffsets.schemaVersion(found) >= feed.schemaVersion()
+                          && !HiddenColumns.exist(found))
               .flatMap(found -> StoredOffsets.read(found, feed));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

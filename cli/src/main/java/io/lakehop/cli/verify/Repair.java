@@ -75,7 +75,8 @@ public final class Repair {
                     .anyMatch(
                         each ->
                             each.result().equals("differs")
-                                || (String.valueOf(each.problem()).contains(table.resyncCommand())
+                                || (each.problem() != null
+                                    && each.problem().code().needsResync()
                                     && (!rebuild || each.result().equals("not compared")))))
         .toList();
   }

@@ -3,6 +3,7 @@ package io.lakehop.cli.verify;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.cli.print.Output;
 import io.lakehop.cli.print.TextTable;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import java.util.ArrayList;
@@ -55,9 +56,8 @@ public record Verdicts(
       long expiredRows,
       List<Difference> differences,
       List<Gap> gaps,
-      @Nullable String problem) {
-
-    static Table notCompared(TableName table, Store store, String source, String problem) {
+      @Nullable Problem problem) {
+    static Table notCompared(TableName table, Store store, String source, Problem problem) {
       return new Table(
           table.toString(),
           store.key(),
@@ -96,7 +96,7 @@ public record Verdicts(
   /** A value that is wrong. */
   public record Cell(String column, @Nullable String mysql, @Nullable String lake) {}
 
-  static String result(@Nullable String problem, long wrong, long unconfirmed) {
+  static String result(@Nullable Problem problem, long wrong, long unconfirmed) {
     return problem != null
         ? "blocked"
         : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
@@ -227,7 +227,7 @@ public record Verdicts(
               .formatted(table.label(), gap.position, gap.time));
     }
     if (table.problem != null) {
-      lines.add(table.label() + ": " + table.problem);
+      lines.add(table.label() + ": " + table.problem.message());
     }
   }
 

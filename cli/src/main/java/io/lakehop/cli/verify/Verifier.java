@@ -128,7 +128,12 @@ public final class Verifier {
                 table,
                 store,
                 options.modeOrMirror() == Mode.MIRROR ? Verdicts.MYSQL : Verdicts.KAFKA,
-                watch.problem(table, store).orElse(String.valueOf(problem.getMessage()))));
+                watch
+                    .problem(table, store)
+                    .orElse(
+                        problem instanceof TableProblem known
+                            ? known.problem()
+                            : TableLocked.PROBLEM)));
       }
     }
   }

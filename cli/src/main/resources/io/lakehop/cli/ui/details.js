@@ -1,5 +1,5 @@
 // The panel of one table.
-import { badge, bytes, count, duration, el, phaseBadge, plural, problemItem, progress } from "./text.js";
+import { badge, bytes, count, duration, el, phaseCell, plural, problemItem } from "./text.js";
 
 const facts = (pairs) =>
   el("dl", {}, pairs.filter(([, value]) => value != null).flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
@@ -53,7 +53,7 @@ export function detailSections(table, problems, details) {
   const ofMySql = table.mode !== "stream" && table.mode !== "derived";
   return [
     facts([
-      ["Phase", el("span", {}, phaseBadge(table.phase), " ", progress(table))],
+      ["Phase", el("span", {}, phaseCell(table))],
       ["Why", problems.length ? null : table.note],
       ["Mode", table.mode],
       ["Sent to Kafka", ofMySql ? `${plural(table.rows_read, "row")} read, ${plural(table.changes, "change")}` : null],
@@ -64,7 +64,8 @@ export function detailSections(table, problems, details) {
     details?.sql && section("Query", el("pre", {}, details.sql)),
     details?.versions.length > 0 && section("Schema history", facts(
       details.versions.map((each) => [`Version ${each.version}`, each.changes.join("; ")]))),
-    details?.failure && el("p", { className: "banner" }, details.failure),
+    details?.failure && !problems.some((problem) => problem.text.includes(details.failure)) &&
+      el("p", { className: "banner" }, details.failure),
     details?.iceberg && iceberg(table, details.iceberg),
     details?.hive && hive(table, details.hive),
   ].filter(Boolean);

@@ -1,14 +1,18 @@
 // Asks the server for the status every two seconds, and shows it.
 import { drawChart } from "./charts.js";
 import { detailSections } from "./details.js";
-import { NONE, badge, bytes, count, duration, el, fetchJson, phaseBadge, plural, problemItem, progress, update } from "./text.js";
+import { NONE, badge, bytes, count, duration, el, fetchJson, phaseCell, phaseOf, plural, problemItem, update } from "./text.js";
 
 const PAUSE = 2000;
 const DETAILS_PAUSE = 10_000;
-const PHASES = ["blocked", "stopped", "stale", "waiting", "loading", "computing", "new", "live", "retired"];
+const PHASES = ["blocked", "stalled", "stopped", "stale", "waiting", "loading", "computing", "new", "live", "retired"];
 const $ = (id) => document.getElementById(id);
 
+const PATIENCE = 5000;
+const OLD = 10_000;
+
 let view = null;
+let heardAt = Date.now();
 let onlyPhase = null;
 let order = { column: 1, sign: 1 };
 let opened = { name: null, details: null, askedAt: 0 };
@@ -21,7 +25,7 @@ const link = (table) => el("a", { href: `#${encodeURIComponent(table.table)}` },
 // `value` is what a column sorts by. One with `spell` holds numbers.
 const COLUMNS = [
   { title: "Table", value: (table) => table.table, cell: link },
-  { title: "Phase", value: (table) => PHASES.indexOf(table.phase), cell: (table) => [phaseBadge(table.phase), progress(table)] },
+  { title: "Phase", value: (table) => PHASES.indexOf(phaseOf(table)), cell: phaseCell },
   { title: "Mode", value: (table) => table.mode ?? NONE },
   { title: "Targets", value: (table) => table.targets.map((target) => target.target).join(", ") || NONE },
   { title: "Lake rows", value: (table) => table.lake_rows, spell: count },
@@ -31,21 +35,29 @@ const COLUMNS = [
   { title: "Last commit", value: lastCommit, spell: (seconds) => (seconds == null ? NONE : `${duration(seconds)} ago`) },
 ];
 
+function jobBadge(job) {
+  if (job.problem && job.problem_code !== "JOB_NOT_RUNNING") return badge("failing", "bad");
+  if (job.running) return badge("running", "good");
+  if (job.seconds_since_heard == null) return badge("has not run", "off");
+  const since = duration(job.seconds_since_heard);
+  return job.finished ? badge(`ended ${since} ago`, "off") : badge(`down for ${since}`, "bad");
+}
+
 function drawFlow({ status, points }) {
+  const moves = (job) => job.running && !job.problem;
   const now = points.at(-1);
   const sum = (field) => status.tables.reduce((total, table) => total + (table[field] ?? 0), 0);
   const stage = (name, ...lines) =>
     el("div", { className: "card stage" }, el("h2", {}, name), lines.filter(Boolean).map((line) => el("p", {}, line)));
   const hop = (name, job, perSecond) =>
-    el("div", { className: `hop ${job.running ? "up" : "down"}` },
-      el("b", {}, job.running ? `${count(perSecond)} rows/s` : " "),
+    el("div", { className: `hop ${moves(job) ? "up" : "down"}` },
+      el("b", {}, moves(job) ? `${count(perSecond)} rows/s` : " "),
       el("span", { className: "arrow" }),
-      el("span", {}, `${name} `, job.running ? badge("running", "good")
-        : job.seconds_since_heard == null ? badge("has not run", "off") : badge(`down for ${duration(job.seconds_since_heard)}`, "bad")));
+      el("span", {}, `${name} `, jobBadge(job)));
   const derived = status.tables.filter((table) => table.mode === "derived").length;
   update($("flow"), [
     stage("MySQL", status.binlog_position ?? "Not read yet",
-      status.cdc_to_kafka.running && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
+      moves(status.cdc_to_kafka) && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
       status.binlog_headroom_seconds != null && `${duration(status.binlog_headroom_seconds)} until it may be purged`),
     hop("cdc-to-kafka", status.cdc_to_kafka, now.to_kafka),
     stage("Kafka", plural(status.tables.filter((table) => table.mode).length - derived, "topic"),
@@ -71,6 +83,7 @@ function drawProblems({ problems, failure }) {
   $("verdict").textContent = failure ? "out of date" : problems.length ? plural(problems.length, "problem") : "no problems";
   $("failure").hidden = !failure;
   $("failure").textContent = failure ? `${failure} This is the last status that could be read.` : "";
+  document.body.classList.toggle("old", Boolean(failure));
   $("problems").hidden = problems.length === 0;
   $("problem-count").textContent = count(problems.length);
   update($("problem-list"), problems.map(problemItem));
@@ -83,7 +96,7 @@ function compare(one, other) {
 }
 
 function drawTables({ status: { tables } }) {
-  const chips = [null, ...PHASES].map((phase) => [phase, tables.filter((table) => !phase || table.phase === phase).length])
+  const chips = [null, ...PHASES].map((phase) => [phase, tables.filter((table) => !phase || phaseOf(table) === phase).length])
     .filter(([phase, size]) => size > 0 || phase === onlyPhase);
   update($("phases"), chips.map(([phase, size]) =>
     el("button", { value: phase ?? "", ariaPressed: String(phase === onlyPhase) }, `${phase ?? "all"} ${count(size)}`)));
@@ -94,7 +107,7 @@ function drawTables({ status: { tables } }) {
       el("button", { value: index }, column.title))));
 
   const wanted = $("filter").value.trim().toLowerCase();
-  const shown = tables.filter((table) => (!onlyPhase || table.phase === onlyPhase) && table.table.toLowerCase().includes(wanted)).sort(compare);
+  const shown = tables.filter((table) => (!onlyPhase || phaseOf(table) === onlyPhase) && table.table.toLowerCase().includes(wanted)).sort(compare);
   const body = $("tables").tBodies[0];
   shown.forEach((table, index) => update(body.rows[index] ?? body.insertRow(), COLUMNS.map((column) =>
     el("td", { className: kind(column) }, column.cell ? column.cell(table) : (column.spell ?? String)(column.value(table))))));
@@ -103,9 +116,14 @@ function drawTables({ status: { tables } }) {
   $("no-tables").textContent = tables.length ? "No table matches." : "The pipeline has no tables yet.";
 }
 
+const linkedName = () => new URLSearchParams(`name=${location.hash.slice(1).replace(/[+&]/g, encodeURIComponent)}`).get("name");
+
 function drawDetails({ status, problems }) {
-  const table = status.tables.find((each) => `#${encodeURIComponent(each.table)}` === location.hash.replaceAll("%27", "'"));
+  const table = status.tables.find((each) => each.table === linkedName());
+  $("unknown").hidden = Boolean(table) || !location.hash;
   if (!table) {
+    $("unknown").textContent = `This pipeline has no table ${linkedName()}.`;
+    opened = { name: null, details: null, askedAt: 0 };
     $("details").close();
     return;
   }
@@ -118,7 +136,7 @@ function drawDetails({ status, problems }) {
 
 async function askForDetails(panel) {
   panel.askedAt = Infinity;
-  panel.details = await fetchJson(`api/table?name=${encodeURIComponent(panel.name)}`)
+  panel.details = await fetchJson(`api/table?name=${encodeURIComponent(panel.name)}`, 3 * PATIENCE)
     .catch((failure) => ({ versions: [], failure: `Its files can't be shown: ${failure.message}.` }));
   panel.askedAt = Date.now();
   draw();
@@ -126,6 +144,8 @@ async function askForDetails(panel) {
 
 function draw() {
   if (!view) return;
+  // A sleeping machine or a hidden tab stops the polls without failing one.
+  if (Date.now() - heardAt > OLD) view = { ...view, failure: view.failure ?? "lakehop ui has not been heard from." };
   document.title = `${view.status.pipeline} · Lakehop`;
   $("pipeline").textContent = view.status.pipeline;
   $("updated").textContent = `as of ${new Date(view.points.at(-1).at).toLocaleTimeString("en-GB")}`;
@@ -133,9 +153,32 @@ function draw() {
 }
 
 async function poll() {
-  view = await fetchJson("api/status").catch(() => view && { ...view, failure: "lakehop ui does not answer." });
+  try {
+    view = await fetchJson("api/status", PATIENCE);
+    heardAt = Date.now();
+  } catch {
+    view = view && { ...view, failure: "lakehop ui does not answer." };
+  }
   setTimeout(poll, PAUSE);
   draw();
+}
+
+// The address holds the filter and the order, so a reload or a link keeps them.
+function remember() {
+  const sort = order.column === 1 && order.sign > 0 ? "" : (order.sign > 0 ? "" : "-") + COLUMNS[order.column].title;
+  const chosen = Object.entries({ filter: $("filter").value, phase: onlyPhase, sort }).filter(([, value]) => value);
+  const query = chosen.length ? `?${new URLSearchParams(chosen)}` : "";
+  history.replaceState(history.state, "", location.pathname + query + location.hash);
+  draw();
+}
+
+function recall() {
+  const query = new URLSearchParams(location.search);
+  const sort = query.get("sort") ?? "";
+  const column = COLUMNS.findIndex((each) => each.title === sort.replace(/^-/, ""));
+  $("filter").value = query.get("filter") ?? "";
+  onlyPhase = PHASES.find((phase) => phase === query.get("phase")) ?? null;
+  if (column >= 0) order = { column, sign: sort.startsWith("-") ? -1 : 1 };
 }
 
 function onButton(parent, action) {
@@ -143,7 +186,7 @@ function onButton(parent, action) {
     const button = target.closest("button");
     if (!button) return;
     action(button.value);
-    draw();
+    remember();
     parent.querySelector(`button[value="${button.value}"]`)?.focus();
   });
 }
@@ -153,11 +196,21 @@ onButton($("tables").tHead, (value) => {
   const column = Number(value);
   order = { column, sign: column === order.column ? -order.sign : COLUMNS[column].spell ? -1 : 1 };
 });
-$("filter").addEventListener("input", draw);
-$("details").addEventListener("close", () => history.replaceState(null, "", location.pathname));
+$("filter").addEventListener("input", remember);
+// Closing a panel undoes the step that opened it, so Back has no entry that does nothing.
+$("details").addEventListener("close", () => {
+  if (opened.name === null) return;
+  if (history.state?.isStep) history.back();
+  else history.replaceState(null, "", location.pathname + location.search);
+});
 $("details").addEventListener("click", ({ target, offsetX }) => {
   if (target === $("details") && offsetX < 0) $("details").close();
 });
-addEventListener("hashchange", draw);
+addEventListener("hashchange", ({ oldURL }) => {
+  if (location.hash && !new URL(oldURL).hash) history.replaceState({ isStep: true }, "");
+  draw();
+});
+document.addEventListener("visibilitychange", draw);
 addEventListener("resize", draw);
+recall();
 poll();

@@ -11,7 +11,7 @@ export function update(parent, children) {
   children.forEach((child, index) => {
     const old = parent.children[index];
     if (!old) parent.append(child);
-    else if (!old.isEqualNode(child)) old.replaceWith(child);
+    else if (!old.isEqualNode(child) && !old.querySelector("[data-said]")) old.replaceWith(child);
   });
   while (parent.children.length > children.length) parent.lastElementChild.remove();
 }
@@ -34,29 +34,57 @@ export function bytes(number) {
   return `${(number / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-const TONES = { live: "good", blocked: "bad", stopped: "bad", stale: "warn", waiting: "warn", retired: "off", new: "off" };
+const TONES = { live: "good", blocked: "bad", stalled: "bad", stopped: "bad", stale: "warn", waiting: "warn", retired: "off", new: "off" };
 
 export const badge = (text, tone) => el("span", { className: `badge ${tone}` }, text);
 
-export const phaseBadge = (phase) => badge(phase, TONES[phase] ?? "busy");
+// A phase is what the table last was. It is not shown as the present while no rows can reach the table.
+export const phaseOf = (table) => (table.stalled && table.phase !== "stopped" ? "stalled" : table.phase);
 
-export function progress(table) {
+export const phaseCell = (table) => [
+  badge(phaseOf(table), table.phase === "stopped" && !table.stalled ? "off" : TONES[phaseOf(table)] ?? "busy"),
+  table.targets.some((target) => target.old_columns) && badge("old columns", "warn"),
+  progress(table),
+].filter(Boolean);
+
+function progress(table) {
   if (table.problem || table.loaded_rows == null) return null;
   const percent = Math.min(99, Math.floor((100 * table.loaded_rows) / Math.max(1, table.estimated_rows)));
   const title = `${count(table.loaded_rows)} of about ${plural(table.estimated_rows, "row")}`;
   return el("span", { className: "progress", title }, el("progress", { max: 100, value: percent }), ` ${percent}%`);
 }
 
-export function problemItem(problem) {
-  const copy = el("button", { type: "button" }, "Copy");
-  copy.addEventListener("click", () => navigator.clipboard.writeText(problem.command));
-  return el("li", { className: problem.severity.toLowerCase() },
-    el("p", {}, problem.text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part))),
-    el("div", { className: "command" }, el("code", {}, problem.command), copy));
+// The clipboard is closed to a page that is not in focus, and then the text is left selected.
+async function copy(button, code) {
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.dataset.said = "Copied";
+  } catch {
+    getSelection().selectAllChildren(code);
+    button.dataset.said = "Press Ctrl-C";
+  }
+  button.textContent = button.dataset.said;
+  setTimeout(() => {
+    delete button.dataset.said;
+    button.textContent = "Copy";
+  }, 2000);
 }
 
-export async function fetchJson(address) {
-  const answer = await fetch(address);
+function commandLine(command) {
+  const code = el("code", {}, command);
+  const button = el("button", { type: "button", ariaLive: "polite" }, "Copy");
+  button.addEventListener("click", () => copy(button, code));
+  return el("div", { className: "command" }, code, button);
+}
+
+export function problemItem(problem) {
+  return el("li", { className: problem.severity.toLowerCase() },
+    el("p", {}, problem.text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part))),
+    Boolean(problem.command) && commandLine(problem.command));
+}
+
+export async function fetchJson(address, patience) {
+  const answer = await fetch(address, { signal: AbortSignal.timeout(patience) });
   if (!answer.ok) throw new Error(`it answers ${answer.status}`);
   return answer.json();
 }

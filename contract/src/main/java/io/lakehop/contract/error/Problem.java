@@ -1,5 +1,7 @@
 package io.lakehop.contract.error;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.lakehop.contract.wire.TableName;
 import java.io.Serializable;
 import java.util.Map;
@@ -7,17 +9,22 @@ import java.util.Optional;
 
 /**
  * Why rows do not arrive. Code decides by the {@code code} and the {@code arguments}, and only
- * people read the {@code message}.
+ * people read the {@code message}, which is also what stands for it in JSON.
  *
  * @param message the cause and the fix, in sentences
  */
-public record Problem(ProblemCode code, String message, Map<String, String> arguments)
+public record Problem(ProblemCode code, @JsonValue String message, Map<String, String> arguments)
     implements Serializable {
   /** The argument that says where a replay starts, as {@code --from} takes it. */
   public static final String FROM = "from";
 
   /** The argument that says why a changelog has missed changes, as a clause. */
   public static final String REASON = "reason";
+
+  @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+  public Problem {
+    arguments = Map.copyOf(arguments);
+  }
 
   public Problem(ProblemCode code, String message) {
     this(code, message, Map.of());

@@ -2,11 +2,13 @@ package io.lakehop.contract.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.wire.ControlCodec;
 import io.lakehop.contract.wire.ControlRecord;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.JobState;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.OldestVersion;
@@ -63,7 +65,8 @@ public final class ControlLog implements AutoCloseable {
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
-  private final Map<Heartbeat.Hop, Instant> heardAt = new HashMap<>();
+  private final Map<Heartbeat.Hop, Dated<Heartbeat>> beats = new EnumMap<>(Heartbeat.Hop.class);
+  private final Map<Heartbeat.Hop, Dated<JobState>> jobs = new EnumMap<>(Heartbeat.Hop.class);
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
   private final Map<TableName, TableTraits> traits = new HashMap<>();
   private final Map<TableName, Integer> oldestVersions = new HashMap<>();
@@ -71,6 +74,9 @@ public final class ControlLog implements AutoCloseable {
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private long markWrittenAt;
+
+  /** A record, and when it was written by its sender's clock. */
+  public record Dated<T>(T record, Instant at) {}
 
   public ControlLog(KafkaClients clients) {
     this.clients = clients;
@@ -168,7 +174,7 @@ public final class ControlLog implements AutoCloseable {
           .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
           .merge(state.store(), state.newRecords(), Long::sum);
       lakeReportedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
-      if (state.problem() != null) {
+      if (state.problem() != null && !state.isAt(LakeState.Stage.ON_TRIAL)) {
         lakeBlockedAt.put(state.table(), Instant.ofEpochMilli(writtenAt));
       }
     } else if (record instanceof DerivedState state) {
@@ -183,8 +189,10 @@ public final class ControlLog implements AutoCloseable {
     } else if (record instanceof OldestVersion oldest) {
       oldestVersions.put(oldest.table(), oldest.version());
     } else if (record instanceof Heartbeat beat) {
-      heardAt.put(beat.hop(), Instant.ofEpochMilli(writtenAt));
+      beats.put(beat.hop(), new Dated<>(beat, Instant.ofEpochMilli(writtenAt)));
       lastBeats.put(beat.submittedAt(), writtenAt);
+    } else if (record instanceof JobState job) {
+      jobs.put(job.hop(), new Dated<>(job, Instant.ofEpochMilli(writtenAt)));
     } else if (record instanceof ResumePoint point) {
       resumePoint = point;
     } else if (record instanceof Mark latest) {
@@ -251,6 +259,10 @@ public final class ControlLog implements AutoCloseable {
         .toList();
   }
 
+  public Optional<LakeState> lakeState(TableName table, Store store) {
+    return lakeStates(table).stream().filter(report -> report.store() == store).findFirst();
+  }
+
   /** Hop 2's latest report for each store that the table goes to. */
   public List<LakeState> lakeStates(TableName table) {
     return lakeStates.getOrDefault(table, Map.of()).values().stream()
@@ -286,7 +298,7 @@ public final class ControlLog implements AutoCloseable {
     return Optional.ofNullable(lakeReportedAt.get(table));
   }
 
-  /** When it last reported a problem of the table, in either store. */
+  /** When it last met a problem of the table, in either store. */
   public Optional<Instant> lakeBlockedAt(TableName table) {
     return Optional.ofNullable(lakeBlockedAt.get(table));
   }
@@ -310,9 +322,9 @@ public final class ControlLog implements AutoCloseable {
   }
 
   /** Why the table is blocked, in either hop. */
-  public Optional<String> problem(TableState state) {
+  public Optional<Problem> problem(TableState state) {
     return switch (state.phase()) {
-      case BLOCKED -> Optional.ofNullable(state.note());
+      case BLOCKED -> Optional.ofNullable(state.problem());
       case RETIRED -> Optional.empty();
       case LOADING, LIVE, STALE ->
           lakeStates(state).stream().flatMap(lake -> lake.explanation().stream()).findFirst();
@@ -340,7 +352,20 @@ public final class ControlLog implements AutoCloseable {
 
   /** When a hop was last up, by its own clock. */
   public Optional<Instant> heardAt(Heartbeat.Hop hop) {
-    return Optional.ofNullable(heardAt.get(hop));
+    return lastBeat(hop).map(Dated::at);
+  }
+
+  public Optional<Dated<Heartbeat>> lastBeat(Heartbeat.Hop hop) {
+    return Optional.ofNullable(beats.get(hop));
+  }
+
+  public Optional<Dated<JobState>> job(Heartbeat.Hop hop) {
+    return Optional.ofNullable(jobs.get(hop));
+  }
+
+  /** Whether a hop has failed, and has not recovered since. */
+  public boolean hasFailed(Heartbeat.Hop hop) {
+    return job(hop).filter(last -> last.record.phase() == JobState.Phase.FAILED).isPresent();
   }
 
   /**

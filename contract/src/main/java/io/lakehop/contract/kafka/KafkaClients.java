@@ -7,6 +7,8 @@ import io.lakehop.contract.config.KafkaConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.KafkaErrors;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.ControlCodec;
+import io.lakehop.contract.wire.ControlRecord;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.TopicNames;
 import java.io.IOException;
@@ -42,7 +44,6 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
@@ -90,13 +91,13 @@ public final class KafkaClients {
   /** A consumer of committed records that belongs to no group and never skips an offset. */
   public KafkaConsumer<byte[], byte[]> consumer() {
     return create(
-        all -> new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()),
+        BoundedConsumer::new,
         Map.of(
             "max.poll.records",
             20_000,
             "fetch.max.wait.ms",
             100,
-            // One fetch is decompressed whole, and repetitive rows grow up to 255 times.
+            // An ordinary fetch then fits one poll, though lz4 shrinks rows up to 255 times.
             "fetch.max.bytes",
             (int) Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE),
             "receive.buffer.bytes",
@@ -228,6 +229,38 @@ public final class KafkaClients {
   /** Whether the feed's topic is there, and is not a later one of the same name. */
   public boolean hasTopic(Admin admin, Feed feed) {
     return feed.topicId().equals(topicIds(admin, Set.of(feed.topic())).get(feed.topic()));
+  }
+
+  /** The same, for a topic that should be there. A broker can hear of a new one late. */
+  public boolean awaitTopic(Admin admin, Feed feed) {
+    long deadline = System.nanoTime() + NEW_TOPIC_PATIENCE.toNanos();
+    while (!hasTopic(admin, feed)) {
+      if (System.nanoTime() > deadline) {
+        return false;
+      }
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+    return true;
+  }
+
+  /** Tries for a few seconds to add a record to the control topic, if that exists. */
+  public void tryToTell(ControlRecord record) {
+    int millis = 2_000;
+    Admin admin = admin();
+    KafkaProducer<byte[], byte[]> producer = producer(Map.of(), Map.of("max.block.ms", millis));
+    try {
+      // Sending to a topic that is missing could create it, with the wrong settings.
+      admin
+          .describeTopics(List.of(controlTopic()))
+          .allTopicNames()
+          .get(millis, TimeUnit.MILLISECONDS);
+      producer.send(ControlCodec.encode(controlTopic(), record)).get(millis, TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException | InterruptedException e) {
+      throw explain(e);
+    } finally {
+      producer.close(Duration.ZERO);
+      admin.close(Duration.ZERO);
+    }
   }
 
   /** The id of each of these topics that exists. */

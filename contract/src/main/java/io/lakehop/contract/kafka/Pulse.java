@@ -26,11 +26,6 @@ public final class Pulse implements AutoCloseable {
   private final Future<?> beating;
 
   /** The control topic must exist. */
-  public Pulse(KafkaClients clients, Heartbeat beat) {
-    this(clients, () -> List.of(beat));
-  }
-
-  /** For signs of life that change. */
   public Pulse(KafkaClients clients, Supplier<List<ControlRecord>> beats) {
     KafkaProducer<byte[], byte[]> own = clients.plainProducer();
     this.producer = own;

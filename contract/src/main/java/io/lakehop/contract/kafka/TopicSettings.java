@@ -185,7 +185,7 @@ public final class TopicSettings {
               retentionKey(),
               retention,
               "a reader that is less than a day behind could miss " + lost,
-              WEEK));
+              "%d, a week, or at least to %d,".formatted(WEEK, LEAST_RETENTION)));
     }
     long bytes = number(settings.apply("retention.bytes")).orElse(-1);
     if (mode != Mode.MIRROR && bytes >= 0) {

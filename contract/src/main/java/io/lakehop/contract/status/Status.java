@@ -4,14 +4,11 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.kafka.ControlLog;
-import io.lakehop.contract.kafka.Pulse;
 import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.contract.wire.Mark;
 import io.lakehop.contract.wire.TableName;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,26 +29,12 @@ public record Status(
     String pipeline,
     @Nullable String binlogPosition,
     long binlogBytesBehind,
-    Job cdcToKafka,
-    Job kafkaToLake,
+    JobStatus cdcToKafka,
+    JobStatus kafkaToLake,
     @Nullable Long sourceLagSeconds,
     @Nullable String sourceNote,
     @Nullable Long binlogHeadroomSeconds,
     List<TableStatus> tables) {
-
-  /**
-   * A job's signs of life.
-   *
-   * @param secondsSinceHeard null if it never ran
-   */
-  public record Job(boolean running, @Nullable Long secondsSinceHeard) {
-    static Job of(Optional<Instant> heardAt) {
-      Optional<Duration> silence = heardAt.map(time -> Duration.between(time, Instant.now()));
-      return new Job(
-          silence.filter(length -> length.compareTo(Pulse.SILENCE) < 0).isPresent(),
-          silence.map(length -> Math.max(0, length.toSeconds())).orElse(null));
-    }
-  }
 
   /**
    * One whose lags in seconds leave hop 2's out. {@code streams} is what {@link StreamEnds} gives.
@@ -65,7 +48,10 @@ public record Status(
     Optional<Mark> mark = log.mark();
     Optional<Long> sourceLag =
         mark.filter(Mark::tellsLag).map(last -> secondsSince(last.sourceTime()));
-    TableStatuses of = new TableStatuses(log, backlog);
+    JobStatus capture = JobStatus.of(log, Heartbeat.Hop.CDC_TO_KAFKA);
+    JobStatus apply = JobStatus.of(log, Heartbeat.Hop.KAFKA_TO_LAKE);
+    TableStatuses of =
+        new TableStatuses(log, backlog, capture.problem() != null, apply.problem() != null);
     List<TableStatus> tables = new ArrayList<>();
     log.tables().forEach(state -> tables.add(of.table(state)));
     config.streams().forEach(stream -> tables.add(of.stream(stream, streams.get(stream.table()))));
@@ -78,8 +64,8 @@ public record Status(
         config.name(),
         mark.map(last -> last.position().toString()).orElse(null),
         mark.map(Mark::bytesBehind).orElse(0L),
-        Job.of(log.heardAt(Heartbeat.Hop.CDC_TO_KAFKA)),
-        Job.of(log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE)),
+        capture,
+        apply,
         sourceLag.orElse(null),
         mark.map(Mark::replica).map(Mark.Replica::note).orElse(null),
         mark.filter(last -> last.retentionSeconds() > 0 && last.serverTime() > 0)

@@ -30,6 +30,11 @@ public final class StatusReader implements AutoCloseable {
     return Status.of(config, log.refresh(), Map.of());
   }
 
+  /** With lags in records alone, which costs less. */
+  public Status readBriefly() {
+    return Status.of(config, log.refresh(), StreamEnds.of(config));
+  }
+
   public Status read() {
     log.refresh();
     Map<TableName, TopicRange> streams = StreamEnds.of(config);

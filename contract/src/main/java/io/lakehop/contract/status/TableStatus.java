@@ -1,6 +1,9 @@
 package io.lakehop.contract.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableName;
 import java.util.List;
@@ -10,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one MySQL table, stream or derived table stands.
  *
+ * @param stalled whether its phase is out of date, since a hop on its way moves no rows
  * @param loadedRows of the read under way, as is {@code estimatedRows}
  * @param lakeRows in its first target; null until hop 2 has taken the table up
  * @param lagSeconds for how long readers have lacked something of its source, through all hops;
@@ -27,6 +31,7 @@ public record TableStatus(
     String table,
     @Nullable String mode,
     String phase,
+    boolean stalled,
     @Nullable Long loadedRows,
     @Nullable Long estimatedRows,
     long rowsRead,
@@ -40,7 +45,7 @@ public record TableStatus(
     List<InTarget> targets,
     @Nullable String note,
     @Nullable String warning,
-    @Nullable String problem,
+    @Nullable Problem problem,
     @JsonIgnore boolean isBlockedInLake) {
 
   /**
@@ -60,7 +65,12 @@ public record TableStatus(
       @Nullable Long secondsSinceCommit,
       @JsonIgnore long applied,
       boolean oldColumns,
-      @Nullable String problem) {}
+      @Nullable Problem problem) {}
+
+  @JsonProperty
+  public @Nullable ProblemCode problemCode() {
+    return problem == null ? null : problem.code();
+  }
 
   @JsonIgnore
   public boolean isStream() {
@@ -80,7 +90,7 @@ public record TableStatus(
   /** A sentence on a table that is not simply live. Its names and values may hold any character. */
   public Optional<String> standing() {
     if (problem != null) {
-      return Optional.of(table + " is blocked. " + problem);
+      return Optional.of(table + " is blocked. " + problem.message());
     }
     String lead =
         isStream()

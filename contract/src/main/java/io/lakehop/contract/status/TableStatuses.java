@@ -3,6 +3,8 @@ package io.lakehop.contract.status;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.contract.config.StreamConfig;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.EarlierValues;
 import io.lakehop.contract.kafka.TopicRange;
@@ -25,8 +27,12 @@ import org.jspecify.annotations.Nullable;
 final class TableStatuses {
   private final ControlLog log;
   private final Backlog backlog;
+  private final boolean captureIsStuck;
+  private final boolean applyIsStuck;
 
-  TableStatuses(ControlLog log, Backlog backlog) {
+  TableStatuses(ControlLog log, Backlog backlog, boolean captureIsStuck, boolean applyIsStuck) {
+    this.captureIsStuck = captureIsStuck;
+    this.applyIsStuck = applyIsStuck;
     this.log = log;
     this.backlog = backlog;
   }
@@ -113,15 +119,17 @@ final class TableStatuses {
                 log.lakeStates(state),
                 feed.topic(),
                 feed.firstOffsets(),
-                feed.endOffsets(),
+                // Nobody waits for what a retired table has left.
+                state.phase() == TableState.Phase.RETIRED ? List.of() : feed.endOffsets(),
                 wholeUntil);
-    String problem = log.problem(state).orElse(null);
+    Problem problem = log.problem(state).orElse(null);
 
     return new TableStatus(
         state.table(),
         state.table().toString(),
         feed == null ? null : feed.mode().key(),
         problem != null ? "blocked" : state.phase().name().toLowerCase(Locale.ROOT),
+        problem == null && state.phase().isFlowing() && (captureIsStuck || applyIsStuck),
         read == null ? null : read.rowsRead(),
         read == null ? null : read.rowsEstimated(),
         state.counts().read(),
@@ -152,13 +160,14 @@ final class TableStatuses {
             range == null ? List.of() : range.oldest(),
             range == null ? List.of() : range.ends(),
             System.currentTimeMillis());
-    String problem = problem(stream, range, all);
+    Problem problem = problem(stream, range, all);
     long deadLetters = all.stream().mapToLong(LakeState::deadLetters).max().orElse(0);
     return new TableStatus(
         stream.table(),
         stream.table().toString(),
         Mode.STREAM.key(),
         problem != null ? "blocked" : all.isEmpty() ? "new" : "live",
+        problem == null && applyIsStuck && !all.isEmpty(),
         null,
         null,
         0,
@@ -181,14 +190,14 @@ final class TableStatuses {
         problem != null);
   }
 
-  private static @Nullable String problem(
+  private static @Nullable Problem problem(
       StreamConfig stream, @Nullable TopicRange range, List<LakeState> reports) {
     if (range == null) {
-      return stream.missingTopic();
+      return new Problem(ProblemCode.LOST_TOPIC, stream.missingTopic());
     }
     if (reports.stream()
         .anyMatch(report -> report.rows() > 0 && !report.generation().equals(range.id()))) {
-      return stream.otherTopic();
+      return new Problem(ProblemCode.LOST_TOPIC, stream.otherTopic());
     }
     return reports.stream()
         .flatMap(report -> report.explanation().stream())
@@ -204,6 +213,7 @@ final class TableStatuses {
           table.toString(),
           Mode.DERIVED.key(),
           "new",
+          false,
           null,
           null,
           0,
@@ -220,19 +230,22 @@ final class TableStatuses {
           null,
           false);
     }
-    String problem = state.phase() == DerivedState.Phase.BLOCKED ? state.note() : null;
+    Problem problem = state.problem();
     boolean isRetired = state.phase() == DerivedState.Phase.RETIRED;
     boolean isStopped =
         problem == null
             && state.phase() != DerivedState.Phase.WAITING
             && !isRetired
-            && !Status.Job.of(log.heardAt(table)).running();
+            && !JobStatus.isRecent(log.heardAt(table));
     Long lag = isRetired ? null : Status.secondsSince(state.asOf());
     return new TableStatus(
         table,
         table.toString(),
         Mode.DERIVED.key(),
-        isStopped ? "stopped" : state.phase().name().toLowerCase(Locale.ROOT),
+        problem != null
+            ? "blocked"
+            : isStopped ? "stopped" : state.phase().name().toLowerCase(Locale.ROOT),
+        isStopped && !state.finished(),
         null,
         null,
         0,

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -22,10 +24,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  */
 public final class ControlCodec {
   static final int FORMAT = 1;
+  private static final String PROBLEM = "problem";
+  private static final String CODE = "problemCode";
+  private static final String ARGUMENTS = "problemArguments";
 
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
   private static final Map<Class<? extends ControlRecord>, String> KINDS =
       Map.ofEntries(
@@ -40,6 +46,7 @@ public final class ControlCodec {
           Map.entry(RenamedColumns.class, "renamed"),
           Map.entry(OldestVersion.class, "oldest"),
           Map.entry(Heartbeat.class, "heartbeat"),
+          Map.entry(JobState.class, "job"),
           Map.entry(DerivedState.class, "derived"));
 
   private ControlCodec() {}
@@ -54,6 +61,10 @@ public final class ControlCodec {
         value.set("schema", JSON.readTree(AvroSchemas.toAvro(schema).toString()));
       } else {
         value.setAll(JSON.<ObjectNode>valueToTree(record));
+        Problem problem = record.problem();
+        if (problem != null) {
+          value.put(CODE, problem.code().name()).putPOJO(ARGUMENTS, problem.arguments());
+        }
         for (String subject : List.of("table", "store", "hop")) {
           if (value.has(subject)) {
             key.set(subject, value.get(subject));
@@ -65,6 +76,18 @@ public final class ControlCodec {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A problem's code is stored beside its message, which is all that the first release reads. */
+  private static JsonNode withWholeProblem(JsonNode value) {
+    if (value instanceof ObjectNode record && record.hasNonNull(PROBLEM)) {
+      ObjectNode problem =
+          JSON.createObjectNode()
+              .put("code", record.path(CODE).asText(ProblemCode.UNKNOWN.name()))
+              .put("message", record.path(PROBLEM).asText());
+      record.set(PROBLEM, problem.set("arguments", record.withObjectProperty(ARGUMENTS)));
+    }
+    return value;
   }
 
   /** Reads a record. It is empty for a kind that a later release added within this format. */
@@ -87,7 +110,7 @@ public final class ControlCodec {
       }
       for (var known : KINDS.entrySet()) {
         if (known.getValue().equals(kind)) {
-          return Optional.of(JSON.treeToValue(value, known.getKey()));
+          return Optional.of(JSON.treeToValue(withWholeProblem(value), known.getKey()));
         }
       }
       return Optional.empty();

@@ -1,5 +1,8 @@
 package io.lakehop.contract.wire;
 
+import io.lakehop.contract.error.Problem;
+import org.jspecify.annotations.Nullable;
+
 /** All that the control topic carries. */
 public sealed interface ControlRecord
     permits TableSchema,
@@ -13,4 +16,10 @@ public sealed interface ControlRecord
         ResyncRequest,
         RenamedColumns,
         OldestVersion,
-        Heartbeat {}
+        Heartbeat,
+        JobState {
+  /** Why rows do not arrive, for a kind of record that can tell. */
+  default @Nullable Problem problem() {
+    return null;
+  }
+}

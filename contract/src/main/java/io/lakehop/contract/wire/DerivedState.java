@@ -1,5 +1,9 @@
 package io.lakehop.contract.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  *     epoch millisecond
  * @param committedAt in epoch milliseconds; 0 before its first result
  * @param note why it is not live, and for a blocked one the fix
+ * @param problem why it is blocked, or why its last job failed while this one has yet to make a
+ *     step
+ * @param finished whether a run with {@code --until-caught-up} has left it so
  */
 public record DerivedState(
     TableName table,
@@ -24,9 +31,10 @@ public record DerivedState(
     long needsSince,
     long rows,
     long committedAt,
-    @Nullable String note)
+    @Nullable String note,
+    @Nullable Problem problem,
+    boolean finished)
     implements ControlRecord, Serializable {
-
   /** How the table stands to its query. */
   public enum Phase {
     /** A table that it reads is not there yet. */
@@ -39,30 +47,53 @@ public record DerivedState(
     RETIRED
   }
 
+  public DerivedState {
+    if (phase == Phase.BLOCKED && problem == null) {
+      problem = new Problem(ProblemCode.UNKNOWN, requireNonNullElse(note, ""));
+    }
+  }
+
   public static DerivedState first(TableName table) {
     return new DerivedState(
-        table, Phase.WAITING, System.currentTimeMillis(), List.of(), 0, 0, 0, null);
+        table, Phase.WAITING, System.currentTimeMillis(), List.of(), 0, 0, 0, null, null, false);
   }
 
   /** With no job, which would need a snapshot. */
   public DerivedState idle(Phase next, @Nullable String why) {
-    return new DerivedState(table, next, asOf, List.of(), 0, rows, committedAt, why);
+    return new DerivedState(table, next, asOf, List.of(), 0, rows, committedAt, why, null, false);
+  }
+
+  public DerivedState blocked(Problem cause) {
+    return idle(Phase.BLOCKED, cause.message()).troubled(cause);
   }
 
   public DerivedState running(Phase next, @Nullable String why, List<String> read, long since) {
-    return new DerivedState(table, next, asOf, read, since, rows, committedAt, why);
+    return new DerivedState(table, next, asOf, read, since, rows, committedAt, why, null, false);
+  }
+
+  public DerivedState troubled(@Nullable Problem cause) {
+    return new DerivedState(
+        table, phase, asOf, sources, needsSince, rows, committedAt, note, cause, false);
+  }
+
+  public DerivedState asFinished() {
+    return new DerivedState(
+        table, phase, asOf, sources, needsSince, rows, committedAt, note, problem, true);
   }
 
   /** After a step that began at that time. A problem is one of its upkeep. */
-  public DerivedState reached(long time, long newRows, long lastCommit, @Nullable String problem) {
+  public DerivedState reached(
+      long time, long newRows, long lastCommit, @Nullable Problem ofUpkeep) {
     return new DerivedState(
         table,
-        problem == null ? Phase.LIVE : Phase.BLOCKED,
+        ofUpkeep == null ? Phase.LIVE : Phase.BLOCKED,
         time,
         sources,
         time,
         newRows,
         lastCommit,
-        problem);
+        ofUpkeep == null ? null : ofUpkeep.message(),
+        ofUpkeep,
+        false);
   }
 }

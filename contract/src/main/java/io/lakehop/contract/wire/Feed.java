@@ -1,7 +1,9 @@
 package io.lakehop.contract.wire;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The run of records in a topic that makes up a table.
@@ -13,6 +15,7 @@ import java.util.List;
  * @param endOffsets per partition, the offset after the last committed record
  * @param draft whether {@code firstOffsets} may still move on, so that no reader may begin
  * @param loaded whether every row of the table has been sent in this generation
+ * @param backfill the latest in this generation, if there was one
  */
 public record Feed(
     String topic,
@@ -23,32 +26,128 @@ public record Feed(
     List<Long> firstOffsets,
     List<Long> endOffsets,
     boolean draft,
-    boolean loaded)
+    boolean loaded,
+    @Nullable Backfill backfill)
     implements Serializable {
+  /**
+   * A read that gives the rows their values in columns that MySQL has added.
+   *
+   * @param from the last schema version whose columns had their values before it
+   * @param to the version that made it necessary
+   * @param done whether its records all lie below the end offsets
+   */
+  public record Backfill(int from, int to, boolean done) implements Serializable {}
+
+  public Feed(
+      String topic,
+      String topicId,
+      String generation,
+      Mode mode,
+      int schemaVersion,
+      List<Long> firstOffsets,
+      List<Long> endOffsets,
+      boolean draft,
+      boolean loaded) {
+    this(
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        null);
+  }
+
+  @JsonIgnore
+  public boolean isBackfilling() {
+    return backfill != null && !backfill.done;
+  }
+
+  public Feed withBackfill(@Nullable Backfill other) {
+    return new Feed(
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        other);
+  }
 
   public Feed endingAt(List<Long> offsets) {
     return new Feed(
-        topic, topicId, generation, mode, schemaVersion, firstOffsets, offsets, draft, loaded);
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        offsets,
+        draft,
+        loaded,
+        backfill);
   }
 
   public Feed startingAt(List<Long> offsets, boolean asDraft) {
     return new Feed(
-        topic, topicId, generation, mode, schemaVersion, offsets, endOffsets, asDraft, loaded);
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        offsets,
+        endOffsets,
+        asDraft,
+        loaded,
+        backfill);
   }
 
   public Feed withSchemaVersion(int version) {
     return new Feed(
-        topic, topicId, generation, mode, version, firstOffsets, endOffsets, draft, loaded);
+        topic,
+        topicId,
+        generation,
+        mode,
+        version,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        backfill);
   }
 
   public Feed withGeneration(String other) {
     return new Feed(
-        topic, topicId, other, mode, schemaVersion, firstOffsets, endOffsets, draft, loaded);
+        topic,
+        topicId,
+        other,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        backfill);
   }
 
   public Feed asLoaded() {
     return new Feed(
-        topic, topicId, generation, mode, schemaVersion, firstOffsets, endOffsets, false, true);
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        endOffsets,
+        false,
+        true,
+        backfill);
   }
 
   /** How many offsets a reader at the given ones has left. */

@@ -1,13 +1,18 @@
 package io.lakehop.contract.wire;
 
+import io.lakehop.contract.error.Problem;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says that a hop is up. It comes also while the hop is in a long transaction or a slow commit.
  *
  * @param submittedAt tells copies of hop 1 apart, in epoch milliseconds; 0 for hop 2
+ * @param run when the job was submitted, for either hop; 0 from a release that did not tell
+ * @param problem what it has been waiting for, if that is too long
  */
-public record Heartbeat(Hop hop, long submittedAt) implements ControlRecord {
+public record Heartbeat(Hop hop, long submittedAt, long run, @Nullable Problem problem)
+    implements ControlRecord {
 
   /** The two jobs. */
   public enum Hop {

@@ -1,5 +1,6 @@
 package io.lakehop.contract.wire;
 
+import io.lakehop.contract.error.Problem;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param newRecords how many Kafka records were committed since the report before
  * @param committedAt the epoch millisecond of its last commit; 0 if it has none
  * @param problem why the table is blocked, and the fix
+ * @param writer null in a report that is not from the table's owner
  */
 public record LakeState(
     TableName table,
@@ -27,20 +29,34 @@ public record LakeState(
     long newRecords,
     long deadLetters,
     long committedAt,
-    @Nullable String problem)
+    @Nullable Problem problem,
+    @Nullable Writer writer)
     implements ControlRecord {
+  /** One attempt at writing the table, and how it fares. */
+  public record Writer(long attempt, Stage stage) {}
+
+  /** How an attempt fares. */
+  public enum Stage {
+    /** The problem is that of the attempt before, and stands until this one has committed. */
+    ON_TRIAL,
+    /** It commits. A problem is one of its upkeep or its publishing, or a call that is slow. */
+    WRITING,
+    /** It commits no more, and only another attempt can go on. */
+    HALTED
+  }
 
   public static LakeState blocked(
-      TableName table, Store store, String generation, List<Long> offsets, String problem) {
-    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem);
+      TableName table, Store store, String generation, List<Long> offsets, Problem problem) {
+    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem, null);
   }
 
   /** Says that the table no longer goes to this store. */
   public static LakeState withdrawn(TableName table, Store store) {
-    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, 0, null);
+    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, 0, null, null);
   }
 
-  public LakeState counting(long records) {
+  /** As an owner reports it, with the records that it has committed since its last report. */
+  public LakeState told(long records, @Nullable Problem cause, Writer by) {
     return new LakeState(
         table,
         store,
@@ -52,7 +68,29 @@ public record LakeState(
         records,
         deadLetters,
         committedAt,
-        problem);
+        cause,
+        by);
+  }
+
+  /** With what the readers of a Hive table see of it. */
+  public LakeState showing(List<Long> seen, int version, long seenRows, @Nullable Problem cause) {
+    return new LakeState(
+        table,
+        store,
+        generation,
+        offsets,
+        seen,
+        version,
+        seenRows,
+        newRecords,
+        deadLetters,
+        committedAt,
+        cause,
+        writer);
+  }
+
+  public boolean isAt(Stage stage) {
+    return writer != null && writer.stage == stage;
   }
 
   /** Whether readers see all of a feed of its generation. */
@@ -60,12 +98,12 @@ public record LakeState(
     return shownVersion >= feed.schemaVersion() && feed.remainingAfter(shownOffsets) == 0;
   }
 
-  public Optional<String> explanation() {
+  public Optional<Problem> explanation() {
     return Optional.ofNullable(problem).map(store::explain);
   }
 
   /** The table keeps its rows, though its offsets mean nothing in another generation. */
-  public LakeState blockedIn(Feed feed, String text) {
+  public LakeState blockedIn(Feed feed, Problem cause) {
     boolean same = generation.equals(feed.generation());
     return new LakeState(
         table,
@@ -78,6 +116,7 @@ public record LakeState(
         0,
         deadLetters,
         committedAt,
-        text);
+        cause,
+        null);
   }
 }

@@ -1,5 +1,6 @@
 package io.lakehop.contract.wire;
 
+import io.lakehop.contract.error.Problem;
 import java.util.Locale;
 
 /** A kind of lake table. The config calls these targets. */
@@ -14,8 +15,10 @@ public enum Store {
   }
 
   /** A table's problem, with a word on the store where it is not the usual one. */
-  public String explain(String problem) {
-    return this == ICEBERG ? problem : "In " + title + ": " + problem;
+  public Problem explain(Problem problem) {
+    return this == ICEBERG
+        ? problem
+        : problem.withMessage("In " + title + ": " + problem.message());
   }
 
   public String title() {

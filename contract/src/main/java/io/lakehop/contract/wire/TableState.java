@@ -1,6 +1,10 @@
 package io.lakehop.contract.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param servedRequest the id of the last {@link ResyncRequest} that was taken up
  * @param owedSince the epoch millisecond since which it has been loading, stale or blocked
  * @param uncheckedKeys null unless it has records whose configured key may be a duplicate
+ * @param problem null unless it is blocked
  */
 public record TableState(
     TableName table,
@@ -27,8 +32,14 @@ public record TableState(
     Counts counts,
     @Nullable String servedRequest,
     @Nullable Long owedSince,
-    @Nullable UncheckedKeys uncheckedKeys)
+    @Nullable UncheckedKeys uncheckedKeys,
+    @Nullable Problem problem)
     implements ControlRecord {
+  public TableState {
+    if (phase == Phase.BLOCKED && problem == null) {
+      problem = new Problem(ProblemCode.UNKNOWN, requireNonNullElse(note, ""));
+    }
+  }
 
   /** How the table's topic stands to MySQL. */
   public enum Phase {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.ValueType.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,6 +75,7 @@ class ControlCodecTest {
                 new TableState.Counts(1, 2, 3),
                 "r",
                 null,
+                null,
                 null),
             new ResumePoint(
                 "server_id 1",
@@ -83,10 +86,21 @@ class ControlCodecTest {
                 Map.of("x", List.of(TABLE))),
             new Mark(POSITION, 1_700_000_000_000L, 12, 0),
             new LakeState(
-                TABLE, Store.HIVE, "g", List.of(5L, 6L), List.of(4L, 6L), 2, 10, 3, 1, 0, null),
+                TABLE,
+                Store.HIVE,
+                "g",
+                List.of(5L, 6L),
+                List.of(4L, 6L),
+                2,
+                10,
+                3,
+                1,
+                0,
+                null,
+                null),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
-            new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L),
+            new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L, 0, null),
             new TableSchema(
                 TABLE,
                 3,
@@ -107,7 +121,9 @@ class ControlCodecTest {
                 1_700_000_001_000L,
                 7,
                 0,
-                "it is new"));
+                "it is new",
+                null,
+                false));
     assertStoredAs(records);
   }
 
@@ -159,10 +175,35 @@ class ControlCodecTest {
                 new TableState.Counts(0, 0, 0),
                 null,
                 null,
-                new TableState.UncheckedKeys(POSITION, 7, List.of(4L))));
+                new TableState.UncheckedKeys(POSITION, 7, List.of(4L)),
+                null),
+            JobState.failed(
+                Heartbeat.Hop.KAFKA_TO_LAKE, new Problem(ProblemCode.LAKE_AWAY, "away")),
+            LakeState.blocked(
+                TABLE,
+                Store.HIVE,
+                "g",
+                List.of(1L),
+                new Problem(ProblemCode.LOST_RECORDS, "lost", Map.of(Problem.FROM, "0:7"))));
     for (ControlRecord record : records) {
       assertThat(ControlCodec.decode("c", ControlCodec.encode("c", record).value()))
           .contains(record);
+    }
+  }
+
+  @Test
+  void aProblemIsStoredAsTextBesideItsCode() {
+    LakeState blocked =
+        LakeState.blocked(
+            TABLE, Store.HIVE, "g", List.of(1L), new Problem(ProblemCode.NO_KEY, "why"));
+    String stored = new String(ControlCodec.encode("c", blocked).value(), UTF_8);
+    assertThat(stored).contains("\"problem\":\"why\"", "\"problemCode\":\"NO_KEY\"");
+    for (String ofAnotherRelease :
+        List.of(
+            stored.replace("problemCode", "x").replace("problemArguments", "y"),
+            stored.replace("NO_KEY", "YET_TO_COME"))) {
+      assertThat(decode(ofAnotherRelease).orElseThrow().problem())
+          .isEqualTo(new Problem(ProblemCode.UNKNOWN, "why"));
     }
   }
 

@@ -35,6 +35,7 @@ final class AbandonedLocks implements AutoCloseable {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private Map<Beat, Long> firstSeen = Map.of();
   private @Nullable Future<?> looking;
+  private boolean hasWarned;
 
   /** Its age is taken by our own clock, which need not agree with the metastore's. */
   private record Beat(long lock, long at) {}
@@ -79,8 +80,13 @@ final class AbandonedLocks implements AutoCloseable {
         }
       }
       firstSeen = seen;
+      hasWarned = false;
     } catch (RuntimeException e) {
-      LOG.debug("The metastore's locks could not be looked at", e);
+      if (!hasWarned && !timer.isShutdown()) {
+        LOG.warn(
+            "The metastore's locks can't be looked at, so one that a crash leaves will stay", e);
+      }
+      hasWarned = true;
     }
   }
 

@@ -7,8 +7,11 @@ import io.lakehop.contract.wire.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -90,14 +93,17 @@ record Evolution(TableSchema from, TableSchema to) {
     }
     try {
       for (Column column : from.columns()) {
-        int id = fieldOf(table.schema(), from, column).fieldId();
+        int id = fieldOf(HiddenColumns.written(table), from, column).fieldId();
         if (to.column(column.id()).isEmpty()
             && table.specs().values().stream()
                 .anyMatch(spec -> !spec.getFieldsBySourceId(id).isEmpty())) {
           return Optional.of("was partitioned by " + column.name() + ", which MySQL has dropped");
         }
       }
-      apply(table.newTransaction());
+      TableOperations stored = ((HasTableOperations) table).operations();
+      Table trial = new BaseTable(new Draft(stored, stored.current()), table.name());
+      HiddenColumns.uncover(trial);
+      apply(trial.newTransaction());
       return Optional.empty();
     } catch (IllegalArgumentException | ValidationException | TableProblem e) {
       return Optional.of("can't take its new columns (" + e.getMessage() + ")");
@@ -125,10 +131,8 @@ record Evolution(TableSchema from, TableSchema to) {
     }
     update.commit();
     addColumns(transaction);
-    // A table that users made keeps their order.
-    if (!onlyAppends() && !transaction.table().properties().containsKey(Ownership.GIVEN)) {
-      reorder(transaction);
-    }
+
+    reorder(transaction, to);
   }
 
   /** Users may have added the column before MySQL did. */
@@ -145,9 +149,14 @@ record Evolution(TableSchema from, TableSchema to) {
     Layout.checkColumns(transaction.table().schema(), to);
   }
 
-  private void reorder(Transaction transaction) {
-    List<Types.NestedField> fields =
-        Layout.fieldsOf(transaction.table().schema(), to, to.columns());
+  /** Puts the columns in MySQL's order. A table that users made keeps theirs. */
+  static void reorder(Transaction transaction, TableSchema source) {
+    Schema schema = transaction.table().schema();
+    List<Types.NestedField> fields = Layout.fieldsOf(schema, source, source.columns());
+    if (transaction.table().properties().containsKey(Ownership.GIVEN)
+        || schema.columns().stream().filter(fields::contains).toList().equals(fields)) {
+      return;
+    }
     UpdateSchema update = transaction.updateSchema();
     for (int i = fields.size() - 1; i >= 0; i--) {
       update.moveFirst(fields.get(i).name());

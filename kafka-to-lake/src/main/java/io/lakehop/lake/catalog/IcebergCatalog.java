@@ -88,6 +88,10 @@ final class IcebergCatalog implements AutoCloseable {
             .matches()) {
       properties.putIfAbsent(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     }
+    if (metastore != null || type.equals("jdbc")) {
+      // With Iceberg's two connections, two tables' hung calls would hold up all others.
+      properties.putIfAbsent(CatalogProperties.CLIENT_POOL_SIZE, "16");
+    }
     if (type.equals("jdbc")) {
       prepareJdbc(properties, onlyLooks);
     }
@@ -186,6 +190,19 @@ final class IcebergCatalog implements AutoCloseable {
         + (properties.containsKey(CatalogProperties.URI)
             ? " at " + properties.get(CatalogProperties.URI)
             : "");
+  }
+
+  /** Throws an outage unless the catalog's server answers now, if only with a refusal. */
+  void ping() {
+    try {
+      if (metastore == null
+          && !type.equals("hadoop")
+          && catalog instanceof SupportsNamespaces databases) {
+        databases.namespaceExists(Namespace.of("default"));
+      }
+    } catch (RuntimeException e) {
+      throw unusable(properties, e);
+    }
   }
 
   /**

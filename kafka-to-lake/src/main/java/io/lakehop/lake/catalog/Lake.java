@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.config.LakeConfig;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Store;
@@ -12,19 +13,30 @@ import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.MetastoreClient;
 import io.lakehop.lake.storage.HadoopSettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 
 /** The configured stores, and where each table goes in them. */
 public final class Lake implements AutoCloseable {
+  private static final Duration PROBES = Duration.ofSeconds(2);
+
   private final LakeConfig config;
   private final @Nullable IcebergCatalog iceberg;
   private final @Nullable HiveWarehouse hive;
+  private final Map<String, Table> unborn = new ConcurrentHashMap<>();
+  private Instant probedAt = Instant.MIN;
+  private @Nullable LakehopException outage;
 
   /** A metastore is not contacted until it is needed. */
   public Lake(Config pipeline) {
@@ -48,6 +60,31 @@ public final class Lake implements AutoCloseable {
     return store == Store.HIVE
         ? "Hive metastore at " + warehouse().check()
         : "Iceberg catalog, " + iceberg().check();
+  }
+
+  /** Throws if every store is away. Tables that fail together share one look. */
+  synchronized void checkAnyStoreAnswers() {
+    if (Instant.now().isAfter(probedAt.plus(PROBES))) {
+      List<LakehopException> outages =
+          config.stores().stream().flatMap(store -> outageOf(store).stream()).toList();
+      outage = outages.size() == config.stores().size() ? outages.get(0) : null;
+      probedAt = Instant.now();
+    }
+    if (outage != null) {
+      throw outage;
+    }
+  }
+
+  private Optional<LakehopException> outageOf(Store store) {
+    try {
+      check(store);
+      if (store == Store.ICEBERG) {
+        iceberg().ping();
+      }
+      return Optional.empty();
+    } catch (LakehopException e) {
+      return Optional.of(e).filter(any -> e.fault() == LakehopException.Fault.OUTAGE);
+    }
   }
 
   private IcebergCatalog iceberg() {
@@ -122,6 +159,18 @@ public final class Lake implements AutoCloseable {
     return place.isHive() ? warehouse().buildLedger(place, schema) : iceberg().build(place, schema);
   }
 
+  /**
+   * Has this object alone, and no other reader, {@link #load} a table until it has its first
+   * snapshot.
+   */
+  void conceive(Place place, Transaction creation) {
+    unborn.put(place.toString(), UnbornTable.of(creation, () -> iceberg().load(place)));
+  }
+
+  void forgetUnborn(Place place) {
+    unborn.remove(place.toString());
+  }
+
   /** The Iceberg table at a place, or the ledger of the Hive table there. */
   public Optional<Table> find(Place place) {
     return place.isHive() ? warehouse().findLedger(place) : iceberg().find(place);
@@ -134,6 +183,10 @@ public final class Lake implements AutoCloseable {
 
   /** The table to write to, which may be a {@link NextBuild}. */
   public Table load(Place place) {
+    Table own = place.isHive() ? null : unborn.get(place.toString());
+    if (own != null && UnbornTable.is(own)) {
+      return NextBuild.of(own);
+    }
     return NextBuild.of(place.isHive() ? warehouse().loadLedger(place) : iceberg().load(place));
   }
 

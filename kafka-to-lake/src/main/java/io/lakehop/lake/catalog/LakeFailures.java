@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Mode;
@@ -15,9 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.thrift.TException;
 import org.slf4j.Logger;
@@ -26,7 +30,10 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Decides whether a failure while working on a table blocks that table or restarts the job. */
+/**
+ * Says what a failure while working on a table means. It is that table's problem, unless the lake
+ * answers for no table.
+ */
 public final class LakeFailures {
   private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
   private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
@@ -35,6 +42,14 @@ public final class LakeFailures {
           AccessDeniedException.class,
           AccessControlException.class,
           NoSuchKeyException.class);
+  private static final List<Class<? extends Throwable>> DENIALS =
+      List.of(
+          AccessDeniedException.class,
+          AccessControlException.class,
+          S3Exception.class,
+          ForbiddenException.class,
+          NotAuthorizedException.class,
+          BadRequestException.class);
   private static final List<Class<? extends Throwable>> PASSING =
       List.of(
           IOException.class,
@@ -50,36 +65,63 @@ public final class LakeFailures {
   private LakeFailures() {}
 
   /**
-   * Gives the reason to block the table, or throws if the storage or the catalog may just be away.
+   * Gives the table's problem. It throws if Kafka is away, or all of the lake, or if the job must
+   * end.
    */
-  public static String problemOf(TableName table, Mode mode, Exception failure) {
-    if (failure instanceof TableProblem problem) {
-      return problem.text();
+  public static Problem problemOf(Lake lake, TableName table, Mode mode, Exception failure) {
+    Optional<TableProblem> own = Causes.find(failure, TableProblem.class);
+    if (own.isPresent()) {
+      return own.get().problem();
     }
-    Optional<LakehopException> wider = ofTheJob(table, failure);
-    if (wider.isPresent()) {
-      throw wider.get();
+    LakehopException known = LakehopException.within(failure).orElse(null);
+    if (known != null && known.problem().code() != ProblemCode.LAKE_AWAY) {
+      throw known;
     }
-    LOG.error("Writing {} failed", table, failure);
-    return "Writing it failed: %s. Mend its settings or its files and restart%s."
-        .formatted(
-            Causes.summary(failure), mode.isKeyed() ? ", or run " + table.resyncCommand() : "");
+    boolean mayPass = known != null || mayPass(failure);
+    if (mayPass && !Thread.currentThread().isInterrupted()) {
+      lake.checkAnyStoreAnswers();
+    }
+    if (known != null) {
+      return known.problem();
+    }
+    LOG.warn("Writing {} failed", table, failure);
+    if (mode.isKeyed() && isDamage(failure)) {
+      return new Problem(
+          ProblemCode.DAMAGED_MIRROR,
+          "Writing it failed: %s. Lakehop keeps trying. Mend its settings or its files, or run %s."
+              .formatted(cause(failure), table.command("resync", "--rebuild")));
+    }
+    return new Problem(
+        ProblemCode.WRITE_FAILED,
+        "Writing it failed: %s. Mend that in its catalog or its storage; Lakehop keeps trying."
+            .formatted(cause(failure)));
   }
 
-  /** What to fail the job with, unless the failure concerns this table alone. */
-  public static Optional<LakehopException> ofTheJob(TableName table, Exception failure) {
-    if (failure instanceof TableProblem) {
-      return Optional.empty();
-    }
-    Optional<LakehopException> known = LakehopException.within(failure);
-    return known.isPresent() || !mayPass(failure)
-        ? known
-        : Optional.of(
-            LakehopException.outage(
-                ProblemCode.LAKE_AWAY,
-                "Can't write the lake table of %s (%s). Check the catalog and the storage."
-                    .formatted(table, Causes.summary(failure)),
-                failure));
+  /** Whether a file may be lost or unreadable, as opposed to a server that refuses or is away. */
+  public static boolean isDamage(Exception failure) {
+    return isAny(failure, List.of(NoSuchKeyException.class))
+        || !(mayPass(failure)
+            || isAny(failure, DENIALS)
+            || LakehopException.within(failure).isPresent());
+  }
+
+  /**
+   * The innermost message, which for some failures is only a path, and for a lock does not say that
+   * it is one.
+   */
+  public static String cause(Throwable failure) {
+    Throwable root = Causes.root(failure);
+    String kind =
+        root instanceof RuntimeException && !(root instanceof RESTException)
+            ? ""
+            : root.getClass().getSimpleName() + ": ";
+    boolean isOfLock =
+        Stream.of(root.getStackTrace())
+            .anyMatch(
+                frame -> frame.getClassName().equals("org.apache.iceberg.hive.MetastoreLock"));
+    return isOfLock
+        ? "the metastore gives no lock on it (%s%s)".formatted(kind, Causes.summary(failure))
+        : kind + Causes.summary(failure).replaceFirst("\\.$", "");
   }
 
   /** What to fail a job with that has only read a table. */

@@ -54,7 +54,7 @@ public final class NextBuild implements TableOperations {
   private NextBuild(Table shown) {
     this.shown = shown;
     this.operations = ((HasTableOperations) shown).operations();
-    this.uuid = shown.uuid().toString();
+    this.uuid = OwnFiles.idOf(shown);
   }
 
   /** The writers' view of a table. */
@@ -80,6 +80,18 @@ public final class NextBuild implements TableOperations {
   /** A view as it stands, which no later commit changes. */
   public static Table frozen(Table view) {
     return new BaseTable(new StaticTableOperations(behind(view).current(), view.io()), view.name());
+  }
+
+  /**
+   * Deletes the build of a table that never came into the catalog, where no upkeep would find it.
+   */
+  public static void discardIfUnborn(Table view) {
+    if (UnbornTable.is(shown(view)) && isUnderWay(view)) {
+      shown(view)
+          .snapshots()
+          .forEach(pointer -> view.io().deleteFile(pointer.manifestListLocation()));
+      BuildFiles.discard(view.io(), behind(view).current(), Set.of());
+    }
   }
 
   /** Whether a snapshot only served to name a build. */
@@ -115,7 +127,7 @@ public final class NextBuild implements TableOperations {
     TableMetadata built = next.current();
     List<Long> offsets = StoredOffsets.read(view, feed).orElseThrow();
     Table swapped =
-        new BaseTable(new Unstored(next, Replacement.by(base, built, options)), view.name());
+        new BaseTable(new Draft(next, Replacement.by(base, built, options)), view.name());
     Transaction transaction = swapped.newTransaction();
     RowDelta rows = transaction.newRowDelta();
     Set<String> kept = BuildFiles.addTo(rows, next.io(), built);
@@ -243,46 +255,5 @@ public final class NextBuild implements TableOperations {
   @Override
   public LocationProvider locationProvider() {
     return operations.locationProvider();
-  }
-
-  /** Lets Iceberg add a snapshot to metadata that is not stored yet. */
-  private static final class Unstored implements TableOperations {
-    private final TableOperations files;
-    private TableMetadata metadata;
-
-    Unstored(TableOperations files, TableMetadata metadata) {
-      this.files = files;
-      this.metadata = metadata;
-    }
-
-    @Override
-    public TableMetadata current() {
-      return metadata;
-    }
-
-    @Override
-    public TableMetadata refresh() {
-      return metadata;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata next) {
-      metadata = next;
-    }
-
-    @Override
-    public FileIO io() {
-      return files.io();
-    }
-
-    @Override
-    public String metadataFileLocation(String fileName) {
-      return files.metadataFileLocation(fileName);
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      return files.locationProvider();
-    }
   }
 }

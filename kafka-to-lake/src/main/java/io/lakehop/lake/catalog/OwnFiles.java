@@ -27,7 +27,15 @@ public final class OwnFiles {
       Pattern.compile(
           "lakehop-(\\w{8})-(\\p{XDigit}{11})-(snap-\\d+-\\d+-|next-)?[\\p{XDigit}-]{36}(-deletes|-m\\d+)?\\.(parquet|puffin|avro|json)");
 
+  /** Stands for the id of a table whose first files were written before it had one. */
+  static final String STAMP_ID = "lakehop.file-stamp";
+
   private OwnFiles() {}
+
+  /** What tells the table's files from those of any other. */
+  static String idOf(Table table) {
+    return table.properties().getOrDefault(STAMP_ID, table.uuid().toString());
+  }
 
   /** Puts the stamp before a name that is unique already. */
   static String stamped(String tableUuid, String name) {
@@ -37,7 +45,7 @@ public final class OwnFiles {
   /** In epoch milliseconds. Empty unless Lakehop wrote it for this very table. */
   public static OptionalLong madeAt(Table table, String location) {
     Matcher stamp = STAMP.matcher(nameOf(location));
-    return stamp.matches() && table.uuid().toString().startsWith(stamp.group(1))
+    return stamp.matches() && idOf(table).startsWith(stamp.group(1))
         ? OptionalLong.of(Long.parseLong(stamp.group(2), 16))
         : OptionalLong.empty();
   }
@@ -93,6 +101,6 @@ public final class OwnFiles {
   }
 
   private static String name(Table table, String suffix) {
-    return stamped(table.uuid().toString(), UUID.randomUUID() + suffix);
+    return stamped(idOf(table), UUID.randomUUID() + suffix);
   }
 }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lake table's name in its store.
  *
- * @param folder where a Hive table's files are; null in Iceberg, whose catalog knows
+ * @param folder where a Hive table's files are; in Iceberg null, unless the catalog is yet to have
+ *     the table
  * @param givenKeys the partition columns of a Hive table that users made
  */
 public record Place(
@@ -19,6 +20,10 @@ public record Place(
   /** For an Iceberg table. */
   Place(Store store, String database, String name) {
     this(store, database, name, null, List.of());
+  }
+
+  public Place in(String location) {
+    return new Place(store, database, name, location, givenKeys);
   }
 
   public boolean isHive() {
@@ -31,7 +36,7 @@ public record Place(
 
   /** The step that lets the table be made afresh, as part of a sentence. */
   public String howToDrop() {
-    return folder == null ? "drop it" : "drop it and delete " + folder;
+    return !isHive() ? "drop it" : "drop it and delete " + folder;
   }
 
   @Override

@@ -1,14 +1,21 @@
 package io.lakehop.lake.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.TableSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -22,6 +29,7 @@ import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
@@ -93,6 +101,8 @@ public final class Provisioner {
               .formatted(feed.topic());
     } else if (StoredOffsets.read(table, feed).isEmpty()) {
       obstacle = "was rolled back past all of Lakehop's commits";
+    } else if (HiddenColumns.mayHaveLostValues(table)) {
+      obstacle = "was rewritten without its hidden columns";
     } else if (wanted.place().isHive()
         && !wanted.partitioning().equals(properties.get(PARTITION_BY))) {
       obstacle =
@@ -102,7 +112,7 @@ public final class Provisioner {
     if (obstacle == null && evolution.isPresent()) {
       obstacle = evolution.get().obstacle(table, wanted).orElse(null);
     } else if (obstacle == null) {
-      Layout.missingFields(table.schema(), wanted);
+      Layout.missingFields(HiddenColumns.written(table), wanted);
     }
     if (obstacle != null) {
       checkMayEmpty(table, wanted, obstacle);
@@ -143,18 +153,60 @@ public final class Provisioner {
   }
 
   private Table prepare(Destination wanted, Feed feed, boolean mayContinue) {
-    // A job that was cancelled may still be at it when the next begins, in this process or another.
-    synchronized (Provisioner.class) {
-      for (int attempt = 1; ; attempt++) {
-        try {
-          return prepareOnce(wanted, feed, mayContinue);
-        } catch (AlreadyExistsException | CommitFailedException e) {
-          if (attempt == MOST_RETRIES) {
-            throw e;
-          }
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return prepareOnce(wanted, feed, mayContinue);
+      } catch (AlreadyExistsException | CommitFailedException e) {
+        // A job that was cancelled may still be at it when the next begins.
+        if (attempt == MOST_RETRIES) {
+          throw e;
         }
       }
     }
+  }
+
+  /** Gives a task the table that it is to write. */
+  public Table open(Destination wanted, Feed feed, boolean commits) {
+    Place place = wanted.place();
+    return place.isHive() || place.folder() == null || lake.find(place).isPresent()
+        ? lake.load(place)
+        : conceive(wanted, feed, commits).orElseThrow();
+  }
+
+  /**
+   * Lets this {@link Lake} write a derived table that the catalog is yet to have. Each task does so
+   * for itself.
+   *
+   * @return the table, with a build if {@code commits}; empty if the catalog can't stage one
+   */
+  public Optional<Table> conceive(Destination wanted, Feed feed, boolean commits) {
+    Place place = wanted.place();
+    Layout layout = Layout.of(wanted);
+    Map<String, String> properties = properties(wanted, null);
+    properties.putAll(StoredOffsets.startOf(feed));
+    properties.put(StoredOffsets.SCHEMA_VERSION, Integer.toString(feed.schemaVersion()));
+    properties.put(BUILD, feed.generation());
+    properties.put(
+        OwnFiles.STAMP_ID,
+        UUID.nameUUIDFromBytes((wanted.owner() + place).getBytes(UTF_8)).toString());
+    try {
+      lake.conceive(
+          place,
+          lake.build(place, layout.schema())
+              .withLocation(place.folder())
+              .withPartitionSpec(layout.spec())
+              .withProperties(properties)
+              .createTransaction());
+    } catch (BadRequestException noStaging) {
+      return Optional.empty();
+    }
+    Table table = lake.load(place);
+    if (commits) {
+      lake.willWrite(place);
+      properties.remove(TableProperties.FORMAT_VERSION);
+      NextBuild.begin(table, layout, properties);
+    }
+    return Optional.of(table);
   }
 
   /** Gives up a rebuild whose rows will never all come. */
@@ -169,6 +221,7 @@ public final class Provisioner {
     Place place = wanted.place();
     Layout layout = Layout.of(wanted);
     lake.willWrite(place);
+    lake.forgetUnborn(place);
     var inMetastore = place.isHive() ? HiveClaim.check(lake, wanted).orElse(null) : null;
     Table table = Survey.findWritable(lake, wanted);
     boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
@@ -186,25 +239,14 @@ public final class Provisioner {
             "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
                 .formatted(place));
       }
-      Transaction transaction = table.newTransaction();
-      Evolution evolution = Evolution.of(table, wanted).orElse(null);
-      if (evolution != null) {
-        evolution.apply(transaction);
-        if (evolution.dropsColumn() && table.currentSnapshot() != null) {
-          properties.put(DROPPED_SEQUENCE, Long.toString(table.currentSnapshot().sequenceNumber()));
-        }
-        if (place.isHive() && !evolution.onlyAppends()) {
-          properties.put(BUILD, UUID.randomUUID().toString());
-        }
-      }
-      fitColumns(transaction, wanted, List.of());
-      reconfigure(
-          transaction, Evolution.keepsPartitioning(table, wanted) ? null : layout, properties);
-      transaction.commitTransaction();
+      goOn(table, wanted, feed, properties);
       return table;
     }
     properties.putAll(StoredOffsets.startOf(feed));
     properties.put(BUILD, UUID.randomUUID().toString());
+    if (table != null && HiddenColumns.exist(NextBuild.shown(table))) {
+      properties.put(HiddenColumns.FIELDS, "");
+    }
     if (table == null) {
       lake.build(place, layout.schema())
           .withPartitionSpec(layout.spec())
@@ -221,7 +263,72 @@ public final class Provisioner {
     if (wanted.mode() == Mode.DERIVED && !NextBuild.isUnderWay(ready)) {
       empty(ready, wanted, properties);
     }
+    if (feed.isBackfilling() && !NextBuild.isUnderWay(ready)) {
+      Draft.commit(
+          ready,
+          draft ->
+              HiddenColumns.hide(
+                  draft, wanted, newSince(requireNonNull(feed.backfill()).from(), wanted)));
+    }
     return ready;
+  }
+
+  private static Predicate<Types.NestedField> newSince(int version, Destination wanted) {
+    TableSchema now = wanted.schema();
+    Set<String> names =
+        wanted.earlier().stream()
+            .filter(earlier -> earlier.version() == version)
+            .flatMap(
+                earlier ->
+                    now.columns().stream().filter(column -> earlier.column(column.id()).isEmpty()))
+            .map(column -> Layout.nameOf(now, column.name()))
+            .collect(Collectors.toSet());
+    return field -> names.contains(field.name());
+  }
+
+  /**
+   * Brings a table that keeps its rows up to the feed's columns and to the config. A build is
+   * unseen anyway, and hides no column.
+   */
+  private static void goOn(
+      Table table, Destination wanted, Feed feed, Map<String, String> properties) {
+    Evolution evolution = Evolution.of(table, wanted).orElse(null);
+    Layout layout = Evolution.keepsPartitioning(table, wanted) ? null : Layout.of(wanted);
+    boolean backfills =
+        feed.backfill() != null
+            && StoredOffsets.schemaVersion(table) < feed.backfill().to()
+            && !NextBuild.isUnderWay(table);
+    int lastField = ((HasTableOperations) table).operations().current().lastColumnId();
+    Set<Integer> hidden = HiddenColumns.ids(table);
+    boolean alters = evolution != null || layout != null;
+    Draft.commit(
+        table,
+        draft -> {
+          if (alters) {
+            HiddenColumns.uncover(draft);
+          }
+          Transaction transaction = draft.newTransaction();
+          if (evolution != null) {
+            evolution.apply(transaction);
+            if (evolution.dropsColumn() && table.currentSnapshot() != null) {
+              properties.put(
+                  DROPPED_SEQUENCE, Long.toString(table.currentSnapshot().sequenceNumber()));
+            }
+            if (wanted.place().isHive() && !evolution.onlyAppends()) {
+              properties.put(BUILD, UUID.randomUUID().toString());
+            }
+          }
+          fitColumns(transaction, wanted, List.of());
+          reconfigure(transaction, layout, properties);
+          transaction.commitTransaction();
+          if (alters) {
+            HiddenColumns.hide(
+                draft,
+                wanted,
+                field ->
+                    hidden.contains(field.fieldId()) || (backfills && field.fieldId() > lastField));
+          }
+        });
   }
 
   /** The properties to set. The format is among them only if it is not the table's. */
@@ -325,7 +432,8 @@ public final class Provisioner {
 
   private static void fitColumns(
       Transaction transaction, Destination wanted, List<String> toRelax) {
-    List<Types.NestedField> missing = Layout.missingFields(transaction.table().schema(), wanted);
+    List<Types.NestedField> missing =
+        Layout.missingFields(HiddenColumns.written(transaction.table()), wanted);
     if (!missing.isEmpty() || !toRelax.isEmpty()) {
       UpdateSchema update = transaction.updateSchema();
       toRelax.forEach(update::makeColumnOptional);

@@ -2,27 +2,31 @@ package io.lakehop.lake.commit;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.stall.StallWatch;
 import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.TableName;
+import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.JobState;
+import io.lakehop.contract.wire.LakeState;
+import io.lakehop.job.Hop;
 import io.lakehop.job.Jobs;
+import io.lakehop.lake.consume.Attempt;
 import io.lakehop.lake.consume.Reporter;
+import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.isolate.Call;
+import io.lakehop.lake.isolate.CallPool;
 import io.lakehop.lake.publish.HiveTables;
 import io.lakehop.lake.write.Written;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -31,176 +35,251 @@ import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a {@link TableOwner} for each of its tables. At a checkpoint, those with changes commit
- * side by side, so a finished checkpoint means that all before it is in an Iceberg table or a
- * ledger. Hive tables are published on threads of their own, which only the end of the input waits
- * for.
+ * Keeps an {@link IsolatedOwner} for each of its tables. At a checkpoint, those with changes commit
+ * side by side. The checkpoint waits for the commits that work, and not for those that wait for a
+ * server, which are reported when they end. Hive tables are published on threads of their own,
+ * which only the end of the input waits for.
  */
 public final class CommitOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<Written, Void>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
+  private static final Heartbeat.Hop HOP = Heartbeat.Hop.KAFKA_TO_LAKE;
   private static final int THREADS = 4;
   private static final int PUBLISHERS = 2;
   private static final long MOST_WAITING_KEYS = 2_000_000;
+  private static final Duration LOOKS = Duration.ofMillis(500);
 
   private final Config pipeline;
-  private final long submittedAt = System.currentTimeMillis();
-
+  private final long submittedAt;
   private transient Reporter reporter;
-  private transient Sampler sampler;
-
-  private transient ExecutorService pool;
-  private transient ExecutorService publishers;
-  private transient Map<Target.Id, TableOwner> owners;
-  private transient Map<TableName, Object> publishing;
-  private transient Surroundings surroundings;
+  private transient IsolatedOwner.Shared shared;
+  private transient Map<Target.Id, IsolatedOwner> owners;
+  private transient @Nullable Future<?> looking;
   private transient long waitingKeys;
 
-  public CommitOperator(Config pipeline) {
+  public CommitOperator(Config pipeline, long submittedAt) {
     this.pipeline = pipeline;
+    this.submittedAt = submittedAt;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
   @Override
   public void open() {
-    owners = new HashMap<>();
-    publishing = new HashMap<>();
-
-    pool = Executors.newFixedThreadPool(THREADS);
-    publishers = Executors.newFixedThreadPool(PUBLISHERS);
+    owners = new LinkedHashMap<>();
+    try {
+      shared =
+          new IsolatedOwner.Shared(
+              Surroundings.open(pipeline, getContainingTask(), submittedAt),
+              new Sampler(new KafkaClients(pipeline)),
+              new CallPool("commit", THREADS, Call.GRACE),
+              new CallPool("publish", PUBLISHERS, StallWatch.STALL));
+    } catch (LakehopException e) {
+      throw Jobs.failure(pipeline, HOP, e);
+    }
     reporter = new Reporter(new KafkaClients(pipeline));
-    sampler = new Sampler(new KafkaClients(pipeline));
-
-    surroundings = Surroundings.open(pipeline, getContainingTask(), submittedAt);
+    looking =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                time -> guarded(this::follow), LOOKS.toMillis(), LOOKS.toMillis());
   }
 
   @Override
-  public void processElement(StreamRecord<Written> element)
-      throws IOException, InterruptedException {
+  public void processElement(StreamRecord<Written> element) {
     Written written = element.getValue();
-    TableOwner owner = ownerOf(written.target());
-    owner.accept(written);
-    if (written instanceof Written.Batch batch) {
-      waitingKeys += batch.rows().keyCount() + batch.deadLetters().keyCount();
-    } else if (written instanceof Written.Opened) {
-      owner.news().ifPresent(reporter::report);
-    }
-    if (waitingKeys > MOST_WAITING_KEYS) {
-      step(() -> {});
-    }
-  }
-
-  /** An owner that finds the table laid out for itself ends the table's other owners. */
-  private TableOwner ownerOf(Target target) {
-    TableOwner owner = owners.get(target.id());
-    if (owner == null) {
-      owner =
-          new TableOwner(
-              surroundings,
-              target,
-              publishing.computeIfAbsent(target.table(), none -> new Object()));
-      if (!owner.isOver()) {
-        owners.values().stream()
-            .filter(other -> other.target().isSameTable(target))
-            .forEach(TableOwner::end);
-      }
-      owners.put(target.id(), owner);
-    }
-    return owner;
-  }
-
-  @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException, InterruptedException {
-    step(
+    Target target = written.target();
+    IsolatedOwner last = owners.get(target.id());
+    IsolatedOwner owner =
+        last == null || last.target().attempt().id() < target.attempt().id()
+            ? new IsolatedOwner(shared, target, last)
+            : last;
+    owners.put(target.id(), owner);
+    long before = owner.waitingKeys();
+    boolean isUrgent = owner.accept(written);
+    waitingKeys += owner.waitingKeys() - before;
+    guarded(
         () -> {
-          sampler.sample(hiveTables(), HiveTables::target, HiveTables::add);
-          hiveTables().forEach(tables -> tables.publishSoon(publishers));
+          if (isUrgent && !owner.isBusy()) {
+            start(List.of(owner), !(written instanceof Written.Opened));
+            owner.await(Call.GRACE);
+            owner.news().ifPresent(reporter::report);
+          }
+          if (waitingKeys > MOST_WAITING_KEYS) {
+            commitAll();
+          }
         });
   }
 
   @Override
-  public void endInput() throws IOException, InterruptedException {
-    step(
-        () ->
-            hiveTables().stream()
-                .map(tables -> tables.publishAll(publishers))
-                .toList()
-                .forEach(CompletableFuture::join));
-    step(
-        () ->
-            owners.values().stream()
-                .flatMap(owner -> owner.keepers().stream())
-                .map(keeper -> CompletableFuture.runAsync(keeper::finish, surroundings.upkeep()))
-                .toList()
-                .forEach(CompletableFuture::join));
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    guarded(
+        () -> {
+          if (Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId())) {
+            commitForGood();
+          } else {
+            commitAll();
+          }
+          publish(false);
+        });
   }
 
-  private List<HiveTables> hiveTables() {
-    return owners.values().stream().flatMap(owner -> owner.hive().stream()).toList();
+  @Override
+  public void endInput() {
+    guarded(
+        () -> {
+          commitForGood();
+          awaitAll(true);
+          publish(true);
+          awaitAll(true);
+          owners.values().forEach(IsolatedOwner::finishUpkeep);
+          awaitAll(true);
+          tryAgainIfWorthIt();
+          reporter.report(JobState.finished(HOP, submittedAt));
+          reporter.flush();
+        });
   }
 
-  private void step(Runnable afterCommits) throws IOException, InterruptedException {
-    try {
-      commitAll();
-      afterCommits.run();
-      owners.values().forEach(TableOwner::checkAlarm);
-      owners.values().forEach(owner -> owner.news().ifPresent(reporter::report));
-      reporter.flush();
-    } catch (ExecutionException | CompletionException | LakehopException e) {
-      throw Jobs.failure(e);
-    }
-  }
-
-  private void commitAll() throws IOException, InterruptedException, ExecutionException {
-    sampler.sample(
-        owners.values().stream().filter(TableOwner::awaitsLoad).toList(),
-        TableOwner::target,
-        TableOwner::add);
-    sampler.sample(
-        owners.values().stream().filter(TableOwner::mayBeFarBehind).toList(),
-        TableOwner::target,
-        (owner, sample) -> owner.checkTombstones(sampler, sample));
-    List<TableOwner> due = owners.values().stream().filter(TableOwner::hasWork).toList();
-    Predicate<Feed> isSameTopic =
-        sampler.sameTopics(
-            due.stream().map(owner -> owner.target().feed().topic()).collect(Collectors.toSet()));
-    List<Callable<Void>> commits = new ArrayList<>();
-    for (TableOwner owner : due) {
-      if (isSameTopic.test(owner.target().feed())) {
-        commits.add(
-            () -> {
-              owner.commit();
-              return null;
-            });
-      } else {
-        owner.refuse(owner.target().lostTopic());
+  /**
+   * Readers that have ended take no table up again, so a failure that may pass at once takes a
+   * restart.
+   */
+  private void tryAgainIfWorthIt() {
+    for (IsolatedOwner owner : owners.values()) {
+      LakeState state = owner.state();
+      Problem problem = state.problem();
+      if (getRuntimeContext().getTaskInfo().getAttemptNumber() + 1 < Attempt.TRIES_BEFORE_ENDING
+          && problem != null
+          && Attempt.mayPassSoon(problem)) {
+        throw LakehopException.outage(
+            ProblemCode.JOB_FAILED,
+            Hop.blocked(state.table(), state.store().explain(problem)),
+            new TimeoutException("It has not caught up"));
       }
     }
-    for (Future<Void> commit : pool.invokeAll(commits)) {
-      commit.get();
+  }
+
+  private void commitAll() throws InterruptedException {
+    follow();
+    List<IsolatedOwner> due = owners.values().stream().filter(IsolatedOwner::isDue).toList();
+    start(due, true);
+    for (IsolatedOwner owner : due) {
+      owner.await(Call.GRACE);
+      owner.news().ifPresent(reporter::report);
     }
-    for (TableOwner owner : List.copyOf(owners.values())) {
-      if (owner.isOver()) {
-        owners.remove(owner.target().id());
-        owner.close();
+    // What is left has come for commits that were late already.
+    if (owners.values().stream().mapToLong(IsolatedOwner::waitingKeys).sum() > MOST_WAITING_KEYS) {
+      for (IsolatedOwner owner : owners.values()) {
+        if (owner.waitingKeys() > 0) {
+          owner.await(StallWatch.STALL);
+          owner.shedLoad();
+        }
       }
     }
     waitingKeys = 0;
+    follow();
+  }
+
+  /**
+   * Commits all that has come, however long a server takes, short of the point where a table is
+   * given up.
+   */
+  private void commitForGood() throws InterruptedException {
+    commitAll();
+    awaitAll(false);
+    if (owners.values().stream().anyMatch(IsolatedOwner::hasInput)) {
+      commitAll();
+      awaitAll(false);
+    }
+  }
+
+  private void awaitAll(boolean withPublishing) throws InterruptedException {
+    for (IsolatedOwner owner : owners.values()) {
+      for (Call<?> call : owner.lastCalls(withPublishing).toList()) {
+        while (!call.await(call.waited().plus(Call.GRACE))) {
+          owners.values().forEach(each -> each.giveUpAfter(each.target().attempt().patience(true)));
+          follow();
+        }
+      }
+    }
+    follow();
+  }
+
+  private void start(List<IsolatedOwner> due, boolean commits) {
+    Map<Target.Id, Sample> samples =
+        shared
+            .sampler()
+            .sample(
+                due.stream()
+                    .filter(IsolatedOwner::wantsSample)
+                    .map(IsolatedOwner::target)
+                    .toList());
+    Predicate<Feed> isSameTopic =
+        shared
+            .sampler()
+            .sameTopics(
+                due.stream()
+                    .filter(IsolatedOwner::hasBatches)
+                    .map(owner -> owner.target().feed().topic())
+                    .collect(Collectors.toSet()));
+    for (IsolatedOwner owner : due) {
+      owner.start(
+          commits || owner.hasBatches(),
+          samples.get(owner.target().id()),
+          !owner.hasBatches() || isSameTopic.test(owner.target().feed()));
+    }
+  }
+
+  private void publish(boolean atEnd) {
+    List<HiveTables> tables =
+        owners.values().stream()
+            .flatMap(owner -> owner.owner().flatMap(TableOwner::hive).stream())
+            .toList();
+    Map<Target.Id, Sample> samples =
+        atEnd
+            ? Map.of()
+            : shared.sampler().sample(tables.stream().map(HiveTables::target).toList());
+    tables.forEach(
+        table -> Optional.ofNullable(samples.get(table.target().id())).ifPresent(table::add));
+    owners.values().forEach(owner -> owner.publish(atEnd));
+  }
+
+  private void follow() throws InterruptedException {
+    for (IsolatedOwner owner : owners.values()) {
+      owner.follow();
+      owner.news().ifPresent(reporter::report);
+    }
+    reporter.flush();
+  }
+
+  private void guarded(ThrowingRunnable<InterruptedException> work) {
+    try {
+      work.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Jobs.failure(pipeline, HOP, e);
+    }
   }
 
   @Override
   public void close() throws Exception {
     super.close();
-    if (surroundings == null) {
+    if (looking == null) {
       return;
     }
-    pool.shutdownNow();
-    publishers.shutdownNow();
-    surroundings.close(owners.values());
-    IOUtils.closeAllQuietly(reporter, sampler);
-    // The next job may start in this process at once.
-    publishers.awaitTermination(10, TimeUnit.SECONDS);
+    looking.cancel(false);
+    shared.commits().stop();
+    shared.publishers().stop();
+    try {
+      shared
+          .around()
+          .close(owners.values().stream().flatMap(owner -> owner.owner().stream()).toList());
+    } finally {
+      IOUtils.closeAllQuietly(reporter, shared.sampler(), shared.publishers(), shared.commits());
+    }
   }
 }

@@ -2,9 +2,11 @@ package io.lakehop.lake.commit;
 
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.Place;
@@ -102,6 +104,11 @@ public final class Committer implements Closeable {
     edits = new Edits();
     if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
       throw takenOver(command(), destination.place());
+    }
+    if (HiddenColumns.mayHaveLostValues(table)) {
+      throw new TableProblem(
+          ProblemCode.TABLE_MOVED,
+          "Another engine has rewritten its files without the columns that are yet to be shown, so it is built again from Kafka.");
     }
     return StoredOffsets.read(table, feed);
   }
@@ -272,11 +279,10 @@ public final class Committer implements Closeable {
     if (edits
         .addedLocations()
         .anyMatch(file -> OwnFiles.madeAt(table, file).orElse(barred) < barred)) {
-      throw LakehopException.outage(
+      throw new TableProblem(
           ProblemCode.TABLE_MOVED,
-          "Files for %s waited so long for their commit that they count as orphans, so their rows must be written again. If this repeats, check the machines' clocks."
-              .formatted(destination.place()),
-          new IllegalStateException("They are from before " + Instant.ofEpochMilli(barred)));
+          "Files for %s from before %s waited so long for their commit that they count as orphans, so their rows are written again. If this repeats, check the machines' clocks."
+              .formatted(destination.place(), Instant.ofEpochMilli(barred)));
     }
     Long begunOn = base;
     update.set(JOB, Long.toString(submittedAt));

@@ -11,19 +11,21 @@ import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.consume.Tombstones;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Asks how the topics stand, for builds and Hive partitions, which complete by it. */
+/**
+ * Asks how the topics stand, for builds and Hive partitions, which complete by it. Only {@link
+ * #sample} is for one thread.
+ */
 final class Sampler implements AutoCloseable {
   private final KafkaClients clients;
   private final Admin admin;
@@ -43,17 +45,22 @@ final class Sampler implements AutoCloseable {
     return feed -> feed.topicId().equals(ids.get(feed.topic()));
   }
 
+  /** The same for one topic, of which the broker that was asked may have heard late. */
+  boolean awaitTopic(Feed feed) {
+    return clients.awaitTopic(admin, feed);
+  }
+
   boolean mayHaveLostTombstones(Feed feed, Table table, List<Long> offsets, Duration grace) {
     return Tombstones.mayBeLost(clients, admin, feed, table, offsets, grace);
   }
 
-  <T> void sample(List<T> tables, Function<T, Target> targetOf, BiConsumer<T, Sample> taker) {
-    if (tables.stream().anyMatch(table -> targetOf.apply(table).feed().mode() != Mode.STREAM)) {
+  Map<Target.Id, Sample> sample(List<Target> targets) {
+    if (targets.stream().anyMatch(target -> target.feed().mode() != Mode.STREAM)) {
       log = (log == null ? new ControlLog(clients) : log).refresh();
     }
-    for (T table : tables) {
-      sample(targetOf.apply(table)).ifPresent(sample -> taker.accept(table, sample));
-    }
+    Map<Target.Id, Sample> samples = new HashMap<>();
+    targets.forEach(target -> sample(target).ifPresent(sample -> samples.put(target.id(), sample)));
+    return samples;
   }
 
   private Optional<Sample> sample(Target target) {

@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.wire.LakeState;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Target;
@@ -15,31 +16,33 @@ public final class Standing {
 
   /** The tables are those that were committed to, which for Hive are the ledgers. */
   public static LakeState of(
-      Target target,
-      Table rows,
-      @Nullable Table deadLetters,
-      List<Long> offsets,
-      @Nullable HiveTables hive,
-      @Nullable String problem) {
-    HiveTables.Shown shown =
-        hive != null
-            ? hive.shown()
-            : NextBuild.isUnderWay(rows)
-                ? new HiveTables.Shown(
-                    StoredOffsets.first(rows), 0, NextBuild.shownRows(rows), null)
-                : new HiveTables.Shown(
-                    offsets, target.feed().schemaVersion(), StoredOffsets.liveRows(rows), null);
+      Target target, Table rows, @Nullable Table deadLetters, List<Long> offsets) {
+    boolean isBuild = NextBuild.isUnderWay(rows);
     return new LakeState(
         target.table(),
         target.store(),
         target.feed().generation(),
         offsets,
-        shown.offsets(),
-        shown.version(),
-        shown.rows(),
+        isBuild ? StoredOffsets.first(rows) : offsets,
+        isBuild ? 0 : target.feed().schemaVersion() - (HiddenColumns.exist(rows) ? 1 : 0),
+        NextBuild.shownRows(rows),
         0,
         deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),
         StoredOffsets.committedAt(NextBuild.shown(rows)),
-        problem == null ? shown.problem() : problem);
+        null,
+        null);
+  }
+
+  /** With what was published of a ledger. It asks no server. */
+  public static LakeState shown(LakeState committed, @Nullable HiveTables hive) {
+    if (hive == null) {
+      return committed;
+    }
+    HiveTables.Shown shown = hive.shown();
+    return committed.showing(
+        shown.offsets(),
+        Math.min(shown.version(), committed.shownVersion()),
+        shown.rows(),
+        shown.problem());
   }
 }

@@ -3,18 +3,26 @@ package io.lakehop.lake.commit;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
+import io.lakehop.contract.stall.StallWatch;
+import io.lakehop.contract.wire.ControlRecord;
 import io.lakehop.contract.wire.DerivedState;
+import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.catalog.NextBuild;
+import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.changes.StartOver;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
+import io.lakehop.lake.isolate.Call;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
 import java.io.Serializable;
@@ -68,6 +76,8 @@ public final class StepOperator extends AbstractStreamOperator<Void>
   private transient @Nullable ListState<byte[]> stored;
   private transient NavigableMap<Long, Long> begunAt;
   private transient @Nullable Pulse pulse;
+  private transient volatile @Nullable StallWatch work;
+  private transient volatile @Nullable Problem writerStall;
   private transient Surroundings surroundings;
   private transient @Nullable TableOwner owner;
 
@@ -109,13 +119,20 @@ public final class StepOperator extends AbstractStreamOperator<Void>
     begunAt = new TreeMap<>();
     surroundings = Surroundings.open(pipeline, getContainingTask(), job.deriverStartedAt);
     if (pipeline.kafka() != null) {
-      pulse = new Pulse(new KafkaClients(pipeline), () -> List.of(state));
+      pulse = new Pulse(new KafkaClients(pipeline), this::beat);
     }
     guarded(this::resume);
   }
 
+  private List<ControlRecord> beat() {
+    StallWatch working = work;
+    Problem stall =
+        working == null ? writerStall : working.stalledOn().map(Call::hung).orElse(writerStall);
+    return List.of(stall == null ? state : state.troubled(stall));
+  }
+
   private void resume() throws IOException {
-    Table table = surroundings.lake().load(target.rows().place());
+    Table table = new Provisioner(surroundings.lake()).open(target.rows(), target.feed(), true);
     if (StoredOffsets.read(table, target.feed())
         .filter(offsets -> steps.skipTo(offsets.get(0)))
         .isEmpty()) {
@@ -142,7 +159,14 @@ public final class StepOperator extends AbstractStreamOperator<Void>
    */
   private void take(Written written) throws IOException {
     if (written instanceof Written.Blocked blocked) {
-      throw new TableProblem(ProblemCode.UNKNOWN, blocked.problem());
+      throw new TableProblem(blocked.problem());
+    }
+    if (written instanceof Written.Outdated) {
+      throw StartOver.because("its table was replaced");
+    }
+    if (written instanceof Written.Waiting waiting) {
+      writerStall = waiting.problem();
+      return;
     }
     steps.add(lastCheckpoint + 1, ((Written.Batch) written).rows());
     if (steps.keyCount() > MOST_WAITING_KEYS) {
@@ -209,26 +233,39 @@ public final class StepOperator extends AbstractStreamOperator<Void>
               Written.Changes.none()));
     }
     if (isWhole) {
-      own.add(new Sample(List.of(steps.held()), 0, 0, TableState.Phase.LIVE, true));
+      own.add(new Sample(List.of(steps.held()), 0, 0, TableState.Phase.LIVE, true, true));
     }
     own.commit();
     own.checkAlarm();
     own.problem()
         .ifPresent(
             problem -> {
-              throw new TableProblem(ProblemCode.UNKNOWN, problem);
+              throw new TableProblem(problem);
             });
     if (own.isOver()) {
       throw StartOver.because("its table was replaced");
     }
   }
 
-  private void guarded(RunnableWithException work) {
+  /** A problem that may pass is an outage of this job, which has no other table. */
+  private void guarded(RunnableWithException step) {
+    work = new StallWatch();
     try {
-      work.run();
+      step.run();
     } catch (Exception e) {
+      Problem problem;
+      try {
+        problem = LakeFailures.problemOf(surroundings.lake(), target.table(), Mode.DERIVED, e);
+      } catch (LakehopException ofTheJob) {
+        throw Jobs.failure(ofTheJob);
+      }
       throw Jobs.failure(
-          LakeFailures.ofTheJob(target.table(), e).map(Exception.class::cast).orElse(e));
+          problem.code().isRetryable()
+              ? LakehopException.outage(
+                  problem.code(), problem.message(), new IllegalStateException(Causes.summary(e)))
+              : new TableProblem(problem));
+    } finally {
+      work = null;
     }
   }
 
@@ -242,6 +279,8 @@ public final class StepOperator extends AbstractStreamOperator<Void>
       steps
           .filesAfter(lastCheckpoint)
           .forEach(file -> IOUtils.closeQuietly(() -> files.deleteFile(file)));
+      Table table = owner.table();
+      IOUtils.closeQuietly(() -> NextBuild.discardIfUnborn(table));
     }
     if (surroundings != null) {
       surroundings.close(owner == null ? List.of() : List.of(owner));

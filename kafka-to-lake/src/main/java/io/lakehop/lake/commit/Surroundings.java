@@ -1,18 +1,17 @@
 package io.lakehop.lake.commit;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.stall.StallWatch;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.isolate.Call;
+import io.lakehop.lake.isolate.CallPool;
 import io.lakehop.lake.upkeep.Holds;
-import io.lakehop.lake.upkeep.Keeper;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.util.IOUtils;
 
@@ -21,16 +20,10 @@ import org.apache.flink.util.IOUtils;
  *
  * @param pace the time between commits
  * @param submittedAt that of the job, in epoch milliseconds
- * @param upkeep the one thread of their keepers
+ * @param upkeep runs their keepers' rounds, one at a time
  */
 record Surroundings(
-    Lake lake,
-    Holds holds,
-    Path scratch,
-    Duration pace,
-    long submittedAt,
-    ScheduledExecutorService upkeep) {
-
+    Lake lake, Holds holds, Path scratch, Duration pace, long submittedAt, CallPool upkeep) {
   static Surroundings open(Config pipeline, StreamTask<?, ?> task, long submittedAt) {
     return new Surroundings(
         new Lake(pipeline),
@@ -38,19 +31,32 @@ record Surroundings(
         Jobs.scratch(task.getEnvironment().getTaskManagerInfo().getConfiguration()),
         pipeline.requireLake().pace(),
         submittedAt,
-        Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "upkeep")));
+        new CallPool("upkeep", 1, StallWatch.STALL));
   }
 
   Committer committer(Destination destination, Feed feed) {
     return new Committer(lake.load(destination.place()), destination, feed, scratch, submittedAt);
   }
 
-  /** It waits for upkeep, since the next job may start in this process at once. */
+  /** An owner whose call is stuck is not waited for. */
   void close(Collection<TableOwner> owners) throws InterruptedException {
-    owners.forEach(owner -> owner.keepers().forEach(Keeper::stop));
-    upkeep.shutdownNow();
-    IOUtils.closeAllQuietly(owners);
-    IOUtils.closeAllQuietly(holds, lake);
-    upkeep.awaitTermination(10, TimeUnit.SECONDS);
+    owners.forEach(TableOwner::end);
+    upkeep.stop();
+    try (CallPool closing = new CallPool("close", 1, Call.GRACE)) {
+      for (Call<Boolean> call :
+          owners.stream()
+              .map(
+                  owner ->
+                      closing.submit(
+                          () -> {
+                            owner.close();
+                            return true;
+                          }))
+              .toList()) {
+        call.await(Call.GRACE);
+      }
+    } finally {
+      IOUtils.closeAllQuietly(holds, lake, upkeep);
+    }
   }
 }

@@ -1,12 +1,17 @@
 package io.lakehop.lake.commit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
+import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Ownership;
@@ -26,27 +31,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place that commits to a table, and to that of its dead letters.
+ * The one place that commits to a table, and to that of its dead letters, for one attempt.
  *
  * <p>A commit succeeds only if its batches start at the offsets which the table holds. So no record
  * is applied twice or left out, whoever else commits. After someone's compaction it works the
- * deletes out again. After a rollback or a rival writer the offsets differ, and the job restarts
- * from what the table holds. Dead letters are committed first, and do no harm if they come again.
+ * deletes out again. After a rollback or a rival writer the offsets differ, so it halts, and the
+ * next attempt starts from what the table holds. Dead letters are committed first, and do no harm
+ * if they come again.
+ *
+ * <p>Its synchronized methods may wait for a server. The others never do.
  */
 final class TableOwner implements Closeable {
   private static final int MOST_ATTEMPTS = 5;
-
   private static final Duration TOMBSTONE_CHECKS = Duration.ofMinutes(1);
 
+  private final Lake lake;
   private final Target target;
   private final Duration pace;
   private final List<Keeper> keepers = new ArrayList<>();
@@ -54,14 +64,15 @@ final class TableOwner implements Closeable {
   private final @Nullable Committer deadLetters;
   private final @Nullable HiveTables hive;
   private final List<Written.Batch> pending = new ArrayList<>();
-  private @Nullable String problem;
-  private @Nullable LakeState reported;
-  private List<Long> offsets;
-  private long newRecords;
+  private final AtomicLong newRecords = new AtomicLong();
+  private volatile @Nullable Problem problem;
+  private volatile LakeState standing;
+  private volatile boolean awaitsLoad;
+  private volatile boolean isProven;
   private volatile boolean over;
-  private boolean closed;
   private volatile @Nullable RuntimeException alarm;
-  private long tombstonesCheckedAt = System.currentTimeMillis();
+  private volatile long tombstonesCheckedAt = System.currentTimeMillis();
+  private List<Long> offsets;
   private boolean mayHaveLanded;
   private Sample loadedAt;
   private Map<String, String> labels = Map.of();
@@ -69,6 +80,7 @@ final class TableOwner implements Closeable {
   /** {@code publishing} is the lock of the table's Hive publishers. */
   TableOwner(Surroundings around, Target target, Object publishing) {
     Destination aside = target.deadLetters();
+    this.lake = around.lake();
     this.target = target;
     this.loadedAt = target.sample();
     this.rows = around.committer(target.rows(), target.feed());
@@ -83,6 +95,8 @@ final class TableOwner implements Closeable {
     this.over =
         Ownership.isOurs(target.rows(), rows.table().properties())
             && !StoredOffsets.isLaidOutFor(rows.table(), target.feed());
+    this.isProven = Offsets.between(offsets, loadedAt.ends()) == 0;
+    this.standing = look();
     LongSupplier clock = hive == null ? System::currentTimeMillis : hive::needsSnapshotsSince;
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
       keepers.add(
@@ -97,27 +111,42 @@ final class TableOwner implements Closeable {
     keepers.forEach(keeper -> keeper.start(around.upkeep(), pace));
   }
 
-  /** A table that has moved, or is gone, restarts the job even if no record comes for it. */
+  private LakeState look() {
+    awaitsLoad = !loadedAt.filled() && withholds();
+    return Standing.of(
+        target, rows.table(), deadLetters == null ? null : deadLetters.table(), offsets);
+  }
+
+  /**
+   * Whether there is a build, or there are columns, that readers are to see once all rows are in.
+   */
+  private boolean withholds() {
+    return NextBuild.isUnderWay(rows.table()) || HiddenColumns.exist(rows.table());
+  }
+
+  /** A table that has moved, or is gone, halts even if no record comes for it. */
   private boolean beginUpkeep(Committer committer) {
-    if (over || closed || alarm != null) {
+    if (over || problem != null || alarm != null) {
       return false;
     }
     try {
       Optional<List<Long>> stored = committer.begin();
       if (!StoredOffsets.isLaidOutFor(committer.table(), target.feed())) {
+        end();
         return false;
       }
       if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
         throw moved();
       }
+      standing = look();
       return !NextBuild.isUnderWay(committer.table());
     } catch (IOException | RuntimeException e) {
-      alarm = LakeFailures.ofTheJob(target.table(), e).orElse(null);
-      if (alarm != null) {
-        return false;
+      try {
+        fail(e);
+      } catch (LakehopException ofTheJob) {
+        alarm = ofTheJob;
       }
-      throw new TableProblem(
-          ProblemCode.UNKNOWN, LakeFailures.problemOf(target.table(), target.feed().mode(), e));
+      return false;
     }
   }
 
@@ -135,11 +164,10 @@ final class TableOwner implements Closeable {
 
   /** Whether it is time for {@link #checkTombstones}. */
   boolean mayBeFarBehind() {
-    return !pending.isEmpty()
-        && System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
+    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
   }
 
-  /** The next start builds the table again, if it is further behind than Kafka keeps deletes. */
+  /** The next attempt builds the table again, if it is further behind than Kafka keeps deletes. */
   synchronized void checkTombstones(Sampler sampler, Sample sample) {
     tombstonesCheckedAt = System.currentTimeMillis();
     if (sampler.mayHaveLostTombstones(
@@ -147,16 +175,12 @@ final class TableOwner implements Closeable {
         rows.table(),
         offsets,
         TOMBSTONE_CHECKS.plus(pace.multipliedBy(2)))) {
-      throw LakehopException.outage(
-          ProblemCode.TABLE_MOVED,
-          "%s is further behind than Kafka keeps deletes, so it must be built again from its topic."
-              .formatted(target.rows()),
-          new IllegalStateException("It is at " + Offsets.format(offsets)));
+      halt(
+          new Problem(
+              ProblemCode.TABLE_MOVED,
+              "%s is further behind than Kafka keeps deletes, so it is built again from its topic."
+                  .formatted(target.rows())));
     }
-  }
-
-  Target target() {
-    return target;
   }
 
   /** The table as it was last read or committed to, or its build. */
@@ -165,7 +189,7 @@ final class TableOwner implements Closeable {
   }
 
   /** Has its commits set these properties too. */
-  void label(Map<String, String> properties) {
+  synchronized void label(Map<String, String> properties) {
     labels = properties;
   }
 
@@ -173,21 +197,15 @@ final class TableOwner implements Closeable {
     return Optional.ofNullable(hive);
   }
 
-  void accept(Written written) {
-    if (written instanceof Written.Blocked blocked) {
-      problem = problem == null ? blocked.problem() : problem;
-    } else if (written instanceof Written.Batch batch) {
-      if (problem == null && !over) {
-        pending.add(batch);
-      } else {
-        discard(batch);
-      }
+  /** The batch may be of an earlier attempt, or come from a writer that has not heard of a halt. */
+  synchronized void accept(Written.Batch batch) {
+    if (problem == null && !over && batch.target().attempt().id() == target.attempt().id()) {
+      pending.add(batch);
     } else {
-      reported = null;
+      discard(batch);
     }
   }
 
-  /** Other writers go on with a table that one of them has blocked. */
   private void discard(Written.Batch batch) {
     for (Written.Changes changes : List.of(batch.rows(), batch.deadLetters())) {
       changes
@@ -198,62 +216,71 @@ final class TableOwner implements Closeable {
     }
   }
 
-  /** Whether it has anything to commit, or a build to show. */
-  boolean hasWork() {
-    return !over && (!pending.isEmpty() || isBuilt());
-  }
-
-  /** Whether it must hear of samples, to know when its build has all rows. */
-  boolean awaitsLoad() {
-    return !loadedAt.loaded() && NextBuild.isUnderWay(rows.table());
-  }
-
-  void add(Sample sample) {
-    loadedAt = sample;
-  }
-
-  private boolean isBuilt() {
-    return problem == null
-        && loadedAt.loaded()
-        && Offsets.between(offsets, loadedAt.ends()) == 0
-        && NextBuild.isUnderWay(rows.table());
-  }
-
-  /** Whether the table has left this generation or schema version. */
-  boolean isOver() {
-    return over;
-  }
-
-  void end() {
-    over = true;
-    keepers.forEach(Keeper::stop);
+  private void dropPending() {
     if (!mayHaveLanded) {
       pending.forEach(this::discard);
     }
     pending.clear();
   }
 
-  /** Drops what has come, which can't be trusted. */
-  void refuse(String reason) {
-    pending.clear();
-    problem = reason;
+  /** Whether it has something to show, or must hear of samples to know when. */
+  boolean isWithholding() {
+    return !over && problem == null && standing.shownVersion() < target.feed().schemaVersion();
+  }
+
+  boolean awaitsLoad() {
+    return awaitsLoad;
+  }
+
+  synchronized void add(Sample sample) {
+    loadedAt = sample;
+  }
+
+  private boolean hasAllRows() {
+    return problem == null && loadedAt.filled() && Offsets.between(offsets, loadedAt.ends()) == 0;
+  }
+
+  /** Whether the table has left this generation or schema version, or the attempt was ended. */
+  boolean isOver() {
+    return over;
+  }
+
+  /** Whether it has committed, or had nothing to commit. */
+  boolean isProven() {
+    return isProven;
+  }
+
+  void end() {
+    over = true;
+    keepers.forEach(Keeper::stop);
+  }
+
+  /** Drops what has come, and commits no more. */
+  synchronized void halt(Problem cause) {
+    problem = requireNonNullElse(problem, cause);
+    dropPending();
+  }
+
+  private void fail(Exception failure) {
+    if (!over) {
+      halt(LakeFailures.problemOf(lake, target.table(), target.feed().mode(), failure));
+    }
   }
 
   synchronized void commit() throws IOException {
     try {
-      for (int attempt = 1; hasWork(); attempt++) {
+      for (int attempt = 1;
+          !over && (!pending.isEmpty() || (hasAllRows() && withholds()));
+          attempt++) {
         try {
           if (!pending.isEmpty()) {
             commitOnce();
-            pending.clear();
-            mayHaveLanded = false;
           }
-          if (!over && isBuilt()) {
-            showBuild();
+          if (!over && hasAllRows() && withholds() && begin() && hasAllRows()) {
+            show();
           }
         } catch (ValidationException | CommitFailedException | NotFoundException e) {
           // A file is not found if another engine has compacted and expired it meanwhile.
-          mayHaveLanded = true;
           dropLocators();
           if (attempt == MOST_ATTEMPTS) {
             throw e instanceof ValidationException
@@ -262,15 +289,35 @@ final class TableOwner implements Closeable {
           }
         }
       }
+      if (!over) {
+        standing = look();
+      }
     } catch (IOException | RuntimeException e) {
       dropLocators();
-      refuse(LakeFailures.problemOf(target.table(), target.feed().mode(), e));
+      mayHaveLanded &= !wasRefused(e);
+      fail(e);
     }
   }
 
-  private void showBuild() throws IOException {
-    if (begin() && isBuilt()) {
+  /**
+   * A commit that a server has turned down, and that the table does not show, leaves no file in
+   * use.
+   */
+  private boolean wasRefused(Exception failure) {
+    try {
+      return failure instanceof CleanableFailure
+          && rows.begin().equals(Optional.of(offsets))
+          && pending.stream().allMatch(batch -> batch.deadLetters().isEmpty());
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  private void show() throws IOException {
+    if (NextBuild.isUnderWay(rows.table())) {
       NextBuild.publish(rows.table(), target.feed(), target.rows().options());
+    } else {
+      HiddenColumns.show(rows.table(), target.rows());
     }
   }
 
@@ -284,6 +331,7 @@ final class TableOwner implements Closeable {
       offsets = stored.get();
     } else {
       end();
+      dropPending();
     }
     return !over;
   }
@@ -301,6 +349,7 @@ final class TableOwner implements Closeable {
       for (Written.Batch batch : pending) {
         deadLetters.stage(batch.deadLetters());
       }
+      mayHaveLanded = true;
       deadLetters.finish(reached, Offsets.furthest(reached, to), Map.of());
       pending.replaceAll(Written.Batch::withoutDeadLetters);
     }
@@ -311,9 +360,13 @@ final class TableOwner implements Closeable {
     Map<String, String> properties = new HashMap<>(labels);
     properties.putAll(
         EventTimes.after(rows.table(), pending.stream().map(Written.Batch::stretches).toList()));
+    mayHaveLanded = true;
     rows.finish(offsets, to, properties);
     offsets = to;
-    newRecords += pending.stream().mapToLong(Written.Batch::recordCount).sum();
+    newRecords.addAndGet(pending.stream().mapToLong(Written.Batch::recordCount).sum());
+    pending.clear();
+    mayHaveLanded = false;
+    isProven = true;
   }
 
   private List<Long> after(List<Long> from) throws IOException {
@@ -332,50 +385,39 @@ final class TableOwner implements Closeable {
   }
 
   /** Of two jobs that write one table, the earlier gives way. */
-  private LakehopException moved() throws IOException {
+  private TableProblem moved() throws IOException {
     rows.displacePredecessor();
-    return LakehopException.outage(
+    return new TableProblem(
         ProblemCode.TABLE_MOVED,
-        "The lake table of %s was rolled back, or another %s is writing it. Keep one copy running."
-            .formatted(target.table(), rows.command()),
-        new IllegalStateException("The table's offsets are not where the batch starts"));
+        "Its lake table was rolled back, or another %s is writing it. It goes on from what the table holds. Keep one copy running."
+            .formatted(rows.command()));
   }
 
   /** Why it commits no more. */
-  Optional<String> problem() {
+  Optional<Problem> problem() {
     return Optional.ofNullable(problem);
   }
 
-  @Nullable String upkeepProblem() {
+  @Nullable Problem upkeepProblem() {
     return keepers.stream().map(Keeper::problem).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
-  /** How the table stands, if that is not what was last reported. */
-  synchronized Optional<LakeState> news() {
+  /** How the table stands for its readers. */
+  LakeState standing() {
+    return Standing.shown(standing, hive);
+  }
 
-    LakeState now =
-        Standing.of(
-            target,
-            rows.table(),
-            deadLetters == null ? null : deadLetters.table(),
-            offsets,
-            hive,
-            problem == null ? upkeepProblem() : problem);
-    if (over || (now.equals(reported) && newRecords == 0)) {
-      return Optional.empty();
-    }
-    reported = now;
-    LakeState report = now.counting(newRecords);
-    newRecords = 0;
-    return Optional.of(report);
+  /** How many records it has committed since the last call. */
+  long takeNewRecords() {
+    return newRecords.getAndSet(0);
   }
 
   /** Waits until no commit is using the locators' memory. */
   @Override
   public void close() throws IOException {
-    keepers.forEach(Keeper::stop);
+    end();
     synchronized (this) {
-      closed = true;
+      dropPending();
       dropLocators();
     }
   }

@@ -1,7 +1,9 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.job.Jobs;
+import io.lakehop.job.Meters;
 import io.lakehop.job.StatelessSource;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +30,27 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   private final SplitEnumeratorContext<Assignment> context;
   private final boolean bounded;
   private final Discovery discovery;
+  private final Vitals vitals;
+  private final Meters problems;
   private final Set<Integer> readers = new HashSet<>();
   private volatile int round = NO_ROUND;
   private int rounds;
   private int discoveredRound = NO_ROUND;
+  private int endedRound = NO_ROUND;
 
-  private record Found(int round, List<Discovery.Start> starts) {}
+  private record Found(int round, List<Uptake.Start> starts, boolean isAll) {}
 
-  Assigner(Config config, SplitEnumeratorContext<Assignment> context, boolean bounded) {
+  Assigner(
+      Config config,
+      SplitEnumeratorContext<Assignment> context,
+      boolean bounded,
+      long submittedAt) {
     this.config = config;
     this.context = context;
     this.bounded = bounded;
-    this.discovery = new Discovery(config);
+    this.vitals = new Vitals(submittedAt, config.requireLake().pace(), bounded);
+    this.discovery = new Discovery(config, vitals, bounded);
+    this.problems = Meters.ofProblems(config, context.metricGroup());
   }
 
   @Override
@@ -54,6 +66,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   @Override
   public void addReader(int subtask) {
     readers.add(subtask);
+    vitals.heard(subtask);
     if (readers.size() == context.currentParallelism()) {
       round = ++rounds;
       context.callAsync(this::discover, this::assign);
@@ -65,18 +78,40 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   public void addSplitsBack(List<Assignment> splits, int subtask) {
     readers.remove(subtask);
     round = NO_ROUND;
+    vitals.restarted();
+  }
+
+  @Override
+  public void handleSourceEvent(int subtask, SourceEvent event) {
+    vitals.heard(subtask);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    vitals.committed();
   }
 
   private Found discover() {
     int now = round;
-    if (now == NO_ROUND || (bounded && now == discoveredRound)) {
-      return new Found(NO_ROUND, List.of());
+    try {
+      if (now == NO_ROUND || now == endedRound) {
+        discovery.tellVitals();
+        return new Found(NO_ROUND, List.of(), false);
+      }
+      if (now != discoveredRound) {
+        discovery.forget();
+        discoveredRound = now;
+      }
+      List<Uptake.Start> starts = discovery.next();
+      boolean isAll = bounded && discovery.isSettled();
+      endedRound = isAll ? now : endedRound;
+      return new Found(now, starts, isAll);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return new Found(NO_ROUND, List.of(), false);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
     }
-    if (now != discoveredRound) {
-      discovery.forget();
-      discoveredRound = now;
-    }
-    return new Found(now, discovery.next());
   }
 
   private void assign(Found found, @Nullable Throwable failure) {
@@ -86,9 +121,10 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
     if (found.round == NO_ROUND || found.round != round) {
       return;
     }
+    vitals.assigned();
     int parallelism = context.currentParallelism();
     for (int reader = 0; reader < parallelism; reader++) {
-      for (Discovery.Start start : found.starts) {
+      for (Uptake.Start start : found.starts) {
         int first = start.target().table().toString().hashCode();
         // One reader can hold a rate exactly, however the records are spread.
         boolean oneReader = start.target().maxRate() > 0;
@@ -100,7 +136,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
         }
         context.assignSplit(new Assignment(start.target(), share), reader);
       }
-      if (bounded) {
+      if (found.isAll) {
         context.signalNoMoreSplits(reader);
       }
     }
@@ -109,5 +145,6 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   @Override
   public void close() {
     discovery.close();
+    problems.close();
   }
 }

@@ -6,7 +6,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
  * A reader's share of a table in one store: where to start in each partition. It replaces any
- * earlier share, but for the same target a partition that is being read keeps its place.
+ * earlier share, but within one attempt a partition that is being read keeps its place.
  */
 public record Assignment(Target target, Map<Integer, Long> starts)
     implements SourceSplit, Serializable {

@@ -2,6 +2,7 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.lake.isolate.Brake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +19,12 @@ final class Cursor {
   final TopicPartition partition;
   Target target;
   Throttle throttle;
+  Brake brake;
   private long next;
   private List<Fetched.Change> held = List.of();
 
-  Cursor(Target target, int partition, long next, Throttle throttle) {
+  Cursor(Target target, int partition, long next, Throttle throttle, Brake brake) {
+    this.brake = brake;
     this.partition = new TopicPartition(target.feed().topic(), partition);
     this.target = target;
     this.next = next;

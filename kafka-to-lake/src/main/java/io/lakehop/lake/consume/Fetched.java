@@ -1,5 +1,8 @@
 package io.lakehop.lake.consume;
 
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.wire.RowHeaders;
+import io.lakehop.lake.isolate.Brake;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,14 +12,14 @@ public sealed interface Fetched extends Serializable {
   Target target();
 
   /** The table has been taken up, and may have no record for a long time. */
-  record Opened(Target target) implements Fetched {}
+  record Opened(Target target, Brake brake) implements Fetched {}
 
   /** All that a partition holds from one offset up to, but not including, another. */
   record Records(Target target, int partition, long from, long to, List<Change> changes)
       implements Fetched {}
 
   /** The topic can't be read on, for a reason that users are told. */
-  record Stuck(Target target, String problem) implements Fetched {}
+  record Stuck(Target target, Problem problem) implements Fetched {}
 
   /**
    * One record. In a mirror, a null value deletes the key.

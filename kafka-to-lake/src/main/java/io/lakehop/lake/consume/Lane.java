@@ -2,9 +2,9 @@ package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.lake.isolate.Brake;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -40,7 +41,7 @@ public final class Lane implements AutoCloseable {
   }
 
   boolean carries(Target target) {
-    return cursors.values().stream().anyMatch(cursor -> cursor.target.isSameTable(target));
+    return cursors.values().stream().anyMatch(cursor -> cursor.target.id().equals(target.id()));
   }
 
   boolean hasTopicOf(Target target) {
@@ -52,28 +53,34 @@ public final class Lane implements AutoCloseable {
     return cursors.isEmpty();
   }
 
-  void assign(Assignment assignment) {
+  void assign(Assignment assignment, Brake brake) {
     Target target = assignment.target();
     cursors
         .values()
         .removeIf(
             cursor ->
-                cursor.target.isSameTable(target)
-                    && !(cursor.target.id().equals(target.id())
+                cursor.target.id().equals(target.id())
+                    && !(cursor.target.attempt().id() == target.attempt().id()
                         && assignment.starts().containsKey(cursor.partition.partition())));
-    Throttle throttle = new Throttle(capped ? target.maxRate() : 0);
+    Throttle throttle =
+        new Throttle(
+            LongStream.of(target.maxRate(), target.attempt().rate())
+                .filter(rate -> capped && rate > 0)
+                .min()
+                .orElse(0));
     List<Cursor> added = new ArrayList<>();
     assignment
         .starts()
         .forEach(
             (partition, start) -> {
-              Cursor fresh = new Cursor(target, partition, start, throttle);
+              Cursor fresh = new Cursor(target, partition, start, throttle, brake);
               Cursor known = cursors.putIfAbsent(fresh.partition, fresh);
               if (known == null) {
                 added.add(fresh);
               } else {
                 known.target = target;
                 known.throttle = throttle;
+                known.brake = brake;
               }
             });
     consumer.assign(cursors.keySet());
@@ -96,13 +103,14 @@ public final class Lane implements AutoCloseable {
             target,
             IntStream.range(0, from.size())
                 .boxed()
-                .collect(Collectors.toMap(each -> each, from::get))));
+                .collect(Collectors.toMap(each -> each, from::get))),
+        new Brake());
     List<Fetched> fetched = new ArrayList<>();
     for (dropFinished(); !isEmpty(); dropFinished()) {
       poll(Duration.ofMillis(100), fetched::add);
       for (Fetched next : fetched) {
         if (next instanceof Fetched.Stuck stuck) {
-          throw new TableProblem(ProblemCode.UNKNOWN, stuck.problem());
+          throw new TableProblem(stuck.problem());
         }
         taker.take((Fetched.Records) next);
       }
@@ -147,7 +155,11 @@ public final class Lane implements AutoCloseable {
             .filter(Cursor::isHolding)
             .collect(Collectors.toCollection(ArrayList::new));
     consumer.resume(consumer.paused());
-    consumer.pause(holding.stream().map(cursor -> cursor.partition).toList());
+    consumer.pause(
+        cursors.values().stream()
+            .filter(cursor -> cursor.isHolding() || cursor.brake.isOn())
+            .map(cursor -> cursor.partition)
+            .toList());
     ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
     for (Cursor cursor : cursors.values()) {
       List<ConsumerRecord<byte[], byte[]>> own = records.records(cursor.partition);

@@ -4,7 +4,6 @@ import io.lakehop.contract.config.ColumnRules;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Column;
 import io.lakehop.contract.wire.Mask;
 import io.lakehop.contract.wire.Mode;
@@ -26,15 +25,12 @@ public final class PendingChange {
    * Throws a {@link TableProblem} if the table's topic is not what the config asks for, unless the
    * lake table is one that we have been writing in the topic's mode.
    */
-  public static void check(Config config, Lake lake, ControlLog log, Target target) {
+  public static void check(Config config, Lake lake, Target target) {
     Destination rows = target.rows();
     Optional<String> difference =
-        log.table(target.table())
-            .filter(
-                state ->
-                    state.phase() != TableState.Phase.RETIRED
-                        && target.feed().mode() != Mode.STREAM)
-            .flatMap(state -> difference(config, target));
+        target.sample().phase() == TableState.Phase.RETIRED || target.feed().mode() == Mode.STREAM
+            ? Optional.empty()
+            : difference(config, target);
     if (difference.isPresent()
         && lake.findForWriting(rows.place())
             .filter(

@@ -7,6 +7,7 @@ import io.lakehop.contract.config.PartitionField;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
@@ -34,14 +35,15 @@ import org.jspecify.annotations.Nullable;
  * @param sample how the topic stood when the table was taken up
  */
 public record Target(
-    Origin origin, Destination rows, @Nullable Destination deadLetters, Sample sample)
+    Origin origin,
+    Destination rows,
+    @Nullable Destination deadLetters,
+    Sample sample,
+    Attempt attempt)
     implements Serializable {
 
-  /**
-   * Tells apart all that a job can be writing at once. A new schema version, like a new generation,
-   * ends the writers of the last, and starts others from the offsets that the table holds.
-   */
-  public record Id(TableName table, Store store, String generation, int schemaVersion) {}
+  /** A table in one store, whatever its generation, its schema version and the attempt. */
+  public record Id(TableName table, Store store) {}
 
   /** The table as the config has it. */
   public static Target of(Config config, Lake lake, Origin origin, Store store, Sample sample) {
@@ -87,7 +89,8 @@ public record Target(
     boolean setsAside =
         origin instanceof Origin.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
-    return new Target(origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample);
+    return new Target(
+        origin, rows, setsAside ? DeadLetters.beside(lake, rows) : null, sample, Attempt.ONLY);
   }
 
   /** {@code hive} is given for a Hive mirror, whose replaced files hold deleted values too. */
@@ -142,7 +145,11 @@ public record Target(
   }
 
   public Target withFeed(Feed feed) {
-    return new Target(origin.withFeed(feed), rows, deadLetters, sample);
+    return new Target(origin.withFeed(feed), rows, deadLetters, sample, attempt);
+  }
+
+  public Target in(Attempt other) {
+    return new Target(origin, rows, deadLetters, sample, other);
   }
 
   public List<Destination> destinations() {
@@ -166,23 +173,22 @@ public record Target(
   }
 
   public Id id() {
-    return new Id(table(), store(), feed().generation(), feed().schemaVersion());
-  }
-
-  /** Whether the other is this table in this store, in any generation. */
-  public boolean isSameTable(Target other) {
-    return store() == other.store() && table().equals(other.table());
+    return new Id(table(), store());
   }
 
   /** Why the table can't go on in a topic that has lost offsets, and the way out. */
-  public String lostOffsets(String which) {
-    String skip = table().command("replay", "--from earliest --accept-gap");
-    return "Kafka no longer has %s of topic %s. ".formatted(which, feed().topic())
-        + switch (feed().mode()) {
-          case MIRROR -> "To rebuild the table from MySQL, run " + table().resyncCommand() + ".";
-          case CHANGELOG, STREAM, DERIVED ->
-              "To go on without the lost records, stop kafka-to-lake and run " + skip + ".";
-        };
+  public Problem lostOffsets(String which) {
+    String cause = "Kafka no longer has %s of topic %s. ".formatted(which, feed().topic());
+    return feed().mode() == Mode.MIRROR
+        ? new Problem(
+            ProblemCode.DAMAGED_TOPIC,
+            cause + "To rebuild the table from MySQL, run " + table().resyncCommand() + ".")
+        : new Problem(
+            ProblemCode.LOST_RECORDS,
+            cause
+                + "To go on without the lost records, stop kafka-to-lake and run "
+                + table().command("replay", "--from earliest --accept-gap")
+                + ".");
   }
 
   /** Why the table can't go on in a topic that is not the one it was reading. */

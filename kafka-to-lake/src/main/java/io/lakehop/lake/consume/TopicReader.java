@@ -1,14 +1,23 @@
 package io.lakehop.lake.consume;
 
+import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.wire.Heartbeat;
 import io.lakehop.job.Jobs;
 import io.lakehop.job.Meters;
 import io.lakehop.job.StatelessSource;
+import io.lakehop.lake.isolate.Brake;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private static final Duration WAIT = Duration.ofMillis(50);
 
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private final Future<?> beating;
+  private final Config config;
   private final KafkaClients clients;
   private final boolean bounded;
   private final @Nullable Meters meters;
@@ -25,19 +37,32 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private boolean allAssigned;
   private boolean busy;
 
+  /** Tells the coordinator that this reader's process is up. */
+  enum Alive implements SourceEvent {
+    NOW
+  }
+
   /** One reader has the job's meters. */
-  TopicReader(KafkaClients clients, boolean bounded, @Nullable Meters meters) {
-    this.meters = meters;
-    this.clients = clients;
+  TopicReader(Config config, boolean bounded, SourceReaderContext context) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
     this.bounded = bounded;
+    this.meters =
+        context.getIndexOfSubtask() == 0
+            ? Meters.ofFigures(config, Heartbeat.Hop.KAFKA_TO_LAKE, context.metricGroup())
+            : null;
+    this.beating =
+        timer.scheduleWithFixedDelay(
+            () -> context.sendSourceEventToCoordinator(Alive.NOW), 1, 1, TimeUnit.SECONDS);
   }
 
   @Override
   public void addSplits(List<Assignment> assignments) {
     for (Assignment assignment : assignments) {
-      laneFor(assignment.target()).assign(assignment);
+      Brake brake = new Brake();
+      laneFor(assignment.target()).assign(assignment, brake);
       if (!assignment.starts().isEmpty()) {
-        opened.add(new Fetched.Opened(assignment.target()));
+        opened.add(new Fetched.Opened(assignment.target(), brake));
       }
     }
   }
@@ -83,14 +108,16 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
       for (Lane lane : active) {
         busy |= lane.poll(wait, output::collect);
       }
-    } catch (LakehopException e) {
-      throw Jobs.failure(e);
+    } catch (LakehopException | OutOfMemoryError e) {
+      throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
     }
     return InputStatus.MORE_AVAILABLE;
   }
 
   @Override
   public void close() {
+    beating.cancel(false);
+    timer.shutdown();
     lanes.forEach(Lane::close);
     IOUtils.closeQuietly(meters);
   }

@@ -1,9 +1,9 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.contract.config.Config;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.wire.Heartbeat;
-import io.lakehop.job.Meters;
+import io.lakehop.job.Jobs;
 import io.lakehop.job.StatelessSource;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -20,25 +20,26 @@ public final class TopicSource extends StatelessSource<Fetched, Assignment> {
   private static final long serialVersionUID = 1L;
 
   private final Config config;
+  private final long submittedAt;
 
-  public TopicSource(Config config, boolean untilCaughtUp) {
+  public TopicSource(Config config, boolean untilCaughtUp, long submittedAt) {
     super(untilCaughtUp);
+    this.submittedAt = submittedAt;
     this.config = config;
   }
 
   @Override
   protected SplitEnumerator<Assignment, Boolean> enumerator(
       SplitEnumeratorContext<Assignment> context) {
-    return new Assigner(config, context, isBounded());
+    try {
+      return new Assigner(config, context, isBounded(), submittedAt);
+    } catch (LakehopException e) {
+      throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
+    }
   }
 
   @Override
   protected SourceReader<Fetched, Assignment> reader(SourceReaderContext context) {
-    return new TopicReader(
-        new KafkaClients(config),
-        isBounded(),
-        context.getIndexOfSubtask() == 0
-            ? new Meters(config, Heartbeat.Hop.KAFKA_TO_LAKE, context.metricGroup())
-            : null);
+    return new TopicReader(config, isBounded(), context);
   }
 }

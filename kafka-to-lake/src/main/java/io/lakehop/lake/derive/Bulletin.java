@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
@@ -99,15 +100,16 @@ final class Bulletin implements AutoCloseable {
     send(state);
   }
 
-  void willTryAgain(TableName table, String problem) {
-    say("derive will try " + table + " again: " + problem);
+  void willTryAgain(TableName table, Problem problem) {
+    say("derive will try " + table + " again: " + problem.message());
+    resting.put(table, last(table).troubled(problem));
   }
 
   void resting(DerivedState state) {
     resting.put(state.table(), state);
     String remark =
         state.phase() == DerivedState.Phase.BLOCKED
-            ? Hop.blocked(state.table(), requireNonNull(state.note()))
+            ? Hop.blocked(state.table(), requireNonNull(state.problem()))
             : state.table() + " is waiting, because " + state.note() + ".";
     if (!remark.equals(told.put(state.table(), remark))) {
       say(remark);

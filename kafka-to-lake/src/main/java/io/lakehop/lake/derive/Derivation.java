@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.contract.config.DerivedConfig;
 import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.lake.catalog.NextBuild;
@@ -46,6 +48,7 @@ final class Derivation {
   private List<Scan> sources = List.of();
   private @Nullable Place awaited;
   private @Nullable String mustStartOver;
+  private @Nullable Problem unproven;
   private boolean hasStepped;
   private boolean isSettled;
   private int failures;
@@ -80,7 +83,9 @@ final class Derivation {
       }
     } catch (Query.SourceMissing missing) {
       if (!unsettled.contains(missing.place())) {
-        rest(DerivedState.Phase.WAITING, missing.getMessage(), LOOKS);
+        rest(
+            bulletin.last(derived.table()).idle(DerivedState.Phase.WAITING, missing.getMessage()),
+            LOOKS);
       }
       awaited = missing.place();
     } catch (Exception e) {
@@ -101,7 +106,8 @@ final class Derivation {
             query,
             mustStartOver,
             bulletin.request(derived.table()),
-            bulletin.last(derived.table()));
+            bulletin.last(derived.table()),
+            unproven);
     running = job;
     mustStartOver = null;
     bulletin.launched(job.state());
@@ -155,15 +161,17 @@ final class Derivation {
     hasStepped = true;
     isSettled = true;
     failures = 0;
+    unproven = null;
     if (manner == Deriver.Manner.CATCH_UP) {
       stop();
     }
-    bulletin.caughtUp(
+    DerivedState state =
         first.reached(
             launchedAt.toEpochMilli(),
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
-            null));
+            null);
+    bulletin.caughtUp(manner == Deriver.Manner.CATCH_UP ? state.asFinished() : state);
   }
 
   private void ended(CompletableFuture<JobExecutionResult> end) {
@@ -210,28 +218,32 @@ final class Derivation {
         Collections.min(List.of(LONGEST_PAUSE, Duration.ofMillis(500L << Math.min(failures, 10))));
     // Computing afresh in vain must not take most of the time.
     pause = hasStepped ? pause : pause.plus(Duration.between(launchedAt, Instant.now()));
-    String problem =
+    Problem problem =
         known
-            .map(Throwable::getMessage)
-            .or(() -> Causes.find(failure, TableProblem.class).map(TableProblem::text))
+            .map(LakehopException::problem)
+            .or(() -> Causes.find(failure, TableProblem.class).map(TableProblem::problem))
             .orElseGet(
                 () ->
-                    "Its job failed: "
-                        + SqlErrors.explain(failure)
-                        + " Mend its query or its source; it is tried again.");
+                    new Problem(
+                        ProblemCode.JOB_FAILED,
+                        "Its job failed: "
+                            + SqlErrors.explain(failure)
+                            + " Mend its query or its source; it is tried again."));
+    unproven =
+        StartOver.reasonIn(failure).isPresent() && failures < FAILURES_TO_BLOCK ? null : problem;
     if (mayPass && manner != Deriver.Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
       bulletin.willTryAgain(derived.table(), problem);
       nextLook = Instant.now().plus(pause);
     } else {
-      rest(DerivedState.Phase.BLOCKED, problem, pause);
+      rest(bulletin.last(derived.table()).blocked(problem), pause);
     }
   }
 
-  private void rest(DerivedState.Phase phase, @Nullable String why, Duration pause) {
+  private void rest(DerivedState state, Duration pause) {
     stop();
     isSettled = true;
     nextLook = Instant.now().plus(pause);
-    bulletin.resting(bulletin.last(derived.table()).idle(phase, why));
+    bulletin.resting(state);
   }
 
   /** Cancels its job, which leaves its checkpoint. */

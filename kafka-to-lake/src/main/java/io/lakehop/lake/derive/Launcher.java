@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.DerivedConfig;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.job.Cluster;
@@ -107,9 +108,14 @@ final class Launcher {
    *
    * @param mustStartOver why its checkpoint is of no use, if that is known
    * @param request the id of the last resync, if Kafka has one
+   * @param unproven why the last job failed, which stands until this one has made a step
    */
   Launched launch(
-      Query query, @Nullable String mustStartOver, Optional<String> request, DerivedState last)
+      Query query,
+      @Nullable String mustStartOver,
+      Optional<String> request,
+      DerivedState last,
+      @Nullable Problem unproven)
       throws Exception {
 
     Computation held = table().flatMap(Computation::of).orElse(null);
@@ -129,8 +135,7 @@ final class Launcher {
             ? requireNonNull(held)
             : Computation.begin(
                 startedAt, query.fingerprint(), request.orElse(held == null ? "" : held.request()));
-    Target target = target(query, computation);
-    new Provisioner(lake).prepare(target.rows(), target.feed());
+    Target target = prepare(target(query, computation));
     checkpoints.keepOnly(computation);
 
     Configuration where =
@@ -143,10 +148,11 @@ final class Launcher {
     }
     DerivedState state =
         last.running(
-            afresh == null ? DerivedState.Phase.LIVE : DerivedState.Phase.COMPUTING,
-            afresh,
-            query.tables().stream().map(table -> table.place().toString()).toList(),
-            afresh == null ? Math.min(now, last.asOf()) : now);
+                afresh == null ? DerivedState.Phase.LIVE : DerivedState.Phase.COMPUTING,
+                afresh,
+                query.tables().stream().map(table -> table.place().toString()).toList(),
+                afresh == null ? Math.min(now, last.asOf()) : now)
+            .troubled(unproven);
     StepOperator.Job job = new StepOperator.Job(startedAt, UUID.randomUUID().toString());
     StreamExecutionEnvironment environment =
         query.writeTo(target, new StepOperator(config, target, job, state));
@@ -157,6 +163,24 @@ final class Launcher {
         computation,
         afresh,
         state);
+  }
+
+  /**
+   * A new table comes into the catalog with its first result. Its tasks must agree on its location
+   * before that.
+   */
+  private Target prepare(Target target) {
+    Provisioner provisioner = new Provisioner(lake);
+    Optional<Table> unborn =
+        table().isPresent()
+            ? Optional.empty()
+            : provisioner.conceive(target.rows(), target.feed(), false);
+    if (unborn.isEmpty()) {
+      provisioner.prepare(target.rows(), target.feed());
+    }
+    return unborn
+        .map(table -> target.copyAt(config, lake, target.rows().place().in(table.location())))
+        .orElse(target);
   }
 
   /** Null if the table can go on from its checkpoint. */

@@ -7,9 +7,13 @@ import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
@@ -18,7 +22,6 @@ import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
-import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -30,15 +33,17 @@ import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.protocol.TCompactProtocol;
 import org.apache.thrift.protocol.TProtocolException;
+import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.TTransportException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to the metastore, made when it is first needed.
+ * Connections to the metastore, made as they are needed. Each call has one to itself, so one that
+ * hangs holds up no other.
  *
- * <p>Hive's client only opens it, with the failover, TLS and SASL that hive-site.xml asks for. Its
- * calls put a catalog before each database's name, which a 2.3 server does not understand, so we
- * make Thrift's own, and only those that 2.3, 3 and 4 all have.
+ * <p>Hive's client only opens them, with the failover, TLS and SASL that hive-site.xml asks for.
+ * Its calls put a catalog before each database's name, which a 2.3 server does not understand, so
+ * we make Thrift's own, and only those that 2.3, 3 and 4 all have.
  */
 public final class MetastoreClient implements AutoCloseable {
   /** The table parameter that names the folder of a table of ours, wherever its location points. */
@@ -52,9 +57,9 @@ public final class MetastoreClient implements AutoCloseable {
   private final String setting;
   private final Configuration settings;
   private final boolean namesUser;
-  private volatile @Nullable HiveMetaStoreClient connection;
+  private final Set<TTransport> open = ConcurrentHashMap.newKeySet();
+  private final Deque<ThriftHiveMetastore.Client> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean closed;
-  private ThriftHiveMetastore.@Nullable Client client;
 
   /** One call, which must do no harm if it is made twice. */
   public interface Call<T> {
@@ -100,9 +105,11 @@ public final class MetastoreClient implements AutoCloseable {
 
   /** Throws unless a metastore answers within seconds. */
   public void check() {
-    MetastoreConf.setTimeVar(settings, ConfVars.CLIENT_SOCKET_TIMEOUT, 8, TimeUnit.SECONDS);
-    try {
-      database("default");
+    Configuration impatient = new Configuration(settings);
+    MetastoreConf.setTimeVar(impatient, ConfVars.CLIENT_SOCKET_TIMEOUT, 8, TimeUnit.SECONDS);
+    MetastoreConf.setBoolVar(impatient, ConfVars.EXECUTE_SET_UGI, namesUser);
+    try (MetastoreClient probe = new MetastoreClient(null, impatient, setting)) {
+      probe.database("default");
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());
     }
@@ -113,18 +120,21 @@ public final class MetastoreClient implements AutoCloseable {
    *
    * @throws TableProblem if the metastore refuses it
    */
-  public synchronized <T> T call(Call<T> call) {
-    boolean fresh = client == null;
+  public <T> T call(Call<T> call) {
+    ThriftHiveMetastore.Client used = idle.poll();
+    ThriftHiveMetastore.Client client = used == null ? connect() : used;
     try {
-      return call.on(connect());
+      T answer = call.on(client);
+      idle.push(client);
+      return answer;
     } catch (TTransportException | TProtocolException e) {
-      disconnect();
-      client = null;
-      if (fresh) {
+      disconnect(client.getInputProtocol().getTransport());
+      if (used == null) {
         throw unreachable(e);
       }
       return call(call);
     } catch (TException e) {
+      idle.push(client);
       throw new TableProblem(
           ProblemCode.WRITE_FAILED,
           "The metastore at %s refuses: %s. Mend that; Lakehop tries again."
@@ -140,28 +150,27 @@ public final class MetastoreClient implements AutoCloseable {
         });
   }
 
-  private ThriftHiveMetastore.Client connect() throws TException {
-    if (closed) {
-      throw new TTransportException("the job is stopping");
-    }
-    if (client == null) {
-      try {
-        HiveMetaStoreClient opened = new HiveMetaStoreClient(settings, null, false);
-        connection = opened;
-        client =
-            new ThriftHiveMetastore.Client(
-                MetastoreConf.getBoolVar(settings, ConfVars.USE_THRIFT_COMPACT_PROTOCOL)
-                    ? new TCompactProtocol(opened.getTTransport(), LONGEST_TEXT, LONGEST_TEXT)
-                    : new TBinaryProtocol(
-                        opened.getTTransport(), LONGEST_TEXT, LONGEST_TEXT, true, true));
-        if (namesUser) {
-          client.set_ugi(user(), List.of());
-        }
-      } catch (MetaException e) {
-        throw unreachable(e);
+  private ThriftHiveMetastore.Client connect() {
+    TTransport transport = null;
+    try {
+      transport = new HiveMetaStoreClient(settings, null, false).getTTransport();
+      open.add(transport);
+      if (closed) {
+        throw new TTransportException("the job is stopping");
       }
+      ThriftHiveMetastore.Client client =
+          new ThriftHiveMetastore.Client(
+              MetastoreConf.getBoolVar(settings, ConfVars.USE_THRIFT_COMPACT_PROTOCOL)
+                  ? new TCompactProtocol(transport, LONGEST_TEXT, LONGEST_TEXT)
+                  : new TBinaryProtocol(transport, LONGEST_TEXT, LONGEST_TEXT, true, true));
+      if (namesUser) {
+        client.set_ugi(user(), List.of());
+      }
+      return client;
+    } catch (TException e) {
+      Optional.ofNullable(transport).ifPresent(this::disconnect);
+      throw unreachable(e);
     }
-    return client;
   }
 
   private LakehopException unreachable(TException cause) {
@@ -200,7 +209,7 @@ public final class MetastoreClient implements AutoCloseable {
         });
   }
 
-  public synchronized void ensureDatabase(String name, Path location) {
+  public void ensureDatabase(String name, Path location) {
     if (database(name).isEmpty()) {
       run(
           thrift -> {
@@ -253,13 +262,11 @@ public final class MetastoreClient implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    disconnect();
+    open.forEach(this::disconnect);
   }
 
-  private void disconnect() {
-    HiveMetaStoreClient open = connection;
-    if (open != null) {
-      open.getTTransport().close();
-    }
+  private void disconnect(TTransport transport) {
+    open.remove(transport);
+    transport.close();
   }
 }

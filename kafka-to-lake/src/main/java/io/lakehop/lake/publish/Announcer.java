@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.hive.HiveFolder;
 import java.io.IOException;
@@ -40,7 +42,7 @@ final class Announcer {
   }
 
   /** Stops at the first policy that fails, and says why. */
-  Optional<String> announce(
+  Optional<Problem> announce(
       PartitionCommit commit, List<String> keys, Published.Partition partition) throws IOException {
     for (String policy : commit.policies()) {
       if (policy.equals(HiveOptions.SUCCESS_FILE)) {
@@ -59,8 +61,10 @@ final class Announcer {
         } catch (Exception | LinkageError e) {
           LOG.error("Policy {} failed on {} of {}", policy, partition.home(), place, e);
           return Optional.of(
-              "Its partition commit policy %s failed on %s: %s. Its rows keep coming, and the policy is tried again at each commit."
-                  .formatted(policy, partition.home(), Causes.summary(e)));
+              new Problem(
+                  ProblemCode.POLICY_FAILED,
+                  "Its partition commit policy %s failed on %s: %s. Its rows keep coming, and the policy is tried again at each commit."
+                      .formatted(policy, partition.home(), Causes.summary(e))));
         }
       }
     }

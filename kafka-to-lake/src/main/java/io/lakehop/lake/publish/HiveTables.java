@@ -1,5 +1,7 @@
 package io.lakehop.lake.publish;
 
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
@@ -8,8 +10,6 @@ import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.hive.HiveLayout;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,6 @@ public final class HiveTables {
   private final Object lock;
   private final Publisher rows;
   private final @Nullable Publisher deadLetters;
-  private CompletableFuture<Void> pass = CompletableFuture.allOf();
 
   /**
    * What readers see.
@@ -32,7 +31,7 @@ public final class HiveTables {
    * @param version of the schema
    * @param problem why the last pass failed, and the fix
    */
-  public record Shown(List<Long> offsets, int version, long rows, @Nullable String problem) {}
+  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {}
 
   /**
    * Makes its publishers.
@@ -90,21 +89,8 @@ public final class HiveTables {
     rows.restoreDropped();
   }
 
-  /** Starts a pass, unless one is under way. It throws if the last one met an outage. */
-  public void publishSoon(Executor threads) {
-    if (pass.isDone()) {
-      pass.join();
-      pass = CompletableFuture.runAsync(() -> publish(false), threads);
-    }
-  }
-
-  /** Publishes all that is committed, for the end of a bounded run. */
-  public CompletableFuture<Void> publishAll(Executor threads) {
-    pass = pass.thenRunAsync(() -> publish(true), threads);
-    return pass;
-  }
-
-  private void publish(boolean atEnd) {
+  /** Makes a pass. At the end of a bounded run, that publishes all that is committed. */
+  public void publish(boolean atEnd) {
     synchronized (lock) {
       passBegunAt = System.currentTimeMillis();
       try {

@@ -3,6 +3,7 @@ package io.lakehop.lake.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.config.HiveConfig;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
@@ -48,6 +49,7 @@ import org.slf4j.LoggerFactory;
 final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
+  private static final Duration RETRIES = Duration.ofSeconds(15);
   private static final Duration FULL_CHECKS = Duration.ofHours(6);
 
   private final Lake lake;
@@ -63,6 +65,7 @@ final class Publisher {
   private boolean checked;
   private long checkedAt;
   private long dueAt;
+  private long failedAt;
 
   /**
    * What a pass asks of its surroundings.
@@ -116,7 +119,12 @@ final class Publisher {
 
   /** A failure of this table alone becomes its problem, until a later pass succeeds. */
   void pass(Occasion occasion) {
-    if (shown.problem() == null || occasion.isUrgent() || System.currentTimeMillis() >= dueAt) {
+    if (shown.problem() == null
+        || occasion.isUrgent()
+        || System.currentTimeMillis()
+            >= Math.max(
+                dueAt,
+                failedAt + Math.min(RETRIES.toMillis(), lake.hive().commitInterval().toMillis()))) {
       guarded(
           () -> {
             while (!tryPass(occasion)) {
@@ -135,8 +143,9 @@ final class Publisher {
               shown.offsets(),
               shown.version(),
               shown.rows(),
-              LakeFailures.problemOf(destination.schema().table(), feed.mode(), e));
-      rest();
+              LakeFailures.problemOf(lake, destination.schema().table(), feed.mode(), e));
+      failedAt = System.currentTimeMillis();
+      dueAt = 0;
     }
   }
 
@@ -173,7 +182,7 @@ final class Publisher {
             || System.currentTimeMillis() >= dueAt
             || before.schemaVersion() != feed.schemaVersion();
     boolean rebuilt = !before.isOf(ledger);
-    String problem = shown.problem();
+    Problem problem = shown.problem();
     if (rebuilt) {
       steps.moveFiles(before);
       if (!destination.isAppendOnly() && !isLoaded(clock, before)) {
@@ -339,7 +348,7 @@ final class Publisher {
   }
 
   /** Does what the stored state has left to do. It gives the problem of a policy that failed. */
-  private @Nullable String rollForward(PartitionCommit commit) throws IOException {
+  private @Nullable Problem rollForward(PartitionCommit commit) throws IOException {
     RollForward.Result done =
         steps.run(file.state(), commit, checked ? Registrar.Scope.CHANGED : firstScope);
     if (!done.state().equals(file.state())) {
@@ -354,7 +363,7 @@ final class Publisher {
     return done.problem();
   }
 
-  private void show(@Nullable String problem) {
+  private void show(@Nullable Problem problem) {
     Published state = file.state();
     boolean isNew = state.isOf(ledger) && state.isShown();
     shown =

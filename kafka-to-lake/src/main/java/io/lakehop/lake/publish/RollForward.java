@@ -1,5 +1,6 @@
 package io.lakehop.lake.publish;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.hive.HiveDefinition;
@@ -24,7 +25,7 @@ final class RollForward {
   private final Runnable fence;
 
   /** The state after it, and the problem of a policy that failed. */
-  record Result(Published state, @Nullable String problem) {}
+  record Result(Published state, @Nullable Problem problem) {}
 
   /** {@code fence} throws if the state is no longer the latest. */
   RollForward(Lake lake, Destination destination, Runnable fence) {
@@ -67,7 +68,7 @@ final class RollForward {
     }
     List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
     List<Partition> partitions = new ArrayList<>();
-    String problem = null;
+    Problem problem = null;
     for (Partition partition : state.partitions()) {
       boolean announces = partition.step() != Step.NONE && partition.complete();
       if (announces && problem == null) {

@@ -1,6 +1,7 @@
 package io.lakehop.lake.replay;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
@@ -11,7 +12,9 @@ import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.RowHeaders;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.commit.Committer;
@@ -129,6 +132,9 @@ public final class Replay {
       } catch (ValidationException | CommitFailedException e) {
         throw overtaken();
       }
+      if (target.sample().filled() && !NextBuild.isUnderWay(rows.table())) {
+        HiddenColumns.show(rows.table(), target.rows());
+      }
       if (dead != null && revived.stream().anyMatch(keys -> keys.size() > 0)) {
         removeRevived(dead);
       }
@@ -137,7 +143,8 @@ public final class Replay {
       }
       return new Result(
           records,
-          Standing.of(target, rows.table(), dead == null ? null : dead.table(), to, hive, null));
+          Standing.shown(
+              Standing.of(target, rows.table(), dead == null ? null : dead.table(), to), hive));
     }
   }
 
@@ -151,10 +158,10 @@ public final class Replay {
   }
 
   private static void publish(HiveTables hive) {
-    hive.publishAll(Runnable::run).join();
-    String problem = hive.shown().problem();
+    hive.publish(true);
+    Problem problem = hive.shown().problem();
     if (problem != null) {
-      throw new TableProblem(ProblemCode.UNKNOWN, problem);
+      throw new TableProblem(problem);
     }
   }
 
@@ -214,9 +221,9 @@ public final class Replay {
   }
 
   private static void add(Fetched.Records some, TableWriter writer) throws IOException {
-    Optional<String> problem = writer.add(some);
+    Optional<Problem> problem = writer.add(some);
     if (problem.isPresent()) {
-      throw new TableProblem(ProblemCode.UNKNOWN, problem.get());
+      throw new TableProblem(problem.get());
     }
   }
 

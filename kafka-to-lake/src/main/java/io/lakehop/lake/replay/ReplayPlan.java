@@ -203,7 +203,6 @@ public record ReplayPlan(
     }
     if (Offsets.between(needed, range.oldest()) > 0) {
       throw new TableProblem(
-          ProblemCode.REPLAY_REFUSED,
           target.lostOffsets(
               "the offsets from %s up to %s"
                   .formatted(

@@ -1,14 +1,18 @@
 package io.lakehop.lake.upkeep;
 
 import io.lakehop.contract.config.UpkeepOptions;
-import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.commit.Committer;
+import io.lakehop.lake.isolate.Call;
+import io.lakehop.lake.isolate.CallPool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,8 +20,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -52,11 +54,13 @@ public final class Keeper {
   private final LongSupplier heldSince;
   private final UpkeepOptions options;
   private final Compaction compaction;
+  private final Object scheduling = new Object();
   private long expiredAt;
   private long sweptAt;
   private int failures;
   private volatile boolean stopped;
-  private volatile @Nullable String problem;
+  private volatile @Nullable Problem problem;
+  private volatile @Nullable Call<Boolean> next;
 
   private interface Chore {
     boolean run() throws IOException, InterruptedException;
@@ -88,7 +92,7 @@ public final class Keeper {
   }
 
   /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
-  public void start(ScheduledExecutorService thread, Duration pace) {
+  public void start(CallPool thread, Duration pace) {
     schedule(
         thread,
         Collections.min(
@@ -100,52 +104,69 @@ public final class Keeper {
   }
 
   /** A table with more to do goes to the back of the queue, so that the others get their turns. */
-  @SuppressWarnings("FutureReturnValueIgnored") // A round throws nothing.
-  private void schedule(ScheduledExecutorService thread, Duration pause, boolean hasMore) {
-    if (!stopped && !thread.isShutdown()) {
-      thread.schedule(
-          () -> schedule(thread, pause, round(false)),
-          hasMore && failures == 0 ? 0 : pause.toMillis() << Math.min(failures, MOST_DOUBLINGS),
-          TimeUnit.MILLISECONDS);
+  private void schedule(CallPool thread, Duration pause, boolean hasMore) {
+    synchronized (scheduling) {
+      if (!stopped) {
+        next =
+            thread.submit(
+                () -> {
+                  schedule(thread, pause, round(false));
+                  return true;
+                },
+                hasMore && failures == 0
+                    ? Duration.ZERO
+                    : pause.multipliedBy(1L << Math.min(failures, MOST_DOUBLINGS)));
+      }
     }
   }
 
-  /**
-   * Does all that is due, for the end of a bounded run. It must be called on the rounds' thread.
-   */
-  public void finish() {
+  /** The round that is under way, or due. */
+  public Optional<Call<?>> round() {
+    return Optional.ofNullable(next);
+  }
+
+  /** Does all that is due, for the end of a bounded run. */
+  public boolean finish() {
     boolean isDone = false;
     while (!isDone) {
       isDone = !round(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
     }
     stop();
+    return true;
   }
 
   public void stop() {
     stopped = true;
   }
 
-  public @Nullable String problem() {
+  public @Nullable Problem problem() {
     return problem;
   }
 
   /** Says whether there may be more to do at once. */
-  private boolean round(boolean isLast) {
+  private synchronized boolean round(boolean isLast) {
     List<Throwable> failed = new ArrayList<>();
     boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
     failures = failed.isEmpty() ? 0 : failures + 1;
-    problem =
-        failures < FAILURES_TO_REPORT
-            ? null
-            : "Its upkeep keeps failing: %s. New rows still come, but files pile up and deleted values stay. Mend that; it is tried again.%s"
-                .formatted(
-                    Causes.summary(failed.get(0)),
-                    feed.mode().isKeyed()
-                        ? " If a file is lost or damaged, run "
-                            + destination.schema().table().command("resync", "--rebuild")
-                            + "."
-                        : "");
+    problem = failures < FAILURES_TO_REPORT ? null : problemOf(failed.get(0));
     return more;
+  }
+
+  private Problem problemOf(Throwable failure) {
+    boolean isDamage =
+        feed.mode().isKeyed()
+            && failure instanceof Exception exception
+            && LakeFailures.isDamage(exception);
+    return new Problem(
+        isDamage ? ProblemCode.DAMAGED_MIRROR : ProblemCode.UPKEEP_FAILED,
+        "Its upkeep keeps failing: %s. New rows still come, but files pile up and deleted values stay. Mend that; it is tried again.%s"
+            .formatted(
+                LakeFailures.cause(failure),
+                isDamage
+                    ? " If a file is lost or damaged, run "
+                        + destination.schema().table().command("resync", "--rebuild")
+                        + "."
+                    : ""));
   }
 
   /** A turn also has the owner notice what others have done to an idle table. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.TableSchema;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.catalog.TaskRows;
@@ -74,14 +75,14 @@ final class Merge implements Closeable {
     this.limit = limit;
     this.schema =
         TableUtil.supportsRowLineage(table)
-            ? MetadataColumns.schemaWithRowLineage(table.schema())
-            : table.schema();
+            ? MetadataColumns.schemaWithRowLineage(HiddenColumns.written(table))
+            : HiddenColumns.written(table);
     this.keys =
         destination.isAppendOnly()
             ? null
             : new Keys(
                 KeyMaker.of(table, source),
-                Layout.positionsOf(table.schema(), source, source.keyColumns()),
+                Layout.positionsOf(HiddenColumns.written(table), source, source.keyColumns()),
                 new Moves(scratch));
   }
 

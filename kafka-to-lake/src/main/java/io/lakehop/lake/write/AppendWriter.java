@@ -1,5 +1,7 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.AddedColumns;
 import io.lakehop.lake.catalog.Lake;
@@ -62,12 +64,12 @@ final class AppendWriter implements TableWriter {
   }
 
   @Override
-  public Optional<String> add(Fetched.Records records) throws IOException {
+  public Optional<Problem> add(Fetched.Records records) throws IOException {
     files.resetEventTime();
     int partition = records.partition();
     long to = records.to();
     long taken = 0;
-    String problem = null;
+    Problem problem = null;
     for (Fetched.Change change : records.changes()) {
       try {
         write(partition, change);
@@ -116,17 +118,23 @@ final class AppendWriter implements TableWriter {
     row.set(offsetColumn, change.offset());
   }
 
-  private String refusal(int partition, long offset, BadRecord bad) {
-    String fix =
-        target.feed().mode() == Mode.STREAM
-            ? "Mend the stream's format or columns, or set `on-error: dead-letter`, and restart."
-            : "Keep other producers off the topic. To go on after this record, stop kafka-to-lake and run "
-                + target
-                    .table()
-                    .command("replay", "--from " + partition + ":" + (offset + 1) + " --accept-gap")
-                + ".";
-    return "Offset %d of partition %d in topic %s can't be applied: %s. %s"
-        .formatted(offset, partition, target.feed().topic(), bad.reason(), fix);
+  private Problem refusal(int partition, long offset, BadRecord bad) {
+    String cause =
+        "Offset %d of partition %d in topic %s can't be applied: %s. "
+            .formatted(offset, partition, target.feed().topic(), bad.reason());
+    String after = partition + ":" + (offset + 1);
+    return target.feed().mode() == Mode.STREAM
+        ? new Problem(
+            ProblemCode.BAD_RECORD,
+            cause
+                + "Mend the stream's format or columns, or set `on-error: dead-letter`, and restart.")
+        : new Problem(
+            ProblemCode.LOST_RECORDS,
+            cause
+                + "Keep other producers off the topic. To go on after this record, stop kafka-to-lake and run "
+                + target.table().command("replay", "--from " + after + " --accept-gap")
+                + ".",
+            Map.of(Problem.FROM, after));
   }
 
   @Override

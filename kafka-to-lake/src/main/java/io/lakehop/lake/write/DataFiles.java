@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.wire.Mode;
 import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.decode.MirrorDecoder;
@@ -64,7 +65,7 @@ final class DataFiles {
 
   DataFiles(Lake lake, Destination destination, Table table) {
     this.table = table;
-    this.schema = table.schema();
+    this.schema = HiddenColumns.written(table);
     this.row = GenericRecord.create(schema);
     this.partitions = new Partitions(table.spec(), schema);
     this.widened = Layout.widenedPositions(schema, destination.schema());

@@ -1,5 +1,6 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.lake.catalog.HiddenColumns;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.hive.HiveFileWriter;
 import io.lakehop.lake.hive.HiveFolder;
@@ -57,7 +58,8 @@ interface RowFile {
               TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
       var file = OwnFiles.next(table, table.spec(), partition, ".parquet");
       this.location = file.location();
-      this.writer = IcebergFiles.rows(table, file, table.schema(), table.spec(), partition);
+      this.writer =
+          IcebergFiles.rows(table, file, HiddenColumns.written(table), table.spec(), partition);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
@@ -30,7 +31,7 @@ public sealed interface TableWriter permits UpsertWriter, AppendWriter {
    *
    * @return why it stopped at one of them, if it did; those before it can still be flushed
    */
-  Optional<String> add(Fetched.Records records) throws IOException;
+  Optional<Problem> add(Fetched.Records records) throws IOException;
 
   /** Closes the files. It is empty if no record came since the last flush. */
   Optional<Written.Batch> flush() throws IOException;

@@ -1,5 +1,6 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.RowHeaders;
@@ -80,7 +81,7 @@ final class UpsertWriter implements TableWriter {
   }
 
   @Override
-  public Optional<String> add(Fetched.Records records) {
+  public Optional<Problem> add(Fetched.Records records) {
     int overhead = maker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD;
     for (Fetched.Change change : records.changes()) {
       if (change.schemaVersion() == RowHeaders.EARLIER_GENERATION) {

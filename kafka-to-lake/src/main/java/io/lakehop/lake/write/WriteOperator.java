@@ -1,43 +1,47 @@
 package io.lakehop.lake.write;
 
 import io.lakehop.contract.config.Config;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.wire.Heartbeat;
+import io.lakehop.contract.wire.Mode;
+import io.lakehop.job.Jobs;
 import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.catalog.LakeFailures;
-import io.lakehop.lake.catalog.Ownership;
-import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Target;
-import java.io.IOException;
-import java.util.Collections;
+import io.lakehop.lake.isolate.Call;
+import io.lakehop.lake.isolate.CallPool;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.Future;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.iceberg.Table;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a {@link TableWriter} for each table and store, and flushes at checkpoints or when memory
- * is used up.
+ * Keeps an {@link IsolatedWriter} for each table and store, and flushes at checkpoints or when
+ * memory is used up.
  */
 public final class WriteOperator extends AbstractStreamOperator<Written>
     implements OneInputStreamOperator<Fetched, Written>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final int HEAP_SHARE = 6;
+  private static final Duration LOOKS = Duration.ofMillis(200);
 
   private final Config pipeline;
   private final int jobs;
   private transient Lake lake;
-  private transient Map<Target.Id, TableWriter> writers;
-  private transient Set<Target.Id> ended;
+  private transient CallPool pool;
+  private transient Map<Target.Id, IsolatedWriter> writers;
+  private transient @Nullable Future<?> looking;
   private transient long budget;
+  private transient boolean isDerived;
 
   /** {@code jobs} is how many like this one share its part of the heap. */
   public WriteOperator(Config pipeline, int jobs) {
@@ -54,108 +58,129 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   @Override
   public void open() {
     writers = new HashMap<>();
-    ended = new HashSet<>();
     budget = budget(jobs * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     lake = new Lake(pipeline);
+    pool = new CallPool("write", 1, Call.GRACE);
+    looking =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                time -> guarded(this::followLateWriters), LOOKS.toMillis(), LOOKS.toMillis());
   }
 
   @Override
   public void processElement(StreamRecord<Fetched> element) {
-    Fetched fetched = element.getValue();
+    guarded(
+        () -> {
+          take(element.getValue());
+          makeRoom();
+        });
+  }
+
+  private void take(Fetched fetched) throws InterruptedException {
     Target target = fetched.target();
-    if (fetched instanceof Fetched.Opened) {
-      takeUp(target);
-    } else if (ended.contains(target.id())) {
+    isDerived = target.feed().mode() == Mode.DERIVED;
+    IsolatedWriter writer = writers.get(target.id());
+    if (writer == null || writer.attempt().id() < target.attempt().id()) {
+      Optional.ofNullable(writer).ifPresent(IsolatedWriter::abandon);
+      writer =
+          new IsolatedWriter(
+              lake, pool, target, written -> output.collect(new StreamRecord<>(written)));
+      writers.put(target.id(), writer);
+    } else if (writer.attempt().id() > target.attempt().id()) {
       return;
+    }
+    if (fetched instanceof Fetched.Opened opened) {
+      writer.open(opened);
     } else if (fetched instanceof Fetched.Stuck stuck) {
-      block(target, stuck.problem());
+      writer.block(stuck.problem());
     } else if (fetched instanceof Fetched.Records records) {
-      write(records);
+      writer.add(records);
     }
-    if (writers.values().stream().mapToLong(TableWriter::bufferedBytes).sum() > budget) {
-      flush(
-          Collections.max(writers.values(), Comparator.comparingLong(TableWriter::bufferedBytes)));
+    // A query has no other table to go on with, and no Kafka to leave its rows in.
+    if (isDerived) {
+      writer.finish(false);
     }
   }
 
-  /** The table's last writer may be for a generation or a schema version that is over. */
-  private void takeUp(Target target) {
-    for (TableWriter writer : List.copyOf(writers.values())) {
-      if (writer.target().isSameTable(target)) {
-        if (writer.target().id().equals(target.id())) {
-          flush(writer);
-        }
-        drop(writer.target());
-      }
+  /**
+   * Late writers keep their memory, and leave the others the rest, or a quarter at least. If they
+   * hold too much for that, the storage is slow for all, and the task waits.
+   */
+  private void makeRoom() throws InterruptedException {
+    long late = 0;
+    long all = 0;
+    for (IsolatedWriter writer : writers.values()) {
+      all += writer.bufferedBytes();
+      late += writer.isLate() ? writer.bufferedBytes() : 0;
     }
-    output.collect(new StreamRecord<>(new Written.Opened(target)));
+    if (all - late > Math.max(budget - late, budget / 4)) {
+      largest(false).flush();
+    } else if (late > budget + budget / 2) {
+      largest(true).finish(false);
+    }
   }
 
-  private void write(Fetched.Records records) {
-    Target target = records.target();
-    TableWriter writer = writers.get(target.id());
-    Optional<String> problem;
-    try {
-      if (writer == null) {
-        Table table = lake.load(target.rows().place());
-        Ownership.checkStillOurs(target.rows(), table.properties());
-        if (!StoredOffsets.isLaidOutFor(table, target.feed())) {
-          ended.add(target.id());
-          return;
-        }
-        writer = TableWriter.of(lake, target, table, new OffsetSet());
-        writers.put(target.id(), writer);
+  private IsolatedWriter largest(boolean isLate) {
+    return writers.values().stream()
+        .filter(writer -> writer.isLate() == isLate)
+        .max(Comparator.comparingLong(IsolatedWriter::bufferedBytes))
+        .orElseThrow();
+  }
+
+  private void followLateWriters() throws InterruptedException {
+    for (IsolatedWriter writer : writers.values()) {
+      if (writer.isLate()) {
+        writer.advance(Call.GRACE);
       }
-      problem = writer.add(records);
-    } catch (IOException | RuntimeException e) {
-      fail(target, e);
-      return;
-    }
-    if (problem.isPresent()) {
-      flush(writer);
-      block(target, problem.get());
     }
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    endInput();
+    guarded(() -> flushAll(Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId())));
   }
 
   @Override
   public void endInput() {
-    List.copyOf(writers.values()).forEach(this::flush);
+    guarded(() -> flushAll(true));
   }
 
-  private void flush(TableWriter writer) {
-    Optional<Written.Batch> batch = Optional.empty();
-    try {
-      batch = writer.flush();
-    } catch (IOException | RuntimeException e) {
-      fail(writer.target(), e);
+  private void flushAll(boolean isEnding) throws InterruptedException {
+    for (IsolatedWriter writer : writers.values()) {
+      writer.flush();
     }
-    batch.ifPresent(written -> output.collect(new StreamRecord<>(written)));
+    if (isEnding || isDerived) {
+      for (IsolatedWriter writer : writers.values()) {
+        writer.finish(isEnding);
+      }
+    }
   }
 
-  private void fail(Target target, Exception failure) {
-    block(target, LakeFailures.problemOf(target.table(), target.feed().mode(), failure));
-  }
-
-  private void block(Target target, String problem) {
-    ended.add(target.id());
-    drop(target);
-    output.collect(new StreamRecord<>(new Written.Blocked(target, problem)));
-  }
-
-  private void drop(Target target) {
-    Optional.ofNullable(writers.remove(target.id())).ifPresent(TableWriter::abandon);
+  private void guarded(ThrowingRunnable<InterruptedException> work) {
+    try {
+      work.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    } catch (LakehopException | OutOfMemoryError e) {
+      throw isDerived ? Jobs.failure(e) : Jobs.failure(pipeline, Heartbeat.Hop.KAFKA_TO_LAKE, e);
+    }
   }
 
   @Override
   public void close() throws Exception {
     super.close();
-    if (lake != null) {
-      writers.values().forEach(TableWriter::abandon);
+    if (looking == null) {
+      return;
+    }
+    looking.cancel(false);
+    try {
+      for (Call<Boolean> clearing :
+          writers.values().stream().map(IsolatedWriter::abandon).toList()) {
+        clearing.await(Call.GRACE);
+      }
+    } finally {
+      pool.stop();
       lake.close();
     }
   }

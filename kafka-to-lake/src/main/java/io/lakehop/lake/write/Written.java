@@ -1,11 +1,13 @@
 package io.lakehop.lake.write;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.locate.KeyList;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
 
 /** What a writer passes to a table's owner. */
 public sealed interface Written extends Serializable {
@@ -27,7 +29,13 @@ public sealed interface Written extends Serializable {
   }
 
   /** The writer takes no more of this table. Its offsets stay, so nothing is lost. */
-  record Blocked(Target target, String problem) implements Written {}
+  record Blocked(Target target, Problem problem) implements Written {}
+
+  /** The writer is waiting for its storage, or with no problem has stopped waiting. */
+  record Waiting(Target target, @Nullable Problem problem) implements Written {}
+
+  /** The writer has found the table laid out for another generation or schema version. */
+  record Outdated(Target target) implements Written {}
 
   /** New rows, and the keys whose last change was a delete. No key appears twice. */
   record Changes(List<NewFile> files, KeyList deleted) implements Serializable {

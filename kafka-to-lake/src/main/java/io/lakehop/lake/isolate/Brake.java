@@ -1,0 +1,21 @@
+package io.lakehop.lake.isolate;
+
+import java.io.Serializable;
+
+/**
+ * Lets a writer that is waiting for its storage keep its table's records in Kafka, while the reader
+ * goes on with the others. Both run on one thread, which passes it on as it is.
+ */
+public final class Brake implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private boolean on;
+
+  public boolean isOn() {
+    return on;
+  }
+
+  public void set(boolean holds) {
+    on = holds;
+  }
+}

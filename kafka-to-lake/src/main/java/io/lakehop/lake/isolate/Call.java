@@ -1,0 +1,99 @@
+package io.lakehop.lake.isolate;
+
+import io.lakehop.contract.error.Problem;
+import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.stall.StallWatch;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's piece of work on a {@link CallPool}'s thread. Its caller never has to wait for a
+ * server.
+ */
+public final class Call<T> {
+  /** Once it has waited for so long, the other tables go on without it. */
+  public static final Duration GRACE = Duration.ofSeconds(1);
+
+  private static final long LOOK_MILLIS = 100;
+
+  private final FutureTask<T> task;
+  private volatile @Nullable StallWatch watch;
+
+  Call(Callable<T> work) {
+    this.task = new FutureTask<>(work);
+  }
+
+  void run() {
+    watch = new StallWatch();
+    task.run();
+  }
+
+  public boolean isDone() {
+    return task.isDone();
+  }
+
+  /** For how long it has been waiting for a server. */
+  public Duration waited() {
+    StallWatch running = watch;
+    return running == null || isDone() ? Duration.ZERO : running.waited();
+  }
+
+  /**
+   * Waits while it works, however long that is, and says whether it is done. It gives up once the
+   * call has waited for so long.
+   */
+  public boolean await(Duration patience) throws InterruptedException {
+    while (!isDone() && waited().compareTo(patience) < 0) {
+      try {
+        task.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException | ExecutionException | CancellationException e) {
+        // The loop looks again, and result() tells of a failure.
+      }
+    }
+    return isDone();
+  }
+
+  /** What it gave, once it is done. It throws what the work threw. */
+  public T result() throws InterruptedException {
+    try {
+      return task.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException unchecked
+          ? unchecked
+          : new IllegalStateException(e.getCause());
+    }
+  }
+
+  /** The table's problem, if the call has waited for too long. */
+  public Optional<Problem> stall() {
+    StallWatch running = watch;
+    return running == null || isDone() ? Optional.empty() : running.stalledOn().map(Call::hung);
+  }
+
+  public static Problem hung(StallWatch.Server server) {
+    return new Problem(
+        ProblemCode.CALL_HUNG,
+        "It has waited for %s for more than %d s. %s The other tables go on, and so will this one by itself."
+            .formatted(
+                server.title(),
+                StallWatch.STALL.toSeconds(),
+                server == StallWatch.Server.METASTORE_LOCK
+                    ? "SHOW LOCKS in Hive tells who holds that."
+                    : "Check that server, and the network to it."));
+  }
+
+  /** Interrupts it. Its thread may be stuck for good, and is left to itself. */
+  public void abandon() {
+    task.cancel(true);
+  }
+}
