@@ -2,6 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.contract.wire.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
@@ -128,7 +129,12 @@ class CasesTest {
   }
 
   private static String problem(Mirror mirror, TableName table) {
-    return mirror.log().table(table).flatMap(mirror.log()::problem).orElse("");
+    return mirror
+        .log()
+        .table(table)
+        .flatMap(mirror.log()::problem)
+        .map(Problem::message)
+        .orElse("");
   }
 
   /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */

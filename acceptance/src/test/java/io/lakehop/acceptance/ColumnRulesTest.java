@@ -352,13 +352,13 @@ class ColumnRulesTest {
       assertThat(mirror.records(new TableName("tightened", "t")))
           .as("the earlier ones are removed")
           .hasSize(1);
-      assertThat(StatusText.of(mirror.status())).doesNotContain("warning: tightened.t");
+      assertThat(StatusText.of(mirror.status(), List.of())).doesNotContain("warning: tightened.t");
       mirror
           .replace("mask: {email: hash}", "exclude: email")
           .replace("{partitions: 2}", "{create: false}");
       InProcess.catchUp(mirror);
       assertThat(mirror.records(new TableName("tightened", "t"))).hasSize(2);
-      assertThat(StatusText.of(mirror.status()))
+      assertThat(StatusText.of(mirror.status(), List.of()))
           .contains(
               "warning: tightened.t: Values of email were sent before", "until Kafka compacts it");
     }

@@ -60,7 +60,7 @@ class FlinkApplicationTest {
       mirror.assertEqual("größe");
       mirror.assertEqualInHive("größe");
       mirror.assertEqual("city");
-      assertThat(mirror.log().problem(mirror.state("city")).orElseThrow())
+      assertThat(mirror.log().problem(mirror.state("city")).orElseThrow().message())
           .as("a folder on local disk, which the locale can't name")
           .contains("In Hive", "name=Köln", "LC_ALL=C.UTF-8");
     }

@@ -47,6 +47,15 @@ class MetastoreVersionsTest {
       assertThat(mirror.hive("SELECT n, more FROM @.s ORDER BY _kafka_offset").lines())
           .containsExactly("1|null", "1|true");
 
+      mirror.hive("CREATE TABLE @.w (id INT, a INT) STORED AS PARQUET");
+      mysql.run(
+          "CREATE TABLE %s.w (id INT PRIMARY KEY, a INT); INSERT INTO %1$s.w VALUES (1, 2)"
+              .formatted(name));
+      mirror.sync();
+      mysql.run("ALTER TABLE %s.w MODIFY a TEXT".formatted(name));
+      mirror.sync();
+      mirror.assertEqualInHive("w");
+
       mirror.replace(
           "lake:\n",
           "lake:\n  iceberg: {catalog: {type: hive, uri: '%s'}}\n".formatted(metastore.uri()));
@@ -55,7 +64,7 @@ class MetastoreVersionsTest {
       } else {
         mirror.inLake("hadoop: {iceberg.engine.hive.lock-enabled: false}").sync();
         assertThat(mirror.verdicts().tables())
-            .hasSize(8)
+            .hasSize(10)
             .allMatch(table -> table.result().equals("equal"));
       }
     } finally {

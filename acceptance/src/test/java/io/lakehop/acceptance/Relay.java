@@ -7,14 +7,18 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.flink.util.IOUtils;
 
 /**
@@ -30,6 +34,8 @@ final class Relay implements AutoCloseable {
   private final AtomicReference<Trap> trap = new AtomicReference<>();
   private final int serverPort;
 
+  private final Queue<String> requests = new ConcurrentLinkedQueue<>();
+  private volatile UnaryOperator<String> edit = UnaryOperator.identity();
   private volatile State state = State.OPEN;
 
   enum State {
@@ -57,6 +63,16 @@ final class Relay implements AutoCloseable {
     Trap next = new Trap(call, losesAnswer, new CompletableFuture<>());
     trap.set(next);
     return next.sprung;
+  }
+
+  /** How many requests have named a call. */
+  long count(String call) {
+    return requests.stream().filter(request -> request.contains(call)).count();
+  }
+
+  /** Changes what the server gets, as Latin-1 text. */
+  void edit(UnaryOperator<String> change) {
+    edit = change;
   }
 
   void set(State next) {
@@ -89,6 +105,7 @@ final class Relay implements AutoCloseable {
         client,
         server,
         request -> {
+          requests.add(request);
           Trap set = trap.get();
           if (set != null && request.contains(set.call) && trap.compareAndSet(set, null)) {
             caught.set(set);
@@ -122,7 +139,11 @@ final class Relay implements AutoCloseable {
               while (state == State.FROZEN && !listener.isClosed()) {
                 LockSupport.parkNanos(HELD.toNanos());
               }
-              to.getOutputStream().write(bytes, 0, count);
+              to.getOutputStream()
+                  .write(
+                      to.getPort() == serverPort
+                          ? edit.apply(new String(bytes, 0, count, ISO_8859_1)).getBytes(ISO_8859_1)
+                          : Arrays.copyOf(bytes, count));
             }
           } catch (IOException gone) {
             // A fault has ended one side.

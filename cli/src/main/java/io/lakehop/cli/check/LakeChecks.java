@@ -8,8 +8,11 @@ import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
+import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.contract.kafka.TopicRange;
 import io.lakehop.contract.wire.DerivedState;
 import io.lakehop.contract.wire.Mode;
+import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.TableFit;
@@ -19,6 +22,7 @@ import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Layout;
 import io.lakehop.lake.catalog.Place;
 import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.catalog.Survey;
 import io.lakehop.lake.changes.Scan;
 import io.lakehop.lake.consume.Origin;
@@ -26,13 +30,17 @@ import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.derive.Query;
 import io.lakehop.lake.publish.HiveTables;
+import io.lakehop.lake.upkeep.Deletions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
 
 /** The part of a {@link Plan} that asks the lake. */
 final class LakeChecks implements AutoCloseable {
@@ -41,6 +49,8 @@ final class LakeChecks implements AutoCloseable {
   private final Lake lake;
 
   private final List<String> mistakes;
+  private final KafkaClients clients;
+  private final Admin admin;
   private final TableFit fit = new TableFit();
   private final Map<Place, Scan> planned = new HashMap<>();
 
@@ -56,11 +66,18 @@ final class LakeChecks implements AutoCloseable {
 
     this.lake = Lake.toLookAt(config);
     this.mistakes = mistakes;
+    this.clients = new KafkaClients(config);
+    this.admin = clients.admin();
   }
 
   List<String> checkStores() {
-    return config.requireLake().stores().stream()
-        .map(store -> lake.check(store) + ": open.")
+    Stream<String> limits =
+        Stream.of(
+                "In Nessie, no snapshot is expired and no file deleted, since other references may need them. Run its own garbage collection.")
+            .filter(any -> lake.isNessie());
+    return Stream.concat(
+            config.requireLake().stores().stream().map(store -> lake.check(store) + ": open."),
+            limits)
         .toList();
   }
 
@@ -200,16 +217,33 @@ final class LakeChecks implements AutoCloseable {
       }
     }
     findings.exists &= table.isPresent();
+    table
+        .filter(any -> target.store() == Store.ICEBERG)
+        .flatMap(own -> Deletions.obstacle(own, target.rows().options().upkeep()))
+        .ifPresent(findings.notes::add);
     if (table.isPresent() && target.rows().isAppendOnly() && !target.feed().draft()) {
       Provisioner.continues(table.get(), target.rows(), target.feed());
+      StoredOffsets.checkNotRolledBack(table.get(), target.feed(), target.table());
+      checkRecordsAreKept(table.get(), target);
     } else if (table.isPresent() && !target.rows().isAppendOnly()) {
       Provisioner.checkMayEmpty(table.get(), target.rows());
     }
     Optional.ofNullable(target.deadLetters()).ifPresent(provisioner::findOwn);
   }
 
+  private void checkRecordsAreKept(Table table, Target target) {
+    List<Long> held = StoredOffsets.read(table, target.feed()).orElse(List.of());
+    if (!held.isEmpty()
+        && TopicRange.of(clients, admin, target.feed())
+            .filter(range -> Offsets.between(held, range.oldest()) > 0)
+            .isPresent()) {
+      throw new TableProblem(target.lostOffsets("the offsets from " + Offsets.format(held)));
+    }
+  }
+
   @Override
   public void close() {
     lake.close();
+    admin.close(Duration.ZERO);
   }
 }

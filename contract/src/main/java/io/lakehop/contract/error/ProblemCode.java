@@ -48,6 +48,8 @@ public enum ProblemCode {
   DAMAGED_TOPIC(Scope.TABLE, Retry.USELESS, Remedy.RESYNC),
   /** A changelog or a stream can go on only after a gap, at {@link Problem#FROM}. */
   LOST_RECORDS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY_PAST_GAP),
+  /** A changelog or a stream may have been rolled back. */
+  MAY_LACK_RECORDS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY),
   /** A stream's record does not parse, and its {@code on-error} says to stop. */
   BAD_RECORD(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** Not a block: a stream has set records aside. */

@@ -1,5 +1,7 @@
 package io.lakehop.lake.catalog;
 
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
@@ -21,6 +23,17 @@ record CatalogClients(ClientPool<IMetaStoreClient, TException> pool)
   private static final Logger LOG = LoggerFactory.getLogger(CatalogClients.class);
   private static final String CHECK = "metastore.disallow.incompatible.col.type.changes";
 
+  /**
+   * Hive's client would send a commit again with no second look at the table, so the pool does all
+   * retrying.
+   */
+  static Configuration withoutResending(Configuration hadoop) {
+    Configuration own = new Configuration(hadoop);
+    List.of("metastore.failure.retries", "hive.metastore.failure.retries")
+        .forEach(key -> own.setInt(key, 0));
+    return own;
+  }
+
   static void install(HiveCatalog catalog) {
     DynFields.BoundField<ClientPool<IMetaStoreClient, TException>> clients =
         DynFields.builder().hiddenImpl(HiveCatalog.class, "clients").build(catalog);
@@ -30,7 +43,7 @@ record CatalogClients(ClientPool<IMetaStoreClient, TException> pool)
   @Override
   public <R> R run(Action<R, IMetaStoreClient, TException> action)
       throws TException, InterruptedException {
-    return pool.run(unchecked(action));
+    return run(action, true);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.lake.hive.HiveNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -87,7 +88,7 @@ public final class HiddenColumns {
       set(
           draft,
           new Schema(requireNonNull(hidden.get(false)), draft.schema().identifierFieldIds()),
-          Map.of(FIELDS, SchemaParser.toJson(new Schema(fields))));
+          Map.of(FIELDS, HiveNames.inLatin1(SchemaParser.toJson(new Schema(fields)))));
     }
   }
 

@@ -3,6 +3,7 @@ package io.lakehop.lake.catalog;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.lake.hive.HiveDefinition;
+import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.hive.MetastoreClient;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -93,6 +95,13 @@ final class HiveClaim {
     }
     if (Ownership.isUnclaimed(parameters)) {
       parameters.put(Ownership.GIVEN, "(" + String.join(",", givenKeys(table)) + ")");
+    }
+    HiveDefinition.disarm(parameters);
+    HiveFolder folder = lake.folder(wanted.place());
+    if (table.getPartitionKeys().isEmpty()
+        && Ownership.isUnclaimed(parameters)
+        && new Path(table.getSd().getLocation()).equals(folder.resolve(""))) {
+      table.getSd().setLocation(folder.ensure(HiveFolder.usual("")));
     }
     parameters.put(Ownership.OWNER, wanted.owner());
     parameters.put(MetastoreClient.FOLDER, wanted.place().requireFolder());

@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.config.LakeConfig;
 import io.lakehop.contract.wire.Store;
+import io.lakehop.lake.hive.Alphabet;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveNames;
 import io.lakehop.lake.hive.MetastoreClient;
@@ -29,6 +30,7 @@ final class HiveWarehouse implements AutoCloseable {
 
   private final @Nullable String warehouse;
   private final MetastoreClient metastore;
+  private final Alphabet alphabet;
   private final Map<String, String> s3;
   private final S3Access access;
   private final Configuration hadoop;
@@ -37,6 +39,7 @@ final class HiveWarehouse implements AutoCloseable {
     this.warehouse = lake.requireHive().warehouse();
     this.metastore =
         new MetastoreClient(lake.requireHive().metastore(), base, "lake.hive.metastore");
+    this.alphabet = new Alphabet(metastore);
     this.s3 = S3Settings.forHive(lake, base);
     this.access = new S3Access(s3, base);
     this.hadoop = access.hadoop();
@@ -53,6 +56,10 @@ final class HiveWarehouse implements AutoCloseable {
 
   MetastoreClient metastore() {
     return metastore;
+  }
+
+  boolean keeps(String partitionValue, Place place) {
+    return alphabet.has(partitionValue, place.database(), () -> folder(place.requireFolder()));
   }
 
   HiveFolder folder(String location) {

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.util.IOUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.metastore.api.ShowLocksRequest;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Schema;
@@ -95,7 +96,8 @@ final class IcebergCatalog implements AutoCloseable {
     if (type.equals("jdbc")) {
       prepareJdbc(properties, onlyLooks);
     }
-    this.catalog = open(properties, hadoop);
+    this.catalog =
+        open(properties, metastore == null ? hadoop : CatalogClients.withoutResending(hadoop));
     if (catalog instanceof HiveCatalog hive) {
       CatalogClients.install(hive);
     }
@@ -183,6 +185,9 @@ final class IcebergCatalog implements AutoCloseable {
             "The metastore at %s is older than Hive 3, which a catalog of type hive needs. Upgrade it, or use a catalog of type jdbc, rest or hadoop."
                 .formatted(metastore.address()));
       }
+      if (onlyLooks && hadoop.getBoolean("iceberg.engine.hive.lock-enabled", true)) {
+        checkLocks(metastore);
+      }
     }
     checkWarehouse(properties, hadoop);
 
@@ -190,6 +195,18 @@ final class IcebergCatalog implements AutoCloseable {
         + (properties.containsKey(CatalogProperties.URI)
             ? " at " + properties.get(CatalogProperties.URI)
             : "");
+  }
+
+  /** A metastore that was set up without its transaction tables answers all else. */
+  private static void checkLocks(MetastoreClient metastore) {
+    try {
+      metastore.run(thrift -> thrift.show_locks(new ShowLocksRequest()));
+    } catch (TableProblem e) {
+      throw LakehopException.setup(
+          "The metastore at %s keeps no locks, which each commit to a catalog of type hive takes. Give it its transaction tables with Hive's schematool. From Hive 4 on, `hadoop: {iceberg.engine.hive.lock-enabled: false}` under `lake` does without them."
+              .formatted(metastore.address()),
+          e);
+    }
   }
 
   /** Throws an outage unless the catalog's server answers now, if only with a refusal. */
@@ -257,6 +274,14 @@ final class IcebergCatalog implements AutoCloseable {
     }
   }
 
+  boolean hasStorageHandler(Place place) {
+    return metastore != null
+        && metastore
+            .table(place.database(), place.name())
+            .filter(table -> table.getParameters().containsKey("storage_handler"))
+            .isPresent();
+  }
+
   /** Hears of a table that is about to be written. */
   void willWrite(Place place) {
     if (locks != null) {
@@ -268,8 +293,10 @@ final class IcebergCatalog implements AutoCloseable {
   Catalog.TableBuilder build(Place place, Schema schema) {
     Namespace database = identifier(place).namespace();
     if (catalog instanceof SupportsNamespaces databases && !databases.namespaceExists(database)) {
-      if (catalog instanceof HiveCatalog hive && metastore != null) {
-        hive.getConf().setIfUnset(MetastoreClient.WAREHOUSE, metastore.warehouse());
+      if (catalog instanceof HiveCatalog hive
+          && metastore != null
+          && !properties.containsKey(CatalogProperties.WAREHOUSE_LOCATION)) {
+        hive.getConf().set(MetastoreClient.WAREHOUSE, metastore.warehouse());
       }
       try {
         databases.createNamespace(database);

@@ -108,6 +108,11 @@ public final class Lake implements AutoCloseable {
     return warehouse().metastore();
   }
 
+  /** Whether the metastore can hold this partition value of a table. */
+  public boolean metastoreKeeps(String value, Place place) {
+    return warehouse().keeps(value, place);
+  }
+
   public HiveFolder folder(Place place) {
     return folder(place.requireFolder());
   }
@@ -146,6 +151,16 @@ public final class Lake implements AutoCloseable {
         ProblemCode.UNFIT_NAME,
         "%s.%s can't name a folder in the lake. Give the table another name in the config, with `name: database.table`, and restart."
             .formatted(database, name));
+  }
+
+  /** Whether Hive itself reads the Iceberg table there. */
+  boolean hasStorageHandler(Place place) {
+    return !place.isHive() && iceberg().hasStorageHandler(place);
+  }
+
+  /** Whether other references of the catalog may need a table's old files. */
+  public boolean isNessie() {
+    return config.iceberg() != null && config.iceberg().type().equals("nessie");
   }
 
   void willWrite(Place place) {

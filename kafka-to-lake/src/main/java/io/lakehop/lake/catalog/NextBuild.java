@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.RowDelta;
@@ -176,12 +177,12 @@ public final class NextBuild implements TableOperations {
           .validateWith(history -> Objects.equals(before, pointer(operations.current())))
           .commit();
     } catch (ValidationException e) {
-      io().deleteFile(location);
+      IOUtils.closeQuietly(() -> io().deleteFile(location));
       throw new CommitFailedException(
           e, "Another commit to the build of %s came first", shown.name());
     }
     if (before != null) {
-      io().deleteFile(before);
+      IOUtils.closeQuietly(() -> io().deleteFile(before));
     }
   }
 

@@ -2,6 +2,7 @@ package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
+import io.lakehop.lake.hive.HiveNames;
 import java.util.Map;
 
 /** Who may write to a lake table. Either store keeps that in the table's properties. */
@@ -15,7 +16,7 @@ public final class Ownership {
   private Ownership() {}
 
   public static boolean isOurs(Destination wanted, Map<String, String> properties) {
-    return wanted.owner().equals(properties.get(OWNER));
+    return wanted.owner().equals(HiveNames.inLatin1(properties.getOrDefault(OWNER, "")));
   }
 
   static boolean isUnclaimed(Map<String, String> properties) {

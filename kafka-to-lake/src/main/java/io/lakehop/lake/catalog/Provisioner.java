@@ -56,15 +56,6 @@ public final class Provisioner {
   private static final int MOST_RETRIES = 5;
   private static final String BEFORE_ADOPT = "before-adopt-";
 
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "write.metadata.delete-after-commit.enabled",
-          "true",
-          "write.metadata.previous-versions-max",
-          "20",
-          "commit.manifest.min-count-to-merge",
-          "10");
-
   private final Lake lake;
 
   public Provisioner(Lake lake) {
@@ -332,7 +323,7 @@ public final class Provisioner {
   }
 
   /** The properties to set. The format is among them only if it is not the table's. */
-  private static Map<String, String> properties(Destination wanted, @Nullable Table table) {
+  private Map<String, String> properties(Destination wanted, @Nullable Table table) {
     Map<String, String> properties =
         new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
     properties.put(Ownership.OWNER, wanted.owner());
@@ -345,14 +336,19 @@ public final class Provisioner {
             table != null && TableUtil.formatVersion(table) == format
                 ? null
                 : Integer.toString(format));
-    if (table == null || Ownership.isUnclaimed(table.properties())) {
-      DEFAULTS.forEach(
-          (key, value) ->
-              properties.putIfAbsent(
-                  key, table == null ? value : table.properties().getOrDefault(key, value)));
+    Map<String, String> given = table == null ? Map.of() : table.properties();
+    OldMetadata.properties(wanted, given, lake.isNessie()).forEach(properties::putIfAbsent);
+    if (Ownership.isUnclaimed(given)) {
+      properties.putIfAbsent(
+          TableProperties.MANIFEST_MIN_MERGE_COUNT,
+          given.getOrDefault(TableProperties.MANIFEST_MIN_MERGE_COUNT, "10"));
     }
     if (table != null && Ownership.isUnclaimed(table.properties())) {
       properties.put(Ownership.GIVEN, "true");
+      if (lake.hasStorageHandler(wanted.place())) {
+        // Without it, a commit would take the handler away.
+        properties.putIfAbsent(TableProperties.ENGINE_HIVE_ENABLED, "true");
+      }
     }
     return properties;
   }

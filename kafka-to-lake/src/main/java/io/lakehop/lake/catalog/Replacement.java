@@ -109,7 +109,8 @@ final class Replacement {
    */
   private static void tag(TableMetadata table, TableMetadata.Builder next, UpkeepOptions upkeep) {
     Snapshot last = table.currentSnapshot();
-    if (last == null) {
+    // Nothing of ours would end the tag, and a service that maintains tables may stop at one.
+    if (last == null || !upkeep.isOn()) {
       return;
     }
     long age =
@@ -117,7 +118,7 @@ final class Replacement {
             + upkeep.longestHistory().toMillis();
     next.setRef(
         TAG + last.sequenceNumber(),
-        SnapshotRef.tagBuilder(last.snapshotId()).maxRefAgeMs(upkeep.isOn() ? age : null).build());
+        SnapshotRef.tagBuilder(last.snapshotId()).maxRefAgeMs(age).build());
     table.refs().keySet().stream()
         .filter(
             name -> name.matches(TAG + "\\d{1,18}") && !name.equals(TAG + last.sequenceNumber()))

@@ -2,8 +2,11 @@ package io.lakehop.lake.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Offsets;
+import io.lakehop.contract.wire.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +43,8 @@ public final class StoredOffsets {
   private static final String TO = "lakehop.offsets";
   private static final String SNAPSHOT = "lakehop.offsets-snapshot-id";
   private static final String SEQUENCE = "lakehop.offsets-sequence-number";
+
+  private static final String ROWS = "lakehop.rows";
 
   private StoredOffsets() {}
 
@@ -130,12 +135,37 @@ public final class StoredOffsets {
     boolean follows =
         table.snapshot(last) == null
             && oldest.sequenceNumber() > sequence
-            // With commits missing in between, a mirror is safer built again. Other tables can't
-            // be.
+            // With commits missing in between, a mirror is built again. Others have
+            // checkNotRolledBack.
+
             && (!feed.mode().isKeyed() || Objects.equals(oldest.parentId(), last));
     return Optional.ofNullable(table.properties().get(TO))
         .filter(offsets -> follows)
         .map(Offsets::parse);
+  }
+
+  /**
+   * Throws a {@link TableProblem} if the offsets that {@link #read} gives for an append-only table
+   * may be ahead of its rows. That takes commits of which no trace is left, and another number of
+   * rows than our last commit left.
+   */
+  public static void checkNotRolledBack(Table table, Feed feed, TableName name) {
+    Map<String, String> properties = table.properties();
+    if (!feed.mode().isKeyed()
+        && table.currentSnapshot() != null
+        && isOfGeneration(table, feed)
+        && carrier(table).isEmpty()
+        && !String.valueOf(SnapshotUtil.oldestAncestor(table).parentId())
+            .equals(properties.get(SNAPSHOT))
+        && !Long.toString(liveRows(table)).equals(properties.get(ROWS))
+        && expiredCarrier(table).isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.MAY_LACK_RECORDS,
+          "Another engine has changed its rows and expired all of Lakehop's snapshots, so a rollback can't be ruled out. Stop kafka-to-lake. To add the records that it lacks, run %s. If rows were deleted on purpose, run %s instead."
+              .formatted(
+                  name.command("replay", "--from earliest"),
+                  name.command("replay", "--from " + properties.get(TO))));
+    }
   }
 
   /**
@@ -187,6 +217,7 @@ public final class StoredOffsets {
     UpdateProperties stored = transaction.updateProperties();
     properties.forEach(stored::set);
     stored
+        .set(ROWS, Long.toString(liveRows(transaction.table())))
         .set(TO, Offsets.format(to))
         .set(SNAPSHOT, Long.toString(snapshot.snapshotId()))
         .set(SEQUENCE, Long.toString(snapshot.sequenceNumber()))

@@ -105,6 +105,9 @@ public final class Committer implements Closeable {
     if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
       throw takenOver(command(), destination.place());
     }
+    if (submittedAt != NO_JOB) {
+      StoredOffsets.checkNotRolledBack(table, feed, destination.schema().table());
+    }
     if (HiddenColumns.mayHaveLostValues(table)) {
       throw new TableProblem(
           ProblemCode.TABLE_MOVED,

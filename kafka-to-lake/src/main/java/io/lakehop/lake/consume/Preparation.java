@@ -71,6 +71,7 @@ record Preparation(Config config, Lake lake, KafkaClients clients, Admin admin) 
       target = found.withFeed(feed.startingAt(startOf(events.stream(), feed, last), false));
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
+    StoredOffsets.checkNotRolledBack(table, feed, target.table());
     if (Tombstones.mayBeLost(
         clients,
         admin,

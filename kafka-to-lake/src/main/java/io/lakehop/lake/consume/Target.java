@@ -82,7 +82,8 @@ public record Target(
         new FormerNames(origin.earlier(), origin.lakeSchema())
             .followedIn(written, place.store())
             .withUpkeep(upkeep);
-    String owner = "pipeline " + config.name() + ", table " + origin.table().quoted();
+    String owner =
+        HiveNames.inLatin1("pipeline " + config.name() + ", table " + origin.table().quoted());
     Destination rows =
         new Destination(
             place, owner, origin.feed().mode(), origin.lakeSchema(), origin.earlier(), options);

@@ -141,6 +141,32 @@ public record HiveDefinition(
         && Collections.indexOfSubList(columns, other.columns) == 0;
   }
 
+  /** An external table that has these columns. */
+  public Table table(String database, String name, String owner, String location) {
+    Table table = new Table();
+    table.setDbName(database);
+    table.setTableName(name);
+    table.setOwner(owner);
+    table.setTableType("EXTERNAL_TABLE");
+    table.setSd(storage(location));
+    table.setPartitionKeys(partitionKeys);
+    table.putToParameters("EXTERNAL", "TRUE");
+    return table;
+  }
+
+  /**
+   * Turns off what would have the metastore move or delete a table's folder, or register the
+   * folders of partitions that were dropped. It says whether any was on.
+   */
+  public static boolean disarm(Map<String, String> parameters) {
+    boolean discovers = Boolean.parseBoolean(parameters.get("discover.partitions"));
+    if (discovers) {
+      parameters.put("discover.partitions", "false");
+    }
+    return parameters.keySet().removeAll(Set.of("TRANSLATED_TO_EXTERNAL", "external.table.purge"))
+        || discovers;
+  }
+
   public StorageDescriptor storage(String location) {
     return new StorageDescriptor(
         new ArrayList<>(columns),

@@ -29,6 +29,16 @@ public final class HiveFileReader {
     void row(StructLike row) throws IOException;
   }
 
+  static List<String> columnsOf(Path path, Configuration hadoop) throws IOException {
+    try (ParquetFileReader file =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
+      return file.getFileMetaData().getSchema().getFields().stream()
+          .map(field -> field.getName())
+          .toList();
+    }
+  }
+
   static void read(
       Path path, Configuration hadoop, List<HiveColumn> columns, StructLike row, Visitor visitor)
       throws IOException {

@@ -55,7 +55,8 @@ public final class HiveFileWriter implements Closeable {
   private final FlatFile file;
   private long rows;
 
-  HiveFileWriter(Path path, Configuration hadoop, HiveLayout layout) throws IOException {
+  HiveFileWriter(Path path, Configuration hadoop, HiveLayout layout, FileColumns columns)
+      throws IOException {
     // An open page counts uncompressed, so pages must be small against the file.
     int pageBytes =
         (int)
@@ -67,12 +68,12 @@ public final class HiveFileWriter implements Closeable {
     this.schema =
         new MessageType(
             "hive_schema",
-            layout.columns().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
+            columns.all().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
     this.file =
         new FlatFile(
             new FileSink(() -> path.getFileSystem(hadoop).create(path, false)),
             schema,
-            layout.columns().stream().mapToInt(HiveColumn::position).toArray(),
+            columns.all().stream().mapToInt(HiveColumn::position).toArray(),
             new FileOptions(
                 CompressionCodecName.SNAPPY,
                 null,

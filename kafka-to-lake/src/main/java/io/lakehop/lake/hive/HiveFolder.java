@@ -24,10 +24,14 @@ import org.apache.iceberg.StructLike;
  * have, and is moved in whole.
  */
 public final class HiveFolder {
-  /** What only Lakehop looks at. Engines skip a name that starts with an underscore. */
+  /** What only Lakehop looks at. It lies below no folder that the metastore has rows in. */
   public static final String PRIVATE = "_lakehop";
 
   public static final String STAGED = PRIVATE + "/staged";
+
+  /** Where a partition points for the moment in which it has no rows. */
+  public static final String EMPTY = PRIVATE + "/empty";
+
   private static final String VERSIONS = PRIVATE + "/versions/";
 
   private final Path root;
@@ -53,9 +57,30 @@ public final class HiveFolder {
     return folder.isEmpty() ? root : new Path(root, folder);
   }
 
+  /**
+   * A partition's usual folder. That of an unpartitioned table is not the table's own, since Impala
+   * reads all below it.
+   */
+  public static String usual(String home) {
+    return home.isEmpty() ? "data" : home;
+  }
+
   /** A folder that no partition has had, for one that can't be at its usual path. */
   public static String awayFrom(String home) {
     return VERSIONS + UUID.randomUUID() + (home.isEmpty() ? "" : "/" + home);
+  }
+
+  /**
+   * Makes a folder within the table's, since engines fail on one that is missing, and gives its
+   * location.
+   */
+  public String ensure(String folder) {
+    try {
+      files.mkdirs(resolve(folder));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return resolve(folder).toString();
   }
 
   public Path staged(String name) {
@@ -67,7 +92,15 @@ public final class HiveFolder {
   }
 
   public HiveFileWriter newFile(HiveLayout layout) throws IOException {
-    return new HiveFileWriter(newStaged(), hadoop, layout);
+    return newFile(layout, FileColumns.of(layout));
+  }
+
+  public HiveFileWriter newFile(HiveLayout layout, FileColumns columns) throws IOException {
+    return new HiveFileWriter(newStaged(), hadoop, layout, columns);
+  }
+
+  public List<String> columnsOf(Path file) throws IOException {
+    return HiveFileReader.columnsOf(file, hadoop);
   }
 
   /** Puts the given columns into {@code row}, for each row of a file. */

@@ -6,6 +6,7 @@ import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hive.metastore.utils.FileUtils;
 
 /** What Hive can take as a name, and as a partition's value. */
@@ -69,7 +70,21 @@ public final class HiveNames {
             && !text.endsWith(" ")
             && text.chars().noneMatch(Character::isISOControl)
             && folderName(level, text).getBytes(UTF_8).length <= LONGEST_FOLDER_NAME;
-    return fit ? text : STAND_IN + UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
+    return fit ? text : standIn(text);
+  }
+
+  public static String standIn(String text) {
+    return STAND_IN + UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
+  }
+
+  /**
+   * Text that a metastore whose database is in Latin-1 can keep. Other characters are escaped as in
+   * JSON.
+   */
+  public static String inLatin1(String text) {
+    return text.chars()
+        .mapToObj(c -> c <= 0xff ? Character.toString(c) : "\\u%04x".formatted(c))
+        .collect(Collectors.joining());
   }
 
   /** The name under which a table's successor is made ready. */

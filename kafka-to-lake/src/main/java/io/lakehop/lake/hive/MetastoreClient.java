@@ -16,12 +16,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.HiveObjectPrivilege;
+import org.apache.hadoop.hive.metastore.api.HiveObjectRef;
+import org.apache.hadoop.hive.metastore.api.HiveObjectType;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -223,9 +228,15 @@ public final class MetastoreClient implements AutoCloseable {
     }
   }
 
-  /** The folder for new databases. */
+  /**
+   * The folder for new databases. Hive 4 keeps external tables out of the one for managed tables.
+   */
   public String warehouse() {
-    return Optional.ofNullable(settings.getTrimmed(WAREHOUSE))
+    return Stream.of(
+            "metastore.warehouse.external.dir", "hive.metastore.warehouse.external.dir", WAREHOUSE)
+        .map(key -> settings.getTrimmed(key, ""))
+        .filter(folder -> !folder.isEmpty())
+        .findFirst()
         .orElseGet(() -> database("default").orElseThrow().getLocationUri());
   }
 
@@ -251,10 +262,33 @@ public final class MetastoreClient implements AutoCloseable {
     return partitions;
   }
 
+  /** The grants on a table, and on some of its columns. */
+  public List<HiveObjectPrivilege> grants(Table table, List<FieldSchema> columns) {
+    return Stream.concat(
+            Stream.of(
+                new HiveObjectRef(
+                    HiveObjectType.TABLE, table.getDbName(), table.getTableName(), null, null)),
+            columns.stream()
+                .map(
+                    column ->
+                        new HiveObjectRef(
+                            HiveObjectType.COLUMN,
+                            table.getDbName(),
+                            table.getTableName(),
+                            null,
+                            column.getName())))
+        .flatMap(object -> call(thrift -> thrift.list_privileges(null, null, object)).stream())
+        .toList();
+  }
+
   /** Cuts a list into pieces that one call can take. */
   public static <T> void inBatches(List<T> items, Consumer<List<T>> action) {
-    for (int from = 0; from < items.size(); from += BATCH) {
-      action.accept(items.subList(from, Math.min(items.size(), from + BATCH)));
+    inBatches(items, BATCH, action);
+  }
+
+  public static <T> void inBatches(List<T> items, int size, Consumer<List<T>> action) {
+    for (int from = 0; from < items.size(); from += size) {
+      action.accept(items.subList(from, Math.min(items.size(), from + size)));
     }
   }
 

@@ -49,7 +49,7 @@ public final class FlatFile {
   /**
    * Nothing is created until there is a row group to write.
    *
-   * @param positions where each column stands in a row
+   * @param positions where each column stands in a row, or -1 for one that is all NULL
    */
   public FlatFile(
       FileSink file,
@@ -114,7 +114,7 @@ public final class FlatFile {
   /** Takes a row of Iceberg's internal values, and keeps nothing of it. */
   public void write(StructLike row) throws IOException {
     for (int i = 0; i < chunks.length; i++) {
-      unseenBytes += chunks[i].add(row.get(positions[i], Object.class));
+      unseenBytes += chunks[i].add(positions[i] < 0 ? null : row.get(positions[i], Object.class));
     }
     groupRows++;
     if (unseenBytes >= Math.min(BYTES_PER_LOOK, options.rowGroupBytes())) {

@@ -46,7 +46,7 @@ final class Announcer {
       PartitionCommit commit, List<String> keys, Published.Partition partition) throws IOException {
     for (String policy : commit.policies()) {
       if (policy.equals(HiveOptions.SUCCESS_FILE)) {
-        folder.files().create(new Path(folder.resolve(partition.home()), MARKER), true).close();
+        folder.files().create(new Path(folder.resolve(partition.folder()), MARKER), true).close();
       } else if (Policies.isClass(policy)) {
         try {
           if (!instances.containsKey(policy)) {
@@ -71,8 +71,8 @@ final class Announcer {
     return Optional.empty();
   }
 
-  /** Takes back the marker at a usual path that no longer has its files. */
-  void withdraw(String home) throws IOException {
-    folder.delete(home, List.of(MARKER));
+  /** Takes back the marker of a folder whose files are to go. */
+  void withdraw(String place) throws IOException {
+    folder.delete(place, List.of(MARKER));
   }
 }

@@ -1,10 +1,12 @@
 package io.lakehop.lake.publish;
 
 import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.hive.HiveFolder;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a Hive table should show, and what is left to do to get there. It is stored before any of
@@ -15,6 +17,8 @@ import org.apache.iceberg.Table;
  *     offsets
  * @param keptColumns partition columns that have had a stand-in value, and so gave their name back
  *     to the true column
+ * @param fileColumns its files have these columns, or the first few of them; null if they are in
+ *     the ledger's order
  */
 public record Published(
     int format,
@@ -25,11 +29,12 @@ public record Published(
     List<Long> offsets,
     Set<String> keptColumns,
     List<Partition> partitions,
-    List<Replaced> replaced) {
+    List<Replaced> replaced,
+    @Nullable List<String> fileColumns) {
   static final int FORMAT = 1;
   static final long NO_SNAPSHOT = -1;
   static final Published NOTHING =
-      new Published(FORMAT, "", 0, NO_SNAPSHOT, 0, List.of(), Set.of(), List.of(), List.of());
+      new Published(FORMAT, "", 0, NO_SNAPSHOT, 0, List.of(), Set.of(), List.of(), List.of(), null);
 
   /** The next thing to do for a partition. */
   public enum Step {
@@ -43,8 +48,8 @@ public record Published(
   /**
    * One partition, or the whole of an unpartitioned table.
    *
-   * @param home its usual path within the table's folder
-   * @param folder where its files are, which is {@code home} or a folder away from it
+   * @param home its name, which gives its {@link HiveFolder#usual} folder
+   * @param folder where its files are, which is that one or a folder away from it
    * @param source for a mirror, a digest of the ledger's files that it was written from
    * @param createdAt in epoch milliseconds
    * @param incoming staged files that belong in its folder
@@ -62,7 +67,7 @@ public record Published(
       Step step) {
 
     boolean isAway() {
-      return !folder.equals(home);
+      return !folder.equals(HiveFolder.usual(home));
     }
 
     Partition from(String other) {
@@ -133,6 +138,7 @@ public record Published(
         offsets,
         keptColumns,
         newPartitions,
-        newReplaced);
+        newReplaced,
+        fileColumns);
   }
 }

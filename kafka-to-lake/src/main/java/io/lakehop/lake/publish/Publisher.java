@@ -1,6 +1,8 @@
 package io.lakehop.lake.publish;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.lakehop.contract.config.HiveConfig;
 import io.lakehop.contract.error.Problem;
@@ -15,26 +17,21 @@ import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
+import io.lakehop.lake.hive.FileColumns;
+import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.hive.HiveNames;
-import io.lakehop.lake.publish.Published.Partition;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.apache.flink.util.function.ThrowingRunnable;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +59,7 @@ final class Publisher {
   private final Leavings leavings;
   private volatile HiveTables.Shown shown;
   private Registrar.Scope firstScope;
+  private @Nullable FileColumns columns;
   private boolean checked;
   private long checkedAt;
   private long dueAt;
@@ -254,30 +252,55 @@ final class Publisher {
             || before.schemaVersion() != feed.schemaVersion()
             || !offsets.equals(before.offsets())
             || hasNewRows(snapshot, before);
+    HiveLayout layout = commit.layout();
+    Pending pending =
+        news || !checked ? Pending.of(lake, destination, ledger, snapshot, before, layout) : null;
+    boolean reorders =
+        pending != null
+            && !rebuilt
+            && !before.partitions().isEmpty()
+            && !pending
+                .columns()
+                .fit(
+                    requireNonNullElse(
+                        before.fileColumns(),
+                        layout.columns().stream().map(HiveColumn::name).toList()));
+
     if (news) {
       occasion.beforePublishing().run();
     }
-    Staging staging = new Staging(folder, ledger, commit.layout());
+    Staging staging =
+        new Staging(
+            folder,
+            ledger,
+            layout,
+            pending != null
+                ? pending.columns()
+                : requireNonNullElseGet(columns, () -> FileColumns.of(layout)));
     Published next;
     try {
       Revision revision = new Revision(leavings.expire(before), folder, staging, commit, clock);
       if (rebuilt) {
         revision.clear();
       }
-      if (destination.isAppendOnly() && news) {
-        revision.append(filesIn(snapshot, before.sequence(), commit.layout()));
-      } else if (!destination.isAppendOnly() && (news || !checked)) {
+      if (pending != null && destination.isAppendOnly()) {
+        revision.append(pending.files(), reorders);
+      } else if (pending != null) {
+        Predicate<List<String>> changed =
+            ChangedPartitions.between(ledger, before.snapshotId(), snapshot);
         revision.mirror(
-            filesIn(snapshot, 0, commit.layout()),
-            ChangedPartitions.between(ledger, before.snapshotId(), snapshot),
-            !checked);
+            pending.files(),
+            changed.or(values -> values.stream().anyMatch(HiveNames::isStandIn)),
+            !checked,
+            reorders);
       }
       revision.tend(destination.isAppendOnly());
       next =
-          (news
-                  ? following(before, snapshot, offsets, commit.layout(), revision.partitions())
+          (pending != null && (news || reorders)
+                  ? following(before, snapshot, offsets, pending)
                   : before)
               .with(revision.partitions(), revision.replaced());
+      columns = pending == null ? columns : pending.columns();
     } catch (IOException | RuntimeException e) {
       staging.discard();
       throw e;
@@ -300,19 +323,7 @@ final class Publisher {
   }
 
   private Published following(
-      Published before,
-      @Nullable Snapshot snapshot,
-      List<Long> offsets,
-      HiveLayout layout,
-      List<Partition> partitions) {
-    Set<String> kept = new TreeSet<>(before.isOf(ledger) ? before.keptColumns() : Set.of());
-    for (int i = 0; i < layout.levels().size(); i++) {
-      int level = i;
-      if (layout.levels().get(level).isItsSource()
-          && partitions.stream().anyMatch(each -> HiveNames.isStandIn(each.values().get(level)))) {
-        kept.add(layout.levels().get(level).name());
-      }
-    }
+      Published before, @Nullable Snapshot snapshot, List<Long> offsets, Pending pending) {
     return new Published(
         Published.FORMAT,
         requireNonNull(ledger.properties().get(Provisioner.BUILD)),
@@ -320,31 +331,10 @@ final class Publisher {
         snapshot == null ? Published.NO_SNAPSHOT : snapshot.snapshotId(),
         snapshot == null ? before.sequence() : snapshot.sequenceNumber(),
         offsets,
-        kept,
-        partitions,
-        List.of());
-  }
-
-  /** The ledger's files that came after a sequence number, by partition. */
-  private Map<List<String>, List<FileScanTask>> filesIn(
-      @Nullable Snapshot snapshot, long after, HiveLayout layout) throws IOException {
-    Map<List<String>, List<FileScanTask>> files = new HashMap<>();
-    if (layout.levels().isEmpty() && !destination.isAppendOnly()) {
-      files.put(List.of(), new ArrayList<>());
-    }
-    if (snapshot != null) {
-      try (CloseableIterable<FileScanTask> tasks =
-          ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
-        for (FileScanTask task : tasks) {
-          if (task.file().dataSequenceNumber() > after) {
-            files
-                .computeIfAbsent(ChangedPartitions.valuesOf(task.file()), none -> new ArrayList<>())
-                .add(task);
-          }
-        }
-      }
-    }
-    return files;
+        pending.keptColumns(),
+        List.of(),
+        List.of(),
+        pending.columns().names());
   }
 
   /** Does what the stored state has left to do. It gives the problem of a policy that failed. */

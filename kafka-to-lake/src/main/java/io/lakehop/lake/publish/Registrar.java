@@ -1,5 +1,6 @@
 package io.lakehop.lake.publish;
 
+import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Ownership;
@@ -13,23 +14,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.HiveObjectPrivilege;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * Makes the metastore say what a {@link Published} state says. Every step can be done twice.
  *
- * <p>Partitions are dropped first, then switched, then added, so that a row which moves between two
- * is in both only if more than one batch of them switches.
+ * <p>One call switches all partitions, so a row that moves between two is always in just one. Those
+ * that come or go point to an empty folder on the other side of that call.
  */
 final class Registrar {
   private static final String REGISTERED = "lakehop.registered";
 
+  private static final int MOST_SWITCHED_AT_ONCE = 5_000;
   private static final List<String> STATISTICS =
       List.of(
           "COLUMN_STATS_ACCURATE",
@@ -76,7 +82,10 @@ final class Registrar {
    */
   void register(Scope scope) {
     String name = destination.place().name();
-    Table table = ownTable(name).or(() -> finishSwap(name)).orElseGet(() -> create(name, Map.of()));
+    Table table =
+        ownTable(name)
+            .or(() -> finishSwap(name))
+            .orElseGet(() -> create(name, metastore.user(), Map.of()));
     definition = definition.within(table);
     HiveDefinition found = HiveDefinition.of(table);
     boolean grows = !definition.describes(table);
@@ -84,13 +93,14 @@ final class Registrar {
       swap(table);
       return;
     }
+    register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
+    // The files come first, so that a new column never shows without its values.
     if (grows) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
       forgetSparksView(table);
       alter(name, table, Map.of("CASCADE", "true"));
     }
-    register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
   }
 
   private void change(MetastoreClient.Action call) {
@@ -108,16 +118,11 @@ final class Registrar {
     return table;
   }
 
-  private Table create(String name, Map<String, String> inherited) {
+  private Table create(String name, String owner, Map<String, String> inherited) {
     metastore.ensureDatabase(database, folder.resolve("").getParent());
-    Table table = new Table();
-    table.setDbName(database);
-    table.setTableName(name);
-    table.setOwner(metastore.user());
-    table.setTableType("EXTERNAL_TABLE");
-    table.setSd(definition.storage(tableLocation()));
-    table.setPartitionKeys(definition.partitionKeys());
-    table.setParameters(new HashMap<>(inherited));
+    Table table = definition.table(database, name, owner, tableLocation());
+    inherited.forEach(table.getParameters()::putIfAbsent);
+    HiveDefinition.disarm(table.getParameters());
     table.putToParameters("EXTERNAL", "TRUE");
     table.putToParameters(Ownership.OWNER, destination.owner());
     table.putToParameters(MetastoreClient.FOLDER, destination.place().requireFolder());
@@ -134,12 +139,11 @@ final class Registrar {
 
   /** An unpartitioned table is where its one partition is. */
   private String tableLocation() {
-    return folder
-        .resolve(
-            isPartitioned() || state.partitions().isEmpty()
-                ? ""
-                : state.partitions().get(0).folder())
-        .toString();
+    return isPartitioned()
+        ? folder.resolve("").toString()
+        : state.partitions().isEmpty()
+            ? folder.ensure(HiveFolder.usual(""))
+            : location(state.partitions().get(0));
   }
 
   private boolean isPartitioned() {
@@ -157,9 +161,28 @@ final class Registrar {
     old.getParameters().remove(REGISTERED);
     String interim = HiveNames.interim(name);
     ownTable(interim).ifPresent(leftOver -> drop(interim));
-    register(create(interim, old.getParameters()), Scope.ALL);
+    register(create(interim, old.getOwner(), old.getParameters()), Scope.ALL);
+    copyGrants(old, interim);
     drop(name);
     finishSwap(name);
+  }
+
+  /** They go with a table through its rename, and not with its name. */
+  private void copyGrants(Table old, String successor) {
+    Set<String> names =
+        Stream.concat(definition.columns().stream(), definition.partitionKeys().stream())
+            .map(FieldSchema::getName)
+            .collect(Collectors.toSet());
+    List<HiveObjectPrivilege> grants =
+        metastore.grants(
+            old,
+            Stream.concat(old.getSd().getCols().stream(), old.getPartitionKeys().stream())
+                .filter(column -> names.contains(column.getName()))
+                .toList());
+    grants.forEach(grant -> grant.getHiveObject().setObjectName(successor));
+    if (!grants.isEmpty()) {
+      change(thrift -> thrift.grant_privileges(new PrivilegeBag(grants)));
+    }
   }
 
   /** Gives the name to the table that was made ready for it, if there is one. */
@@ -192,7 +215,9 @@ final class Registrar {
     boolean moved =
         !isPartitioned()
             && (!state.isShown() || !table.getSd().getLocation().equals(tableLocation()));
-    if (moved || !stamp().equals(table.getParameters().get(REGISTERED))) {
+    if (HiveDefinition.disarm(table.getParameters())
+        || moved
+        || !stamp().equals(table.getParameters().get(REGISTERED))) {
       table.getSd().setLocation(tableLocation());
       forgetSparksView(table);
       table.getParameters().put(REGISTERED, stamp());
@@ -217,25 +242,17 @@ final class Registrar {
     Map<List<String>, Published.Partition> unregistered = new LinkedHashMap<>();
     state.partitions().forEach(partition -> unregistered.put(partition.values(), partition));
     List<Partition> switched = new ArrayList<>();
+    List<Partition> dropped = new ArrayList<>();
     for (Partition found :
         scope == Scope.CHANGED ? touchedPartitions(table) : metastore.partitions(table)) {
       Published.Partition partition = unregistered.remove(found.getValues());
       if (partition == null) {
-        dropPartition(name, found.getValues());
+        dropped.add(found);
       } else if (partition.step() == Published.Step.SHOW
           || !found.getSd().getLocation().equals(location(partition))) {
-        found.setSd(definition.storage(location(partition)));
-        forgetStatistics(found.getParameters());
-        switched.add(found);
+        switched.add(pointed(found, location(partition)));
       }
     }
-    MetastoreClient.inBatches(
-        switched,
-        batch ->
-            change(
-                thrift ->
-                    thrift.alter_partitions_with_environment_context(
-                        database, name, batch, new EnvironmentContext(Map.of()))));
     List<Partition> added =
         unregistered.values().stream()
             .filter(
@@ -253,7 +270,41 @@ final class Registrar {
                         definition.storage(location(partition)),
                         new HashMap<>()))
             .toList();
-    MetastoreClient.inBatches(added, batch -> change(thrift -> thrift.add_partitions(batch)));
+    boolean rowsMayMove =
+        !destination.isAppendOnly()
+            && Stream.of(switched, dropped, added).filter(some -> !some.isEmpty()).count() > 1;
+    String empty = rowsMayMove ? folder.ensure(HiveFolder.EMPTY) : "";
+    // Under `show: complete`, a partition's coming tells readers that it has its rows.
+    boolean addsFirst = rowsMayMove && commit.show() == HiveOptions.Show.FIRST_ROWS;
+    if (addsFirst) {
+      add(added.stream().map(each -> pointed(each.deepCopy(), empty)).toList());
+      switched.addAll(added);
+    }
+    if (rowsMayMove) {
+      dropped.forEach(each -> switched.add(pointed(each, empty)));
+    }
+    MetastoreClient.inBatches(
+        switched,
+        MOST_SWITCHED_AT_ONCE,
+        batch ->
+            change(
+                thrift ->
+                    thrift.alter_partitions_with_environment_context(
+                        database, name, batch, new EnvironmentContext(Map.of()))));
+    dropped.forEach(each -> dropPartition(name, each.getValues()));
+    if (!addsFirst) {
+      add(added);
+    }
+  }
+
+  private void add(List<Partition> partitions) {
+    MetastoreClient.inBatches(partitions, batch -> change(thrift -> thrift.add_partitions(batch)));
+  }
+
+  private Partition pointed(Partition partition, String location) {
+    partition.setSd(definition.storage(location));
+    forgetStatistics(partition.getParameters());
+    return partition;
   }
 
   private String location(Published.Partition partition) {

@@ -10,6 +10,7 @@ import io.lakehop.lake.publish.Published.Replaced;
 import io.lakehop.lake.publish.Published.Step;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -94,11 +95,13 @@ final class Revision {
    * Rewrites the partitions of a mirror whose files in the ledger have changed.
    *
    * @param checkFiles whether to also rewrite those that have lost or gained a file behind our back
+   * @param rewritesAll whether to rewrite the others too
    */
   void mirror(
       Map<List<String>, List<FileScanTask>> ledger,
       Predicate<List<String>> mayHaveOtherRows,
-      boolean checkFiles)
+      boolean checkFiles,
+      boolean rewritesAll)
       throws IOException {
     checkCount(ledger.size());
     for (Partition partition : partitions()) {
@@ -110,6 +113,7 @@ final class Revision {
       Partition old = partitions.get(commit.layout().home(entry.getKey()));
       String source = digest(entry.getValue());
       if (old == null
+          || rewritesAll
           || (!old.source().equals(source) && mayHaveOtherRows.test(entry.getKey()))
           || (checkFiles && filesOf(old).size() != old.files())) {
         Staging.Output output = staging.export(entry.getValue());
@@ -133,8 +137,17 @@ final class Revision {
     return UUID.nameUUIDFromBytes(files.getBytes(UTF_8)).toString();
   }
 
-  /** Adds an append-only table's staged files to their partitions. */
-  void append(Map<List<String>, List<FileScanTask>> pending) throws IOException {
+  /**
+   * Adds an append-only table's staged files to their partitions.
+   *
+   * @param rewritesAll whether the files that are there have their columns in another order than
+   *     the table
+   */
+  void append(Map<List<String>, List<FileScanTask>> files, boolean rewritesAll) throws IOException {
+    Map<List<String>, List<FileScanTask>> pending = new HashMap<>(files);
+    partitions().stream()
+        .filter(any -> rewritesAll)
+        .forEach(each -> pending.putIfAbsent(each.values(), List.of()));
     checkCount(
         partitions.size()
             + pending.keySet().stream()
@@ -146,10 +159,15 @@ final class Revision {
       List<FileStatus> staged = new ArrayList<>();
       long rows = old == null || existing.isEmpty() ? 0 : old.rows();
       for (FileScanTask task : entry.getValue()) {
-        staged.add(folder.files().getFileStatus(new Path(task.file().location())));
+        staged.addAll(staging.inOrder(new Path(task.file().location())));
         rows += task.file().recordCount();
       }
-      grow(old, changed(old, entry.getKey(), rows, ""), existing, staged);
+      Partition next = changed(old, entry.getKey(), rows, "");
+      if (rewritesAll && !existing.isEmpty()) {
+        relocate(next, staging.merge(Stream.concat(existing.stream(), staged.stream()).toList()));
+      } else if (!staged.isEmpty()) {
+        grow(old, next, existing, staged);
+      }
     }
   }
 
@@ -262,7 +280,8 @@ final class Revision {
 
   /** Gives a partition a new folder with these staged files. */
   private void relocate(Partition next, List<String> files) throws IOException {
-    String place = canBeHome(next) ? next.home() : HiveFolder.awayFrom(next.home());
+    String place =
+        canBeHome(next) ? HiveFolder.usual(next.home()) : HiveFolder.awayFrom(next.home());
     Partition old = partitions.get(next.home());
     if (old != null) {
       retire(old);
@@ -273,9 +292,9 @@ final class Revision {
 
   /** A partition that is yet to complete keeps its usual path free for that moment. */
   private boolean canBeHome(Partition partition) throws IOException {
-    return !occupied.contains(folded(partition.home()))
+    return !occupied.contains(folded(HiveFolder.usual(partition.home())))
         && (partition.complete() || !commit.canComplete(partition.values()))
-        && folder.isVacant(partition.home(), expiredFiles);
+        && folder.isVacant(HiveFolder.usual(partition.home()), expiredFiles);
   }
 
   private void retire(Partition old) throws IOException {

@@ -42,9 +42,11 @@ final class RollForward {
   void moveFiles(Published state) throws IOException {
     for (Replaced old : state.replaced()) {
       if (old.expired()) {
-        if (old.folder().equals(old.home())) {
-          fence.run();
-          announcer.withdraw(old.home());
+        if (!old.values().isEmpty()) {
+          if (old.folder().equals(old.home())) {
+            fence.run();
+          }
+          announcer.withdraw(old.folder());
         }
         folder.delete(old.folder(), old.files());
       }
@@ -65,6 +67,7 @@ final class RollForward {
     for (Replaced gone : state.dropped()) {
       fence.run();
       announcer.withdraw(gone.home());
+      announcer.withdraw(gone.folder());
     }
     List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
     List<Partition> partitions = new ArrayList<>();

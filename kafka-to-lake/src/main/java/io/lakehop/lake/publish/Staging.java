@@ -1,6 +1,7 @@
 package io.lakehop.lake.publish;
 
 import io.lakehop.lake.catalog.TaskRows;
+import io.lakehop.lake.hive.FileColumns;
 import io.lakehop.lake.hive.HiveFileReader;
 import io.lakehop.lake.hive.HiveFileWriter;
 import io.lakehop.lake.hive.HiveFolder;
@@ -24,6 +25,7 @@ final class Staging {
   private final HiveFolder folder;
   private final Table ledger;
   private final HiveLayout layout;
+  private final FileColumns columns;
   private final List<Path> written = new ArrayList<>();
   private @Nullable HiveFileWriter open;
 
@@ -34,7 +36,8 @@ final class Staging {
     void into(HiveFileReader.Visitor visitor) throws IOException;
   }
 
-  Staging(HiveFolder folder, Table ledger, HiveLayout layout) {
+  Staging(HiveFolder folder, Table ledger, HiveLayout layout, FileColumns columns) {
+    this.columns = columns;
     this.folder = folder;
     this.ledger = ledger;
     this.layout = layout;
@@ -73,6 +76,19 @@ final class Staging {
         .names();
   }
 
+  /** A writer's staged file, or what it has become if its columns are not in the table's order. */
+  List<FileStatus> inOrder(Path staged) throws IOException {
+    FileStatus file = folder.files().getFileStatus(staged);
+    if (columns.fit(folder.columnsOf(staged))) {
+      return List.of(file);
+    }
+    List<FileStatus> rewritten = new ArrayList<>();
+    for (String name : merge(List.of(file))) {
+      rewritten.add(folder.files().getFileStatus(folder.staged(name)));
+    }
+    return rewritten;
+  }
+
   List<String> copy(List<FileStatus> files) throws IOException {
     List<String> names = new ArrayList<>();
     for (FileStatus file : files) {
@@ -108,7 +124,7 @@ final class Staging {
 
   private HiveFileWriter writer() throws IOException {
     if (open == null) {
-      open = folder.newFile(layout);
+      open = folder.newFile(layout, columns);
       written.add(open.path());
     }
     return open;

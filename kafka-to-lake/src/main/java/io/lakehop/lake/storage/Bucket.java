@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -43,6 +45,8 @@ public final class Bucket extends FileSystem {
       Pattern.compile("[^=]*\\.(avro|gz|json|parquet|temp|text)|_SUCCESS");
 
   private static final int PRECONDITION_FAILED = 412;
+  private static final int CONFLICT = 409;
+  private static final int MOST_CONFLICTS = 6;
 
   private URI uri = URI.create("s3:/");
   private @Nullable S3Access access;
@@ -150,17 +154,25 @@ public final class Bucket extends FileSystem {
     return s3().getObjectAsBytes(request -> request.bucket(name()).key(key)).asByteArrayUnsafe();
   }
 
+  /**
+   * S3 answers conditional writes that race with a conflict, after which it is still open who wins.
+   */
   private boolean putIfAbsent(Path file, byte[] content) throws IOException {
-    try {
-      s3().putObject(
-              access().put().bucket(name()).key(key(file)).ifNoneMatch("*").build(),
-              RequestBody.fromBytes(content));
-      return true;
-    } catch (S3Exception e) {
-      if (e.statusCode() == PRECONDITION_FAILED) {
-        return false;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        s3().putObject(
+                access().put().bucket(name()).key(key(file)).ifNoneMatch("*").build(),
+                RequestBody.fromBytes(content));
+        return true;
+      } catch (S3Exception e) {
+        if (e.statusCode() == PRECONDITION_FAILED) {
+          return false;
+        }
+        if (e.statusCode() != CONFLICT || attempt == MOST_CONFLICTS) {
+          throw e;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(20L << attempt).toNanos());
       }
-      throw e;
     }
   }
 

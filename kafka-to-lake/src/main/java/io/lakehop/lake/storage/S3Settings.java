@@ -1,10 +1,16 @@
 package io.lakehop.lake.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.contract.config.LakeConfig;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers each target's S3 properties, under Iceberg's names, from the three places that users put
@@ -19,27 +25,52 @@ public final class S3Settings {
           "fs.s3a.secret.key", "s3.secret-access-key",
           "fs.s3a.session.token", "s3.session-token");
 
+  private static final Pattern BUCKET = Pattern.compile("s3[an]?://([^/]+).*");
+
   private S3Settings() {}
 
   /** The catalog's own properties, over those of {@code lake.s3} or else of Hadoop's S3A. */
   public static Map<String, String> forIceberg(LakeConfig lake, Configuration hadoop) {
-    Map<String, String> properties = shared(lake, hadoop);
-    properties.putAll(lake.requireIceberg().catalog().reveal());
-    return properties;
+    return gather(
+        lake,
+        hadoop,
+        lake.requireIceberg().catalog().reveal(),
+        lake.requireIceberg().catalog().reveal().get(CatalogProperties.WAREHOUSE_LOCATION));
   }
 
   /** Without {@code lake.s3}, the Hive target takes what the Iceberg catalog has. */
   public static Map<String, String> forHive(LakeConfig lake, Configuration hadoop) {
-    return lake.s3() == null && lake.iceberg() != null
-        ? forIceberg(lake, hadoop)
-        : shared(lake, hadoop);
+    return gather(
+        lake,
+        hadoop,
+        lake.s3() == null && lake.iceberg() != null ? lake.iceberg().catalog().reveal() : Map.of(),
+        lake.requireHive().warehouse());
   }
 
-  private static Map<String, String> shared(LakeConfig lake, Configuration hadoop) {
+  private static Map<String, String> gather(
+      LakeConfig lake,
+      Configuration base,
+      Map<String, String> catalog,
+      @Nullable String warehouse) {
+    Matcher bucket = BUCKET.matcher(requireNonNullElse(warehouse, ""));
+    Configuration hadoop = bucket.matches() ? forBucket(base, bucket.group(1)) : base;
     Map<String, String> properties =
         new HashMap<>(Map.of(S3FileIOProperties.CLIENT_FACTORY, S3Clients.class.getName()));
     properties.putAll(lake.s3() == null ? ofS3a(hadoop) : lake.s3().reveal());
+    properties.putAll(catalog);
+    boolean isElsewhere = warehouse != null && warehouse.contains(":/") && !bucket.matches();
+    if (!isElsewhere && !properties.containsKey(S3FileIOProperties.SSE_TYPE)) {
+      properties.putAll(S3aEncryption.of(hadoop, bucket.matches()));
+    }
     return properties;
+  }
+
+  /** S3A lets any of its settings be given for one bucket. */
+  private static Configuration forBucket(Configuration base, String bucket) {
+    Configuration own = new Configuration(base);
+    base.getPropsWithPrefix("fs.s3a.bucket." + bucket + ".")
+        .forEach((key, value) -> own.set("fs.s3a." + key, value));
+    return own;
   }
 
   private static Map<String, String> ofS3a(Configuration hadoop) {

@@ -3,8 +3,10 @@ package io.lakehop.lake.upkeep;
 import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.StoredOffsets;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -30,6 +33,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 final class Expiry {
   private static final int SNAPSHOTS = 100;
+  private static final Duration GRACE = Duration.ofHours(2);
   private static final Duration HISTORY = Duration.ofMinutes(15);
   private static final Duration HISTORY_PER_GIGABYTE = Duration.ofMinutes(3);
   private static final Duration LONGEST_DEFAULT_HISTORY = Duration.ofHours(2);
@@ -60,12 +64,47 @@ final class Expiry {
   }
 
   /**
-   * Also removes the tags whose time is up, and deletes the files that no snapshot has any more.
+   * Also removes the tags whose time is up.
+   *
+   * @param leftOver gets the files that no snapshot has any more
+   * @param hasReaders whether queries of other engines may be reading them
    */
-  void run() {
-    ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0);
-    expired().forEach(expiry::expireSnapshotId);
+  void run(ExpiredFiles leftOver, boolean hasReaders) throws IOException {
+    List<Long> expired = expired();
+    Map<Long, Long> replacedAt = replacedAt();
+    // A tag lapses when its values are due to be erased.
+    long oldest =
+        table.refs().values().stream().anyMatch(this::hasLapsed)
+            ? 0
+            : expired.stream()
+                .filter(id -> !NextBuild.isPointer(table.snapshot(id)))
+                .mapToLong(id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
+                .min()
+                .orElse(now);
+    Set<String> files = ConcurrentHashMap.newKeySet();
+    ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).deleteWith(files::add);
+    expired.forEach(expiry::expireSnapshotId);
     expiry.commit();
+    leftOver.add(
+        table,
+        files,
+        Math.min(
+            now + (hasReaders ? grace().toMillis() : 0),
+            oldest + options.longestHistory().toMillis()),
+        now);
+  }
+
+  /**
+   * How long files outlive their snapshot. Users who set the history have set it above their
+   * queries.
+   */
+  private Duration grace() {
+    return options.keepHistory() == null ? GRACE : Duration.ZERO;
+  }
+
+  /** How long a metadata file stays, once the next has replaced it. */
+  Duration metadataLife() {
+    return Collections.min(List.of(history().plus(grace()), options.longestHistory()));
   }
 
   private boolean hasLapsed(SnapshotRef ref) {

@@ -8,6 +8,7 @@ import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.LakeFailures;
 import io.lakehop.lake.catalog.NextBuild;
+import io.lakehop.lake.catalog.OldMetadata;
 import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.commit.Committer;
@@ -43,6 +44,7 @@ public final class Keeper {
   private static final int ROUNDS_PER_ERASURE = 32;
   private static final int EXPIRIES_PER_ERASURE = 10;
   private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int TRIMS_PER_LIFE = 12;
   private static final int FAILURES_TO_REPORT = 3;
   private static final int MOST_DOUBLINGS = 6;
 
@@ -55,7 +57,10 @@ public final class Keeper {
   private final UpkeepOptions options;
   private final Compaction compaction;
   private final Object scheduling = new Object();
+  private final ExpiredFiles expiredFiles = new ExpiredFiles();
   private long expiredAt;
+  private long trimmedAt;
+  private long trimmedSnapshot;
   private long sweptAt;
   private int failures;
   private volatile boolean stopped;
@@ -89,6 +94,7 @@ public final class Keeper {
     this.compaction = new Compaction(destination, custody, this::load, scratch);
     Snapshot last = committer.table().currentSnapshot();
     this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
+    this.trimmedAt = sweptAt;
   }
 
   /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
@@ -178,6 +184,7 @@ public final class Keeper {
     }
     if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
       attempt(() -> expire(seen, isLast), failed);
+      attempt(() -> deleteExpired(seen), failed);
       attempt(this::sweep, failed);
     }
     return !destination.hasHiveFiles() && compaction.step(seen, !isLast);
@@ -208,16 +215,43 @@ public final class Keeper {
                     && !NextBuild.isUnderWay(table));
   }
 
-  private boolean expire(Table seen, boolean isLast) {
+  private boolean expire(Table seen, boolean isLast) throws IOException {
     long now = clock.getAsLong();
     long pause =
         Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
     if ((isLast || now - expiredAt >= pause) && new Expiry(seen, options, now).isDue()) {
-      load()
-          .ifPresent(
-              table ->
-                  new Expiry(NextBuild.shown(table), options, now, heldSince.getAsLong()).run());
+      Table table = load().orElse(null);
+      if (table != null) {
+        new Expiry(NextBuild.shown(table), options, now, heldSince.getAsLong())
+            .run(expiredFiles, !destination.place().isHive());
+      }
       expiredAt = now;
+    }
+    return false;
+  }
+
+  /**
+   * Old metadata files are looked for as the table gets commits. A sweep finds those that an idle
+   * table has left.
+   */
+  private boolean deleteExpired(Table seen) throws IOException {
+    long now = System.currentTimeMillis();
+    Duration life = new Expiry(seen, options, now).metadataLife();
+    long period = Math.max(1, life.toMillis() / TRIMS_PER_LIFE);
+    long snapshot = seen.currentSnapshot() == null ? 0 : seen.currentSnapshot().snapshotId();
+    boolean trims =
+        OldMetadata.isDeletedByAge(seen)
+            && snapshot != trimmedSnapshot
+            && now / period != trimmedAt / period;
+    Table table =
+        trims || expiredFiles.isDue(now) ? load().map(NextBuild::shown).orElse(null) : null;
+    if (table != null) {
+      expiredFiles.deleteDue(table, now);
+      if (trims) {
+        MetadataVersions.trim(table, now - life.toMillis());
+        trimmedAt = now;
+        trimmedSnapshot = snapshot;
+      }
     }
     return false;
   }
@@ -232,8 +266,10 @@ public final class Keeper {
     long period = age / SWEEPS_PER_ORPHAN_AGE;
     Table table = now / period == sweptAt / period ? null : load().orElse(null);
     if (table != null) {
+      Table shown = NextBuild.shown(table);
+      new Orphans(shown, now - age).remove(custody, expiredFiles.names(shown));
+      MetadataVersions.trim(shown, now - new Expiry(shown, options, now).metadataLife().toMillis());
       sweptAt = now;
-      new Orphans(NextBuild.shown(table), now - age).remove(custody);
     }
     return false;
   }

@@ -6,23 +6,17 @@ import io.lakehop.lake.commit.Committer;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
-import org.apache.iceberg.util.PropertyUtil;
-import org.apache.iceberg.util.Tasks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,8 +28,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Orphans {
   private static final Logger LOG = LoggerFactory.getLogger(Orphans.class);
-  private static final Pattern VERSION =
-      Pattern.compile("v?(\\d{1,9})(-[\\p{XDigit}-]{36})?(\\.gz)?\\.metadata\\.json");
 
   private final Table table;
   private final long before;
@@ -47,20 +39,28 @@ final class Orphans {
     this.before = before;
   }
 
-  void remove(Custody custody) throws IOException {
+  /** {@code spared} are the names of files that wait to be deleted at a time of their own. */
+  void remove(Custody custody, Set<String> spared) throws IOException {
     if (!(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
     for (String folder : folders()) {
-      list(files, folder);
+      for (FileInfo file : list(files, folder)) {
+        if (file.createdAtMillis() < before
+            && OwnFiles.madeAt(table, file.location()).orElse(before) < before
+            && OwnFiles.isInItsPlace(table, file.location())) {
+          suspects.put(OwnFiles.nameOf(file.location()), file.location());
+        }
+      }
     }
+    suspects.keySet().removeAll(spared);
     acquit();
     if (suspects.isEmpty() || custody.turn(this::bar).isEmpty()) {
       return;
     }
     table.refresh();
     acquit();
-    Tasks.foreach(suspects.values()).throwFailureWhenFinished().run(table.io()::deleteFile);
+    Deletions.run(table.io(), suspects.values());
     suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
   }
 
@@ -79,50 +79,18 @@ final class Orphans {
         .collect(Collectors.toSet());
   }
 
-  private void list(SupportsPrefixOperations files, String folder) {
-    TableMetadata metadata = ((HasTableOperations) table).operations().current();
-    try {
-      for (FileInfo file : files.listPrefix(folder)) {
-        if (file.createdAtMillis() >= before) {
-          continue;
+  /** All below a folder, which may not exist. It is listed as it is gone through. */
+  static Iterable<FileInfo> list(SupportsPrefixOperations files, String folder) {
+    return () -> {
+      try {
+        return files.listPrefix(folder).iterator();
+      } catch (UncheckedIOException e) {
+        if (!(e.getCause() instanceof FileNotFoundException)) {
+          throw e;
         }
-        if (OwnFiles.madeAt(table, file.location()).orElse(before) < before
-            && OwnFiles.isInItsPlace(table, file.location())) {
-          suspects.put(OwnFiles.nameOf(file.location()), file.location());
-        } else if (isSuperseded(file.location(), metadata)) {
-          table.io().deleteFile(file.location());
-        }
+        return Collections.emptyIterator();
       }
-    } catch (UncheckedIOException e) {
-      if (!(e.getCause() instanceof FileNotFoundException)) {
-        throw e;
-      }
-      LOG.debug("Nothing is in {} yet", folder, e);
-    }
-  }
-
-  /** A version of this table that fell out of its log, and that the commit failed to delete. */
-  private boolean isSuperseded(String location, TableMetadata metadata) {
-    if (metadata.previousFiles().isEmpty()
-        || !PropertyUtil.propertyAsBoolean(
-            table.properties(), TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
-      return false;
-    }
-    Matcher own = VERSION.matcher(OwnFiles.nameOf(location));
-    if (!own.matches()) {
-      return false;
-    }
-    String oldest = metadata.previousFiles().get(0).file();
-    Matcher kept = VERSION.matcher(OwnFiles.nameOf(oldest));
-    try {
-      return kept.matches()
-          && Integer.parseInt(own.group(1)) < Integer.parseInt(kept.group(1))
-          && OwnFiles.areSideBySide(location, oldest)
-          && metadata.uuid().equals(TableMetadataParser.read(table.io(), location).uuid());
-    } catch (RuntimeException e) {
-      LOG.debug("{} is no whole version of a table", location, e);
-      return false;
-    }
+    };
   }
 
   /** Files go by their unique names, so it does not matter how a path is spelled. */

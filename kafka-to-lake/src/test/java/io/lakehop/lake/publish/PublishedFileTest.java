@@ -46,7 +46,8 @@ class PublishedFileTest {
                   List.of("new.parquet"),
                   Published.Step.SHOW)),
           List.of(
-              new Replaced(List.of("a/b"), "p=a%2Fb", "p=a%2Fb", List.of("old.parquet"), 9, true)));
+              new Replaced(List.of("a/b"), "p=a%2Fb", "p=a%2Fb", List.of("old.parquet"), 9, true)),
+          null);
 
   /** Tables outlive releases: these bytes must always read as this state. */
   @Test

@@ -4,15 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakehop.contract.config.UpkeepOptions;
+import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.write.Written;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -67,15 +68,18 @@ class RemovalTest {
           Files.copy(
               manifestList, Path.of(manifestList.toString().replaceFirst("snap-\\d+", "snap-1")));
       Path superseded = metadata.resolve("v1.metadata.json");
-      byte[] first = Files.readAllBytes(superseded);
+
       IntStream.range(0, 25)
           .forEach(n -> table.load().updateProperties().set("n", "" + n).commit());
-      Files.write(superseded, first, StandardOpenOption.CREATE_NEW);
+
       Thread.sleep(20);
       long before = System.currentTimeMillis();
       Written.Batch pending = table.write(Map.of("c", 1));
 
-      new Orphans(table.load(), before).remove(table.custody());
+      new Orphans(table.load(), before).remove(table.custody(), Set.of());
+      MetadataVersions.trim(table.load(), before - HOUR);
+      assertThat(superseded).as("an engine may have it open").exists();
+      MetadataVersions.trim(table.load(), before);
 
       assertThat(orphan).doesNotExist();
       assertThat(superseded).doesNotExist();
@@ -122,11 +126,39 @@ class RemovalTest {
       assertThat(new Expiry(table, options, now + 6 * HOUR).expired())
           .containsExactlyInAnyOrder(ids.get(0), ids.get(2), ids.get(3), ids.get(4), staged);
 
-      new Expiry(table, options, now + 6 * HOUR).run();
+      ExpiredFiles files = new ExpiredFiles();
+      new Expiry(table, options, now + 6 * HOUR).run(files, true);
+      files.deleteDue(kept.load(), now + 6 * HOUR);
       kept.assertRight();
       try (Stream<Path> data = Files.list(folder.resolve("db/t/data"))) {
         assertThat(data).as("the current file and the tag's").hasSize(2);
       }
+    }
+  }
+
+  @Test
+  void byDefaultFilesOutliveTheirSnapshotByTwoHoursThroughARestartAndASweep() throws IOException {
+    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-snapshots: 1}")) {
+      kept.apply(Map.of("a", 1));
+      Table query = NextBuild.frozen(kept.lake.load(kept.target.rows().place()));
+      Path file = Path.of(kept.files().get(0).file().location().replace("file:", ""));
+      kept.apply(Map.of("a", 2));
+      long expiredAt = System.currentTimeMillis() + HOUR;
+      new Expiry(kept.load(), kept.target.rows().options().upkeep(), expiredAt)
+          .run(new ExpiredFiles(), true);
+      assertThat(kept.load().snapshots()).hasSize(1);
+
+      ExpiredFiles restarted = new ExpiredFiles();
+      new Orphans(kept.load(), expiredAt).remove(kept.custody(), restarted.names(kept.load()));
+      restarted.deleteDue(kept.load(), expiredAt + 2 * HOUR - 1);
+      assertThat(IcebergGenerics.read(query).build())
+          .singleElement()
+          .matches(row -> row.getField("n").equals(1));
+
+      restarted.deleteDue(kept.load(), expiredAt + 3 * HOUR);
+      assertThat(file).doesNotExist();
+      assertThat(new ExpiredFiles().names(kept.load())).isEmpty();
+      kept.assertRight();
     }
   }
 

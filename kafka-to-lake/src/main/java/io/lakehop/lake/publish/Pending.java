@@ -1,0 +1,78 @@
+package io.lakehop.lake.publish;
+
+import io.lakehop.lake.catalog.Destination;
+import io.lakehop.lake.catalog.Lake;
+import io.lakehop.lake.catalog.Place;
+import io.lakehop.lake.hive.FileColumns;
+import io.lakehop.lake.hive.HiveDefinition;
+import io.lakehop.lake.hive.HiveLayout;
+import io.lakehop.lake.hive.HiveNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pass has to publish of a ledger.
+ *
+ * @param files by the values that the metastore is to have: all of a mirror's, and the new ones of
+ *     other tables
+ * @param keptColumns as in {@link Published}, with these files' partitions
+ */
+record Pending(
+    Map<List<String>, List<FileScanTask>> files, Set<String> keptColumns, FileColumns columns) {
+  static Pending of(
+      Lake lake,
+      Destination destination,
+      Table ledger,
+      @Nullable Snapshot snapshot,
+      Published before,
+      HiveLayout layout)
+      throws IOException {
+    Place place = destination.place();
+    Map<List<String>, List<FileScanTask>> files = new HashMap<>();
+    if (layout.levels().isEmpty() && !destination.isAppendOnly()) {
+      files.put(List.of(), new ArrayList<>());
+    }
+    if (snapshot != null) {
+      long after = destination.isAppendOnly() ? before.sequence() : 0;
+      try (CloseableIterable<FileScanTask> tasks =
+          ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+        for (FileScanTask task : tasks) {
+          if (task.file().dataSequenceNumber() > after) {
+            List<String> values =
+                ChangedPartitions.valuesOf(task.file()).stream()
+                    .map(
+                        value ->
+                            lake.metastoreKeeps(value, place) ? value : HiveNames.standIn(value))
+                    .toList();
+            files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
+          }
+        }
+      }
+    }
+    Set<String> kept = new TreeSet<>(before.isOf(ledger) ? before.keptColumns() : Set.of());
+    for (int i = 0; i < layout.levels().size(); i++) {
+      int level = i;
+      if (layout.levels().get(level).isItsSource()
+          && files.keySet().stream().anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
+        kept.add(layout.levels().get(level).name());
+      }
+    }
+    HiveDefinition own = HiveDefinition.of(layout, kept);
+    return new Pending(
+        files,
+        kept,
+        FileColumns.of(
+            layout,
+            lake.metastore().table(place.database(), place.name()).map(own::within).orElse(own)));
+  }
+}
