@@ -10,16 +10,20 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Opens a YAML file. Its messages give a line's number and never its text, which may be secret. */
 final class YamlFile {
-  private static final int MAX_CHARACTERS = 3_000_000;
-  private static final int MAX_DEPTH = 20;
+  static final int MAX_CHARACTERS = 3_000_000;
+  static final int MAX_DEPTH = 20;
 
   private YamlFile() {}
 
@@ -30,7 +34,8 @@ final class YamlFile {
     options.setMergeOnCompose(true);
     options.setMaxAliasesForCollections(10_000);
     try (Reader reader = new UnicodeReader(Files.newInputStream(file))) {
-      return new Yaml(options).compose(reader);
+      Parser parser = new AliasLimits(file, new ParserImpl(new StreamReader(reader), options));
+      return new Composer(parser, new Resolver(), options).getSingleNode();
     } catch (NoSuchFileException e) {
       throw LakehopException.usage(
           "There is no config file " + file + ". Write one with `lakehop init`, or pass -c FILE.");
