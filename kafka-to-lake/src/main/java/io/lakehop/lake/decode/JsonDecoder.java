@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One JSON object for each record. Its fields may come in any order and letter case. Those that are
- * no column are left out, and a column that has no field is NULL.
+ * no column are left out, and a column that has no field is NULL. A CDC tool's envelope is no row.
  */
 final class JsonDecoder extends StreamDecoder {
   private static final int DEEPEST = 1000;
@@ -42,13 +42,14 @@ final class JsonDecoder extends StreamDecoder {
   private final FlatJson object = new FlatJson();
   private final List<Field> expected = new ArrayList<>();
   private final long[] lastSeenIn;
+  private final Envelopes envelopes;
   private long records;
 
   /**
    * A field of the last record, which the next will likely have in the same place. Its column is -1
-   * if it has none.
+   * if it has none. Its mark is that of {@link Envelopes#markOf}.
    */
-  private record Field(byte[] quotedName, int column) {}
+  private record Field(byte[] quotedName, int column, int mark) {}
 
   JsonDecoder(StreamConfig stream, Schema table) {
     super(stream, table);
@@ -56,6 +57,7 @@ final class JsonDecoder extends StreamDecoder {
     for (int i = 0; i < columns.size(); i++) {
       indexes.put(columns.get(i).name().toLowerCase(Locale.ROOT), i);
     }
+    this.envelopes = new Envelopes(indexes.keySet());
   }
 
   @Override
@@ -65,7 +67,9 @@ final class JsonDecoder extends StreamDecoder {
     }
     records++;
     int found = 0;
-    for (int place = 0; !object.isClosed(); place++) {
+    int marks = 0;
+    int place = 0;
+    for (; !object.isClosed(); place++) {
       Field field = field(place);
       FlatJson.Token token = field == null ? FlatJson.Token.OTHER : object.value();
       if (field == null
@@ -74,13 +78,14 @@ final class JsonDecoder extends StreamDecoder {
         return false;
       }
       found += field.column >= 0 ? 1 : 0;
+      marks |= field.mark;
     }
     for (int i = 0; found < lastSeenIn.length && i < lastSeenIn.length; i++) {
       if (lastSeenIn[i] != records) {
         row.set(positions[i], null);
       }
     }
-    return found > 0;
+    return found > 0 && !Envelopes.mayBeFlat(marks, place);
   }
 
   private @Nullable Field field(int place) {
@@ -92,7 +97,10 @@ final class JsonDecoder extends StreamDecoder {
       return null;
     }
     Field field =
-        new Field(FlatJson.quoted(name), indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1));
+        new Field(
+            FlatJson.quoted(name),
+            indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1),
+            Envelopes.markOf(name));
     if (place < expected.size()) {
       expected.set(place, field);
     } else {
@@ -120,6 +128,7 @@ final class JsonDecoder extends StreamDecoder {
   @Nullable String[] split(String record) throws BadRecord {
     @Nullable String[] cells = new String[columns.size()];
     BitSet seen = new BitSet();
+    envelopes.begin();
     try (JsonParser parser = JSON.createParser(record)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new BadRecord("it is not a JSON object");
@@ -127,6 +136,7 @@ final class JsonDecoder extends StreamDecoder {
       for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
         Integer index = indexes.get(field.toLowerCase(Locale.ROOT));
         parser.nextToken();
+        envelopes.see(field, parser);
         if (index == null) {
           parser.skipChildren();
         } else if (seen.get(index)) {
@@ -147,6 +157,7 @@ final class JsonDecoder extends StreamDecoder {
     } catch (IOException e) {
       throw new BadRecord("it is not valid JSON");
     }
+    envelopes.check();
     if (seen.isEmpty()) {
       throw new BadRecord("none of its fields is a column");
     }

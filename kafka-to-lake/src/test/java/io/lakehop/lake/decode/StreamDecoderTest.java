@@ -13,6 +13,7 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamDecoderTest {
   private static List<Object> decode(String format, String columns, byte[] record)
@@ -111,6 +112,53 @@ class StreamDecoderTest {
     assertThatThrownBy(() -> decode(format, "a: int, b: string", record))
         .isInstanceOf(BadRecord.class)
         .hasMessageContaining(reason);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          canal-json           | {"id":9,"database":"d","table":"t","type":"INSERT","isDdl":false,"data":[{"id":"5"}]}
+          canal-json           | {"data":null,"database":"d","id":9,"isDdl":true,"sql":"DROP TABLE t","table":"t","type":"ERASE"}
+          canal-json           | {"data":[{"id":5}],"type":"DELETE"}
+          maxwell-json         | {"database":"d","table":"t","type":"update","ts":1,"data":{"id":5},"old":{"id":4}}
+          maxwell-json         | {"database":"d","table":"t","type":"bootstrap-start","ts":1,"data":{}}
+          maxwell-json         | {"type":"table-drop","database":"d","table":"t","ts":1,"sql":"DROP TABLE t"}
+          debezium-json        | {"before":null,"after":{"id":5},"source":{"db":"d"},"op":"c","ts_ms":1}
+          debezium-json        | {"before":{"id":5},"after":null,"op":"d"}
+          debezium-json        | {"source":{"db":"d"},"op":"t","ts_ms":1}
+          debezium-json        | {"source":{"db":"d"},"databaseName":"d","ddl":"DROP TABLE t","tableChanges":[]}
+          schemas.enable=false | {"schema":{"type":"struct"},"payload":{"id":5}}
+          schemas.enable=false | {"schema":null,"payload":"text"}
+          """)
+  void anEnvelopeIsNoRowAndItsFormatIsNamed(String format, String record) {
+    String columns = "id: int, type: string, source: json, data: json, payload: json, price: int";
+    assertThatThrownBy(() -> decode("json", columns, record))
+        .isInstanceOf(BadRecord.class)
+        .hasMessageContaining(format);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'type':'INSERT','data':[{'id':5}]",
+        "'type':'update','data':{'id':5},'table':'t'",
+        "'type':'click','data':{'id':5},'database':'d','table':'t'",
+        "'type':'insert','data':'text','database':'d','table':'t','sql':'SELECT 1'",
+        "'op':'rename','before':{'a':1},'after':{'a':2},'source':{},'ts_ms':1",
+        "'op':'u','before':'draft','after':'sent'",
+        "'schema':{'version':2},'payload':{'id':5}"
+      })
+  void anEventWithSomeOfAnEnvelopesFieldsIsARow(String fields) throws BadRecord {
+    assertThat(decode("json", "id: int", "{\"id\":1," + fields.replace('\'', '"') + "}"))
+        .containsExactly(1);
+  }
+
+  @Test
+  void aStreamWithAnEnvelopesOwnColumnsKeepsIt() throws BadRecord {
+    assertThat(decode("json", "op: string, after: json", "{\"after\":{\"id\":5},\"op\":\"c\"}"))
+        .containsExactly("c", "{\"id\":5}");
   }
 
   @Test
