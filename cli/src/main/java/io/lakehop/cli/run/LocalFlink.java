@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A Flink cluster inside this process, listening on loopback only. */
+/** A Flink cluster inside this process, listening on loopback unless its config says otherwise. */
 public final class LocalFlink implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalFlink.class);
   private static final int MOST_BY_DEFAULT = 4;
@@ -70,6 +70,7 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     options.put("taskmanager.memory.managed.size", slots * MANAGED_MEGABYTES_PER_SLOT + " mb");
     options.putAll(config.flink().reveal());
     try {
+      PrometheusEndpoint.replaceFlinks(options);
       Configuration configuration = Configuration.fromMap(options);
       this.parallelism = parallelism(config);
       configuration.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
