@@ -44,10 +44,10 @@ final class SqlCommand implements Callable<Integer> {
 
   @Option(
       names = "--format",
-      paramLabel = "table|csv|json",
+      paramLabel = "table|csv|raw-csv|json",
       defaultValue = "table",
       description =
-          "How to print rows (default: ${DEFAULT-VALUE}). JSON has an object on each line.")
+          "How to print rows (default: ${DEFAULT-VALUE}). csv puts ' before text that a spreadsheet would run as a formula, and raw-csv does not. json has an object on each line.")
   private Format format;
 
   @Option(names = "--json", description = "The same as --format json.")

@@ -36,6 +36,11 @@ final class RowPrinter {
   private static final int ROWS_TO_MEASURE = 1000;
   private static final String CHANGE = "_op";
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\\r\\n]|^$");
+
+  /** Spreadsheets skip white space, and some take the full-width signs too. */
+  private static final Pattern FORMULA =
+      Pattern.compile("[\\t\\r\\n]|[\\s\\p{Z}\\uFEFF]*+[-+=@\\uFF0D\\uFF0B\\uFF1D\\uFF20]");
+
   private static final DateTimeFormatter CLOCK =
       new DateTimeFormatterBuilder()
           .append(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -69,7 +74,7 @@ final class RowPrinter {
     }
     first.forEach(this::aligned);
     if (format != Format.JSON) {
-      out.println(line(new ArrayList<>(names)));
+      out.println(line(names.stream().map(this::cell).toList()));
     }
     first.forEach(row -> out.println(line(row)));
     while (!out.checkError() && rows.hasNext()) {
@@ -83,14 +88,21 @@ final class RowPrinter {
     if (changes) {
       cells.add(row.getKind().shortString());
     }
-    IntStream.range(0, row.getArity()).forEach(column -> cells.add(plain(row.getField(column))));
+    IntStream.range(0, row.getArity()).forEach(column -> cells.add(cell(row.getField(column))));
     return cells;
+  }
+
+  /** Only text is changed: a number, a date or base64 can call nothing, whatever its sign. */
+  private @Nullable Object cell(@Nullable Object value) {
+    return format == Format.CSV && value instanceof String text && FORMULA.matcher(text).lookingAt()
+        ? "'" + text
+        : plain(value);
   }
 
   private String line(List<@Nullable Object> cells) {
     return switch (format) {
       case TABLE -> aligned(cells);
-      case CSV ->
+      case CSV, RAW_CSV ->
           cells.stream().map(cell -> cell == null ? "" : quoted(text(cell))).collect(joining(","));
       case JSON ->
           IntStream.range(0, names.size())

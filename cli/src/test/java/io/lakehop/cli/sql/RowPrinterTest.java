@@ -23,10 +23,14 @@ class RowPrinterTest {
           Row.ofKind(RowKind.DELETE, "", Double.NaN, null, new Integer[] {1, null}));
 
   private static String printed(Format format, boolean changes) {
+    return printed(format, changes, List.of("text", "n", "at", "other"), ROWS);
+  }
+
+  private static String printed(
+      Format format, boolean changes, List<String> header, List<Row> rows) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    new RowPrinter(
-            format, List.of("text", "n", "at", "other"), changes, new PrintStream(out, true, UTF_8))
-        .print(ROWS.iterator());
+    new RowPrinter(format, header, changes, new PrintStream(out, true, UTF_8))
+        .print(rows.iterator());
     return out.toString(UTF_8);
   }
 
@@ -35,6 +39,28 @@ class RowPrinterTest {
     assertThat(printed(Format.CSV, false))
         .isEqualTo(
             "text,n,at,other\n\"a,\"\"b\"\"\n\u001b\",0.0000001,0045-06-07 00:00:00,AP8=\n\"\",NaN,,\"[1,null]\"\n");
+  }
+
+  @Test
+  void csvLetsNoTextRunInASpreadsheetUnlessItIsRaw() {
+    List<String> header = List.of("=h", "b", "c", "d", "e", "f", "g", "h", "i");
+    Row row =
+        Row.ofKind(
+            RowKind.DELETE,
+            "=1+1",
+            "+a,b",
+            " @x",
+            "\tx",
+            "-2",
+            -2,
+            new BigDecimal("-0.5"),
+            new byte[] {-5},
+            "a=b");
+    assertThat(printed(Format.CSV, true, header, List.of(row)).lines())
+        .containsExactly(
+            "_op,'=h,b,c,d,e,f,g,h,i", "-D,'=1+1,\"'+a,b\",' @x,'\tx,'-2,-2,-0.5,+w==,a=b");
+    assertThat(printed(Format.RAW_CSV, true, header, List.of(row)).lines())
+        .containsExactly("_op,=h,b,c,d,e,f,g,h,i", "-D,=1+1,\"+a,b\", @x,\tx,-2,-2,-0.5,+w==,a=b");
   }
 
   @Test
