@@ -152,7 +152,7 @@
           <version>3.6.1</version>
           <configuration>
             <excludedGroups>${lakehop.excludedTests}</excludedGroups>
-            <argLine>-Xmx2g --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED</argLine>
+            <argLine>-Xmx2g --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.nio=ALL-UNNAMED</argLine>
             <environmentVariables>
               <!-- Every process that a test starts inherits it. -->
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

@@ -31,7 +31,7 @@ class DerivedQueriesTest {
           new Query(
               "enriched",
               "id",
-              "SELECT s.*, s.amount * 2 AS doubled, UPPER(p.city) AS place, CAST(s.sold AS DATE) AS sold_on, HOUR(s.sold) AS sold_at, ROUND(s.amount, MOD(s.id, 3)) AS rounded, TRUNCATE(s.amount, 1) AS cut FROM sales s LEFT JOIN people p ON s.person = p.id AND p.vip = 1"),
+              "SELECT s.*, s.amount * 2 AS doubled, UPPER(p.city) AS place, CAST(s.sold AS DATE) AS sold_on, HOUR(s.sold) AS sold_at, ROUND(s.amount, MOD(s.id, 3)) AS rounded, TRUNCATE(s.amount, 1) AS cut, CAST(s.amount AS DECIMAL(20, 1)) AS coarse FROM sales s LEFT JOIN people p ON s.person = p.id AND p.vip = 1"),
           new Query(
               "top_two",
               "person, pos",

@@ -154,6 +154,8 @@ class DerivedTest {
               "non-deterministic",
               "SELECT class FROM `result`",
               "may read only the derived tables that stand above it",
+              "SELECT class FROM scores WHERE id IN (1, 2.5)",
+              "can't hold 2.5",
               "DELETE FROM scores",
               "Mend its `sql`",
               "SELECT class FROM scores ORDER BY id LIMIT 3 OFFSET 1",

@@ -9,10 +9,10 @@ import io.lakehop.contract.error.Causes;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.signal.StopSignal;
 import io.lakehop.job.Cluster;
-import io.lakehop.lake.sql.CheckedSql;
 import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.LakeCatalogs;
 import io.lakehop.lake.sql.SqlErrors;
+import io.lakehop.lake.sql.StatementCheck;
 import io.lakehop.lake.sql.StatementWatch;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -150,7 +150,7 @@ public final class Session implements AutoCloseable {
   }
 
   private boolean execute(TableEnvironment flink, Script.Statement statement) throws Exception {
-    String text = CheckedSql.of(statement.text());
+    String text = StatementCheck.of(flink, statement.text());
     TableResult result = flink.executeSql(text);
     if (OF_THE_SESSION.matcher(statement.words()).matches()) {
       definitions.add(text);

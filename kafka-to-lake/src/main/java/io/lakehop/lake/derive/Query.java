@@ -18,9 +18,9 @@ import io.lakehop.lake.commit.StepOperator;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.Origin;
 import io.lakehop.lake.consume.Target;
-import io.lakehop.lake.sql.CheckedSql;
 import io.lakehop.lake.sql.Environments;
 import io.lakehop.lake.sql.SqlErrors;
+import io.lakehop.lake.sql.StatementCheck;
 import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ public final class Query {
             });
     try {
       StreamTableEnvironment sql = Environments.of(job, List.of(sources));
-      org.apache.flink.table.api.Table result = sql.sqlQuery(CheckedSql.of(derived.sql()));
+      org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
       this.schema =
           ResultRows.schemaOf(
               derived, (RowType) result.getResolvedSchema().toSourceRowDataType().getLogicalType());

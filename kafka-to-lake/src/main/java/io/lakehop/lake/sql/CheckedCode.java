@@ -2,6 +2,7 @@ package io.lakehop.lake.sql;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -47,9 +48,10 @@ final class CheckedCode {
       Pattern.compile(
           "(?m)^([^\"\\n]*?)(" + TIMESTAMP + "\\.getMillisecond\\(\\)) ?([/%]) ?(\\d++)L?");
 
-  private static final Pattern HAS_A_STAND_IN =
-      Pattern.compile(
-          "(?m)^([^\"\\n]*?)org\\.apache\\.flink\\.table\\.(?:utils\\.DateTimeUtils|data\\.binary\\.BinaryStringDataUtil)\\.((?:(?:unixDate|unixTimestamp|timestamp)(?:Floor|Ceil)|extractFromTimestamp|truncate|toDecimal)\\()");
+  private static final String REPLACED =
+      "org\\.apache\\.flink\\.table\\.(?:utils\\.DateTimeUtils|data\\.binary\\.BinaryStringDataUtil)\\.((?:(?:unixDate|unixTimestamp|timestamp)(?:Floor|Ceil)|extractFromTimestamp|truncate|toDecimal)\\()";
+
+  private static final Pattern HAS_A_STAND_IN = Pattern.compile("(?m)^([^\"\\n]*?)" + REPLACED);
 
   private static final Map<String, Integer> BITS =
       Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
@@ -77,6 +79,30 @@ final class CheckedCode {
                       .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod")),
           new Rewrite(HAS_A_STAND_IN, line -> "$1%s.$2".formatted(StandIns.class.getName())));
 
+  private static final Pattern TEXT =
+      Pattern.compile("\"[^\"\\\\\\n]*+(?:\\\\.[^\"\\\\\\n]*+)*+\"");
+
+  /**
+   * What the rewrites are for, however its operands and its variable are spelled. The casts of a
+   * decimal literal and of a collection's element are left out, since {@link StatementCheck} has
+   * seen to those. Flink's code splitter renames variables to {@code local$1}.
+   */
+  private static final Pattern NEEDS_A_REWRITE =
+      Pattern.compile(
+          String.join(
+              "|",
+              "= " + INTEGER + " (?:-\\(|\\(.* [-+*/] )",
+              "DecimalDataUtils\\.(?:add|subtract|multiply|divide|mod)\\(",
+              "castToIntegral\\((?!.*(?:decimal\\$\\d|\\.getDecimal\\())",
+              "local\\$\\d++ = (?:\\("
+                  + INTEGER
+                  + "\\(|.*DecimalDataUtils\\.cast(?:From|ToDecimal))",
+              "SqlFunctionUtils\\.abs\\((?!.*(?:DecimalData|\\dE-\\d))"));
+
+  /** The clock, as in {@code queryStartTimestamp}, is never before 1970. */
+  private static final Pattern NEEDS_A_STAND_IN =
+      Pattern.compile("(?<![Tt]imestamp\\)|null\\))\\.getMillisecond\\(\\) ?[/%]|" + REPLACED);
+
   private record Rewrite(Pattern lines, Function<MatchResult, String> replacement) {}
 
   private CheckedCode() {}
@@ -92,6 +118,19 @@ final class CheckedCode {
       checked = rewrite.lines.matcher(checked).replaceAll(rewrite.replacement);
     }
     return checked;
+  }
+
+  /** The first line that {@link #of} should have changed and could not, in the code it gave. */
+  static Optional<String> missed(String checked) {
+    return TEXT.matcher(checked)
+        .replaceAll("\"\"")
+        .lines()
+        .filter(
+            line ->
+                NEEDS_A_STAND_IN.matcher(line).find()
+                    || (!line.contains(CHECKS) && NEEDS_A_REWRITE.matcher(line).find()))
+        .map(String::strip)
+        .findFirst();
   }
 
   private static String onDecimals(MatchResult line) {

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.EnumUtils;
 
 /** Respells the calls that Flink gets wrong before there is a plan to mend. */
-public final class CheckedSql {
+final class CheckedSql {
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?s)'[^']*+'|`[^`]*+`|((?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z))|[\\w$]++|\\S");
@@ -34,13 +34,22 @@ public final class CheckedSql {
   private record Call(String name, int open, List<Integer> separators) {}
 
   private CheckedSql(String sql) {
-    this.tokens = TOKEN.matcher(sql).results().filter(token -> token.group(1) == null).toList();
+    this.tokens = tokensOf(sql);
   }
 
-  public static String of(String sql) {
+  /** Without the comments. */
+  static List<MatchResult> tokensOf(String sql) {
+    return TOKEN.matcher(sql).results().filter(token -> token.group(1) == null).toList();
+  }
+
+  static String of(String sql) {
+    return withInsertions(sql, new CheckedSql(sql).find());
+  }
+
+  static String withInsertions(String sql, SortedMap<Integer, String> insertions) {
     StringBuilder text = new StringBuilder();
     int copied = 0;
-    for (Map.Entry<Integer, String> next : new CheckedSql(sql).find().entrySet()) {
+    for (Map.Entry<Integer, String> next : insertions.entrySet()) {
       text.append(sql, copied, next.getKey()).append(next.getValue());
       copied = next.getKey();
     }
@@ -71,7 +80,7 @@ public final class CheckedSql {
 
   private void respell(Call call, int close) {
     List<Integer> separators = call.separators;
-    if (call.name.matches("LAG|LEAD") && separators.size() == 2) {
+    if (call.name.matches("`?(LAG|LEAD)`?") && separators.size() == 2) {
       // Flink takes a call whose default is not NULL for one that is never NULL.
       wrap(separators.get(1), "CASE WHEN TRUE THEN ", close, " END");
     } else if (call.name.equals("TRY_CAST") && separators.size() == 1) {

@@ -1,8 +1,10 @@
 package io.lakehop.lake.sql;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.lang3.EnumUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -34,10 +36,18 @@ public final class Environments {
     ExactSum.register(sql);
     Rounding.register(sql);
     Fitting.register(sql);
+    Guard.register(sql);
     Folding.register(sql);
     catalogs.forEach(catalog -> sql.registerCatalog(catalog.getName(), catalog));
     sql.useCatalog(catalogs.get(0).getName());
     return sql;
+  }
+
+  /** Whether answers rely on the function of that name. */
+  static boolean isOwnFunction(String name) {
+    String upper = name.toUpperCase(Locale.ROOT);
+    return List.of("ROUND", "TRUNCATE", Fitting.NAME, Guard.NAME).contains(upper)
+        || EnumUtils.isValidEnum(ExactSum.Kind.class, upper.replace(ExactSum.SUFFIX, ""));
   }
 
   /** In the order of their keys. */

@@ -100,7 +100,7 @@ final class Folding implements InvocationHandler {
     return values;
   }
 
-  /** False if there was nothing to swap. */
+  /** False if all that the planner has run was checked. */
   private static boolean swapUnchecked() throws IllegalAccessException {
     @SuppressWarnings("unchecked")
     Map<Object, Class<?>> cache =
@@ -113,6 +113,12 @@ final class Folding implements InvocationHandler {
       if (compiled.getName().startsWith("ExpressionReducer$") && !CHECKED.contains(compiled)) {
         String code = (String) FieldUtils.readField(entry.getKey(), "code", true);
         String checked = CheckedCode.of(code);
+        if (CheckedCode.missed(checked).isPresent()) {
+          // The next attempt meets it again, and then its expression is left to the job.
+          cache.remove(entry.getKey());
+          swapped = true;
+          continue;
+        }
         if (!checked.equals(code)) {
           compiled =
               CompileUtils.compile(

@@ -27,6 +27,31 @@ final class Numbers {
     };
   }
 
+  /** The digits after the point of an exact type. */
+  static int scale(LogicalType type) {
+    return type instanceof DecimalType decimal ? decimal.getScale() : 0;
+  }
+
+  /** Whether an exact type can hold every value of another type just as it is. */
+  static boolean holds(LogicalType exact, LogicalType other) {
+    return holdsWholePart(exact, other) && scale(other) <= scale(exact);
+  }
+
+  /** The same, for the digits before the point. */
+  static boolean holdsWholePart(LogicalType exact, LogicalType other) {
+    if (other instanceof DecimalType decimal) {
+      int digits = decimal.getPrecision() - decimal.getScale();
+      return fits(BigDecimal.TEN.pow(digits).subtract(BigDecimal.ONE), exact);
+    }
+    return switch (other.getTypeRoot()) {
+      case TINYINT -> fits(BigDecimal.valueOf(Byte.MIN_VALUE), exact);
+      case SMALLINT -> fits(BigDecimal.valueOf(Short.MIN_VALUE), exact);
+      case INTEGER -> fits(BigDecimal.valueOf(Integer.MIN_VALUE), exact);
+      case BIGINT -> fits(BigDecimal.valueOf(Long.MIN_VALUE), exact);
+      default -> false;
+    };
+  }
+
   /** In the class that Flink wants for the type. An integer must fit it. */
   static Object boxed(BigDecimal value, LogicalType type) {
     return switch (type.getTypeRoot()) {

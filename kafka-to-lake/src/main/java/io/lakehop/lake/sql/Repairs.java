@@ -7,6 +7,7 @@ import io.lakehop.contract.error.TableProblem;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.runtime.jobgraph.JobType;
@@ -32,9 +33,16 @@ public final class Repairs {
   private static final Pattern LOST_ITS_GROUP =
       Pattern.compile("Aggregate\\((isMerge=\\[\\w+], )?select=\\[]\\)");
 
+  private static final Pattern GROUP_AGGREGATE =
+      Pattern.compile("(\\[\\d+]:)?\\w*GroupAggregate\\(");
+
   private Repairs() {}
 
-  /** Changes the job, and gives it back. A second call changes nothing. */
+  /**
+   * Changes the job, and gives it back. A second call changes nothing.
+   *
+   * @throws TableProblem if a part of it needs mending and can't be mended
+   */
   public static StreamGraph of(StreamGraph job) throws IOException, IllegalAccessException {
     try (ObjectOutputStream finder = new CodeFinder()) {
       for (StreamNode step : job.getStreamNodes()) {
@@ -52,12 +60,20 @@ public final class Repairs {
   }
 
   private static void keepRowIfUngrouped(StreamNode step) throws IllegalAccessException {
-    if (step.getStateKeySerializer() instanceof RowDataSerializer key
-        && key.getArity() == 0
-        && step.getOperatorFactory() instanceof UdfStreamOperatorFactory<?> factory
+    if (!(step.getStateKeySerializer() instanceof RowDataSerializer key && key.getArity() == 0)) {
+      return;
+    }
+    if (step.getOperatorFactory() instanceof UdfStreamOperatorFactory<?> factory
         && factory.getUserFunction() instanceof GroupAggFunction flinks) {
       FieldUtils.writeField(
           step, "operatorFactory", SimpleOperatorFactory.of(new UngroupedAggregate(flinks)), true);
+    }
+    if (GROUP_AGGREGATE.matcher(requireNonNullElse(step.getOperatorDescription(), "")).lookingAt()
+        && !(step.getOperatorFactory() instanceof SimpleOperatorFactory<?> simple
+            && simple.getOperator() instanceof UngroupedAggregate)) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "In mini-batches, Flink's aggregate with no GROUP BY would lose its row while it has no input. Set table.exec.mini-batch.enabled to false.");
     }
   }
 
@@ -80,6 +96,13 @@ public final class Repairs {
 
     private static void checkArithmetic(GeneratedClass<?> generated) throws IOException {
       String code = CheckedCode.of(generated.getCode());
+      Optional<String> missed = CheckedCode.missed(code);
+      if (missed.isPresent()) {
+        throw new TableProblem(
+            ProblemCode.BAD_QUERY,
+            "Flink could get an expression wrong, and its code for it can't be mended. Write the expression in another way, and please report it with this line: %.300s"
+                .formatted(missed.get()));
+      }
       if (code.equals(generated.getCode())) {
         return;
       }

@@ -20,5 +20,35 @@ class CheckedCodeTest {
   void aLineIsCheckedOnce(String line) {
     String checked = CheckedCode.of(line);
     assertThat(CheckedCode.of(checked)).isEqualTo(checked).containsOnlyOnce("Overflows");
+    assertThat(CheckedCode.missed(checked)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sum$3 = (int) (field$0 + field$1);",
+        "result$3 = (int) (row.getInt(0) * field$1);",
+        "result$3 = (long) -(row.getLong(0));",
+        "local$3 = ((byte)(field$1));",
+        "local$3 = a.DecimalDataUtils.castToDecimal(field$1, 3, 1);",
+        "result$3 = ((int)(a.DecimalDataUtils.castToIntegral(f(field$1))));",
+        "out.set(0, a.DecimalDataUtils.add(field$0, field$1, 31, 2));",
+        "out.set(0, a.SqlFunctionUtils.abs(field$0));",
+        "result$3 = ((int)(array$1.getTimestamp(i$2, 6).getMillisecond()/86400000));",
+        "f(\"a\", org.apache.flink.table.utils.DateTimeUtils.truncate(field$1, 0));"
+      })
+  void aLineThatCanNotBeCheckedIsFound(String line) {
+    assertThat(CheckedCode.missed(CheckedCode.of("int a;\n" + line))).isPresent();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "str$1 = fromString(\"\\\" x = (int) (a + b); DecimalDataUtils.add(\");",
+        "result$3 = (int) (field$0 % field$1);",
+        "result$3 = (double) (field$0 + field$1);"
+      })
+  void textAndHarmlessLinesAreNot(String line) {
+    assertThat(CheckedCode.missed(CheckedCode.of(line))).isEmpty();
   }
 }
