@@ -164,7 +164,9 @@ class WatchingTest {
   private void assertLagIsKnownWithNoJob(Mirror mirror) throws IOException {
     mysql.run("USE watched; DROP TABLE " + TableName.quote(ODD));
     InProcess.catchUp(mirror);
-    mirror.start("status", "--max-lag", "30m").exits(0);
+    Run down = mirror.start("status", "--max-lag", "30m").exits(1);
+    assertThat(down.out()).contains("Rows are not arriving. kafka-to-lake is not running.");
+    assertThat(down.err()).isEmpty();
     mysql.run("DELETE FROM watched.orders WHERE id = 1; DO SLEEP(6)");
     InProcess.catchUp(mirror);
     Run status = mirror.start("status", "--max-lag", "5s", "--json").exits(1);
