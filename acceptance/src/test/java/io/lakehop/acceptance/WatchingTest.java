@@ -198,7 +198,8 @@ class WatchingTest {
                 List.of(0L),
                 List.of(0L),
                 false,
-                !isLoading);
+                !isLoading,
+                null);
         reporter.report(
             new TableState(
                 table,

@@ -143,7 +143,8 @@ final class FeedWriter implements AutoCloseable {
             ends,
             ends,
             false,
-            true),
+            true,
+            null),
         0,
         0);
   }

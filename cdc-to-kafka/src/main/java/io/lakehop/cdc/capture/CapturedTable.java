@@ -85,21 +85,7 @@ final class CapturedTable {
   }
 
   static CapturedTable unknown(TableName name, BinlogPosition now) {
-    return new CapturedTable(
-        new TableState(
-            name,
-            Phase.RETIRED,
-            null,
-            null,
-            now,
-            null,
-            null,
-            new TableState.Counts(0, 0, 0),
-            null,
-            null,
-            null,
-            null),
-        new SchemaHistory(List.of(), null));
+    return new CapturedTable(TableState.unknown(name, now), new SchemaHistory(List.of(), null));
   }
 
   TableName name() {

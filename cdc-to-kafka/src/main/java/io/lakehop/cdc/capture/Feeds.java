@@ -139,7 +139,8 @@ final class Feeds {
         ends,
         ends,
         schema.key().isEmpty(),
-        false);
+        false,
+        null);
   }
 
   /**

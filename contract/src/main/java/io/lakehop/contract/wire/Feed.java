@@ -38,29 +38,6 @@ public record Feed(
    */
   public record Backfill(int from, int to, boolean done) implements Serializable {}
 
-  public Feed(
-      String topic,
-      String topicId,
-      String generation,
-      Mode mode,
-      int schemaVersion,
-      List<Long> firstOffsets,
-      List<Long> endOffsets,
-      boolean draft,
-      boolean loaded) {
-    this(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        endOffsets,
-        draft,
-        loaded,
-        null);
-  }
-
   @JsonIgnore
   public boolean isBackfilling() {
     return backfill != null && !backfill.done;

@@ -41,6 +41,23 @@ public record TableState(
     }
   }
 
+  /** That of a table which hop 1 has just met. */
+  public static TableState unknown(TableName table, BinlogPosition now) {
+    return new TableState(
+        table,
+        Phase.RETIRED,
+        null,
+        null,
+        now,
+        null,
+        null,
+        new Counts(0, 0, 0),
+        null,
+        null,
+        null,
+        null);
+  }
+
   /** How the table's topic stands to MySQL. */
   public enum Phase {
     /** Its rows are being read for the first time, while its changes flow. */

@@ -26,6 +26,29 @@ class ControlCodecTest {
   }
 
   /** Topics outlive releases: these bytes must always read as these records. */
+  private static final Feed FEED =
+      new Feed(
+          "shop.t",
+          "id",
+          "g",
+          Mode.CHANGELOG,
+          2,
+          List.of(0L, 1L),
+          List.of(5L, 6L),
+          true,
+          false,
+          null);
+
+  private static final TableSchema CONCEALING =
+      new TableSchema(
+          TABLE,
+          3,
+          List.of(new Column(1, "k", ValueType.of(Kind.STRING), "int", null, List.of(), Mask.HASH)),
+          List.of("k"),
+          0,
+          List.of(new TableSchema.Excluded("ssn", 0)),
+          "0123456789abcdef");
+
   private static final TableTraits TRAITS =
       new TableTraits(
           TABLE,
@@ -41,9 +64,6 @@ class ControlCodecTest {
 
   @Test
   void readsFormatOne() throws IOException {
-    Feed feed =
-        new Feed(
-            "shop.t", "id", "g", Mode.CHANGELOG, 2, List.of(0L, 1L), List.of(5L, 6L), true, false);
     TableState.Read read =
         new TableState.Read(
             POSITION,
@@ -68,7 +88,7 @@ class ControlCodecTest {
                 TABLE,
                 TableState.Phase.STALE,
                 "why",
-                feed,
+                FEED,
                 POSITION,
                 POSITION,
                 read,
@@ -101,16 +121,7 @@ class ControlCodecTest {
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
             new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L, 0, null),
-            new TableSchema(
-                TABLE,
-                3,
-                List.of(
-                    new Column(
-                        1, "k", ValueType.of(Kind.STRING), "int", null, List.of(), Mask.HASH)),
-                List.of("k"),
-                0,
-                List.of(new TableSchema.Excluded("ssn", 0)),
-                "0123456789abcdef"),
+            CONCEALING,
             new RenamedColumns(TABLE, List.of("mail")),
             TRAITS,
             new DerivedState(

@@ -7,15 +7,10 @@ import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.Mode;
-import io.lakehop.contract.wire.TableSchema;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -25,14 +20,9 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.UpdatePartitionSpec;
-import org.apache.iceberg.UpdateProperties;
-import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.Tasks;
 import org.jspecify.annotations.Nullable;
 
@@ -230,7 +220,7 @@ public final class Provisioner {
             "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
                 .formatted(place));
       }
-      goOn(table, wanted, feed, properties);
+      TableUpdate.goOn(table, wanted, feed, properties);
       return table;
     }
     properties.putAll(StoredOffsets.startOf(feed));
@@ -259,67 +249,11 @@ public final class Provisioner {
           ready,
           draft ->
               HiddenColumns.hide(
-                  draft, wanted, newSince(requireNonNull(feed.backfill()).from(), wanted)));
+                  draft,
+                  wanted,
+                  TableUpdate.newSince(requireNonNull(feed.backfill()).from(), wanted)));
     }
     return ready;
-  }
-
-  private static Predicate<Types.NestedField> newSince(int version, Destination wanted) {
-    TableSchema now = wanted.schema();
-    Set<String> names =
-        wanted.earlier().stream()
-            .filter(earlier -> earlier.version() == version)
-            .flatMap(
-                earlier ->
-                    now.columns().stream().filter(column -> earlier.column(column.id()).isEmpty()))
-            .map(column -> Layout.nameOf(now, column.name()))
-            .collect(Collectors.toSet());
-    return field -> names.contains(field.name());
-  }
-
-  /**
-   * Brings a table that keeps its rows up to the feed's columns and to the config. A build is
-   * unseen anyway, and hides no column.
-   */
-  private static void goOn(
-      Table table, Destination wanted, Feed feed, Map<String, String> properties) {
-    Evolution evolution = Evolution.of(table, wanted).orElse(null);
-    Layout layout = Evolution.keepsPartitioning(table, wanted) ? null : Layout.of(wanted);
-    boolean backfills =
-        feed.backfill() != null
-            && StoredOffsets.schemaVersion(table) < feed.backfill().to()
-            && !NextBuild.isUnderWay(table);
-    int lastField = ((HasTableOperations) table).operations().current().lastColumnId();
-    Set<Integer> hidden = HiddenColumns.ids(table);
-    boolean alters = evolution != null || layout != null;
-    Draft.commit(
-        table,
-        draft -> {
-          if (alters) {
-            HiddenColumns.uncover(draft);
-          }
-          Transaction transaction = draft.newTransaction();
-          if (evolution != null) {
-            evolution.apply(transaction);
-            if (evolution.dropsColumn() && table.currentSnapshot() != null) {
-              properties.put(
-                  DROPPED_SEQUENCE, Long.toString(table.currentSnapshot().sequenceNumber()));
-            }
-            if (wanted.place().isHive() && !evolution.onlyAppends()) {
-              properties.put(BUILD, UUID.randomUUID().toString());
-            }
-          }
-          fitColumns(transaction, wanted, List.of());
-          reconfigure(transaction, layout, properties);
-          transaction.commitTransaction();
-          if (alters) {
-            HiddenColumns.hide(
-                draft,
-                wanted,
-                field ->
-                    hidden.contains(field.fieldId()) || (backfills && field.fieldId() > lastField));
-          }
-        });
   }
 
   /** The properties to set. The format is among them only if it is not the table's. */
@@ -363,7 +297,7 @@ public final class Provisioner {
     tagAsFound(table);
     properties.put(ADOPTED_ROWS, Long.toString(given.rows(Long.MAX_VALUE)));
     Transaction transaction = table.newTransaction();
-    fitColumns(transaction, given.wanted(), given.columnsToRelax());
+    TableUpdate.fitColumns(transaction, given.wanted(), given.columnsToRelax());
     StoredOffsets.commit(
         transaction,
         transaction.newAppend(),
@@ -424,41 +358,5 @@ public final class Provisioner {
               TableMetadata base = operations.refresh();
               operations.commit(base, Replacement.of(base, layout, properties));
             });
-  }
-
-  private static void fitColumns(
-      Transaction transaction, Destination wanted, List<String> toRelax) {
-    List<Types.NestedField> missing =
-        Layout.missingFields(HiddenColumns.written(transaction.table()), wanted);
-    if (!missing.isEmpty() || !toRelax.isEmpty()) {
-      UpdateSchema update = transaction.updateSchema();
-      toRelax.forEach(update::makeColumnOptional);
-      missing.forEach(field -> update.addColumn(null, field.name(), field.type()));
-      update.commit();
-    }
-  }
-
-  /** {@code layout} is given for a new partitioning, which applies to rows written from now on. */
-  private static void reconfigure(
-      Transaction transaction, @Nullable Layout layout, Map<String, String> wanted) {
-    Table table = transaction.table();
-    if (layout != null) {
-      UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
-      table.spec().fields().forEach(field -> update.removeField(field.name()));
-      layout
-          .spec()
-          .fields()
-          .forEach(
-              field ->
-                  update.addField(
-                      Expressions.transform(
-                          layout.schema().findColumnName(field.sourceId()), field.transform())));
-      update.commit();
-    }
-    if (!table.properties().entrySet().containsAll(wanted.entrySet())) {
-      UpdateProperties update = transaction.updateProperties();
-      wanted.forEach(update::set);
-      update.commit();
-    }
   }
 }

@@ -84,7 +84,8 @@ public sealed interface Origin extends Serializable {
               range.oldest(),
               range.ends(),
               false,
-              true));
+              true,
+              null));
     }
 
     @Override
@@ -118,7 +119,8 @@ public sealed interface Origin extends Serializable {
               List.of(0L),
               List.of(0L),
               false,
-              true));
+              true,
+              null));
     }
 
     @Override
@@ -172,7 +174,8 @@ public sealed interface Origin extends Serializable {
                                 .map(Column::id)
                                 .orElse(unused + column.id())))
                 .toList());
-    Feed none = new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false);
+    Feed none =
+        new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null);
     return mode == Mode.MIRROR
         ? new Mirror(schema, versions, none)
         : new Changelog(List.of(schema), none);

@@ -59,7 +59,8 @@ public final class KeptTable implements AutoCloseable {
     AddedColumns.add(columns, "id", ValueType.Kind.STRING);
     AddedColumns.add(columns, "n", ValueType.Kind.INT);
     Feed feed =
-        new Feed("topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(0L), false, true);
+        new Feed(
+            "topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(0L), false, true, null);
     Origin origin =
         new Origin.Mirror(
             new TableSchema(new TableName("db", "t"), 1, columns, List.of("id"), 0),
