@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -102,7 +103,9 @@ class HiveReadersTest {
                 .append(
                     "streams: {placed.s: {topic: placed, format: json, columns: {region: string, n: int}, hive: {partition-by: [region]}}}");
         Topic topic =
-            new Topic(mirror, "placed").create(1).send(0, "{\"region\": \"eu\", \"n\": 1}");
+            new Topic(mirror, "placed")
+                .create(1)
+                .send(0, "{\"region\": \"eu\", \"n\": 1}", "{\"region\": \"old\", \"n\": 0}");
         MetastoreClient metastore = metastore()) {
       mirror.hive("CREATE DATABASE placed_placed");
       mirror.hive(
@@ -138,6 +141,7 @@ class HiveReadersTest {
                               PrincipalType.USER,
                               select,
                               "SQL")))));
+      mirror.hive("ALTER TABLE @.s DROP PARTITION (region = 'old')");
       mysql.run(
           "USE placed; ALTER TABLE t ADD note TEXT; UPDATE t SET note = 'x' WHERE id = 1; ALTER TABLE flat DROP region");
       topic.send(0, "{\"region\": \"us\", \"n\": 2, \"more\": 7}");
@@ -210,8 +214,14 @@ class HiveReadersTest {
                 .append("tables: {narrow.*: {hive: {partition-by: [city]}}}")) {
       Function<String, String> onWire =
           text -> new String(text.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
-      relay.edit(
-          request -> request.replace(onWire.apply("北"), "???").replace(onWire.apply("京"), "???"));
+
+      // A first run that may make no table of its own stores values that the metastore then loses.
+      UnaryOperator<String> lossy =
+          request -> request.replace(onWire.apply("北"), "???").replace(onWire.apply("京"), "???");
+      relay.edit(request -> lossy.apply(request).replace("lakehop_next_", "lakehop next "));
+      mirror.syncAllowingBlocks();
+      assertThat(mirror.reports("北京").get(0).problem()).isNotNull();
+      relay.edit(lossy);
       mirror.sync();
       mirror.sync();
       mirror.assertEqualInHive("北京");

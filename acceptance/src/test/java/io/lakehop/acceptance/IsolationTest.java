@@ -7,6 +7,7 @@ import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.lake.hive.MetastoreClient;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -132,6 +133,21 @@ class IsolationTest {
         metastore.run(thrift -> thrift.unlock(new UnlockRequest(lock)));
       }
       assertAllGoOn(mirror, run);
+    }
+  }
+
+  @Test
+  void aRunThatIsToEndDoesSoWithABacklogBehindABlockedTable() {
+    try (Mirror mirror =
+            Mirror.ofStreams("unread")
+                .append(
+                    "  unread.s: {topic: unread, format: csv, columns: {n: int}, on-error: block, targets: [iceberg]}");
+        Topic topic = new Topic(mirror, "unread").create(1).send(0, "1", "one")) {
+      topic.send(0, Collections.nCopies(8, "2".repeat(500_000)).toArray(String[]::new));
+      mirror.syncAllowingBlocks();
+      assertThat(mirror.reports("s").get(0))
+          .matches(
+              report -> report.rows() == 1 && report.problem().code() == ProblemCode.BAD_RECORD);
     }
   }
 

@@ -1,11 +1,13 @@
 package io.lakehop.contract.error;
 
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /** Says what a Kafka error means for the user. */
 public final class KafkaErrors {
@@ -49,6 +51,16 @@ public final class KafkaErrors {
         "Can't reach Kafka at %s (%s). Check kafka.bootstrap-servers, that the broker is running and advertises an address that this machine can reach, and that security.protocol in kafka.properties is its listener's."
             .formatted(brokers, detail),
         failure);
+  }
+
+  /** The problem of one table, if Kafka denies just its topic. */
+  public static Optional<Problem> ofTopic(Throwable failure) {
+    return Causes.find(failure, TopicAuthorizationException.class)
+        .map(
+            denial ->
+                new Problem(
+                    ProblemCode.NO_GRANT,
+                    "Kafka denied access to its topic. Grant the rights that `lakehop check` prints; it then goes on by itself."));
   }
 
   private static boolean is(Throwable failure, Class<? extends Throwable> type) {

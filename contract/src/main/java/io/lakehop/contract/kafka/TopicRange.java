@@ -1,6 +1,8 @@
 package io.lakehop.contract.kafka;
 
 import io.lakehop.contract.config.StartPoint;
+import io.lakehop.contract.error.KafkaErrors;
+import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.wire.Feed;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 
 /**
@@ -24,17 +27,39 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
 
   /** Empty if there is no such topic. */
   public static Optional<TopicRange> of(KafkaClients clients, Admin admin, String topic) {
-    return clients
-        .describe(admin, topic)
-        .map(
-            found -> {
-              int partitions = found.partitions().size();
-              return new TopicRange(
-                  topic,
-                  found.topicId().toString(),
-                  list(clients, admin, topic, partitions, OffsetSpec.earliest()),
-                  list(clients, admin, topic, partitions, OffsetSpec.latest()));
-            });
+    return clients.describe(admin, topic).map(found -> of(clients, admin, found));
+  }
+
+  /**
+   * The same for a job, which must not wait for one topic.
+   *
+   * @throws TableProblem if Kafka denies the topic, or has no leader for one of its partitions
+   */
+  public static Optional<TopicRange> ifServed(KafkaClients clients, Admin admin, String topic) {
+    try {
+      Optional<TopicDescription> found = clients.describe(admin, topic);
+      if (found.stream()
+          .flatMap(each -> each.partitions().stream())
+          .anyMatch(partition -> partition.leader() == null)) {
+        throw new TableProblem(
+            ProblemCode.KAFKA_AWAY,
+            "A partition of topic "
+                + topic
+                + " has no leader. Bring its brokers back; it then goes on by itself.");
+      }
+      return found.map(each -> of(clients, admin, each));
+    } catch (LakehopException e) {
+      throw new TableProblem(KafkaErrors.ofTopic(e).orElseThrow(() -> e));
+    }
+  }
+
+  private static TopicRange of(KafkaClients clients, Admin admin, TopicDescription found) {
+    int partitions = found.partitions().size();
+    return new TopicRange(
+        found.name(),
+        found.topicId().toString(),
+        list(clients, admin, found.name(), partitions, OffsetSpec.earliest()),
+        list(clients, admin, found.name(), partitions, OffsetSpec.latest()));
   }
 
   /** Empty if the feed's topic is gone, or is a later one of the same name. */

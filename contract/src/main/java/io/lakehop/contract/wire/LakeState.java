@@ -56,7 +56,7 @@ public record LakeState(
   }
 
   /** As an owner reports it, with the records that it has committed since its last report. */
-  public LakeState told(long records, @Nullable Problem cause, Writer by) {
+  public LakeState told(long records, @Nullable Problem cause, @Nullable Writer by) {
     return new LakeState(
         table,
         store,

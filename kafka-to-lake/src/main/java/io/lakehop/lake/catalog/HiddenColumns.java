@@ -3,6 +3,7 @@ package io.lakehop.lake.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.lake.hive.HiveNames;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,10 +11,12 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -30,6 +33,11 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 public final class HiddenColumns {
   static final String FIELDS = "lakehop.hidden-columns";
+
+  /** When columns were last shown, in epoch milliseconds, and the field id of one of them. */
+  private static final String SHOWN = "lakehop.shown-column";
+
+  private static final Duration LONGEST_REWRITE = Duration.ofDays(1);
 
   private HiddenColumns() {}
 
@@ -57,21 +65,43 @@ public final class HiddenColumns {
     return of(table).stream().map(Types.NestedField::fieldId).collect(Collectors.toSet());
   }
 
-  /** Another engine rewrites files with the columns that it sees. */
+  /**
+   * Another engine rewrites files with the columns that it sees, and may commit them after ours
+   * were shown.
+   */
   public static boolean mayHaveLostValues(Table table) {
-    if (exist(table) && table.currentSnapshot() != null) {
-      for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-        if (StoredOffsets.areIn(snapshot)) {
-          return false;
-        }
-        if (snapshot.summary() == null
-            || snapshot.summary().containsKey(SnapshotSummary.ADDED_FILES_PROP)) {
-          return true;
-        }
-      }
-      return true;
+    List<Long> shown =
+        Stream.of(table.properties().getOrDefault(SHOWN, "0").split(" "))
+            .map(Long::valueOf)
+            .toList();
+    if (table.currentSnapshot() == null || (!exist(table) && shown.size() == 1)) {
+      return false;
     }
-    return false;
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
+      if (StoredOffsets.areIn(snapshot)) {
+        return false;
+      }
+      if (exist(table)
+          ? snapshot.summary() == null
+              || snapshot.summary().containsKey(SnapshotSummary.ADDED_FILES_PROP)
+          : snapshot.timestampMillis() < shown.get(0) + LONGEST_REWRITE.toMillis()
+              && addsFileWithout(table, snapshot, shown.get(1).intValue())) {
+        return true;
+      }
+    }
+    return exist(table);
+  }
+
+  private static boolean addsFileWithout(Table table, Snapshot snapshot, int field) {
+    return table.schema().findField(field) != null
+        && StreamSupport.stream(
+                SnapshotChanges.builderFor(table)
+                    .snapshot(snapshot)
+                    .build()
+                    .addedDataFiles()
+                    .spliterator(),
+                false)
+            .anyMatch(file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
   }
 
   /**
@@ -123,7 +153,11 @@ public final class HiddenColumns {
                 written(draft),
                 wanted.place().isHive()
                     ? Map.of(FIELDS, "", Provisioner.BUILD, UUID.randomUUID().toString())
-                    : Map.of(FIELDS, ""));
+                    : Map.of(
+                        FIELDS,
+                        "",
+                        SHOWN,
+                        System.currentTimeMillis() + " " + of(table).get(0).fieldId()));
             Transaction transaction = draft.newTransaction();
             Evolution.reorder(transaction, wanted.schema());
             transaction.commitTransaction();

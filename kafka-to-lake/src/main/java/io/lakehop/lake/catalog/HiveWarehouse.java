@@ -59,7 +59,8 @@ final class HiveWarehouse implements AutoCloseable {
   }
 
   boolean keeps(String partitionValue, Place place) {
-    return alphabet.has(partitionValue, place.database(), () -> folder(place.requireFolder()));
+    return alphabet.has(
+        partitionValue, place.database(), place.name(), () -> folder(place.requireFolder()));
   }
 
   HiveFolder folder(String location) {

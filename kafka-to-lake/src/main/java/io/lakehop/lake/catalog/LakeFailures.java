@@ -1,6 +1,7 @@
 package io.lakehop.lake.catalog;
 
 import io.lakehop.contract.error.Causes;
+import io.lakehop.contract.error.KafkaErrors;
 import io.lakehop.contract.error.LakehopException;
 import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
@@ -69,9 +70,12 @@ public final class LakeFailures {
    * end.
    */
   public static Problem problemOf(Lake lake, TableName table, Mode mode, Exception failure) {
-    Optional<TableProblem> own = Causes.find(failure, TableProblem.class);
+    Optional<Problem> own =
+        Causes.find(failure, TableProblem.class)
+            .map(TableProblem::problem)
+            .or(() -> KafkaErrors.ofTopic(failure));
     if (own.isPresent()) {
-      return own.get().problem();
+      return own.get();
     }
     LakehopException known = LakehopException.within(failure).orElse(null);
     if (known != null && known.problem().code() != ProblemCode.LAKE_AWAY) {

@@ -1,7 +1,6 @@
 package io.lakehop.lake.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
@@ -169,7 +168,7 @@ public final class Provisioner {
     properties.put(BUILD, feed.generation());
     properties.put(
         OwnFiles.STAMP_ID,
-        UUID.nameUUIDFromBytes((wanted.owner() + place).getBytes(UTF_8)).toString());
+        UUID.nameUUIDFromBytes((wanted.owner() + feed.generation()).getBytes(UTF_8)).toString());
     try {
       lake.conceive(
           place,
@@ -221,6 +220,7 @@ public final class Provisioner {
                 .formatted(place));
       }
       TableUpdate.goOn(table, wanted, feed, properties);
+      TableUpdate.hideIfEmpty(table, wanted, feed);
       return table;
     }
     properties.putAll(StoredOffsets.startOf(feed));
@@ -244,15 +244,7 @@ public final class Provisioner {
     if (wanted.mode() == Mode.DERIVED && !NextBuild.isUnderWay(ready)) {
       empty(ready, wanted, properties);
     }
-    if (feed.isBackfilling() && !NextBuild.isUnderWay(ready)) {
-      Draft.commit(
-          ready,
-          draft ->
-              HiddenColumns.hide(
-                  draft,
-                  wanted,
-                  TableUpdate.newSince(requireNonNull(feed.backfill()).from(), wanted)));
-    }
+    TableUpdate.hideIfEmpty(ready, wanted, feed);
     return ready;
   }
 

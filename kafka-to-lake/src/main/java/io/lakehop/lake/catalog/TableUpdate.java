@@ -67,7 +67,23 @@ final class TableUpdate {
         });
   }
 
-  static Predicate<Types.NestedField> newSince(int version, Destination wanted) {
+  /**
+   * A table that starts empty first gets the records from before a backfill, which lack its
+   * columns. A build is unseen anyway.
+   */
+  static void hideIfEmpty(Table table, Destination wanted, Feed feed) {
+    Feed.Backfill backfill = feed.backfill();
+    if (backfill != null
+        && table.currentSnapshot() == null
+        && !NextBuild.isUnderWay(table)
+        && !HiddenColumns.exist(table)
+        && !table.properties().containsKey(Ownership.GIVEN)) {
+      Draft.commit(
+          table, draft -> HiddenColumns.hide(draft, wanted, newSince(backfill.from(), wanted)));
+    }
+  }
+
+  private static Predicate<Types.NestedField> newSince(int version, Destination wanted) {
     TableSchema now = wanted.schema();
     Set<String> names =
         wanted.earlier().stream()

@@ -19,6 +19,7 @@ final class UnbornTable extends Draft {
   private final Transaction creation;
   private final Supplier<Table> loader;
   private volatile @Nullable TableOperations born;
+  private volatile boolean mayBeBorn;
 
   private UnbornTable(Transaction creation, Supplier<Table> loader) {
     super(operationsOf(creation.table()), operationsOf(creation.table()).current());
@@ -31,8 +32,11 @@ final class UnbornTable extends Draft {
     return new BaseTable(new UnbornTable(creation, loader), creation.table().name());
   }
 
+  /**
+   * False from the moment at which the catalog is asked to create it, since its answer can be lost.
+   */
   static boolean is(Table table) {
-    return operationsOf(table) instanceof UnbornTable unborn && unborn.born == null;
+    return operationsOf(table) instanceof UnbornTable unborn && !unborn.mayBeBorn;
   }
 
   private static TableOperations operationsOf(Table table) {
@@ -79,6 +83,7 @@ final class UnbornTable extends Draft {
     } else {
       TableOperations staged = operationsOf(creation.table());
       staged.commit(staged.current(), next);
+      mayBeBorn = true;
       creation.commitTransaction();
       born = operationsOf(loader.get());
     }

@@ -136,6 +136,8 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
           awaitAll(true);
           owners.values().forEach(IsolatedOwner::finishUpkeep);
           awaitAll(true);
+          owners.values().forEach(IsolatedOwner::haltIfOver);
+          follow();
           tryAgainIfWorthIt();
           reporter.report(JobState.finished(HOP, submittedAt));
           reporter.flush();
@@ -172,10 +174,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     // What is left has come for commits that were late already.
     if (owners.values().stream().mapToLong(IsolatedOwner::waitingKeys).sum() > MOST_WAITING_KEYS) {
       for (IsolatedOwner owner : owners.values()) {
-        if (owner.waitingKeys() > 0) {
-          owner.await(StallWatch.STALL);
-          owner.shedLoad();
-        }
+        owner.makeRoom();
       }
     }
     waitingKeys = 0;

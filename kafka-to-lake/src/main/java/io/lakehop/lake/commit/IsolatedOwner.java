@@ -9,6 +9,7 @@ import io.lakehop.contract.stall.StallWatch;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
 import io.lakehop.lake.catalog.LakeFailures;
+import io.lakehop.lake.consume.Attempt;
 import io.lakehop.lake.consume.Sample;
 import io.lakehop.lake.consume.Target;
 import io.lakehop.lake.isolate.Call;
@@ -44,6 +45,7 @@ final class IsolatedOwner {
 
   private @Nullable LakeState reported;
   private long waitingKeys;
+  private int stalledWriters;
 
   /** What the owners of a task share. */
   record Shared(Surroundings around, Sampler sampler, CallPool commits, CallPool publishers) {}
@@ -85,7 +87,9 @@ final class IsolatedOwner {
       inbox.add(batch);
       waitingKeys += batch.rows().keyCount() + batch.deadLetters().keyCount();
     } else if (isOurs && written instanceof Written.Waiting waiting) {
-      writerStall = waiting.problem();
+      stalledWriters += waiting.problem() == null ? -1 : 1;
+      writerStall =
+          stalledWriters <= 0 ? null : waiting.problem() == null ? writerStall : waiting.problem();
     } else if (isOurs) {
       inbox.add(written);
       return true;
@@ -256,11 +260,11 @@ final class IsolatedOwner {
   }
 
   /**
-   * Drops what has come for a commit that is still waiting for its server. The next attempt reads
-   * it again.
+   * Waits for a commit that is late. If that waits for its server, it drops what has come since,
+   * which the next attempt reads again.
    */
-  void shedLoad() {
-    if (call != null) {
+  void makeRoom() throws InterruptedException {
+    while (call != null && waitingKeys > 0) {
       call.stall()
           .ifPresent(
               hung -> {
@@ -268,6 +272,16 @@ final class IsolatedOwner {
                 inbox.clear();
                 waitingKeys = 0;
               });
+      await(StallWatch.STALL);
+    }
+  }
+
+  /** For the end of a run, when no later attempt will take the table up. */
+  void haltIfOver() {
+    if (halt == null
+        && owner().filter(own -> own.isOver() && own.problem().isEmpty()).isPresent()) {
+      halt(Attempt.REPLACED);
+      reported = null;
     }
   }
 

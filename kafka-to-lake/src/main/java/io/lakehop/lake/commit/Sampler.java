@@ -2,6 +2,9 @@ package io.lakehop.lake.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.KafkaErrors;
+import io.lakehop.contract.error.LakehopException;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.TopicRange;
@@ -41,8 +44,16 @@ final class Sampler implements AutoCloseable {
    * would read on in one that was created again.
    */
   Predicate<Feed> sameTopics(Set<String> topics) {
-    Map<String, String> ids = clients.topicIds(admin, topics);
-    return feed -> feed.topicId().equals(ids.get(feed.topic()));
+    try {
+      Map<String, String> ids = clients.topicIds(admin, topics);
+      return feed -> feed.topicId().equals(ids.get(feed.topic()));
+    } catch (LakehopException e) {
+      if (KafkaErrors.ofTopic(e).isEmpty()) {
+        throw e;
+      }
+      // Each table then asks for itself.
+      return feed -> false;
+    }
   }
 
   /** The same for one topic, of which the broker that was asked may have heard late. */
@@ -67,7 +78,13 @@ final class Sampler implements AutoCloseable {
     Feed feed = target.feed();
     if (feed.mode() == Mode.STREAM) {
       long now = System.currentTimeMillis();
-      return TopicRange.of(clients, admin, feed).map(range -> Sample.of(range, now));
+      try {
+        return TopicRange.ifServed(clients, admin, feed.topic())
+            .filter(range -> range.id().equals(feed.topicId()))
+            .map(range -> Sample.of(range, now));
+      } catch (TableProblem toldByDiscovery) {
+        return Optional.empty();
+      }
     }
     ControlLog control = requireNonNull(log);
     return control

@@ -21,6 +21,12 @@ public record Attempt(long id, int failures, @Nullable Problem unproven) impleme
   /** How often a run that is to end tries a table whose problem {@link #mayPassSoon}. */
   public static final int TRIES_BEFORE_ENDING = 3;
 
+  /** For an attempt that has found the table laid out for another, which no later one explains. */
+  public static final Problem REPLACED =
+      new Problem(
+          ProblemCode.TABLE_MOVED,
+          "Something else has replaced its lake table, or the branch of its rebuild. It is taken up again.");
+
   private static final Duration PATIENCE = Duration.ofSeconds(90);
   private static final int MOST_DOUBLINGS = 4;
   private static final int TRIAL_RATE = 2_000;

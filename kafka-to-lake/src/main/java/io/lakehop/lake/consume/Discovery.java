@@ -3,8 +3,8 @@ package io.lakehop.lake.consume;
 import io.lakehop.contract.config.Config;
 import io.lakehop.contract.config.StreamConfig;
 import io.lakehop.contract.config.TableOptions;
-import io.lakehop.contract.error.Problem;
 import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.contract.kafka.Pulse;
@@ -50,7 +50,7 @@ final class Discovery implements AutoCloseable {
   private final Uptake.Context context;
   private final Map<Target.Id, Uptake> uptakes = new LinkedHashMap<>();
   private final Map<TableName, List<Store>> stores = new HashMap<>();
-  private final Set<TableName> missingTopics = new HashSet<>();
+  private final Set<TableName> unservedStreams = new HashSet<>();
   private final Set<TableName> abandoned = new HashSet<>();
   private final List<Uptake.Start> starts = new ArrayList<>();
   private @Nullable Pulse pulse;
@@ -181,8 +181,10 @@ final class Discovery implements AutoCloseable {
 
   private void look(StreamConfig stream, long now) {
     TableName table = stream.table();
-    TopicRange range = TopicRange.of(clients, admin, stream.topic()).orElse(null);
-    if (range != null) {
+    try {
+      TopicRange range =
+          TopicRange.ifServed(clients, admin, stream.topic())
+              .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
       want(
           table,
           stream::options,
@@ -192,20 +194,18 @@ final class Discovery implements AutoCloseable {
                   Origin.Events.of(stream, range),
                   Sample.of(range, now),
                   log.streamStart(table).orElse(null)));
-      return;
-    }
-    leave(table);
-    boolean isFirst = missingTopics.add(table);
-    for (Store store : config.storesFor(stream.options())) {
-      LakeState missing =
-          LakeState.blocked(
-              table,
-              store,
-              "",
-              List.of(),
-              new Problem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
-      if (isFirst || !log.lakeState(table, store).equals(Optional.of(missing))) {
-        reporter.report(missing);
+    } catch (TableProblem unserved) {
+      leave(table);
+      boolean isFirst = unservedStreams.add(table);
+      for (Store store : config.storesFor(stream.options())) {
+        LakeState last = log.lakeState(table, store).orElse(null);
+        LakeState blocked =
+            last == null || unserved.problem().code() == ProblemCode.LOST_TOPIC
+                ? LakeState.blocked(table, store, "", List.of(), unserved.problem())
+                : last.told(0, unserved.problem(), null);
+        if (isFirst || !blocked.equals(last)) {
+          reporter.report(blocked);
+        }
       }
     }
   }

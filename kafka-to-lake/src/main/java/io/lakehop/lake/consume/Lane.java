@@ -2,6 +2,7 @@ package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.contract.error.KafkaErrors;
 import io.lakehop.contract.error.TableProblem;
 import io.lakehop.contract.kafka.KafkaClients;
 import io.lakehop.lake.isolate.Brake;
@@ -22,6 +23,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /**
  * One consumer, which passes each of its partitions on without a gap. It has a topic for one table
@@ -118,9 +120,9 @@ public final class Lane implements AutoCloseable {
     }
   }
 
-  /** Stops reading the partitions that have no backlog left. */
+  /** Stops reading the partitions that have no backlog left, or no writer for it. */
   void dropFinished() {
-    if (cursors.values().removeIf(cursor -> !cursor.hasBacklog())) {
+    if (cursors.values().removeIf(cursor -> !cursor.hasBacklog() || cursor.brake.hasEnded())) {
       consumer.assign(cursors.keySet());
     }
   }
@@ -140,6 +142,14 @@ public final class Lane implements AutoCloseable {
                 cursor.target,
                 cursor.target.lostOffsets(
                     "offset %d in partition %d".formatted(cursor.next(), partition.partition()))));
+      }
+      consumer.assign(cursors.keySet());
+    } catch (TopicAuthorizationException e) {
+      for (Cursor cursor : List.copyOf(cursors.values())) {
+        if (e.unauthorizedTopics().contains(cursor.partition.topic())) {
+          cursors.remove(cursor.partition);
+          fetched.add(new Fetched.Stuck(cursor.target, KafkaErrors.ofTopic(e).orElseThrow()));
+        }
       }
       consumer.assign(cursors.keySet());
     } catch (KafkaException e) {

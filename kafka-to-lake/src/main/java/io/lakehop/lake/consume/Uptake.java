@@ -1,10 +1,9 @@
 package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
+import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.contract.error.Problem;
-import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.kafka.ControlLog;
 import io.lakehop.contract.wire.Feed;
 import io.lakehop.contract.wire.LakeState;
@@ -160,13 +159,7 @@ final class Uptake {
     }
     if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
-      unproven =
-          requireNonNullElseGet(
-              report.problem(),
-              () ->
-                  new Problem(
-                      ProblemCode.TABLE_MOVED,
-                      "Something else has replaced its lake table, or the branch of its rebuild. It is taken up again."));
+      unproven = requireNonNullElse(report.problem(), Attempt.REPLACED);
       if (unproven.code().isRetryable()) {
         retryLater();
       } else {

@@ -38,6 +38,8 @@ final class Vitals {
   private @Nullable Instant assignedAt;
   private Instant committedAt = Instant.now();
   private boolean hasRestarted;
+  private ControlLog.@Nullable Dated<JobState> failure;
+  private Instant failureSeenAt = Instant.MIN;
 
   Vitals(long submittedAt, Duration pace, boolean bounded) {
     this.submittedAt = submittedAt;
@@ -107,10 +109,16 @@ final class Vitals {
                       ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.")))
           .filter(any -> restarted);
     }
+    // A task fails some time before Flink restarts it, and what came before proves nothing.
+    if (!log.job(HOP).equals(Optional.ofNullable(failure))) {
+      failure = log.job(HOP).orElseThrow();
+      failureSeenAt = Instant.now();
+    }
+    Instant since = assignedAt == null ? null : Collections.max(List.of(assignedAt, failureSeenAt));
     boolean isProven =
-        assignedAt != null
-            && (committedAt.isAfter(assignedAt.plus(pace.dividedBy(2)))
-                || Instant.now().isAfter(assignedAt.plus(PROOF)));
+        since != null
+            && (committedAt.isAfter(since.plus(pace.dividedBy(2)))
+                || Instant.now().isAfter(since.plus(PROOF)));
     return Optional.of(JobState.recovered(HOP)).filter(any -> isProven);
   }
 }

@@ -11,12 +11,15 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds out which partition values a metastore keeps. The schema that Hive ships for MySQL holds
  * only Latin-1, and refuses other text or stores question marks. Nothing tells that but a try.
  */
 public final class Alphabet {
+  private static final Logger LOG = LoggerFactory.getLogger(Alphabet.class);
   private static final String THREE_BYTES = "北";
   private static final String FOUR_BYTES = "𠀀";
 
@@ -28,21 +31,40 @@ public final class Alphabet {
   }
 
   /**
-   * The first value of a kind is tried on a table of its own, in the database and the folder that
-   * are given.
+   * The first value of a kind is tried on a table of its own, unless the table has such a
+   * partition. Where it can't be tried, it counts as kept, and a refusal of the value is then the
+   * table's problem.
    */
-  public boolean has(String value, String database, Supplier<HiveFolder> folder) {
-    int highest = value.codePoints().max().orElse(0);
-    if (highest <= 0xff) {
+  public boolean has(String value, String database, String name, Supplier<HiveFolder> folder) {
+    String sample = sampleOf(value);
+    if (sample.isEmpty()) {
       return true;
     }
-    String sample = Character.isBmpCodePoint(highest) ? THREE_BYTES : FOUR_BYTES;
     Boolean known = tried.get(sample);
     if (known == null) {
-      known = keeps(sample, database, folder.get());
+      try {
+        known =
+            isIn(database, name, sample)
+                || keeps(sample, database, folder.get())
+                || keeps(sample, database, folder.get());
+      } catch (TableProblem e) {
+        LOG.warn("Could not try what text the metastore keeps", e);
+        known = true;
+      }
       tried.put(sample, known);
     }
     return known;
+  }
+
+  private static String sampleOf(String text) {
+    int highest = text.codePoints().max().orElse(0);
+    return highest <= 0xff ? "" : Character.isBmpCodePoint(highest) ? THREE_BYTES : FOUR_BYTES;
+  }
+
+  private boolean isIn(String database, String name, String sample) {
+    return metastore.table(database, name).isPresent()
+        && metastore.call(thrift -> thrift.get_partition_names(database, name, (short) -1)).stream()
+            .anyMatch(partition -> sampleOf(partition).equals(sample));
   }
 
   private boolean keeps(String sample, String database, HiveFolder folder) {

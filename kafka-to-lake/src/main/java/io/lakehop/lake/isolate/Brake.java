@@ -9,13 +9,20 @@ import java.io.Serializable;
 public final class Brake implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private boolean on;
+  private boolean held;
+  private boolean ended;
 
   public boolean isOn() {
-    return on;
+    return held || ended;
   }
 
-  public void set(boolean holds) {
-    on = holds;
+  /** Whether the writer takes no more records at all. */
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  public void set(boolean holds, boolean ends) {
+    held = holds;
+    ended = ends;
   }
 }

@@ -21,6 +21,7 @@ public final class Call<T> {
   /** Once it has waited for so long, the other tables go on without it. */
   public static final Duration GRACE = Duration.ofSeconds(1);
 
+  private static final Duration LONGEST_AWAIT = Duration.ofSeconds(10);
   private static final long LOOK_MILLIS = 100;
 
   private final FutureTask<T> task;
@@ -46,11 +47,12 @@ public final class Call<T> {
   }
 
   /**
-   * Waits while it works, however long that is, and says whether it is done. It gives up once the
-   * call has waited for so long.
+   * Waits while it works, and says whether it is done. It gives up once the call has waited for so
+   * long, and after ten seconds in any case.
    */
   public boolean await(Duration patience) throws InterruptedException {
-    while (!isDone() && waited().compareTo(patience) < 0) {
+    long deadline = System.nanoTime() + LONGEST_AWAIT.toNanos();
+    while (!isDone() && waited().compareTo(patience) < 0 && System.nanoTime() - deadline < 0) {
       try {
         task.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException | ExecutionException | CancellationException e) {

@@ -47,7 +47,7 @@ final class Announcer {
     for (String policy : commit.policies()) {
       if (policy.equals(HiveOptions.SUCCESS_FILE)) {
         folder.files().create(new Path(folder.resolve(partition.folder()), MARKER), true).close();
-      } else if (Policies.isClass(policy)) {
+      } else if (Policies.isClass(policy) && !partition.quiet()) {
         try {
           if (!instances.containsKey(policy)) {
             instances.put(policy, Policies.create(policy));

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -29,6 +30,13 @@ import org.jspecify.annotations.Nullable;
  */
 record Pending(
     Map<List<String>, List<FileScanTask>> files, Set<String> keptColumns, FileColumns columns) {
+  /** A partition's values as the metastore can have them. */
+  static List<String> shown(Lake lake, Place place, List<String> values) {
+    return values.stream()
+        .map(value -> lake.metastoreKeeps(value, place) ? value : HiveNames.standIn(value))
+        .toList();
+  }
+
   static Pending of(
       Lake lake,
       Destination destination,
@@ -48,12 +56,7 @@ record Pending(
           ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
         for (FileScanTask task : tasks) {
           if (task.file().dataSequenceNumber() > after) {
-            List<String> values =
-                ChangedPartitions.valuesOf(task.file()).stream()
-                    .map(
-                        value ->
-                            lake.metastoreKeeps(value, place) ? value : HiveNames.standIn(value))
-                    .toList();
+            List<String> values = shown(lake, place, ChangedPartitions.valuesOf(task.file()));
             files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
           }
         }
@@ -63,7 +66,12 @@ record Pending(
     for (int i = 0; i < layout.levels().size(); i++) {
       int level = i;
       if (layout.levels().get(level).isItsSource()
-          && files.keySet().stream().anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
+          && Stream.concat(
+                  files.keySet().stream(),
+                  before.partitions().stream()
+                      .filter(any -> before.isOf(ledger))
+                      .map(each -> shown(lake, place, each.values())))
+              .anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
         kept.add(layout.levels().get(level).name());
       }
     }

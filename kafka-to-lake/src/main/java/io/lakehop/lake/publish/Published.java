@@ -1,7 +1,12 @@
 package io.lakehop.lake.publish;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.lake.catalog.Provisioner;
+import io.lakehop.lake.hive.FileColumns;
+import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -53,6 +58,8 @@ public record Published(
    * @param source for a mirror, a digest of the ledger's files that it was written from
    * @param createdAt in epoch milliseconds
    * @param incoming staged files that belong in its folder
+   * @param quiet whether it has only been moved or laid out anew since its last change, which
+   *     neither registers it nor calls users' policies
    */
   public record Partition(
       List<String> values,
@@ -64,7 +71,8 @@ public record Published(
       long createdAt,
       boolean complete,
       List<String> incoming,
-      Step step) {
+      Step step,
+      boolean quiet) {
 
     boolean isAway() {
       return !folder.equals(HiveFolder.usual(home));
@@ -72,12 +80,17 @@ public record Published(
 
     Partition from(String other) {
       return new Partition(
-          values, home, folder, rows, files, other, createdAt, complete, incoming, step);
+          values, home, folder, rows, files, other, createdAt, complete, incoming, step, quiet);
+    }
+
+    Partition quietly(boolean isQuiet) {
+      return new Partition(
+          values, home, folder, rows, files, source, createdAt, complete, incoming, step, isQuiet);
     }
 
     Partition at(Step next) {
       return new Partition(
-          values, home, folder, rows, files, source, createdAt, complete, List.of(), next);
+          values, home, folder, rows, files, source, createdAt, complete, List.of(), next, quiet);
     }
   }
 
@@ -111,6 +124,14 @@ public record Published(
   public boolean isShown() {
     return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
         && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
+  }
+
+  /** Whether its files read rightly by position in a table that has these columns. */
+  boolean fits(FileColumns columns, HiveLayout layout) {
+    return partitions.isEmpty()
+        || columns.fit(
+            requireNonNullElse(
+                fileColumns, layout.columns().stream().map(HiveColumn::name).toList()));
   }
 
   boolean isAnnounced() {

@@ -1,7 +1,6 @@
 package io.lakehop.lake.publish;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.lakehop.contract.config.HiveConfig;
@@ -18,7 +17,6 @@ import io.lakehop.lake.catalog.Ownership;
 import io.lakehop.lake.catalog.Provisioner;
 import io.lakehop.lake.catalog.StoredOffsets;
 import io.lakehop.lake.hive.FileColumns;
-import io.lakehop.lake.hive.HiveColumn;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.hive.HiveNames;
@@ -187,6 +185,9 @@ final class Publisher {
         show(null);
         return;
       }
+    } else if (hasRefusedValues(before)) {
+      steps.moveFiles(before);
+      due = true;
     } else if (!checked
         || !before.isShown()
         || (due && (!before.isAnnounced() || problem != null))) {
@@ -254,17 +255,12 @@ final class Publisher {
             || hasNewRows(snapshot, before);
     HiveLayout layout = commit.layout();
     Pending pending =
-        news || !checked ? Pending.of(lake, destination, ledger, snapshot, before, layout) : null;
+        news || !checked || !before.isShown()
+            ? Pending.of(lake, destination, ledger, snapshot, before, layout)
+            : null;
+    boolean isRefused = !rebuilt && hasRefusedValues(before);
     boolean reorders =
-        pending != null
-            && !rebuilt
-            && !before.partitions().isEmpty()
-            && !pending
-                .columns()
-                .fit(
-                    requireNonNullElse(
-                        before.fileColumns(),
-                        layout.columns().stream().map(HiveColumn::name).toList()));
+        pending != null && !rebuilt && (isRefused || !before.fits(pending.columns(), layout));
 
     if (news) {
       occasion.beforePublishing().run();
@@ -282,6 +278,9 @@ final class Publisher {
       Revision revision = new Revision(leavings.expire(before), folder, staging, commit, clock);
       if (rebuilt) {
         revision.clear();
+      }
+      if (isRefused) {
+        revision.standIn(values -> Pending.shown(lake, destination.place(), values));
       }
       if (pending != null && destination.isAppendOnly()) {
         revision.append(pending.files(), reorders);
@@ -313,6 +312,18 @@ final class Publisher {
       rest();
     }
     return true;
+  }
+
+  /**
+   * Such a state can't be rolled forward. It is stored by a run that could not tell what the
+   * metastore keeps.
+   */
+  private boolean hasRefusedValues(Published state) {
+    return !state.isShown()
+        && state.partitions().stream()
+            .anyMatch(
+                each ->
+                    !Pending.shown(lake, destination.place(), each.values()).equals(each.values()));
   }
 
   private boolean hasNewRows(@Nullable Snapshot snapshot, Published before) {

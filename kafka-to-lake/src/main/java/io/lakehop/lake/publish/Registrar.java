@@ -4,6 +4,7 @@ import io.lakehop.contract.config.HiveOptions;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.lake.catalog.Ownership;
+import io.lakehop.lake.hive.FileColumns;
 import io.lakehop.lake.hive.HiveDefinition;
 import io.lakehop.lake.hive.HiveFolder;
 import io.lakehop.lake.hive.HiveNames;
@@ -95,7 +96,7 @@ final class Registrar {
     }
     register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
     // The files come first, so that a new column never shows without its values.
-    if (grows) {
+    if (grows && state.fits(FileColumns.of(commit.layout(), definition), commit.layout())) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
       forgetSparksView(table);
@@ -257,7 +258,8 @@ final class Registrar {
         unregistered.values().stream()
             .filter(
                 partition ->
-                    (scope == Scope.ALL || partition.step() == Published.Step.SHOW)
+                    (scope == Scope.ALL
+                            || (partition.step() == Published.Step.SHOW && !partition.quiet()))
                         && commit.registers(partition))
             .map(
                 partition ->

@@ -1,6 +1,7 @@
 package io.lakehop.lake.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
@@ -117,9 +119,36 @@ final class Revision {
           || (!old.source().equals(source) && mayHaveOtherRows.test(entry.getKey()))
           || (checkFiles && filesOf(old).size() != old.files())) {
         Staging.Output output = staging.export(entry.getValue());
-        relocate(changed(old, entry.getKey(), output.rows(), source), output.names());
+        Partition next = changed(old, entry.getKey(), output.rows(), source);
+        relocate(
+            next.quietly(
+                rewritesAll
+                    && isOnlyMoved(old, next)
+                    && requireNonNull(old).source().equals(source)),
+            output.names());
       } else {
         partitions.put(old.home(), old.from(source));
+      }
+    }
+  }
+
+  private static boolean isOnlyMoved(@Nullable Partition old, Partition next) {
+    return old != null
+        && (old.step() == Step.NONE || old.quiet())
+        && old.complete() == next.complete();
+  }
+
+  /**
+   * Gives the partitions whose values the metastore has refused those that stand in for them. Their
+   * files must be in their folders, and must then all be written again.
+   */
+  void standIn(UnaryOperator<List<String>> shown) {
+    for (Partition old : partitions()) {
+      List<String> values = shown.apply(old.values());
+      if (!values.equals(old.values())) {
+        Partition next = changed(old, values, old.rows(), old.source());
+        partitions.remove(old.home());
+        partitions.put(next.home(), next);
       }
     }
   }
@@ -164,7 +193,9 @@ final class Revision {
       }
       Partition next = changed(old, entry.getKey(), rows, "");
       if (rewritesAll && !existing.isEmpty()) {
-        relocate(next, staging.merge(Stream.concat(existing.stream(), staged.stream()).toList()));
+        relocate(
+            next.quietly(staged.isEmpty() && isOnlyMoved(old, next)),
+            staging.merge(Stream.concat(existing.stream(), staged.stream()).toList()));
       } else if (!staged.isEmpty()) {
         grow(old, next, existing, staged);
       }
@@ -181,7 +212,8 @@ final class Revision {
       if (!completes && !(old.isAway() && canBeHome(old))) {
         continue;
       }
-      Partition next = changed(old, old.values(), old.rows(), old.source());
+      Partition next =
+          changed(old, old.values(), old.rows(), old.source()).quietly(old.quiet() && !completes);
       List<FileStatus> files = filesOf(old);
       if (appendOnly && files.isEmpty()) {
         retire(old);
@@ -261,7 +293,8 @@ final class Revision {
         createdAt,
         complete,
         List.of(),
-        Step.SHOW);
+        Step.SHOW,
+        false);
   }
 
   private static Partition in(Partition partition, String place, int files, List<String> incoming) {
@@ -275,7 +308,8 @@ final class Revision {
         partition.createdAt(),
         partition.complete(),
         List.copyOf(incoming),
-        Step.SHOW);
+        Step.SHOW,
+        partition.quiet());
   }
 
   /** Gives a partition a new folder with these staged files. */

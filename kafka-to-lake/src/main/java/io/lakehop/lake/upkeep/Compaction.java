@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
@@ -98,7 +99,10 @@ final class Compaction {
     if (erasure == null && !mayBeSlow) {
       return false;
     }
-    RUNNING.acquire();
+    // Another table may hang with the permit, and this one has other chores.
+    if (!RUNNING.tryAcquire(mayRest ? 2 : 180, TimeUnit.SECONDS)) {
+      return false;
+    }
     try {
       Table table = loader.get().orElse(null);
       return table != null

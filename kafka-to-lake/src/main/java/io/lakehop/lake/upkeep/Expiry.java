@@ -1,5 +1,7 @@
 package io.lakehop.lake.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.lake.catalog.NextBuild;
 import io.lakehop.lake.catalog.StoredOffsets;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -70,28 +73,45 @@ final class Expiry {
    * @param hasReaders whether queries of other engines may be reading them
    */
   void run(ExpiredFiles leftOver, boolean hasReaders) throws IOException {
-    List<Long> expired = expired();
+    long dueAt = now + (hasReaders ? grace().toMillis() : 0);
     Map<Long, Long> replacedAt = replacedAt();
-    // A tag lapses when its values are due to be erased.
-    long oldest =
-        table.refs().values().stream().anyMatch(this::hasLapsed)
-            ? 0
-            : expired.stream()
-                .filter(id -> !NextBuild.isPointer(table.snapshot(id)))
-                .mapToLong(id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
-                .min()
-                .orElse(now);
+    // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
+    Map<Boolean, List<Long>> pressing =
+        expired().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    id ->
+                        dueAt > now
+                            && replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
+                                    + options.longestHistory().toMillis()
+                                < dueAt));
+    List<Long> first = requireNonNull(pressing.get(true));
+    List<Long> rest = requireNonNull(pressing.get(false));
+    boolean hasLapsedTag = table.refs().values().stream().anyMatch(this::hasLapsed);
+    if (hasLapsedTag || !first.isEmpty()) {
+      long erasedAt =
+          hasLapsedTag
+              ? now
+              : options.longestHistory().toMillis()
+                  + first.stream()
+                      .mapToLong(
+                          id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
+                      .min()
+                      .orElseThrow();
+      leftOver.add(table, expire(first), erasedAt, now);
+    }
+    if (!rest.isEmpty()) {
+      leftOver.add(table, expire(rest), dueAt, now);
+    }
+  }
+
+  /** Gives the files that only they had. */
+  private Set<String> expire(List<Long> snapshots) {
     Set<String> files = ConcurrentHashMap.newKeySet();
     ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).deleteWith(files::add);
-    expired.forEach(expiry::expireSnapshotId);
+    snapshots.forEach(expiry::expireSnapshotId);
     expiry.commit();
-    leftOver.add(
-        table,
-        files,
-        Math.min(
-            now + (hasReaders ? grace().toMillis() : 0),
-            oldest + options.longestHistory().toMillis()),
-        now);
+    return files;
   }
 
   /**

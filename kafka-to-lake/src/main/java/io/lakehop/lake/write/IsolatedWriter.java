@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -73,7 +72,7 @@ final class IsolatedWriter {
 
   void open(Fetched.Opened opened) {
     brake = opened.brake();
-    brake.set(isLate());
+    brake.set(isLate(), ended);
     output.accept(new Written.Opened(target));
   }
 
@@ -134,7 +133,7 @@ final class IsolatedWriter {
     if (!ended) {
       steps.add(step);
     }
-    advance(Call.GRACE);
+    advance(isLate() ? Duration.ZERO : Call.GRACE);
   }
 
   /** Runs its steps until none is left, or one has waited for so long. */
@@ -153,7 +152,7 @@ final class IsolatedWriter {
       tell(null);
       running.result().forEach(output);
     }
-    brake.set(ended);
+    brake.set(false, ended);
   }
 
   /** The same for as long as the attempt may wait, after which it is given up. */
@@ -168,7 +167,7 @@ final class IsolatedWriter {
   }
 
   private void fallBehind(Call<?> late) {
-    brake.set(true);
+    brake.set(true, false);
     late.stall().ifPresent(this::tell);
     if (late.waited().compareTo(target.attempt().patience()) >= 0) {
       giveUp();
@@ -183,8 +182,9 @@ final class IsolatedWriter {
   }
 
   private void tell(@Nullable Problem problem) {
-    if (!Objects.equals(problem, stall)) {
-      stall = problem;
+    boolean isNews = (problem == null) != (stall == null);
+    stall = problem;
+    if (isNews) {
       output.accept(new Written.Waiting(target, problem));
     }
   }
@@ -221,7 +221,7 @@ final class IsolatedWriter {
     ended = true;
     bytes = 0;
     steps.clear();
-    brake.set(true);
+    brake.set(false, true);
     if (call != null) {
       call.abandon();
       call = null;

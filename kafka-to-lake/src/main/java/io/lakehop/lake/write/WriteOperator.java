@@ -130,7 +130,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
   private void followLateWriters() throws InterruptedException {
     for (IsolatedWriter writer : writers.values()) {
       if (writer.isLate()) {
-        writer.advance(Call.GRACE);
+        writer.advance(Duration.ZERO);
       }
     }
   }

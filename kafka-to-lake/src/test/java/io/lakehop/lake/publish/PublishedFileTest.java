@@ -44,7 +44,8 @@ class PublishedFileTest {
                   1_700_000_000_000L,
                   true,
                   List.of("new.parquet"),
-                  Published.Step.SHOW)),
+                  Published.Step.SHOW,
+                  false)),
           List.of(
               new Replaced(List.of("a/b"), "p=a%2Fb", "p=a%2Fb", List.of("old.parquet"), 9, true)),
           null);
