@@ -123,6 +123,9 @@ final class Spark {
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:disable",
                 "-Xlog:all=warning:stderr",
+                // Glue's client takes no keys from a catalog's properties.
+                "-Daws.accessKeyId=" + Storage.S3.accessKey(),
+                "-Daws.secretAccessKey=" + Storage.S3.secretKey(),
                 "-XX:+UseParallelGC"));
     for (String name :
         List.of(

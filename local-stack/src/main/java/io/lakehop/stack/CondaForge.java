@@ -15,6 +15,7 @@ final class CondaForge {
   private static final String MYSQL_VERSION = "8.4.2";
   private static final String FLINK_VERSION = "1.20.1";
   private static final String COMPOSE_VERSION = "5.5.1";
+  private static final String MOTO_VERSION = "5.1.22";
 
   private final Machine machine;
   private final DebianPackages debian;
@@ -39,6 +40,11 @@ final class CondaForge {
   Command compose() throws IOException {
     Path prefix = program("compose", "Docker Compose", "docker-compose", COMPOSE_VERSION);
     return command(prefix, prefix.resolve("bin/docker-compose"));
+  }
+
+  Command pythonWithMoto() throws IOException {
+    Path prefix = program("moto", "Moto", "moto", MOTO_VERSION);
+    return command(prefix, prefix.resolve("bin/python"));
   }
 
   /** The folder that has a distribution's {@code lib} and {@code plugins}, but not its scripts. */

@@ -28,6 +28,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.aws.glue.GlueCatalog;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -223,12 +224,15 @@ final class IcebergCatalog implements AutoCloseable {
   }
 
   /**
-   * A metastore takes only Hive's names.
+   * A metastore takes only Hive's names, and so does Glue, unless its client is told not to check.
    *
    * @throws TableProblem if a name would lead out of the table's own folder
    */
   Place place(String database, String name) {
-    if (metastore != null && !database.isEmpty() && !name.isEmpty()) {
+    boolean checkedByGlue =
+        catalog instanceof GlueCatalog
+            && !Boolean.parseBoolean(properties.get("glue.skip-name-validation"));
+    if ((metastore != null || checkedByGlue) && !database.isEmpty() && !name.isEmpty()) {
       return new Place(Store.ICEBERG, HiveNames.ofTable(database), HiveNames.ofTable(name));
     }
     // Iceberg's S3 client cuts a path off at # and ?, which would give all files one name.
