@@ -27,6 +27,7 @@
     <module>cli</module>
     <module>dist</module>
     <module>acceptance/hdfs</module>
+    <module>acceptance/kerberos</module>
     <module>acceptance/rest-catalog</module>
     <module>acceptance/s3</module>
     <module>acceptance/s3/hadoop-client</module>

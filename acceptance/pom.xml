@@ -99,6 +99,18 @@
     </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>
+      <artifactId>kerberos-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.lakehop</groupId>
       <artifactId>rest-catalog-server</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -37,8 +37,14 @@ public final class FlinkCluster implements AutoCloseable {
    * @param slots of each TaskManager
    * @param hadoop the jars that {@code HADOOP_CLASSPATH} would name
    * @param application the arguments of {@code standalone-job.sh}, or none for a session cluster
+   * @param options more for {@code config.yaml}
    */
-  public record Setup(int slots, List<Path> hadoop, List<String> application) {
+  public record Setup(
+      int slots, List<Path> hadoop, List<String> application, Map<String, String> options) {
+    public Setup(int slots, List<Path> hadoop, List<String> application) {
+      this(slots, hadoop, application, Map.of());
+    }
+
     public static Setup session(int slots) {
       return new Setup(slots, List.of(), List.of());
     }
@@ -58,7 +64,8 @@ public final class FlinkCluster implements AutoCloseable {
   public static FlinkCluster start(Path dir, Setup setup, Consumer<String> progress) {
     try {
       Path home = CondaForge.of(Machine.current(), progress).flink();
-      return new FlinkCluster(dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop()), setup);
+      return new FlinkCluster(
+          dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop(), setup.options()), setup);
     } catch (IOException e) {
       throw LakehopException.setup("Flink can't be installed: " + FileTrees.describe(e), e);
     }
@@ -142,7 +149,7 @@ public final class FlinkCluster implements AutoCloseable {
 
     @Override
     public Command command(List<Integer> ports, Path readyFile) throws IOException {
-      FlinkJvm.configure(conf, ports.get(0), ports.get(1), setup.slots());
+      jvm.configure(conf, ports.get(0), ports.get(1), setup.slots());
       return jvm.jobManager(
               conf, logBeside(readyFile), setup.application().isEmpty() ? SESSION : APPLICATION)
           .with(setup.application());

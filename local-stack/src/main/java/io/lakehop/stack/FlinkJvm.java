@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -16,8 +17,9 @@ import java.util.stream.Stream;
  *
  * @param home the distribution
  * @param hadoop what {@code HADOOP_CLASSPATH} would hold
+ * @param options what a user has added to {@code config.yaml}
  */
-record FlinkJvm(Path home, List<Path> hadoop) {
+record FlinkJvm(Path home, List<Path> hadoop, Map<String, String> options) {
   private static final List<String> EXPORTED =
       List.of(
           "java.base/sun.net.util",
@@ -93,10 +95,12 @@ record FlinkJvm(Path home, List<Path> hadoop) {
       """;
 
   /** Writes the folder that every process of a cluster reads its options from. */
-  static void configure(Path conf, int rpcPort, int restPort, int slots) throws IOException {
+  void configure(Path conf, int rpcPort, int restPort, int slots) throws IOException {
     Files.createDirectories(conf);
-    Files.writeString(
-        conf.resolve("config.yaml"), OPTIONS.formatted(Ports.LOOPBACK, rpcPort, restPort, slots));
+    StringBuilder yaml =
+        new StringBuilder(OPTIONS.formatted(Ports.LOOPBACK, rpcPort, restPort, slots));
+    options.forEach((key, value) -> yaml.append(key).append(": ").append(value).append('\n'));
+    Files.writeString(conf.resolve("config.yaml"), yaml);
     Files.writeString(conf.resolve("log4j.properties"), LOGGING);
   }
 
@@ -131,6 +135,10 @@ record FlinkJvm(Path home, List<Path> hadoop) {
         .with(OPENED.stream().map("--add-opens=java.base/%s=ALL-UNNAMED"::formatted).toList())
         .with("-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + temporary)
         .with("-Dlog.file=" + log, "-Dlog4j.configurationFile=" + conf.resolve("log4j.properties"))
+        .with(
+            Stream.of(options.getOrDefault("env.java.default-opts.all", "").split(" ", -1))
+                .filter(option -> !option.isEmpty())
+                .toList())
         .withVariable("CLASSPATH", classPath())
         .withVariable("FLINK_CONF_DIR", conf.toString())
         .withVariable("FLINK_LIB_DIR", home.resolve("lib").toString())

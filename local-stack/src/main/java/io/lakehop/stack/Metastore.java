@@ -33,7 +33,8 @@ public final class Metastore implements AutoCloseable {
     return start(dir, moduleTarget, List.of());
   }
 
-  private static Metastore start(Path dir, Path moduleTarget, List<Path> classPath) {
+  /** Likewise, with more on its class path. */
+  public static Metastore start(Path dir, Path moduleTarget, List<Path> classPath) {
     String name = "The metastore";
     return new Metastore(
         RunningServer.start(

@@ -4,19 +4,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** Runs a NameNode and a DataNode on a new file system in the working directory. */
 public final class HdfsMain {
+  private static final String KRB5_CONF = "java.security.krb5.conf";
+
   private HdfsMain() {}
 
-  /** Takes a file to create once clients are served, and the NameNode's address and port. */
+  /**
+   * Takes a file to create once clients are served, the NameNode's address and port, and more
+   * settings as {@code key=value}. Anyone may write to the folder {@code /open}.
+   */
   public static void main(String[] args) {
     try {
-      run(settings(args[1], args[2]), Path.of(args[0]));
+      Configuration conf = settings(args[1], args[2]);
+      for (String setting : List.of(args).subList(3, args.length)) {
+        String[] pair = setting.split("=", 2);
+        conf.set(pair[0], pair[1]);
+      }
+      run(conf, Path.of(args[0]));
     } catch (Exception | LinkageError e) {
       System.getLogger("hdfs").log(System.Logger.Level.ERROR, "HDFS failed", e);
       // Threads of a half-started node would keep the JVM alive.
@@ -26,6 +38,10 @@ public final class HdfsMain {
 
   private static void run(Configuration conf, Path readyFile) throws Exception {
     DefaultMetricsSystem.setMiniClusterMode(true);
+    if (conf.get(KRB5_CONF) != null) {
+      System.setProperty(KRB5_CONF, conf.get(KRB5_CONF));
+    }
+    UserGroupInformation.setConfiguration(conf);
     NameNode.format(new Configuration(conf));
     NameNode nameNode = new NameNode(new Configuration(conf));
     DataNode.createDataNode(new String[0], new Configuration(conf));
@@ -33,6 +49,7 @@ public final class HdfsMain {
     while (nameNode.getNamesystem().getCapacityRemaining() == 0) {
       Thread.sleep(20);
     }
+    nameNode.getRpcServer().mkdirs("/open", FsPermission.getDirDefault(), true);
     Files.createFile(readyFile);
     nameNode.join();
   }

@@ -8,13 +8,13 @@ import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.security.UserGroupInformation;
 
-/** Makes the configuration for Hadoop's and Hive's clients. */
+/** Makes the configuration for Hadoop's and Hive's clients, and logs in if they need that. */
 public final class HadoopSettings {
   private HadoopSettings() {}
 
   public static Configuration of(HadoopConfig config) {
+    HadoopVersion.check();
     Configuration hadoop = new Configuration();
     // A cached file system keeps its configuration after the job, when Flink's loader refuses
     // calls.
@@ -23,10 +23,7 @@ public final class HadoopSettings {
     config.properties().reveal().forEach(hadoop::set);
     hadoop.set("fs.file.impl", LocalDisk.class.getName());
     hadoop.setBoolean("fs.file.impl.disable.cache", true);
-    if (hadoop.getTrimmed("hadoop.security.authentication", "").equalsIgnoreCase("kerberos")
-        && !UserGroupInformation.isSecurityEnabled()) {
-      UserGroupInformation.setConfiguration(hadoop);
-    }
+    KerberosLogin.ensure(hadoop);
     return hadoop;
   }
 

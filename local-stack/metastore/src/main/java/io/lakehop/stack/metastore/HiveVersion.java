@@ -1,8 +1,10 @@
 package io.lakehop.stack.metastore;
 
 import java.util.Map;
+import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
+import org.apache.thrift.TProcessor;
 import org.apache.thrift.transport.TTransportFactory;
 
 /**
@@ -18,4 +20,9 @@ public interface HiveVersion {
 
   /** Transports that remember the user whom a client names with {@code set_ugi}. */
   TTransportFactory transports();
+
+  /** What runs the calls that arrive on those transports, each as its client's user. */
+  default TProcessor processor(Iface handler) throws ReflectiveOperationException {
+    return new TUGIBasedProcessor<>(handler);
+  }
 }

@@ -29,7 +29,7 @@ public final class MetastoreMain {
   private static void run(InetSocketAddress address, Path readyFile) throws Exception {
     HiveVersion hive = ServiceLoader.load(HiveVersion.class).findFirst().orElseThrow();
     Iface handler = OneCallAtATime.around(hive.handler(settings(DerbyDatabase.prepare(hive))));
-    TServer server = ThriftServer.bind(address, handler, hive.transports());
+    TServer server = ThriftServer.bind(address, handler, hive);
     Files.createFile(readyFile);
     server.serve();
   }

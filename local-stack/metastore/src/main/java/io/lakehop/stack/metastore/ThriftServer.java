@@ -1,7 +1,6 @@
 package io.lakehop.stack.metastore;
 
 import java.net.InetSocketAddress;
-import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
@@ -12,7 +11,6 @@ import org.apache.thrift.server.TServerEventHandler;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 import org.apache.thrift.transport.TTransport;
-import org.apache.thrift.transport.TTransportFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a handler as Hive's own server does, which before Hive 4 listens on every address. */
@@ -21,13 +19,13 @@ final class ThriftServer {
 
   private ThriftServer() {}
 
-  static TServer bind(InetSocketAddress address, Iface handler, TTransportFactory transports)
+  static TServer bind(InetSocketAddress address, Iface handler, HiveVersion hive)
       throws TException, ReflectiveOperationException {
     TServer server =
         new TThreadPoolServer(
             new TThreadPoolServer.Args(new TServerSocket(address))
-                .processor(new TUGIBasedProcessor<>(handler))
-                .transportFactory(transports)
+                .processor(hive.processor(handler))
+                .transportFactory(hive.transports())
                 .inputProtocolFactory(
                     new TBinaryProtocol.Factory(
                         true, true, HIVE_MAX_MESSAGE_BYTES, HIVE_MAX_MESSAGE_BYTES)));
