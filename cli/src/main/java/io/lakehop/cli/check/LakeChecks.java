@@ -96,6 +96,8 @@ final class LakeChecks implements AutoCloseable {
         findings.lakeTables.add(
             new Plan.LakeTable(
                 store.key(), target.rows().place().toString(), partitioning(target.rows())));
+        Capitals.note(config, findings.lakeTables.get(findings.lakeTables.size() - 1))
+            .ifPresent(findings.notes::add);
         target.destinations().forEach(destination -> checkConfig(destination, isNew));
         target
             .destinations()

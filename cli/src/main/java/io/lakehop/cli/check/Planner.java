@@ -375,7 +375,7 @@ final class Planner {
     } catch (TableProblem found) {
       problem = found.text();
     }
-    List<String> notes = problem != null ? List.of() : notesOn(stream, log, inLake.exists);
+    List<String> notes = problem != null ? List.of() : notesOn(stream, log, inLake);
     return new Plan.Table(
         stream.table().toString(),
         Mode.STREAM.key(),
@@ -389,8 +389,9 @@ final class Planner {
         problem);
   }
 
-  private static List<String> notesOn(StreamConfig stream, ControlLog log, boolean exists) {
-    List<String> notes = new ArrayList<>();
+  private static List<String> notesOn(
+      StreamConfig stream, ControlLog log, LakeChecks.Findings inLake) {
+    List<String> notes = new ArrayList<>(inLake.notes);
     log.lakeStates(stream.table()).stream()
         .filter(last -> !last.generation().isEmpty())
         .flatMap(last -> last.explanation().stream())
@@ -399,7 +400,7 @@ final class Planner {
         log.streamStart(stream.table())
             .map(StreamStart::start)
             .orElse(new StartPoint.Earliest().toString());
-    if (exists && !began.equals(stream.start().toString())) {
+    if (inLake.exists && !began.equals(stream.start().toString())) {
       notes.add(
           "Its table began at %s, and `start` counts only for a new one. To add earlier records, run %s."
               .formatted(began, stream.table().command("replay", "--from " + stream.start())));
