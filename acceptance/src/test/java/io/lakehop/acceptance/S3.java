@@ -1,17 +1,38 @@
 package io.lakehop.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lakehop.stack.ModuleServer;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The way to an S3 server that has one bucket. It takes path-style requests, with any keys. */
+/**
+ * The way to an S3 server that starts with one bucket. It takes path-style requests, with any keys.
+ */
 record S3(int port) {
   static final String BUCKET = "lake";
+
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   ModuleServer start(Path folder) {
     return ModuleServer.start(
         "acceptance/s3", "io.lakehop.s3.S3Main", folder, port, List.of(BUCKET));
+  }
+
+  void createBucket(String name) throws IOException, InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(endpoint() + "/" + name))
+            .version(HttpClient.Version.HTTP_1_1)
+            .PUT(HttpRequest.BodyPublishers.noBody())
+            .build();
+    HttpResponse<String> answer = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+    assertThat(answer.statusCode()).as(answer::body).isEqualTo(200);
   }
 
   String endpoint() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lakehop.contract.wire.TableName;
+import io.lakehop.lake.catalog.Lake;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import io.lakehop.stack.TrinoServer;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.hadoop.fs.Path;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -65,7 +67,7 @@ class TrinoTest {
   }
 
   @Test
-  void trinoReadsWhatMySqlHoldsAfterEveryStep() throws IOException {
+  void trinoReadsWhatMySqlHoldsAfterEveryStep() throws Exception {
     // The shared server has these databases from CasesTest.
     try (MySqlServer server =
         Servers.start(
@@ -89,18 +91,17 @@ class TrinoTest {
           stepping.forEach(each -> compare(each, number));
         }
       }
-      System.out.printf("Compared %d tables of %d cases in each store.%n", compared, cases.size());
       failures.assertAll();
       assertThat(compared).isGreaterThan(cases.size());
     }
   }
 
-  private Mirror mirror(List<Case> cases) {
+  private Mirror mirror(List<Case> cases) throws IOException, InterruptedException {
     Mirror mirror =
         new Mirror("trino", mysql, "case_*")
             .withHive()
             .onS3()
-            .replace("./hive", "s3a://lake/trino")
+            .replace("    warehouse: ./hive\n", "")
             .inCatalog(
                 Map.of(
                     "type", "hive", "uri", Servers.metastore().uri(), "warehouse", "./warehouse"))
@@ -110,6 +111,15 @@ class TrinoTest {
           .forEach(
               (table, config) ->
                   mirror.append("  %s.%s: %s".formatted(each.database(), table, config)));
+    }
+    // S3Mock takes the longer for each request, the more objects its bucket has.
+    try (Lake lake = new Lake(mirror.read())) {
+      for (Case each : cases) {
+        String bucket = "trino-" + cases.indexOf(each);
+        Servers.s3().createBucket(bucket);
+        lake.metastore()
+            .ensureDatabase("trino_" + each.database(), new Path("s3a://" + bucket + "/hive"));
+      }
     }
     return mirror;
   }
