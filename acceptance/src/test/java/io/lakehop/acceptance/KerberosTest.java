@@ -16,6 +16,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Both targets in a Kerberized metastore and HDFS. Hadoop keeps its login in static state, so
@@ -60,8 +62,15 @@ class KerberosTest {
     }
   }
 
-  @Test
-  void aFlinkWithNoHadoopUsesItsOwnKeytabOptionsAndOutlastsItsTicket() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void flinksKeytabOptionsLogInWithOrWithoutAHadoopOfItsOwn(boolean hasHadoop) throws Exception {
+    String name = hasHadoop ? "with_hadoop" : "stock";
+    List<Path> classPath = new ArrayList<>();
+    if (hasHadoop) {
+      classPath.addAll(hadoop("3.3.4"));
+      classPath.add(realm.confDir);
+    }
     Map<String, String> options =
         Map.of(
             KEYTAB,
@@ -70,15 +79,15 @@ class KerberosTest {
             Realm.USER,
             "env.java.default-opts.all",
             realm.javaOption());
-    try (Mirror mirror = mirror("stock", "hive");
+    try (Mirror mirror = mirror(name, "hive");
         Flink flink =
-            new Flink("flink-kerberos", new FlinkCluster.Setup(1, List.of(), List.of(), options))) {
+            new Flink("flink-" + name, new FlinkCluster.Setup(1, classPath, List.of(), options))) {
       capture(mirror);
       flink.cluster.startTaskManager("only");
       String job = Flink.jobOf(flink.start("run", "-d", Flink.HOP_2, "-c", file(mirror)));
       flink.until(List.of(job), () -> hasRows(mirror, "t", 200));
       outwaitTheTicket();
-      change("stock");
+      change(name);
       capture(mirror);
       flink.until(List.of(job), () -> hasRows(mirror, "t", 190) && hasRows(mirror, "later", 190));
       assertThat(flink.get("/jobs/" + job + "/exceptions").at("/exceptionHistory/entries"))
@@ -106,20 +115,25 @@ class KerberosTest {
 
   @Test
   void aClusterWhoseHadoopIsTooOldIsRefusedAtTheStart() throws IOException {
+    try (Mirror mirror = Mirror.of("aged", TABLES);
+        Flink flink =
+            new Flink("flink-aged", new FlinkCluster.Setup(1, hadoop("3.2.4"), List.of()))) {
+      assertThat(Flink.exits(flink.start("run", "-d", Flink.HOP_2, "-c", file(mirror)), 1))
+          .contains("Hadoop 3.2.4", "3.3 or later", "HADOOP_CLASSPATH");
+    }
+  }
+
+  private static List<Path> hadoop(String version) throws IOException {
     List<Path> hadoop = new ArrayList<>();
     for (String jar :
         List.of(
-            "org.apache.hadoop:hadoop-client-api:3.2.4",
-            "org.apache.hadoop:hadoop-client-runtime:3.2.4",
+            "org.apache.hadoop:hadoop-client-api:" + version,
+            "org.apache.hadoop:hadoop-client-runtime:" + version,
             "org.apache.htrace:htrace-core4:4.1.0-incubating",
             "commons-logging:commons-logging:1.2")) {
       hadoop.add(MavenArtifacts.jar(jar, System.err::println));
     }
-    try (Mirror mirror = Mirror.of("aged", TABLES);
-        Flink flink = new Flink("flink-aged", new FlinkCluster.Setup(1, hadoop, List.of()))) {
-      assertThat(Flink.exits(flink.start("run", "-d", Flink.HOP_2, "-c", file(mirror)), 1))
-          .contains("Hadoop 3.2.4", "3.3 or later", "HADOOP_CLASSPATH");
-    }
+    return hadoop;
   }
 
   private static Mirror mirror(String name, String catalog) {
