@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.lakehop.cli.run.Pipeline;
 import io.lakehop.contract.wire.TableName;
 import io.lakehop.lake.catalog.Lake;
 import io.lakehop.stack.MySqlServer;
@@ -87,7 +88,7 @@ class TrinoTest {
           List<Case> stepping =
               cases.stream().filter(each -> each.steps().size() > number).toList();
           stepping.forEach(each -> each.steps().get(number).accept(mysql));
-          mirror.syncAllowingBlocks();
+          sync(mirror);
           stepping.forEach(each -> compare(each, number));
         }
       }
@@ -122,6 +123,16 @@ class TrinoTest {
       }
     }
     return mirror;
+  }
+
+  /** Hundreds of first commits take turns in the metastore and in S3Mock, which takes minutes. */
+  private static void sync(Mirror mirror) throws IOException {
+    long deadline = System.nanoTime() + Run.PATIENCE.multipliedBy(4).toNanos();
+    try (Pipeline pipeline = new Pipeline(mirror.read())) {
+      assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))
+          .as("caught up in time")
+          .isTrue();
+    }
   }
 
   private void compare(Case each, int step) {
