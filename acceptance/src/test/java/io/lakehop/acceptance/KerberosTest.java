@@ -44,10 +44,7 @@ class KerberosTest {
 
   @Test
   void theCommandLogsInWithAKeytabAndOutlastsItsTicket() throws InterruptedException {
-    try (Mirror mirror =
-            mirror("keytab", "hadoop")
-                .inLake(login(realm.keytab("lakehop")))
-                .append("flink: {security.delegation.tokens.enabled: false}");
+    try (Mirror mirror = mirror("keytab", "hadoop").inLake(login(realm.keytab("lakehop")));
         Run run = start(mirror, "run")) {
       mirror.awaitRows(run, "t", 200);
       outwaitTheTicket();

@@ -153,13 +153,26 @@ final class LocalHops implements Hops {
     start(APPLY);
     mirror.awaitCaughtUp(this::until);
     stack.killMetastore();
+    runs.get(APPLY)
+        .until(
+            () ->
+                runs.get(APPLY).err().contains("Can't reach a Hive metastore")
+                    || runs.get(APPLY).err().contains("will try again"));
     stack.killMySql();
     assertThat(runs.get(CAPTURE).exits(1).err())
         .contains("will try again")
         .containsPattern("error: .*MySQL at 127.0.0.1");
-    assertThat(runs.get(APPLY).exits(1).err())
-        .contains("will try again")
-        .containsPattern("error: .*(metastore|catalog)");
+    if (mirror.read().requireLake().requireIceberg().type().equals("hive")) {
+      assertThat(runs.get(APPLY).exits(1).err())
+          .contains("will try again")
+          .containsPattern("error: .*(metastore|catalog)");
+    } else {
+      // Iceberg does without the metastore, so hop 2 stays.
+
+      assertThat(runs.get(APPLY).terminate().exits(1).err())
+          .contains("is blocked. In Hive: Can't reach a Hive metastore")
+          .doesNotContain("will try again");
+    }
   }
 
   @Override

@@ -61,6 +61,9 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     options.put("classloader.check-leaked-classloader", "false");
     // Iceberg's reader can't be woken, and would hold up the end of a failed query for 30 seconds.
     options.put("source.reader.close.timeout", "200");
+    // All tasks share this process's Kerberos login. Flink would look for a ticket cache of its
+    // own.
+    options.put("security.delegation.tokens.enabled", "false");
     options.put("heartbeat.timeout", "10 min");
     options.put("pekko.ask.timeout", "2 min");
     int forOneDerived =

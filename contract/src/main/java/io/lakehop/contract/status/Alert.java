@@ -99,10 +99,14 @@ public record Alert(
         of(Heartbeat.Hop.KAFKA_TO_LAKE, status.kafkaToLake(), hasLake, status.cdcToKafka());
     List<Alert> both = Stream.concat(capture.stream(), apply.stream()).toList();
     return both.size() == 2
-            && both.stream().allMatch(each -> each.code == ProblemCode.JOB_NOT_RUNNING)
+            && both.stream()
+                .allMatch(
+                    each ->
+                        each.code == ProblemCode.JOB_NOT_RUNNING
+                            && each.severity == both.get(0).severity)
         ? List.of(
             new Alert(
-                anyError(both) ? Severity.ERROR : Severity.WARNING,
+                both.get(0).severity,
                 ProblemCode.JOB_NOT_RUNNING,
                 null,
                 null,

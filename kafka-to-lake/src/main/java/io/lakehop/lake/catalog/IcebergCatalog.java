@@ -263,7 +263,12 @@ final class IcebergCatalog implements AutoCloseable {
     try {
       return Optional.of(load(place));
     } catch (NoSuchTableException e) {
-      if (metastore != null && metastore.table(place.database(), place.name()).isPresent()) {
+      // An Iceberg table that is there now was created since the first look.
+      if (metastore != null
+          && metastore
+              .table(place.database(), place.name())
+              .filter(found -> !"iceberg".equalsIgnoreCase(found.getParameters().get("table_type")))
+              .isPresent()) {
         throw new TableProblem(
             ProblemCode.FOREIGN_TABLE,
             "The metastore's %s is no Iceberg table. Give this table another `name` or `database` in the config, or else drop that one, and restart."

@@ -4,12 +4,14 @@ import io.lakehop.contract.config.TableOptions;
 import io.lakehop.contract.config.UpkeepOptions;
 import io.lakehop.contract.error.ProblemCode;
 import io.lakehop.contract.error.TableProblem;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -26,12 +28,11 @@ final class Replacement {
   private Replacement() {}
 
   static TableMetadata of(TableMetadata table, Layout layout, Map<String, String> properties) {
-    List<Types.NestedField> kept =
-        table.schema().columns().stream()
-            .filter(field -> keepsId(table, field, layout.schema()))
-            .toList();
+    List<Types.NestedField> kept = new ArrayList<>(table.schema().columns());
+    kept.removeIf(field -> !keepsId(table, field, layout.schema()));
+    table.specs().forEach(spec -> bindOldNames(spec, layout.schema(), kept));
     TableMetadata base =
-        kept.size() == table.schema().columns().size()
+        kept.equals(table.schema().columns())
             ? table
             : TableMetadata.buildFrom(table)
                 .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
@@ -40,6 +41,25 @@ final class Replacement {
                 .build();
     return base.buildReplacement(
         layout.schema(), layout.spec(), layout.order(), base.location(), properties);
+  }
+
+  /**
+   * A column that is named as an old spec's partition field gets the id of that field's source.
+   * With any other, Iceberg 1.9, which Trino 476 has, can't read the table's metadata.
+   */
+  private static void bindOldNames(PartitionSpec spec, Schema next, List<Types.NestedField> kept) {
+    for (PartitionField old : spec.fields()) {
+      Types.NestedField column = next.asStruct().field(old.name());
+      if (column != null
+          && old.transform().isIdentity()
+          && kept.stream()
+              .noneMatch(
+                  field -> field.fieldId() == old.sourceId() && field.name().equals(old.name()))) {
+        kept.removeIf(
+            field -> field.fieldId() == old.sourceId() || field.name().equals(old.name()));
+        kept.add(Types.NestedField.optional(old.sourceId(), old.name(), column.type()));
+      }
+    }
   }
 
   /**
