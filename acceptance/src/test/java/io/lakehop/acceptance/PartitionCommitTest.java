@@ -171,7 +171,7 @@ class PartitionCommitTest {
 
       Files.delete(hold.resolveSibling("fail"));
       mirror.catchUp(0);
-      assertThat(marker(mirror, "t", "dt=2024-01-05")).exists();
+      assertThat(mirror.hiveFiles("t", "TRUE").get(0).resolveSibling("_SUCCESS")).exists();
       assertThat(mirror.inBoth("SELECT COUNT(*), COUNT(DISTINCT id) FROM @.t"))
           .containsExactly("101|101");
       int calls = calls(mirror).size();

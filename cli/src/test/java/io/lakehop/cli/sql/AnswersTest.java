@@ -104,6 +104,8 @@ class AnswersTest {
           CASE id WHEN 1, 2.5 THEN 1 END            | can't hold 2.5
           'a' IN (s)                                | such as STRING
           d IN ('2024-01-05 10:00:00')              | such as TIMESTAMP
+          d < '2024-01-05 10:00:00'                 | drop that time of day
+          d BETWEEN '2024-01-05 00:00:01' AND d     | drop that time of day
           CAST(500.25 AS TINYINT)                   | 500.25 is too large for TINYINT. Use a wider type
           CAST(-3000000000.5 AS INT)                | too large for INT
           CAST(99.96 AS DECIMAL(3, 1))              | too large for DECIMAL(3, 1)

@@ -59,6 +59,31 @@ final class Casts {
     }
   }
 
+  /** Flink reads text that is compared with a date as a date, and drops its time of day. */
+  static void checkCompared(Syntax comparison, List<Syntax> operands) {
+    if (operands.stream()
+        .flatMap(each -> each.type().stream())
+        .anyMatch(type -> type.is(LogicalTypeRoot.DATE))) {
+      // A cast that the validator has added has no place in the text.
+      operands.stream()
+          .map(
+              each ->
+                  each.kind().equals("CAST") && each.start().line() == 0
+                      ? each.parts().get(0)
+                      : each)
+          .flatMap(each -> each.text().stream())
+          .filter(text -> text.strip().matches("[\\d-]+[ T].*[1-9].*"))
+          .findFirst()
+          .ifPresent(
+              text -> {
+                throw StatementCheck.refusal(
+                    comparison,
+                    "Flink would compare the date with '%s' and drop that time of day. CAST the date to TIMESTAMP, or leave the time out."
+                        .formatted(text));
+              });
+    }
+  }
+
   private static void checkFits(Syntax value, LogicalType type) {
     Optional<BigDecimal> written = value.number();
     if (written.isPresent() && !Numbers.fits(written.get(), type)) {

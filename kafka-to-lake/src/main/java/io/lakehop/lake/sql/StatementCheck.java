@@ -66,6 +66,16 @@ public final class StatementCheck {
     List<Syntax> parts = node.parts();
     switch (node.kind()) {
       case "IN", "NOT_IN", "SOME", "ALL" -> InLists.check(parts.get(0), parts.get(1));
+      case "EQUALS",
+          "NOT_EQUALS",
+          "LESS_THAN",
+          "LESS_THAN_OR_EQUAL",
+          "GREATER_THAN",
+          "GREATER_THAN_OR_EQUAL",
+          "BETWEEN",
+          "IS_DISTINCT_FROM",
+          "IS_NOT_DISTINCT_FROM" ->
+          Casts.checkCompared(node, parts);
       case "LAG", "LEAD" -> checkDefault(node, parts);
       default -> {
         Casts.check(node, text);
