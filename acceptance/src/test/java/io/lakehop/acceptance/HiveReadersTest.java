@@ -95,28 +95,28 @@ class HiveReadersTest {
   void filesHaveTheTablesColumnsInItsOrderAndGrantsOutlastAChangeOfThem() throws IOException {
     try (Mirror mirror =
             Mirror.of(
-                    "placed",
+                    "seated",
                     "CREATE TABLE t (id INT PRIMARY KEY, region VARCHAR(9), name TEXT); INSERT INTO t VALUES (1, 'eu', 'Ann'), (2, 'us', 'Bo'); CREATE TABLE flat LIKE t; INSERT INTO flat SELECT * FROM t; CREATE TABLE theirs LIKE t; INSERT INTO theirs SELECT * FROM t")
                 .withHive()
                 .withoutIceberg()
-                .append("tables: {placed.t: {hive: {partition-by: [region]}}}")
+                .append("tables: {seated.t: {hive: {partition-by: [region]}}}")
                 .append(
-                    "streams: {placed.s: {topic: placed, format: json, columns: {region: string, n: int}, hive: {partition-by: [region]}}}");
+                    "streams: {seated.s: {topic: seated, format: json, columns: {region: string, n: int}, hive: {partition-by: [region]}}}");
         Topic topic =
-            new Topic(mirror, "placed")
+            new Topic(mirror, "seated")
                 .create(1)
                 .send(0, "{\"region\": \"eu\", \"n\": 1}", "{\"region\": \"old\", \"n\": 0}");
         MetastoreClient metastore = metastore()) {
-      mirror.hive("CREATE DATABASE placed_placed");
+      mirror.hive("CREATE DATABASE seated_seated");
       mirror.hive(
           "CREATE TABLE @.theirs (name STRING, more SMALLINT, id INT) PARTITIONED BY (region STRING) STORED AS PARQUET TBLPROPERTIES ('discover.partitions' = 'true', 'external.table.purge' = 'true')");
       mirror.sync();
-      assertThat(byPosition("placed_placed", "t", 0, 1)).containsExactly("1|Ann", "2|Bo");
-      assertThat(byPosition("placed_placed", "flat", 0, 1, 2))
+      assertThat(byPosition("seated_seated", "t", 0, 1)).containsExactly("1|Ann", "2|Bo");
+      assertThat(byPosition("seated_seated", "flat", 0, 1, 2))
           .containsExactly("1|eu|Ann", "2|us|Bo");
-      assertThat(byPosition("placed_placed", "theirs", 0, 1, 2))
+      assertThat(byPosition("seated_seated", "theirs", 0, 1, 2))
           .containsExactly("Ann|null|1", "Bo|null|2");
-      assertThat(metastore.table("placed_placed", "theirs").orElseThrow().getParameters())
+      assertThat(metastore.table("seated_seated", "theirs").orElseThrow().getParameters())
           .containsEntry("discover.partitions", "false")
           .doesNotContainKey("external.table.purge");
 
@@ -129,32 +129,32 @@ class HiveReadersTest {
                       List.of(
                           new HiveObjectPrivilege(
                               new HiveObjectRef(
-                                  HiveObjectType.TABLE, "placed_placed", "flat", null, null),
+                                  HiveObjectType.TABLE, "seated_seated", "flat", null, null),
                               "analyst",
                               PrincipalType.USER,
                               select,
                               "SQL"),
                           new HiveObjectPrivilege(
                               new HiveObjectRef(
-                                  HiveObjectType.COLUMN, "placed_placed", "flat", null, "name"),
+                                  HiveObjectType.COLUMN, "seated_seated", "flat", null, "name"),
                               "intern",
                               PrincipalType.USER,
                               select,
                               "SQL")))));
       mirror.hive("ALTER TABLE @.s DROP PARTITION (region = 'old')");
       mysql.run(
-          "USE placed; ALTER TABLE t ADD note TEXT; UPDATE t SET note = 'x' WHERE id = 1; ALTER TABLE flat DROP region");
+          "USE seated; ALTER TABLE t ADD note TEXT; UPDATE t SET note = 'x' WHERE id = 1; ALTER TABLE flat DROP region");
       topic.send(0, "{\"region\": \"us\", \"n\": 2, \"more\": 7}");
       mirror.replace("n: int}", "n: int, more: int}").sync();
-      assertThat(byPosition("placed_placed", "t", 0, 1, 2)).containsExactly("1|Ann|x", "2|Bo|null");
+      assertThat(byPosition("seated_seated", "t", 0, 1, 2)).containsExactly("1|Ann|x", "2|Bo|null");
       assertThat(
               byPosition(
-                  "placed_placed",
+                  "seated_seated",
                   "s",
                   0,
-                  metastore.table("placed_placed", "s").orElseThrow().getSd().getColsSize() - 1))
+                  metastore.table("seated_seated", "s").orElseThrow().getSd().getColsSize() - 1))
           .containsExactly("1|null", "2|7");
-      Table flat = metastore.table("placed_placed", "flat").orElseThrow();
+      Table flat = metastore.table("seated_seated", "flat").orElseThrow();
       assertThat(metastore.grants(flat, flat.getSd().getCols()))
           .extracting(HiveObjectPrivilege::getPrincipalName)
           .containsExactly("analyst", "intern");
@@ -167,12 +167,12 @@ class HiveReadersTest {
     try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             Mirror.of(
-                    "moving",
+                    "hopping",
                     "CREATE TABLE t (id INT PRIMARY KEY, d DATE); INSERT INTO t VALUES (1, '2024-01-04'), (2, '2024-01-05')")
                 .withHive()
                 .withoutIceberg()
                 .replace(Servers.metastore().uri(), relay.uri())
-                .append("tables: {moving.t: {hive: {partition-by: {dt: day(d)}}}}")) {
+                .append("tables: {hopping.t: {hive: {partition-by: {dt: day(d)}}}}")) {
       mirror.sync();
       Path marker = mirror.hiveFolder("t").resolve("dt=2024-01-05/_SUCCESS");
       FileTime marked = Files.getLastModifiedTime(marker);
@@ -180,14 +180,14 @@ class HiveReadersTest {
       relay.edit(
           request -> {
             try {
-              seen.add(byPosition("moving_moving", "t", 0));
+              seen.add(byPosition("hopping_hopping", "t", 0));
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }
             return request;
           });
       mysql.run(
-          "USE moving; BEGIN; UPDATE t SET d = '2024-01-06' WHERE id = 1; INSERT INTO t VALUES (3, '2024-01-05'); COMMIT");
+          "USE hopping; BEGIN; UPDATE t SET d = '2024-01-06' WHERE id = 1; INSERT INTO t VALUES (3, '2024-01-05'); COMMIT");
       InProcess.catchUp(mirror);
       InProcess.apply(mirror);
       assertThat(seen)
@@ -206,12 +206,12 @@ class HiveReadersTest {
     try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             Mirror.of(
-                    "narrow",
+                    "latinone",
                     "CREATE TABLE `北京` (id INT PRIMARY KEY, city VARCHAR(9)) CHARSET utf8mb4; INSERT INTO `北京` VALUES (1, '北京'), (2, '京北'), (3, 'Köln')")
                 .withHive()
                 .withoutIceberg()
                 .replace(Servers.metastore().uri(), relay.uri())
-                .append("tables: {narrow.*: {hive: {partition-by: [city]}}}")) {
+                .append("tables: {latinone.*: {hive: {partition-by: [city]}}}")) {
       Function<String, String> onWire =
           text -> new String(text.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
 
@@ -228,7 +228,7 @@ class HiveReadersTest {
       assertThat(mirror.hive("SHOW PARTITIONS @.u5317u4eac").lines())
           .hasSize(3)
           .contains("city_part=Köln");
-      assertThat(mirror.hive("SHOW TABLES IN narrow_narrow").rows()).hasSize(1);
+      assertThat(mirror.hive("SHOW TABLES IN latinone_latinone").rows()).hasSize(1);
     }
   }
 }

@@ -139,10 +139,10 @@ class IsolationTest {
   @Test
   void aRunThatIsToEndDoesSoWithABacklogBehindABlockedTable() {
     try (Mirror mirror =
-            Mirror.ofStreams("unread")
+            Mirror.ofStreams("backlogged")
                 .append(
-                    "  unread.s: {topic: unread, format: csv, columns: {n: int}, on-error: block, targets: [iceberg]}");
-        Topic topic = new Topic(mirror, "unread").create(1).send(0, "1", "one")) {
+                    "  backlogged.s: {topic: backlogged, format: csv, columns: {n: int}, on-error: block, targets: [iceberg]}");
+        Topic topic = new Topic(mirror, "backlogged").create(1).send(0, "1", "one")) {
       topic.send(0, Collections.nCopies(8, "2".repeat(500_000)).toArray(String[]::new));
       mirror.syncAllowingBlocks();
       assertThat(mirror.reports("s").get(0))
@@ -207,10 +207,10 @@ class IsolationTest {
   @Test
   void recordsThatZstdHasShrunkDoNotFillTheHeap() {
     try (Mirror mirror =
-            Mirror.ofStreams("shrunk")
+            Mirror.ofStreams("squeezed")
                 .append(
-                    "  shrunk.big: {topic: shrunk-big, format: csv, columns: {n: int, text: string}, targets: [iceberg]}");
-        Topic topic = new Topic(mirror, "shrunk-big").create(1);
+                    "  squeezed.big: {topic: squeezed-big, format: csv, columns: {n: int, text: string}, targets: [iceberg]}");
+        Topic topic = new Topic(mirror, "squeezed-big").create(1);
         KafkaProducer<byte[], byte[]> producer =
             mirror.kafka().producer(Map.of("compression.type", "zstd"), Map.of())) {
       String text = "z".repeat(900_000);
@@ -218,11 +218,12 @@ class IsolationTest {
           .forEach(
               n ->
                   producer.send(
-                      new ProducerRecord<>("shrunk-big", (n + "," + text).getBytes(UTF_8))));
+                      new ProducerRecord<>("squeezed-big", (n + "," + text).getBytes(UTF_8))));
       producer.flush();
       assertThat(mirror.startWith("-Xmx400m", "run", "--until-caught-up").exits(0).err())
           .doesNotContain("will try again");
-      assertThat(mirror.spark("SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) FROM shrunk.big").lines())
+      assertThat(
+              mirror.spark("SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) FROM squeezed.big").lines())
           .containsExactly("600|600|599");
     }
   }

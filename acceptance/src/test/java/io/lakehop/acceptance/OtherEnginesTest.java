@@ -39,7 +39,9 @@ class OtherEnginesTest {
       mirror.assertEqual("t");
       assertThat(run.terminate().exits(0).err())
           .contains(
-              "kafka-to-lake will try again (failure 1): The lake table of shared.t was rolled back");
+              "shared.t is blocked. Its lake table was rolled back",
+              "shared.t is no longer blocked")
+          .doesNotContain("will try again");
 
       // Nothing is then left in the table of the commit that its rows come from.
       mirror.spark("CALL system.set_current_snapshot('shared.t', " + early + ")");
