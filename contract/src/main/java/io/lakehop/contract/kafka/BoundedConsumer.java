@@ -2,7 +2,10 @@ package io.lakehop.contract.kafka;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.errors.SerializationException;
@@ -43,6 +46,11 @@ final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   /** Copies keys and values, and adds up what their records take. */
   private static final class Scales implements Deserializer<byte[]> {
+    private static final int LARGE = 8 << 10;
+
+    /** Uncompressed records share their fetch's buffer, and can lie between compressed ones. */
+    private final Set<byte[]> large = Collections.newSetFromMap(new IdentityHashMap<>());
+
     private long bytes;
     private @Nullable Headers record;
     private byte @Nullable [] buffer;
@@ -51,6 +59,7 @@ final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
       bytes = 0;
       record = null;
       buffer = null;
+      large.clear();
     }
 
     @Override
@@ -71,7 +80,7 @@ final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
       record = headers;
       if (data.hasArray() && data.array() != buffer) {
         buffer = data.array();
-        bytes += buffer.length;
+        bytes += buffer.length < LARGE || large.add(buffer) ? buffer.length : 0;
       }
       bytes += data.remaining();
       return Utils.toArray(data);

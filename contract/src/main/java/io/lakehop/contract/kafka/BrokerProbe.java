@@ -27,8 +27,10 @@ final class BrokerProbe {
     return new InetSocketAddress(Utils.getHost(address), Utils.getPort(address)).isUnresolved();
   }
 
-  /** Throws if something answers at the address in plain text, and is no broker. */
-  static void check(String address) {
+  /**
+   * Says whether a broker answers at the address in plain text, and throws if something else does.
+   */
+  static boolean check(String address) {
     try (Socket socket = new Socket()) {
       socket.connect(
           new InetSocketAddress(Utils.getHost(address), Utils.getPort(address)), WAIT_MILLIS);
@@ -40,8 +42,10 @@ final class BrokerProbe {
             address
                 + " does not answer as a Kafka broker. Check the port in kafka.bootstrap-servers, or set security.protocol in kafka.properties if the broker expects TLS.");
       }
+      return true;
     } catch (IOException e) {
       LOG.debug("No answer from {}; Kafka's client tries the other brokers", address, e);
+      return false;
     }
   }
 }

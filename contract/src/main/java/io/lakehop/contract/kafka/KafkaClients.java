@@ -195,14 +195,20 @@ public final class KafkaClients {
 
   /** Counts the brokers, and so finds out within seconds whether Kafka is there. */
   public int countBrokers() {
-    if (!config.securityProtocol().endsWith("SSL")) {
-      Stream.of(config.bootstrapServers().split(",")).parallel().forEach(BrokerProbe::check);
-    }
+    boolean hasAnswered =
+        !config.securityProtocol().endsWith("SSL")
+            && Stream.of(config.bootstrapServers().split(","))
+                .parallel()
+                .map(BrokerProbe::check)
+                .toList()
+                .contains(true);
+    // On a busy machine, the client can take longer to start than a broker that is up to answer.
+    int seconds = hasAnswered ? 20 : 6;
     Admin admin = admin();
     try {
-      return admin.describeCluster().nodes().get(6, TimeUnit.SECONDS).size();
+      return admin.describeCluster().nodes().get(seconds, TimeUnit.SECONDS).size();
     } catch (TimeoutException e) {
-      throw explain(new IOException("no answer in 6 s", e.getCause()));
+      throw explain(new IOException("no answer in " + seconds + " s", e.getCause()));
     } catch (ExecutionException | InterruptedException e) {
       throw explain(e);
     } finally {
