@@ -76,6 +76,9 @@ public final class Meters implements AutoCloseable {
   }
 
   private void watch(Duration delay) {
+    // A JobManager closes a job's class loader without waiting, so closing a first reader loads the
+    // classes for that.
+    boolean hasClosedOne = !Jobs.isOnCluster();
     try {
       for (Duration pause = delay;
           !closed.await(pause.toMillis(), TimeUnit.MILLISECONDS);
@@ -83,10 +86,11 @@ public final class Meters implements AutoCloseable {
         try (StatusReader reader = new StatusReader(config, true)) {
           do {
             gauges.show(root, reading.apply(reader));
-          } while (!closed.await(PAUSE.toMillis(), TimeUnit.MILLISECONDS));
-        } catch (RuntimeException e) {
+          } while (hasClosedOne && !closed.await(PAUSE.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (RuntimeException | LinkageError e) {
           LOG.debug("The metrics could not be read", e);
         }
+        hasClosedOne = true;
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
