@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.contract.config.HiveOptions;
+import io.lakehop.contract.config.PartitionField;
+import io.lakehop.lake.hive.FileColumns;
 import io.lakehop.lake.hive.HiveFolder;
+import io.lakehop.lake.hive.HiveLayout;
 import io.lakehop.lake.publish.Published.Partition;
 import io.lakehop.lake.publish.Published.Replaced;
 import io.lakehop.lake.storage.LocalDisk;
@@ -60,6 +64,34 @@ class PublishedFileTest {
     assertThatThrownBy(
             () -> PublishedFile.parse(new ByteArrayInputStream("{\"format\": 2}".getBytes(UTF_8))))
         .hasMessageContaining("Upgrade Lakehop");
+  }
+
+  @Test
+  void aStateOfTheFirstReleaseAsksForItsFilesToBeLaidOutAnew() {
+    Schema rows =
+        new Schema(
+            Types.NestedField.optional(1, "id", Types.IntegerType.get()),
+            Types.NestedField.optional(2, "p", Types.StringType.get()),
+            Types.NestedField.optional(3, "name", Types.StringType.get()));
+    for (String level : List.of("p", "name")) {
+      HiveLayout layout =
+          HiveLayout.of(
+              rows,
+              HiveOptions.partitionedBy(
+                  List.of(
+                      new HiveOptions.Level(
+                          level,
+                          new PartitionField(PartitionField.Transform.IDENTITY, level, 0)))));
+      assertThat(STATE.fits(FileColumns.of(layout), layout))
+          .as("partitioned by %s", level)
+          .isEqualTo(level.equals("name"));
+    }
+    assertThat(
+            new Partition(
+                    List.of(), "", "", 1, 1, "", 0, false, List.of(), Published.Step.NONE, false)
+                .isAway())
+        .as("the files of a table with no partitions, beside _lakehop")
+        .isTrue();
   }
 
   @Test
