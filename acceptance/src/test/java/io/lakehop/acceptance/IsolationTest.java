@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.api.LockComponent;
@@ -101,6 +102,41 @@ class IsolationTest {
       run.until(() -> run.err().contains("not for you") && run.err().contains("over its quota"));
       catalog.passAll();
       s3.passAll();
+      assertAllGoOn(mirror, run);
+    }
+  }
+
+  @Test
+  @Tag("full")
+  void manifestsWhoseWritesHang() throws Exception {
+    try (HttpRelay s3 = new HttpRelay(Servers.s3().endpoint());
+        Mirror mirror =
+            Mirror.of("manifests", TABLES)
+                .onS3()
+                .replace(Servers.s3().endpoint(), s3.uri())
+                .inCatalog(Map.of("type", "rest", "uri", Servers.restCatalog().uri()))) {
+      Run run = mirror.startWith("-XX:ActiveProcessorCount=2", "run");
+      mirror.awaitCaughtUp(run);
+      CompletableFuture<Optional<HttpRelay.Answer>> mended = new CompletableFuture<>();
+      s3.answer(
+          request ->
+              request.getRequestMethod().equals("PUT")
+                      && request
+                          .getRequestURI()
+                          .getPath()
+                          .matches(".*/manifests/[ab]/metadata/.*-m\\d+\\.avro")
+                  ? mended.join()
+                  : Optional.empty());
+      try {
+        assertOthersGoOn(
+            mirror,
+            run,
+            "manifests",
+            Map.of("a", ProblemCode.CALL_HUNG, "b", ProblemCode.CALL_HUNG));
+        assertThat(run.err()).doesNotContain("manifests.fine is blocked");
+      } finally {
+        mended.complete(Optional.empty());
+      }
       assertAllGoOn(mirror, run);
     }
   }

@@ -44,6 +44,7 @@ public final class Lake implements AutoCloseable {
   }
 
   private Lake(Config pipeline, boolean onlyLooks) {
+    WorkerPool.widen();
     this.config = pipeline.requireLake();
     Configuration hadoop = HadoopSettings.of(config.hadoop());
     this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, onlyLooks);

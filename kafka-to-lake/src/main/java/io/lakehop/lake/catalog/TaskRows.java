@@ -35,7 +35,7 @@ public final class TaskRows {
       if (each.format() == FileFormat.PARQUET && ContentFileUtil.isFileScoped(each)) {
         readPositions(table, each, deleted);
       } else {
-        new BaseDeleteLoader(table.io()::newInputFile)
+        new BaseDeleteLoader(table.io()::newInputFile, /* workerPool= */ null)
             .loadPositionDeletes(List.of(each), file.location())
             .forEach(position -> deleted.add(Math.toIntExact(position)));
       }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -75,19 +76,33 @@ final class PositionDeletes {
         .collect(Collectors.toMap(DeleteFile::referencedDataFile, vector -> vector));
   }
 
-  /** They are written side by side, since on an object store each is mostly a wait. */
+  /**
+   * They are written side by side, since on an object store each is mostly a wait. The threads are
+   * this commit's own, so a table that hangs takes none from the others.
+   */
   private static Map<String, DeleteFile> writeFiles(Table table, Map<LiveFile, LiveFile.Next> files)
       throws IOException {
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
-    Tasks.foreach(files.entrySet())
-        .executeWith(files.size() > 1 ? ThreadPools.getDeleteWorkerPool() : null)
-        .stopOnFailure()
-        .run(
-            entry -> {
-              DataFile data = entry.getKey().data();
-              written.put(data.location(), write(table, data, entry.getValue().positions()));
-            },
-            IOException.class);
+    ExecutorService threads =
+        files.size() > 1
+            ? ThreadPools.newFixedThreadPool(
+                "lakehop-deletes", ThreadPools.DELETE_WORKER_THREAD_POOL_SIZE)
+            : null;
+    try {
+      Tasks.foreach(files.entrySet())
+          .executeWith(threads)
+          .stopOnFailure()
+          .run(
+              entry -> {
+                DataFile data = entry.getKey().data();
+                written.put(data.location(), write(table, data, entry.getValue().positions()));
+              },
+              IOException.class);
+    } finally {
+      if (threads != null) {
+        threads.shutdownNow();
+      }
+    }
     return written;
   }
 

@@ -1,5 +1,6 @@
 package io.lakehop.lake.upkeep;
 
+import io.lakehop.contract.stall.StallWatch;
 import io.lakehop.lake.catalog.Destination;
 import io.lakehop.lake.catalog.OwnFiles;
 import io.lakehop.lake.catalog.SnapshotFiles;
@@ -11,8 +12,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
@@ -49,9 +48,9 @@ final class Compaction {
   private static final int HEAP_SHARE = 12;
   private static final int REST_PER_PLANNING = 20;
 
-  /** Each takes a few hundred megabytes, and a process can have many owners. */
-  private static final Semaphore RUNNING =
-      new Semaphore((int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), true);
+  private static final CompactionPermits PERMITS =
+      new CompactionPermits(
+          (int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), StallWatch.STALL);
 
   private final Destination destination;
   private final Custody custody;
@@ -99,17 +98,12 @@ final class Compaction {
     if (erasure == null && !mayBeSlow) {
       return false;
     }
-    // Another table may hang with the permit, and this one has other chores.
-    if (!RUNNING.tryAcquire(mayRest ? 2 : 180, TimeUnit.SECONDS)) {
-      return false;
-    }
-    try {
-      Table table = loader.get().orElse(null);
+    // This table has other chores, so it does not wait long.
+    try (CompactionPermits.Permit permit = PERMITS.acquire(Duration.ofSeconds(mayRest ? 2 : 180))) {
+      Table table = permit == null ? null : loader.get().orElse(null);
       return table != null
           && table.currentSnapshot() != null
           && step(table, table.currentSnapshot(), mayRest);
-    } finally {
-      RUNNING.release();
     }
   }
 
