@@ -15,6 +15,7 @@ import org.apache.hadoop.hive.metastore.api.LockLevel;
 import org.apache.hadoop.hive.metastore.api.LockRequest;
 import org.apache.hadoop.hive.metastore.api.LockState;
 import org.apache.hadoop.hive.metastore.api.LockType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -40,8 +41,19 @@ class SurroundingsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Setting.class)
+  @EnumSource(names = {"HIVE_ON_S3", "HADOOP_ON_HDFS"})
   void theLakeEqualsMySqlThroughChangesAnUpgradeAndARebuild(Setting setting) {
+    changeUpgradeAndRebuild(setting);
+  }
+
+  @ParameterizedTest
+  @Tag("full")
+  @EnumSource(names = {"REST_ON_S3", "JDBC_ON_HDFS"})
+  void soItDoesInTheOtherCatalogs(Setting setting) {
+    changeUpgradeAndRebuild(setting);
+  }
+
+  private void changeUpgradeAndRebuild(Setting setting) {
     String name = setting.name().toLowerCase(Locale.ROOT);
     boolean hive = setting == Setting.HIVE_ON_S3 || setting == Setting.HADOOP_ON_HDFS;
     try (Mirror mirror = configured(setting, Mirror.of(name, TABLES))) {

@@ -34,11 +34,14 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
   private final Meters problems;
   private final Set<Integer> readers = new HashSet<>();
   private volatile int round = NO_ROUND;
+  private volatile boolean closed;
   private int rounds;
   private int discoveredRound = NO_ROUND;
   private int endedRound = NO_ROUND;
 
-  private record Found(int round, List<Uptake.Start> starts, boolean isAll) {}
+  private record Found(int round, List<Uptake.Start> starts, boolean isAll) {
+    static final Found NOTHING = new Found(NO_ROUND, List.of(), false);
+  }
 
   Assigner(
       Config config,
@@ -96,7 +99,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
     try {
       if (now == NO_ROUND || now == endedRound) {
         discovery.tellVitals();
-        return new Found(NO_ROUND, List.of(), false);
+        return Found.NOTHING;
       }
       if (now != discoveredRound) {
         discovery.forget();
@@ -108,8 +111,12 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
       return new Found(now, starts, isAll);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return new Found(NO_ROUND, List.of(), false);
-    } catch (RuntimeException | OutOfMemoryError e) {
+      return Found.NOTHING;
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      // A job that is ending has closed its clients, and on a cluster its class loader too.
+      if (closed || Thread.currentThread().isInterrupted()) {
+        return Found.NOTHING;
+      }
       throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
     }
   }
@@ -144,6 +151,7 @@ final class Assigner extends StatelessSource.Enumerator<Assignment> {
 
   @Override
   public void close() {
+    closed = true;
     discovery.close();
     problems.close();
   }
