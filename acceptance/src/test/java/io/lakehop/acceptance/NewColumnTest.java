@@ -3,9 +3,11 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.contract.status.TableStatus;
+import io.lakehop.contract.wire.Offsets;
 import io.lakehop.contract.wire.Store;
 import io.lakehop.lake.catalog.Lake;
 import java.io.IOException;
+import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -61,16 +63,10 @@ class NewColumnTest {
       Run slow = mirror.start("run");
       mysql.run(
           "USE backfill2; ALTER TABLE t ADD stage INT NOT NULL DEFAULT 5; INSERT INTO t VALUES (0, 6)");
-      slow.until(
-          () ->
-              mirror.reports("t").get(0).rows() == 301
-                  && mirror.state("t").read() != null
-                  && mirror.state("t").read().rowsRead() > 0
-                  && mirror
-                      .reports("t")
-                      .get(0)
-                      .offsets()
-                      .equals(mirror.state("t").feed().endOffsets()));
+      slow.until(() -> mirror.reports("t").get(0).rows() == 301);
+      slow.until(() -> mirror.state("t").read() != null && mirror.state("t").read().rowsRead() > 0);
+      List<Long> sent = mirror.state("t").feed().endOffsets();
+      slow.until(() -> Offsets.between(mirror.reports("t").get(0).offsets(), sent) == 0);
       slow.terminate().exits(0);
       mirror.spark(
           "CALL system.rewrite_data_files(table => 'backfill2.t', options => map('rewrite-all', 'true'))");
