@@ -94,14 +94,7 @@ class CatalogQuirksTest {
         MetastoreClient metastore =
             new MetastoreClient(Servers.metastore().uri(), new Configuration(), "test")) {
       mirror
-          .inCatalog(
-              Map.of(
-                  "type",
-                  "hive",
-                  "uri",
-                  relay.uri(),
-                  "warehouse",
-                  mirror.folder.resolve("warehouse").toString()))
+          .inHiveCatalog(relay.uri(), mirror.folder.resolve("warehouse").toString())
           .inLake("upkeep: false");
       try (Lake lake = new Lake(mirror.read())) {
         Place place = lake.place(Store.ICEBERG, "handled", "t");

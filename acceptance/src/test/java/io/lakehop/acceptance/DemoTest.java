@@ -7,7 +7,6 @@ import io.lakehop.contract.error.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -66,14 +65,7 @@ class DemoTest {
                     "packaged",
                     "CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(9)); INSERT INTO t VALUES (1, 'Oslo'), (2, 'Lima')")
                 .onS3()
-                .inCatalog(
-                    Map.of(
-                        "type",
-                        "hive",
-                        "uri",
-                        Servers.metastore().uri(),
-                        "warehouse",
-                        "s3://lake/packaged"));
+                .inHiveCatalog(Servers.metastore().uri(), "s3://lake/packaged");
         Run run = tarball.start(mirror.folder, "run")) {
       mirror.awaitCaughtUp(run);
       Servers.mysql()

@@ -77,14 +77,7 @@ final class FaultStack implements AutoCloseable {
             .inLake("hadoop: {hive.txn.timeout: 4s, iceberg.hive.lock-heartbeat-interval-ms: 1000}")
             .append(SETTINGS.formatted(changelogStore.key(), streamStore.key()));
     if (inHiveCatalog) {
-      mirror.inCatalog(
-          Map.of(
-              "type",
-              "hive",
-              "uri",
-              relay.uri(),
-              "warehouse",
-              mirror.folder.resolve("warehouse").toString()));
+      mirror.inHiveCatalog(relay.uri(), mirror.folder.resolve("warehouse").toString());
     }
     this.numbers = new Topic(mirror, "numbers").create(1);
     try (Admin admin = mirror.kafka().admin()) {

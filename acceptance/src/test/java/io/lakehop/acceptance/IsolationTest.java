@@ -144,14 +144,8 @@ class IsolationTest {
   @Test
   void aLockThatNeverComes() {
     try (Mirror mirror = Mirror.of("lockedout", TABLES)) {
-      mirror.inCatalog(
-          Map.of(
-              "type",
-              "hive",
-              "uri",
-              Servers.metastore().uri(),
-              "warehouse",
-              mirror.folder.resolve("warehouse").toString()));
+      mirror.inHiveCatalog(
+          Servers.metastore().uri(), mirror.folder.resolve("warehouse").toString());
       Run run = mirror.start("run");
       mirror.awaitCaughtUp(run);
       try (MetastoreClient metastore =

@@ -153,6 +153,10 @@ final class Mirror implements AutoCloseable {
             .collect(Collectors.joining(", ", "{", "}")));
   }
 
+  Mirror inHiveCatalog(String uri, String warehouse) {
+    return inCatalog(Map.of("type", "hive", "uri", uri, "warehouse", warehouse));
+  }
+
   Mirror withoutIceberg() {
     return replace("  iceberg:\n    catalog: {type: hadoop, warehouse: ./warehouse}\n", "");
   }

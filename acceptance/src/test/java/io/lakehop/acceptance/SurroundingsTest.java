@@ -98,14 +98,7 @@ class SurroundingsTest {
               .onS3()
               .inHive("keep-replaced-files: 0s")
               .replace("./hive", "s3a://lake" + folder + "/hive")
-              .inCatalog(
-                  Map.of(
-                      "type",
-                      "hive",
-                      "uri",
-                      Servers.metastore().uri(),
-                      "warehouse",
-                      "s3a://lake" + folder));
+              .inHiveCatalog(Servers.metastore().uri(), "s3a://lake" + folder);
       case REST_ON_S3 ->
           mirror.onS3().inCatalog(Map.of("type", "rest", "uri", Servers.restCatalog().uri()));
       case JDBC_ON_HDFS -> onHdfs(mirror).inCatalog(jdbc(Servers.hdfs().logicalUri() + folder));

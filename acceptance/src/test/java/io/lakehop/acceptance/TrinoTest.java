@@ -103,9 +103,7 @@ class TrinoTest {
             .withHive()
             .onS3()
             .replace("    warehouse: ./hive\n", "")
-            .inCatalog(
-                Map.of(
-                    "type", "hive", "uri", Servers.metastore().uri(), "warehouse", "./warehouse"))
+            .inHiveCatalog(Servers.metastore().uri(), "./warehouse")
             .append("tables:");
     for (Case each : cases) {
       each.tableConfigs()
