@@ -16,26 +16,36 @@
   </licenses>
 
   <modules>
-    <module>contract</module>
-    <module>job-shell</module>
+    <module>core/model</module>
+    <module>core/kafka</module>
+    <module>core/flink</module>
+    <module>cdc-to-kafka/mysql</module>
+    <module>cdc-to-kafka/job</module>
     <module>cdc-to-kafka</module>
+    <module>kafka-to-lake/iceberg</module>
+    <module>kafka-to-lake/hive</module>
+    <module>kafka-to-lake/job</module>
+    <module>kafka-to-lake/sql</module>
     <module>kafka-to-lake</module>
     <module>load-generator</module>
-    <module>local-stack/kafka</module>
-    <module>local-stack/metastore</module>
-    <module>local-stack</module>
-    <module>cli</module>
-    <module>dist</module>
-    <module>acceptance/hdfs</module>
-    <module>acceptance/kerberos</module>
-    <module>acceptance/rest-catalog</module>
-    <module>acceptance/s3</module>
-    <module>acceptance/s3/hadoop-client</module>
-    <module>acceptance/metastore-2</module>
-    <module>acceptance/metastore-4</module>
-    <module>acceptance/metastore-4/spark-client</module>
-    <module>acceptance/spark-reader</module>
-    <module>acceptance</module>
+    <module>cli/verify</module>
+    <module>cli/ui</module>
+    <module>cli/command</module>
+    <module>cli/tarball</module>
+    <module>harness/benchmark</module>
+    <module>harness/local-stack/kafka</module>
+    <module>harness/local-stack/metastore</module>
+    <module>harness/local-stack</module>
+    <module>harness/acceptance/hdfs</module>
+    <module>harness/acceptance/kerberos</module>
+    <module>harness/acceptance/rest-catalog</module>
+    <module>harness/acceptance/s3</module>
+    <module>harness/acceptance/s3/hadoop-client</module>
+    <module>harness/acceptance/metastore-2</module>
+    <module>harness/acceptance/metastore-4</module>
+    <module>harness/acceptance/metastore-4/spark-client</module>
+    <module>harness/acceptance/spark-reader</module>
+    <module>harness/acceptance</module>
   </modules>
 
   <properties>
@@ -44,9 +54,12 @@
     <lakehop.skipJobJars>false</lakehop.skipJobJars>
     <lakehop.skipTarball>${lakehop.skipJobJars}</lakehop.skipTarball>
     <lakehop.excludedTests>full</lakehop.excludedTests>
+    <!-- Each module lists the modules that it may depend on, and the libraries that it may not. -->
+    <lakehop.allowedModules>io.lakehop:none</lakehop.allowedModules>
+    <lakehop.bannedLibraries>io.lakehop:none</lakehop.bannedLibraries>
 
+    <commons-lang3.version>3.18.0</commons-lang3.version>
     <flink.version>1.20.3</flink.version>
-    <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
     <hadoop.version>3.4.1</hadoop.version>
     <hive.version>3.1.3</hive.version>
@@ -151,6 +164,15 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <executions>
+            <execution>
+              <!-- `mvn test` starts no server. -->
+              <id>default-test</id>
+              <configuration>
+                <excludedGroups>servers,${lakehop.excludedTests}</excludedGroups>
+              </configuration>
+            </execution>
+          </executions>
           <configuration>
             <excludedGroups>${lakehop.excludedTests}</excludedGroups>
             <argLine>-Xmx2g --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.nio=ALL-UNNAMED</argLine>
@@ -186,6 +208,32 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <bannedDependencies>
+                  <excludes>io.lakehop</excludes>
+                  <includes>${lakehop.allowedModules}</includes>
+                  <message>${project.artifactId} may depend only on ${lakehop.allowedModules}. See docs/development.md.</message>
+                </bannedDependencies>
+                <bannedDependencies>
+                  <excludes>${lakehop.bannedLibraries}</excludes>
+                  <message>${project.artifactId} must know nothing of ${lakehop.bannedLibraries}. See docs/development.md.</message>
+                </bannedDependencies>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -193,14 +241,14 @@
       <!-- `lakehop bench` builds them when it is asked for baselines. -->
       <id>peers</id>
       <modules>
-        <module>acceptance/peers</module>
+        <module>harness/benchmark/peers</module>
       </modules>
     </profile>
     <profile>
       <!-- Adds the slow tests. -->
       <id>full</id>
       <properties>
-        <lakehop.excludedTests/>
+        <lakehop.excludedTests>nothing</lakehop.excludedTests>
       </properties>
     </profile>
     <profile>

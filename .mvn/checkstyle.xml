@@ -22,7 +22,7 @@
     <module name="NeedBraces"/>
     <module name="OneTopLevelClass"/>
     <module name="PackageName">
-      <property name="format" value="^io\.lakehop(\.(?!(util|model|impl)\b)[a-z][a-z0-9]*)+$"/>
+      <property name="format" value="^io\.lakehop(\.(?!(util|impl)\b)[a-z][a-z0-9]*)+$"/>
     </module>
     <module name="ParameterNumber">
       <property name="max" value="8"/>

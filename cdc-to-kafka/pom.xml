@@ -8,17 +8,17 @@
   </parent>
 
   <artifactId>cdc-to-kafka</artifactId>
-  <description>Hop 1: the Flink job from MySQL to Kafka.</description>
+  <description>Hop 1's main class and its jar.</description>
+
+  <properties>
+    <lakehop.allowedModules>io.lakehop:core-*, io.lakehop:cdc-to-kafka-*</lakehop.allowedModules>
+    <lakehop.bannedLibraries>org.apache.iceberg</lakehop.bannedLibraries>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.lakehop</groupId>
-      <artifactId>contract</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.lakehop</groupId>
-      <artifactId>job-shell</artifactId>
+      <artifactId>cdc-to-kafka-job</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -28,62 +28,17 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-mysql-cdc</artifactId>
-      <version>${flink-cdc.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.flink</groupId>
-          <artifactId>flink-cdc-flink2-compat</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.flink</groupId>
-          <artifactId>flink-cdc-runtime</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.flink</groupId>
-          <artifactId>flink-shaded-guava</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.debezium</groupId>
-          <artifactId>debezium-embedded</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>mysql</groupId>
-          <artifactId>mysql-connector-java</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.esri.geometry</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.zaxxer</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.mysql</groupId>
-      <artifactId>mysql-connector-j</artifactId>
-      <version>${mysql-driver.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.google.protobuf</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-      <version>1.5.6-4</version>
+      <!-- Flink's is nearer, and too old for commons-text. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>${commons-lang3.version}</version>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
-        <!-- The jar for `flink run`. The first copy of a class wins, as the CDC connector's overrides need. -->
+        <!-- The jar for `flink run`. -->
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>

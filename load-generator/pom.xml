@@ -10,10 +10,15 @@
   <artifactId>load-generator</artifactId>
   <description>Seeded workloads for MySQL and Kafka.</description>
 
+  <properties>
+    <lakehop.allowedModules>io.lakehop:core-model, io.lakehop:core-kafka, io.lakehop:local-stack</lakehop.allowedModules>
+    <lakehop.bannedLibraries>org.apache.flink, org.apache.iceberg</lakehop.bannedLibraries>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lakehop</groupId>
-      <artifactId>contract</artifactId>
+      <artifactId>core-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -62,6 +67,18 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>with-servers</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>servers</groups>
+            </configuration>
+          </execution>
+        </executions>
         <configuration>
           <!-- No other module is being built by then, so its tests take both cores. -->
           <forkCount>2</forkCount>

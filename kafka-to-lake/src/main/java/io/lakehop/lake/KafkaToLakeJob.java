@@ -1,177 +1,25 @@
 package io.lakehop.lake;
 
-import io.lakehop.contract.config.Config;
-import io.lakehop.contract.config.Part;
-import io.lakehop.contract.config.StreamConfig;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.error.Problem;
-import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.ControlLog;
-import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.kafka.Right;
-import io.lakehop.contract.kafka.TopicRange;
-import io.lakehop.contract.kafka.Topics;
-import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.Store;
-import io.lakehop.contract.wire.TableState;
-import io.lakehop.contract.wire.TopicNames;
-import io.lakehop.job.Hop;
-import io.lakehop.job.Jobs;
-import io.lakehop.job.MessageType;
-import io.lakehop.job.Submission;
-import io.lakehop.lake.catalog.Lake;
-import io.lakehop.lake.commit.CommitOperator;
-import io.lakehop.lake.consume.Fetched;
-import io.lakehop.lake.consume.Origin;
-import io.lakehop.lake.consume.Sample;
-import io.lakehop.lake.consume.Target;
-import io.lakehop.lake.consume.TopicSource;
-import io.lakehop.lake.derive.DeriveJob;
-import io.lakehop.lake.write.WriteOperator;
-import io.lakehop.lake.write.Written;
-import java.util.ArrayList;
+import io.lakehop.flink.JobSubmission;
+import io.lakehop.lake.job.KafkaToLake;
+import io.lakehop.sql.derive.DeriveJob;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 /**
- * Hop 2 as a Flink job. Its graph is fixed, and tables arrive as data.
- *
- * <p>Checkpoints only set the pace: at each, the writers close their files and the owners commit.
- * They hold nothing, since each table holds its own offsets.
+ * The main class of {@code kafka-to-lake.jar}. It submits hop 2, or with {@code derive} the derived
+ * tables.
  */
-public final class KafkaToLakeJob implements Hop {
+public final class KafkaToLakeJob {
+  private KafkaToLakeJob() {}
 
   public static void main(String[] arguments) throws Exception {
     if (arguments.length > 0 && arguments[0].equals(DeriveJob.COMMAND)) {
-      Submission.run(
+      JobSubmission.run(
           "kafka-to-lake.jar derive",
           DeriveJob::run,
           Arrays.copyOfRange(arguments, 1, arguments.length));
     } else {
-      Submission.run(new KafkaToLakeJob(), arguments);
+      JobSubmission.run(new KafkaToLake(), arguments);
     }
-  }
-
-  @Override
-  public String name() {
-    return "kafka-to-lake";
-  }
-
-  @Override
-  public Part[] parts() {
-    return new Part[] {Part.KAFKA, Part.LAKE};
-  }
-
-  @Override
-  public Map<String, String> reliedOn(Config config) {
-    Map<String, String> options = new HashMap<>(Jobs.pacedBy(config.requireLake().pace()));
-    // A writer holds its reader back through an object that they share.
-    options.put("pipeline.operator-chaining.enabled", "true");
-    options.put("pipeline.object-reuse", "true");
-    return options;
-  }
-
-  @Override
-  public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
-    long submittedAt = System.currentTimeMillis();
-    job.fromSource(
-            new TopicSource(config, untilCaughtUp, submittedAt),
-            WatermarkStrategy.noWatermarks(),
-            "Kafka",
-            new MessageType<>(Fetched.class))
-        .uid("consume")
-        .transform(
-            "Write data files", new MessageType<>(Written.class), new WriteOperator(config, 1))
-        .uid("write")
-        .keyBy(written -> written.target().table().toString(), Types.STRING)
-        .transform(
-            "Resolve deletes and commit", Types.VOID, new CommitOperator(config, submittedAt))
-        .uid("commit")
-        .sinkTo(new DiscardingSink<>())
-        .uid("end");
-  }
-
-  @Override
-  public List<String> check(Config config, boolean untilCaughtUp) {
-    try (Topics topics = new Topics(config);
-        ControlLog log = new ControlLog(new KafkaClients(config));
-        Lake lake = Lake.toLookAt(config)) {
-      topics.checkControl();
-      config.requireLake().stores().forEach(lake::check);
-      log.refresh();
-      if (untilCaughtUp) {
-        requireSomethingToApply(config, log.mark().isPresent());
-      }
-      Set<String> names = new HashSet<>(Set.of(TopicNames.control(config.name())));
-      log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
-      config.streams().forEach(stream -> names.add(stream.topic()));
-      Right.check(config, names);
-      TableFit fit = new TableFit();
-      List<String> blocked = new ArrayList<>();
-      for (TableState state : log.tables()) {
-        Feed feed = state.feed();
-        if (feed != null && state.phase() != TableState.Phase.RETIRED) {
-          misfit(config, lake, fit, Origin.of(log, state.table(), feed))
-              .ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
-        }
-      }
-      for (StreamConfig stream : config.streams()) {
-        Optional<Problem> mistake = misfit(config, lake, fit, unread(stream));
-        if (mistake.isPresent()) {
-          throw LakehopException.usage(stream.table() + ": " + mistake.get().message());
-        }
-      }
-      return blocked;
-    }
-  }
-
-  private static Optional<Problem> misfit(Config config, Lake lake, TableFit fit, Origin origin) {
-    try {
-      for (Store store : config.storesFor(origin.options(config))) {
-        Target.of(config, lake, origin, store, Sample.NONE).destinations().forEach(fit::check);
-      }
-      return Optional.empty();
-    } catch (TableProblem problem) {
-      return Optional.of(problem.problem());
-    }
-  }
-
-  /** A stream's settings can be checked before its topic exists. */
-  private static Origin unread(StreamConfig stream) {
-    Origin origin =
-        Origin.Events.of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
-    return origin.withFeed(origin.feed().startingAt(List.of(), true));
-  }
-
-  /** A run that is to catch up would otherwise wait for ever. */
-  public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
-    if (config.streams().isEmpty() && !hasCaptureRun) {
-      throw LakehopException.setup(
-          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
-              .formatted(config.name()));
-    }
-  }
-
-  @Override
-  public List<String> blockedTables(Config config, ControlLog log) {
-    List<String> blocked = new ArrayList<>();
-    for (TableState state : log.tables()) {
-      log.problem(state).ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
-    }
-    for (StreamConfig stream : config.streams()) {
-      log.lakeStates(stream.table()).stream()
-          .flatMap(report -> report.explanation().stream())
-          .forEach(why -> blocked.add(Hop.blocked(stream.table(), why)));
-    }
-    return blocked;
   }
 }

@@ -1,8 +1,8 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.config.ConfigReader;
-import io.lakehop.contract.config.Part;
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.error.LakehopException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -70,7 +70,7 @@ final class ChangesCommand implements Callable<Integer> {
           Traffic traffic = workload.traffic(1);
           ShopRows rows = new ShopRows(workload.seed(), workload.shape());
           try (FeedWriter feeds =
-              new FeedWriter(ConfigReader.read(config, Part.KAFKA), database, rows.shape())) {
+              new FeedWriter(ConfigReader.read(config, ConfigPart.KAFKA), database, rows.shape())) {
             FeedWorkload shop = new FeedWorkload(feeds, rows, orders, traffic, stop, progress);
             long filled = shop.fill();
             LoadResult result =

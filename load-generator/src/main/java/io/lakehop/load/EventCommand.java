@@ -2,8 +2,8 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.contract.config.Settings;
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.config.Settings;
+import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

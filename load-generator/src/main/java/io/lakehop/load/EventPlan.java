@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ record EventPlan(
   private static final int LARGEST_BURST = 1_000;
 
   EventPlan {
-    Crew.checkThreads(threads);
+    WorkerThreads.checkThreads(threads);
     if (count < 0) {
       throw LakehopException.usage("--count can't be %d. Give 0 or more.".formatted(count));
     }
@@ -45,7 +45,7 @@ record EventPlan(
       while (writers.size() < threads) {
         writers.add(new TopicWriter(topic, partitions, tuning, this, writers.size(), latency));
       }
-      Crew crew = new Crew(perSecond, OptionalLong.of(count), duration);
+      WorkerThreads crew = new WorkerThreads(perSecond, OptionalLong.of(count), duration);
       ProgressMeter meter = crew.meter("Sending to " + topic.name(), progress);
       Runnable count =
           () -> meter.reach(writers.stream().mapToLong(TopicWriter::acknowledged).sum());

@@ -2,11 +2,11 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.contract.config.KafkaConfig;
-import io.lakehop.contract.error.Causes;
-import io.lakehop.contract.error.KafkaErrors;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.client.KafkaErrors;
+import io.lakehop.model.config.KafkaConfig;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;

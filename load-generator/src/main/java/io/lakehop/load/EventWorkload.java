@@ -2,8 +2,8 @@ package io.lakehop.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.contract.config.KafkaConfig;
-import io.lakehop.contract.config.Settings;
+import io.lakehop.model.config.KafkaConfig;
+import io.lakehop.model.config.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.wire.RowHeaders;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -67,7 +66,7 @@ final class FeedWorkload {
                         id ->
                             sender.send(
                                 table,
-                                RowHeaders.Operation.READ,
+                                io.lakehop.model.position.Operation.READ,
                                 id,
                                 rows.order(table, id, references).json(id))));
         feeds.commitIfDue();
@@ -80,7 +79,7 @@ final class FeedWorkload {
   }
 
   Report change(Limits limits) {
-    Crew crew = limits.crew();
+    WorkerThreads crew = limits.crew();
     Report.Tally tally = new Report.Tally();
     ProgressMeter meter = crew.meter("Changing", progress);
     crew.run(
@@ -99,7 +98,7 @@ final class FeedWorkload {
     return tally.report(meter.elapsed());
   }
 
-  private final class Writer implements Crew.Hand {
+  private final class Writer implements WorkerThreads.Hand {
     private final Report.Tally tally;
     private final List<IdRange> ids;
     private final RandomGenerator random;
@@ -142,14 +141,17 @@ final class FeedWorkload {
       switch (operation) {
         case INSERT ->
             sender.send(
-                table, RowHeaders.Operation.INSERT, id, rows.order(table, id, references).json(id));
+                table,
+                io.lakehop.model.position.Operation.INSERT,
+                id,
+                rows.order(table, id, references).json(id));
         case UPDATE ->
             sender.send(
                 table,
-                RowHeaders.Operation.UPDATE,
+                io.lakehop.model.position.Operation.UPDATE,
                 id,
                 rows.updated(rows.order(table, id, references), random).json(id));
-        case DELETE -> sender.send(table, RowHeaders.Operation.DELETE, id, null);
+        case DELETE -> sender.send(table, io.lakehop.model.position.Operation.DELETE, id, null);
       }
     }
   }

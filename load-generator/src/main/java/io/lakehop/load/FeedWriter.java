@@ -3,23 +3,24 @@ package io.lakehop.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.contract.config.Config;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.error.ProblemCode;
-import io.lakehop.contract.error.TableProblem;
-import io.lakehop.contract.kafka.ControlLog;
-import io.lakehop.contract.kafka.KafkaClients;
-import io.lakehop.contract.kafka.Topics;
-import io.lakehop.contract.wire.BinlogPosition;
-import io.lakehop.contract.wire.ControlCodec;
-import io.lakehop.contract.wire.ControlRecord;
-import io.lakehop.contract.wire.Feed;
-import io.lakehop.contract.wire.Heartbeat;
-import io.lakehop.contract.wire.Mark;
-import io.lakehop.contract.wire.Mode;
-import io.lakehop.contract.wire.RowHeaders;
-import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableState;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.protocol.ControlCodec;
+import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ControlRecord;
+import io.lakehop.model.state.Heartbeat;
+import io.lakehop.model.state.Mark;
+import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.model.state.TableState;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -131,7 +132,7 @@ final class FeedWriter implements AutoCloseable {
           "Topic %s already holds records, so nothing was written to it. Use a config with another name."
               .formatted(name));
     }
-    send(Order.schema(table));
+    send(new SchemaVersion(Order.schema(table)));
     return live(
         table,
         new Feed(
@@ -195,8 +196,8 @@ final class FeedWriter implements AutoCloseable {
   final class Sender {
     private final BinlogPosition place = new BinlogPosition(SOURCE, position.incrementAndGet());
     private final long time = System.currentTimeMillis();
-    private final Map<RowHeaders.Operation, List<Header>> headers =
-        new EnumMap<>(RowHeaders.Operation.class);
+    private final Map<io.lakehop.model.position.Operation, List<Header>> headers =
+        new EnumMap<>(io.lakehop.model.position.Operation.class);
     private @Nullable Runnable onNextAnswer;
 
     void timeNext(Runnable onAnswer) {
@@ -204,7 +205,11 @@ final class FeedWriter implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
-    void send(ShopTable table, RowHeaders.Operation operation, long id, byte @Nullable [] row) {
+    void send(
+        ShopTable table,
+        io.lakehop.model.position.Operation operation,
+        long id,
+        byte @Nullable [] row) {
       Topic topic = topic(table);
       byte[] key = ("{\"id\":" + id + "}").getBytes(UTF_8);
       Runnable onAnswer = onNextAnswer;
@@ -223,7 +228,8 @@ final class FeedWriter implements AutoCloseable {
               Optional.ofNullable(onAnswer).ifPresent(Runnable::run);
             }
           });
-      if (operation == RowHeaders.Operation.READ || operation == RowHeaders.Operation.INSERT) {
+      if (operation == io.lakehop.model.position.Operation.READ
+          || operation == io.lakehop.model.position.Operation.INSERT) {
         topic.highestId.accumulateAndGet(id, Math::max);
       } else {
         topic.changes.incrementAndGet();

@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -40,7 +40,7 @@ public record Limits(int changesPerSecond, Optional<Duration> duration, Optional
     return new Limits(changesPerSecond, duration, OptionalLong.of(limit));
   }
 
-  Crew crew() {
-    return new Crew(changesPerSecond, changes, duration);
+  WorkerThreads crew() {
+    return new WorkerThreads(changesPerSecond, changes, duration);
   }
 }

@@ -1,7 +1,7 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.config.Durations;
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.config.Durations;
+import io.lakehop.model.error.LakehopException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

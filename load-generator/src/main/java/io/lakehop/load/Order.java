@@ -2,10 +2,10 @@ package io.lakehop.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.contract.wire.Column;
-import io.lakehop.contract.wire.TableName;
-import io.lakehop.contract.wire.TableSchema;
-import io.lakehop.contract.wire.ValueType;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

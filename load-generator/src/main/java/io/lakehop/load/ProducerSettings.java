@@ -1,9 +1,9 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.config.Settings;
-import io.lakehop.contract.config.Spelling;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.error.ProblemCode;
+import io.lakehop.model.config.Settings;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.text.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.config.Settings;
-import io.lakehop.contract.error.Causes;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.config.Settings;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.contract.config.MySqlConfig;
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

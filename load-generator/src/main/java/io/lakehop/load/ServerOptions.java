@@ -2,9 +2,9 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.contract.config.ConfigReader;
-import io.lakehop.contract.config.MySqlConfig;
-import io.lakehop.contract.config.Part;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.config.MySqlConfig;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +63,6 @@ final class ServerOptions {
 
   private Optional<MySqlConfig> configured() {
     return OptionValues.configFile(config)
-        .map(file -> ConfigReader.read(file, Part.MYSQL).requireMysql());
+        .map(file -> ConfigReader.read(file, ConfigPart.MYSQL).requireMysql());
   }
 }

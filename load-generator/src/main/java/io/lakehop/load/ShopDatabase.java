@@ -1,9 +1,9 @@
 package io.lakehop.load;
 
-import static io.lakehop.contract.wire.TableName.quote;
+import static io.lakehop.model.schema.TableName.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

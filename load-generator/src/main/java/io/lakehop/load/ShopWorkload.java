@@ -1,8 +1,8 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.error.MySqlErrors;
-import io.lakehop.contract.wire.TableName;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.MySqlErrors;
+import io.lakehop.model.schema.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -90,7 +90,7 @@ public final class ShopWorkload {
                 tally,
                 this::explain));
       }
-      Crew crew = limits.crew();
+      WorkerThreads crew = limits.crew();
       ProgressMeter meter = crew.meter("Changing", progress);
       crew.run(
           writers, traffic.batch(crew), orInterrupted(stop), () -> meter.reach(tally.changes()));

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One connection, which applies a planner's changes a transaction at a time. */
-final class ShopWriter implements Crew.Hand {
+final class ShopWriter implements WorkerThreads.Hand {
   private static final int DEADLOCK = 1213;
   private static final int MOST_ATTEMPTS = 100;
   private static final int BATCH_CHARS = 1 << 20;

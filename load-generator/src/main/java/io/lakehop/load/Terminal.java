@@ -1,7 +1,7 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.signal.StopSignal;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.process.StopSignal;
 import java.io.PrintWriter;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;

@@ -3,12 +3,12 @@ package io.lakehop.load;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.lakehop.contract.config.ConfigReader;
-import io.lakehop.contract.config.KafkaConfig;
-import io.lakehop.contract.config.Part;
-import io.lakehop.contract.config.Settings;
-import io.lakehop.contract.error.LakehopException;
-import io.lakehop.contract.wire.TopicNames;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.config.KafkaConfig;
+import io.lakehop.model.config.Settings;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.schema.TopicNames;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -64,7 +64,7 @@ final class TopicOptions {
     }
     Optional<KafkaConfig> file =
         OptionValues.configFile(config)
-            .map(path -> ConfigReader.read(path, Part.KAFKA).requireKafka());
+            .map(path -> ConfigReader.read(path, ConfigPart.KAFKA).requireKafka());
     Map<String, String> properties = new HashMap<>();
     file.ifPresent(kafka -> properties.putAll(kafka.properties().reveal()));
     properties.putAll(producer.reveal());

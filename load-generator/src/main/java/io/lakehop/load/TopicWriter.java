@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * on one for a whole batch, and would leave the others empty in a small or slow run. They are given
  * no timestamp, so they get the send time.
  */
-final class TopicWriter implements Crew.Hand, AutoCloseable {
+final class TopicWriter implements WorkerThreads.Hand, AutoCloseable {
   private static final Duration WAIT_AFTER_FAILURE = Duration.ofSeconds(2);
 
   private final EventTopic topic;

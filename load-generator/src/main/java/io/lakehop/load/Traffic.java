@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 
 /**
  * What a workload's changes are like.
@@ -25,7 +25,7 @@ public record Traffic(
   private static final int MOST_STATEMENT_ROWS = 10_000;
 
   public Traffic {
-    Crew.checkThreads(threads);
+    WorkerThreads.checkThreads(threads);
     if (transactionRows < 0 || transactionRows > MOST_TRANSACTION_ROWS / threads) {
       throw LakehopException.usage(
           "--transaction-rows can't be %d. Give 1 to %d, which is a million for all threads."
@@ -39,7 +39,7 @@ public record Traffic(
   }
 
   /** The rows of a transaction. */
-  int batch(Crew crew) {
+  int batch(WorkerThreads crew) {
     return transactionRows > 0
         ? transactionRows
         : crew.smoothBatch(USUAL_TRANSACTION_ROWS, threads);

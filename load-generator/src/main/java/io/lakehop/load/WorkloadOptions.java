@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

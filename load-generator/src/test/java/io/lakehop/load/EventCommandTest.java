@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.lakehop.contract.config.ConfigReader;
-import io.lakehop.contract.config.Part;
-import io.lakehop.contract.kafka.KafkaClients;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.KafkaBroker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,11 +26,13 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("servers")
 class EventCommandTest {
   @TempDir static Path dir;
   private static KafkaBroker broker;
@@ -48,7 +50,7 @@ class EventCommandTest {
             kafka: {bootstrap-servers: "%s", topics: {partitions: 3}}
             """
                 .formatted(broker.bootstrapServers()));
-    clients = new KafkaClients(ConfigReader.read(config, Part.KAFKA));
+    clients = new KafkaClients(ConfigReader.read(config, ConfigPart.KAFKA));
   }
 
   @AfterAll

@@ -1,7 +1,9 @@
 package io.lakehop.load;
 
 import io.lakehop.stack.MySqlServer.Flavor;
+import org.junit.jupiter.api.Tag;
 
+@Tag("servers")
 class ShopOnMySqlTest extends ShopWorkloadContract {
   @Override
   Flavor flavor() {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import io.lakehop.contract.error.LakehopException;
+import io.lakehop.model.error.LakehopException;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.nio.file.Path;

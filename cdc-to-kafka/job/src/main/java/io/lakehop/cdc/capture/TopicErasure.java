@@ -1,0 +1,175 @@
+package io.lakehop.cdc.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.sweep.OldestRecords;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.EarlierValues;
+import io.lakehop.kafka.publish.KafkaTransaction;
+import io.lakehop.kafka.topic.TopicSettings;
+import io.lakehop.kafka.topic.TopicUpdates;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.OldestVersion;
+import io.lakehop.model.state.TableState.Phase;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees to it that values leave the mirrors' topics: those of deleted rows within the compaction
+ * lag, and those of a newly concealed column as soon as the table has been sent again.
+ *
+ * <p>Kafka compacts only closed segments, and closes one only when a record comes. So each
+ * partition that has been idle for a segment's time gets a record, in a transaction that is
+ * aborted.
+ */
+final class TopicErasure implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicErasure.class);
+  private static final int ROUNDS_PER_SEGMENT = 24;
+  private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final KafkaTransaction transaction;
+  private final ControlLog log;
+  private final KafkaClients clients;
+  private final TopicUpdates changes;
+  private final Duration segmentTime;
+
+  /** The feeds whose earlier records have been seen to in this round, by generation and version. */
+  private final Set<String> seen = new HashSet<>();
+
+  private final Set<String> bounded = new HashSet<>();
+  private long nextRoundAt = System.nanoTime();
+
+  private boolean hasMovedEnds;
+
+  TopicErasure(Config config, KafkaTransaction transaction, ControlLog log) {
+    this.transaction = transaction;
+    this.log = log;
+    this.clients = new KafkaClients(config);
+    this.changes = new TopicUpdates(config);
+    this.segmentTime = TopicSettings.table(config.requireKafka(), Mode.MIRROR).segmentTime();
+  }
+
+  /**
+   * Does what is due, and says whether that left something to commit. It is called just after a
+   * commit.
+   */
+  boolean run(Collection<CapturedTable> tables) {
+    Map<CapturedTable, Feed> mirrors = new LinkedHashMap<>();
+    for (CapturedTable table : tables) {
+      Feed feed = table.feed();
+      if (feed != null && feed.mode() == Mode.MIRROR) {
+        mirrors.put(table, feed);
+      }
+    }
+    hasMovedEnds = false;
+    if (System.nanoTime() - nextRoundAt >= 0) {
+      nextRoundAt =
+          System.nanoTime()
+              + Math.max(LEAST_PAUSE.toNanos(), segmentTime.toNanos() / ROUNDS_PER_SEGMENT);
+      seen.clear();
+      attempt(() -> closeSegments(mirrors));
+    }
+    mirrors.forEach(
+        (table, feed) -> {
+          if (table.phase() == Phase.LIVE
+              && seen.add(feed.generation() + " " + feed.schemaVersion())) {
+            attempt(() -> removeEarlierValues(table, feed));
+          }
+        });
+    return hasMovedEnds || transaction.isOpen();
+  }
+
+  /** Rows go on flowing without it, and the next round tries again. */
+  private static void attempt(Runnable work) {
+    try {
+      work.run();
+    } catch (LakehopException e) {
+      LOG.warn("Could not see to old values in Kafka: {}", e.getMessage());
+    }
+  }
+
+  private void closeSegments(Map<CapturedTable, Feed> mirrors) {
+    bounded.addAll(
+        changes.boundCompactionLag(
+            mirrors.values().stream()
+                .map(Feed::topic)
+                .filter(topic -> !bounded.contains(topic))
+                .toList()));
+    Set<TopicPartition> idle =
+        changes.idleSince(mirrors.values(), Instant.now().minus(segmentTime));
+    try {
+      sendFillers(mirrors, idle);
+    } catch (KafkaException e) {
+      LOG.warn("Could not close a segment: {}", Causes.summary(e));
+    }
+    if (transaction.isOpen()) {
+      transaction.abort();
+      hasMovedEnds = true;
+    }
+  }
+
+  private void sendFillers(Map<CapturedTable, Feed> mirrors, Set<TopicPartition> idle) {
+    mirrors.forEach(
+        (table, feed) -> {
+          for (int number = 0; number < feed.endOffsets().size(); number++) {
+            TopicPartition partition = new TopicPartition(feed.topic(), number);
+            if (idle.contains(partition) && table.phase().isFlowing()) {
+              table.topic().sendFiller(number);
+            } else if (idle.contains(partition)) {
+              transaction.sendFiller(partition);
+            }
+          }
+        });
+    transaction.flush();
+  }
+
+  /** Where Kafka does not let us remove them, compaction does, which a later round finds. */
+  private void removeEarlierValues(CapturedTable table, Feed feed) {
+    TableSchema schema = requireNonNull(table.schema());
+    if (schema.concealed().isEmpty() || EarlierValues.columns(log.refresh(), schema).isEmpty()) {
+      return;
+    }
+    changes.deleteBelow(feed.topic(), feed.firstOffsets());
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    int oldest;
+    try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
+      oldest =
+          OldestRecords.version(
+                  consumer,
+                  feed.topic(),
+                  feed.endOffsets(),
+                  () -> {
+                    if (System.nanoTime() - deadline > 0) {
+                      throw clients.explain(new IOException("no records from " + feed.topic()));
+                    }
+                  })
+              .orElse(schema.version());
+    } catch (KafkaException e) {
+      throw clients.explain(e);
+    }
+    transaction.send(new OldestVersion(table.name(), oldest));
+  }
+
+  @Override
+  public void close() {
+    changes.close();
+  }
+}

@@ -1,0 +1,278 @@
+package io.lakehop.cdc.preflight;
+
+import io.lakehop.cdc.mask.ColumnRuleCheck;
+import io.lakehop.cdc.mask.RenamedColumnGuard;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.config.TableGlob;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.ResumePoint;
+import io.lakehop.model.text.Spelling;
+import io.lakehop.mysql.binlog.BinlogScan;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.connect.TableLocked;
+import io.lakehop.mysql.schema.CascadeGraph;
+import io.lakehop.mysql.schema.InformationSchema;
+import io.lakehop.mysql.schema.TableDefinition;
+import io.lakehop.mysql.server.BinlogDurability;
+import io.lakehop.mysql.server.BinlogRetention;
+import io.lakehop.mysql.server.MirrorObstacles;
+import io.lakehop.mysql.server.ReplicaStatus;
+import io.lakehop.mysql.server.Replication;
+import io.lakehop.mysql.server.ReplicationFilter;
+import io.lakehop.mysql.server.ResumePlan;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out, changing nothing, whether hop 1 can work with a server. */
+public final class Preflight {
+  private static final int NEEDS_PRIVILEGE = 1227;
+
+  private final MySqlSession session;
+  private final Config config;
+  private final MySqlConfig mysql;
+  private final InformationSchema catalog;
+  private final ReplicaStatus replica;
+
+  /**
+   * A table that the config selects.
+   *
+   * @param schema null if there is a problem
+   * @param notes on what it will cost, or what may surprise
+   * @param cascadesFrom the tables whose changes can make it necessary to read this one again
+   */
+  public record Source(
+      TableName table,
+      @Nullable TableSchema schema,
+      long rowsEstimated,
+      List<TableName> cascadesFrom,
+      List<String> notes,
+      @Nullable Problem problem) {}
+
+  public Preflight(MySqlSession session, Config config) {
+    this.session = session;
+    this.config = config;
+    this.mysql = config.requireMysql();
+    this.catalog = new InformationSchema(session, config);
+    this.replica = new ReplicaStatus(session, mysql);
+  }
+
+  /** Throws if a setting or a privilege is wrong, and else gives the server's version. */
+  public String checkServer() {
+    String reconnect = ", keep it in the server's configuration, and reconnect the applications.";
+    String wrong =
+        Stream.of(
+                expect(
+                    "log_bin", "ON", "Set log_bin in the server's configuration and restart it."),
+                expect("binlog_format", "ROW", "Run SET GLOBAL binlog_format = ROW" + reconnect),
+                expect(
+                    "binlog_row_image",
+                    "FULL",
+                    "Run SET GLOBAL binlog_row_image = FULL" + reconnect))
+            .flatMap(Optional::stream)
+            .collect(Collectors.joining(" It also has "));
+    if (!wrong.isEmpty()) {
+      throw LakehopException.setup("MySQL at " + mysql.address() + " has " + wrong);
+    }
+    if (session.variable("server_id").equals(String.valueOf(mysql.serverId()))) {
+      throw LakehopException.usage(
+          "mysql.server-id is the server's own id. Choose another number.");
+    }
+    BinlogPosition end = needing("REPLICATION CLIENT", session::position);
+    needing("REPLICATION SLAVE", () -> BinlogScan.fileCreated(mysql, end.file()));
+    return session.variable("version");
+  }
+
+  /**
+   * Throws if the binlog can lack changes that the tables get.
+   *
+   * @param startsJob whether a job is about to start. One that has live tables refuses the server
+   *     too, but first records that those may have missed changes
+   */
+  public void checkBinlogIsWhole(boolean startsJob, BooleanSupplier hasFlowingTables) {
+    ReplicaStatus.Refusal refusal =
+        replica.refusal(replica.look()).or(replica::filterRefusal).orElse(null);
+    if (refusal == null) {
+      return;
+    }
+    if (!refusal.hidesChanges() || !hasFlowingTables.getAsBoolean()) {
+      throw LakehopException.setup(refusal.why());
+    }
+    if (!startsJob) {
+      throw LakehopException.setup(
+          refusal.why()
+              + " The mirrored tables may have missed changes, so after that run `lakehop resync --table '*.*'`.");
+    }
+  }
+
+  /** What users should know of a server that hop 1 can work with. */
+  public List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    Replication replication = replica.look();
+    if (replication.mayBeReplica()) {
+      remarks.add(
+          replication
+              .remark()
+              .map(replica -> "warning: " + replica.note())
+              .orElse("MySQL takes changes from other servers, so the lag includes its own."));
+    }
+    String lapses = BinlogDurability.lapses(session);
+    if (!lapses.isEmpty()) {
+      remarks.add(
+          "MySQL has %s, so after a crash its binlog may differ from its tables. Every mirror is then read again, and every changelog has a gap. The value 1 spares that."
+              .formatted(lapses));
+    }
+    if (session.variable("binlog_order_commits").equals("OFF")
+        && !session.variable("gtid_mode").equals("ON")) {
+      remarks.add(
+          "MySQL has binlog_order_commits = OFF and no GTIDs, so each chunk of a read waits for an instant with no commit. Turn either on.");
+    }
+    Optional.ofNullable(BinlogRetention.of(session).remark()).ifPresent(remarks::add);
+    return remarks;
+  }
+
+  private Optional<String> expect(String variable, String wanted, String fix) {
+    return Optional.of(session.variable(variable))
+        .filter(actual -> !actual.equalsIgnoreCase(wanted))
+        .map(
+            actual -> "%s = %s, and Lakehop needs %s. %s".formatted(variable, actual, wanted, fix));
+  }
+
+  private <T> T needing(String privilege, Supplier<T> attempt) {
+    try {
+      return attempt.get();
+    } catch (LakehopException e) {
+      // Some servers answer a binlog request without the privilege as a failed login.
+      if (MySqlSession.errorCode(e) != NEEDS_PRIVILEGE && MySqlSession.errorCode(e) != 1045) {
+        throw e;
+      }
+      throw LakehopException.setup(
+          "User '%s' lacks the %s privilege on MySQL at %s. Run: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %s;"
+              .formatted(mysql.user(), privilege, mysql.address(), catalog.account()),
+          e);
+    }
+  }
+
+  /**
+   * Throws for a glob that matches nothing.
+   *
+   * @param known tables that were mirrored before, and so were no typo even if they are gone now
+   */
+  public void checkGlobs(Collection<TableName> known) {
+    List<TableName> all =
+        Stream.concat(catalog.visibleTables().stream(), known.stream()).distinct().toList();
+    mysql.tables().forEach(glob -> expectMatch("mysql.tables", glob, all));
+    if (all.stream().noneMatch(mysql::captures)) {
+      throw LakehopException.usage("mysql.exclude leaves no table to mirror. Narrow it.");
+    }
+    config.tables().forEach(rule -> expectMatch("tables", rule.glob(), all));
+  }
+
+  /** Throws for a column rule that matches nothing. */
+  public void checkColumnRules(ControlLog log) {
+    ColumnRuleCheck.run(config, catalog, log);
+  }
+
+  /** The tables that a glob selects and that are left out, as an online schema change's. */
+  public List<TableName> shadows(Collection<TableName> known) {
+    return catalog.shadows(catalog.visibleTables(), known);
+  }
+
+  /** Throws if the server is a stranger to what the log has read. */
+  public ResumePlan resumption(ResumePoint stored) {
+    return ResumePlan.find(config, session, Optional.of(stored));
+  }
+
+  public RenamedColumnGuard exposure(ControlLog log) {
+    return new RenamedColumnGuard(config, log, catalog);
+  }
+
+  private void expectMatch(String setting, TableGlob glob, List<TableName> tables) {
+    if (tables.stream().anyMatch(glob::matches)) {
+      return;
+    }
+    Set<String> candidates = new TreeSet<>();
+    for (TableName table : tables) {
+      candidates.add(glob.table().equals("*") ? table.database() + ".*" : table.toString());
+    }
+    throw LakehopException.usage(
+        "%s: %s matches no table that user '%s' can see (views do not count). %sIf the name is right, run: GRANT SELECT ON %s.* TO %s;"
+            .formatted(
+                setting,
+                glob,
+                mysql.user(),
+                candidates.isEmpty() ? "" : Spelling.advice(glob.toString(), candidates) + " ",
+                glob.database().matches(".*[*?].*") ? "*" : TableName.quote(glob.database()),
+                catalog.account()));
+  }
+
+  /**
+   * The tables to mirror. Those that were mirrored before are looked up even if we can't see them
+   * now.
+   */
+  public List<Source> sources(Collection<TableName> mirrored, Collection<TableName> known) {
+    List<TableName> captured = catalog.capturedTables(mirrored, known);
+    List<ReplicationFilter> filters = replica.look().filters();
+    CascadeGraph cascades = new CascadeGraph(catalog, captured);
+    List<Source> sources = new ArrayList<>();
+    for (TableName table : captured) {
+      List<TableName> parents =
+          cascades.parents().stream()
+              .filter(parent -> cascades.from(parent).onAnyChange().contains(catalog.fold(table)))
+              .toList();
+      long rows = catalog.size(table).rows();
+      try {
+        Problem obstacle =
+            MirrorObstacles.of(table, mysql, catalog, cascades, filters).orElse(null);
+        catalog
+            .define(table)
+            .ifPresent(
+                found ->
+                    sources.add(
+                        new Source(
+                            table,
+                            obstacle == null ? found.schema() : null,
+                            rows,
+                            parents,
+                            obstacle == null ? notes(found) : List.of(),
+                            obstacle)));
+      } catch (TableProblem | TableLocked problem) {
+        sources.add(
+            new Source(
+                table,
+                null,
+                rows,
+                parents,
+                List.of(),
+                problem instanceof TableProblem unfit ? unfit.problem() : TableLocked.PROBLEM));
+      }
+    }
+    return sources;
+  }
+
+  private List<String> notes(TableDefinition found) {
+    if (found.traits().keyIsUnique()
+        || config.optionsFor(found.schema().table()).modeOrMirror() != Mode.MIRROR) {
+      return List.of();
+    }
+    return List.of(
+        "No unique index keeps its key unique, so new keys are looked up in MySQL%s, and a duplicate blocks it. A unique index spares that."
+            .formatted(catalog.isKeyIndexed(found.schema()) ? "" : ", by scans of the table"));
+  }
+}

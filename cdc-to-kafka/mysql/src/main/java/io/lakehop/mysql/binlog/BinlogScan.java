@@ -1,0 +1,156 @@
+package io.lakehop.mysql.binlog;
+
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ResumePoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look at a stretch of the binlog, beside the stream. It asks under no server id, which disturbs
+ * no replica.
+ */
+public final class BinlogScan {
+  private BinlogScan() {}
+
+  /**
+   * Gives the first answer that an event has, or nothing if the binlog ends or reaches {@code to}
+   * before one does.
+   */
+  public static <T> Optional<T> first(
+      MySqlConfig config,
+      BinlogPosition from,
+      BinlogPosition to,
+      Function<byte[], @Nullable T> answer) {
+    return scan(
+        config,
+        new BinlogDecoder(ResumePoint.at("", from, null), new Statements(any -> {})),
+        to,
+        answer);
+  }
+
+  /** When a binlog file was begun. */
+  public static long fileCreated(MySqlConfig config, String file) {
+    return first(
+            config,
+            BinlogPosition.startOf(file),
+            new BinlogPosition(file, Long.MAX_VALUE),
+            event ->
+                event[4] == BinlogDecoder.FORMAT_DESCRIPTION
+                    ? ByteReader.little(event, 0, 4)
+                    : null)
+        .orElseThrow();
+  }
+
+  /** The transactions before a position, if they all have GTIDs. It reads the file up to there. */
+  public static Optional<Gtids> gtidsBefore(MySqlConfig config, BinlogPosition position) {
+    BinlogDecoder decoder =
+        new BinlogDecoder(
+            ResumePoint.at("", BinlogPosition.startOf(position.file()), null),
+            new Statements(any -> {}));
+    scan(config, decoder, position, event -> null);
+    return Optional.ofNullable(decoder.resumePoint().gtids()).map(Gtids::parse);
+  }
+
+  /** Whether one of MariaDB's checkpoint events, and so no transaction, ends a stretch. */
+  public static boolean endsInCheckpoint(
+      MySqlConfig config, BinlogPosition from, BinlogPosition to) {
+    return !from.equals(to)
+        && first(
+                config,
+                from,
+                to,
+                event ->
+                    (event[4] & 0xFF) == BinlogDecoder.CHECKPOINT
+                            && BinlogDecoder.end(event) == to.offset()
+                        ? event
+                        : null)
+            .isPresent();
+  }
+
+  /** Whether a transaction follows a position in its file. */
+  public static boolean hasTransaction(
+      MySqlConfig config, BinlogPosition from, BinlogPosition fileEnd) {
+    // The reader stays before the event that a shutdown leaves at the end.
+    return first(
+            config,
+            from,
+            fileEnd,
+            event ->
+                GtidEvents.begins(event)
+                    ? Boolean.TRUE
+                    : BinlogDecoder.end(event) >= fileEnd.offset() ? Boolean.FALSE : null)
+        .orElse(false);
+  }
+
+  /** Gives each statement between two positions, and says whether that could be done in time. */
+  public static boolean statements(
+      MySqlConfig config,
+      BinlogPosition from,
+      BinlogPosition to,
+      Duration patience,
+      Consumer<LoggedStatement> each) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    BinlogDecoder decoder = new BinlogDecoder(ResumePoint.at("", from, null), new Statements(each));
+    return scan(config, decoder, to, event -> System.nanoTime() - deadline > 0 ? event : null)
+        .isEmpty();
+  }
+
+  private static <T> Optional<T> scan(
+      MySqlConfig config,
+      BinlogDecoder decoder,
+      BinlogPosition to,
+      Function<byte[], @Nullable T> answer) {
+    Semaphore news = new Semaphore(0);
+    try (BinlogStream stream = new BinlogStream(config, 0, decoder.position(), news::release)) {
+      while (!decoder.position().hasReached(to)) {
+        news.acquireUninterruptibly();
+        byte[] event = stream.poll();
+        if (event != null) {
+          T found = answer.apply(event);
+          if (found != null) {
+            return Optional.of(found);
+          }
+          decoder.accept(event);
+        }
+      }
+      return Optional.empty();
+    }
+  }
+
+  private record Statements(Consumer<LoggedStatement> each) implements BinlogListener {
+    @Override
+    public void begin(Commit commit) {}
+
+    @Override
+    public void openedTogether(List<TableMap> tables) {}
+
+    @Override
+    public void serverCrashed() {}
+
+    @Override
+    public boolean wants(TableName table) {
+      return false;
+    }
+
+    @Override
+    public void rows(RowsEvent event) {}
+
+    @Override
+    public void statement(LoggedStatement statement) {
+      each.accept(statement);
+    }
+
+    @Override
+    public void rowsUnknown(TableName table, String reason) {}
+
+    @Override
+    public void allRowsUnknown(String reason) {}
+  }
+}

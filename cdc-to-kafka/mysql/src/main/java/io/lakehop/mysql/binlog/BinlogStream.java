@@ -1,0 +1,249 @@
+package io.lakehop.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.MySqlErrors;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.mysql.connect.TlsHandshake;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one binlog connection. Its thread only copies raw events into a queue of bounded bytes.
+ *
+ * <p>The client library's own decoding is bypassed, since it skips events that it fails on. It
+ * never reconnects either: a break is a failure, and the job resumes from what Kafka holds.
+ */
+public final class BinlogStream implements AutoCloseable {
+  private static final int QUEUE_BYTES = 16 << 20;
+  private static final int HEARTBEAT_MILLIS = 2_000;
+  private static final int TIMEOUT_MILLIS = 60_000;
+  private static final int CANNOT_READ_BINLOG = 1236;
+  private static final int SAME_SERVER_ID = 4052;
+
+  private final MySqlConfig config;
+  private final long serverId;
+  private final TlsHandshake handshake;
+  private final Runnable wake;
+  private final Socket socket = new Socket();
+  private final Queue<byte[]> events = new ConcurrentLinkedQueue<>();
+  private final Semaphore room = new Semaphore(QUEUE_BYTES);
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final Thread thread;
+  private int taken;
+
+  /** Without a fence of its own, which each event would pay for. */
+  private final AtomicLong received = new AtomicLong();
+
+  private long receivedWhenAsked = -1;
+  private long heardAt;
+
+  /**
+   * Starts reading.
+   *
+   * @param serverId 0 to stop at the binlog's end
+   * @param wake runs whenever {@link #poll} has something new to give
+   */
+  public BinlogStream(MySqlConfig config, long serverId, BinlogPosition from, Runnable wake) {
+    this.serverId = serverId;
+    this.handshake = new TlsHandshake(config);
+    this.config = config;
+    this.wake = wake;
+    BinaryLogClient client = new Client(config);
+    client.setBinlogFilename(from.file());
+    client.setBinlogPosition(from.offset());
+    client.setServerId(serverId);
+    client.setBlocking(serverId != 0);
+    client.setKeepAlive(false);
+    client.setSSLMode(
+        switch (config.tls().level()) {
+          case DISABLED -> SSLMode.DISABLED;
+          case PREFERRED -> SSLMode.PREFERRED;
+          case REQUIRED, VERIFY_CA, VERIFY_IDENTITY -> SSLMode.REQUIRED;
+        });
+    client.setSslSocketFactory(this::secure);
+    client.setConnectTimeout(30_000);
+    client.setHeartbeatInterval(HEARTBEAT_MILLIS);
+    client.setEventDeserializer(new RawEvents());
+    client.setSocketFactory(
+        () -> {
+          socket.setSoTimeout(TIMEOUT_MILLIS);
+          return socket;
+        });
+    client.registerLifecycleListener(
+        new BinaryLogClient.AbstractLifecycleListener() {
+          @Override
+          public void onCommunicationFailure(BinaryLogClient source, Exception cause) {
+            fail(cause);
+          }
+        });
+    this.thread = new Thread(() -> run(client), "binlog");
+    thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler((ended, cause) -> fail(cause));
+    thread.start();
+  }
+
+  private SSLSocket secure(Socket plain) {
+    try {
+      return handshake.secure(plain);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void run(BinaryLogClient client) {
+    try {
+      client.connect();
+      fail(new EOFException("the server closed the binlog connection"));
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  private void fail(Throwable cause) {
+    failure.compareAndSet(null, cause);
+    wake.run();
+  }
+
+  /** The next event if one is here. After the last event of a broken stream, it throws. */
+  public byte @Nullable [] poll() {
+    Throwable cause = failure.get();
+    byte[] event = events.poll();
+    taken += event == null ? 0 : weight(event);
+    // Room for one event at a time would wake the other thread for each.
+    if (taken > QUEUE_BYTES / 4 || (taken > 0 && events.isEmpty())) {
+      room.release(taken);
+      taken = 0;
+    }
+    if (event == null && cause != null) {
+      throw explain(cause);
+    }
+    return event;
+  }
+
+  /**
+   * For how long the server has sent not even a heartbeat. One thread must ask every second or so.
+   */
+  public Duration silence() {
+    long count = received.get();
+    if (count != receivedWhenAsked || !events.isEmpty()) {
+      receivedWhenAsked = count;
+      heardAt = System.nanoTime();
+    }
+    return Duration.ofNanos(System.nanoTime() - heardAt);
+  }
+
+  private static int weight(byte[] event) {
+    return Math.min(QUEUE_BYTES, event.length + 64);
+  }
+
+  private RuntimeException explain(Throwable cause) {
+    if (cause instanceof Error error) {
+      throw error;
+    }
+    // Before TLS, the client's only failure with neither a type nor a cause is this refusal.
+    if (handshake.isOwed() && cause.getClass() == IOException.class && cause.getCause() == null) {
+      return handshake.notOffered(cause);
+    }
+    if (!(cause instanceof ServerException refusal)) {
+      return MySqlErrors.explain(
+          new SQLException(cause.getMessage(), "08S01", cause), config.address(), config.user());
+    }
+    if (refusal.getErrorCode() == CANNOT_READ_BINLOG || refusal.getErrorCode() == SAME_SERVER_ID) {
+      return LakehopException.setup(
+          "MySQL at %s ended the binlog stream. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again. MySQL said: %s"
+              .formatted(config.address(), serverId, refusal.getMessage()),
+          cause);
+    }
+    return MySqlErrors.explain(
+        new SQLException(refusal.getMessage(), refusal.getSqlState(), refusal.getErrorCode()),
+        config.address(),
+        config.user());
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class RawEvents extends EventDeserializer {
+    private final Event nothing;
+
+    RawEvents() {
+      EventHeaderV4 header = new EventHeaderV4();
+      header.setEventType(EventType.UNKNOWN);
+      this.nothing = new Event(header, null);
+    }
+
+    /** The client goes on after most exceptions, so any failure here becomes the end of input. */
+    @Override
+    public Event nextEvent(ByteArrayInputStream in) throws EOFException {
+      try {
+        byte[] header = in.read(BinlogDecoder.HEADER_BYTES);
+        byte[] event =
+            Arrays.copyOf(header, (int) ByteReader.little(header, BinlogDecoder.SIZE_AT, 4));
+        in.fill(event, header.length, event.length - header.length);
+        room.acquire(weight(event));
+        received.lazySet(received.getPlain() + 1);
+        events.add(event);
+        wake.run();
+        return nothing;
+      } catch (IOException | InterruptedException | RuntimeException e) {
+        fail(e);
+        throw new EOFException();
+      }
+    }
+  }
+
+  private static final class Client extends BinaryLogClient {
+    Client(MySqlConfig config) {
+      super(config.host(), config.port(), config.user(), config.password().reveal());
+    }
+
+    /** The server must wait while Kafka holds us up. */
+    @Override
+    protected void setupConnection() throws IOException {
+      super.setupConnection();
+      execute("SET net_write_timeout = 3600");
+    }
+
+    /** Without this capability, MariaDB rewrites the events that mark its transactions. */
+    @Override
+    protected void requestBinaryLogStreamMaria(long serverId) throws IOException {
+      execute("SET @mariadb_slave_capability = 4");
+      channel.write(new DumpBinaryLogCommand(serverId, getBinlogFilename(), getBinlogPosition()));
+    }
+
+    private void execute(String sql) throws IOException {
+      channel.write(new QueryCommand(sql));
+      checkError(channel.read());
+    }
+  }
+}

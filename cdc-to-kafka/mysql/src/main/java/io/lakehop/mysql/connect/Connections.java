@@ -1,0 +1,93 @@
+package io.lakehop.mysql.connect;
+
+import com.mysql.cj.exceptions.UnableToConnectException;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import com.mysql.cj.log.Log;
+import com.mysql.cj.protocol.ServerSession;
+import com.mysql.cj.protocol.SocketConnection;
+import com.mysql.cj.protocol.StandardSocketFactory;
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import javax.net.ssl.SSLSocket;
+
+/** Opens JDBC connections. It names the driver, since DriverManager can't see into a job's jar. */
+public final class Connections {
+  /** The driver makes its socket factory by name, on the thread that connects. */
+  private static final ThreadLocal<TlsHandshake> CONNECTING = new ThreadLocal<>();
+
+  /**
+   * A server hangs up on a certificate that it rejects, and that it does so each time tells it from
+   * an outage.
+   */
+  private static final int HANG_UPS = 3;
+
+  private Connections() {}
+
+  /** Only the login has a time limit, since a query may rightly take long. */
+  public static Connection open(MySqlConfig config, Map<String, String> driverOptions)
+      throws SQLException {
+    Properties properties = new Properties();
+    properties.putAll(driverOptions);
+    properties.setProperty("user", config.user());
+    properties.setProperty("password", config.password().reveal());
+    properties.setProperty("characterEncoding", "UTF-8");
+    properties.setProperty("connectTimeout", "5000");
+    properties.setProperty("socketTimeout", "8000");
+    properties.setProperty("allowPublicKeyRetrieval", "true");
+    properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
+    properties.setProperty("socketFactory", Sockets.class.getName());
+    properties.setProperty("sslMode", config.tls().level().name());
+    for (int attempt = 1; ; attempt++) {
+      TlsHandshake handshake = new TlsHandshake(config);
+      try {
+        return connect(config, properties, handshake);
+      } catch (SQLException e) {
+        if (handshake.isOwed() && Causes.root(e) instanceof UnableToConnectException) {
+          throw handshake.notOffered(e);
+        }
+        if (!handshake.mayBeRejected(e)) {
+          throw e;
+        }
+        if (attempt == HANG_UPS) {
+          throw LakehopException.setup(
+              "MySQL at %s hangs up once it has seen mysql.ssl.cert. Use a certificate that is still valid and that the server's ssl_ca issued."
+                  .formatted(config.address()),
+              e);
+        }
+      }
+    }
+  }
+
+  private static Connection connect(
+      MySqlConfig config, Properties properties, TlsHandshake handshake) throws SQLException {
+    CONNECTING.set(handshake);
+    try {
+      Connection connection =
+          new NonRegisteringDriver().connect("jdbc:mysql://" + config.address() + "/", properties);
+      connection.setNetworkTimeout(Runnable::run, 0);
+      return connection;
+    } finally {
+      CONNECTING.remove();
+    }
+  }
+
+  /** Replaces the driver's TLS, which takes certificates only from key store files. */
+  public static final class Sockets extends StandardSocketFactory {
+    @Override
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The driver's signature.
+    public <T extends Closeable> T performTlsHandshake(
+        SocketConnection connection, ServerSession session, Log log) throws IOException {
+      SSLSocket socket = CONNECTING.get().secure(rawSocket);
+      socket.startHandshake();
+      sslSocket = socket;
+      return (T) socket;
+    }
+  }
+}

@@ -1,0 +1,250 @@
+package io.lakehop.mysql.encode;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import io.lakehop.mysql.binlog.ByteReader;
+import io.lakehop.mysql.binlog.ColumnLayout;
+import io.lakehop.mysql.binlog.ColumnLayout.Storage;
+import io.lakehop.mysql.binlog.RowImage;
+import io.lakehop.mysql.mask.HashKey;
+import io.lakehop.mysql.schema.MySqlType;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the binlog's row images into JSON, to the same bytes as {@link SnapshotEncoder}. It is
+ * compiled for one schema and one layout of the table, and is for one thread.
+ */
+public final class BinlogEncoder {
+  private final RowWriter writer;
+  private final Cell[] cells;
+  private final int[] keyPositions;
+  private final int[] sources;
+  private final boolean[] nulled;
+  private final int width;
+
+  private interface Cell {
+    /** Returns false for a date that can't be one. */
+    boolean write(byte[] event, int from, int length, JsonBuffer out);
+  }
+
+  private interface SureCell extends Cell {
+    void put(byte[] event, int from, int length, JsonBuffer out);
+
+    @Override
+    default boolean write(byte[] event, int from, int length, JsonBuffer out) {
+      put(event, from, length, out);
+      return true;
+    }
+  }
+
+  /**
+   * Compiles an encoder.
+   *
+   * @throws StaleSchema if the binlog's columns are not the schema's
+   */
+  public BinlogEncoder(
+      TableSchema schema,
+      List<ColumnLayout> layout,
+      int maxRowBytes,
+      ServerText server,
+      @Nullable HashKey hashKey) {
+    List<Column> columns = schema.columns();
+    List<String> names = schema.sourceNames();
+    this.width = names.size();
+    if (layout.size() != width + schema.hiddenColumns()) {
+      throw new StaleSchema("it has " + layout.size() + " columns, not " + width);
+    }
+    for (TableSchema.Excluded column : schema.excluded()) {
+      if (layout.get(column.position()).storage() == Storage.UNKNOWN) {
+        throw new StaleSchema("column " + column.name() + " is stored in an unknown way");
+      }
+    }
+    this.sources = columns.stream().map(Column::name).mapToInt(names::indexOf).toArray();
+    this.nulled = new boolean[columns.size()];
+    this.writer = new RowWriter(schema, maxRowBytes, hashKey);
+    this.keyPositions = schema.keyPositions();
+    this.cells = new Cell[columns.size()];
+    for (int i = 0; i < cells.length; i++) {
+      Column column = columns.get(i);
+      if (!fits(MySqlType.of(column), layout.get(sources[i]))) {
+        throw new StaleSchema(
+            "column " + column.name() + " is not stored as a " + column.mysqlType());
+      }
+      cells[i] = compile(schema.table(), column, layout.get(sources[i]), server);
+      nulled[i] = column.mask() == Mask.NULL;
+    }
+  }
+
+  /** How many of an image's columns it reads or skips. */
+  public int width() {
+    return width;
+  }
+
+  /** The image must hold whole values. */
+  public EncodedRow row(RowImage image) {
+    return row(image, image);
+  }
+
+  /** The row after a change, whose JSON values may be given as differences from those before. */
+  public EncodedRow row(RowImage before, RowImage after) {
+    write(before, after, false);
+    return writer.row();
+  }
+
+  public byte[] key(RowImage image) {
+    write(image, image, true);
+    return writer.key();
+  }
+
+  public boolean keyMayDiffer(RowImage before, RowImage after) {
+    for (int column : keyPositions) {
+      if (after.mayDiffer(before, sources[column])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void write(RowImage before, RowImage image, boolean keyOnly) {
+    writer.beginRow();
+    for (int column = 0; column < cells.length; column++) {
+      if (keyOnly && !writer.isKey(column)) {
+        continue;
+      }
+      int source = sources[column];
+      if (nulled[column] || image.isNull(source)) {
+        writer.nullCell(column);
+      } else if (image.isJsonDiff(source)) {
+        byte[] document = JsonDiffs.apply(before, image, source);
+        writer.beginCell(column, document.length).string(document);
+        writer.endCell(column, true);
+      } else {
+        int length = image.length(source);
+        JsonBuffer out = writer.beginCell(column, length / 4);
+        writer.endCell(
+            column, cells[column].write(image.event(), image.start(source), length, out));
+      }
+    }
+  }
+
+  private static boolean fits(MySqlType type, ColumnLayout layout) {
+    Storage storage = layout.storage();
+    return switch (type.family()) {
+      case SMALL_INTEGER -> storage == Storage.INTEGER && layout.width() < 4;
+      case INTEGER -> storage == Storage.INTEGER && layout.width() == 4;
+      case BIG_INTEGER -> storage == Storage.INTEGER && layout.width() == 8;
+      case DECIMAL ->
+          storage == Storage.DECIMAL && layout.detail() == (type.size() << 8 | type.scale());
+      case DATETIME, TIMESTAMP, TIME ->
+          storage.name().equals(type.family().name()) && layout.detail() == type.size();
+      case YEAR, BIT, FLOAT, DOUBLE, DATE, ENUM, SET, JSON ->
+          storage.name().equals(type.family().name());
+      case TEXT, PADDED_BYTES, BYTES, UUID, INET4, INET6 -> storage == Storage.BYTES;
+    };
+  }
+
+  private static Cell compile(
+      TableName table, Column column, ColumnLayout layout, ServerText server) {
+    MySqlType type = MySqlType.of(column);
+    int unusedBits = 64 - 8 * layout.width();
+    return switch (type.family()) {
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER ->
+          type.unsigned()
+              ? sure(
+                  (event, from, length, out) ->
+                      out.unsigned(ByteReader.little(event, from, length)))
+              : sure(
+                  (event, from, length, out) ->
+                      out.number(
+                          ByteReader.little(event, from, length) << unusedBits >> unusedBits));
+      case YEAR -> {
+        int shown = type.isTwoDigitYear() ? 100 : 10_000;
+        yield sure(
+            (event, from, length, out) ->
+                out.number(event[from] == 0 ? 0 : (1900 + (event[from] & 0xFF)) % shown));
+      }
+      case BIT ->
+          column.type().kind() == ValueType.Kind.BOOLEAN
+              ? sure((event, from, length, out) -> out.ascii(event[from] == 0 ? "false" : "true"))
+              : sure(
+                  (event, from, length, out) -> out.unsigned(ByteReader.big(event, from, length)));
+      case DECIMAL -> decimal(type, column.type().kind() == ValueType.Kind.STRING);
+      case FLOAT ->
+          sure(
+              (event, from, length, out) ->
+                  out.floating(Float.intBitsToFloat((int) ByteReader.little(event, from, 4))));
+      case DOUBLE ->
+          sure(
+              (event, from, length, out) ->
+                  out.floating(Double.longBitsToDouble(ByteReader.little(event, from, 8))));
+      case DATE, DATETIME, TIMESTAMP -> date(type, Dates.of(column));
+      case TIME ->
+          sure(
+              (event, from, length, out) ->
+                  PackedTimes.time(event, from, type.size(), out.put('"')).put('"'));
+      case TEXT -> sure(server.decoder(requireNonNull(column.charset()))::write);
+      case ENUM, SET -> labels(new EnumLabels(table, column, server));
+      case JSON ->
+          sure((event, from, length, out) -> out.string(BinaryJson.print(event, from, length)));
+      case BYTES ->
+          sure((event, from, length, out) -> out.base64(padded(event, from, length, length)));
+      case PADDED_BYTES ->
+          sure((event, from, length, out) -> out.base64(padded(event, from, length, type.size())));
+      case UUID ->
+          sure(
+              (event, from, length, out) ->
+                  out.string(MariaDbAddresses.uuid(padded(event, from, length, 16))));
+      case INET4 ->
+          sure(
+              (event, from, length, out) ->
+                  out.string(MariaDbAddresses.inet4(padded(event, from, length, 4))));
+      case INET6 ->
+          sure(
+              (event, from, length, out) ->
+                  out.string(MariaDbAddresses.inet6(padded(event, from, length, 16))));
+    };
+  }
+
+  private static Cell decimal(MySqlType type, boolean quoted) {
+    PackedDecimal decimal = new PackedDecimal(type.size(), type.scale());
+    return quoted
+        ? sure((event, from, length, out) -> decimal.write(event, from, out.put('"')).put('"'))
+        : sure((event, from, length, out) -> decimal.write(event, from, out));
+  }
+
+  private static Cell date(MySqlType type, Dates dates) {
+    return (event, from, length, out) -> {
+      int start = out.put('"').size();
+      switch (type.family()) {
+        case DATE -> PackedTimes.date(event, from, out);
+        case DATETIME -> PackedTimes.dateTime(event, from, type.size(), out);
+        default -> PackedTimes.timestamp(event, from, type.size(), out);
+      }
+      return dates.close(out, start);
+    };
+  }
+
+  private static Cell labels(EnumLabels labels) {
+    return sure(
+        (event, from, length, out) ->
+            out.string(labels.text(ByteReader.little(event, from, length))));
+  }
+
+  /** The binlog leaves out the zeros that fill a value of fixed size. */
+  private static byte[] padded(byte[] event, int from, int length, int size) {
+    byte[] value = new byte[size];
+    System.arraycopy(event, from, value, 0, length);
+    return value;
+  }
+
+  private static Cell sure(SureCell cell) {
+    return cell;
+  }
+}

@@ -1,0 +1,54 @@
+package io.lakehop.mysql.encode;
+
+import io.lakehop.mysql.binlog.ByteReader;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** MariaDB's UUID, INET4 and INET6 values, spelled as it prints them. */
+final class MariaDbAddresses {
+  private static final int GROUPS = 8;
+
+  private MariaDbAddresses() {}
+
+  static String uuid(byte[] bytes) {
+    return new UUID(ByteReader.big(bytes, 0, 8), ByteReader.big(bytes, 8, 8)).toString();
+  }
+
+  static String inet4(byte[] bytes) {
+    return IntStream.range(bytes.length - 4, bytes.length)
+        .mapToObj(at -> Integer.toString(bytes[at] & 0xFF))
+        .collect(Collectors.joining("."));
+  }
+
+  /** The first of the longest runs of zero groups is left out, even a run of one. */
+  static String inet6(byte[] bytes) {
+    List<String> groups =
+        IntStream.range(0, GROUPS)
+            .mapToObj(i -> Long.toHexString(ByteReader.big(bytes, 2 * i, 2)))
+            .toList();
+    int gapStart = 0;
+    int gapLength = 0;
+    int run = 0;
+    for (int i = 0; i < GROUPS; i++) {
+      run = groups.get(i).equals("0") ? run + 1 : 0;
+      if (run > gapLength) {
+        gapLength = run;
+        gapStart = i + 1 - run;
+      }
+    }
+    if (gapLength == 0) {
+      return String.join(":", groups);
+    }
+    if (gapStart == 0 && gapLength == 6) {
+      return "::" + inet4(bytes);
+    }
+    if (gapStart == 0 && gapLength == 5 && groups.get(5).equals("ffff")) {
+      return "::ffff:" + inet4(bytes);
+    }
+    return String.join(":", groups.subList(0, gapStart))
+        + "::"
+        + String.join(":", groups.subList(gapStart + gapLength, GROUPS));
+  }
+}

@@ -1,0 +1,143 @@
+package io.lakehop.mysql.encode;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.mysql.mask.HashKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lays cells out as a row's value and key. Reads and the binlog share it, and a key is cut from the
+ * value's own bytes, so one row has one key by either way. It is for one thread.
+ */
+final class RowWriter {
+  private static final byte[] NULL = "null".getBytes(US_ASCII);
+
+  private static final byte[] NO_KEY = {};
+
+  private final JsonBuffer value = new JsonBuffer();
+  private final JsonBuffer key = new JsonBuffer();
+  private final TableSchema schema;
+  private final int maxBytes;
+  private final byte[][] labels;
+  private final int[] keyPositions;
+  private final boolean[] inKey;
+  private final @Nullable CellHash[] hashes;
+  private final int[] starts;
+  private final int[] ends;
+  private int zeroDates;
+
+  RowWriter(TableSchema schema, int maxBytes, @Nullable HashKey hashKey) {
+    int width = schema.columns().size();
+    this.schema = schema;
+    this.maxBytes = maxBytes;
+    this.keyPositions = schema.keyPositions();
+    this.labels = new byte[width][];
+    this.inKey = new boolean[width];
+    this.hashes = new CellHash[width];
+    this.starts = new int[width];
+    this.ends = new int[width];
+    for (int column = 0; column < width; column++) {
+      labels[column] = key.put(column == 0 ? '{' : ',').string(name(column)).put(':').take();
+      Column described = schema.columns().get(column);
+      if (described.mask() == Mask.HASH) {
+        hashes[column] = new CellHash(described, requireNonNull(hashKey));
+      }
+    }
+    for (int column : keyPositions) {
+      inKey[column] = true;
+    }
+  }
+
+  boolean isKey(int column) {
+    return inKey[column];
+  }
+
+  void beginRow() {
+    value.truncate(0);
+    zeroDates = 0;
+  }
+
+  /** Starts a cell that takes at least so many bytes, and gives the place to write it. */
+  JsonBuffer beginCell(int column, int leastBytes) {
+    checkSize((long) value.size() + (hashes[column] == null ? leastBytes : 0));
+    starts[column] = value.size() + 1;
+    return value.put(labels[column]);
+  }
+
+  /** Ends a cell. One that held no possible date becomes NULL. */
+  void endCell(int column, boolean possible) {
+    if (value.takeLossy() && inKey[column]) {
+      throw lossyKey(column);
+    }
+    if (!possible) {
+      if (inKey[column]) {
+        throw new TableProblem(
+            ProblemCode.BAD_SETTINGS,
+            "Key column %s holds a zero or impossible date, and NULL in its place would merge rows. Set `columns: {zero-dates-as-text: [%s]}` for this table and restart."
+                .formatted(name(column), name(column)));
+      }
+      value.truncate(starts[column] - 1 + labels[column].length);
+      value.put(NULL);
+      zeroDates++;
+    }
+    CellHash hash = hashes[column];
+    if (hash != null) {
+      hash.replace(value, starts[column] - 1 + labels[column].length);
+    }
+    ends[column] = value.size();
+  }
+
+  TableProblem lossyKey(int column) {
+    return new TableProblem(
+        ProblemCode.BAD_KEY_VALUE,
+        "Key column %s holds text that has no spelling of its own in Unicode, so two rows could get one key. Mend that value, or make the column VARBINARY, or set another `key`; then run %s."
+            .formatted(name(column), schema.table().resyncCommand()));
+  }
+
+  void nullCell(int column) {
+    if (inKey[column]) {
+      throw TableProblem.nullKey(schema.table(), name(column));
+    }
+    value.put(labels[column]).put(NULL);
+  }
+
+  /** Empty for a table that has none. */
+  byte[] key() {
+    if (keyPositions.length == 0) {
+      return NO_KEY;
+    }
+    char separator = '{';
+    for (int column : keyPositions) {
+      key.put(separator).put(value.array(), starts[column], ends[column] - starts[column]);
+      separator = ',';
+    }
+    return key.put('}').take();
+  }
+
+  EncodedRow row() {
+    byte[] keyBytes = key();
+    checkSize((long) value.put('}').size() + keyBytes.length);
+    return new EncodedRow(keyBytes, value.take(), zeroDates);
+  }
+
+  private void checkSize(long bytes) {
+    if (bytes > maxBytes) {
+      value.truncate(0);
+      value.take();
+      throw new TableProblem(
+          ProblemCode.ROW_TOO_LARGE,
+          "A row takes at least %,d bytes as JSON, and its topic takes %,d. Shrink or delete the row, then run %s."
+              .formatted(bytes, maxBytes, schema.table().resyncCommand()));
+    }
+  }
+
+  private String name(int column) {
+    return schema.columns().get(column).name();
+  }
+}

@@ -1,0 +1,143 @@
+package io.lakehop.mysql.encode;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.mask.HashKey;
+import io.lakehop.mysql.schema.MySqlType;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns rows of a query into JSON, from the bytes of MySQL's text protocol. Most cells are copied
+ * as they are. It is compiled for one schema, and is for one thread.
+ */
+public final class SnapshotEncoder {
+  private final RowWriter writer;
+  private final Cell[] cells;
+  private final int[] legacyKeys;
+
+  private interface Cell {
+    /** Returns false for a date that can't be one. */
+    boolean write(byte[] text, JsonBuffer out);
+  }
+
+  public SnapshotEncoder(TableSchema schema, int maxRowBytes, @Nullable HashKey hashKey) {
+    this.writer = new RowWriter(schema, maxRowBytes, hashKey);
+    this.cells = schema.columns().stream().map(SnapshotEncoder::compile).toArray(Cell[]::new);
+    this.legacyKeys = legacyKeys(schema).mapToInt(schema.columns()::indexOf).toArray();
+  }
+
+  /** What to select: each column, then for some of the key whether Unicode keeps its value. */
+  public static List<String> selections(TableSchema schema) {
+    return Stream.concat(
+            schema.columns().stream().map(SnapshotEncoder::selection),
+            legacyKeys(schema)
+                .map(
+                    column ->
+                        "HEX(%1$s) = HEX(CONVERT(CONVERT(%1$s USING utf8mb4) USING %2$s))"
+                            .formatted(
+                                TableName.quote(column.name()),
+                                TableName.quote(requireNonNull(column.charset())))))
+        .toList();
+  }
+
+  /** Each byte of latin1 is a character of its own in Unicode. */
+  private static Stream<Column> legacyKeys(TableSchema schema) {
+    return schema.keyColumns().stream()
+        .filter(column -> MySqlType.of(column).family() == MySqlType.Family.TEXT)
+        .filter(column -> !requireNonNull(column.charset()).matches("utf8.*|latin1"));
+  }
+
+  /** What to select for a column. MySQL prints a FLOAT to six digits unless it is made a DOUBLE. */
+  public static String selection(Column column) {
+    if (column.mask() == Mask.NULL) {
+      return "NULL";
+    }
+    String name = TableName.quote(column.name());
+    return switch (MySqlType.of(column).family()) {
+      case FLOAT, DOUBLE -> name + " * 1e0";
+      case BIT -> "CAST(" + name + " AS UNSIGNED)";
+      default -> name;
+    };
+  }
+
+  /** Encodes the current row, whose first columns are the schema's {@link #selections}. */
+  public EncodedRow encode(StreamedRows row) {
+    writer.beginRow();
+    for (int column = 0; column < cells.length; column++) {
+      byte[] text = row.cell(column);
+      if (text == null) {
+        writer.nullCell(column);
+      } else {
+        writer.endCell(column, cells[column].write(text, writer.beginCell(column, text.length)));
+      }
+    }
+    for (int i = 0; i < legacyKeys.length; i++) {
+      if (requireNonNull(row.cell(cells.length + i))[0] != '1') {
+        throw writer.lossyKey(legacyKeys[i]);
+      }
+    }
+    return writer.row();
+  }
+
+  private static Cell compile(Column column) {
+    return switch (MySqlType.of(column).family()) {
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL -> number(column.type().kind());
+      case FLOAT -> always((text, out) -> out.floating((float) parse(text)));
+      case DOUBLE -> always((text, out) -> out.floating(parse(text)));
+      case DATE, DATETIME, TIMESTAMP -> date(Dates.of(column));
+      case TIME, TEXT, ENUM, SET, JSON, UUID, INET4, INET6 ->
+          always((text, out) -> out.string(text));
+      case PADDED_BYTES, BYTES -> always((bytes, out) -> out.base64(bytes));
+    };
+  }
+
+  private static Cell number(ValueType.Kind kind) {
+    return switch (kind) {
+      case BOOLEAN -> always((text, out) -> out.ascii(text[0] == '1' ? "true" : "false"));
+      case STRING -> always((text, out) -> withoutZeroFill(text, out.put('"')).put('"'));
+      default -> always(SnapshotEncoder::withoutZeroFill);
+    };
+  }
+
+  private static JsonBuffer withoutZeroFill(byte[] text, JsonBuffer out) {
+    int from = 0;
+    while (from + 1 < text.length && text[from] == '0' && text[from + 1] != '.') {
+      from++;
+    }
+    return out.put(text, from, text.length - from);
+  }
+
+  private static Cell date(Dates dates) {
+    return (text, out) -> {
+      int from = out.put('"').size();
+      return dates.close(out.put(text), from);
+    };
+  }
+
+  private static double parse(byte[] text) {
+    try {
+      return Double.parseDouble(new String(text, ISO_8859_1));
+    } catch (NumberFormatException e) {
+      // Its message quotes the value, which after a rename can be a concealed column's.
+      throw new IllegalStateException("A column no longer has its type");
+    }
+  }
+
+  private static Cell always(BiConsumer<byte[], JsonBuffer> write) {
+    return (text, out) -> {
+      write.accept(text, out);
+      return true;
+    };
+  }
+}

@@ -1,0 +1,49 @@
+package io.lakehop.mysql.mask;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Encrypts the place that a read has reached in a hashed key column. The control topic stores that
+ * place, and MySQL needs its clear value to go on.
+ */
+public final class BoundCipher {
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final int NONCE_BYTES = 12;
+  private static final int TAG_BITS = 128;
+
+  private final SecretKeySpec key;
+
+  public BoundCipher(HashKey hashKey) {
+    this.key = new SecretKeySpec(hashKey.derive("lakehop bounds"), "AES");
+  }
+
+  public String close(String clear) {
+    byte[] nonce = new byte[NONCE_BYTES];
+    RANDOM.nextBytes(nonce);
+    byte[] sealed = crypt(Cipher.ENCRYPT_MODE, nonce, clear.getBytes(UTF_8));
+    return HexFormat.of().formatHex(nonce) + HexFormat.of().formatHex(sealed);
+  }
+
+  public String open(String sealed) {
+    byte[] nonce = HexFormat.of().parseHex(sealed, 0, 2 * NONCE_BYTES);
+    byte[] rest = HexFormat.of().parseHex(sealed, 2 * NONCE_BYTES, sealed.length());
+    return new String(crypt(Cipher.DECRYPT_MODE, nonce, rest), UTF_8);
+  }
+
+  private byte[] crypt(int direction, byte[] nonce, byte[] input) {
+    try {
+      Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+      cipher.init(direction, key, new GCMParameterSpec(TAG_BITS, nonce));
+      return cipher.doFinal(input);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,440 @@
+package io.lakehop.mysql.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.TableTraits;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.connect.TableLocked;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The server's tables, as they are now. */
+public final class InformationSchema {
+  private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
+  private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+
+  private static final String IS_TABLE =
+      "table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema NOT IN"
+          + " ('information_schema', 'mysql', 'performance_schema', 'sys')";
+
+  private final MySqlSession session;
+  private final Config config;
+  private final boolean ignoresCase;
+
+  /** What the statistics say of a table's size. */
+  public record Size(long rows, long bytesPerRow) {}
+
+  public InformationSchema(MySqlSession session, Config config) {
+    this.session = session;
+    this.config = config;
+    this.ignoresCase = !session.variable("lower_case_table_names").equals("0");
+    if (!session.variable("information_schema_stats_expiry").isEmpty()) {
+      session.keep("SET information_schema_stats_expiry = 0");
+    }
+  }
+
+  public boolean ignoresCase() {
+    return ignoresCase;
+  }
+
+  /** A session's time zone, with the server's own in place of SYSTEM. */
+  public String zone(String ofSession) {
+    // Europe/London is called GMT in winter, so only this name is sure to have no summer time.
+    return ofSession.equals("SYSTEM") && session.variable("system_time_zone").equals("UTC")
+        ? "UTC"
+        : ofSession;
+  }
+
+  public boolean copiesForEachAlter() {
+    return Stream.of("old_alter_table", "alter_algorithm")
+        .map(session::variable)
+        .anyMatch(Set.of("ON", "COPY")::contains);
+  }
+
+  /** One spelling for all the names that this server takes for the same table. */
+  public TableName fold(TableName name) {
+    return ignoresCase
+        ? new TableName(
+            name.database().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
+        : name;
+  }
+
+  /** Every table that the user can see, outside the server's own databases. */
+  public List<TableName> visibleTables() {
+    return session
+        .query("SELECT table_schema, table_name FROM information_schema.tables WHERE " + IS_TABLE)
+        .stream()
+        .map(row -> new TableName(row.text(0), row.text(1)))
+        .sorted()
+        .toList();
+  }
+
+  /** Those of these tables that the config selects and the user can see, without listing all. */
+  public List<TableName> capturedAmong(Collection<TableName> names, Collection<TableName> known) {
+    return names.stream()
+        .distinct()
+        .filter(name -> ignoresCase || config.requireMysql().captures(name))
+        .flatMap(name -> listed(name).stream())
+        .filter(config.requireMysql()::captures)
+        .filter(table -> !isShadow(table, known, other -> known.contains(other) || isListed(other)))
+        .toList();
+  }
+
+  /** The server's own spelling of a table's name. */
+  private Optional<TableName> listed(TableName table) {
+    return about(
+            table,
+            "SELECT table_schema, table_name FROM information_schema.tables"
+                + OF_TABLE
+                + " AND "
+                + IS_TABLE)
+        .stream()
+        .map(row -> new TableName(row.text(0), row.text(1)))
+        .filter(found -> fold(found).equals(fold(table)))
+        .findFirst();
+  }
+
+  public List<TableName> capturedTables() {
+    return capturedTables(List.of(), List.of());
+  }
+
+  /**
+   * The same, and those that were mirrored before: one that we may no longer see must not pass for
+   * that.
+   */
+  public List<TableName> capturedTables(
+      Collection<TableName> mirrored, Collection<TableName> known) {
+    List<TableName> visible = visibleTables();
+    Set<TableName> shadows = Set.copyOf(shadows(visible, known));
+    return Stream.concat(
+            visible.stream().filter(table -> !shadows.contains(table)), mirrored.stream())
+        .filter(config.requireMysql()::captures)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /**
+   * The tables that the config selects only because a glob takes in an online schema change's own.
+   *
+   * @param known those that hop 1 has met, whether or not they still exist
+   */
+  public List<TableName> shadows(List<TableName> visible, Collection<TableName> known) {
+    Set<TableName> all = new HashSet<>(visible);
+    all.addAll(known);
+    return visible.stream().filter(table -> isShadow(table, known, all::contains)).toList();
+  }
+
+  private boolean isShadow(
+      TableName table, Collection<TableName> known, Predicate<TableName> exists) {
+    MySqlConfig mysql = config.requireMysql();
+    return mysql.captures(table)
+        && !mysql.names(table)
+        && ShadowTables.originalOf(table, exists).isPresent()
+        && !known.contains(table);
+  }
+
+  /** Whether the server lists the table. It takes no lock. */
+  public boolean isListed(TableName table) {
+    return !about(table, "SELECT 1 FROM information_schema.tables" + OF_TABLE).isEmpty();
+  }
+
+  /** In lower case. It is empty for a view, and for a table that is not listed. */
+  public Optional<String> engine(TableName table) {
+    return about(table, "SELECT engine FROM information_schema.tables" + OF_TABLE).stream()
+        .flatMap(row -> row.cells().get(0).stream())
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .findFirst();
+  }
+
+  /** Those that the user can see. */
+  public List<TableName> viewsAndMergeTables() {
+    return session
+        .query(
+            "SELECT table_schema, table_name FROM information_schema.tables WHERE (table_type = 'VIEW' OR LOWER(engine) = ?) AND table_schema <> 'sys'",
+            StorageEngines.MERGE)
+        .stream()
+        .map(row -> new TableName(row.text(0), row.text(1)))
+        .toList();
+  }
+
+  public Size size(TableName table) {
+    return about(
+            table, "SELECT table_rows, avg_row_length FROM information_schema.tables" + OF_TABLE)
+        .stream()
+        .map(row -> new Size(row.number(0), row.number(1)))
+        .findFirst()
+        .orElse(new Size(0, 0));
+  }
+
+  /**
+   * Describes a table as its first version, under its column rules, or is empty if there is no such
+   * table.
+   *
+   * @throws TableProblem if it can't be mirrored
+   * @throws TableLocked if that can't be told just now
+   */
+  public Optional<TableSchema> describe(TableName table) {
+    return define(table).map(TableDefinition::schema);
+  }
+
+  /** The same, with the table's traits. */
+  public Optional<TableDefinition> define(TableName table) {
+    if (!awaitDefinition(table)) {
+      return Optional.empty();
+    }
+    List<MySqlSession.Row> kind =
+        about(
+            table,
+            "SELECT table_type, engine, table_collation FROM information_schema.tables" + OF_TABLE);
+    if (kind.isEmpty() || kind.get(0).text(0).equals("VIEW")) {
+      return Optional.empty();
+    }
+    if (kind.get(0).text(0).equals("SYSTEM VERSIONED")) {
+      throw new TableProblem(
+          ProblemCode.UNSUPPORTED_TABLE,
+          "It is system-versioned, so its binlog mixes history with rows. Add it to mysql.exclude.");
+    }
+    String engine = kind.get(0).text(1).toLowerCase(Locale.ROOT);
+    StorageEngines.check(table, engine);
+    List<MySqlSession.Row> columns =
+        about(
+            table,
+            "SELECT column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default"
+                + " FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position");
+    List<Index> indexes = indexes(table);
+    // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
+    int hidden =
+        session.isMariaDb() && !engine.equals("memory")
+            ? (int) indexes.stream().filter(index -> index.unique && index.hashed()).count()
+            : 0;
+    Optional<Index> key = key(indexes);
+    List<GeneratedColumns.Source> sources =
+        columns.stream()
+            .map(
+                row ->
+                    new GeneratedColumns.Source(
+                        column(row), row.text(4), row.text(5).contains("VIRTUAL")))
+            .toList();
+    GeneratedColumns generated = new GeneratedColumns(sources, session.isMariaDb());
+    TableDefinition definition =
+        SchemaMapping.configure(
+            config,
+            new TableSchema(
+                table,
+                1,
+                sources.stream().map(GeneratedColumns.Source::column).toList(),
+                key.map(Index::columns).orElse(List.of()),
+                hidden),
+            new TableTraits(
+                table,
+                kind.get(0).text(2).replaceFirst("_.*", "").replaceFirst("^utf8$", "utf8mb3"),
+                key.map(Index::name).orElse(""),
+                namesOf(columns, row -> row.text(3).equals("NO")),
+                namesOf(columns, row -> !row.text(4).isEmpty()),
+                namesOf(columns, row -> row.text(5).contains("auto_increment")),
+                generated.recomputed(),
+                engine,
+                engine.equals(StorageEngines.INNODB)
+                    && sources.stream().allMatch(source -> source.expression().isEmpty())
+                    && indexes.stream().allMatch(Index::isOrdinary),
+                false),
+            columns.stream()
+                .collect(Collectors.toMap(row -> row.text(0), row -> row.text(4) + row.text(6))),
+            indexes.stream().filter(Index::unique).map(Index::columns).toList());
+    generated.check(definition.schema());
+    definition.schema().keyColumns().forEach(InformationSchema::checkKeyColumn);
+    if (definition.schema().key().isEmpty()) {
+      checkKeyless(table, kind.get(0).text(1));
+    }
+    return Optional.of(definition);
+  }
+
+  private static List<String> namesOf(
+      List<MySqlSession.Row> columns, Predicate<MySqlSession.Row> wanted) {
+    return columns.stream().filter(wanted).map(row -> row.text(0)).toList();
+  }
+
+  /** Two values of some types are spelled alike, and their rows would be merged. */
+  private static void checkKeyColumn(Column column) {
+    MySqlType type = MySqlType.of(column);
+    boolean repeatsALabel = column.labels().stream().distinct().count() < column.labels().size();
+    if (type.isTwoDigitYear()
+        || repeatsALabel
+        || (type.family() == MySqlType.Family.SET && column.labels().contains(""))) {
+      throw new TableProblem(
+          ProblemCode.NO_KEY,
+          "Key column %s is a %s, in which two values can read the same. Change its type, or set another `key` in the config."
+              .formatted(column.name(), column.mysqlType()));
+    }
+  }
+
+  private void checkKeyless(TableName table, String engine) {
+    if (config.optionsFor(table).mode() != Mode.CHANGELOG) {
+      throw new TableProblem(
+          ProblemCode.NO_KEY,
+          "It has no primary key and no unique NOT NULL index. Add one, or name unique columns in the config with `tables: {%s: {key: [COLUMN]}}`, or set its `mode` to changelog, or add it to mysql.exclude."
+              .formatted(table));
+    }
+    if (!engine.equalsIgnoreCase(StorageEngines.INNODB)) {
+      throw new TableProblem(
+          ProblemCode.NO_KEY,
+          "It has no key, and its engine, %s, can't show its rows as of one moment. Add a key, or run ALTER TABLE %s ENGINE=InnoDB."
+              .formatted(engine, table.quoted()));
+    }
+  }
+
+  /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
+  private boolean awaitDefinition(TableName table) {
+    try {
+      session.queryBriefly("SELECT * FROM " + table.quoted() + " LIMIT 0");
+      return true;
+    } catch (LakehopException e) {
+      if (DENIED.contains(MySqlSession.errorCode(e))) {
+        throw new TableProblem(
+            ProblemCode.NO_GRANT,
+            "User '%s' may not read all of it. Run: GRANT SELECT ON %s TO %s;"
+                .formatted(config.requireMysql().user(), table.quoted(), account()));
+      }
+      if (NO_SUCH_TABLE.contains(MySqlSession.errorCode(e))) {
+        return false;
+      }
+      if (e.fault() == LakehopException.Fault.OUTAGE) {
+        throw e;
+      }
+      throw new TableProblem(
+          ProblemCode.UNSUPPORTED_TABLE,
+          e.getMessage() + ". Repair the table, or add it to mysql.exclude.");
+    }
+  }
+
+  /** Our account, as GRANT takes it. */
+  public String account() {
+    return session.account();
+  }
+
+  private static Column column(MySqlSession.Row row) {
+    return MySqlType.column(row.text(0), row.text(1), row.cells().get(2).orElse(null))
+        .orElseThrow(
+            () ->
+                new TableProblem(
+                    ProblemCode.UNSUPPORTED_TABLE,
+                    "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
+                        .formatted(
+                            row.text(0),
+                            row.text(1)
+                                + (row.text(2).equals("binary") ? " CHARACTER SET binary" : ""))));
+  }
+
+  private record Index(
+      String name, boolean unique, String type, boolean total, List<String> columns) {
+    boolean hashed() {
+      return type.equals("HASH");
+    }
+
+    /** A part that is an expression has no name. */
+    boolean isOrdinary() {
+      return type.equals("BTREE") && !columns.contains("");
+    }
+  }
+
+  private List<Index> indexes(TableName table) {
+    Map<String, List<MySqlSession.Row>> parts =
+        about(
+                table,
+                "SELECT index_name, non_unique, column_name, nullable, index_type"
+                    + " FROM information_schema.statistics"
+                    + OF_TABLE
+                    + " ORDER BY seq_in_index")
+            .stream()
+            .collect(Collectors.groupingBy(row -> row.text(0), TreeMap::new, Collectors.toList()));
+    return parts.values().stream()
+        .map(
+            rows ->
+                new Index(
+                    rows.get(0).text(0),
+                    rows.get(0).number(1) == 0,
+                    rows.get(0).text(4),
+                    rows.stream().allMatch(row -> row.text(3).isEmpty() && !row.text(2).isEmpty()),
+                    rows.stream().map(row -> row.text(2)).toList()))
+        .toList();
+  }
+
+  /** Whether MySQL can walk the table in key order without sorting it. */
+  public boolean isKeyIndexed(TableSchema schema) {
+    return indexes(schema.table()).stream()
+        .anyMatch(
+            index ->
+                !index.hashed() && Collections.indexOfSubList(index.columns, schema.key()) == 0);
+  }
+
+  private static Optional<Index> key(List<Index> indexes) {
+    return indexes.stream()
+        .filter(index -> index.unique && index.total)
+        .min(
+            Comparator.<Index, Boolean>comparing(index -> !index.name.equals(TableTraits.PRIMARY))
+                .thenComparing(Index::hashed)
+                .thenComparing(index -> index.columns.size()));
+  }
+
+  public List<String> columnNames(TableName table) {
+    return about(
+            table,
+            "SELECT column_name FROM information_schema.columns"
+                + OF_TABLE
+                + " ORDER BY ordinal_position")
+        .stream()
+        .map(row -> row.text(0))
+        .toList();
+  }
+
+  /**
+   * The table's CREATE statement. It is empty text if there is no such table, and empty if we may
+   * not see it.
+   */
+  Optional<String> createStatement(TableName table) {
+    try {
+      StreamedRows result = session.stream("SHOW CREATE TABLE " + table.quoted());
+      Optional<String> text =
+          Optional.ofNullable(result.next() ? result.cell(1) : null)
+              .map(bytes -> new String(bytes, UTF_8));
+      result.finish();
+      return text;
+    } catch (SQLException e) {
+      LakehopException failure = session.explain(e);
+      if (failure.fault() == LakehopException.Fault.OUTAGE) {
+        throw failure;
+      }
+      return DENIED.contains(e.getErrorCode()) ? Optional.empty() : Optional.of("");
+    }
+  }
+
+  private List<MySqlSession.Row> about(TableName table, String sql) {
+    return session.query(sql, table.database(), table.table());
+  }
+}

@@ -1,0 +1,86 @@
+package io.lakehop.mysql.server;
+
+import io.lakehop.model.schema.TableName;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The tables whose row events one channel of a replica applies. Each list is as the server prints
+ * it.
+ */
+public record ReplicationFilter(
+    String doDatabases,
+    String ignoreDatabases,
+    String doTables,
+    String ignoreTables,
+    String wildDoTables,
+    String wildIgnoreTables) {
+  static final ReplicationFilter NONE = new ReplicationFilter("", "", "", "", "", "");
+
+  /** Takes the value of each setting by its name. */
+  static ReplicationFilter of(UnaryOperator<String> setting) {
+    return new ReplicationFilter(
+        setting.apply("replicate_do_db"),
+        setting.apply("replicate_ignore_db"),
+        setting.apply("replicate_do_table"),
+        setting.apply("replicate_ignore_table"),
+        setting.apply("replicate_wild_do_table"),
+        setting.apply("replicate_wild_ignore_table"));
+  }
+
+  /**
+   * The setting that keeps a table's changes from the replica, in the order that servers test them.
+   */
+  Optional<String> excluding(TableName table, boolean ignoresCase) {
+    Predicate<String> isDatabase =
+        name ->
+            ignoresCase ? name.equalsIgnoreCase(table.database()) : name.equals(table.database());
+    Predicate<String> isTable =
+        name ->
+            ignoresCase ? name.equalsIgnoreCase(table.toString()) : name.equals(table.toString());
+    Predicate<String> matches = pattern -> like(pattern).matcher(table.toString()).matches();
+    if (doDatabases.isEmpty() ? has(ignoreDatabases, isDatabase) : !has(doDatabases, isDatabase)) {
+      return Optional.of(doDatabases.isEmpty() ? "replicate_ignore_db" : "replicate_do_db");
+    }
+    if (has(doTables, isTable)) {
+      return Optional.empty();
+    }
+    if (has(ignoreTables, isTable)) {
+      return Optional.of("replicate_ignore_table");
+    }
+    if (has(wildDoTables, matches)) {
+      return Optional.empty();
+    }
+    if (has(wildIgnoreTables, matches)) {
+      return Optional.of("replicate_wild_ignore_table");
+    }
+    return Optional.of(doTables.isEmpty() ? "replicate_wild_do_table" : "replicate_do_table")
+        .filter(any -> !doTables.isEmpty() || !wildDoTables.isEmpty());
+  }
+
+  private static boolean has(String list, Predicate<String> wanted) {
+    return !list.isEmpty() && Stream.of(list.split(",")).anyMatch(wanted);
+  }
+
+  private static Pattern like(String pattern) {
+    return Pattern.compile(
+        Pattern.compile("\\\\?.", Pattern.DOTALL)
+            .matcher(pattern)
+            .results()
+            .map(MatchResult::group)
+            .map(
+                sign ->
+                    sign.equals("%")
+                        ? ".*"
+                        : sign.equals("_")
+                            ? "."
+                            : Pattern.quote(sign.replaceFirst("^\\\\(?=.)", "")))
+            .collect(Collectors.joining()),
+        Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
+  }
+}

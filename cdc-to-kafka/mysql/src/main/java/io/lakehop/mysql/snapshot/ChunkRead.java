@@ -1,0 +1,115 @@
+package io.lakehop.mysql.snapshot;
+
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.TableState.KeyRange;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.encode.EncodedRow;
+import io.lakehop.mysql.encode.SnapshotEncoder;
+import io.lakehop.mysql.mask.HashKey;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Reads and encodes one range of a table from a consistent snapshot, without locking a row. Like
+ * any query it holds the table's metadata lock, behind which DDL and then everyone else would
+ * queue. So when its rows are not being taken, it gives up instead of waiting.
+ */
+public final class ChunkRead extends ReadTask {
+  private final SessionPool sessions;
+  private final Source source;
+  private final KeyRange range;
+  private final CommitVisibility visibility;
+  private final KeySql sql;
+
+  /**
+   * A table to read.
+   *
+   * @param chunkRows where to cut an open range; 0 to read it whole
+   */
+  public record Source(
+      TableSchema schema,
+      int maxRowBytes,
+      long chunkRows,
+      MySqlConfig config,
+      RowRateLimiter limit) {
+    public SnapshotEncoder encoder() {
+      return new SnapshotEncoder(schema, maxRowBytes, HashKey.of(schema, config));
+    }
+  }
+
+  public ChunkRead(
+      SessionPool sessions,
+      Source source,
+      KeyRange range,
+      CommitVisibility visibility,
+      Runnable wake) {
+    super(wake);
+    this.sessions = sessions;
+    this.source = source;
+    this.range = range;
+    this.visibility = visibility;
+    this.sql = new KeySql(source.schema(), HashKey.of(source.schema(), source.config()));
+  }
+
+  @Override
+  protected void read() {
+    sessions.use(
+        session -> {
+          try {
+            read(session, cut(session));
+          } catch (SQLException e) {
+            throw session.explain(sql.withoutBounds(e));
+          }
+        });
+  }
+
+  private KeyRange cut(MySqlSession session) throws SQLException {
+    if (!range.upTo().isEmpty() || source.chunkRows() == 0) {
+      return range;
+    }
+    List<String> upTo = sql.boundary(session, range, source.chunkRows());
+    if (!upTo.isEmpty()) {
+      handSoon(new ReadResult.Split(upTo));
+    }
+    return new KeyRange(range.after(), upTo);
+  }
+
+  private void read(MySqlSession session, KeyRange chunk) throws SQLException {
+    BinlogPosition high = beginSnapshot(session, visibility, source.schema().table());
+    SnapshotEncoder encoder = source.encoder();
+
+    StreamedRows result = session.stream(sql.rows(chunk));
+    List<EncodedRow> rows = new ArrayList<>();
+    byte[] previousKey = {};
+    byte[][] lastKey = {};
+    int bytes = 0;
+    Runnable checkWanted = this::checkWanted;
+    while (result.next()) {
+      source.limit().take(checkWanted);
+      EncodedRow row = encoder.encode(result);
+      if (Arrays.equals(row.key(), previousKey)) {
+        throw TableProblem.duplicateKey(source.schema());
+      }
+      if (bytes >= PIECE_BYTES) {
+        handSoon(new ReadResult.Rows(high, rows, sql.bound(lastKey)));
+        rows = new ArrayList<>();
+        bytes = 0;
+      }
+      previousKey = row.key();
+      rows.add(row);
+      bytes += row.value().length;
+      if (bytes >= PIECE_BYTES) {
+        lastKey = sql.keyCells(result);
+      }
+    }
+    result.finish();
+    session.execute("COMMIT");
+    hand(new ReadResult.Rows(high, rows, List.of()));
+  }
+}

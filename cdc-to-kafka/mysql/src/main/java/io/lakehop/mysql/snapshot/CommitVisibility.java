@@ -1,0 +1,121 @@
+package io.lakehop.mysql.snapshot;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.mysql.binlog.BinlogDecoder;
+import io.lakehop.mysql.connect.MySqlSession;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells when queries see all that the binlog holds up to a position. A transaction reaches the
+ * binlog before InnoDB shows it, under semi-synchronous replication many seconds before. A chunk
+ * read in between would put an old row after the new one. One thread at a time may ask.
+ */
+public final class CommitVisibility {
+  private static final String SEEN_FILE = "binlog_snapshot_file";
+  private static final String SEEN_OFFSET = "binlog_snapshot_position";
+  private static final String GROUP_COMMITS = "binlog_group_commits";
+  private static final String AWAITING_REPLICAS = "rpl_semi_sync_master_wait_sessions";
+  private static final Pattern OWNED_GTID = Pattern.compile("\\d+#\\d+");
+
+  /** One group can be waiting for a replica, and one more be logged behind it. */
+  private static final int MOST_UNCOMMITTED_GROUPS = 2;
+
+  /** Some of MariaDB's releases write no checkpoint while they are idle. */
+  private static final long CHECKPOINT_PATIENCE = Duration.ofSeconds(2).toNanos();
+
+  private final BinlogPosition low;
+  private final LongSupplier transactionsSince;
+  private final Predicate<String> isSettledBefore;
+  private final long madeAt = System.nanoTime();
+  private long firstGroupCommits = -1;
+  private @Nullable Set<String> firstOwned;
+
+  private CommitVisibility(
+      BinlogPosition low, LongSupplier transactionsSince, Predicate<String> isSettledBefore) {
+    this.low = low;
+    this.transactionsSince = transactionsSince;
+    this.isSettledBefore = isSettledBefore;
+  }
+
+  /** For all that the reader has passed. It must be between transactions. */
+  public static CommitVisibility of(BinlogDecoder binlog) {
+    long before = binlog.transactionCount();
+    return new CommitVisibility(
+        binlog.position(), () -> binlog.transactionCount() - before, binlog::isSettledBefore);
+  }
+
+  /** For a position that the reader may not have come to. */
+  CommitVisibility at(BinlogPosition later) {
+    return new CommitVisibility(later, () -> 0, isSettledBefore);
+  }
+
+  BinlogPosition low() {
+    return low;
+  }
+
+  public boolean holds(MySqlSession session) {
+    return session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session);
+  }
+
+  /** Within a consistent snapshot, the position of that snapshot. */
+  static BinlogPosition seenOnMariaDb(MySqlSession session) {
+    return seen(session.status(SEEN_FILE, SEEN_OFFSET));
+  }
+
+  private static BinlogPosition seen(Map<String, String> status) {
+    return new BinlogPosition(status.getOrDefault(SEEN_FILE, ""), number(status, SEEN_OFFSET));
+  }
+
+  private static long number(Map<String, String> status, String name) {
+    return Long.parseLong(status.getOrDefault(name, "0"));
+  }
+
+  /**
+   * MariaDB tells the position that queries see. But a rotation or a checkpoint moves that past
+   * transactions which are yet to commit, so it counts only when none can be.
+   */
+  private boolean holdsOnMariaDb(MySqlSession session) {
+    Map<String, String> status =
+        session.status(SEEN_FILE, SEEN_OFFSET, GROUP_COMMITS, AWAITING_REPLICAS);
+    long groups = number(status, GROUP_COMMITS);
+    firstGroupCommits = firstGroupCommits < 0 ? groups : firstGroupCommits;
+    BinlogPosition seen = seen(status);
+    boolean isSettled =
+        isSettledBefore.test(seen.file()) || System.nanoTime() - madeAt > CHECKPOINT_PATIENCE;
+    return seen.hasReached(low)
+        && (groups - firstGroupCommits >= MOST_UNCOMMITTED_GROUPS
+            || (isSettled && number(status, AWAITING_REPLICAS) == 0));
+  }
+
+  /**
+   * MySQL tells which transactions are logged and not yet committed, or without GTIDs how many. If
+   * they commit in binlog order they are the last ones logged: once at least that many have been
+   * read after the position, none of them lies before it.
+   */
+  private boolean holdsOnMySql(MySqlSession session) {
+    long passed = transactionsSince.getAsLong();
+    long anonymous =
+        session
+            .query("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'")
+            .get(0)
+            .number(1);
+    MySqlSession.Row server =
+        session.query("SELECT @@global.gtid_owned, @@binlog_order_commits").get(0);
+    List<String> owned =
+        OWNED_GTID.matcher(server.text(0)).results().map(MatchResult::group).toList();
+    firstOwned = requireNonNullElse(firstOwned, Set.copyOf(owned));
+    return (anonymous == 0 && Collections.disjoint(firstOwned, owned))
+        || (server.number(1) == 1 && anonymous + owned.size() <= passed);
+  }
+}

@@ -1,0 +1,186 @@
+package io.lakehop.mysql.snapshot;
+
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.process.SpillBuckets;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.mysql.binlog.BinlogScan;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.encode.EncodedRow;
+import io.lakehop.mysql.encode.SnapshotEncoder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table that has no key, in one pass. With no key to leave changed rows out by, its rows
+ * must be those of one known place in the binlog.
+ *
+ * <p>MariaDB tells that place. With MySQL it is only known to lie between two samples, so the read
+ * counts only if the table had no change between them, and is else done again.
+ */
+public final class KeylessRead extends ReadTask {
+  private static final long BUCKET_BYTES = Long.MAX_VALUE;
+
+  private final SessionPool sessions;
+  private final ChunkRead.Source source;
+  private final CommitVisibility visibility;
+  private final @Nullable Path spool;
+  private volatile @Nullable Window window;
+  private @Nullable BinlogPosition lastEarlyChange;
+
+  /** The snapshot has all changes that start before {@code low}, and none from {@code high} on. */
+  private record Window(BinlogPosition low, BinlogPosition high) {}
+
+  /**
+   * Makes the task.
+   *
+   * @param spool a folder, if the rows must be handed over all at once: a read can't be resumed,
+   *     and only a draft can take back a part of one
+   */
+  public KeylessRead(
+      SessionPool sessions,
+      ChunkRead.Source source,
+      CommitVisibility visibility,
+      @Nullable Path spool,
+      Runnable wake) {
+    super(wake);
+    this.sessions = sessions;
+    this.source = source;
+    this.visibility = visibility;
+    this.spool = spool;
+  }
+
+  /** Hears of a change to the table, and says whether it is sure to be newer than the rows. */
+  public boolean isFollowedBy(BinlogPosition change) {
+    Window known = window;
+    if (known != null && change.hasReached(known.high)) {
+      return true;
+    }
+    lastEarlyChange = change;
+    return false;
+  }
+
+  @Override
+  public void keyChanged(byte[] key) {}
+
+  @Override
+  public boolean isOvertaken() {
+    Window known = window;
+    return known != null && lastEarlyChange != null && lastEarlyChange.hasReached(known.low);
+  }
+
+  @Override
+  protected void read() throws IOException {
+    try (SpillBuckets spooled = spool == null ? null : new SpillBuckets(spool, BUCKET_BYTES)) {
+      sessions.use(
+          session -> {
+            try {
+              read(session, spooled);
+            } catch (SQLException e) {
+              throw session.explain(e);
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    }
+  }
+
+  private void read(MySqlSession session, @Nullable SpillBuckets spooled)
+      throws SQLException, IOException {
+    TableSchema schema = source.schema();
+    BinlogPosition place = takeSnapshot(session).high;
+    session.execute("SELECT 1 FROM " + schema.table().quoted() + " LIMIT 0");
+    BinlogPosition high = session.position();
+
+    SnapshotEncoder encoder = source.encoder();
+    StreamedRows result =
+        session.stream(
+            SnapshotEncoder.selections(schema).stream()
+                .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted())));
+    List<EncodedRow> rows = new ArrayList<>();
+    int bytes = 0;
+    Runnable checkWanted = this::checkWanted;
+    while (result.next()) {
+      source.limit().take(checkWanted);
+      EncodedRow row = encoder.encode(result);
+      if (spooled != null) {
+        checkWanted();
+        spooled.add(
+            ByteBuffer.allocate(Integer.BYTES).putInt(row.zeroDates()).array(), row.value());
+        continue;
+      }
+      if (bytes >= PIECE_BYTES) {
+        handSoon(new ReadResult.KeylessRows(high, place, rows::forEach, false));
+        rows = new ArrayList<>();
+        bytes = 0;
+      }
+      rows.add(row);
+      bytes += row.value().length;
+    }
+    result.finish();
+    session.execute("COMMIT");
+    hand(
+        new ReadResult.KeylessRows(
+            high, place, spooled == null ? rows::forEach : each -> unspool(spooled, each), true));
+    // The spool must last until it is merged, which ends the task.
+    while (spooled != null) {
+      pause();
+    }
+  }
+
+  private static void unspool(SpillBuckets spooled, Consumer<EncodedRow> each) {
+    try {
+      spooled.drain(
+          (zeroDates, value) ->
+              each.accept(new EncodedRow(new byte[0], value, ByteBuffer.wrap(zeroDates).getInt())));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Window takeSnapshot(MySqlSession session) {
+    Window taken = session.isMariaDb() ? snapshotOnMariaDb(session) : snapshotOnMySql(session);
+    window = taken;
+    return taken;
+  }
+
+  /** The position that it tells is exact, unless a checkpoint has just moved it past a commit. */
+  private Window snapshotOnMariaDb(MySqlSession session) {
+    while (true) {
+      CommitVisibility logged = visibility.at(session.position());
+      while (!logged.holds(session)) {
+        pause();
+      }
+      session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+      BinlogPosition seen = CommitVisibility.seenOnMariaDb(session);
+      if (seen.hasReached(logged.low())
+          && !BinlogScan.endsInCheckpoint(source.config(), logged.low(), seen)) {
+        return new Window(seen, seen);
+      }
+      session.execute("COMMIT");
+    }
+  }
+
+  private Window snapshotOnMySql(MySqlSession session) {
+    BinlogPosition low = session.position();
+    while (!visibility.at(low).holds(session)) {
+      // On a server that is never between commits, the window starts where the task did.
+      if (visibility.holds(session)) {
+        low = visibility.low();
+        break;
+      }
+      pause();
+      low = session.position();
+    }
+    session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    return new Window(low, session.position());
+  }
+}

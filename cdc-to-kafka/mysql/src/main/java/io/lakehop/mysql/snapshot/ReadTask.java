@@ -1,0 +1,156 @@
+package io.lakehop.mysql.snapshot;
+
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.mysql.connect.MySqlSession;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Work on a pool thread whose results are merged into the binlog, minus the keys that changed since
+ * it began. The binlog has already sent those, in a state at least as new.
+ *
+ * <p>{@link #run} belongs to the worker, and the other public methods to the merging thread. Memory
+ * is bounded: the worker waits while a few pieces are queued, and a task that too many changes have
+ * overtaken is given up and done again.
+ */
+public abstract class ReadTask implements Runnable {
+  static final int PIECE_BYTES = 1 << 20;
+
+  /** What a key costs in a set, beyond its bytes. */
+  public static final int BYTES_PER_ENTRY = 110;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ReadTask.class);
+  private static final long MOST_CHANGED_BYTES = 128 << 20;
+  private static final long PATIENCE = Duration.ofSeconds(3).toNanos();
+
+  private final BlockingQueue<ReadResult> pieces = new ArrayBlockingQueue<>(4);
+  private final Set<ByteBuffer> changed = new HashSet<>();
+  private final Runnable wake;
+  private long changedBytes;
+  private boolean watching = true;
+  private volatile boolean cancelled;
+
+  private static final class NotTaken extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  public ReadTask(Runnable wake) {
+    this.wake = wake;
+  }
+
+  protected abstract void read() throws IOException;
+
+  @Override
+  public final void run() {
+    try {
+      try {
+        checkWanted();
+        read();
+      } catch (IOException | RuntimeException | Error e) {
+        hand(
+            e instanceof NotTaken || MySqlSession.timedOut(e)
+                ? new ReadResult.GaveWay()
+                : new ReadResult.Failed(e));
+      }
+    } catch (CancellationException e) {
+      LOG.debug("A read was cancelled", e);
+    }
+  }
+
+  protected final void hand(ReadResult piece) {
+    hand(piece, Long.MAX_VALUE);
+  }
+
+  /** For a worker that holds a lock: ends the task if the piece is not taken in a few seconds. */
+  protected final void handSoon(ReadResult piece) {
+    hand(piece, PATIENCE);
+  }
+
+  private void hand(ReadResult piece, long patience) {
+    long start = System.nanoTime();
+    try {
+      do {
+        checkWanted();
+        if (System.nanoTime() - start > patience) {
+          throw new NotTaken();
+        }
+      } while (!pieces.offer(piece, 100, TimeUnit.MILLISECONDS));
+      wake.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  /**
+   * Starts a consistent snapshot that has all the reader had passed, and gives its high position.
+   */
+  protected final BinlogPosition beginSnapshot(
+      MySqlSession session, CommitVisibility visibility, TableName table) {
+    while (!visibility.holds(session)) {
+      pause();
+    }
+    session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    // From here on no DDL can slip in: any that affects the query lies before the high position.
+    session.execute("SELECT 1 FROM " + table.quoted() + " LIMIT 0");
+    return session.position();
+  }
+
+  protected final void pause() {
+    checkWanted();
+    LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+  }
+
+  protected final void checkWanted() {
+    if (cancelled || Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
+  }
+
+  /** The next piece, if it has come and the binlog has reached the place for it. */
+  public final @Nullable ReadResult next(BinlogPosition position) {
+    ReadResult piece = pieces.peek();
+    if (piece == null
+        || isOvertaken()
+        || (piece instanceof ReadResult.Read rows && !position.hasReached(rows.high()))) {
+      return null;
+    }
+    if (piece instanceof ReadResult.Watch || piece instanceof ReadResult.Unwatch) {
+      watching = piece instanceof ReadResult.Watch;
+      changed.clear();
+      changedBytes = 0;
+    }
+    return pieces.remove();
+  }
+
+  public void keyChanged(byte[] key) {
+    if (watching && !isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
+      changedBytes += key.length + BYTES_PER_ENTRY;
+    }
+  }
+
+  public final boolean isUnchanged(byte[] key) {
+    return changed.isEmpty() || !changed.contains(ByteBuffer.wrap(key));
+  }
+
+  /** Whether more keys changed than are remembered, which makes the remaining pieces useless. */
+  public boolean isOvertaken() {
+    return changedBytes > MOST_CHANGED_BYTES;
+  }
+
+  public final void cancel() {
+    cancelled = true;
+  }
+}

@@ -1,0 +1,100 @@
+package io.lakehop.mysql.snapshot;
+
+import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.mysql.connect.MySqlSession;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The workers' connections. They are kept from chunk to chunk, and dropped when reading pauses. */
+public final class SessionPool {
+  private static final Logger LOG = LoggerFactory.getLogger(SessionPool.class);
+
+  private final MySqlConfig config;
+  private final String server;
+  private final Queue<MySqlSession> idle = new ConcurrentLinkedQueue<>();
+  private final Set<MySqlSession> all = ConcurrentHashMap.newKeySet();
+
+  /** {@code server} is the identity of the one whose binlog is being read. */
+  public SessionPool(MySqlConfig config, String server) {
+    this.config = config;
+    this.server = server;
+  }
+
+  /** After a failover, the host's name can lead new connections elsewhere than the old ones. */
+  private MySqlSession open() {
+    return onOurServer(MySqlSession.open(config));
+  }
+
+  /**
+   * Gives a session a new connection, if one can be had. It throws if the host leads elsewhere: the
+   * old server may still answer, and have nothing more to say.
+   */
+  public void renew(MySqlSession session) {
+    MySqlSession fresh;
+    try {
+      fresh = MySqlSession.open(config);
+    } catch (LakehopException e) {
+      LOG.warn("Could not ask where the host leads: {}", e.getMessage());
+      return;
+    }
+    session.takeOver(onOurServer(fresh.impatient()));
+  }
+
+  private MySqlSession onOurServer(MySqlSession session) {
+    String found = session.identity();
+    if (!found.equals(server)) {
+      session.close();
+      throw anotherServer(found);
+    }
+    return session;
+  }
+
+  private LakehopException anotherServer(String found) {
+    return LakehopException.outage(
+        ProblemCode.MYSQL_AWAY,
+        "%s now leads to another server. It must lead to one at a time."
+            .formatted(config.address()),
+        new IllegalStateException(found + " is not " + server));
+  }
+
+  /** Lends a connection. One whose work fails may be halfway through a result, and is dropped. */
+  public void use(Consumer<MySqlSession> work) {
+    MySqlSession session = Objects.requireNonNullElseGet(idle.poll(), this::open);
+    all.add(session);
+    boolean sound = false;
+    try {
+      work.accept(session);
+      sound = true;
+    } finally {
+      giveBack(session, sound);
+    }
+  }
+
+  /** One that was dropped while it was lent does not come back. */
+  private synchronized void giveBack(MySqlSession session, boolean sound) {
+    if (sound && all.contains(session)) {
+      idle.add(session);
+    } else {
+      all.remove(session);
+      session.close();
+    }
+  }
+
+  /** Drops every connection, and so ends any query that is still running. */
+  public synchronized void dropAll() {
+    idle.clear();
+    for (MySqlSession session : List.copyOf(all)) {
+      all.remove(session);
+      session.close();
+    }
+  }
+}

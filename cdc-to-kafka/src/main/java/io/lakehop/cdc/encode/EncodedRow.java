@@ -1,4 +1,0 @@
-package io.lakehop.cdc.encode;
-
-/** A row as its topic holds it. */
-public record EncodedRow(byte[] key, byte[] value, int zeroDates) {}

@@ -1,0 +1,176 @@
+package io.lakehop.cli;
+
+import io.lakehop.bench.Bench;
+import io.lakehop.bench.Peers;
+import io.lakehop.bench.Results;
+import io.lakehop.bench.Scope;
+import io.lakehop.bench.Servers;
+import io.lakehop.bench.Sizes;
+import io.lakehop.bench.Work;
+import io.lakehop.bench.report.Reports;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.process.StopSignal;
+import io.lakehop.model.text.Output;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "bench",
+    description =
+        "Measures each hop and the lag from end to end, verifies every run, and writes a report.",
+    sortOptions = false)
+final class BenchCommand implements Callable<Integer> {
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description =
+          "Use this file's servers, in databases and topics of the benchmark's own. Without it, servers are started on this machine.")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--user",
+      paramLabel = "USER",
+      description =
+          "With -c, the MySQL user that creates, fills and drops the database (default: the config's).")
+  private @Nullable String user;
+
+  @Option(
+      names = "--password-env",
+      paramLabel = "NAME",
+      description =
+          "The environment variable that holds that user's password (default: MYSQL_PASSWORD).")
+  private @Nullable String passwordVariable;
+
+  @Option(
+      names = "--baselines",
+      description =
+          "Also measure Flink SQL, Debezium, Iceberg's Connect sink, Spark and plain loops. It needs a checkout and Maven.")
+  private boolean baselines;
+
+  @Option(
+      names = "--only",
+      paramLabel = "WORK",
+      split = ",",
+      description =
+          "Some of snapshot, sequential, binlog, random, hive, clicks and lag, with those that they build on (default: all).")
+  private List<String> only = List.of();
+
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      defaultValue = "2000000",
+      description = "Orders to load, and updates to make (default: ${DEFAULT-VALUE}).")
+  private int rows;
+
+  @Option(
+      names = "--statement-rows",
+      paramLabel = "N",
+      defaultValue = "20",
+      description = "Rows in each UPDATE, of the 20 of a transaction (default: ${DEFAULT-VALUE}).")
+  private int statementRows;
+
+  @Option(
+      names = "--clicks",
+      paramLabel = "N",
+      defaultValue = "10000000",
+      description = "Clicks to land (default: ${DEFAULT-VALUE}).")
+  private int clicks;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      defaultValue = "20000",
+      description = "Updates per second while the lag is measured (default: ${DEFAULT-VALUE}).")
+  private int rate;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "TIME",
+      defaultValue = "40s",
+      description =
+          "How long the lag is measured, after half as long to warm up (default: ${DEFAULT-VALUE}).")
+  private String duration;
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      defaultValue = "3",
+      description = "Runs of each, whose median counts (default: ${DEFAULT-VALUE}).")
+  private int runs;
+
+  @Option(
+      names = "--parallelism",
+      paramLabel = "N",
+      description =
+          "Flink's parallelism and the snapshot's connections, and the same for the peers (default: as `run` has them).")
+  private @Nullable Integer parallelism;
+
+  @Option(
+      names = "--profile",
+      description = "Keep a Java Flight Recorder file of each of Lakehop's runs.")
+  private boolean profile;
+
+  @Option(
+      names = "--output",
+      paramLabel = "FOLDER",
+      defaultValue = "lakehop-bench",
+      description =
+          "Each benchmark gets a new folder in it, for its report and logs (default: ${DEFAULT-VALUE}).")
+  private Path output;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    Sizes sizes =
+        new Sizes(
+            rows,
+            statementRows,
+            clicks,
+            rate,
+            DurationOption.parse("--duration", duration),
+            runs,
+            parallelism);
+    Set<Work> asked = Work.parse(only);
+    if (file == null && (user != null || passwordVariable != null)) {
+      throw LakehopException.usage(
+          "--user and --password-env are for your own servers. Add -c FILE.");
+    }
+    Servers own = file == null ? null : Servers.of(file, user, passwordVariable);
+    Set<Work> works = own == null ? Work.withFoundations(asked) : own.possible(asked);
+    if (baselines) {
+      Peers.check(own == null ? null : own.config());
+    }
+    Scope scope = Scope.create(output);
+    Logs.start(scope.folder().resolve("logs/bench.log"));
+    if (baselines) {
+      Peers.build(scope.folder().resolve("logs"));
+    }
+    try (StopSignal stop =
+            new StopSignal(
+                "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
+        Servers servers = own == null ? Servers.start(scope, works.contains(Work.HIVE)) : own) {
+      UserJars.addFor(servers.config());
+      Results results =
+          new Bench(scope, servers, sizes, baselines, profile, BenchHop.class, stop::wasGiven)
+              .run(works);
+      Path page = Reports.write(results, scope.folder());
+      if (json) {
+        Output.json(results);
+      } else {
+        System.out.print(Reports.text(results));
+      }
+      System.err.println("The report is " + page);
+      return results.verified() ? 0 : 1;
+    } finally {
+      scope.deleteWork();
+    }
+  }
+}

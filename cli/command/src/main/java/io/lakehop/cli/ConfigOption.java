@@ -1,0 +1,42 @@
+package io.lakehop.cli;
+
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import java.nio.file.Path;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The {@code -c} option that commands share. */
+final class ConfigOption {
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      defaultValue = "lakehop.yaml",
+      description = "The config file (default: ${DEFAULT-VALUE}).")
+  private Path file;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  Path file() {
+    return file;
+  }
+
+  /** Reads the config, and starts the command's log. */
+  Config read(ConfigPart... parts) {
+    return started(ConfigReader.read(file, parts));
+  }
+
+  /** For a command that needs the lake, and tells Kafka if there is one. */
+  Config readWithLake() {
+    return started(ConfigReader.readWithLake(file));
+  }
+
+  private Config started(Config config) {
+    Logs.start(config, command.name());
+    UserJars.addFor(config);
+    return config;
+  }
+}

@@ -1,0 +1,229 @@
+package io.lakehop.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.load.Limits;
+import io.lakehop.load.Report;
+import io.lakehop.load.Server;
+import io.lakehop.load.Shape;
+import io.lakehop.load.ShopWorkload;
+import io.lakehop.load.Traffic;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.process.StopSignal;
+import io.lakehop.model.text.ShellQuoting;
+import io.lakehop.stack.LocalStack;
+import io.lakehop.stack.MySqlServer;
+import io.lakehop.ui.StatusPage;
+import io.lakehop.verify.compare.Verdicts;
+import io.lakehop.verify.compare.Verifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description =
+        "Starts MySQL and Kafka on this machine, mirrors a sample shop under load, verifies it, and stops.")
+final class DemoCommand implements Callable<Integer> {
+  private static final int ORDERS = 100_000;
+  private static final Limits LOAD = Limits.atRate(2_000).withDuration(Duration.ofSeconds(12));
+
+  private static final String HIVE_TARGET =
+      """
+        hive:
+          metastore: %s
+          warehouse: ./hive
+          commit-interval: 5s
+      """;
+  private static final String HIVE_ORDERS =
+      """
+          hive:
+            partition-by: {dt: day(created_at)}
+      """;
+
+  @Option(
+      names = "--keep",
+      description = "Stay up afterwards until Ctrl-C, with the status page, and keep the files.")
+  private boolean keep;
+
+  @Option(
+      names = "--hive",
+      description =
+          "Also start a Hive metastore, and write the shop to Hive as well, with the orders in day partitions.")
+  private boolean hive;
+
+  @Option(
+      names = "--servers-only",
+      description =
+          "Only start the servers with the shop in them, and write the config, for you to run the rest.")
+  private boolean serversOnly;
+
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description =
+          "Where to write the config, with all other files beside it (default: lakehop-demo/lakehop.yaml if it stays up).")
+  private @Nullable Path file;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    boolean temporary = file == null && !keep && !serversOnly;
+    Path configFile =
+        temporary
+            ? Files.createTempDirectory("lakehop-demo").resolve("lakehop.yaml")
+            : Objects.requireNonNullElse(file, Path.of("lakehop-demo", "lakehop.yaml"));
+    Path folder = requireNonNull(configFile.toAbsolutePath().getParent());
+    claim(folder);
+    int exitCode;
+    Consumer<String> progress = System.err::println;
+    boolean stopped;
+    try (StopSignal stop = new StopSignal();
+        LocalStack stack =
+            hive
+                ? LocalStack.startWithMetastore(folder, progress)
+                : LocalStack.start(folder, progress)) {
+      exitCode = run(stack, configFile, folder, stop);
+      stopped = stop.wasGiven();
+    }
+    if (temporary && (exitCode == 0 || stopped)) {
+      PathUtils.deleteDirectory(folder);
+    } else {
+      System.err.println("The servers are stopped. The files are in " + folder + ".");
+    }
+    return exitCode;
+  }
+
+  /** The demo writes only into a folder that is empty or its own. */
+  private static void claim(Path folder) throws IOException {
+    Path marker = Files.createDirectories(folder).resolve(".lakehop-demo");
+    if (!Files.exists(marker) && !PathUtils.isEmptyDirectory(folder)) {
+      throw LakehopException.usage(
+          folder
+              + " holds other files. Give the demo a folder of its own: -c NEW_FOLDER/lakehop.yaml.");
+    }
+    Files.writeString(marker, "");
+  }
+
+  private int run(LocalStack stack, Path configFile, Path folder, StopSignal stop)
+      throws IOException, InterruptedException {
+    MySqlServer mysql = stack.mysql();
+    String password = UUID.randomUUID().toString();
+    mysql.createCaptureUser("cdc", password);
+    Path passwordFile = folder.resolve("cdc-password");
+    Files.deleteIfExists(passwordFile);
+    Files.writeString(
+        Files.createFile(
+            passwordFile,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
+        password);
+    Files.writeString(
+        configFile,
+        Resources.text("demo.yaml")
+            .formatted(
+                mysql.port(),
+                stack.kafka().bootstrapServers(),
+                stack
+                    .metastore()
+                    .map(metastore -> HIVE_TARGET.formatted(metastore.uri()))
+                    .orElse(""),
+                hive ? HIVE_ORDERS : ""));
+    Config config = ConfigReader.read(configFile, ConfigPart.values());
+    Logs.start(config, "demo");
+
+    System.err.printf("Filling the shop with %,d orders.%n", ORDERS);
+    ShopWorkload shop =
+        new ShopWorkload(
+            new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()),
+            "shop",
+            1,
+            Shape.USUAL);
+    shop.fill(ORDERS, stop::wasGiven, progress -> {});
+    if (stop.wasGiven()) {
+      return stoppedEarly();
+    }
+    if (serversOnly) {
+      invite(configFile, folder, "run");
+      stop.await();
+      return 0;
+    }
+    try (Pipeline pipeline = new Pipeline(config)) {
+      if (!mirrorUnderLoad(pipeline, shop, stop)) {
+        return stoppedEarly();
+      }
+      Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
+      System.out.print(
+          "\nOrders by day, from the derived table shop.daily_revenue:\n"
+              + DemoQuery.ordersByDay(config)
+              + (hive
+                  ? "\nThe same in Hive, from its metastore and its files:\n"
+                      + DemoQuery.hivePartitions(config)
+                  : "")
+              + "\n"
+              + verdicts.text());
+      if (keep) {
+        try (StatusPage page = new StatusPage(config, configFile, null)) {
+          System.out.printf("%nThe status page is at %s%n", page.address());
+          invite(configFile, folder, "sql 'SELECT * FROM shop.daily_revenue'");
+          stayUp(pipeline, stop);
+        }
+      }
+      return verdicts.equal() ? 0 : 1;
+    }
+  }
+
+  private static int stoppedEarly() {
+    System.err.println("Stopped before verifying.");
+    return 1;
+  }
+
+  private static boolean mirrorUnderLoad(Pipeline pipeline, ShopWorkload shop, StopSignal stop) {
+    System.err.println("Running both hops while the shop keeps changing.");
+    CompletableFuture<Report> load =
+        CompletableFuture.supplyAsync(
+            () -> shop.change(LOAD, Traffic.USUAL, stop::wasGiven, progress -> {}));
+    pipeline.follow(load::isDone);
+    Report report = load.join();
+    System.err.printf(
+        "The load made %,d inserts, %,d updates and %,d deletes.%n",
+        report.inserted(), report.updated(), report.deleted());
+    return !stop.wasGiven() && pipeline.catchUp(stop::wasGiven);
+  }
+
+  /** The servers outlive the pipeline, which ends if the user starts one in its place. */
+  private static void stayUp(Pipeline pipeline, StopSignal stop) throws InterruptedException {
+    try {
+      pipeline.follow(stop::wasGiven);
+    } catch (LakehopException e) {
+      System.err.println(
+          e.getMessage() + "\nThe demo's pipeline has stopped. Its servers stay up until Ctrl-C.");
+      stop.await();
+    }
+  }
+
+  private static void invite(Path configFile, Path folder, String command) {
+    System.out.printf(
+        "%nUp until Ctrl-C. In another terminal, try:%n"
+            + "  %1$s %2$s -c %3$s%n"
+            + "  MYSQL_PASSWORD=$(cat %4$s) %1$s load -c %3$s --user root --database shop --duration 30s%n"
+            + "  %1$s verify -c %3$s%n",
+        ShellQuoting.word(System.getProperty("lakehop.command", "lakehop")),
+        command,
+        ShellQuoting.word(configFile.toString()),
+        ShellQuoting.word(folder.resolve("mysql/root-password").toString()));
+  }
+}

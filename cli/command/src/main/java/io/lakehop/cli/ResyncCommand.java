@@ -1,0 +1,82 @@
+package io.lakehop.cli;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.Resync;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.text.Output;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "resync",
+    description =
+        "Has tables read from MySQL again, while the others keep flowing. It recovers a blocked table. A derived table is computed afresh.")
+final class ResyncCommand implements Callable<Integer> {
+  @Mixin private ConfigOption option;
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "DB.TABLE",
+      description = "A name or a glob. May be repeated.")
+  private List<String> tables;
+
+  @Option(
+      names = "--rebuild",
+      description =
+          "Build the lake table afresh and swap that in, which undoes what other writers did to it. Its last snapshot is tagged.")
+  private boolean rebuild;
+
+  @Override
+  public Integer call() {
+    Config config = option.read(ConfigPart.KAFKA);
+    KafkaClients clients = new KafkaClients(config);
+
+    try (ControlLog log = ControlLog.read(clients)) {
+      // A glob that stands for MySQL's tables should not have the derived ones computed twice.
+      List<TableName> known =
+          Stream.concat(
+                  log.mirroredTables().stream(),
+                  log.derived().stream()
+                      .map(DerivedState::table)
+                      .filter(table -> tables.contains(table.toString())))
+              .toList();
+      if (config.streams().stream()
+          .anyMatch(stream -> tables.contains(stream.table().toString()))) {
+        throw LakehopException.usage(
+            "A stream has no MySQL table to read. To read its topic again, use `lakehop replay`.");
+      }
+      if (known.isEmpty()) {
+        throw LakehopException.usage(
+            "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
+      }
+      List<TableName> chosen = TableChoice.among(known, tables);
+      for (TableName table : chosen) {
+        if (rebuild && log.table(table).filter(Resync::isChangelog).isPresent()) {
+          throw LakehopException.usage(
+              table + " is a changelog, whose history --rebuild would lose. Leave the option out.");
+        }
+      }
+      Resync.request(clients, log, chosen, rebuild);
+      chosen.forEach(
+          table ->
+              System.out.println(
+                  Output.printable(
+                      table
+                          + (log.table(table).isEmpty()
+                              ? " will be computed afresh: now if derive"
+                              : " will be read again: now if cdc-to-kafka")
+                          + " is running, else when it starts.")));
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,116 @@
+package io.lakehop.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.cli.sql.Format;
+import io.lakehop.cli.sql.Prompt;
+import io.lakehop.flink.local.LocalFlink;
+import io.lakehop.flink.local.ScratchFolder;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.sql.session.Script;
+import io.lakehop.sql.session.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "sql",
+    description =
+        "Runs Flink SQL on the lake, with the catalogs iceberg and hive ready: a statement, a file, standard input or a prompt. It needs only the lake section.")
+final class SqlCommand implements Callable<Integer> {
+  private static final int LONGEST_SCRIPT = 16 << 20;
+
+  @Mixin private ConfigOption option;
+
+  @Parameters(arity = "0..1", paramLabel = "SQL", description = "One or more statements.")
+  private @Nullable String statements;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Run the statements of a file, up to the first that fails.")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--format",
+      paramLabel = "table|csv|raw-csv|json",
+      defaultValue = "table",
+      description =
+          "How to print rows (default: ${DEFAULT-VALUE}). csv puts ' before text that a spreadsheet would run as a formula, and raw-csv does not. json has an object on each line.")
+  private Format format;
+
+  @Option(names = "--json", description = "The same as --format json.")
+  private boolean json;
+
+  @Option(
+      names = "--streaming",
+      description = "Go on until Ctrl-C, and print each change of the result.")
+  private boolean streaming;
+
+  @Override
+  @SuppressWarnings("SystemConsoleNull") // Flink 1.20 runs on no Java in which that has changed.
+  public Integer call() throws IOException {
+    if (statements != null && file != null) {
+      throw LakehopException.usage("Give either SQL or --file.");
+    }
+    Config config = option.read(ConfigPart.LAKE).forQueries();
+    String script =
+        statements != null
+            ? statements
+            : file != null || System.console() == null ? read(file) : null;
+    try (ScratchFolder scratch = ScratchFolder.create(config);
+        LocalFlink flink = new LocalFlink(config, scratch.folder());
+        Session session = new Session(config, flink, streaming, json ? Format.JSON : format)) {
+      if (script == null) {
+        Prompt.run(session);
+        return 0;
+      }
+      return run(session, Script.split(script));
+    }
+  }
+
+  private static int run(Session session, List<Script.Statement> script) {
+    if (script.isEmpty()) {
+      throw LakehopException.usage(
+          "There is no statement to run. Try: lakehop sql 'SHOW DATABASES'");
+    }
+    for (Script.Statement statement : script) {
+      try {
+        if (!session.run(statement)) {
+          return session.isStreaming() ? 0 : 1;
+        }
+      } catch (Exception | AssertionError | StackOverflowError e) {
+        throw LakehopException.setup(
+            (script.size() > 1 ? "In the statement at line " + statement.line() + ": " : "")
+                + Session.explain(e),
+            e);
+      }
+    }
+    return 0;
+  }
+
+  private static String read(@Nullable Path file) {
+    String what = file == null ? "Standard input" : file.toString();
+    try (InputStream in = file == null ? System.in : Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(LONGEST_SCRIPT + 1);
+      if (bytes.length > LONGEST_SCRIPT) {
+        throw LakehopException.usage(what + " is larger than 16 MiB. Split it.");
+      }
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (IOException e) {
+      throw LakehopException.usage(
+          what + " can't be read. Check that it exists, is readable and holds UTF-8 text.");
+    }
+  }
+}

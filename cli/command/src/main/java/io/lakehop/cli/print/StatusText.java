@@ -1,0 +1,164 @@
+package io.lakehop.cli.print;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.kafka.status.Alert;
+import io.lakehop.kafka.status.JobStatus;
+import io.lakehop.kafka.status.Status;
+import io.lakehop.kafka.status.TableStatus;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.text.Output;
+import io.lakehop.model.text.TextTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A {@link Status} for a terminal. */
+public final class StatusText {
+  private StatusText() {}
+
+  public static String of(Status status, List<Alert> alerts) {
+    if (status.binlogPosition() == null
+        && !Alert.anyError(alerts)
+        && status.tables().stream()
+            .allMatch(table -> table.phase().equals("new") && table.lagRecords() == 0)) {
+      return "Pipeline " + status.pipeline() + " has not run yet. Start it with `lakehop run`.\n";
+    }
+    StringBuilder text = new StringBuilder();
+    alerts.stream()
+        .filter(
+            alert ->
+                alert.table() == null
+                    && alert.severity() == Alert.Severity.ERROR
+                    && alert.code() != ProblemCode.REPLICA_BEHIND)
+        .forEach(
+            alert ->
+                text.append("Rows are not arriving. ")
+                    .append(Output.printable(alert.text()))
+                    .append("\n\n"));
+    if (status.binlogPosition() != null) {
+      text.append("cdc-to-kafka ")
+          .append(of(status.cdcToKafka()))
+          .append(". It is at ")
+          .append(status.binlogPosition());
+      if (status.sourceLagSeconds() != null) {
+        text.append(", ")
+            .append(Output.duration(status.sourceLagSeconds()))
+            .append(" behind MySQL");
+      } else {
+        text.append(", an unknown time behind MySQL");
+      }
+      if (status.binlogHeadroomSeconds() != null) {
+        text.append(", which keeps that binlog for ")
+            .append(Output.duration(status.binlogHeadroomSeconds()))
+            .append(" more");
+      }
+      text.append(".\n");
+      if (status.sourceNote() != null) {
+        text.append(Output.printable(status.sourceNote())).append('\n');
+      }
+    }
+    text.append("kafka-to-lake ")
+        .append(of(status.kafkaToLake()))
+        .append(".\n\n")
+        .append(grid(status.tables()));
+    status
+        .tables()
+        .forEach(
+            table ->
+                remark(table).ifPresent(remark -> text.append('\n').append(remark).append('\n')));
+    return text.toString();
+  }
+
+  private static String of(JobStatus job) {
+    Long silence = job.secondsSinceHeard();
+    return silence == null
+        ? "has not run"
+        : (job.running()
+                ? "was heard "
+                : job.finished() ? "caught up and ended " : "is down, and was last heard ")
+            + Output.duration(silence)
+            + " ago";
+  }
+
+  /** What there is to say of a table that needs it. */
+  public static Optional<String> remark(TableStatus table) {
+    return Stream.concat(
+            table.standing().stream(),
+            Stream.ofNullable(table.warning())
+                .map(text -> "warning: " + table.table() + ": " + text))
+        .map(Output::printable)
+        .reduce((first, second) -> first + "\n" + second);
+  }
+
+  /** A line for each table that is further behind than a limit, or has never run. */
+  public static List<String> breaches(Status status, boolean hasMySql, Duration limit) {
+    List<String> lines = new ArrayList<>();
+    if (status.binlogPosition() == null && (hasMySql || status.tables().isEmpty())) {
+      lines.add("cdc-to-kafka has not run yet.");
+    }
+    if (status.isLagUnknown()) {
+      lines.add(
+          Output.printable(
+                  "The lag behind MySQL is unknown. " + requireNonNullElse(status.sourceNote(), ""))
+              .strip());
+    }
+    for (TableStatus table : status.tables()) {
+      Long lag = table.lagSeconds();
+      if (table.phase().equals("new")) {
+        lines.add(Output.printable(table.table() + " has not run yet."));
+      } else if (lag != null && Duration.ofSeconds(lag).compareTo(limit) > 0) {
+        lines.add(Output.printable(table.table() + " is " + Output.duration(lag) + " behind."));
+      }
+    }
+    return lines;
+  }
+
+  private static TextTable grid(List<TableStatus> tables) {
+    TextTable grid =
+        new TextTable(
+                "TABLE",
+                "PHASE",
+                "TARGET",
+                "LAKE ROWS",
+                "ROWS READ",
+                "CHANGES",
+                "LAG (RECORDS)",
+                "LAG",
+                "ZERO DATES",
+                "DEAD LETTERS")
+            .withNumbersFrom(3);
+    for (TableStatus table : tables) {
+      String phase = table.stalled() && !table.isDerived() ? "stalled" : table.phase();
+      if (table.problem() == null && table.loadedRows() != null && table.estimatedRows() != null) {
+        phase +=
+            " " + Math.min(99, 100 * table.loadedRows() / Math.max(1, table.estimatedRows())) + "%";
+      }
+      boolean ofMySql = table.isOfMySql();
+      for (int i = 0; i < Math.max(1, table.targets().size()); i++) {
+        TableStatus.InTarget target = table.targets().isEmpty() ? null : table.targets().get(i);
+        grid.add(
+            table.table(),
+            target != null
+                    && table.isBlockedInLake()
+                    && target.problem() == null
+                    && table.targets().stream().anyMatch(other -> other.problem() != null)
+                ? "live"
+                : phase + (target != null && target.oldColumns() ? ", old columns" : ""),
+            target == null ? null : target.target(),
+            target == null ? null : target.rows(),
+            ofMySql ? table.rowsRead() : null,
+            ofMySql ? table.changes() : null,
+            table.isDerived() ? null : target == null ? table.lagRecords() : target.lagRecords(),
+            Optional.ofNullable(target == null ? table.lagSeconds() : target.lagSeconds())
+                .map(Output::duration)
+                .orElse(null),
+            ofMySql ? table.zeroDates() : null,
+            table.isStream() && target != null ? target.deadLetters() : null);
+      }
+    }
+    return grid.withoutEmptyColumns();
+  }
+}

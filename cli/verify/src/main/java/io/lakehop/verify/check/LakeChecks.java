@@ -1,0 +1,266 @@
+package io.lakehop.verify.check;
+
+import io.lakehop.hive.publish.HivePublishing;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.LakeFailures;
+import io.lakehop.iceberg.catalog.TableInspection;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.changes.ProjectedScan;
+import io.lakehop.iceberg.maintenance.FileDeletion;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.TableSettingsCheck;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.DerivedConfig;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.text.Spelling;
+import io.lakehop.sql.derive.DerivedQuery;
+import io.lakehop.sql.derive.ResultTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+
+/** The part of a {@link Plan} that asks the lake. */
+final class LakeChecks implements AutoCloseable {
+
+  private final Config config;
+  private final Lake lake;
+
+  private final List<String> mistakes;
+  private final KafkaClients clients;
+  private final Admin admin;
+  private final TableSettingsCheck fit = new TableSettingsCheck();
+  private final Map<LakeTableId, ProjectedScan> planned = new HashMap<>();
+
+  /** What was found of one table. It grows until a problem ends the search. */
+  static final class Findings {
+    final List<Plan.LakeTable> lakeTables = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
+    boolean exists = true;
+  }
+
+  LakeChecks(Config config, List<String> mistakes) {
+    this.config = config;
+
+    this.lake = Lakes.toLookAt(config);
+    this.mistakes = mistakes;
+    this.clients = new KafkaClients(config);
+    this.admin = clients.admin();
+  }
+
+  List<String> checkStores() {
+    Stream<String> limits =
+        Stream.of(
+                "In Nessie, no snapshot is expired and no file deleted, since other references may need them. Run its own garbage collection.")
+            .filter(any -> lake.isNessie());
+    return Stream.concat(
+            config.requireLake().stores().stream().map(store -> lake.check(store) + ": open."),
+            limits)
+        .toList();
+  }
+
+  /**
+   * Checks a table in each of its stores.
+   *
+   * @param isNew whether it has never run. For one that has, the cause of a misfit may be DDL,
+   *     which must not keep the others from starting
+   * @throws TableProblem for what would block it
+   */
+  void check(SourceTopic origin, long rows, boolean isNew, Findings findings) {
+    List<Problem> problems = new ArrayList<>();
+    for (Store store : config.storesFor(origin.options(config))) {
+      try {
+        TargetTable target = TargetTable.of(config, lake, origin, store, SourceSample.NONE);
+        inspect(target.destinations(), isNew, findings)
+            .filter(any -> target.rows().isAppendOnly() && !target.feed().draft())
+            .ifPresent(table -> checkContinues(table, target));
+        if (store == Store.HIVE) {
+          HivePublishing.checkSize(lake, target.rows(), rows);
+        }
+      } catch (RuntimeException e) {
+        problems.add(store.explain(Lakes.problemOf(lake, origin, e)));
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw new TableProblem(problems.get(0));
+    }
+  }
+
+  Plan.Table plan(DerivedConfig derived, Set<String> mysqlTables, ControlLog log) {
+    if (mysqlTables.contains(derived.table().toString())) {
+      throw LakehopException.usage(
+          "derived: %s is also a MySQL table of this pipeline. Give it another name."
+              .formatted(derived.table()));
+    }
+    Findings findings = new Findings();
+    Optional<DerivedState> last = log.derived(derived.table());
+    boolean isNew = last.filter(state -> state.committedAt() > 0).isEmpty();
+    String problem = null;
+    try {
+      TableSchema result = query(derived, isNew);
+      try {
+        inspect(
+            List.of(ResultTable.of(config, lake, derived, result, "").destination()),
+            isNew,
+            findings);
+      } catch (RuntimeException e) {
+        throw new TableProblem(LakeFailures.problemOf(lake, derived.table(), Mode.DERIVED, e));
+      }
+      last.filter(state -> state.phase() == DerivedState.Phase.BLOCKED)
+          .ifPresent(state -> findings.notes.add("The last run blocked it: " + state.note()));
+    } catch (TableProblem found) {
+      problem = found.text();
+    }
+    return new Plan.Table(
+        derived.table().toString(),
+        Mode.DERIVED.key(),
+        last.map(DerivedState::rows).orElse(0L),
+        derived.key(),
+        Map.of(),
+        "",
+        findings.lakeTables,
+        problem != null ? "be blocked" : findings.exists ? "follow its query" : "be computed",
+        findings.notes,
+        problem);
+  }
+
+  /**
+   * Plans a derived table's query on the tables that were checked before it, as they will be, and
+   * on any other of the catalog's.
+   */
+  private TableSchema query(DerivedConfig derived, boolean isNew) {
+    try {
+      return DerivedQuery.check(
+          config,
+          derived,
+          lake,
+          place ->
+              Optional.ofNullable(planned.get(place))
+                  .or(() -> lake.find(place).map(table -> ProjectedScan.of(place, table))));
+    } catch (DerivedQuery.SourceMissing missing) {
+      List<String> names =
+          planned.keySet().stream()
+              .filter(place -> !place.isHive())
+              .map(LakeTableId::toString)
+              .sorted()
+              .toList();
+      // It may be a table that is blocked, or that MySQL is yet to get.
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "Its query reads %s, which the Iceberg catalog does not have, and the pipeline does not bring, or is blocked on. %s"
+              .formatted(missing.place(), Spelling.advice(missing.place().toString(), names)));
+    } catch (TableProblem mistake) {
+      if (isNew) {
+        mistakes.add(derived.table() + ": " + mistake.text());
+      }
+      throw mistake;
+    }
+  }
+
+  private static List<String> partitioning(Destination table) {
+    List<?> fields =
+        table.place().isHive()
+            ? table.options().hive().partitionBy()
+            : table.options().partitionBy();
+    return fields == null ? List.of() : fields.stream().map(Object::toString).toList();
+  }
+
+  private void checkConfig(Destination destination, boolean isNew) {
+    TableName table = destination.schema().table();
+    try {
+      fit.check(destination);
+    } catch (TableProblem mistake) {
+      if (isNew) {
+        mistakes.add(table + ": " + mistake.text());
+      }
+      throw mistake;
+    }
+  }
+
+  /**
+   * Checks a table's settings, and what stands in its place.
+   *
+   * @param tables the table, and then that of its dead letters if it has one
+   * @return the table, if Lakehop has written it
+   */
+  private Optional<Table> inspect(List<Destination> tables, boolean isNew, Findings findings) {
+    Destination rows = tables.get(0);
+    LakeTableId place = rows.place();
+    Plan.LakeTable listed =
+        new Plan.LakeTable(place.store().key(), place.toString(), partitioning(rows));
+    findings.lakeTables.add(listed);
+    Capitals.note(config, listed).ifPresent(findings.notes::add);
+    tables.forEach(each -> checkConfig(each, isNew));
+    tables.forEach(
+        each ->
+            planned.put(
+                each.place(),
+                new ProjectedScan(each.place(), "", TableLayout.of(each).schema().columns())));
+    TableInspection found = TableInspection.of(lake, rows);
+    findings.notes.addAll(found.notes());
+    if (found.givenPartitioning() != null) {
+      List<String> kept = found.givenPartitioning().stream().map(Object::toString).toList();
+      findings.lakeTables.set(
+          findings.lakeTables.size() - 1,
+          new Plan.LakeTable(place.store().key(), place.toString(), kept));
+      if (rows.options().partitionBy() != null && !kept.equals(partitioning(rows))) {
+        findings.notes.add("The table's own partitioning is kept, and not that of partition-by.");
+      }
+    }
+    Optional<Table> table = Optional.ofNullable(found.own());
+    findings.exists &= table.isPresent();
+    table
+        .filter(any -> !place.isHive())
+        .flatMap(own -> FileDeletion.obstacle(own, rows.options().upkeep()))
+        .ifPresent(findings.notes::add);
+    table
+        .filter(any -> !rows.isAppendOnly())
+        .ifPresent(own -> TableProvisioner.checkMayEmpty(own, rows));
+    tables.stream().skip(1).forEach(new TableProvisioner(lake)::findOwn);
+    return table;
+  }
+
+  /** Throws unless an append-only table can go on from its offsets. */
+  private void checkContinues(Table table, TargetTable target) {
+    TableProvisioner.continues(table, target.rows(), target.feed());
+    StoredOffsets.checkNotRolledBack(table, target.feed(), target.table());
+    List<Long> held = StoredOffsets.read(table, target.feed()).orElse(List.of());
+    if (!held.isEmpty()
+        && TopicRange.of(clients, admin, target.feed())
+            .filter(range -> Offsets.between(held, range.oldest()) > 0)
+            .isPresent()) {
+      throw new TableProblem(target.lostOffsets("the offsets from " + Offsets.format(held)));
+    }
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+    admin.close(Duration.ZERO);
+  }
+}

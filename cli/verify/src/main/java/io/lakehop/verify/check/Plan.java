@@ -1,0 +1,75 @@
+package io.lakehop.verify.check;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.LakehopException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run would find and do, as far as the config's sections let us see. Making it changes
+ * nothing.
+ *
+ * @param kafkaNeeds only if Lakehop may not create topics, or Kafka refused us
+ * @param kafkaRefusal why no table could be planned: a missing right, or the control topic
+ */
+public record Plan(
+    List<String> findings,
+    List<Table> tables,
+    @Nullable KafkaNeeds kafkaNeeds,
+    @JsonIgnore List<String> configMistakes,
+    @JsonIgnore @Nullable LakehopException kafkaRefusal) {
+
+  /**
+   * The part of one MySQL table, stream or derived table.
+   *
+   * @param concealed by column: exclude, hash or null
+   */
+  public record Table(
+      String table,
+      String mode,
+      long rowsEstimated,
+      List<String> key,
+      Map<String, String> concealed,
+      String topic,
+      List<LakeTable> lakeTables,
+      String action,
+      List<String> notes,
+      @Nullable String problem) {}
+
+  /** Where a table goes in one target. */
+  public record LakeTable(String target, String name, List<String> partitionBy) {}
+
+  /** Throws for whatever would stop the whole run. */
+  public static Plan make(Config config) {
+    Plan plan = survey(config);
+    plan.throwKafkaRefusal();
+    return plan;
+  }
+
+  /** The same for a run that is about to start, less what its job must find and record itself. */
+  public static Plan forRun(Config config) {
+    Plan plan = new Planner(config, true).plan();
+    plan.throwKafkaRefusal();
+    return plan;
+  }
+
+  /** The same, but it keeps Kafka's refusal, so that what Kafka lacks can be printed first. */
+  public static Plan survey(Config config) {
+    return new Planner(config, false).plan();
+  }
+
+  public void throwKafkaRefusal() {
+    if (kafkaRefusal != null) {
+      throw kafkaRefusal;
+    }
+  }
+
+  /** A mistake in the config is mended sooner than a table is loaded twice. */
+  public void refuseConfigMistakes() {
+    if (!configMistakes.isEmpty()) {
+      throw LakehopException.usage(configMistakes.get(0));
+    }
+  }
+}

@@ -1,0 +1,410 @@
+package io.lakehop.verify.check;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.cdc.mask.RenamedColumnGuard;
+import io.lakehop.cdc.preflight.Preflight;
+import io.lakehop.flink.Jobs;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.EarlierValues;
+import io.lakehop.kafka.topic.RequiredAcl;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StartPoint;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.TopicNames;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.StreamStart;
+import io.lakehop.model.state.TableState;
+import io.lakehop.model.text.Output;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.schema.DefinitionComparison;
+import io.lakehop.mysql.server.ResumePlan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks MySQL, Kafka and the lake what a {@link Plan} needs to know. */
+final class Planner {
+  private final Config config;
+  private final List<String> findings = new ArrayList<>();
+  private final List<String> mistakes = new ArrayList<>();
+
+  private final boolean startsJob;
+  private @Nullable ResumePlan resumption;
+
+  Planner(Config config, boolean startsJob) {
+    this.startsJob = startsJob;
+    this.config = config;
+  }
+
+  Plan plan() {
+    Jobs.checkOptions(config);
+    try (MySqlSession session = config.mysql() == null ? null : MySqlSession.open(config.mysql())) {
+      Preflight preflight = session == null ? null : new Preflight(session, config);
+      String version = preflight == null ? "" : preflight.checkServer();
+      try (Topics topics = new Topics(config);
+          ControlLog log = new ControlLog(new KafkaClients(config));
+          LakeChecks lake = config.lake() == null ? null : new LakeChecks(config, mistakes)) {
+        if (preflight != null) {
+          preflight.checkBinlogIsWhole(startsJob, () -> log.refresh().hasFlowingTables());
+          findings.add(
+              "MySQL %s at %s: the binlog is set up rightly, and may be read."
+                  .formatted(version, config.requireMysql().address()));
+          preflight.remarks().forEach(remark -> findings.add(Output.printable(remark)));
+        }
+        findings.add(
+            "Kafka at %s: %s."
+                .formatted(
+                    config.requireKafka().bootstrapServers(),
+                    Output.count(topics.brokers(), "broker")));
+        try {
+          topics.checkControl();
+          log.refresh();
+        } catch (LakehopException e) {
+          if (!isDenial(e)
+              && (config.requireKafka().createTopics()
+                  || e.fault() == LakehopException.Fault.OUTAGE)) {
+            throw e;
+          }
+          return refused(e, preflight, topics);
+        }
+        if (lake != null) {
+          findings.addAll(lake.checkStores());
+        }
+        try {
+          return plan(preflight, topics, log, lake);
+        } catch (LakehopException e) {
+          if (!isDenial(e)) {
+            throw e;
+          }
+          return refused(e, preflight, topics);
+        }
+      }
+    }
+  }
+
+  private static boolean isDenial(LakehopException failure) {
+    return Causes.find(failure, AuthorizationException.class).isPresent();
+  }
+
+  private Plan refused(LakehopException refusal, @Nullable Preflight preflight, Topics topics) {
+
+    List<Preflight.Source> sources =
+        preflight == null ? List.of() : preflight.sources(List.of(), List.of());
+    return new Plan(findings, List.of(), needs(sources, topics), mistakes, refusal);
+  }
+
+  private KafkaNeeds needs(List<Preflight.Source> sources, Topics topics) {
+    Map<String, Mode> modes = new LinkedHashMap<>();
+    if (config.mysql() != null && !config.requireKafka().createTopics()) {
+      sources.forEach(
+          source ->
+              modes.put(
+                  topics.nameFor(source.table()),
+                  config.optionsFor(source.table()).modeOrMirror()));
+    }
+    try {
+      modes.values().forEach(topics::checkConfig);
+    } catch (TableProblem problem) {
+      throw LakehopException.usage(problem.text());
+    }
+    return KafkaNeeds.of(config, modes, topics.brokers());
+  }
+
+  private Plan plan(
+      @Nullable Preflight preflight, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
+    List<Preflight.Source> sources = preflight == null ? sourcesIn(log) : sourcesOn(preflight, log);
+    RenamedColumnGuard exposure = preflight == null ? null : preflight.exposure(log);
+    List<Plan.Table> tables = new ArrayList<>();
+    for (Preflight.Source source : sources) {
+      tables.add(plan(source, topics, log, lake, exposure));
+    }
+    Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
+    if (lake != null) {
+      config.streams().forEach(stream -> tables.add(plan(stream, planned, log, lake)));
+    }
+    RequiredAcl.check(
+        config,
+        Stream.concat(
+                Stream.of(TopicNames.control(config.name())),
+                tables.stream().map(Plan.Table::topic))
+            .collect(Collectors.toSet()));
+    if (lake != null) {
+      config.derived().forEach(derived -> tables.add(lake.plan(derived, planned, log)));
+    }
+    for (TableName gone : log.mirroredTables()) {
+      if (preflight != null && !planned.contains(gone.toString())) {
+        tables.add(
+            new Plan.Table(
+                gone.toString(),
+                config.optionsFor(gone).modeOrMirror().key(),
+                0,
+                List.of(),
+                Map.of(),
+                topics.nameFor(gone),
+                List.of(),
+                "retire",
+                List.of(),
+                null));
+      }
+    }
+    return new Plan(
+        findings,
+        tables,
+        config.requireKafka().createTopics() ? null : needs(sources, topics),
+        mistakes,
+        null);
+  }
+
+  private List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
+    preflight.checkGlobs(log.knownTables());
+    preflight.checkColumnRules(log);
+    preflight
+        .shadows(log.knownTables())
+        .forEach(
+            shadow ->
+                findings.add(
+                    Output.printable(
+                        shadow
+                            + " is left out, as an online schema change's own. To mirror it, name it in mysql.tables.")));
+    resumption = log.resumePoint().map(preflight::resumption).orElse(null);
+    if (resumption != null && resumption.kind() != ResumePlan.Kind.SAME_PLACE) {
+      findings.add(
+          resumption.news()
+              + (resumption.kind() == ResumePlan.Kind.LOST
+                  ? ", so every table must be read again."
+                  : "."));
+    }
+    return preflight.sources(log.mirroredTables(), log.knownTables());
+  }
+
+  /** Hop 2 alone knows only what hop 1 has told it. */
+  private static List<Preflight.Source> sourcesIn(ControlLog log) {
+    List<Preflight.Source> sources = new ArrayList<>();
+    for (TableState state : log.tables()) {
+      Feed feed = state.feed();
+      if (feed != null && state.phase() != TableState.Phase.RETIRED) {
+        long rows =
+            log.lakeStates(state).stream()
+                .mapToLong(LakeState::rows)
+                .max()
+                .orElse(state.counts().read());
+        sources.add(
+            new Preflight.Source(
+                state.table(),
+                log.schema(state.table(), feed.schemaVersion()),
+                rows,
+                List.of(),
+                List.of(),
+                null));
+      }
+    }
+    return sources;
+  }
+
+  private Plan.Table plan(
+      Preflight.Source source,
+      Topics topics,
+      ControlLog log,
+      @Nullable LakeChecks lake,
+      @Nullable RenamedColumnGuard exposure) {
+    TableName name = source.table();
+    TableSchema schema = source.schema();
+    Optional<TableState> state = log.table(name).filter(known -> known.feed() != null);
+    String topic = topics.nameFor(name);
+    Optional<Feed> feed = state.map(TableState::feed);
+    Mode mode =
+        config.mysql() == null ? feed.orElseThrow().mode() : config.optionsFor(name).modeOrMirror();
+    LakeChecks.Findings inLake = new LakeChecks.Findings();
+    String problem = source.problem() == null ? null : source.problem().message();
+    String action = "load";
+    List<String> notes = new ArrayList<>(source.notes());
+    NextStep next = new NextStep(config, log, resumption);
+    boolean behind =
+        schema != null && state.filter(known -> next.hasDdlToRead(known, schema)).isPresent();
+    try { // A change of mode converts the topic.
+      notes.addAll(
+          topics.check(
+              topic,
+              feed.filter(sent -> config.requireKafka().createTopics())
+                  .map(Feed::mode)
+                  .orElse(mode)));
+      if (schema != null && exposure != null) {
+        exposure.checkRenamed(schema);
+        unlessDdlClearsIt(behind, notes, () -> exposure.check(schema));
+      }
+      if (schema != null && feed.isPresent()) {
+        notes.addAll(notesOnRules(state.orElseThrow(), schema, log));
+      }
+      if (lake != null && schema != null) {
+        SourceTopic origin =
+            feed.filter(sent -> sent.mode() == mode && mode == Mode.CHANGELOG)
+                .map(sent -> SourceTopic.of(log, name, sent))
+                .orElse(SourceTopic.unsent(schema, log.schemas(name), mode));
+        unlessDdlClearsIt(
+            behind,
+            notes,
+            () -> lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake));
+      }
+      if (schema != null && state.isPresent()) {
+        action =
+            next.of(
+                state.get(),
+                source,
+                mode,
+                config.mysql() != null && !topics.has(feed.orElseThrow()));
+      }
+    } catch (TableProblem found) {
+      problem = problem == null ? found.text() : problem;
+    }
+    notes.addAll(inLake.notes);
+    if (action.equals(NextStep.FOLLOW_DDL)) {
+      next.sizeRisk(source, mode).ifPresent(notes::add);
+    }
+    if (problem == null && action.equals("resume") && !inLake.exists) {
+      notes.add("A lake table that it lacks is built from Kafka.");
+    }
+    if (!source.cascadesFrom().isEmpty()) {
+      notes.add(next.cascades(source, mode));
+    }
+    if (problem == null) {
+      state
+          .flatMap(log::problem)
+          .ifPresent(last -> notes.add("The last run blocked it: " + last.message()));
+    }
+    return new Plan.Table(
+        name.toString(),
+        mode.key(),
+        source.rowsEstimated(),
+        schema == null ? List.of() : schema.key(),
+        schema == null ? Map.of() : concealed(schema),
+        topic,
+        inLake.lakeTables,
+        problem == null ? action : "be blocked",
+        notes,
+        problem);
+  }
+
+  /** Only the DDL that hop 1 has yet to read tells a renamed column from a new or a dropped one. */
+  private static void unlessDdlClearsIt(boolean hasDdlToRead, List<String> notes, Runnable check) {
+    try {
+      check.run();
+    } catch (TableProblem doubt) {
+      if (!hasDdlToRead) {
+        throw doubt;
+      }
+      notes.add(
+          "Unless the DDL that it has yet to read clears this, it will be blocked: "
+              + doubt.text());
+    }
+  }
+
+  private static Map<String, String> concealed(TableSchema schema) {
+    Map<String, String> rules = new LinkedHashMap<>();
+    for (String name : schema.concealed()) {
+      rules.put(name, schema.column(name).map(Column::mask).map(Mask::key).orElse("exclude"));
+    }
+    return rules;
+  }
+
+  private static List<String> notesOnRules(TableState state, TableSchema now, ControlLog log) {
+    Feed feed = requireNonNull(state.feed());
+    TableSchema known = log.schema(state.table(), feed.schemaVersion());
+    List<String> notes = new ArrayList<>();
+    known.concealed().stream()
+        .filter(now::isClear)
+        .forEach(
+            name ->
+                notes.add(
+                    "Column " + name + " was excluded or masked, and will now be sent as it is."));
+    (DefinitionComparison.areSame(known, now)
+            ? EarlierValues.warning(log, state)
+            : EarlierValues.warning(log, feed, now))
+        .ifPresent(notes::add);
+    return notes;
+  }
+
+  private Plan.Table plan(
+      StreamConfig stream, Set<String> mysqlTables, ControlLog log, LakeChecks lake) {
+    if (mysqlTables.contains(stream.table().toString())) {
+      throw LakehopException.usage(
+          "streams: %s is also a MySQL table of this pipeline. Give the stream another name."
+              .formatted(stream.table()));
+    }
+    KafkaClients clients = new KafkaClients(config);
+    LakeChecks.Findings inLake = new LakeChecks.Findings();
+    long records = 0;
+    String problem = null;
+    try (Admin admin = clients.admin()) {
+      Optional<TopicRange> found = TopicRange.of(clients, admin, stream.topic());
+      TopicRange range = found.orElse(new TopicRange(stream.topic(), "", List.of(), List.of()));
+      records = Offsets.between(range.oldest(), range.ends());
+      SourceTopic origin = SourceTopic.Events.of(stream, range);
+      lake.check(
+          found.isPresent() ? origin : origin.withFeed(origin.feed().startingAt(List.of(), true)),
+          records,
+          true,
+          inLake);
+      if (found.isEmpty()) {
+        problem = stream.missingTopic();
+      } else if (!inLake.exists && log.streamStart(stream.table()).isEmpty()) {
+        range.resolve(clients, admin, stream.start(), List.of());
+      }
+    } catch (TableProblem found) {
+      problem = found.text();
+    }
+    List<String> notes = problem != null ? List.of() : notesOn(stream, log, inLake);
+    return new Plan.Table(
+        stream.table().toString(),
+        Mode.STREAM.key(),
+        records,
+        List.of(),
+        Map.of(),
+        stream.topic(),
+        inLake.lakeTables,
+        problem != null ? "be blocked" : inLake.exists ? "resume" : "load",
+        notes,
+        problem);
+  }
+
+  private static List<String> notesOn(
+      StreamConfig stream, ControlLog log, LakeChecks.Findings inLake) {
+    List<String> notes = new ArrayList<>(inLake.notes);
+    log.lakeStates(stream.table()).stream()
+        .filter(last -> !last.generation().isEmpty())
+        .flatMap(last -> last.explanation().stream())
+        .forEach(last -> notes.add("The last run blocked it: " + last.message()));
+    String began =
+        log.streamStart(stream.table())
+            .map(StreamStart::start)
+            .orElse(new StartPoint.Earliest().toString());
+    if (inLake.exists && !began.equals(stream.start().toString())) {
+      notes.add(
+          "Its table began at %s, and `start` counts only for a new one. To add earlier records, run %s."
+              .formatted(began, stream.table().command("replay", "--from " + stream.start())));
+    }
+    return notes;
+  }
+}

@@ -1,0 +1,208 @@
+package io.lakehop.verify.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import io.lakehop.mysql.mask.HashKey;
+import io.lakehop.mysql.schema.MySqlType;
+import io.lakehop.mysql.snapshot.ChunkSplitter;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table for comparison. It shares nothing with hop 1's encoders: values come over the
+ * binary protocol, through the driver's own conversions and {@code java.time}.
+ */
+final class MySqlRows implements Rows {
+  private static final int KEYS_PER_QUERY = 200;
+
+  private final MySqlReader reader;
+  private final TableSchema schema;
+  private final @Nullable HashKey hashKey;
+
+  MySqlRows(MySqlReader reader, TableSchema schema) {
+    this.reader = reader;
+    this.schema = schema;
+    this.hashKey = HashKey.of(schema, reader.config());
+  }
+
+  /** Under a row limit, each query takes about a second, so that DDL need not wait for the scan. */
+  @Override
+  public void scan(Consumer<Row> each) throws SQLException {
+    long rate = reader.config().rowsPerSecond();
+    if (rate == 0 || !reader.catalog().isKeyIndexed(schema)) {
+      scan("", each);
+      return;
+    }
+    for (ChunkSplitter walk = new ChunkSplitter(reader.session(), schema, hashKey, rate);
+        walk.hasNext(); ) {
+      scan(walk.next(), each);
+    }
+  }
+
+  private void scan(String where, Consumer<Row> each) throws SQLException {
+    try (PreparedStatement query = reader.connection().prepareStatement(select() + where)) {
+      query.setFetchSize(Integer.MIN_VALUE);
+      read(query, each);
+    }
+  }
+
+  /** Gives the rows with these keys, and any others that the key's collation takes for the same. */
+  @Override
+  public void lookUp(Collection<List<String>> keys, Consumer<Row> each) throws SQLException {
+    List<Column> key = schema.keyColumns();
+    // MySQL can't find a row by its hash.
+    if (!keys.isEmpty() && key.stream().anyMatch(column -> column.mask() != null)) {
+      scan(each);
+      return;
+    }
+    String match =
+        key.stream()
+            .map(column -> TableName.quote(column.name()) + " = ?")
+            .collect(Collectors.joining(" AND ", "(", ")"));
+    List<List<String>> all = List.copyOf(keys);
+    for (int from = 0; from < all.size(); from += KEYS_PER_QUERY) {
+      List<List<String>> batch = all.subList(from, Math.min(all.size(), from + KEYS_PER_QUERY));
+      try (PreparedStatement query =
+          reader
+              .connection()
+              .prepareStatement(
+                  select()
+                      + " WHERE "
+                      + String.join(" OR ", Collections.nCopies(batch.size(), match)))) {
+        int parameter = 1;
+        for (List<String> values : batch) {
+          for (int i = 0; i < key.size(); i++) {
+            query.setObject(parameter++, parameter(key.get(i), values.get(i)));
+          }
+        }
+        query.setFetchSize(Integer.MIN_VALUE);
+        read(query, each);
+      }
+    }
+  }
+
+  private static Object parameter(Column column, String text) {
+    return switch (column.type().kind()) {
+      case BOOLEAN -> Boolean.parseBoolean(text) ? 1 : 0;
+      case INT, LONG -> Long.parseLong(text);
+      case DECIMAL -> new BigDecimal(text);
+      case FLOAT -> (double) Float.parseFloat(text);
+      case DOUBLE -> Double.parseDouble(text);
+      case TIMESTAMP, TIMESTAMPTZ -> text.replace('T', ' ');
+      case DATE, STRING -> text;
+      case BINARY -> HexFormat.of().parseHex(text);
+    };
+  }
+
+  private String select() {
+    return schema.columns().stream()
+        .map(
+            column ->
+                column.mask() == Mask.NULL
+                    ? "NULL"
+                    : isTemporal(column)
+                        ? "CAST(" + TableName.quote(column.name()) + " AS CHAR)"
+                        : TableName.quote(column.name()))
+        .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted()));
+  }
+
+  private static boolean isTemporal(Column column) {
+    return column.mysqlType().startsWith("date") || column.mysqlType().startsWith("time");
+  }
+
+  private void read(PreparedStatement query, Consumer<Row> each) throws SQLException {
+    List<Column> columns = schema.columns();
+    int[] key = schema.keyPositions();
+    try (ResultSet result = query.executeQuery()) {
+      while (result.next()) {
+        reader.limit().take(() -> {});
+        @Nullable String[] cells = new String[columns.size()];
+        for (int i = 0; i < cells.length; i++) {
+          Column column = columns.get(i);
+          Object value =
+              column.mask() == null ? value(result, i + 1, column) : masked(result, i + 1, column);
+          cells[i] = value == null || result.wasNull() ? null : LakeRows.text(value);
+        }
+        each.accept(Row.of(cells, key, ""));
+      }
+    }
+  }
+
+  private @Nullable String masked(ResultSet result, int index, Column column) throws SQLException {
+    byte[] bytes = result.getBytes(index);
+    if (bytes == null) {
+      return null;
+    }
+    String text =
+        switch (MySqlType.of(column).family()) {
+          case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, DECIMAL ->
+              plain(result.getBigDecimal(index));
+          case BIT -> new BigInteger(1, bytes).toString();
+          case FLOAT -> plain(new BigDecimal(NumberOutput.toString(result.getFloat(index), true)));
+          case DOUBLE ->
+              plain(new BigDecimal(NumberOutput.toString(result.getDouble(index), true)));
+          case DATE, DATETIME, TIMESTAMP, TIME ->
+              result.getString(index).replaceFirst("(?:\\.0+|(\\.\\d*[1-9])0+)$", "$1");
+          case TEXT, ENUM, SET, JSON, UUID, INET4, INET6 -> result.getString(index);
+          case PADDED_BYTES, BYTES -> null;
+        };
+    return requireNonNull(hashKey).hash(text == null ? bytes : text.getBytes(UTF_8));
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
+  }
+
+  private static @Nullable Object value(ResultSet result, int index, Column column)
+      throws SQLException {
+    if (column.mysqlType().startsWith("bit")) {
+      byte[] bits = result.getBytes(index);
+      BigInteger number = new BigInteger(1, bits == null ? new byte[0] : bits);
+      return column.type().kind() == ValueType.Kind.BOOLEAN ? number.testBit(0) : number;
+    }
+    return switch (column.type().kind()) {
+      case BOOLEAN, INT, LONG -> result.getLong(index);
+      case FLOAT -> result.getFloat(index);
+      case DOUBLE -> result.getDouble(index);
+      case DECIMAL -> result.getBigDecimal(index);
+      case DATE -> possible(result.getString(index), LocalDate::parse);
+      case TIMESTAMP, TIMESTAMPTZ ->
+          possible(result.getString(index), text -> LocalDateTime.parse(text.replace(' ', 'T')));
+      case STRING ->
+          column.mysqlType().startsWith("decimal")
+              ? result.getBigDecimal(index)
+              : result.getString(index);
+      case BINARY -> result.getBytes(index);
+    };
+  }
+
+  private static @Nullable Object possible(@Nullable String date, Function<String, Object> parser) {
+    try {
+      return date == null ? null : parser.apply(date);
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+}

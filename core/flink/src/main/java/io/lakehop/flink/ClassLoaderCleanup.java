@@ -1,0 +1,140 @@
+package io.lakehop.flink;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Field;
+import java.lang.runtime.ObjectMethods;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.util.FlinkUserCodeClassLoader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Ends what our libraries keep for the life of a JVM, once their job has left a cluster's JVM.
+ *
+ * <p>A JDBC driver, a shutdown hook or an idle thread keeps every class of its job loaded, and a
+ * few submissions would fill the metaspace of a session cluster. A restart within a job keeps its
+ * class loader, and a JobManager has no release hook, so the sign to clear up is that Flink has
+ * closed the loader. From then on no class of the job can be loaded: this one must need no other.
+ *
+ * <p>Only what that loader made is ended, never a Hadoop on the cluster's own class path. The
+ * reflection needs {@code java.lang} and {@code java.util.concurrent} open, as in a stock Flink.
+ */
+final class ClassLoaderCleanup {
+  private static final Logger LOG = LoggerFactory.getLogger(ClassLoaderCleanup.class);
+  private static final ClassLoader OURS = ClassLoaderCleanup.class.getClassLoader();
+  private static final String OWN_FILE =
+      ClassLoaderCleanup.class.getName().replace('.', '/') + ".class";
+  private static final String POOL_WORKER = ThreadPoolExecutor.class.getName() + "$Worker";
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+  private static final AtomicBoolean WATCHING = new AtomicBoolean();
+
+  private ClassLoaderCleanup() {}
+
+  /** Does nothing where our classes belong to the JVM, as under the {@code lakehop} command. */
+  static void clearAfterJob() {
+    if (OURS instanceof FlinkUserCodeClassLoader loader && !WATCHING.getAndSet(true)) {
+      Thread watcher =
+          new Thread(
+              () -> {
+                while (loader.findResource(OWN_FILE) != null) {
+                  LockSupport.parkNanos(LOOK_EVERY.toNanos());
+                }
+                clear();
+              },
+              "lakehop-leftovers");
+      watcher.setDaemon(true);
+      watcher.start();
+    }
+  }
+
+  /** For a caller that has closed all that it opened, and is the only one in its class loader. */
+  static void clear() {
+    if (!(OURS instanceof FlinkUserCodeClassLoader)) {
+      return;
+    }
+    try {
+      for (Driver driver : DriverManager.drivers().filter(ClassLoaderCleanup::isOurs).toList()) {
+        DriverManager.deregisterDriver(driver);
+      }
+      for (Thread hook : shutdownHooks()) {
+        if (isOurs(hook) || isOurs(work(hook))) {
+          Runtime.getRuntime().removeShutdownHook(hook);
+        } else if (hook.getContextClassLoader() == Thread.currentThread().getContextClassLoader()) {
+          // The cluster's Hadoop made it on one of our threads, and would ask a closed loader.
+          hook.setContextClassLoader(OURS.getParent());
+        }
+      }
+      for (Thread thread : Thread.getAllStackTraces().keySet()) {
+        endIfOurs(thread);
+      }
+      displaceRecords();
+    } catch (Throwable e) {
+      LOG.warn("The classes of an ended job may stay loaded", e);
+    }
+  }
+
+  /**
+   * Java 17 remembers the last types for which it made a record's {@code equals}, {@code hashCode}
+   * and {@code toString}, which can be of a different job each (JDK-8078641). This has it remember
+   * {@code String}.
+   */
+  private static void displaceRecords() throws Throwable {
+    MethodHandle component = MethodHandles.identity(String.class);
+    for (String method : List.of("equals", "hashCode", "toString")) {
+      ObjectMethods.bootstrap(
+          MethodHandles.lookup(), method, MethodHandle.class, String.class, "text", component);
+    }
+  }
+
+  private static List<Thread> shutdownHooks() throws ReflectiveOperationException {
+    Class<?> registry = Class.forName("java.lang.ApplicationShutdownHooks");
+    synchronized (registry) {
+      return field(registry, "hooks", null) instanceof Map<?, ?> hooks
+          ? hooks.keySet().stream().map(Thread.class::cast).toList()
+          : List.of();
+    }
+  }
+
+  private static void endIfOurs(Thread thread) throws ReflectiveOperationException {
+    Object work = work(thread);
+    if (work != null && work.getClass().getName().equals(POOL_WORKER)) {
+      if (field(work.getClass(), "this$0", work) instanceof ThreadPoolExecutor pool
+          && isOurs(pool.getThreadFactory())) {
+        excuse(thread);
+        pool.shutdownNow();
+      }
+    } else if (isOurs(thread) || isOurs(work)) {
+      excuse(thread);
+      thread.interrupt();
+    }
+  }
+
+  /** On its way out a thread may miss a class, which a cluster can be set to take as fatal. */
+  private static void excuse(Thread thread) {
+    thread.setUncaughtExceptionHandler((ended, failure) -> LOG.debug("{} ended", ended, failure));
+  }
+
+  private static boolean isOurs(@Nullable Object thing) {
+    return thing != null && thing.getClass().getClassLoader() == OURS;
+  }
+
+  private static @Nullable Object work(Thread thread) throws ReflectiveOperationException {
+    return field(Thread.class, "target", thread);
+  }
+
+  private static @Nullable Object field(Class<?> type, String name, @Nullable Object holder)
+      throws ReflectiveOperationException {
+    Field field = type.getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(holder);
+  }
+}

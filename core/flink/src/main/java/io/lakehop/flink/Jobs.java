@@ -1,0 +1,174 @@
+package io.lakehop.flink;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.process.ClassLoaders;
+import io.lakehop.model.process.JdbcDrivers;
+import io.lakehop.model.state.Heartbeat;
+import io.lakehop.model.state.JobState;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.ConfigConstants;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How Lakehop's jobs are set up, and which failures they try again after. */
+public final class Jobs {
+  private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+  private static final String ATTEMPTS =
+      "restart-strategy.exponential-delay.attempts-before-reset-backoff";
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          ATTEMPTS,
+          "90",
+          "restart-strategy.type",
+          "exponential-delay",
+          "restart-strategy.exponential-delay.max-backoff",
+          "15 s",
+          "restart-strategy.exponential-delay.reset-backoff-threshold",
+          "15 min",
+          "pipeline.object-reuse",
+          "true",
+          "pipeline.generic-types",
+          "false",
+          "pipeline.closure-cleaner-level",
+          "NONE");
+
+  private static final Set<JobID> STOPPING = ConcurrentHashMap.newKeySet();
+
+  private Jobs() {}
+
+  /**
+   * The options to lay over those of the cluster. From weakest to strongest they are: our defaults,
+   * the cluster's own, the config's {@code flink} section, and what the job relies on.
+   */
+  public static Configuration options(
+      Hop hop, Config config, Configuration cluster, boolean untilCaughtUp) {
+    Map<String, String> options = new HashMap<>();
+    if (untilCaughtUp) {
+      // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
+      options.put(ATTEMPTS, "12");
+    }
+    String interval = hop.reliedOn(config).get("execution.checkpointing.interval");
+    if (untilCaughtUp && interval != null) {
+      // Flink would take the first checkpoint at a random moment, and so cut a short run's files in
+      // two.
+      options.put("execution.checkpointing.min-pause", interval);
+    }
+    options.put("pipeline.name", config.name() + " " + hop.name());
+    return options(config, cluster, options, hop.reliedOn(config));
+  }
+
+  /** The same for any job, which has defaults of its own. */
+  public static Configuration options(
+      Config config,
+      Configuration cluster,
+      Map<String, String> defaults,
+      Map<String, String> reliedOn) {
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.putAll(defaults);
+    options.keySet().removeAll(cluster.keySet());
+    options.putAll(config.flink().reveal());
+    options.putAll(reliedOn);
+    options.put("execution.runtime-mode", "STREAMING");
+    return Configuration.fromMap(options);
+  }
+
+  /** What a job relies on that commits at each checkpoint. */
+  public static Map<String, String> pacedBy(Duration interval) {
+    return Map.of(
+        "execution.checkpointing.interval",
+        interval.toMillis() + " ms",
+        // A checkpoint waits for the commits, and one that gave up would only start them over.
+        "execution.checkpointing.timeout",
+        "7 d",
+        "execution.checkpointing.mode",
+        "EXACTLY_ONCE",
+        "execution.checkpointing.unaligned.enabled",
+        "false",
+        "jobmanager.execution.failover-strategy",
+        "full");
+  }
+
+  /** Throws for a {@code flink} option whose value Flink can't read. */
+  public static void checkOptions(Config config) {
+    try {
+      Configuration options = Configuration.fromMap(config.flink().reveal());
+      if (new StreamExecutionEnvironment(options).getParallelism() == 0) {
+        throw new IllegalArgumentException("parallelism.default must be at least 1.");
+      }
+    } catch (IllegalArgumentException e) {
+      throw LakehopException.usage("flink: " + e.getMessage() + " Mend that option in the config.");
+    }
+  }
+
+  /** To be called in each JVM before the job's libraries are used there. */
+  static void enterJvm() {
+    ClassLoaderCleanup.clearAfterJob();
+    JdbcDrivers.register();
+  }
+
+  /** The {@code config.yaml} of the cluster's process that runs this code. Empty off a cluster. */
+  public static Map<String, String> processOptions() {
+    return ClassLoaders.isPerJob() && System.getenv(ConfigConstants.ENV_FLINK_CONF_DIR) != null
+        ? GlobalConfiguration.loadConfiguration().toMap()
+        : Map.of();
+  }
+
+  /** Marks a failure that only a person can mend, so that Flink ends the job at once. */
+  public static RuntimeException failure(Throwable cause) {
+    if (Causes.find(cause, TableProblem.class).isPresent()
+        || LakehopException.within(cause)
+            .filter(known -> known.fault() != LakehopException.Fault.OUTAGE)
+            .isPresent()) {
+      return new SuppressRestartsException(cause);
+    }
+    return cause instanceof RuntimeException unchecked
+        ? unchecked
+        : new IllegalStateException(cause);
+  }
+
+  /** The same, and tells {@code status} of it, unless the job is only being cancelled. */
+  public static RuntimeException failure(Config config, Heartbeat.Hop hop, Throwable cause) {
+    if (!Thread.currentThread().isInterrupted()
+        && Causes.find(cause, InterruptedException.class).isEmpty()) {
+      try {
+        new KafkaClients(config).tryToTell(JobState.failed(hop, Problem.ofJob(cause)));
+      } catch (RuntimeException e) {
+        LOG.debug("Kafka has not heard of the failure", e);
+      }
+    }
+    return failure(cause);
+  }
+
+  /**
+   * Tells a job in this process that its next checkpoint is its last, and must wait for slow tables
+   * too.
+   */
+  public static void announceStop(JobID job) {
+    STOPPING.add(job);
+  }
+
+  public static boolean isStopping(JobID job) {
+    return STOPPING.contains(job);
+  }
+
+  /** A folder on this TaskManager's disk, which Flink's {@code io.tmp.dirs} option chooses. */
+  public static Path scratch(Configuration taskManagerOptions) {
+    return Path.of(ConfigurationUtils.parseTempDirectories(taskManagerOptions)[0]);
+  }
+}

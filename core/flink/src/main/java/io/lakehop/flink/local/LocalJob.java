@@ -1,0 +1,97 @@
+package io.lakehop.flink.local;
+
+import io.lakehop.flink.Jobs;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.util.SerializedThrowable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A hop that runs on the {@link LocalFlink}. */
+public final class LocalJob {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
+  private static final long STOP_SECONDS = 30;
+
+  private final String hop;
+  private final MiniCluster cluster;
+  private final JobID id;
+  private final CompletableFuture<JobResult> result;
+  private long lastFailureAt;
+  private int failures;
+
+  LocalJob(String hop, MiniCluster cluster, JobID id) {
+    this.hop = hop;
+    this.cluster = cluster;
+    this.id = id;
+    this.result = cluster.requestJobResult(id);
+  }
+
+  /** Whether it has reached its end. It throws if the job failed, and tells of each retry. */
+  public boolean hasFinished() {
+    if (result.isDone()) {
+      Optional<SerializedThrowable> failure = result.join().getSerializedThrowable();
+      if (failure.isPresent()) {
+        Throwable cause = failure.get().deserializeError(getClass().getClassLoader());
+        throw LakehopException.within(cause)
+            .<RuntimeException>map(known -> known)
+            .orElseGet(() -> new IllegalStateException(cause));
+      }
+      return true;
+    }
+    ErrorInfo retried = cluster.getArchivedExecutionGraph(id).join().getFailureInfo();
+    if (retried != null && retried.getTimestamp() != lastFailureAt) {
+      lastFailureAt = retried.getTimestamp();
+      Throwable cause = retried.getException().deserializeError(getClass().getClassLoader());
+      LOG.warn("{} failed", hop, cause);
+      Optional<LakehopException> known = LakehopException.within(cause);
+      if (known.isEmpty() || known.get().fault() == LakehopException.Fault.OUTAGE) {
+        System.err.println(
+            hop
+                + " will try again (failure "
+                + ++failures
+                + "): "
+                + known.map(Throwable::getMessage).orElseGet(() -> Causes.summary(cause)));
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Commits what it has read, however long that takes. If that fails, the next start reads it
+   * again.
+   */
+  public void commitAndCancel() {
+    if (!result.isDone()) {
+      Jobs.announceStop(id);
+      // The job itself gives up a table whose server does not answer, so this needs no limit.
+      settle(cluster.triggerCheckpoint(id));
+    }
+    cancel();
+  }
+
+  public void cancel() {
+    if (!result.isDone()) {
+      settle(
+          cluster
+              .cancelJob(id)
+              .thenCompose(acknowledged -> result)
+              .orTimeout(STOP_SECONDS, TimeUnit.SECONDS));
+    }
+  }
+
+  private void settle(CompletableFuture<?> step) {
+    try {
+      step.join();
+    } catch (CompletionException e) {
+      LOG.warn("{} did not stop cleanly", hop, e);
+    }
+  }
+}

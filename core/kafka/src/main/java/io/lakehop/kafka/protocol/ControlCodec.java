@@ -1,0 +1,141 @@
+package io.lakehop.kafka.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.ControlRecord;
+import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.state.Heartbeat;
+import io.lakehop.model.state.JobState;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.Mark;
+import io.lakehop.model.state.OldestVersion;
+import io.lakehop.model.state.RenamedColumns;
+import io.lakehop.model.state.ResumePoint;
+import io.lakehop.model.state.ResyncRequest;
+import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.model.state.StreamStart;
+import io.lakehop.model.state.TableState;
+import io.lakehop.model.state.TableTraits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/**
+ * The bytes of the control topic. A key names the thing that a record describes, so compaction
+ * keeps the latest of each, and every version of a schema.
+ */
+public final class ControlCodec {
+  static final int FORMAT = 1;
+  private static final String PROBLEM = "problem";
+  private static final String CODE = "problemCode";
+  private static final String ARGUMENTS = "problemArguments";
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
+          .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+  private static final Map<Class<? extends ControlRecord>, String> KINDS =
+      Map.ofEntries(
+          Map.entry(SchemaVersion.class, "schema"),
+          Map.entry(TableTraits.class, "traits"),
+          Map.entry(TableState.class, "table"),
+          Map.entry(ResumePoint.class, "resume"),
+          Map.entry(Mark.class, "mark"),
+          Map.entry(LakeState.class, "lake"),
+          Map.entry(StreamStart.class, "stream"),
+          Map.entry(ResyncRequest.class, "resync"),
+          Map.entry(RenamedColumns.class, "renamed"),
+          Map.entry(OldestVersion.class, "oldest"),
+          Map.entry(Heartbeat.class, "heartbeat"),
+          Map.entry(JobState.class, "job"),
+          Map.entry(DerivedState.class, "derived"));
+
+  private ControlCodec() {}
+
+  public static ProducerRecord<byte[], byte[]> encode(String topic, ControlRecord record) {
+    String kind = requireNonNull(KINDS.get(record.getClass()));
+    ObjectNode key = JSON.createObjectNode().put("kind", kind);
+    ObjectNode value = JSON.createObjectNode().put("format", FORMAT).put("kind", kind);
+    try {
+      if (record instanceof SchemaVersion announced) {
+        TableSchema schema = announced.schema();
+        key.putPOJO("table", schema.table()).put("version", schema.version());
+        value.set("schema", JSON.readTree(AvroSchemas.toAvro(schema).toString()));
+      } else {
+        value.setAll(JSON.<ObjectNode>valueToTree(record));
+        Problem problem = record.problem();
+        if (problem != null) {
+          value.put(CODE, problem.code().name()).putPOJO(ARGUMENTS, problem.arguments());
+        }
+        for (String subject : List.of("table", "store", "hop")) {
+          if (value.has(subject)) {
+            key.set(subject, value.get(subject));
+          }
+        }
+      }
+      return new ProducerRecord<>(
+          topic, 0, JSON.writeValueAsBytes(key), JSON.writeValueAsBytes(value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A problem's code is stored beside its message, which is all that the first release reads. */
+  private static JsonNode withWholeProblem(JsonNode value) {
+    if (value instanceof ObjectNode record && record.hasNonNull(PROBLEM)) {
+      ObjectNode problem =
+          JSON.createObjectNode()
+              .put("code", record.path(CODE).asText(ProblemCode.UNKNOWN.name()))
+              .put("message", record.path(PROBLEM).asText());
+      record.set(PROBLEM, problem.set("arguments", record.withObjectProperty(ARGUMENTS)));
+    }
+    return value;
+  }
+
+  /** Reads a record. It is empty for a kind that a later release added within this format. */
+  public static Optional<ControlRecord> decode(String topic, byte[] bytes) {
+    try {
+      JsonNode value = JSON.readTree(bytes);
+      int format = value.path("format").asInt();
+      if (format > FORMAT) {
+        throw LakehopException.setup(
+            "Topic %s is in format %d, and this release reads format %d. Upgrade Lakehop."
+                .formatted(topic, format, FORMAT));
+      }
+      if (format < 1) {
+        throw new IOException("no format version");
+      }
+      String kind = value.path("kind").asText();
+      if (kind.equals("schema")) {
+        return Optional.of(
+            new SchemaVersion(
+                AvroSchemas.fromAvro(new Schema.Parser().parse(value.path("schema").toString()))));
+      }
+      for (var known : KINDS.entrySet()) {
+        if (known.getValue().equals(kind)) {
+          return Optional.of(JSON.treeToValue(withWholeProblem(value), known.getKey()));
+        }
+      }
+      return Optional.empty();
+    } catch (IOException e) {
+      throw LakehopException.setup(
+          "Topic %s holds a record that Lakehop did not write. Give the pipeline another name."
+              .formatted(topic),
+          e);
+    }
+  }
+}

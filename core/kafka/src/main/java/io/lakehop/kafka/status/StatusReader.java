@@ -1,0 +1,61 @@
+package io.lakehop.kafka.status;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Heartbeat;
+import java.util.Map;
+
+/** Follows a pipeline through Kafka, whether or not its jobs run. It is for one thread. */
+public final class StatusReader implements AutoCloseable {
+  private final Config config;
+  private final boolean hasLake;
+  private final ControlLog log;
+  private final BacklogReader backlog;
+
+  /** Without {@code hasLake}, a table's lag ends at Kafka, unless hop 2 has ever run. */
+  public StatusReader(Config config, boolean hasLake) {
+    KafkaClients clients = new KafkaClients(config);
+    this.config = config;
+    this.hasLake = hasLake;
+    this.log = ControlLog.read(clients);
+    this.backlog = new BacklogReader(clients);
+    log.forgetApplied();
+  }
+
+  /** With lags that end at Kafka, which costs less. */
+  public Status readHopOne() {
+    return Status.of(config, log.refresh(), Map.of());
+  }
+
+  /** With lags in records alone, which costs less. */
+  public Status readBriefly() {
+    return Status.of(config, log.refresh(), StreamEnds.of(config));
+  }
+
+  public Status read() {
+    log.refresh();
+    Map<TableName, TopicRange> streams = StreamEnds.of(config);
+    if (!hasLake && log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE).isEmpty()) {
+      return Status.of(config, log, streams);
+    }
+    backlog.begin();
+    // Making it once tells which records it needs.
+    Status.of(config, log, streams, backlog);
+    backlog.fetch();
+    return Status.of(config, log, streams, backlog);
+  }
+
+  /** As of the last {@link #read}. */
+  public ControlLog log() {
+    return log;
+  }
+
+  @Override
+  public void close() {
+    backlog.close();
+    log.close();
+  }
+}

@@ -1,0 +1,108 @@
+package io.lakehop.kafka.status;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one MySQL table, stream or derived table stands.
+ *
+ * @param stalled whether its phase is out of date, since a hop on its way moves no rows
+ * @param loadedRows of the read under way, as is {@code estimatedRows}
+ * @param lakeRows in its first target; null until hop 2 has taken the table up
+ * @param lagSeconds for how long readers have lacked something of its source, through all hops;
+ *     null for one that is retired or has never run, and while it is unknown
+ * @param lagRecords offsets in Kafka that readers don't see yet, in the target that is furthest
+ *     behind
+ * @param uncommitted the part of those that hop 2 has not committed; the rest waits for Hive's
+ *     interval
+ * @param note why a table is not live, or where its dead letters are
+ * @param warning about values that were sent before a column rule
+ * @param isBlockedInLake whether the problem is not hop 1's
+ */
+public record TableStatus(
+    @JsonIgnore TableName name,
+    String table,
+    @Nullable String mode,
+    String phase,
+    boolean stalled,
+    @Nullable Long loadedRows,
+    @Nullable Long estimatedRows,
+    long rowsRead,
+    long changes,
+    @Nullable Long lakeRows,
+    @Nullable Long lagSeconds,
+    long lagRecords,
+    @JsonIgnore long uncommitted,
+    long zeroDates,
+    long deadLetters,
+    List<InTarget> targets,
+    @Nullable String note,
+    @Nullable String warning,
+    @Nullable Problem problem,
+    @JsonIgnore boolean isBlockedInLake) {
+
+  /**
+   * The table in one target.
+   *
+   * @param waitSeconds hop 2's part of the lag: how long the oldest record that readers don't see
+   *     has been in Kafka; for a derived table, its lag
+   * @param applied grows by the records that are committed while the control topic is followed
+   */
+  public record InTarget(
+      String target,
+      long rows,
+      long lagRecords,
+      @Nullable Long lagSeconds,
+      long waitSeconds,
+      long deadLetters,
+      @Nullable Long secondsSinceCommit,
+      @JsonIgnore long applied,
+      boolean oldColumns,
+      @Nullable Problem problem) {}
+
+  @JsonProperty
+  public @Nullable ProblemCode problemCode() {
+    return problem == null ? null : problem.code();
+  }
+
+  @JsonIgnore
+  public boolean isStream() {
+    return Mode.STREAM.key().equals(mode);
+  }
+
+  @JsonIgnore
+  public boolean isDerived() {
+    return Mode.DERIVED.key().equals(mode);
+  }
+
+  @JsonIgnore
+  public boolean isOfMySql() {
+    return !isStream() && !isDerived();
+  }
+
+  /** A sentence on a table that is not simply live. Its names and values may hold any character. */
+  public Optional<String> standing() {
+    if (problem != null) {
+      return Optional.of(table + " is blocked. " + problem.message());
+    }
+    String lead =
+        isStream()
+            ? " has records that do not parse. "
+            : switch (phase) {
+              case "retired" -> " is no longer mirrored. ";
+              case "loading" -> " is loading again, because ";
+              case "computing" -> " is being computed, because ";
+              case "live", "waiting" -> " is waiting, because ";
+              default -> " is " + phase + ", because ";
+            };
+    return Optional.ofNullable(note)
+        .map(text -> table + lead + text + (text.endsWith(".") ? "" : "."));
+  }
+}

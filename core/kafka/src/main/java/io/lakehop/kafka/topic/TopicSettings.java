@@ -1,0 +1,245 @@
+package io.lakehop.kafka.topic;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.config.KafkaConfig;
+import io.lakehop.model.schema.Mode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The settings that a kind of topic is made with, and those under which it would lose records. */
+public final class TopicSettings {
+  static final String MAX_BYTES = "max.message.bytes";
+
+  static final String POLICY = "cleanup.policy";
+
+  /** Under these, a compacted topic loses nothing by itself, and records can be removed from it. */
+  static final Map<String, String> REMOVABLE =
+      Map.of(POLICY, "compact,delete", "retention.ms", "-1", "retention.bytes", "-1");
+
+  static final String MAX_COMPACTION_LAG = "max.compaction.lag.ms";
+  static final String MIN_COMPACTION_LAG = "min.compaction.lag.ms";
+  static final String SEGMENT_TIME = "segment.ms";
+  static final String MIN_IN_SYNC = "min.insync.replicas";
+  private static final String UNCLEAN = "unclean.leader.election.enable";
+  private static final long WEEK = Duration.ofDays(7).toMillis();
+  private static final long LEAST_RETENTION = Duration.ofDays(1).toMillis();
+
+  private static final long DAY = Duration.ofDays(1).toMillis();
+
+  /** How long after the least compaction lag a deleted row must be gone. */
+  private static final long COMPACTION_SLACK = Duration.ofDays(3).toMillis();
+
+  /** Above this, a deleted row's key can outlast the lake's 30 days. */
+  private static final long LONGEST_COMPACTION_LAG = Duration.ofDays(14).toMillis();
+
+  /** The largest records that managed services are known to take, from the most down. */
+  private static final List<String> LESSER_MAX_BYTES = List.of("20971520", "8388608", "2097152");
+
+  /** The schema of a wide table is one record. */
+  private static final int LEAST_CONTROL_BYTES = 1_000_000;
+
+  private final KafkaConfig config;
+  private final Mode mode;
+  private final boolean control;
+
+  private TopicSettings(KafkaConfig config, Mode mode, boolean control) {
+    this.config = config;
+    this.mode = mode;
+    this.control = control;
+  }
+
+  public static TopicSettings control(KafkaConfig config) {
+    return new TopicSettings(config, Mode.MIRROR, true);
+  }
+
+  public static TopicSettings table(KafkaConfig config, Mode mode) {
+    return new TopicSettings(config, mode, false);
+  }
+
+  public int partitions() {
+    return control ? 1 : config.partitions();
+  }
+
+  public int replicas(int brokers) {
+    return Objects.requireNonNullElse(config.replicationFactor(), Math.min(3, brokers));
+  }
+
+  /** Tombstones and history outlast a week without hop 2, whatever the brokers' defaults. */
+  public SortedMap<String, String> wanted(int brokers) {
+    SortedMap<String, String> all = new TreeMap<>();
+    all.put(POLICY, policy());
+    all.put(UNCLEAN, "false");
+    all.put(MAX_BYTES, Integer.toString(KafkaClients.MAX_RECORD_BYTES));
+    all.put(retentionKey(), Long.toString(WEEK));
+    if (replicas(brokers) == 3) {
+      all.put(MIN_IN_SYNC, "2");
+    }
+    Map<String, String> own = config.topicProperties().reveal();
+    if (control) {
+      all.putAll(Map.of(SEGMENT_TIME, "600000", "min.cleanable.dirty.ratio", "0.1"));
+      if (number(own.getOrDefault(MAX_BYTES, "")).orElse(0) >= LEAST_CONTROL_BYTES) {
+        all.put(MAX_BYTES, own.get(MAX_BYTES));
+      } else if (own.containsKey(MAX_BYTES)) {
+        all.put(MAX_BYTES, Integer.toString(LEAST_CONTROL_BYTES));
+      }
+      return all;
+    }
+    if (mode == Mode.MIRROR) {
+      long least =
+          number(own.getOrDefault(MIN_COMPACTION_LAG, ""))
+              .orElse(
+                  Math.min(WEEK, number(own.getOrDefault(MAX_COMPACTION_LAG, "")).orElse(WEEK)));
+      all.put(MIN_COMPACTION_LAG, Long.toString(least));
+      all.put(MAX_COMPACTION_LAG, mostCompactionLag(least));
+      all.put(SEGMENT_TIME, Long.toString(DAY));
+    } else {
+      all.put("retention.bytes", "-1");
+    }
+    all.putAll(own);
+    return all;
+  }
+
+  private static String mostCompactionLag(long least) {
+    return Long.toString(Math.max(least, WEEK) + COMPACTION_SLACK);
+  }
+
+  /** After this long, a mirror's segment is to be closed. */
+  public Duration segmentTime() {
+    return Duration.ofMillis(
+        Math.min(DAY, number(wanted(1).getOrDefault(SEGMENT_TIME, "")).orElse(DAY)));
+  }
+
+  /** What a mirror's topic needs so that Kafka compacts it in time, if it has no such limit. */
+  Map<String, String> compactionBound(UnaryOperator<String> settings) {
+    if (!settings.apply(MAX_COMPACTION_LAG).equals(Long.toString(Long.MAX_VALUE))) {
+      return Map.of();
+    }
+    Map<String, String> own = config.topicProperties().reveal();
+    return Map.of(
+        MAX_COMPACTION_LAG,
+        own.getOrDefault(
+            MAX_COMPACTION_LAG,
+            mostCompactionLag(number(settings.apply(MIN_COMPACTION_LAG)).orElse(0))),
+        SEGMENT_TIME,
+        own.getOrDefault(SEGMENT_TIME, Long.toString(DAY)));
+  }
+
+  /**
+   * Whether a topic must be made with this setting or not at all. The user's own are among those.
+   */
+  boolean insistsOn(String key) {
+    return key.equals(POLICY) || (!control && config.topicProperties().reveal().containsKey(key));
+  }
+
+  /** The values to ask for in turn, where a service limits a setting. */
+  static List<String> offers(String key, String wanted) {
+    return Stream.concat(
+            Stream.of(wanted),
+            key.equals(MAX_BYTES)
+                ? LESSER_MAX_BYTES.stream()
+                    .filter(less -> Long.parseLong(less) < number(wanted).orElse(0))
+                : Stream.empty())
+        .toList();
+  }
+
+  static boolean dependsOnMode(String key) {
+    return key.equals(POLICY) || key.contains("retention.") || key.contains("compaction.lag.");
+  }
+
+  String policy() {
+    return mode == Mode.MIRROR ? "compact" : "delete";
+  }
+
+  private String retentionKey() {
+    return mode == Mode.MIRROR ? "delete.retention.ms" : "retention.ms";
+  }
+
+  /** Each setting that would lose records, with its value, the reason and the value to set. */
+  List<String> faults(UnaryOperator<String> settings) {
+    List<String> faults = new ArrayList<>();
+    String policy = settings.apply(POLICY).strip();
+    // A crash can leave a topic as it was set for a removal of records.
+    boolean keepsAll =
+        mode == Mode.MIRROR
+            && REMOVABLE.entrySet().stream()
+                .allMatch(setting -> settings.apply(setting.getKey()).equals(setting.getValue()));
+    if (!policy.equals(policy()) && !keepsAll) {
+      faults.add(
+          fault(POLICY, policy, "Kafka would delete records that are still needed", policy()));
+    }
+    if (settings.apply(UNCLEAN).strip().equalsIgnoreCase("true")) {
+      faults.add(fault(UNCLEAN, "true", "a failover could drop committed records", "false"));
+    }
+    long retention = number(settings.apply(retentionKey())).orElse(WEEK);
+    if (retention >= 0 && retention < LEAST_RETENTION) {
+      String lost = mode == Mode.MIRROR ? "deletes" : "changes";
+      faults.add(
+          fault(
+              retentionKey(),
+              retention,
+              "a reader that is less than a day behind could miss " + lost,
+              "%d, a week, or at least to %d,".formatted(WEEK, LEAST_RETENTION)));
+    }
+    long bytes = number(settings.apply("retention.bytes")).orElse(-1);
+    if (mode != Mode.MIRROR && bytes >= 0) {
+      faults.add(fault("retention.bytes", bytes, "a burst could push out unread changes", -1));
+    }
+    long batch =
+        number(config.properties().reveal().getOrDefault("batch.size", ""))
+            .orElse(KafkaClients.BATCH_BYTES);
+    long least = control ? Math.max(batch, LEAST_CONTROL_BYTES) : batch;
+    long largest = number(settings.apply(MAX_BYTES)).orElse(least);
+    if (largest < least) {
+      faults.add(
+          fault(
+              MAX_BYTES,
+              largest,
+              "Kafka would refuse " + (control ? "a wide table's schema" : "a full batch of rows"),
+              "at least " + least));
+    }
+    return faults;
+  }
+
+  /** What is allowed, but less safe than what Lakehop would have made. */
+  List<String> risks(UnaryOperator<String> settings, int replicas, int brokers) {
+    List<String> risks = new ArrayList<>();
+    long retention = number(settings.apply(retentionKey())).orElse(WEEK);
+    if (retention >= 0 && retention < WEEK) {
+      risks.add(
+          "Its topic has %s=%d, so kafka-to-lake must never be more than %d hours behind."
+              .formatted(retentionKey(), retention, Duration.ofMillis(retention).toHours()));
+    }
+    if (mode == Mode.MIRROR
+        && !control
+        && number(settings.apply(MAX_COMPACTION_LAG)).orElse(Long.MAX_VALUE)
+            > LONGEST_COMPACTION_LAG) {
+      risks.add(
+          "Its topic may keep a deleted row for more than 30 days. It needs %s=%s, which cdc-to-kafka sets on a topic that has no limit, if it may."
+              .formatted(MAX_COMPACTION_LAG, mostCompactionLag(WEEK)));
+    }
+    if (brokers > 1 && (replicas == 1 || settings.apply(MIN_IN_SYNC).equals("1"))) {
+      risks.add(
+          "Its topic can commit a record that only one broker has. Give it 3 replicas and min.insync.replicas=2.");
+    }
+    return risks;
+  }
+
+  private static String fault(String key, Object value, String consequence, Object fix) {
+    return "%s=%s, so %s. Set it to %s".formatted(key, value, consequence, fix);
+  }
+
+  /** Kafka itself refuses a value that is no number. */
+  private static OptionalLong number(String text) {
+    return text.strip().matches("-?\\d{1,18}")
+        ? OptionalLong.of(Long.parseLong(text.strip()))
+        : OptionalLong.empty();
+  }
+}

@@ -1,0 +1,333 @@
+package io.lakehop.kafka.topic;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.KafkaConfig;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TopicNames;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, checks and creates a pipeline's topics. */
+public final class Topics implements AutoCloseable {
+  /** Room for a record's headers, its batch's, and what compression can add. */
+  private static final int RECORD_OVERHEAD = 1024;
+
+  /** Kafka's own limit on a record. */
+  private static final String DEFAULT_MAX_BYTES = "1048588";
+
+  private final KafkaClients clients;
+  private final KafkaConfig config;
+  private final int brokers;
+  private final Admin admin;
+  private final String pipeline;
+  private final TopicSettingsProbe offers;
+  private final boolean runsHopOne;
+
+  /** The names that are in use or given out, by their collision form. */
+  private @Nullable Map<String, String> names;
+
+  /** A topic that exists and is fit to use. */
+  public record Found(String name, String id, int partitions, int maxRowBytes) {}
+
+  public Topics(Config config) {
+    this.clients = new KafkaClients(config);
+    this.config = config.requireKafka();
+    this.brokers = clients.countBrokers();
+    this.admin = clients.admin();
+    this.pipeline = config.name();
+    this.offers = new TopicSettingsProbe(clients, admin, brokers);
+    this.runsHopOne = config.mysql() != null;
+  }
+
+  public int brokers() {
+    return brokers;
+  }
+
+  /** A table's usual topic name, or the spare one if Kafka would take that for another topic's. */
+  public String nameFor(TableName table) {
+    String usual = TopicNames.of(pipeline, table);
+    String spare = TopicNames.spare(usual);
+    return names().containsKey(TopicNames.collisionForm(spare))
+            || !usual.equals(
+                names().computeIfAbsent(TopicNames.collisionForm(usual), free -> usual))
+        ? spare
+        : usual;
+  }
+
+  private Map<String, String> names() {
+    if (names == null) {
+      Map<String, String> listed = new HashMap<>();
+      clients
+          .get(admin.listTopics().names())
+          .forEach(name -> listed.put(TopicNames.collisionForm(name), name));
+      names = listed;
+    }
+    return names;
+  }
+
+  /** Throws if the control topic is unfit, or is missing and may not be created. */
+  public void checkControl() {
+    try {
+      TopicSettings wanted = TopicSettings.control(config);
+      if (findControl().isEmpty()) {
+        wouldCreate(clients.controlTopic(), wanted);
+      }
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  public Found ensureControl() {
+    try {
+      return findControl()
+          .orElseGet(() -> create(clients.controlTopic(), TopicSettings.control(config)));
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(problem.text());
+    }
+  }
+
+  private Optional<Found> findControl() {
+    Optional<Found> found = find(clients.controlTopic(), TopicSettings.control(config), risk -> {});
+    if (found.isPresent() && found.get().partitions > 1) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          "Topic %s has %d partitions, and its records need the order of one. Delete it, make it with one partition and restart; every table is then loaded again."
+              .formatted(found.get().name, found.get().partitions));
+    }
+    return found;
+  }
+
+  /**
+   * Checks a table's topic without creating it, and gives the risks that its settings bring.
+   *
+   * @throws TableProblem if it is unfit, or is missing and may not be created
+   */
+  public List<String> check(String name, Mode mode) {
+    TopicSettings wanted = TopicSettings.table(config, mode);
+    List<String> risks = new ArrayList<>();
+    if (find(name, wanted, risks::add).isPresent()) {
+      return risks;
+    }
+    checkMayCreate(name, wanted);
+    // Only hop 1 has the right to create it, and so to ask.
+    return wanted.risks(
+        runsHopOne ? wouldCreate(name, wanted) : planned(wanted),
+        wanted.replicas(brokers),
+        brokers);
+  }
+
+  /** Asks the broker whether it would create a topic, and gives the settings that it would have. */
+  private UnaryOperator<String> wouldCreate(String name, TopicSettings wanted) {
+    try {
+      return offer(name, wanted).settings();
+    } catch (LakehopException e) {
+      Throwable cause = Causes.root(e);
+      // A run finds the one, and takes a spare name for the other.
+      if (cause instanceof TopicExistsException || cause instanceof InvalidTopicException) {
+        return planned(wanted);
+      }
+      throw cause instanceof AuthorizationException ? e : refusal(name, e);
+    }
+  }
+
+  private TopicSettingsProbe.Offer offer(String name, TopicSettings wanted) {
+    checkMayCreate(name, wanted);
+    TopicSettingsProbe.Offer offer = offers.best(name, wanted);
+    List<String> faults = wanted.faults(offer.settings());
+    if (!faults.isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          "Kafka would create topic %s only with %s, which takes a change to Kafka's policy or defaults."
+              .formatted(name, String.join(". It would also have ", faults)));
+    }
+    return offer;
+  }
+
+  private static RuntimeException refusal(String name, LakehopException failure) {
+    Throwable cause = Causes.root(failure);
+    return cause instanceof ApiException && !(cause instanceof RetriableException)
+        ? new TableProblem(
+            ProblemCode.UNFIT_TOPIC,
+            "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or set kafka.topics.create to false and run `lakehop check`."
+                .formatted(name, cause.getMessage()))
+        : failure;
+  }
+
+  /** Throws if kafka.topics would make a topic that loses records. */
+  public void checkConfig(Mode mode) {
+    TopicSettings wanted = TopicSettings.table(config, mode);
+    refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
+  }
+
+  private UnaryOperator<String> planned(TopicSettings wanted) {
+    Map<String, String> settings = wanted.wanted(brokers);
+    return key -> settings.getOrDefault(key, "");
+  }
+
+  private void checkMayCreate(String name, TopicSettings wanted) {
+    refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
+    if (!config.createTopics()) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          "Topic %s does not exist, and kafka.topics.create is false. Create it with the command that `lakehop check` prints, and restart."
+              .formatted(name));
+    }
+    if (wanted.replicas(brokers) > brokers) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          "kafka.topics.replication-factor is more than the "
+              + brokers
+              + " that Kafka has brokers for. Lower it.");
+    }
+  }
+
+  private static void refuse(String where, List<String> faults) {
+    if (!faults.isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          where + " has " + String.join(". It also has ", faults) + " and restart.");
+    }
+  }
+
+  /**
+   * Looks a table's topic up.
+   *
+   * @throws TableProblem if its settings would lose records
+   */
+  public Optional<Found> find(String name, Mode mode) {
+    return find(name, TopicSettings.table(config, mode), risk -> {});
+  }
+
+  private Optional<Found> find(String name, TopicSettings wanted, Consumer<String> risks) {
+    return clients
+        .describe(admin, name)
+        .map(
+            topic -> {
+              UnaryOperator<String> settings = clients.settings(admin, name);
+              refuse("Topic " + name, wanted.faults(settings));
+              wanted
+                  .risks(settings, topic.partitions().get(0).replicas().size(), brokers)
+                  .forEach(risks);
+              return found(
+                  name,
+                  topic.topicId().toString(),
+                  topic.partitions().size(),
+                  settings.apply(TopicSettings.MAX_BYTES));
+            });
+  }
+
+  /**
+   * Creates a table's topic, under its spare name if this one collides with one that we can't see.
+   */
+  public Found create(String name, Mode mode) {
+    return create(name, TopicSettings.table(config, mode));
+  }
+
+  private Found create(String name, TopicSettings wanted) {
+    try {
+      TopicSettingsProbe.Offer offer = offer(name, wanted);
+      String id = clients.get(admin.createTopics(List.of(offer.topic())).topicId(name)).toString();
+      names().put(TopicNames.collisionForm(name), name);
+      return found(name, id, wanted.partitions(), offer.settings().apply(TopicSettings.MAX_BYTES));
+    } catch (LakehopException e) {
+      Throwable cause = Causes.root(e);
+      // Both hops may create the control topic at once.
+      if (cause instanceof TopicExistsException) {
+        return find(name, wanted, risk -> {}).orElseThrow(() -> e);
+      }
+      if (cause instanceof InvalidTopicException) {
+        return createSpare(name, wanted, cause);
+      }
+      throw refusal(name, e);
+    }
+  }
+
+  private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {
+    if (name.equals(clients.controlTopic()) || TopicNames.isSpare(name)) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_TOPIC,
+          "Kafka refuses the topic name %s (%s). Give the pipeline another name."
+              .formatted(name, refusal.getMessage()));
+    }
+    return create(TopicNames.spare(name), wanted);
+  }
+
+  private Found found(String name, String id, int partitions, String maxMessageBytes) {
+    long limit =
+        Math.min(
+            KafkaClients.MAX_RECORD_BYTES,
+            Long.parseLong(
+                maxMessageBytes.isEmpty() ? DEFAULT_MAX_BYTES : maxMessageBytes.strip()));
+    String ownLimit = config.properties().reveal().get("max.request.size");
+    if (ownLimit != null) {
+      limit = Math.min(limit, Long.parseLong(ownLimit.strip()));
+    }
+    return new Found(name, id, partitions, (int) (limit - limit / 1024 - RECORD_OVERHEAD));
+  }
+
+  public boolean has(Feed feed) {
+    return clients.hasTopic(admin, feed);
+  }
+
+  public List<Long> endOffsets(String topic, int partitions) {
+    return clients.endOffsets(admin, topic, partitions);
+  }
+
+  /**
+   * Makes sure that a topic which we have no record of is not someone else's.
+   *
+   * @throws TableProblem if it starts with records that Lakehop did not write
+   */
+  public void checkOurs(Found topic) {
+    try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
+      List<TopicPartition> all = KafkaClients.partitionsOf(topic.name, topic.partitions);
+      consumer.assign(all);
+      consumer.seekToBeginning(all);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(all);
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        Iterator<ConsumerRecord<byte[], byte[]>> records =
+            consumer.poll(Duration.ofMillis(100)).iterator();
+        if (records.hasNext()) {
+          if (RowHeaders.schemaVersion(records.next().headers()) >= 0) {
+            return;
+          }
+          throw new TableProblem(
+              ProblemCode.UNFIT_TOPIC,
+              "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
+                  .formatted(topic.name));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

@@ -1,0 +1,38 @@
+package io.lakehop.model.config;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads lengths of time as people type them: {@code 10s}, {@code 5 min}, {@code 1.5h}. */
+public final class Durations {
+  private static final Pattern FORM = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?)\\s*([a-z]+)");
+
+  private Durations() {}
+
+  /**
+   * Reads a number and its unit.
+   *
+   * @throws IllegalArgumentException with a message for users
+   */
+  public static Duration parse(String text) {
+    Matcher form = FORM.matcher(text.strip().toLowerCase(Locale.ROOT));
+    long unitMillis =
+        switch (form.matches() ? form.group(2) : "") {
+          case "ms", "milli", "millis", "millisecond", "milliseconds" -> 1;
+          case "s", "sec", "secs", "second", "seconds" -> 1_000;
+          case "m", "min", "mins", "minute", "minutes" -> 60_000;
+          case "h", "hour", "hours" -> 3_600_000;
+          case "d", "day", "days" -> 86_400_000;
+          default ->
+              throw new IllegalArgumentException(
+                  "'"
+                      + text
+                      + "' is not a duration. Write a number and a unit: 500ms, 10s, 5m, 2h, 7d.");
+        };
+    return Duration.ofMillis(
+        new BigDecimal(form.group(1)).multiply(BigDecimal.valueOf(unitMillis)).longValue());
+  }
+}

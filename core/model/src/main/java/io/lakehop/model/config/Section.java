@@ -1,0 +1,235 @@
+package io.lakehop.model.config;
+
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.text.Spelling;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/**
+ * A YAML mapping or value, with its place in the file for messages.
+ *
+ * <p>Values are taken as the text that was typed, so YAML never turns a password such as {@code
+ * 0123} or a column named {@code no} into something else. A message quotes a value only when a
+ * parser that was handed in does so, which keeps secrets out of them.
+ */
+final class Section {
+  private static final int LONGEST_PATH = 500;
+
+  private final Path file;
+  private final Substitution substitution;
+  private final String path;
+  private final int line;
+  private final @Nullable Node node;
+
+  Section(Path file, Substitution substitution, String path, int line, @Nullable Node node) {
+    this.file = file;
+    this.substitution = substitution;
+    this.path = path;
+    this.line = line;
+    this.node = node;
+  }
+
+  boolean isPresent() {
+    return node != null && !node.getTag().equals(Tag.NULL);
+  }
+
+  /** Whether its key is there, even with no value. */
+  boolean isWritten() {
+    return node != null;
+  }
+
+  boolean isMapping() {
+    return node instanceof MappingNode;
+  }
+
+  /** Refuses any key but these. Letter case, and {@code _} for {@code -}, make no difference. */
+  Section allowing(String... known) {
+    List<String> keys = List.of(known);
+    Set<String> seen = new HashSet<>();
+    entries()
+        .forEach(
+            (key, value) -> {
+              if (!keys.contains(normal(key))) {
+                throw value.error("unknown key. " + Spelling.advice(normal(key), keys));
+              }
+              if (!seen.add(normal(key))) {
+                throw value.error("this key appears twice. Remove one.");
+              }
+            });
+    return this;
+  }
+
+  Section get(String key) {
+    return entries().entrySet().stream()
+        .filter(entry -> normal(entry.getKey()).equals(key))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElseGet(() -> child(key, line, null));
+  }
+
+  Map<String, Section> entries() {
+    Map<String, Section> entries = new LinkedHashMap<>();
+    for (Map.Entry<String, Section> entry : tuples()) {
+      if (entries.put(entry.getKey(), entry.getValue()) != null) {
+        throw entry.getValue().error("this key appears twice. Remove one.");
+      }
+    }
+    return entries;
+  }
+
+  private List<Map.Entry<String, Section>> tuples() {
+    List<Map.Entry<String, Section>> tuples = new ArrayList<>();
+    if (!isPresent()) {
+      return tuples;
+    }
+    if (!(node instanceof MappingNode mapping)) {
+      throw error("expected `key: value` lines here, with a space after each colon.");
+    }
+    for (NodeTuple tuple : mapping.getValue()) {
+      if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
+        throw error("a key here is not plain text. Put it in quotes.");
+      }
+      int keyLine = key.getStartMark().getLine() + 1;
+      if (key.isPlain() && key.getValue().contains(":")) {
+        throw child(key.getValue().split(":", 2)[0], keyLine, null)
+            .error("put a space after the colon.");
+      }
+      tuples.add(Map.entry(key.getValue(), child(key.getValue(), keyLine, tuple.getValueNode())));
+    }
+    return tuples;
+  }
+
+  /** Reads properties for a library, joining nested keys with dots. */
+  Map<String, String> properties() {
+    if (path.length() > LONGEST_PATH) {
+      throw error("this is nested too deeply, or refers to itself. Write each key with dots.");
+    }
+    Map<String, String> properties = new HashMap<>();
+    entries()
+        .forEach(
+            (key, value) -> {
+              if (value.node instanceof MappingNode) {
+                value
+                    .properties()
+                    .forEach((inner, text) -> properties.put(key + "." + inner, text));
+              } else {
+                properties.put(key, value.rawText());
+              }
+            });
+    return properties;
+  }
+
+  /** The value exactly as typed, and empty if there is none. */
+  String rawText() {
+    if (node == null) {
+      return "";
+    }
+    if (!(node instanceof ScalarNode scalar)) {
+      throw error("expected a single value. If it starts with [ or {, put it in quotes.");
+    }
+    return checked(substitution::apply, scalar.getValue());
+  }
+
+  Section required(String example) {
+    if (!isPresent()) {
+      throw error("this is missing. Add it, for example `" + example + "`.");
+    }
+    return this;
+  }
+
+  <T> T value(Function<String, T> parser) {
+    return checked(parser, rawText().strip());
+  }
+
+  <T> @Nullable T valueOrNull(Function<String, T> parser) {
+    return isPresent() ? value(parser) : null;
+  }
+
+  <T> T value(Function<String, T> parser, T fallback) {
+    return isPresent() ? value(parser) : fallback;
+  }
+
+  /**
+   * Reads a list, or one value with commas. YAML cuts {@code [bucket(16, id)]} at its comma, so
+   * items are joined again until their brackets close.
+   */
+  <T> @Nullable List<T> list(Function<String, T> parser) {
+    if (!isPresent()) {
+      return null;
+    }
+    List<String> pieces =
+        node instanceof SequenceNode sequence
+            ? sequence.getValue().stream().map(this::item).map(Section::rawText).toList()
+            : List.of(rawText().split(","));
+    List<String> items = new ArrayList<>();
+    for (String piece : pieces) {
+      int last = items.size() - 1;
+      if (last >= 0 && items.get(last).lastIndexOf('(') > items.get(last).lastIndexOf(')')) {
+        items.set(last, items.get(last) + ", " + piece.strip());
+      } else if (!piece.isBlank()) {
+        items.add(piece.strip());
+      }
+    }
+    return items.stream().map(item -> checked(parser, item)).toList();
+  }
+
+  /**
+   * Reads a mapping of names to single values, in order. YAML cuts {@code {price: decimal(10,2)}}
+   * at its comma, so a value takes in the keys after it until its brackets close.
+   */
+  <T> List<T> pairs(BiFunction<String, String, T> parser) {
+    List<T> pairs = new ArrayList<>();
+    for (Iterator<Map.Entry<String, Section>> all = tuples().iterator(); all.hasNext(); ) {
+      Map.Entry<String, Section> pair = all.next();
+      String text = pair.getValue().rawText().strip();
+      if (text.lastIndexOf('(') > text.lastIndexOf(')') && all.hasNext()) {
+        text += ", " + all.next().getKey();
+      }
+      pairs.add(pair.getValue().checked(value -> parser.apply(pair.getKey(), value), text));
+    }
+    return List.copyOf(pairs);
+  }
+
+  <T> T checked(Function<String, T> parser, String text) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw error(String.valueOf(e.getMessage()));
+    }
+  }
+
+  LakehopException error(String problem) {
+    String where = file + (line > 0 ? " line " + line : "") + (path.isEmpty() ? "" : ", " + path);
+    return LakehopException.usage(where + ": " + problem);
+  }
+
+  private Section item(Node item) {
+    return new Section(file, substitution, path, item.getStartMark().getLine() + 1, item);
+  }
+
+  private Section child(String key, int childLine, @Nullable Node value) {
+    return new Section(
+        file, substitution, path.isEmpty() ? key : path + "." + key, childLine, value);
+  }
+
+  static String normal(String key) {
+    return key.toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,41 @@
+package io.lakehop.model.position;
+
+import java.io.Serializable;
+
+/** A place in the binlog of one server. */
+public record BinlogPosition(String file, long offset)
+    implements Comparable<BinlogPosition>, Serializable {
+
+  /** Where a file's first event is. */
+  public static BinlogPosition startOf(String file) {
+    return new BinlogPosition(file, 4);
+  }
+
+  /**
+   * Whether both files have the same name before their numbers. Only then do they have an order.
+   */
+  public boolean hasBaseOf(BinlogPosition other) {
+    return file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1)
+        && file.lastIndexOf('.') == other.file.lastIndexOf('.');
+  }
+
+  public boolean hasReached(BinlogPosition other) {
+    return compareTo(other) >= 0;
+  }
+
+  @Override
+  public int compareTo(BinlogPosition other) {
+    if (file.equals(other.file)) {
+      return Long.compare(offset, other.offset);
+    }
+    // A file's number gains a digit after 999999, so a longer name is a later file.
+    return file.length() == other.file.length()
+        ? file.compareTo(other.file)
+        : Integer.compare(file.length(), other.file.length());
+  }
+
+  @Override
+  public String toString() {
+    return file + ":" + offset;
+  }
+}

@@ -1,0 +1,28 @@
+package io.lakehop.model.process;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The speed of a growing count, over a recent window. */
+public final class Rate {
+  private final long windowNanos;
+  private final Deque<Sample> samples = new ArrayDeque<>();
+
+  private record Sample(long at, long count) {}
+
+  public Rate(Duration window) {
+    this.windowNanos = window.toNanos();
+  }
+
+  /** Takes the count as of now, and gives its growth per second. */
+  public long perSecond(long count) {
+    Sample now = new Sample(System.nanoTime(), count);
+    samples.add(now);
+    while (samples.size() > 2 && now.at - samples.getFirst().at > windowNanos) {
+      samples.removeFirst();
+    }
+    Sample first = samples.getFirst();
+    return Math.round((now.count - first.count) * 1e9 / Math.max(1, now.at - first.at));
+  }
+}

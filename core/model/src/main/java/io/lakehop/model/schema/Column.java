@@ -1,0 +1,57 @@
+package io.lakehop.model.schema;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of one version of a table.
+ *
+ * @param id stays the same across versions, and is never given to another column
+ * @param mysqlType as MySQL prints it, such as {@code int unsigned}
+ * @param charset the MySQL character set of a text column
+ * @param labels the members of an ENUM or SET, in order
+ * @param mask null if its values are sent as they are
+ */
+public record Column(
+    int id,
+    String name,
+    ValueType type,
+    String mysqlType,
+    @Nullable String charset,
+    List<String> labels,
+    @Nullable Mask mask)
+    implements Serializable {
+  private static final String NULLABLE = "NULL";
+
+  public Column(
+      int id,
+      String name,
+      ValueType type,
+      String mysqlType,
+      @Nullable String charset,
+      List<String> labels) {
+    this(id, name, type, mysqlType, charset, labels, null);
+  }
+
+  /** One of a query's result. */
+  public static Column computed(int id, String name, ValueType type, boolean nullable) {
+    return new Column(id, name, type, nullable ? NULLABLE : "", null, List.of());
+  }
+
+  /**
+   * Whether NULL is a value like any other in a key, as it is to GROUP BY. That is never so for a
+   * column of MySQL's.
+   */
+  public boolean mayBeNullInKey() {
+    return mysqlType.equals(NULLABLE);
+  }
+
+  public static List<Integer> ids(List<Column> columns) {
+    return columns.stream().map(Column::id).toList();
+  }
+
+  public Column withId(int newId) {
+    return new Column(newId, name, type, mysqlType, charset, labels, mask);
+  }
+}

@@ -1,0 +1,60 @@
+package io.lakehop.model.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The names of a pipeline's topics. */
+public final class TopicNames {
+  private static final int MAX_LENGTH = 249;
+  private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
+
+  private static final Pattern LEGAL =
+      Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + MAX_LENGTH + "}");
+
+  private TopicNames() {}
+
+  /** Whether Kafka takes a name for a topic. */
+  public static boolean isLegal(String name) {
+    return LEGAL.matcher(name).matches();
+  }
+
+  public static String control(String pipeline) {
+    return pipeline + ".control";
+  }
+
+  /** {@code NAME.db.table}. A character that Kafka refuses, or a dot, becomes {@code -uXXXX}. */
+  public static String of(String pipeline, TableName table) {
+    String name = pipeline + "." + escape(table.database()) + "." + escape(table.table());
+    if (name.length() <= MAX_LENGTH) {
+      return name;
+    }
+    return endingInDigest(name);
+  }
+
+  /** The name for a topic whose usual name Kafka would take for another's. */
+  public static String spare(String usual) {
+    return endingInDigest(usual + "-");
+  }
+
+  public static boolean isSpare(String name) {
+    return name.matches(".*\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  }
+
+  /** Kafka refuses a topic whose name has the same such form as another's. */
+  public static String collisionForm(String name) {
+    return name.replace('.', '_');
+  }
+
+  private static String endingInDigest(String name) {
+    String digest = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
+    return name.substring(0, Math.min(name.length(), MAX_LENGTH - digest.length())) + digest;
+  }
+
+  private static String escape(String name) {
+    return ILLEGAL
+        .matcher(name)
+        .replaceAll(found -> "-u%04x".formatted(found.group().codePointAt(0)));
+  }
+}

@@ -1,0 +1,26 @@
+package io.lakehop.model.state;
+
+import io.lakehop.model.error.Problem;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says that a hop is up. It comes also while the hop is in a long transaction or a slow commit.
+ *
+ * @param submittedAt tells copies of hop 1 apart, in epoch milliseconds; 0 for hop 2
+ * @param run when the job was submitted, for either hop; 0 from a release that did not tell
+ * @param problem what it has been waiting for, if that is too long
+ */
+public record Heartbeat(Hop hop, long submittedAt, long run, @Nullable Problem problem)
+    implements ControlRecord {
+
+  /** The two jobs. */
+  public enum Hop {
+    CDC_TO_KAFKA,
+    KAFKA_TO_LAKE;
+
+    public String command() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.lakehop.model.state;
+
+import io.lakehop.model.position.BinlogPosition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says that every change up to a binlog position and a source time is in Kafka, below the end
+ * offsets of the {@link TableState}s written before it. It speaks of live tables only.
+ *
+ * @param sourceTime MySQL's clock, in epoch milliseconds; on a replica, the time up to which that
+ *     has applied its source. It is 0 while unknown
+ * @param bytesBehind how much binlog hop 1 had left to read
+ * @param retentionSeconds how long the server keeps a binlog file after its last write; 0 if it
+ *     states no limit
+ * @param serverTime up to which the server's own binlog has been read, also on a replica
+ * @param lastRecordMicros the latest time that any record has, in epoch microseconds
+ * @param replica null unless the server is, or may be, a replica that holds the source time back
+ * @param server null in a mark that does not tell
+ */
+public record Mark(
+    BinlogPosition position,
+    long sourceTime,
+    long bytesBehind,
+    long retentionSeconds,
+    long serverTime,
+    long lastRecordMicros,
+    @Nullable Replica replica,
+    @Nullable Server server)
+    implements ControlRecord {
+
+  /**
+   * Why the source time does not follow the server's clock.
+   *
+   * @param hidden whether hop 1 may not see how far behind the server is
+   */
+  public record Replica(String note, boolean hidden) {}
+
+  /**
+   * What a later run must know of how the server was set.
+   *
+   * @param lapses the settings under which a crash can lose commits, or empty text
+   * @param unloggedGtids what MariaDB had ever applied as a replica; null if it logs what it
+   *     applies
+   */
+  public record Server(String lapses, @Nullable String unloggedGtids) {}
+
+  public Mark {
+    serverTime = Math.max(serverTime, sourceTime);
+  }
+
+  /** One of a server that is no replica. */
+  public Mark(BinlogPosition position, long sourceTime, long bytesBehind, long retentionSeconds) {
+    this(position, sourceTime, bytesBehind, retentionSeconds, sourceTime, 0, null, null);
+  }
+
+  /** Whether the source time tells how far Kafka is behind. */
+  public boolean tellsLag() {
+    return sourceTime > 0 && (replica == null || !replica.hidden);
+  }
+}

@@ -1,0 +1,53 @@
+package io.lakehop.model.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.model.schema.TableName;
+import java.util.List;
+
+/**
+ * What hop 1 must know of a table, beyond its schema, to tell what a statement does to its rows. It
+ * is as of the place where hop 1 resumes. What a stored record lacks is taken at its least safe.
+ *
+ * @param defaultCharset what a text column gets that names none
+ * @param keyIndex the index that makes the key unique; empty if the key is the config's, or none
+ * @param recomputed the stored generated columns that a copy of the table may give other values
+ * @param engine in lower case; empty if it is not known
+ * @param rebuildsInPlace whether adding or dropping a column is known not to copy it
+ * @param keyIsUnique whether an index is known to keep its key unique, also a configured one
+ */
+public record TableTraits(
+    TableName table,
+    String defaultCharset,
+    String keyIndex,
+    List<String> notNull,
+    List<String> generated,
+    List<String> autoIncrement,
+    List<String> recomputed,
+    String engine,
+    boolean rebuildsInPlace,
+    boolean keyIsUnique)
+    implements ControlRecord {
+  public static final String PRIMARY = "PRIMARY";
+
+  public TableTraits {
+    recomputed = requireNonNullElse(recomputed, generated);
+    engine = requireNonNullElse(engine, "");
+    keyIsUnique |= !keyIndex.isEmpty();
+  }
+
+  /** The same table under a key from the config. */
+  public TableTraits withConfiguredKey(boolean isUnique) {
+    return new TableTraits(
+        table,
+        defaultCharset,
+        "",
+        notNull,
+        generated,
+        autoIncrement,
+        recomputed,
+        engine,
+        rebuildsInPlace,
+        isUnique);
+  }
+}

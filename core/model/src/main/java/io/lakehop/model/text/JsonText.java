@@ -1,0 +1,35 @@
+package io.lakehop.model.text;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Looks through the bytes of a JSON string, for those who write one and those who read one. */
+public final class JsonText {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101_0101_0101_0101L;
+
+  private JsonText() {}
+
+  /**
+   * Passes eight bytes at a time, up to a quote, a backslash, a control character or a byte outside
+   * ASCII. It leaves the last few before the end for the caller to look at.
+   */
+  public static int skipOrdinary(byte[] utf8, int from, int end) {
+    int next = from;
+    for (; next + Long.BYTES <= end; next += Long.BYTES) {
+      long word = (long) WORDS.get(utf8, next);
+      long special =
+          (word
+                  | (word - ' ' * ONES)
+                  | ((word ^ ('"' * ONES)) - ONES)
+                  | ((word ^ ('\\' * ONES)) - ONES))
+              & (ONES << 7);
+      if (special != 0) {
+        return next + Long.numberOfTrailingZeros(special) / Byte.SIZE;
+      }
+    }
+    return next;
+  }
+}

@@ -1,0 +1,153 @@
+package io.lakehop.acceptance;
+
+import io.lakehop.model.config.Store;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.stack.KafkaBroker;
+import io.lakehop.stack.Metastore;
+import io.lakehop.stack.MySqlServer;
+import io.lakehop.stack.MySqlServer.Flavor;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+
+/** Servers that are there to be killed, and the pipeline on them. Each comes back on its ports. */
+final class FaultStack implements AutoCloseable {
+  static final String NAME = "faults";
+  static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(8);
+
+  /**
+   * Upkeep is so brisk that snapshots expire, values are erased and orphans go during the faults.
+   */
+  private static final String SETTINGS =
+      """
+      flink: {restart-strategy.exponential-delay.max-backoff: 2 s}
+      tables:
+        faults.orders: {hive: {partition-by: {part: "truncate(2000, id)"}}}
+        faults.products: {mode: changelog, targets: [%s]}
+      streams:
+        faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}, targets: [%s]}""";
+
+  final Relay relay;
+  final Mirror mirror;
+  final Topic numbers;
+  final Store changelogStore;
+  final Store streamStore;
+  private final Flavor flavor;
+  private volatile MySqlServer mysql;
+  private KafkaBroker kafka;
+  private Metastore metastore;
+  private final Metastore readersMetastore;
+  private final Database database;
+
+  /**
+   * Hop 2 treats a changelog and a stream alike, so each goes to one store, and they swap with the
+   * catalog.
+   */
+  FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException {
+    this.changelogStore = inHiveCatalog ? Store.HIVE : Store.ICEBERG;
+    this.streamStore = inHiveCatalog ? Store.ICEBERG : Store.HIVE;
+    this.flavor = flavor;
+    CompletableFuture<KafkaBroker> broker = CompletableFuture.supplyAsync(FaultStack::startKafka);
+    this.metastore = startMetastore();
+    this.mysql = startMySql();
+    this.kafka = broker.join();
+    // Both know only the address, which stays.
+    this.readersMetastore = metastore;
+    this.database = new Database(mysql);
+    this.relay = new Relay(URI.create(metastore.uri()).getPort());
+    this.mirror =
+        new Mirror(NAME, database, NAME, kafka)
+            .replace("chunk-rows: 100000", "chunk-rows: 500, rows-per-second: 4000")
+            .replace(
+                "  topics:",
+                "  properties: {transaction.timeout.ms: %d}\n  topics:"
+                    .formatted(TRANSACTION_TIMEOUT.toMillis()))
+            .replace("  snapshot:", "  exclude: [faults.customers]\n  snapshot:")
+            .withHive(metastore)
+            .replace(metastore.uri(), relay.uri())
+            .inHive("keep-replaced-files: 20s")
+            .inLake("upkeep: {keep-history: 20s, keep-snapshots: 10, erase-deleted-within: 80s}")
+            .inLake("hadoop: {hive.txn.timeout: 4s, iceberg.hive.lock-heartbeat-interval-ms: 1000}")
+            .append(SETTINGS.formatted(changelogStore.key(), streamStore.key()));
+    if (inHiveCatalog) {
+      mirror.inHiveCatalog(relay.uri(), mirror.folder.resolve("warehouse").toString());
+    }
+    this.numbers = new Topic(mirror, "numbers").create(1);
+    try (Admin admin = mirror.kafka().admin()) {
+      AlterConfigOp brisk =
+          new AlterConfigOp(
+              new ConfigEntry("log.cleaner.backoff.ms", "300"), AlterConfigOp.OpType.SET);
+      mirror
+          .kafka()
+          .get(
+              admin
+                  .incrementalAlterConfigs(
+                      Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(brisk)))
+                  .all());
+    }
+  }
+
+  Database mysql() {
+    return database;
+  }
+
+  private MySqlServer startMySql() {
+    return Servers.start(
+        flavor,
+        NAME + "-mysql",
+        "--performance-schema=OFF",
+        "--sync-binlog=1",
+        "--innodb-flush-log-at-trx-commit=1");
+  }
+
+  private static KafkaBroker startKafka() {
+    return KafkaBroker.start(Servers.folder(NAME + "-kafka"));
+  }
+
+  private static Metastore startMetastore() {
+    return Metastore.start(Servers.folder(NAME + "-metastore"));
+  }
+
+  void killMySql() {
+    mysql.kill();
+  }
+
+  void reviveMySql() {
+    mysql = startMySql();
+  }
+
+  void killKafka() {
+    kafka.kill();
+  }
+
+  void reviveKafka() {
+    kafka = startKafka();
+  }
+
+  void killMetastore() {
+    metastore.kill();
+  }
+
+  void reviveMetastore() {
+    metastore = startMetastore();
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(
+        mirror,
+        numbers,
+        relay,
+        () -> Spark.release(readersMetastore),
+        mysql::kill,
+        kafka::kill,
+        metastore::kill);
+  }
+}

@@ -1,0 +1,449 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.lakehop.cli.run.Pipeline;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.protocol.ControlCodec;
+import io.lakehop.kafka.status.Status;
+import io.lakehop.kafka.status.StreamEnds;
+import io.lakehop.kafka.status.TableStatus;
+import io.lakehop.lake.table.Attempt;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TopicNames;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.ResyncRequest;
+import io.lakehop.model.state.TableState;
+import io.lakehop.stack.KafkaBroker;
+import io.lakehop.stack.Metastore;
+import io.lakehop.verify.check.Plan;
+import io.lakehop.verify.compare.Verdicts;
+import io.lakehop.verify.compare.Verifier;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+
+/** A pipeline under test: its folder, its config file, and ways to see what it did. */
+final class Mirror implements AutoCloseable {
+  final Path folder;
+
+  private final String name;
+  private final Database mysql;
+  private final List<Run> runs = new ArrayList<>();
+  private final KafkaClients clients;
+  private final ControlLog log;
+  private Metastore metastore;
+  private Map<String, String> catalog;
+
+  /** Mirrors every table of the databases that match a glob. */
+  Mirror(String name, Database mysql, String databases) {
+    this(name, mysql, databases, Servers.kafka());
+  }
+
+  Mirror(String name, Database mysql, String databases, KafkaBroker kafka) {
+    this.name = name;
+    this.mysql = mysql;
+    this.folder = Servers.folder(name);
+    this.catalog = Map.of("type", "hadoop", "warehouse", folder.resolve("warehouse").toString());
+    write(
+        """
+        name: %s
+        mysql:
+          host: 127.0.0.1
+          port: %d
+          user: cdc
+          password: %s
+          tables: ["%s.*"]
+          snapshot: {chunk-rows: 100000}
+        kafka:
+          bootstrap-servers: %s
+          topics: {partitions: 2}
+        lake:
+          commit-interval: 1s
+          iceberg:
+            catalog: {type: hadoop, warehouse: ./warehouse}
+        """
+            .formatted(
+                name,
+                mysql.server().port(),
+                Servers.PASSWORD,
+                databases,
+                kafka.bootstrapServers()));
+    this.clients =
+        new KafkaClients(ConfigReader.read(folder.resolve("lakehop.yaml"), ConfigPart.KAFKA));
+    this.log = new ControlLog(clients);
+  }
+
+  /** Creates a database, and a pipeline of the same name for it. */
+  static Mirror of(String database, String script) {
+    Servers.mysql().create(database, script);
+    return new Mirror(database, Servers.mysql(), database);
+  }
+
+  /** A pipeline with no MySQL, for the streams that are appended to it. */
+  static Mirror ofStreams(String name) {
+    Mirror mirror = new Mirror(name, Servers.mysql(), name);
+    return mirror.withoutMySql().withHive().append("streams:");
+  }
+
+  Mirror withoutMySql() {
+    return write(config().replaceAll("(?s)mysql:.*?kafka:", "kafka:"));
+  }
+
+  Mirror withHive() {
+    return withHive(Servers.metastore());
+  }
+
+  /** Pipelines share the metastore, so each has its name before its databases' names. */
+  Mirror withHive(Metastore server) {
+    metastore = server;
+    return replace(
+        "  iceberg:\n    catalog",
+        "  hive:\n    metastore: %s\n    warehouse: ./hive\n    database: %s_{db}\n    commit-interval: 1000ms\n  iceberg:\n    catalog"
+            .formatted(server.uri(), name));
+  }
+
+  /** Adds a line to {@code lake.hive}. */
+  Mirror inHive(String setting) {
+    return replace("    warehouse: ./hive\n", "    warehouse: ./hive\n    " + setting + "\n");
+  }
+
+  /** Adds a line to {@code lake}. */
+  Mirror inLake(String setting) {
+    return replace("\nlake:\n", "\nlake:\n  " + setting + "\n");
+  }
+
+  Mirror onS3() {
+    S3 s3 = Servers.s3();
+    return inLake(
+        "s3: {endpoint: '%s', access-key-id: %s, secret-access-key: %s}"
+            .formatted(s3.endpoint(), s3.accessKey(), s3.secretKey()));
+  }
+
+  Mirror inCatalog(Map<String, String> properties) {
+    catalog = new HashMap<>(properties);
+    catalog.remove("name");
+    return replace(
+        "{type: hadoop, warehouse: ./warehouse}",
+        properties.entrySet().stream()
+            .map(entry -> entry.getKey() + ": '" + entry.getValue() + "'")
+            .collect(Collectors.joining(", ", "{", "}")));
+  }
+
+  Mirror inHiveCatalog(String uri, String warehouse) {
+    return inCatalog(Map.of("type", "hive", "uri", uri, "warehouse", warehouse));
+  }
+
+  Mirror withoutIceberg() {
+    return replace("  iceberg:\n    catalog: {type: hadoop, warehouse: ./warehouse}\n", "");
+  }
+
+  Mirror replace(String from, String to) {
+    assertThat(config()).contains(from);
+    return write(config().replace(from, to));
+  }
+
+  Mirror append(String yaml) {
+    return write(config() + yaml + "\n");
+  }
+
+  String config() {
+    try {
+      return Files.readString(folder.resolve("lakehop.yaml"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Mirror write(String yaml) {
+    try {
+      Files.writeString(folder.resolve("lakehop.yaml"), yaml);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Run start(String... arguments) {
+    Run run = new Run(folder, List.of(arguments));
+    runs.add(run);
+    return run;
+  }
+
+  /** For a run that is long enough to gain from the optimizing compiler. */
+  Run startOptimized(String... arguments) {
+    return startWith("", arguments);
+  }
+
+  Run startWith(String javaOptions, String... arguments) {
+    Run run = new Run(folder, List.of(arguments), javaOptions);
+    runs.add(run);
+    return run;
+  }
+
+  Run catchUp(int exitCode) {
+    return start("run", "--until-caught-up").exits(exitCode);
+  }
+
+  Config read() {
+    Path file = folder.resolve("lakehop.yaml");
+    return ConfigReader.read(file, ConfigReader.partsIn(file));
+  }
+
+  /**
+   * What {@code run --until-caught-up} does, in this process, which spares a start of Java. No
+   * table may be blocked.
+   */
+  void sync() {
+    syncAllowingBlocks();
+    assertThat(status().tables()).extracting(TableStatus::problem).containsOnlyNulls();
+  }
+
+  void syncAllowingBlocks() {
+    long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
+    try (Pipeline pipeline = new Pipeline(read())) {
+      assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))
+          .as("caught up in time")
+          .isTrue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** What {@code status} prints, with lags that end at Kafka. */
+  Status status() {
+    Config config = read();
+    return Status.of(config, log(), StreamEnds.of(config));
+  }
+
+  /** What {@code check} prints. */
+  Plan plan() {
+    return Plan.make(read());
+  }
+
+  List<String> problems() {
+    return plan().tables().stream().map(Plan.Table::problem).filter(Objects::nonNull).toList();
+  }
+
+  /** What {@code verify} prints. */
+  Verdicts verdicts() {
+    try {
+      return Verifier.verify(read(), all -> all, Run.PATIENCE, 5);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** What {@code resync} asks for. */
+  void resync(String table) {
+    try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
+      clients.get(
+          producer.send(
+              ControlCodec.encode(
+                  clients.controlTopic(),
+                  new ResyncRequest(
+                      new TableName(name, table), UUID.randomUUID().toString(), false))));
+    }
+  }
+
+  ControlLog log() {
+    return log.refresh();
+  }
+
+  KafkaClients kafka() {
+    return clients;
+  }
+
+  TableState state(String table) {
+    return log().tables().stream()
+        .filter(state -> state.table().table().equals(table))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Waits until a running pipeline has applied all that MySQL has now, or blocked its table. */
+  void awaitCaughtUp(Run run) {
+    awaitCaughtUp(run::until);
+  }
+
+  void awaitCaughtUp(Consumer<Callable<Boolean>> until) {
+    awaitCaptured(until);
+    List<TableState> sent = log.tables();
+    Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), ConfigPart.LAKE);
+    until.accept(
+        () -> {
+          log.refresh();
+          return sent.stream().allMatch(state -> isApplied(state, config));
+        });
+  }
+
+  /** Waits until Kafka has all that MySQL has now. */
+  void awaitCaptured(Consumer<Callable<Boolean>> until) {
+    BinlogPosition end = mysql.position();
+    until.accept(
+        () ->
+            log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
+                && log.openRequests().isEmpty()
+                && log.tables().stream()
+                    .noneMatch(
+                        state ->
+                            state.read() != null
+                                || state.unconfirmedSince() != null
+                                || state.uncheckedKeys() != null));
+  }
+
+  private boolean isApplied(TableState state, Config config) {
+    if (state.feed() == null || state.isAbandoned()) {
+      return true;
+    }
+    List<LakeState> reports = log.lakeStates(state);
+    return reports.size() == config.storesFor(config.optionsFor(state.table())).size()
+        && reports.stream()
+            .allMatch(
+                lake ->
+                    (lake.problem() != null
+                            && !Attempt.mayPassSoon(lake.problem())
+                            && lake.problem().code() != ProblemCode.CALL_HUNG)
+                        || lake.shows(state.feed())
+                        || !state.feed().loaded());
+  }
+
+  /** Hop 2's last reports on a table or a stream of the database that is named as the pipeline. */
+  List<LakeState> reports(String table) {
+    return log().lakeStates(new TableName(name, table));
+  }
+
+  /** Waits until readers see so many rows in both stores. */
+  void awaitRows(Run run, String table, long rows) {
+    run.until(() -> reports(table).stream().filter(report -> report.rows() == rows).count() == 2);
+  }
+
+  /**
+   * {@code @db.} stands for that database in the metastore, and {@code @.} for the pipeline's own.
+   */
+  Contents hive(String sql) {
+    return Spark.hive(
+        metastore, sql.replace("@.", "@" + name + ".").replaceAll("@(\\w+)\\.", name + "_$1."));
+  }
+
+  /** The answer, which must be the same in both stores, with cells joined by bars. */
+  List<String> inBoth(String sql) {
+    List<String> inIceberg = spark(sql.replace("@.", name + ".")).lines();
+    assertThat(hive(sql).lines()).as("Hive's answer to %s", sql).isEqualTo(inIceberg);
+    return inIceberg;
+  }
+
+  Path hiveFolder(String table) {
+    return folder.resolve("hive/%s_%s.db/%s".formatted(name, name, table));
+  }
+
+  /** The files that Spark reads of a Hive table. */
+  List<Path> hiveFiles(String table, String condition) {
+    return hive(
+            "SELECT DISTINCT input_file_name() FROM @."
+                + table
+                + " WHERE "
+                + condition
+                + " ORDER BY 1")
+        .lines()
+        .stream()
+        .map(file -> Path.of(URI.create(file)))
+        .toList();
+  }
+
+  void assertEqualInHive(TableName table) {
+    assertEqualInHive(table, Contents.expected(mysql, table), table);
+  }
+
+  void assertEqualInHive(TableName table, Contents expected, Object what) {
+    Contents inHive = expected.inHive();
+    hive("SELECT %s FROM @%s.`%s`"
+            .formatted(inHive.selection(), table.database(), Contents.hiveName(table.table())))
+        .assertEqualTo(inHive, what + " in Hive");
+  }
+
+  void assertEqualInHive(String table) {
+    assertEqualInHive(new TableName(name, table));
+  }
+
+  Contents spark(String sql) {
+    return Spark.catalog(catalog, sql);
+  }
+
+  void assertEqual(TableName table) {
+    spark("SELECT * FROM " + table.quoted()).assertEqualTo(Contents.expected(mysql, table), table);
+  }
+
+  void assertEqual(String table) {
+    assertEqual(new TableName(name, table));
+  }
+
+  /** Every committed record of a table's topic, in order within each partition. */
+  List<ConsumerRecord<byte[], byte[]>> records(TableName table) {
+    KafkaConsumer<byte[], byte[]> consumer = clients.consumer();
+    try {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(TopicNames.of(name, table)).stream()
+              .map(each -> new TopicPartition(each.topic(), each.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+      await()
+          .atMost(Run.PATIENCE)
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(1))
+          .until(
+              () -> {
+                consumer.poll(Duration.ofMillis(10)).forEach(records::add);
+                return partitions.stream()
+                    .allMatch(each -> consumer.position(each) >= ends.get(each));
+              });
+      return records;
+    } finally {
+      consumer.close(Duration.ZERO);
+    }
+  }
+
+  /** The topic's latest value for each key that is not deleted. */
+  Map<String, String> upserted(TableName table) {
+    Map<String, String> rows = new HashMap<>();
+    for (ConsumerRecord<byte[], byte[]> record : records(table)) {
+      rows.compute(
+          new String(record.key(), UTF_8),
+          (key, old) -> record.value() == null ? null : new String(record.value(), UTF_8));
+    }
+    return rows;
+  }
+
+  @Override
+  public void close() {
+    runs.forEach(Run::close);
+    log.close();
+  }
+}

@@ -1,0 +1,128 @@
+package io.lakehop.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import io.lakehop.kafka.client.KafkaClients;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+
+/** A topic that a test writes, as another program would. */
+final class Topic implements AutoCloseable {
+  private final String name;
+  private final KafkaClients clients;
+  private final Admin admin;
+  private final KafkaProducer<byte[], byte[]> producer;
+
+  /** For a topic that exists, or that {@link #create} will make. */
+  Topic(Mirror pipeline, String name) {
+    this.name = name;
+    this.clients = pipeline.kafka();
+    this.admin = clients.admin();
+    this.producer = clients.plainProducer();
+  }
+
+  Topic create(int partitions) {
+    await()
+        .atMost(Run.PATIENCE)
+        .ignoreExceptions()
+        .until(
+            () ->
+                clients.get(
+                        admin
+                            .createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
+                            .topicId(name))
+                    != null);
+    return this;
+  }
+
+  void delete() {
+    clients.get(admin.deleteTopics(List.of(name)).all());
+  }
+
+  void growTo(int partitions) {
+    clients.get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
+  }
+
+  void set(String key, String value) {
+    AlterConfigOp change = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
+    clients.get(
+        admin
+            .incrementalAlterConfigs(
+                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), List.of(change)))
+            .all());
+    await()
+        .atMost(Run.PATIENCE)
+        .until(() -> clients.settings(admin, name).apply(key).equals(value));
+  }
+
+  /** Does what retention does. */
+  void expireBelow(int partition, long offset) {
+    set("cleanup.policy", "delete");
+    await()
+        .atMost(Run.PATIENCE)
+        .ignoreExceptions()
+        .until(
+            () ->
+                clients.get(
+                        admin
+                            .deleteRecords(
+                                Map.of(
+                                    new TopicPartition(name, partition),
+                                    RecordsToDelete.beforeOffset(offset)))
+                            .all())
+                    == null);
+  }
+
+  Topic send(int partition, String... values) {
+    Stream.of(values)
+        .map(value -> producer.send(record(partition, null, value)))
+        .toList()
+        .forEach(clients::get);
+    return this;
+  }
+
+  void sendAt(int partition, Instant timestamp, String value) {
+    clients.get(producer.send(record(partition, timestamp.toEpochMilli(), value)));
+  }
+
+  void sendBytes(int partition, byte[] key, byte[] value) {
+    clients.get(producer.send(new ProducerRecord<>(name, partition, key, value)));
+  }
+
+  void sendInTransaction(int partition, boolean commits, String value) {
+    try (KafkaProducer<byte[], byte[]> own =
+        clients.producer(Map.of(), Map.of("transactional.id", name))) {
+      own.initTransactions();
+      own.beginTransaction();
+      clients.get(own.send(record(partition, null, value)));
+      if (commits) {
+        own.commitTransaction();
+      } else {
+        own.abortTransaction();
+      }
+    }
+  }
+
+  private ProducerRecord<byte[], byte[]> record(int partition, Long timestamp, String value) {
+    return new ProducerRecord<>(name, partition, timestamp, null, value.getBytes(UTF_8));
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+    admin.close();
+  }
+}

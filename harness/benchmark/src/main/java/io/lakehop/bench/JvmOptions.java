@@ -1,0 +1,51 @@
+package io.lakehop.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The options of this JVM, which are the launcher's and the user's, for the JVMs that it starts.
+ */
+final class JvmOptions {
+  /**
+   * Keeps variables, properties and command lines out of a flight recording, which people pass on.
+   */
+  static final String NO_SECRETS =
+      Stream.of(
+              "InitialEnvironmentVariable",
+              "InitialSystemProperty",
+              "JVMInformation",
+              "SystemProcess")
+          .map(event -> "jdk." + event + "#enabled=false")
+          .collect(joining(","));
+
+  private JvmOptions() {}
+
+  private static Stream<String> own() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream();
+  }
+
+  /** Those that bear on speed and hold for any program. Every contender gets them. */
+  static List<String> tuning() {
+    return own().filter(option -> option.matches("-Xm.*|-XX:[+-]?\\w+(=[\\w.]+)?")).toList();
+  }
+
+  /**
+   * Writes an argument file that only its owner can read, since a property can be a password.
+   * Options that open a port are left out.
+   */
+  static Path writeAll(Path folder) throws IOException {
+    return Files.write(
+        Files.createTempFile(Files.createDirectories(folder), "options", ""),
+        own()
+            .filter(option -> !option.contains("jdwp") && !option.contains("jmxremote"))
+            .map(option -> '"' + option.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+            .toList());
+  }
+}

@@ -1,0 +1,127 @@
+package io.lakehop.bench.report;
+
+import io.lakehop.bench.Results;
+import io.lakehop.bench.Results.Result;
+import io.lakehop.bench.Run;
+import io.lakehop.model.text.Output;
+import io.lakehop.model.text.TextTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import org.jspecify.annotations.Nullable;
+
+/** A benchmark's results for a terminal, for scripts and for a browser. */
+public final class Reports {
+  static final List<String> HEADINGS =
+      List.of(
+          "Work",
+          "Contender",
+          "Rows/s",
+          "Range",
+          "Seconds",
+          "With start",
+          "CPU s/M rows",
+          "Peak MiB",
+          "To fastest peer");
+
+  private Reports() {}
+
+  /** Writes the files, and gives the page. */
+  public static Path write(Results results, Path folder) throws IOException {
+    Files.writeString(folder.resolve("results.json"), Output.toJson(results) + "\n");
+    Files.writeString(folder.resolve("rates.svg"), Page.rates(results));
+    return Files.writeString(folder.resolve("report.html"), Page.of(results));
+  }
+
+  public static String text(Results results) {
+    TextTable table = new TextTable(HEADINGS.toArray(String[]::new)).withNumbersFrom(2);
+    results.results().forEach(result -> table.add(cells(result).toArray()));
+    return table.withoutEmptyColumns() + "\n" + String.join("\n", notes(results)) + "\n";
+  }
+
+  static List<String> cells(Result result) {
+    Results.Median median = result.median();
+    List<String> cells =
+        new ArrayList<>(List.of(result.work().title(), result.contender().title()));
+    if (median == null) {
+      cells.add("failed");
+      cells.addAll(Collections.nCopies(HEADINGS.size() - cells.size(), ""));
+      return cells;
+    }
+    LongSummaryStatistics rates =
+        result.runs().stream().mapToLong(Run::rowsPerSecond).summaryStatistics();
+    cells.addAll(
+        List.of(
+            format("%,d", median.rowsPerSecond()),
+            rates.getCount() == 1
+                ? ""
+                : format(
+                    "%+.0f%% %+.0f%%",
+                    100.0 * rates.getMin() / median.rowsPerSecond() - 100,
+                    100.0 * rates.getMax() / median.rowsPerSecond() - 100),
+            format("%.1f", median.seconds()),
+            format("%.1f", median.secondsWithStart()),
+            format("%,.1f", median.cpuSecondsPerMillionRows()),
+            median.peakBytes() == null ? "" : format("%,d", median.peakBytes() >> 20),
+            result.timesFastestPeer() == null ? "" : format("%.2fx", result.timesFastestPeer())));
+    return cells;
+  }
+
+  /** The lag, and how verification went. */
+  static List<String> notes(Results results) {
+    List<String> notes = new ArrayList<>();
+    for (Result result : results.results()) {
+      Run.Lag lag = result.median() == null ? null : result.middle().lag();
+      if (lag != null) {
+        notes.add(
+            format(
+                "Lag from MySQL to Iceberg, at %,d updates/s with 1 s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
+                lag.updatesPerSecond(),
+                lag.millis().p50() / 1000,
+                lag.millis().p99() / 1000,
+                lag.millis().max() / 1000));
+        if (lag.updatesPerSecond() < results.conditions().rate() * 0.98) {
+          notes.add(
+              format(
+                  "MySQL did not take the %,d updates/s that were asked for.",
+                  results.conditions().rate()));
+        }
+      }
+      result.runs().stream()
+          .filter(run -> run.failure() != null)
+          .forEach(
+              run ->
+                  notes.add(
+                      Output.printable(
+                          "%s, %s: %s."
+                              .formatted(
+                                  result.work().title(),
+                                  result.contender().title(),
+                                  run.failure()))));
+    }
+    Long clicks = results.conditions().generatedClicksPerSecond();
+    if (clicks != null) {
+      notes.add(format("The generator sent %,d clicks/s.", clicks));
+    }
+    if (!results.complete()) {
+      notes.add("It was stopped, and has only the works that it had finished.");
+    }
+    long runs = results.results().stream().mapToLong(result -> result.runs().size()).sum();
+    long verified =
+        results.results().stream()
+            .flatMap(result -> result.runs().stream())
+            .filter(run -> run.failure() == null)
+            .count();
+    notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs, "run")));
+    return notes;
+  }
+
+  static String format(String format, @Nullable Object... values) {
+    return String.format(Locale.ROOT, format, values);
+  }
+}

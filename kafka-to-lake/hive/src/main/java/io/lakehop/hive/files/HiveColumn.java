@@ -1,0 +1,50 @@
+package io.lakehop.hive.files;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * A column of a Hive table's files.
+ *
+ * @param position where it stands in a row of the ledger's schema; -1 for one of the users' own,
+ *     which is always NULL
+ */
+public record HiveColumn(String name, Type type, int position) {
+
+  /**
+   * One that keeps the place of a column that users gave the table. A nested one is left out by its
+   * name.
+   */
+  static HiveColumn unused(FieldSchema field) {
+    String name =
+        field
+            .getType()
+            .replaceFirst("^(tiny|small)int$", "int")
+            .replaceFirst("^bigint$", "long")
+            .replaceFirst("^(var)?char.*", "string");
+    boolean isFlat =
+        name.matches(
+            "boolean|int|long|float|double|date|timestamp|string|binary|decimal\\(\\d+,\\d+\\)");
+    return isFlat
+        ? new HiveColumn(field.getName(), Types.fromPrimitiveString(name), -1)
+        : new HiveColumn("_lakehop_unused_" + field.getName(), Types.BinaryType.get(), -1);
+  }
+
+  /** As the metastore spells it. */
+  public String hiveType() {
+    return switch (type.typeId()) {
+      case BOOLEAN, FLOAT, DOUBLE, DATE, STRING, BINARY -> type.toString();
+      case INTEGER -> "int";
+      case LONG -> "bigint";
+      case DECIMAL -> type.toString().replace(" ", "");
+      case TIMESTAMP -> "timestamp";
+      default ->
+          throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
+              "Column %s has type %s, which Lakehop does not write to Hive.".formatted(name, type));
+    };
+  }
+}

@@ -1,0 +1,87 @@
+package io.lakehop.hive.files;
+
+import io.lakehop.iceberg.parquet.StoredValues;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
+import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
+import org.apache.iceberg.shaded.org.apache.parquet.example.DummyRecordConverter;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+
+/**
+ * Reads a Hive table's parquet files as Hive does: by name, with NULL for a column that one lacks.
+ */
+public final class HiveFileReader {
+  private HiveFileReader() {}
+
+  /** Takes a row, which is reused for the next. */
+  public interface Visitor {
+    void row(StructLike row) throws IOException;
+  }
+
+  static List<String> columnsOf(Path path, Configuration hadoop) throws IOException {
+    try (ParquetFileReader file =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
+      return file.getFileMetaData().getSchema().getFields().stream()
+          .map(field -> field.getName())
+          .toList();
+    }
+  }
+
+  static void read(
+      Path path, Configuration hadoop, List<HiveColumn> columns, StructLike row, Visitor visitor)
+      throws IOException {
+    try (ParquetFileReader file =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
+      MessageType all = file.getFileMetaData().getSchema();
+      HiveColumn[] present =
+          columns.stream()
+              .filter(column -> all.containsField(column.name()))
+              .toArray(HiveColumn[]::new);
+      MessageType wanted =
+          new MessageType(
+              all.getName(), Stream.of(present).map(column -> all.getType(column.name())).toList());
+      for (HiveColumn column : present) {
+        if (!all.getType(column.name()).equals(HiveTypes.parquetType(column))) {
+          throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
+              "File %s holds column %s in a form that Lakehop does not write. Move the file out of the table."
+                  .formatted(path, column.name()));
+        }
+      }
+      file.setRequestedSchema(wanted);
+      columns.forEach(column -> row.set(column.position(), null));
+      for (PageReadStore group = file.readNextRowGroup();
+          group != null;
+          group = file.readNextRowGroup()) {
+        ColumnReadStoreImpl store =
+            new ColumnReadStoreImpl(
+                group,
+                new DummyRecordConverter(wanted).getRootConverter(),
+                wanted,
+                file.getFileMetaData().getCreatedBy());
+        ColumnReader[] readers =
+            wanted.getColumns().stream().map(store::getColumnReader).toArray(ColumnReader[]::new);
+        for (long left = group.getRowCount(); left > 0; left--) {
+          for (int i = 0; i < readers.length; i++) {
+            row.set(present[i].position(), StoredValues.read(present[i].type(), readers[i]));
+            readers[i].consume();
+          }
+          visitor.row(row);
+        }
+      }
+    }
+  }
+}

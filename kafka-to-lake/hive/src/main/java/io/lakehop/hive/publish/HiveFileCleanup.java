@@ -1,0 +1,83 @@
+package io.lakehop.hive.publish;
+
+import io.lakehop.hive.files.HiveFolder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.DeleteFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** Removes the files of a Hive table that it no longer needs. */
+final class HiveFileCleanup {
+  private static final Duration EVERY = Duration.ofMinutes(10);
+  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
+
+  private final Table ledger;
+  private final HiveFolder folder;
+  private final Duration keepReplaced;
+
+  private long trimmedAt;
+
+  HiveFileCleanup(Table ledger, HiveFolder folder, Duration keepReplaced) {
+    this.ledger = ledger;
+    this.folder = folder;
+    this.keepReplaced = keepReplaced;
+  }
+
+  /** Marks the replaced files whose time is up. */
+  PublishedState expire(PublishedState state) {
+    long latest = System.currentTimeMillis() - keepReplaced.toMillis();
+    return state.with(
+        state.partitions(),
+        state.replaced().stream()
+            .map(old -> old.since() > 0 && old.since() <= latest ? old.expiring() : old)
+            .toList());
+  }
+
+  /** Takes the files of an append-only table that have been shown off its ledger. */
+  void release(PublishedState state) throws IOException {
+    DeleteFiles release = ledger.newDelete();
+    boolean any = false;
+    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
+      for (FileScanTask task : tasks) {
+        if (task.file().dataSequenceNumber() <= state.sequence()) {
+          ledger.io().deleteFile(task.file().location());
+          release.deleteFile(task.file());
+          any = true;
+        }
+      }
+    }
+    if (any) {
+      release.commit();
+    }
+  }
+
+  /** Now and then, deletes what crashed writers left. */
+  void trim(PublishedStateFile published) throws IOException {
+    long now = System.currentTimeMillis();
+    if (now - trimmedAt < EVERY.toMillis() || !published.state().isShown()) {
+      return;
+    }
+    trimmedAt = now;
+
+    published.checkIsLatest();
+    Set<String> needed = new HashSet<>(Set.of(published.name()));
+    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
+      tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
+    }
+    for (String place : List.of(HiveFolder.STAGED, PublishedStateFile.FOLDER)) {
+      for (FileStatus file : folder.list(folder.resolve(place))) {
+        if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()
+            && !needed.contains(file.getPath().getName())) {
+          folder.files().delete(file.getPath(), false);
+        }
+      }
+    }
+  }
+}

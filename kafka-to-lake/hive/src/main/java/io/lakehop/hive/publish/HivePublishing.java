@@ -1,0 +1,128 @@
+package io.lakehop.hive.publish;
+
+import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.hive.warehouse.HiveWarehouse;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.owner.AfterCommit;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.SourceSample;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a target's Hive table, and before it that of its dead letters, off the thread that
+ * commits.
+ */
+public final class HivePublishing implements AfterCommit {
+
+  private final PartitionWatermark clock;
+  private final Duration interval;
+  private volatile long passBegunAt = Long.MAX_VALUE;
+  private final Object lock;
+  private final TablePublisher rows;
+  private final @Nullable TablePublisher deadLetters;
+
+  /**
+   * What readers see.
+   *
+   * @param version of the schema
+   * @param problem why the last pass failed, and the fix
+   */
+  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {}
+
+  /**
+   * Makes its publishers.
+   *
+   * @param aside the table for dead letters, if there is one
+   * @param clock tells when its partitions are complete
+   * @param lock keeps a pass for an earlier schema version from overlapping one for this
+   */
+  public HivePublishing(
+      Lake lake,
+      Destination table,
+      @Nullable Destination aside,
+      Input input,
+      PartitionWatermark clock,
+      Object lock) {
+    this.lock = lock;
+    this.interval = HiveWarehouse.of(lake).config().commitInterval();
+    this.clock = clock;
+    this.rows = new TablePublisher(lake, table, input);
+    this.deadLetters = aside == null ? null : new TablePublisher(lake, aside, input);
+  }
+
+  /** Throws a {@link TableProblem} for a mirror that has too many rows to do without partitions. */
+  public static void checkSize(Lake lake, Destination destination, long rows) {
+    TablePublisher.checkSize(
+        destination,
+        HiveLayout.of(TableLayout.of(destination).schema(), destination.options().hive()),
+        rows,
+        HiveWarehouse.of(lake).config());
+  }
+
+  @Override
+  public long needsSnapshotsSince() {
+    return Math.min(System.currentTimeMillis(), passBegunAt) - interval.toMillis();
+  }
+
+  @Override
+  public void observe(SourceSample sample) {
+    clock.add(sample);
+  }
+
+  @Override
+  public LakeState shown(LakeState committed) {
+    Shown shown = shown();
+    return committed.showing(
+        shown.offsets,
+        Math.min(shown.version, committed.shownVersion()),
+        shown.rows,
+        shown.problem);
+  }
+
+  public Shown shown() {
+    Shown shown = rows.shown();
+    return shown.problem == null && deadLetters != null
+        ? new Shown(shown.offsets, shown.version, shown.rows, deadLetters.shown().problem)
+        : shown;
+  }
+
+  /**
+   * For a replay, which must see the rows that dropped partitions still have. It must come before
+   * any pass.
+   */
+  public void restoreDropped() {
+    rows.restoreDropped();
+  }
+
+  @Override
+  public void publish(boolean atEnd) {
+    synchronized (lock) {
+      passBegunAt = System.currentTimeMillis();
+      try {
+        publishDeadLetters(atEnd);
+        rows.pass(
+            new TablePublisher.Occasion(
+                atEnd,
+                (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+                () -> publishDeadLetters(true)));
+      } finally {
+        passBegunAt = Long.MAX_VALUE;
+      }
+    }
+  }
+
+  private void publishDeadLetters(boolean urgent) {
+    if (deadLetters != null) {
+      deadLetters.pass(
+          new TablePublisher.Occasion(
+              urgent, (ledger, offsets) -> PartitionWatermark.Reading.TIMELESS, () -> {}));
+    }
+  }
+}

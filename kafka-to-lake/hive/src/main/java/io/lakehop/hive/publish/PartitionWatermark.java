@@ -1,0 +1,122 @@
+package io.lakehop.hive.publish;
+
+import io.lakehop.iceberg.owner.EventTimes;
+import io.lakehop.iceberg.write.OffsetRange;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableState;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells up to which time a ledger holds all that its source has. A sample counts once the ledger
+ * has reached its ends, and only while it is recent, so no time passes while hop 2 is behind.
+ *
+ * <p>For a MySQL table, the time is that of hop 1's marks. For a stream it is the latest event time
+ * of the slowest Kafka partition that is still moving, and never later than the clock, which it
+ * follows once the whole stream is idle. An event time counts only with a sample taken after it was
+ * seen, so that all which Kafka had beside it is in.
+ */
+public final class PartitionWatermark {
+  private static final int MOST_SAMPLES = 1_000;
+  private static final Duration RECENT = Duration.ofSeconds(30);
+  private static final Duration MOVING = Duration.ofSeconds(10);
+
+  private final @Nullable Duration idleTimeout;
+  private final Duration pace;
+  private final Deque<Goal> ahead = new ArrayDeque<>();
+  private final Map<Integer, Move> moves = new HashMap<>();
+  private @Nullable Goal reached;
+  private long eventTime = OffsetRange.NO_TIME;
+
+  /**
+   * How a ledger stands.
+   *
+   * @param phase of the source, as of what the ledger holds
+   * @param readAt when it was read, in epoch milliseconds
+   * @param takenAt all that Kafka had at this epoch millisecond is in the ledger
+   * @param time in epoch milliseconds; it means nothing unless the ledger has caught up
+   */
+  record Reading(
+      TableState.Phase phase,
+      boolean loaded,
+      boolean caughtUp,
+      long readAt,
+      long takenAt,
+      long time) {
+    /** For a table that has all its rows, and no partition that ever completes. */
+    static final Reading TIMELESS = new Reading(TableState.Phase.LIVE, true, false, 0, 0, 0);
+  }
+
+  private record Goal(SourceSample sample, long eventTime) {}
+
+  private record Move(long eventTime, long at) {}
+
+  /**
+   * Starts from a first sample.
+   *
+   * @param idleTimeout that of a stream; null for a MySQL table
+   * @param pace the time between samples
+   */
+  public PartitionWatermark(SourceSample first, @Nullable Duration idleTimeout, Duration pace) {
+    this.idleTimeout = idleTimeout;
+    this.pace = pace;
+    ahead.add(new Goal(first, eventTime));
+  }
+
+  synchronized void add(SourceSample sample) {
+    if (ahead.size() == MOST_SAMPLES) {
+      ahead.removeLast();
+    }
+    ahead.add(new Goal(sample, eventTime));
+  }
+
+  /** At the end of a bounded run, all that was there at its start is all there is. */
+  synchronized Reading read(Table ledger, List<Long> offsets, boolean atEnd) {
+    while (!ahead.isEmpty() && Offsets.between(offsets, ahead.getFirst().sample.ends()) == 0) {
+      reached = ahead.removeFirst();
+    }
+    long now = System.currentTimeMillis();
+    eventTime = eventTime(EventTimes.of(ledger), now, atEnd);
+    if (reached == null) {
+      return new Reading(TableState.Phase.LOADING, false, false, now, 0, 0);
+    }
+    SourceSample sample = reached.sample;
+    boolean recent =
+        atEnd || now - sample.takenAt() <= RECENT.plus(pace.multipliedBy(2)).toMillis();
+    long time = sample.sourceTime();
+    if (idleTimeout != null
+        && sample.takenAt() - idleTimeout.toMillis() < EventTimes.committedAt(ledger)) {
+      time = Math.min(time, atEnd ? eventTime : reached.eventTime);
+    }
+    return new Reading(
+        sample.phase(),
+        sample.loaded(),
+        recent && sample.phase() == TableState.Phase.LIVE,
+        now,
+        atEnd ? now : sample.takenAt(),
+        time);
+  }
+
+  private long eventTime(List<Long> times, long now, boolean atEnd) {
+    long time = times.stream().max(Long::compare).orElse(OffsetRange.NO_TIME);
+    for (int partition = 0; partition < times.size(); partition++) {
+      long latest = times.get(partition);
+      Move move =
+          moves.compute(
+              partition,
+              (same, last) ->
+                  last != null && last.eventTime == latest ? last : new Move(latest, now));
+      if (!atEnd && latest != OffsetRange.NO_TIME && now - move.at < MOVING.plus(pace).toMillis()) {
+        time = Math.min(time, latest);
+      }
+    }
+    return time;
+  }
+}

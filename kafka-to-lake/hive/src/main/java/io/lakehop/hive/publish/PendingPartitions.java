@@ -1,0 +1,86 @@
+package io.lakehop.hive.publish;
+
+import io.lakehop.hive.files.FileColumns;
+import io.lakehop.hive.files.HiveDefinition;
+import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.hive.warehouse.HiveWarehouse;
+import io.lakehop.iceberg.metastore.HiveNames;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeTableId;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pass has to publish of a ledger.
+ *
+ * @param files by the values that the metastore is to have: all of a mirror's, and the new ones of
+ *     other tables
+ * @param keptColumns as in {@link PublishedState}, with these files' partitions
+ */
+record PendingPartitions(
+    Map<List<String>, List<FileScanTask>> files, Set<String> keptColumns, FileColumns columns) {
+  /** A partition's values as the metastore can have them. */
+  static List<String> shown(HiveWarehouse hive, LakeTableId place, List<String> values) {
+    return values.stream()
+        .map(value -> hive.keeps(value, place) ? value : HiveNames.standIn(value))
+        .toList();
+  }
+
+  static PendingPartitions of(
+      HiveWarehouse hive,
+      Destination destination,
+      Table ledger,
+      @Nullable Snapshot snapshot,
+      PublishedState before,
+      HiveLayout layout)
+      throws IOException {
+    LakeTableId place = destination.place();
+    Map<List<String>, List<FileScanTask>> files = new HashMap<>();
+    if (layout.levels().isEmpty() && !destination.isAppendOnly()) {
+      files.put(List.of(), new ArrayList<>());
+    }
+    if (snapshot != null) {
+      long after = destination.isAppendOnly() ? before.sequence() : 0;
+      try (CloseableIterable<FileScanTask> tasks =
+          ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+        for (FileScanTask task : tasks) {
+          if (task.file().dataSequenceNumber() > after) {
+            List<String> values = shown(hive, place, ChangedPartitions.valuesOf(task.file()));
+            files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
+          }
+        }
+      }
+    }
+    Set<String> kept = new TreeSet<>(before.isOf(ledger) ? before.keptColumns() : Set.of());
+    for (int i = 0; i < layout.levels().size(); i++) {
+      int level = i;
+      if (layout.levels().get(level).isItsSource()
+          && Stream.concat(
+                  files.keySet().stream(),
+                  before.partitions().stream()
+                      .filter(any -> before.isOf(ledger))
+                      .map(each -> shown(hive, place, each.values())))
+              .anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
+        kept.add(layout.levels().get(level).name());
+      }
+    }
+    HiveDefinition own = HiveDefinition.of(layout, kept);
+    return new PendingPartitions(
+        files,
+        kept,
+        FileColumns.of(
+            layout,
+            hive.metastore().table(place.database(), place.name()).map(own::within).orElse(own)));
+  }
+}

@@ -1,0 +1,166 @@
+package io.lakehop.hive.publish;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.hive.files.FileColumns;
+import io.lakehop.hive.files.HiveColumn;
+import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.iceberg.table.LakeProperties;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Hive table should show, and what is left to do to get there. It is stored before any of
+ * that is done, so whoever comes after a crash rolls the same steps forward.
+ *
+ * @param build the {@link LakeProperties#BUILD} of the ledger that the rows came from
+ * @param snapshotId the ledger's snapshot that they reflect, with its sequence number and its
+ *     offsets
+ * @param keptColumns partition columns that have had a stand-in value, and so gave their name back
+ *     to the true column
+ * @param fileColumns its files have these columns, or the first few of them; null if they are in
+ *     the ledger's order
+ */
+public record PublishedState(
+    int format,
+    String build,
+    int schemaVersion,
+    long snapshotId,
+    long sequence,
+    List<Long> offsets,
+    Set<String> keptColumns,
+    List<Partition> partitions,
+    List<Replaced> replaced,
+    @Nullable List<String> fileColumns) {
+  static final int FORMAT = 1;
+  static final long NO_SNAPSHOT = -1;
+  static final PublishedState NOTHING =
+      new PublishedState(
+          FORMAT, "", 0, NO_SNAPSHOT, 0, List.of(), Set.of(), List.of(), List.of(), null);
+
+  /** The next thing to do for a partition. */
+  public enum Step {
+    /** Move its incoming files in, and tell the metastore. */
+    SHOW,
+    /** Run its commit policies. */
+    ANNOUNCE,
+    NONE
+  }
+
+  /**
+   * One partition, or the whole of an unpartitioned table.
+   *
+   * @param home its name, which gives its {@link HiveFolder#usual} folder
+   * @param folder where its files are, which is that one or a folder away from it
+   * @param source for a mirror, a digest of the ledger's files that it was written from
+   * @param createdAt in epoch milliseconds
+   * @param incoming staged files that belong in its folder
+   * @param quiet whether it has only been moved or laid out anew since its last change, which
+   *     neither registers it nor calls users' policies
+   */
+  public record Partition(
+      List<String> values,
+      String home,
+      String folder,
+      long rows,
+      int files,
+      String source,
+      long createdAt,
+      boolean complete,
+      List<String> incoming,
+      Step step,
+      boolean quiet) {
+
+    boolean isAway() {
+      return !folder.equals(HiveFolder.usual(home));
+    }
+
+    Partition from(String other) {
+      return new Partition(
+          values, home, folder, rows, files, other, createdAt, complete, incoming, step, quiet);
+    }
+
+    Partition quietly(boolean isQuiet) {
+      return new Partition(
+          values, home, folder, rows, files, source, createdAt, complete, incoming, step, isQuiet);
+    }
+
+    Partition at(Step next) {
+      return new Partition(
+          values, home, folder, rows, files, source, createdAt, complete, List.of(), next, quiet);
+    }
+  }
+
+  /**
+   * Files that a partition had, which stay for a while for the queries that are reading them.
+   *
+   * @param since in epoch milliseconds; 0 while the metastore may still point to them
+   * @param expired whether to delete them, before any others come into their folder
+   */
+  public record Replaced(
+      List<String> values,
+      String home,
+      String folder,
+      List<String> files,
+      long since,
+      boolean expired) {
+    Replaced expiring() {
+      return new Replaced(values, home, folder, files, since, true);
+    }
+
+    Replaced keptFrom(long now) {
+      return since > 0 ? this : new Replaced(values, home, folder, files, now, false);
+    }
+  }
+
+  public long rows() {
+    return partitions.stream().mapToLong(Partition::rows).sum();
+  }
+
+  /** Whether the files and the metastore are as it says. */
+  public boolean isShown() {
+    return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
+        && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
+  }
+
+  /** Whether its files read rightly by position in a table that has these columns. */
+  boolean fits(FileColumns columns, HiveLayout layout) {
+    return partitions.isEmpty()
+        || columns.fit(
+            requireNonNullElse(
+                fileColumns, layout.columns().stream().map(HiveColumn::name).toList()));
+  }
+
+  boolean isAnnounced() {
+    return partitions.stream().allMatch(partition -> partition.step == Step.NONE);
+  }
+
+  /** Whether its rows are those of the ledger, and not of one before a rebuild. */
+  public boolean isOf(Table ledger) {
+    return build.equals(ledger.properties().get(LakeProperties.BUILD));
+  }
+
+  /** The replaced files whose partition is gone, and which the metastore may still have. */
+  List<Replaced> dropped() {
+    Set<String> homes = partitions.stream().map(Partition::home).collect(Collectors.toSet());
+    return replaced.stream().filter(old -> old.since == 0 && !homes.contains(old.home)).toList();
+  }
+
+  PublishedState with(List<Partition> newPartitions, List<Replaced> newReplaced) {
+    return new PublishedState(
+        format,
+        build,
+        schemaVersion,
+        snapshotId,
+        sequence,
+        offsets,
+        keptColumns,
+        newPartitions,
+        newReplaced,
+        fileColumns);
+  }
+}

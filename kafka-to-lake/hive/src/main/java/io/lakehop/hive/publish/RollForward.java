@@ -1,0 +1,93 @@
+package io.lakehop.hive.publish;
+
+import io.lakehop.hive.files.HiveDefinition;
+import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.hive.publish.PublishedState.Partition;
+import io.lakehop.hive.publish.PublishedState.Replaced;
+import io.lakehop.hive.publish.PublishedState.Step;
+import io.lakehop.hive.warehouse.HiveWarehouse;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.model.error.Problem;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does what a {@link PublishedState} state has left to do: files into their folders, then the
+ * metastore, then the commit policies. Every step can be done twice.
+ */
+final class RollForward {
+  private final HiveWarehouse hive;
+  private final Destination destination;
+  private final HiveFolder folder;
+  private final CommitPolicyRunner announcer;
+  private final Runnable fence;
+
+  /** The state after it, and the problem of a policy that failed. */
+  record Result(PublishedState state, @Nullable Problem problem) {}
+
+  /** {@code fence} throws if the state is no longer the latest. */
+  RollForward(HiveWarehouse hive, Destination destination, Runnable fence) {
+    this.fence = fence;
+    this.hive = hive;
+    this.destination = destination;
+    this.folder = hive.folder(destination.place());
+    this.announcer = new CommitPolicyRunner(destination.place(), folder);
+  }
+
+  /**
+   * A marker goes before the files that it vouches for. They go by name, so no others can be hit.
+   */
+  void moveFiles(PublishedState state) throws IOException {
+    for (Replaced old : state.replaced()) {
+      if (old.expired()) {
+        if (!old.values().isEmpty()) {
+          if (old.folder().equals(old.home())) {
+            fence.run();
+          }
+          announcer.withdraw(old.folder());
+        }
+        folder.delete(old.folder(), old.files());
+      }
+    }
+    for (Partition partition : state.partitions()) {
+      if (partition.step() == Step.SHOW) {
+        folder.files().mkdirs(folder.resolve(partition.folder()));
+        for (String name : partition.incoming()) {
+          folder.moveIn(name, partition.folder());
+        }
+      }
+    }
+  }
+
+  Result run(PublishedState state, PartitionCommit commit, MetastoreRegistrar.Scope scope)
+      throws IOException {
+    moveFiles(state);
+    new MetastoreRegistrar(hive, destination, commit, state, fence).register(scope);
+    for (Replaced gone : state.dropped()) {
+      fence.run();
+      announcer.withdraw(gone.home());
+      announcer.withdraw(gone.folder());
+    }
+    List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
+    List<Partition> partitions = new ArrayList<>();
+    Problem problem = null;
+    for (Partition partition : state.partitions()) {
+      boolean announces = partition.step() != Step.NONE && partition.complete();
+      if (announces && problem == null) {
+        problem = announcer.announce(commit, keys, partition).orElse(null);
+      }
+      partitions.add(partition.at(announces && problem != null ? Step.ANNOUNCE : Step.NONE));
+    }
+    long now = System.currentTimeMillis();
+    return new Result(
+        state.with(
+            partitions,
+            state.replaced().stream()
+                .filter(old -> !old.expired())
+                .map(old -> old.keptFrom(now))
+                .toList()),
+        problem);
+  }
+}

@@ -1,0 +1,393 @@
+package io.lakehop.hive.publish;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.lakehop.hive.files.FileColumns;
+import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.hive.warehouse.HiveWarehouse;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.LakeFailures;
+import io.lakehop.iceberg.metastore.HiveNames;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeProperties;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.model.config.HiveConfig;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.state.TableState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings one Hive table up to its ledger, a pass at a time. Its passes must not overlap.
+ *
+ * <p>A pass stages files, stores the state that they make, and only then rolls it forward. A crash
+ * before the store leaves only staged files, and after it the next pass goes on with the same
+ * steps. So a row is shown once, and a policy runs at least once.
+ */
+final class TablePublisher {
+  private static final Logger LOG = LoggerFactory.getLogger(TablePublisher.class);
+
+  private static final Duration RETRIES = Duration.ofSeconds(15);
+  private static final Duration FULL_CHECKS = Duration.ofHours(6);
+
+  private final Lake lake;
+  private final HiveWarehouse hive;
+  private final Destination destination;
+  private final Input input;
+  private final Table ledger;
+  private final HiveFolder folder;
+  private final PublishedStateFile file;
+  private final RollForward steps;
+  private final HiveFileCleanup leavings;
+  private volatile HivePublishing.Shown shown;
+  private MetastoreRegistrar.Scope firstScope;
+  private @Nullable FileColumns columns;
+  private boolean checked;
+  private long checkedAt;
+  private long dueAt;
+  private long failedAt;
+
+  /**
+   * What a pass asks of its surroundings.
+   *
+   * @param isUrgent whether to publish now, whatever the interval
+   * @param clock reads the clock for a ledger and its offsets
+   */
+  record Occasion(
+      boolean isUrgent,
+      BiFunction<Table, List<Long>, PartitionWatermark.Reading> clock,
+      Runnable beforePublishing) {}
+
+  TablePublisher(Lake lake, Destination destination, Input input) {
+    this.lake = lake;
+    this.hive = HiveWarehouse.of(lake);
+    this.destination = destination;
+    this.input = input;
+    this.ledger = lake.load(destination.place());
+    this.folder = hive.folder(destination.place());
+    this.file = new PublishedStateFile(ledger, folder);
+    this.steps = new RollForward(hive, destination, file::checkIsLatest);
+    this.leavings = new HiveFileCleanup(ledger, folder, hive.config().keepReplaced());
+    this.firstScope =
+        destination.isAppendOnly()
+            ? MetastoreRegistrar.Scope.REGISTERED
+            : MetastoreRegistrar.Scope.ALL;
+    this.shown = new HivePublishing.Shown(StoredOffsets.first(ledger), 0, 0, null);
+    guarded(
+        () -> {
+          file.refresh();
+          keepPlace();
+          show(null);
+        });
+  }
+
+  /**
+   * Files that are to be written again for new columns still hold the rows up to their offsets,
+   * which is what a lag counts from.
+   */
+  private void keepPlace() {
+    List<Long> published = file.state().offsets();
+    if (Offsets.between(StoredOffsets.read(ledger, input).orElse(shown.offsets()), published)
+        == 0) {
+      shown = new HivePublishing.Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
+    }
+  }
+
+  /** Has the first pass register the partitions that users have dropped. */
+  void restoreDropped() {
+    firstScope = MetastoreRegistrar.Scope.ALL;
+  }
+
+  HivePublishing.Shown shown() {
+    return shown;
+  }
+
+  /** A failure of this table alone becomes its problem, until a later pass succeeds. */
+  void pass(Occasion occasion) {
+    if (shown.problem() == null
+        || occasion.isUrgent()
+        || System.currentTimeMillis()
+            >= Math.max(
+                dueAt,
+                failedAt
+                    + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis()))) {
+      guarded(
+          () -> {
+            while (!tryPass(occasion)) {
+              LOG.info("Another publisher of {} was first", destination.place());
+            }
+          });
+    }
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private void guarded(Step work) {
+    try {
+      work.run();
+    } catch (IOException | RuntimeException e) {
+      shown =
+          new HivePublishing.Shown(
+              shown.offsets(),
+              shown.version(),
+              shown.rows(),
+              LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), e));
+      failedAt = System.currentTimeMillis();
+      dueAt = 0;
+    }
+  }
+
+  private void rest() {
+    dueAt = System.currentTimeMillis() + hive.config().commitInterval().toMillis();
+  }
+
+  private boolean tryPass(Occasion occasion) throws IOException {
+    try {
+      // A late call of a frozen publisher can slip past its fence, so all is looked at now and
+      // then.
+      checked &= !file.refresh() && System.currentTimeMillis() - checkedAt < FULL_CHECKS.toMillis();
+      Ownership.checkStillOurs(destination, ledger.properties());
+      Optional<List<Long>> offsets = StoredOffsets.read(ledger, input);
+      if (offsets.isPresent() && StoredOffsets.isLaidOutFor(ledger, input)) {
+        pass(occasion, offsets.get());
+      }
+      return true;
+    } catch (PublishedStateFile.Overtaken e) {
+      return false;
+    }
+  }
+
+  private void pass(Occasion occasion, List<Long> offsets) throws IOException {
+    Snapshot snapshot = ledger.currentSnapshot();
+    String build = ledger.properties().get(LakeProperties.BUILD);
+    HiveLayout layout = HiveLayout.of(ledger.schema(), destination.options().hive());
+    PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
+    PartitionWatermark.Reading clock = occasion.clock().apply(ledger, offsets);
+    checkSize(destination, layout, StoredOffsets.liveRows(ledger), hive.config());
+    PublishedState before = file.state();
+    boolean due =
+        occasion.isUrgent()
+            || System.currentTimeMillis() >= dueAt
+            || before.schemaVersion() != input.schemaVersion();
+    boolean rebuilt = !before.isOf(ledger);
+    Problem problem = shown.problem();
+    if (rebuilt) {
+      steps.moveFiles(before);
+      if (!destination.isAppendOnly() && !isLoaded(clock, before)) {
+        show(null);
+        return;
+      }
+    } else if (hasRefusedValues(before)) {
+      steps.moveFiles(before);
+      due = true;
+    } else if (!checked
+        || !before.isShown()
+        || (due && (!before.isAnnounced() || problem != null))) {
+      problem = rollForward(commit);
+    }
+    // Rolling forward refreshes the ledger, which may have been emptied or altered since.
+    if (!Objects.equals(build, ledger.properties().get(LakeProperties.BUILD))
+        || !StoredOffsets.isLaidOutFor(ledger, input)) {
+      throw new PublishedStateFile.Overtaken();
+    }
+    boolean completing =
+        !rebuilt
+            && file.state().partitions().stream()
+                .anyMatch(
+                    each ->
+                        !each.complete() && commit.isDue(each.values(), each.createdAt(), clock));
+    if ((rebuilt || due || completing) && revise(snapshot, offsets, commit, clock, occasion)) {
+      problem = rollForward(commit);
+    }
+    checkedAt = checked ? checkedAt : System.currentTimeMillis();
+    checked = true;
+    leavings.trim(file);
+    show(problem);
+  }
+
+  /**
+   * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
+   * its rows.
+   */
+  private boolean isLoaded(PartitionWatermark.Reading clock, PublishedState before) {
+    return clock.loaded()
+        || (clock.phase() == TableState.Phase.BLOCKED
+            && before.build().isEmpty()
+            && hive.metastore()
+                .table(destination.place().database(), destination.place().name())
+                .isEmpty());
+  }
+
+  /** Throws for a mirror that would take too long to rewrite whole at each commit. */
+  static void checkSize(Destination destination, HiveLayout layout, long rows, HiveConfig hive) {
+    if (!destination.isAppendOnly()
+        && layout.levels().isEmpty()
+        && rows > hive.maxUnpartitionedRows()) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "It has more than %,d rows and no partitions, so any change would rewrite all of it. Give it a hive.partition-by, such as {dt: day(COLUMN)} or {part: truncate(1000000, %s)}; or keep it out of Hive with `targets`; or raise lake.hive.max-unpartitioned-rows."
+              .formatted(hive.maxUnpartitionedRows(), destination.schema().key().get(0)));
+    }
+  }
+
+  /** Stores the next state, and says whether there is one. */
+  private boolean revise(
+      @Nullable Snapshot snapshot,
+      List<Long> offsets,
+      PartitionCommit commit,
+      PartitionWatermark.Reading clock,
+      Occasion occasion)
+      throws IOException {
+    PublishedState before = file.state();
+    boolean rebuilt = !before.isOf(ledger);
+    boolean news =
+        rebuilt
+            || before.schemaVersion() != input.schemaVersion()
+            || !offsets.equals(before.offsets())
+            || hasNewRows(snapshot, before);
+    HiveLayout layout = commit.layout();
+    PendingPartitions pending =
+        news || !checked || !before.isShown()
+            ? PendingPartitions.of(hive, destination, ledger, snapshot, before, layout)
+            : null;
+    boolean isRefused = !rebuilt && hasRefusedValues(before);
+    boolean reorders =
+        pending != null && !rebuilt && (isRefused || !before.fits(pending.columns(), layout));
+
+    if (news) {
+      occasion.beforePublishing().run();
+    }
+    StagedFiles staging =
+        new StagedFiles(
+            folder,
+            ledger,
+            layout,
+            pending != null
+                ? pending.columns()
+                : requireNonNullElseGet(columns, () -> FileColumns.of(layout)));
+    PublishedState next;
+    try {
+      PartitionPlanner revision =
+          new PartitionPlanner(leavings.expire(before), folder, staging, commit, clock);
+      if (rebuilt) {
+        revision.clear();
+      }
+      if (isRefused) {
+        revision.standIn(values -> PendingPartitions.shown(hive, destination.place(), values));
+      }
+      if (pending != null && destination.isAppendOnly()) {
+        revision.append(pending.files(), reorders);
+      } else if (pending != null) {
+        Predicate<List<String>> changed =
+            ChangedPartitions.between(ledger, before.snapshotId(), snapshot);
+        revision.mirror(
+            pending.files(),
+            changed.or(values -> values.stream().anyMatch(HiveNames::isStandIn)),
+            !checked,
+            reorders);
+      }
+      revision.tend(destination.isAppendOnly());
+      next =
+          (pending != null && (news || reorders)
+                  ? following(before, snapshot, offsets, pending)
+                  : before)
+              .with(revision.partitions(), revision.replaced());
+      columns = pending == null ? columns : pending.columns();
+    } catch (IOException | RuntimeException e) {
+      staging.discard();
+      throw e;
+    }
+    if (next.equals(before)) {
+      return false;
+    }
+    file.write(next);
+    if (news && snapshot != null) {
+      rest();
+    }
+    return true;
+  }
+
+  /**
+   * Such a state can't be rolled forward. It is stored by a run that could not tell what the
+   * metastore keeps.
+   */
+  private boolean hasRefusedValues(PublishedState state) {
+    return !state.isShown()
+        && state.partitions().stream()
+            .anyMatch(
+                each ->
+                    !PendingPartitions.shown(hive, destination.place(), each.values())
+                        .equals(each.values()));
+  }
+
+  private boolean hasNewRows(@Nullable Snapshot snapshot, PublishedState before) {
+    if (snapshot == null || snapshot.snapshotId() == before.snapshotId()) {
+      return false;
+    }
+    return !destination.isAppendOnly() || StoredOffsets.liveRows(ledger) > 0;
+  }
+
+  private PublishedState following(
+      PublishedState before,
+      @Nullable Snapshot snapshot,
+      List<Long> offsets,
+      PendingPartitions pending) {
+    return new PublishedState(
+        PublishedState.FORMAT,
+        requireNonNull(ledger.properties().get(LakeProperties.BUILD)),
+        input.schemaVersion(),
+        snapshot == null ? PublishedState.NO_SNAPSHOT : snapshot.snapshotId(),
+        snapshot == null ? before.sequence() : snapshot.sequenceNumber(),
+        offsets,
+        pending.keptColumns(),
+        List.of(),
+        List.of(),
+        pending.columns().names());
+  }
+
+  /** Does what the stored state has left to do. It gives the problem of a policy that failed. */
+  private @Nullable Problem rollForward(PartitionCommit commit) throws IOException {
+    RollForward.Result done =
+        steps.run(file.state(), commit, checked ? MetastoreRegistrar.Scope.CHANGED : firstScope);
+    if (!done.state().equals(file.state())) {
+      file.write(done.state());
+    }
+    if (destination.isAppendOnly()) {
+      leavings.release(done.state());
+    }
+    if (done.problem() != null) {
+      rest();
+    }
+    return done.problem();
+  }
+
+  private void show(@Nullable Problem problem) {
+    PublishedState state = file.state();
+    boolean isNew = state.isOf(ledger) && state.isShown();
+    shown =
+        new HivePublishing.Shown(
+            isNew ? state.offsets() : shown.offsets(),
+            isNew ? state.schemaVersion() : shown.version(),
+            state.rows(),
+            problem);
+  }
+}

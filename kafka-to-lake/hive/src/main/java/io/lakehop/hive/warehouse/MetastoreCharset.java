@@ -1,0 +1,115 @@
+package io.lakehop.hive.warehouse;
+
+import io.lakehop.hive.files.HiveDefinition;
+import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.iceberg.metastore.HiveNames;
+import io.lakehop.iceberg.metastore.MetastoreClient;
+import io.lakehop.model.error.TableProblem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds out which partition values a metastore keeps. The schema that Hive ships for MySQL holds
+ * only Latin-1, and refuses other text or stores question marks. Nothing tells that but a try.
+ */
+public final class MetastoreCharset {
+  private static final Logger LOG = LoggerFactory.getLogger(MetastoreCharset.class);
+  private static final String THREE_BYTES = "北";
+  private static final String FOUR_BYTES = "𠀀";
+
+  private final MetastoreClient metastore;
+  private final Map<String, Boolean> tried = new ConcurrentHashMap<>();
+
+  public MetastoreCharset(MetastoreClient metastore) {
+    this.metastore = metastore;
+  }
+
+  /**
+   * The first value of a kind is tried on a table of its own, unless the table has such a
+   * partition. Where it can't be tried, it counts as kept, and a refusal of the value is then the
+   * table's problem.
+   */
+  public boolean has(String value, String database, String name, Supplier<HiveFolder> folder) {
+    String sample = sampleOf(value);
+    if (sample.isEmpty()) {
+      return true;
+    }
+    Boolean known = tried.get(sample);
+    if (known == null) {
+      try {
+        known =
+            isIn(database, name, sample)
+                || keeps(sample, database, folder.get())
+                || keeps(sample, database, folder.get());
+      } catch (TableProblem e) {
+        LOG.warn("Could not try what text the metastore keeps", e);
+        known = true;
+      }
+      tried.put(sample, known);
+    }
+    return known;
+  }
+
+  private static String sampleOf(String text) {
+    int highest = text.codePoints().max().orElse(0);
+    return highest <= 0xff ? "" : Character.isBmpCodePoint(highest) ? THREE_BYTES : FOUR_BYTES;
+  }
+
+  private boolean isIn(String database, String name, String sample) {
+    return metastore.table(database, name).isPresent()
+        && metastore.call(thrift -> thrift.get_partition_names(database, name, (short) -1)).stream()
+            .anyMatch(partition -> sampleOf(partition).equals(sample));
+  }
+
+  private boolean keeps(String sample, String database, HiveFolder folder) {
+    Path location = folder.resolve(HiveFolder.EMPTY);
+    String name = HiveNames.interim(location.toString());
+    HiveDefinition definition =
+        new HiveDefinition(
+            List.of(new FieldSchema("a", "int", null)),
+            List.of(new FieldSchema("p", "string", null)),
+            Set.of());
+    Table table = definition.table(database, name, metastore.user(), location.toString());
+    metastore.ensureDatabase(database, folder.resolve("").getParent());
+    metastore
+        .table(database, name)
+        .ifPresent(leftOver -> metastore.run(thrift -> thrift.drop_table(database, name, false)));
+    metastore.run(thrift -> thrift.create_table(table));
+    try {
+      // A refusal of plain text is a failure, and no answer.
+      add(table, "plain");
+      try {
+        add(table, sample);
+        List<Partition> found = metastore.partitions(table, List.of("p=" + sample));
+        return found.size() == 1 && found.get(0).getValues().equals(List.of(sample));
+      } catch (TableProblem refused) {
+        return false;
+      }
+    } finally {
+      metastore.run(thrift -> thrift.drop_table(database, name, false));
+    }
+  }
+
+  private void add(Table table, String value) {
+    Partition partition =
+        new Partition(
+            List.of(value),
+            table.getDbName(),
+            table.getTableName(),
+            0,
+            0,
+            table.getSd(),
+            new HashMap<>());
+    metastore.run(thrift -> thrift.add_partitions(List.of(partition)));
+  }
+}

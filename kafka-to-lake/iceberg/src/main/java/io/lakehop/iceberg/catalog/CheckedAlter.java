@@ -1,0 +1,61 @@
+package io.lakehop.iceberg.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Objects;
+import org.apache.hadoop.hive.metastore.IMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a {@code hive} catalog's commit from undoing later ones. Iceberg trusts its lock, which a
+ * frozen writer has lost when it wakes. So the table is looked at again just before it is altered,
+ * and a metastore that can is asked to compare as it writes.
+ */
+record CheckedAlter(IMetaStoreClient client) implements InvocationHandler {
+  private static final String LOCATION = BaseMetastoreTableOperations.METADATA_LOCATION_PROP;
+
+  static IMetaStoreClient around(IMetaStoreClient client) {
+    return (IMetaStoreClient)
+        Proxy.newProxyInstance(
+            CheckedAlter.class.getClassLoader(),
+            new Class<?>[] {IMetaStoreClient.class},
+            new CheckedAlter(client));
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getName().equals("alter_table_with_environmentContext")
+        && arguments[2] instanceof Table next
+        && arguments[3] instanceof EnvironmentContext context) {
+      String base =
+          next.getParameters().get(BaseMetastoreTableOperations.PREVIOUS_METADATA_LOCATION_PROP);
+      String found =
+          client.getTable(next.getDbName(), next.getTableName()).getParameters().get(LOCATION);
+      if (Objects.equals(found, next.getParameters().get(LOCATION))) {
+        // This is a second try, after an answer that was lost.
+        return null;
+      }
+      if (base != null) {
+        if (!base.equals(found)) {
+          throw new CommitFailedException(
+              "%s has changed since it was locked", next.getTableName());
+        }
+        context.putToProperties("expected_parameter_key", LOCATION);
+        context.putToProperties("expected_parameter_value", base);
+      }
+    }
+    try {
+      return method.invoke(client, arguments);
+    } catch (InvocationTargetException e) {
+      throw requireNonNull(e.getCause());
+    }
+  }
+}

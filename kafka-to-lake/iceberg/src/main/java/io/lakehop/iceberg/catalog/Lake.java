@@ -1,0 +1,179 @@
+package io.lakehop.iceberg.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StagedTable;
+import io.lakehop.model.config.LakeConfig;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/** The configured stores, and where each table goes in them. */
+public final class Lake implements AutoCloseable {
+  private static final Duration PROBES = Duration.ofSeconds(2);
+
+  private final LakeConfig config;
+  private final @Nullable IcebergCatalog iceberg;
+  private final Map<Store, Warehouse> warehouses = new EnumMap<>(Store.class);
+  private final Map<String, Table> unborn = new ConcurrentHashMap<>();
+  private Instant probedAt = Instant.MIN;
+  private @Nullable LakehopException outage;
+
+  /**
+   * Opens the Iceberg catalog, if the config has one. No metastore is contacted until it is needed.
+   *
+   * @param others makes the warehouse of each other store
+   * @param onlyLooks whether to create nothing, not even a JDBC catalog's own tables
+   */
+  public Lake(
+      LakeConfig config,
+      Configuration hadoop,
+      Function<Store, Warehouse> others,
+      boolean onlyLooks) {
+    WorkerPool.widen();
+    this.config = config;
+    this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, onlyLooks);
+    config
+        .stores()
+        .forEach(
+            store ->
+                warehouses.put(store, store == Store.ICEBERG ? iceberg() : others.apply(store)));
+  }
+
+  /** Throws unless a store and its warehouse can be used, and says what it is. Changes nothing. */
+  public String check(Store store) {
+    return warehouse(store).check();
+  }
+
+  /** Throws if every store is away. Tables that fail together share one look. */
+  synchronized void checkAnyStoreAnswers() {
+    if (Instant.now().isAfter(probedAt.plus(PROBES))) {
+      List<LakehopException> outages =
+          config.stores().stream().flatMap(store -> outageOf(store).stream()).toList();
+      outage = outages.size() == config.stores().size() ? outages.get(0) : null;
+      probedAt = Instant.now();
+    }
+    if (outage != null) {
+      throw outage;
+    }
+  }
+
+  private Optional<LakehopException> outageOf(Store store) {
+    try {
+      check(store);
+      warehouse(store).ping();
+      return Optional.empty();
+    } catch (LakehopException e) {
+      return Optional.of(e).filter(any -> e.fault() == LakehopException.Fault.OUTAGE);
+    }
+  }
+
+  private IcebergCatalog iceberg() {
+    return requireNonNull(iceberg);
+  }
+
+  public Warehouse warehouse(Store store) {
+    return requireNonNull(warehouses.get(store));
+  }
+
+  /** For those who write or drop tables beside ours. */
+  public Catalog icebergCatalog() {
+    return iceberg().catalog();
+  }
+
+  /**
+   * Where a table goes.
+   *
+   * @param configured its {@code name} in the config
+   * @throws TableProblem if that would lead out of the table's own folder
+   */
+  public LakeTableId place(Store store, TableName table, @Nullable String configured) {
+    String database =
+        (store == Store.HIVE ? config.requireHive().database() : config.requireIceberg().database())
+            .replace("{db}", table.database());
+    String name = table.table();
+    if (configured != null) {
+      int dot = configured.indexOf('.');
+      database = dot < 0 ? database : configured.substring(0, dot);
+      name = configured.substring(dot + 1);
+    }
+    return place(store, database, name);
+  }
+
+  public LakeTableId place(Store store, String database, String name) {
+    return warehouse(store).place(database, name);
+  }
+
+  /** Whether Hive itself reads the Iceberg table there. */
+  boolean hasStorageHandler(LakeTableId place) {
+    return !place.isHive() && iceberg().hasStorageHandler(place);
+  }
+
+  /** Whether other references of the catalog may need a table's old files. */
+  public boolean isNessie() {
+    return config.iceberg() != null && config.iceberg().type().equals("nessie");
+  }
+
+  void willWrite(LakeTableId place) {
+    warehouse(place.store()).willWrite(place);
+  }
+
+  /** Its database is created if it is missing. */
+  public Catalog.TableBuilder build(LakeTableId place, Schema schema) {
+    return warehouse(place.store()).build(place, schema);
+  }
+
+  /**
+   * Has this object alone, and no other reader, {@link #load} a table until it has its first
+   * snapshot.
+   */
+  void conceive(LakeTableId place, Transaction creation) {
+    unborn.put(place.toString(), StagedTable.of(creation, () -> iceberg().load(place)));
+  }
+
+  void forgetUnborn(LakeTableId place) {
+    unborn.remove(place.toString());
+  }
+
+  /** The Iceberg table at a place, or the ledger of the Hive table there. */
+  public Optional<Table> find(LakeTableId place) {
+    return warehouse(place.store()).find(place);
+  }
+
+  /** The same, or the build that is to replace it. */
+  public Optional<Table> findForWriting(LakeTableId place) {
+    return find(place).map(Rebuild::of);
+  }
+
+  /** The table to write to, which may be a {@link Rebuild}. */
+  public Table load(LakeTableId place) {
+    Table own = place.isHive() ? null : unborn.get(place.toString());
+    if (own != null && StagedTable.is(own)) {
+      return Rebuild.of(own);
+    }
+    return Rebuild.of(warehouse(place.store()).load(place));
+  }
+
+  @Override
+  public void close() {
+    warehouses.values().forEach(Quietly::close);
+  }
+}

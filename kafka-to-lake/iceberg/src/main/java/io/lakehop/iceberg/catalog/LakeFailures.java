@@ -1,0 +1,171 @@
+package io.lakehop.iceberg.catalog;
+
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.thrift.TException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/**
+ * Says what a failure while working on a table means. It is that table's problem, unless the lake
+ * answers for no table.
+ */
+public final class LakeFailures {
+  private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
+  private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
+      List.of(
+          FileNotFoundException.class,
+          AccessDeniedException.class,
+          AccessControlException.class,
+          NoSuchKeyException.class);
+  private static final List<Class<? extends Throwable>> DENIALS =
+      List.of(
+          AccessDeniedException.class,
+          AccessControlException.class,
+          S3Exception.class,
+          ForbiddenException.class,
+          NotAuthorizedException.class,
+          BadRequestException.class);
+  private static final List<Class<? extends Throwable>> PASSING =
+      List.of(
+          IOException.class,
+          SQLException.class,
+          InterruptedException.class,
+          RESTException.class,
+          SdkException.class,
+          TException.class,
+          CommitFailedException.class,
+          CommitStateUnknownException.class,
+          NoSuchTableException.class);
+
+  private LakeFailures() {}
+
+  /**
+   * Gives the table's problem. It throws if Kafka is away, or all of the lake, or if the job must
+   * end.
+   */
+  public static Problem problemOf(Lake lake, TableName table, Mode mode, Exception failure) {
+    Optional<Problem> own = Causes.find(failure, TableProblem.class).map(TableProblem::problem);
+    if (own.isPresent()) {
+      return own.get();
+    }
+    LakehopException known = LakehopException.within(failure).orElse(null);
+    if (known != null && known.problem().code() != ProblemCode.LAKE_AWAY) {
+      throw known;
+    }
+    boolean mayPass = known != null || mayPass(failure);
+    if (mayPass && !Thread.currentThread().isInterrupted()) {
+      lake.checkAnyStoreAnswers();
+    }
+    if (known != null) {
+      return known.problem();
+    }
+    LOG.warn("Writing {} failed", table, failure);
+    if (mode.isKeyed() && isDamage(failure)) {
+      return new Problem(
+          ProblemCode.DAMAGED_MIRROR,
+          "Writing it failed: %s. Lakehop keeps trying. Mend its settings or its files, or run %s."
+              .formatted(cause(failure), table.command("resync", "--rebuild")));
+    }
+    return new Problem(
+        ProblemCode.WRITE_FAILED,
+        "Writing it failed: %s. Mend that in its catalog or its storage; Lakehop keeps trying."
+            .formatted(cause(failure)));
+  }
+
+  /** Whether a file may be lost or unreadable, as opposed to a server that refuses or is away. */
+  public static boolean isDamage(Exception failure) {
+    return isAny(failure, List.of(NoSuchKeyException.class))
+        || !(mayPass(failure)
+            || isAny(failure, DENIALS)
+            || LakehopException.within(failure).isPresent());
+  }
+
+  /**
+   * The innermost message, which for some failures is only a path, and for a lock does not say that
+   * it is one.
+   */
+  public static String cause(Throwable failure) {
+    Throwable root = Causes.root(failure);
+    String kind =
+        root instanceof RuntimeException && !(root instanceof RESTException)
+            ? ""
+            : root.getClass().getSimpleName() + ": ";
+    boolean isOfLock =
+        Stream.of(root.getStackTrace())
+            .anyMatch(
+                frame -> frame.getClassName().equals("org.apache.iceberg.hive.MetastoreLock"));
+    return isOfLock
+        ? "the metastore gives no lock on it (%s%s)".formatted(kind, Causes.summary(failure))
+        : kind + Causes.summary(failure).replaceFirst("\\.$", "");
+  }
+
+  /** What to fail a job with that has only read a table. */
+  public static Exception ofReading(LakeTableId place, Exception failure) {
+    return LakehopException.within(failure).isEmpty() && mayPass(failure)
+        ? LakehopException.outage(
+            ProblemCode.LAKE_AWAY,
+            "Can't read lake table %s (%s). Check the catalog and the storage."
+                .formatted(place, Causes.summary(failure)),
+            failure)
+        : failure;
+  }
+
+  private static boolean mayPass(Exception failure) {
+    boolean denied =
+        Causes.find(failure, S3Exception.class)
+            .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
+            .isPresent();
+    return !denied
+        && !isAny(failure, OF_ONE_TABLE)
+        && !isShortFile(failure)
+        && isAny(failure, PASSING);
+  }
+
+  /** The same exception says that a server has closed its connection. */
+  private static boolean isShortFile(Exception failure) {
+    return !isAny(
+            failure,
+            List.of(SQLException.class, RESTException.class, SdkException.class, TException.class))
+        && Causes.find(failure, EOFException.class)
+            .filter(
+                end ->
+                    Stream.of(end.getStackTrace())
+                        .noneMatch(
+                            frame ->
+                                frame
+                                    .getClassName()
+                                    .matches(
+                                        "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*")))
+            .isPresent();
+  }
+
+  private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {
+    return types.stream().anyMatch(type -> Causes.find(failure, type).isPresent());
+  }
+}

@@ -1,0 +1,114 @@
+package io.lakehop.iceberg.catalog;
+
+import io.lakehop.model.error.Causes;
+import java.io.IOException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.hadoop.HadoopTableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Mends two faults of Iceberg's own table operations.
+ *
+ * <p>A {@code hadoop} catalog's counts on from the metadata file that it last read, and fails for
+ * good once others' commits have cleared that file away.
+ *
+ * <p>It and a {@code jdbc} catalog's report a commit whose answer was lost as failed, upon which
+ * Iceberg deletes the manifests of a snapshot that may be the current one.
+ */
+public final class ReloadingOperations implements TableOperations {
+  private final Supplier<Table> loader;
+  private volatile TableOperations stock;
+
+  ReloadingOperations(TableOperations stock, Supplier<Table> loader) {
+    this.stock = stock;
+    this.loader = loader;
+  }
+
+  public static Table load(Supplier<Table> loader) {
+    Table table = loader.get();
+    return table instanceof HasTableOperations loaded
+            && (loaded.operations() instanceof HadoopTableOperations
+                || loaded.operations() instanceof BaseMetastoreTableOperations)
+        ? new BaseTable(new ReloadingOperations(loaded.operations(), loader), table.name())
+        : table;
+  }
+
+  @Override
+  public TableMetadata current() {
+    return reloadingIfLost(TableOperations::current);
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return reloadingIfLost(TableOperations::refresh);
+  }
+
+  private TableMetadata reloadingIfLost(Function<TableOperations, TableMetadata> read) {
+    try {
+      return read.apply(stock);
+    } catch (ValidationException | NotFoundException e) {
+      stock = ((HasTableOperations) loader.get()).operations();
+      return stock.current();
+    }
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    try {
+      stock.commit(base, metadata);
+    } catch (CommitFailedException failure) {
+      if (Causes.find(failure, IOException.class).isPresent()) {
+        throw new CommitStateUnknownException(failure);
+      }
+      if (!hasLanded(base, metadata.currentSnapshot())) {
+        throw failure;
+      }
+    }
+  }
+
+  private boolean hasLanded(TableMetadata base, @Nullable Snapshot snapshot) {
+    try {
+      return snapshot != null
+          && base.snapshot(snapshot.snapshotId()) == null
+          && refresh().snapshot(snapshot.snapshotId()) != null;
+    } catch (RuntimeException e) {
+      throw new CommitStateUnknownException(e);
+    }
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return stock.encryption();
+  }
+
+  @Override
+  public FileIO io() {
+    return stock.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return stock.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    current();
+    return stock.locationProvider();
+  }
+}

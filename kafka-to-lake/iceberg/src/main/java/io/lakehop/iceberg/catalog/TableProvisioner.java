@@ -1,0 +1,356 @@
+package io.lakehop.iceberg.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.ExistingTable;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.LakeProperties;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.MetadataRetention;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.ReplacementMetadata;
+import io.lakehop.iceberg.table.SchemaEvolution;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.iceberg.table.TableUpdate;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.schema.Mode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.Tasks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes an Iceberg table or a ledger ready to take its input. It touches only one that is ours, is
+ * empty or is adopted, and empties only a mirror, whose topic holds all of it.
+ */
+public final class TableProvisioner {
+
+  private static final int MOST_RETRIES = 5;
+  private static final String BEFORE_ADOPT = "before-adopt-";
+
+  private final Lake lake;
+
+  public TableProvisioner(Lake lake) {
+    this.lake = lake;
+  }
+
+  /**
+   * Finds the table, if Lakehop has written one.
+   *
+   * @throws TableProblem if we may not write there
+   */
+  public Optional<Table> findOwn(Destination wanted) {
+    return Optional.ofNullable(TableInspection.of(lake, wanted).own());
+  }
+
+  /** Whether the table was written in the mode that is wanted. */
+  public static boolean isInModeOf(Destination wanted, Table table) {
+    return wanted.mode().key().equals(table.properties().get(LakeProperties.MODE));
+  }
+
+  /**
+   * Whether the input goes on from the table's rows. If not, the table has to be emptied.
+   *
+   * @throws TableProblem if it can't be, or if its columns don't fit
+   */
+  public static boolean continues(Table table, Destination wanted, Input input) {
+    Map<String, String> properties = table.properties();
+    String obstacle = null;
+    if (!isInModeOf(wanted, table)) {
+      obstacle = "was written as a " + properties.get(LakeProperties.MODE);
+    } else if (!StoredOffsets.isOfGeneration(table, input)) {
+      obstacle =
+          "holds offsets of another topic than %s, or the topic was created again"
+              .formatted(input.inputName());
+    } else if (StoredOffsets.read(table, input).isEmpty()) {
+      obstacle = "was rolled back past all of Lakehop's commits";
+    } else if (HiddenColumns.mayHaveLostValues(table)) {
+      obstacle = "was rewritten without its hidden columns";
+    } else if (wanted.place().isHive()
+        && !wanted.partitionBy().equals(properties.get(LakeProperties.PARTITION_BY))) {
+      obstacle =
+          "is partitioned by %s, which Hive can't change"
+              .formatted(properties.get(LakeProperties.PARTITION_BY));
+    }
+    Optional<SchemaEvolution> evolution = SchemaEvolution.of(table, wanted);
+    if (obstacle == null && evolution.isPresent()) {
+      obstacle = evolution.get().obstacle(table, wanted).orElse(null);
+    } else if (obstacle == null) {
+      TableLayout.missingFields(HiddenColumns.written(table), wanted);
+    }
+    if (obstacle != null) {
+      checkMayEmpty(table, wanted, obstacle);
+    }
+    return obstacle == null;
+  }
+
+  /**
+   * Throws a {@link TableProblem} if a mirror is to take the place of a changelog that has rows.
+   */
+  public static void checkMayEmpty(Table table, Destination wanted) {
+    checkMayEmpty(table, wanted, "was written as a " + table.properties().get(LakeProperties.MODE));
+  }
+
+  private static void checkMayEmpty(Table table, Destination wanted, String obstacle) {
+    if (Stream.of(Mode.values())
+            .filter(Mode::isKeyed)
+            .noneMatch(mode -> mode.key().equals(table.properties().get(LakeProperties.MODE)))
+        && table.currentSnapshot() != null) {
+      throw new TableProblem(
+          ProblemCode.UNFIT_LAKE_TABLE,
+          "Lake table %s %s. Its rows may be the only copy, so Lakehop leaves it. Give the table another `name` in the config, or else %s, and restart: it is then built from what Kafka has."
+              .formatted(wanted.place(), obstacle, wanted.place().howToDrop()));
+    }
+  }
+
+  /**
+   * Creates the table, or takes it over, or empties one whose rows are not of this input, or brings
+   * it up to the config.
+   */
+  public Table prepare(Destination wanted, Input input) {
+    return prepare(wanted, input, true);
+  }
+
+  /** Has a mirror built again from its topic, though its rows are of this input. */
+  public Table startOver(Destination wanted, Input input) {
+    return prepare(wanted, input, false);
+  }
+
+  private Table prepare(Destination wanted, Input input, boolean mayContinue) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return prepareOnce(wanted, input, mayContinue);
+      } catch (AlreadyExistsException | CommitFailedException e) {
+        // A job that was cancelled may still be at it when the next begins.
+        if (attempt == MOST_RETRIES) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Gives a task the table that it is to write. */
+  public Table open(Destination wanted, Input input, boolean commits) {
+    LakeTableId place = wanted.place();
+    return place.isHive() || place.folder() == null || lake.find(place).isPresent()
+        ? lake.load(place)
+        : conceive(wanted, input, commits).orElseThrow();
+  }
+
+  /**
+   * Lets this {@link Lake} write a derived table that the catalog is yet to have. Each task does so
+   * for itself.
+   *
+   * @return the table, with a build if {@code commits}; empty if the catalog can't stage one
+   */
+  public Optional<Table> conceive(Destination wanted, Input input, boolean commits) {
+    LakeTableId place = wanted.place();
+    TableLayout layout = TableLayout.of(wanted);
+    Map<String, String> properties = properties(wanted, null);
+    properties.putAll(StoredOffsets.startOf(input));
+    properties.put(StoredOffsets.SCHEMA_VERSION, Integer.toString(input.schemaVersion()));
+    properties.put(LakeProperties.BUILD, input.generation());
+    properties.put(
+        FileNames.STAMP_ID,
+        UUID.nameUUIDFromBytes((wanted.owner() + input.generation()).getBytes(UTF_8)).toString());
+    try {
+      lake.conceive(
+          place,
+          lake.build(place, layout.schema())
+              .withLocation(place.folder())
+              .withPartitionSpec(layout.spec())
+              .withProperties(properties)
+              .createTransaction());
+    } catch (BadRequestException noStaging) {
+      return Optional.empty();
+    }
+    Table table = lake.load(place);
+    if (commits) {
+      lake.willWrite(place);
+      properties.remove(TableProperties.FORMAT_VERSION);
+      Rebuild.begin(table, layout, properties);
+    }
+    return Optional.of(table);
+  }
+
+  /** Gives up a rebuild whose rows will never all come. */
+  public void abandonBuild(Destination wanted) {
+    lake.findForWriting(wanted.place())
+        .filter(table -> Rebuild.isUnderWay(table) && Ownership.isOurs(wanted, table.properties()))
+        .ifPresent(Rebuild::abandon);
+  }
+
+  private Table prepareOnce(Destination wanted, Input input, boolean mayContinue) {
+    LakeTableId place = wanted.place();
+    TableLayout layout = TableLayout.of(wanted);
+    lake.willWrite(place);
+    lake.forgetUnborn(place);
+    Optional<Runnable> takeover = lake.warehouse(place.store()).takeover(wanted);
+    Table table = TableInspection.findWritable(lake, wanted);
+    boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
+    boolean continues =
+        table != null && !unclaimed && continues(table, wanted, input) && mayContinue;
+    takeover.ifPresent(Runnable::run);
+    Map<String, String> properties = properties(wanted, table);
+    properties.put(StoredOffsets.SCHEMA_VERSION, Integer.toString(input.schemaVersion()));
+    if (table != null && continues) {
+      if (StoredOffsets.schemaVersion(table) > input.schemaVersion()) {
+        throw new TableProblem(
+            ProblemCode.FOREIGN_TABLE,
+            "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
+                .formatted(place));
+      }
+      TableUpdate.goOn(table, wanted, input, properties);
+      TableUpdate.hideIfEmpty(table, wanted, input);
+      return table;
+    }
+    properties.putAll(StoredOffsets.startOf(input));
+    properties.put(LakeProperties.BUILD, UUID.randomUUID().toString());
+    if (table != null && HiddenColumns.exist(Rebuild.shown(table))) {
+      properties.put(HiddenColumns.FIELDS, "");
+    }
+    if (table == null) {
+      lake.build(place, layout.schema())
+          .withPartitionSpec(layout.spec())
+          .withProperties(properties)
+          .create();
+    } else if (place.isHive()) {
+      emptyLedger(table, layout, properties);
+    } else if (unclaimed && wanted.isAppendOnly() && new ExistingTable(table, wanted).hasRows()) {
+      appendTo(new ExistingTable(table, wanted), input, properties);
+    } else {
+      empty(table, wanted, properties);
+    }
+    Table ready = lake.load(place);
+    if (wanted.mode() == Mode.DERIVED && !Rebuild.isUnderWay(ready)) {
+      empty(ready, wanted, properties);
+    }
+    TableUpdate.hideIfEmpty(ready, wanted, input);
+    return ready;
+  }
+
+  /** The properties to set. The format is among them only if it is not the table's. */
+  private Map<String, String> properties(Destination wanted, @Nullable Table table) {
+    Map<String, String> properties =
+        new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
+    properties.put(Ownership.OWNER, wanted.owner());
+    properties.put(LakeProperties.MODE, wanted.mode().key());
+    properties.put(LakeProperties.PARTITION_BY, wanted.partitionBy());
+    int format = TableInspection.format(wanted, table);
+    properties.compute(
+        TableProperties.FORMAT_VERSION,
+        (key, asked) ->
+            table != null && TableUtil.formatVersion(table) == format
+                ? null
+                : Integer.toString(format));
+    Map<String, String> given = table == null ? Map.of() : table.properties();
+    MetadataRetention.properties(wanted, given, lake.isNessie()).forEach(properties::putIfAbsent);
+    if (Ownership.isUnclaimed(given)) {
+      properties.putIfAbsent(
+          TableProperties.MANIFEST_MIN_MERGE_COUNT,
+          given.getOrDefault(TableProperties.MANIFEST_MIN_MERGE_COUNT, "10"));
+    }
+    if (table != null && Ownership.isUnclaimed(table.properties())) {
+      properties.put(Ownership.GIVEN, "true");
+      if (lake.hasStorageHandler(wanted.place())) {
+        // Without it, a commit would take the handler away.
+        properties.putIfAbsent(TableProperties.ENGINE_HIVE_ENABLED, "true");
+      }
+    }
+    return properties;
+  }
+
+  /** Our offsets begin with a commit of no rows, on top of the users' own. */
+  private static void appendTo(ExistingTable given, Input input, Map<String, String> properties) {
+    Table table = given.table();
+    String format = properties.remove(TableProperties.FORMAT_VERSION);
+    if (format != null) {
+      table.updateProperties().set(TableProperties.FORMAT_VERSION, format).commit();
+    }
+    tagAsFound(table);
+    properties.put(LakeProperties.ADOPTED_ROWS, Long.toString(given.rows(Long.MAX_VALUE)));
+    Transaction transaction = table.newTransaction();
+    TableUpdate.fitColumns(transaction, given.wanted(), given.columnsToRelax());
+    StoredOffsets.commit(
+        transaction,
+        transaction.newAppend(),
+        input,
+        input.firstOffsets(),
+        input.firstOffsets(),
+        properties);
+  }
+
+  /**
+   * Readers keep the rows that we wrote until the next build has all of its own. A part of a
+   * query's result may be wrong, so even its first is a build.
+   */
+  private void empty(Table table, Destination wanted, Map<String, String> properties) {
+    Map<String, String> before = table.properties();
+    boolean unclaimed = Ownership.isUnclaimed(before);
+    TableLayout layout =
+        unclaimed || before.containsKey(Ownership.GIVEN)
+            ? new ExistingTable(table, wanted)
+                .layout(!unclaimed && !SchemaEvolution.keepsPartitioning(table, wanted))
+            : TableLayout.of(wanted);
+    if (before.containsKey(LakeProperties.ADOPTED_ROWS)) {
+      properties.put(LakeProperties.ADOPTED_ROWS, "0");
+    }
+    Snapshot last = table.currentSnapshot();
+    if (Rebuild.isUnderWay(table)
+        || ((last != null || wanted.mode() == Mode.DERIVED) && Ownership.isOurs(wanted, before))) {
+      Rebuild.begin(table, layout, properties);
+      return;
+    }
+    tagAsFound(table);
+    lake.build(wanted.place(), layout.schema())
+        .withPartitionSpec(layout.spec())
+        .withSortOrder(layout.order())
+        .withProperties(properties)
+        .replaceTransaction()
+        .commitTransaction();
+  }
+
+  private static void tagAsFound(Table table) {
+    Snapshot last = table.currentSnapshot();
+    if (last != null && !table.refs().containsKey(BEFORE_ADOPT + last.sequenceNumber())) {
+      table
+          .manageSnapshots()
+          .createTag(BEFORE_ADOPT + last.sequenceNumber(), last.snapshotId())
+          .commit();
+    }
+  }
+
+  /** A replace transaction would put back the properties that it began with, over a publisher's. */
+  private static void emptyLedger(
+      Table ledger, TableLayout layout, Map<String, String> properties) {
+    TableOperations operations = ((HasTableOperations) ledger).operations();
+    Tasks.foreach(operations)
+        .retry(MOST_RETRIES)
+        .onlyRetryOn(CommitFailedException.class)
+        .run(
+            same -> {
+              TableMetadata base = operations.refresh();
+              operations.commit(base, ReplacementMetadata.of(base, layout, properties));
+            });
+  }
+}

@@ -1,0 +1,142 @@
+package io.lakehop.iceberg.changes;
+
+import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.parquet.PositionReader;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows an Iceberg table from snapshot to snapshot, and gives the rows that have gone and come.
+ *
+ * <p>Any two snapshots can be compared by their files, so a rollback or a rebuild is no special
+ * case. Only a compaction is: it changes files and no row, so it is stepped over unread.
+ */
+public final class TableChanges {
+  /** The position before any row. */
+  public static final long START = -1;
+
+  private final Table table;
+  private final ProjectedScan scan;
+  private final Schema columns;
+  private long position;
+  private @Nullable SnapshotRows rows;
+
+  /**
+   * Takes the changes between two snapshots: all rows that have gone, then all that have come, then
+   * the end. A row is reused for the next.
+   */
+  public interface Listener {
+    void gone(StructLike row);
+
+    void come(StructLike row);
+
+    void end();
+  }
+
+  /** {@code position} is the snapshot whose rows the listener has had. */
+  public TableChanges(Table table, ProjectedScan scan, long position) {
+    this.table = table;
+    this.scan = scan;
+    this.columns = scan.schema();
+    this.position = position;
+  }
+
+  public long position() {
+    return position;
+  }
+
+  /**
+   * Moves to the table's latest snapshot. It throws a {@link RecomputeRequired} if the way there is
+   * lost.
+   */
+  public void advance(Listener listener) throws IOException {
+    table.refresh();
+    scan.checkFits(table);
+    Snapshot head = table.currentSnapshot();
+    try {
+      for (Snapshot snapshot : pathTo(head)) {
+        if (changesNoRow(snapshot)) {
+          moveTo(snapshot.parentId(), listener);
+          position = snapshot.snapshotId();
+          rows = null;
+        }
+      }
+      moveTo(head == null ? START : head.snapshotId(), listener);
+    } catch (NotFoundException | FileNotFoundException e) {
+      table.refresh();
+      if (position == START && head != null && table.snapshot(head.snapshotId()) != null) {
+        throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
+            "A file of %s is missing (%s). Mend that table."
+                .formatted(scan.place(), Causes.summary(e)));
+      }
+      throw expired();
+    }
+  }
+
+  private static boolean changesNoRow(Snapshot snapshot) {
+    return DataOperations.REPLACE.equals(snapshot.operation())
+        || (snapshot.summary() != null && Committer.isUpkeep(snapshot));
+  }
+
+  /** The snapshots after ours, oldest first. Empty unless the head descends from it. */
+  private Deque<Snapshot> pathTo(@Nullable Snapshot head) {
+    Deque<Snapshot> path = new ArrayDeque<>();
+    for (Snapshot at = head;
+        at != null && at.parentId() != null && at.snapshotId() != position;
+        at = table.snapshot(at.parentId())) {
+      path.addFirst(at);
+      if (at.parentId() == position) {
+        return path;
+      }
+    }
+    return new ArrayDeque<>();
+  }
+
+  private void moveTo(long snapshotId, Listener listener) throws IOException {
+    if (snapshotId == position) {
+      return;
+    }
+    SnapshotRows before = rows == null ? rowsAt(position, new SnapshotRows(table)) : rows;
+    SnapshotRows after = rowsAt(snapshotId, before);
+    before.notIn(
+        after,
+        (file, positions) ->
+            PositionReader.read(table.io().newInputFile(file), columns, positions, listener::gone));
+    after.notIn(
+        before,
+        (file, positions) ->
+            PositionReader.read(table.io().newInputFile(file), columns, positions, listener::come));
+    listener.end();
+    position = snapshotId;
+    rows = after;
+  }
+
+  private SnapshotRows rowsAt(long snapshotId, SnapshotRows known) throws IOException {
+    if (snapshotId == START) {
+      return new SnapshotRows(table);
+    }
+    if (table.snapshot(snapshotId) == null) {
+      throw expired();
+    }
+    return known.at(snapshotId);
+  }
+
+  private LakehopException expired() {
+    return RecomputeRequired.because(
+        "the snapshot of %s that it had reached has expired".formatted(scan.place()));
+  }
+}

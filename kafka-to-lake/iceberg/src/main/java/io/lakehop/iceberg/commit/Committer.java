@@ -1,0 +1,314 @@
+package io.lakehop.iceberg.commit;
+
+import io.lakehop.iceberg.index.KeyLocator;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.iceberg.write.NewFile;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.Mode;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes one Iceberg table's commits. Each starts with {@link #begin}, and succeeds only on the very
+ * snapshot that it was begun on, for which its deletes were worked out. After a failure, it must be
+ * closed before it is begun again.
+ */
+public final class Committer implements Closeable {
+  /** For one that is no job, and that no job gives way to. */
+  public static final long NO_JOB = 0;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+  private static final int MOST_CLAIMS = 5;
+  private static final String JOB = "lakehop.job-submitted-at";
+  private static final String UPKEEP = "lakehop.upkeep";
+  private static final String SWEPT = "lakehop.orphans-before";
+
+  private final Table table;
+  private final Destination destination;
+  private final Input input;
+  private final Path scratch;
+  private final long submittedAt;
+  private final long openedAtSequence;
+  private FileEdits edits = new FileEdits();
+  private @Nullable KeyLocator locator;
+  private @Nullable Long base;
+
+  /** {@code submittedAt} tells its job from others. */
+  public Committer(
+      Table table, Destination destination, Input input, Path scratch, long submittedAt) {
+    this.table = table;
+    this.destination = destination;
+    this.input = input;
+    this.scratch = scratch;
+    this.submittedAt = submittedAt;
+    this.openedAtSequence =
+        table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public Destination destination() {
+    return destination;
+  }
+
+  public Input input() {
+    return input;
+  }
+
+  /** Whether a snapshot has the rows of its parent, in other files at most. */
+  public static boolean isUpkeep(Snapshot snapshot) {
+    return snapshot.summary().containsKey(UPKEEP);
+  }
+
+  /**
+   * Gives the offsets that the table holds now. Empty if its rows are not of our input. It throws
+   * if a job that was submitted after ours has committed since we opened the table.
+   */
+  public Optional<List<Long>> begin() throws IOException {
+    table.refresh();
+    Ownership.checkStillOurs(destination, table.properties());
+    Long current = idOf(table.currentSnapshot());
+    if (!Objects.equals(current, base)) {
+      close();
+    }
+    base = current;
+    edits = new FileEdits();
+    if (submittedAt != NO_JOB && lastWriter() > submittedAt) {
+      throw takenOver(command(), destination.place());
+    }
+    if (submittedAt != NO_JOB) {
+      StoredOffsets.checkNotRolledBack(table, input, destination.schema().table());
+    }
+    if (HiddenColumns.mayHaveLostValues(table)) {
+      throw new TableProblem(
+          ProblemCode.TABLE_MOVED,
+          "Another engine has rewritten its files without the columns that are yet to be shown, so it is built again from Kafka.");
+    }
+    return StoredOffsets.read(table, input);
+  }
+
+  /** That of the job which writes the table. */
+  public String command() {
+    return input.mode() == Mode.DERIVED ? "derive" : "kafka-to-lake";
+  }
+
+  public static LakehopException takenOver(String command, LakeTableId place) {
+    return LakehopException.setup(
+        "Another %s, which was started later, has taken over lake table %s. Nothing is lost. Keep one copy of each hop running."
+            .formatted(command, place));
+  }
+
+  /** If an earlier job is still committing, has it find a commit of ours, at which it gives way. */
+  public void displacePredecessor() throws IOException {
+    for (int attempt = 0;
+        attempt < MOST_CLAIMS
+            && begin().isPresent()
+            && lastWriter() != NO_JOB
+            && lastWriter() < submittedAt;
+        attempt++) {
+      try {
+        Transaction transaction = table.newTransaction();
+        keepUp(transaction, transaction.newAppend(), Map.of());
+      } catch (ValidationException | CommitFailedException e) {
+        LOG.debug("The earlier job was first again", e);
+      }
+    }
+  }
+
+  private long lastWriter() {
+    return StoredOffsets.carrier(table)
+        .filter(last -> last.sequenceNumber() > openedAtSequence)
+        .map(last -> PropertyUtil.propertyAsLong(last.summary(), JOB, NO_JOB))
+        .orElse(NO_JOB);
+  }
+
+  /** Has the commit delete every row that the table holds. It must come before {@link #stage}. */
+  public void clear() throws IOException {
+    close();
+    locator().deleteAll();
+  }
+
+  /** Hears how many keys are about to be staged. */
+  public void expect(long keys) throws IOException {
+    if (!destination.isAppendOnly()) {
+      locator().expect(keys);
+    }
+  }
+
+  public void stage(Changes changes) throws IOException {
+    changes.files().forEach(file -> edits.add(file.file()));
+    if (!destination.isAppendOnly()) {
+      KeyLocator keys = locator();
+      keys.delete(changes.deleted());
+      for (NewFile file : changes.files()) {
+        keys.add(file.file(), file.keys());
+      }
+    }
+  }
+
+  private KeyLocator locator() throws IOException {
+    if (locator == null) {
+      locator = new KeyLocator(table, destination.schema(), scratch);
+    }
+    return locator;
+  }
+
+  /**
+   * Commits what was staged, with the offsets and further table properties.
+   *
+   * @throws ValidationException if another commit came first
+   */
+  public void finish(List<Long> from, List<Long> to, Map<String, String> properties)
+      throws IOException {
+    Transaction transaction = table.newTransaction();
+    if (destination.isAppendOnly()) {
+      commit(transaction, edits.asAppend(transaction), from, to, properties);
+    } else {
+      PositionDeletes.stage(table, edits, locator().takeChanged());
+      commit(transaction, edits.asDelta(transaction, base), from, to, properties);
+    }
+  }
+
+  /**
+   * Commits a compaction, and deletes from its files the rows that a mirror has lost or replaced
+   * meanwhile. So it does not matter how much was committed since it began.
+   *
+   * @return false if a rollback or another's compaction has made it useless
+   */
+  public boolean replace(CompactionResult rewrite) throws IOException {
+    if (base == null || !SnapshotUtil.isAncestorOf(table, base, rewrite.snapshotId())) {
+      return false;
+    }
+    long since = rewrite.snapshotId();
+    rewrite.outputs().forEach(edits::add);
+    rewrite.dangling().forEach(edits::remove);
+    if (rewrite.moves() == null) {
+      rewrite.inputs().forEach(input -> edits.remove(input.file(), input.deletes()));
+    } else {
+      since = base;
+      locator()
+          .move(rewrite.outputs(), rewrite.moves())
+          .forEach(input -> edits.remove(input.data(), input.deleteFiles()));
+      PositionDeletes.stage(table, edits, locator().takeChanged());
+    }
+    if (!edits.removesAny()) {
+      close();
+      return false;
+    }
+    Transaction transaction = table.newTransaction();
+    keepUp(transaction, edits.asRewrite(transaction, since), Map.of());
+    return true;
+  }
+
+  /**
+   * Does a slice of what {@link #replace} has left to do, and says whether there is more. It needs
+   * no {@link #begin}.
+   */
+  public boolean settle() throws IOException {
+    return locator != null && locator.settle();
+  }
+
+  /** Drops the manifests' entries of removed files, whose column bounds are values too. */
+  public void forgetRemovedFiles(Map<String, String> properties) {
+    Transaction transaction = table.newTransaction();
+    keepUp(
+        transaction,
+        transaction
+            .rewriteManifests()
+            .rewriteIf(ManifestFile::hasDeletedFiles)
+            .clusterBy(file -> 0),
+        properties);
+  }
+
+  /**
+   * Makes sure that no file of ours from before a time is ever added to the table from now on, by
+   * any process. Its empty snapshot fails the commits that are under way.
+   */
+  public void barFilesBefore(long epochMillis) {
+    Transaction transaction = table.newTransaction();
+    keepUp(
+        transaction,
+        transaction.newAppend(),
+        Map.of(SWEPT, Long.toString(Math.max(epochMillis, barredBefore()))));
+  }
+
+  private long barredBefore() {
+    return PropertyUtil.propertyAsLong(table.properties(), SWEPT, 0);
+  }
+
+  private void keepUp(
+      Transaction transaction, SnapshotUpdate<?> update, Map<String, String> properties) {
+    List<Long> held = StoredOffsets.read(table, input).orElseThrow();
+    update.set(UPKEEP, "true");
+    commit(transaction, update, held, held, properties);
+  }
+
+  private void commit(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      List<Long> from,
+      List<Long> to,
+      Map<String, String> properties) {
+    long barred = barredBefore();
+    if (edits
+        .addedLocations()
+        .anyMatch(file -> FileNames.madeAt(table, file).orElse(barred) < barred)) {
+      throw new TableProblem(
+          ProblemCode.TABLE_MOVED,
+          "Files for %s from before %s waited so long for their commit that they count as orphans, so their rows are written again. If this repeats, check the machines' clocks."
+              .formatted(destination.place(), Instant.ofEpochMilli(barred)));
+    }
+    Long begunOn = base;
+    update.set(JOB, Long.toString(submittedAt));
+    update.validateWith(
+        history ->
+            Objects.equals(
+                    idOf(history.iterator().hasNext() ? history.iterator().next() : null), begunOn)
+                && StoredOffsets.isLaidOutFor(transaction.table(), input));
+    base = StoredOffsets.commit(transaction, update, input, from, to, properties);
+    edits.unused().forEach(file -> Quietly.close(() -> table.io().deleteFile(file.location())));
+  }
+
+  private static @Nullable Long idOf(@Nullable Snapshot snapshot) {
+    return snapshot == null ? null : snapshot.snapshotId();
+  }
+
+  /** Drops the locator. The next commit makes another. */
+  @Override
+  public void close() throws IOException {
+    if (locator != null) {
+      locator.close();
+      locator = null;
+    }
+  }
+}

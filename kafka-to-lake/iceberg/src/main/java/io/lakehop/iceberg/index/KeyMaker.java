@@ -1,0 +1,181 @@
+package io.lakehop.iceberg.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.iceberg.parquet.Utf8Text;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes {@link Key}s from a row's key columns, alike for JSON and for parquet. One or two integers
+ * stand for themselves. Any other key is hashed with SHA-256, so that nobody can craft two keys
+ * that count as one. It is for one thread.
+ */
+public final class KeyMaker {
+  private final Schema schema;
+  private final int width;
+  private final boolean nullable;
+  private final boolean fitsAsIs;
+  private final MessageDigest digest;
+  private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
+
+  public KeyMaker(List<Types.NestedField> key) {
+    this(key, false);
+  }
+
+  private KeyMaker(List<Types.NestedField> key, boolean nullable) {
+    this.nullable = nullable;
+    this.schema = new Schema(key);
+    this.width = key.size();
+    this.fitsAsIs =
+        width <= 2
+            && !nullable
+            && schema.columns().stream()
+                .map(field -> field.type().typeId().javaClass())
+                .allMatch(type -> type == Integer.class || type == Long.class);
+    try {
+      this.digest = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** For the key of a lake table. */
+  public static KeyMaker of(Table table, TableSchema source) {
+    return new KeyMaker(
+        TableLayout.fieldsOf(table.schema(), source, source.keyColumns()),
+        source.keyColumns().stream().anyMatch(Column::mayBeNullInKey));
+  }
+
+  /** The key's columns, in key order. */
+  public Schema schema() {
+    return schema;
+  }
+
+  /** Whether keys of one rank are always the same key. */
+  public boolean ranksAreKeys() {
+    return fitsAsIs && width == 1;
+  }
+
+  /** Has a scan keep what {@link #lowestRank} and {@link #highestRank} need. */
+  public TableScan withBounds(TableScan scan) {
+    return scan.includeColumnStats(List.of(schema.columns().get(0).name()));
+  }
+
+  public long lowestRank(DataFile file) {
+    int column = schema.columns().get(0).fieldId();
+    Map<Integer, Long> nulls = requireNonNullElse(file.nullValueCounts(), Map.of());
+    Map<Integer, Long> nans = requireNonNullElse(file.nanValueCounts(), Map.of());
+    // Bounds say nothing of NULL and NaN, which rank first.
+    return (nullable && nulls.getOrDefault(column, 1L) > 0) || nans.getOrDefault(column, 0L) > 0
+        ? Long.MIN_VALUE
+        : bound(file.lowerBounds(), Long.MIN_VALUE);
+  }
+
+  long highestRank(DataFile file) {
+    return bound(file.upperBounds(), Long.MAX_VALUE);
+  }
+
+  private long bound(@Nullable Map<Integer, ByteBuffer> bounds, long unknown) {
+    Types.NestedField column = schema.columns().get(0);
+    ByteBuffer bound = bounds == null ? null : bounds.get(column.fieldId());
+    return bound == null ? unknown : rank(Conversions.fromByteBuffer(column.type(), bound));
+  }
+
+  /** Iceberg's order of two keys, each given with the row that it was made of. */
+  public static int compare(Key one, StructLike oneRow, Key other, StructLike otherRow) {
+    int order = Long.compare(one.rank(), other.rank());
+    for (int column = 0; order == 0 && column < oneRow.size(); column++) {
+      order = compare(oneRow.get(column, Object.class), otherRow.get(column, Object.class));
+    }
+    return order;
+  }
+
+  @SuppressWarnings("unchecked") // Both are of one column.
+  private static int compare(@Nullable Object one, @Nullable Object other) {
+    if (one == null || other == null) {
+      return Boolean.compare(one != null, other != null);
+    }
+    if (one instanceof CharSequence text) {
+      return Comparators.charSequences().compare(text, (CharSequence) other);
+    }
+    return one instanceof ByteBuffer bytes
+        ? Comparators.unsignedBytes().compare(bytes, (ByteBuffer) other)
+        : ((Comparable<Object>) one).compareTo(other);
+  }
+
+  /**
+   * Makes the key of a row that has the columns of {@link #schema}.
+   *
+   * @throws IOException if one of them is null, and may not be
+   */
+  public Key of(StructLike row) throws IOException {
+    long rank = rank(cell(row, 0));
+    if (fitsAsIs) {
+      return new Key(rank, width == 1 ? 0 : rank(cell(row, 1)), rank);
+    }
+    digest.reset();
+    for (int column = 0; column < width; column++) {
+      Object value = cell(row, column);
+      ByteBuffer bytes = bytes(value == null ? "" : value);
+      digest.update(word.clear().putLong(value == null ? -1 : bytes.remaining()).flip());
+      digest.update(bytes);
+    }
+    ByteBuffer hash = ByteBuffer.wrap(digest.digest());
+    return new Key(hash.getLong(), hash.getLong(), rank);
+  }
+
+  private @Nullable Object cell(StructLike row, int column) throws IOException {
+    Object value = row.get(column, Object.class);
+    if (value == null && !nullable) {
+      throw new IOException("its key holds a null");
+    }
+    return value;
+  }
+
+  /** A larger value, in Iceberg's order, never has a smaller rank. */
+  static long rank(@Nullable Object value) {
+    if (value == null || value.equals(Double.NaN) || value.equals(Float.NaN)) {
+      return Long.MIN_VALUE;
+    }
+    if (value instanceof BigDecimal decimal) {
+      return (long) decimal.doubleValue();
+    }
+    if (value instanceof Number number) {
+      return number.longValue();
+    }
+    ByteBuffer bytes = bytes(value);
+    long prefix = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      prefix = prefix << 8 | (bytes.hasRemaining() ? bytes.get() & 0xFF : 0);
+    }
+    return prefix ^ Long.MIN_VALUE;
+  }
+
+  private static ByteBuffer bytes(Object value) {
+    if (value instanceof Utf8Text text) {
+      return text.utf8();
+    }
+    return value instanceof ByteBuffer binary
+        ? binary.duplicate()
+        : ByteBuffer.wrap(value.toString().getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,91 @@
+package io.lakehop.iceberg.index;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A data file, the positions in it that are deleted, and the delete files that say so.
+ *
+ * <p>A delete file can only be replaced whole. So that a commit's work follows its changes, and not
+ * the table's size, a large one is left standing and the recent positions go into a second.
+ */
+public final class LiveFile {
+  private static final int LEAST_TO_LEAVE_STANDING = 10_000;
+
+  private final DataFile data;
+  private final RoaringBitmap deleted = new RoaringBitmap();
+  private final RoaringBitmap recent = new RoaringBitmap();
+  private List<DeleteFile> deleteFiles;
+  private @Nullable DeleteFile standing;
+  private long unwritten;
+
+  LiveFile(DataFile data, List<DeleteFile> deleteFiles) {
+    this.data = data;
+    this.deleteFiles = deleteFiles;
+    this.standing = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
+  }
+
+  public DataFile data() {
+    return data;
+  }
+
+  RoaringBitmap deleted() {
+    return deleted;
+  }
+
+  void delete(int position) {
+    deleted.add(position);
+    recent.add(position);
+    unwritten++;
+  }
+
+  long liveRows() {
+    return data.recordCount() - deleted.getLongCardinality();
+  }
+
+  public boolean isAllDeleted() {
+    return liveRows() == 0;
+  }
+
+  public List<DeleteFile> deleteFiles() {
+    return deleteFiles;
+  }
+
+  /**
+   * The next delete file's positions, and the present ones that stay beside it.
+   *
+   * @param kept has one file at most
+   */
+  public record Next(RoaringBitmap positions, List<DeleteFile> kept) {}
+
+  /**
+   * The two are merged once writing the recent positions over and over has cost as much as that.
+   *
+   * @param single whether the table's format allows only one
+   */
+  public Next next(boolean single) {
+    double count = recent.getLongCardinality();
+    return !single
+            && standing != null
+            && ContentFileUtil.isFileScoped(standing)
+            && standing.recordCount() >= LEAST_TO_LEAVE_STANDING
+            && count * count <= 2.0 * standing.recordCount() * unwritten
+        ? new Next(recent, List.of(standing))
+        : new Next(deleted, List.of());
+  }
+
+  /** Takes the file that was written for {@link #next}. */
+  public void wrote(Next next, DeleteFile file) {
+    deleteFiles = Stream.concat(next.kept.stream(), Stream.of(file)).toList();
+    unwritten = 0;
+    if (next.kept.isEmpty()) {
+      standing = file;
+      recent.clear();
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package io.lakehop.iceberg.isolation;
+
+import io.lakehop.model.process.Quietly;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs tables' calls, a few at a time and in the order in which they are due. A call that waits for
+ * a server stops counting as one of the few, so no table can take the threads from the others.
+ */
+public final class CallPool implements AutoCloseable {
+  private static final long LOOK_MILLIS = 100;
+
+  private final int width;
+  private final Duration grace;
+  private final ExecutorService threads;
+  private final ScheduledExecutorService timer;
+  private final Future<?> looking;
+  private final Queue<Due> queue = new PriorityQueue<>(Comparator.comparingLong(Due::at));
+  private final Set<Call<?>> running = new HashSet<>();
+  private final Set<Call<?>> counted = new HashSet<>();
+
+  private record Due(long at, Call<?> call) {}
+
+  /** A call counts against the {@code width} until it has waited for the {@code grace}. */
+  public CallPool(String name, int width, Duration grace) {
+    ThreadFactory daemons =
+        work -> {
+          Thread thread = new Thread(work, name);
+          thread.setDaemon(true);
+          return thread;
+        };
+    this.width = width;
+    this.grace = grace;
+    this.threads = Executors.newCachedThreadPool(daemons);
+    this.timer = Executors.newSingleThreadScheduledExecutor(daemons);
+    this.looking =
+        timer.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  public <T> Call<T> submit(Callable<T> work) {
+    return submit(work, Duration.ZERO);
+  }
+
+  public synchronized <T> Call<T> submit(Callable<T> work, Duration delay) {
+    Call<T> call = new Call<>(work);
+    if (threads.isShutdown()) {
+      call.abandon();
+    } else {
+      queue.add(new Due(System.nanoTime() + delay.toNanos(), call));
+      dispatch();
+    }
+    return call;
+  }
+
+  /** For work whose end nobody waits for, and whose failure does no harm. */
+  public void clearUp(AutoCloseable work) {
+    submit(
+        () -> {
+          Quietly.close(work);
+          return true;
+        });
+  }
+
+  private synchronized void look() {
+    for (Call<?> call : running) {
+      if (call.waited().compareTo(grace) >= 0 || call.isDone()) {
+        counted.remove(call);
+      }
+    }
+    dispatch();
+  }
+
+  private synchronized void dispatch() {
+    while (counted.size() < width
+        && !queue.isEmpty()
+        && queue.element().at - System.nanoTime() <= 0) {
+      Call<?> call = queue.remove().call;
+      running.add(call);
+      counted.add(call);
+      threads.execute(
+          () -> {
+            call.run();
+            ended(call);
+          });
+    }
+  }
+
+  private synchronized void ended(Call<?> call) {
+    running.remove(call);
+    counted.remove(call);
+    dispatch();
+  }
+
+  /** Interrupts the calls, and starts no more. */
+  public synchronized void stop() {
+    looking.cancel(false);
+    timer.shutdownNow();
+    queue.forEach(due -> due.call.abandon());
+    queue.clear();
+    threads.shutdownNow();
+  }
+
+  /** It waits a little for the calls, since the next job may start in this process at once. */
+  @Override
+  public void close() {
+    stop();
+    try {
+      threads.awaitTermination(5, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package io.lakehop.iceberg.maintenance;
+
+import io.lakehop.iceberg.index.KeyMaker;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.model.process.StallWatch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.DeleteFileSet;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Compacts one table, a commit at a time. Only the commit takes a turn from the table's owner, so
+ * rows keep coming while the files are written.
+ */
+final class Compaction {
+  private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
+  private static final long TARGET_BYTES = 128 << 20;
+  private static final double WORN = 0.1;
+  private static final double WORN_GIVEN_TIME = 0.02;
+
+  /** A process has time to spare while it compacts for less than one part in so many. */
+  private static final int SPARE_TIME_PARTS = 4;
+
+  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
+  private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
+  private static final int HEAP_SHARE = 12;
+  private static final int REST_PER_PLANNING = 20;
+
+  private static final CompactionPermits PERMITS =
+      new CompactionPermits(
+          (int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), StallWatch.STALL);
+
+  private final Destination destination;
+  private final CommitterAccess custody;
+  private final Supplier<Optional<Table>> loader;
+  private final Path scratch;
+  private @Nullable ErasurePass erasure;
+  private boolean erasesNext;
+  private long settledSnapshot;
+  private long restUntil;
+
+  Compaction(
+      Destination destination,
+      CommitterAccess custody,
+      Supplier<Optional<Table>> loader,
+      Path scratch) {
+    this.destination = destination;
+    this.custody = custody;
+    this.loader = loader;
+    this.scratch = scratch;
+  }
+
+  static long total(Snapshot snapshot, String key) {
+    return PropertyUtil.propertyAsLong(snapshot.summary(), key, 0);
+  }
+
+  /**
+   * Makes a commit if one is due, and says whether there may be more to do.
+   *
+   * @param seen the table as its owner last saw it, which spares an idle one all reading
+   * @param mayRest whether to put off what is not pressing, and look less often at a long list of
+   *     files
+   */
+  boolean step(Table seen, boolean mayRest) throws IOException, InterruptedException {
+    Snapshot current = seen.currentSnapshot();
+    if (current == null) {
+      return false;
+    }
+    long now = System.currentTimeMillis();
+    if (erasure == null) {
+      erasure = ErasurePass.due(seen, current, destination.options().upkeep(), now).orElse(null);
+    }
+    boolean mayBeSlow =
+        current.snapshotId() != settledSnapshot
+            && !(mayRest && now < restUntil)
+            && (total(current, "total-data-files") >= CompactionPlanner.LEAST_FILES
+                || total(current, "total-position-deletes") >= CompactionPlanner.LEAST_DELETED
+                || total(current, "total-delete-files") > 2 * total(current, "total-data-files"));
+    if (erasure == null && !mayBeSlow) {
+      return false;
+    }
+    // This table has other chores, so it does not wait long.
+    try (CompactionPermits.Permit permit = PERMITS.acquire(Duration.ofSeconds(mayRest ? 2 : 180))) {
+      Table table = permit == null ? null : loader.get().orElse(null);
+      return table != null
+          && table.currentSnapshot() != null
+          && step(table, table.currentSnapshot(), mayRest);
+    }
+  }
+
+  private boolean step(Table table, Snapshot snapshot, boolean mayRest) throws IOException {
+    long start = System.currentTimeMillis();
+    long target =
+        PropertyUtil.propertyAsLong(
+            table.properties(), TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, TARGET_BYTES);
+    long limit = Math.min(target, Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+    KeyMaker keys = destination.isAppendOnly() ? null : KeyMaker.of(table, destination.schema());
+    List<FileScanTask> all = files(table, keys);
+    List<FileScanTask> files = all.stream().filter(file -> mayRewrite(table, file)).toList();
+    CompactionPlanner picker =
+        new CompactionPlanner(
+            table.specs(),
+            limit,
+            Comparator.<FileScanTask>comparingLong(
+                    file -> keys == null ? 0 : keys.lowestRank(file.file()))
+                .thenComparingLong(CompactionPlanner::sequence));
+    boolean hasTime = !mayRest || start >= HAS_TIME_FROM.get();
+    List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
+    ErasurePass pass = erasure;
+    erasesNext = !erasesNext;
+    if (pass != null && (erasesNext || groups.isEmpty())) {
+      groups = picker.owed(files.stream().filter(pass::covers).toList());
+      if (groups.isEmpty()) {
+        return finish(pass);
+      }
+    }
+    List<DeleteFile> dangling = dangling(table, snapshot, all);
+    if (groups.isEmpty() && dangling.isEmpty()) {
+      long now = System.currentTimeMillis();
+      settledSnapshot = hasTime ? snapshot.snapshotId() : settledSnapshot;
+      restUntil = now + (now - start) * REST_PER_PLANNING;
+      return false;
+    }
+    return compact(table, snapshot, groups, dangling, limit);
+  }
+
+  private boolean compact(
+      Table table,
+      Snapshot snapshot,
+      List<List<FileScanTask>> groups,
+      List<DeleteFile> dangling,
+      long limit)
+      throws IOException {
+    long start = System.currentTimeMillis();
+    LOG.info("Compacting {}", destination);
+    try (FileRewriter merge = new FileRewriter(table, destination, limit, scratch)) {
+      for (List<FileScanTask> group : groups) {
+        merge.copy(group);
+      }
+      long written = System.currentTimeMillis();
+      boolean done =
+          custody
+              .turn(committer -> merge.commit(committer, snapshot.snapshotId(), dangling))
+              .orElse(false);
+      LOG.info(
+          "{} {}: {}, in {} ms and {} ms to commit",
+          done ? "Compacted" : "Gave up compacting",
+          destination,
+          merge,
+          written - start,
+          System.currentTimeMillis() - written);
+      custody.settle();
+      return done;
+    } finally {
+      long now = System.currentTimeMillis();
+
+      HAS_TIME_FROM.updateAndGet(
+          from ->
+              Math.min(
+                  Math.max(from, start) + (now - start) * SPARE_TIME_PARTS,
+                  now + LONGEST_REST.toMillis()));
+    }
+  }
+
+  private boolean finish(ErasurePass pass) throws IOException {
+    erasure = null;
+    return custody
+        .turn(
+            committer -> {
+              committer.forgetRemovedFiles(pass.done());
+              return true;
+            })
+        .isPresent();
+  }
+
+  private static List<FileScanTask> files(Table table, @Nullable KeyMaker keys) throws IOException {
+    TableScan scan = table.newScan();
+    try (CloseableIterable<FileScanTask> tasks =
+        (keys == null ? scan : keys.withBounds(scan)).planFiles()) {
+      List<FileScanTask> files = new ArrayList<>();
+      tasks.forEach(files::add);
+      return files;
+    }
+  }
+
+  /**
+   * Beside ours, a table that is added to can hold users' files of any make, which stay as they
+   * are.
+   */
+  private boolean mayRewrite(Table table, FileScanTask file) {
+    return file.file().format() == FileFormat.PARQUET
+        && file.deletes().stream()
+            .allMatch(deletes -> deletes.content() == FileContent.POSITION_DELETES)
+        && (!destination.isAppendOnly()
+            || (FileNames.madeAt(table, file.file().location()).isPresent()
+                && FileNames.isInItsPlace(table, file.file().location())));
+  }
+
+  /** Another engine's compaction leaves the deletes of the files that it replaced. */
+  private static List<DeleteFile> dangling(Table table, Snapshot snapshot, List<FileScanTask> files)
+      throws IOException {
+    DeleteFileSet used = DeleteFileSet.create();
+    files.forEach(file -> used.addAll(file.deletes()));
+    List<DeleteFile> dangling = new ArrayList<>();
+    if (used.size() < total(snapshot, "total-delete-files")) {
+      for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
+        SnapshotFiles.read(
+            manifest,
+            table.io(),
+            table.specs(),
+            file -> {
+              if (file instanceof DeleteFile deletes
+                  && deletes.content() == FileContent.POSITION_DELETES
+                  && !used.contains(deletes)) {
+                dangling.add(deletes.copy());
+              }
+            });
+      }
+    }
+    return dangling;
+  }
+}

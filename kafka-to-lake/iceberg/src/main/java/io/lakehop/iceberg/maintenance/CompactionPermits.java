@@ -1,0 +1,59 @@
+package io.lakehop.iceberg.maintenance;
+
+import io.lakehop.model.process.StallWatch;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Limits how many compactions run at once, since each takes a few hundred megabytes. One that hangs
+ * on its storage loses its permit to the next table. It keeps its memory, so only a few may do so.
+ */
+final class CompactionPermits {
+  private static final int MOST_HUNG = 2;
+  private static final long LOOK_MILLIS = 250;
+
+  private final Semaphore free;
+  private final Semaphore hung = new Semaphore(MOST_HUNG);
+  private final Set<Permit> held = ConcurrentHashMap.newKeySet();
+  private final Duration stall;
+
+  /** A compaction counts as hung once it has waited for the {@code stall}. */
+  CompactionPermits(int count, Duration stall) {
+    this.free = new Semaphore(count, true);
+    this.stall = stall;
+  }
+
+  /** The right of the thread that took it to compact. */
+  final class Permit implements AutoCloseable {
+    private final StallWatch watch = new StallWatch();
+
+    @Override
+    public void close() {
+      (held.remove(this) ? free : hung).release();
+    }
+  }
+
+  /** Null if none came free in time. */
+  @Nullable Permit acquire(Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (!free.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS)) {
+      if (System.nanoTime() - deadline >= 0) {
+        return null;
+      }
+      held.forEach(this::revokeIfHung);
+    }
+    Permit permit = new Permit();
+    held.add(permit);
+    return permit;
+  }
+
+  private void revokeIfHung(Permit permit) {
+    if (permit.watch.waited().compareTo(stall) >= 0 && hung.tryAcquire()) {
+      (held.remove(permit) ? free : hung).release();
+    }
+  }
+}

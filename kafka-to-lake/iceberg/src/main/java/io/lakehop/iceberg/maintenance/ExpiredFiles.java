@@ -1,0 +1,128 @@
+package io.lakehop.iceberg.maintenance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.SnapshotFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+
+/**
+ * The files that no snapshot has any more, until they are deleted. A query may still be reading
+ * them, and to keep their snapshots for as long would make every commit larger. Each expiry leaves
+ * a list of its files beside the table's metadata, named by the time at which they are due, so a
+ * restart loses none.
+ */
+final class ExpiredFiles {
+  private static final String FOLDER = "lakehop-expired/";
+  private static final Pattern NAME = Pattern.compile("(\\d{13})-[\\p{XDigit}-]{36}\\.text");
+
+  /**
+   * Each deletion reads all manifests, so lists that are not pressing are gathered for this long.
+   */
+  private static final long BATCHES = Duration.ofMinutes(5).toMillis();
+
+  private final Map<String, Long> lists = new HashMap<>();
+  private final Set<String> undeleted = new LinkedHashSet<>();
+  private boolean hasListed;
+
+  /** Has files deleted at an epoch millisecond, which may have passed. */
+  void add(Table table, Collection<String> files, long dueAt, long now) throws IOException {
+    if (dueAt <= now) {
+      undeleted.addAll(files);
+    } else if (!files.isEmpty()) {
+      long batch = dueAt - now > 12 * BATCHES ? (dueAt / BATCHES + 1) * BATCHES : dueAt;
+      String list = folderOf(table) + batch + "-" + UUID.randomUUID() + ".text";
+      try (OutputStream out = table.io().newOutputFile(list).create()) {
+        out.write(String.join("\n", files).concat("\n").getBytes(UTF_8));
+      }
+      lists.put(list, batch);
+    }
+  }
+
+  boolean isDue(long now) {
+    return !hasListed || !undeleted.isEmpty() || lists.values().stream().anyMatch(at -> at <= now);
+  }
+
+  /** What it fails to delete stays due. */
+  void deleteDue(Table table, long now) throws IOException {
+    FileDeletion.run(table.io(), undeleted);
+    undeleted.clear();
+    List<String> due =
+        lists(table).entrySet().stream()
+            .filter(list -> list.getValue() <= now)
+            .map(Map.Entry::getKey)
+            .toList();
+    if (!due.isEmpty()) {
+      Map<String, String> files = new HashMap<>();
+      for (String list : due) {
+        read(table, list).forEach(file -> files.put(FileNames.nameOf(file), file));
+      }
+      // Someone may have put an earlier state of the table back.
+      SnapshotFiles.forEach(
+          table.io(),
+          table.specs(),
+          table.snapshots(),
+          file -> files.remove(FileNames.nameOf(file)));
+      FileDeletion.run(table.io(), files.values());
+      FileDeletion.run(table.io(), due);
+      due.forEach(lists::remove);
+    }
+  }
+
+  /** The names of those that wait, which are no orphans. */
+  Set<String> names(Table table) throws IOException {
+    Set<String> names = new HashSet<>();
+    hasListed = false;
+    for (String list : lists(table).keySet()) {
+      read(table, list).forEach(file -> names.add(FileNames.nameOf(file)));
+    }
+    return names;
+  }
+
+  private Map<String, Long> lists(Table table) {
+    if (!hasListed && table.io() instanceof SupportsPrefixOperations files) {
+      lists.clear();
+      for (FileInfo file : OrphanFiles.list(files, folderOf(table))) {
+        Matcher name = NAME.matcher(FileNames.nameOf(file.location()));
+        if (name.matches()) {
+          lists.put(file.location(), Long.parseLong(name.group(1)));
+        }
+      }
+    }
+    hasListed = true;
+    return lists;
+  }
+
+  /** A crash can leave a last line that is cut short. */
+  private static List<String> read(Table table, String list) throws IOException {
+    try (InputStream in = table.io().newInputFile(list).newStream()) {
+      String text = new String(in.readAllBytes(), UTF_8);
+      return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
+    } catch (NotFoundException deletedByAnother) {
+      return List.of();
+    }
+  }
+
+  private static String folderOf(Table table) {
+    return ((HasTableOperations) table).operations().metadataFileLocation(FOLDER + table.uuid())
+        + "/";
+  }
+}

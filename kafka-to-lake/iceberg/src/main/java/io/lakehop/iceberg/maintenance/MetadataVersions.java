@@ -1,0 +1,81 @@
+package io.lakehop.iceberg.maintenance;
+
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.MetadataRetention;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes a table's earlier metadata files, once they have left its log and have been replaced for
+ * long enough.
+ */
+final class MetadataVersions {
+  private static final Logger LOG = LoggerFactory.getLogger(MetadataVersions.class);
+  private static final Pattern VERSION =
+      Pattern.compile("v?(\\d{1,9})(-[\\p{XDigit}-]{36})?(\\.gz)?\\.metadata\\.json");
+
+  private MetadataVersions() {}
+
+  /** They go oldest first, on which a {@code hadoop} catalog's commits rely. */
+  static void trim(Table table, long replacedBefore) {
+    TableMetadata metadata = ((HasTableOperations) table).operations().current();
+    if (metadata.previousFiles().isEmpty()
+        || !MetadataRetention.isDeleted(table)
+        || !(table.io() instanceof SupportsPrefixOperations files)) {
+      return;
+    }
+    String oldestLogged = metadata.previousFiles().get(0).file();
+    List<FileInfo> versions =
+        StreamSupport.stream(
+                OrphanFiles.list(
+                        files, oldestLogged.substring(0, oldestLogged.lastIndexOf('/') + 1))
+                    .spliterator(),
+                false)
+            .filter(
+                file ->
+                    numberOf(file.location()) >= 0
+                        && FileNames.areSideBySide(file.location(), oldestLogged))
+            .sorted(Comparator.comparingInt(file -> numberOf(file.location())))
+            .toList();
+    List<String> deleted = new ArrayList<>();
+    for (int i = 0;
+        i + 1 < versions.size()
+            && numberOf(versions.get(i).location()) < numberOf(oldestLogged)
+            && versions.get(i + 1).createdAtMillis() < replacedBefore;
+        i++) {
+      String location = versions.get(i).location();
+      if (isOf(table, location)) {
+        table.io().deleteFile(location);
+        deleted.add(location);
+      }
+    }
+    FileDeletion.run(table.io(), deleted.stream().limit(1).toList());
+  }
+
+  private static int numberOf(String location) {
+    Matcher name = VERSION.matcher(FileNames.nameOf(location));
+    return name.matches() ? Integer.parseInt(name.group(1)) : -1;
+  }
+
+  /** A table that was dropped may have left its own in the same folder. */
+  private static boolean isOf(Table table, String location) {
+    try {
+      return table.uuid().toString().equals(TableMetadataParser.read(table.io(), location).uuid());
+    } catch (RuntimeException e) {
+      LOG.debug("{} is no whole version of a table", location, e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.lakehop.iceberg.maintenance;
+
+import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.SnapshotFiles;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes the files that a crash or a lost commit left in a table's folders.
+ *
+ * <p>It takes only those that {@link FileNames} named for this table. And before it deletes one, it
+ * bars files of that age from all later commits, so that none can be pending.
+ */
+final class OrphanFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(OrphanFiles.class);
+
+  private final Table table;
+  private final long before;
+  private final Map<String, String> suspects = new HashMap<>();
+
+  /** {@code before} is the epoch millisecond from which files are left alone. */
+  OrphanFiles(Table table, long before) {
+    this.table = table;
+    this.before = before;
+  }
+
+  /** {@code spared} are the names of files that wait to be deleted at a time of their own. */
+  void remove(CommitterAccess custody, Set<String> spared) throws IOException {
+    if (!(table.io() instanceof SupportsPrefixOperations files)) {
+      return;
+    }
+    for (String folder : folders()) {
+      for (FileInfo file : list(files, folder)) {
+        if (file.createdAtMillis() < before
+            && FileNames.madeAt(table, file.location()).orElse(before) < before
+            && FileNames.isInItsPlace(table, file.location())) {
+          suspects.put(FileNames.nameOf(file.location()), file.location());
+        }
+      }
+    }
+    suspects.keySet().removeAll(spared);
+    acquit();
+    if (suspects.isEmpty() || custody.turn(this::bar).isEmpty()) {
+      return;
+    }
+    table.refresh();
+    acquit();
+    FileDeletion.run(table.io(), suspects.values());
+    suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
+  }
+
+  private boolean bar(Committer committer) {
+    committer.barFilesBefore(before);
+    return true;
+  }
+
+  private Set<String> folders() {
+    return Stream.of(
+            table.location(),
+            table.properties().get(TableProperties.WRITE_DATA_LOCATION),
+            table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
+        .filter(Objects::nonNull)
+        .map(folder -> folder.endsWith("/") ? folder : folder + "/")
+        .collect(Collectors.toSet());
+  }
+
+  /** All below a folder, which may not exist. It is listed as it is gone through. */
+  static Iterable<FileInfo> list(SupportsPrefixOperations files, String folder) {
+    return () -> {
+      try {
+        return files.listPrefix(folder).iterator();
+      } catch (UncheckedIOException e) {
+        if (!(e.getCause() instanceof FileNotFoundException)) {
+          throw e;
+        }
+        return Collections.emptyIterator();
+      }
+    };
+  }
+
+  /** Files go by their unique names, so it does not matter how a path is spelled. */
+  private void acquit() throws IOException {
+    if (!suspects.isEmpty()) {
+      SnapshotFiles.forEach(
+          table.io(),
+          table.specs(),
+          table.snapshots(),
+          file -> suspects.remove(FileNames.nameOf(file)));
+    }
+  }
+}

@@ -1,0 +1,234 @@
+package io.lakehop.iceberg.maintenance;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.model.config.UpkeepOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Chooses the snapshots to expire.
+ *
+ * <p>A snapshot's age counts from when it was replaced, as a query can have begun on it until then.
+ * Iceberg's own rule counts from when it was made. Tags and other branches keep theirs, and one
+ * that another engine has staged stays as long as any may.
+ */
+final class SnapshotExpiry {
+  private static final int SNAPSHOTS = 100;
+  private static final Duration GRACE = Duration.ofHours(2);
+  private static final Duration HISTORY = Duration.ofMinutes(15);
+  private static final Duration HISTORY_PER_GIGABYTE = Duration.ofMinutes(3);
+  private static final Duration LONGEST_DEFAULT_HISTORY = Duration.ofHours(2);
+
+  /** Each expiry reads all the manifests that stay, so it waits for this share of the snapshots. */
+  private static final int SHARE_AT_ONCE = 10;
+
+  private final Table table;
+  private final UpkeepOptions options;
+  private final long now;
+  private final long heldSince;
+
+  /** {@code now} is the time to count back from, in epoch milliseconds. */
+  SnapshotExpiry(Table table, UpkeepOptions options, long now) {
+    this(table, options, now, SnapshotsInUse.NONE);
+  }
+
+  /** What was replaced after {@code heldSince} stays too, unless it has to be erased. */
+  SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
+    this.heldSince = heldSince;
+    this.table = table;
+    this.options = options;
+    this.now = now;
+  }
+
+  boolean isDue() {
+    return !expired().isEmpty() || table.refs().values().stream().anyMatch(this::hasLapsed);
+  }
+
+  /**
+   * Also removes the tags whose time is up.
+   *
+   * @param leftOver gets the files that no snapshot has any more
+   * @param hasReaders whether queries of other engines may be reading them
+   */
+  void run(ExpiredFiles leftOver, boolean hasReaders) throws IOException {
+    long dueAt = now + (hasReaders ? grace().toMillis() : 0);
+    Map<Long, Long> replacedAt = replacedAt();
+    // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
+    Map<Boolean, List<Long>> pressing =
+        expired().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    id ->
+                        dueAt > now
+                            && replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
+                                    + options.longestHistory().toMillis()
+                                < dueAt));
+    List<Long> first = requireNonNull(pressing.get(true));
+    List<Long> rest = requireNonNull(pressing.get(false));
+    boolean hasLapsedTag = table.refs().values().stream().anyMatch(this::hasLapsed);
+    if (hasLapsedTag || !first.isEmpty()) {
+      long erasedAt =
+          hasLapsedTag
+              ? now
+              : options.longestHistory().toMillis()
+                  + first.stream()
+                      .mapToLong(
+                          id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
+                      .min()
+                      .orElseThrow();
+      leftOver.add(table, expire(first), erasedAt, now);
+    }
+    if (!rest.isEmpty()) {
+      leftOver.add(table, expire(rest), dueAt, now);
+    }
+  }
+
+  /** Gives the files that only they had. */
+  private Set<String> expire(List<Long> snapshots) {
+    Set<String> files = ConcurrentHashMap.newKeySet();
+    ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).deleteWith(files::add);
+    snapshots.forEach(expiry::expireSnapshotId);
+    expiry.commit();
+    return files;
+  }
+
+  /**
+   * How long files outlive their snapshot. Users who set the history have set it above their
+   * queries.
+   */
+  private Duration grace() {
+    return options.keepHistory() == null ? GRACE : Duration.ZERO;
+  }
+
+  /** How long a metadata file stays, once the next has replaced it. */
+  Duration metadataLife() {
+    return Collections.min(List.of(history().plus(grace()), options.longestHistory()));
+  }
+
+  private boolean hasLapsed(SnapshotRef ref) {
+    return ref.isTag()
+        && ref.maxRefAgeMs() != null
+        && now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs();
+  }
+
+  List<Long> expired() {
+    Set<Long> main = new HashSet<>(SnapshotUtil.currentAncestorIds(table));
+    Set<Long> pinned = pinned(main);
+    Map<Long, Long> replacedAt = replacedAt();
+    List<Snapshot> all = new ArrayList<>();
+    table.snapshots().forEach(all::add);
+    all.sort(
+        Comparator.comparingLong(Snapshot::sequenceNumber)
+            .thenComparingLong(Snapshot::timestampMillis)
+            .reversed());
+    long history = history().toMillis();
+    long longest =
+        Math.max(
+            options.longestHistory().toMillis(),
+            options.eraseDeletedWithin() == null ? history : 0);
+    int places = snapshots();
+    boolean anyOverdue = false;
+    List<Long> expired = new ArrayList<>();
+    for (Snapshot snapshot : all) {
+      long id = snapshot.snapshotId();
+      long age = now - replacedAt.getOrDefault(id, snapshot.timestampMillis());
+      boolean isOurs = main.contains(id) || StoredOffsets.areIn(snapshot);
+      boolean isSurplus = isOurs && --places < 0 && age > history && now - age < heldSince;
+      boolean isOverdue = age > longest || Rebuild.isPointer(snapshot);
+      if (!pinned.contains(id) && (isSurplus || isOverdue)) {
+        expired.add(id);
+        anyOverdue |= isOverdue;
+      }
+    }
+    return anyOverdue || expired.size() * SHARE_AT_ONCE >= all.size() ? expired : List.of();
+  }
+
+  /**
+   * The heads, what only another branch has or a branch asks to keep, and the way back to the
+   * table's offsets.
+   */
+  private Set<Long> pinned(Set<Long> main) {
+    Set<Long> pinned = new HashSet<>();
+    for (SnapshotRef ref : table.refs().values()) {
+      pinned.add(ref.snapshotId());
+      if (ref.isBranch()) {
+        int asked = Objects.requireNonNullElse(ref.minSnapshotsToKeep(), 0);
+        long since = ref.maxSnapshotAgeMs() == null ? Long.MAX_VALUE : now - ref.maxSnapshotAgeMs();
+        for (Snapshot snapshot : SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)) {
+          if (asked-- > 0
+              || snapshot.timestampMillis() >= since
+              || !main.contains(snapshot.snapshotId())) {
+            pinned.add(snapshot.snapshotId());
+          }
+        }
+      }
+    }
+    StoredOffsets.carrier(table)
+        .ifPresent(
+            carrier ->
+                main.stream()
+                    .filter(id -> table.snapshot(id).sequenceNumber() >= carrier.sequenceNumber())
+                    .forEach(pinned::add));
+    return pinned;
+  }
+
+  /** The log knows of rollbacks, but forgets all before a snapshot that was expired. */
+  private Map<Long, Long> replacedAt() {
+    Map<Long, Long> times = new HashMap<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.parentId() != null) {
+        times.merge(snapshot.parentId(), snapshot.timestampMillis(), Math::max);
+      }
+    }
+    List<HistoryEntry> log = table.history();
+    for (int i = 1; i < log.size(); i++) {
+      times.merge(log.get(i - 1).snapshotId(), log.get(i).timestampMillis(), Math::max);
+    }
+    return times;
+  }
+
+  /** By default it grows with the table, as the time to read it does. */
+  private Duration history() {
+    if (options.keepHistory() != null) {
+      return options.keepHistory();
+    }
+    Snapshot current = table.currentSnapshot();
+    long gigabytes = current == null ? 0 : Compaction.total(current, "total-files-size") >> 30;
+    long fitting =
+        Math.min(
+            HISTORY.plus(HISTORY_PER_GIGABYTE.multipliedBy(gigabytes)).toMillis(),
+            LONGEST_DEFAULT_HISTORY.toMillis());
+    return Duration.ofMillis(
+        PropertyUtil.propertyAsLong(
+            table.properties(), TableProperties.MAX_SNAPSHOT_AGE_MS, fitting));
+  }
+
+  private int snapshots() {
+    return options.keepSnapshots() != null
+        ? options.keepSnapshots()
+        : PropertyUtil.propertyAsInt(
+            table.properties(), TableProperties.MIN_SNAPSHOTS_TO_KEEP, SNAPSHOTS);
+  }
+}

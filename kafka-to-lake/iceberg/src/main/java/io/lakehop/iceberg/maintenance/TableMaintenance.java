@@ -1,0 +1,276 @@
+package io.lakehop.iceberg.maintenance;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.LakeFailures;
+import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.isolation.Call;
+import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.MetadataRetention;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.model.config.UpkeepOptions;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.position.Input;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
+ * compacts a little, expires snapshots, and now and then removes orphans.
+ *
+ * <p>A failure stops no rows. If it lasts, it becomes the table's problem until a round succeeds.
+ */
+public final class TableMaintenance {
+  private static final Logger LOG = LoggerFactory.getLogger(TableMaintenance.class);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final Duration ORPHAN_AGE = Duration.ofDays(1);
+  private static final int COMMITS_PER_ROUND = 3;
+  private static final int ROUNDS_PER_ERASURE = 32;
+  private static final int EXPIRIES_PER_ERASURE = 10;
+  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int TRIMS_PER_LIFE = 12;
+  private static final int FAILURES_TO_REPORT = 3;
+  private static final int MOST_DOUBLINGS = 6;
+
+  private final Lake lake;
+  private final Destination destination;
+  private final Input input;
+  private final CommitterAccess custody;
+  private final LongSupplier clock;
+  private final LongSupplier heldSince;
+  private final UpkeepOptions options;
+  private final Compaction compaction;
+  private final Object scheduling = new Object();
+  private final ExpiredFiles expiredFiles = new ExpiredFiles();
+  private long expiredAt;
+  private long trimmedAt;
+  private long trimmedSnapshot;
+  private long sweptAt;
+  private int failures;
+  private volatile boolean stopped;
+  private volatile @Nullable Problem problem;
+  private volatile @Nullable Call<Boolean> next;
+
+  private interface Chore {
+    boolean run() throws IOException, InterruptedException;
+  }
+
+  /**
+   * Makes the keeper of a table that is as its committer has just loaded it.
+   *
+   * @param clock gives the epoch millisecond from which our own readers may need a snapshot
+   * @param heldSince gives what {@link SnapshotsInUse#since} does
+   */
+  public TableMaintenance(
+      Lake lake,
+      Committer committer,
+      CommitterAccess custody,
+      LongSupplier clock,
+      LongSupplier heldSince,
+      Path scratch) {
+    this.heldSince = heldSince;
+    this.lake = lake;
+    this.destination = committer.destination();
+    this.input = committer.input();
+    this.custody = custody;
+    this.clock = clock;
+    this.options = destination.options().upkeep();
+    this.compaction = new Compaction(destination, custody, this::load, scratch);
+    Snapshot last = committer.table().currentSnapshot();
+    this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
+    this.trimmedAt = sweptAt;
+  }
+
+  /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
+  public void start(CallPool thread, Duration pace) {
+    schedule(
+        thread,
+        Collections.min(
+            List.of(
+                LONGEST_PAUSE,
+                pace.multipliedBy(COMMITS_PER_ROUND),
+                options.erasure().dividedBy(ROUNDS_PER_ERASURE))),
+        false);
+  }
+
+  /** A table with more to do goes to the back of the queue, so that the others get their turns. */
+  private void schedule(CallPool thread, Duration pause, boolean hasMore) {
+    synchronized (scheduling) {
+      if (!stopped) {
+        next =
+            thread.submit(
+                () -> {
+                  schedule(thread, pause, round(false));
+                  return true;
+                },
+                hasMore && failures == 0
+                    ? Duration.ZERO
+                    : pause.multipliedBy(1L << Math.min(failures, MOST_DOUBLINGS)));
+      }
+    }
+  }
+
+  /** The round that is under way, or due. */
+  public Optional<Call<?>> round() {
+    return Optional.ofNullable(next);
+  }
+
+  /** Does all that is due, for the end of a bounded run. */
+  public boolean finish() {
+    boolean isDone = false;
+    while (!isDone) {
+      isDone = !round(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
+    }
+    stop();
+    return true;
+  }
+
+  public void stop() {
+    stopped = true;
+  }
+
+  public @Nullable Problem problem() {
+    return problem;
+  }
+
+  /** Says whether there may be more to do at once. */
+  private synchronized boolean round(boolean isLast) {
+    List<Throwable> failed = new ArrayList<>();
+    boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
+    failures = failed.isEmpty() ? 0 : failures + 1;
+    problem = failures < FAILURES_TO_REPORT ? null : problemOf(failed.get(0));
+    return more;
+  }
+
+  private Problem problemOf(Throwable failure) {
+    boolean isDamage =
+        input.mode().isKeyed()
+            && failure instanceof Exception exception
+            && LakeFailures.isDamage(exception);
+    return new Problem(
+        isDamage ? ProblemCode.DAMAGED_MIRROR : ProblemCode.UPKEEP_FAILED,
+        "Its upkeep keeps failing: %s. New rows still come, but files pile up and deleted values stay. Mend that; it is tried again.%s"
+            .formatted(
+                LakeFailures.cause(failure),
+                isDamage
+                    ? " If a file is lost or damaged, run "
+                        + destination.schema().table().command("resync", "--rebuild")
+                        + "."
+                    : ""));
+  }
+
+  /** A turn also has the owner notice what others have done to an idle table. */
+  private boolean chores(boolean isLast, List<Throwable> failed)
+      throws IOException, InterruptedException {
+    Table seen = custody.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
+    if (seen == null || !options.isOn()) {
+      return false;
+    }
+    if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
+      attempt(() -> expire(seen, isLast), failed);
+      attempt(() -> deleteExpired(seen), failed);
+      attempt(this::sweep, failed);
+    }
+    return !destination.hasStagedFiles() && compaction.step(seen, !isLast);
+  }
+
+  private boolean attempt(Chore chore, List<Throwable> failed) {
+    try {
+      return chore.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      stop();
+    } catch (IOException | RuntimeException | Error e) {
+      if (!stopped) {
+        LOG.warn("The upkeep of {} failed", destination, e);
+        failed.add(e);
+      }
+    }
+    return false;
+  }
+
+  /** A handle of its own, so that its work holds up no commit. */
+  private Optional<Table> load() {
+    return Optional.of(lake.load(destination.place()))
+        .filter(
+            table ->
+                Ownership.isOurs(destination, table.properties())
+                    && StoredOffsets.isLaidOutFor(table, input)
+                    && !Rebuild.isUnderWay(table));
+  }
+
+  private boolean expire(Table seen, boolean isLast) throws IOException {
+    long now = clock.getAsLong();
+    long pause =
+        Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
+    if ((isLast || now - expiredAt >= pause) && new SnapshotExpiry(seen, options, now).isDue()) {
+      Table table = load().orElse(null);
+      if (table != null) {
+        new SnapshotExpiry(Rebuild.shown(table), options, now, heldSince.getAsLong())
+            .run(expiredFiles, !destination.place().isHive());
+      }
+      expiredAt = now;
+    }
+    return false;
+  }
+
+  /**
+   * Old metadata files are looked for as the table gets commits. A sweep finds those that an idle
+   * table has left.
+   */
+  private boolean deleteExpired(Table seen) throws IOException {
+    long now = System.currentTimeMillis();
+    Duration life = new SnapshotExpiry(seen, options, now).metadataLife();
+    long period = Math.max(1, life.toMillis() / TRIMS_PER_LIFE);
+    long snapshot = seen.currentSnapshot() == null ? 0 : seen.currentSnapshot().snapshotId();
+    boolean trims =
+        MetadataRetention.isDeletedByAge(seen)
+            && snapshot != trimmedSnapshot
+            && now / period != trimmedAt / period;
+    Table table = trims || expiredFiles.isDue(now) ? load().map(Rebuild::shown).orElse(null) : null;
+    if (table != null) {
+      expiredFiles.deleteDue(table, now);
+      if (trims) {
+        MetadataVersions.trim(table, now - life.toMillis());
+        trimmedAt = now;
+        trimmedSnapshot = snapshot;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * It goes by the clock, from the table's last commit on, so that frequent starts don't each list
+   * all files.
+   */
+  private boolean sweep() throws IOException {
+    long now = System.currentTimeMillis();
+    long age = Math.min(ORPHAN_AGE.toMillis(), options.longestHistory().toMillis());
+    long period = age / SWEEPS_PER_ORPHAN_AGE;
+    Table table = now / period == sweptAt / period ? null : load().orElse(null);
+    if (table != null) {
+      Table shown = Rebuild.shown(table);
+      new OrphanFiles(shown, now - age).remove(custody, expiredFiles.names(shown));
+      MetadataVersions.trim(
+          shown, now - new SnapshotExpiry(shown, options, now).metadataLife().toMillis());
+      sweptAt = now;
+    }
+    return false;
+  }
+}

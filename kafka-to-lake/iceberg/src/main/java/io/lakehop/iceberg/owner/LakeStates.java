@@ -1,0 +1,39 @@
+package io.lakehop.iceberg.owner;
+
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.state.LakeState;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Puts together what {@code status} is told of a table. */
+public final class LakeStates {
+  private LakeStates() {}
+
+  /** The tables are those that were committed to, which for Hive are the ledgers. */
+  public static LakeState of(
+      Destination destination,
+      Input input,
+      Table rows,
+      @Nullable Table deadLetters,
+      List<Long> offsets) {
+    boolean isBuild = Rebuild.isUnderWay(rows);
+    return new LakeState(
+        destination.schema().table(),
+        destination.place().store(),
+        input.generation(),
+        offsets,
+        isBuild ? StoredOffsets.first(rows) : offsets,
+        isBuild ? 0 : input.schemaVersion() - (HiddenColumns.exist(rows) ? 1 : 0),
+        Rebuild.shownRows(rows),
+        0,
+        deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),
+        StoredOffsets.committedAt(Rebuild.shown(rows)),
+        null,
+        null);
+  }
+}

@@ -1,0 +1,434 @@
+package io.lakehop.iceberg.owner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.LakeFailures;
+import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.maintenance.TableMaintenance;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.state.LakeState;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
+import java.util.function.LongSupplier;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CleanableFailure;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one place that commits to a table, and to that of its dead letters. It takes keyed changes
+ * and the positions that they lead from and to, whether they come from a topic or from a query.
+ *
+ * <p>A commit succeeds only if its batches start at the position that the table holds. So no change
+ * is applied twice or left out, whoever else commits. After another engine's compaction, the owner
+ * works its deletes out again. After a rollback or a rival writer the positions differ, so the
+ * owner halts, and its successor starts from what the table holds. Dead letters are committed
+ * first, and do no harm if they come again.
+ *
+ * <p>Its synchronized methods may wait for a server. The others never do.
+ */
+public final class TableOwner implements Closeable {
+  private static final int MOST_ATTEMPTS = 5;
+
+  private final Lake lake;
+  private final Destination destination;
+  private final Input input;
+  private final List<TableMaintenance> maintenance = new ArrayList<>();
+  private final Committer rows;
+  private final @Nullable Committer deadLetters;
+  private final @Nullable AfterCommit afterCommit;
+  private final List<ChangeBatch> pending = new ArrayList<>();
+  private final AtomicLong newRecords = new AtomicLong();
+  private volatile @Nullable Problem problem;
+  private volatile LakeState standing;
+  private volatile boolean awaitsLoad;
+  private volatile boolean isProven;
+  private volatile boolean over;
+  private volatile @Nullable RuntimeException alarm;
+
+  private List<Long> offsets;
+  private boolean mayHaveLanded;
+  private InputEnd end;
+  private Map<String, String> labels = Map.of();
+
+  /**
+   * Loads the tables, and starts their maintenance.
+   *
+   * @param aside the table for dead letters, if there is one
+   * @param afterCommit null unless the table is a ledger
+   */
+  public TableOwner(
+      OwnerContext context,
+      Destination destination,
+      @Nullable Destination aside,
+      Input input,
+      InputEnd end,
+      @Nullable AfterCommit afterCommit) {
+    this.lake = context.lake();
+    this.destination = destination;
+    this.input = input;
+    this.end = end;
+    this.afterCommit = afterCommit;
+    this.rows = context.committer(destination, input);
+    this.deadLetters = aside == null ? null : context.committer(aside, input);
+    this.offsets = StoredOffsets.read(rows.table(), input).orElse(input.firstOffsets());
+    this.over =
+        Ownership.isOurs(destination, rows.table().properties())
+            && !StoredOffsets.isLaidOutFor(rows.table(), input);
+    this.isProven = Offsets.between(offsets, end.position()) == 0;
+    this.standing = look();
+    LongSupplier clock =
+        afterCommit == null ? System::currentTimeMillis : afterCommit::needsSnapshotsSince;
+    for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
+      maintenance.add(
+          new TableMaintenance(
+              context.lake(),
+              committer,
+              new LockedCommitter(this, committer, () -> beginUpkeep(committer)),
+              clock,
+              () -> context.inUse().since(committer.destination().place()),
+              context.scratch()));
+    }
+    maintenance.forEach(each -> each.start(context.upkeep(), context.pace()));
+  }
+
+  private LakeState look() {
+    awaitsLoad = !end.isComplete() && withholds();
+    return LakeStates.of(
+        destination,
+        input,
+        rows.table(),
+        deadLetters == null ? null : deadLetters.table(),
+        offsets);
+  }
+
+  /**
+   * Whether there is a build, or there are columns, that readers are to see once all rows are in.
+   */
+  private boolean withholds() {
+    return Rebuild.isUnderWay(rows.table()) || HiddenColumns.exist(rows.table());
+  }
+
+  /** A table that has moved, or is gone, halts even if no record comes for it. */
+  private boolean beginUpkeep(Committer committer) {
+    if (over || problem != null || alarm != null) {
+      return false;
+    }
+    try {
+      Optional<List<Long>> stored = committer.begin();
+      if (!StoredOffsets.isLaidOutFor(committer.table(), input)) {
+        end();
+        return false;
+      }
+      if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
+        throw moved();
+      }
+      standing = look();
+      return !Rebuild.isUnderWay(committer.table());
+    } catch (IOException | RuntimeException e) {
+      try {
+        fail(e);
+      } catch (LakehopException ofTheJob) {
+        alarm = ofTheJob;
+      }
+      return false;
+    }
+  }
+
+  /** Throws what upkeep has found that the job can't go on with. */
+  public void checkAlarm() {
+    RuntimeException found = alarm;
+    if (found != null && !over) {
+      throw found;
+    }
+  }
+
+  public List<TableMaintenance> maintenance() {
+    return maintenance;
+  }
+
+  /** Halts if a test of the table, and of the position that it holds, says so. */
+  public synchronized void haltIf(BiPredicate<Table, List<Long>> test, Problem cause) {
+    if (test.test(rows.table(), offsets)) {
+      halt(cause);
+    }
+  }
+
+  /** The table as it was last read or committed to, or its build. */
+  public Table table() {
+    return rows.table();
+  }
+
+  /** Has its commits set these properties too. */
+  public synchronized void label(Map<String, String> properties) {
+    labels = properties;
+  }
+
+  public Optional<AfterCommit> afterCommit() {
+    return Optional.ofNullable(afterCommit);
+  }
+
+  /**
+   * Adds a batch to the next commit. After a halt, of which its writer may not have heard, it is
+   * discarded.
+   */
+  public synchronized void accept(ChangeBatch batch) {
+    if (problem == null && !over) {
+      pending.add(batch);
+    } else {
+      discard(batch);
+    }
+  }
+
+  /** Deletes the files of a batch that will never be committed. */
+  public void discard(ChangeBatch batch) {
+    for (Changes changes : List.of(batch.rows(), batch.deadLetters())) {
+      changes
+          .files()
+          .forEach(
+              file -> Quietly.close(() -> rows.table().io().deleteFile(file.file().location())));
+    }
+  }
+
+  private void dropPending() {
+    if (!mayHaveLanded) {
+      pending.forEach(this::discard);
+    }
+    pending.clear();
+  }
+
+  /** Whether it has something to show, or must hear of samples to know when. */
+  public boolean isWithholding() {
+    return !over && problem == null && standing.shownVersion() < input.schemaVersion();
+  }
+
+  public boolean awaitsLoad() {
+    return awaitsLoad;
+  }
+
+  /** Hears where the input ends now. */
+  public synchronized void endsAt(InputEnd latest) {
+    end = latest;
+  }
+
+  private boolean hasAllRows() {
+    return problem == null && end.isComplete() && Offsets.between(offsets, end.position()) == 0;
+  }
+
+  /** Whether the table has left this generation or schema version, or the attempt was ended. */
+  public boolean isOver() {
+    return over;
+  }
+
+  /** Whether it has committed, or had nothing to commit. */
+  public boolean isProven() {
+    return isProven;
+  }
+
+  public void end() {
+    over = true;
+    maintenance.forEach(TableMaintenance::stop);
+  }
+
+  /** Drops what has come, and commits no more. */
+  public synchronized void halt(Problem cause) {
+    problem = requireNonNullElse(problem, cause);
+    dropPending();
+  }
+
+  private void fail(Exception failure) {
+    if (!over) {
+      halt(LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), failure));
+    }
+  }
+
+  public synchronized void commit() throws IOException {
+    try {
+      for (int attempt = 1;
+          !over && (!pending.isEmpty() || (hasAllRows() && withholds()));
+          attempt++) {
+        try {
+          if (!pending.isEmpty()) {
+            commitOnce();
+          }
+          if (!over && hasAllRows() && withholds() && begin() && hasAllRows()) {
+            show();
+          }
+        } catch (ValidationException | CommitFailedException | NotFoundException e) {
+          // A file is not found if another engine has compacted and expired it meanwhile.
+          dropLocators();
+          if (attempt == MOST_ATTEMPTS) {
+            throw e instanceof ValidationException
+                ? new CommitFailedException(e, "Others kept committing first")
+                : e;
+          }
+        }
+      }
+      if (!over) {
+        standing = look();
+      }
+    } catch (IOException | RuntimeException e) {
+      dropLocators();
+      mayHaveLanded &= !wasRefused(e);
+      fail(e);
+    }
+  }
+
+  /**
+   * A commit that a server has turned down, and that the table does not show, leaves no file in
+   * use.
+   */
+  private boolean wasRefused(Exception failure) {
+    try {
+      return failure instanceof CleanableFailure
+          && rows.begin().equals(Optional.of(offsets))
+          && pending.stream().allMatch(batch -> batch.deadLetters().isEmpty());
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  private void show() throws IOException {
+    if (Rebuild.isUnderWay(rows.table())) {
+      Rebuild.publish(rows.table(), input, destination.options());
+    } else {
+      HiddenColumns.show(rows.table(), destination);
+    }
+  }
+
+  /** Says whether the table is still ours to write. */
+  private boolean begin() throws IOException {
+    Optional<List<Long>> stored = rows.begin();
+    if (StoredOffsets.isLaidOutFor(rows.table(), input)) {
+      if (stored.isEmpty()) {
+        throw moved();
+      }
+      offsets = stored.get();
+    } else {
+      end();
+      dropPending();
+    }
+    return !over;
+  }
+
+  private void commitOnce() throws IOException {
+    if (!begin()) {
+      return;
+    }
+    List<Long> to = after(offsets);
+    if (deadLetters != null && pending.stream().anyMatch(batch -> !batch.deadLetters().isEmpty())) {
+      List<Long> reached = deadLetters.begin().orElse(null);
+      if (reached == null) {
+        throw moved();
+      }
+      for (ChangeBatch batch : pending) {
+        deadLetters.stage(batch.deadLetters());
+      }
+      mayHaveLanded = true;
+      deadLetters.finish(reached, Offsets.furthest(reached, to), Map.of());
+      pending.replaceAll(ChangeBatch::withoutDeadLetters);
+    }
+    rows.expect(pending.stream().mapToLong(batch -> batch.rows().keyCount()).sum());
+    for (ChangeBatch batch : pending) {
+      rows.stage(batch.rows());
+    }
+    Map<String, String> properties = new HashMap<>(labels);
+    properties.putAll(
+        EventTimes.after(rows.table(), pending.stream().map(ChangeBatch::ranges).toList()));
+    mayHaveLanded = true;
+    rows.finish(offsets, to, properties);
+    offsets = to;
+    newRecords.addAndGet(pending.stream().mapToLong(ChangeBatch::recordCount).sum());
+    pending.clear();
+    mayHaveLanded = false;
+    isProven = true;
+  }
+
+  private List<Long> after(List<Long> from) throws IOException {
+    List<Long> to = new ArrayList<>(from);
+    for (ChangeBatch batch : pending) {
+      for (var range : batch.ranges().entrySet()) {
+        while (to.size() <= range.getKey()) {
+          to.add(0L);
+        }
+        if (to.set(range.getKey(), range.getValue().to()) != range.getValue().from()) {
+          throw moved();
+        }
+      }
+    }
+    return List.copyOf(to);
+  }
+
+  /** Of two jobs that write one table, the earlier gives way. */
+  private TableProblem moved() throws IOException {
+    rows.displacePredecessor();
+    return new TableProblem(
+        ProblemCode.TABLE_MOVED,
+        "Its lake table was rolled back, or another %s is writing it. It goes on from what the table holds. Keep one copy running."
+            .formatted(rows.command()));
+  }
+
+  /** Why it commits no more. */
+  public Optional<Problem> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  public @Nullable Problem upkeepProblem() {
+    return maintenance.stream()
+        .map(TableMaintenance::problem)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** How the table stands for its readers. */
+  public LakeState standing() {
+    return afterCommit == null ? standing : afterCommit.shown(standing);
+  }
+
+  /** How many records it has committed since the last call. */
+  public long takeNewRecords() {
+    return newRecords.getAndSet(0);
+  }
+
+  /** Waits until no commit is using the locators' memory. */
+  @Override
+  public void close() throws IOException {
+    end();
+    synchronized (this) {
+      dropPending();
+      dropLocators();
+    }
+  }
+
+  private void dropLocators() throws IOException {
+    rows.close();
+    if (deadLetters != null) {
+      deadLetters.close();
+    }
+  }
+}

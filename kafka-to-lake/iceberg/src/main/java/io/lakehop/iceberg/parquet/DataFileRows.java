@@ -1,0 +1,87 @@
+package io.lakehop.iceberg.parquet;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.BaseDeleteLoader;
+import org.apache.iceberg.data.parquet.InternalReader;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads a data file that has position deletes at most, as Iceberg's internal values. */
+public final class DataFileRows {
+  private DataFileRows() {}
+
+  /** Takes a row, which is reused for the next, and its position in the file. */
+  public interface Visitor {
+    void row(StructLike row, int position) throws IOException;
+  }
+
+  public static RoaringBitmap deleted(Table table, DataFile file, List<DeleteFile> deletes) {
+    RoaringBitmap deleted = new RoaringBitmap();
+    for (DeleteFile each : deletes) {
+      if (each.format() == FileFormat.PARQUET && ContentFileUtil.isFileScoped(each)) {
+        readPositions(table, each, deleted);
+      } else {
+        new BaseDeleteLoader(table.io()::newInputFile, /* workerPool= */ null)
+            .loadPositionDeletes(List.of(each), file.location())
+            .forEach(position -> deleted.add(Math.toIntExact(position)));
+      }
+    }
+    return deleted;
+  }
+
+  /** Iceberg's loader would compare the path of each, which is the same for all. */
+  private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
+    Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
+    try (CloseableIterable<StructLike> rows =
+        Parquet.read(table.io().newInputFile(deletes))
+            .project(column)
+            .createReaderFunc(stored -> InternalReader.create(column, stored))
+            .reuseContainers()
+            .build()) {
+      rows.forEach(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** All of its rows, each reused for the next. The columns may include those of row lineage. */
+  public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
+    Map<Integer, @Nullable Long> inherited = new HashMap<>();
+    inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
+    inherited.put(
+        MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
+    return Parquet.read(table.io().newInputFile(file))
+        .project(columns)
+        .createReaderFunc(fileSchema -> InternalReader.create(columns, fileSchema, inherited))
+        .reuseContainers()
+        .build();
+  }
+
+  public static void read(
+      Table table, DataFile file, RoaringBitmap deleted, Schema columns, Visitor visitor)
+      throws IOException {
+    try (CloseableIterable<StructLike> rows = open(table, file, columns)) {
+      int position = 0;
+      for (StructLike row : rows) {
+        if (!deleted.contains(position)) {
+          visitor.row(row, position);
+        }
+        position++;
+      }
+    }
+  }
+}

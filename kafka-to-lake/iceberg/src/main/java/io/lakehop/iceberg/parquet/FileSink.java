@@ -1,0 +1,83 @@
+package io.lakehop.iceberg.parquet;
+
+import io.lakehop.model.process.Quietly;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.io.PositionOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file to create, as parquet wants it. It keeps hold of the stream, which parquet leaves open
+ * after a failure.
+ */
+public final class FileSink implements OutputFile {
+  private static final int BUFFER_BYTES = 64 << 10;
+
+  private final Opener opener;
+  private @Nullable OutputStream opened;
+
+  /** Creates the file. */
+  public interface Opener {
+    OutputStream open() throws IOException;
+  }
+
+  public FileSink(Opener opener) {
+    this.opener = opener;
+  }
+
+  static FileSink of(org.apache.iceberg.io.OutputFile file) {
+    return new FileSink(file::createOrOverwrite);
+  }
+
+  @Override
+  public PositionOutputStream create(long blockSize) throws IOException {
+    opened = opener.open();
+    OutputStream out = new BufferedOutputStream(opened, BUFFER_BYTES);
+    return new PositionOutputStream() {
+      private long position;
+
+      @Override
+      public long getPos() {
+        return position;
+      }
+
+      @Override
+      public void write(int value) throws IOException {
+        out.write(value);
+        position++;
+      }
+
+      @Override
+      public void write(byte[] bytes, int from, int length) throws IOException {
+        out.write(bytes, from, length);
+        position += length;
+      }
+
+      @Override
+      public void close() throws IOException {
+        out.close();
+      }
+    };
+  }
+
+  @Override
+  public PositionOutputStream createOrOverwrite(long blockSize) throws IOException {
+    return create(blockSize);
+  }
+
+  @Override
+  public boolean supportsBlockSize() {
+    return false;
+  }
+
+  @Override
+  public long defaultBlockSize() {
+    return 0;
+  }
+
+  void abandon() {
+    Quietly.close(opened);
+  }
+}

@@ -1,0 +1,213 @@
+package io.lakehop.iceberg.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.parquet.ParquetCodecFactory;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
+import org.apache.iceberg.shaded.org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a parquet file whose columns are not nested. The pages are encoded here, a column at a
+ * time, where parquet's writers take each value through several layers. Parquet compresses them,
+ * and writes their headers, their indexes and the footer. It is for one thread.
+ */
+public final class FlatParquetWriter {
+  private static final int INDEXED_BYTES = 64;
+  private static final int BYTES_PER_LOOK = 64 << 10;
+
+  private final FileSink file;
+  private final MessageType schema;
+  private final int[] positions;
+  private final FileOptions options;
+  private final Map<String, String> metadata;
+  private final @Nullable String constant;
+  private final CompressionCodecFactory codecs;
+  private final ColumnChunk.Scratch scratch = new ColumnChunk.Scratch();
+  private final ColumnChunk[] chunks;
+  private ColumnChunkPageWriteStore pages;
+  private @Nullable ParquetFileWriter writer;
+  private long groupRows;
+  private long unseenBytes;
+  private boolean closed;
+
+  /**
+   * Nothing is created until there is a row group to write.
+   *
+   * @param positions where each column stands in a row, or -1 for one that is all NULL
+   */
+  public FlatParquetWriter(
+      FileSink file,
+      MessageType schema,
+      int[] positions,
+      FileOptions options,
+      Map<String, String> metadata) {
+    this(file, schema, positions, options, metadata, null);
+  }
+
+  /** {@code constant} is what the first column has in every row, if that is known. */
+  FlatParquetWriter(
+      FileSink file,
+      MessageType schema,
+      int[] positions,
+      FileOptions options,
+      Map<String, String> metadata,
+      @Nullable String constant) {
+    Configuration levels = new Configuration(false);
+    if (options.level() != null) {
+      List.of(
+              "zlib.compress.level",
+              "compression.brotli.quality",
+              "parquet.compression.codec.zstd.level")
+          .forEach(key -> levels.set(key, options.level()));
+    }
+    this.file = file;
+    this.schema = schema;
+    this.positions = positions.clone();
+    this.options = options;
+    this.metadata = metadata;
+    this.constant = constant;
+    this.codecs = new ParquetCodecFactory(levels, Math.min(BYTES_PER_LOOK, options.pageBytes()));
+    this.chunks = new ColumnChunk[positions.length];
+    this.pages = beginGroup();
+  }
+
+  private ColumnChunkPageWriteStore beginGroup() {
+    ColumnChunkPageWriteStore store =
+        new ColumnChunkPageWriteStore(
+            codecs.getCompressor(options.codec()),
+            schema,
+            new HeapByteBufferAllocator(),
+            INDEXED_BYTES,
+            true);
+    List<ColumnDescriptor> columns = schema.getColumns();
+    for (int i = 0; i < chunks.length; i++) {
+      PrimitiveType type = columns.get(i).getPrimitiveType();
+      ColumnChunk.Place place =
+          new ColumnChunk.Place(store.getPageWriter(columns.get(i)), options, scratch);
+      chunks[i] =
+          switch (type.getPrimitiveTypeName()) {
+            case BOOLEAN, INT32, INT64, FLOAT, DOUBLE -> new NumberChunk(type, place);
+            case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
+                i == 0 && constant != null
+                    ? new ConstantChunk(type, place, constant)
+                    : new BytesChunk(type, place);
+          };
+    }
+    return store;
+  }
+
+  /** Takes a row of Iceberg's internal values, and keeps nothing of it. */
+  public void write(StructLike row) throws IOException {
+    for (int i = 0; i < chunks.length; i++) {
+      unseenBytes += chunks[i].add(positions[i] < 0 ? null : row.get(positions[i], Object.class));
+    }
+    groupRows++;
+    if (unseenBytes >= Math.min(BYTES_PER_LOOK, options.rowGroupBytes())) {
+      unseenBytes = 0;
+      if (groupBytes() >= options.rowGroupBytes()) {
+        endGroup();
+        pages = beginGroup();
+      }
+    }
+  }
+
+  /** Copies a row group as it is, from a file with the same schema. */
+  public void append(ParquetFileReader source, SeekableInputStream bytes, BlockMetaData group)
+      throws IOException {
+    writer().startBlock(group.getRowCount());
+    for (ColumnChunkMetaData chunk : group.getColumns()) {
+      writer()
+          .appendColumnChunk(
+              schema.getColumnDescription(chunk.getPath().toArray()),
+              bytes,
+              chunk,
+              null,
+              source.readColumnIndex(chunk),
+              source.readOffsetIndex(chunk));
+    }
+    writer().endBlock();
+  }
+
+  private long groupBytes() {
+    long bytes = 0;
+    for (ColumnChunk chunk : chunks) {
+      bytes += chunk.bytes();
+    }
+    return bytes;
+  }
+
+  /**
+   * About what it would hold if it were closed now, with open pages uncompressed. After that,
+   * exactly.
+   */
+  public long bytes() throws IOException {
+    return (writer == null ? 0 : writer.getPos()) + (groupRows == 0 ? 0 : groupBytes());
+  }
+
+  private ParquetFileWriter writer() throws IOException {
+    if (writer == null) {
+      writer =
+          new ParquetFileWriter(
+              file,
+              schema,
+              ParquetFileWriter.Mode.OVERWRITE,
+              options.rowGroupBytes(),
+              0,
+              INDEXED_BYTES,
+              options.boundBytes(),
+              true);
+      writer.start();
+    }
+    return writer;
+  }
+
+  private void endGroup() throws IOException {
+    for (ColumnChunk chunk : chunks) {
+      chunk.finish();
+    }
+    writer().startBlock(groupRows);
+    pages.flushToFileWriter(writer());
+    writer().endBlock();
+    groupRows = 0;
+  }
+
+  /**
+   * Gives the footer. Whether or not it succeeds, the file's stream is closed, and a second call
+   * writes nothing.
+   */
+  public ParquetMetadata close() throws IOException {
+    if (!closed) {
+      closed = true;
+      boolean ended = false;
+      try {
+        if (groupRows > 0) {
+          endGroup();
+        }
+        writer().end(metadata);
+        ended = true;
+      } finally {
+        codecs.release();
+        if (!ended) {
+          file.abandon();
+        }
+      }
+    }
+    return requireNonNull(writer).getFooter();
+  }
+}

@@ -1,0 +1,62 @@
+package io.lakehop.iceberg.parquet;
+
+/**
+ * Parquet's encoding of levels and dictionary ids: runs of one value, and groups of eight packed
+ * values.
+ */
+final class RleBitPacking {
+  private static final int GROUP = 8;
+  private static final int SHORTEST_RUN = 16;
+  private static final int MOST_PACKED = 63 * GROUP;
+
+  private RleBitPacking() {}
+
+  static void encode(int[] values, int count, int width, PageBuffer out) {
+    int unwritten = 0;
+    for (int at = 0; at < count; ) {
+      int end = at + 1;
+      while (end < count && values[end] == values[at]) {
+        end++;
+      }
+      if (end - at >= SHORTEST_RUN) {
+        pack(values, unwritten, at, width, out);
+        header((end - at) << 1, out);
+        for (int shift = 0; shift < width; shift += Byte.SIZE) {
+          out.putByte(values[at] >>> shift);
+        }
+        unwritten = end;
+        at = end;
+      } else {
+        // Only a page's last group may be padded, so a run can begin only where a group ends.
+        at += GROUP;
+      }
+    }
+    pack(values, unwritten, count, width, out);
+  }
+
+  private static void pack(int[] values, int from, int to, int width, PageBuffer out) {
+    for (int first = from; first < to; first += MOST_PACKED) {
+      int count = Math.min(MOST_PACKED, to - first);
+      int groups = (count + GROUP - 1) / GROUP;
+      header(groups << 1 | 1, out);
+      int at = out.extend(groups * width);
+      long bits = 0;
+      int filled = 0;
+      for (int i = 0; i < groups * GROUP; i++) {
+        bits |= (i < count ? (long) values[first + i] : 0) << filled;
+        for (filled += width; filled >= Byte.SIZE; filled -= Byte.SIZE) {
+          out.bytes[at++] = (byte) bits;
+          bits >>>= Byte.SIZE;
+        }
+      }
+    }
+  }
+
+  private static void header(int value, PageBuffer out) {
+    int rest = value;
+    for (; rest > 0x7F; rest >>>= 7) {
+      out.putByte(rest | 0x80);
+    }
+    out.putByte(rest);
+  }
+}

@@ -1,0 +1,37 @@
+package io.lakehop.iceberg.table;
+
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import java.util.List;
+
+/** The columns that Lakehop adds to changelogs, streams and dead letters. */
+public final class AddedColumns {
+  public static final String OPERATION = "_op";
+  public static final String POSITION = "_position";
+  public static final String TIME = "_time";
+  public static final String BEFORE = "_before";
+  public static final String PARTITION = "_kafka_partition";
+  public static final String OFFSET = "_kafka_offset";
+
+  private AddedColumns() {}
+
+  /** Adds a column at the end of a list. */
+  public static void add(List<Column> columns, String name, ValueType type) {
+    columns.add(new Column(columns.size() + 1, name, type, "", null, List.of()));
+  }
+
+  public static void add(List<Column> columns, String name, ValueType.Kind kind) {
+    add(columns, name, ValueType.of(kind));
+  }
+
+  /** Ends a list with the columns that tell a row's record, and makes a schema of it. */
+  public static TableSchema withOrigin(
+      TableName table, int version, List<Column> columns, boolean asKey) {
+    add(columns, PARTITION, ValueType.Kind.INT);
+    add(columns, OFFSET, ValueType.Kind.LONG);
+    return new TableSchema(
+        table, version, List.copyOf(columns), asKey ? List.of(OFFSET, PARTITION) : List.of(), 0);
+  }
+}

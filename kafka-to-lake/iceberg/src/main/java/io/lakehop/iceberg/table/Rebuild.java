@@ -1,0 +1,261 @@
+package io.lakehop.iceberg.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.process.Quietly;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table as its writers see it: the build that is to replace its rows, if one is under
+ * way, and else the table itself.
+ *
+ * <p>A build has metadata of its own, so it can have other columns, and it writes its files into
+ * the table's folder. The head of a branch names its latest metadata file. A branch is the one
+ * thing that every catalog moves only from a known state, so that fences a second writer.
+ */
+public final class Rebuild implements TableOperations {
+  static final String BRANCH = "lakehop-next";
+  private static final String METADATA = "lakehop.next-metadata";
+
+  private final Table shown;
+  private final TableOperations operations;
+  private final String uuid;
+  private @Nullable TableMetadata build;
+
+  private Rebuild(Table shown) {
+    this.shown = shown;
+    this.operations = ((HasTableOperations) shown).operations();
+    this.uuid = FileNames.idOf(shown);
+  }
+
+  /** The writers' view of a table. */
+  public static Table of(Table shown) {
+    return new BaseTable(new Rebuild(shown), shown.name());
+  }
+
+  private static Rebuild behind(Table view) {
+    return (Rebuild) ((HasTableOperations) view).operations();
+  }
+
+  /** Whether a table that {@code Lake.load} gave is a build that readers don't see yet. */
+  public static boolean isUnderWay(Table view) {
+    return ((HasTableOperations) view).operations() instanceof Rebuild next
+        && pointer(next.operations.current()) != null;
+  }
+
+  /** The table itself, with no build in front of it. */
+  public static Table shown(Table view) {
+    return behind(view).shown;
+  }
+
+  /** A view as it stands, which no later commit changes. */
+  public static Table frozen(Table view) {
+    return new BaseTable(new StaticTableOperations(behind(view).current(), view.io()), view.name());
+  }
+
+  /**
+   * Deletes the build of a table that never came into the catalog, where no upkeep would find it.
+   */
+  public static void discardIfUnborn(Table view) {
+    if (StagedTable.is(shown(view)) && isUnderWay(view)) {
+      shown(view)
+          .snapshots()
+          .forEach(pointer -> view.io().deleteFile(pointer.manifestListLocation()));
+      RebuildFiles.discard(view.io(), behind(view).current(), Set.of());
+    }
+  }
+
+  /** Whether a snapshot only served to name a build. */
+  public static boolean isPointer(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(METADATA);
+  }
+
+  /** How many rows readers see while a build is under way. */
+  public static long shownRows(Table view) {
+    return StoredOffsets.liveRows(behind(view).shown);
+  }
+
+  /** Starts a build that has no rows, in place of any other. */
+  public static void begin(Table view, TableLayout layout, Map<String, String> properties) {
+    Rebuild next = behind(view);
+    TableMetadata abandoned = isUnderWay(view) ? next.current() : null;
+    next.point(ReplacementMetadata.of(next.operations.current(), layout, properties));
+    if (abandoned != null) {
+      RebuildFiles.discard(next.io(), abandoned, Set.of());
+    }
+  }
+
+  /**
+   * Makes the build the table, columns and rows in one commit, and tags the snapshot that it
+   * replaces.
+   *
+   * @throws CommitFailedException if the table or the build has changed since the view was
+   *     refreshed
+   */
+  public static void publish(Table view, Input input, TableOptions options) throws IOException {
+    Rebuild next = behind(view);
+    TableMetadata base = next.operations.current();
+    TableMetadata built = next.current();
+    List<Long> offsets = StoredOffsets.read(view, input).orElseThrow();
+    Table swapped =
+        new BaseTable(
+            new StagedMetadata(next, ReplacementMetadata.by(base, built, options)), view.name());
+    Transaction transaction = swapped.newTransaction();
+    RowDelta rows = transaction.newRowDelta();
+    Set<String> kept = RebuildFiles.addTo(rows, next.io(), built);
+    // All of the build's files get the sequence number of this commit.
+    String dropped = LakeProperties.DROPPED_SEQUENCE;
+    StoredOffsets.commit(
+        transaction,
+        rows,
+        input,
+        StoredOffsets.first(view),
+        offsets,
+        built.property(dropped, "").equals(base.property(dropped, ""))
+            ? Map.of()
+            : Map.of(dropped, Long.toString(base.lastSequenceNumber() + 1)));
+    next.operations.commit(base, ((HasTableOperations) swapped).operations().current());
+    RebuildFiles.discard(next.io(), built, kept);
+  }
+
+  public static void abandon(Table view) {
+    Rebuild next = behind(view);
+    TableMetadata abandoned = next.current();
+    next.shown.manageSnapshots().removeBranch(BRANCH).commit();
+    RebuildFiles.discard(next.io(), abandoned, Set.of());
+  }
+
+  private static @Nullable String pointer(TableMetadata table) {
+    SnapshotRef head = table.ref(BRANCH);
+    return head == null ? null : table.snapshot(head.snapshotId()).summary().get(METADATA);
+  }
+
+  private void point(TableMetadata metadata) {
+    String before = pointer(operations.current());
+    String location = metadataFileLocation("next-" + UUID.randomUUID() + ".json");
+    // Some engines take any *.metadata.json for a version of the table, so Iceberg's own writer
+    // won't do.
+    try (OutputStream out = io().newOutputFile(location).create()) {
+      out.write(TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    try {
+      shown
+          .newFastAppend()
+          .set(METADATA, location)
+          .toBranch(BRANCH)
+          .validateWith(history -> Objects.equals(before, pointer(operations.current())))
+          .commit();
+    } catch (ValidationException e) {
+      Quietly.close(() -> io().deleteFile(location));
+      throw new CommitFailedException(
+          e, "Another commit to the build of %s came first", shown.name());
+    }
+    if (before != null) {
+      Quietly.close(() -> io().deleteFile(before));
+    }
+  }
+
+  @Override
+  public synchronized TableMetadata current() {
+    TableMetadata table = operations.current();
+    while (true) {
+      String location = pointer(table);
+      if (location == null) {
+        return table;
+      }
+      try {
+        if (build == null || !location.equals(build.metadataFileLocation())) {
+          build = read(location);
+        }
+        return build;
+      } catch (NotFoundException replacedMeanwhile) {
+        table = operations.refresh();
+        if (location.equals(pointer(table))) {
+          throw new TableProblem(
+              ProblemCode.UNFIT_LAKE_TABLE,
+              "File %s, which holds its rebuild, is gone. Drop the table's branch %s, and restart."
+                  .formatted(location, BRANCH));
+        }
+      }
+    }
+  }
+
+  private TableMetadata read(String location) {
+    try (InputStream in = io().newInputFile(location).newStream()) {
+      return TableMetadataParser.fromJson(location, new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    operations.refresh();
+    return current();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Iceberg tells states apart by identity.
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    if (base != current()) {
+      throw new CommitFailedException("%s has changed meanwhile", shown.name());
+    }
+    if (pointer(operations.current()) == null) {
+      operations.commit(base, metadata);
+    } else if (base != metadata) {
+      point(metadata);
+    }
+  }
+
+  @Override
+  public FileIO io() {
+    return operations.io();
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return operations.encryption();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return operations.metadataFileLocation(FileNames.stamped(uuid, fileName));
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return operations.locationProvider();
+  }
+}

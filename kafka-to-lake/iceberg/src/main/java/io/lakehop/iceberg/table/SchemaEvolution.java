@@ -1,0 +1,170 @@
+package io.lakehop.iceberg.table;
+
+import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Takes a mirror's columns from the schema version that they are of to the latest, without touching
+ * a file. Columns are matched by their ids in the two versions, so a renamed one keeps its values
+ * and a dropped one's don't return with its name.
+ */
+public record SchemaEvolution(TableSchema from, TableSchema to) {
+
+  /** Empty if the table has the latest columns, or its rows are only ever added to. */
+  public static Optional<SchemaEvolution> of(Table table, Destination wanted) {
+    int version = StoredOffsets.schemaVersion(table);
+    return wanted.earlier().stream()
+        .filter(earlier -> earlier.version() == version)
+        .findFirst()
+        .map(earlier -> new SchemaEvolution(earlier, wanted.schema()));
+  }
+
+  /**
+   * Whether the table is partitioned as it should be. In Iceberg, a column's new name changes
+   * nothing of that.
+   */
+  public static boolean keepsPartitioning(Table table, Destination wanted) {
+    String stored = table.properties().get(LakeProperties.PARTITION_BY);
+    List<PartitionField> fields = wanted.options().partitionBy();
+    return wanted.partitionBy().equals(stored)
+        || (!wanted.place().isHive()
+            && fields != null
+            && of(table, wanted)
+                .map(
+                    evolution ->
+                        wanted
+                            .options()
+                            .withPartitionBy(fields.stream().map(evolution::asBefore).toList()))
+                .filter(before -> wanted.with(before).partitionBy().equals(stored))
+                .isPresent());
+  }
+
+  private PartitionField asBefore(PartitionField field) {
+    return to.column(field.column())
+        .flatMap(now -> from.column(now.id()).filter(old -> !old.name().equals(now.name())))
+        .map(old -> new PartitionField(field.transform(), old.name(), field.size()))
+        .orElse(field);
+  }
+
+  boolean dropsColumn() {
+    return from.columns().stream().anyMatch(column -> to.column(column.id()).isEmpty());
+  }
+
+  /** Whether files that are read by column name, or by position, stay right. */
+  boolean onlyAppends() {
+    return from.columns().size() <= to.columns().size()
+        && IntStream.range(0, from.columns().size())
+            .allMatch(
+                i -> {
+                  Column old = from.columns().get(i);
+                  Column now = to.columns().get(i);
+                  return old.id() == now.id()
+                      && old.name().equals(now.name())
+                      && old.type().equals(now.type());
+                });
+  }
+
+  /**
+   * Why Iceberg can't do it to a table in place, such as for a dropped column that it was
+   * partitioned by.
+   */
+  public Optional<String> obstacle(Table table, Destination wanted) {
+    for (String name : wanted.partitionColumns()) {
+      if (from.column(name)
+          .filter(old -> to.column(name).filter(now -> now.id() != old.id()).isPresent())
+          .isPresent()) {
+        return Optional.of("is partitioned by " + name + ", which is another column now");
+      }
+    }
+    try {
+      for (Column column : from.columns()) {
+        int id = fieldOf(HiddenColumns.written(table), from, column).fieldId();
+        if (to.column(column.id()).isEmpty()
+            && table.specs().values().stream()
+                .anyMatch(spec -> !spec.getFieldsBySourceId(id).isEmpty())) {
+          return Optional.of("was partitioned by " + column.name() + ", which MySQL has dropped");
+        }
+      }
+      TableOperations stored = ((HasTableOperations) table).operations();
+      Table trial = new BaseTable(new StagedMetadata(stored, stored.current()), table.name());
+      HiddenColumns.uncover(trial);
+      apply(trial.newTransaction());
+      return Optional.empty();
+    } catch (IllegalArgumentException | ValidationException | TableProblem e) {
+      return Optional.of("can't take its new columns (" + e.getMessage() + ")");
+    }
+  }
+
+  /** Names are freed in one step and taken in the next. */
+  void apply(Transaction transaction) {
+    Schema before = transaction.table().schema();
+    UpdateSchema update = transaction.updateSchema();
+    for (Column old : from.columns()) {
+      Types.NestedField field = fieldOf(before, from, old);
+      Column now = to.column(old.id()).orElse(null);
+      if (now == null) {
+        update.deleteColumn(field.name());
+        continue;
+      }
+      Type type = TableLayout.typeOf(now.type());
+      if (!TableLayout.holds(field.type(), type, false)) {
+        update.updateColumn(field.name(), type.asPrimitiveType());
+      }
+      if (!TableLayout.nameOf(from, old.name()).equals(TableLayout.nameOf(to, now.name()))) {
+        update.renameColumn(field.name(), TableLayout.nameOf(to, now.name()));
+      }
+    }
+    update.commit();
+    addColumns(transaction);
+
+    reorder(transaction, to);
+  }
+
+  /** Users may have added the column before MySQL did. */
+  private void addColumns(Transaction transaction) {
+    Schema present = transaction.table().schema();
+    UpdateSchema update = transaction.updateSchema();
+    for (Column column : to.columns()) {
+      String name = TableLayout.nameOf(to, column.name());
+      if (present.asStruct().caseInsensitiveField(name) == null) {
+        update.addColumn(null, name, TableLayout.typeOf(column.type()));
+      }
+    }
+    update.commit();
+    TableLayout.checkColumns(transaction.table().schema(), to);
+  }
+
+  /** Puts the columns in MySQL's order. A table that users made keeps theirs. */
+  static void reorder(Transaction transaction, TableSchema source) {
+    Schema schema = transaction.table().schema();
+    List<Types.NestedField> fields = TableLayout.fieldsOf(schema, source, source.columns());
+    if (transaction.table().properties().containsKey(Ownership.GIVEN)
+        || schema.columns().stream().filter(fields::contains).toList().equals(fields)) {
+      return;
+    }
+    UpdateSchema update = transaction.updateSchema();
+    for (int i = fields.size() - 1; i >= 0; i--) {
+      update.moveFirst(fields.get(i).name());
+    }
+    update.commit();
+  }
+
+  private static Types.NestedField fieldOf(Schema table, TableSchema version, Column column) {
+    return TableLayout.fieldsOf(table, version, List.of(column)).get(0);
+  }
+}

@@ -1,0 +1,243 @@
+package io.lakehop.iceberg.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * The Kafka offsets that a table's rows reflect, kept in the table itself.
+ *
+ * <p>They are in each snapshot's summary, so a rollback takes them back too. A table property holds
+ * the latest as well, for when another engine has committed and expired all of our snapshots.
+ */
+public final class StoredOffsets {
+  public static final String SCHEMA_VERSION = "lakehop.schema-version";
+
+  private static final String GENERATION = "lakehop.generation";
+  private static final String FIRST = "lakehop.first-offsets";
+
+  private static final String BEGUN_AT = "lakehop.begun-at";
+  private static final String TOPIC_ID = "lakehop.topic-id";
+  private static final String FROM = "lakehop.from-offsets";
+  private static final String TO = "lakehop.offsets";
+  private static final String SNAPSHOT = "lakehop.offsets-snapshot-id";
+  private static final String SEQUENCE = "lakehop.offsets-sequence-number";
+
+  private static final String ROWS = "lakehop.rows";
+
+  private StoredOffsets() {}
+
+  /** The properties of a table that starts empty. */
+  public static Map<String, String> startOf(Input input) {
+    return Map.of(
+        GENERATION,
+        input.generation(),
+        FIRST,
+        Offsets.format(input.firstOffsets()),
+        BEGUN_AT,
+        Long.toString(System.currentTimeMillis()));
+  }
+
+  /** The epoch millisecond at which the table last started empty. */
+  public static long begunAt(Table table) {
+    return PropertyUtil.propertyAsLong(table.properties(), BEGUN_AT, 0);
+  }
+
+  public static boolean areIn(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(TO);
+  }
+
+  /** The latest of the current snapshot and its ancestors that holds offsets. */
+  public static Optional<Snapshot> carrier(Table table) {
+    return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+        .filter(StoredOffsets::areIn)
+        .findFirst();
+  }
+
+  /** The offsets at which the table's rows begin. */
+  public static List<Long> first(Table table) {
+    return Offsets.parse(requireNonNull(table.properties().get(FIRST)));
+  }
+
+  /** The properties of a table that gains rows from these offsets on. */
+  public static Map<String, String> reachingBackTo(Table table, List<Long> offsets) {
+    List<Long> first = first(table);
+    return Map.of(
+        FIRST,
+        Offsets.format(
+            IntStream.range(0, first.size())
+                .mapToObj(each -> Math.min(first.get(each), Offsets.of(offsets, each)))
+                .toList()));
+  }
+
+  public static Optional<String> generation(Table table) {
+    return Optional.ofNullable(table.properties().get(GENERATION));
+  }
+
+  public static boolean isOfGeneration(Table table, Input input) {
+    return input.generation().equals(table.properties().get(GENERATION));
+  }
+
+  /** The version of its source that its columns are. */
+  public static int schemaVersion(Table table) {
+    return Integer.parseInt(table.properties().getOrDefault(SCHEMA_VERSION, "0"));
+  }
+
+  /**
+   * Whether the table is laid out for just this generation and schema version. Only then may their
+   * writers touch it.
+   */
+  public static boolean isLaidOutFor(Table table, Input input) {
+    return isOfGeneration(table, input) && schemaVersion(table) == input.schemaVersion();
+  }
+
+  /** Per partition, the next offset to apply. Empty if the rows can't be placed in this input. */
+  public static Optional<List<Long>> read(Table table, Input input) {
+    if (!isOfGeneration(table, input)) {
+      return Optional.empty();
+    }
+    Snapshot current = table.currentSnapshot();
+    if (current == null) {
+      return Optional.of(first(table));
+    }
+    Optional<Snapshot> carrier = carrier(table).or(() -> expiredCarrier(table));
+    if (carrier.isPresent()) {
+      return carrier
+          .map(Snapshot::summary)
+          .filter(summary -> input.generation().equals(summary.get(GENERATION)))
+          .map(summary -> Offsets.parse(requireNonNull(summary.get(TO))));
+    }
+    // If our last commit is still there, yet no ancestor, the table was rolled back past it.
+    long last = Long.parseLong(table.properties().getOrDefault(SNAPSHOT, "0"));
+    long sequence = Long.parseLong(table.properties().getOrDefault(SEQUENCE, "0"));
+    Snapshot oldest = SnapshotUtil.oldestAncestor(table);
+    boolean follows =
+        table.snapshot(last) == null
+            && oldest.sequenceNumber() > sequence
+            // With commits missing in between, a mirror is built again. Others have
+            // checkNotRolledBack.
+
+            && (!input.mode().isKeyed() || Objects.equals(oldest.parentId(), last));
+    return Optional.ofNullable(table.properties().get(TO))
+        .filter(offsets -> follows)
+        .map(Offsets::parse);
+  }
+
+  /**
+   * Throws a {@link TableProblem} if the offsets that {@link #read} gives for an append-only table
+   * may be ahead of its rows. That takes commits of which no trace is left, and another number of
+   * rows than our last commit left.
+   */
+  public static void checkNotRolledBack(Table table, Input input, TableName name) {
+    Map<String, String> properties = table.properties();
+    if (!input.mode().isKeyed()
+        && table.currentSnapshot() != null
+        && isOfGeneration(table, input)
+        && carrier(table).isEmpty()
+        && !String.valueOf(SnapshotUtil.oldestAncestor(table).parentId())
+            .equals(properties.get(SNAPSHOT))
+        && !Long.toString(liveRows(table)).equals(properties.get(ROWS))
+        && expiredCarrier(table).isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.MAY_LACK_RECORDS,
+          "Another engine has changed its rows and expired all of Lakehop's snapshots, so a rollback can't be ruled out. Stop kafka-to-lake. To add the records that it lacks, run %s. If rows were deleted on purpose, run %s instead."
+              .formatted(
+                  name.command("replay", "--from earliest"),
+                  name.command("replay", "--from " + properties.get(TO))));
+    }
+  }
+
+  /**
+   * After a rollback, a compaction and an expiry, only the table's earlier metadata files tell
+   * which commit of ours its rows come from.
+   */
+  private static Optional<Snapshot> expiredCarrier(Table table) {
+    Long wanted = SnapshotUtil.oldestAncestor(table).parentId();
+    if (wanted == null || wanted.toString().equals(table.properties().get(SNAPSHOT))) {
+      return Optional.empty();
+    }
+    List<TableMetadata.MetadataLogEntry> log =
+        ((HasTableOperations) table).operations().current().previousFiles();
+    for (int i = log.size() - 1; i >= 0 && wanted != null; i--) {
+      TableMetadata earlier;
+      try {
+        earlier = TableMetadataParser.read(table.io(), log.get(i).file());
+      } catch (NotFoundException trimmed) {
+        break;
+      }
+      while (wanted != null && earlier.snapshot(wanted) != null) {
+        Snapshot snapshot = earlier.snapshot(wanted);
+        if (areIn(snapshot)) {
+          return Optional.of(snapshot);
+        }
+        wanted = snapshot.parentId();
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Commits an update of the transaction together with the offsets that it covers, and gives its
+   * id.
+   */
+  public static long commit(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      Input input,
+      List<Long> from,
+      List<Long> to,
+      Map<String, String> properties) {
+    update.set(GENERATION, input.generation());
+    update.set(TOPIC_ID, input.inputId());
+    update.set(FROM, Offsets.format(from));
+    update.set(TO, Offsets.format(to));
+    update.commit();
+    Snapshot snapshot = transaction.table().currentSnapshot();
+    UpdateProperties stored = transaction.updateProperties();
+    properties.forEach(stored::set);
+    stored
+        .set(ROWS, Long.toString(liveRows(transaction.table())))
+        .set(TO, Offsets.format(to))
+        .set(SNAPSHOT, Long.toString(snapshot.snapshotId()))
+        .set(SEQUENCE, Long.toString(snapshot.sequenceNumber()))
+        .commit();
+    transaction.commitTransaction();
+    return snapshot.snapshotId();
+  }
+
+  /** The rows that a reader sees. */
+  public static long liveRows(Table table) {
+    Snapshot current = table.currentSnapshot();
+    Map<String, String> summary = current == null ? Map.of() : current.summary();
+    return Math.max(
+        0,
+        Long.parseLong(summary.getOrDefault("total-records", "0"))
+            - Long.parseLong(summary.getOrDefault("total-position-deletes", "0")));
+  }
+
+  /** The epoch millisecond of the current snapshot, or 0. */
+  public static long committedAt(Table table) {
+    return table.currentSnapshot() == null ? 0 : table.currentSnapshot().timestampMillis();
+  }
+}

@@ -1,0 +1,207 @@
+package io.lakehop.iceberg.table;
+
+import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/** The Iceberg schema and partitioning that a table should have. */
+public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
+
+  /**
+   * Lays a table out.
+   *
+   * @throws TableProblem if its config does not fit its columns
+   */
+  public static TableLayout of(Destination destination) {
+    TableSchema table = destination.schema();
+
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Column column : table.columns()) {
+      String name = nameOf(table, column.name());
+      fields.add(
+          table.key().contains(column.name()) && !column.mayBeNullInKey()
+              ? Types.NestedField.required(column.id(), name, typeOf(column.type()))
+              : Types.NestedField.optional(column.id(), name, typeOf(column.type())));
+    }
+    // Iceberg takes no optional or floating-point column as an identifier.
+    boolean identifiable =
+        table.keyColumns().stream().noneMatch(Column::mayBeNullInKey)
+            && table.keyColumns().stream()
+                .map(column -> column.type().kind())
+                .noneMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
+    Set<Integer> key = table.keyColumns().stream().map(Column::id).collect(Collectors.toSet());
+    Schema schema = new Schema(fields, identifiable ? key : Set.of());
+    return destination.partitioning().layOut(schema, destination);
+  }
+
+  /**
+   * The fields that hold some of a table's columns. Others may have added optional fields.
+   *
+   * @throws TableProblem if a field is missing or has another type
+   */
+  public static List<Types.NestedField> fieldsOf(
+      Schema actual, TableSchema source, List<Column> columns) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Column column : columns) {
+      Types.NestedField field =
+          actual.asStruct().caseInsensitiveField(nameOf(source, column.name()));
+      if (field == null
+          || !holds(field.type(), typeOf(column.type()), source.key().contains(column.name()))) {
+        throw new TableProblem(
+            ProblemCode.DAMAGED_MIRROR,
+            "Its lake table has no column %s of type %s. Run %s."
+                .formatted(column.name(), column.type(), source.table().resyncCommand()));
+      }
+      fields.add(field);
+    }
+    return fields;
+  }
+
+  /**
+   * Whether a column of one type holds every value of another. A float's key would not be its
+   * double's.
+   */
+  static boolean holds(Type column, Type values, boolean isKey) {
+    return column.isPrimitiveType()
+        && TypeUtil.isPromotionAllowed(values, column.asPrimitiveType())
+        && !(isKey && values.typeId() == Type.TypeID.FLOAT && !column.equals(values));
+  }
+
+  /** Where those columns stand that are longs or doubles in the lake, for ints or floats. */
+  public static int[] widenedPositions(Schema actual, TableSchema source) {
+    List<Types.NestedField> fields = fieldsOf(actual, source, source.columns());
+    return IntStream.range(0, fields.size())
+        .filter(
+            i -> fields.get(i).type().typeId() != typeOf(source.columns().get(i).type()).typeId())
+        .map(i -> actual.columns().indexOf(fields.get(i)))
+        .toArray();
+  }
+
+  /** Makes an int a long, and a float a double. */
+  public static void widen(StructLike row, int position) {
+    Object value = row.get(position, Object.class);
+    if (value instanceof Integer narrow) {
+      row.set(position, narrow.longValue());
+    } else if (value instanceof Float narrow) {
+      row.set(position, narrow.doubleValue());
+    }
+  }
+
+  /** Where some of a table's columns stand in a row. */
+  public static int[] positionsOf(Schema actual, TableSchema source, List<Column> columns) {
+    return fieldsOf(actual, source, columns).stream().mapToInt(actual.columns()::indexOf).toArray();
+  }
+
+  public static int positionOf(Schema actual, String addedColumn) {
+    return actual.columns().indexOf(actual.asStruct().field(addedColumn));
+  }
+
+  /**
+   * The columns to add to an append-only table.
+   *
+   * @throws TableProblem if a column has another type, or a mirror lacks one
+   */
+  public static List<Types.NestedField> missingFields(Schema actual, Destination wanted) {
+    if (!wanted.isAppendOnly()) {
+      checkColumns(actual, wanted.schema());
+      return List.of();
+    }
+    List<Types.NestedField> missing = new ArrayList<>();
+    for (Types.NestedField field : of(wanted).schema().columns()) {
+      Types.NestedField found = actual.asStruct().caseInsensitiveField(field.name());
+      if (found == null) {
+        missing.add(field);
+      } else if (!holds(found.type(), field.type(), false)) {
+        throw new TableProblem(
+            ProblemCode.UNFIT_LAKE_TABLE,
+            "Column %s of lake table %s has type %s, and its rows are never rewritten as %s. Put the type back, or give the column or the table another name in the config, and restart."
+                .formatted(found.name(), wanted.place(), found.type(), field.type()));
+      }
+    }
+    return missing;
+  }
+
+  public static void checkColumns(Schema actual, TableSchema source) {
+    fieldsOf(actual, source, source.columns());
+  }
+
+  /**
+   * Spark reads no table that has a column named like one of Iceberg's own, such as {@code _pos}.
+   */
+  static String nameOf(TableSchema table, String column) {
+    if (!MetadataColumns.isMetadataColumn(column)) {
+      return column;
+    }
+    String name = column + "_";
+    while (table.column(name).isPresent()) {
+      name += "_";
+    }
+    return name;
+  }
+
+  public static PartitionSpec.Builder add(
+      PartitionSpec.Builder spec, PartitionField field, String column) {
+    return switch (field.transform()) {
+      case IDENTITY -> spec.identity(column);
+      case YEAR -> spec.year(column);
+      case MONTH -> spec.month(column);
+      case DAY -> spec.day(column);
+      case HOUR -> spec.hour(column);
+      case BUCKET -> spec.bucket(column, field.size());
+      case TRUNCATE -> spec.truncate(column, field.size());
+    };
+  }
+
+  public static Type typeOf(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> Types.BooleanType.get();
+      case INT -> Types.IntegerType.get();
+      case LONG -> Types.LongType.get();
+      case FLOAT -> Types.FloatType.get();
+      case DOUBLE -> Types.DoubleType.get();
+      case DECIMAL -> Types.DecimalType.of(type.precision(), type.scale());
+      case DATE -> Types.DateType.get();
+      case TIMESTAMP -> Types.TimestampType.withoutZone();
+      case TIMESTAMPTZ -> Types.TimestampType.withZone();
+      case STRING -> Types.StringType.get();
+      case BINARY -> Types.BinaryType.get();
+    };
+  }
+
+  /** A table's partitioning, as the config would spell it. */
+  public static List<PartitionField> partitioningOf(Table table) {
+    List<PartitionField> fields = new ArrayList<>();
+    for (var field : table.spec().fields()) {
+      // Such as bucket[16].
+      String[] words = field.transform().toString().split("[\\[\\]]", -1);
+      Stream.of(PartitionField.Transform.values())
+          .filter(transform -> transform.name().equalsIgnoreCase(words[0]))
+          .forEach(
+              transform ->
+                  fields.add(
+                      new PartitionField(
+                          transform,
+                          table.schema().findColumnName(field.sourceId()),
+                          words.length > 1 ? Integer.parseInt(words[1]) : 0)));
+    }
+    return fields;
+  }
+}

@@ -1,0 +1,135 @@
+package io.lakehop.iceberg.table;
+
+import io.lakehop.model.position.Input;
+import io.lakehop.model.schema.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the columns, the partitioning and the properties of a table that keeps its rows. */
+public final class TableUpdate {
+  private TableUpdate() {}
+
+  /**
+   * Brings a table that keeps its rows up to the input's columns and to the config. A build is
+   * unseen anyway, and hides no column.
+   */
+  public static void goOn(
+      Table table, Destination wanted, Input input, Map<String, String> properties) {
+    SchemaEvolution evolution = SchemaEvolution.of(table, wanted).orElse(null);
+    TableLayout layout =
+        SchemaEvolution.keepsPartitioning(table, wanted) ? null : TableLayout.of(wanted);
+    boolean backfills =
+        input.backfill() != null
+            && StoredOffsets.schemaVersion(table) < input.backfill().to()
+            && !Rebuild.isUnderWay(table);
+    int lastField = ((HasTableOperations) table).operations().current().lastColumnId();
+    Set<Integer> hidden = HiddenColumns.ids(table);
+    boolean alters = evolution != null || layout != null;
+    StagedMetadata.commit(
+        table,
+        draft -> {
+          if (alters) {
+            HiddenColumns.uncover(draft);
+          }
+          Transaction transaction = draft.newTransaction();
+          if (evolution != null) {
+            evolution.apply(transaction);
+            if (evolution.dropsColumn() && table.currentSnapshot() != null) {
+              properties.put(
+                  LakeProperties.DROPPED_SEQUENCE,
+                  Long.toString(table.currentSnapshot().sequenceNumber()));
+            }
+            if (wanted.place().isHive() && !evolution.onlyAppends()) {
+              properties.put(LakeProperties.BUILD, UUID.randomUUID().toString());
+            }
+          }
+          fitColumns(transaction, wanted, List.of());
+          reconfigure(transaction, layout, properties);
+          transaction.commitTransaction();
+          if (alters) {
+            HiddenColumns.hide(
+                draft,
+                wanted,
+                field ->
+                    hidden.contains(field.fieldId()) || (backfills && field.fieldId() > lastField));
+          }
+        });
+  }
+
+  /**
+   * A table that starts empty first gets the records from before a backfill, which lack its
+   * columns. A build is unseen anyway.
+   */
+  public static void hideIfEmpty(Table table, Destination wanted, Input input) {
+    Input.Backfill backfill = input.backfill();
+    if (backfill != null
+        && table.currentSnapshot() == null
+        && !Rebuild.isUnderWay(table)
+        && !HiddenColumns.exist(table)
+        && !table.properties().containsKey(Ownership.GIVEN)) {
+      StagedMetadata.commit(
+          table, draft -> HiddenColumns.hide(draft, wanted, newSince(backfill.from(), wanted)));
+    }
+  }
+
+  private static Predicate<Types.NestedField> newSince(int version, Destination wanted) {
+    TableSchema now = wanted.schema();
+    Set<String> names =
+        wanted.earlier().stream()
+            .filter(earlier -> earlier.version() == version)
+            .flatMap(
+                earlier ->
+                    now.columns().stream().filter(column -> earlier.column(column.id()).isEmpty()))
+            .map(column -> TableLayout.nameOf(now, column.name()))
+            .collect(Collectors.toSet());
+    return field -> names.contains(field.name());
+  }
+
+  public static void fitColumns(Transaction transaction, Destination wanted, List<String> toRelax) {
+    List<Types.NestedField> missing =
+        TableLayout.missingFields(HiddenColumns.written(transaction.table()), wanted);
+    if (!missing.isEmpty() || !toRelax.isEmpty()) {
+      UpdateSchema update = transaction.updateSchema();
+      toRelax.forEach(update::makeColumnOptional);
+      missing.forEach(field -> update.addColumn(null, field.name(), field.type()));
+      update.commit();
+    }
+  }
+
+  /** {@code layout} is given for a new partitioning, which applies to rows written from now on. */
+  private static void reconfigure(
+      Transaction transaction, @Nullable TableLayout layout, Map<String, String> wanted) {
+    Table table = transaction.table();
+    if (layout != null) {
+      UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
+      table.spec().fields().forEach(field -> update.removeField(field.name()));
+      layout
+          .spec()
+          .fields()
+          .forEach(
+              field ->
+                  update.addField(
+                      Expressions.transform(
+                          layout.schema().findColumnName(field.sourceId()), field.transform())));
+      update.commit();
+    }
+    if (!table.properties().entrySet().containsAll(wanted.entrySet())) {
+      UpdateProperties update = transaction.updateProperties();
+      wanted.forEach(update::set);
+      update.commit();
+    }
+  }
+}

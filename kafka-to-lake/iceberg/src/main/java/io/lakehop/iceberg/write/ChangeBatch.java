@@ -1,0 +1,30 @@
+package io.lakehop.iceberg.write;
+
+import java.io.Serializable;
+import java.util.Map;
+
+/**
+ * The net effect of a part of an input on its table, and on that of its dead letters.
+ *
+ * @param ranges by partition, the positions that it leads from and to
+ */
+public record ChangeBatch(Map<Integer, OffsetRange> ranges, Changes rows, Changes deadLetters)
+    implements Serializable {
+  /** The changes that take an input with only one offset from one position to another. */
+  public static ChangeBatch between(long from, long to, Changes rows) {
+    return new ChangeBatch(
+        Map.of(0, new OffsetRange(from, to, 0, OffsetRange.NO_TIME)), rows, Changes.none());
+  }
+
+  public ChangeBatch withoutDeadLetters() {
+    return new ChangeBatch(ranges, rows, Changes.none());
+  }
+
+  public long recordCount() {
+    return ranges.values().stream().mapToLong(OffsetRange::records).sum();
+  }
+
+  public long keyCount() {
+    return rows.keyCount() + deadLetters.keyCount();
+  }
+}

@@ -1,0 +1,74 @@
+package io.lakehop.iceberg.write;
+
+import io.lakehop.iceberg.parquet.Utf8Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells each row's partition. Rows mostly come in the order of their times, and working a partition
+ * out costs as much as writing a narrow row. So it is only done when a value that decides it has
+ * changed, or for a time, its hour.
+ */
+final class PartitionKeys {
+  private static final long MICROS_PER_HOUR = Duration.ofHours(1).toNanos() / 1000;
+
+  private final PartitionKey key;
+  private final int[] sources;
+  private final boolean[] byHour;
+  private final @Nullable Object[] last;
+  private boolean hasLast;
+
+  PartitionKeys(PartitionSpec spec, Schema schema) {
+    List<org.apache.iceberg.PartitionField> fields = spec.fields();
+    this.key = new PartitionKey(spec, schema);
+    // A row of ours has NULL in every nested column.
+    this.sources =
+        fields.stream()
+            .mapToInt(field -> schema.columns().indexOf(schema.findField(field.sourceId())))
+            .toArray();
+    this.byHour = new boolean[sources.length];
+    this.last = new Object[sources.length];
+    for (int i = 0; i < sources.length; i++) {
+      byHour[i] =
+          schema.findType(fields.get(i).sourceId()) instanceof Types.TimestampType
+              && Set.of("year", "month", "day", "hour")
+                  .contains(fields.get(i).transform().toString());
+    }
+  }
+
+  /** That of the last row. It is reused for the next. */
+  PartitionKey key() {
+    return key;
+  }
+
+  /** Takes the next row, and says whether its partition may be another. */
+  boolean next(StructLike row) {
+    boolean changed = !hasLast;
+    for (int i = 0; i < sources.length; i++) {
+      Object value = sources[i] < 0 ? null : row.get(sources[i], Object.class);
+      if (value instanceof Utf8Text) {
+        // A partition outlives its row's bytes, and Iceberg compares it as a string.
+        value = value.toString();
+        row.set(sources[i], value);
+      } else if (byHour[i] && value instanceof Long micros) {
+        // Iceberg rounds times before 1970 in a way of its own.
+        value = micros < 0 ? micros : micros / MICROS_PER_HOUR;
+      }
+      changed |= !Objects.equals(value, last[i]);
+      last[i] = value;
+    }
+    if (changed) {
+      key.partition(row);
+    }
+    hasLast = true;
+    return changed;
+  }
+}

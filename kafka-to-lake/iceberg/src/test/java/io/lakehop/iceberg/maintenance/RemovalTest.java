@@ -1,0 +1,192 @@
+package io.lakehop.iceberg.maintenance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.model.config.UpkeepOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What upkeep deletes, and what it must not. */
+class RemovalTest {
+  private static final long HOUR = Duration.ofHours(1).toMillis();
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "iceberg: {partition-by: [n, id]}",
+        "iceberg: {partition-by: [n], properties: {write.data.path: 'HERE/env=prod'}}",
+        "iceberg: {partition-by: [n], properties: {write.object-storage.enabled: true}}"
+      })
+  void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards(String settings)
+      throws Exception {
+    try (KeptTable table = new KeptTable(folder, settings.replace("HERE", folder.toString()))) {
+      table.apply(Map.of("a", 1));
+      table.apply(Map.of("a", 2));
+      Changes late = table.write(Map.of("b c/%", 1));
+      Path orphan = pathOf(late);
+      String name = orphan.getFileName().toString();
+      Path metadata = folder.resolve("db/t/metadata");
+      List<Path> foreign =
+          List.of(
+              Files.copy(orphan, orphan.resolveSibling("00000-0-spark.parquet")),
+              Files.copy(orphan, orphan.resolveSibling(name + ".backup")),
+              Files.copy(orphan, orphan.resolveSibling(name.replace(".parquet", "-copy.parquet"))),
+              Files.copy(
+                  orphan, Files.createDirectory(orphan.resolveSibling("saved")).resolve(name)),
+              Files.copy(
+                  orphan,
+                  Files.createDirectory(orphan.resolveSibling("saved=monday")).resolve(name)),
+              Files.copy(
+                  orphan, orphan.resolveSibling(name.replaceFirst("-\\w{8}-", "-0ther0ne-"))),
+              Files.copy(
+                  metadata.resolve("v1.metadata.json"), metadata.resolve("backup.metadata.json")));
+      Path manifestList =
+          Path.of(table.load().currentSnapshot().manifestListLocation().replace("file:", ""));
+      Path lostList =
+          Files.copy(
+              manifestList, Path.of(manifestList.toString().replaceFirst("snap-\\d+", "snap-1")));
+      Path superseded = metadata.resolve("v1.metadata.json");
+
+      IntStream.range(0, 25)
+          .forEach(n -> table.load().updateProperties().set("n", "" + n).commit());
+
+      Thread.sleep(20);
+      long before = System.currentTimeMillis();
+      Changes pending = table.write(Map.of("c", 1));
+
+      new OrphanFiles(table.load(), before).remove(table.custody(), Set.of());
+      MetadataVersions.trim(table.load(), before - HOUR);
+      assertThat(superseded).as("an engine may have it open").exists();
+      MetadataVersions.trim(table.load(), before);
+
+      assertThat(orphan).doesNotExist();
+      assertThat(superseded).doesNotExist();
+      assertThat(lostList).doesNotExist();
+      assertThat(foreign).allMatch(Files::exists);
+      Snapshot oldest = table.load().snapshots().iterator().next();
+      assertThat(IcebergGenerics.read(table.load()).useSnapshot(oldest.snapshotId()).build())
+          .hasSize(1);
+      assertThatThrownBy(() -> table.commit(late)).hasMessageContaining("count as orphans");
+      table.committer.close();
+      table.commit(pending);
+      table.expected.put("c", 1);
+      table.assertRight();
+    }
+  }
+
+  private static Path pathOf(Changes batch) {
+    return Path.of(batch.files().get(0).file().location().replace("file:", ""));
+  }
+
+  @Test
+  void snapshotsGoByTheirCountAndByHowLongAgoTheyWereReplaced() throws IOException {
+    try (KeptTable kept =
+        new KeptTable(
+            folder, "upkeep: {keep-history: 1h, keep-snapshots: 3, erase-deleted-within: 10h}")) {
+      List<Long> ids = new ArrayList<>();
+      for (int n = 0; n < 6; n++) {
+        kept.apply(Map.of("a", n));
+        ids.add(kept.load().currentSnapshot().snapshotId());
+      }
+      Table table = kept.load();
+      table.manageSnapshots().createTag("mine", ids.get(1)).commit();
+      table.newAppend().toBranch("audit").commit();
+      table.newAppend().toBranch("audit").commit();
+      AppendFiles staging = table.newAppend().stageOnly();
+      long staged = staging.apply().snapshotId();
+      staging.commit();
+      UpkeepOptions options = kept.destination.options().upkeep();
+      long now = System.currentTimeMillis();
+
+      assertThat(new SnapshotExpiry(table, options, now).isDue()).isFalse();
+      assertThat(new SnapshotExpiry(table, options, now + 2 * HOUR).expired())
+          .containsExactlyInAnyOrder(ids.get(0), ids.get(2));
+      assertThat(new SnapshotExpiry(table, options, now + 6 * HOUR).expired())
+          .containsExactlyInAnyOrder(ids.get(0), ids.get(2), ids.get(3), ids.get(4), staged);
+
+      ExpiredFiles files = new ExpiredFiles();
+      new SnapshotExpiry(table, options, now + 6 * HOUR).run(files, true);
+      files.deleteDue(kept.load(), now + 6 * HOUR);
+      kept.assertRight();
+      try (Stream<Path> data = Files.list(folder.resolve("db/t/data"))) {
+        assertThat(data).as("the current file and the tag's").hasSize(2);
+      }
+    }
+  }
+
+  @Test
+  void byDefaultFilesOutliveTheirSnapshotByTwoHoursThroughARestartAndASweep() throws IOException {
+    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-snapshots: 1}")) {
+      kept.apply(Map.of("a", 1));
+      Table query = Rebuild.frozen(kept.lake.load(kept.destination.place()));
+      Path file = Path.of(kept.files().get(0).file().location().replace("file:", ""));
+      kept.apply(Map.of("a", 2));
+      long expiredAt = System.currentTimeMillis() + HOUR;
+      new SnapshotExpiry(kept.load(), kept.destination.options().upkeep(), expiredAt)
+          .run(new ExpiredFiles(), true);
+      assertThat(kept.load().snapshots()).hasSize(1);
+
+      ExpiredFiles restarted = new ExpiredFiles();
+      new OrphanFiles(kept.load(), expiredAt).remove(kept.custody(), restarted.names(kept.load()));
+      restarted.deleteDue(kept.load(), expiredAt + 2 * HOUR - 1);
+      assertThat(IcebergGenerics.read(query).build())
+          .singleElement()
+          .matches(row -> row.getField("n").equals(1));
+
+      restarted.deleteDue(kept.load(), expiredAt + 3 * HOUR);
+      assertThat(file).doesNotExist();
+      assertThat(new ExpiredFiles().names(kept.load())).isEmpty();
+      kept.assertRight();
+    }
+  }
+
+  @Test
+  void aSnapshotThatWasCurrentForLongStaysForItsReaders() throws Exception {
+    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-history: 1h, keep-snapshots: 1}")) {
+      kept.apply(Map.of("a", 1));
+      Thread.sleep(5);
+      kept.apply(Map.of("a", 2));
+      long replacedAt = kept.load().currentSnapshot().timestampMillis();
+      UpkeepOptions options = kept.destination.options().upkeep();
+      assertThat(new SnapshotExpiry(kept.load(), options, replacedAt + HOUR).expired()).isEmpty();
+      assertThat(new SnapshotExpiry(kept.load(), options, replacedAt + HOUR + 1).expired())
+          .hasSize(1);
+      assertThat(
+              new SnapshotExpiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt).expired())
+          .as("while a derived table has yet to read on from it")
+          .isEmpty();
+      assertThat(
+              new SnapshotExpiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt + 1)
+                  .expired())
+          .hasSize(1);
+      assertThat(
+              new SnapshotExpiry(
+                      kept.load(), options, replacedAt + options.erasure().toMillis(), replacedAt)
+                  .expired())
+          .as("erasure comes first")
+          .hasSize(1);
+    }
+  }
+}

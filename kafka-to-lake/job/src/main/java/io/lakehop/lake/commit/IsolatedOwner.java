@@ -1,0 +1,407 @@
+package io.lakehop.lake.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.iceberg.isolation.Call;
+import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.owner.AfterCommit;
+import io.lakehop.iceberg.owner.InputEnd;
+import io.lakehop.iceberg.owner.OwnerContext;
+import io.lakehop.iceberg.owner.TableOwner;
+import io.lakehop.lake.table.Attempt;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.lake.write.Written;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.process.StallWatch;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.SourceSample;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task's side of one attempt's {@link TableOwner}. All work with the catalog and the storage
+ * runs on other threads, so a table that waits for a server holds up no other, and is reported
+ * while it waits.
+ */
+final class IsolatedOwner {
+  private static final Duration TOMBSTONE_CHECKS = Duration.ofMinutes(1);
+
+  private final Shared shared;
+  private final TargetTable target;
+  private final Object publishing;
+  private final List<Written> inbox = new ArrayList<>();
+  private volatile @Nullable TableOwner owner;
+  private volatile boolean retired;
+  private volatile long tombstonesCheckedAt = System.currentTimeMillis();
+  private @Nullable Call<Optional<Problem>> call;
+  private @Nullable Call<?> pass;
+  private List<Call<Boolean>> lastRounds = List.of();
+  private @Nullable Problem halt;
+  private @Nullable Problem writerStall;
+
+  private @Nullable LakeState reported;
+  private long waitingKeys;
+  private int stalledWriters;
+
+  /** What the owners of a task share. */
+  record Shared(
+      OwnerContext context, TopicSampler sampler, CallPool commits, CallPool publishers) {}
+
+  /** {@code before} is the owner of the attempt before, which this one ends. */
+  IsolatedOwner(Shared shared, TargetTable target, @Nullable IsolatedOwner before) {
+    this.shared = shared;
+    this.target = target;
+    // A publisher that is stuck keeps its lock for good, and is fenced like one in a frozen
+    // process.
+    this.publishing =
+        before == null
+                || (before.pass != null && before.pass.stall().isPresent())
+                || before.halt != null
+            ? new Object()
+            : before.publishing;
+    if (before != null) {
+      inbox.addAll(before.inbox.stream().filter(Written.Batch.class::isInstance).toList());
+      before.retire();
+    }
+  }
+
+  TargetTable target() {
+    return target;
+  }
+
+  Optional<TableOwner> owner() {
+    return Optional.ofNullable(owner);
+  }
+
+  Optional<AfterCommit> afterCommit() {
+    return owner().flatMap(TableOwner::afterCommit);
+  }
+
+  long waitingKeys() {
+    return waitingKeys;
+  }
+
+  /** Says whether it should be taken in now, and not with the next round of commits. */
+  boolean accept(Written written) {
+    boolean isOurs = written.target().attempt().id() == target.attempt().id();
+    if (written instanceof Written.Batch batch) {
+      inbox.add(batch);
+      waitingKeys += batch.changes().keyCount();
+    } else if (isOurs && written instanceof Written.Waiting waiting) {
+      stalledWriters += waiting.problem() == null ? -1 : 1;
+      writerStall =
+          stalledWriters <= 0 ? null : waiting.problem() == null ? writerStall : waiting.problem();
+    } else if (isOurs) {
+      inbox.add(written);
+      return true;
+    }
+    return false;
+  }
+
+  boolean hasInput() {
+    return !inbox.isEmpty();
+  }
+
+  boolean isBusy() {
+    return call != null;
+  }
+
+  boolean hasBatches() {
+    return inbox.stream().anyMatch(Written.Batch.class::isInstance);
+  }
+
+  /** Whether a round of commits has anything for it. */
+  boolean isDue() {
+    return !isBusy() && (!inbox.isEmpty() || owner().filter(TableOwner::isWithholding).isPresent());
+  }
+
+  /** Whether the next commit should come with a sample of its topic. */
+  boolean wantsSample() {
+    return owner()
+        .filter(own -> own.awaitsLoad() || (mayBeFarBehind() && hasBatches()))
+        .isPresent();
+  }
+
+  /**
+   * Starts to take in what has come. It must not be busy.
+   *
+   * @param commits whether to commit too. A writer's last batch is committed in any case
+   * @param hasTopic false if Kafka has just said that the topic is gone
+   */
+  void start(boolean commits, @Nullable SourceSample sample, boolean hasTopic) {
+    List<Written> taken = List.copyOf(inbox);
+    Problem halted = halt;
+    inbox.clear();
+    waitingKeys = 0;
+    call =
+        shared.commits.submit(
+            () -> {
+              try {
+                work(taken, commits, sample, hasTopic, halted);
+                return Optional.empty();
+              } catch (IOException | RuntimeException e) {
+                return Optional.of(Lakes.problemOf(shared.context.lake(), target.origin(), e));
+              }
+            });
+  }
+
+  private void work(
+      List<Written> taken,
+      boolean commits,
+      @Nullable SourceSample sample,
+      boolean hasTopic,
+      @Nullable Problem halted)
+      throws IOException {
+    TableOwner own = owner;
+    if (own == null) {
+      if (halted != null) {
+        return;
+      }
+      own =
+          new TableOwner(
+              shared.context,
+              target.rows(),
+              target.deadLetters(),
+              target.feed(),
+              InputEnd.of(target.sample()),
+              target.publishing(shared.context.lake(), shared.context.pace(), publishing));
+      owner = own;
+    }
+    if (retired) {
+      own.close();
+    }
+    if (halted != null) {
+      own.halt(halted);
+    }
+    Problem blocked = null;
+    for (Written written : taken) {
+      if (written instanceof Written.Batch batch) {
+        if (batch.target().attempt().id() == target.attempt().id()) {
+          own.accept(batch.changes());
+        } else {
+          own.discard(batch.changes());
+        }
+      } else if (written instanceof Written.Blocked block) {
+        blocked = requireNonNullElse(blocked, block.problem());
+      } else if (written instanceof Written.Outdated) {
+        own.close();
+      }
+    }
+    if (sample != null && own.awaitsLoad()) {
+      own.endsAt(InputEnd.of(sample));
+    }
+    if (sample != null && mayBeFarBehind()) {
+      checkTombstones(own, sample);
+    }
+    if (!hasTopic && !shared.sampler.awaitTopic(target.feed())) {
+      own.halt(new Problem(ProblemCode.LOST_TOPIC, target.lostTopic()));
+    }
+    if (commits || blocked != null) {
+      own.commit();
+    }
+    if (blocked != null) {
+      own.halt(blocked);
+    }
+  }
+
+  private boolean mayBeFarBehind() {
+    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
+  }
+
+  /** If the table is further behind than Kafka keeps deletes, the next attempt builds it again. */
+  private void checkTombstones(TableOwner own, SourceSample sample) {
+    tombstonesCheckedAt = System.currentTimeMillis();
+    Feed feed = target.feed().endingAt(sample.ends());
+    Duration grace = TOMBSTONE_CHECKS.plus(shared.context.pace().multipliedBy(2));
+    own.haltIf(
+        (table, offsets) -> shared.sampler.mayHaveLostTombstones(feed, table, offsets, grace),
+        new Problem(
+            ProblemCode.TABLE_MOVED,
+            "%s is further behind than Kafka keeps deletes, so it is built again from its topic."
+                .formatted(target.rows())));
+  }
+
+  /** Waits for its commit while that works, or until it has waited for so long for a server. */
+  void await(Duration patience) throws InterruptedException {
+    if (call != null) {
+      call.await(patience);
+    }
+    follow();
+  }
+
+  /**
+   * Takes in what its calls have brought, and gives the attempt up if one has waited for too long.
+   * It throws for a failure of the job.
+   */
+  void follow() throws InterruptedException {
+    if (call != null && call.isDone()) {
+      Optional<Problem> failure = call.result();
+      call = null;
+      failure.ifPresent(this::halt);
+    }
+    if (pass != null && pass.isDone()) {
+      pass.result();
+      pass = null;
+    }
+    owner().ifPresent(TableOwner::checkAlarm);
+    giveUpAfter(target.attempt().patience());
+  }
+
+  /** The calls that are under way. */
+  Stream<Call<?>> calls() {
+    return Stream.<Stream<? extends Call<?>>>of(
+            Stream.ofNullable(call),
+            Stream.ofNullable(pass),
+            lastRounds.stream(),
+            owner().stream()
+                .flatMap(own -> own.maintenance().stream())
+                .flatMap(each -> each.round().stream()))
+        .<Call<?>>flatMap(some -> some)
+        .filter(each -> !each.isDone());
+  }
+
+  /** Those that a job must wait for before it ends. */
+  Stream<Call<?>> lastCalls(boolean withPublishing) {
+    return Stream.<Call<?>>concat(
+            Stream.ofNullable(call),
+            withPublishing
+                ? Stream.concat(Stream.ofNullable(pass), lastRounds.stream())
+                : Stream.empty())
+        .filter(each -> !each.isDone());
+  }
+
+  void giveUpAfter(Duration patience) {
+    calls()
+        .filter(each -> each.waited().compareTo(patience) >= 0)
+        .flatMap(each -> each.stall().stream())
+        .findFirst()
+        .ifPresent(
+            hung -> {
+              calls().toList().forEach(Call::abandon);
+              call = null;
+              pass = null;
+              lastRounds = List.of();
+              halt(hung);
+              retire();
+            });
+  }
+
+  /**
+   * Waits for a commit that is late. If that waits for its server, it drops what has come since,
+   * which the next attempt reads again.
+   */
+  void makeRoom() throws InterruptedException {
+    while (call != null && waitingKeys > 0) {
+      call.stall()
+          .ifPresent(
+              hung -> {
+                halt(hung);
+                inbox.clear();
+                waitingKeys = 0;
+              });
+      await(StallWatch.STALL);
+    }
+  }
+
+  /** For the end of a run, when no later attempt will take the table up. */
+  void haltIfOver() {
+    if (halt == null
+        && owner().filter(own -> own.isOver() && own.problem().isEmpty()).isPresent()) {
+      halt(Attempt.REPLACED);
+      reported = null;
+    }
+  }
+
+  private void halt(Problem cause) {
+    halt = requireNonNullElse(halt, cause);
+  }
+
+  /** Starts a pass of its Hive tables, unless one is under way. */
+  void publish(boolean atEnd) {
+    AfterCommit hive =
+        owner().filter(own -> !own.isOver()).flatMap(TableOwner::afterCommit).orElse(null);
+    if (hive != null && pass == null) {
+      pass =
+          shared.publishers.submit(
+              () -> {
+                hive.publish(atEnd);
+                return true;
+              });
+    }
+  }
+
+  void finishUpkeep() {
+    lastRounds =
+        owner().stream()
+            .flatMap(own -> own.maintenance().stream())
+            .map(each -> shared.context.upkeep().submit(each::finish))
+            .toList();
+  }
+
+  /** How the table stands now. */
+  LakeState state() {
+    TableOwner own = owner;
+    Feed feed = target.feed();
+    Problem halted = halt != null || own == null ? halt : own.problem().orElse(null);
+    Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
+    LakeState standing =
+        own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
+    LakeState.Stage stage =
+        halted != null || (own != null && own.isOver())
+            ? LakeState.Stage.HALTED
+            : own == null || (target.attempt().unproven() != null && !own.isProven())
+                ? LakeState.Stage.ON_TRIAL
+                : LakeState.Stage.WRITING;
+    Problem problem =
+        stage == LakeState.Stage.HALTED
+            ? halted
+            : Stream.of(
+                    stall,
+                    stage == LakeState.Stage.ON_TRIAL ? target.attempt().unproven() : null,
+                    standing.problem(),
+                    own == null ? null : own.upkeepProblem())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    return standing.told(0, problem, new LakeState.Writer(target.attempt().id(), stage));
+  }
+
+  /**
+   * The same, if that is not what was last reported. Once its end is told, the next word is the
+   * next attempt's.
+   */
+  Optional<LakeState> news() {
+    if (reported != null
+        && reported.isAt(LakeState.Stage.HALTED)
+        && owner().filter(own -> !own.isOver()).isEmpty()) {
+      return Optional.empty();
+    }
+    LakeState now = state();
+    long records = owner().map(TableOwner::takeNewRecords).orElse(0L);
+    if ((now.equals(reported) && records == 0) || (owner == null && now.problem() == null)) {
+      return Optional.empty();
+    }
+    reported = now;
+    return Optional.of(now.told(records, now.problem(), requireNonNull(now.writer())));
+  }
+
+  private void retire() {
+    retired = true;
+    owner()
+        .ifPresent(
+            own -> {
+              own.end();
+              shared.commits.clearUp(own);
+            });
+  }
+}

@@ -1,0 +1,101 @@
+package io.lakehop.lake.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.client.KafkaErrors;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.consume.TombstoneRetention;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.state.SourceSample;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks how the topics stand, for builds and Hive partitions, which complete by it. Only {@link
+ * #sample} is for one thread.
+ */
+final class TopicSampler implements AutoCloseable {
+  private final KafkaClients clients;
+  private final Admin admin;
+  private @Nullable ControlLog log;
+
+  TopicSampler(KafkaClients clients) {
+    this.clients = clients;
+    this.admin = clients.admin();
+  }
+
+  /**
+   * Whether a topic is still the one that the table was taken up in. A consumer goes by name, and
+   * would read on in one that was created again.
+   */
+  Predicate<Feed> sameTopics(Set<String> topics) {
+    try {
+      Map<String, String> ids = clients.topicIds(admin, topics);
+      return feed -> feed.topicId().equals(ids.get(feed.topic()));
+    } catch (LakehopException e) {
+      if (KafkaErrors.ofTopic(e).isEmpty()) {
+        throw e;
+      }
+      // Each table then asks for itself.
+      return feed -> false;
+    }
+  }
+
+  /** The same for one topic, of which the broker that was asked may have heard late. */
+  boolean awaitTopic(Feed feed) {
+    return clients.awaitTopic(admin, feed);
+  }
+
+  boolean mayHaveLostTombstones(Feed feed, Table table, List<Long> offsets, Duration grace) {
+    return TombstoneRetention.mayBeLost(clients, admin, feed, table, offsets, grace);
+  }
+
+  Map<TargetTable.Id, SourceSample> sample(List<TargetTable> targets) {
+    if (targets.stream().anyMatch(target -> target.feed().mode() != Mode.STREAM)) {
+      log = (log == null ? new ControlLog(clients) : log).refresh();
+    }
+    Map<TargetTable.Id, SourceSample> samples = new HashMap<>();
+    targets.forEach(target -> sample(target).ifPresent(sample -> samples.put(target.id(), sample)));
+    return samples;
+  }
+
+  private Optional<SourceSample> sample(TargetTable target) {
+    Feed feed = target.feed();
+    if (feed.mode() == Mode.STREAM) {
+      long now = System.currentTimeMillis();
+      try {
+        return TopicRange.ifServed(clients, admin, feed.topic())
+            .filter(range -> range.id().equals(feed.topicId()))
+            .map(range -> range.sample(now));
+      } catch (TableProblem toldByDiscovery) {
+        return Optional.empty();
+      }
+    }
+    ControlLog control = requireNonNull(log);
+    return control
+        .table(target.table())
+        .filter(
+            state -> state.feed() != null && state.feed().generation().equals(feed.generation()))
+        .map(state -> control.sample(state));
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(log, () -> admin.close(Duration.ZERO));
+  }
+}

@@ -1,0 +1,159 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.flink.Jobs;
+import io.lakehop.flink.StatelessSource;
+import io.lakehop.flink.StatusMetrics;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.process.ClassLoaders;
+import io.lakehop.model.state.Heartbeat;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares each table's partitions among the readers.
+ *
+ * <p>Each time that all readers have come up is a round, and every round takes its offsets from the
+ * tables afresh. Discovery runs on Flink's worker thread, and what it finds for a round that has
+ * since ended is dropped.
+ */
+final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
+  private static final long DISCOVERY_MILLIS = 300;
+  private static final int NO_ROUND = 0;
+
+  private final Config config;
+  private final SplitEnumeratorContext<Assignment> context;
+  private final boolean bounded;
+  private final TableDiscovery discovery;
+  private final JobHealth vitals;
+  private final StatusMetrics problems;
+  private final Set<Integer> readers = new HashSet<>();
+  private volatile int round = NO_ROUND;
+  private volatile boolean closed;
+  private int rounds;
+  private int discoveredRound = NO_ROUND;
+  private int endedRound = NO_ROUND;
+
+  private record Found(int round, List<TableSupervisor.Start> starts, boolean isAll) {
+    static final Found NOTHING = new Found(NO_ROUND, List.of(), false);
+  }
+
+  PartitionAssigner(
+      Config config,
+      SplitEnumeratorContext<Assignment> context,
+      boolean bounded,
+      long submittedAt) {
+    this.config = config;
+    this.context = context;
+    this.bounded = bounded;
+    this.vitals = new JobHealth(submittedAt, config.requireLake().pace(), bounded);
+    this.discovery = new TableDiscovery(config, vitals, bounded);
+    this.problems = StatusMetrics.ofProblems(config, context.metricGroup());
+  }
+
+  @Override
+  public void start() {
+    if (ClassLoaders.isPerJob()) {
+      // Its failure is left to the discovery that follows, which meets the same.
+      context.callAsync(
+          Executors.callable(() -> TableDiscovery.rehearseClose(config)), (none, failure) -> {});
+    }
+    context.callAsync(this::discover, this::assign, 0, DISCOVERY_MILLIS);
+  }
+
+  @Override
+  public void addReader(int subtask) {
+    readers.add(subtask);
+    vitals.heard(subtask);
+    if (readers.size() == context.currentParallelism()) {
+      round = ++rounds;
+      context.callAsync(this::discover, this::assign);
+    }
+  }
+
+  /** Flink calls this for every reader that it restarts, and it restarts them all together. */
+  @Override
+  public void addSplitsBack(List<Assignment> splits, int subtask) {
+    readers.remove(subtask);
+    round = NO_ROUND;
+    vitals.restarted();
+  }
+
+  @Override
+  public void handleSourceEvent(int subtask, SourceEvent event) {
+    vitals.heard(subtask);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    vitals.committed();
+  }
+
+  private Found discover() {
+    int now = round;
+    try {
+      if (now == NO_ROUND || now == endedRound) {
+        discovery.tellVitals();
+        return Found.NOTHING;
+      }
+      if (now != discoveredRound) {
+        discovery.forget();
+        discoveredRound = now;
+      }
+      List<TableSupervisor.Start> starts = discovery.next();
+      boolean isAll = bounded && discovery.isSettled();
+      endedRound = isAll ? now : endedRound;
+      return new Found(now, starts, isAll);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Found.NOTHING;
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      // A job that is ending has closed its clients, and on a cluster its class loader too.
+      if (closed || Thread.currentThread().isInterrupted()) {
+        return Found.NOTHING;
+      }
+      throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
+    }
+  }
+
+  private void assign(Found found, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw Jobs.failure(failure);
+    }
+    if (found.round == NO_ROUND || found.round != round) {
+      return;
+    }
+    vitals.assigned();
+    int parallelism = context.currentParallelism();
+    for (int reader = 0; reader < parallelism; reader++) {
+      for (TableSupervisor.Start start : found.starts) {
+        int first = start.target().table().toString().hashCode();
+        // One reader can hold a rate exactly, however the records are spread.
+        boolean oneReader = start.target().maxRate() > 0;
+        Map<Integer, Long> share = new HashMap<>();
+        for (int partition = 0; partition < start.offsets().size(); partition++) {
+          if (Math.floorMod((long) first + (oneReader ? 0 : partition), parallelism) == reader) {
+            share.put(partition, start.offsets().get(partition));
+          }
+        }
+        context.assignSplit(new Assignment(start.target(), share), reader);
+      }
+      if (found.isAll) {
+        context.signalNoMoreSplits(reader);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    discovery.close();
+    problems.close();
+  }
+}

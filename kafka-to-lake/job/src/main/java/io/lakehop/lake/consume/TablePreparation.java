@@ -1,0 +1,130 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.table.Attempt;
+import io.lakehop.lake.table.ConfigMismatch;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StartPoint;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.StreamStart;
+import java.time.Duration;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Readies a lake table for an attempt, and finds where that starts. Several threads may use it at
+ * once.
+ */
+record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
+  private static final Logger LOG = LoggerFactory.getLogger(TablePreparation.class);
+
+  /**
+   * A table as Kafka had it when it was found.
+   *
+   * @param start where a stream's last new table began
+   */
+  record Source(SourceTopic origin, SourceSample sample, @Nullable StreamStart start) {}
+
+  /** Either a start, or why there is none. */
+  record Outcome(TableSupervisor.@Nullable Start start, @Nullable Problem problem) {}
+
+  /** {@code topicIsDue} says that a topic which is missing may only be late. */
+  Outcome prepare(Source source, Store store, Attempt attempt, boolean topicIsDue) {
+    SourceTopic origin = source.origin;
+    try {
+      TargetTable target = TargetTable.of(config, lake, origin, store, source.sample).in(attempt);
+      if (!(topicIsDue
+          ? clients.awaitTopic(admin, origin.feed())
+          : clients.hasTopic(admin, origin.feed()))) {
+        throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
+      }
+      return new Outcome(prepare(target, source.start), null);
+    } catch (RuntimeException e) {
+      return new Outcome(null, Lakes.problemOf(lake, origin, e));
+    }
+  }
+
+  private TableSupervisor.Start prepare(TargetTable found, @Nullable StreamStart last) {
+    Feed feed = found.feed();
+    ConfigMismatch.check(config, lake, found);
+    TableProvisioner provisioner = new TableProvisioner(lake);
+    TargetTable target = found;
+    if (found.origin() instanceof SourceTopic.Events events
+        && provisioner
+            .findOwn(found.rows())
+            .filter(own -> TableProvisioner.continues(own, found.rows(), feed))
+            .isEmpty()) {
+      target = found.withFeed(feed.startingAt(startOf(events.stream(), feed, last), false));
+    }
+    Table table = provisioner.prepare(target.rows(), target.feed());
+    StoredOffsets.checkNotRolledBack(table, feed, target.table());
+    if (TombstoneRetention.mayBeLost(
+        clients,
+        admin,
+        feed,
+        table,
+        StoredOffsets.read(table, feed).orElseThrow(),
+        Duration.ZERO)) {
+      LOG.warn(
+          "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
+          target.rows());
+      table = provisioner.startOver(target.rows(), feed);
+    }
+    if (target.deadLetters() != null) {
+      provisioner.prepare(target.deadLetters(), target.feed());
+    }
+    return new TableSupervisor.Start(
+        target,
+        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size()));
+  }
+
+  /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */
+  private List<Long> startOf(StreamConfig stream, Feed feed, @Nullable StreamStart last) {
+    if (stream.start() instanceof StartPoint.Earliest) {
+      return feed.firstOffsets();
+    }
+    String spelling = stream.start().toString();
+    if (last != null && last.topicId().equals(feed.topicId()) && last.start().equals(spelling)) {
+      return last.offsets();
+    }
+    TopicRange range =
+        new TopicRange(feed.topic(), feed.topicId(), feed.firstOffsets(), feed.endOffsets());
+    StreamStart start =
+        new StreamStart(
+            stream.table(),
+            feed.topicId(),
+            spelling,
+            range.resolve(clients, admin, stream.start(), List.of()));
+    try (ControlWriter reporter = new ControlWriter(clients)) {
+      reporter.report(start);
+      reporter.flush();
+    }
+    return start.offsets();
+  }
+
+  /** Gives up the rebuild of a mirror whose rows will never all come. */
+  void abandon(SourceTopic origin) {
+    new TableProvisioner(lake)
+        .abandonBuild(
+            TargetTable.of(config, lake, origin, Store.ICEBERG, SourceSample.NONE).rows());
+  }
+}

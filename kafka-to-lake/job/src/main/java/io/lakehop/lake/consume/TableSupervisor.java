@@ -1,0 +1,226 @@
+package io.lakehop.lake.consume;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.iceberg.isolation.Call;
+import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.lake.table.Attempt;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.state.LakeState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one table in one store being written. It begins an {@link Attempt} for each generation and
+ * schema version, and another after a pause when the last was refused or has halted. So a table's
+ * failure restarts that table, and no other. It is for one thread.
+ */
+final class TableSupervisor {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+  private final TargetTable.Id id;
+  private final Context context;
+  private String version = "";
+  private String generation = "";
+  private Attempt attempt = Attempt.ONLY;
+  private int failures;
+  private @Nullable Problem unproven;
+  private @Nullable Feed feed;
+  private @Nullable Call<TablePreparation.Outcome> preparing;
+  private @Nullable Start reading;
+  private @Nullable LakeState refusal;
+  private boolean hasRefused;
+  private Instant retryAt = Instant.MAX;
+
+  /** Where to start in each partition. A table that is to be read no more has no offsets. */
+  record Start(TargetTable target, List<Long> offsets) {}
+
+  /**
+   * What all tables share.
+   *
+   * @param starts takes what the readers are to be given
+   * @param bounded whether the run ends at the offsets that the topics had at its start
+   */
+  record Context(
+      ControlLog log,
+      ControlWriter reporter,
+      CallPool pool,
+      TablePreparation preparation,
+      Consumer<Start> starts,
+      LongSupplier attemptIds,
+      boolean bounded) {}
+
+  /** A problem that an earlier job left stands until this one has committed. */
+  TableSupervisor(TargetTable.Id id, Context context) {
+    this.id = id;
+    this.context = context;
+    this.unproven =
+        last()
+            .filter(report -> report.writer() != null && !report.isAt(LakeState.Stage.WRITING))
+            .map(LakeState::problem)
+            .filter(problem -> problem.code().isRetryable())
+            .orElse(null);
+    this.generation = last().map(LakeState::generation).orElse("");
+  }
+
+  private Optional<LakeState> last() {
+    return context.log.lakeState(id.table(), id.store());
+  }
+
+  /**
+   * Begins an attempt if one is due. {@code found} differs whenever the table's readers need news.
+   */
+  void want(String found, Supplier<TablePreparation.Source> source) {
+    boolean isNews = !found.equals(version) && !(context.bounded && !version.isEmpty());
+    if (preparing != null
+        || !(isNews || Instant.now().isAfter(retryAt))
+        || (context.bounded && !isNews && isSettled())) {
+      return;
+    }
+    TablePreparation.Source now = source.get();
+    Feed next = now.origin().feed();
+    if (!next.generation().equals(generation)) {
+      unproven = null;
+      failures = 0;
+    }
+    // A stream that has gained a partition keeps its writers.
+    if (reading == null || next.mode() != Mode.STREAM || !next.generation().equals(generation)) {
+      attempt =
+          new Attempt(context.attemptIds.getAsLong(), context.bounded ? 0 : failures, unproven);
+    }
+    version = found;
+    generation = next.generation();
+    feed = next;
+    retryAt = Instant.MAX;
+    Attempt begun = attempt;
+    preparing =
+        context.pool.submit(() -> context.preparation.prepare(now, id.store(), begun, isNews));
+  }
+
+  /**
+   * Takes in how the attempt fares. It waits for one that is being prepared only while that works.
+   */
+  void follow() throws InterruptedException {
+    if (preparing != null) {
+      followPreparation(preparing);
+    } else if (reading != null) {
+      followWriter(reading);
+    }
+    // The owner of an earlier version may have reported over the refusal.
+    if (refusal != null && !(hasRefused && last().equals(Optional.of(refusal)))) {
+      hasRefused = true;
+      context.reporter.report(refusal);
+    }
+  }
+
+  private void followPreparation(Call<TablePreparation.Outcome> call) throws InterruptedException {
+    if (!call.await(Call.GRACE)) {
+      call.stall().ifPresent(this::refuse);
+      if (refusal != null && call.waited().compareTo(attempt.patience()) > 0) {
+        stop();
+        retryLater();
+      }
+      return;
+    }
+    TablePreparation.Outcome outcome = call.result();
+    preparing = null;
+    if (outcome.start() != null) {
+      reading = outcome.start();
+      refusal = null;
+      context.starts.accept(outcome.start());
+    } else {
+      Problem problem = requireNonNull(outcome.problem());
+      stop();
+      refuse(problem);
+      retryLater();
+      // A person may mend what no retry can, and that takes a while.
+      retryAt = problem.code().isRetryable() ? retryAt : Instant.now().plus(LONGEST_PAUSE);
+    }
+  }
+
+  private void followWriter(Start start) {
+    LakeState report =
+        last()
+            .filter(told -> told.writer() != null && told.writer().attempt() == attempt.id())
+            .orElse(null);
+    if (report == null) {
+      return;
+    }
+    if (report.isAt(LakeState.Stage.HALTED)) {
+      stop();
+      unproven = requireNonNullElse(report.problem(), Attempt.REPLACED);
+      if (unproven.code().isRetryable()) {
+        retryLater();
+      } else {
+        unproven = null;
+      }
+    } else if (report.isAt(LakeState.Stage.WRITING) && (failures > 0 || unproven != null)) {
+      failures = 0;
+      unproven = null;
+      if (attempt.rate() > 0) {
+        attempt = attempt.proven();
+        context.starts.accept(new Start(start.target.in(attempt), start.offsets));
+      }
+    }
+  }
+
+  private void refuse(Problem problem) {
+    Feed refused = requireNonNull(feed);
+    refusal =
+        last()
+            .map(told -> told.blockedIn(refused, problem))
+            .orElseGet(
+                () ->
+                    LakeState.blocked(
+                        id.table(),
+                        id.store(),
+                        refused.generation(),
+                        refused.firstOffsets(),
+                        problem));
+  }
+
+  private void retryLater() {
+    retryAt =
+        Instant.now()
+            .plus(
+                Collections.min(
+                    List.of(
+                        LONGEST_PAUSE, FIRST_PAUSE.multipliedBy(1L << Math.min(failures, 10)))));
+    failures++;
+  }
+
+  /** Whether a run that is to end has done all that it can to take the table up. */
+  boolean isSettled() {
+    Problem problem = refusal == null ? null : refusal.problem();
+    return preparing == null
+        && (problem == null
+            || !Attempt.mayPassSoon(problem)
+            || failures >= Attempt.TRIES_BEFORE_ENDING);
+  }
+
+  /** Has the readers leave the table. */
+  void stop() {
+    if (preparing != null) {
+      preparing.abandon();
+      preparing = null;
+    }
+    if (reading != null) {
+      context.starts.accept(new Start(reading.target, List.of()));
+      reading = null;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.lakehop.lake.consume;
+
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Mode;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * Tells whether Kafka may have dropped a delete that a mirror has yet to apply, which would leave
+ * the row in the lake for good.
+ */
+public final class TombstoneRetention {
+  private TombstoneRetention() {}
+
+  /**
+   * That takes an unread record which is older than tombstones are kept. A table that was begun
+   * since then is safe all the same, because a tombstone outlasts its row by that long.
+   *
+   * @param offsets those that the table holds
+   * @param grace how far behind a reader may be in any case
+   */
+  public static boolean mayBeLost(
+      KafkaClients clients,
+      Admin admin,
+      Feed feed,
+      Table table,
+      List<Long> offsets,
+      Duration grace) {
+    if (feed.mode() != Mode.MIRROR
+        || table.currentSnapshot() == null
+        || feed.remainingAfter(offsets) == 0) {
+      return false;
+    }
+    String kept =
+        clients.settings(admin, feed.topic()).apply(TopicConfig.DELETE_RETENTION_MS_CONFIG);
+    // Not every broker tells it, and some take -1 for no limit.
+    if (!kept.matches("\\d{1,18}")) {
+      return false;
+    }
+    long horizon = System.currentTimeMillis() - Math.max(Long.parseLong(kept), grace.toMillis());
+    if (StoredOffsets.begunAt(table) >= horizon) {
+      return false;
+    }
+    List<Long> ends = feed.endOffsets();
+    List<Long> recent =
+        clients.offsets(
+            admin,
+            feed.topic(),
+            ends.size(),
+            OffsetSpec.forTimestamp(horizon),
+            IsolationLevel.READ_UNCOMMITTED);
+    // The offset after a table's last record is usually the marker of that record's transaction.
+    return IntStream.range(0, ends.size())
+        .anyMatch(
+            partition -> {
+              long next = Offsets.of(offsets, partition);
+              return ends.get(partition) > next
+                  && (recent.get(partition) < 0 || recent.get(partition) > next + 1);
+            });
+  }
+}

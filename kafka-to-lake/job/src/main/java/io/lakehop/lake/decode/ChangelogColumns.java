@@ -1,0 +1,103 @@
+package io.lakehop.lake.decode;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.table.AddedColumns;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import io.lakehop.model.schema.ValueType.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The columns of a changelog: every one that its MySQL table ever had, and then our own. Rows are
+ * never rewritten, so a column that changed its type goes on under a new name, such as {@code
+ * price_v2}.
+ */
+public final class ChangelogColumns {
+  private final List<Column> columns = new ArrayList<>();
+  private final Map<Integer, List<Column>> byVersion = new HashMap<>();
+  private final Map<Integer, List<Copy>> copies = new HashMap<>();
+  private final TableSchema schema;
+
+  /** A renamed column's values, which its former name goes on getting. */
+  public record Copy(Column from, Column to) {}
+
+  private record Identity(String name, ValueType type) {}
+
+  /** Takes the table's versions, oldest first. */
+  public ChangelogColumns(List<TableSchema> versions) {
+    Set<String> taken =
+        new HashSet<>(
+            List.of(
+                AddedColumns.OPERATION,
+                AddedColumns.POSITION,
+                AddedColumns.TIME,
+                AddedColumns.BEFORE,
+                AddedColumns.PARTITION,
+                AddedColumns.OFFSET));
+    Map<Identity, Column> known = new HashMap<>();
+    Map<Column, Integer> holders = new LinkedHashMap<>();
+    for (TableSchema version : versions) {
+      List<Column> places = new ArrayList<>();
+      for (Column column : version.columns()) {
+        Identity identity = new Identity(column.name().toLowerCase(Locale.ROOT), column.type());
+        if (!known.containsKey(identity)) {
+          boolean retyped =
+              known.keySet().stream().anyMatch(other -> other.name.equals(identity.name));
+          String name = retyped ? column.name() + "_v" + version.version() : column.name();
+          while (!taken.add(name.toLowerCase(Locale.ROOT))) {
+            name += "_";
+          }
+          AddedColumns.add(columns, name, column.type());
+          known.put(identity, columns.get(columns.size() - 1));
+        }
+        places.add(known.get(identity));
+        holders.put(known.get(identity), column.id());
+      }
+      copies.put(version.version(), copies(version, places, holders));
+      byVersion.put(version.version(), places);
+    }
+    AddedColumns.add(columns, AddedColumns.OPERATION, Kind.STRING);
+    AddedColumns.add(columns, AddedColumns.POSITION, Kind.STRING);
+    AddedColumns.add(columns, AddedColumns.TIME, Kind.TIMESTAMPTZ);
+    AddedColumns.add(columns, AddedColumns.BEFORE, Kind.STRING);
+    TableSchema latest = versions.get(versions.size() - 1);
+    this.schema = AddedColumns.withOrigin(latest.table(), latest.version(), columns, false);
+  }
+
+  /** {@code holders} has the id of the last MySQL column that each of ours was for. */
+  private static List<Copy> copies(
+      TableSchema version, List<Column> places, Map<Column, Integer> holders) {
+    List<Copy> copies = new ArrayList<>();
+    holders.forEach(
+        (former, id) ->
+            version
+                .column(id)
+                .filter(now -> !places.contains(former) && now.type().equals(former.type()))
+                .ifPresent(
+                    now ->
+                        copies.add(new Copy(places.get(version.columns().indexOf(now)), former))));
+    return copies;
+  }
+
+  public List<Copy> copiesIn(int version) {
+    return requireNonNull(copies.get(version));
+  }
+
+  public TableSchema schema() {
+    return schema;
+  }
+
+  /** For each column of a version, the changelog's column that holds it. */
+  public List<Column> of(int version) {
+    return requireNonNull(byVersion.get(version));
+  }
+}

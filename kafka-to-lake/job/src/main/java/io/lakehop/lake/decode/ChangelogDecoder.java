@@ -1,0 +1,90 @@
+package io.lakehop.lake.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.table.AddedColumns;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.position.Operation;
+import io.lakehop.model.schema.TableSchema;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+
+/**
+ * Makes a changelog's row of one of hop 1's records. A delete gives the row as it last was. A
+ * truncate and a gap give none.
+ */
+public final class ChangelogDecoder implements RowDecoder {
+  private final Map<Integer, RowParser> parsers = new HashMap<>();
+  private final Map<Integer, List<int[]>> copies = new HashMap<>();
+  private final boolean hasOneVersion;
+  private final int[] all;
+  private final int operation;
+  private final int position;
+  private final int time;
+  private final int before;
+
+  public ChangelogDecoder(List<TableSchema> versions, Schema table) {
+    ChangelogColumns columns = new ChangelogColumns(versions);
+    TableSchema schema = columns.schema();
+    for (TableSchema version : versions) {
+      parsers.put(
+          version.version(),
+          new RowParser(
+              version.columns(),
+              TableLayout.positionsOf(table, schema, columns.of(version.version()))));
+      copies.put(
+          version.version(),
+          columns.copiesIn(version.version()).stream()
+              .map(copy -> TableLayout.positionsOf(table, schema, List.of(copy.from(), copy.to())))
+              .toList());
+    }
+    this.hasOneVersion = versions.size() == 1;
+    this.all = TableLayout.positionsOf(table, schema, schema.columns());
+    this.operation = TableLayout.positionOf(table, AddedColumns.OPERATION);
+    this.position = TableLayout.positionOf(table, AddedColumns.POSITION);
+    this.time = TableLayout.positionOf(table, AddedColumns.TIME);
+    this.before = TableLayout.positionOf(table, AddedColumns.BEFORE);
+  }
+
+  @Override
+  public void decode(TopicRecord record, StructLike row) throws BadRecord {
+    RowParser parser = parsers.get(record.schemaVersion());
+    TopicRecord.Event event = record.event();
+    if (parser == null || event == null) {
+      throw new BadRecord("Lakehop did not write it");
+    }
+    boolean isGap = event.operation().equals(Operation.GAP.code());
+    boolean isDelete = record.value() == null && !isGap;
+    byte[] json = isDelete ? event.before() : record.value();
+    if (json == null && !isGap && !event.operation().equals(Operation.TRUNCATE.code())) {
+      throw new BadRecord("Lakehop did not write it");
+    }
+    if (!hasOneVersion || json == null) {
+      for (int column : all) {
+        row.set(column, null);
+      }
+    }
+    try {
+      if (json != null) {
+        parser.parse(json, 0, json.length, row);
+      }
+      row.set(
+          time,
+          Long.parseLong(event.time()) * 1000
+              + (event.micros().isEmpty() ? 0 : Long.parseLong(event.micros())));
+    } catch (IOException | NumberFormatException e) {
+      throw new BadRecord(String.valueOf(e.getMessage()));
+    }
+    for (int[] copy : requireNonNull(copies.get(record.schemaVersion()))) {
+      row.set(copy[1], row.get(copy[0], Object.class));
+    }
+    row.set(operation, event.operation());
+    row.set(position, event.position());
+    row.set(before, isDelete || event.before() == null ? null : new String(event.before(), UTF_8));
+  }
+}

@@ -1,0 +1,198 @@
+package io.lakehop.lake.decode;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.lakehop.model.config.StreamColumn;
+import io.lakehop.model.config.StreamConfig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JSON object for each record. Its fields may come in any order and letter case. Those that are
+ * no column are left out, and a column that has no field is NULL. A CDC tool's envelope is no row.
+ */
+final class JsonDecoder extends StreamDecoder {
+  private static final int DEEPEST = 1000;
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNestingDepth(DEEPEST)
+                  .build())
+          .build();
+
+  private static final int MOST_EXPECTED = 10_000;
+
+  private final Map<String, Integer> indexes = new HashMap<>();
+  private final FlatJsonScanner object = new FlatJsonScanner();
+  private final List<Field> expected = new ArrayList<>();
+  private final long[] lastSeenIn;
+  private final CdcEnvelopes envelopes;
+  private long records;
+
+  /**
+   * A field of the last record, which the next will likely have in the same place. Its column is -1
+   * if it has none. Its mark is that of {@link CdcEnvelopes#markOf}.
+   */
+  private record Field(byte[] quotedName, int column, int mark) {}
+
+  JsonDecoder(StreamConfig stream, Schema table) {
+    super(stream, table);
+    this.lastSeenIn = new long[columns.size()];
+    for (int i = 0; i < columns.size(); i++) {
+      indexes.put(columns.get(i).name().toLowerCase(Locale.ROOT), i);
+    }
+    this.envelopes = new CdcEnvelopes(indexes.keySet());
+  }
+
+  @Override
+  boolean decodePlain(byte[] record, StructLike row) {
+    if (!object.open(record, 0, record.length)) {
+      return false;
+    }
+    records++;
+    int found = 0;
+    int marks = 0;
+    int place = 0;
+    for (; !object.isClosed(); place++) {
+      Field field = field(place);
+      FlatJsonScanner.Token token = field == null ? FlatJsonScanner.Token.OTHER : object.value();
+      if (field == null
+          || token == FlatJsonScanner.Token.OTHER
+          || (field.column >= 0 && !take(field.column, token, row))) {
+        return false;
+      }
+      found += field.column >= 0 ? 1 : 0;
+      marks |= field.mark;
+    }
+    for (int i = 0; found < lastSeenIn.length && i < lastSeenIn.length; i++) {
+      if (lastSeenIn[i] != records) {
+        row.set(positions[i], null);
+      }
+    }
+    return found > 0 && !CdcEnvelopes.mayBeFlat(marks, place);
+  }
+
+  private @Nullable Field field(int place) {
+    if (place < expected.size() && object.skipName(expected.get(place).quotedName)) {
+      return expected.get(place);
+    }
+    String name = place < MOST_EXPECTED ? object.name() : null;
+    if (name == null) {
+      return null;
+    }
+    Field field =
+        new Field(
+            FlatJsonScanner.quoted(name),
+            indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1),
+            CdcEnvelopes.markOf(name));
+    if (place < expected.size()) {
+      expected.set(place, field);
+    } else {
+      expected.add(field);
+    }
+    return field;
+  }
+
+  private boolean take(int index, FlatJsonScanner.Token token, StructLike row) {
+    StreamColumn column = columns.get(index);
+    if (lastSeenIn[index] == records
+        || (token == FlatJsonScanner.Token.STRING && column.form() == StreamColumn.Form.JSON)) {
+      return false;
+    }
+    lastSeenIn[index] = records;
+    try {
+      row.set(positions[index], token == FlatJsonScanner.Token.NULL ? null : object.cell(column));
+      return true;
+    } catch (BadRecord e) {
+      return false;
+    }
+  }
+
+  @Override
+  @Nullable String[] split(String record) throws BadRecord {
+    @Nullable String[] cells = new String[columns.size()];
+    BitSet seen = new BitSet();
+    envelopes.begin();
+    try (JsonParser parser = JSON.createParser(record)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new BadRecord("it is not a JSON object");
+      }
+      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+        Integer index = indexes.get(field.toLowerCase(Locale.ROOT));
+        parser.nextToken();
+        envelopes.see(field, parser);
+        if (index == null) {
+          parser.skipChildren();
+        } else if (seen.get(index)) {
+          throw new BadRecord("it has two fields for column " + columns.get(index).name());
+        } else {
+          seen.set(index);
+          cells[index] = cell(parser, record, columns.get(index));
+        }
+      }
+      if (parser.nextToken() != null) {
+        throw new BadRecord("more follows its JSON object");
+      }
+    } catch (StreamConstraintsException e) {
+      throw new BadRecord(
+          "its JSON is nested more than "
+              + DEEPEST
+              + " deep, or has a number or a name of absurd length");
+    } catch (IOException e) {
+      throw new BadRecord("it is not valid JSON");
+    }
+    envelopes.check();
+    if (seen.isEmpty()) {
+      throw new BadRecord("none of its fields is a column");
+    }
+    return cells;
+  }
+
+  /** An object or an array is its JSON text, as is any value of a {@code json} column. */
+  private static @Nullable String cell(JsonParser parser, String record, StreamColumn column)
+      throws IOException, BadRecord {
+    if (parser.currentToken() == JsonToken.VALUE_NULL) {
+      return null;
+    }
+    if (parser.currentToken().isStructStart()
+        || (column.form() == StreamColumn.Form.JSON
+            && parser.currentToken() == JsonToken.VALUE_STRING)) {
+      int from = (int) parser.currentTokenLocation().getCharOffset();
+      parser.skipChildren().finishToken();
+      return record.substring(from, (int) parser.currentLocation().getCharOffset());
+    }
+    String text = parser.getText();
+    if (hasLoneSurrogate(text)) {
+      throw new BadRecord(
+          "column " + column.name() + " holds half of a surrogate pair, which is no character");
+    }
+    return text;
+  }
+
+  static boolean hasLoneSurrogate(String text) {
+    for (int at = 0; at < text.length(); ) {
+      int c = text.codePointAt(at);
+      if (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE) {
+        return true;
+      }
+      at += Character.charCount(c);
+    }
+    return false;
+  }
+}

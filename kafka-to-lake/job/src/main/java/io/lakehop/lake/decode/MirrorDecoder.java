@@ -1,0 +1,87 @@
+package io.lakehop.lake.decode;
+
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+
+/** Reads a mirror's records, of any of its schema versions, into rows of the latest. */
+public final class MirrorDecoder {
+  private final List<TableSchema> earlier;
+  private final TableSchema latest;
+  private final int[] positions;
+  private final Reading present;
+  private final Map<Integer, Reading> readings = new HashMap<>();
+
+  /** How to read one version, and where it has no value, or a narrower one, for the row. */
+  private record Reading(RowParser parser, int[] absent, int[] widened) {}
+
+  public MirrorDecoder(List<TableSchema> earlier, TableSchema latest, Schema table) {
+    this.earlier = earlier;
+    this.latest = latest;
+    this.positions = TableLayout.positionsOf(table, latest, latest.columns());
+    this.present = reading(latest);
+  }
+
+  public boolean knows(int version) {
+    return version >= 1 && version <= latest.version();
+  }
+
+  /** Fills a row from a record of a version that it knows. */
+  public void decode(int version, byte[] json, int from, int to, StructLike row)
+      throws IOException {
+    Reading reading =
+        version == latest.version()
+            ? present
+            : readings.computeIfAbsent(
+                version,
+                none ->
+                    reading(
+                        earlier.stream()
+                            .filter(each -> each.version() == version)
+                            .findFirst()
+                            .orElseThrow()));
+    reading.parser.parse(json, from, to, row);
+    for (int position : reading.absent) {
+      row.set(position, null);
+    }
+    for (int position : reading.widened) {
+      TableLayout.widen(row, position);
+    }
+  }
+
+  private Reading reading(TableSchema version) {
+    return new Reading(
+        new RowParser(
+            version.columns(),
+            version.columns().stream()
+                .mapToInt(
+                    old ->
+                        latest
+                            .column(old.id())
+                            .map(now -> positions[latest.columns().indexOf(now)])
+                            .orElse(RowParser.NOWHERE))
+                .toArray()),
+        positionsWhere(now -> version.column(now.id()).isEmpty()),
+        positionsWhere(
+            now ->
+                version
+                    .column(now.id())
+                    .filter(old -> old.type().kind() != now.type().kind())
+                    .isPresent()));
+  }
+
+  private int[] positionsWhere(Predicate<Column> wanted) {
+    return IntStream.range(0, positions.length)
+        .filter(i -> wanted.test(latest.columns().get(i)))
+        .map(i -> positions[i])
+        .toArray();
+  }
+}

@@ -1,0 +1,97 @@
+package io.lakehop.lake.decode;
+
+import io.lakehop.model.config.StreamColumn;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.ValueType;
+import java.io.IOException;
+import java.util.List;
+import org.apache.iceberg.StructLike;
+
+/**
+ * Reads JSON objects of known columns into Iceberg's internal values. It guesses nothing. It is for
+ * one thread.
+ */
+public final class RowParser {
+  /** The position of a column whose values are left out. */
+  static final int NOWHERE = -1;
+
+  private final FlatJsonScanner object = new FlatJsonScanner();
+  private final StreamColumn[] columns;
+  private final byte[][] names;
+  private final FlatJsonScanner.Token[] tokens;
+  private final int[] positions;
+
+  /** Each column's value goes to the given position of a row. */
+  public RowParser(List<Column> columns, int[] positions) {
+    this.columns =
+        columns.stream()
+            .map(column -> new StreamColumn(column.name(), column.type(), StreamColumn.Form.USUAL))
+            .toArray(StreamColumn[]::new);
+    this.names =
+        columns.stream()
+            .map(column -> FlatJsonScanner.quoted(column.name()))
+            .toArray(byte[][]::new);
+    this.tokens =
+        columns.stream()
+            .map(column -> tokenOf(column.type()))
+            .toArray(FlatJsonScanner.Token[]::new);
+    this.positions = positions.clone();
+  }
+
+  private static FlatJsonScanner.Token tokenOf(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> FlatJsonScanner.Token.BOOLEAN;
+      case INT, LONG, FLOAT, DOUBLE, DECIMAL -> FlatJsonScanner.Token.NUMBER;
+      case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> FlatJsonScanner.Token.STRING;
+    };
+  }
+
+  /**
+   * Fills a row, whose text goes on referring to the bytes.
+   *
+   * @throws IOException if the JSON is not exactly these columns, in order; its message has no
+   *     value
+   */
+  public void parse(byte[] json, int from, int to, StructLike row) throws IOException {
+    if (!object.open(json, from, to)) {
+      throw lacks(0);
+    }
+    for (int i = 0; i < columns.length; i++) {
+      FlatJsonScanner.Token token =
+          object.skipName(names[i]) || columns[i].name().equals(object.name())
+              ? object.value()
+              : FlatJsonScanner.Token.OTHER;
+      if (token == FlatJsonScanner.Token.STRING
+          && isFloating(columns[i].type())
+          && object.isNotFinite()) {
+        token = FlatJsonScanner.Token.NUMBER;
+      }
+      if (token != FlatJsonScanner.Token.NULL
+          && (positions[i] == NOWHERE
+              ? token == FlatJsonScanner.Token.OTHER
+              : token != tokens[i])) {
+        throw lacks(i);
+      }
+      try {
+        if (positions[i] != NOWHERE) {
+          row.set(
+              positions[i], token == FlatJsonScanner.Token.NULL ? null : object.cell(columns[i]));
+        }
+      } catch (BadRecord e) {
+        throw lacks(i);
+      }
+    }
+    if (!object.isClosed()) {
+      throw new IOException("it has more than the table's columns");
+    }
+  }
+
+  private static boolean isFloating(ValueType type) {
+    return type.kind() == ValueType.Kind.FLOAT || type.kind() == ValueType.Kind.DOUBLE;
+  }
+
+  private IOException lacks(int column) {
+    return new IOException(
+        "it has no " + columns[column].type() + " for column " + columns[column].name());
+  }
+}

@@ -1,0 +1,102 @@
+package io.lakehop.lake.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.iceberg.table.AddedColumns;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.config.StreamColumn;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a row of a record that others wrote. A record gives each value exactly, or no row at all.
+ */
+public abstract sealed class StreamDecoder implements RowDecoder
+    permits JsonDecoder, DelimitedDecoder {
+  final List<StreamColumn> columns;
+  final int[] positions;
+
+  StreamDecoder(StreamConfig stream, Schema table) {
+    TableSchema schema = schemaOf(stream);
+    this.columns = stream.columns();
+    this.positions =
+        TableLayout.positionsOf(table, schema, schema.columns().subList(0, columns.size()));
+  }
+
+  public static StreamDecoder of(StreamConfig stream, Schema table) {
+    return stream.format().syntax() == StreamConfig.Syntax.JSON
+        ? new JsonDecoder(stream, table)
+        : new DelimitedDecoder(stream, table);
+  }
+
+  public static TableSchema schemaOf(StreamConfig stream) {
+    List<Column> columns = new ArrayList<>();
+    stream.columns().forEach(column -> AddedColumns.add(columns, column.name(), column.type()));
+    return AddedColumns.withOrigin(stream.table(), 1, columns, false);
+  }
+
+  /** The text of each column, or null for NULL. */
+  abstract @Nullable String[] split(String record) throws BadRecord;
+
+  /**
+   * Fills the row straight from the bytes of a record that has nothing unusual, just as {@link
+   * #decodeAny} would. It returns false for any other, right or wrong.
+   */
+  abstract boolean decodePlain(byte[] record, StructLike row);
+
+  @Override
+  public final void decode(TopicRecord record, StructLike row) throws BadRecord {
+    byte[] value = record.value();
+    if (value == null || !decodePlain(value, row)) {
+      decodeAny(value, row);
+    }
+  }
+
+  final void decodeAny(byte @Nullable [] record, StructLike row) throws BadRecord {
+    @Nullable String[] cells = split(text(record));
+    for (int i = 0; i < cells.length; i++) {
+      String cell = cells[i];
+      row.set(positions[i], cell == null ? null : ValueParser.parse(columns.get(i), cell));
+    }
+  }
+
+  /** Leaves out a byte order mark and the line breaks around the record. */
+  private static String text(byte @Nullable [] bytes) throws BadRecord {
+    if (bytes == null) {
+      throw new BadRecord("it has no value");
+    }
+    String text = new String(bytes, UTF_8);
+    if (text.indexOf('\uFFFD') >= 0) {
+      try {
+        text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      } catch (CharacterCodingException e) {
+        throw new BadRecord("it is not UTF-8 text");
+      }
+    }
+    int from = text.startsWith("\uFEFF") ? 1 : 0;
+    int to = text.length();
+    while (from < to && isLineBreak(text.charAt(from))) {
+      from++;
+    }
+    while (from < to && isLineBreak(text.charAt(to - 1))) {
+      to--;
+    }
+    String content = text.substring(from, to);
+    if (content.isBlank()) {
+      throw new BadRecord("it is empty");
+    }
+    return content;
+  }
+
+  static boolean isLineBreak(char c) {
+    return c == '\n' || c == '\r';
+  }
+}

@@ -1,0 +1,165 @@
+package io.lakehop.lake.decode;
+
+import io.lakehop.model.config.StreamColumn;
+import io.lakehop.model.config.TimeText;
+import io.lakehop.model.schema.ValueType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
+
+/** Reads the text of a value as Iceberg's internal value. Only a float is ever rounded. */
+final class ValueParser {
+  private static final int LONGEST_NUMBER = 1000;
+  private static final Pattern FLOATING =
+      Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+  private static final long FIRST_MICRO =
+      micros(LocalDate.of(0, 1, 1).atStartOfDay().toInstant(ZoneOffset.UTC));
+  private static final long END_MICRO =
+      micros(LocalDate.of(10_000, 1, 1).atStartOfDay().toInstant(ZoneOffset.UTC));
+
+  private ValueParser() {}
+
+  static Object parse(StreamColumn column, String cell) throws BadRecord {
+    ValueType type = column.type();
+    String text = cell.strip();
+    try {
+      return switch (type.kind()) {
+        case STRING -> cell;
+        case BOOLEAN -> flag(text);
+        case INT -> Math.toIntExact(integer(text));
+        case LONG -> integer(text);
+        case FLOAT -> (float) floating(text, Float::parseFloat);
+        case DOUBLE -> floating(text, Double::parseDouble);
+        case DECIMAL -> decimal(text, type.precision(), type.scale());
+        case BINARY ->
+            ByteBuffer.wrap(Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/')));
+        case DATE -> date(TimeText.parse(text));
+        case TIMESTAMP, TIMESTAMPTZ -> time(column, text);
+      };
+    } catch (ArithmeticException e) {
+      throw new BadRecord(
+          "column %s holds a value that does not fit %s"
+              .formatted(column.name(), column.typeName()));
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw new BadRecord(
+          "column %s holds no %s%s"
+              .formatted(column.name(), column.typeName(), expectation(column)));
+    }
+  }
+
+  private static String expectation(StreamColumn column) {
+    return switch (column.type().kind()) {
+      case DATE -> " such as 2024-01-05";
+      case TIMESTAMP, TIMESTAMPTZ ->
+          column.form() == StreamColumn.Form.USUAL
+              ? " such as 2024-01-05 10:00:00"
+                  + (column.type().kind() == ValueType.Kind.TIMESTAMP ? "" : "Z")
+              : "";
+
+      case BINARY -> " in base64";
+      case BOOLEAN, STRING, DECIMAL, INT, LONG, FLOAT, DOUBLE -> "";
+    };
+  }
+
+  private static boolean flag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "t", "yes", "1" -> true;
+      case "false", "f", "no", "0" -> false;
+      default -> throw new IllegalArgumentException();
+    };
+  }
+
+  private static long integer(String text) {
+    return isWhole(text) ? Long.parseLong(text) : decimal(text, 19, 0).longValueExact();
+  }
+
+  private static boolean isWhole(String text) {
+    return text.indexOf('.') < 0 && text.indexOf('e') < 0 && text.indexOf('E') < 0;
+  }
+
+  /** An exponent can stand for a billion digits, so the size is checked before the scale is set. */
+  private static BigDecimal decimal(String text, int precision, int scale) {
+    if (text.length() > LONGEST_NUMBER) {
+      throw new ArithmeticException();
+    }
+    BigDecimal value = new BigDecimal(text).stripTrailingZeros();
+    if (value.scale() > scale
+        || (value.signum() != 0 && (long) value.precision() - value.scale() > precision - scale)) {
+      throw new ArithmeticException();
+    }
+    return value.setScale(scale);
+  }
+
+  private static double floating(String text, ToDoubleFunction<String> parser) {
+    if (text.length() <= LONGEST_NUMBER && FLOATING.matcher(text).matches()) {
+      double value = parser.applyAsDouble(text);
+      if (Double.isInfinite(value)) {
+        throw new ArithmeticException();
+      }
+      return value;
+    }
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "nan" -> Double.NaN;
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      default -> throw new NumberFormatException();
+    };
+  }
+
+  private static int date(TimeText time) {
+    if (!time.local().toLocalTime().equals(LocalTime.MIDNIGHT)) {
+      throw new DateTimeException("it has a time of day");
+    }
+    return (int) time.local().toLocalDate().toEpochDay();
+  }
+
+  private static long time(StreamColumn column, String text) throws BadRecord {
+    long micros =
+        switch (column.form()) {
+          case EPOCH_SECONDS -> epoch(text, 6);
+          case EPOCH_MILLIS -> epoch(text, 3);
+          case EPOCH_MICROS -> integer(text);
+          case USUAL, JSON -> written(column, TimeText.parse(text));
+        };
+    if (micros < FIRST_MICRO || micros >= END_MICRO) {
+      throw new ArithmeticException();
+    }
+    return micros;
+  }
+
+  /** Digits past the microsecond are cut off. */
+  private static long epoch(String text, int digitsToMicros) {
+    return isWhole(text)
+        ? Math.multiplyExact(Long.parseLong(text), digitsToMicros == 3 ? 1_000L : 1_000_000L)
+        : decimal(text, 38, 19)
+            .movePointRight(digitsToMicros)
+            .setScale(0, RoundingMode.FLOOR)
+            .longValueExact();
+  }
+
+  private static long written(StreamColumn column, TimeText time) throws BadRecord {
+    boolean isInstant = column.type().kind() == ValueType.Kind.TIMESTAMPTZ;
+    if (isInstant != (time.offset() != null)) {
+      throw new BadRecord(
+          "column %s holds a time %s an offset from UTC, so its type should be %s"
+              .formatted(
+                  column.name(),
+                  isInstant ? "without" : "with",
+                  isInstant ? "timestamp" : "timestamptz"));
+    }
+    return micros(time.instantOr(ZoneOffset.UTC));
+  }
+
+  private static long micros(Instant instant) {
+    return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+  }
+}

@@ -1,0 +1,168 @@
+package io.lakehop.lake.job;
+
+import io.lakehop.flink.Hop;
+import io.lakehop.flink.Jobs;
+import io.lakehop.flink.MessageTypeInfo;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.RequiredAcl;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.commit.CommitOperator;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.TopicSource;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.TableSettingsCheck;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.lake.write.WriteOperator;
+import io.lakehop.lake.write.Written;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.TopicNames;
+import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+
+/**
+ * Hop 2 as a Flink job. Its graph is fixed, and tables arrive as data.
+ *
+ * <p>Checkpoints only set the pace: at each, the writers close their files and the owners commit.
+ * They hold nothing, since each table holds its own offsets.
+ */
+public final class KafkaToLake implements Hop {
+
+  @Override
+  public String name() {
+    return "kafka-to-lake";
+  }
+
+  @Override
+  public ConfigPart[] parts() {
+    return new ConfigPart[] {ConfigPart.KAFKA, ConfigPart.LAKE};
+  }
+
+  @Override
+  public Map<String, String> reliedOn(Config config) {
+    Map<String, String> options = new HashMap<>(Jobs.pacedBy(config.requireLake().pace()));
+    // A writer holds its reader back through an object that they share.
+    options.put("pipeline.operator-chaining.enabled", "true");
+    options.put("pipeline.object-reuse", "true");
+    return options;
+  }
+
+  @Override
+  public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
+    long submittedAt = System.currentTimeMillis();
+    job.fromSource(
+            new TopicSource(config, untilCaughtUp, submittedAt),
+            WatermarkStrategy.noWatermarks(),
+            "Kafka",
+            new MessageTypeInfo<>(Fetched.class))
+        .uid("consume")
+        .transform(
+            "Write data files", new MessageTypeInfo<>(Written.class), new WriteOperator(config))
+        .uid("write")
+        .keyBy(written -> written.target().table().toString(), Types.STRING)
+        .transform(
+            "Resolve deletes and commit", Types.VOID, new CommitOperator(config, submittedAt))
+        .uid("commit")
+        .sinkTo(new DiscardingSink<>())
+        .uid("end");
+  }
+
+  @Override
+  public List<String> check(Config config, boolean untilCaughtUp) {
+    try (Topics topics = new Topics(config);
+        ControlLog log = new ControlLog(new KafkaClients(config));
+        Lake lake = Lakes.toLookAt(config)) {
+      topics.checkControl();
+      config.requireLake().stores().forEach(lake::check);
+      log.refresh();
+      if (untilCaughtUp) {
+        requireSomethingToApply(config, log.mark().isPresent());
+      }
+      Set<String> names = new HashSet<>(Set.of(TopicNames.control(config.name())));
+      log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
+      config.streams().forEach(stream -> names.add(stream.topic()));
+      RequiredAcl.check(config, names);
+      TableSettingsCheck fit = new TableSettingsCheck();
+      List<String> blocked = new ArrayList<>();
+      for (TableState state : log.tables()) {
+        Feed feed = state.feed();
+        if (feed != null && state.phase() != TableState.Phase.RETIRED) {
+          misfit(config, lake, fit, SourceTopic.of(log, state.table(), feed))
+              .ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
+        }
+      }
+      for (StreamConfig stream : config.streams()) {
+        Optional<Problem> mistake = misfit(config, lake, fit, unread(stream));
+        if (mistake.isPresent()) {
+          throw LakehopException.usage(stream.table() + ": " + mistake.get().message());
+        }
+      }
+      return blocked;
+    }
+  }
+
+  private static Optional<Problem> misfit(
+      Config config, Lake lake, TableSettingsCheck fit, SourceTopic origin) {
+    try {
+      for (Store store : config.storesFor(origin.options(config))) {
+        TargetTable.of(config, lake, origin, store, SourceSample.NONE)
+            .destinations()
+            .forEach(fit::check);
+      }
+      return Optional.empty();
+    } catch (TableProblem problem) {
+      return Optional.of(problem.problem());
+    }
+  }
+
+  /** A stream's settings can be checked before its topic exists. */
+  private static SourceTopic unread(StreamConfig stream) {
+    SourceTopic origin =
+        SourceTopic.Events.of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
+    return origin.withFeed(origin.feed().startingAt(List.of(), true));
+  }
+
+  /** A run that is to catch up would otherwise wait for ever. */
+  public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
+    if (config.streams().isEmpty() && !hasCaptureRun) {
+      throw LakehopException.setup(
+          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
+              .formatted(config.name()));
+    }
+  }
+
+  @Override
+  public List<String> blockedTables(Config config, ControlLog log) {
+    List<String> blocked = new ArrayList<>();
+    for (TableState state : log.tables()) {
+      log.problem(state).ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
+    }
+    for (StreamConfig stream : config.streams()) {
+      log.lakeStates(stream.table()).stream()
+          .flatMap(report -> report.explanation().stream())
+          .forEach(why -> blocked.add(Hop.blocked(stream.table(), why)));
+    }
+    return blocked;
+  }
+}

@@ -1,0 +1,257 @@
+package io.lakehop.lake.replay;
+
+import io.lakehop.hive.publish.HivePublishing;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.index.KeyList;
+import io.lakehop.iceberg.owner.EventTimes;
+import io.lakehop.iceberg.owner.LakeStates;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.iceberg.write.OffsetRange;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.TopicConsumer;
+import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.lake.write.OffsetSet;
+import io.lakehop.lake.write.TableWriter;
+import io.lakehop.lake.write.UpsertWriter;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.position.Operation;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.Mark;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a topic to a lake table again, in one commit, so that readers see none of it or all of
+ * it.
+ *
+ * <p>In a mirror, each key that it reads gets its latest row. A changelog or a stream gains the
+ * records that it has no row for. It reads past the offsets that the table holds, so no row goes
+ * back, and the commit fails if another came first, so it can't undo one.
+ */
+public final class Replay {
+
+  private final Lake lake;
+  private final ReplayPlan plan;
+  private final TargetTable target;
+  private final List<Long> reached;
+  private final List<Map<Integer, OffsetRange>> ranges = new ArrayList<>();
+  private final List<KeyList> revived = new ArrayList<>();
+  private long records;
+  private boolean hasDeadLetters;
+
+  /** How many records were read, and how the table stands after it. */
+  public record Result(long records, LakeState state) {}
+
+  public Replay(Lake lake, ReplayPlan plan) {
+    this.lake = lake;
+    this.plan = plan;
+    this.target = plan.target();
+    this.reached = new ArrayList<>(plan.from());
+  }
+
+  /**
+   * Runs it.
+   *
+   * @param progress hears of the records read so far
+   * @throws TableProblem if it can't be done
+   */
+  public Result run(Config config, ControlLog log, Path scratch, LongConsumer progress)
+      throws IOException {
+    Destination aside = target.deadLetters();
+    TableProvisioner provisioner = new TableProvisioner(lake);
+    try (Committer rows =
+            new Committer(
+                provisioner.prepare(target.rows(), target.feed()),
+                target.rows(),
+                target.feed(),
+                scratch,
+                Committer.NO_JOB);
+        Committer dead =
+            aside == null
+                ? null
+                : new Committer(
+                    provisioner.prepare(aside, target.feed()),
+                    aside,
+                    target.feed(),
+                    scratch,
+                    Committer.NO_JOB)) {
+      HivePublishing hive = target.publishing(lake, Duration.ZERO, this);
+      boolean fillsIn =
+          target.rows().isAppendOnly() && Offsets.between(plan.from(), plan.held()) > 0;
+      if (hive != null && fillsIn) {
+        hive.restoreDropped();
+        publish(hive);
+      }
+      List<Long> held = rows.begin().orElseThrow(this::overtaken);
+      List<Long> deadHeld = dead == null ? List.of() : dead.begin().orElseThrow(this::overtaken);
+      if (!plan.held().isEmpty() && !Offsets.padded(held, plan.held().size()).equals(plan.held())) {
+        throw overtaken();
+      }
+      if (plan.isWholeMirror()) {
+        rows.clear();
+      }
+      read(
+          new KafkaClients(config),
+          log,
+          rows,
+          dead,
+          fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet(),
+          progress);
+      List<Long> to = Offsets.furthest(held, reached);
+      Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), ranges));
+      properties.putAll(StoredOffsets.reachingBackTo(rows.table(), plan.from()));
+      try {
+        if (dead != null && hasDeadLetters) {
+          dead.finish(deadHeld, Offsets.furthest(deadHeld, to), Map.of());
+        }
+        rows.finish(held, to, properties);
+      } catch (ValidationException | CommitFailedException e) {
+        throw overtaken();
+      }
+      if (target.sample().filled() && !Rebuild.isUnderWay(rows.table())) {
+        HiddenColumns.show(rows.table(), target.rows());
+      }
+      if (dead != null && revived.stream().anyMatch(keys -> keys.size() > 0)) {
+        removeRevived(dead);
+      }
+      if (hive != null) {
+        publish(hive);
+      }
+      LakeState state =
+          LakeStates.of(
+              target.rows(), target.feed(), rows.table(), dead == null ? null : dead.table(), to);
+      return new Result(records, hive == null ? state : hive.shown(state));
+    }
+  }
+
+  /** Dead letters leave their table last, so that no record is ever in neither. */
+  private void removeRevived(Committer dead) throws IOException {
+    List<Long> held = dead.begin().orElseThrow(this::overtaken);
+    for (KeyList keys : revived) {
+      dead.stage(new Changes(List.of(), keys));
+    }
+    dead.finish(held, held, Map.of());
+  }
+
+  private static void publish(HivePublishing hive) {
+    hive.publish(true);
+    Problem problem = hive.shown().problem();
+    if (problem != null) {
+      throw new TableProblem(problem);
+    }
+  }
+
+  private void read(
+      KafkaClients clients,
+      ControlLog log,
+      Committer rows,
+      @Nullable Committer dead,
+      OffsetSet present,
+      LongConsumer progress)
+      throws IOException {
+    TableWriter writer = TableWriter.of(lake, target, rows.table(), present);
+    try (TopicConsumer lane = new TopicConsumer(clients, false);
+        Admin admin = clients.admin()) {
+      if (plan.lost() != null) {
+        add(gap(plan.lost(), log.mark().orElseThrow()), writer);
+      }
+      lane.readBacklog(
+          target,
+          plan.from(),
+          some -> {
+            take(some, writer);
+            if (writer.bufferedBytes() > UpsertWriter.budget(1)) {
+              stage(writer, rows, dead);
+            }
+            progress.accept(records);
+          });
+      stage(writer, rows, dead);
+      if (!clients.hasTopic(admin, target.feed())) {
+        throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
+      }
+    } finally {
+      writer.abandon();
+    }
+  }
+
+  /** Nothing tells when the lost changes were made, so the gap is dated by hop 1's last mark. */
+  private Fetched.Records gap(ReplayPlan.Lost lost, Mark mark) {
+    TopicRecord.Event event =
+        new TopicRecord.Event(
+            Operation.GAP.code(),
+            mark.position().toString(),
+            Long.toString(Math.max(mark.sourceTime(), mark.lastRecordMicros() / 1000)),
+            "",
+            RowHeaders.gapCause(
+                "Kafka no longer had some records before "
+                    + Offsets.format(plan.from())
+                    + ", and a replay went on without them."));
+    return new Fetched.Records(
+        target,
+        lost.partition(),
+        lost.offset(),
+        plan.from().get(lost.partition()),
+        List.of(
+            new TopicRecord(lost.offset(), 0, target.feed().schemaVersion(), null, null, event)));
+  }
+
+  private static void add(Fetched.Records some, TableWriter writer) throws IOException {
+    Optional<Problem> problem = writer.add(some);
+    if (problem.isPresent()) {
+      throw new TableProblem(problem.get());
+    }
+  }
+
+  private void take(Fetched.Records some, TableWriter writer) throws IOException {
+    add(some, writer);
+    reached.set(some.partition(), some.to());
+    records += some.changes().size();
+  }
+
+  private void stage(TableWriter writer, Committer rows, @Nullable Committer dead)
+      throws IOException {
+    ChangeBatch batch = writer.flush().orElse(null);
+    if (batch != null) {
+      rows.stage(batch.rows());
+      ranges.add(batch.ranges());
+      if (dead != null && !batch.deadLetters().isEmpty()) {
+        dead.stage(new Changes(batch.deadLetters().files(), new KeyList()));
+        hasDeadLetters |= !batch.deadLetters().files().isEmpty();
+        revived.add(batch.deadLetters().deleted());
+      }
+    }
+  }
+
+  private TableProblem overtaken() {
+    return new TableProblem(
+        ProblemCode.REPLAY_REFUSED,
+        "Something else committed to %s meanwhile, so the replay left it as it was. Stop kafka-to-lake and other writers, and run it again."
+            .formatted(target.rows().place()));
+  }
+}

@@ -1,0 +1,226 @@
+package io.lakehop.lake.replay;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StartPoint;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Mode;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a replay will do to one lake table. Making it changes nothing.
+ *
+ * @param held the offsets that the table holds; empty if it does not exist
+ * @param from per partition, the first offset to read
+ * @param skipped how many offsets lie between what the table holds and {@code from}
+ * @param lost an offset that a changelog needs and goes without, which takes the row for that gap
+ */
+public record ReplayPlan(
+    TargetTable target, List<Long> held, List<Long> from, long skipped, @Nullable Lost lost) {
+  /** An offset that retention has removed. */
+  public record Lost(int partition, long offset) {}
+
+  /**
+   * What was asked for.
+   *
+   * @param into the name of a new table, as {@code table} or {@code database.table}
+   */
+  public record Request(StartPoint from, @Nullable String into, boolean acceptsGap) {}
+
+  public List<Long> ends() {
+    return target.feed().endOffsets();
+  }
+
+  /** Whether the topic from here on is the whole of a mirror. */
+  public boolean isWholeMirror() {
+    return !target.rows().isAppendOnly() && from.equals(target.feed().firstOffsets());
+  }
+
+  /**
+   * Plans it.
+   *
+   * @throws TableProblem if it would skip records, or write to a table that is not for it
+   */
+  public static ReplayPlan make(
+      Config config,
+      Lake lake,
+      KafkaClients clients,
+      Admin admin,
+      TargetTable live,
+      Request request) {
+    Feed feed = live.feed();
+    TopicRange range =
+        TopicRange.of(clients, admin, feed)
+            .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
+    TableProvisioner provisioner = new TableProvisioner(lake);
+    if (request.into() != null) {
+      LakeTableId place = lake.place(live.store(), live.table(), request.into());
+      if (place.equals(live.rows().place())) {
+        throw LakehopException.usage(
+            "--into: %s is the pipeline's own table. Name a new one, or leave --into out."
+                .formatted(place));
+      }
+      TargetTable target = live.copyAt(config, lake, place);
+      ReplayPlan plan =
+          fresh(
+              target,
+              range,
+              start(clients, admin, range, feed, request.from(), List.of()),
+              true,
+              request);
+      return own(provisioner, target)
+          .map(
+              table ->
+                  plan.resumedIn(
+                      table,
+                      request.from() instanceof StartPoint.Earliest
+                          ? Offsets.furthest(StoredOffsets.first(table), range.oldest())
+                          : StoredOffsets.first(table)))
+          .orElse(plan);
+    }
+    Table table = provisioner.findOwn(live.rows()).orElse(null);
+    if (table == null) {
+      return fresh(
+          live,
+          range,
+          start(clients, admin, range, feed, request.from(), List.of()),
+          false,
+          request);
+    }
+    if (!TableProvisioner.continues(table, live.rows(), feed)) {
+      throw new TableProblem(
+          ProblemCode.REPLAY_REFUSED,
+          "Lake table %s is due to be rebuilt. Run `lakehop kafka-to-lake --until-caught-up` first."
+              .formatted(live.rows().place()));
+    }
+    List<Long> held =
+        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size());
+    List<Long> from = start(clients, admin, range, feed, request.from(), held);
+    return checked(
+        new ReplayPlan(live, held, from, Offsets.between(held, from), null), range, held, request);
+  }
+
+  private static Optional<Table> own(TableProvisioner provisioner, TargetTable target) {
+    try {
+      return provisioner.findOwn(target.rows());
+    } catch (TableProblem taken) {
+      throw new TableProblem(
+          ProblemCode.REPLAY_REFUSED,
+          "%s exists already, and is no replay of this table. Give --into another name."
+              .formatted(target.rows().place()));
+    }
+  }
+
+  /** The same replay, run again, goes on from what its table holds. */
+  private ReplayPlan resumedIn(Table table, List<Long> itsStart) {
+    LakeTableId place = target.rows().place();
+    List<Long> reached =
+        StoredOffsets.read(table, target.feed())
+            .filter(
+                any ->
+                    Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
+                        && TableProvisioner.continues(table, target.rows(), target.feed()))
+            .map(offsets -> Offsets.padded(offsets, from.size()))
+            .orElseThrow(
+                () ->
+                    new TableProblem(
+                        ProblemCode.REPLAY_REFUSED,
+                        "Lake table %s exists already, from another start. Name a new one, or else %s."
+                            .formatted(place, place.howToDrop())));
+    return new ReplayPlan(target, reached, reached, 0, null);
+  }
+
+  /** A MySQL table's records before its generation belong to another table. */
+  private static List<Long> start(
+      KafkaClients clients,
+      Admin admin,
+      TopicRange range,
+      Feed feed,
+      StartPoint point,
+      List<Long> unnamed) {
+    int partitions = feed.endOffsets().size();
+    TopicRange used =
+        new TopicRange(
+            range.topic(),
+            range.id(),
+            range.oldest().subList(0, partitions),
+            range.ends().subList(0, partitions));
+    return Offsets.furthest(used.resolve(clients, admin, point, unnamed), feed.firstOffsets());
+  }
+
+  /**
+   * Only a table of another name may hold part of a mirror, and no pipeline will take it for the
+   * whole.
+   */
+  private static ReplayPlan fresh(
+      TargetTable target, TopicRange range, List<Long> from, boolean isCopy, Request request) {
+    Feed feed = target.feed();
+    boolean partOnPurpose =
+        (isCopy || feed.mode() == Mode.STREAM) && !(request.from() instanceof StartPoint.Earliest);
+    long skipped = partOnPurpose ? 0 : Offsets.between(feed.firstOffsets(), from);
+    Feed own = feed.startingAt(from, false);
+    if (feed.mode() == Mode.MIRROR && !from.equals(feed.firstOffsets())) {
+      own = own.withGeneration(feed.generation() + " from " + Offsets.format(from));
+    }
+    return checked(
+        new ReplayPlan(target.withFeed(own), List.of(), from, skipped, null),
+        range,
+        feed.firstOffsets(),
+        request);
+  }
+
+  private static @Nullable Lost lost(List<Long> needed, TopicRange range, int partitions) {
+    return IntStream.range(0, partitions)
+        .filter(partition -> Offsets.of(needed, partition) < range.oldest().get(partition))
+        .mapToObj(partition -> new Lost(partition, range.oldest().get(partition) - 1))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static ReplayPlan checked(
+      ReplayPlan plan, TopicRange range, List<Long> needed, Request request) {
+    TargetTable target = plan.target;
+    if (plan.skipped == 0) {
+      return plan;
+    }
+    if (request.acceptsGap() && target.rows().isAppendOnly()) {
+      return new ReplayPlan(
+          target,
+          plan.held,
+          plan.from,
+          plan.skipped,
+          target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null);
+    }
+    if (Offsets.between(needed, range.oldest()) > 0) {
+      throw new TableProblem(
+          target.lostOffsets(
+              "the offsets from %s up to %s"
+                  .formatted(
+                      Offsets.format(needed),
+                      Offsets.format(Offsets.furthest(needed, range.oldest())))));
+    }
+    throw new TableProblem(
+        ProblemCode.REPLAY_REFUSED,
+        "Lake table %s needs the records from %s on, so a start at %s would skip some. Start no later than that%s, or build another table with --into."
+            .formatted(
+                target.rows().place(),
+                Offsets.format(needed),
+                Offsets.format(plan.from),
+                target.rows().isAppendOnly() ? ", or pass --accept-gap" : ""));
+  }
+}

@@ -1,0 +1,270 @@
+package io.lakehop.lake.replay;
+
+import io.lakehop.flink.local.ScratchFolder;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.table.ConfigMismatch;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.process.Rate;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Heartbeat;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableState;
+import io.lakehop.model.text.Output;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a table in each of its stores, in this process. */
+public final class Replayer implements AutoCloseable {
+  private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
+
+  private final Config config;
+  private final KafkaClients clients;
+  private final ControlLog log;
+  private final Admin admin;
+  private final Lake lake;
+
+  /**
+   * What was done to one lake table, or would be.
+   *
+   * @param skippedOffsets how many the table goes without
+   * @param records how many were read; null in a dry run, as is {@code rows}
+   */
+  public record Outcome(
+      String target,
+      String lakeTable,
+      boolean newTable,
+      String topic,
+      String fromOffsets,
+      String endOffsets,
+      long offsets,
+      long skippedOffsets,
+      @Nullable Long records,
+      @Nullable Long rows) {
+
+    static Outcome of(ReplayPlan plan, Replay.@Nullable Result result) {
+      TargetTable target = plan.target();
+      return new Outcome(
+          target.store().key(),
+          target.rows().place().toString(),
+          plan.held().isEmpty(),
+          target.feed().topic(),
+          Offsets.format(plan.from()),
+          Offsets.format(Offsets.furthest(plan.from(), plan.ends())),
+          Offsets.between(plan.from(), plan.ends()),
+          plan.skipped(),
+          result == null ? null : result.records(),
+          result == null ? null : result.state().rows());
+    }
+
+    public String text() {
+      String what =
+          "topic %s, from %s to %s, %s %s table %s"
+              .formatted(
+                  topic,
+                  fromOffsets,
+                  endOffsets,
+                  newTable ? "into the new" : "over the",
+                  target,
+                  lakeTable);
+      String gap =
+          skippedOffsets == 0
+              ? ""
+              : " It goes without the " + Output.count(skippedOffsets, "offset") + " before that.";
+      return records == null || rows == null
+          ? "Would read " + Output.count(offsets, "offset") + " of " + what + "." + gap
+          : "Replayed "
+              + Output.count(records, "record")
+              + " of "
+              + what
+              + ", which has "
+              + Output.count(rows, "row")
+              + "."
+              + gap;
+    }
+  }
+
+  public Replayer(Config config) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
+    this.log = ControlLog.read(clients);
+    this.admin = clients.admin();
+    this.lake = Lakes.open(config);
+  }
+
+  public List<TableName> tables() {
+    List<TableName> tables =
+        Stream.concat(
+                log.knownTables().stream(), config.streams().stream().map(StreamConfig::table))
+            .distinct()
+            .toList();
+    if (tables.isEmpty()) {
+      throw LakehopException.setup(
+          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
+              .formatted(config.name()));
+    }
+    return tables;
+  }
+
+  /** Every store's replay is planned before the first is made. */
+  public List<Outcome> replay(
+      TableName table, @Nullable String onlyStore, ReplayPlan.Request request, boolean dryRun)
+      throws IOException {
+    boolean overOwn = request.into() == null;
+    if (overOwn && !dryRun && isHopTwoRunning()) {
+      throw LakehopException.setup(
+          "kafka-to-lake is running, and writes this table. Stop it for the replay, or build another table with --into.");
+    }
+    try (ScratchFolder scratch = ScratchFolder.create(config)) {
+      List<ReplayPlan> plans = new ArrayList<>();
+      for (TargetTable live : targets(table, onlyStore)) {
+        ReplayPlan plan = ReplayPlan.make(config, lake, clients, admin, live, request);
+        ConfigMismatch.check(config, lake, plan.target());
+        plans.add(plan);
+      }
+      List<Outcome> outcomes = new ArrayList<>();
+      for (ReplayPlan plan : plans) {
+        Replay.Result result =
+            dryRun
+                ? null
+                : new Replay(lake, plan).run(config, log, scratch.folder(), progress(plan));
+        if (result != null && overOwn) {
+          report(result.state());
+        }
+        outcomes.add(Outcome.of(plan, result));
+      }
+      if (overOwn && !dryRun && plans.stream().anyMatch(plan -> plan.lost() != null)) {
+        System.err.println(
+            Output.printable(
+                "The changelog has a row for the gap. To add all of the table's rows once more, run "
+                    + table.resyncCommand()
+                    + "."));
+      }
+      return outcomes;
+    } catch (TableProblem problem) {
+      throw LakehopException.setup(
+          Output.printable("Can't replay " + table + ". " + problem.text()));
+    }
+  }
+
+  /** Its last heartbeat may be that of a run which has just ended, so we listen for another. */
+  private boolean isHopTwoRunning() {
+    Optional<Instant> last = log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE);
+    Instant until =
+        last.map(
+                heard ->
+                    Collections.min(List.of(heard, Instant.now())).plus(HeartbeatSender.SILENCE))
+            .orElse(Instant.MIN);
+    while (Instant.now().isBefore(until)) {
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+      if (!log.refresh().heardAt(Heartbeat.Hop.KAFKA_TO_LAKE).equals(last)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<TargetTable> targets(TableName table, @Nullable String onlyStore) {
+    SourceTopic origin;
+    SourceSample sample;
+    StreamConfig stream = config.stream(table).orElse(null);
+    if (stream != null) {
+      long now = System.currentTimeMillis();
+      TopicRange range =
+          TopicRange.of(clients, admin, stream.topic())
+              .orElseThrow(
+                  () ->
+                      new TableProblem(
+                          ProblemCode.REPLAY_REFUSED,
+                          "Topic " + stream.topic() + " does not exist."));
+      origin = SourceTopic.Events.of(stream, range);
+      sample = range.sample(now);
+    } else {
+      TableState state = log.refresh().table(table).orElseThrow();
+      Feed feed = state.feed();
+      if (feed == null || feed.draft()) {
+        throw new TableProblem(
+            ProblemCode.REPLAY_REFUSED,
+            "cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
+      }
+      origin = SourceTopic.of(log, table, feed);
+      sample = log.sample(state);
+    }
+    List<Store> all = config.storesFor(origin.options(config));
+    List<Store> stores =
+        all.stream()
+            .filter(store -> onlyStore == null || store.key().equalsIgnoreCase(onlyStore))
+            .toList();
+    if (stores.isEmpty()) {
+      throw LakehopException.usage(
+          "--target: %s goes to %s only."
+              .formatted(table, all.stream().map(Store::key).collect(Collectors.joining(" and "))));
+    }
+    return stores.stream()
+        .map(store -> TargetTable.of(config, lake, origin, store, sample))
+        .toList();
+  }
+
+  private void report(LakeState state) {
+    try (Topics topics = new Topics(config);
+        ControlWriter reporter = new ControlWriter(clients)) {
+      topics.ensureControl();
+      reporter.report(state);
+      reporter.flush();
+    }
+  }
+
+  private static LongConsumer progress(ReplayPlan plan) {
+    long all = Offsets.between(plan.from(), plan.ends());
+    Rate rate = new Rate(PROGRESS_EVERY.multipliedBy(5));
+    rate.perSecond(0);
+    AtomicLong lastLine = new AtomicLong(System.nanoTime());
+    return read -> {
+      if (System.nanoTime() - lastLine.get() > PROGRESS_EVERY.toNanos()) {
+        lastLine.set(System.nanoTime());
+        long perSecond = rate.perSecond(read);
+        System.err.println(
+            "Replaying into %s: %s, %s/s%s"
+                .formatted(
+                    plan.target().store().title(),
+                    Output.count(read, "record"),
+                    Output.count(perSecond, "record"),
+                    Output.eta(all - read, perSecond)));
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(lake, log, () -> admin.close(Duration.ZERO));
+  }
+}

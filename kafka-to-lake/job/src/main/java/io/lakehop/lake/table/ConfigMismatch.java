@@ -1,0 +1,76 @@
+package io.lakehop.lake.table;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.model.config.ColumnRules;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.state.TableState;
+import java.util.Optional;
+
+/**
+ * Holds back the making of a lake table while the hops have different configs. It would become the
+ * wrong kind of table, or get values that it is not to have.
+ */
+public final class ConfigMismatch {
+  private ConfigMismatch() {}
+
+  /**
+   * Throws a {@link TableProblem} if the table's topic is not what the config asks for, unless the
+   * lake table is one that we have been writing in the topic's mode.
+   */
+  public static void check(Config config, Lake lake, TargetTable target) {
+    Destination rows = target.rows();
+    Optional<String> difference =
+        target.sample().phase() == TableState.Phase.RETIRED || target.feed().mode() == Mode.STREAM
+            ? Optional.empty()
+            : difference(config, target);
+    if (difference.isPresent()
+        && lake.findForWriting(rows.place())
+            .filter(
+                table ->
+                    Ownership.isOurs(rows, table.properties())
+                        && TableProvisioner.isInModeOf(rows, table))
+            .isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.CONFIG_PENDING,
+          "Lake table %s waits until both hops have taken up the same config: %s. Within one `run` that ends by itself. If the hops run apart, restart the one that has the older config."
+              .formatted(rows.place(), difference.get()));
+    }
+  }
+
+  /** A changelog's earlier rows stay as they were sent, so to wait would conceal nothing. */
+  private static Optional<String> difference(Config config, TargetTable target) {
+    Mode sent = target.feed().mode();
+    ColumnRules rules = config.optionsFor(target.table()).columns();
+    return config
+        .modeFor(target.table())
+        .filter(wanted -> wanted != sent)
+        .map(
+            wanted ->
+                "the config makes it a %s, and its topic is a %s"
+                    .formatted(wanted.key(), sent.key()))
+        .or(
+            () ->
+                target.rows().schema().columns().stream()
+                    .filter(column -> sent == Mode.MIRROR && hidesMore(rules, column))
+                    .findFirst()
+                    .map(
+                        column ->
+                            "the config conceals column %s, and its topic has its values"
+                                .formatted(column.name())));
+  }
+
+  private static boolean hidesMore(ColumnRules rules, Column sent) {
+    Mask mask = sent.mask();
+    return mask != Mask.NULL
+        && (rules.excludes(sent.name())
+            || rules.maskOf(sent.name()).filter(wanted -> wanted != mask).isPresent());
+  }
+}

@@ -1,0 +1,153 @@
+package io.lakehop.lake.table;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.metastore.HiveNames;
+import io.lakehop.iceberg.table.AddedColumns;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.HiveConfig;
+import io.lakehop.model.config.HiveOptions;
+import io.lakehop.model.config.LakeConfig;
+import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.UpkeepOptions;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a lake table should be, from its columns and all that the config says of it. */
+public final class Destinations {
+  private static final String TIME = "_kafka_time";
+
+  private Destinations() {}
+
+  /**
+   * Lays a table's own settings over those of the lake.
+   *
+   * @param earlier a mirror's schema versions before the present one
+   * @throws TableProblem if the settings contradict each other
+   */
+  public static Destination of(
+      Config config,
+      Lake lake,
+      LakeTableId place,
+      Mode mode,
+      TableSchema schema,
+      List<TableSchema> earlier,
+      TableOptions configured) {
+    LakeConfig settings = config.requireLake();
+    TableOptions written =
+        place.isHive()
+            ? configured.withHive(
+                settings
+                    .requireHive()
+                    .defaults()
+                    .overriddenBy(givenLevels(place, schema, earlier))
+                    .overriddenBy(configured.hive()))
+            : configured;
+    UpkeepOptions upkeep = settings.upkeep().overriddenBy(configured.upkeep());
+    checkUpkeep(
+        upkeep,
+        settings.commitInterval(),
+        configured,
+        place.isHive() && mode == Mode.MIRROR ? settings.hive() : null);
+    return new Destination(
+        place,
+        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted()),
+        mode,
+        schema,
+        earlier,
+        new RenamedPartitionColumns(earlier, schema)
+            .followedIn(written, place.store())
+            .withUpkeep(upkeep),
+        lake.warehouse(place.store()).partitioning());
+  }
+
+  /** The table for the dead letters of a stream's table. */
+  public static Destination deadLettersOf(Lake lake, Destination rows) {
+    List<Column> columns = new ArrayList<>();
+    AddedColumns.add(columns, "_key", ValueType.Kind.BINARY);
+    AddedColumns.add(columns, "_value", ValueType.Kind.BINARY);
+    AddedColumns.add(columns, "_reason", ValueType.Kind.STRING);
+    AddedColumns.add(columns, TIME, ValueType.Kind.TIMESTAMPTZ);
+    HiveOptions.Level day =
+        new HiveOptions.Level("dt", new PartitionField(PartitionField.Transform.DAY, TIME, 0));
+    LakeTableId place = rows.place();
+    return new Destination(
+        lake.place(place.store(), place.database(), place.name() + StreamConfig.DEAD_LETTERS),
+        "the dead letters of " + rows.owner(),
+        Mode.MIRROR,
+        AddedColumns.withOrigin(rows.schema().table(), 1, columns, true),
+        List.of(),
+        TableOptions.DEFAULTS
+            .withAdopt(rows.options().adopt())
+            .withUpkeep(rows.options().upkeep())
+            .withHive(HiveOptions.partitionedBy(List.of(day))),
+        rows.partitioning());
+  }
+
+  /** {@code hive} is given for a Hive mirror, whose replaced files hold deleted values too. */
+  private static void checkUpkeep(
+      UpkeepOptions upkeep,
+      Duration commitInterval,
+      TableOptions table,
+      @Nullable HiveConfig hive) {
+    upkeep
+        .conflict(commitInterval)
+        .ifPresent(
+            why -> {
+              throw new TableProblem(
+                  ProblemCode.BAD_SETTINGS,
+                  "With its own `upkeep` laid over that of `lake`, " + why);
+            });
+    if (!upkeep.isOn() || upkeep.eraseDeletedWithin() == null) {
+      return;
+    }
+    if ("false".equalsIgnoreCase(table.icebergProperties().get(TableProperties.GC_ENABLED))) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "With gc.enabled=false no file is deleted, so its erase-deleted-within can't be kept. Remove one of them.");
+    }
+    if (hive != null
+        && hive.keepReplaced()
+                .plus(hive.commitInterval().multipliedBy(4))
+                .compareTo(upkeep.erasure())
+            > 0) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "Hive's files would keep deleted values for longer than its erase-deleted-within. Raise that to lake.hive.keep-replaced-files plus 4 times lake.hive.commit-interval, or lower those.");
+    }
+  }
+
+  /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */
+  private static HiveOptions givenLevels(
+      LakeTableId place, TableSchema schema, List<TableSchema> earlier) {
+    Set<String> columns =
+        Stream.concat(earlier.stream(), Stream.of(schema))
+            .flatMap(version -> version.columns().stream())
+            .map(column -> HiveNames.of(column.name()))
+            .collect(Collectors.toSet());
+    return place.givenKeys().isEmpty() || !columns.containsAll(place.givenKeys())
+        ? HiveOptions.NONE
+        : HiveOptions.partitionedBy(
+            place.givenKeys().stream()
+                .map(
+                    key ->
+                        new HiveOptions.Level(
+                            key, new PartitionField(PartitionField.Transform.IDENTITY, key, 0)))
+                .toList());
+  }
+}

@@ -1,0 +1,62 @@
+package io.lakehop.lake.table;
+
+import io.lakehop.model.config.HiveOptions;
+import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.TableSchema;
+import java.util.List;
+
+/** Keeps a mirror's {@code partition-by} on its columns when MySQL renames them. */
+record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
+
+  /**
+   * Throws a {@link TableProblem} if the store is partitioned by a column that MySQL has dropped.
+   */
+  TableOptions followedIn(TableOptions options, Store store) {
+    if (store == Store.ICEBERG) {
+      List<PartitionField> fields = options.partitionBy();
+      return fields == null
+          ? options
+          : options.withPartitionBy(fields.stream().map(this::followed).toList());
+    }
+    List<HiveOptions.Level> levels = options.hive().partitionBy();
+    return levels == null
+        ? options
+        : options.withHive(
+            options
+                .hive()
+                .overriddenBy(
+                    HiveOptions.partitionedBy(levels.stream().map(this::followed).toList())));
+  }
+
+  /** A level that is named as its column takes the new name too. */
+  private HiveOptions.Level followed(HiveOptions.Level level) {
+    PartitionField field = followed(level.field());
+    return new HiveOptions.Level(
+        level.name().equals(level.field().column()) ? field.column() : level.name(), field);
+  }
+
+  private PartitionField followed(PartitionField field) {
+    if (latest.column(field.column()).isPresent()) {
+      return field;
+    }
+    return earlier.stream()
+        .flatMap(version -> version.column(field.column()).stream())
+        .reduce((older, newer) -> newer)
+        .map(
+            column ->
+                latest
+                    .column(column.id())
+                    .orElseThrow(
+                        () ->
+                            new TableProblem(
+                                ProblemCode.BAD_SETTINGS,
+                                "It is partitioned by %s, and MySQL no longer has that column. Change its partition-by in the config, and restart."
+                                    .formatted(field))))
+        .map(column -> new PartitionField(field.transform(), column.name(), field.size()))
+        .orElse(field);
+  }
+}

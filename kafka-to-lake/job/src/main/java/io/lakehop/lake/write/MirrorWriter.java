@@ -1,0 +1,83 @@
+package io.lakehop.lake.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.iceberg.write.OffsetRange;
+import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+
+/** Passes a mirror's records to an {@link UpsertWriter}, and keeps the offsets that they cover. */
+final class MirrorWriter implements TableWriter {
+  private final TargetTable target;
+  private final UpsertWriter upserts;
+  private Map<Integer, OffsetRange> ranges = new HashMap<>();
+
+  MirrorWriter(Lake lake, TargetTable target, Table table) {
+    this.target = target;
+    this.upserts = new UpsertWriter(lake, target.rows(), table);
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return upserts.bufferedBytes();
+  }
+
+  @Override
+  public Optional<Problem> add(Fetched.Records records) {
+    for (TopicRecord change : records.changes()) {
+      try {
+        if (change.schemaVersion() != RowHeaders.EARLIER_GENERATION) {
+          upserts.add(change.schemaVersion(), change.key(), change.value());
+        }
+      } catch (IOException e) {
+        throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
+      }
+    }
+    ranges.merge(
+        records.partition(),
+        new OffsetRange(
+            records.from(), records.to(), records.changes().size(), OffsetRange.NO_TIME),
+        OffsetRange::then);
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<ChangeBatch> flush() throws IOException {
+    if (ranges.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      ChangeBatch batch = new ChangeBatch(ranges, upserts.flush(), Changes.none());
+      ranges = new HashMap<>();
+      return Optional.of(batch);
+    } catch (UpsertWriter.UnreadableRow e) {
+      throw unreadable("A record", requireNonNull(e.getCause()));
+    }
+  }
+
+  private TableProblem unreadable(String which, IOException cause) {
+    return new TableProblem(
+        ProblemCode.DAMAGED_TOPIC,
+        "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."
+            .formatted(
+                which, target.feed().topic(), cause.getMessage(), target.table().resyncCommand()));
+  }
+
+  @Override
+  public void abandon() {
+    upserts.abandon();
+  }
+}

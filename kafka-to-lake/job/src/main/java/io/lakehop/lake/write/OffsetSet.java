@@ -1,0 +1,106 @@
+package io.lakehop.lake.write;
+
+import io.lakehop.hive.publish.HiveView;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.table.AddedColumns;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeProperties;
+import io.lakehop.iceberg.table.TableLayout;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** The records that an append-only table has rows for. A million in a row take 128 KB at most. */
+public final class OffsetSet {
+  private final Map<Integer, Roaring64NavigableMap> once = new TreeMap<>();
+  private final Map<Integer, Roaring64NavigableMap> again = new TreeMap<>();
+  private long rows;
+  private long rowsWithNoOrigin;
+  private long adoptedRows;
+
+  /** Reads a table's latest snapshot with Iceberg's own reader. */
+  public static OffsetSet inIceberg(Table table) throws IOException {
+    OffsetSet set = new OffsetSet();
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(table)
+            .select(AddedColumns.PARTITION, AddedColumns.OFFSET)
+            .reuseContainers()
+            .build()) {
+      for (Record record : records) {
+        set.add(
+            (Integer) record.getField(AddedColumns.PARTITION),
+            (Long) record.getField(AddedColumns.OFFSET));
+      }
+    }
+    set.adoptedRows =
+        PropertyUtil.propertyAsLong(table.properties(), LakeProperties.ADOPTED_ROWS, 0);
+    return set;
+  }
+
+  /** Reads what an engine sees of a table in either store. */
+  public static OffsetSet in(Lake lake, Destination destination) throws IOException {
+    if (!destination.place().isHive()) {
+      return inIceberg(lake.load(destination.place()));
+    }
+    OffsetSet set = new OffsetSet();
+    HiveView view = HiveView.of(lake, destination);
+    int partition = TableLayout.positionOf(view.schema(), AddedColumns.PARTITION);
+    int offset = TableLayout.positionOf(view.schema(), AddedColumns.OFFSET);
+    view.scan(
+        Set.of(partition, offset),
+        row -> set.add(row.get(partition, Integer.class), row.get(offset, Long.class)));
+    return set;
+  }
+
+  public void add(@Nullable Integer partition, @Nullable Long offset) {
+    rows++;
+    if (partition == null || offset == null) {
+      rowsWithNoOrigin++;
+    } else {
+      (contains(partition, offset) ? again : once)
+          .computeIfAbsent(partition, none -> new Roaring64NavigableMap())
+          .addLong(offset);
+    }
+  }
+
+  public boolean contains(int partition, long offset) {
+    return rows > 0 && holds(once, partition, offset);
+  }
+
+  public boolean containsTwice(int partition, long offset) {
+    return holds(again, partition, offset);
+  }
+
+  private static boolean holds(
+      Map<Integer, Roaring64NavigableMap> sets, int partition, long offset) {
+    Roaring64NavigableMap set = sets.get(partition);
+    return set != null && set.contains(offset);
+  }
+
+  public Set<Integer> partitions() {
+    return once.keySet();
+  }
+
+  /** In order. */
+  public LongStream offsets(int partition) {
+    return once.getOrDefault(partition, new Roaring64NavigableMap()).stream();
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  /** Beyond those that the table had when it was adopted. */
+  public long rowsWithNoOrigin() {
+    return Math.max(0, rowsWithNoOrigin - adoptedRows);
+  }
+}

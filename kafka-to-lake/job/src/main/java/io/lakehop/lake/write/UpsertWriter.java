@@ -1,0 +1,179 @@
+package io.lakehop.lake.write;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.index.Key;
+import io.lakehop.iceberg.index.KeyList;
+import io.lakehop.iceberg.index.KeyMaker;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.iceberg.write.DataFileWriter;
+import io.lakehop.lake.decode.MirrorDecoder;
+import io.lakehop.lake.decode.RowParser;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.model.schema.TableSchema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers upserts and deletes, whose keys and rows are JSON, and writes the latest row of each key
+ * to data files in key order. No other writer may have the same keys. A row that is replaced before
+ * the flush is never parsed. It is for one thread.
+ */
+public final class UpsertWriter {
+  private static final int HEAP_SHARE = 6;
+  private static final int RECORDS_AT_ONCE = 32;
+  private static final int BYTES_PER_RECORD = 120;
+
+  /** Keys of one rank are sorted as objects, and all may have the same. */
+  private static final int BYTES_PER_TIED_RECORD = 280;
+
+  private final Destination destination;
+  private final DataFileWriter files;
+  private final GenericRecord keyRow;
+  private final KeyMaker maker;
+  private MirrorDecoder decoder;
+  private RowParser keyParser;
+  private ChangeBuffer changes;
+  private KeyList keys;
+
+  private long bytes;
+
+  /** Says that a row which was added does not parse. */
+  static final class UnreadableRow extends UncheckedIOException {
+    private static final long serialVersionUID = 1L;
+
+    UnreadableRow(IOException cause) {
+      super(cause);
+    }
+  }
+
+  private record Tied(int record, Key key, StructLike keyRow) {}
+
+  public UpsertWriter(Lake lake, Destination destination, Table table) {
+    this.destination = destination;
+    this.files = new DataFileWriter(destination, table, Lakes.format(lake, destination, table));
+    this.maker = KeyMaker.of(table, destination.schema());
+    this.keyRow = GenericRecord.create(maker.schema());
+    begin();
+  }
+
+  /** The heap that one of so many writing threads may fill. */
+  public static long budget(int threads) {
+    return Math.min(512L << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARE / threads);
+  }
+
+  /** The parsers are made anew too, since each holds on to the page that it last read. */
+  private void begin() {
+    TableSchema schema = destination.schema();
+    decoder = new MirrorDecoder(destination.earlier(), schema, files.schema());
+    keyParser =
+        new RowParser(schema.keyColumns(), IntStream.range(0, schema.key().size()).toArray());
+    changes = new ChangeBuffer();
+    keys = new KeyList();
+
+    bytes = 0;
+  }
+
+  public long bufferedBytes() {
+    return bytes;
+  }
+
+  /**
+   * Takes a change in. A null row deletes the key.
+   *
+   * @throws IOException if the key does not parse, or the schema version is unknown
+   */
+  public void add(int schemaVersion, byte @Nullable [] key, byte @Nullable [] row)
+      throws IOException {
+    if (!decoder.knows(schemaVersion) || key == null) {
+      throw new IOException("Lakehop did not write it");
+    }
+    keyParser.parse(key, 0, key.length, keyRow);
+    keys.add(maker.of(keyRow));
+    changes.add(schemaVersion, key, row);
+    bytes +=
+        (maker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
+            + key.length
+            + (row == null ? 0 : row.length);
+  }
+
+  /** Writes the files of all changes since the last flush. */
+  public Changes flush() throws IOException {
+    KeyList deleted = new KeyList();
+    int[] order = keys.orderOfRanks();
+    KeyList sorted = keys.in(order);
+    for (int from = 0, to = 0, fetched = 0; from < order.length; from = to) {
+      if (from >= fetched) {
+        fetched = Math.min(order.length, from + RECORDS_AT_ONCE);
+        changes.fetchAhead(order, from, fetched);
+      }
+      to = writeRank(order, sorted, from, deleted);
+    }
+    Changes flushed = new Changes(files.finish(), deleted);
+    begin();
+    return flushed;
+  }
+
+  /** Writes the keys that have the rank of the one at {@code from}, and gives where they end. */
+  private int writeRank(int[] order, KeyList sorted, int from, KeyList deleted) throws IOException {
+    Key first = sorted.get(from);
+    boolean oneKey = true;
+    int to = from + 1;
+    for (; to < order.length && sorted.get(to).rank() == first.rank(); to++) {
+      oneKey &= sorted.get(to).equals(first);
+    }
+    if (oneKey) {
+      write(order[to - 1], first, deleted);
+    } else {
+      for (Tied row : latestInOrder(Arrays.copyOfRange(order, from, to))) {
+        write(row.record, row.key, deleted);
+      }
+    }
+    return to;
+  }
+
+  private List<Tied> latestInOrder(int[] records) throws IOException {
+    List<Tied> latest = new ArrayList<>();
+    for (int record : records) {
+      StructLike row = keyRow.copy();
+      changes.readKey(record, keyParser, row);
+      latest.add(new Tied(record, keys.get(record), row));
+    }
+    // The sort keeps the order of arrival within a key.
+    latest.sort((one, other) -> KeyMaker.compare(one.key, one.keyRow, other.key, other.keyRow));
+    return IntStream.range(0, latest.size())
+        .filter(i -> i + 1 == latest.size() || !latest.get(i + 1).key.equals(latest.get(i).key))
+        .mapToObj(latest::get)
+        .toList();
+  }
+
+  private void write(int record, Key key, KeyList deleted) throws IOException {
+    if (changes.isDelete(record)) {
+      deleted.add(key);
+    } else {
+      parse(record);
+      files.add(key, 0, () -> parse(record));
+    }
+  }
+
+  private void parse(int record) {
+    try {
+      changes.readValue(record, decoder, files.row());
+    } catch (IOException e) {
+      throw new UnreadableRow(e);
+    }
+  }
+
+  /** Drops what was not flushed. */
+  public void abandon() {
+    files.abandon();
+  }
+}

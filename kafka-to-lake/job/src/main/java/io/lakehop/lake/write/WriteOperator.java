@@ -1,0 +1,175 @@
+package io.lakehop.lake.write;
+
+import io.lakehop.flink.Jobs;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.isolation.Call;
+import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.state.Heartbeat;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps an {@link IsolatedWriter} for each table and store, and flushes at checkpoints or when
+ * memory is used up.
+ */
+public final class WriteOperator extends AbstractStreamOperator<Written>
+    implements OneInputStreamOperator<Fetched, Written>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private static final Duration LOOKS = Duration.ofMillis(200);
+
+  private final Config pipeline;
+
+  private transient Lake lake;
+  private transient CallPool pool;
+  private transient Map<TargetTable.Id, IsolatedWriter> writers;
+  private transient @Nullable Future<?> looking;
+  private transient long budget;
+
+  public WriteOperator(Config pipeline) {
+    this.pipeline = pipeline;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void open() {
+    writers = new HashMap<>();
+    budget = UpsertWriter.budget(getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    lake = Lakes.open(pipeline);
+    pool = new CallPool("write", 1, Call.GRACE);
+    looking =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                time -> guarded(this::followLateWriters), LOOKS.toMillis(), LOOKS.toMillis());
+  }
+
+  @Override
+  public void processElement(StreamRecord<Fetched> element) {
+    guarded(
+        () -> {
+          take(element.getValue());
+          makeRoom();
+        });
+  }
+
+  private void take(Fetched fetched) throws InterruptedException {
+    TargetTable target = fetched.target();
+
+    IsolatedWriter writer = writers.get(target.id());
+    if (writer == null || writer.attempt().id() < target.attempt().id()) {
+      Optional.ofNullable(writer).ifPresent(IsolatedWriter::abandon);
+      writer =
+          new IsolatedWriter(
+              lake, pool, target, written -> output.collect(new StreamRecord<>(written)));
+      writers.put(target.id(), writer);
+    } else if (writer.attempt().id() > target.attempt().id()) {
+      return;
+    }
+    if (fetched instanceof Fetched.Opened opened) {
+      writer.open(opened);
+    } else if (fetched instanceof Fetched.Stuck stuck) {
+      writer.block(stuck.problem());
+    } else if (fetched instanceof Fetched.Records records) {
+      writer.add(records);
+    }
+  }
+
+  /**
+   * Late writers keep their memory, and leave the others the rest, or a quarter at least. If they
+   * hold too much for that, the storage is slow for all, and the task waits.
+   */
+  private void makeRoom() throws InterruptedException {
+    long late = 0;
+    long all = 0;
+    for (IsolatedWriter writer : writers.values()) {
+      all += writer.bufferedBytes();
+      late += writer.isLate() ? writer.bufferedBytes() : 0;
+    }
+    if (all - late > Math.max(budget - late, budget / 4)) {
+      largest(false).flush();
+    } else if (late > budget + budget / 2) {
+      largest(true).finish(false);
+    }
+  }
+
+  private IsolatedWriter largest(boolean isLate) {
+    return writers.values().stream()
+        .filter(writer -> writer.isLate() == isLate)
+        .max(Comparator.comparingLong(IsolatedWriter::bufferedBytes))
+        .orElseThrow();
+  }
+
+  private void followLateWriters() throws InterruptedException {
+    for (IsolatedWriter writer : writers.values()) {
+      if (writer.isLate()) {
+        writer.advance(Duration.ZERO);
+      }
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    guarded(() -> flushAll(Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId())));
+  }
+
+  @Override
+  public void endInput() {
+    guarded(() -> flushAll(true));
+  }
+
+  private void flushAll(boolean isEnding) throws InterruptedException {
+    for (IsolatedWriter writer : writers.values()) {
+      writer.flush();
+    }
+    if (isEnding) {
+      for (IsolatedWriter writer : writers.values()) {
+        writer.finish(true);
+      }
+    }
+  }
+
+  private void guarded(ThrowingRunnable<InterruptedException> work) {
+    try {
+      work.run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    } catch (LakehopException | OutOfMemoryError e) {
+      throw Jobs.failure(pipeline, Heartbeat.Hop.KAFKA_TO_LAKE, e);
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    super.close();
+    if (looking == null) {
+      return;
+    }
+    looking.cancel(false);
+    try {
+      for (Call<Boolean> clearing :
+          writers.values().stream().map(IsolatedWriter::abandon).toList()) {
+        clearing.await(Call.GRACE);
+      }
+    } finally {
+      pool.stop();
+      lake.close();
+    }
+  }
+}

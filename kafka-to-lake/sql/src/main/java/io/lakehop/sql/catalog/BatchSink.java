@@ -1,0 +1,91 @@
+package io.lakehop.sql.catalog;
+
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.StreamSupport;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.flink.FlinkWriteOptions;
+import org.apache.iceberg.flink.IcebergTableSink;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * Iceberg's sink, which commits nothing for a result with no rows, and so leaves the rows that an
+ * overwrite was to replace.
+ */
+final class BatchSink extends IcebergTableSink {
+  private final Table table;
+  private final String branch;
+  private final Set<Long> earlierSnapshots = new HashSet<>();
+  private boolean overwrites;
+  private Map<String, String> partition = Map.of();
+
+  BatchSink(Table table, TableLoader loader, DynamicTableFactory.Context context) {
+    super(
+        loader,
+        context.getCatalogTable().getResolvedSchema(),
+        context.getConfiguration(),
+        context.getCatalogTable().getOptions());
+    this.table = table;
+    this.branch =
+        context
+            .getCatalogTable()
+            .getOptions()
+            .getOrDefault(FlinkWriteOptions.BRANCH.key(), SnapshotRef.MAIN_BRANCH);
+    table.snapshots().forEach(snapshot -> earlierSnapshots.add(snapshot.snapshotId()));
+  }
+
+  @Override
+  public void applyOverwrite(boolean overwrite) {
+    super.applyOverwrite(overwrite);
+    overwrites = overwrite;
+  }
+
+  @Override
+  public void applyStaticPartition(Map<String, String> values) {
+    super.applyStaticPartition(values);
+    partition = values;
+  }
+
+  /**
+   * Once its job has ended, empties the table or the one partition that was named, if no row has
+   * come.
+   */
+  void finish() {
+    if (overwrites && partition.size() == table.spec().fields().size() && !hasNewRows()) {
+      table
+          .newDelete()
+          .toBranch(branch)
+          .deleteFromRowFilter(
+              partition.entrySet().stream()
+                  .map(this::equal)
+                  .reduce(Expressions.alwaysTrue(), Expressions::and))
+          .commit();
+    }
+  }
+
+  private boolean hasNewRows() {
+    table.refresh();
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
+        .anyMatch(
+            snapshot ->
+                !earlierSnapshots.contains(snapshot.snapshotId())
+                    && PropertyUtil.propertyAsLong(snapshot.summary(), "added-records", 0) > 0);
+  }
+
+  private Expression equal(Map.Entry<String, String> column) {
+    Type type = table.schema().findType(column.getKey());
+    return Expressions.equal(
+        column.getKey(),
+        type.typeId() == Type.TypeID.TIMESTAMP
+            ? column.getValue().replace(' ', 'T')
+            : Conversions.fromPartitionString(type, column.getValue()));
+  }
+}

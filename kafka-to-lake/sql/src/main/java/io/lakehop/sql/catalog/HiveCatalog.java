@@ -1,0 +1,202 @@
+package io.lakehop.sql.catalog;
+
+import io.lakehop.hive.warehouse.HiveWarehouse;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.metastore.HiveNames;
+import io.lakehop.iceberg.metastore.MetastoreClient;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.sql.changelog.FlinkRows;
+import io.lakehop.sql.changelog.SourceFactory;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.types.Types;
+
+/** The metastore in Flink SQL, for reading the Hive tables that pipelines write. */
+final class HiveCatalog extends GenericInMemoryCatalog {
+  private final Config config;
+  private final Lake lake;
+
+  HiveCatalog(String name, Config config, Lake lake) {
+    super(name);
+    this.config = config;
+    this.lake = lake;
+  }
+
+  @Override
+  public List<String> listDatabases() {
+    return HiveWarehouse.of(lake).metastore().call(thrift -> thrift.get_all_databases());
+  }
+
+  @Override
+  public boolean databaseExists(String name) {
+    return HiveWarehouse.of(lake).metastore().database(HiveNames.ofTable(name)).isPresent();
+  }
+
+  @Override
+  public List<String> listTables(String database) {
+    return HiveWarehouse.of(lake)
+        .metastore()
+        .call(thrift -> thrift.get_all_tables(HiveNames.ofTable(database)));
+  }
+
+  private Optional<Table> find(ObjectPath path) {
+    return HiveWarehouse.of(lake)
+        .metastore()
+        .table(HiveNames.ofTable(path.getDatabaseName()), HiveNames.ofTable(path.getObjectName()));
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return find(path).isPresent();
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    Table table = find(path).orElseThrow(() -> new TableNotExistException(getName(), path));
+    if (!table.getParameters().containsKey(MetastoreClient.FOLDER)) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "The metastore's %s is not a Hive table that Lakehop writes. Read it with Spark, Trino or Flink's Hive connector."
+              .formatted(path));
+    }
+    return FlinkRows.table(columnsOf(table))
+        .partitionKeys(table.getPartitionKeys().stream().map(FieldSchema::getName).toList())
+        .build();
+  }
+
+  private static List<Types.NestedField> columnsOf(Table table) {
+    List<FieldSchema> all =
+        Stream.concat(table.getSd().getCols().stream(), table.getPartitionKeys().stream()).toList();
+    return IntStream.range(0, all.size())
+        .mapToObj(
+            i ->
+                Types.NestedField.optional(
+                    i + 1,
+                    all.get(i).getName(),
+                    Types.fromPrimitiveString(all.get(i).getType().replace("bigint", "long"))))
+        .toList();
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path, long epochMillis) {
+    throw new TableProblem(
+        ProblemCode.BAD_QUERY,
+        "A Hive table has no history. Ask the Iceberg table for an earlier time.");
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new Access());
+  }
+
+  private static TableProblem readOnly() {
+    return new TableProblem(
+        ProblemCode.BAD_QUERY,
+        "Hive tables can only be read here, since a pipeline alone may change its own. Write to a table of the Iceberg catalog.");
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ifPresent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String name, boolean ifPresent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifPresent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void createDatabase(String name, CatalogDatabase database, boolean ifAbsent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void dropDatabase(String name, boolean ifPresent, boolean cascade) {
+    throw readOnly();
+  }
+
+  @Override
+  public void createPartition(
+      ObjectPath path, CatalogPartitionSpec partition, CatalogPartition details, boolean ifAbsent) {
+    throw readOnly();
+  }
+
+  @Override
+  public void dropPartition(ObjectPath path, CatalogPartitionSpec partition, boolean ifPresent) {
+    throw readOnly();
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path) throws TableNotExistException {
+    return foldersOf(find(path).orElseThrow(() -> new TableNotExistException(getName(), path)))
+        .stream()
+        .map(folder -> new CatalogPartitionSpec(folder.values()))
+        .toList();
+  }
+
+  private List<HiveSource.Folder> foldersOf(Table table) {
+    List<FieldSchema> keys = table.getPartitionKeys();
+    if (keys.isEmpty()) {
+      return List.of(new HiveSource.Folder(table.getSd().getLocation(), Map.of()));
+    }
+    return HiveWarehouse.of(lake).metastore().partitions(table).stream()
+        .map(
+            partition -> {
+              Map<String, String> values = new LinkedHashMap<>();
+              IntStream.range(0, keys.size())
+                  .forEach(i -> values.put(keys.get(i).getName(), partition.getValues().get(i)));
+              return new HiveSource.Folder(partition.getSd().getLocation(), values);
+            })
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+
+  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+    @Override
+    public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+      SourceFactory.checkHints(context, Set.of(), List.of());
+      Table table = find(context.getObjectIdentifier().toObjectPath()).orElseThrow();
+      return new HiveSource(config, lake, columnsOf(table), foldersOf(table));
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
+      throw readOnly();
+    }
+  }
+}

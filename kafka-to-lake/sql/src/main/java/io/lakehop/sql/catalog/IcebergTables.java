@@ -1,0 +1,351 @@
+package io.lakehop.sql.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.changes.ProjectedScan;
+import io.lakehop.iceberg.changes.TableChanges;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.sql.changelog.ChangelogSource;
+import io.lakehop.sql.changelog.FlinkRows;
+import io.lakehop.sql.changelog.SourceFactory;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.FlinkCatalog;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.source.IcebergTableSource;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * The Iceberg catalog in Flink SQL. It is Iceberg's own, but that it streams a table's deletes too,
+ * travels in time, and changes no table that a pipeline owns.
+ */
+final class IcebergTables extends FlinkCatalog {
+  /** The option of {@code CREATE TABLE} that takes what the config's key of this name does. */
+  private static final String PARTITION_BY = "partition-by";
+
+  private static final String THEN = "lakehop.snapshot-id";
+
+  private static final List<String> HINTS =
+      List.of("snapshot-id", "as-of-timestamp", "tag", "branch", "start-snapshot-id", "split-size");
+
+  private final Config config;
+  private final Lake lake;
+  private final StatementWatch watch;
+
+  IcebergTables(String name, Config config, Lake lake, StatementWatch watch) {
+    super(name, "default", Namespace.empty(), new Opened(lake), Map.of(), false, 0);
+    this.config = config;
+    this.lake = lake;
+    this.watch = watch;
+  }
+
+  /** Only the factory that we replace would send it anywhere. */
+  private record Opened(Lake lake) implements CatalogLoader {
+    @Override
+    public Catalog loadCatalog() {
+      return lake.icebergCatalog();
+    }
+
+    @Override
+    public CatalogLoader clone() {
+      return this;
+    }
+  }
+
+  /** {@code t$snapshots} and the like are Iceberg's tables about {@code t}. */
+  private String[] levels(ObjectPath path) {
+    String name = path.getObjectName();
+    int dollar = name.lastIndexOf('$');
+    boolean isAbout = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
+    LakeTableId place =
+        lake.place(
+            Store.ICEBERG, path.getDatabaseName(), isAbout ? name.substring(0, dollar) : name);
+    return isAbout
+        ? new String[] {place.database(), place.name(), name.substring(dollar + 1)}
+        : new String[] {place.database(), place.name()};
+  }
+
+  private LakeTableId place(ObjectPath path) {
+    return lake.place(Store.ICEBERG, path.getDatabaseName(), path.getObjectName());
+  }
+
+  private Table load(ObjectPath path) throws TableNotExistException {
+    try {
+      return catalog().loadTable(TableIdentifier.of(levels(path)));
+    } catch (NoSuchTableException e) {
+      throw new TableNotExistException(getName(), path, e);
+    }
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return catalog().tableExists(TableIdentifier.of(levels(path)));
+  }
+
+  /** What it says is what {@code LIKE} copies, which must not make the copy a pipeline's. */
+  @Override
+  public CatalogTable getTable(ObjectPath path) throws TableNotExistException {
+    Table table = load(path);
+    Map<String, String> options = new HashMap<>(table.properties());
+    options.keySet().removeIf(key -> key.startsWith("lakehop."));
+    List<PartitionField> partitioning = TableLayout.partitioningOf(table);
+    boolean isPlain =
+        partitioning.stream()
+            .allMatch(field -> field.transform() == PartitionField.Transform.IDENTITY);
+    if (!isPlain) {
+      options.put(PARTITION_BY, partitioning.stream().map(Object::toString).collect(joining(", ")));
+    }
+    return describe(table.schema(), options)
+        .partitionKeys(
+            isPlain ? partitioning.stream().map(PartitionField::column).toList() : List.of())
+        .build();
+  }
+
+  @Override
+  public CatalogTable getTable(ObjectPath path, long epochMillis) throws TableNotExistException {
+    Table table = load(path);
+    Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, epochMillis);
+    if (id == null) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
+              .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
+    }
+    watch.reads(path, id.toString());
+    return describe(
+            SnapshotUtil.schemaFor(table, id),
+            Map.of(THEN, id.toString(), "snapshot-id", id.toString()))
+        .snapshot(epochMillis)
+        .build();
+  }
+
+  private static CatalogTable.Builder describe(Schema columns, Map<String, String> options) {
+    Map<String, String> all = new TreeMap<>(options);
+    all.put("connector", SourceFactory.NAME);
+    return FlinkRows.table(columns.columns()).options(all);
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent)
+      throws TableAlreadyExistException {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    String connector = requireNonNullElse(options.remove("connector"), SourceFactory.NAME);
+    if (!(table instanceof ResolvedCatalogTable wanted)
+        || !connector.equals(SourceFactory.NAME)
+        || wanted.getResolvedSchema().getColumns().stream()
+            .anyMatch(column -> !column.isPhysical())) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
+    }
+    // With a key, Iceberg's sink would drop some rows that share one, and keep others.
+    Schema columns = new Schema(FlinkSchemaUtil.convert(wanted.getResolvedSchema()).columns());
+    String partitionBy = options.remove(PARTITION_BY);
+    List<PartitionField> fields =
+        wanted.isPartitioned() || partitionBy == null
+            ? wanted.getPartitionKeys().stream()
+                .map(column -> new PartitionField(PartitionField.Transform.IDENTITY, column, 0))
+                .toList()
+            : Stream.of(partitionBy.split(",(?![^(]*\\))"))
+                .filter(text -> !text.isBlank())
+                .map(text -> PartitionField.parse(text.strip()))
+                .toList();
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(columns);
+    fields.forEach(field -> TableLayout.add(spec, field, field.column()));
+    String location = options.remove("location");
+    try {
+      lake.build(place(path), columns)
+          .withPartitionSpec(spec.build())
+          .withLocation(location)
+          .withProperties(options)
+          .create();
+      watch.onFailure(() -> catalog().dropTable(TableIdentifier.of(levels(path))));
+    } catch (AlreadyExistsException e) {
+      if (!ifAbsent) {
+        throw new TableAlreadyExistException(getName(), path, e);
+      }
+    }
+  }
+
+  private void checkNotOwned(ObjectPath path) {
+    lake.find(place(path))
+        .map(table -> table.properties().get(Ownership.OWNER))
+        .ifPresent(
+            owner -> {
+              throw new TableProblem(
+                  ProblemCode.BAD_QUERY,
+                  "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
+                      .formatted(path, owner, Ownership.OWNER));
+            });
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ifPresent) throws TableNotExistException {
+    checkNotOwned(path);
+    super.dropTable(path, ifPresent);
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String name, boolean ifPresent)
+      throws TableNotExistException, TableAlreadyExistException {
+    checkNotOwned(path);
+    super.renameTable(path, name, ifPresent);
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifPresent)
+      throws TableNotExistException {
+    checkNotOwned(path);
+    super.alterTable(path, table, ifPresent);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ifPresent)
+      throws TableNotExistException {
+    if (changes.equals(List.of(TableChange.reset(Ownership.OWNER)))) {
+      load(path).updateProperties().remove(Ownership.OWNER).commit();
+      return;
+    }
+    checkNotOwned(path);
+    if (changes.stream()
+        .anyMatch(
+            change ->
+                change instanceof TableChange.SetOption option
+                    && option.getKey().equals(PARTITION_BY))) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+    }
+    super.alterTable(path, table, changes, ifPresent);
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new Access());
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+
+  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+    @Override
+    public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+      ObjectPath path = context.getObjectIdentifier().toObjectPath();
+      Map<String, String> options = context.getCatalogTable().getOptions();
+      Set<String> own =
+          new HashSet<>(
+              catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
+      own.addAll(List.of(PARTITION_BY, THEN, "streaming"));
+      SourceFactory.checkHints(context, own, HINTS);
+      watch.reads(path, options.get(THEN));
+      boolean isOfThePast =
+          Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
+              .anyMatch(options::containsKey);
+      Stream.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")
+          .filter(key -> !options.getOrDefault(key, "0").matches("\\d{1,19}"))
+          .forEach(
+              key -> {
+                throw new TableProblem(
+                    ProblemCode.BAD_QUERY,
+                    "The hint "
+                        + key
+                        + " takes a number: a snapshot's id, or for a time its epoch milliseconds.");
+              });
+      if (isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
+        return new ChangelogSource(
+            config,
+            ProjectedScan.of(place(path), lake.find(place(path)).orElseThrow()),
+            PropertyUtil.propertyAsLong(options, "start-snapshot-id", TableChanges.START),
+            scan -> {});
+      }
+      if (Boolean.parseBoolean(options.get("streaming"))
+          || options.containsKey("start-snapshot-id")) {
+        throw new TableProblem(
+            ProblemCode.BAD_QUERY,
+            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
+                + path
+                + ".");
+      }
+      TableLoader loader =
+          new LakeTableLoader(
+              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN));
+      ResolvedSchema columns = context.getCatalogTable().getResolvedSchema();
+      // Under a hint, rows have today's columns, and Iceberg would apply filters to those of that
+      // time.
+      return new BatchSource(
+          new IcebergTableSource(loader, columns, options, context.getConfiguration()),
+          isOfThePast && !options.containsKey(THEN)
+              ? filter -> false
+              : BatchSource.fitting(FlinkSchemaUtil.convert(columns)));
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
+      ObjectPath path = context.getObjectIdentifier().toObjectPath();
+      checkNotOwned(path);
+      if (isStreaming(context)) {
+        throw new TableProblem(
+            ProblemCode.BAD_QUERY,
+            "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
+      }
+      BatchSink sink =
+          new BatchSink(
+              lake.find(place(path)).orElseThrow(),
+              new LakeTableLoader(config, levels(path), null),
+              context);
+      watch.onceWritten(sink::finish);
+      return sink;
+    }
+
+    private static boolean isStreaming(DynamicTableFactory.Context context) {
+      return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+          == RuntimeExecutionMode.STREAMING;
+    }
+  }
+}

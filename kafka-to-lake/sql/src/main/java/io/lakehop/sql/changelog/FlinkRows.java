@@ -1,0 +1,69 @@
+package io.lakehop.sql.changelog;
+
+import io.lakehop.iceberg.parquet.IcebergFiles;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+
+/** Makes Flink's rows of Iceberg's internal values. */
+public final class FlinkRows {
+  private FlinkRows() {}
+
+  /** The columns are those of the row, and of the {@link IcebergFiles#FLAT_TYPES}. */
+  public static RowData of(StructLike row, List<Types.NestedField> columns) {
+    GenericRowData data = new GenericRowData(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      Object value = row.get(i, Object.class);
+      data.setField(i, value == null ? null : cell(columns.get(i).type(), value));
+    }
+    return data;
+  }
+
+  private static Object cell(Type type, Object value) {
+    return switch (type.typeId()) {
+      case STRING -> StringData.fromString(value.toString());
+      case BINARY -> ByteBuffers.toByteArray((ByteBuffer) value);
+      case DECIMAL ->
+          DecimalData.fromBigDecimal(
+              (BigDecimal) value,
+              ((Types.DecimalType) type).precision(),
+              ((Types.DecimalType) type).scale());
+      case TIMESTAMP ->
+          TimestampData.fromEpochMillis(
+              Math.floorDiv((long) value, 1000), Math.floorMod((long) value, 1000) * 1000);
+      default -> value;
+    };
+  }
+
+  /**
+   * A table of these columns, for a catalog that brings its own factory. It has no primary key, so
+   * Flink relies on no order among a key's changes.
+   */
+  public static CatalogTable.Builder table(List<Types.NestedField> columns) {
+    return CatalogTable.newBuilder()
+        .schema(
+            org.apache.flink.table.api.Schema.newBuilder()
+                .fromRowDataType(TypeConversions.fromLogicalToDataType(type(columns)))
+                .build())
+        .options(Map.of("connector", SourceFactory.NAME));
+  }
+
+  public static RowType type(List<Types.NestedField> columns) {
+    return FlinkSchemaUtil.convert(new Schema(columns));
+  }
+}

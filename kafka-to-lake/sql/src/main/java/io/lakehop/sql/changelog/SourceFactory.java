@@ -1,0 +1,52 @@
+package io.lakehop.sql.changelog;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.text.Spelling;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+
+/**
+ * The factory that one of our catalogs brings. Its tables need no options, since the catalog knows
+ * them.
+ */
+public interface SourceFactory extends DynamicTableSourceFactory {
+  String NAME = "lakehop";
+
+  /**
+   * Flink passes any hint on, and one that is ignored would give the rows of another time in
+   * silence.
+   */
+  static void checkHints(
+      DynamicTableFactory.Context context, Set<String> ownOptions, List<String> known) {
+    for (String key : context.getCatalogTable().getOptions().keySet()) {
+      if (!key.equals("connector") && !ownOptions.contains(key) && !known.contains(key)) {
+        throw new TableProblem(
+            ProblemCode.BAD_QUERY,
+            "%s takes no hint %s here. %s"
+                .formatted(
+                    context.getObjectIdentifier().toObjectPath(),
+                    key,
+                    known.isEmpty() ? "Leave it out." : Spelling.advice(key, known)));
+      }
+    }
+  }
+
+  @Override
+  default String factoryIdentifier() {
+    return NAME;
+  }
+
+  @Override
+  default Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  default Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+}

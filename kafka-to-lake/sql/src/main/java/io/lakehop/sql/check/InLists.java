@@ -1,0 +1,109 @@
+package io.lakehop.sql.check;
+
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getLength;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/**
+ * Flink casts each value in the list of an IN to the type on the left, unless both are of one kind.
+ * This refuses a list in which that cast could change a value. NOT IN, ANY, ALL and a WHEN with
+ * several values have such lists too.
+ */
+final class InLists {
+  /** Beyond the digits of any exact type, on both sides of the point. */
+  private static final int MOST_DIGITS = 100;
+
+  private InLists() {}
+
+  static void check(Syntax left, Syntax list) {
+    if (list.isList()) {
+      list.parts().forEach(value -> checkValue(left, value));
+    }
+  }
+
+  private static void checkValue(Syntax left, Syntax value) {
+    if (left.kind().equals("ROW") && value.kind().equals("ROW")) {
+      List<Syntax> fields = left.parts();
+      for (int i = 0; i < fields.size(); i++) {
+        checkValue(fields.get(i), value.parts().get(i));
+      }
+      return;
+    }
+    LogicalType to = left.type().orElse(null);
+    LogicalType from = value.type().orElse(null);
+    if (to != null && from != null && !value.isNull() && !survives(value, from, to)) {
+      throw StatementCheck.refusal(
+          value,
+          "Flink casts the values of a list to the type on its left, %s, which %s. CAST the left side to a type that holds them all, such as %s, or compare with each value on its own."
+              .formatted(
+                  to.copy(true),
+                  value
+                      .number()
+                      .map(BigDecimal::toString)
+                      .or(() -> value.text().map("'%.100s'"::formatted))
+                      .map(written -> "can't hold " + written)
+                      .orElseGet(() -> "can't hold every " + from.copy(true)),
+                  wider(from, to)));
+    }
+  }
+
+  private static boolean survives(Syntax value, LogicalType from, LogicalType to) {
+    if (from.is(to.getTypeRoot())
+        || (from.is(LogicalTypeRoot.CHAR) && to.is(LogicalTypeRoot.VARCHAR))) {
+      return true;
+    }
+    if (to.is(LogicalTypeFamily.EXACT_NUMERIC)) {
+      // An integer that turns out too large is an error as the job runs.
+      return written(value)
+          .map(number -> isExact(number, to))
+          .orElseGet(() -> from.is(LogicalTypeFamily.INTEGER_NUMERIC) || Numbers.holds(to, from));
+    }
+    return switch (to.getTypeRoot()) {
+      case FLOAT -> !from.is(LogicalTypeRoot.DOUBLE) || value.number().isPresent();
+      case CHAR, BINARY -> false;
+      case VARCHAR, VARBINARY -> getLength(to) >= longestText(value, from);
+      case DATE -> value.text().filter(text -> text.strip().matches(".*[ T].*[1-9].*")).isEmpty();
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          !from.is(LogicalTypeFamily.TIMESTAMP) || getPrecision(from) <= getPrecision(to);
+      default -> true;
+    };
+  }
+
+  /** A number that is written out, in quotes or not. */
+  private static Optional<BigDecimal> written(Syntax value) {
+    try {
+      return value.number().or(() -> value.text().map(text -> new BigDecimal(text.strip())));
+    } catch (NumberFormatException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isExact(BigDecimal number, LogicalType type) {
+    BigDecimal plain = number.stripTrailingZeros();
+    return plain.scale() > -MOST_DIGITS
+        && plain.scale() <= Numbers.scale(type)
+        && Numbers.fits(plain, type);
+  }
+
+  private static int longestText(Syntax value, LogicalType type) {
+    return type.is(LogicalTypeRoot.BINARY)
+        ? getLength(type)
+        : value.number().map(number -> number.toPlainString().length()).orElse(MOST_DIGITS);
+  }
+
+  private static String wider(LogicalType from, LogicalType to) {
+    if (to.is(LogicalTypeFamily.NUMERIC)) {
+      return from.is(LogicalTypeFamily.APPROXIMATE_NUMERIC) ? "DOUBLE" : "DECIMAL(38, 10)";
+    }
+    if (to.is(LogicalTypeFamily.DATETIME)) {
+      return "TIMESTAMP(9)";
+    }
+    return to.is(LogicalTypeFamily.BINARY_STRING) ? "BYTES" : "STRING";
+  }
+}

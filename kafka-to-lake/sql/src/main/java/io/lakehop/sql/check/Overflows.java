@@ -1,0 +1,107 @@
+package io.lakehop.sql.check;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.math.BigInteger;
+import org.apache.flink.table.data.DecimalData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes an error of arithmetic whose result is too large for its type. Flink wraps an integer
+ * around, and gives NULL for a decimal. {@link CheckedCode} puts the calls into generated code.
+ */
+public final class Overflows {
+  private Overflows() {}
+
+  public static long integer(long left, char operator, long right, int bits) {
+    if (operator == '/' && right != -1) {
+      return left / right;
+    }
+    long result;
+    try {
+      result =
+          switch (operator) {
+            case '+' -> Math.addExact(left, right);
+            case '-' -> Math.subtractExact(left, right);
+            case '/' -> Math.negateExact(left);
+            default -> Math.multiplyExact(left, right);
+          };
+    } catch (ArithmeticException e) {
+      throw tooLarge(left + " " + operator + " " + right, bits);
+    }
+    if (!fits(result, bits)) {
+      throw tooLarge(left + " " + operator + " " + right, bits);
+    }
+    return result;
+  }
+
+  public static long narrowed(long value, int bits) {
+    if (!fits(value, bits)) {
+      throw tooWide(value, bits);
+    }
+    return value;
+  }
+
+  public static long narrowed(double value, int bits) {
+    if (!(value >= -0x1p63 && value < 0x1p63 && fits((long) value, bits))) {
+      throw tooWide(value, bits);
+    }
+    return (long) value;
+  }
+
+  public static long narrowed(DecimalData value, int bits) {
+    BigInteger whole = value.toBigDecimal().toBigInteger();
+    if (whole.bitLength() >= bits) {
+      throw tooWide(value, bits);
+    }
+    return whole.longValue();
+  }
+
+  private static TableProblem tooWide(Object value, int bits) {
+    return new TableProblem(
+        ProblemCode.BAD_QUERY,
+        "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR; if it comes from TIMESTAMPDIFF, a larger unit."
+            .formatted(value, bits));
+  }
+
+  public static void checkAbs(@Nullable Object result) {
+    if (result instanceof Number least && least.longValue() < 0) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "ABS of %s is too large for its type. CAST the operand to a wider one.".formatted(least));
+    }
+  }
+
+  public static DecimalData cast(Object value, @Nullable DecimalData result, String type) {
+    if (result == null) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "%s has too many digits for %s. Use a wider DECIMAL, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR."
+              .formatted(value, type));
+    }
+    return result;
+  }
+
+  private static boolean fits(long value, int bits) {
+    int spare = Long.SIZE - bits;
+    return (value << spare) >> spare == value;
+  }
+
+  /** Neither operand was NULL. */
+  public static DecimalData decimal(@Nullable DecimalData result, String verb) {
+    if (result == null) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "To %s two decimals gives more digits than their type has, which is 38 at most. CAST one to DOUBLE, or to a DECIMAL with fewer digits after the point."
+              .formatted(verb));
+    }
+    return result;
+  }
+
+  private static TableProblem tooLarge(String expression, int bits) {
+    return new TableProblem(
+        ProblemCode.BAD_QUERY,
+        "The result of %s is too large for %d bits. CAST its first operand to %s."
+            .formatted(expression, bits, bits < Long.SIZE ? "BIGINT" : "DECIMAL(38, 0)"));
+  }
+}

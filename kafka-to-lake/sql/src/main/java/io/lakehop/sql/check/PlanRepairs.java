@@ -1,0 +1,124 @@
+package io.lakehop.sql.check;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.UdfStreamOperatorFactory;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.codesplit.JavaCodeSplitter;
+import org.apache.flink.table.runtime.generated.GeneratedClass;
+import org.apache.flink.table.runtime.operators.aggregate.GroupAggFunction;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+
+/**
+ * Mends a job that Flink SQL has planned, where it would give wrong values in silence. Flink 1.20
+ * has no hook for that, so this reaches into its operators' fields.
+ */
+public final class PlanRepairs {
+  /**
+   * Beside a correlated subquery, the planner drops the constant that an EXISTS is grouped by. What
+   * is left has no column, and must have no row while it has no input.
+   */
+  private static final Pattern LOST_ITS_GROUP =
+      Pattern.compile("Aggregate\\((isMerge=\\[\\w+], )?select=\\[]\\)");
+
+  private static final Pattern GROUP_AGGREGATE =
+      Pattern.compile("(\\[\\d+]:)?\\w*GroupAggregate\\(");
+
+  private PlanRepairs() {}
+
+  /**
+   * Changes the job, and gives it back. A second call changes nothing.
+   *
+   * @throws TableProblem if a part of it needs mending and can't be mended
+   */
+  public static StreamGraph of(StreamGraph job) throws IOException, IllegalAccessException {
+    try (ObjectOutputStream finder = new CodeFinder()) {
+      for (StreamNode step : job.getStreamNodes()) {
+        if (!LOST_ITS_GROUP.matcher(requireNonNullElse(step.getOperatorDescription(), "")).find()) {
+          keepRowIfUngrouped(step);
+        } else if (job.getJobType() == JobType.BATCH) {
+          throw new TableProblem(
+              ProblemCode.BAD_QUERY,
+              "Beside a correlated subquery, Flink would take an EXISTS of no rows for true. Write the one that is not correlated as (SELECT COUNT(*) FROM ...) > 0.");
+        }
+        finder.writeObject(step.getOperatorFactory());
+      }
+    }
+    return job;
+  }
+
+  private static void keepRowIfUngrouped(StreamNode step) throws IllegalAccessException {
+    if (!(step.getStateKeySerializer() instanceof RowDataSerializer key && key.getArity() == 0)) {
+      return;
+    }
+    if (step.getOperatorFactory() instanceof UdfStreamOperatorFactory<?> factory
+        && factory.getUserFunction() instanceof GroupAggFunction flinks) {
+      FieldUtils.writeField(
+          step, "operatorFactory", SimpleOperatorFactory.of(new UngroupedAggregate(flinks)), true);
+    }
+    if (GROUP_AGGREGATE.matcher(requireNonNullElse(step.getOperatorDescription(), "")).lookingAt()
+        && !(step.getOperatorFactory() instanceof SimpleOperatorFactory<?> simple
+            && simple.getOperator() instanceof UngroupedAggregate)) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "In mini-batches, Flink's aggregate with no GROUP BY would lose its row while it has no input. Set table.exec.mini-batch.enabled to false.");
+    }
+  }
+
+  /**
+   * Each kind of operator holds its generated code elsewhere, and serializing one meets all of it.
+   */
+  private static final class CodeFinder extends ObjectOutputStream {
+    CodeFinder() throws IOException {
+      super(OutputStream.nullOutputStream());
+      enableReplaceObject(true);
+    }
+
+    @Override
+    protected Object replaceObject(Object part) throws IOException {
+      if (part instanceof GeneratedClass<?> generated) {
+        checkArithmetic(generated);
+      }
+      return part;
+    }
+
+    private static void checkArithmetic(GeneratedClass<?> generated) throws IOException {
+      String code = CheckedCode.of(generated.getCode());
+      Optional<String> missed = CheckedCode.missed(code);
+      if (missed.isPresent()) {
+        throw new TableProblem(
+            ProblemCode.BAD_QUERY,
+            "Flink could get an expression wrong, and its code for it can't be mended. Write the expression in another way, and please report it with this line: %.300s"
+                .formatted(missed.get()));
+      }
+      if (code.equals(generated.getCode())) {
+        return;
+      }
+      try {
+        FieldUtils.writeField(generated, "code", code, true);
+        FieldUtils.writeField(
+            generated,
+            "splitCode",
+            JavaCodeSplitter.split(
+                code,
+                TableConfigOptions.MAX_LENGTH_GENERATED_CODE.defaultValue(),
+                TableConfigOptions.MAX_MEMBERS_GENERATED_CODE.defaultValue()),
+            true);
+      } catch (IllegalAccessException e) {
+        throw new IOException(e);
+      }
+    }
+  }
+}

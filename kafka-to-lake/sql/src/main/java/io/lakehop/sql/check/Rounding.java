@@ -1,0 +1,119 @@
+package io.lakehop.sql.check;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.DataTypeFactory;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.SpecializedFunction;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.inference.ArgumentTypeStrategy;
+import org.apache.flink.table.types.inference.CallContext;
+import org.apache.flink.table.types.inference.InputTypeStrategies;
+import org.apache.flink.table.types.inference.TypeInference;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.utils.LogicalTypeMerging;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * ROUND and TRUNCATE. Flink's wrap integers around, and shift a decimal's point unless the number
+ * of digits is written out.
+ */
+public final class Rounding extends ScalarFunction implements SpecializedFunction {
+  private static final long serialVersionUID = 1L;
+
+  /** Beyond those of any number, on both sides of the point. */
+  private static final int MOST_DIGITS = 400;
+
+  private final RoundingMode mode;
+
+  /** Null until the planner has made one for a call. */
+  private final @Nullable DataType planned;
+
+  private Rounding(RoundingMode mode, @Nullable DataType planned) {
+    this.mode = mode;
+    this.planned = planned;
+  }
+
+  /** Has them take the place of Flink's. */
+  static void register(TableEnvironment sql) {
+    sql.createTemporarySystemFunction("ROUND", new Rounding(RoundingMode.HALF_UP, null));
+    sql.createTemporarySystemFunction("TRUNCATE", new Rounding(RoundingMode.DOWN, null));
+  }
+
+  @Override
+  public TypeInference getTypeInference(DataTypeFactory types) {
+    ArgumentTypeStrategy number = InputTypeStrategies.logical(LogicalTypeFamily.NUMERIC);
+    ArgumentTypeStrategy digits = InputTypeStrategies.logical(LogicalTypeFamily.INTEGER_NUMERIC);
+    return TypeInference.newBuilder()
+        .inputTypeStrategy(
+            InputTypeStrategies.or(
+                InputTypeStrategies.sequence(number), InputTypeStrategies.sequence(number, digits)))
+        // A type that the plan has stays, also once the planner has worked out the digits.
+        .outputTypeStrategy(call -> Optional.of(planned == null ? resultFor(call) : planned))
+        .build();
+  }
+
+  private static DataType resultFor(CallContext call) {
+    List<DataType> arguments = call.getArgumentDataTypes();
+    LogicalType type = arguments.get(0).getLogicalType();
+    if (type instanceof DecimalType decimal) {
+      int precision = decimal.getPrecision();
+      Optional<Integer> digits =
+          arguments.size() == 1
+              ? Optional.of(0)
+              : call.isArgumentLiteral(1)
+                  ? call.getArgumentValue(1, Integer.class)
+                  : Optional.empty();
+      type =
+          digits
+              .map(
+                  known ->
+                      LogicalTypeMerging.findRoundDecimalType(precision, decimal.getScale(), known))
+              .orElseGet(
+                  () ->
+                      new DecimalType(
+                          Math.min(precision + 1, DecimalType.MAX_PRECISION), decimal.getScale()));
+    }
+    return TypeConversions.fromLogicalToDataType(
+        type.copy(arguments.stream().anyMatch(each -> each.getLogicalType().isNullable())));
+  }
+
+  @Override
+  public UserDefinedFunction specialize(SpecializedContext context) {
+    return new Rounding(mode, context.getCallContext().getOutputDataType().orElseThrow());
+  }
+
+  public @Nullable Object eval(@Nullable Object value) {
+    return eval(value, 0);
+  }
+
+  public @Nullable Object eval(@Nullable Object value, @Nullable Object digits) {
+    if (!(value instanceof Number number && digits instanceof Number wanted)) {
+      return null;
+    }
+    if (!Double.isFinite(number.doubleValue())) {
+      return value;
+    }
+    LogicalType result = requireNonNull(planned).getLogicalType();
+    int scale = (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, wanted.longValue()));
+    BigDecimal rounded = Numbers.asPrinted(number).setScale(scale, mode);
+    if (!Numbers.fits(rounded, result)) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "%s, when rounded, is too large for %s. CAST it to a wider type first."
+              .formatted(value, result.copy(true)));
+    }
+    return Numbers.boxed(rounded, result);
+  }
+}

@@ -1,0 +1,51 @@
+package io.lakehop.sql.derive;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakehop.flink.JobSubmission;
+import io.lakehop.flink.RemoteCluster;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.ConfigReader;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.process.StopSignal;
+import java.net.MalformedURLException;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.StateRecoveryOptions;
+
+/** What {@code flink run kafka-to-lake.jar derive} does. */
+public final class DeriveJob {
+  public static final String COMMAND = "derive";
+
+  private DeriveJob() {}
+
+  public static void run(JobSubmission submission) throws MalformedURLException {
+    Config config = ConfigReader.readWithLake(submission.file());
+    RemoteCluster cluster = submission.cluster(config);
+    if (cluster.options().contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+      throw LakehopException.usage("Each derived table finds its own checkpoint. Leave -s out.");
+    }
+    if (cluster.isDetached() && submission.untilCaughtUp()) {
+      throw LakehopException.usage(
+          "With --until-caught-up the client ends the jobs, so it must stay. Leave -d out.");
+    }
+    DerivedTables.Manner manner =
+        cluster.isDetached()
+            ? DerivedTables.Manner.DETACHED
+            : submission.untilCaughtUp()
+                ? DerivedTables.Manner.CATCH_UP
+                : DerivedTables.Manner.FOLLOW;
+    Consumer<String> progress = System.err::println;
+    // A JobManager has its own answer to signals.
+    try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();
+        DerivedTables deriver = new DerivedTables(config, cluster, manner, progress)) {
+      if (deriver.run(
+              () -> (stop != null && stop.wasGiven()) || Thread.currentThread().isInterrupted())
+          && !deriver.heldUp().isEmpty()) {
+        throw LakehopException.setup(
+            "These derived tables are not up to date: "
+                + deriver.heldUp().stream().map(Object::toString).collect(joining(", "))
+                + ".");
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.lakehop.sql.derive;
+
+import io.lakehop.flink.Jobs;
+import io.lakehop.model.config.Config;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+
+/** The Flink options of a derived table's job. */
+final class DeriveOptions {
+  private static final Duration WHILE_CATCHING_UP = Duration.ofMillis(200);
+
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          // With any other, each checkpoint would write all of the state.
+          "state.backend.type",
+          "rocksdb",
+          "execution.checkpointing.incremental",
+          "true",
+          // Whole indexes push each other out of a small cache, and each look-up then reads one
+          // again.
+          "state.backend.rocksdb.memory.partitioned-index-filters",
+          "true",
+          "state.backend.rocksdb.use-bloom-filter",
+          "true",
+          "table.local-time-zone",
+          "UTC");
+
+  private static final Map<String, String> RELIED_ON =
+      Map.of(
+          "table.exec.state.ttl",
+          "0",
+          // PlanFaults reads the descriptions.
+          "table.exec.simplify-operator-name-enabled",
+          "true",
+          // Repairs knows only the aggregates that have no mini-batches.
+          "table.exec.mini-batch.enabled",
+          "false",
+          "table.optimizer.non-deterministic-update.strategy",
+          "TRY_RESOLVE",
+          "execution.checkpointing.externalized-checkpoint-retention",
+          "RETAIN_ON_CANCELLATION",
+          "execution.checkpointing.min-pause",
+          "0",
+          "execution.state-recovery.claim-mode",
+          "CLAIM");
+
+  private DeriveOptions() {}
+
+  static Configuration toPlan(Config config) {
+    return of(config, "", new Configuration(), DerivedTables.Manner.FOLLOW);
+  }
+
+  /** The options to lay over the cluster's, but for where its checkpoints are. */
+  static Configuration of(
+      Config config, String table, Configuration cluster, DerivedTables.Manner manner) {
+
+    Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
+    reliedOn.putAll(
+        Jobs.pacedBy(
+            manner == DerivedTables.Manner.CATCH_UP
+                ? WHILE_CATCHING_UP
+                : config.requireLake().commitInterval()));
+    // The name in the config's flink section would be that of all jobs.
+    reliedOn.put("pipeline.name", config.name() + " derive " + table);
+    if (manner != DerivedTables.Manner.DETACHED) {
+      // Only we can tell whether to go on from the checkpoint.
+      reliedOn.put("restart-strategy.type", "disable");
+    }
+    return Jobs.options(config, cluster, DEFAULTS, reliedOn);
+  }
+}

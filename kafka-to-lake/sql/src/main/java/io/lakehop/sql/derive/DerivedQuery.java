@@ -1,0 +1,225 @@
+package io.lakehop.sql.derive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakehop.flink.MessageTypeInfo;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.changes.ProjectedScan;
+import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.DerivedConfig;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.sql.check.Environments;
+import io.lakehop.sql.check.SqlErrors;
+import io.lakehop.sql.check.StatementCheck;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+
+/** A derived table's query, planned on its sources' present columns. Planning changes nothing. */
+public final class DerivedQuery {
+  private final Config config;
+  private final DerivedConfig derived;
+  private final SourceCatalog sources;
+  private final DataStream<Row> rows;
+  private final TableSchema schema;
+
+  /** Says that the query reads a table which is not there. */
+  public static final class SourceMissing extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final LakeTableId place;
+
+    SourceMissing(LakeTableId place) {
+      super(
+          "its query reads "
+              + place
+              + ", which is not in the Iceberg catalog, or has no result yet");
+      this.place = place;
+    }
+
+    public LakeTableId place() {
+      return place;
+    }
+  }
+
+  /**
+   * Plans it in an environment that has the {@link DeriveOptions}.
+   *
+   * @param lookUp gives all columns of a table, if it is there
+   * @throws TableProblem if the query is wrong
+   */
+  DerivedQuery(
+      Config config,
+      DerivedConfig derived,
+      Lake lake,
+      Function<LakeTableId, Optional<ProjectedScan>> lookUp,
+      StreamExecutionEnvironment job) {
+    this.config = config;
+    this.derived = derived;
+    this.sources =
+        new SourceCatalog(
+            config,
+            lake,
+            placeOf(derived, lake).database(),
+            place -> {
+              checkOrder(lake, place);
+              return lookUp.apply(place);
+            });
+    try {
+      StreamTableEnvironment sql = Environments.of(job, List.of(sources));
+      org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
+      this.schema =
+          ResultRows.schemaOf(
+              derived, (RowType) result.getResolvedSchema().toSourceRowDataType().getLogicalType());
+      this.rows =
+          sql.toChangelogStream(
+              result, org.apache.flink.table.api.Schema.newBuilder().build(), ChangelogMode.all());
+    } catch (RuntimeException | AssertionError | StackOverflowError e) {
+      throw refusal(e);
+    }
+    PlanCheck.check(upTo(rows.getTransformation()));
+    if (sources.scans().isEmpty()) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");
+    }
+  }
+
+  /** Checks a query, and gives the columns of its result. It throws as planning does. */
+  public static TableSchema check(
+      Config config,
+      DerivedConfig derived,
+      Lake lake,
+      Function<LakeTableId, Optional<ProjectedScan>> lookUp) {
+    return new DerivedQuery(
+            config,
+            derived,
+            lake,
+            lookUp,
+            new StreamExecutionEnvironment(DeriveOptions.toPlan(config)))
+        .schema();
+  }
+
+  static LakeTableId placeOf(DerivedConfig derived, Lake lake) {
+    return lake.place(Store.ICEBERG, derived.table(), derived.options().name());
+  }
+
+  /** This rules out every cycle. */
+  private void checkOrder(Lake lake, LakeTableId source) {
+    List<DerivedConfig> all = config.derived();
+    if (all.subList(all.indexOf(derived), all.size()).stream()
+        .anyMatch(other -> placeOf(other, lake).equals(source))) {
+      throw new TableProblem(
+          ProblemCode.BAD_QUERY,
+          "Its query reads %s, and may read only the derived tables that stand above it in the config."
+              .formatted(source));
+    }
+  }
+
+  private RuntimeException refusal(Throwable failure) {
+    return LakehopException.within(failure)
+        .map(RuntimeException.class::cast)
+        .or(() -> Causes.find(failure, TableProblem.class))
+        .or(() -> sources.missing().map(SourceMissing::new))
+        .orElseGet(
+            () -> new TableProblem(ProblemCode.BAD_QUERY, explain(SqlErrors.explain(failure))));
+  }
+
+  private static String explain(String flinks) {
+    return flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
+        ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
+        : "Flink refuses its query: " + flinks + " Mend its `sql`.";
+  }
+
+  TableSchema schema() {
+    return schema;
+  }
+
+  /** The tables that it reads, with all the columns that they had. */
+  List<ProjectedScan> tables() {
+    return sources.tables().stream()
+        .filter(
+            table -> sources.scans().stream().anyMatch(scan -> scan.place().equals(table.place())))
+        .toList();
+  }
+
+  /**
+   * Differs whenever a checkpoint or a result of one query is not that of another. Columns that it
+   * does not read make no difference.
+   */
+  String fingerprint() {
+
+    List<Object> all =
+        List.of(
+            FlinkVersion.current(),
+            Environments.tableOptions(rows.getExecutionEnvironment()),
+            derived.sql(),
+            schema,
+            String.valueOf(derived.options().partitionBy()),
+            sources.scans().stream().map(ProjectedScan::identity).toList(),
+            upTo(rows.getTransformation()).stream()
+                .map(step -> step.getName().replaceAll("\\[\\d+]|_\\d+", ""))
+                .toList());
+    return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
+  }
+
+  /** Completes the job, with the operators that write its result. */
+  StreamExecutionEnvironment writeTo(ResultTable result, StepOperator committer) {
+    // All derived tables together buffer as much as hop 2, in two operators each.
+    int sharers = 2 * config.derived().size();
+    DataStreamSink<Void> end =
+        rows.map(
+                new ResultRows(schema),
+                Types.<Tuple3<String, byte[], Boolean>>TUPLE(
+                    Types.STRING, Types.PRIMITIVE_ARRAY(Types.BYTE), Types.BOOLEAN))
+            .name("Spell rows")
+            .setParallelism(rows.getParallelism())
+            .keyBy(change -> change.f0, Types.STRING)
+            .transform(
+                "One row for each key",
+                new MessageTypeInfo<>(Upserts.class),
+                new UpsertOperator(sharers))
+            .transform(
+                "Write data files",
+                new MessageTypeInfo<>(ResultWriteOperator.Output.class),
+                new ResultWriteOperator(config, result, sharers))
+            .transform("Resolve deletes and commit", Types.VOID, committer)
+            .setParallelism(1)
+            .sinkTo(new DiscardingSink<>())
+            .setParallelism(1);
+    // The ids that Flink would make up change with the parallelism.
+    List<Transformation<?>> steps = upTo(end.getTransformation());
+    IntStream.range(0, steps.size()).forEach(index -> steps.get(index).setUid("derive-" + index));
+    return rows.getExecutionEnvironment();
+  }
+
+  /** A step and all before it, in an order that only the plan decides. */
+  private static List<Transformation<?>> upTo(Transformation<?> last) {
+    List<Transformation<?>> steps = new ArrayList<>(List.of(last));
+    for (int i = 0; i < steps.size(); i++) {
+      steps.get(i).getInputs().stream().filter(input -> !steps.contains(input)).forEach(steps::add);
+    }
+    return steps;
+  }
+}

@@ -1,0 +1,141 @@
+package io.lakehop.sql.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.flink.Hop;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.DerivedState;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells users and the control topic how the derived tables stand while they have no job, which
+ * tells it itself. With no Kafka in the config, it tells only users.
+ */
+final class DerivedStatusReporter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DerivedStatusReporter.class);
+
+  private final Consumer<String> progress;
+  private final @Nullable ControlLog log;
+  private final @Nullable ControlWriter reporter;
+  private final @Nullable HeartbeatSender pulse;
+  private final Map<TableName, DerivedState> resting = new ConcurrentHashMap<>();
+  private final Map<TableName, DerivedState> latest = new LinkedHashMap<>();
+  private final Map<TableName, String> told = new HashMap<>();
+
+  DerivedStatusReporter(Config config, Consumer<String> progress) {
+    this.progress = progress;
+    KafkaClients clients = config.kafka() == null ? null : new KafkaClients(config);
+    if (clients != null) {
+      try (Topics topics = new Topics(config)) {
+        topics.ensureControl();
+      }
+    }
+    this.log = clients == null ? null : new ControlLog(clients);
+    this.reporter = clients == null ? null : new ControlWriter(clients);
+    this.pulse =
+        clients == null ? null : new HeartbeatSender(clients, () -> List.copyOf(resting.values()));
+    if (log != null) {
+      log.awaitTopic();
+    }
+  }
+
+  /** Takes in what Kafka has, and does not wait for one that is away. */
+  void follow() {
+    if (log != null) {
+      log.follow();
+    }
+  }
+
+  Optional<String> request(TableName table) {
+    return log == null ? Optional.empty() : log.lastRequest(table);
+  }
+
+  DerivedState last(TableName table) {
+    return Optional.ofNullable(log)
+        .flatMap(known -> known.derived(table))
+        .orElse(latest.getOrDefault(table, DerivedState.first(table)));
+  }
+
+  /** What was last said of each table here. */
+  List<DerivedState> all() {
+    return List.copyOf(latest.values());
+  }
+
+  void launched(DerivedState state) {
+    DerivedState before = resting.remove(state.table());
+    latest.put(state.table(), state);
+    // One that keeps failing would say this each time.
+    if (state.note() != null && (before == null || before.phase() != DerivedState.Phase.BLOCKED)) {
+      say(state.table() + " is being computed, because " + state.note() + ".");
+    }
+  }
+
+  void caughtUp(DerivedState state) {
+    told.remove(state.table());
+    say(
+        String.format(
+            Locale.ROOT,
+            "%s is up to date, with %,d row%s.",
+            state.table(),
+            state.rows(),
+            state.rows() == 1 ? "" : "s"));
+    send(state);
+  }
+
+  void willTryAgain(TableName table, Problem problem) {
+    say("derive will try " + table + " again: " + problem.message());
+    resting.put(table, last(table).troubled(problem));
+  }
+
+  void resting(DerivedState state) {
+    resting.put(state.table(), state);
+    String remark =
+        state.phase() == DerivedState.Phase.BLOCKED
+            ? Hop.blocked(state.table(), requireNonNull(state.problem()))
+            : state.table() + " is waiting, because " + state.note() + ".";
+    if (!remark.equals(told.put(state.table(), remark))) {
+      say(remark);
+    }
+    send(state);
+  }
+
+  private void say(String line) {
+    progress.accept(line.replaceAll("\\p{Cntrl}", "?"));
+  }
+
+  private void send(DerivedState state) {
+    latest.put(state.table(), state);
+    try {
+      if (reporter != null) {
+        reporter.report(state);
+        reporter.flush();
+      }
+    } catch (LakehopException e) {
+      LOG.warn("Kafka has not heard of {}", state.table(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    Quietly.close(pulse, reporter, log);
+  }
+}

@@ -1,0 +1,110 @@
+package io.lakehop.sql.derive;
+
+import io.lakehop.flink.Jobs;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.LakeFailures;
+import io.lakehop.iceberg.table.Destination;
+import io.lakehop.lake.table.Destinations;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.DerivedConfig;
+import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Input;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A derived table, as the input of its owner. Its position is one offset, which {@link
+ * PendingSteps} moves on at each step.
+ *
+ * @param generation names one {@link Computation}
+ */
+public record ResultTable(Destination destination, String generation) implements Input {
+  /** The table for a query's result, as the config has it. */
+  public static ResultTable of(
+      Config config, Lake lake, DerivedConfig derived, TableSchema result, String generation) {
+    return new ResultTable(
+        Destinations.of(
+            config,
+            lake,
+            DerivedQuery.placeOf(derived, lake),
+            Mode.DERIVED,
+            result,
+            List.of(),
+            derived.options()),
+        generation);
+  }
+
+  /**
+   * The same, for a table that the catalog does not have yet, and whose files go to this folder.
+   */
+  ResultTable stagedIn(String location) {
+    return new ResultTable(
+        new Destination(
+            destination.place().in(location),
+            destination.owner(),
+            mode(),
+            destination.schema(),
+            List.of(),
+            destination.options().withAdopt(false),
+            destination.partitioning()),
+        generation);
+  }
+
+  TableName name() {
+    return destination.schema().table();
+  }
+
+  /**
+   * What to fail its job with. A problem that may pass is an outage of the job, which has no other
+   * table.
+   */
+  RuntimeException failure(Lake lake, Exception cause) {
+    Problem problem;
+    try {
+      problem = LakeFailures.problemOf(lake, name(), mode(), cause);
+    } catch (LakehopException ofTheJob) {
+      return Jobs.failure(ofTheJob);
+    }
+    return Jobs.failure(
+        problem.code().isRetryable()
+            ? LakehopException.outage(
+                problem.code(), problem.message(), new IllegalStateException(Causes.summary(cause)))
+            : new TableProblem(problem));
+  }
+
+  @Override
+  public Mode mode() {
+    return Mode.DERIVED;
+  }
+
+  @Override
+  public int schemaVersion() {
+    return destination.schema().version();
+  }
+
+  @Override
+  public List<Long> firstOffsets() {
+    return List.of(0L);
+  }
+
+  @Override
+  public String inputName() {
+    return "its query";
+  }
+
+  @Override
+  public String inputId() {
+    return "";
+  }
+
+  @Override
+  public @Nullable Backfill backfill() {
+    return null;
+  }
+}

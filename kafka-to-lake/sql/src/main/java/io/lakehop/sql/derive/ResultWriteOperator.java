@@ -1,0 +1,166 @@
+package io.lakehop.sql.derive;
+
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.changes.RecomputeRequired;
+import io.lakehop.iceberg.isolation.Call;
+import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.write.Changes;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.write.UpsertWriter;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.concurrent.Callable;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a derived table's upserts to data files, at each checkpoint and whenever its memory is
+ * used up.
+ *
+ * <p>A query has no other table to go on with, so the task waits for its storage. It reports a long
+ * wait, and fails the job after {@link Call#PATIENCE}.
+ */
+final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperator.Output>
+    implements OneInputStreamOperator<Upserts, ResultWriteOperator.Output> {
+  private static final long serialVersionUID = 1L;
+
+  private final Config pipeline;
+  private final ResultTable result;
+  private final int sharers;
+  private transient Lake lake;
+  private transient CallPool pool;
+  private transient long budget;
+  private transient @Nullable UpsertWriter writer;
+
+  /** What it passes to the operator that commits. */
+  sealed interface Output extends Serializable {}
+
+  /** Files that belong to the step under way. */
+  record Flushed(Changes changes) implements Output {}
+
+  /** The writer is waiting for its storage, or with no problem has stopped waiting. */
+  record Waiting(@Nullable Problem problem) implements Output {}
+
+  /** {@code sharers} is how many operators share a writer's part of the heap. */
+  ResultWriteOperator(Config pipeline, ResultTable result, int sharers) {
+    this.pipeline = pipeline;
+    this.result = result;
+    this.sharers = sharers;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void open() {
+    budget =
+        UpsertWriter.budget(
+            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    lake = Lakes.open(pipeline);
+    pool = new CallPool("write", 1, Call.GRACE);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Upserts> element)
+      throws IOException, InterruptedException {
+    if (writer == null) {
+      writer = call(this::openWriter);
+    }
+    for (Upserts.Upsert change : element.getValue().changes()) {
+      writer.add(result.schemaVersion(), change.key(), change.row());
+    }
+    if (writer.bufferedBytes() > budget) {
+      flush();
+    }
+  }
+
+  private UpsertWriter openWriter() {
+    Table table = new TableProvisioner(lake).open(result.destination(), result, false);
+    Ownership.checkStillOurs(result.destination(), table.properties());
+    if (!StoredOffsets.isLaidOutFor(table, result)) {
+      throw RecomputeRequired.because("its table was replaced");
+    }
+    return new UpsertWriter(lake, result.destination(), table);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws InterruptedException {
+    flush();
+  }
+
+  private void flush() throws InterruptedException {
+    UpsertWriter own = writer;
+    if (own != null && own.bufferedBytes() > 0) {
+      Changes changes =
+          call(
+              () -> {
+                synchronized (own) {
+                  return own.flush();
+                }
+              });
+      output.collect(new StreamRecord<>(new Flushed(changes)));
+    }
+  }
+
+  /**
+   * Runs work with the lake on another thread, so that this one can tell of a wait, and give it up.
+   */
+  private <T> T call(Callable<T> work) throws InterruptedException {
+    Call<T> call =
+        pool.submit(
+            () -> {
+              try {
+                return work.call();
+              } catch (IOException | RuntimeException e) {
+                throw result.failure(lake, e);
+              }
+            });
+    Problem stall = null;
+    while (!call.await(call.waited().plus(Call.GRACE))) {
+      if (stall == null) {
+        stall = call.stall().orElse(null);
+        if (stall != null) {
+          output.collect(new StreamRecord<>(new Waiting(stall)));
+        }
+      } else if (call.waited().compareTo(Call.PATIENCE) >= 0) {
+        call.abandon();
+        throw result.failure(lake, new TableProblem(stall));
+      }
+    }
+    if (stall != null) {
+      output.collect(new StreamRecord<>(new Waiting(null)));
+    }
+    return call.result();
+  }
+
+  @Override
+  public void close() throws Exception {
+    super.close();
+    UpsertWriter own = writer;
+    try {
+      if (own != null) {
+        pool.submit(
+                () -> {
+                  synchronized (own) {
+                    own.abandon();
+                  }
+                  return true;
+                })
+            .await(Call.GRACE);
+      }
+    } finally {
+      if (pool != null) {
+        pool.stop();
+        lake.close();
+      }
+    }
+  }
+}
