@@ -58,7 +58,6 @@
     <lakehop.allowedModules>io.lakehop:none</lakehop.allowedModules>
     <lakehop.bannedLibraries>io.lakehop:none</lakehop.bannedLibraries>
 
-    <commons-lang3.version>3.18.0</commons-lang3.version>
     <flink.version>1.20.3</flink.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
     <hadoop.version>3.4.1</hadoop.version>

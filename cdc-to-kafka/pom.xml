@@ -16,6 +16,12 @@
   </properties>
 
   <dependencies>
+    <!-- Named here, so that its libraries' versions win over Flink's older ones. -->
+    <dependency>
+      <groupId>io.lakehop</groupId>
+      <artifactId>core-model</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>
       <artifactId>cdc-to-kafka-job</artifactId>
@@ -26,12 +32,6 @@
       <artifactId>flink-streaming-java</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <!-- Flink's is nearer, and too old for commons-text. -->
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-lang3</artifactId>
-      <version>${commons-lang3.version}</version>
     </dependency>
   </dependencies>
 

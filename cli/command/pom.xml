@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>
+      <artifactId>cdc-to-kafka-mysql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.lakehop</groupId>
       <artifactId>cdc-to-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -130,12 +135,6 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j-impl</artifactId>
       <version>${log4j.version}</version>
-    </dependency>
-    <dependency>
-      <!-- Flink's is nearer, and too old for commons-text. -->
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-lang3</artifactId>
-      <version>${commons-lang3.version}</version>
     </dependency>
   </dependencies>
 
