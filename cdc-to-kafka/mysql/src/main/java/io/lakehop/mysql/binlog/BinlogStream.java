@@ -47,7 +47,7 @@ public final class BinlogStream implements AutoCloseable {
   private final long serverId;
   private final TlsHandshake handshake;
   private final Runnable wake;
-  private final Socket socket = new Socket();
+  private final Socket socket;
   private final Queue<byte[]> events = new ConcurrentLinkedQueue<>();
   private final Semaphore room = new Semaphore(QUEUE_BYTES);
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -67,6 +67,12 @@ public final class BinlogStream implements AutoCloseable {
    * @param wake runs whenever {@link #poll} has something new to give
    */
   public BinlogStream(MySqlConfig config, long serverId, BinlogPosition from, Runnable wake) {
+    this(config, serverId, from, wake, new Socket());
+  }
+
+  BinlogStream(
+      MySqlConfig config, long serverId, BinlogPosition from, Runnable wake, Socket socket) {
+    this.socket = socket;
     this.serverId = serverId;
     this.handshake = new TlsHandshake(config);
     this.config = config;
@@ -96,6 +102,13 @@ public final class BinlogStream implements AutoCloseable {
         new BinaryLogClient.AbstractLifecycleListener() {
           @Override
           public void onCommunicationFailure(BinaryLogClient source, Exception cause) {
+            // The client wraps an Error, such as running out of memory, in an IOException.
+            fail(cause.getCause() instanceof Error error ? error : cause);
+          }
+
+          /** The client would read on from the middle of an event of 16 MB or more. */
+          @Override
+          public void onEventDeserializationFailure(BinaryLogClient source, Exception cause) {
             fail(cause);
           }
         });
@@ -205,6 +218,9 @@ public final class BinlogStream implements AutoCloseable {
     /** The client goes on after most exceptions, so any failure here becomes the end of input. */
     @Override
     public Event nextEvent(ByteArrayInputStream in) throws EOFException {
+      if (failure.get() != null) {
+        throw new EOFException();
+      }
       try {
         byte[] header = in.read(BinlogDecoder.HEADER_BYTES);
         byte[] event =
