@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A query's rows as they arrive, with each cell as the server sent it. It goes to the driver's rows
  * directly, since JDBC takes a lock for every cell.
  */
-public final class StreamedRows {
+public final class StreamedRows implements TextRow {
   private final Statement statement;
   private final ResultsetRows rows;
   private @Nullable Row row;
@@ -42,7 +42,7 @@ public final class StreamedRows {
     }
   }
 
-  /** Columns count from 0. */
+  @Override
   public byte @Nullable [] cell(int column) {
     return requireNonNull(row).getBytes(column);
   }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class ServerText {
   private static final int PAGE = 256;
 
-  private final MySqlSession session;
+  private final Function<String, List<MySqlSession.Row>> query;
+  private final Function<String, List<MySqlSession.Row>> queryBriefly;
   private final Map<String, Decoder> decoders = new HashMap<>();
 
   /** Writes stored text as a JSON string. */
@@ -33,7 +35,15 @@ public final class ServerText {
   }
 
   public ServerText(MySqlSession session) {
-    this.session = session;
+    this(session::query, session::queryBriefly);
+  }
+
+  /** Takes the two ways to query the server, so that a test can replay recorded answers. */
+  public ServerText(
+      Function<String, List<MySqlSession.Row>> query,
+      Function<String, List<MySqlSession.Row>> queryBriefly) {
+    this.query = query;
+    this.queryBriefly = queryBriefly;
   }
 
   Decoder decoder(String charset) {
@@ -60,7 +70,7 @@ public final class ServerText {
             .formatted(name, table.quoted(), name, Long.toUnsignedString(number));
     String reason = "the binlog names a member of " + column.name() + " only by its number";
     try {
-      return session.queryBriefly(sql).stream()
+      return queryBriefly.apply(sql).stream()
           .findFirst()
           .orElseThrow(() -> new UnreadableRow(reason))
           .text(0);
@@ -131,8 +141,8 @@ public final class ServerText {
       String unicode = "CONVERT(CONVERT(x'%1$s' USING %2$s) USING utf8mb4)";
       String both = "HEX(" + unicode + "), HEX(CONVERT(" + unicode + " USING %2$s))";
       MySqlSession.Row answer =
-          session
-              .query(
+          query
+              .apply(
                   stored.stream()
                       .map(hex -> both.formatted(hex, TableName.quote(charset)))
                       .collect(Collectors.joining(", ", "SELECT ", "")))

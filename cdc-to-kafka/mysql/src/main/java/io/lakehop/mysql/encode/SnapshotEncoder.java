@@ -8,7 +8,7 @@ import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
-import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.connect.TextRow;
 import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.MySqlType;
 import java.util.List;
@@ -72,7 +72,7 @@ public final class SnapshotEncoder {
   }
 
   /** Encodes the current row, whose first columns are the schema's {@link #selections}. */
-  public EncodedRow encode(StreamedRows row) {
+  public EncodedRow encode(TextRow row) {
     writer.beginRow();
     for (int column = 0; column < cells.length; column++) {
       byte[] text = row.cell(column);

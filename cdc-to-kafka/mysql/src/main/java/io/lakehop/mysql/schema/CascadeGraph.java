@@ -42,12 +42,23 @@ public final class CascadeGraph {
   private static final Pattern SYSTEM_VERSIONED =
       Pattern.compile("^\\).* WITH SYSTEM VERSIONING", Pattern.MULTILINE);
 
-  private final InformationSchema catalog;
+  private final Catalog catalog;
   private final Map<TableName, List<ForeignKey>> byParent = new HashMap<>();
   private final Map<TableName, List<ForeignKey>> byChild = new HashMap<>();
   private final Map<TableName, Reach> reaches = new HashMap<>();
   private final Set<TableName> unseen = new TreeSet<>();
   private final Set<TableName> versioned = new HashSet<>();
+
+  /** What the graph asks of the server. {@link InformationSchema} answers it. */
+  public interface Catalog {
+    TableName fold(TableName name);
+
+    Optional<String> createStatement(TableName table);
+
+    List<String> columnNames(TableName table);
+
+    String account();
+  }
 
   private record ForeignKey(
       TableName child,
@@ -76,7 +87,7 @@ public final class CascadeGraph {
     }
   }
 
-  public CascadeGraph(InformationSchema catalog, Collection<TableName> captured) {
+  public CascadeGraph(Catalog catalog, Collection<TableName> captured) {
     this(catalog, captured, Map.of(), Set.of());
   }
 
@@ -98,7 +109,7 @@ public final class CascadeGraph {
   }
 
   private CascadeGraph(
-      InformationSchema catalog,
+      Catalog catalog,
       Collection<TableName> captured,
       Map<TableName, List<ForeignKey>> known,
       Set<TableName> knownVersioned) {

@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The server's tables, as they are now. */
-public final class InformationSchema {
+public final class InformationSchema implements CascadeGraph.Catalog {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
   private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
@@ -75,6 +75,7 @@ public final class InformationSchema {
   }
 
   /** One spelling for all the names that this server takes for the same table. */
+  @Override
   public TableName fold(TableName name) {
     return ignoresCase
         ? new TableName(
@@ -334,6 +335,7 @@ public final class InformationSchema {
   }
 
   /** Our account, as GRANT takes it. */
+  @Override
   public String account() {
     return session.account();
   }
@@ -402,6 +404,7 @@ public final class InformationSchema {
                 .thenComparing(index -> index.columns.size()));
   }
 
+  @Override
   public List<String> columnNames(TableName table) {
     return about(
             table,
@@ -417,7 +420,8 @@ public final class InformationSchema {
    * The table's CREATE statement. It is empty text if there is no such table, and empty if we may
    * not see it.
    */
-  Optional<String> createStatement(TableName table) {
+  @Override
+  public Optional<String> createStatement(TableName table) {
     try {
       StreamedRows result = session.stream("SHOW CREATE TABLE " + table.quoted());
       Optional<String> text =
