@@ -43,10 +43,10 @@ public final class BinlogDecoder {
   private static final int MARIADB_IN_GROUP = 2;
   private static final int MARIADB_XA = 64 | 128;
   private static final int MARIADB_UNFINISHED_ALTER = 2 | 8;
-  private static final int MOST_TABLE_MAPS = 10_000;
+  private static final int MAX_TABLE_MAPS = 10_000;
 
   /** A server also sends events that are not at that place in its file, such as its key's. */
-  private static final int MOST_EXTRA_BYTES = 1 << 20;
+  private static final int MAX_EXTRA_BYTES = 1 << 20;
 
   private final String server;
   private final GtidDeduplicator listener;
@@ -58,7 +58,7 @@ public final class BinlogDecoder {
   private long ownServerId;
   private int checksumBytes;
   private boolean takesEffect = true;
-  private boolean beyondReach;
+  private boolean past4GiB;
   private long bytesSincePosition;
   private boolean mariaDb;
   private boolean stopped;
@@ -104,7 +104,7 @@ public final class BinlogDecoder {
 
   /** Whether all that was heard lies before {@link #position}. */
   public boolean isBetweenTransactions() {
-    return !transactions.isOpen() && !beyondReach;
+    return !transactions.isOpen() && !past4GiB;
   }
 
   /** How many transactions have ended. Any thread may ask. */
@@ -146,10 +146,10 @@ public final class BinlogDecoder {
     bytesSincePosition += event.length;
     if (!transactions.isOpen() && next > 0) {
       // Offsets wrap at 4 GiB, and no server resumes beyond that. The file ends soon after.
-      beyondReach |=
+      past4GiB |=
           next <= position.offset()
-              || bytesSincePosition - (next - position.offset()) > MOST_EXTRA_BYTES;
-      if (!beyondReach) {
+              || bytesSincePosition - (next - position.offset()) > MAX_EXTRA_BYTES;
+      if (!past4GiB) {
         position = new BinlogPosition(position.file(), next);
         bytesSincePosition = 0;
       }
@@ -168,7 +168,7 @@ public final class BinlogDecoder {
       transactions.abandon();
       position = new BinlogPosition(file, offset);
       fileCreated = 0;
-      beyondReach = false;
+      past4GiB = false;
       bytesSincePosition = 0;
       if ((event[17] & ARTIFICIAL_FLAG) != 0 && !stopped) {
         listener.serverCrashed();
@@ -191,18 +191,18 @@ public final class BinlogDecoder {
     int type = event[4] & 0xFF;
     ByteReader body = new ByteReader(event, HEADER_BYTES, end);
     switch (type) {
-      case 33, 34, 42, 162 -> begin(event, end);
+      case 33, 34, 42, 162 -> begin(event, end); // A GTID, or its anonymous form
       case 35, 163 -> listener.beginFile(requireNonNull(GtidEvents.earlier(event)));
-      case 16 -> transactions.commit();
+      case 16 -> transactions.commit(); // XID
       case 38 -> transactions.prepareXa(body.smallNumber(1) != 0);
-      case 2 -> query(body, 0, false);
-      case 18 -> query(body, 13, false);
-      case 165 -> query(body, 0, true);
+      case 2 -> query(body, 0, false); // QUERY
+      case 18 -> query(body, 13, false); // EXECUTE_LOAD_QUERY
+      case 165 -> query(body, 0, true); // MariaDB's QUERY_COMPRESSED
       case 19 -> mapTable(body);
       case 23, 30, 166, 169 -> rows(type, Operation.INSERT, body);
       case 24, 31, 39, 167, 170 -> rows(type, Operation.UPDATE, body);
       case 25, 32, 168, 171 -> rows(type, Operation.DELETE, body);
-      case 40 -> unpack(body);
+      case 40 -> decompress(body); // TRANSACTION_PAYLOAD
       case 26 -> listener.allRowsUnknown("the server logged an incident, so its binlog has a gap");
       case STOP -> stopped = true;
       case CHECKPOINT -> oldestUnsettledFile = body.text(body.smallNumber(4));
@@ -256,7 +256,7 @@ public final class BinlogDecoder {
     ByteBuffer source = ByteBuffer.wrap(body.array(), body.skip(2).position(), body.remaining());
     KnownMap known = tableMaps.get(id);
     if (known == null || !known.source.equals(source)) {
-      if (tableMaps.size() > MOST_TABLE_MAPS && transactions.touchedNothing()) {
+      if (tableMaps.size() > MAX_TABLE_MAPS && transactions.touchedNothing()) {
         tableMaps.clear();
       }
       known = new KnownMap(source, TableMap.read(body));
@@ -319,7 +319,7 @@ public final class BinlogDecoder {
   }
 
   /** MySQL's compressed transaction: fields up to one of type 0, then events with no checksums. */
-  private void unpack(ByteReader body) {
+  private void decompress(ByteReader body) {
     boolean zstd = true;
     for (int field = body.packedNumber(); field != 0; field = body.packedNumber()) {
       int length = body.packedNumber();

@@ -28,11 +28,7 @@ public final class BinlogScan {
       BinlogPosition from,
       BinlogPosition to,
       Function<byte[], @Nullable T> answer) {
-    return scan(
-        config,
-        new BinlogDecoder(ResumePoint.at("", from, null), new Statements(any -> {})),
-        to,
-        answer);
+    return scan(config, decoder(from, any -> {}), to, answer);
   }
 
   /** When a binlog file was begun. */
@@ -50,10 +46,7 @@ public final class BinlogScan {
 
   /** The transactions before a position, if they all have GTIDs. It reads the file up to there. */
   public static Optional<Gtids> gtidsBefore(MySqlConfig config, BinlogPosition position) {
-    BinlogDecoder decoder =
-        new BinlogDecoder(
-            ResumePoint.at("", BinlogPosition.startOf(position.file()), null),
-            new Statements(any -> {}));
+    BinlogDecoder decoder = decoder(BinlogPosition.startOf(position.file()), any -> {});
     scan(config, decoder, position, event -> null);
     return Optional.ofNullable(decoder.resumePoint().gtids()).map(Gtids::parse);
   }
@@ -61,17 +54,12 @@ public final class BinlogScan {
   /** Whether one of MariaDB's checkpoint events, and so no transaction, ends a stretch. */
   public static boolean endsInCheckpoint(
       MySqlConfig config, BinlogPosition from, BinlogPosition to) {
-    return !from.equals(to)
-        && first(
-                config,
-                from,
-                to,
-                event ->
-                    (event[4] & 0xFF) == BinlogDecoder.CHECKPOINT
-                            && BinlogDecoder.end(event) == to.offset()
-                        ? event
-                        : null)
-            .isPresent();
+    Function<byte[], @Nullable Boolean> endsThere =
+        event ->
+            (event[4] & 0xFF) == BinlogDecoder.CHECKPOINT && BinlogDecoder.end(event) == to.offset()
+                ? true
+                : null;
+    return !from.equals(to) && first(config, from, to, endsThere).isPresent();
   }
 
   /** Whether a transaction follows a position in its file. */
@@ -94,12 +82,19 @@ public final class BinlogScan {
       MySqlConfig config,
       BinlogPosition from,
       BinlogPosition to,
-      Duration patience,
+      Duration timeout,
       Consumer<LoggedStatement> each) {
-    long deadline = System.nanoTime() + patience.toNanos();
-    BinlogDecoder decoder = new BinlogDecoder(ResumePoint.at("", from, null), new Statements(each));
-    return scan(config, decoder, to, event -> System.nanoTime() - deadline > 0 ? event : null)
+    long deadline = System.nanoTime() + timeout.toNanos();
+    return scan(
+            config,
+            decoder(from, each),
+            to,
+            event -> System.nanoTime() - deadline > 0 ? event : null)
         .isEmpty();
+  }
+
+  private static BinlogDecoder decoder(BinlogPosition from, Consumer<LoggedStatement> each) {
+    return new BinlogDecoder(ResumePoint.at("", from, null), new Statements(each));
   }
 
   private static <T> Optional<T> scan(
@@ -107,10 +102,10 @@ public final class BinlogScan {
       BinlogDecoder decoder,
       BinlogPosition to,
       Function<byte[], @Nullable T> answer) {
-    Semaphore news = new Semaphore(0);
-    try (BinlogStream stream = new BinlogStream(config, 0, decoder.position(), news::release)) {
+    Semaphore arrivals = new Semaphore(0);
+    try (BinlogStream stream = new BinlogStream(config, 0, decoder.position(), arrivals::release)) {
       while (!decoder.position().hasReached(to)) {
-        news.acquireUninterruptibly();
+        arrivals.acquireUninterruptibly();
         byte[] event = stream.poll();
         if (event != null) {
           T found = answer.apply(event);

@@ -177,23 +177,22 @@ public final class BinlogStream implements AutoCloseable {
       throw error;
     }
     // Before TLS, the client's only failure with neither a type nor a cause is this refusal.
-    if (handshake.isOwed() && cause.getClass() == IOException.class && cause.getCause() == null) {
+    if (handshake.isRequiredButUnused()
+        && cause.getClass() == IOException.class
+        && cause.getCause() == null) {
       return handshake.notOffered(cause);
     }
-    if (!(cause instanceof ServerException refusal)) {
-      return MySqlErrors.explain(
-          new SQLException(cause.getMessage(), "08S01", cause), config.address(), config.user());
-    }
-    if (refusal.getErrorCode() == CANNOT_READ_BINLOG || refusal.getErrorCode() == SAME_SERVER_ID) {
+    SQLException asSql =
+        cause instanceof ServerException refusal
+            ? new SQLException(refusal.getMessage(), refusal.getSqlState(), refusal.getErrorCode())
+            : new SQLException(cause.getMessage(), "08S01", cause);
+    if (asSql.getErrorCode() == CANNOT_READ_BINLOG || asSql.getErrorCode() == SAME_SERVER_ID) {
       return LakehopException.setup(
           "MySQL at %s ended the binlog stream. If another copy of this pipeline or a replica uses server id %d, stop it or set mysql.server-id. Then start again. MySQL said: %s"
-              .formatted(config.address(), serverId, refusal.getMessage()),
+              .formatted(config.address(), serverId, cause.getMessage()),
           cause);
     }
-    return MySqlErrors.explain(
-        new SQLException(refusal.getMessage(), refusal.getSqlState(), refusal.getErrorCode()),
-        config.address(),
-        config.user());
+    return MySqlErrors.explain(asSql, config.address(), config.user());
   }
 
   @Override
@@ -238,6 +237,7 @@ public final class BinlogStream implements AutoCloseable {
     }
   }
 
+  /** The client names its logger after this class, so it logs under this package. */
   private static final class Client extends BinaryLogClient {
     Client(MySqlConfig config) {
       super(config.host(), config.port(), config.user(), config.password().reveal());

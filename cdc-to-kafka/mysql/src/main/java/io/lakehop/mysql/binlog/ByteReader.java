@@ -3,6 +3,7 @@ package io.lakehop.mysql.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.UUID;
 
 /** Reads through an event's bytes. */
 public final class ByteReader {
@@ -32,6 +33,10 @@ public final class ByteReader {
       value = value << 8 | (bytes[from + i] & 0xFF);
     }
     return value;
+  }
+
+  public static String uuid(byte[] bytes) {
+    return new UUID(big(bytes, 0, 8), big(bytes, 8, 8)).toString();
   }
 
   byte[] array() {

@@ -49,8 +49,8 @@ public record ColumnLayout(Storage storage, int width, int detail) {
       case 19 -> withFraction(Storage.TIME, 3, metadata.smallNumber(1));
       case 16 -> of(Storage.BIT, Math.min(metadata.smallNumber(1), 1) + metadata.smallNumber(1));
       case 246 -> decimal(metadata.smallNumber(1), metadata.smallNumber(1));
-      case 15 -> of(Storage.BYTES, metadata.smallNumber(2) > 255 ? 2 : 1);
-      case 242, 252, 255 -> of(Storage.BYTES, metadata.smallNumber(1));
+      case 15 -> of(Storage.BYTES, metadata.smallNumber(2) > 255 ? 2 : 1); // VARCHAR
+      case 242, 252, 255 -> of(Storage.BYTES, metadata.smallNumber(1)); // VECTOR, BLOB, GEOMETRY
       case 245 -> of(Storage.JSON, metadata.smallNumber(1));
       case 254 -> fixedString(metadata.smallNumber(1), metadata.smallNumber(1));
       default -> of(Storage.UNKNOWN, 0);

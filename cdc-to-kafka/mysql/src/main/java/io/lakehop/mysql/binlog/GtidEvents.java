@@ -1,7 +1,6 @@
 package io.lakehop.mysql.binlog;
 
 import io.lakehop.mysql.binlog.Gtids.Gtid;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the events that name a transaction, and those that list all before their file. */
@@ -34,10 +33,10 @@ public final class GtidEvents {
     if (type == MYSQL_TAGGED) {
       tagged(body);
       // Two fields of the logical clock come first.
-      varying(body.skip(1));
-      varying(body.skip(1));
-      long immediate = varying(body) == IMMEDIATE_TIME_FIELD ? varying(body) : 0;
-      return earliest(immediate, varying(body) == ORIGINAL_TIME_FIELD ? varying(body) : 0);
+      varint(body.skip(1));
+      varint(body.skip(1));
+      long immediate = varint(body) == IMMEDIATE_TIME_FIELD ? varint(body) : 0;
+      return earliest(immediate, varint(body) == ORIGINAL_TIME_FIELD ? varint(body) : 0);
     }
     if (type == MARIADB || body.remaining() < BYTES_BEFORE_TIMES + TIME_BYTES) {
       return ByteReader.little(event, 0, 4) * 1_000_000;
@@ -57,7 +56,7 @@ public final class GtidEvents {
   public static @Nullable Gtid transaction(byte[] event) {
     ByteReader body = new ByteReader(event, BinlogDecoder.HEADER_BYTES, event.length);
     return switch (event[4] & 0xFF) {
-      case MYSQL -> new Gtid(uuid(body.skip(1).take(UUID_BYTES)), body.number(8));
+      case MYSQL -> new Gtid(ByteReader.uuid(body.skip(1).take(UUID_BYTES)), body.number(8));
       case MYSQL_TAGGED -> tagged(body);
       case MARIADB -> {
         long number = body.number(8);
@@ -70,14 +69,14 @@ public final class GtidEvents {
   /** A version, a size and a count, then numbered fields: flags, the UUID, the number, the tag. */
   private static Gtid tagged(ByteReader body) {
     for (int skipped = 0; skipped < 6; skipped++) {
-      varying(body);
+      varint(body);
     }
     byte[] uuid = new byte[UUID_BYTES];
     for (int i = 0; i < uuid.length; i++) {
-      uuid[i] = (byte) varying(body);
+      uuid[i] = (byte) varint(body);
     }
-    long number = varying(body.skip(1)) >>> 1;
-    return new Gtid(uuid(uuid) + tag(body.skip(1)), number);
+    long number = varint(body.skip(1)) >>> 1;
+    return new Gtid(ByteReader.uuid(uuid) + tag(body.skip(1)), number);
   }
 
   /** Null for any other event. */
@@ -95,7 +94,7 @@ public final class GtidEvents {
     long head = body.number(8);
     boolean hasTags = head >>> 56 == 1;
     for (long sources = hasTags ? head << 8 >>> 16 : head; sources > 0; sources--) {
-      String source = uuid(body.take(UUID_BYTES)) + (hasTags ? tag(body) : "");
+      String source = ByteReader.uuid(body.take(UUID_BYTES)) + (hasTags ? tag(body) : "");
       for (long ranges = body.number(8); ranges > 0; ranges--) {
         set.add(source, body.number(8), body.number(8) - 1);
       }
@@ -112,17 +111,13 @@ public final class GtidEvents {
   }
 
   private static String tag(ByteReader body) {
-    String tag = body.text((int) varying(body));
+    String tag = body.text((int) varint(body));
     return tag.isEmpty() ? "" : ":" + tag;
   }
 
   /** The ones at the low end of its first byte count the bytes that follow. */
-  private static long varying(ByteReader body) {
+  private static long varint(ByteReader body) {
     int width = 1 + Integer.numberOfTrailingZeros(~(body.array()[body.position()] & 0xFF));
     return width > 8 ? body.skip(1).number(8) : body.number(width) >>> width;
-  }
-
-  private static String uuid(byte[] bytes) {
-    return new UUID(ByteReader.big(bytes, 0, 8), ByteReader.big(bytes, 8, 8)).toString();
   }
 }

@@ -29,21 +29,21 @@ final class TransactionTracker {
       Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (\\S+).*", Pattern.DOTALL);
   private static final int MARIADB_STANDALONE = 1;
   private static final int MARIADB_PREPARED_XA = 64;
-  private static final long MOST_HELD_BYTES = 64 << 20;
+  private static final long MAX_HELD_BYTES = 64 << 20;
   private static final int BYTES_PER_EVENT = 1000;
 
   private final BinlogListener listener;
   private final Set<TableName> touched = new HashSet<>();
-  private final Map<String, Held> prepared = new HashMap<>();
+  private final Map<String, XaTransaction> prepared = new HashMap<>();
   private final AtomicLong count = new AtomicLong();
   private boolean open;
   private boolean manyStatements;
-  private @Nullable Held xa;
+  private @Nullable XaTransaction xa;
   private String xid = "";
   private long heldBytes;
 
   /** What an XA transaction has logged. */
-  private static final class Held {
+  private static final class XaTransaction {
     final Set<TableName> tables = new TreeSet<>();
     final List<RowsEvent> rows = new ArrayList<>();
     final List<LoggedStatement> statements = new ArrayList<>();
@@ -55,7 +55,7 @@ final class TransactionTracker {
     this.listener = listener;
     preparedXa.forEach(
         (id, tables) -> {
-          Held held = new Held();
+          XaTransaction held = new XaTransaction();
           held.tables.addAll(tables);
           held.isWhole = false;
           prepared.put(id, held);
@@ -91,7 +91,7 @@ final class TransactionTracker {
   void beginMariaDb(int flags) {
     begin();
     manyStatements = (flags & MARIADB_STANDALONE) == 0;
-    xa = (flags & MARIADB_PREPARED_XA) == 0 ? null : new Held();
+    xa = (flags & MARIADB_PREPARED_XA) == 0 ? null : new XaTransaction();
   }
 
   void touch(TableName table) {
@@ -104,8 +104,8 @@ final class TransactionTracker {
 
   /** Keeps rows of an XA transaction, which take so many bytes. */
   void hold(RowsEvent rows, int bytes) {
-    Held held = requireNonNull(xa);
-    if (heldBytes + bytes > MOST_HELD_BYTES) {
+    XaTransaction held = requireNonNull(xa);
+    if (heldBytes + bytes > MAX_HELD_BYTES) {
       release(held);
     } else if (held.isWhole) {
       held.rows.add(rows);
@@ -114,7 +114,7 @@ final class TransactionTracker {
     }
   }
 
-  private void release(@Nullable Held held) {
+  private void release(@Nullable XaTransaction held) {
     if (held != null) {
       heldBytes -= held.bytes;
       held.bytes = 0;
@@ -153,7 +153,7 @@ final class TransactionTracker {
 
   private void rollBackPart() {
     if (xa == null) {
-      distrust(touched, "a transaction went back to a savepoint after its rows were logged");
+      reportUnknown(touched, "a transaction went back to a savepoint after its rows were logged");
     }
     release(xa);
   }
@@ -163,7 +163,7 @@ final class TransactionTracker {
       case "START" -> {
         open = true;
         manyStatements = true;
-        xa = new Held();
+        xa = new XaTransaction();
       }
       case "END" -> xid = id;
       case "COMMIT" -> commitXa(prepared.remove(id));
@@ -180,7 +180,7 @@ final class TransactionTracker {
     commit();
   }
 
-  private void commitXa(@Nullable Held held) {
+  private void commitXa(@Nullable XaTransaction held) {
     if (held == null) {
       listener.allRowsUnknown("an XA transaction committed whose rows were not seen");
       return;
@@ -192,7 +192,7 @@ final class TransactionTracker {
     }
     held.statements.forEach(listener::statement);
     if (!held.isWhole) {
-      distrust(
+      reportUnknown(
           held.tables,
           "an XA transaction changed it, whose rows could not be held until its commit");
     }
@@ -210,7 +210,7 @@ final class TransactionTracker {
   /** Ends a transaction that was logged but not committed, if there is one. */
   void abandon() {
     if (open) {
-      distrust(touched, "a transaction was logged but not committed");
+      reportUnknown(touched, "a transaction was logged but not committed");
       end();
     }
   }
@@ -224,7 +224,7 @@ final class TransactionTracker {
     count.incrementAndGet();
   }
 
-  private void distrust(Set<TableName> tables, String reason) {
+  private void reportUnknown(Set<TableName> tables, String reason) {
     tables.forEach(table -> listener.rowsUnknown(table, reason));
   }
 }

@@ -49,7 +49,7 @@ public final class Connections {
       try {
         return connect(config, properties, handshake);
       } catch (SQLException e) {
-        if (handshake.isOwed() && Causes.root(e) instanceof UnableToConnectException) {
+        if (handshake.isRequiredButUnused() && Causes.root(e) instanceof UnableToConnectException) {
           throw handshake.notOffered(e);
         }
         if (!handshake.mayBeRejected(e)) {

@@ -147,13 +147,13 @@ public final class MySqlSession implements AutoCloseable {
   }
 
   /** Runs a SET, now and on any connection that takes this one's place. */
-  public void keep(String setting) {
+  public void applySetting(String setting) {
     settings.add(setting);
     execute(setting);
   }
 
   /** Goes on with another session's connection, since some grants reach only new connections. */
-  public void takeOver(MySqlSession fresh) {
+  public void replaceConnection(MySqlSession fresh) {
     close();
     connection = fresh.connection;
     settings.forEach(this::execute);

@@ -72,7 +72,7 @@ public final class TlsHandshake {
   }
 
   /** Whether the config insists on TLS, and it never came to that. */
-  public boolean isOwed() {
+  public boolean isRequiredButUnused() {
     return config.tls().level().isAtLeast(Level.REQUIRED) && !begun;
   }
 

@@ -20,32 +20,16 @@ final class AlterReader {
   };
   private static final Set<String> METADATA_OPTIONS =
       Set.of(
-          "AUTO_INCREMENT",
-          "COMMENT",
-          "LOCK",
-          "STATS_AUTO_RECALC",
-          "STATS_PERSISTENT",
-          "STATS_SAMPLE_PAGES",
-          "WAIT");
+          Tokens.keywords(
+              """
+          AUTO_INCREMENT COMMENT LOCK STATS_AUTO_RECALC STATS_PERSISTENT STATS_SAMPLE_PAGES WAIT"""));
   private static final Set<String> STORAGE_OPTIONS =
       Set.of(
-          "AUTOEXTEND_SIZE",
-          "AVG_ROW_LENGTH",
-          "CHECKSUM",
-          "COMPRESSION",
-          "DELAY_KEY_WRITE",
-          "ENCRYPTED",
-          "ENCRYPTION",
-          "KEY_BLOCK_SIZE",
-          "MAX_ROWS",
-          "MIN_ROWS",
-          "PACK_KEYS",
-          "PAGE_CHECKSUM",
-          "PAGE_COMPRESSED",
-          "PAGE_COMPRESSION_LEVEL",
-          "ROW_FORMAT",
-          "TABLESPACE",
-          "TRANSACTIONAL");
+          Tokens.keywords(
+              """
+          AUTOEXTEND_SIZE AVG_ROW_LENGTH CHECKSUM COMPRESSION DELAY_KEY_WRITE ENCRYPTED ENCRYPTION
+          KEY_BLOCK_SIZE MAX_ROWS MIN_ROWS PACK_KEYS PAGE_CHECKSUM PAGE_COMPRESSED
+          PAGE_COMPRESSION_LEVEL ROW_FORMAT TABLESPACE TRANSACTIONAL"""));
   private static final Set<String> IN_PLACE_ALGORITHMS = Set.of("INSTANT", "NOCOPY", "INPLACE");
 
   private final Tokens tokens;

@@ -81,6 +81,10 @@ public final class Alteration {
       this.formerName = formerName;
       this.column = column;
     }
+
+    String name() {
+      return column.name();
+    }
   }
 
   private Alteration(TableDefinition table, List<Clause> clauses, Session session) {
@@ -104,7 +108,7 @@ public final class Alteration {
   }
 
   private Result apply() {
-    schema.sourceNames().forEach(this::restore);
+    schema.sourceNames().forEach(this::addExisting);
     all(Clause.Charset.class).forEach(clause -> charset = clause.name());
     if (all(Clause.Charset.class).anyMatch(Clause.Charset::converts)) {
       convert();
@@ -116,7 +120,7 @@ public final class Alteration {
     changesRows |=
         TableCopy.mayChangeValues(new TableDefinition(schema, traits), clauses, retypes, session);
     List<Slot> kept = slots.stream().filter(slot -> slot.formerName != null).toList();
-    if (slots.stream().map(slot -> slot.column.name().toLowerCase(Locale.ROOT)).distinct().count()
+    if (slots.stream().map(slot -> slot.name().toLowerCase(Locale.ROOT)).distinct().count()
         < slots.size()) {
       throw new Tokens.Unreadable();
     }
@@ -134,18 +138,15 @@ public final class Alteration {
             having(Attribute.NOT_NULL),
             having(Attribute.GENERATED),
             having(Attribute.AUTO_INCREMENT),
-            slots.stream().filter(slot -> slot.recomputed).map(slot -> slot.column.name()).toList(),
+            slots.stream().filter(slot -> slot.recomputed).map(Slot::name).toList(),
             all(Clause.Engine.class)
                 .map(Clause.Engine::name)
                 .reduce(traits.engine(), (last, next) -> next),
             TableCopy.staysInPlace(traits, clauses) && having(Attribute.GENERATED).isEmpty(),
             false),
         kept.stream()
-            .collect(
-                Collectors.toMap(
-                    slot -> slot.column.name(), slot -> requireNonNull(slot.formerName))),
-        slots.stream()
-            .collect(Collectors.toMap(slot -> slot.column.name(), Alteration::expression)),
+            .collect(Collectors.toMap(Slot::name, slot -> requireNonNull(slot.formerName))),
+        slots.stream().collect(Collectors.toMap(Slot::name, Alteration::expression)),
         changesRows,
         kept.stream().anyMatch(slot -> slot.reordered && schema.key().contains(slot.formerName)));
   }
@@ -157,7 +158,7 @@ public final class Alteration {
   private List<String> having(Attribute attribute) {
     return slots.stream()
         .filter(slot -> slot.attributes.contains(attribute))
-        .map(slot -> slot.column.name())
+        .map(Slot::name)
         .toList();
   }
 
@@ -167,27 +168,19 @@ public final class Alteration {
         .collect(Collectors.joining(" "));
   }
 
-  private void restore(String name) {
-    Slot slot =
-        new Slot(
-            name,
-            schema
-                .column(name)
-                .map(column -> column(name, column.mysqlType(), column.charset()))
-                .orElseGet(() -> column(name, EXCLUDED_TYPE, null)));
-    Map.of(
-            Attribute.NOT_NULL,
-            traits.notNull(),
-            Attribute.GENERATED,
-            traits.generated(),
-            Attribute.AUTO_INCREMENT,
-            traits.autoIncrement())
-        .forEach(
-            (attribute, names) -> {
-              if (names.contains(name)) {
-                slot.attributes.add(attribute);
-              }
-            });
+  private void addExisting(String name) {
+    Optional<Column> sent = schema.column(name);
+    String type = sent.map(Column::mysqlType).orElse(EXCLUDED_TYPE);
+    Slot slot = new Slot(name, column(name, type, sent.map(Column::charset).orElse(null)));
+    if (traits.notNull().contains(name)) {
+      slot.attributes.add(Attribute.NOT_NULL);
+    }
+    if (traits.generated().contains(name)) {
+      slot.attributes.add(Attribute.GENERATED);
+    }
+    if (traits.autoIncrement().contains(name)) {
+      slot.attributes.add(Attribute.AUTO_INCREMENT);
+    }
     slot.recomputed = traits.recomputed().contains(name);
     slots.add(slot);
     before.put(name, slot);
@@ -213,7 +206,7 @@ public final class Alteration {
         if (!keepsBytes && !isAscii(slot.column)) {
           throw new Tokens.Unreadable();
         }
-        retype(slot, checked(column(slot.column.name(), slot.column.mysqlType(), charset)));
+        retype(slot, checked(column(slot.name(), slot.column.mysqlType(), charset)));
       }
     }
   }
@@ -297,11 +290,8 @@ public final class Alteration {
       return column(spec.name(), "longtext", "utf8mb4");
     }
     boolean isText = MySqlType.of(column(spec.name(), spec.type(), null)).family().hasCharset();
-    return checked(
-        column(
-            spec.name(),
-            spec.type(),
-            isText ? Objects.requireNonNullElse(spec.charset(), charset) : null));
+    String textCharset = isText ? Objects.requireNonNullElse(spec.charset(), charset) : null;
+    return checked(column(spec.name(), spec.type(), textCharset));
   }
 
   /** A character set may lack a label's characters, and {@code binary} makes another type. */
@@ -320,7 +310,7 @@ public final class Alteration {
   /** Servers differ in whether it goes by a column's old name or by its new one. */
   private void setDefault(Clause.SetDefault clause) {
     for (Slot slot : slots) {
-      if (clause.name().equalsIgnoreCase(slot.column.name())
+      if (clause.name().equalsIgnoreCase(slot.name())
           || clause.name().equalsIgnoreCase(slot.formerName)) {
         changesRows |= slot.formerName == null;
         slot.mentions = Stream.concat(slot.mentions.stream(), clause.mentions().stream()).toList();
@@ -365,7 +355,7 @@ public final class Alteration {
   }
 
   private Optional<Slot> find(String name) {
-    return slots.stream().filter(slot -> slot.column.name().equalsIgnoreCase(name)).findFirst();
+    return slots.stream().filter(slot -> slot.name().equalsIgnoreCase(name)).findFirst();
   }
 
   private List<String> key() {
@@ -385,6 +375,6 @@ public final class Alteration {
     if (keyIndex.equals(TableTraits.PRIMARY)) {
       key.forEach(slot -> slot.attributes.add(Attribute.NOT_NULL));
     }
-    return key.stream().map(slot -> slot.column.name()).toList();
+    return key.stream().map(Slot::name).toList();
   }
 }

@@ -7,60 +7,19 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a column's definition in DDL, and gives up on any word that it does not know. */
 final class ColumnReader {
-  private static final int DIGITS_OF_A_FLOAT = 24;
-  private static final Map<String, String> SYNONYMS =
-      Map.of(
-          "integer",
-          "int",
-          "bool",
-          "tinyint",
-          "boolean",
-          "tinyint",
-          "serial",
-          "bigint",
-          "dec",
-          "decimal",
-          "numeric",
-          "decimal",
-          "fixed",
-          "decimal",
-          "character",
-          "char",
-          "nchar",
-          "char",
-          "nvarchar",
-          "varchar");
-  private static final String[] ENDS_OF_A_DEFAULT = {
-    "NOT",
-    "NULL",
-    "ON",
-    "AUTO_INCREMENT",
-    "UNIQUE",
-    "PRIMARY",
-    "KEY",
-    "COMMENT",
-    "COLLATE",
-    "CHECK",
-    "CONSTRAINT",
-    "VISIBLE",
-    "INVISIBLE",
-    "FIRST",
-    "AFTER",
-    "REFERENCES",
-    "COMPRESSED",
-    "SERIAL",
-    "WITH",
-    "WITHOUT",
-    "PARTITION",
-    "REMOVE"
-  };
+  private static final int MAX_FLOAT_PRECISION = 24;
+
+  private static final String[] ENDS_OF_A_DEFAULT =
+      Tokens.keywords(
+          """
+          NOT NULL ON AUTO_INCREMENT UNIQUE PRIMARY KEY COMMENT COLLATE CHECK CONSTRAINT VISIBLE
+          INVISIBLE FIRST AFTER REFERENCES COMPRESSED SERIAL WITH WITHOUT PARTITION REMOVE""");
 
   private final Tokens tokens;
   private final SqlMode mode;
@@ -100,7 +59,7 @@ final class ColumnReader {
       charset = "utf8mb3";
     }
     String written = tokens.next().toLowerCase(Locale.ROOT);
-    String name = tokens.take("VARYING") ? "varchar" : SYNONYMS.getOrDefault(written, written);
+    String name = tokens.take("VARYING") ? "varchar" : canonical(written);
     tokens.take("PRECISION");
     List<String> size = arguments();
     if (written.equals("serial")) {
@@ -111,7 +70,19 @@ final class ColumnReader {
       // Under explicit_defaults_for_timestamp = OFF it is, unless it says NULL.
       attributes.add(Attribute.NOT_NULL);
     }
-    return spell(name, size);
+    return asPrinted(name, size);
+  }
+
+  private static String canonical(String type) {
+    return switch (type) {
+      case "integer" -> "int";
+      case "bool", "boolean" -> "tinyint";
+      case "serial" -> "bigint";
+      case "dec", "numeric", "fixed" -> "decimal";
+      case "character", "nchar" -> "char";
+      case "nvarchar" -> "varchar";
+      default -> type;
+    };
   }
 
   private List<String> arguments() {
@@ -125,7 +96,7 @@ final class ColumnReader {
     return arguments;
   }
 
-  private String spell(String name, List<String> size) {
+  private String asPrinted(String name, List<String> size) {
     return switch (name) {
       case "tinyint", "smallint", "mediumint", "int", "bigint" -> name;
       case "year" -> size.equals(List.of("2")) ? sized(name, size) : name;
@@ -137,7 +108,7 @@ final class ColumnReader {
       case "float" ->
           size.size() != 1
               ? sized(name, size)
-              : number(size.get(0)) > DIGITS_OF_A_FLOAT ? "double" : name;
+              : number(size.get(0)) > MAX_FLOAT_PRECISION ? "double" : name;
       case "real" -> sized(mode.has(SqlMode.Flag.REAL_AS_FLOAT) ? "float" : "double", size);
       case "datetime", "timestamp", "time" -> size.equals(List.of("0")) ? name : sized(name, size);
       case "enum", "set" -> sized(name, size.stream().map(ColumnReader::label).toList());

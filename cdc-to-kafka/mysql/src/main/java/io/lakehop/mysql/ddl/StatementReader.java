@@ -18,25 +18,11 @@ final class StatementReader {
   private static final StatementEffect GRANT = new StatementEffect(Kind.GRANT, TableSet.NONE);
 
   /** The first words of what can be created, altered or dropped with no bearing on any table. */
-  private static final String[] OTHER_OBJECTS = {
-    "AGGREGATE",
-    "EVENT",
-    "FUNCTION",
-    "INSTANCE",
-    "LIBRARY",
-    "LOGFILE",
-    "PACKAGE",
-    "PROCEDURE",
-    "RESOURCE",
-    "ROLE",
-    "SERVER",
-    "TABLESPACE",
-    "TEMPORARY",
-    "TRIGGER",
-    "UNDO",
-    "USER",
-    "VIEW"
-  };
+  private static final String[] OTHER_OBJECTS =
+      Tokens.keywords(
+          """
+          AGGREGATE EVENT FUNCTION INSTANCE LIBRARY LOGFILE PACKAGE PROCEDURE RESOURCE ROLE SERVER
+          TABLESPACE TEMPORARY TRIGGER UNDO USER VIEW""");
 
   private static final Pattern MOVES_ROWS = Pattern.compile("(?i)\\b(RENAME|PARTITION)\\b");
 

@@ -48,6 +48,10 @@ final class Tokens {
     }
   }
 
+  static String[] keywords(String list) {
+    return list.split("\\s+");
+  }
+
   private static Pattern pattern(SqlMode mode) {
     boolean escapes = !mode.has(SqlMode.Flag.NO_BACKSLASH_ESCAPES);
     return Pattern.compile(

@@ -41,7 +41,8 @@ final class TypeWidening {
       case DATETIME, TIMESTAMP -> from.size() <= to.size();
       case ENUM, SET -> Collections.indexOfSubList(after.labels(), before.labels()) == 0;
       case TEXT, BYTES -> holdsAll(to, from);
-      default -> false;
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, FLOAT, DOUBLE, DATE, TIME -> false;
+      case JSON, PADDED_BYTES, UUID, INET4, INET6 -> false;
     };
   }
 

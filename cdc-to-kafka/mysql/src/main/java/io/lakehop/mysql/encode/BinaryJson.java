@@ -89,7 +89,7 @@ final class BinaryJson {
       case UINT32 -> out.number(ByteReader.little(bytes, at, 4));
       case INT64 -> out.number(ByteReader.little(bytes, at, 8));
       case UINT64 -> out.unsigned(ByteReader.little(bytes, at, 8));
-      case DOUBLE -> out.ascii(spell(Double.longBitsToDouble(ByteReader.little(bytes, at, 8))));
+      case DOUBLE -> out.ascii(format(Double.longBitsToDouble(ByteReader.little(bytes, at, 8))));
       case STRING -> out.string(counted(at));
       case OPAQUE -> opaque(bytes[at] & 0xFF, counted(at + 1));
       default -> throw new UnreadableRow("a JSON value is of a kind that Lakehop does not know");
@@ -159,7 +159,7 @@ final class BinaryJson {
   }
 
   /** The fewest digits that read back, with an exponent only for the very large or small. */
-  private static String spell(double value) {
+  private static String format(double value) {
     if (value == 0) {
       return Double.toString(value);
     }

@@ -14,7 +14,6 @@ import io.lakehop.mysql.binlog.RowImage;
 import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.MySqlType;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,25 +22,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BinlogEncoder {
   private final RowWriter writer;
-  private final Cell[] cells;
+  private final CellWriter[] cells;
   private final int[] keyPositions;
   private final int[] sources;
   private final boolean[] nulled;
   private final int width;
 
-  private interface Cell {
-    /** Returns false for a date that can't be one. */
-    boolean write(byte[] event, int from, int length, JsonBuffer out);
-  }
-
-  private interface SureCell extends Cell {
-    void put(byte[] event, int from, int length, JsonBuffer out);
-
-    @Override
-    default boolean write(byte[] event, int from, int length, JsonBuffer out) {
-      put(event, from, length, out);
-      return true;
-    }
+  /** Writes a stored value as JSON. */
+  interface CellWriter {
+    void write(byte[] event, int from, int length, JsonBuffer out);
   }
 
   /**
@@ -70,7 +59,7 @@ public final class BinlogEncoder {
     this.nulled = new boolean[columns.size()];
     this.writer = new RowWriter(schema, maxRowBytes, hashKey);
     this.keyPositions = schema.keyPositions();
-    this.cells = new Cell[columns.size()];
+    this.cells = new CellWriter[columns.size()];
     for (int i = 0; i < cells.length; i++) {
       Column column = columns.get(i);
       if (!fits(MySqlType.of(column), layout.get(sources[i]))) {
@@ -121,16 +110,17 @@ public final class BinlogEncoder {
       int source = sources[column];
       if (nulled[column] || image.isNull(source)) {
         writer.nullCell(column);
-      } else if (image.isJsonDiff(source)) {
+        continue;
+      }
+      if (image.isJsonDiff(source)) {
         byte[] document = JsonDiffs.apply(before, image, source);
         writer.beginCell(column, document.length).string(document);
-        writer.endCell(column, true);
       } else {
         int length = image.length(source);
-        JsonBuffer out = writer.beginCell(column, length / 4);
-        writer.endCell(
-            column, cells[column].write(image.event(), image.start(source), length, out));
+        cells[column].write(
+            image.event(), image.start(source), length, writer.beginCell(column, length / 4));
       }
+      writer.endCell(column);
     }
   }
 
@@ -150,91 +140,65 @@ public final class BinlogEncoder {
     };
   }
 
-  private static Cell compile(
+  private static CellWriter compile(
       TableName table, Column column, ColumnLayout layout, ServerText server) {
     MySqlType type = MySqlType.of(column);
+    int size = type.size();
     int unusedBits = 64 - 8 * layout.width();
     return switch (type.family()) {
       case SMALL_INTEGER, INTEGER, BIG_INTEGER ->
           type.unsigned()
-              ? sure(
-                  (event, from, length, out) ->
-                      out.unsigned(ByteReader.little(event, from, length)))
-              : sure(
-                  (event, from, length, out) ->
-                      out.number(
-                          ByteReader.little(event, from, length) << unusedBits >> unusedBits));
+              ? (event, from, length, out) -> out.unsigned(ByteReader.little(event, from, length))
+              : (event, from, length, out) ->
+                  out.number(ByteReader.little(event, from, length) << unusedBits >> unusedBits);
       case YEAR -> {
         int shown = type.isTwoDigitYear() ? 100 : 10_000;
-        yield sure(
-            (event, from, length, out) ->
-                out.number(event[from] == 0 ? 0 : (1900 + (event[from] & 0xFF)) % shown));
+        yield (event, from, length, out) ->
+            out.number(event[from] == 0 ? 0 : (1900 + (event[from] & 0xFF)) % shown);
       }
       case BIT ->
           column.type().kind() == ValueType.Kind.BOOLEAN
-              ? sure((event, from, length, out) -> out.ascii(event[from] == 0 ? "false" : "true"))
-              : sure(
-                  (event, from, length, out) -> out.unsigned(ByteReader.big(event, from, length)));
+              ? (event, from, length, out) -> out.ascii(event[from] == 0 ? "false" : "true")
+              : (event, from, length, out) -> out.unsigned(ByteReader.big(event, from, length));
       case DECIMAL -> decimal(type, column.type().kind() == ValueType.Kind.STRING);
       case FLOAT ->
-          sure(
-              (event, from, length, out) ->
-                  out.floating(Float.intBitsToFloat((int) ByteReader.little(event, from, 4))));
+          (event, from, length, out) ->
+              out.floating(Float.intBitsToFloat((int) ByteReader.little(event, from, 4)));
       case DOUBLE ->
-          sure(
-              (event, from, length, out) ->
-                  out.floating(Double.longBitsToDouble(ByteReader.little(event, from, 8))));
-      case DATE, DATETIME, TIMESTAMP -> date(type, Dates.of(column));
-      case TIME ->
-          sure(
-              (event, from, length, out) ->
-                  PackedTimes.time(event, from, type.size(), out.put('"')).put('"'));
-      case TEXT -> sure(server.decoder(requireNonNull(column.charset()))::write);
+          (event, from, length, out) ->
+              out.floating(Double.longBitsToDouble(ByteReader.little(event, from, 8)));
+      case DATE -> (event, from, length, out) -> PackedTimes.date(event, from, out);
+      case DATETIME -> (event, from, length, out) -> PackedTimes.dateTime(event, from, size, out);
+      case TIMESTAMP -> (event, from, length, out) -> PackedTimes.timestamp(event, from, size, out);
+      case TIME -> (event, from, length, out) -> PackedTimes.time(event, from, size, out);
+      case TEXT -> server.decoder(requireNonNull(column.charset()));
       case ENUM, SET -> labels(new EnumLabels(table, column, server));
-      case JSON ->
-          sure((event, from, length, out) -> out.string(BinaryJson.print(event, from, length)));
-      case BYTES ->
-          sure((event, from, length, out) -> out.base64(padded(event, from, length, length)));
+      case JSON -> (event, from, length, out) -> out.string(BinaryJson.print(event, from, length));
+      case BYTES -> (event, from, length, out) -> out.base64(padded(event, from, length, length));
       case PADDED_BYTES ->
-          sure((event, from, length, out) -> out.base64(padded(event, from, length, type.size())));
+          (event, from, length, out) -> out.base64(padded(event, from, length, size));
       case UUID ->
-          sure(
-              (event, from, length, out) ->
-                  out.string(MariaDbAddresses.uuid(padded(event, from, length, 16))));
+          (event, from, length, out) ->
+              out.string(ByteReader.uuid(padded(event, from, length, 16)));
       case INET4 ->
-          sure(
-              (event, from, length, out) ->
-                  out.string(MariaDbAddresses.inet4(padded(event, from, length, 4))));
+          (event, from, length, out) ->
+              out.string(MariaDbAddresses.inet4(padded(event, from, length, 4)));
       case INET6 ->
-          sure(
-              (event, from, length, out) ->
-                  out.string(MariaDbAddresses.inet6(padded(event, from, length, 16))));
+          (event, from, length, out) ->
+              out.string(MariaDbAddresses.inet6(padded(event, from, length, 16)));
     };
   }
 
-  private static Cell decimal(MySqlType type, boolean quoted) {
+  private static CellWriter decimal(MySqlType type, boolean quoted) {
     PackedDecimal decimal = new PackedDecimal(type.size(), type.scale());
     return quoted
-        ? sure((event, from, length, out) -> decimal.write(event, from, out.put('"')).put('"'))
-        : sure((event, from, length, out) -> decimal.write(event, from, out));
+        ? (event, from, length, out) -> decimal.write(event, from, out.put('"')).put('"')
+        : (event, from, length, out) -> decimal.write(event, from, out);
   }
 
-  private static Cell date(MySqlType type, Dates dates) {
-    return (event, from, length, out) -> {
-      int start = out.put('"').size();
-      switch (type.family()) {
-        case DATE -> PackedTimes.date(event, from, out);
-        case DATETIME -> PackedTimes.dateTime(event, from, type.size(), out);
-        default -> PackedTimes.timestamp(event, from, type.size(), out);
-      }
-      return dates.close(out, start);
-    };
-  }
-
-  private static Cell labels(EnumLabels labels) {
-    return sure(
-        (event, from, length, out) ->
-            out.string(labels.text(ByteReader.little(event, from, length))));
+  private static CellWriter labels(EnumLabels labels) {
+    return (event, from, length, out) ->
+        out.string(labels.text(ByteReader.little(event, from, length)));
   }
 
   /** The binlog leaves out the zeros that fill a value of fixed size. */
@@ -242,9 +206,5 @@ public final class BinlogEncoder {
     byte[] value = new byte[size];
     System.arraycopy(event, from, value, 0, length);
     return value;
-  }
-
-  private static Cell sure(SureCell cell) {
-    return cell;
   }
 }

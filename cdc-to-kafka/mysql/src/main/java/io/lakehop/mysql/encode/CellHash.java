@@ -52,8 +52,7 @@ final class CellHash {
               has(text, '\\') ? unescape(out, start) : text;
           case PADDED_BYTES, BYTES -> Base64.getDecoder().decode(text);
         };
-    out.truncate(start);
-    out.put('"').ascii(key.hash(value)).put('"');
+    out.truncate(start).put('"').ascii(key.hash(value)).put('"');
   }
 
   private static byte[] withoutTrailingZeros(byte[] time) {

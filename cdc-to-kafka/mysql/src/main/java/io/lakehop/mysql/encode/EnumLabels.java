@@ -21,7 +21,7 @@ import java.util.Set;
 final class EnumLabels {
   private static final Set<String> WIDE_CHARSETS =
       Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030");
-  private static final int MOST_REMEMBERED = 1 << 16;
+  private static final int MAX_REMEMBERED = 1 << 16;
 
   private final TableName table;
   private final Column column;
@@ -37,13 +37,13 @@ final class EnumLabels {
   }
 
   byte[] text(long number) {
-    if (known.size() > MOST_REMEMBERED) {
+    if (known.size() > MAX_REMEMBERED) {
       known.clear();
     }
-    return known.computeIfAbsent(number, this::spell);
+    return known.computeIfAbsent(number, this::format);
   }
 
-  private byte[] spell(long number) {
+  private byte[] format(long number) {
     List<String> labels = column.labels();
     boolean inRange =
         isSet ? 64 - Long.numberOfLeadingZeros(number) <= labels.size() : number <= labels.size();

@@ -38,8 +38,9 @@ final class JsonBuffer {
     return was;
   }
 
-  void truncate(int newSize) {
+  JsonBuffer truncate(int newSize) {
     size = newSize;
+    return this;
   }
 
   /** Hands over what was written. Room that one large row needed is not kept. */

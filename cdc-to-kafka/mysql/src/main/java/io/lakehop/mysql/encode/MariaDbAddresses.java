@@ -2,7 +2,6 @@ package io.lakehop.mysql.encode;
 
 import io.lakehop.mysql.binlog.ByteReader;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -11,10 +10,6 @@ final class MariaDbAddresses {
   private static final int GROUPS = 8;
 
   private MariaDbAddresses() {}
-
-  static String uuid(byte[] bytes) {
-    return new UUID(ByteReader.big(bytes, 0, 8), ByteReader.big(bytes, 8, 8)).toString();
-  }
 
   static String inet4(byte[] bytes) {
     return IntStream.range(bytes.length - 4, bytes.length)

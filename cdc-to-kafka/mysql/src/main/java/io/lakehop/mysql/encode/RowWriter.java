@@ -8,7 +8,9 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType.Kind;
 import io.lakehop.mysql.mask.HashKey;
+import java.time.YearMonth;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +26,10 @@ final class RowWriter {
   private final JsonBuffer key = new JsonBuffer();
   private final TableSchema schema;
   private final int maxBytes;
-  private final byte[][] labels;
+  private final byte[][] prefixes;
   private final int[] keyPositions;
   private final boolean[] inKey;
+  private final Kind[] kinds;
   private final @Nullable CellHash[] hashes;
   private final int[] starts;
   private final int[] ends;
@@ -37,13 +40,14 @@ final class RowWriter {
     this.schema = schema;
     this.maxBytes = maxBytes;
     this.keyPositions = schema.keyPositions();
-    this.labels = new byte[width][];
+    this.prefixes = new byte[width][];
     this.inKey = new boolean[width];
+    this.kinds = schema.columns().stream().map(column -> column.type().kind()).toArray(Kind[]::new);
     this.hashes = new CellHash[width];
     this.starts = new int[width];
     this.ends = new int[width];
     for (int column = 0; column < width; column++) {
-      labels[column] = key.put(column == 0 ? '{' : ',').string(name(column)).put(':').take();
+      prefixes[column] = key.put(column == 0 ? '{' : ',').string(name(column)).put(':').take();
       Column described = schema.columns().get(column);
       if (described.mask() == Mask.HASH) {
         hashes[column] = new CellHash(described, requireNonNull(hashKey));
@@ -67,30 +71,45 @@ final class RowWriter {
   JsonBuffer beginCell(int column, int leastBytes) {
     checkSize((long) value.size() + (hashes[column] == null ? leastBytes : 0));
     starts[column] = value.size() + 1;
-    return value.put(labels[column]);
+    return value.put(prefixes[column]);
   }
 
   /** Ends a cell. One that held no possible date becomes NULL. */
-  void endCell(int column, boolean possible) {
+  void endCell(int column) {
+    int valueAt = starts[column] - 1 + prefixes[column].length;
+    Kind kind = kinds[column];
     if (value.takeLossy() && inKey[column]) {
       throw lossyKey(column);
     }
-    if (!possible) {
+    boolean isDate = kind == Kind.DATE || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
+    if (isDate && !isPossibleDate(valueAt + 1)) {
       if (inKey[column]) {
         throw new TableProblem(
             ProblemCode.BAD_SETTINGS,
             "Key column %s holds a zero or impossible date, and NULL in its place would merge rows. Set `columns: {zero-dates-as-text: [%s]}` for this table and restart."
                 .formatted(name(column), name(column)));
       }
-      value.truncate(starts[column] - 1 + labels[column].length);
-      value.put(NULL);
+      value.truncate(valueAt).put(NULL);
       zeroDates++;
+    } else if (kind == Kind.TIMESTAMPTZ) {
+      value.truncate(value.size() - 1).put('Z').put('"');
     }
     CellHash hash = hashes[column];
     if (hash != null) {
-      hash.replace(value, starts[column] - 1 + labels[column].length);
+      hash.replace(value, valueAt);
     }
     ends[column] = value.size();
+  }
+
+  private boolean isPossibleDate(int at) {
+    int year = twoDigits(at) * 100 + twoDigits(at + 2);
+    int month = twoDigits(at + 5);
+    int day = twoDigits(at + 8);
+    return month >= 1 && day >= 1 && (day <= 28 || YearMonth.of(year, month).isValidDay(day));
+  }
+
+  private int twoDigits(int at) {
+    return (value.array()[at] - '0') * 10 + (value.array()[at + 1] - '0');
   }
 
   TableProblem lossyKey(int column) {
@@ -104,7 +123,7 @@ final class RowWriter {
     if (inKey[column]) {
       throw TableProblem.nullKey(schema.table(), name(column));
     }
-    value.put(labels[column]).put(NULL);
+    value.put(prefixes[column]).put(NULL);
   }
 
   /** Empty for a table that has none. */
@@ -128,8 +147,7 @@ final class RowWriter {
 
   private void checkSize(long bytes) {
     if (bytes > maxBytes) {
-      value.truncate(0);
-      value.take();
+      value.truncate(0).take();
       throw new TableProblem(
           ProblemCode.ROW_TOO_LARGE,
           "A row takes at least %,d bytes as JSON, and its topic takes %,d. Shrink or delete the row, then run %s."

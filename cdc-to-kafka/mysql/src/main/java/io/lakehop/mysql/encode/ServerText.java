@@ -6,6 +6,7 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.mysql.binlog.ByteReader;
 import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.connect.TableLocked;
+import io.lakehop.mysql.encode.BinlogEncoder.CellWriter;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -27,12 +28,7 @@ public final class ServerText {
 
   private final Function<String, List<MySqlSession.Row>> query;
   private final Function<String, List<MySqlSession.Row>> queryBriefly;
-  private final Map<String, Decoder> decoders = new HashMap<>();
-
-  /** Writes stored text as a JSON string. */
-  interface Decoder {
-    void write(byte[] event, int from, int length, JsonBuffer out);
-  }
+  private final Map<String, CellWriter> decoders = new HashMap<>();
 
   public ServerText(MySqlSession session) {
     this(session::query, session::queryBriefly);
@@ -46,7 +42,7 @@ public final class ServerText {
     this.queryBriefly = queryBriefly;
   }
 
-  Decoder decoder(String charset) {
+  CellWriter decoder(String charset) {
     return decoders.computeIfAbsent(
         charset,
         name ->
@@ -55,11 +51,11 @@ public final class ServerText {
                   (event, from, length, out) -> out.string(event, from, length);
               case "utf16" -> unicode(StandardCharsets.UTF_16BE);
               case "utf16le" -> unicode(StandardCharsets.UTF_16LE);
-              default -> new Learned(name);
+              default -> new LegacyCharset(name);
             });
   }
 
-  private static Decoder unicode(Charset charset) {
+  private static CellWriter unicode(Charset charset) {
     return (event, from, length, out) -> out.string(new String(event, from, length, charset));
   }
 
@@ -82,15 +78,15 @@ public final class ServerText {
   }
 
   /** A character, and whether Unicode tells it from all others of its set. */
-  private record Letter(byte[] utf8, boolean convertsBack) {}
+  private record Glyph(byte[] utf8, boolean convertsBack) {}
 
-  private final class Learned implements Decoder {
+  private final class LegacyCharset implements CellWriter {
     private final String charset;
-    private final Map<Long, Letter[]> pages = new HashMap<>();
+    private final Map<Long, Glyph[]> pages = new HashMap<>();
     private final JsonBuffer utf8 = new JsonBuffer();
-    private Letter @Nullable [] singleBytes;
+    private Glyph @Nullable [] singleBytes;
 
-    Learned(String charset) {
+    LegacyCharset(String charset) {
       this.charset = charset;
     }
 
@@ -104,15 +100,15 @@ public final class ServerText {
       while (at < end) {
         int last =
             Math.min(end, at + width(event[at] & 0xFF, at + 1 < end ? event[at + 1] : 0)) - 1;
-        Letter[] page = singleBytes;
+        Glyph[] page = singleBytes;
         if (last > at) {
           byte[] prefix = Arrays.copyOfRange(event, at, last);
           page =
               pages.computeIfAbsent(ByteReader.big(prefix, 0, prefix.length), none -> page(prefix));
         }
-        Letter letter = page[event[last] & 0xFF];
-        utf8.put(letter.utf8);
-        if (!letter.convertsBack) {
+        Glyph glyph = page[event[last] & 0xFF];
+        utf8.put(glyph.utf8);
+        if (!glyph.convertsBack) {
           out.markLossy();
         }
         at = last + 1;
@@ -133,7 +129,7 @@ public final class ServerText {
     }
 
     /** Each character that starts with these bytes and has one more. */
-    private Letter[] page(byte[] prefix) {
+    private Glyph[] page(byte[] prefix) {
       List<String> stored =
           IntStream.range(0, PAGE)
               .mapToObj(last -> "%s%02x".formatted(HexFormat.of().formatHex(prefix), last))
@@ -150,11 +146,11 @@ public final class ServerText {
       return IntStream.range(0, PAGE)
           .mapToObj(
               last ->
-                  new Letter(
+                  new Glyph(
                       HexFormat.of()
                           .parseHex(answer.text(2 * last).isEmpty() ? "3f" : answer.text(2 * last)),
                       answer.text(2 * last + 1).equalsIgnoreCase(stored.get(last))))
-          .toArray(Letter[]::new);
+          .toArray(Glyph[]::new);
     }
   }
 }

@@ -13,7 +13,6 @@ import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.MySqlType;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,17 +22,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SnapshotEncoder {
   private final RowWriter writer;
-  private final Cell[] cells;
+  private final CellWriter[] cells;
   private final int[] legacyKeys;
 
-  private interface Cell {
-    /** Returns false for a date that can't be one. */
-    boolean write(byte[] text, JsonBuffer out);
+  private interface CellWriter {
+    void write(byte[] text, JsonBuffer out);
   }
 
   public SnapshotEncoder(TableSchema schema, int maxRowBytes, @Nullable HashKey hashKey) {
     this.writer = new RowWriter(schema, maxRowBytes, hashKey);
-    this.cells = schema.columns().stream().map(SnapshotEncoder::compile).toArray(Cell[]::new);
+    this.cells = schema.columns().stream().map(SnapshotEncoder::compile).toArray(CellWriter[]::new);
     this.legacyKeys = legacyKeys(schema).mapToInt(schema.columns()::indexOf).toArray();
   }
 
@@ -67,7 +65,9 @@ public final class SnapshotEncoder {
     return switch (MySqlType.of(column).family()) {
       case FLOAT, DOUBLE -> name + " * 1e0";
       case BIT -> "CAST(" + name + " AS UNSIGNED)";
-      default -> name;
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, DECIMAL, DATE, DATETIME, TIMESTAMP, TIME ->
+          name;
+      case TEXT, ENUM, SET, JSON, UUID, INET4, INET6, PADDED_BYTES, BYTES -> name;
     };
   }
 
@@ -79,7 +79,8 @@ public final class SnapshotEncoder {
       if (text == null) {
         writer.nullCell(column);
       } else {
-        writer.endCell(column, cells[column].write(text, writer.beginCell(column, text.length)));
+        cells[column].write(text, writer.beginCell(column, text.length));
+        writer.endCell(column);
       }
     }
     for (int i = 0; i < legacyKeys.length; i++) {
@@ -90,23 +91,22 @@ public final class SnapshotEncoder {
     return writer.row();
   }
 
-  private static Cell compile(Column column) {
+  private static CellWriter compile(Column column) {
     return switch (MySqlType.of(column).family()) {
       case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL -> number(column.type().kind());
-      case FLOAT -> always((text, out) -> out.floating((float) parse(text)));
-      case DOUBLE -> always((text, out) -> out.floating(parse(text)));
-      case DATE, DATETIME, TIMESTAMP -> date(Dates.of(column));
-      case TIME, TEXT, ENUM, SET, JSON, UUID, INET4, INET6 ->
-          always((text, out) -> out.string(text));
-      case PADDED_BYTES, BYTES -> always((bytes, out) -> out.base64(bytes));
+      case FLOAT -> (text, out) -> out.floating((float) parse(text));
+      case DOUBLE -> (text, out) -> out.floating(parse(text));
+      case DATE, DATETIME, TIMESTAMP -> (text, out) -> out.put('"').put(text).put('"');
+      case TIME, TEXT, ENUM, SET, JSON, UUID, INET4, INET6 -> (text, out) -> out.string(text);
+      case PADDED_BYTES, BYTES -> (bytes, out) -> out.base64(bytes);
     };
   }
 
-  private static Cell number(ValueType.Kind kind) {
+  private static CellWriter number(ValueType.Kind kind) {
     return switch (kind) {
-      case BOOLEAN -> always((text, out) -> out.ascii(text[0] == '1' ? "true" : "false"));
-      case STRING -> always((text, out) -> withoutZeroFill(text, out.put('"')).put('"'));
-      default -> always(SnapshotEncoder::withoutZeroFill);
+      case BOOLEAN -> (text, out) -> out.ascii(text[0] == '1' ? "true" : "false");
+      case STRING -> (text, out) -> withoutZeroFill(text, out.put('"')).put('"');
+      default -> SnapshotEncoder::withoutZeroFill;
     };
   }
 
@@ -118,13 +118,6 @@ public final class SnapshotEncoder {
     return out.put(text, from, text.length - from);
   }
 
-  private static Cell date(Dates dates) {
-    return (text, out) -> {
-      int from = out.put('"').size();
-      return dates.close(out.put(text), from);
-    };
-  }
-
   private static double parse(byte[] text) {
     try {
       return Double.parseDouble(new String(text, ISO_8859_1));
@@ -132,12 +125,5 @@ public final class SnapshotEncoder {
       // Its message quotes the value, which after a rename can be a concealed column's.
       throw new IllegalStateException("A column no longer has its type");
     }
-  }
-
-  private static Cell always(BiConsumer<byte[], JsonBuffer> write) {
-    return (text, out) -> {
-      write.accept(text, out);
-      return true;
-    };
   }
 }

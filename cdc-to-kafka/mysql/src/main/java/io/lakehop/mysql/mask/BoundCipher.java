@@ -24,16 +24,16 @@ public final class BoundCipher {
     this.key = new SecretKeySpec(hashKey.derive("lakehop bounds"), "AES");
   }
 
-  public String close(String clear) {
+  public String encrypt(String clear) {
     byte[] nonce = new byte[NONCE_BYTES];
     RANDOM.nextBytes(nonce);
-    byte[] sealed = crypt(Cipher.ENCRYPT_MODE, nonce, clear.getBytes(UTF_8));
-    return HexFormat.of().formatHex(nonce) + HexFormat.of().formatHex(sealed);
+    byte[] encrypted = crypt(Cipher.ENCRYPT_MODE, nonce, clear.getBytes(UTF_8));
+    return HexFormat.of().formatHex(nonce) + HexFormat.of().formatHex(encrypted);
   }
 
-  public String open(String sealed) {
-    byte[] nonce = HexFormat.of().parseHex(sealed, 0, 2 * NONCE_BYTES);
-    byte[] rest = HexFormat.of().parseHex(sealed, 2 * NONCE_BYTES, sealed.length());
+  public String decrypt(String encrypted) {
+    byte[] nonce = HexFormat.of().parseHex(encrypted, 0, 2 * NONCE_BYTES);
+    byte[] rest = HexFormat.of().parseHex(encrypted, 2 * NONCE_BYTES, encrypted.length());
     return new String(crypt(Cipher.DECRYPT_MODE, nonce, rest), UTF_8);
   }
 

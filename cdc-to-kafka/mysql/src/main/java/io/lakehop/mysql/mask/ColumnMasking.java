@@ -99,13 +99,12 @@ public final class ColumnMasking {
   public void checkNames(TableSchema whole) {
     for (Config.TableRule entry : config.tables()) {
       if (entry.glob().toString().equals(whole.table().toString())) {
-        unmatched(entry, whole.sourceNames())
-            .ifPresent(
-                problem -> {
-                  throw new TableProblem(
-                      ProblemCode.BAD_SETTINGS,
-                      problem + " If it was renamed, put its new name in the rule and restart.");
-                });
+        Optional<String> problem = unmatched(entry, whole.sourceNames());
+        if (problem.isPresent()) {
+          throw new TableProblem(
+              ProblemCode.BAD_SETTINGS,
+              problem.get() + " If it was renamed, put its new name in the rule and restart.");
+        }
       }
     }
   }

@@ -94,13 +94,8 @@ public final class CascadeGraph {
   /** As they are now, where only the keys from or to the changed tables are asked for again. */
   public CascadeGraph after(Predicate<TableName> changed, Collection<TableName> captured) {
     Map<TableName, List<ForeignKey>> known = new HashMap<>(byChild);
-    known
-        .entrySet()
-        .removeIf(
-            keys ->
-                unseen.contains(keys.getKey())
-                    || changed.test(keys.getKey())
-                    || keys.getValue().stream().map(ForeignKey::parent).anyMatch(changed));
+    known.keySet().removeIf(changed.or(unseen::contains));
+    known.values().removeIf(keys -> keys.stream().map(ForeignKey::parent).anyMatch(changed));
     return new CascadeGraph(
         catalog,
         captured,
@@ -164,10 +159,8 @@ public final class CascadeGraph {
       String onUpdate = Objects.requireNonNullElse(key.group(5), "");
       if (changesRows(onDelete) || changesRows(onUpdate)) {
         List<String> name = identifiers(key.group(2));
-        TableName parent =
-            catalog.fold(
-                new TableName(
-                    name.size() == 1 ? child.database() : name.get(0), name.get(name.size() - 1)));
+        String database = name.size() == 1 ? child.database() : name.get(0);
+        TableName parent = catalog.fold(new TableName(database, name.get(name.size() - 1)));
         keys.add(
             new ForeignKey(
                 child, parent, columns(key.group(1)), columns(key.group(3)), onDelete, onUpdate));

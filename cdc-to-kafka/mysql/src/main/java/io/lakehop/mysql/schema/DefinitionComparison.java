@@ -7,10 +7,10 @@ import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import io.lakehop.mysql.mask.ColumnMasking;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -25,9 +25,7 @@ public final class DefinitionComparison {
     return known != null
         && known.key().equals(now.key())
         && known.hiddenColumns() == now.hiddenColumns()
-        && known.excluded().equals(now.excluded())
-        && Objects.equals(known.hashKeyId(), now.hashKeyId())
-        && pairwise(known, now, DefinitionComparison::haveSameType);
+        && columnsMatch(known, now, DefinitionComparison::haveSameType);
   }
 
   public static boolean haveSameType(Column one, Column other) {
@@ -40,21 +38,21 @@ public final class DefinitionComparison {
    * Whether a row comes to the same JSON under both, whatever their keys and their texts' lengths.
    */
   public static boolean encodeAlike(TableSchema known, TableSchema now) {
-    return known.excluded().equals(now.excluded())
-        && Objects.equals(known.hashKeyId(), now.hashKeyId())
-        && pairwise(
-            known,
-            now,
-            (one, other) ->
-                haveSameType(one, other)
-                    || (MySqlType.of(one).family() == MySqlType.Family.TEXT
-                        && MySqlType.of(other).family() == MySqlType.Family.TEXT
-                        && Objects.equals(one.charset(), other.charset())));
+    return columnsMatch(
+        known,
+        now,
+        (one, other) ->
+            haveSameType(one, other)
+                || (MySqlType.of(one).family() == MySqlType.Family.TEXT
+                    && MySqlType.of(other).family() == MySqlType.Family.TEXT
+                    && Objects.equals(one.charset(), other.charset())));
   }
 
-  private static boolean pairwise(
+  private static boolean columnsMatch(
       TableSchema known, TableSchema now, BiPredicate<Column, Column> alike) {
-    return known.columns().size() == now.columns().size()
+    return known.excluded().equals(now.excluded())
+        && Objects.equals(known.hashKeyId(), now.hashKeyId())
+        && known.columns().size() == now.columns().size()
         && IntStream.range(0, now.columns().size())
             .allMatch(
                 i -> {
@@ -78,24 +76,19 @@ public final class DefinitionComparison {
       return now;
     }
     TableSchema last = versions.get(versions.size() - 1);
-    AtomicInteger highest =
-        new AtomicInteger(
-            versions.stream()
-                .flatMap(each -> each.columns().stream())
-                .mapToInt(Column::id)
-                .max()
-                .orElseThrow());
-    return now.with(
-        last.version() + 1,
-        now.columns().stream()
-            .map(
-                column ->
-                    column.withId(
-                        Optional.ofNullable(formerName.apply(column.name()))
-                            .flatMap(last::column)
-                            .map(Column::id)
-                            .orElseGet(highest::incrementAndGet)))
-            .toList());
+    int highest =
+        versions.stream()
+            .flatMap(each -> each.columns().stream())
+            .mapToInt(Column::id)
+            .max()
+            .orElseThrow();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : now.columns()) {
+      Optional<Column> old =
+          Optional.ofNullable(formerName.apply(column.name())).flatMap(last::column);
+      columns.add(column.withId(old.isPresent() ? old.get().id() : ++highest));
+    }
+    return now.with(last.version() + 1, List.copyOf(columns));
   }
 
   /**
@@ -134,7 +127,7 @@ public final class DefinitionComparison {
         && key.type().widensTo(next.type())
         && switch (key.type().kind()) {
           case TIMESTAMP, TIMESTAMPTZ, FLOAT -> haveSameType(key, next);
-          default -> true;
+          case BOOLEAN, INT, LONG, DOUBLE, DECIMAL, DATE, STRING, BINARY -> true;
         };
   }
 

@@ -81,7 +81,7 @@ final class GeneratedColumns {
           "\\b(dayname|monthname)\\(|\\bdate_format\\(.*%[abMW]|\\bweek\\((?:[^(),]|\\([^()]*\\))*+\\)",
           Pattern.DOTALL);
 
-  private static final Pattern FAMILIES = Pattern.compile("(json|st)_\\w+|mbr\\w+");
+  private static final Pattern JSON_OR_SPATIAL = Pattern.compile("(json|st)_\\w+|mbr\\w+");
 
   private final Map<String, Source> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -93,7 +93,11 @@ final class GeneratedColumns {
   }
 
   /** A column of the table. Its expression is empty unless it is generated. */
-  record Source(Column column, String expression, boolean isVirtual) {}
+  record Source(Column column, String expression, boolean isVirtual) {
+    MySqlType.Family family() {
+      return MySqlType.of(column).family();
+    }
+  }
 
   /** MySQL escapes an expression once more than MariaDB. */
   GeneratedColumns(List<Source> all, boolean mariaDb) {
@@ -147,22 +151,21 @@ final class GeneratedColumns {
     known.put(generated.column.name(), most);
     for (Matcher token = TOKEN.matcher(generated.expression); token.find(); ) {
       Source read = columnOf(token);
-      Dependence part =
-          read == null
-              ? ofWord(token)
-              : ofColumn(
-                  read,
-                  token.group("nullTest") != null
-                      || (token.group("epoch") != null && isTimestamp(read)),
-                  known);
-      if (token.group("epoch") != null && (read == null || !isTimestamp(read))) {
+      boolean isEpoch = token.group("epoch") != null;
+      Dependence part;
+      if (isEpoch && (read == null || read.family() != MySqlType.Family.TIMESTAMP)) {
         part = Dependence.SESSION_OR_CLOCK;
+      } else {
+        part =
+            read == null
+                ? ofWord(token)
+                : ofColumn(read, isEpoch || token.group("nullTest") != null, known);
       }
       most = Collections.max(List.of(most, part));
     }
     most =
-        isTimestamp(generated)
-                || mayDateATime(generated)
+        generated.family() == MySqlType.Family.TIMESTAMP
+                || mayUseTodaysDate(generated)
                 || BY_LOCALE.matcher(generated.expression).find()
             ? Dependence.SESSION_OR_CLOCK
             : most;
@@ -177,8 +180,8 @@ final class GeneratedColumns {
   }
 
   /** Whether a TIME stands by itself in an expression that has to do with dates. */
-  private boolean mayDateATime(Source generated) {
-    boolean hasDate = MySqlType.of(generated.column).family().canBeZeroDate();
+  private boolean mayUseTodaysDate(Source generated) {
+    boolean hasDate = generated.family().canBeZeroDate();
     boolean hasBareTime = false;
     Deque<String> calls = new ArrayDeque<>(List.of(""));
     String previous = "";
@@ -187,7 +190,7 @@ final class GeneratedColumns {
         previous = token.group()) {
       String word = requireNonNullElse(token.group("call"), token.group()).toLowerCase(Locale.ROOT);
       Source read = columnOf(token);
-      if (read != null && MySqlType.of(read.column).family() == MySqlType.Family.TIME) {
+      if (read != null && read.family() == MySqlType.Family.TIME) {
         hasBareTime |=
             token.group("nullTest") == null
                 && !OF_TIMES.contains(calls.getFirst())
@@ -195,7 +198,7 @@ final class GeneratedColumns {
       }
       hasDate |=
           read != null
-              ? MySqlType.of(read.column).family().canBeZeroDate()
+              ? read.family().canBeZeroDate()
               : BY_SETTINGS.contains(word) && !OF_TIMES.contains(word) && !DATELESS.contains(word);
       if (token.group().endsWith("(")) {
         calls.push(word);
@@ -214,7 +217,8 @@ final class GeneratedColumns {
           case TIMESTAMP -> isExactUse ? Dependence.ROW : Dependence.SESSION_OR_CLOCK;
           case DATE, DATETIME, TIME -> isExactUse ? Dependence.ROW : Dependence.SETTINGS;
           case TEXT -> type.name().equals("char") ? Dependence.SETTINGS : Dependence.ROW;
-          default -> Dependence.ROW;
+          case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL, FLOAT -> Dependence.ROW;
+          case DOUBLE, ENUM, SET, JSON, UUID, INET4, INET6, PADDED_BYTES, BYTES -> Dependence.ROW;
         };
     if (read.expression.isEmpty()) {
       return byType;
@@ -236,12 +240,8 @@ final class GeneratedColumns {
           : SIGNS_BY_SETTINGS.contains(word) ? Dependence.SETTINGS : Dependence.ROW;
     }
     String name = call.toLowerCase(Locale.ROOT);
-    return EXACT.contains(name) || FAMILIES.matcher(name).matches()
+    return EXACT.contains(name) || JSON_OR_SPATIAL.matcher(name).matches()
         ? Dependence.ROW
         : BY_SETTINGS.contains(name) ? Dependence.SETTINGS : Dependence.SESSION_OR_CLOCK;
-  }
-
-  private static boolean isTimestamp(Source source) {
-    return MySqlType.of(source.column).family() == MySqlType.Family.TIMESTAMP;
   }
 }

@@ -13,6 +13,7 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableTraits;
 import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.connect.MySqlSession.Row;
 import io.lakehop.mysql.connect.StreamedRows;
 import io.lakehop.mysql.connect.TableLocked;
 import java.sql.SQLException;
@@ -34,8 +35,8 @@ import java.util.stream.Stream;
 public final class InformationSchema implements CascadeGraph.Catalog {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
-  private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
+  private static final String OF_TABLE = "table_schema = ? AND table_name = ?";
   private static final String IS_TABLE =
       "table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema NOT IN"
           + " ('information_schema', 'mysql', 'performance_schema', 'sys')";
@@ -52,7 +53,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     this.config = config;
     this.ignoresCase = !session.variable("lower_case_table_names").equals("0");
     if (!session.variable("information_schema_stats_expiry").isEmpty()) {
-      session.keep("SET information_schema_stats_expiry = 0");
+      session.applySetting("SET information_schema_stats_expiry = 0");
     }
   }
 
@@ -85,12 +86,14 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   /** Every table that the user can see, outside the server's own databases. */
   public List<TableName> visibleTables() {
-    return session
-        .query("SELECT table_schema, table_name FROM information_schema.tables WHERE " + IS_TABLE)
-        .stream()
-        .map(row -> new TableName(row.text(0), row.text(1)))
-        .sorted()
-        .toList();
+    return tablesWhere(IS_TABLE).sorted().toList();
+  }
+
+  private Stream<TableName> tablesWhere(String condition, String... parameters) {
+    String sql =
+        "SELECT table_schema, table_name FROM information_schema.tables WHERE " + condition;
+    return session.query(sql, parameters).stream()
+        .map(row -> new TableName(row.text(0), row.text(1)));
   }
 
   /** Those of these tables that the config selects and the user can see, without listing all. */
@@ -106,14 +109,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   /** The server's own spelling of a table's name. */
   private Optional<TableName> listed(TableName table) {
-    return about(
-            table,
-            "SELECT table_schema, table_name FROM information_schema.tables"
-                + OF_TABLE
-                + " AND "
-                + IS_TABLE)
-        .stream()
-        .map(row -> new TableName(row.text(0), row.text(1)))
+    return tablesWhere(OF_TABLE + " AND " + IS_TABLE, table.database(), table.table())
         .filter(found -> fold(found).equals(fold(table)))
         .findFirst();
   }
@@ -160,12 +156,12 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   /** Whether the server lists the table. It takes no lock. */
   public boolean isListed(TableName table) {
-    return !about(table, "SELECT 1 FROM information_schema.tables" + OF_TABLE).isEmpty();
+    return !about(table, "1", "tables", "").isEmpty();
   }
 
   /** In lower case. It is empty for a view, and for a table that is not listed. */
   public Optional<String> engine(TableName table) {
-    return about(table, "SELECT engine FROM information_schema.tables" + OF_TABLE).stream()
+    return about(table, "engine", "tables", "").stream()
         .flatMap(row -> row.cells().get(0).stream())
         .map(name -> name.toLowerCase(Locale.ROOT))
         .findFirst();
@@ -173,19 +169,12 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   /** Those that the user can see. */
   public List<TableName> viewsAndMergeTables() {
-    return session
-        .query(
-            "SELECT table_schema, table_name FROM information_schema.tables WHERE (table_type = 'VIEW' OR LOWER(engine) = ?) AND table_schema <> 'sys'",
-            StorageEngines.MERGE)
-        .stream()
-        .map(row -> new TableName(row.text(0), row.text(1)))
-        .toList();
+    String condition = "(table_type = 'VIEW' OR LOWER(engine) = ?) AND table_schema <> 'sys'";
+    return tablesWhere(condition, StorageEngines.MERGE).toList();
   }
 
   public Size size(TableName table) {
-    return about(
-            table, "SELECT table_rows, avg_row_length FROM information_schema.tables" + OF_TABLE)
-        .stream()
+    return about(table, "table_rows, avg_row_length", "tables", "").stream()
         .map(row -> new Size(row.number(0), row.number(1)))
         .findFirst()
         .orElse(new Size(0, 0));
@@ -207,10 +196,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     if (!awaitDefinition(table)) {
       return Optional.empty();
     }
-    List<MySqlSession.Row> kind =
-        about(
-            table,
-            "SELECT table_type, engine, table_collation FROM information_schema.tables" + OF_TABLE);
+    List<Row> kind = about(table, "table_type, engine, table_collation", "tables", "");
     if (kind.isEmpty() || kind.get(0).text(0).equals("VIEW")) {
       return Optional.empty();
     }
@@ -221,13 +207,12 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     }
     String engine = kind.get(0).text(1).toLowerCase(Locale.ROOT);
     StorageEngines.check(table, engine);
-    List<MySqlSession.Row> columns =
+    List<Row> columns =
         about(
             table,
-            "SELECT column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default"
-                + " FROM information_schema.columns"
-                + OF_TABLE
-                + " ORDER BY ordinal_position");
+            "column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default",
+            "columns",
+            "ordinal_position");
     List<Index> indexes = indexes(table);
     // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
     int hidden =
@@ -243,31 +228,29 @@ public final class InformationSchema implements CascadeGraph.Catalog {
                         column(row), row.text(4), row.text(5).contains("VIRTUAL")))
             .toList();
     GeneratedColumns generated = new GeneratedColumns(sources, session.isMariaDb());
+    List<Column> all = sources.stream().map(GeneratedColumns.Source::column).toList();
+    TableSchema whole =
+        new TableSchema(table, 1, all, key.map(Index::columns).orElse(List.of()), hidden);
+    TableTraits traits =
+        new TableTraits(
+            table,
+            kind.get(0).text(2).replaceFirst("_.*", "").replaceFirst("^utf8$", "utf8mb3"),
+            key.map(Index::name).orElse(""),
+            namesOf(columns, row -> row.text(3).equals("NO")),
+            namesOf(columns, row -> !row.text(4).isEmpty()),
+            namesOf(columns, row -> row.text(5).contains("auto_increment")),
+            generated.recomputed(),
+            engine,
+            engine.equals(StorageEngines.INNODB)
+                && sources.stream().allMatch(source -> source.expression().isEmpty())
+                && indexes.stream().allMatch(Index::isOrdinary),
+            false);
+    Map<String, String> expressions =
+        columns.stream()
+            .collect(Collectors.toMap(row -> row.text(0), row -> row.text(4) + row.text(6)));
+    List<List<String>> unique = indexes.stream().filter(Index::unique).map(Index::columns).toList();
     TableDefinition definition =
-        SchemaMapping.configure(
-            config,
-            new TableSchema(
-                table,
-                1,
-                sources.stream().map(GeneratedColumns.Source::column).toList(),
-                key.map(Index::columns).orElse(List.of()),
-                hidden),
-            new TableTraits(
-                table,
-                kind.get(0).text(2).replaceFirst("_.*", "").replaceFirst("^utf8$", "utf8mb3"),
-                key.map(Index::name).orElse(""),
-                namesOf(columns, row -> row.text(3).equals("NO")),
-                namesOf(columns, row -> !row.text(4).isEmpty()),
-                namesOf(columns, row -> row.text(5).contains("auto_increment")),
-                generated.recomputed(),
-                engine,
-                engine.equals(StorageEngines.INNODB)
-                    && sources.stream().allMatch(source -> source.expression().isEmpty())
-                    && indexes.stream().allMatch(Index::isOrdinary),
-                false),
-            columns.stream()
-                .collect(Collectors.toMap(row -> row.text(0), row -> row.text(4) + row.text(6))),
-            indexes.stream().filter(Index::unique).map(Index::columns).toList());
+        SchemaMapping.configure(config, whole, traits, expressions, unique);
     generated.check(definition.schema());
     definition.schema().keyColumns().forEach(InformationSchema::checkKeyColumn);
     if (definition.schema().key().isEmpty()) {
@@ -276,8 +259,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     return Optional.of(definition);
   }
 
-  private static List<String> namesOf(
-      List<MySqlSession.Row> columns, Predicate<MySqlSession.Row> wanted) {
+  private static List<String> namesOf(List<Row> columns, Predicate<Row> wanted) {
     return columns.stream().filter(wanted).map(row -> row.text(0)).toList();
   }
 
@@ -340,21 +322,28 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     return session.account();
   }
 
-  private static Column column(MySqlSession.Row row) {
+  private static Column column(Row row) {
+    String type = row.text(1) + (row.text(2).equals("binary") ? " CHARACTER SET binary" : "");
     return MySqlType.column(row.text(0), row.text(1), row.cells().get(2).orElse(null))
         .orElseThrow(
             () ->
                 new TableProblem(
                     ProblemCode.UNSUPPORTED_TABLE,
                     "Column %s has type %s, which Lakehop can't read from the binlog. Change the type, or add the table to mysql.exclude."
-                        .formatted(
-                            row.text(0),
-                            row.text(1)
-                                + (row.text(2).equals("binary") ? " CHARACTER SET binary" : ""))));
+                        .formatted(row.text(0), type)));
   }
 
   private record Index(
-      String name, boolean unique, String type, boolean total, List<String> columns) {
+      String name, boolean unique, String type, boolean notNull, List<String> columns) {
+    static Index of(List<Row> parts) {
+      return new Index(
+          parts.get(0).text(0),
+          parts.get(0).number(1) == 0,
+          parts.get(0).text(4),
+          parts.stream().allMatch(row -> row.text(3).isEmpty() && !row.text(2).isEmpty()),
+          parts.stream().map(row -> row.text(2)).toList());
+    }
+
     boolean hashed() {
       return type.equals("HASH");
     }
@@ -366,25 +355,15 @@ public final class InformationSchema implements CascadeGraph.Catalog {
   }
 
   private List<Index> indexes(TableName table) {
-    Map<String, List<MySqlSession.Row>> parts =
+    Map<String, List<Row>> parts =
         about(
                 table,
-                "SELECT index_name, non_unique, column_name, nullable, index_type"
-                    + " FROM information_schema.statistics"
-                    + OF_TABLE
-                    + " ORDER BY seq_in_index")
+                "index_name, non_unique, column_name, nullable, index_type",
+                "statistics",
+                "seq_in_index")
             .stream()
             .collect(Collectors.groupingBy(row -> row.text(0), TreeMap::new, Collectors.toList()));
-    return parts.values().stream()
-        .map(
-            rows ->
-                new Index(
-                    rows.get(0).text(0),
-                    rows.get(0).number(1) == 0,
-                    rows.get(0).text(4),
-                    rows.stream().allMatch(row -> row.text(3).isEmpty() && !row.text(2).isEmpty()),
-                    rows.stream().map(row -> row.text(2)).toList()))
-        .toList();
+    return parts.values().stream().map(Index::of).toList();
   }
 
   /** Whether MySQL can walk the table in key order without sorting it. */
@@ -397,7 +376,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   private static Optional<Index> key(List<Index> indexes) {
     return indexes.stream()
-        .filter(index -> index.unique && index.total)
+        .filter(index -> index.unique && index.notNull)
         .min(
             Comparator.<Index, Boolean>comparing(index -> !index.name.equals(TableTraits.PRIMARY))
                 .thenComparing(Index::hashed)
@@ -406,12 +385,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
 
   @Override
   public List<String> columnNames(TableName table) {
-    return about(
-            table,
-            "SELECT column_name FROM information_schema.columns"
-                + OF_TABLE
-                + " ORDER BY ordinal_position")
-        .stream()
+    return about(table, "column_name", "columns", "ordinal_position").stream()
         .map(row -> row.text(0))
         .toList();
   }
@@ -438,7 +412,10 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     }
   }
 
-  private List<MySqlSession.Row> about(TableName table, String sql) {
-    return session.query(sql, table.database(), table.table());
+  /** Selects a table's rows from a view of {@code information_schema}. The order may be empty. */
+  private List<Row> about(TableName table, String fields, String view, String order) {
+    String sql = "SELECT %s FROM information_schema.%s WHERE %s".formatted(fields, view, OF_TABLE);
+    return session.query(
+        order.isEmpty() ? sql : sql + " ORDER BY " + order, table.database(), table.table());
   }
 }

@@ -24,7 +24,7 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
 
   /** Types that are stored and spelled alike. */
   public enum Family {
-    SMALL_INTEGER("tinyint", "smallint", "mediumint"),
+    SMALL_INTEGER("tinyint smallint mediumint"),
     INTEGER("int"),
     BIG_INTEGER("bigint"),
     YEAR("year"),
@@ -36,35 +36,22 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
     DATETIME("datetime"),
     TIMESTAMP("timestamp"),
     TIME("time"),
-    TEXT("char", "varchar", "tinytext", "text", "mediumtext", "longtext"),
+    TEXT("char varchar tinytext text mediumtext longtext"),
     ENUM("enum"),
     SET("set"),
     JSON("json"),
     PADDED_BYTES("binary"),
     BYTES(
-        "varbinary",
-        "tinyblob",
-        "blob",
-        "mediumblob",
-        "longblob",
-        "vector",
-        "geometry",
-        "point",
-        "linestring",
-        "polygon",
-        "multipoint",
-        "multilinestring",
-        "multipolygon",
-        "geometrycollection",
-        "geomcollection"),
+        "varbinary tinyblob blob mediumblob longblob vector geometry point linestring polygon"
+            + " multipoint multilinestring multipolygon geometrycollection geomcollection"),
     UUID("uuid"),
     INET4("inet4"),
     INET6("inet6");
 
     private final String names;
 
-    Family(String... names) {
-      this.names = " " + String.join(" ", names) + " ";
+    Family(String names) {
+      this.names = " " + names + " ";
     }
 
     public boolean hasCharset() {

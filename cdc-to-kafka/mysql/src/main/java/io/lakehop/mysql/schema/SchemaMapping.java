@@ -11,9 +11,11 @@ import io.lakehop.model.state.TableTraits;
 import io.lakehop.model.text.Spelling;
 import io.lakehop.mysql.mask.ColumnMasking;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a table's settings to its definition in MySQL. */
@@ -65,20 +67,17 @@ public final class SchemaMapping {
 
   private static List<String> named(
       @Nullable List<String> names, TableSchema table, String setting) {
-    return Objects.requireNonNullElse(names, List.<String>of()).stream()
-        .map(
-            name ->
-                table
-                    .column(name)
-                    .orElseThrow(
-                        () ->
-                            new TableProblem(
-                                ProblemCode.BAD_SETTINGS,
-                                "Its `%s` in the config names %s, which is not a column. %s If it was renamed or dropped, mend the config and restart."
-                                    .formatted(
-                                        setting, name, Spelling.advice(name, table.sourceNames()))))
-                    .name())
-        .distinct()
-        .toList();
+    Set<String> found = new LinkedHashSet<>();
+    for (String name : Objects.requireNonNullElse(names, List.<String>of())) {
+      Column column = table.column(name).orElse(null);
+      if (column == null) {
+        throw new TableProblem(
+            ProblemCode.BAD_SETTINGS,
+            "Its `%s` in the config names %s, which is not a column. %s If it was renamed or dropped, mend the config and restart."
+                .formatted(setting, name, Spelling.advice(name, table.sourceNames())));
+      }
+      found.add(column.name());
+    }
+    return List.copyOf(found);
   }
 }

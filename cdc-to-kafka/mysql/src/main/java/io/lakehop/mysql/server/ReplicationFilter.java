@@ -4,9 +4,8 @@ import io.lakehop.model.schema.TableName;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -68,19 +67,16 @@ public record ReplicationFilter(
   }
 
   private static Pattern like(String pattern) {
+    StringBuilder regex = new StringBuilder();
+    for (Matcher sign = Pattern.compile("(?s)\\\\?(.)").matcher(pattern); sign.find(); ) {
+      regex.append(
+          switch (sign.group()) {
+            case "%" -> ".*";
+            case "_" -> ".";
+            default -> Pattern.quote(sign.group(1));
+          });
+    }
     return Pattern.compile(
-        Pattern.compile("\\\\?.", Pattern.DOTALL)
-            .matcher(pattern)
-            .results()
-            .map(MatchResult::group)
-            .map(
-                sign ->
-                    sign.equals("%")
-                        ? ".*"
-                        : sign.equals("_")
-                            ? "."
-                            : Pattern.quote(sign.replaceFirst("^\\\\(?=.)", "")))
-            .collect(Collectors.joining()),
-        Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
+        regex.toString(), Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
   }
 }

@@ -1,5 +1,7 @@
 package io.lakehop.mysql.server;
 
+import static io.lakehop.model.position.BinlogPosition.startOf;
+
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.error.LakehopException;
@@ -25,7 +27,7 @@ import java.util.Set;
  * @param news what users should know, unless it simply goes on
  */
 public record ResumePlan(ResumePoint start, Kind kind, String news) {
-  private static final int MOST_TRIES = 20;
+  private static final int MAX_TRIES = 20;
 
   /** How the start stands to where hop 1 stopped. */
   public enum Kind {
@@ -59,7 +61,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
       Optional<Gtids> read = Optional.ofNullable(stored.gtids()).map(Gtids::parse);
       if (!stored.server().equals(session.identity())) {
         return onReplica(
-            stored, read.filter(this::isReplicaOf).orElseThrow(() -> stranger(stored)));
+            stored, read.filter(this::isReplicaOf).orElseThrow(() -> unrelatedServer(stored)));
       }
       if (isStillOn(mysql, session, stored)) {
         return stored.position().hasBaseOf(session.position())
@@ -67,23 +69,18 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
             : underNewName(stored);
       }
       // A reset starts the files' numbers again, and the GTIDs with them.
-      BinlogPosition oldest = BinlogPosition.startOf(session.binlogFiles().get(0).file());
+      BinlogPosition oldest = startOf(session.binlogFiles().get(0).file());
       boolean purged = oldest.hasBaseOf(stored.position()) && oldest.hasReached(stored.position());
+      String news =
+          "MySQL has purged the binlog up to %s, and by its GTIDs nothing in it was unread";
       return read.filter(any -> purged && logged().isPresent())
           .flatMap(gtids -> locate(stored, gtids))
-          .map(
-              start ->
-                  new ResumePlan(
-                      start,
-                      Kind.MOVED,
-                      "MySQL has purged the binlog up to %s, and by its GTIDs nothing in it was unread"
-                          .formatted(start.position())))
-          .orElseGet(
-              () ->
-                  new ResumePlan(
-                      end(),
-                      Kind.LOST,
-                      "MySQL no longer has the binlog from " + stored.position()));
+          .map(start -> new ResumePlan(start, Kind.MOVED, news.formatted(start.position())))
+          .orElseGet(() -> lost("MySQL no longer has the binlog from " + stored.position()));
+    }
+
+    private ResumePlan lost(String news) {
+      return new ResumePlan(end(), Kind.LOST, news);
     }
 
     /** Files of two names have no order, so the reader can't cross from one to the other. */
@@ -94,28 +91,17 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
               .toList();
       List<BinlogPosition> renamed = underPresentName(files);
       String change = "MySQL's binlog has gone on under the name " + renamed.get(0).file();
-      boolean leftUnread =
-          files.subList(0, files.size() - renamed.size()).stream()
-              .anyMatch(
-                  end ->
-                      BinlogScan.hasTransaction(
-                          mysql,
-                          end.equals(files.get(0))
-                              ? stored.position()
-                              : BinlogPosition.startOf(end.file()),
-                          end));
-      return leftUnread
-          ? new ResumePlan(end(), Kind.LOST, change + ", before all of the old files had been read")
-          : new ResumePlan(
-              new ResumePoint(
-                  stored.server(),
-                  BinlogPosition.startOf(renamed.get(0).file()),
-                  0,
-                  stored.gtids(),
-                  null,
-                  stored.preparedXa()),
-              Kind.MOVED,
-              change);
+      for (BinlogPosition end : files.subList(0, files.size() - renamed.size())) {
+        BinlogPosition from = end.equals(files.get(0)) ? stored.position() : startOf(end.file());
+        if (BinlogScan.hasTransaction(mysql, from, end)) {
+          return lost(change + ", before all of the old files had been read");
+        }
+      }
+      BinlogPosition start = startOf(renamed.get(0).file());
+      return new ResumePlan(
+          new ResumePoint(stored.server(), start, 0, stored.gtids(), null, stored.preparedXa()),
+          Kind.MOVED,
+          change);
     }
 
     private static List<BinlogPosition> underPresentName(List<BinlogPosition> files) {
@@ -135,16 +121,10 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
             new IllegalStateException("It lacks some of " + read));
       }
       String change = "MySQL at %s is another server than before".formatted(mysql.address());
+      String followed = change + ", and is followed by GTID from ";
       return locate(stored, read)
-          .map(
-              start ->
-                  new ResumePlan(
-                      start,
-                      Kind.MOVED,
-                      change + ", and is followed by GTID from " + start.position()))
-          .orElseGet(
-              () ->
-                  new ResumePlan(end(), Kind.LOST, change + ", and its binlog lacks transactions"));
+          .map(start -> new ResumePlan(start, Kind.MOVED, followed + start.position()))
+          .orElseGet(() -> lost(change + ", and its binlog lacks transactions"));
     }
 
     private boolean isReplicaOf(Gtids read) {
@@ -153,7 +133,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
           .isPresent();
     }
 
-    private LakehopException stranger(ResumePoint stored) {
+    private LakehopException unrelatedServer(ResumePoint stored) {
       return LakehopException.setup(
           "Pipeline %s was reading the server with %s, but %s has %s, where its binlog position means nothing, and %s. Point mysql.host at the first server. To start again from this one, delete topic %s."
               .formatted(
@@ -189,36 +169,32 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
           tooLate = middle;
         }
       }
-      if (fitting < 0 || (session.isMariaDb() && !joins(read, files.get(fitting), end))) {
+      if (fitting < 0 || (session.isMariaDb() && !holdsLastRead(read, files.get(fitting), end))) {
         return Optional.empty();
       }
+      BinlogPosition start = startOf(files.get(fitting).file());
       return Optional.of(
-          new ResumePoint(
-              session.identity(),
-              BinlogPosition.startOf(files.get(fitting).file()),
-              0,
-              stored.gtids(),
-              end,
-              stored.preparedXa()));
+          new ResumePoint(session.identity(), start, 0, stored.gtids(), end, stored.preparedXa()));
     }
 
     private Gtids before(BinlogPosition fileEnd) {
-      return BinlogScan.first(
-              mysql, BinlogPosition.startOf(fileEnd.file()), fileEnd, GtidEvents::earlier)
+      return BinlogScan.first(mysql, startOf(fileEnd.file()), fileEnd, GtidEvents::earlier)
           .orElseGet(Gtids::new);
     }
 
     /** A MariaDB that was made from a backup does not tell which transactions it never logged. */
-    private boolean joins(Gtids read, BinlogPosition file, BinlogPosition end) {
-      Set<Gtids.Gtid> unmet = read.lastOfEachDomain();
-      unmet.removeIf(before(file)::contains);
-      return unmet.isEmpty()
+    private boolean holdsLastRead(Gtids read, BinlogPosition file, BinlogPosition end) {
+      Set<Gtids.Gtid> unseen = read.lastOfEachDomain();
+      unseen.removeIf(before(file)::contains);
+      return unseen.isEmpty()
           || BinlogScan.first(
                   mysql,
-                  BinlogPosition.startOf(file.file()),
+                  startOf(file.file()),
                   end,
                   event ->
-                      unmet.remove(GtidEvents.transaction(event)) && unmet.isEmpty() ? event : null)
+                      unseen.remove(GtidEvents.transaction(event)) && unseen.isEmpty()
+                          ? event
+                          : null)
               .isPresent();
     }
 
@@ -228,7 +204,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
      */
     ResumePoint end() {
       String server = session.identity();
-      for (int tries = 0; tries < MOST_TRIES; tries++) {
+      for (int tries = 0; tries < MAX_TRIES; tries++) {
         BinlogPosition position = session.position();
         boolean committing = !session.isMariaDb() && !global("gtid_owned").isEmpty();
         Optional<Gtids> logged = logged();

@@ -96,7 +96,7 @@ public final class ChunkRead extends ReadTask {
       if (Arrays.equals(row.key(), previousKey)) {
         throw TableProblem.duplicateKey(source.schema());
       }
-      if (bytes >= PIECE_BYTES) {
+      if (bytes >= BATCH_BYTES) {
         handSoon(new ReadResult.Rows(high, rows, sql.bound(lastKey)));
         rows = new ArrayList<>();
         bytes = 0;
@@ -104,7 +104,7 @@ public final class ChunkRead extends ReadTask {
       previousKey = row.key();
       rows.add(row);
       bytes += row.value().length;
-      if (bytes >= PIECE_BYTES) {
+      if (bytes >= BATCH_BYTES) {
         lastKey = sql.keyCells(result);
       }
     }

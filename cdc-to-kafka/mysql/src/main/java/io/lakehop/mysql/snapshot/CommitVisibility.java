@@ -29,10 +29,10 @@ public final class CommitVisibility {
   private static final Pattern OWNED_GTID = Pattern.compile("\\d+#\\d+");
 
   /** One group can be waiting for a replica, and one more be logged behind it. */
-  private static final int MOST_UNCOMMITTED_GROUPS = 2;
+  private static final int MAX_UNCOMMITTED_GROUPS = 2;
 
   /** Some of MariaDB's releases write no checkpoint while they are idle. */
-  private static final long CHECKPOINT_PATIENCE = Duration.ofSeconds(2).toNanos();
+  private static final long CHECKPOINT_WAIT_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final BinlogPosition low;
   private final LongSupplier transactionsSince;
@@ -92,9 +92,9 @@ public final class CommitVisibility {
     firstGroupCommits = firstGroupCommits < 0 ? groups : firstGroupCommits;
     BinlogPosition seen = seen(status);
     boolean isSettled =
-        isSettledBefore.test(seen.file()) || System.nanoTime() - madeAt > CHECKPOINT_PATIENCE;
+        isSettledBefore.test(seen.file()) || System.nanoTime() - madeAt > CHECKPOINT_WAIT_NANOS;
     return seen.hasReached(low)
-        && (groups - firstGroupCommits >= MOST_UNCOMMITTED_GROUPS
+        && (groups - firstGroupCommits >= MAX_UNCOMMITTED_GROUPS
             || (isSettled && number(status, AWAITING_REPLICAS) == 0));
   }
 

@@ -21,10 +21,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -41,17 +39,15 @@ public final class KeySql {
   private static final Pattern PLAIN = Pattern.compile("[0-9eE+\\-:. ]+");
 
   private static final JsonFactory JSON = new JsonFactory();
-  private static final Set<MySqlType.Family> NOT_FOUND_BY_TEXT =
-      EnumSet.of(MySqlType.Family.FLOAT, MySqlType.Family.DOUBLE, MySqlType.Family.JSON);
 
   private final TableSchema schema;
   private final List<Column> key;
   private final List<String> selections = new ArrayList<>();
   private final int[] boundColumns;
-  private final @Nullable BoundCipher seal;
+  private final @Nullable BoundCipher cipher;
 
   public KeySql(TableSchema schema, @Nullable HashKey hashKey) {
-    this.seal = hashKey == null ? null : new BoundCipher(hashKey);
+    this.cipher = hashKey == null ? null : new BoundCipher(hashKey);
     this.schema = schema;
     this.key = schema.keyColumns();
     selections.addAll(SnapshotEncoder.selections(schema));
@@ -72,20 +68,21 @@ public final class KeySql {
 
   /** Whether MySQL can find a row by its key as the topic spells it. */
   public boolean canLookUp() {
-    return key.stream()
-        .allMatch(
-            column ->
-                column.mask() == null
-                    && !NOT_FOUND_BY_TEXT.contains(MySqlType.of(column).family()));
+    return key.stream().allMatch(column -> column.mask() == null && isFoundByText(column));
+  }
+
+  private static boolean isFoundByText(Column column) {
+    return switch (MySqlType.of(column).family()) {
+      case FLOAT, DOUBLE, JSON -> false;
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL, DATE, DATETIME -> true;
+      case TIMESTAMP, TIME, TEXT, ENUM, SET, UUID, INET4, INET6, PADDED_BYTES, BYTES -> true;
+    };
   }
 
   /** Selects the rows of these keys, and any that the collation takes for the same; or all rows. */
   public String rowsAmong(List<byte[]> keys) {
-    return keys.stream()
-        .map(this::equalTo)
-        .collect(
-            Collectors.joining(
-                " OR ", selectAll(selections) + (keys.isEmpty() ? "" : " WHERE "), ""));
+    String condition = keys.stream().map(this::equalTo).collect(Collectors.joining(" OR "));
+    return selectAll(selections) + (keys.isEmpty() ? "" : " WHERE " + condition);
   }
 
   private String equalTo(byte[] json) {
@@ -111,7 +108,8 @@ public final class KeySql {
       case TEXT, ENUM, SET -> "_utf8mb4 x'" + HexFormat.of().formatHex(text) + "'";
       case PADDED_BYTES, BYTES -> literal(column, value.getBinaryValue());
       case TIMESTAMP -> literal(column, value.getText().replace("Z", "").getBytes(UTF_8));
-      default -> literal(column, text);
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL -> literal(column, text);
+      case FLOAT, DOUBLE, DATE, DATETIME, TIME, JSON, UUID, INET4, INET6 -> literal(column, text);
     };
   }
 
@@ -157,11 +155,11 @@ public final class KeySql {
   }
 
   private String stored(Column column, String literal) {
-    return column.mask() == null ? literal : requireNonNull(seal).close(literal);
+    return column.mask() == null ? literal : requireNonNull(cipher).encrypt(literal);
   }
 
-  private String opened(Column column, String stored) {
-    return column.mask() == null ? stored : requireNonNull(seal).open(stored);
+  private String decrypted(Column column, String stored) {
+    return column.mask() == null ? stored : requireNonNull(cipher).decrypt(stored);
   }
 
   String where(KeyRange range) {
@@ -189,7 +187,7 @@ public final class KeySql {
   /** Spelled out column by column, because MySQL scans the whole index for a row comparison. */
   private String compare(List<String> bound, int from, String strictly, String finalOperator) {
     String name = TableName.quote(key.get(from).name());
-    String literal = opened(key.get(from), bound.get(from));
+    String literal = decrypted(key.get(from), bound.get(from));
     if (from == key.size() - 1) {
       return name + " " + finalOperator + " " + literal;
     }
@@ -206,13 +204,15 @@ public final class KeySql {
   /** ENUM and SET sort by their numbers, and text must come back in its own character set. */
   private static String boundSelection(Column column) {
     String name = TableName.quote(column.name());
+    String usual = SnapshotEncoder.selection(column);
     return switch (MySqlType.of(column).family()) {
       case ENUM, SET -> "CAST(" + name + " AS UNSIGNED)";
       case TEXT ->
           requireNonNull(column.charset()).startsWith("utf8")
               ? name
               : "CAST(" + name + " AS BINARY)";
-      default -> SnapshotEncoder.selection(column);
+      case SMALL_INTEGER, INTEGER, BIG_INTEGER, YEAR, BIT, DECIMAL, FLOAT, DOUBLE -> usual;
+      case DATE, DATETIME, TIMESTAMP, TIME, JSON, UUID, INET4, INET6, PADDED_BYTES, BYTES -> usual;
     };
   }
 

@@ -117,7 +117,7 @@ public final class KeylessRead extends ReadTask {
             ByteBuffer.allocate(Integer.BYTES).putInt(row.zeroDates()).array(), row.value());
         continue;
       }
-      if (bytes >= PIECE_BYTES) {
+      if (bytes >= BATCH_BYTES) {
         handSoon(new ReadResult.KeylessRows(high, place, rows::forEach, false));
         rows = new ArrayList<>();
         bytes = 0;

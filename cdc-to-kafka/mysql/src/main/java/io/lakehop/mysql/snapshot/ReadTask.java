@@ -22,20 +22,20 @@ import org.slf4j.LoggerFactory;
  * it began. The binlog has already sent those, in a state at least as new.
  *
  * <p>{@link #run} belongs to the worker, and the other public methods to the merging thread. Memory
- * is bounded: the worker waits while a few pieces are queued, and a task that too many changes have
- * overtaken is given up and done again.
+ * is bounded: the worker waits while a few results are queued, and a task that too many changes
+ * have overtaken is given up and done again.
  */
 public abstract class ReadTask implements Runnable {
-  static final int PIECE_BYTES = 1 << 20;
+  static final int BATCH_BYTES = 1 << 20;
 
   /** What a key costs in a set, beyond its bytes. */
   public static final int BYTES_PER_ENTRY = 110;
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadTask.class);
-  private static final long MOST_CHANGED_BYTES = 128 << 20;
-  private static final long PATIENCE = Duration.ofSeconds(3).toNanos();
+  private static final long MAX_CHANGED_BYTES = 128 << 20;
+  private static final long HAND_OVER_NANOS = Duration.ofSeconds(3).toNanos();
 
-  private final BlockingQueue<ReadResult> pieces = new ArrayBlockingQueue<>(4);
+  private final BlockingQueue<ReadResult> results = new ArrayBlockingQueue<>(4);
   private final Set<ByteBuffer> changed = new HashSet<>();
   private final Runnable wake;
   private long changedBytes;
@@ -69,24 +69,24 @@ public abstract class ReadTask implements Runnable {
     }
   }
 
-  protected final void hand(ReadResult piece) {
-    hand(piece, Long.MAX_VALUE);
+  protected final void hand(ReadResult result) {
+    hand(result, Long.MAX_VALUE);
   }
 
-  /** For a worker that holds a lock: ends the task if the piece is not taken in a few seconds. */
-  protected final void handSoon(ReadResult piece) {
-    hand(piece, PATIENCE);
+  /** For a worker that holds a lock: ends the task if the result is not taken in a few seconds. */
+  protected final void handSoon(ReadResult result) {
+    hand(result, HAND_OVER_NANOS);
   }
 
-  private void hand(ReadResult piece, long patience) {
+  private void hand(ReadResult result, long timeoutNanos) {
     long start = System.nanoTime();
     try {
       do {
         checkWanted();
-        if (System.nanoTime() - start > patience) {
+        if (System.nanoTime() - start > timeoutNanos) {
           throw new NotTaken();
         }
-      } while (!pieces.offer(piece, 100, TimeUnit.MILLISECONDS));
+      } while (!results.offer(result, 100, TimeUnit.MILLISECONDS));
       wake.run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -119,20 +119,20 @@ public abstract class ReadTask implements Runnable {
     }
   }
 
-  /** The next piece, if it has come and the binlog has reached the place for it. */
+  /** The next result, if it has come and the binlog has reached the place for it. */
   public final @Nullable ReadResult next(BinlogPosition position) {
-    ReadResult piece = pieces.peek();
-    if (piece == null
+    ReadResult result = results.peek();
+    if (result == null
         || isOvertaken()
-        || (piece instanceof ReadResult.Read rows && !position.hasReached(rows.high()))) {
+        || (result instanceof ReadResult.Read rows && !position.hasReached(rows.high()))) {
       return null;
     }
-    if (piece instanceof ReadResult.Watch || piece instanceof ReadResult.Unwatch) {
-      watching = piece instanceof ReadResult.Watch;
+    if (result instanceof ReadResult.Watch || result instanceof ReadResult.Unwatch) {
+      watching = result instanceof ReadResult.Watch;
       changed.clear();
       changedBytes = 0;
     }
-    return pieces.remove();
+    return results.remove();
   }
 
   public void keyChanged(byte[] key) {
@@ -145,9 +145,9 @@ public abstract class ReadTask implements Runnable {
     return changed.isEmpty() || !changed.contains(ByteBuffer.wrap(key));
   }
 
-  /** Whether more keys changed than are remembered, which makes the remaining pieces useless. */
+  /** Whether more keys changed than are remembered, which makes the remaining results useless. */
   public boolean isOvertaken() {
-    return changedBytes > MOST_CHANGED_BYTES;
+    return changedBytes > MAX_CHANGED_BYTES;
   }
 
   public final void cancel() {

@@ -46,42 +46,38 @@ public final class SessionPool {
       LOG.warn("Could not ask where the host leads: {}", e.getMessage());
       return;
     }
-    session.takeOver(onOurServer(fresh.impatient()));
+    session.replaceConnection(onOurServer(fresh.impatient()));
   }
 
   private MySqlSession onOurServer(MySqlSession session) {
     String found = session.identity();
     if (!found.equals(server)) {
       session.close();
-      throw anotherServer(found);
+      throw LakehopException.outage(
+          ProblemCode.MYSQL_AWAY,
+          "%s now leads to another server. It must lead to one at a time."
+              .formatted(config.address()),
+          new IllegalStateException(found + " is not " + server));
     }
     return session;
-  }
-
-  private LakehopException anotherServer(String found) {
-    return LakehopException.outage(
-        ProblemCode.MYSQL_AWAY,
-        "%s now leads to another server. It must lead to one at a time."
-            .formatted(config.address()),
-        new IllegalStateException(found + " is not " + server));
   }
 
   /** Lends a connection. One whose work fails may be halfway through a result, and is dropped. */
   public void use(Consumer<MySqlSession> work) {
     MySqlSession session = Objects.requireNonNullElseGet(idle.poll(), this::open);
     all.add(session);
-    boolean sound = false;
+    boolean succeeded = false;
     try {
       work.accept(session);
-      sound = true;
+      succeeded = true;
     } finally {
-      giveBack(session, sound);
+      giveBack(session, succeeded);
     }
   }
 
   /** One that was dropped while it was lent does not come back. */
-  private synchronized void giveBack(MySqlSession session, boolean sound) {
-    if (sound && all.contains(session)) {
+  private synchronized void giveBack(MySqlSession session, boolean succeeded) {
+    if (succeeded && all.contains(session)) {
       idle.add(session);
     } else {
       all.remove(session);
