@@ -25,9 +25,9 @@ import java.util.zip.CRC32;
 import java.util.zip.InflaterInputStream;
 
 /**
- * Takes raw events apart, and tracks where transactions begin and end.
- *
- * <p>No event passes unexamined: each type is read, or known to change no row, or stops the job.
+ * Decodes raw binlog events for a {@link BinlogListener}. Its position only ever rests between two
+ * transactions. No event is skipped unexamined: each type is decoded, or is known to change no row,
+ * or stops the job.
  */
 public final class BinlogDecoder {
   static final int HEADER_BYTES = 19;
@@ -45,7 +45,7 @@ public final class BinlogDecoder {
   private static final int MARIADB_UNFINISHED_ALTER = 2 | 8;
   private static final int MAX_TABLE_MAPS = 10_000;
 
-  /** A server also sends events that are not at that place in its file, such as its key's. */
+  /** Allows for events that a server sends out of place, such as the start of encryption. */
   private static final int MAX_EXTRA_BYTES = 1 << 20;
 
   private final String server;
@@ -76,12 +76,12 @@ public final class BinlogDecoder {
     this.fileCreated = start.fileCreated();
   }
 
-  /** The end of the last whole transaction, which is where the present one began. */
+  /** The end of the last complete transaction, which is where the current one began. */
   public BinlogPosition position() {
     return position;
   }
 
-  /** It must be between transactions. */
+  /** Call this only between transactions. */
   public ResumePoint resumePoint() {
     return new ResumePoint(
         server,
@@ -97,25 +97,22 @@ public final class BinlogDecoder {
     return ByteReader.little(event, 5, 4);
   }
 
-  /** The offset after an event, less any multiple of 4 GiB; 0 if the server does not tell it. */
+  /** The offset after an event, modulo 4 GiB; 0 if the server leaves it out. */
   static long end(byte[] event) {
     return ByteReader.little(event, 13, 4);
   }
 
-  /** Whether all that was heard lies before {@link #position}. */
+  /** Whether all that the listener has received lies before {@link #position}. */
   public boolean isBetweenTransactions() {
     return !transactions.isOpen() && !past4GiB;
   }
 
-  /** How many transactions have ended. Any thread may ask. */
+  /** How many transactions have ended. Any thread may call this. */
   public long transactionCount() {
     return transactions.count();
   }
 
-  /**
-   * Whether MariaDB has said that all transactions before a file are committed in their engines.
-   * Any thread may ask.
-   */
+  /** Whether MariaDB has reported all transactions before this file as committed. Thread-safe. */
   public boolean isSettledBefore(String file) {
     return BinlogPosition.startOf(oldestUnsettledFile).hasReached(BinlogPosition.startOf(file));
   }
@@ -132,7 +129,7 @@ public final class BinlogDecoder {
       dispatch(event, event.length - checksumBytes);
     }
     boolean heartbeat = type == 27 || type == 41;
-    // A reader that resumed after the event of a shutdown would take it for a crash.
+    // A reader that resumed after a STOP event would mistake the shutdown for a crash.
     if (!heartbeat && type != STOP && (event[17] & ARTIFICIAL_FLAG) == 0) {
       advance(type, event);
     }
@@ -156,7 +153,7 @@ public final class BinlogDecoder {
     }
   }
 
-  /** The first of these comes before the format is known, so its checksum is found by trying. */
+  /** The first ROTATE precedes the format description, so its checksum is detected by trying. */
   private void rotate(byte[] event) {
     CRC32 checksum = new CRC32();
     checksum.update(event, 0, event.length - 4);
@@ -224,7 +221,7 @@ public final class BinlogDecoder {
     if ((event[4] & 0xFF) == 162) {
       int flags = body.skip(12).smallNumber(1);
       transactions.beginMariaDb(flags);
-      // Further flags follow the group's id, unless an XA transaction's id does.
+      // Extra flags follow the group commit id, except in an XA transaction, whose XID is there.
       body.skip((flags & MARIADB_IN_GROUP) == 0 ? 0 : 8);
       takesEffect =
           (flags & MARIADB_XA) != 0
@@ -281,7 +278,7 @@ public final class BinlogDecoder {
       body.skip(body.smallNumber(2) - 2);
     }
     if (known == null) {
-      // A statement's end can be marked by an event of no columns and no table.
+      // The end of a statement can be marked by a rows event with no columns and no table.
       if (body.packedNumber() > 0) {
         listener.allRowsUnknown("the binlog has rows of a table that it did not name");
       }
@@ -318,7 +315,7 @@ public final class BinlogDecoder {
     }
   }
 
-  /** MySQL's compressed transaction: fields up to one of type 0, then events with no checksums. */
+  /** MySQL's compressed transaction has header fields, a 0, and then events without checksums. */
   private void decompress(ByteReader body) {
     boolean zstd = true;
     for (int field = body.packedNumber(); field != 0; field = body.packedNumber()) {

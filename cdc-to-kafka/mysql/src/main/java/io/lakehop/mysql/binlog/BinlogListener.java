@@ -3,12 +3,12 @@ package io.lakehop.mysql.binlog;
 import io.lakehop.model.schema.TableName;
 import java.util.List;
 
-/** Hears what the binlog says happened, in order. */
+/** Receives the changes in the binlog, in order. */
 public interface BinlogListener {
-  /** A transaction begins. What follows is a part of it. */
+  /** A transaction begins. The calls up to the next {@code begin} belong to it. */
   void begin(Commit commit);
 
-  /** Whether the row events of a table are worth taking apart. */
+  /** Whether a table's row events should be decoded. */
   boolean wants(TableName table);
 
   /** A statement opened these tables for writing. Its row events follow. */
@@ -16,26 +16,25 @@ public interface BinlogListener {
 
   void rows(RowsEvent event);
 
-  /** A statement that is not about transactions ran. */
+  /** A statement ran, other than transaction control. */
   void statement(LoggedStatement statement);
 
-  /** A table's rows changed in some way that the binlog does not let us follow. */
+  /** A table's rows changed in a way that the binlog does not show, so it needs a new snapshot. */
   void rowsUnknown(TableName table, String reason);
 
-  /** The same, for any table at all. */
+  /** Like {@link #rowsUnknown}, where any table may be affected. */
   void allRowsUnknown(String reason);
 
-  /** A file ended with neither a rotation nor a shutdown. */
+  /** A binlog file ended with neither a rotation nor a shutdown. */
   void serverCrashed();
 
   /**
    * When and where a transaction committed.
    *
    * @param micros since the epoch, by the clock of the server that first ran it. MariaDB and MySQL
-   *     5.7 tell only the second in which the committing statement began, and a session can set
-   *     that
-   * @param origin that server's id
-   * @param isReplicated whether that is another server than this one
+   *     5.7 log only the second in which the committing statement began, which a session can set
+   * @param origin the id of the server that first ran it
+   * @param isReplicated whether the origin is another server than the one being read
    */
   record Commit(long micros, long origin, boolean isReplicated) {}
 }

@@ -12,17 +12,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A look at a stretch of the binlog, beside the stream. It asks under no server id, which disturbs
- * no replica.
- */
+/** Reads a stretch of the binlog on its own connection. Its server id, 0, displaces no replica. */
 public final class BinlogScan {
   private BinlogScan() {}
 
-  /**
-   * Gives the first answer that an event has, or nothing if the binlog ends or reaches {@code to}
-   * before one does.
-   */
+  /** Returns the first non-null result of {@code answer} for an event before {@code to}. */
   public static <T> Optional<T> first(
       MySqlConfig config,
       BinlogPosition from,
@@ -31,7 +25,7 @@ public final class BinlogScan {
     return scan(config, decoder(from, any -> {}), to, answer);
   }
 
-  /** When a binlog file was begun. */
+  /** The epoch second in which a binlog file was created. */
   public static long fileCreated(MySqlConfig config, String file) {
     return first(
             config,
@@ -44,20 +38,20 @@ public final class BinlogScan {
         .orElseThrow();
   }
 
-  /** The transactions before a position, if they all have GTIDs. It reads the file up to there. */
+  /** The GTIDs before a position, found by scanning its file. Empty if a transaction has none. */
   public static Optional<Gtids> gtidsBefore(MySqlConfig config, BinlogPosition position) {
     BinlogDecoder decoder = decoder(BinlogPosition.startOf(position.file()), any -> {});
     scan(config, decoder, position, event -> null);
     return Optional.ofNullable(decoder.resumePoint().gtids()).map(Gtids::parse);
   }
 
-  /** Whether one of MariaDB's checkpoint events, and so no transaction, ends a stretch. */
+  /** Whether the last event of a stretch is a MariaDB binlog checkpoint, and not a commit. */
   public static boolean endsInCheckpoint(
       MySqlConfig config, BinlogPosition from, BinlogPosition to) {
-    Function<byte[], @Nullable Boolean> endsThere =
+    Function<byte[], byte @Nullable []> endsThere =
         event ->
             (event[4] & 0xFF) == BinlogDecoder.CHECKPOINT && BinlogDecoder.end(event) == to.offset()
-                ? true
+                ? event
                 : null;
     return !from.equals(to) && first(config, from, to, endsThere).isPresent();
   }
@@ -65,7 +59,7 @@ public final class BinlogScan {
   /** Whether a transaction follows a position in its file. */
   public static boolean hasTransaction(
       MySqlConfig config, BinlogPosition from, BinlogPosition fileEnd) {
-    // The reader stays before the event that a shutdown leaves at the end.
+    // The decoder stays before a final STOP event, so the scan must end itself there.
     return first(
             config,
             from,
@@ -77,7 +71,7 @@ public final class BinlogScan {
         .orElse(false);
   }
 
-  /** Gives each statement between two positions, and says whether that could be done in time. */
+  /** Passes on each statement between two positions. Returns false if it timed out. */
   public static boolean statements(
       MySqlConfig config,
       BinlogPosition from,

@@ -31,10 +31,10 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one binlog connection. Its thread only copies raw events into a queue of bounded bytes.
+ * A binlog connection, whose thread only copies raw events into a queue of bounded size.
  *
- * <p>The client library's own decoding is bypassed, since it skips events that it fails on. It
- * never reconnects either: a break is a failure, and the job resumes from what Kafka holds.
+ * <p>The client library's own decoding is bypassed, since it skips events that it fails on. The
+ * stream never reconnects: a break fails the job, which resumes from the position stored in Kafka.
  */
 public final class BinlogStream implements AutoCloseable {
   private static final int QUEUE_BYTES = 16 << 20;
@@ -54,7 +54,7 @@ public final class BinlogStream implements AutoCloseable {
   private final Thread thread;
   private int taken;
 
-  /** Without a fence of its own, which each event would pay for. */
+  /** Counts events. It is set lazily, to spare each event a memory fence. */
   private final AtomicLong received = new AtomicLong();
 
   private long receivedWhenAsked = -1;
@@ -140,12 +140,12 @@ public final class BinlogStream implements AutoCloseable {
     wake.run();
   }
 
-  /** The next event if one is here. After the last event of a broken stream, it throws. */
+  /** The next event, or null if none is queued. Throws once a broken stream is drained. */
   public byte @Nullable [] poll() {
     Throwable cause = failure.get();
     byte[] event = events.poll();
     taken += event == null ? 0 : weight(event);
-    // Room for one event at a time would wake the other thread for each.
+    // Release room in batches, or the reading thread would wake for every event.
     if (taken > QUEUE_BYTES / 4 || (taken > 0 && events.isEmpty())) {
       room.release(taken);
       taken = 0;
@@ -156,9 +156,7 @@ public final class BinlogStream implements AutoCloseable {
     return event;
   }
 
-  /**
-   * For how long the server has sent not even a heartbeat. One thread must ask every second or so.
-   */
+  /** How long the server has sent nothing, not even a heartbeat. Call it about once a second. */
   public Duration silence() {
     long count = received.get();
     if (count != receivedWhenAsked || !events.isEmpty()) {
@@ -176,7 +174,7 @@ public final class BinlogStream implements AutoCloseable {
     if (cause instanceof Error error) {
       throw error;
     }
-    // Before TLS, the client's only failure with neither a type nor a cause is this refusal.
+    // Before TLS, the client throws a bare IOException only if the server does not offer TLS.
     if (handshake.isRequiredButUnused()
         && cause.getClass() == IOException.class
         && cause.getCause() == null) {
@@ -214,7 +212,7 @@ public final class BinlogStream implements AutoCloseable {
       this.nothing = new Event(header, null);
     }
 
-    /** The client goes on after most exceptions, so any failure here becomes the end of input. */
+    /** The client ignores most exceptions, so any failure here is reported as the end of input. */
     @Override
     public Event nextEvent(ByteArrayInputStream in) throws EOFException {
       if (failure.get() != null) {
@@ -243,7 +241,7 @@ public final class BinlogStream implements AutoCloseable {
       super(config.host(), config.port(), config.user(), config.password().reveal());
     }
 
-    /** The server must wait while Kafka holds us up. */
+    /** The server must not hang up while back pressure from Kafka stops the reading. */
     @Override
     protected void setupConnection() throws IOException {
       super.setupConnection();

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 import java.util.UUID;
 
-/** Reads through an event's bytes. */
+/** A cursor over an event's bytes. */
 public final class ByteReader {
   private final byte[] bytes;
   private final int end;
@@ -65,7 +65,7 @@ public final class ByteReader {
     return (int) number(width);
   }
 
-  /** The client protocol's integer of varying width. */
+  /** The client protocol's length-encoded integer. */
   public int packedNumber() {
     int first = smallNumber(1);
     return first < 252 ? first : smallNumber(first == 252 ? 2 : first == 253 ? 3 : 8);

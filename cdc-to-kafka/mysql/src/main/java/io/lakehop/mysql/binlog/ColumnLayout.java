@@ -1,10 +1,10 @@
 package io.lakehop.mysql.binlog;
 
 /**
- * How a table map says that a column is stored in row images.
+ * How a column is stored in row images, according to the table map.
  *
- * @param width the bytes of a value, or for a counted storage the bytes of its count
- * @param detail the digits of a time's fraction, or a decimal's precision and scale in a byte each
+ * @param width the bytes of a value, or of its length prefix for {@code BYTES} and {@code JSON}
+ * @param detail a time's fractional digits, or a decimal's precision and scale in one byte each
  */
 public record ColumnLayout(Storage storage, int width, int detail) {
 
@@ -27,12 +27,12 @@ public record ColumnLayout(Storage storage, int width, int detail) {
     /** A type that Lakehop does not read. Nothing after it in the row can be found. */
     UNKNOWN;
 
-    boolean isCounted() {
+    boolean hasLengthPrefix() {
       return this == BYTES || this == JSON;
     }
   }
 
-  /** Reads the metadata of one column, given MySQL's number for its type. */
+  /** Reads one column's metadata. The type is a value of MySQL's {@code enum_field_types}. */
   static ColumnLayout read(int type, ByteReader metadata) {
     return switch (type) {
       case 1 -> of(Storage.INTEGER, 1);
@@ -57,7 +57,7 @@ public record ColumnLayout(Storage storage, int width, int detail) {
     };
   }
 
-  /** CHAR, ENUM and SET share a type. A CHAR of over 255 bytes clears bits in its real type. */
+  /** CHAR, ENUM and SET share type 254. A CHAR of over 255 bytes clears bits of the real type. */
   private static ColumnLayout fixedString(int realType, int size) {
     return switch (realType) {
       case 247 -> of(Storage.ENUM, size);

@@ -9,12 +9,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the set of transactions that have been read, and after a move to another server, keeps
- * those from being heard again.
+ * Tracks the GTIDs that have been read and, after a failover, hides the transactions that the new
+ * server's binlog repeats.
  *
- * <p>A replica may log transactions in another order than its source, but only such as touch other
- * rows. That does not hold for writes on the replica itself: if one comes before a repeat on the
- * same table, the two were heard in the wrong order.
+ * <p>A replica may reorder its source's transactions, but only those that touch different rows. A
+ * write on the replica itself has no such guarantee: if it precedes a repeated transaction on the
+ * same table, the listener got the two in the wrong order, and the table is reported as unknown.
  */
 final class GtidDeduplicator implements BinlogListener {
   private final BinlogListener listener;
@@ -30,7 +30,7 @@ final class GtidDeduplicator implements BinlogListener {
     this.until = start.repeatsUntil();
   }
 
-  /** A transaction begins at a position. Without a GTID, the set no longer tells what was read. */
+  /** Notes the start of a transaction. One without a GTID makes the set of GTIDs unknown. */
   void identify(Gtids.@Nullable Gtid gtid, BinlogPosition position, boolean local) {
     boolean mayRepeat = until(position) != null;
     isLocal = mayRepeat && local;
@@ -42,7 +42,7 @@ final class GtidDeduplicator implements BinlogListener {
     }
   }
 
-  /** A file begins, after these transactions. */
+  /** Notes the start of a file, whose header lists all earlier transactions. */
   void beginFile(Gtids earlier) {
     read = read == null ? earlier : read.addAll(earlier);
   }
@@ -51,7 +51,7 @@ final class GtidDeduplicator implements BinlogListener {
     return read == null ? null : read.toString();
   }
 
-  /** Null once no repeat can follow the position. */
+  /** The end of the stretch that may hold repeats, or null once the position is past it. */
   @Nullable BinlogPosition until(BinlogPosition position) {
     if (until != null && position.hasReached(until)) {
       until = null;

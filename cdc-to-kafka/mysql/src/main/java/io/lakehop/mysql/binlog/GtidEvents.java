@@ -3,7 +3,7 @@ package io.lakehop.mysql.binlog;
 import io.lakehop.mysql.binlog.Gtids.Gtid;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the events that name a transaction, and those that list all before their file. */
+/** Decodes the GTID event that begins a transaction, and the GTID list that begins a file. */
 public final class GtidEvents {
   private static final int MYSQL = 33;
   private static final int MYSQL_ANONYMOUS = 34;
@@ -47,12 +47,12 @@ public final class GtidEvents {
         (immediate & HAS_ORIGINAL_TIME) == 0 ? 0 : body.number(TIME_BYTES));
   }
 
-  /** The time on the first server is 0 where that is this one, or where it told none. */
+  /** The original time is 0 if this server is the origin, or if the origin logged no time. */
   private static long earliest(long immediate, long original) {
     return original == 0 ? immediate : Math.min(immediate, original);
   }
 
-  /** Null for any other event. */
+  /** The GTID that this event begins, or null if it is no GTID event. */
   public static @Nullable Gtid transaction(byte[] event) {
     ByteReader body = new ByteReader(event, BinlogDecoder.HEADER_BYTES, event.length);
     return switch (event[4] & 0xFF) {
@@ -66,7 +66,7 @@ public final class GtidEvents {
     };
   }
 
-  /** A version, a size and a count, then numbered fields: flags, the UUID, the number, the tag. */
+  /** A version, a size and a count precede the numbered fields: flags, UUID, number and tag. */
   private static Gtid tagged(ByteReader body) {
     for (int skipped = 0; skipped < 6; skipped++) {
       varint(body);
@@ -79,7 +79,7 @@ public final class GtidEvents {
     return new Gtid(ByteReader.uuid(uuid) + tag(body.skip(1)), number);
   }
 
-  /** Null for any other event. */
+  /** The GTIDs before this event's file, or null if it is no GTID list. */
   public static @Nullable Gtids earlier(byte[] event) {
     ByteReader body = new ByteReader(event, BinlogDecoder.HEADER_BYTES, event.length);
     return switch (event[4] & 0xFF) {
@@ -115,7 +115,7 @@ public final class GtidEvents {
     return tag.isEmpty() ? "" : ":" + tag;
   }
 
-  /** The ones at the low end of its first byte count the bytes that follow. */
+  /** The number of trailing 1 bits in the first byte is the number of bytes that follow. */
   private static long varint(ByteReader body) {
     int width = 1 + Integer.numberOfTrailingZeros(~(body.array()[body.position()] & 0xFF));
     return width > 8 ? body.skip(1).number(8) : body.number(width) >>> width;

@@ -14,18 +14,16 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * A set of transactions, named alike on every server that has them: ranges of numbers for each
- * source.
+ * A GTID set: ranges of transaction numbers for each source.
  *
- * <p>MySQL's source is a server's UUID, with a tag if it has one. MariaDB's is a domain and a
- * server id. It numbers a domain's transactions in order, so one of its GTIDs stands for all of
- * that source up to it.
+ * <p>In MySQL a source is a server's UUID, with an optional tag. In MariaDB it is a domain and a
+ * server id. MariaDB numbers a domain's transactions in order, so its GTID also stands for all
+ * earlier ones of that source.
  */
 public final class Gtids {
 
   private final SortedMap<String, NavigableMap<Long, Long>> sources = new TreeMap<>();
 
-  /** One transaction. */
   public record Gtid(String source, long number) {}
 
   /** Reads a set as either server prints it. */

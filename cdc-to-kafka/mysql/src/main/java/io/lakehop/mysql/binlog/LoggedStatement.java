@@ -6,14 +6,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A statement as the binlog has it.
+ * A statement from the binlog, with the settings of the session that ran it.
  *
- * @param database the session's default, which may be empty
- * @param timeZone the session's, or empty if the statement converted no time
- * @param databasesUsed also through triggers, views and functions. Only MySQL lists them, and not
- *     always
- * @param garbled whether its text is not what the server read, since the client did not speak UTF-8
- * @param doubtful whether it failed half-way, or may have been about a temporary table
+ * @param database the session's default database, which may be empty
+ * @param timeZone the session's time zone, or empty if the statement converted no time
+ * @param databasesUsed includes those reached through triggers, views and functions. Only MySQL
+ *     lists them, and not always
+ * @param garbled whether the text may differ from what the server read, as it was not UTF-8
+ * @param doubtful whether the statement failed half-way, or may have been about a temporary table
  */
 public record LoggedStatement(
     String database,
@@ -29,10 +29,10 @@ public record LoggedStatement(
     {33, 33}, {45, 46}, {76, 76}, {83, 83}, {192, 247}, {254, 323}, {576, 610}, {2048, 2559}
   };
 
-  /** Those of swe7, which has letters in the places of some of ASCII's signs. */
+  /** The collations of swe7, which has letters in place of some of ASCII's punctuation. */
   private static final Set<Integer> NOT_ASCII_COLLATIONS = Set.of(10, 82, 1034, 1106);
 
-  /** Reads a query event's body. Its text may have to be inflated. */
+  /** Reads a query event's body. {@code text} reads the SQL, which may be compressed. */
   static LoggedStatement read(
       ByteReader body, int extraHeader, boolean mariaDb, Function<ByteReader, String> text) {
     int databaseLength = body.skip(8).smallNumber(1);
@@ -46,7 +46,7 @@ public record LoggedStatement(
     int collation = 0;
     String timeZone = "";
     List<String> databases = List.of();
-    // Servers write these before any that is not listed here.
+    // Servers write these status variables first, so parsing can stop at any other.
     while (status.remaining() > 0) {
       switch (status.smallNumber(1)) {
         case 0, 3, 10 -> status.skip(4);

@@ -25,7 +25,7 @@ public final class RowImage {
     this.lengths = new int[layout.size()];
   }
 
-  /** Moves to the next image: a bit for each logged column that is NULL, then the other values. */
+  /** Moves to the next image: a NULL bitmap of the logged columns, then the other values. */
   void read(ByteReader rows) {
     int nullBits = rows.position();
     rows.skip((present.cardinality() + 7) / 8);
@@ -40,7 +40,7 @@ public final class RowImage {
       } else {
         ColumnLayout stored = layout[column];
         lengths[column] =
-            stored.storage().isCounted() ? rows.smallNumber(stored.width()) : stored.width();
+            stored.storage().hasLengthPrefix() ? rows.smallNumber(stored.width()) : stored.width();
         starts[column] = rows.position();
         rows.skip(lengths[column]);
       }
@@ -49,8 +49,8 @@ public final class RowImage {
   }
 
   /**
-   * Reads what stands before the image after a partial update: its options, and under the one that
-   * there is, a bit for each JSON column whose value is a list of differences.
+   * Reads the options before a partial update's after image. The only known option is followed by a
+   * bit for each JSON column, which is set if its value is a list of differences.
    */
   void readOptions(ByteReader rows) {
     jsonDiffs.clear();
@@ -76,12 +76,12 @@ public final class RowImage {
     return jsonDiffs.get(column);
   }
 
-  /** Whether each of the first so many columns was logged. */
-  public boolean hasColumns(int count) {
+  /** Whether each of the first {@code count} columns was logged. */
+  boolean hasColumns(int count) {
     return present.nextClearBit(0) >= count;
   }
 
-  /** Whether this image, after an update, may hold another value than the one before it. */
+  /** Whether this after image may hold another value in a column than the before image. */
   public boolean mayDiffer(RowImage before, int column) {
     int length = lengths[column];
     return length != ABSENT

@@ -14,7 +14,7 @@ public final class RowsEvent {
   private final RowImage before;
   private final RowImage after;
 
-  /** Starts at the event's column count. A partial update may hold differences for JSON values. */
+  /** {@code event} is at the column count. A partial update may hold JSON differences. */
   RowsEvent(TableMap map, Operation operation, ByteReader event, boolean partial) {
     this.partial = partial;
     this.map = map;
@@ -40,17 +40,17 @@ public final class RowsEvent {
     return operation;
   }
 
-  /** Whether {@link #forEachRow} can find the rows. */
+  /** Whether every column has a known storage type, without which the rows cannot be parsed. */
   public boolean isReadable() {
     return readable;
   }
 
-  /** Whether the rows can be found, and have each of the first so many columns. */
+  /** Whether the rows are readable, and each image has the first {@code columns} columns. */
   public boolean isComplete(int columns) {
     return readable && before.hasColumns(columns) && after.hasColumns(columns);
   }
 
-  /** Gives each row before and after. For an insert or a delete, those are the same image. */
+  /** Visits the before and after image of each row. For an insert or a delete they are the same. */
   public void forEachRow(BiConsumer<RowImage, RowImage> visitor) {
     ByteReader rest =
         new ByteReader(rows.array(), rows.position(), rows.position() + rows.remaining());

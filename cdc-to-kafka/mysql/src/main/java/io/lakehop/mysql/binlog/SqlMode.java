@@ -3,8 +3,8 @@ package io.lakehop.mysql.binlog;
 /** The {@code sql_mode} of the session that ran a statement, and which product it ran on. */
 public record SqlMode(long bits, boolean mariaDb) {
   /**
-   * The modes under which types mean what they do by default: all of MySQL 8's but for
-   * PAD_CHAR_TO_FULL_LENGTH. The bits that are left out are the dialects of other products.
+   * The modes that leave the meaning of types alone: all of MySQL 8's but PAD_CHAR_TO_FULL_LENGTH.
+   * The missing bits select the dialects of other products.
    */
   private static final long USUAL = 0xFFL | 0b111L << 13 | 0x1FFFL << 18;
 
@@ -34,7 +34,7 @@ public record SqlMode(long bits, boolean mariaDb) {
     return (bits & flag.bits) != 0;
   }
 
-  /** Whether we know how names and strings are quoted. A later server may add a mode. */
+  /** Whether the quoting of names and strings is known. A later server may add a mode. */
   public boolean hasKnownSyntax() {
     return isWithin(
         usual()
@@ -43,12 +43,12 @@ public record SqlMode(long bits, boolean mariaDb) {
             | (mariaDb ? MARIADB_EMPTY_STRING_IS_NULL : 0));
   }
 
-  /** Whether a column's definition means what it does by default. */
+  /** Whether a column definition has its default meaning under this mode. */
   public boolean hasUsualTypes() {
     return isWithin(usual() | PAD_CHAR_TO_FULL_LENGTH);
   }
 
-  /** Whether copying a table under it is known to keep the values. */
+  /** Whether a table copy under this mode is known to keep all values. */
   public boolean copiesFaithfully() {
     return isWithin(usual());
   }

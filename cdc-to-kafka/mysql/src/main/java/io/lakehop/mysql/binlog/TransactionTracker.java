@@ -17,12 +17,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the binlog's transactions, and reports those whose logged rows can't be taken as they
- * are.
+ * Tracks transaction boundaries, and reports the tables whose logged rows may not have committed.
  *
- * <p>An XA transaction logs its rows when it is prepared, and may be rolled back after that. They
- * are held until it commits. If they are too many, or were logged before a restart, its tables are
- * read again instead.
+ * <p>An XA transaction logs its rows when it is prepared, and may still be rolled back, so its rows
+ * are buffered until it commits. If they exceed the buffer or were logged before a restart, its
+ * tables are reported as unknown instead.
  */
 final class TransactionTracker {
   private static final Pattern XA =
@@ -42,7 +41,6 @@ final class TransactionTracker {
   private String xid = "";
   private long heldBytes;
 
-  /** What an XA transaction has logged. */
   private static final class XaTransaction {
     final Set<TableName> tables = new TreeSet<>();
     final List<RowsEvent> rows = new ArrayList<>();
@@ -74,7 +72,10 @@ final class TransactionTracker {
     return count.get();
   }
 
-  /** One that logged a statement is left out, since it may have written any table. */
+  /**
+   * The tables of each prepared XA transaction, omitting any that logged a statement, since a
+   * statement may have written any table.
+   */
   Map<String, List<TableName>> preparedXa() {
     return prepared.entrySet().stream()
         .filter(entry -> entry.getValue().statements.isEmpty())
@@ -87,7 +88,7 @@ final class TransactionTracker {
     open = true;
   }
 
-  /** MariaDB says in flags what MySQL says with BEGIN or XA START. */
+  /** MariaDB's GTID event has flags where MySQL logs BEGIN or XA START. */
   void beginMariaDb(int flags) {
     begin();
     manyStatements = (flags & MARIADB_STANDALONE) == 0;
@@ -102,7 +103,7 @@ final class TransactionTracker {
     return touched.isEmpty();
   }
 
-  /** Keeps rows of an XA transaction, which take so many bytes. */
+  /** Buffers a rows event of the current XA transaction. */
   void hold(RowsEvent rows, int bytes) {
     XaTransaction held = requireNonNull(xa);
     if (heldBytes + bytes > MAX_HELD_BYTES) {
@@ -123,7 +124,7 @@ final class TransactionTracker {
     }
   }
 
-  /** {@code takesEffect} is false for an ALTER that MariaDB logs when it begins, or is undone. */
+  /** {@code takesEffect} is false for the start or rollback of MariaDB's two-phase ALTER. */
   void statement(LoggedStatement statement, boolean takesEffect) {
     String sql = statement.sql();
     if (sql.equals("BEGIN")) {

@@ -17,15 +17,12 @@ import java.util.Map;
 import java.util.Properties;
 import javax.net.ssl.SSLSocket;
 
-/** Opens JDBC connections. It names the driver, since DriverManager can't see into a job's jar. */
+/** Opens JDBC connections without DriverManager, which can't see the driver in a job's jar. */
 public final class Connections {
-  /** The driver makes its socket factory by name, on the thread that connects. */
+  /** Reaches {@link Sockets}, which the driver creates by name on the connecting thread. */
   private static final ThreadLocal<TlsHandshake> CONNECTING = new ThreadLocal<>();
 
-  /**
-   * A server hangs up on a certificate that it rejects, and that it does so each time tells it from
-   * an outage.
-   */
+  /** A server hangs up on a client certificate that it rejects. Fewer in a row may be an outage. */
   private static final int HANG_UPS = 3;
 
   private Connections() {}

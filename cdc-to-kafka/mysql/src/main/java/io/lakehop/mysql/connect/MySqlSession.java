@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** One connection, in which neither the server's defaults nor its time zone affect what we read. */
+/** A JDBC connection whose results depend on neither the server's defaults nor its time zone. */
 public final class MySqlSession implements AutoCloseable {
   private static final Set<Integer> TIMED_OUT = Set.of(1205, 1969, 3024);
 
@@ -134,7 +134,7 @@ public final class MySqlSession implements AutoCloseable {
     }
   }
 
-  /** Those of these status variables that the server has, by their names as given. */
+  /** The values of these status variables, omitting any that the server lacks. */
   public Map<String, String> status(String... names) {
     Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     query(
@@ -146,13 +146,13 @@ public final class MySqlSession implements AutoCloseable {
     return values;
   }
 
-  /** Runs a SET, now and on any connection that takes this one's place. */
+  /** Runs a SET now, and again after each {@link #replaceConnection}. */
   public void applySetting(String setting) {
     settings.add(setting);
     execute(setting);
   }
 
-  /** Goes on with another session's connection, since some grants reach only new connections. */
+  /** Takes over another session's connection, since some grants reach only new connections. */
   public void replaceConnection(MySqlSession fresh) {
     close();
     connection = fresh.connection;
@@ -167,7 +167,7 @@ public final class MySqlSession implements AutoCloseable {
     }
   }
 
-  /** For a session that runs only short queries: silence from the server becomes a failure. */
+  /** Makes two minutes of silence a failure. Use it for a session of short queries only. */
   public MySqlSession impatient() {
     try {
       connection.setNetworkTimeout(Runnable::run, (int) Duration.ofMinutes(2).toMillis());
@@ -178,9 +178,9 @@ public final class MySqlSession implements AutoCloseable {
   }
 
   /**
-   * Runs a query on a table, but waits only a second for its lock and half a minute for the answer.
+   * Runs a query that waits at most a second for a table's lock, and 30 seconds for its result.
    *
-   * @throws TableLocked if that was not enough
+   * @throws TableLocked if either limit is exceeded
    */
   public List<Row> queryBriefly(String sql) {
     String limit = mariaDb ? "max_statement_time = " : "max_execution_time = ";
@@ -194,7 +194,7 @@ public final class MySqlSession implements AutoCloseable {
     }
   }
 
-  /** Whether a query failed only because it waited too long for a lock. */
+  /** Whether a query failed only because it exceeded a lock or statement timeout. */
   public static boolean timedOut(Throwable failure) {
     return TIMED_OUT.contains(errorCode(failure));
   }
@@ -211,7 +211,7 @@ public final class MySqlSession implements AutoCloseable {
         .orElse("");
   }
 
-  /** What tells this server from any other that the host name could lead to. */
+  /** Identifies this server among all that the host name could lead to. */
   public String identity() {
     return mariaDb
         ? "server_id " + variable("server_id")
@@ -228,7 +228,7 @@ public final class MySqlSession implements AutoCloseable {
     return new BinlogPosition(status.get(0).text(0), status.get(0).number(1));
   }
 
-  /** The filter that keeps databases out of the binlog, as its configuration has it. */
+  /** The server's binlog_do_db or binlog_ignore_db setting, if it has one. */
   public Optional<String> binlogFilter() {
     Row status = query(positionQuery).get(0);
     return !status.text(2).isEmpty()
@@ -238,7 +238,7 @@ public final class MySqlSession implements AutoCloseable {
             .map(names -> "binlog_ignore_db = " + names);
   }
 
-  /** Our account, as GRANT takes it. */
+  /** The current account, quoted for a GRANT statement. */
   public String account() {
     String account = query("SELECT CURRENT_USER()").get(0).text(0);
     int at = account.lastIndexOf('@');

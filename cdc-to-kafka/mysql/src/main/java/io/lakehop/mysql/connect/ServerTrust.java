@@ -17,7 +17,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 
-/** Judges the server's certificate as far as the mode asks, and says which part is wrong. */
+/** Checks the server's certificate as {@code mysql.ssl.mode} asks, and says what is wrong. */
 final class ServerTrust extends X509ExtendedTrustManager {
   private final MySqlConfig config;
 
@@ -25,7 +25,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
     this.config = config;
   }
 
-  /** Only the check that is given the socket looks at the host's name. */
+  /** The JDK checks the host name only in the overload that takes the socket. */
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
       throws CertificateException {

@@ -12,10 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A query's rows as they arrive, with each cell as the server sent it. It goes to the driver's rows
- * directly, since JDBC takes a lock for every cell.
- */
+/** A query's rows as they arrive. It bypasses JDBC's getters, which take a lock for every cell. */
 public final class StreamedRows implements TextRow {
   private final Statement statement;
   private final ResultsetRows rows;
@@ -47,10 +44,7 @@ public final class StreamedRows implements TextRow {
     return requireNonNull(row).getBytes(column);
   }
 
-  /**
-   * This would first read the rows that are left, so after a failure the connection is dropped
-   * instead.
-   */
+  /** Reads all remaining rows first, so after a failure drop the connection instead. */
   public void finish() throws SQLException {
     statement.close();
   }

@@ -18,7 +18,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 
-/** The TLS of one connection. JDBC and the binlog share it, so both trust the same servers. */
+/** Sets up TLS for one connection. JDBC and the binlog both use it, so they trust alike. */
 public final class TlsHandshake {
   private final MySqlConfig config;
   private volatile boolean begun;
@@ -27,7 +27,7 @@ public final class TlsHandshake {
     this.config = config;
   }
 
-  /** Puts TLS over a connected socket. Nothing is sent over it unless the server is trusted. */
+  /** Wraps a connected socket in TLS. Nothing is sent through it unless the server is trusted. */
   public SSLSocket secure(Socket plain) throws IOException {
     begun = true;
     SSLSocket socket =
@@ -63,7 +63,7 @@ public final class TlsHandshake {
     return factory.getKeyManagers();
   }
 
-  /** Whether a login that failed like this may have been cut off for our certificate. */
+  /** Whether this failed login may mean that the server rejected the client certificate. */
   boolean mayBeRejected(Throwable failure) {
     Throwable cause = Causes.root(failure);
     return begun
@@ -71,7 +71,7 @@ public final class TlsHandshake {
         && (cause instanceof SocketException || cause instanceof EOFException);
   }
 
-  /** Whether the config insists on TLS, and it never came to that. */
+  /** Whether the config requires TLS, but no handshake was started. */
   public boolean isRequiredButUnused() {
     return config.tls().level().isAtLeast(Level.REQUIRED) && !begun;
   }

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.StringJoiner;
 
 /**
- * Reads the clauses of an ALTER TABLE. It knows each clause or gives up on the statement: none is
- * passed over on a guess. The server has run the statement, so its syntax needs no checking.
+ * Parses the clauses of an ALTER TABLE. An unknown clause is never skipped on a guess: it marks the
+ * result as incomplete. The server has run the statement, so its syntax needs no checking.
  */
 final class AlterReader {
   private static final String[] INDEXES = {
@@ -37,11 +37,7 @@ final class AlterReader {
   private final List<Clause> clauses = new ArrayList<>();
   private boolean isInColumn;
 
-  /**
-   * The clauses that were read.
-   *
-   * @param unread the names in the clauses that are not known at all
-   */
+  /** {@code unread} has the words of the unknown clauses, any of which may name a table. */
   record Reading(List<Clause> clauses, boolean isWhole, String unread) {}
 
   private AlterReader(Tokens tokens, LoggedStatement statement) {
@@ -70,7 +66,7 @@ final class AlterReader {
     return new Reading(List.copyOf(reader.clauses), isWhole, unread.toString());
   }
 
-  /** What follows the table's name in a CREATE INDEX or a DROP INDEX. */
+  /** Parses what follows the table's name in a CREATE INDEX or a DROP INDEX. */
   static List<Clause> readIndex(Tokens tokens, LoggedStatement statement, boolean isUnique) {
     AlterReader reader = new AlterReader(tokens, statement);
     if (tokens.isAt("(")) {
@@ -138,9 +134,7 @@ final class AlterReader {
     }
   }
 
-  /**
-   * MySQL adds a hidden column for an expression in an index, and MariaDB for a long unique one.
-   */
+  /** MySQL adds a hidden column for a functional index, and MariaDB for a long unique index. */
   private void indexParts(List<String> definition, boolean isUnique) {
     if ((isUnique && statement.mode().mariaDb())
         || Collections.indexOfSubList(definition, List.of("(", "(")) >= 0
@@ -165,7 +159,7 @@ final class AlterReader {
     clauses.add(new Clause.Charset(ColumnSpec.charset(name), converts));
   }
 
-  /** What is said of partitions ends the statement. Unless it drops rows, it only moves them. */
+  /** A partition clause is always the last one. Unless it drops rows, it only moves them. */
   private void partitions(String verb) {
     clauses.add(new Clause.Copy());
     switch (verb) {

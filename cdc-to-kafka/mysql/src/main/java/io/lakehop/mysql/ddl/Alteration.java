@@ -26,11 +26,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what an ALTER TABLE makes of a table, as the server does: it drops and changes the
- * columns that were there, all at once, and then places columns in the order of the clauses.
+ * Computes a table's definition after an ALTER TABLE. Like the server, it first drops and changes
+ * the existing columns all at once, and then places columns in the order of the clauses.
  */
 public final class Alteration {
-  /** An excluded column's type is not kept, and nothing depends on it. */
+  /** A stand-in, since an excluded column's type is neither stored nor needed. */
   private static final String EXCLUDED_TYPE = "blob";
 
   private final TableSchema schema;
@@ -46,13 +46,13 @@ public final class Alteration {
   private boolean retypes;
 
   /**
-   * A table after it.
+   * The table after the statement.
    *
-   * @param whole before its column rules are applied; it has no key if the key is not known
-   * @param formerNames of the columns that were there before, by their present names
-   * @param expressions for each column that is filled from others, their quoted names
-   * @param changesRows whether rows may now differ from what was sent of them
-   * @param reordersKey whether keys may sort in another order
+   * @param whole the schema before column rules are applied; it has no key if the key is unknown
+   * @param formerNames the old name of each surviving column, by its new name
+   * @param expressions for each column, the quoted names in its default or generating expression
+   * @param changesRows whether rows may now differ from those already sent, and need a new snapshot
+   * @param reordersKey whether keys may now sort in another order
    */
   public record Result(
       TableSchema whole,
@@ -62,13 +62,10 @@ public final class Alteration {
       boolean changesRows,
       boolean reordersKey) {}
 
-  /**
-   * The settings under which the server ran it.
-   *
-   * @param timeZone empty if it converted no time
-   */
+  /** The settings of the session that ran it. The time zone is empty if no time was converted. */
   public record Session(SqlMode mode, String timeZone) {}
 
+  /** A column of the table being built. An added column has no former name. */
   private static final class Slot {
     final @Nullable String formerName;
     final Set<Attribute> attributes = EnumSet.noneOf(Attribute.class);
@@ -190,7 +187,7 @@ public final class Alteration {
     return MySqlType.column(name, type, textCharset).orElseThrow(Tokens.Unreadable::new);
   }
 
-  /** Whether a column that the statement also defines is converted differs between servers. */
+  /** Gives up if the statement also defines a column, since servers differ on converting that. */
   private void convert() {
     if (all(Clause.Add.class).findAny().isPresent()
         || all(Clause.Change.class).findAny().isPresent()
@@ -199,7 +196,7 @@ public final class Alteration {
     }
     for (Slot slot : slots) {
       if (slot.column.charset() != null) {
-        // MariaDB takes the bytes of a label for text in the new character set.
+        // MariaDB does not convert an ENUM or SET label, but reinterprets its bytes.
         boolean keepsBytes =
             charset.equals(slot.column.charset())
                 || (charset.equals("utf8mb4") && slot.column.charset().equals("utf8mb3"));
@@ -264,10 +261,10 @@ public final class Alteration {
     slot.mentions = spec.mentions();
   }
 
-  /** A hash, or a generated column, can change with a type that keeps the value. */
+  /** Even a type that keeps a column's values can change their hashes, or a generated column. */
   private void retype(Slot slot, Column column) {
     Optional<Column> sent = schema.column(requireNonNull(slot.formerName));
-    // A collation is no part of what we keep, so any new definition of text may have another.
+    // Collations are not tracked, so any redefinition of a text column may have changed one.
     if (column.charset() != null || !DefinitionComparison.haveSameType(slot.column, column)) {
       retypes = true;
       changesRows |= !traits.generated().isEmpty() || TypeWidening.mayMergeLabels(column);
@@ -294,7 +291,7 @@ public final class Alteration {
     return checked(column(spec.name(), spec.type(), textCharset));
   }
 
-  /** A character set may lack a label's characters, and {@code binary} makes another type. */
+  /** Gives up on labels that are not ASCII, unless the character set is sure to hold them. */
   private static Column checked(Column column) {
     boolean isUnicode = String.valueOf(column.charset()).startsWith("utf8");
     if (!isUnicode && !isAscii(column)) {
@@ -307,7 +304,7 @@ public final class Alteration {
     return column.mysqlType().chars().allMatch(c -> c < 128);
   }
 
-  /** Servers differ in whether it goes by a column's old name or by its new one. */
+  /** Servers differ on whether SET DEFAULT takes the old or the new name, so both match. */
   private void setDefault(Clause.SetDefault clause) {
     for (Slot slot : slots) {
       if (clause.name().equalsIgnoreCase(slot.name())
@@ -336,7 +333,7 @@ public final class Alteration {
     }
   }
 
-  /** Whether IF NOT EXISTS counts a column that the same statement takes away is not certain. */
+  /** Gives up on IF NOT EXISTS for a name that the same statement removes or introduces. */
   private boolean isNew(Clause.Add add) {
     String name = add.column().name();
     if (add.ifNew() && before.containsKey(name) != find(name).isPresent()) {

@@ -37,7 +37,7 @@ final class ColumnReader {
     this.implied = implied;
   }
 
-  /** Starts at the column's type. {@code implied} takes what its constraints mean for the table. */
+  /** Starts at the column's type. {@code implied} receives the clauses that constraints imply. */
   static ColumnSpec read(String name, Tokens tokens, SqlMode mode, Consumer<Clause> implied) {
     ColumnReader reader = new ColumnReader(tokens, mode, implied);
     String type = reader.type();
@@ -67,7 +67,7 @@ final class ColumnReader {
       attributes.addAll(List.of(Attribute.NOT_NULL, Attribute.AUTO_INCREMENT));
     } else if (name.equals("timestamp")) {
       isTimestamp = true;
-      // Under explicit_defaults_for_timestamp = OFF it is, unless it says NULL.
+      // With explicit_defaults_for_timestamp = OFF, a TIMESTAMP is NOT NULL by default.
       attributes.add(Attribute.NOT_NULL);
     }
     return asPrinted(name, size);
@@ -134,7 +134,7 @@ final class ColumnReader {
     return Integer.parseInt(token);
   }
 
-  /** The server prints escapes and characters outside the basic plane in ways of its own. */
+  /** Gives up on escapes and supplementary characters, which servers print in their own ways. */
   private static String label(String token) {
     if (!(token.startsWith("'") || token.startsWith("\""))
         || token.chars().anyMatch(c -> c < ' ' || c == '\\' || Character.isSurrogate((char) c))) {
@@ -193,7 +193,7 @@ final class ColumnReader {
     }
   }
 
-  /** A foreign key changes no row of the table that it names. */
+  /** Skips a REFERENCES clause, which changes no row of the table that it names. */
   private void reference() {
     implied.accept(new Clause.Copy());
     tokens.table();

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as DDL defines it.
  *
- * @param type as the server would print it, but for an integer's display width
- * @param charset null for the table's default, or if it holds no text
- * @param mentions the tokens of its default or of the expression that generates it
- * @param after the column that it follows: empty for none, and null if it says nothing
+ * @param type as the server would print it, but without an integer's display width
+ * @param charset null for the table's default, or if the column holds no text
+ * @param mentions the tokens of its default or of its generating expression
+ * @param after the column named by AFTER; empty for FIRST, and null for neither
  */
-public record ColumnSpec(
+record ColumnSpec(
     String name,
     String type,
     @Nullable String charset,
@@ -22,8 +22,8 @@ public record ColumnSpec(
     List<String> mentions,
     @Nullable String after) {
 
-  /** What bears on the values that its rows get. */
-  public enum Attribute {
+  /** The attributes that affect which values the table's rows get. */
+  enum Attribute {
     NOT_NULL,
     /** A default that is not NULL. */
     DEFAULT,
@@ -36,7 +36,7 @@ public record ColumnSpec(
     return attributes.contains(attribute);
   }
 
-  /** {@code binary} would change the column's type, and {@code DEFAULT} means the database's. */
+  /** Gives up on {@code binary}, which changes the type, and on the database's {@code DEFAULT}. */
   static String charset(String name) {
     String lower = name.toLowerCase(Locale.ROOT);
     if (lower.equals("binary") || lower.equals("default")) {
@@ -45,7 +45,7 @@ public record ColumnSpec(
     return lower.equals("utf8") ? "utf8mb3" : lower;
   }
 
-  /** Empty for a collation of MariaDB's that suits several. */
+  /** Empty for MariaDB's {@code uca} collations, which suit several character sets. */
   static Optional<String> charsetOf(String collation) {
     return Optional.of(charset(collation.replaceFirst("_.*", "")))
         .filter(name -> !name.startsWith("uca"));

@@ -9,8 +9,8 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * Finds the renames in a DDL statement. It goes by reserved words alone, so that a clause which
- * {@link AlterReader} does not know hides none.
+ * Finds the renames in a DDL statement. It looks only at reserved words, so it also finds those
+ * beside a clause that {@link AlterReader} does not know.
  */
 public final class RenameScanner {
   private final Tokens tokens;
@@ -19,7 +19,7 @@ public final class RenameScanner {
     this.tokens = new Tokens(statement);
   }
 
-  /** In the order in which they take effect. */
+  /** Returns the renames in the order in which they take effect. */
   public static List<Rename> scan(LoggedStatement statement) {
     try {
       return new RenameScanner(statement).scan();
@@ -67,7 +67,7 @@ public final class RenameScanner {
           target = tokens.table();
         }
       } else if (tokens.take("TABLE")) {
-        // A partition trades its rows with that table.
+        // EXCHANGE or CONVERT PARTITION may move rows in either direction.
         TableName other = tokens.table();
         renames.add(new Rename(table, other, Map.of()));
         renames.add(new Rename(other, table, Map.of()));

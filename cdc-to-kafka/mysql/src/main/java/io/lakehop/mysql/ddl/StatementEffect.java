@@ -6,24 +6,23 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * What a statement in the binlog did, and to which tables. Where it is not sure, it says more.
+ * What a logged statement did, and to which tables. In doubt it overstates both.
  *
- * @param clauses those of an {@link Kind#ALTER}
+ * @param clauses empty unless the kind is {@link Kind#ALTER}
  */
 public record StatementEffect(Kind kind, TableSet touches, List<Clause> clauses) {
-  /** How far a statement goes. */
   public enum Kind {
     NONE,
-    /** It changes no table, but may change which of them we can see. */
+    /** Changes no table, but may change which tables the user can see. */
     GRANT,
-    /** It does to a table that exists what its clauses say, and no more. */
+    /** Changes an existing table exactly as its clauses say. */
     ALTER,
     TRUNCATE,
-    /** It drops or creates them. */
+    /** Drops or creates the tables. */
     REPLACE,
-    /** It may change anything about them, including whether they exist. */
+    /** May change anything about the tables, including whether they exist. */
     UNKNOWN,
-    /** It writes rows, and was logged in their place. */
+    /** Writes rows, and was logged as a statement instead of as row events. */
     WRITE
   }
 
@@ -31,12 +30,12 @@ public record StatementEffect(Kind kind, TableSet touches, List<Clause> clauses)
     this(kind, touches, List.of());
   }
 
-  /** {@code fold} gives one spelling for all names that the server takes for the same table. */
+  /** {@code fold} maps all spellings that the server takes for one table to the same name. */
   public static StatementEffect of(LoggedStatement statement, UnaryOperator<TableName> fold) {
     return new StatementReader(statement, fold).read();
   }
 
-  /** Whether the tables may have lost a foreign key, or be others than before. */
+  /** Whether the tables may have lost a foreign key, or have been replaced. */
   public boolean mayChangeForeignKeys() {
     return kind == Kind.REPLACE || kind == Kind.UNKNOWN || dropsConstraint();
   }

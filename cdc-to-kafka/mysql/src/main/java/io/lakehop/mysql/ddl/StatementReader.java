@@ -10,14 +10,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Tells what a statement did. It takes one for harmless only if its form is listed here. Of any
- * other, it reports every table that the statement may name.
+ * Classifies a logged statement. Only the forms listed here count as harmless. For an unknown form,
+ * it reports every table that the statement may name.
  */
 final class StatementReader {
   private static final StatementEffect HARMLESS = new StatementEffect(Kind.NONE, TableSet.NONE);
   private static final StatementEffect GRANT = new StatementEffect(Kind.GRANT, TableSet.NONE);
 
-  /** The first words of what can be created, altered or dropped with no bearing on any table. */
+  /** The first keywords of the objects whose DDL affects no table. */
   private static final String[] OTHER_OBJECTS =
       Tokens.keywords(
           """
@@ -105,7 +105,7 @@ final class StatementReader {
     List<TableName> tables =
         Stream.concat(Stream.of(table), renamed().stream()).distinct().toList();
     StatementEffect named = on(Kind.UNKNOWN, tables);
-    // The clause that moves rows to another table is the one that was not read.
+    // If a rename was found, that is the unknown clause, and its tables are already listed.
     return reading.unread().isEmpty() || tables.size() > 1
         ? named
         : new StatementEffect(
@@ -117,9 +117,9 @@ final class StatementReader {
     if (tokens.takeAny("DATABASE", "SCHEMA")) {
       return replaces ? database() : HARMLESS;
     }
-    // MariaDB's sequences are tables, and one can replace another table.
+    // MariaDB's sequences are tables, and CREATE OR REPLACE SEQUENCE can replace a table.
     if (tokens.takeAny("TABLE", "SEQUENCE")) {
-      // Applications run this at each start, and it leaves a table that exists as it is.
+      // Applications run IF NOT EXISTS at each start, and it leaves an existing table alone.
       return tokens.take("IF", "NOT", "EXISTS")
           ? altering(List.of(tokens.table()), new Clause.InPlace())
           : on(Kind.REPLACE, List.of(tokens.table()));
@@ -197,7 +197,7 @@ final class StatementReader {
         .toList();
   }
 
-  /** A list of tables, after which the statement may have only these words. */
+  /** Reads a list of tables, after which the statement may have only these options. */
   private List<TableName> tablesBefore(String... options) {
     List<TableName> tables = new ArrayList<>();
     do {
@@ -224,7 +224,7 @@ final class StatementReader {
         : unknown();
   }
 
-  /** Whether what is garbled, such as a comment, can't be or hide a table's name. */
+  /** Whether the garbled text, such as a comment, can neither be nor hide a table's name. */
   private boolean isGarbledElsewhere(List<TableName> tables) {
     return statement.mode().hasKnownSyntax()
         && tables.stream().allMatch(table -> (table.database() + table.table()).matches("[\\w$-]+"))

@@ -22,8 +22,8 @@ final class TableCopy {
   private TableCopy() {}
 
   /**
-   * {@code retypes} says whether a column that stays gets another definition. MariaDB copies a
-   * table for any ALTER if it has a long unique index, and so a hidden column.
+   * {@code retypes} says whether a surviving column gets another definition. MariaDB copies the
+   * table for any ALTER if it has a hidden column, which a long unique index adds.
    */
   static boolean mayChangeValues(
       TableDefinition table, List<Clause> clauses, boolean retypes, Alteration.Session session) {
@@ -42,7 +42,7 @@ final class TableCopy {
                 clause -> isOfMetadata(clause) || (traits.rebuildsInPlace() && isInPlace(clause)));
   }
 
-  /** Whether the table is sure to be one that InnoDB still rebuilds in place. */
+  /** Whether InnoDB is sure to go on rebuilding the table in place after these clauses. */
   static boolean staysInPlace(TableTraits traits, List<Clause> clauses) {
     return traits.rebuildsInPlace()
         && clauses.stream()
@@ -76,13 +76,13 @@ final class TableCopy {
 
   private static boolean keepsValues(Column column, Alteration.Session session) {
     MySqlType.Family family = MySqlType.of(column).family();
-    // MySQL goes by way of local time, which can't tell apart the hour that a zone has twice.
+    // MySQL copies through local time, which is ambiguous when daylight saving time ends.
     if (family == MySqlType.Family.TIMESTAMP
         && !session.mode().mariaDb()
         && !FIXED_ZONE.matcher(session.timeZone()).matches()) {
       return false;
     }
-    // An impossible date becomes the zero date, which shows where it is not sent as NULL.
+    // A copy turns an impossible date into the zero date, which shows if dates are sent as text.
     return !family.canBeZeroDate()
         || column.type().kind() != ValueType.Kind.STRING
         || session.mode().has(SqlMode.Flag.STRICT);

@@ -42,8 +42,8 @@ public final class TableSet implements Predicate<TableName> {
   }
 
   /**
-   * The tables that a part of a statement may name, however it quotes them: those whose name stands
-   * in it as a word, in any letter case, beside their database unless that is the default.
+   * The tables that a part of a statement may name, however it quotes them. A table's name must
+   * appear as a word in any letter case, and so must its database unless that is the default.
    */
   public static TableSet namedIn(String text, LoggedStatement statement) {
     Predicate<String> isNamed = mentions(text, statement);
@@ -89,7 +89,7 @@ public final class TableSet implements Predicate<TableName> {
             : Stream.concat(names.stream(), other.names.stream()).toList());
   }
 
-  /** Its members, if they are known without listing the server's tables. */
+  /** The members, if they are known without listing the server's tables. */
   public Optional<List<TableName>> names() {
     return Optional.ofNullable(names);
   }

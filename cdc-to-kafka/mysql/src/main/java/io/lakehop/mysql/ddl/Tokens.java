@@ -12,14 +12,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A statement's words, names, strings and signs, without its comments. They are cut on demand. */
+/** A lazy tokenizer for a statement's words, names, strings and symbols. It skips comments. */
 final class Tokens {
   private static final String COMMENT = "\\*/|/\\*.*?\\*/|(?:--(?=[\\s\\p{Cntrl}]|$)|#)[^\\n]*+";
 
-  /**
-   * The start of a comment whose text the server ran. It logs one that was for a later version as a
-   * plain comment.
-   */
+  /** Opens an executable comment. The server logs those that it skipped as plain comments. */
   private static final String MYSQL_CODE = "/\\*!(?:\\d{6}(?=\\s)|\\d{5})?";
 
   private static final String MARIADB_CODE = "/\\*M?!(?:\\d{5,6})?";
@@ -33,7 +30,7 @@ final class Tokens {
   private final List<String> ahead = new ArrayList<>();
   private boolean ended;
 
-  /** The statement is not of a form that we know. */
+  /** The statement has a form that is not known, or an effect that is not certain. */
   static final class Unreadable extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
@@ -74,7 +71,7 @@ final class Tokens {
     return "Q(?:[^Q\\\\]++|QQ|\\\\.)*+Q".replace('Q', quote);
   }
 
-  /** Empty at the end. */
+  /** Returns empty text beyond the end. */
   String peek(int distance) {
     while (ahead.size() <= distance && !ended) {
       ended = !matcher.find();
@@ -129,7 +126,7 @@ final class Tokens {
     }
   }
 
-  /** Takes one token, or all up to the bracket that closes the next one. */
+  /** Takes one token, or a whole group if the next token is an opening bracket. */
   List<String> unit() {
     List<String> taken = new ArrayList<>();
     int depth = 0;
@@ -186,7 +183,7 @@ final class Tokens {
     return name;
   }
 
-  /** MariaDB's limit on the wait for a lock. */
+  /** Skips MariaDB's WAIT or NOWAIT option. */
   void skipWait() {
     if (!take("NOWAIT") && take("WAIT")) {
       next();

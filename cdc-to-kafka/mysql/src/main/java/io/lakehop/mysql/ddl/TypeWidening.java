@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Tells the changes of a column's type that leave each value, as the lake has it, alone. */
+/** Recognizes the type changes that leave each of a column's values in the lake unchanged. */
 final class TypeWidening {
   private static final List<String> INTEGERS =
       List.of("tinyint", "smallint", "mediumint", "int", "bigint");
@@ -46,7 +46,7 @@ final class TypeWidening {
     };
   }
 
-  /** A copy finds each label by its text, under a collation that may take two for one. */
+  /** A table copy matches labels by text, and a collation may treat two labels as equal. */
   static boolean mayMergeLabels(Column column) {
     return column.labels().stream()
             .map(
@@ -57,7 +57,7 @@ final class TypeWidening {
         < column.labels().size();
   }
 
-  /** A CHAR drops the spaces at a value's end. */
+  /** Only a CHAR fits into a CHAR, since that type drops trailing spaces. */
   private static boolean holdsAll(MySqlType to, MySqlType from) {
     if (to.name().matches("(var)?char|varbinary")) {
       return from.size() > 0

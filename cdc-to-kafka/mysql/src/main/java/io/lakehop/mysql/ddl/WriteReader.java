@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Tells which tables a write may have changed that was logged as a statement. */
+/** Tells which tables a write may have changed, if it was logged as a statement. */
 final class WriteReader {
   /** Where pt-table-checksum and pt-heartbeat write by default. */
   private static final Set<String> TOOL_TABLES = Set.of("checksums", "checksum", "heartbeat");
@@ -30,9 +30,9 @@ final class WriteReader {
   private WriteReader() {}
 
   /**
-   * Through triggers, views and functions, a write can reach tables that it does not name, and a
-   * user who may only read sees none of those. So its target alone counts only if that is the
-   * server's own or a tool's, which have no triggers.
+   * Triggers, views and functions let a write reach tables that it does not name, and a read-only
+   * user can't see them. So a write counts for whole databases, unless its target is a table of the
+   * server or of a known tool, which has no triggers.
    */
   static TableSet tablesWritten(LoggedStatement statement, UnaryOperator<TableName> fold) {
     if (statement.garbled() || !statement.mode().hasKnownSyntax()) {
@@ -87,8 +87,8 @@ final class WriteReader {
   }
 
   /**
-   * An application could have such a name or function too, so those count only in another database
-   * than the session's.
+   * An application could use a tool's table name or functions too, so these count only if the
+   * target is outside the session's default database.
    */
   private static boolean isOfATool(TableName target, Tokens rest, String sessionDatabase) {
     Set<String> words = new HashSet<>();

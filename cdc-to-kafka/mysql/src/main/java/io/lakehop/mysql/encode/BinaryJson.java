@@ -9,7 +9,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Prints MySQL's binary JSON to the very text that SELECT gives. */
+/** Prints MySQL's binary JSON as exactly the text that SELECT gives. */
 final class BinaryJson {
   private static final int LARGE_OBJECT = 1;
   private static final int LARGE_ARRAY = 3;
@@ -58,7 +58,7 @@ final class BinaryJson {
       return type > LARGE_OBJECT && type <= LARGE_ARRAY;
     }
 
-    /** Gives each member of an object with its key, or each element of an array with none. */
+    /** Visits an object's members with their keys, or an array's elements with empty keys. */
     void forEach(BiConsumer<byte[], Stored> visitor) {
       new BinaryJson(bytes, new JsonBuffer())
           .members(
@@ -114,7 +114,7 @@ final class BinaryJson {
     out.put(isObject ? '}' : ']');
   }
 
-  /** A count and a size, then the key entries of an object, then the value entries. */
+  /** A container has a count, a size, an object's key entries, and then the value entries. */
   private void members(int containerType, int at, Members each) {
     boolean isObject = containerType <= LARGE_OBJECT;
     int width = containerType == LARGE_OBJECT || containerType == LARGE_ARRAY ? 4 : 2;
@@ -135,7 +135,7 @@ final class BinaryJson {
     }
   }
 
-  /** Bytes after their count, which takes seven bits of each of its own bytes. */
+  /** Reads bytes that follow their length, which is stored seven bits to a byte. */
   private byte[] counted(int from) {
     int at = from;
     int length = 0;
@@ -145,7 +145,7 @@ final class BinaryJson {
     return Arrays.copyOfRange(bytes, at, at + length);
   }
 
-  /** A value of a MySQL column type, given by that type's number. */
+  /** Prints an opaque value, which is stored as the MySQL column type of this number. */
   private void opaque(int columnType, byte[] value) {
     switch (columnType) {
       case 246 -> new PackedDecimal(value[0], value[1]).write(value, 2, out);
@@ -158,7 +158,7 @@ final class BinaryJson {
     }
   }
 
-  /** The fewest digits that read back, with an exponent only for the very large or small. */
+  /** The shortest digits that round-trip, with an exponent only for very large or small values. */
   private static String format(double value) {
     if (value == 0) {
       return Double.toString(value);

@@ -17,8 +17,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the binlog's row images into JSON, to the same bytes as {@link SnapshotEncoder}. It is
- * compiled for one schema and one layout of the table, and is for one thread.
+ * Encodes binlog row images as JSON, to the same bytes as {@link SnapshotEncoder}. An instance
+ * serves one schema, one column layout and one thread.
  */
 public final class BinlogEncoder {
   private final RowWriter writer;
@@ -71,17 +71,17 @@ public final class BinlogEncoder {
     }
   }
 
-  /** How many of an image's columns it reads or skips. */
+  /** How many columns an image must have, including the excluded ones. */
   public int width() {
     return width;
   }
 
-  /** The image must hold whole values. */
+  /** Encodes an image that holds no JSON differences. */
   public EncodedRow row(RowImage image) {
     return row(image, image);
   }
 
-  /** The row after a change, whose JSON values may be given as differences from those before. */
+  /** Encodes the after image, whose JSON values may be differences from the before image. */
   public EncodedRow row(RowImage before, RowImage after) {
     write(before, after, false);
     return writer.row();
@@ -201,7 +201,7 @@ public final class BinlogEncoder {
         out.string(labels.text(ByteReader.little(event, from, length)));
   }
 
-  /** The binlog leaves out the zeros that fill a value of fixed size. */
+  /** The binlog leaves out the trailing zero bytes of a fixed-size value. */
   private static byte[] padded(byte[] event, int from, int length, int size) {
     byte[] value = new byte[size];
     System.arraycopy(event, from, value, 0, length);

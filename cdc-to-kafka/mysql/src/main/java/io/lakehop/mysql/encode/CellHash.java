@@ -13,12 +13,11 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.UUID;
 
 /**
- * Replaces a cell's JSON by the hash of its value. Both encoders have written the same text by
- * then, so a value has one hash by either way. What a column's width adds is taken off first, so
- * that it also has one hash in all tables.
+ * Replaces a cell's JSON with the hash of its value. Both encoders write the same JSON, so a
+ * snapshot and the binlog give the same hash. Trailing zeros of a fraction are removed first, so
+ * that columns of different scales do too.
  */
 final class CellHash {
   private static final JsonFactory JSON =
@@ -35,7 +34,7 @@ final class CellHash {
     this.key = key;
   }
 
-  /** The cell is all that the buffer has from {@code start} on. */
+  /** The cell runs from {@code start} to the end of the buffer. */
   void replace(JsonBuffer out, int start) {
     int quote = out.array()[start] == '"' ? 1 : 0;
     byte[] text = Arrays.copyOfRange(out.array(), start + quote, out.size() - quote);
@@ -80,7 +79,7 @@ final class CellHash {
         JSON.createParser(new String(out.array(), start, out.size() - start, UTF_8))) {
       return parser.nextTextValue().getBytes(UTF_8);
     } catch (IOException e) {
-      // The parser's message would quote the value.
+      // The cause is left out, since the parser's message would quote the concealed value.
       throw new IllegalStateException("A cell is not JSON");
     }
   }

@@ -1,4 +1,4 @@
 package io.lakehop.mysql.encode;
 
-/** A row as its topic holds it. */
+/** A row's Kafka key and value. {@code zeroDates} counts the impossible dates made NULL. */
 public record EncodedRow(byte[] key, byte[] value, int zeroDates) {}

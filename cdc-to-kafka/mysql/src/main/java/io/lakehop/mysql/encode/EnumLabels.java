@@ -13,10 +13,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The text of an ENUM or SET value, from the number that the binlog holds.
- *
- * <p>The server's catalog prints {@code ?} for a character outside the basic plane, such as an
- * emoji. A label with a question mark is therefore taken from a row that holds it.
+ * Gives the text of an ENUM or SET value, which the binlog holds as a number. The server's catalog
+ * prints {@code ?} for a supplementary character such as an emoji, so a label with a question mark
+ * is looked up in a row that holds it.
  */
 final class EnumLabels {
   private static final Set<String> WIDE_CHARSETS =

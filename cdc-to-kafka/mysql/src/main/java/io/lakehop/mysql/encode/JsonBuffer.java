@@ -26,12 +26,12 @@ final class JsonBuffer {
     return bytes;
   }
 
-  /** Notes that the text just written stands for other stored values too. */
+  /** Notes that the text just written is lossy: other stored values give the same text. */
   void markLossy() {
     lossy = true;
   }
 
-  /** Whether such a text was written since the last call. */
+  /** Whether lossy text was written since the last call. */
   boolean takeLossy() {
     boolean was = lossy;
     lossy = false;
@@ -43,7 +43,7 @@ final class JsonBuffer {
     return this;
   }
 
-  /** Hands over what was written. Room that one large row needed is not kept. */
+  /** Returns the contents and empties the buffer, which shrinks again after a large row. */
   byte[] take() {
     byte[] taken = Arrays.copyOf(bytes, size);
     size = 0;
@@ -99,7 +99,7 @@ final class JsonBuffer {
     return ascii(NumberOutput.toString(value, true));
   }
 
-  /** Exactly so many digits, with zeros in front. */
+  /** Writes exactly {@code count} digits, padded with leading zeros. */
   JsonBuffer digits(long value, int count) {
     reserve(count);
     long rest = value;

@@ -21,8 +21,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the differences that MySQL logs under {@code PARTIAL_JSON} to the document before them,
- * as a replica does. Only the objects and arrays on their paths are taken apart.
+ * Applies the differences that MySQL logs under {@code PARTIAL_JSON} to the before image's
+ * document, as a replica does. Only the objects and arrays on their paths are parsed.
  */
 final class JsonDiffs {
   private static final int REPLACE = 0;
@@ -33,13 +33,13 @@ final class JsonDiffs {
           "\\.(?<quoted>\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.(?<plain>[^.\\[\"*]++)|\\[(?<index>\\d{1,10})\\]|\\[last(?:-(?<back>\\d{1,10}))?\\]");
   private static final JsonFactory JSON = new JsonFactory();
 
-  /** MySQL keeps an object's keys by length, and then by their bytes. */
+  /** MySQL orders an object's keys by length, and then by their bytes. */
   private static final Comparator<byte[]> KEY_ORDER =
       Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
   private JsonDiffs() {}
 
-  /** A value, which is printed as it is stored until a path leads into it. */
+  /** A JSON value, which stays in its stored form until a path leads into it. */
   private static final class Node {
     private final BinaryJson.Stored stored;
     private @Nullable SortedMap<byte[], Node> members;

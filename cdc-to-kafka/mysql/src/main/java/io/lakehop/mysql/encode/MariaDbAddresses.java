@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** MariaDB's UUID, INET4 and INET6 values, spelled as it prints them. */
+/** Prints MariaDB's INET4 and INET6 values as its SELECT does. */
 final class MariaDbAddresses {
   private static final int GROUPS = 8;
 
@@ -17,7 +17,7 @@ final class MariaDbAddresses {
         .collect(Collectors.joining("."));
   }
 
-  /** The first of the longest runs of zero groups is left out, even a run of one. */
+  /** The first longest run of zero groups becomes {@code ::}, even if it is a single group. */
   static String inet6(byte[] bytes) {
     List<String> groups =
         IntStream.range(0, GROUPS)

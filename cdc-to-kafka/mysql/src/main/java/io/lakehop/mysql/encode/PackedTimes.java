@@ -3,7 +3,10 @@ package io.lakehop.mysql.encode;
 import io.lakehop.mysql.binlog.ByteReader;
 import java.time.LocalDate;
 
-/** Prints MySQL's stored dates and times as it does, with no calendar or time zone in between. */
+/**
+ * Prints MySQL's stored dates and times as SELECT does, with no time zone conversion. The methods
+ * that take a column's bytes write a quoted string, and the {@code packed} ones bare text.
+ */
 final class PackedTimes {
   private static final int[] TENS = {1, 10, 100, 1_000, 10_000, 100_000, 1_000_000};
 
@@ -33,7 +36,7 @@ final class PackedTimes {
     fraction(micros, digits, out).put('"');
   }
 
-  /** The fields and the fraction together are one number, offset to make it positive. */
+  /** The fields and the fraction are stored as one number, offset to make it positive. */
   static void time(byte[] bytes, int from, int digits, JsonBuffer out) {
     int fractionBytes = (digits + 1) / 2;
     int fractionBits = 8 * fractionBytes;

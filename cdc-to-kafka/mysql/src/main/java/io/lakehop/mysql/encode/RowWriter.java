@@ -14,8 +14,8 @@ import java.time.YearMonth;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lays cells out as a row's value and key. Reads and the binlog share it, and a key is cut from the
- * value's own bytes, so one row has one key by either way. It is for one thread.
+ * Assembles cells into a row's JSON value and key, for one thread. Both encoders use it, and the
+ * key is copied from the value's bytes, so a row has the same key in a snapshot and in the binlog.
  */
 final class RowWriter {
   private static final byte[] NULL = "null".getBytes(US_ASCII);
@@ -67,14 +67,14 @@ final class RowWriter {
     zeroDates = 0;
   }
 
-  /** Starts a cell that takes at least so many bytes, and gives the place to write it. */
+  /** Starts a cell of at least {@code leastBytes}, and returns the buffer to write it to. */
   JsonBuffer beginCell(int column, int leastBytes) {
     checkSize((long) value.size() + (hashes[column] == null ? leastBytes : 0));
     starts[column] = value.size() + 1;
     return value.put(prefixes[column]);
   }
 
-  /** Ends a cell. One that held no possible date becomes NULL. */
+  /** Ends a cell: makes an impossible date NULL, marks a TIMESTAMP as UTC, and applies a hash. */
   void endCell(int column) {
     int valueAt = starts[column] - 1 + prefixes[column].length;
     Kind kind = kinds[column];
@@ -126,7 +126,7 @@ final class RowWriter {
     value.put(prefixes[column]).put(NULL);
   }
 
-  /** Empty for a table that has none. */
+  /** Empty for a table that has no key. */
   byte[] key() {
     if (keyPositions.length == 0) {
       return NO_KEY;

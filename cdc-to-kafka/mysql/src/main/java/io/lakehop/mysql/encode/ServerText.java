@@ -20,8 +20,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Text as the server's own SELECT would give it. Java's legacy character sets differ from MySQL's
- * in places, so the server is asked what each character is, 256 at a time, when it first appears.
+ * Decodes stored text as the server's SELECT would. Java's legacy character sets differ from
+ * MySQL's in places, so the server is asked to convert characters, 256 at a time, on first use.
  */
 public final class ServerText {
   private static final int PAGE = 256;
@@ -77,7 +77,7 @@ public final class ServerText {
     }
   }
 
-  /** A character, and whether Unicode tells it from all others of its set. */
+  /** A character, and whether it survives the round trip through Unicode. */
   private record Glyph(byte[] utf8, boolean convertsBack) {}
 
   private final class LegacyCharset implements CellWriter {
@@ -128,7 +128,7 @@ public final class ServerText {
       };
     }
 
-    /** Each character that starts with these bytes and has one more. */
+    /** Asks for the 256 characters that consist of this prefix and one more byte. */
     private Glyph[] page(byte[] prefix) {
       List<String> stored =
           IntStream.range(0, PAGE)

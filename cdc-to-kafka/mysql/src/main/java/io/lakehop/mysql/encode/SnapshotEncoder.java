@@ -12,13 +12,12 @@ import io.lakehop.mysql.connect.TextRow;
 import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.MySqlType;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns rows of a query into JSON, from the bytes of MySQL's text protocol. Most cells are copied
- * as they are. It is compiled for one schema, and is for one thread.
+ * Encodes the rows of a snapshot query as JSON, from the bytes of MySQL's text protocol. Most cells
+ * are copied unchanged. An instance serves one schema and one thread.
  */
 public final class SnapshotEncoder {
   private final RowWriter writer;
@@ -35,7 +34,7 @@ public final class SnapshotEncoder {
     this.legacyKeys = legacyKeys(schema).mapToInt(schema.columns()::indexOf).toArray();
   }
 
-  /** What to select: each column, then for some of the key whether Unicode keeps its value. */
+  /** Selects each column, then whether each legacy-charset key converts to Unicode and back. */
   public static List<String> selections(TableSchema schema) {
     return Stream.concat(
             schema.columns().stream().map(SnapshotEncoder::selection),
@@ -49,7 +48,7 @@ public final class SnapshotEncoder {
         .toList();
   }
 
-  /** Each byte of latin1 is a character of its own in Unicode. */
+  /** Leaves out latin1, in which every byte has its own Unicode character. */
   private static Stream<Column> legacyKeys(TableSchema schema) {
     return schema.keyColumns().stream()
         .filter(column -> MySqlType.of(column).family() == MySqlType.Family.TEXT)
@@ -122,7 +121,7 @@ public final class SnapshotEncoder {
     try {
       return Double.parseDouble(new String(text, ISO_8859_1));
     } catch (NumberFormatException e) {
-      // Its message quotes the value, which after a rename can be a concealed column's.
+      // The cause is left out: it quotes the value, which a rename may have made a concealed one.
       throw new IllegalStateException("A column no longer has its type");
     }
   }

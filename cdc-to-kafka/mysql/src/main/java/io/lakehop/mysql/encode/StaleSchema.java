@@ -1,6 +1,6 @@
 package io.lakehop.mysql.encode;
 
-/** The binlog's rows are not of the table as we know it. */
+/** The binlog's rows do not match the known schema of their table. */
 public final class StaleSchema extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -10,8 +10,8 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Encrypts the place that a read has reached in a hashed key column. The control topic stores that
- * place, and MySQL needs its clear value to go on.
+ * Encrypts a snapshot's chunk bounds in a hashed key column. The control topic stores the bounds
+ * and must not reveal them, but resuming the snapshot needs their clear values.
  */
 public final class BoundCipher {
   private static final SecureRandom RANDOM = new SecureRandom();

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Applies a table's column rules to its definition. */
+/** Applies a table's {@code include}, {@code exclude} and {@code mask} rules to its schema. */
 public final class ColumnMasking {
   private final Config config;
 
@@ -79,7 +79,7 @@ public final class ColumnMasking {
     return schema;
   }
 
-  /** Whether a stored schema conceals what the config asks for, and under the present key. */
+  /** Whether a stored schema conceals exactly what the config asks, with the current hash key. */
   public boolean fits(TableSchema schema) {
     ColumnRules rules = config.optionsFor(schema.table()).columns();
     return schema.excluded().stream().allMatch(column -> rules.excludes(column.name()))
@@ -95,7 +95,7 @@ public final class ColumnMasking {
     return new HashKey(config.requireMysql()).id();
   }
 
-  /** Throws for a rule that names no column. A glob's need not match in each of its tables. */
+  /** Throws if a rule for this exact table names no column. A rule under a glob need not match. */
   public void checkNames(TableSchema whole) {
     for (Config.TableRule entry : config.tables()) {
       if (entry.glob().toString().equals(whole.table().toString())) {
@@ -109,7 +109,7 @@ public final class ColumnMasking {
     }
   }
 
-  /** Says which rule of a config entry names none of these columns. */
+  /** Describes the first rule of a config entry that names none of these columns. */
   public static Optional<String> unmatched(Config.TableRule entry, Collection<String> columns) {
     for (Map.Entry<String, List<String>> rule :
         entry.options().columns().namesByRule().entrySet()) {

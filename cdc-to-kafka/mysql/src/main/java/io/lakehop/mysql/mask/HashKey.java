@@ -29,7 +29,7 @@ public final class HashKey {
     return schema.hashKeyId() == null ? null : new HashKey(config);
   }
 
-  /** In lower-case hex. */
+  /** Returns lower-case hex. */
   public String hash(byte[] value) {
     return HexFormat.of().formatHex(mac.doFinal(value));
   }
@@ -38,7 +38,7 @@ public final class HashKey {
     return HexFormat.of().formatHex(derive("lakehop id"), 0, ID_BYTES);
   }
 
-  /** The secret is the message here, so no column's hash can equal what is derived. */
+  /** The secret is the HMAC's message here, so no column's hash can equal a derived key. */
   byte[] derive(String purpose) {
     return mac(purpose.getBytes(UTF_8)).doFinal(secret);
   }

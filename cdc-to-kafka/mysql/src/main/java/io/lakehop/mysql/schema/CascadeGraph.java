@@ -21,11 +21,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Which tables a foreign key changes when a row of another changes. The binlog leaves those changes
- * out. Parents count whether or not they are mirrored, and cascades are followed to their end.
- *
- * <p>Keys come from SHOW CREATE TABLE, because MariaDB hides them in {@code information_schema}
- * from a user who only has SELECT.
+ * Tells which tables foreign keys change when a parent's row changes, since the binlog omits
+ * cascaded changes. Parents count even if they are not mirrored, and cascades are followed to their
+ * end. Foreign keys come from SHOW CREATE TABLE, because MariaDB's {@code information_schema} hides
+ * them from a user who only has SELECT.
  */
 public final class CascadeGraph {
   private static final String NAME = "`(?:[^`]|``)+`";
@@ -69,9 +68,9 @@ public final class CascadeGraph {
       String onUpdate) {}
 
   /**
-   * What a change to a parent reaches.
+   * The tables that a change to a parent cascades to.
    *
-   * @param onUpdate by the position of the changed column; all under -1 if we can't see the columns
+   * @param onUpdate by the position of the changed column, which is -1 if it can't be seen
    */
   public record Reach(Set<TableName> onDelete, Map<Integer, Set<TableName>> onUpdate) {
     private static final Reach NOTHING = new Reach(Set.of(), Map.of());
@@ -91,7 +90,7 @@ public final class CascadeGraph {
     this(catalog, captured, Map.of(), Set.of());
   }
 
-  /** As they are now, where only the keys from or to the changed tables are asked for again. */
+  /** The graph after DDL. Only the foreign keys from or to the changed tables are read again. */
   public CascadeGraph after(Predicate<TableName> changed, Collection<TableName> captured) {
     Map<TableName, List<ForeignKey>> known = new HashMap<>(byChild);
     known.keySet().removeIf(changed.or(unseen::contains));
@@ -130,7 +129,7 @@ public final class CascadeGraph {
     return reaches.getOrDefault(catalog.fold(parent), Reach.NOTHING);
   }
 
-  /** Why we can't tell what cascades to a table, if we can't. Cascades heed none of our grants. */
+  /** Why the cascades into a table are unknown, if the user may not see one of its ancestors. */
   public Optional<String> problem(TableName table) {
     return unseen.stream()
         .filter(parent -> from(parent).onAnyChange().contains(catalog.fold(table)))
@@ -187,7 +186,7 @@ public final class CascadeGraph {
         }
       }
     }
-    // Its deletes are logged as updates, of a column that no query shows.
+    // A system-versioned table logs its deletes as updates of a hidden column.
     if (versioned.contains(parent) && !deleted.isEmpty()) {
       onUpdate.computeIfAbsent(-1, none -> new TreeSet<>()).addAll(children(deleted));
     }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares two definitions of a table. */
+/** Compares two versions of a table's schema, to decide what schema evolution requires. */
 public final class DefinitionComparison {
   private DefinitionComparison() {}
 
@@ -34,9 +34,7 @@ public final class DefinitionComparison {
         && one.labels().equals(other.labels());
   }
 
-  /**
-   * Whether a row comes to the same JSON under both, whatever their keys and their texts' lengths.
-   */
+  /** Whether both give a row the same JSON value. Keys and the lengths of text types may differ. */
   public static boolean encodeAlike(TableSchema known, TableSchema now) {
     return columnsMatch(
         known,
@@ -66,9 +64,9 @@ public final class DefinitionComparison {
   }
 
   /**
-   * The version after the last of these. A new column gets an id that none of them has used.
+   * Numbers a schema as the next version. A new column gets an id that no version has used.
    *
-   * @param formerName gives the name that a column had in the last, or null if it is new
+   * @param formerName gives a column's name in the last version, or null if the column is new
    */
   public static TableSchema succeeding(
       List<TableSchema> versions, TableSchema now, Function<String, @Nullable String> formerName) {
@@ -92,9 +90,8 @@ public final class DefinitionComparison {
   }
 
   /**
-   * Whether a mirror can go from one version to the next within its generation: each row keeps the
-   * bytes of its key, and the lake's files hold its columns' types and nothing that is now
-   * concealed.
+   * Whether a mirror can evolve to the next version within its generation: each key keeps its
+   * bytes, each type stays or widens, and the lake's files hold nothing that is now concealed.
    */
   public static boolean continues(TableSchema known, TableSchema next) {
     return spellKeysAlike(known, next)

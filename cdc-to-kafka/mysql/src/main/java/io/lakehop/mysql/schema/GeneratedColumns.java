@@ -23,17 +23,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells what a generated column's value depends on besides its row. A function or a kind of column
- * counts as steady only if it is listed here.
+ * Tells what a generated column's value depends on besides its row. A function that is not listed
+ * here is assumed to depend on the session or the clock.
  */
 final class GeneratedColumns {
-  /** Of the expressions that the servers print, this finds columns, strings, calls and signs. */
+  /** Splits an expression, as the servers print it, into columns, strings, calls and symbols. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?<epoch>unix_timestamp\\((?=`(?:[^`]|``)*+`\\)))?`(?<column>(?:[^`]++|``)*+)`(?<nullTest> is (?:not )?null)?|'(?:[^'\\\\]++|\\\\.)*+'|(?<call>\\w++)\\(|\\w++|\\S",
           Pattern.DOTALL);
 
-  /** These give the same in every session. */
+  /** The functions and operators that give the same result in every session. */
   private static final Set<String> EXACT =
       words(
           """
@@ -46,7 +46,7 @@ final class GeneratedColumns {
           upper bin_to_uuid uuid_to_bin is_uuid and or not in xor between like when then else case
           char binary decimal signed unsigned cast convert""");
 
-  /** These may follow the session's sql_mode or precision, but neither its zone nor the clock. */
+  /** The functions that may depend on sql_mode or precision, but not on the zone or the clock. */
   private static final Set<String> BY_SETTINGS =
       words(
           """
@@ -62,20 +62,18 @@ final class GeneratedColumns {
   private static final Set<String> SIGNS_BY_SETTINGS =
       Set.of("/", "-", "date", "datetime", "time", "interval");
 
-  /** These give a TIME no date. Where one is wanted, anything else gives it today's. */
+  /** The functions that add no date to a TIME. Any other may add today's date. */
   private static final Set<String> OF_TIMES =
       words("hour minute second microsecond time_to_sec timediff time_format concat concat_ws");
 
-  /** These do so only for their first argument. */
+  /** The functions that may add today's date only to a TIME in their first argument. */
   private static final Set<String> ADDING_TIMES = words("timestamp addtime subtime");
 
-  /** These give a date only if they are given one. */
+  /** The functions that return a date only if they are given one. */
   private static final Set<String> DATELESS =
       words("addtime subtime interval time sec_to_time maketime");
 
-  /**
-   * Names of days and months follow the session's locale, and a week with no mode its week format.
-   */
+  /** Day and month names depend on the session's locale, and a bare WEEK on its week format. */
   private static final Pattern BY_LOCALE =
       Pattern.compile(
           "\\b(dayname|monthname)\\(|\\bdate_format\\(.*%[abMW]|\\bweek\\((?:[^(),]|\\([^()]*\\))*+\\)",
@@ -85,14 +83,14 @@ final class GeneratedColumns {
 
   private final Map<String, Source> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** From the least to the most. */
+  /** In ascending order of what a value depends on. */
   private enum Dependence {
     ROW,
     SETTINGS,
     SESSION_OR_CLOCK
   }
 
-  /** A column of the table. Its expression is empty unless it is generated. */
+  /** A column, whose expression is empty unless it is generated. */
   record Source(Column column, String expression, boolean isVirtual) {
     MySqlType.Family family() {
       return MySqlType.of(column).family();
@@ -111,7 +109,7 @@ final class GeneratedColumns {
     return Set.of(text.split("\\s+"));
   }
 
-  /** The stored columns that may come out otherwise when another session computes them. */
+  /** The stored columns that may get other values when another session recomputes them. */
   List<String> recomputed() {
     Map<String, Dependence> known = new HashMap<>();
     return columns.values().stream()
@@ -122,7 +120,7 @@ final class GeneratedColumns {
         .toList();
   }
 
-  /** Throws for a virtual column that is sent, and has no one value for a row. */
+  /** Throws if a virtual column is sent whose value depends on the session or the clock. */
   void check(TableSchema sent) {
     Map<String, Dependence> known = new HashMap<>();
     List<String> unsteady = new ArrayList<>();
@@ -179,7 +177,7 @@ final class GeneratedColumns {
         : columns.get(token.group("column").replace("``", "`"));
   }
 
-  /** Whether a TIME stands by itself in an expression that has to do with dates. */
+  /** Whether a bare TIME meets dates in the expression, and so may be given today's date. */
   private boolean mayUseTodaysDate(Source generated) {
     boolean hasDate = generated.family().canBeZeroDate();
     boolean hasBareTime = false;
@@ -209,7 +207,7 @@ final class GeneratedColumns {
     return hasDate && hasBareTime;
   }
 
-  /** {@code isExactUse} is true where the column is only tested for NULL, or counted from 1970. */
+  /** {@code isExactUse} means that only IS NULL or UNIX_TIMESTAMP is applied to the column. */
   private Dependence ofColumn(Source read, boolean isExactUse, Map<String, Dependence> known) {
     MySqlType type = MySqlType.of(read.column);
     Dependence byType =
@@ -223,7 +221,7 @@ final class GeneratedColumns {
     if (read.expression.isEmpty()) {
       return byType;
     }
-    // A stored column's value is in the row, until a copy computes it again.
+    // A stored column's value is fixed in the row, until a table copy recomputes it.
     Dependence inherited = of(read, known);
     return Collections.max(
         List.of(

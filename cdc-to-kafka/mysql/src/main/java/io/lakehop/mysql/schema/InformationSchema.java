@@ -31,7 +31,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The server's tables, as they are now. */
+/** Reads the server's tables and definitions as they are now, which may be ahead of the binlog. */
 public final class InformationSchema implements CascadeGraph.Catalog {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
@@ -45,7 +45,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
   private final Config config;
   private final boolean ignoresCase;
 
-  /** What the statistics say of a table's size. */
+  /** The server's estimate of a table's size. */
   public record Size(long rows, long bytesPerRow) {}
 
   public InformationSchema(MySqlSession session, Config config) {
@@ -61,9 +61,9 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     return ignoresCase;
   }
 
-  /** A session's time zone, with the server's own in place of SYSTEM. */
+  /** Replaces the time zone SYSTEM with UTC, if the server runs in UTC. */
   public String zone(String ofSession) {
-    // Europe/London is called GMT in winter, so only this name is sure to have no summer time.
+    // Europe/London reports GMT in winter, so only UTC is sure to have no daylight saving time.
     return ofSession.equals("SYSTEM") && session.variable("system_time_zone").equals("UTC")
         ? "UTC"
         : ofSession;
@@ -75,7 +75,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
         .anyMatch(Set.of("ON", "COPY")::contains);
   }
 
-  /** One spelling for all the names that this server takes for the same table. */
+  /** Maps all spellings that this server takes for one table to the same name. */
   @Override
   public TableName fold(TableName name) {
     return ignoresCase
@@ -96,7 +96,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
         .map(row -> new TableName(row.text(0), row.text(1)));
   }
 
-  /** Those of these tables that the config selects and the user can see, without listing all. */
+  /** The named tables that the config selects and the user can see. It does not list all tables. */
   public List<TableName> capturedAmong(Collection<TableName> names, Collection<TableName> known) {
     return names.stream()
         .distinct()
@@ -119,8 +119,8 @@ public final class InformationSchema implements CascadeGraph.Catalog {
   }
 
   /**
-   * The same, and those that were mirrored before: one that we may no longer see must not pass for
-   * that.
+   * The selected tables that are visible or already mirrored. A mirrored table that the user can no
+   * longer see stays in, so that it is not mistaken for one that the config no longer selects.
    */
   public List<TableName> capturedTables(
       Collection<TableName> mirrored, Collection<TableName> known) {
@@ -135,9 +135,9 @@ public final class InformationSchema implements CascadeGraph.Catalog {
   }
 
   /**
-   * The tables that the config selects only because a glob takes in an online schema change's own.
+   * The working tables of online schema changes that a glob in the config happens to match.
    *
-   * @param known those that hop 1 has met, whether or not they still exist
+   * @param known the tables that hop 1 has seen, whether or not they still exist
    */
   public List<TableName> shadows(List<TableName> visible, Collection<TableName> known) {
     Set<TableName> all = new HashSet<>(visible);
@@ -159,7 +159,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     return !about(table, "1", "tables", "").isEmpty();
   }
 
-  /** In lower case. It is empty for a view, and for a table that is not listed. */
+  /** The storage engine in lower case. Empty for a view, and for a table that is not listed. */
   public Optional<String> engine(TableName table) {
     return about(table, "engine", "tables", "").stream()
         .flatMap(row -> row.cells().get(0).stream())
@@ -167,7 +167,6 @@ public final class InformationSchema implements CascadeGraph.Catalog {
         .findFirst();
   }
 
-  /** Those that the user can see. */
   public List<TableName> viewsAndMergeTables() {
     String condition = "(table_type = 'VIEW' OR LOWER(engine) = ?) AND table_schema <> 'sys'";
     return tablesWhere(condition, StorageEngines.MERGE).toList();
@@ -181,17 +180,16 @@ public final class InformationSchema implements CascadeGraph.Catalog {
   }
 
   /**
-   * Describes a table as its first version, under its column rules, or is empty if there is no such
-   * table.
+   * A table's schema as version 1, under its column rules. Empty if there is no such table.
    *
-   * @throws TableProblem if it can't be mirrored
-   * @throws TableLocked if that can't be told just now
+   * @throws TableProblem if the table can't be mirrored
+   * @throws TableLocked if its definition can't be read now
    */
   public Optional<TableSchema> describe(TableName table) {
     return define(table).map(TableDefinition::schema);
   }
 
-  /** The same, with the table's traits. */
+  /** Like {@link #describe}, with the table's traits. */
   public Optional<TableDefinition> define(TableName table) {
     if (!awaitDefinition(table)) {
       return Optional.empty();
@@ -263,7 +261,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     return columns.stream().filter(wanted).map(row -> row.text(0)).toList();
   }
 
-  /** Two values of some types are spelled alike, and their rows would be merged. */
+  /** Refuses a key type in which two values print alike, since their rows would be merged. */
   private static void checkKeyColumn(Column column) {
     MySqlType type = MySqlType.of(column);
     boolean repeatsALabel = column.labels().stream().distinct().count() < column.labels().size();
@@ -292,7 +290,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     }
   }
 
-  /** Waits out a DDL statement that is in the binlog but not finished, and tries our privilege. */
+  /** Waits for DDL that is logged but unfinished, and checks the grant. False if no such table. */
   private boolean awaitDefinition(TableName table) {
     try {
       session.queryBriefly("SELECT * FROM " + table.quoted() + " LIMIT 0");
@@ -316,7 +314,6 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     }
   }
 
-  /** Our account, as GRANT takes it. */
   @Override
   public String account() {
     return session.account();
@@ -348,7 +345,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
       return type.equals("HASH");
     }
 
-    /** A part that is an expression has no name. */
+    /** Whether it is a B-tree of plain columns. An expression has an empty column name. */
     boolean isOrdinary() {
       return type.equals("BTREE") && !columns.contains("");
     }
@@ -390,10 +387,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
         .toList();
   }
 
-  /**
-   * The table's CREATE statement. It is empty text if there is no such table, and empty if we may
-   * not see it.
-   */
+  /** The CREATE statement: empty text if there is no such table, and absent if access is denied. */
   @Override
   public Optional<String> createStatement(TableName table) {
     try {

@@ -6,13 +6,25 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column type as {@code information_schema} prints it, taken apart.
+ * A parsed column type, from the text that {@code information_schema} prints. To add a type:
+ *
+ * <ol>
+ *   <li>If the server stores and prints it like an existing {@link Family}, add its name there.
+ *       Otherwise add a family, and decide its {@code hasCharset} and {@code canBeZeroDate}.
+ *   <li>Compile. No switch on the family has a default, so the compiler lists the places: {@code
+ *       valueType} here, {@code BinlogEncoder}, {@code SnapshotEncoder}, {@code CellHash}, {@code
+ *       KeySql}, {@code TypeWidening}, {@code GeneratedColumns}, and {@code MySqlRows} in {@code
+ *       cli/verify}.
+ *   <li>The compiler can't list two more: {@code ColumnLayout.read}, if the binlog has a new type
+ *       number for it, and {@code ColumnReader}, if DDL has synonyms or a default size for it.
+ *   <li>Add it to a script in {@code src/test/resources/recorded}, run the tests' {@code Recorder},
+ *       and list it in the manual's table of types.
+ * </ol>
  *
  * @param size the first number in brackets, or 0
  * @param scale the second number in brackets, or 0
@@ -22,7 +34,7 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
       Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?( unsigned)?( zerofill)?");
   private static final int MAX_DECIMAL_DIGITS = 38;
 
-  /** Types that are stored and spelled alike. */
+  /** A group of types that are stored and printed alike, with their names. */
   public enum Family {
     SMALL_INTEGER("tinyint smallint mediumint"),
     INTEGER("int"),
@@ -63,10 +75,7 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
     }
   }
 
-  /**
-   * A column with no id yet. Empty for a type, or a storage format, that Lakehop can't read from
-   * the binlog.
-   */
+  /** Makes a column with id 0. Empty if Lakehop can't read its type from the binlog. */
   public static Optional<Column> column(String name, String type, @Nullable String charset) {
     String usual = "utf8".equals(charset) ? "utf8mb3" : charset;
     return parse(type)
@@ -108,7 +117,7 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
     return family == Family.YEAR && size == 2;
   }
 
-  /** Without what only bears on how it is displayed, or is one server's word for it. */
+  /** The type without its display width, and under the name that both products share. */
   MySqlType bare() {
     return isInteger() || (family == Family.YEAR && !isTwoDigitYear())
         ? new MySqlType(family, name, 0, 0, unsigned)

@@ -23,10 +23,10 @@ public final class SchemaMapping {
   private SchemaMapping() {}
 
   /**
-   * The schema to send. It has no key if neither MySQL nor the config gives one.
+   * The definition to send. It has no key if neither MySQL nor the config gives one.
    *
-   * @param expressions of the columns that are filled from others, by name
-   * @param uniqueIndexes the columns of each unique index that is known
+   * @param expressions the default or generating expression of each column, by name
+   * @param uniqueIndexes the columns of each known unique index
    * @throws TableProblem if the settings don't fit the table
    */
   public static TableDefinition configure(

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Tells the working tables of gh-ost and pt-online-schema-change by their names. Names that end in
- * {@code _new} or {@code _old} are common enough to count only beside the table that they are for.
+ * Recognizes the working tables of gh-ost and pt-online-schema-change by name. The endings {@code
+ * _new} and {@code _old} are common, so they count only if the original table exists.
  */
 public final class ShadowTables {
   private static final Pattern NAME =
@@ -25,12 +25,12 @@ public final class ShadowTables {
         .toList();
   }
 
-  /** Whether a shadow is a table's next version, and not the one that it replaced. */
+  /** Whether a shadow is a table's next version, as opposed to its replaced version. */
   public static boolean isSuccessor(TableName shadow) {
     return shadow.table().endsWith("_gho") || shadow.table().endsWith("_new");
   }
 
-  /** The table that this one is a shadow of, if it is one. */
+  /** The original of a shadow table. Empty for any other table. */
   public static Optional<TableName> originalOf(TableName table, Predicate<TableName> exists) {
     Matcher name = NAME.matcher(table.table());
     if (!name.matches()) {

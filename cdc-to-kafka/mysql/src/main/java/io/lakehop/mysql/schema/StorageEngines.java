@@ -12,10 +12,10 @@ public final class StorageEngines {
   public static final String MYISAM = "myisam";
   public static final String MERGE = "mrg_myisam";
 
-  /** After a crash, these hold just what the binlog has. */
+  /** After a crash, these engines hold exactly what the binlog has. */
   private static final Set<String> TRANSACTIONAL = Set.of(INNODB, "rocksdb", "tokudb");
 
-  /** These too keep their own rows, and log each change under the table's own name. */
+  /** These have no transactions, but store their own rows and log each change under their table. */
   private static final Set<String> OTHERS_THAT_LOG =
       Set.of(MYISAM, "aria", "memory", "archive", "csv");
 

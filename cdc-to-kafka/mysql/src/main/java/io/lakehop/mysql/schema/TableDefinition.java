@@ -3,5 +3,5 @@ package io.lakehop.mysql.schema;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableTraits;
 
-/** All that hop 1 knows of how a table is defined. */
+/** A table's schema, with the traits that hop 1 needs to follow DDL on it. */
 public record TableDefinition(TableSchema schema, TableTraits traits) {}

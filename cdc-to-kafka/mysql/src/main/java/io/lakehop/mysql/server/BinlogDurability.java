@@ -7,7 +7,7 @@ import java.util.StringJoiner;
 public final class BinlogDurability {
   private BinlogDurability() {}
 
-  /** The settings under which either can lose commits that the other keeps, or empty text. */
+  /** The settings that let the binlog or the tables lose commits in a crash, or empty text. */
   public static String lapses(MySqlSession session) {
     MySqlSession.Row now =
         session
@@ -17,7 +17,7 @@ public final class BinlogDurability {
     if (now.number(0) != 1) {
       lapses.add("sync_binlog = " + now.number(0));
     }
-    // MariaDB's 3 syncs more than 1 does.
+    // MariaDB's value 3 syncs even more than 1 does.
     if (now.number(1) != 1 && now.number(1) != 3) {
       lapses.add("innodb_flush_log_at_trx_commit = " + now.number(1));
     }

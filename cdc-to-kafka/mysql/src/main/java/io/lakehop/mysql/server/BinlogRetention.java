@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param remark what users should do about it, if anything
  */
 public record BinlogRetention(long seconds, @Nullable String remark) {
-  /** RDS then removes a file once it is backed up, which it does this often. */
+  /** With no retention set, RDS removes a file once it is backed up, which it does this often. */
   private static final Duration RDS_UNSET = Duration.ofMinutes(5);
 
   private static final String RDS_SETTING = "binlog retention hours";
@@ -37,9 +37,7 @@ public record BinlogRetention(long seconds, @Nullable String remark) {
                 .formatted(RDS_SETTING));
   }
 
-  /**
-   * RDS purges by a setting of its own. A user may be let read its table, or call its procedure.
-   */
+  /** RDS has its own setting, which a user may be able to read from a table or from a procedure. */
   private static Optional<Long> rdsHours(MySqlSession session) {
     for (String query :
         List.of(

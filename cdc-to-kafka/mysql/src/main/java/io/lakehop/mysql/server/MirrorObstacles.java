@@ -9,11 +9,11 @@ import io.lakehop.mysql.schema.InformationSchema;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds what keeps a table from being mirrored though its own definition is fit. */
+/** Finds the replication filters and hidden cascades that keep a table from being mirrored. */
 public final class MirrorObstacles {
   private MirrorObstacles() {}
 
-  /** The cause and the fix. The cascades must have been worked out for this table. */
+  /** {@code cascades} must have been built with this table among its captured tables. */
   public static Optional<Problem> of(
       TableName table,
       MySqlConfig config,
@@ -30,7 +30,7 @@ public final class MirrorObstacles {
         .map(why -> new Problem(ProblemCode.HIDDEN_CHANGES, why));
   }
 
-  /** The setting by which a replica leaves a table out, if all its channels do. */
+  /** The filter that keeps a table from a replica, if every channel filters the table out. */
   private static Optional<String> filteredOut(
       TableName table, InformationSchema catalog, List<ReplicationFilter> filters) {
     List<Optional<String>> verdicts =

@@ -15,9 +15,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Asks a server for its {@link Replication}, and judges whether its binlog has all that it applies.
- */
+/** Reads a server's {@link Replication}, and checks that its binlog has all that it applies. */
 public final class ReplicaStatus {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1227);
   private static final String CLUSTER = "cluster";
@@ -47,7 +45,7 @@ public final class ReplicaStatus {
   /**
    * Why the binlog can lack changes or DDL of any table, and the fix.
    *
-   * @param hidesChanges false if the server may only once have been a replica
+   * @param hidesChanges false if the server may merely have been a replica in the past
    */
   public record Refusal(String why, boolean hidesChanges) {}
 
@@ -68,12 +66,12 @@ public final class ReplicaStatus {
         new Refusal(why, hasApplied || !now.channels().isEmpty() || isAboveZero("Slaves_running")));
   }
 
-  /** What MariaDB has ever applied, unless it logs what it applies. */
+  /** The GTIDs that MariaDB has applied as a replica; null if it writes them to its binlog. */
   public @Nullable String unloggedGtids(Replication now) {
     return logsReplicated ? null : now.appliedGtids();
   }
 
-  /** The same for the server's own filter, which can't change while it runs. */
+  /** Refuses a server that filters its own binlog, which can't change while the server runs. */
   public Optional<Refusal> filterRefusal() {
     return session
         .binlogFilter()
@@ -124,7 +122,7 @@ public final class ReplicaStatus {
             session.account());
   }
 
-  /** Any user may see these. The period is set with the source of the default channel. */
+  /** These variables need no grant. The heartbeat period is set once a source is configured. */
   private boolean showsAChannel() {
     return isAboveZero("Slaves_running", "Slave_heartbeat_period");
   }
@@ -143,7 +141,7 @@ public final class ReplicaStatus {
     String name = field.apply("channel_name") + field.apply("connection_name");
     boolean receives = field.apply("replica_io_running").equals("Yes");
     boolean applies = field.apply("replica_sql_running").equals("Yes");
-    // The text of an error can quote a row, so it is left to those who may see that.
+    // The replication error is left out, since its text can quote a row.
     String trouble =
         receives && applies
             ? null
@@ -179,7 +177,7 @@ public final class ReplicaStatus {
         number(status.getOrDefault("wsrep_local_recv_queue", "")));
   }
 
-  /** None if the server has left its group and takes writes by itself. */
+  /** Empty if the server has left its replication group and accepts writes by itself. */
   private List<Replication.Channel> group() {
     List<MySqlSession.Row> online =
         session.query(

@@ -8,13 +8,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a server stands to the servers that it takes changes from, at one moment. A Galera cluster
- * and a replication group each count as a channel.
+ * A server's replication status at one moment. A Galera cluster and a replication group each count
+ * as a channel.
  *
- * @param missingGrant the statement that would let us see it; null if we can, or if nothing
- *     suggests that the server is a replica
- * @param hiddenFilter the filter of the default channel, which shows without that grant
- * @param appliedGtids MariaDB's record of what it has ever applied
+ * @param missingGrant the GRANT that is needed to see the status; null if it is visible, or if
+ *     nothing suggests that the server is a replica
+ * @param hiddenFilter the filter of the default channel, which is visible without that grant
+ * @param appliedGtids MariaDB's {@code gtid_slave_pos}
  */
 public record Replication(
     List<Channel> channels,
@@ -49,7 +49,7 @@ public record Replication(
         : channels.stream().map(Channel::filter).toList();
   }
 
-  /** What users should know, if the server's data may be old for a reason other than load. */
+  /** A warning for users, if the server's data may be old for a reason other than load. */
   public Optional<Mark.Replica> remark() {
     if (missingGrant != null) {
       return Optional.of(

@@ -8,10 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * The tables whose row events one channel of a replica applies. Each list is as the server prints
- * it.
- */
+/** One replication channel's table filters. Each list is as the server prints it. */
 public record ReplicationFilter(
     String doDatabases,
     String ignoreDatabases,
@@ -21,7 +18,7 @@ public record ReplicationFilter(
     String wildIgnoreTables) {
   static final ReplicationFilter NONE = new ReplicationFilter("", "", "", "", "", "");
 
-  /** Takes the value of each setting by its name. */
+  /** {@code setting} gives the value of a filter by its name. */
   static ReplicationFilter of(UnaryOperator<String> setting) {
     return new ReplicationFilter(
         setting.apply("replicate_do_db"),
@@ -32,9 +29,7 @@ public record ReplicationFilter(
         setting.apply("replicate_wild_ignore_table"));
   }
 
-  /**
-   * The setting that keeps a table's changes from the replica, in the order that servers test them.
-   */
+  /** The filter that excludes a table, if any. Filters are tested in the server's own order. */
   Optional<String> excluding(TableName table, boolean ignoresCase) {
     Predicate<String> isDatabase =
         name ->

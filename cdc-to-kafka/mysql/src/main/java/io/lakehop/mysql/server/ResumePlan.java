@@ -19,26 +19,26 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Where hop 1 goes on in the binlog of the server that it finds. Working it out changes nothing.
+ * Where hop 1 resumes in the binlog of the server that it finds. Planning changes nothing.
  *
- * <p>On another server, GTIDs lead to the last file that begins with nothing unread before it. The
- * reader starts there and leaves out what it has read, so gaps in the set are no special case.
+ * <p>After a failover, GTIDs select the last file that has no unread transaction before it. The
+ * reader starts there and skips what it has read, so gaps in the GTID set are no special case.
  *
- * @param news what users should know, unless it simply goes on
+ * @param news what to tell users; empty if hop 1 resumes where it stopped
  */
 public record ResumePlan(ResumePoint start, Kind kind, String news) {
   private static final int MAX_TRIES = 20;
 
-  /** How the start stands to where hop 1 stopped. */
+  /** How the start relates to the position where hop 1 stopped. */
   public enum Kind {
     SAME_PLACE,
-    /** Nothing is missed, but the stored positions mean nothing there. */
+    /** No transaction is missed, but the stored positions are not valid in this binlog. */
     MOVED,
-    /** Anything may have happened in between. */
+    /** Transactions may have been missed. */
     LOST
   }
 
-  /** Throws if the server is not, and never was a replica of, the one that was read. */
+  /** Throws unless the server is the one that was read, or is or was a replica of it. */
   public static ResumePlan find(Config config, MySqlSession session, Optional<ResumePoint> stored) {
     Finder finder = new Finder(config, config.requireMysql(), session);
     return stored
@@ -46,7 +46,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
         .orElseGet(() -> new ResumePlan(finder.end(), Kind.SAME_PLACE, ""));
   }
 
-  /** After a reset, a file of the same name can hold other events. Its date gives it away. */
+  /** A reset reuses file names, so the file's creation time is compared too. */
   public static boolean isStillOn(MySqlConfig mysql, MySqlSession session, ResumePoint point) {
     BinlogPosition position = point.position();
     return session.binlogFiles().stream()
@@ -68,7 +68,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
             ? new ResumePlan(stored, Kind.SAME_PLACE, "")
             : underNewName(stored);
       }
-      // A reset starts the files' numbers again, and the GTIDs with them.
+      // A reset restarts file numbers and GTIDs, so GTIDs are trusted only after a purge.
       BinlogPosition oldest = startOf(session.binlogFiles().get(0).file());
       boolean purged = oldest.hasBaseOf(stored.position()) && oldest.hasReached(stored.position());
       String news =
@@ -83,7 +83,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
       return new ResumePlan(end(), Kind.LOST, news);
     }
 
-    /** Files of two names have no order, so the reader can't cross from one to the other. */
+    /** Files with different base names have no order, so the reader can't cross between them. */
     private ResumePlan underNewName(ResumePoint stored) {
       List<BinlogPosition> files =
           session.binlogFiles().stream()
@@ -182,7 +182,10 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
           .orElseGet(Gtids::new);
     }
 
-    /** A MariaDB that was made from a backup does not tell which transactions it never logged. */
+    /**
+     * Whether the binlog holds the last transaction that was read in each domain. A MariaDB that
+     * was restored from a backup does not report the transactions that it never logged.
+     */
     private boolean holdsLastRead(Gtids read, BinlogPosition file, BinlogPosition end) {
       Set<Gtids.Gtid> unseen = read.lastOfEachDomain();
       unseen.removeIf(before(file)::contains);
@@ -199,8 +202,8 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
     }
 
     /**
-     * The server tells its GTIDs apart from its position, so only a pause in its commits shows
-     * both.
+     * The binlog's end. GTIDs and position take separate queries, which match only if nothing
+     * commits between them. If that keeps failing, the GTIDs come from a scan of the file.
      */
     ResumePoint end() {
       String server = session.identity();
@@ -230,7 +233,7 @@ public record ResumePlan(ResumePoint start, Kind kind, String news) {
           : Optional.empty();
     }
 
-    /** None if the variable is the other product's. */
+    /** Returns an empty set for a variable that only the other product has. */
     private Gtids gtids(String variable) {
       boolean isMariaDbs =
           variable.equals("gtid_binlog_state") || variable.equals("gtid_slave_pos");

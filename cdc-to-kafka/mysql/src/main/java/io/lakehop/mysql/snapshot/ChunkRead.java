@@ -16,9 +16,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Reads and encodes one range of a table from a consistent snapshot, without locking a row. Like
- * any query it holds the table's metadata lock, behind which DDL and then everyone else would
- * queue. So when its rows are not being taken, it gives up instead of waiting.
+ * Reads and encodes one key range of a table from a consistent snapshot, without row locks. Like
+ * any query it holds the table's metadata lock, behind which DDL and then all other sessions would
+ * queue. So it gives up instead of waiting when its rows are not being consumed.
  */
 public final class ChunkRead extends ReadTask {
   private final SessionPool sessions;
@@ -27,11 +27,7 @@ public final class ChunkRead extends ReadTask {
   private final CommitVisibility visibility;
   private final KeySql sql;
 
-  /**
-   * A table to read.
-   *
-   * @param chunkRows where to cut an open range; 0 to read it whole
-   */
+  /** A table to read, in chunks of {@code chunkRows} rows, or whole if that is 0. */
   public record Source(
       TableSchema schema,
       int maxRowBytes,

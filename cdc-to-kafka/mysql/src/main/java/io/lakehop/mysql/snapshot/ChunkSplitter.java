@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a table into ranges of its key, for a slow reader that must not hold its lock for long. */
+/** Splits a table into key ranges, so that a slow reader holds the metadata lock only briefly. */
 public final class ChunkSplitter {
   private final MySqlSession session;
   private final KeySql sql;

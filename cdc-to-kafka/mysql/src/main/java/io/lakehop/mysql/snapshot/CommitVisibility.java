@@ -17,9 +17,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when queries see all that the binlog holds up to a position. A transaction reaches the
- * binlog before InnoDB shows it, under semi-synchronous replication many seconds before. A chunk
- * read in between would put an old row after the new one. One thread at a time may ask.
+ * Tells when queries see every transaction up to a binlog position. A transaction reaches the
+ * binlog before InnoDB makes it visible, under semi-synchronous replication many seconds before. A
+ * chunk read in between would overwrite a new row with an old one. It is not thread-safe.
  */
 public final class CommitVisibility {
   private static final String SEEN_FILE = "binlog_snapshot_file";
@@ -28,10 +28,10 @@ public final class CommitVisibility {
   private static final String AWAITING_REPLICAS = "rpl_semi_sync_master_wait_sessions";
   private static final Pattern OWNED_GTID = Pattern.compile("\\d+#\\d+");
 
-  /** One group can be waiting for a replica, and one more be logged behind it. */
+  /** One commit group can be waiting for a replica, and one more can be logged behind it. */
   private static final int MAX_UNCOMMITTED_GROUPS = 2;
 
-  /** Some of MariaDB's releases write no checkpoint while they are idle. */
+  /** Some MariaDB releases write no binlog checkpoint while they are idle. */
   private static final long CHECKPOINT_WAIT_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final BinlogPosition low;
@@ -48,14 +48,14 @@ public final class CommitVisibility {
     this.isSettledBefore = isSettledBefore;
   }
 
-  /** For all that the reader has passed. It must be between transactions. */
+  /** For the decoder's current position. The decoder must be between transactions. */
   public static CommitVisibility of(BinlogDecoder binlog) {
     long before = binlog.transactionCount();
     return new CommitVisibility(
         binlog.position(), () -> binlog.transactionCount() - before, binlog::isSettledBefore);
   }
 
-  /** For a position that the reader may not have come to. */
+  /** For a later position, which the decoder may not have reached. */
   CommitVisibility at(BinlogPosition later) {
     return new CommitVisibility(later, () -> 0, isSettledBefore);
   }
@@ -68,7 +68,7 @@ public final class CommitVisibility {
     return session.isMariaDb() ? holdsOnMariaDb(session) : holdsOnMySql(session);
   }
 
-  /** Within a consistent snapshot, the position of that snapshot. */
+  /** The binlog position of the session's open consistent snapshot. */
   static BinlogPosition seenOnMariaDb(MySqlSession session) {
     return seen(session.status(SEEN_FILE, SEEN_OFFSET));
   }
@@ -82,8 +82,8 @@ public final class CommitVisibility {
   }
 
   /**
-   * MariaDB tells the position that queries see. But a rotation or a checkpoint moves that past
-   * transactions which are yet to commit, so it counts only when none can be.
+   * MariaDB reports the position that queries see. But a rotation or a binlog checkpoint moves it
+   * past uncommitted transactions, so it is trusted only when there can be none.
    */
   private boolean holdsOnMariaDb(MySqlSession session) {
     Map<String, String> status =
@@ -99,8 +99,8 @@ public final class CommitVisibility {
   }
 
   /**
-   * MySQL tells which transactions are logged and not yet committed, or without GTIDs how many. If
-   * they commit in binlog order they are the last ones logged: once at least that many have been
+   * MySQL reports the GTIDs of the transactions that are logged but not committed, or without GTIDs
+   * their number. With ordered commits they are the last ones logged, so once that many have been
    * read after the position, none of them lies before it.
    */
   private boolean holdsOnMySql(MySqlSession session) {

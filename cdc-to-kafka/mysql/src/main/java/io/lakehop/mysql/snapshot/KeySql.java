@@ -24,16 +24,15 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queries that walk a table by its whole key. Only MySQL ever compares two keys, so its
- * collations hold. A bound is kept as literals made of digits or hex, which no value can break out
- * of. For a hashed column they are sealed.
+ * Builds the queries that walk a table in key order. Only MySQL ever compares two keys, so its
+ * collations hold. A chunk bound is stored as SQL literals of digits or hex, which no value can
+ * break out of. The literal of a hashed column is stored encrypted.
  */
 public final class KeySql {
   private static final Pattern PLAIN = Pattern.compile("[0-9eE+\\-:. ]+");
@@ -79,7 +78,7 @@ public final class KeySql {
     };
   }
 
-  /** Selects the rows of these keys, and any that the collation takes for the same; or all rows. */
+  /** Selects the rows with these keys or keys that collate equal; with no keys, all rows. */
   public String rowsAmong(List<byte[]> keys) {
     String condition = keys.stream().map(this::equalTo).collect(Collectors.joining(" OR "));
     return selectAll(selections) + (keys.isEmpty() ? "" : " WHERE " + condition);
@@ -113,7 +112,7 @@ public final class KeySql {
     };
   }
 
-  /** The bound that ends a chunk of so many rows, or none if the range has fewer. */
+  /** The bound after the first {@code rows} rows of a range; empty if the range has fewer. */
   List<String> boundary(MySqlSession session, KeyRange range, long rows) throws SQLException {
     String query =
         select(key.stream().map(KeySql::boundSelection).toList(), range)
@@ -126,7 +125,7 @@ public final class KeySql {
     return bound;
   }
 
-  /** MySQL's own words for a failure can quote a bound. */
+  /** Removes MySQL's message from a failure if it could quote the bound of a hashed key. */
   public SQLException withoutBounds(SQLException failure) {
     if (key.stream().allMatch(column -> column.mask() == null)
         || String.valueOf(failure.getSQLState()).startsWith("08")) {

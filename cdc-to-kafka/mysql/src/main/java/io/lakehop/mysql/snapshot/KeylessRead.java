@@ -20,11 +20,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table that has no key, in one pass. With no key to leave changed rows out by, its rows
- * must be those of one known place in the binlog.
+ * Snapshots a table that has no key, in one pass. Without a key, changed rows can't be filtered
+ * out, so the snapshot must correspond to one known binlog position.
  *
- * <p>MariaDB tells that place. With MySQL it is only known to lie between two samples, so the read
- * counts only if the table had no change between them, and is else done again.
+ * <p>MariaDB reports that position. On MySQL it is only known to lie between two samples, so the
+ * snapshot is taken again if the table changed between them.
  */
 public final class KeylessRead extends ReadTask {
   private static final long BUCKET_BYTES = Long.MAX_VALUE;
@@ -40,10 +40,8 @@ public final class KeylessRead extends ReadTask {
   private record Window(BinlogPosition low, BinlogPosition high) {}
 
   /**
-   * Makes the task.
-   *
-   * @param spool a folder, if the rows must be handed over all at once: a read can't be resumed,
-   *     and only a draft can take back a part of one
+   * {@code spool} is a folder in which to collect the rows, if they must be handed over all at
+   * once. This read can't be resumed, and a partial one can be discarded only from a draft.
    */
   public KeylessRead(
       SessionPool sessions,
@@ -58,7 +56,7 @@ public final class KeylessRead extends ReadTask {
     this.spool = spool;
   }
 
-  /** Hears of a change to the table, and says whether it is sure to be newer than the rows. */
+  /** Notes a change to the table, and returns whether it is sure to be newer than the snapshot. */
   public boolean isFollowedBy(BinlogPosition change) {
     Window known = window;
     if (known != null && change.hasReached(known.high)) {
@@ -130,7 +128,7 @@ public final class KeylessRead extends ReadTask {
     hand(
         new ReadResult.KeylessRows(
             high, place, spooled == null ? rows::forEach : each -> unspool(spooled, each), true));
-    // The spool must last until it is merged, which ends the task.
+    // Keep the spool until its rows have been merged, after which the task is cancelled.
     while (spooled != null) {
       pause();
     }
@@ -152,7 +150,7 @@ public final class KeylessRead extends ReadTask {
     return taken;
   }
 
-  /** The position that it tells is exact, unless a checkpoint has just moved it past a commit. */
+  /** The snapshot's position is exact, unless a binlog checkpoint just moved it past a commit. */
   private Window snapshotOnMariaDb(MySqlSession session) {
     while (true) {
       CommitVisibility logged = visibility.at(session.position());
@@ -172,7 +170,7 @@ public final class KeylessRead extends ReadTask {
   private Window snapshotOnMySql(MySqlSession session) {
     BinlogPosition low = session.position();
     while (!visibility.at(low).holds(session)) {
-      // On a server that is never between commits, the window starts where the task did.
+      // If the server is never between commits, start the window at the task's own position.
       if (visibility.holds(session)) {
         low = visibility.low();
         break;

@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** What a worker hands to the thread that merges it into the binlog. */
+/** What a {@link ReadTask} hands to the thread that merges it into the binlog stream. */
 public sealed interface ReadResult {
 
-  /** The worker took its open range only up to this key. The rest is free for another. */
+  /** The task reads its open range only up to this key. Another task may read the rest. */
   record Split(List<String> upTo) implements ReadResult {}
 
-  /** What a query read. */
+  /** Rows from a consistent snapshot. */
   sealed interface Read extends ReadResult {
-    /** No change after this position is in it. It waits until the binlog gets there. */
+    /** The rows have no change after this position, and are merged once the binlog reaches it. */
     BinlogPosition high();
   }
 
@@ -31,9 +31,9 @@ public sealed interface ReadResult {
   record Rows(BinlogPosition high, List<EncodedRow> rows, List<String> lastKey) implements Read {}
 
   /**
-   * No key of the records below these offsets is held twice.
+   * The keys of the records below these offsets are unique in MySQL.
    *
-   * @param lost the rows that MySQL has under keys which those records deleted
+   * @param lost rows that MySQL still has, though those records deleted their keys
    */
   record KeysChecked(BinlogPosition high, List<EncodedRow> lost, List<Long> offsets)
       implements Read {}
@@ -41,18 +41,17 @@ public sealed interface ReadResult {
   /** Keys that the topic has and the table no longer does. */
   record Leftovers(int partition, int schemaVersion, List<byte[]> keys) implements ReadResult {}
 
-  /** Asks that changed keys be remembered from now on, and where the topic ends at that moment. */
+  /** Asks the merging thread to track changed keys from now on, and for the topic's end offsets. */
   record Watch(CompletableFuture<List<Long>> endOffsets) implements ReadResult {}
 
-  /** Changed keys need not be remembered until the next {@link Watch}. */
+  /** Changed keys need not be tracked until the next {@link Watch}. */
   record Unwatch() implements ReadResult {}
 
-  /** The worker stopped early through no fault, and what it left is to be done again. */
+  /** The task timed out on a lock or under back pressure, and its remainder is to be retried. */
   record GaveWay() implements ReadResult {}
 
-  /** The sweep is over, and with it the read. */
+  /** The sweep for deleted keys is over, which completes the table's snapshot. */
   record Swept() implements ReadResult {}
 
-  /** The worker gave up. */
   record Failed(Throwable cause) implements ReadResult {}
 }

@@ -18,17 +18,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Work on a pool thread whose results are merged into the binlog, minus the keys that changed since
- * it began. The binlog has already sent those, in a state at least as new.
+ * Work on a pool thread whose results are merged into the binlog stream, minus the keys that
+ * changed since the task began. The binlog has already sent a state of those that is at least as
+ * new.
  *
- * <p>{@link #run} belongs to the worker, and the other public methods to the merging thread. Memory
- * is bounded: the worker waits while a few results are queued, and a task that too many changes
- * have overtaken is given up and done again.
+ * <p>The worker calls {@link #run}, and the merging thread the other public methods. Memory is
+ * bounded: the worker waits while a few results are queued, and a task is dropped and retried if
+ * too many keys change.
  */
 public abstract class ReadTask implements Runnable {
   static final int BATCH_BYTES = 1 << 20;
 
-  /** What a key costs in a set, beyond its bytes. */
+  /** The memory that a key takes in a hash set, beyond its own bytes. */
   public static final int BYTES_PER_ENTRY = 110;
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadTask.class);
@@ -73,7 +74,7 @@ public abstract class ReadTask implements Runnable {
     hand(result, Long.MAX_VALUE);
   }
 
-  /** For a worker that holds a lock: ends the task if the result is not taken in a few seconds. */
+  /** For a worker that holds a lock: ends the task if the queue stays full for a few seconds. */
   protected final void handSoon(ReadResult result) {
     hand(result, HAND_OVER_NANOS);
   }
@@ -94,16 +95,14 @@ public abstract class ReadTask implements Runnable {
     }
   }
 
-  /**
-   * Starts a consistent snapshot that has all the reader had passed, and gives its high position.
-   */
+  /** Starts a consistent snapshot that sees all changes read so far; returns its high position. */
   protected final BinlogPosition beginSnapshot(
       MySqlSession session, CommitVisibility visibility, TableName table) {
     while (!visibility.holds(session)) {
       pause();
     }
     session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-    // From here on no DDL can slip in: any that affects the query lies before the high position.
+    // This takes the metadata lock, so any DDL that affects the query precedes the high position.
     session.execute("SELECT 1 FROM " + table.quoted() + " LIMIT 0");
     return session.position();
   }
@@ -119,7 +118,7 @@ public abstract class ReadTask implements Runnable {
     }
   }
 
-  /** The next result, if it has come and the binlog has reached the place for it. */
+  /** The next result, or null if there is none or the binlog has not reached its high position. */
   public final @Nullable ReadResult next(BinlogPosition position) {
     ReadResult result = results.peek();
     if (result == null
@@ -145,7 +144,7 @@ public abstract class ReadTask implements Runnable {
     return changed.isEmpty() || !changed.contains(ByteBuffer.wrap(key));
   }
 
-  /** Whether more keys changed than are remembered, which makes the remaining results useless. */
+  /** Whether more keys changed than can be tracked, which makes the remaining results useless. */
   public boolean isOvertaken() {
     return changedBytes > MAX_CHANGED_BYTES;
   }

@@ -5,9 +5,9 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Holds all the threads that share it to {@code mysql.snapshot.rows-per-second} together. */
+/** Limits all the threads that share it to {@code mysql.snapshot.rows-per-second} in total. */
 public final class RowRateLimiter {
-  /** How much unused time can be made up for, which a sleep that ends late needs. */
+  /** How much unused time can be made up for, to compensate for sleeps that end late. */
   private static final long SLACK = Duration.ofMillis(20).toNanos();
 
   private static final long SHORTEST_SLEEP = Duration.ofMillis(1).toNanos();

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The workers' connections. They are kept from chunk to chunk, and dropped when reading pauses. */
+/** The snapshot workers' connections, which are reused across chunks until reading pauses. */
 public final class SessionPool {
   private static final Logger LOG = LoggerFactory.getLogger(SessionPool.class);
 
@@ -23,20 +23,20 @@ public final class SessionPool {
   private final Queue<MySqlSession> idle = new ConcurrentLinkedQueue<>();
   private final Set<MySqlSession> all = ConcurrentHashMap.newKeySet();
 
-  /** {@code server} is the identity of the one whose binlog is being read. */
+  /** {@code server} is the identity of the server whose binlog is being read. */
   public SessionPool(MySqlConfig config, String server) {
     this.config = config;
     this.server = server;
   }
 
-  /** After a failover, the host's name can lead new connections elsewhere than the old ones. */
+  /** After a failover, the host name can lead new connections to another server. */
   private MySqlSession open() {
     return onOurServer(MySqlSession.open(config));
   }
 
   /**
-   * Gives a session a new connection, if one can be had. It throws if the host leads elsewhere: the
-   * old server may still answer, and have nothing more to say.
+   * Gives a session a new connection, if one can be opened. Throws if the host now leads to another
+   * server, since the old server may still answer but get no more writes.
    */
   public void renew(MySqlSession session) {
     MySqlSession fresh;
@@ -62,7 +62,7 @@ public final class SessionPool {
     return session;
   }
 
-  /** Lends a connection. One whose work fails may be halfway through a result, and is dropped. */
+  /** Lends a connection. If the work fails it is dropped, as it may be halfway through a result. */
   public void use(Consumer<MySqlSession> work) {
     MySqlSession session = Objects.requireNonNullElseGet(idle.poll(), this::open);
     all.add(session);
@@ -75,7 +75,7 @@ public final class SessionPool {
     }
   }
 
-  /** One that was dropped while it was lent does not come back. */
+  /** A connection that {@link #dropAll} closed while it was lent is not reused. */
   private synchronized void giveBack(MySqlSession session, boolean succeeded) {
     if (succeeded && all.contains(session)) {
       idle.add(session);
