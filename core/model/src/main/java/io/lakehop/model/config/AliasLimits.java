@@ -15,12 +15,12 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 
 /**
- * Holds a YAML file to its limits as if each alias were written out. A few lines of aliases of
- * aliases can stand for billions of values, so this counts the parser's events, before anything has
- * followed an alias or merged one.
+ * Enforces a YAML file's size and depth limits as if each alias were written out. A few lines of
+ * nested aliases can stand for billions of values, so it counts the parser's events before any
+ * alias is followed or merged.
  */
 final class AliasLimits implements Parser {
-  /** About what it takes to set a value apart from the next. */
+  /** The characters charged for the separators around each value. */
   private static final int PUNCTUATION = 4;
 
   private final Path file;
@@ -99,7 +99,7 @@ final class AliasLimits implements Parser {
   private void follow(AliasEvent alias) {
     Extent value = anchors.get(alias.getAnchor());
     if (value == null) {
-      // It may be a password that starts with a star. The composer reports it.
+      // This may be a password that starts with a star. The composer reports the error.
       return;
     }
     if (!value.isClosed) {

@@ -15,11 +15,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pipeline. A {@link ConfigPart} that the command did not ask for is null, so a hop never
- * holds, or needs, the other hop's secrets.
+ * A pipeline's config. A {@link ConfigPart} that the command did not ask for is null, so a hop
+ * never holds, or needs, the other hop's secrets. Each section's record reads its own keys.
  *
- * @param hasMySqlSection whether the file is hop 1's too, though that section may not have been
- *     read
+ * @param hasMySqlSection whether the file has a {@code mysql} section, even if that was not read
  */
 public record Config(
     String name,
@@ -33,7 +32,6 @@ public record Config(
     List<StreamConfig> streams,
     List<DerivedConfig> derived)
     implements Serializable {
-
   public Config {
     for (TableRule rule : tables) {
       if (mysql != null
@@ -67,7 +65,7 @@ public record Config(
         name, stateDir, hasMySqlSection, mysql, kafka, flink, lake, tables, streams, List.of());
   }
 
-  /** For a Flink beside the pipeline's, which must not take its ports or its checkpoints. */
+  /** The config for a second Flink, which must not share the jobs' ports or checkpoints. */
   public Config forQueries() {
     Map<String, String> options = new HashMap<>(flink.reveal());
     options.keySet().removeIf(key -> !key.matches("(table|taskmanager\\.memory|parallelism)\\..*"));
@@ -97,8 +95,8 @@ public record Config(
   }
 
   /**
-   * For a MySQL table. Merges the entries that match: a later one wins, and an exact name wins over
-   * any glob. Rules that conceal columns add up instead.
+   * A MySQL table's options, merged from the entries that match: a later entry wins, and an exact
+   * name wins over any glob. Rules that exclude or mask columns add up instead.
    */
   public TableOptions optionsFor(TableName table) {
     return tables.stream()
@@ -108,9 +106,7 @@ public record Config(
         .reduce(TableOptions.DEFAULTS, TableOptions::overriddenBy);
   }
 
-  /**
-   * The mode that hop 1 gives a table under this config. A file that is only hop 2's need not say.
-   */
+  /** The mode that hop 1 gives a table. Empty if a file for hop 2 alone does not set it. */
   public Optional<Mode> modeFor(TableName table) {
     TableOptions options = optionsFor(table);
     return Optional.ofNullable(hasMySqlSection ? options.modeOrMirror() : options.mode());

@@ -7,15 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Turns the config file into a {@link Config}, or into one message that names the line to mend. */
+/** Reads the config file into a {@link Config}, or fails with a message that names the line. */
 public final class ConfigReader {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
 
   private ConfigReader() {}
 
   /**
-   * Reads the file. Only the given parts must be there, and only they are looked into. A lake with
-   * streams can do without MySQL.
+   * Reads the file. Only the given parts are required and checked. A config with a lake and streams
+   * needs no {@code mysql} section.
    */
   public static Config read(Path file, ConfigPart... parts) {
     return read(file, System.getenv(), parts);
@@ -40,7 +40,7 @@ public final class ConfigReader {
     return new Section(file, new Substitution(file, Map.of()), "", 0, YamlFile.compose(file));
   }
 
-  /** The parts of the hops that the file is for: both, unless it has the section of only one. */
+  /** The parts to read: those of both hops, unless the file has only one hop's section. */
   public static ConfigPart[] partsIn(Path file) {
     Section root = unread(file);
     boolean mysql = root.get("mysql").isPresent();
@@ -66,32 +66,29 @@ public final class ConfigReader {
                 "derived");
     List<ConfigPart> wanted = List.of(parts);
     String name = root.get("name").required("name: shop").value(ConfigReader::name);
-    LakeConfig lake =
-        wanted.contains(ConfigPart.LAKE) ? LakeSection.read(root.get("lake"), substitution) : null;
+    LakeConfig lake = wanted.contains(ConfigPart.LAKE) ? LakeConfig.read(root.get("lake")) : null;
     List<Store> stores = lake == null ? List.of(Store.values()) : lake.stores();
     List<StreamConfig> streams = streams(root.get("streams"), stores);
     boolean hasMySql = root.get("mysql").isPresent();
     boolean onlyStreams = lake != null && !streams.isEmpty() && !hasMySql;
     return new Config(
         name,
-        root.get("state-dir").value(substitution::path, substitution.path("state")).toString(),
+        root.get("state-dir").value(root::resolve, root.resolve("state")).toString(),
         hasMySql,
         wanted.contains(ConfigPart.MYSQL) && !onlyStreams
-            ? MySqlSection.read(root.get("mysql"), substitution)
+            ? MySqlConfig.read(root.get("mysql"))
             : null,
-        wanted.contains(ConfigPart.KAFKA)
-            ? KafkaSection.read(root.get("kafka"), substitution)
-            : null,
+        wanted.contains(ConfigPart.KAFKA) ? KafkaConfig.read(root.get("kafka")) : null,
         new Settings(root.get("flink").properties()),
         lake,
         tables(root.get("tables"), stores),
         streams,
-        DerivedSection.read(root.get("derived"), lake, streams));
+        DerivedConfig.readAll(root.get("derived"), lake, streams));
   }
 
   private static List<StreamConfig> streams(Section streams, List<Store> stores) {
     return streams.entries().entrySet().stream()
-        .map(entry -> StreamSection.read(entry.getKey(), entry.getValue(), stores))
+        .map(entry -> StreamConfig.read(entry.getKey(), entry.getValue(), stores))
         .toList();
   }
 
@@ -101,7 +98,7 @@ public final class ConfigReader {
             entry ->
                 new Config.TableRule(
                     entry.getValue().checked(TableGlob::parse, entry.getKey()),
-                    TableSection.table(entry.getValue(), stores)))
+                    TableOptions.read(entry.getValue(), stores)))
         .toList();
   }
 

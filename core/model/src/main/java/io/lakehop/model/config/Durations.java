@@ -35,4 +35,16 @@ public final class Durations {
     return Duration.ofMillis(
         new BigDecimal(form.group(1)).multiply(BigDecimal.valueOf(unitMillis)).longValue());
   }
+
+  static Duration parseOrZero(String text) {
+    return text.equals("0") ? Duration.ZERO : parse(text);
+  }
+
+  static Duration parseCommitInterval(String text) {
+    Duration interval = parse(text);
+    if (interval.toMillis() < 100) {
+      throw new IllegalArgumentException("'" + text + "' is too short. Use 100ms or more.");
+    }
+    return interval;
+  }
 }

@@ -2,16 +2,24 @@ package io.lakehop.model.config;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code lake} section. It has either target or both.
+ * The {@code lake} section. At least one of {@code iceberg} and {@code hive} is set.
  *
- * @param s3 under the names of Iceberg's S3 properties
+ * @param s3 the S3 settings, under Iceberg's property names
  * @param jars the absolute paths of users' jars, which hop 2 needs on its class path
  */
 public record LakeConfig(
@@ -23,7 +31,6 @@ public record LakeConfig(
     HadoopConfig hadoop,
     List<String> jars)
     implements Serializable {
-
   public IcebergConfig requireIceberg() {
     return requireNonNull(iceberg, "there is no lake.iceberg");
   }
@@ -43,5 +50,130 @@ public record LakeConfig(
     return hive == null || commitInterval.compareTo(hive.commitInterval()) < 0
         ? commitInterval
         : hive.commitInterval();
+  }
+
+  static LakeConfig read(Section lake) {
+    lake.required("lake: {iceberg: {" + IcebergConfig.EXAMPLE_CATALOG + "}}")
+        .allowing(
+            "commit-interval",
+            "iceberg",
+            "hive",
+            "upkeep",
+            "s3",
+            "hadoop-conf-dir",
+            "hadoop",
+            "jars");
+    Section iceberg = lake.get("iceberg");
+    Section hive = lake.get("hive");
+    if (!iceberg.isPresent() && !hive.isPresent()) {
+      throw lake.error(
+          "name a target: `iceberg: {"
+              + IcebergConfig.EXAMPLE_CATALOG
+              + "}`, `hive: {metastore: thrift://127.0.0.1:9083}`, or both.");
+    }
+    LakeConfig config =
+        new LakeConfig(
+            lake.get("commit-interval")
+                .value(Durations::parseCommitInterval, Duration.ofSeconds(10)),
+            iceberg.isPresent() ? IcebergConfig.read(iceberg) : null,
+            hive.isPresent() ? HiveConfig.read(hive) : null,
+            UpkeepOptions.read(lake.get("upkeep")),
+            readS3(lake.get("s3")),
+            HadoopConfig.read(lake),
+            readJars(lake.get("jars")));
+    Optional<String> conflict = config.upkeep.conflict(config.commitInterval);
+    if (conflict.isPresent()) {
+      throw lake.get("upkeep").error(conflict.get());
+    }
+    if (config.targetsShareNames()) {
+      throw hive.get("database")
+          .error(
+              "the Iceberg catalog is this same metastore, where one name can't be two tables. Give a target its own databases, for example `database: \"{db}_hive\"`.");
+    }
+    return config;
+  }
+
+  private boolean targetsShareNames() {
+    return iceberg != null
+        && hive != null
+        && iceberg.type().equals("hive")
+        && Objects.equals(iceberg.catalog().reveal().get("uri"), hive.metastore())
+        && iceberg.database().equalsIgnoreCase(hive.database());
+  }
+
+  private static @Nullable Settings readS3(Section s3) {
+    if (!s3.isPresent()) {
+      return null;
+    }
+    s3.allowing(
+        "endpoint",
+        "region",
+        "access-key-id",
+        "secret-access-key",
+        "session-token",
+        "path-style-access",
+        "instance-role",
+        "properties");
+    Map<String, String> properties = s3.get("properties").properties();
+    Optional.ofNullable(s3.get("endpoint").valueOrNull(LakeConfig::endpoint))
+        .ifPresent(endpoint -> properties.put("s3.endpoint", endpoint));
+    Optional.ofNullable(s3.get("region").valueOrNull(text -> text.toLowerCase(Locale.ROOT)))
+        .ifPresent(region -> properties.put("client.region", region));
+    for (String key : List.of("access-key-id", "secret-access-key", "session-token")) {
+      if (!s3.get(key).rawText().isBlank()) {
+        properties.put("s3." + key, s3.get(key).rawText().strip());
+      }
+    }
+    if (properties.containsKey("s3.access-key-id")
+        != properties.containsKey("s3.secret-access-key")) {
+      throw s3.error("give both access-key-id and secret-access-key, or neither.");
+    }
+    for (String key : List.of("path-style-access", "instance-role")) {
+      if (s3.get(key).isPresent()) {
+        properties.put("s3." + key, s3.get(key).value(ValueParsers::flag).toString());
+      }
+    }
+    return new Settings(properties);
+  }
+
+  private static String endpoint(String text) {
+    if (!ValueParsers.isHttpAddress(text)) {
+      throw new IllegalArgumentException(
+          "write the server's address as https://host or http://host:port, with no login in it.");
+    }
+    return text;
+  }
+
+  private static List<String> readJars(Section jars) {
+    return jars
+        .listOrEmpty(text -> jarsAt(jars.resolve(text.replaceFirst("/\\*(\\.jar)?$", ""))))
+        .stream()
+        .flatMap(List::stream)
+        .map(Path::toString)
+        .distinct()
+        .toList();
+  }
+
+  private static List<Path> jarsAt(Path place) {
+    try (Stream<Path> files = Files.isDirectory(place) ? Files.list(place) : Stream.of(place)) {
+      List<Path> jars =
+          files
+              .filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
+              .sorted()
+              .toList();
+      if (jars.isEmpty()) {
+        throw new IOException("no jar");
+      }
+      for (Path jar : jars) {
+        new ZipFile(jar.toFile()).close();
+      }
+      return jars;
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "can't read "
+              + place
+              + " as a jar, or as a folder of jars. Check the path and the files.",
+          e);
+    }
   }
 }

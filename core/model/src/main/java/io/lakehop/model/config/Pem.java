@@ -21,7 +21,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads PEM text. It throws IllegalArgumentExceptions for users, which never quote the text. */
+/** Reads PEM text. Its IllegalArgumentExceptions are for users, and never quote the text. */
 final class Pem {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
@@ -102,7 +102,7 @@ final class Pem {
     return Base64.getMimeDecoder().decode(block.group(2));
   }
 
-  /** The first element of an encoded public key. */
+  /** The AlgorithmIdentifier, which is the first element of an encoded public key. */
   private static byte[] algorithmOf(PublicKey key) {
     byte[] encoded = key.getEncoded();
     int start = 2 + (encoded[1] < 0 ? encoded[1] & 0x7F : 0);

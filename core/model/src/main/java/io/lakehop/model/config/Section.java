@@ -11,9 +11,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -29,28 +32,15 @@ import org.yaml.snakeyaml.nodes.Tag;
  * 0123} or a column named {@code no} into something else. A message quotes a value only when a
  * parser that was handed in does so, which keeps secrets out of them.
  */
-final class Section {
+record Section(Path file, Substitution substitution, String path, int line, @Nullable Node node) {
   private static final int LONGEST_PATH = 500;
-
-  private final Path file;
-  private final Substitution substitution;
-  private final String path;
-  private final int line;
-  private final @Nullable Node node;
-
-  Section(Path file, Substitution substitution, String path, int line, @Nullable Node node) {
-    this.file = file;
-    this.substitution = substitution;
-    this.path = path;
-    this.line = line;
-    this.node = node;
-  }
+  private static final Pattern URI_SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+)(:.*)");
 
   boolean isPresent() {
     return node != null && !node.getTag().equals(Tag.NULL);
   }
 
-  /** Whether its key is there, even with no value. */
+  /** Whether the key is in the file, even with no value. */
   boolean isWritten() {
     return node != null;
   }
@@ -59,20 +49,19 @@ final class Section {
     return node instanceof MappingNode;
   }
 
-  /** Refuses any key but these. Letter case, and {@code _} for {@code -}, make no difference. */
+  /** Refuses unknown keys. Letter case is ignored, and {@code _} equals {@code -}. */
   Section allowing(String... known) {
     List<String> keys = List.of(known);
     Set<String> seen = new HashSet<>();
-    entries()
-        .forEach(
-            (key, value) -> {
-              if (!keys.contains(normal(key))) {
-                throw value.error("unknown key. " + Spelling.advice(normal(key), keys));
-              }
-              if (!seen.add(normal(key))) {
-                throw value.error("this key appears twice. Remove one.");
-              }
-            });
+    for (Map.Entry<String, Section> entry : entries().entrySet()) {
+      String key = normal(entry.getKey());
+      if (!keys.contains(key)) {
+        throw entry.getValue().error("unknown key. " + Spelling.advice(key, keys));
+      }
+      if (!seen.add(key)) {
+        throw entry.getValue().error("this key appears twice. Remove one.");
+      }
+    }
     return this;
   }
 
@@ -122,17 +111,15 @@ final class Section {
       throw error("this is nested too deeply, or refers to itself. Write each key with dots.");
     }
     Map<String, String> properties = new HashMap<>();
-    entries()
-        .forEach(
-            (key, value) -> {
-              if (value.node instanceof MappingNode) {
-                value
-                    .properties()
-                    .forEach((inner, text) -> properties.put(key + "." + inner, text));
-              } else {
-                properties.put(key, value.rawText());
-              }
-            });
+    for (Map.Entry<String, Section> entry : entries().entrySet()) {
+      String key = entry.getKey();
+      Section value = entry.getValue();
+      if (value.isMapping()) {
+        value.properties().forEach((inner, text) -> properties.put(key + "." + inner, text));
+      } else {
+        properties.put(key, value.rawText());
+      }
+    }
     return properties;
   }
 
@@ -174,20 +161,24 @@ final class Section {
     if (!isPresent()) {
       return null;
     }
-    List<String> pieces =
+    List<String> parts =
         node instanceof SequenceNode sequence
             ? sequence.getValue().stream().map(this::item).map(Section::rawText).toList()
             : List.of(rawText().split(","));
     List<String> items = new ArrayList<>();
-    for (String piece : pieces) {
+    for (String part : parts) {
       int last = items.size() - 1;
       if (last >= 0 && items.get(last).lastIndexOf('(') > items.get(last).lastIndexOf(')')) {
-        items.set(last, items.get(last) + ", " + piece.strip());
-      } else if (!piece.isBlank()) {
-        items.add(piece.strip());
+        items.set(last, items.get(last) + ", " + part.strip());
+      } else if (!part.isBlank()) {
+        items.add(part.strip());
       }
     }
     return items.stream().map(item -> checked(parser, item)).toList();
+  }
+
+  <T> List<T> listOrEmpty(Function<String, T> parser) {
+    return Objects.requireNonNullElse(list(parser), List.of());
   }
 
   /**
@@ -220,6 +211,11 @@ final class Section {
     return LakehopException.usage(where + ": " + problem);
   }
 
+  /** The file that a value names. A relative path starts at the config file's folder. */
+  Path resolve(String text) {
+    return substitution.path(text);
+  }
+
   private Section item(Node item) {
     return new Section(file, substitution, path, item.getStartMark().getLine() + 1, item);
   }
@@ -231,5 +227,13 @@ final class Section {
 
   static String normal(String key) {
     return key.toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The URI of a warehouse, which may be given as a local path. */
+  String location(String place) {
+    Matcher uri = URI_SCHEME.matcher(place);
+    return uri.matches()
+        ? uri.group(1).toLowerCase(Locale.ROOT) + uri.group(2)
+        : "file:" + resolve(place);
   }
 }

@@ -48,7 +48,7 @@ public sealed interface StartPoint extends Serializable {
   }
 
   /**
-   * Reads one. A time with no offset is in UTC.
+   * Parses a start point. A time with no zone offset is in UTC.
    *
    * @throws IllegalArgumentException with a message for users
    */

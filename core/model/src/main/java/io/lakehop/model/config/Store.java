@@ -14,7 +14,7 @@ public enum Store {
     this.title = title;
   }
 
-  /** A table's problem, with a word on the store where it is not the usual one. */
+  /** Prefixes a Hive table's problem with the store's name. Iceberg's stay as they are. */
   public Problem explain(Problem problem) {
     return this == ICEBERG
         ? problem

@@ -32,7 +32,7 @@ public record StreamColumn(String name, ValueType type, Form form) implements Se
           "timestamp-millis",
           "timestamp-micros");
 
-  /** The spellings that a type alone does not tell. */
+  /** How a record encodes a value, where the lake type alone does not say. */
   public enum Form {
     USUAL,
     JSON,
@@ -86,7 +86,7 @@ public record StreamColumn(String name, ValueType type, Form form) implements Se
     return ValueType.decimal(precision, scale);
   }
 
-  /** As the config spells it. */
+  /** The type's name in the config. */
   public String typeName() {
     return switch (form) {
       case JSON -> "json";

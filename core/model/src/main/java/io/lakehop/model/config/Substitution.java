@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Puts variables and files in place of references to them. A doubled dollar sign escapes one. */
+/** Expands references to environment variables and files. {@code $$} escapes one. */
 record Substitution(Path folder, Map<String, String> environment) {
   private static final Pattern REFERENCE = Pattern.compile("\\$(\\$?)\\{([^}$]*)}");
 

@@ -5,8 +5,7 @@ import java.io.Serializable;
 
 /** {@code database.table}, where {@code *} stands for any text and {@code ?} for one character. */
 public record TableGlob(String database, String table) implements Serializable {
-
-  /** Splits at the first dot. Backticks, as SQL has them, are dropped. */
+  /** Parses a glob, which is split at its first dot. SQL's backticks are dropped. */
   public static TableGlob parse(String text) {
     String bare = text.replace("`", "");
     int dot = bare.indexOf('.');
@@ -23,7 +22,7 @@ public record TableGlob(String database, String table) implements Serializable {
     return matches(database, name.database()) && matches(table, name.table());
   }
 
-  /** Backs up only to the last star, so no glob takes more than quadratic time. */
+  /** Backtracks only to the last star, so no glob takes more than quadratic time. */
   private static boolean matches(String glob, String text) {
     int inGlob = 0;
     int inText = 0;

@@ -5,14 +5,18 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the config says about a table. Null means that it says nothing.
+ * The options of a MySQL table, a stream or a derived table. A null component is not set.
  *
  * @param name the table's name in the lake, as {@code table} or {@code database.table}
- * @param adopt whether Lakehop may take over a lake table that holds rows which are not its own
- * @param partitionBy for Iceberg
+ * @param adopt whether Lakehop may take over a lake table with rows that it did not write
+ * @param partitionBy the Iceberg table's partitioning; Hive's is in {@code hive}
  */
 public record TableOptions(
     @Nullable String name,
@@ -38,6 +42,7 @@ public record TableOptions(
           Map.of(),
           HiveOptions.NONE,
           UpkeepOptions.NONE);
+  private static final Pattern FORMAT_VERSION = Pattern.compile("[vV]?[23]");
 
   public Mode modeOrMirror() {
     return mode == null ? Mode.MIRROR : mode;
@@ -86,5 +91,63 @@ public record TableOptions(
         properties,
         hive.overriddenBy(other.hive),
         upkeep.overriddenBy(other.upkeep));
+  }
+
+  /** Reads an entry for MySQL tables. Options for a missing target have no effect. */
+  static TableOptions read(Section table, List<Store> stores) {
+    table.allowing(
+        "mode", "name", "targets", "key", "columns", "adopt", "iceberg", "hive", "upkeep");
+    return read(
+        table,
+        stores,
+        table.get("mode").valueOrNull(ValueParsers.oneOf(new Mode[] {Mode.MIRROR, Mode.CHANGELOG})),
+        ColumnRules.read(table.get("columns")));
+  }
+
+  static TableOptions read(
+      Section table, List<Store> stores, @Nullable Mode mode, ColumnRules columns) {
+    Section iceberg = table.get("iceberg").allowing("partition-by", "format-version", "properties");
+    return new TableOptions(
+        table.get("name").valueOrNull(Function.identity()),
+        mode,
+        readTargets(table.get("targets"), stores),
+        table.get("key").list(Function.identity()),
+        columns,
+        table.get("adopt").valueOrNull(ValueParsers::flag),
+        iceberg.get("partition-by").list(PartitionField::parse),
+        readIcebergProperties(iceberg),
+        HiveOptions.read(
+            table
+                .get("hive")
+                .allowing("partition-by", "zone", "target-file-size", "partition-commit")),
+        UpkeepOptions.read(table.get("upkeep")));
+  }
+
+  private static Map<String, String> readIcebergProperties(Section iceberg) {
+    Map<String, String> properties = iceberg.get("properties").properties();
+    for (Section parent : List.of(iceberg.get("properties"), iceberg)) {
+      Optional.ofNullable(parent.get("format-version").valueOrNull(TableOptions::formatVersion))
+          .ifPresent(version -> properties.put("format-version", version));
+    }
+    return properties;
+  }
+
+  private static String formatVersion(String text) {
+    return ValueParsers.matching(
+            FORMAT_VERSION,
+            text,
+            "a format that Lakehop writes. Use 2, with position deletes, or 3, with deletion vectors.")
+        .substring(text.length() - 1);
+  }
+
+  private static @Nullable List<Store> readTargets(Section section, List<Store> stores) {
+    List<Store> targets = section.list(ValueParsers.oneOf(Store.values()));
+    if (targets != null && (targets.isEmpty() || !stores.containsAll(targets))) {
+      throw section.error(
+          "name targets that the `lake` section has: "
+              + stores.stream().map(Store::key).collect(Collectors.joining(", "))
+              + ".");
+    }
+    return targets;
   }
 }

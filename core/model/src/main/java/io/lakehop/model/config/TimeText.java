@@ -21,7 +21,7 @@ public record TimeText(LocalDateTime local, @Nullable ZoneOffset offset) {
               + " ?([Zz]|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?");
 
   /**
-   * Reads one. A date alone is its midnight.
+   * Parses a date or a time. A date alone means its midnight.
    *
    * @throws DateTimeException if it has another form, or does not exist
    */

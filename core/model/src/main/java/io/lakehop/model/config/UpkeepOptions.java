@@ -8,10 +8,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the config says about a table's upkeep. Null means that it says nothing.
+ * The {@code upkeep} options, for table maintenance. A null component is not set.
  *
- * @param keepHistory how long a snapshot stays at least, once another has replaced it
- * @param keepSnapshots how many of the latest snapshots stay beyond that
+ * @param keepHistory the least time for which a replaced Iceberg snapshot is kept
+ * @param keepSnapshots how many of the latest snapshots are kept beyond that time
  */
 public record UpkeepOptions(
     @Nullable Boolean enabled,
@@ -28,7 +28,7 @@ public record UpkeepOptions(
     return !Boolean.FALSE.equals(enabled);
   }
 
-  /** The time in which deleted values leave the files. The default gives way to a long history. */
+  /** How soon deleted values must leave the files. The default grows with a long history. */
   public Duration erasure() {
     if (eraseDeletedWithin != null) {
       return eraseDeletedWithin;
@@ -38,12 +38,12 @@ public record UpkeepOptions(
         : Collections.max(List.of(DEFAULT_ERASURE, keepHistory.multipliedBy(2)));
   }
 
-  /** How long a snapshot stays at most, once another has replaced it. */
+  /** The longest time for which a replaced snapshot is kept. */
   public Duration longestHistory() {
     return erasure().dividedBy(2);
   }
 
-  /** Why the times can't all be kept at this commit interval, and the fix. */
+  /** Says why these times contradict each other or the commit interval, if they do. */
   public Optional<String> conflict(Duration commitInterval) {
     if (keepHistory != null && keepHistory.compareTo(longestHistory()) > 0) {
       return Optional.of(
@@ -64,5 +64,24 @@ public record UpkeepOptions(
         other.keepHistory == null ? keepHistory : other.keepHistory,
         other.keepSnapshots == null ? keepSnapshots : other.keepSnapshots,
         other.eraseDeletedWithin == null ? eraseDeletedWithin : other.eraseDeletedWithin);
+  }
+
+  /** Reads the options. A plain true or false is short for {@code enabled}. */
+  static UpkeepOptions read(Section upkeep) {
+    if (!upkeep.isMapping()) {
+      return new UpkeepOptions(upkeep.valueOrNull(ValueParsers::flag), null, null, null);
+    }
+    upkeep.allowing("enabled", "keep-history", "keep-snapshots", "erase-deleted-within");
+    Boolean enabled = upkeep.get("enabled").valueOrNull(ValueParsers::flag);
+    if (Boolean.FALSE.equals(enabled) && upkeep.get("erase-deleted-within").isPresent()) {
+      throw upkeep
+          .get("erase-deleted-within")
+          .error("nothing is erased while upkeep is off. Remove this, or `enabled`.");
+    }
+    return new UpkeepOptions(
+        enabled,
+        upkeep.get("keep-history").valueOrNull(Durations::parseOrZero),
+        upkeep.get("keep-snapshots").valueOrNull(ValueParsers.upTo(100_000)),
+        upkeep.get("erase-deleted-within").valueOrNull(Durations::parse));
   }
 }

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Parsers for single values. Each throws an IllegalArgumentException with a message for users. */
 final class ValueParsers {
@@ -23,7 +24,7 @@ final class ValueParsers {
     return text;
   }
 
-  /** One that has no login in it. */
+  /** Whether the text is an HTTP or HTTPS URL with no login in it. */
   static boolean isHttpAddress(String text) {
     return text.matches("(?i)https?://[^/@\\s]+(/\\S*)?");
   }
@@ -40,7 +41,11 @@ final class ValueParsers {
     return text -> (int) number(text, most);
   }
 
-  static long number(String text, long most) {
+  static Function<String, Long> upToLong(long most) {
+    return text -> number(text, most);
+  }
+
+  private static long number(String text, long most) {
     String digits = text.replace("_", "");
     long number = digits.matches("\\d{1,18}") ? Long.parseLong(digits) : 0;
     if (number < 1 || number > most) {
@@ -50,16 +55,16 @@ final class ValueParsers {
     return number;
   }
 
-  /** Constants are spelled in lower case, with hyphens. */
-  static <E extends Enum<E>> Function<String, E> oneOf(List<E> choices) {
-    List<String> names = choices.stream().map(choice -> Section.normal(choice.name())).toList();
+  /** Parses an enum constant, which the config writes in lower case with hyphens. */
+  static <E extends Enum<E>> Function<String, E> oneOf(E[] choices) {
+    List<String> names = Stream.of(choices).map(choice -> Section.normal(choice.name())).toList();
     return text -> {
       int index = names.indexOf(Section.normal(text));
       if (index < 0) {
         throw new IllegalArgumentException(
             "'" + text + "' is not known. " + Spelling.advice(text, names));
       }
-      return choices.get(index);
+      return choices[index];
     };
   }
 

@@ -2,17 +2,14 @@ package io.lakehop.model.error;
 
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Looks through the layers that libraries wrap around a failure. */
+/** Searches the chain of causes that libraries wrap around a failure. */
 public final class Causes {
   private Causes() {}
 
   public static Throwable root(Throwable failure) {
-    Throwable root = failure;
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      root = cause;
-    }
-    return root;
+    return chain(failure).reduce(failure, (outer, inner) -> inner);
   }
 
   /** The first line of the innermost message. */
@@ -26,11 +23,14 @@ public final class Causes {
 
   /** The outermost failure of a type. */
   public static <T> Optional<T> find(Throwable failure, Class<T> type) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (type.isInstance(cause)) {
-        return Optional.of(type.cast(cause));
-      }
-    }
-    return Optional.empty();
+    return chain(failure).filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  public static boolean has(Throwable failure, Class<?> type) {
+    return find(failure, type).isPresent();
+  }
+
+  private static Stream<Throwable> chain(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
   }
 }

@@ -11,9 +11,9 @@ public final class LakehopException extends RuntimeException {
   public enum Fault {
     /** The command line or the config file is wrong. */
     USAGE,
-    /** A server refuses us or holds something unexpected. Only a person can mend it. */
+    /** A server refuses access or holds something unexpected. A person must fix it. */
     SETUP,
-    /** A server is away, and may come back. */
+    /** A server is unreachable, and may come back. */
     OUTAGE
   }
 
@@ -43,7 +43,7 @@ public final class LakehopException extends RuntimeException {
     return new LakehopException(Fault.OUTAGE, code, message, cause);
   }
 
-  /** Finds the outermost failure of ours among the causes that libraries wrapped around it. */
+  /** Finds the outermost LakehopException among a failure's causes. */
   public static Optional<LakehopException> within(Throwable failure) {
     return Causes.find(failure, LakehopException.class);
   }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 
-/** Says what a MySQL error means for the user. */
+/** Turns a MySQL error into a message for the user, and tells outages from refusals. */
 public final class MySqlErrors {
   private MySqlErrors() {}
 
@@ -15,8 +15,8 @@ public final class MySqlErrors {
     if (known.isPresent()) {
       return known.get();
     }
-    // A handshake that breaks off for no reason of its own is an outage like any other.
-    if (Causes.find(failure, SSLHandshakeException.class).isPresent()
+    // A handshake that ends in a plain I/O error is an outage, not a TLS problem.
+    if (Causes.has(failure, SSLHandshakeException.class)
         && (Causes.root(failure) instanceof SSLException
             || !(Causes.root(failure) instanceof IOException))) {
       return LakehopException.setup(
@@ -47,7 +47,7 @@ public final class MySqlErrors {
               "User '%s' lacks a privilege on MySQL at %s: %s. Have it granted."
                   .formatted(user, address, failure.getMessage()),
               failure);
-      // Too many connections, a Galera node with no cluster, shutdown, lock wait, and two kills.
+      // Too many connections, an isolated Galera node, shutdown, lock wait, and two kills.
       case 1040, 1047, 1053, 1205, 1317, 1927 ->
           LakehopException.outage(
               ProblemCode.MYSQL_AWAY,

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Why rows do not arrive. Code decides by the {@code code} and the {@code arguments}, and only
- * people read the {@code message}, which is also what stands for it in JSON.
+ * Why rows do not arrive. Code decides by {@code code} and {@code arguments}, never by {@code
+ * message}. In JSON a problem is written as its message alone.
  *
  * @param message the cause and the fix, in sentences
  */
@@ -31,25 +31,20 @@ public record Problem(ProblemCode code, @JsonValue String message, Map<String, S
     this(code, message, Map.of());
   }
 
-  /** What any failure means for a job. */
+  /** Describes any failure of a job. One that Lakehop did not foresee is JOB_FAILED. */
   public static Problem ofJob(Throwable failure) {
+    String type = Causes.root(failure).getClass().getSimpleName();
+    String message = "%s: %s. Its log has the details.".formatted(type, Causes.summary(failure));
     return LakehopException.within(failure)
         .map(LakehopException::problem)
-        .orElseGet(
-            () ->
-                new Problem(
-                    ProblemCode.JOB_FAILED,
-                    "%s: %s. Its log has the details."
-                        .formatted(
-                            Causes.root(failure).getClass().getSimpleName(),
-                            Causes.summary(failure))));
+        .orElse(new Problem(ProblemCode.JOB_FAILED, message));
   }
 
   public Problem withMessage(String other) {
     return new Problem(code, other, arguments);
   }
 
-  /** The command that mends this problem of a table, if one does. */
+  /** The command that fixes this problem for a table, if there is one. */
   public Optional<String> command(TableName table) {
     String from = "--from " + ShellQuoting.word(arguments.getOrDefault(FROM, "earliest"));
     return switch (code.remedy()) {
@@ -61,7 +56,7 @@ public record Problem(ProblemCode code, @JsonValue String message, Map<String, S
     };
   }
 
-  /** The command that tells more of a server's problem, if one does. */
+  /** The command that diagnoses a server's problem, if there is one. */
   public Optional<String> command() {
     return Optional.of("lakehop check").filter(any -> code.remedy() == ProblemCode.Remedy.CHECK);
   }

@@ -3,8 +3,13 @@ package io.lakehop.model.error;
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 
 /**
- * The kinds of {@link Problem}. Their names are stored in the control topic, and are shown by
- * {@code status --json} and the metrics, so a name never changes.
+ * The kinds of {@link Problem}, such as the reasons why a table is blocked. The names are stored in
+ * the control topic and shown by {@code status --json} and the metrics, so a name never changes.
+ *
+ * <p>To add a reason: add a constant here, with its scope, whether a retry can help, and the
+ * command that fixes it. Throw a {@link TableProblem} with that code where the condition is found,
+ * in either hop, and list the code under "Problem codes" in the manual. The control topic, {@code
+ * status}, the status page and the metrics need no change.
  */
 public enum ProblemCode {
   MYSQL_AWAY(Scope.SERVER, Retry.HELPS, Remedy.CHECK),
@@ -14,7 +19,7 @@ public enum ProblemCode {
   LOCAL_DISK_FAILED(Scope.SERVER, Retry.HELPS, Remedy.NONE),
   /** A job failed for a reason that Lakehop has no code for, such as a lost TaskManager. */
   JOB_FAILED(Scope.SERVER, Retry.HELPS, Remedy.NONE),
-  /** A job is up, and makes no progress. */
+  /** A job is running, but makes no progress. */
   JOB_STALLED(Scope.SERVER, Retry.HELPS, Remedy.NONE),
   JOB_NOT_RUNNING(Scope.SERVER, Retry.USELESS, Remedy.NONE),
   /** A server, or the config, keeps a job from running until a person acts. */
@@ -27,7 +32,7 @@ public enum ProblemCode {
   UNFIT_NAME(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** The table has no key, or one that can't tell its rows apart. */
   NO_KEY(Scope.TABLE, Retry.USELESS, Remedy.NONE),
-  /** A row's key is NULL, a duplicate, or text with no spelling of its own. */
+  /** A row's key is NULL, a duplicate, or text that has no unique Unicode form. */
   BAD_KEY_VALUE(Scope.TABLE, Retry.USELESS, Remedy.RESYNC),
   UNSUPPORTED_TABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   NO_GRANT(Scope.TABLE, Retry.HELPS, Remedy.NONE),
@@ -42,27 +47,27 @@ public enum ProblemCode {
   CHANGELOG_GAP(Scope.TABLE, Retry.USELESS, Remedy.RESYNC),
 
   UNFIT_TOPIC(Scope.TABLE, Retry.USELESS, Remedy.NONE),
-  /** The topic is missing, or is another than the one that was being read. */
+  /** The topic is missing, or was recreated since it was last read. */
   LOST_TOPIC(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   /** A mirror's topic lacks records, or has one that can't be applied. */
   DAMAGED_TOPIC(Scope.TABLE, Retry.USELESS, Remedy.RESYNC),
-  /** A changelog or a stream can go on only after a gap, at {@link Problem#FROM}. */
+  /** A changelog or a stream can only resume after a gap, at {@link Problem#FROM}. */
   LOST_RECORDS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY_PAST_GAP),
   /** A changelog or a stream may have been rolled back. */
   MAY_LACK_RECORDS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY),
   /** A stream's record does not parse, and its {@code on-error} says to stop. */
   BAD_RECORD(Scope.TABLE, Retry.USELESS, Remedy.NONE),
-  /** Not a block: a stream has set records aside. */
+  /** A warning only: a stream has written records to its dead-letter table. */
   DEAD_LETTERS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY),
-  /** Not a block: values were sent before a column rule hid them. */
+  /** A warning only: values were sent before a column rule hid them. */
   EARLIER_VALUES(Scope.TABLE, Retry.USELESS, Remedy.NONE),
-  /** Not a block: the table is being read again, or waits for another. */
+  /** A warning only: the table is getting a new snapshot, or waits for another table. */
   NOT_LIVE(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   BAD_START(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** The two hops have different configs. */
   CONFIG_PENDING(Scope.TABLE, Retry.HELPS, Remedy.NONE),
 
-  /** The lake table, or its folder, is someone else's. */
+  /** The lake table, or its folder, belongs to another writer. */
   FOREIGN_TABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** The lake table or its storage can't take these rows as it is. */
   UNFIT_LAKE_TABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
@@ -71,22 +76,22 @@ public enum ProblemCode {
   /** The catalog or the storage fails for this table, and answers for others. */
   WRITE_FAILED(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   CALL_HUNG(Scope.TABLE, Retry.HELPS, Remedy.NONE),
-  /** The lake table is not where its writer left it, so it is taken up afresh. */
+  /** The lake table was rolled back or replaced, so its owner must load it again. */
   TABLE_MOVED(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   UPKEEP_FAILED(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   POLICY_FAILED(Scope.TABLE, Retry.HELPS, Remedy.NONE),
   LATER_RELEASE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
 
-  /** A statement or a derived table's query is refused, or gives a value that can't be. */
+  /** A statement or a derived table's query is refused, or gives an impossible value. */
   BAD_QUERY(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   REPLAY_REFUSED(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   NOT_COMPARABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
 
-  /** It was stored by a release that had no codes, or has one that this release lacks. */
+  /** The problem was stored by a release without codes, or with a code unknown here. */
   @JsonEnumDefaultValue
   UNKNOWN(Scope.TABLE, Retry.USELESS, Remedy.NONE);
 
-  /** Whom a problem stops. */
+  /** Whether a problem stops one table, or all that use a server. */
   public enum Scope {
     TABLE,
     SERVER
@@ -98,8 +103,8 @@ public enum ProblemCode {
   }
 
   /** The kind of command that goes with a problem. */
-  public enum Remedy {
-    /** No command of ours mends it. Its message says what does. */
+  enum Remedy {
+    /** No Lakehop command fixes the problem. Its message says what to do. */
     NONE,
     CHECK,
     RESYNC,
@@ -127,7 +132,7 @@ public enum ProblemCode {
     return retry == Retry.HELPS;
   }
 
-  public Remedy remedy() {
+  Remedy remedy() {
     return remedy;
   }
 

@@ -3,7 +3,7 @@ package io.lakehop.model.error;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 
-/** Why one table can't be mirrored, and the fix. It blocks that table and no other. */
+/** Thrown with the {@link Problem} that blocks one table. The other tables go on. */
 public final class TableProblem extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

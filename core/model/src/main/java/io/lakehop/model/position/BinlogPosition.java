@@ -2,18 +2,15 @@ package io.lakehop.model.position;
 
 import java.io.Serializable;
 
-/** A place in the binlog of one server. */
+/** A position in the binlog of one server. */
 public record BinlogPosition(String file, long offset)
     implements Comparable<BinlogPosition>, Serializable {
-
-  /** Where a file's first event is. */
+  /** The position of a file's first event. */
   public static BinlogPosition startOf(String file) {
     return new BinlogPosition(file, 4);
   }
 
-  /**
-   * Whether both files have the same name before their numbers. Only then do they have an order.
-   */
+  /** Whether both files have the same base name. Only then are the positions comparable. */
   public boolean hasBaseOf(BinlogPosition other) {
     return file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1)
         && file.lastIndexOf('.') == other.file.lastIndexOf('.');

@@ -17,27 +17,27 @@ public interface Input extends Serializable {
 
   Mode mode();
 
-  /** The latest version of its columns. */
+  /** The latest version of the input's schema. */
   int schemaVersion();
 
   /** The position at which this generation begins. */
   List<Long> firstOffsets();
 
-  /** What messages call it. */
+  /** The input's name in messages. */
   String inputName();
 
-  /** Tells it from a later input of the same name. Each commit's summary has it. */
+  /** Tells this input from a later one of the same name. Each commit's summary stores it. */
   String inputId();
 
   /** The latest backfill in this generation, if there was one. */
   @Nullable Backfill backfill();
 
   /**
-   * A read that gives the rows their values in columns that MySQL has added.
+   * A snapshot that fills existing rows' values in columns that were added in MySQL.
    *
-   * @param from the last schema version whose columns had their values before it
-   * @param to the version that made it necessary
-   * @param done whether its records all lie below the end offsets
+   * @param from the last schema version whose columns all had their values before the backfill
+   * @param to the schema version that made the backfill necessary
+   * @param done whether all of the backfill's records lie below the end offsets
    */
   record Backfill(int from, int to, boolean done) implements Serializable {}
 }

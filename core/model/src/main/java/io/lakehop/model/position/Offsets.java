@@ -5,7 +5,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Lists of one offset for each partition. A partition that a list lacks was added later, at 0. */
+/** Lists of one offset per partition. A partition missing from a list is at offset 0. */
 public final class Offsets {
   private Offsets() {}
 
@@ -19,7 +19,7 @@ public final class Offsets {
         .toList();
   }
 
-  /** The offsets that lie ahead, in the partitions that have any. */
+  /** How many offsets {@code to} is ahead, summed over the partitions where it is ahead. */
   public static long between(List<Long> from, List<Long> to) {
     return IntStream.range(0, to.size())
         .mapToLong(partition -> Math.max(0, to.get(partition) - of(from, partition)))
@@ -33,7 +33,7 @@ public final class Offsets {
         .toList();
   }
 
-  /** As {@code 0:12,1:40}. */
+  /** Formats offsets as {@code 0:12,1:40}. */
   public static String format(List<Long> offsets) {
     return IntStream.range(0, offsets.size())
         .mapToObj(partition -> partition + ":" + offsets.get(partition))

@@ -1,6 +1,6 @@
 package io.lakehop.model.position;
 
-/** What happened to a row, with the code that its record has for that. */
+/** What happened to a row, with the code for that in the record's {@code op} header. */
 public enum Operation {
   READ("r"),
   INSERT("c"),

@@ -5,8 +5,8 @@ public final class ClassLoaders {
   private ClassLoaders() {}
 
   /**
-   * Whether a cluster loaded them for one job. Under the {@code lakehop} command they are on the
-   * JVM's own class path.
+   * Whether a Flink cluster loaded Lakehop's classes for one job. Under the {@code lakehop} command
+   * they are on the JVM's own class path.
    */
   public static boolean isPerJob() {
     return ClassLoaders.class.getClassLoader() != ClassLoader.getSystemClassLoader();

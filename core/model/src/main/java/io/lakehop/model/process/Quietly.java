@@ -4,13 +4,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Closes what can do no harm by failing to close. */
+/** Closes resources whose failure to close is harmless. */
 public final class Quietly {
   private static final Logger LOG = LoggerFactory.getLogger(Quietly.class);
 
   private Quietly() {}
 
-  /** Closes each in turn, and skips a null. */
+  /** Closes each resource in turn, skips nulls, and only logs failures. */
   public static void close(@Nullable AutoCloseable... all) {
     for (AutoCloseable each : all) {
       try {

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** The speed of a growing count, over a recent window. */
+/** The rate at which a counter grows, over a sliding window. */
 public final class Rate {
   private final long windowNanos;
   private final Deque<Sample> samples = new ArrayDeque<>();
@@ -15,7 +15,7 @@ public final class Rate {
     this.windowNanos = window.toNanos();
   }
 
-  /** Takes the count as of now, and gives its growth per second. */
+  /** Records the counter's present value, and returns its growth per second. */
   public long perSecond(long count) {
     Sample now = new Sample(System.nanoTime(), count);
     samples.add(now);

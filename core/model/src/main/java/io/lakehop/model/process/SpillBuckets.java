@@ -14,8 +14,8 @@ import java.util.TreeMap;
 import java.util.zip.CRC32C;
 
 /**
- * Entries spread over files by the hash of their key, so that more of them than fit in memory can
- * be grouped one bucket at a time. Within a bucket they keep their order. It is for one thread.
+ * Spills entries to files by the hash of their key, so that more entries than fit in memory can be
+ * grouped one bucket at a time. Entries keep their order within a bucket. It is not thread-safe.
  */
 public final class SpillBuckets implements Closeable {
   private static final int BUCKETS = 64;
@@ -26,15 +26,15 @@ public final class SpillBuckets implements Closeable {
   private final long maxBucketBytes;
   private final Map<Integer, DataOutputStream> open = new TreeMap<>();
 
-  /** Takes entries that were spilled. */
+  /** Receives the spilled entries, bucket by bucket. */
   public interface Visitor {
     void entry(byte[] key, byte[] value) throws IOException;
 
-    /** Called when every entry has been given for each key since the last call. */
+    /** Called after each bucket. No key of that bucket comes again. */
     default void endOfBucket() throws IOException {}
   }
 
-  /** Spills to a new folder within {@code parent}. A larger bucket is split when it is read. */
+  /** Spills to a new folder in {@code parent}. An oversized bucket is split when read. */
   public SpillBuckets(Path parent, long maxBucketBytes) throws IOException {
     this(parent, maxBucketBytes, 0);
   }
@@ -48,7 +48,7 @@ public final class SpillBuckets implements Closeable {
   public void add(byte[] key, byte[] value) throws IOException {
     CRC32C hash = new CRC32C();
     hash.update(key);
-    // Each depth takes its own six bits of the hash.
+    // Each depth uses its own six bits of the hash.
     int bucket = (int) ((hash.getValue() >>> (6 * depth)) % BUCKETS);
     DataOutputStream out = open.get(bucket);
     if (out == null) {

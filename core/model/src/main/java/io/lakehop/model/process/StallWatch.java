@@ -11,28 +11,28 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
- * Tells a piece of work that waits for a server from one that is merely long, by the processor time
- * of its thread. No time limit could, since a large commit may rightly take minutes.
+ * Tells a thread that waits for a server from one that is merely busy, by the thread's CPU time. A
+ * timeout could not, since a large commit may rightly take minutes.
  */
 public final class StallWatch {
-  /** Work that has waited for so long is reported. */
+  /** A thread that has waited this long counts as stalled. */
   public static final Duration STALL = Duration.ofSeconds(8);
 
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
-  /** Polling for a lock takes less than this share of a processor, and any real work more. */
+  /** Polling for a lock takes less than 1/200 of a CPU, and any real work takes more. */
   private static final int WAIT_PER_WORK = 200;
 
-  /** A longer gap between two looks means that the whole process stood still. */
+  /** A longer gap between two polls means that the whole process was paused. */
   private static final long LONGEST_GAP = Duration.ofSeconds(2).toNanos();
 
   private final Thread thread = Thread.currentThread();
-  private long lookedAt = System.nanoTime();
+  private long polledAt = System.nanoTime();
   private long watched = -1;
-  private long worked;
+  private long cpuNanos;
   private long waited;
 
-  /** What a thread can wait for, by the packages that its stack has. */
+  /** What a thread can wait for, recognized by the packages in its stack trace. */
   public enum Server {
     METASTORE_LOCK("the metastore's lock on the table", "org.apache.iceberg.hive.MetastoreLock"),
     METASTORE("the metastore", "org.apache.hadoop.hive.metastore"),
@@ -48,7 +48,7 @@ public final class StallWatch {
 
     private final String title;
 
-    @SuppressWarnings("ImmutableEnumChecker") // List.of gives one that is.
+    @SuppressWarnings("ImmutableEnumChecker") // List.of returns an immutable list.
     private final List<String> packages;
 
     Server(String title, String... packages) {
@@ -61,10 +61,10 @@ public final class StallWatch {
     }
   }
 
-  /** It watches the thread that makes it, from now on. */
+  /** Starts to watch the calling thread. */
   public StallWatch() {}
 
-  /** For how long the work has been waiting. Another thread must ask at least once a second. */
+  /** How long the thread has been waiting. Another thread must poll at least once a second. */
   public synchronized Duration waited() {
     long now = System.nanoTime();
     long id = worker();
@@ -72,15 +72,15 @@ public final class StallWatch {
     if (id == watched && cpu >= 0 && !queuesForPermit()) {
       waited =
           Math.max(
-              0, waited + Math.min(now - lookedAt, LONGEST_GAP) - (cpu - worked) * WAIT_PER_WORK);
+              0, waited + Math.min(now - polledAt, LONGEST_GAP) - (cpu - cpuNanos) * WAIT_PER_WORK);
     }
-    lookedAt = now;
+    polledAt = now;
     watched = id;
-    worked = cpu;
+    cpuNanos = cpu;
     return Duration.ofNanos(waited);
   }
 
-  /** What it waits for, once that has lasted for {@link #STALL}. */
+  /** What the thread waits for, once the wait has lasted for {@link #STALL}. */
   public Optional<Server> stalledOn() {
     if (waited().compareTo(STALL) < 0) {
       return Optional.empty();
@@ -99,13 +99,13 @@ public final class StallWatch {
         .findFirst();
   }
 
-  /** Permits ration our own memory, and whoever holds one has a watch too. */
+  /** Waiting for a permit is no stall: permits ration memory, and their holders are watched. */
   private boolean queuesForPermit() {
     Object blocker = LockSupport.getBlocker(thread);
     return blocker != null && blocker.getClass().getEnclosingClass() == Semaphore.class;
   }
 
-  /** A thread that queues for a monitor gets on as fast as the one that holds it. */
+  /** The thread to measure: the watched one, or the holder of the monitor that blocks it. */
   private long worker() {
     ThreadInfo info =
         thread.getState() == Thread.State.BLOCKED ? THREADS.getThreadInfo(thread.getId()) : null;

@@ -8,8 +8,7 @@ import java.util.concurrent.CountDownLatch;
 
 /**
  * While open, turns the first Ctrl-C or SIGTERM into a request to stop, and the second into an
- * exit. A shutdown hook would not do: Flink's own hooks would take its cluster apart at the same
- * time.
+ * exit. A shutdown hook can't do this, because Flink's own hooks would stop the cluster meanwhile.
  */
 public final class StopSignal implements AutoCloseable {
   private static final int INTERRUPTED = 130;
@@ -57,7 +56,7 @@ public final class StopSignal implements AutoCloseable {
     previousHandlers.forEach(StopSignal::handle);
   }
 
-  /** Installs a handler, and gives the one that it replaces. */
+  /** Installs a signal handler, and returns the previous one. */
   private static Object handle(String name, Object handler) {
     Class<?> signal = signalClass("Signal");
     try {
@@ -69,7 +68,7 @@ public final class StopSignal implements AutoCloseable {
     }
   }
 
-  /** These are reached by reflection, since javac's warning about them can't be turned off. */
+  /** Uses reflection, since javac's warning about {@code sun.misc} can't be suppressed. */
   private static Class<?> signalClass(String name) {
     try {
       return Class.forName("sun.misc." + name);

@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of one version of a table.
+ * A column in one version of a table's schema.
  *
  * @param id stays the same across versions, and is never given to another column
  * @param mysqlType as MySQL prints it, such as {@code int unsigned}
  * @param charset the MySQL character set of a text column
  * @param labels the members of an ENUM or SET, in order
- * @param mask null if its values are sent as they are
+ * @param mask null if the column's values are sent unmasked
  */
 public record Column(
     int id,
@@ -34,15 +34,12 @@ public record Column(
     this(id, name, type, mysqlType, charset, labels, null);
   }
 
-  /** One of a query's result. */
+  /** A column of a query's result. */
   public static Column computed(int id, String name, ValueType type, boolean nullable) {
     return new Column(id, name, type, nullable ? NULLABLE : "", null, List.of());
   }
 
-  /**
-   * Whether NULL is a value like any other in a key, as it is to GROUP BY. That is never so for a
-   * column of MySQL's.
-   */
+  /** Whether a key may hold NULL here, as in GROUP BY. Never true for a MySQL column. */
   public boolean mayBeNullInKey() {
     return mysqlType.equals(NULLABLE);
   }

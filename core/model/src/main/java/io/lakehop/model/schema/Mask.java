@@ -2,7 +2,7 @@ package io.lakehop.model.schema;
 
 import java.util.Locale;
 
-/** What stands in for a column's values. A later constant hides more. */
+/** What replaces a masked column's values. A later constant hides more. */
 public enum Mask {
   /** The keyed hash of the value, as a string. */
   HASH,

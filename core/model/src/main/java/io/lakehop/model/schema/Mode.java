@@ -2,7 +2,7 @@ package io.lakehop.model.schema;
 
 import java.util.Locale;
 
-/** What a lake table makes of its topic. */
+/** How a lake table's rows follow from its input. */
 public enum Mode {
   /** The latest row of each key. */
   MIRROR,
@@ -10,10 +10,10 @@ public enum Mode {
   CHANGELOG,
   /** One row for each record of a topic that others write. */
   STREAM,
-  /** The result of a query, with one row for each key. It has no topic. */
+  /** The result of a query, with one row for each key. Such a table has no topic. */
   DERIVED;
 
-  /** Whether a row replaces another, so that the table can be made again from its source. */
+  /** Whether rows are upserted by key, so that the table can be rebuilt from its source. */
   public boolean isKeyed() {
     return this == MIRROR || this == DERIVED;
   }

@@ -5,7 +5,7 @@ import io.lakehop.model.text.ShellQuoting;
 import java.io.Serializable;
 import java.util.Comparator;
 
-/** A MySQL table. */
+/** The name of a MySQL table, a stream or a derived table. */
 public record TableName(String database, String table)
     implements Comparable<TableName>, Serializable {
   private static final Comparator<TableName> ORDER =
@@ -21,12 +21,12 @@ public record TableName(String database, String table)
     return quote(database) + "." + quote(table);
   }
 
-  /** The command that reads this table again, ready to paste into a shell. */
+  /** The quoted command that takes a new snapshot of this table, for a message. */
   public String resyncCommand() {
     return command("resync", "");
   }
 
-  /** A {@link #commandLine} as a message quotes it. */
+  /** A {@link #commandLine} in backticks, for a message. */
   public String command(String verb, String options) {
     return "`" + commandLine(verb, options) + "`";
   }

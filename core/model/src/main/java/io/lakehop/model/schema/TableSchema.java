@@ -8,13 +8,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a table.
+ * One version of a table's schema.
  *
- * @param columns those that are sent
+ * @param columns the columns that are sent
  * @param key the names of the key's columns, in index order
- * @param hiddenColumns how many columns the binlog has after these, which no query can see
+ * @param hiddenColumns how many trailing columns the binlog has that no query can see
  * @param excluded the columns that are not sent, in MySQL's order
- * @param hashKeyId tells the key of its hashed columns from any other; null if it has none
+ * @param hashKeyId identifies the key of the {@code hash} mask; null if no column is hashed
  */
 public record TableSchema(
     TableName table,
@@ -25,8 +25,7 @@ public record TableSchema(
     List<Excluded> excluded,
     @Nullable String hashKeyId)
     implements Serializable {
-
-  /** A column that the config leaves out, and its place among all of MySQL's, from 0. */
+  /** A column that the config leaves out, and its 0-based position in the MySQL table. */
   public record Excluded(String name, int position) implements Serializable {}
 
   public TableSchema(
@@ -51,7 +50,7 @@ public record TableSchema(
     return key.stream().map(name -> column(name).orElseThrow()).toList();
   }
 
-  /** The names of all its columns in MySQL, in order. */
+  /** The names of all columns of the MySQL table, in order, with the excluded ones. */
   public List<String> sourceNames() {
     List<String> names = new ArrayList<>(columns.stream().map(Column::name).toList());
     excluded.forEach(column -> names.add(column.position, column.name));
@@ -69,12 +68,12 @@ public record TableSchema(
     return names;
   }
 
-  /** Whether it has such a column, and sends its values as they are. */
+  /** Whether the column exists, and its values are sent unmasked. */
   public boolean isClear(String name) {
     return column(name).filter(column -> column.mask() == null).isPresent();
   }
 
-  /** Where the key's columns stand among all. */
+  /** The indexes of the key's columns in {@code columns}. */
   public int[] keyPositions() {
     return keyColumns().stream().mapToInt(columns::indexOf).toArray();
   }

@@ -15,7 +15,7 @@ public final class TopicNames {
 
   private TopicNames() {}
 
-  /** Whether Kafka takes a name for a topic. */
+  /** Whether Kafka accepts the name for a topic. */
   public static boolean isLegal(String name) {
     return LEGAL.matcher(name).matches();
   }
@@ -33,7 +33,7 @@ public final class TopicNames {
     return endingInDigest(name);
   }
 
-  /** The name for a topic whose usual name Kafka would take for another's. */
+  /** The fallback name for a topic whose usual name collides with another topic's. */
   public static String spare(String usual) {
     return endingInDigest(usual + "-");
   }
@@ -42,7 +42,7 @@ public final class TopicNames {
     return name.matches(".*\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   }
 
-  /** Kafka refuses a topic whose name has the same such form as another's. */
+  /** Two names collide in Kafka if they are equal in this form. */
   public static String collisionForm(String name) {
     return name.replace('.', '_');
   }

@@ -5,7 +5,6 @@ import java.util.Locale;
 
 /** A column's type in Kafka and in the lake. Precision and scale are 0 except for decimals. */
 public record ValueType(Kind kind, int precision, int scale) implements Serializable {
-
   /** The types that every target can hold. Times are in microseconds. */
   public enum Kind {
     BOOLEAN,
@@ -29,7 +28,7 @@ public record ValueType(Kind kind, int precision, int scale) implements Serializ
     return new ValueType(Kind.DECIMAL, precision, scale);
   }
 
-  /** Whether a lake column can go from this type to the other and keep its files. */
+  /** Whether a lake column can be widened to the other type without rewriting its files. */
   public boolean widensTo(ValueType other) {
     return switch (kind) {
       case INT -> other.kind == Kind.INT || other.kind == Kind.LONG;

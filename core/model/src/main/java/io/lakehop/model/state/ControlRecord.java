@@ -3,7 +3,7 @@ package io.lakehop.model.state;
 import io.lakehop.model.error.Problem;
 import org.jspecify.annotations.Nullable;
 
-/** All that the control topic carries. */
+/** A record of the control topic. {@code ControlCodec} gives each kind its stored name. */
 public sealed interface ControlRecord
     permits SchemaVersion,
         TableTraits,
@@ -18,7 +18,7 @@ public sealed interface ControlRecord
         OldestVersion,
         Heartbeat,
         JobState {
-  /** Why rows do not arrive, for a kind of record that can tell. */
+  /** Why rows do not arrive, for the kinds of record that report problems. */
   default @Nullable Problem problem() {
     return null;
   }

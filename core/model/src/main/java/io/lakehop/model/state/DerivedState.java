@@ -10,19 +10,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a derived table stands. It is sent every second or so while {@code derive} runs, so it is a
- * heartbeat too.
+ * A derived table's state. {@code derive} sends it about once a second, so it is also a heartbeat.
  *
- * @param asOf readers see all that its sources held at this epoch millisecond. Before its first
- *     result, when it was first started
- * @param sources the lake tables that its job reads
- * @param needsSince its job may still need the snapshots of those that were replaced after this
- *     epoch millisecond
- * @param committedAt in epoch milliseconds; 0 before its first result
- * @param note why it is not live, and for a blocked one the fix
- * @param problem why it is blocked, or why its last job failed while this one has yet to make a
- *     step
- * @param finished whether a run with {@code --until-caught-up} has left it so
+ * @param asOf the epoch millisecond up to which the result reflects its sources; before the first
+ *     result, when the table was first started
+ * @param sources the lake tables that the table's job reads
+ * @param needsSince the job may still need those snapshots of its sources that were replaced after
+ *     this epoch millisecond
+ * @param committedAt in epoch milliseconds; 0 before the first result
+ * @param note why the table is not live, and the fix if it is blocked
+ * @param problem why the table is blocked, or why its last job failed if the new job has not
+ *     completed a step yet
+ * @param finished whether a run with {@code --until-caught-up} ended in this state
  */
 public record DerivedState(
     TableName table,
@@ -36,15 +35,15 @@ public record DerivedState(
     @Nullable Problem problem,
     boolean finished)
     implements ControlRecord, Serializable {
-  /** How the table stands to its query. */
+  /** How far the table reflects its query. */
   public enum Phase {
-    /** A table that it reads is not there yet. */
+    /** A table that the query reads does not exist yet. */
     WAITING,
-    /** It is computed from the start, while readers keep the last result. */
+    /** The table is being computed from scratch, while readers see the last result. */
     COMPUTING,
     LIVE,
     BLOCKED,
-    /** It has left the config. */
+    /** The table was removed from the config. */
     RETIRED
   }
 
@@ -59,7 +58,7 @@ public record DerivedState(
         table, Phase.WAITING, System.currentTimeMillis(), List.of(), 0, 0, 0, null, null, false);
   }
 
-  /** With no job, which would need a snapshot. */
+  /** The state while no job runs, so that no snapshot of a source needs to be kept. */
   public DerivedState idle(Phase next, @Nullable String why) {
     return new DerivedState(table, next, asOf, List.of(), 0, rows, committedAt, why, null, false);
   }
@@ -82,7 +81,7 @@ public record DerivedState(
         table, phase, asOf, sources, needsSince, rows, committedAt, note, problem, true);
   }
 
-  /** After a step that began at that time. A problem is one of its upkeep. */
+  /** The state after a step that began at {@code time}. A maintenance problem blocks it. */
   public DerivedState reached(
       long time, long newRows, long lastCommit, @Nullable Problem ofUpkeep) {
     return new DerivedState(

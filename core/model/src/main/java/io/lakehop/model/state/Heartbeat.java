@@ -5,15 +5,14 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says that a hop is up. It comes also while the hop is in a long transaction or a slow commit.
+ * Says that a hop is up. It is sent even during a long transaction or a slow commit.
  *
  * @param submittedAt tells copies of hop 1 apart, in epoch milliseconds; 0 for hop 2
- * @param run when the job was submitted, for either hop; 0 from a release that did not tell
- * @param problem what it has been waiting for, if that is too long
+ * @param run when the job was submitted, for either hop; 0 if an older release wrote the record
+ * @param problem what the hop is waiting for, if it has waited too long
  */
 public record Heartbeat(Hop hop, long submittedAt, long run, @Nullable Problem problem)
     implements ControlRecord {
-
   /** The two jobs. */
   public enum Hop {
     CDC_TO_KAFKA,

@@ -4,15 +4,14 @@ import io.lakehop.model.error.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a hop's job last fared. A failure stands until the hop has moved rows again, so a job that
- * keeps restarting never looks well.
+ * The last failure, recovery or end of a hop's job. A failure stands until the hop has moved rows
+ * again, so a job that keeps restarting never looks healthy.
  *
- * @param run as in its {@link Heartbeat}s
- * @param problem null unless it has failed
+ * @param run as in the job's {@link Heartbeat}s
+ * @param problem null unless the job has failed
  */
 public record JobState(Heartbeat.Hop hop, Phase phase, long run, @Nullable Problem problem)
     implements ControlRecord {
-  /** What happened last. */
   public enum Phase {
     FAILED,
     RECOVERED,

@@ -9,15 +9,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What hop 2 last reported of a table in one store. It serves {@code status}; the table itself is
- * the truth.
+ * Hop 2's report on a table in one store. It only serves {@code status}: hop 2 resumes from the
+ * offsets in the lake table itself.
  *
  * @param generation the {@link Feed#generation} that the offsets belong to
  * @param offsets per partition, the next offset to apply
- * @param shownOffsets the same for what readers see, which in Hive follows on its own interval
+ * @param shownOffsets the offsets up to which readers see rows; Hive publishes on its own interval
  * @param shownVersion the schema version that readers see; 0 while they see another generation
- * @param newRecords how many Kafka records were committed since the report before
- * @param committedAt the epoch millisecond of its last commit; 0 if it has none
+ * @param newRecords how many Kafka records were committed since the previous report
+ * @param committedAt the epoch millisecond of the table's last commit; 0 if there is none
  * @param problem why the table is blocked, and the fix
  * @param writer null in a report that is not from the table's owner
  */
@@ -35,16 +35,15 @@ public record LakeState(
     @Nullable Problem problem,
     @Nullable Writer writer)
     implements ControlRecord {
-  /** One attempt at writing the table, and how it fares. */
+  /** An owner's attempt at writing the table, and the stage that it has reached. */
   public record Writer(long attempt, Stage stage) {}
 
-  /** How an attempt fares. */
   public enum Stage {
-    /** The problem is that of the attempt before, and stands until this one has committed. */
+    /** The problem is the previous attempt's, and stands until this attempt has committed. */
     ON_TRIAL,
-    /** It commits. A problem is one of its upkeep or its publishing, or a call that is slow. */
+    /** The attempt commits. Any problem is in maintenance, publishing or a slow call. */
     WRITING,
-    /** It commits no more, and only another attempt can go on. */
+    /** The attempt has stopped committing, and only a new attempt can go on. */
     HALTED
   }
 
@@ -53,7 +52,7 @@ public record LakeState(
     return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem, null);
   }
 
-  /** That of a table whose owner has yet to load it. */
+  /** The report on a table that its owner has not loaded yet. */
   public static LakeState unopened(TableName table, Store store, Feed feed) {
     List<Long> first = feed.firstOffsets();
     return new LakeState(table, store, feed.generation(), first, first, 0, 0, 0, 0, 0, null, null);
@@ -64,7 +63,7 @@ public record LakeState(
     return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, 0, null, null);
   }
 
-  /** As an owner reports it, with the records that it has committed since its last report. */
+  /** This state as an owner reports it, with the records committed since its last report. */
   public LakeState told(long records, @Nullable Problem cause, @Nullable Writer by) {
     return new LakeState(
         table,
@@ -81,7 +80,7 @@ public record LakeState(
         by);
   }
 
-  /** With what the readers of a Hive table see of it. */
+  /** This state with what the readers of the Hive table see. */
   public LakeState showing(List<Long> seen, int version, long seenRows, @Nullable Problem cause) {
     return new LakeState(
         table,
@@ -102,7 +101,7 @@ public record LakeState(
     return writer != null && writer.stage == stage;
   }
 
-  /** Whether readers see all of a feed of its generation. */
+  /** Whether readers see the whole feed, which must be of this report's generation. */
   public boolean shows(Feed feed) {
     return shownVersion >= feed.schemaVersion() && feed.remainingAfter(shownOffsets) == 0;
   }
@@ -111,7 +110,7 @@ public record LakeState(
     return Optional.ofNullable(problem).map(store::explain);
   }
 
-  /** The table keeps its rows, though its offsets mean nothing in another generation. */
+  /** This state as blocked. It keeps its row count, and its offsets in the same generation. */
   public LakeState blockedIn(Feed feed, Problem cause) {
     boolean same = generation.equals(feed.generation());
     return new LakeState(

@@ -5,17 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says that every change up to a binlog position and a source time is in Kafka, below the end
- * offsets of the {@link TableState}s written before it. It speaks of live tables only.
+ * offsets of the {@link TableState}s written before the mark. This holds for live tables only.
  *
- * @param sourceTime MySQL's clock, in epoch milliseconds; on a replica, the time up to which that
- *     has applied its source. It is 0 while unknown
+ * @param sourceTime MySQL's clock, in epoch milliseconds; on a replica, the time up to which it has
+ *     applied its source's changes; 0 while unknown
  * @param bytesBehind how much binlog hop 1 had left to read
  * @param retentionSeconds how long the server keeps a binlog file after its last write; 0 if it
  *     states no limit
- * @param serverTime up to which the server's own binlog has been read, also on a replica
+ * @param serverTime the time up to which the server's own binlog has been read, also on a replica
  * @param lastRecordMicros the latest time that any record has, in epoch microseconds
  * @param replica null unless the server is, or may be, a replica that holds the source time back
- * @param server null in a mark that does not tell
+ * @param server null if the mark does not record the server's settings
  */
 public record Mark(
     BinlogPosition position,
@@ -27,20 +27,19 @@ public record Mark(
     @Nullable Replica replica,
     @Nullable Server server)
     implements ControlRecord {
-
   /**
    * Why the source time does not follow the server's clock.
    *
-   * @param hidden whether hop 1 may not see how far behind the server is
+   * @param hidden whether hop 1 lacks the privilege to see the replica's lag
    */
   public record Replica(String note, boolean hidden) {}
 
   /**
-   * What a later run must know of how the server was set.
+   * The server's settings, which a later run needs to tell whether changes were missed.
    *
    * @param lapses the settings under which a crash can lose commits, or empty text
-   * @param unloggedGtids what MariaDB had ever applied as a replica; null if it logs what it
-   *     applies
+   * @param unloggedGtids the GTIDs that MariaDB has applied as a replica without logging them; null
+   *     if it logs what it applies
    */
   public record Server(String lapses, @Nullable String unloggedGtids) {}
 
@@ -48,7 +47,7 @@ public record Mark(
     serverTime = Math.max(serverTime, sourceTime);
   }
 
-  /** One of a server that is no replica. */
+  /** A mark for a server that is not a replica. */
   public Mark(BinlogPosition position, long sourceTime, long bytesBehind, long retentionSeconds) {
     this(position, sourceTime, bytesBehind, retentionSeconds, sourceTime, 0, null, null);
   }

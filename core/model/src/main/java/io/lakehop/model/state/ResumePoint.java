@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * Where hop 1 resumes: always between two MySQL transactions.
  *
  * @param server identifies the server that the position belongs to
- * @param fileCreated the epoch second in which the position's file was begun, which tells it from a
- *     later file of the same name; 0 while unknown
+ * @param fileCreated the epoch second in which the position's binlog file was created, which tells
+ *     it from a later file of the same name; 0 while unknown
  * @param gtids the transactions that have been read, as the server spells them; null if some had no
  *     GTID
- * @param repeatsUntil after a move to another server, the place up to which its binlog may hold
- *     those
+ * @param repeatsUntil after a failover, the position up to which the new server's binlog may repeat
+ *     transactions that have been read
  * @param preparedXa the tables of each XA transaction that is yet to commit
  */
 public record ResumePoint(
@@ -26,8 +26,7 @@ public record ResumePoint(
     @Nullable BinlogPosition repeatsUntil,
     Map<String, List<TableName>> preparedXa)
     implements ControlRecord {
-
-  /** A place at which nothing is pending. */
+  /** A resume point with no prepared XA transaction and nothing to skip. */
   public static ResumePoint at(String server, BinlogPosition position, @Nullable String gtids) {
     return new ResumePoint(server, position, 0, gtids, null, Map.of());
   }

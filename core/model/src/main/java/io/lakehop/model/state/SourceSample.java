@@ -4,11 +4,11 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * How a topic stood at one moment. A table that has reached its ends holds all that it says.
+ * A topic's state at one moment. What it says holds for any lake table that has reached its ends.
  *
- * @param takenAt by our own clock, in epoch milliseconds
- * @param sourceTime all that happened up to this epoch millisecond lies below the ends, if the
- *     phase is live
+ * @param takenAt by Lakehop's clock, in epoch milliseconds
+ * @param sourceTime if the phase is live, every change up to this epoch millisecond lies below the
+ *     ends
  * @param loaded whether every row of the table lies below the ends
  * @param filled whether those rows also have the values of every column
  */
@@ -20,8 +20,7 @@ public record SourceSample(
     boolean loaded,
     boolean filled)
     implements Serializable {
-
-  /** For a table that is only looked at. */
+  /** The sample for a table that is only inspected, and not written. */
   public static final SourceSample NONE =
       new SourceSample(List.of(), 0, 0, TableState.Phase.LOADING, false, false);
 }

@@ -4,10 +4,10 @@ import io.lakehop.model.schema.TableName;
 import java.util.List;
 
 /**
- * Where a stream's {@code start} led when it was first looked up. A table that is made later, or
- * made again, begins there too.
+ * The offsets to which a stream's {@code start} was first resolved. A lake table that is created or
+ * rebuilt later starts there too.
  *
- * @param start the setting, in its normal spelling
+ * @param start the setting, in its normalized form
  */
 public record StreamStart(TableName table, String topicId, String start, List<Long> offsets)
     implements ControlRecord {}

@@ -15,15 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hop 1's state for one table. It is committed together with the rows that it accounts for.
  *
- * @param note why the table is not live, and for a blocked one the fix
- * @param feed null if the table was never fit to send
- * @param since binlog events before this predate the table's schema, and are not applied
- * @param unconfirmedSince from where on the server has yet to confirm the schema; null once it has
- * @param read the read under way or due
- * @param servedRequest the id of the last {@link ResyncRequest} that was taken up
- * @param owedSince the epoch millisecond since which it has been loading, stale or blocked
- * @param uncheckedKeys null unless it has records whose configured key may be a duplicate
- * @param problem null unless it is blocked
+ * @param note why the table is not live, and the fix if it is blocked
+ * @param feed null if the table could never be sent
+ * @param since binlog events before this position predate the table's schema, and are not applied
+ * @param unconfirmedSince the position from which the schema has not been confirmed against the
+ *     server; null once it has
+ * @param read the snapshot that is under way or due
+ * @param servedRequest the id of the last {@link ResyncRequest} that hop 1 accepted
+ * @param owedSince the epoch millisecond since which the table has been loading, stale or blocked
+ * @param uncheckedKeys null unless the topic has records whose configured key may be a duplicate
+ * @param problem null unless the table is blocked
  */
 public record TableState(
     TableName table,
@@ -45,7 +46,7 @@ public record TableState(
     }
   }
 
-  /** That of a table which hop 1 has just met. */
+  /** The state of a table that hop 1 has just discovered. */
   public static TableState unknown(TableName table, BinlogPosition now) {
     return new TableState(
         table,
@@ -62,17 +63,17 @@ public record TableState(
         null);
   }
 
-  /** How the table's topic stands to MySQL. */
+  /** How far the table's topic reflects MySQL. */
   public enum Phase {
-    /** Its rows are being read for the first time, while its changes flow. */
+    /** The first snapshot is being read, while the table's changes flow. */
     LOADING,
-    /** It follows the binlog. */
+    /** The topic follows the binlog. */
     LIVE,
-    /** Rows may have changed outside the binlog, and are being read again. */
+    /** Rows may have changed outside the binlog, so a new snapshot is being read. */
     STALE,
-    /** It can't be mirrored rightly until someone acts. */
+    /** The table can't be mirrored correctly until someone acts. */
     BLOCKED,
-    /** It was dropped in MySQL or left the config. Its topic and lake table stay as they were. */
+    /** The table was dropped or left the config. Its topic and lake table stay as they were. */
     RETIRED;
 
     public boolean isFlowing() {
@@ -81,13 +82,13 @@ public record TableState(
   }
 
   /**
-   * A read of the whole table.
+   * A snapshot of the whole table.
    *
-   * @param cause the position that made it necessary
-   * @param startOffsets keys last written below these are deleted when it ends; empty until it
-   *     starts
+   * @param cause the binlog position that made the snapshot necessary
+   * @param startOffsets keys last written below these offsets are deleted when the snapshot ends;
+   *     empty until it starts
    * @param remaining the key ranges still to read
-   * @param again the position that made one more read necessary after this one
+   * @param again the position that made another snapshot necessary after this one
    */
   public record Read(
       BinlogPosition cause,
@@ -98,11 +99,12 @@ public record TableState(
       @Nullable BinlogPosition again) {}
 
   /**
-   * The records whose keys are yet to be looked up in MySQL, since no index keeps those unique.
+   * The records whose keys must still be checked for duplicates in MySQL, which has no unique index
+   * on them.
    *
-   * @param since the position of the first
-   * @param sourceTime its time, in epoch milliseconds
-   * @param offsets from which on the topic has them
+   * @param since the binlog position of the first such record
+   * @param sourceTime that record's time, in epoch milliseconds
+   * @param offsets where those records begin in the topic
    */
   public record UncheckedKeys(BinlogPosition since, long sourceTime, List<Long> offsets) {}
 
@@ -111,12 +113,10 @@ public record TableState(
     public static final KeyRange ALL = new KeyRange(List.of(), List.of());
   }
 
-  /** Records sent by reads and from the binlog, and the zero or impossible dates made NULL. */
+  /** Records sent from snapshots and from the binlog, and the invalid dates sent as NULL. */
   public record Counts(long read, long changed, long zeroDates) {}
 
-  /**
-   * Whether the topic still lacks something that happened up to a position the binlog has passed.
-   */
+  /** Whether the topic lacks rows from up to a position that hop 1 has already passed. */
   public boolean owesRowsFrom(BinlogPosition position) {
     return phase == Phase.LOADING
         || (unconfirmedSince != null && position.hasReached(unconfirmedSince))
@@ -124,20 +124,18 @@ public record TableState(
         || (read != null && position.hasReached(read.cause()));
   }
 
-  /** Whether it is stale only until its configured key has been looked up. */
+  /** Whether the table is stale only until its configured key has been checked. */
   @JsonIgnore
   public boolean mayLackRow() {
     return phase == Phase.STALE && read == null;
   }
 
-  /** The part of a mark's source time for which the table is known to be whole. */
+  /** Caps a mark's source time at the time up to which this table is known to be complete. */
   public long wholeUntil(long sourceTime) {
     return uncheckedKeys == null ? sourceTime : Math.min(sourceTime, uncheckedKeys.sourceTime());
   }
 
-  /**
-   * Whether it is a mirror that was retired before it had all its rows, which are then of no use.
-   */
+  /** Whether a mirror was retired before its first snapshot ended, so its rows are useless. */
   @JsonIgnore
   public boolean isAbandoned() {
     return phase == Phase.RETIRED && feed != null && feed.mode() == Mode.MIRROR && !feed.loaded();

@@ -6,15 +6,16 @@ import io.lakehop.model.schema.TableName;
 import java.util.List;
 
 /**
- * What hop 1 must know of a table, beyond its schema, to tell what a statement does to its rows. It
- * is as of the place where hop 1 resumes. What a stored record lacks is taken at its least safe.
+ * What hop 1 must know about a table, beyond its schema, to tell what a DDL statement does to its
+ * rows. It is as of hop 1's resume point. A field missing from an older record gets the value that
+ * assumes the worst.
  *
- * @param defaultCharset what a text column gets that names none
+ * @param defaultCharset the character set of a text column that names none
  * @param keyIndex the index that makes the key unique; empty if the key is the config's, or none
  * @param recomputed the stored generated columns that a copy of the table may give other values
  * @param engine in lower case; empty if it is not known
- * @param rebuildsInPlace whether adding or dropping a column is known not to copy it
- * @param keyIsUnique whether an index is known to keep its key unique, also a configured one
+ * @param rebuildsInPlace whether adding or dropping a column is known not to copy the table
+ * @param keyIsUnique whether an index is known to keep the key unique, even a configured key
  */
 public record TableTraits(
     TableName table,

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Looks through the bytes of a JSON string, for those who write one and those who read one. */
+/** Scans the bytes of a JSON string, for hop 1's encoder and hop 2's decoder. */
 public final class JsonText {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -13,8 +13,8 @@ public final class JsonText {
   private JsonText() {}
 
   /**
-   * Passes eight bytes at a time, up to a quote, a backslash, a control character or a byte outside
-   * ASCII. It leaves the last few before the end for the caller to look at.
+   * Skips eight bytes at a time, up to a quote, a backslash, a control character or a non-ASCII
+   * byte, and returns that index. The caller must check the last few bytes before the end.
    */
   public static int skipOrdinary(byte[] utf8, int from, int end) {
     int next = from;

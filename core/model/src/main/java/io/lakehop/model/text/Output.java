@@ -7,7 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Spellings that the commands share. */
+/** Formats the values that several commands print. */
 public final class Output {
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
@@ -32,7 +32,7 @@ public final class Output {
     return printable(table + " is blocked. " + problem);
   }
 
-  /** Names and values are users' text, which must not drive the terminal. */
+  /** Escapes control characters, so that users' names and values can't drive the terminal. */
   public static String printable(String text) {
     return CONTROL
         .matcher(text)
@@ -52,7 +52,7 @@ public final class Output {
         : seconds < 172_800 ? seconds / 3600 + "h" : seconds / 86_400 + "d";
   }
 
-  /** A clause to end a progress line with, or nothing if the end is not in sight. */
+  /** The end of a progress line with the time left, or nothing if there is no progress. */
   public static String eta(long remaining, long perSecond) {
     return perSecond <= 0 ? "" : ", ETA " + duration((remaining + perSecond - 1) / perSecond);
   }

@@ -6,19 +6,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Columns for a terminal, with numbers to the right. */
+/** A table for a terminal, with numbers aligned to the right. */
 public final class TextTable {
   private final List<List<String>> rows = new ArrayList<>();
   private final BitSet numeric = new BitSet();
+  private boolean hidesEmptyColumns;
 
   public TextTable(String... headings) {
     rows.add(List.of(headings));
   }
 
-  /** For numbers that come as text. */
+  /** Aligns this column and all later ones to the right, for numbers given as text. */
   public TextTable withNumbersFrom(int column) {
     numeric.set(column, rows.get(0).size());
     return this;
@@ -41,35 +42,31 @@ public final class TextTable {
 
   /** Leaves out the columns in which no row has a value. */
   public TextTable withoutEmptyColumns() {
-    int[] used =
-        IntStream.range(0, rows.get(0).size())
-            .filter(column -> rows.stream().skip(1).anyMatch(row -> !row.get(column).equals("-")))
-            .toArray();
-    TextTable narrow = new TextTable();
-    narrow.rows.clear();
-    rows.forEach(row -> narrow.rows.add(IntStream.of(used).mapToObj(row::get).toList()));
-    IntStream.range(0, used.length)
-        .forEach(column -> narrow.numeric.set(column, numeric.get(used[column])));
-    return rows.size() == 1 ? this : narrow;
+    hidesEmptyColumns = true;
+    return this;
   }
 
   @Override
   public String toString() {
-    int[] widths =
-        IntStream.range(0, rows.get(0).size())
-            .map(
-                column ->
-                    rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow())
-            .toArray();
-    StringBuilder text = new StringBuilder();
-    for (List<String> row : rows) {
-      StringJoiner line = new StringJoiner("  ");
-      for (int column = 0; column < widths.length; column++) {
-        String padding = " ".repeat(widths[column] - row.get(column).length());
-        line.add(numeric.get(column) ? padding + row.get(column) : row.get(column) + padding);
+    List<StringJoiner> lines = rows.stream().map(row -> new StringJoiner("  ")).toList();
+    for (int column = 0; column < rows.get(0).size(); column++) {
+      List<String> cells = cells(column);
+      if (hidesEmptyColumns && cells.size() > 1 && cells.stream().skip(1).allMatch("-"::equals)) {
+        continue;
       }
-      text.append(line.toString().stripTrailing()).append('\n');
+      int width = cells.stream().mapToInt(String::length).max().orElseThrow();
+      for (int row = 0; row < cells.size(); row++) {
+        String cell = cells.get(row);
+        String padding = " ".repeat(width - cell.length());
+        lines.get(row).add(numeric.get(column) ? padding + cell : cell + padding);
+      }
     }
-    return text.toString();
+    return lines.stream()
+        .map(line -> line.toString().stripTrailing() + "\n")
+        .collect(Collectors.joining());
+  }
+
+  private List<String> cells(int column) {
+    return rows.stream().map(row -> row.get(column)).toList();
   }
 }
