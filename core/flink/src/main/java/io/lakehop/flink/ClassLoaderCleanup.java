@@ -18,14 +18,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends what our libraries keep for the life of a JVM, once their job has left a cluster's JVM.
+ * Releases what libraries keep for the life of a JVM, once their job has left a cluster's JVM.
  *
  * <p>A JDBC driver, a shutdown hook or an idle thread keeps every class of its job loaded, and a
- * few submissions would fill the metaspace of a session cluster. A restart within a job keeps its
- * class loader, and a JobManager has no release hook, so the sign to clear up is that Flink has
- * closed the loader. From then on no class of the job can be loaded: this one must need no other.
+ * few submissions would fill a session cluster's metaspace. A restart within a job keeps the class
+ * loader, and a JobManager has no release hook, so the cleanup starts when Flink has closed the
+ * loader. No class of the job can be loaded after that, so this class must use no other.
  *
- * <p>Only what that loader made is ended, never a Hadoop on the cluster's own class path. The
+ * <p>Only objects of the job's loader are released, never a Hadoop on the cluster's class path. The
  * reflection needs {@code java.lang} and {@code java.util.concurrent} open, as in a stock Flink.
  */
 final class ClassLoaderCleanup {
@@ -34,19 +34,19 @@ final class ClassLoaderCleanup {
   private static final String OWN_FILE =
       ClassLoaderCleanup.class.getName().replace('.', '/') + ".class";
   private static final String POOL_WORKER = ThreadPoolExecutor.class.getName() + "$Worker";
-  private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
   private static final AtomicBoolean WATCHING = new AtomicBoolean();
 
   private ClassLoaderCleanup() {}
 
-  /** Does nothing where our classes belong to the JVM, as under the {@code lakehop} command. */
+  /** Cleans up once the job ends. Does nothing off a cluster, where there is no job loader. */
   static void clearAfterJob() {
     if (OURS instanceof FlinkUserCodeClassLoader loader && !WATCHING.getAndSet(true)) {
       Thread watcher =
           new Thread(
               () -> {
                 while (loader.findResource(OWN_FILE) != null) {
-                  LockSupport.parkNanos(LOOK_EVERY.toNanos());
+                  LockSupport.parkNanos(POLL_INTERVAL.toNanos());
                 }
                 clear();
               },
@@ -56,7 +56,7 @@ final class ClassLoaderCleanup {
     }
   }
 
-  /** For a caller that has closed all that it opened, and is the only one in its class loader. */
+  /** Cleans up now. Nothing else in this class loader may still be running or open. */
   static void clear() {
     if (!(OURS instanceof FlinkUserCodeClassLoader)) {
       return;
@@ -66,10 +66,10 @@ final class ClassLoaderCleanup {
         DriverManager.deregisterDriver(driver);
       }
       for (Thread hook : shutdownHooks()) {
-        if (isOurs(hook) || isOurs(work(hook))) {
+        if (isOurs(hook) || isOurs(task(hook))) {
           Runtime.getRuntime().removeShutdownHook(hook);
         } else if (hook.getContextClassLoader() == Thread.currentThread().getContextClassLoader()) {
-          // The cluster's Hadoop made it on one of our threads, and would ask a closed loader.
+          // The cluster's Hadoop made this hook on a job thread, so it would use a closed loader.
           hook.setContextClassLoader(OURS.getParent());
         }
       }
@@ -83,9 +83,9 @@ final class ClassLoaderCleanup {
   }
 
   /**
-   * Java 17 remembers the last types for which it made a record's {@code equals}, {@code hashCode}
-   * and {@code toString}, which can be of a different job each (JDK-8078641). This has it remember
-   * {@code String}.
+   * Java 17 caches the last types for which it generated a record's {@code equals}, {@code
+   * hashCode} and {@code toString}, and each can pin a job's loader (JDK-8078641). This replaces
+   * them with {@code String}.
    */
   private static void displaceRecords() throws Throwable {
     MethodHandle component = MethodHandles.identity(String.class);
@@ -105,21 +105,21 @@ final class ClassLoaderCleanup {
   }
 
   private static void endIfOurs(Thread thread) throws ReflectiveOperationException {
-    Object work = work(thread);
-    if (work != null && work.getClass().getName().equals(POOL_WORKER)) {
-      if (field(work.getClass(), "this$0", work) instanceof ThreadPoolExecutor pool
+    Object task = task(thread);
+    if (task != null && task.getClass().getName().equals(POOL_WORKER)) {
+      if (field(task.getClass(), "this$0", task) instanceof ThreadPoolExecutor pool
           && isOurs(pool.getThreadFactory())) {
-        excuse(thread);
+        ignoreFailureOf(thread);
         pool.shutdownNow();
       }
-    } else if (isOurs(thread) || isOurs(work)) {
-      excuse(thread);
+    } else if (isOurs(thread) || isOurs(task)) {
+      ignoreFailureOf(thread);
       thread.interrupt();
     }
   }
 
-  /** On its way out a thread may miss a class, which a cluster can be set to take as fatal. */
-  private static void excuse(Thread thread) {
+  /** An ending thread may fail to load a class, which a cluster can treat as fatal. */
+  private static void ignoreFailureOf(Thread thread) {
     thread.setUncaughtExceptionHandler((ended, failure) -> LOG.debug("{} ended", ended, failure));
   }
 
@@ -127,7 +127,7 @@ final class ClassLoaderCleanup {
     return thing != null && thing.getClass().getClassLoader() == OURS;
   }
 
-  private static @Nullable Object work(Thread thread) throws ReflectiveOperationException {
+  private static @Nullable Object task(Thread thread) throws ReflectiveOperationException {
     return field(Thread.class, "target", thread);
   }
 

@@ -3,11 +3,11 @@ package io.lakehop.flink;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Where a program that watches its jobs has them run. */
+/** A Flink cluster, local or remote, for a program that submits and watches its own jobs. */
 public interface Cluster {
-  /** The options that it has already. */
+  /** The cluster's own options. */
   Configuration options();
 
-  /** One for a new job, with these options over the cluster's. */
+  /** An environment for a new job, in which these options override the cluster's. */
   StreamExecutionEnvironment environment(Configuration options);
 }

@@ -11,22 +11,22 @@ import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The gauges of one of Flink's metric groups, which all show one reading. Flink takes no gauge
- * back, and a coordinator's group outlives a restart, so the gauges of a group are made once.
+ * The gauges of a Flink metric group, which all show the latest reading. Flink can't unregister a
+ * gauge, and a coordinator's group outlives a restart, so each gauge is registered only once.
  */
 final class Gauges {
-  /** A reading that is older tells nothing. */
-  private static final Duration FRESH = Duration.ofSeconds(10);
+  /** An older reading is stale, and is not shown. */
+  private static final Duration MAX_AGE = Duration.ofSeconds(10);
 
   private static final Map<MetricGroup, Gauges> OF_GROUPS = new WeakHashMap<>();
 
   private final Set<Name> registered = new HashSet<>();
   private volatile Map<Name, Double> values = Map.of();
   private volatile long readAt = System.nanoTime();
-  private volatile Map<Name, Double> whenOld = Map.of();
-  private volatile double otherwise = Double.NaN;
+  private volatile Map<Name, Double> whenStale = Map.of();
+  private volatile double whenMissing = Double.NaN;
 
-  /** The labels are keys and values in turn. */
+  /** A gauge's name. The labels are alternating keys and values. */
   record Name(String metric, List<String> labels) {
     Name(String metric, String... labels) {
       this(metric, List.of(labels));
@@ -37,11 +37,11 @@ final class Gauges {
     return OF_GROUPS.computeIfAbsent(group, none -> new Gauges());
   }
 
-  /** Sets what shows while the reading is old, and for a gauge that a reading lacks. */
-  void fallBackTo(MetricGroup group, Map<Name, Double> old, double lacking) {
-    whenOld = old;
-    otherwise = lacking;
-    register(group, old.keySet());
+  /** Sets the values to show while the reading is stale, and for a gauge that it lacks. */
+  void fallBackTo(MetricGroup group, Map<Name, Double> stale, double missing) {
+    whenStale = stale;
+    whenMissing = missing;
+    register(group, stale.keySet());
   }
 
   synchronized boolean isNew() {
@@ -71,8 +71,8 @@ final class Gauges {
         group.gauge(
             name.metric,
             () ->
-                (System.nanoTime() - readAt < FRESH.toNanos() ? values : whenOld)
-                    .getOrDefault(name, otherwise));
+                (System.nanoTime() - readAt < MAX_AGE.toNanos() ? values : whenStale)
+                    .getOrDefault(name, whenMissing));
       }
     }
   }

@@ -11,13 +11,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** One of the two Flink jobs, as the {@code lakehop} command and {@code flink run} start it. */
 public interface Hop {
-  /** That of its command and of its jar. */
+  /** The name of the hop's command and of its jar. */
   String name();
 
-  /** The sections of the config that it reads. */
+  /** The sections of the config that the hop reads. */
   ConfigPart[] parts();
 
-  /** The Flink options that it can't work without, and that nothing overrides. */
+  /** The Flink options that the hop depends on, which nothing may override. */
   Map<String, String> reliedOn(Config config);
 
   /** Adds the job to an environment that has {@link Jobs#options}. */
@@ -33,7 +33,7 @@ public interface Hop {
   /** A sentence on each table that this hop can't bring up to date. */
   List<String> blockedTables(Config config, ControlLog log);
 
-  /** The sentence on a blocked table. A name from MySQL can hold control characters. */
+  /** The sentence on a blocked table, without the control characters that names can hold. */
   static String blocked(TableName table, Problem problem) {
     return (table + " is blocked. " + problem.message()).replaceAll("\\p{Cntrl}", "?");
   }

@@ -5,7 +5,7 @@ import java.io.Serializable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.InstantiationUtil;
 
-/** Carries a value between two parts of one running job. */
+/** Java serialization for values that pass between two parts of one running job. */
 final class JavaSerializer<V extends Serializable> implements SimpleVersionedSerializer<V> {
   @Override
   public int getVersion() {

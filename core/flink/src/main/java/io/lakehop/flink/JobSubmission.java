@@ -6,15 +6,11 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.process.JdbcDrivers;
 import java.net.MalformedURLException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.client.deployment.application.EmbeddedJobClient;
-import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
 import org.apache.flink.client.program.ProgramParametrizationException;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.DetachedJobExecutionResult;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -69,12 +65,12 @@ public final class JobSubmission {
 
   private JobSubmission() {}
 
-  /** It returns once the job is submitted or, unless Flink's client is detached, has ended. */
+  /** Submits a hop. Returns when the job ends, or at once if Flink's client is detached. */
   public static void run(Hop hop, String... arguments) throws Exception {
     run(hop.name() + ".jar", submission -> submission.submit(hop), arguments);
   }
 
-  /** {@code command} is what follows {@code flink run}. */
+  /** Runs a program. {@code command} is what follows {@code flink run}, for messages. */
   public static void run(String command, Program program, String... arguments) throws Exception {
     JobSubmission submission = new JobSubmission();
     String name = "flink run " + command;
@@ -89,7 +85,7 @@ public final class JobSubmission {
     } catch (CommandLine.ParameterException e) {
       throw refusal("%s%nSee `%s --help`.".formatted(e.getMessage(), name));
     } catch (Exception e) {
-      if (Causes.find(e, JobCancellationException.class).isPresent() && !submission.inJobManager) {
+      if (Causes.has(e, JobCancellationException.class) && !submission.inJobManager) {
         throw new ProgramParametrizationException(
             "The job was cancelled. Submit it again to go on.");
       }
@@ -113,27 +109,27 @@ public final class JobSubmission {
 
   /** The cluster that Flink's client was started for, for a program of several jobs. */
   public RemoteCluster cluster(Config config) throws MalformedURLException {
+    RemoteCluster cluster = findCluster(config);
+    cluster.loadJars();
+    return cluster;
+  }
+
+  private RemoteCluster findCluster(Config config) {
     Jobs.checkOptions(config);
-    JdbcDrivers.register();
-    RemoteCluster cluster = new RemoteCluster(ExtraJars.of(config));
+    RemoteCluster cluster = new RemoteCluster(config);
     inJobManager = cluster.isApplication();
     return cluster;
   }
 
   private void submit(Hop hop) throws Exception {
     Config config = ConfigReader.read(file, hop.parts());
-    Jobs.checkOptions(config);
-    StreamExecutionEnvironment job = StreamExecutionEnvironment.getExecutionEnvironment();
-    Configuration cluster = Configuration.fromMap(job.getConfiguration().toMap());
-    inJobManager = EmbeddedExecutor.NAME.equals(cluster.get(DeploymentOptions.TARGET));
-    ExtraJars jars = ExtraJars.of(config);
+    RemoteCluster cluster = findCluster(config);
     if (!skipCheck) {
-      jars.loadHere();
+      cluster.loadJars();
       check(hop, config);
     }
-    Configuration options = Jobs.options(hop, config, cluster, untilCaughtUp);
-    jars.ship(cluster, options);
-    job.configure(options);
+    StreamExecutionEnvironment job =
+        cluster.environment(Jobs.options(hop, config, cluster.options(), untilCaughtUp));
     hop.addTo(job, config, untilCaughtUp);
     boolean hasEnded =
         inJobManager
@@ -145,11 +141,10 @@ public final class JobSubmission {
   }
 
   /**
-   * In application mode this runs again at each start of the JobManager, and a failure would end
-   * the application for good. So there an outage is left to the job, which tries again.
+   * Checks the servers. In application mode this runs at each start of the JobManager, where a
+   * failure would end the application for good, so an outage is left to the job's restarts.
    */
   private void check(Hop hop, Config config) {
-    JdbcDrivers.register();
     try {
       hop.check(config, untilCaughtUp).forEach(remark -> System.err.println("warning: " + remark));
     } catch (LakehopException e) {
@@ -162,7 +157,7 @@ public final class JobSubmission {
     }
   }
 
-  /** Whether it waited for the job's end, which a submission through the REST API can't. */
+  /** Returns whether it waited for the job's end, which a REST submission can't do. */
   private boolean executeInJobManager(StreamExecutionEnvironment job) throws Exception {
     if (job.executeAsync() instanceof EmbeddedJobClient application && untilCaughtUp) {
       application.getJobExecutionResult().get();

@@ -26,54 +26,46 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How Lakehop's jobs are set up, and which failures they try again after. */
+/** The Flink options of Lakehop's jobs, and which failures restart a job. */
 public final class Jobs {
   private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
   private static final String ATTEMPTS =
       "restart-strategy.exponential-delay.attempts-before-reset-backoff";
   private static final Map<String, String> DEFAULTS =
-      Map.of(
-          ATTEMPTS,
-          "90",
-          "restart-strategy.type",
-          "exponential-delay",
-          "restart-strategy.exponential-delay.max-backoff",
-          "15 s",
-          "restart-strategy.exponential-delay.reset-backoff-threshold",
-          "15 min",
-          "pipeline.object-reuse",
-          "true",
-          "pipeline.generic-types",
-          "false",
-          "pipeline.closure-cleaner-level",
-          "NONE");
+      Map.ofEntries(
+          Map.entry(ATTEMPTS, "90"),
+          Map.entry("restart-strategy.type", "exponential-delay"),
+          Map.entry("restart-strategy.exponential-delay.max-backoff", "15 s"),
+          Map.entry("restart-strategy.exponential-delay.reset-backoff-threshold", "15 min"),
+          Map.entry("pipeline.object-reuse", "true"),
+          Map.entry("pipeline.generic-types", "false"),
+          Map.entry("pipeline.closure-cleaner-level", "NONE"));
 
   private static final Set<JobID> STOPPING = ConcurrentHashMap.newKeySet();
 
   private Jobs() {}
 
   /**
-   * The options to lay over those of the cluster. From weakest to strongest they are: our defaults,
-   * the cluster's own, the config's {@code flink} section, and what the job relies on.
+   * The options that override the cluster's for a hop. From weakest to strongest: Lakehop's
+   * defaults, the cluster's options, the config's {@code flink} section, and {@link Hop#reliedOn}.
    */
   public static Configuration options(
       Hop hop, Config config, Configuration cluster, boolean untilCaughtUp) {
     Map<String, String> options = new HashMap<>();
     if (untilCaughtUp) {
-      // Someone waits for a bounded run. Any other outlasts Kafka's transaction timeout.
+      // A user waits for a bounded run. Other runs retry past Kafka's transaction timeout.
       options.put(ATTEMPTS, "12");
     }
     String interval = hop.reliedOn(config).get("execution.checkpointing.interval");
     if (untilCaughtUp && interval != null) {
-      // Flink would take the first checkpoint at a random moment, and so cut a short run's files in
-      // two.
+      // Otherwise the first checkpoint comes at a random time, and splits a short run's files.
       options.put("execution.checkpointing.min-pause", interval);
     }
     options.put("pipeline.name", config.name() + " " + hop.name());
     return options(config, cluster, options, hop.reliedOn(config));
   }
 
-  /** The same for any job, which has defaults of its own. */
+  /** The options for any job, in the same order of strength, with its own defaults. */
   public static Configuration options(
       Config config,
       Configuration cluster,
@@ -88,20 +80,15 @@ public final class Jobs {
     return Configuration.fromMap(options);
   }
 
-  /** What a job relies on that commits at each checkpoint. */
+  /** The options of a job that commits at each checkpoint. */
   public static Map<String, String> pacedBy(Duration interval) {
-    return Map.of(
-        "execution.checkpointing.interval",
-        interval.toMillis() + " ms",
-        // A checkpoint waits for the commits, and one that gave up would only start them over.
-        "execution.checkpointing.timeout",
-        "7 d",
-        "execution.checkpointing.mode",
-        "EXACTLY_ONCE",
-        "execution.checkpointing.unaligned.enabled",
-        "false",
-        "jobmanager.execution.failover-strategy",
-        "full");
+    return Map.ofEntries(
+        Map.entry("execution.checkpointing.interval", interval.toMillis() + " ms"),
+        // A checkpoint waits for the commits, and a timeout would only restart them.
+        Map.entry("execution.checkpointing.timeout", "7 d"),
+        Map.entry("execution.checkpointing.mode", "EXACTLY_ONCE"),
+        Map.entry("execution.checkpointing.unaligned.enabled", "false"),
+        Map.entry("jobmanager.execution.failover-strategy", "full"));
   }
 
   /** Throws for a {@code flink} option whose value Flink can't read. */
@@ -129,9 +116,9 @@ public final class Jobs {
         : Map.of();
   }
 
-  /** Marks a failure that only a person can mend, so that Flink ends the job at once. */
+  /** Wraps a failure for Flink. One that only a person can fix suppresses restarts. */
   public static RuntimeException failure(Throwable cause) {
-    if (Causes.find(cause, TableProblem.class).isPresent()
+    if (Causes.has(cause, TableProblem.class)
         || LakehopException.within(cause)
             .filter(known -> known.fault() != LakehopException.Fault.OUTAGE)
             .isPresent()) {
@@ -142,12 +129,11 @@ public final class Jobs {
         : new IllegalStateException(cause);
   }
 
-  /** The same, and tells {@code status} of it, unless the job is only being cancelled. */
+  /** Wraps a failure, and reports it to {@code status} unless the job is being cancelled. */
   public static RuntimeException failure(Config config, Heartbeat.Hop hop, Throwable cause) {
-    if (!Thread.currentThread().isInterrupted()
-        && Causes.find(cause, InterruptedException.class).isEmpty()) {
+    if (!Thread.currentThread().isInterrupted() && !Causes.has(cause, InterruptedException.class)) {
       try {
-        new KafkaClients(config).tryToTell(JobState.failed(hop, Problem.ofJob(cause)));
+        new KafkaClients(config).tryToReport(JobState.failed(hop, Problem.ofJob(cause)));
       } catch (RuntimeException e) {
         LOG.debug("Kafka has not heard of the failure", e);
       }
@@ -155,10 +141,7 @@ public final class Jobs {
     return failure(cause);
   }
 
-  /**
-   * Tells a job in this process that its next checkpoint is its last, and must wait for slow tables
-   * too.
-   */
+  /** Tells a local job that its next checkpoint is the last, and must wait for slow tables. */
   public static void announceStop(JobID job) {
     STOPPING.add(job);
   }

@@ -14,9 +14,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source that puts nothing into checkpoints, because it learns where to resume from the place
- * that it writes to. A restore is the same as a first start, so no old or lost checkpoint can
- * mislead it.
+ * A source that stores nothing in checkpoints, because its job reads where to resume from the place
+ * that it writes to. A restore is like a first start, so an old or lost checkpoint is harmless.
  */
 public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     implements Source<T, S, Boolean> {
@@ -71,10 +70,10 @@ public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     return new JavaSerializer<>();
   }
 
-  /** For a source that has none. */
+  /** The split type of a source without splits. */
   public record NoSplit(String splitId) implements SourceSplit, Serializable {}
 
-  /** An enumerator that hands out nothing, unless a subclass does. */
+  /** An enumerator that assigns no splits, unless a subclass does. */
   public static class Enumerator<S extends SourceSplit> implements SplitEnumerator<S, Boolean> {
     @Override
     public void start() {}
@@ -97,7 +96,7 @@ public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     public void close() {}
   }
 
-  /** A reader whose {@code pollNext} does its own short waiting. */
+  /** A reader that is always available, so {@code pollNext} must wait briefly when idle. */
   public abstract static class Reader<T, S extends SourceSplit> implements SourceReader<T, S> {
     @Override
     public void start() {}

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows a pipeline's {@link Status} as Flink's metrics, so that they say what {@code lakehop
- * status} does. It reads Kafka on a thread of its own, and so goes on while its task is stuck.
+ * Shows a pipeline's {@link Status} as Flink metrics, so that they agree with {@code lakehop
+ * status}. It reads Kafka on its own thread, so the metrics stay current while a task is stuck.
  */
 public final class StatusMetrics implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StatusMetrics.class);
@@ -49,14 +49,14 @@ public final class StatusMetrics implements AutoCloseable {
     this.root = parent.addGroup("lakehop");
     this.gauges = Gauges.of(root);
     this.reading = reading;
-    // A short run is left in peace.
+    // The first reading is delayed, so that a short run does not pay for it.
     Duration delay = gauges.isNew() ? FIRST_PAUSE : Duration.ZERO;
     this.thread = new Thread(() -> watch(delay), "lakehop-meters");
     thread.setDaemon(true);
     thread.start();
   }
 
-  /** A hop's figures, for one of its tasks. */
+  /** A hop's counters and lags, to be registered by one of its tasks. */
   public static StatusMetrics ofFigures(Config config, Heartbeat.Hop hop, MetricGroup task) {
     return new StatusMetrics(
         config,
@@ -67,18 +67,18 @@ public final class StatusMetrics implements AutoCloseable {
                 : ofHopTwo(reader.read()));
   }
 
-  /** The pipeline's problems, for a job's coordinator, which is up while its tasks are failing. */
+  /** The pipeline's problems, for a job's coordinator, which stays up while tasks fail. */
   public static StatusMetrics ofProblems(Config config, MetricGroup coordinator) {
-    StatusMetrics meters =
+    StatusMetrics metrics =
         new StatusMetrics(config, coordinator, reader -> problems(config, reader.readBriefly()));
-    meters.gauges.fallBackTo(
-        meters.root, Map.of(ARRIVING, 0.0, problem("kafka", ProblemCode.KAFKA_AWAY), 1.0), 0);
-    return meters;
+    metrics.gauges.fallBackTo(
+        metrics.root, Map.of(ARRIVING, 0.0, problem("kafka", ProblemCode.KAFKA_AWAY), 1.0), 0);
+    return metrics;
   }
 
   private void watch(Duration delay) {
-    // A JobManager closes a job's class loader without waiting, so closing a first reader loads the
-    // classes for that.
+    // A JobManager closes a job's class loader without waiting for this thread. Closing the first
+    // reader early loads the classes that closing the last one needs.
     boolean hasClosedOne = !ClassLoaders.isPerJob();
     try {
       for (Duration pause = delay;
@@ -102,16 +102,13 @@ public final class StatusMetrics implements AutoCloseable {
     List<Alert> alerts = Alert.in(status, config.mysql() != null, config.lake() != null);
     Map<Name, @Nullable Number> all = new HashMap<>();
     all.put(ARRIVING, flag(!Alert.anyError(alerts)));
-    alerts.stream()
-        .filter(alert -> alert.severity() == Alert.Severity.ERROR)
-        .forEach(
-            alert ->
-                all.put(
-                    problem(
-                        requireNonNullElse(
-                            alert.table(), requireNonNullElse(alert.hop(), "pipeline")),
-                        alert.code()),
-                    1));
+    for (Alert alert : alerts) {
+      if (alert.severity() == Alert.Severity.ERROR) {
+        String where =
+            requireNonNullElse(alert.table(), requireNonNullElse(alert.hop(), "pipeline"));
+        all.put(problem(where, alert.code()), 1);
+      }
+    }
     return all;
   }
 
@@ -119,7 +116,7 @@ public final class StatusMetrics implements AutoCloseable {
     return new Name("problem", "where", where, "code", code.name());
   }
 
-  /** Hop 2 has these too, since the headroom shrinks just when hop 1 is not there to tell. */
+  /** Both hops show these, since the binlog headroom shrinks when hop 1 is down. */
   private static Map<Name, @Nullable Number> ofSource(Status status) {
     Map<Name, @Nullable Number> all = new HashMap<>();
     all.put(new Name("source_lag_seconds"), status.sourceLagSeconds());
@@ -176,7 +173,7 @@ public final class StatusMetrics implements AutoCloseable {
     return isSet ? 1 : 0;
   }
 
-  /** It waits for its clients to close, since the job's classes may be gone afterwards. */
+  /** Waits for the Kafka clients to close, since the job's class loader may close next. */
   @Override
   public void close() {
     closed.countDown();

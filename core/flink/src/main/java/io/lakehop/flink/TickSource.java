@@ -5,10 +5,7 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 
-/**
- * Gives a record about twenty times a second, for an operator that reads by itself. It must have
- * one task.
- */
+/** Ticks 20 times a second for an operator that reads by itself. Needs a parallelism of 1. */
 public final class TickSource extends StatelessSource<Boolean, StatelessSource.NoSplit> {
   private static final long serialVersionUID = 1L;
   private static final long PAUSE_MILLIS = 50;

@@ -13,10 +13,7 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/**
- * Has an environment run its jobs on a cluster that is there already, where Flink's own would start
- * one for each.
- */
+/** Submits jobs to a running MiniCluster, where Flink's local executor would start one per job. */
 record LocalExecutor(MiniCluster cluster, LocalFlink.GraphHook hook)
     implements PipelineExecutorServiceLoader, PipelineExecutorFactory, PipelineExecutor {
   static final String NAME = "lakehop";
@@ -25,7 +22,7 @@ record LocalExecutor(MiniCluster cluster, LocalFlink.GraphHook hook)
   public CompletableFuture<JobClient> execute(
       Pipeline pipeline, Configuration options, ClassLoader loader)
       throws IOException, IllegalAccessException {
-    // Flink SQL submits its jobs itself, so this is where we first see them.
+    // Flink SQL submits its jobs itself, so this is the only place to change their graphs.
     return cluster
         .submitJob(hook.apply((StreamGraph) pipeline).getJobGraph())
         .thenApply(

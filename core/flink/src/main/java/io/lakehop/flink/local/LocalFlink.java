@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -23,14 +24,13 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A Flink cluster inside this process, listening on loopback unless its config says otherwise. */
 public final class LocalFlink implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalFlink.class);
-  private static final int MOST_BY_DEFAULT = 4;
+  private static final int MAX_DEFAULT_PARALLELISM = 4;
   private static final int MANAGED_MEGABYTES_PER_SLOT = 128;
 
   private final MiniCluster cluster;
@@ -43,7 +43,7 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     StreamGraph apply(StreamGraph graph) throws IOException, IllegalAccessException;
   }
 
-  /** With room for both hops and the derived tables. */
+  /** Starts a cluster with enough slots for both hops and the derived tables. */
   public LocalFlink(Config config, Path scratch) {
     defaults.set(
         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
@@ -64,19 +64,18 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     options.put("io.tmp.dirs", scratch.toString());
     options.put("web.tmpdir", scratch.toString());
 
-    // The jobs run on our own class path, so libraries' static fields rightly outlive each of them.
+    // The jobs share this process's class path, so libraries' static fields may outlive a job.
     options.put("classloader.check-leaked-classloader", "false");
     // Iceberg's reader can't be woken, and would hold up the end of a failed query for 30 seconds.
     options.put("source.reader.close.timeout", "200");
-    // All tasks share this process's Kerberos login. Flink would look for a ticket cache of its
-    // own.
+    // All tasks share this process's Kerberos login. Flink would look for its own ticket cache.
     options.put("security.delegation.tokens.enabled", "false");
     options.put("heartbeat.timeout", "10 min");
     options.put("pekko.ask.timeout", "2 min");
     int forOneDerived =
         Configuration.fromMap(config.flink().reveal()).get(CoreOptions.DEFAULT_PARALLELISM);
     int slots = parallelism(config) + 1 + config.derived().size() * forOneDerived;
-    // It is taken only as RocksDB, a sort or a join needs it.
+    // Managed memory is allocated only when RocksDB, a sort or a join needs it.
     options.put("taskmanager.memory.managed.size", slots * MANAGED_MEGABYTES_PER_SLOT + " mb");
     options.putAll(config.flink().reveal());
     try {
@@ -97,11 +96,11 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     }
   }
 
-  /** That of hop 2 and of queries on this machine. */
+  /** The parallelism of hop 2 and of queries on this machine. */
   public static int parallelism(Config config) {
     return Configuration.fromMap(config.flink().reveal())
         .getOptional(CoreOptions.DEFAULT_PARALLELISM)
-        .orElse(Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().availableProcessors()));
+        .orElse(Math.min(MAX_DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors()));
   }
 
   @Override
@@ -136,15 +135,10 @@ public final class LocalFlink implements Cluster, AutoCloseable {
 
   @Override
   public void close() {
-    cluster
-        .closeAsync()
-        .orTimeout(30, TimeUnit.SECONDS)
-        .exceptionally(LocalFlink::notClosed)
-        .join();
-  }
-
-  private static @Nullable Void notClosed(Throwable failure) {
-    LOG.warn("Flink did not stop cleanly", failure);
-    return null;
+    try {
+      cluster.closeAsync().orTimeout(30, TimeUnit.SECONDS).join();
+    } catch (CompletionException e) {
+      LOG.warn("Flink did not stop cleanly", e.getCause());
+    }
   }
 }

@@ -34,7 +34,7 @@ public final class LocalJob {
     this.result = cluster.requestJobResult(id);
   }
 
-  /** Whether it has reached its end. It throws if the job failed, and tells of each retry. */
+  /** Whether the job has finished. Throws if it failed, and prints each restart's cause. */
   public boolean hasFinished() {
     if (result.isDone()) {
       Optional<SerializedThrowable> failure = result.join().getSerializedThrowable();
@@ -64,22 +64,19 @@ public final class LocalJob {
     return false;
   }
 
-  /**
-   * Commits what it has read, however long that takes. If that fails, the next start reads it
-   * again.
-   */
+  /** Commits what the job has read, then cancels it. After a failure the next run rereads. */
   public void commitAndCancel() {
     if (!result.isDone()) {
       Jobs.announceStop(id);
-      // The job itself gives up a table whose server does not answer, so this needs no limit.
-      settle(cluster.triggerCheckpoint(id));
+      // No timeout is needed: the job gives up on a table whose server does not answer.
+      awaitQuietly(cluster.triggerCheckpoint(id));
     }
     cancel();
   }
 
   public void cancel() {
     if (!result.isDone()) {
-      settle(
+      awaitQuietly(
           cluster
               .cancelJob(id)
               .thenCompose(acknowledged -> result)
@@ -87,7 +84,7 @@ public final class LocalJob {
     }
   }
 
-  private void settle(CompletableFuture<?> step) {
+  private void awaitQuietly(CompletableFuture<?> step) {
     try {
       step.join();
     } catch (CompletionException e) {

@@ -32,7 +32,7 @@ public final class PrometheusEndpoint extends AbstractPrometheusReporter {
 
   private final HTTPServer server;
 
-  /** Flink finds it as a service. */
+  /** The reporter's factory, which Flink finds through the service loader. */
   public static final class Factory implements MetricReporterFactory {
     @Override
     public MetricReporter createMetricReporter(Properties properties) {
@@ -47,7 +47,7 @@ public final class PrometheusEndpoint extends AbstractPrometheusReporter {
   }
 
   private PrometheusEndpoint(String host, String ports) throws IllegalAccessException {
-    // It has no getter.
+    // The superclass has no getter for its registry.
     CollectorRegistry metrics = (CollectorRegistry) FieldUtils.readField(this, "registry", true);
     this.server = serve(metrics, host, ports);
     log.info("Metrics are served on {} port {}.", host, server.getPort());
@@ -67,7 +67,7 @@ public final class PrometheusEndpoint extends AbstractPrometheusReporter {
   }
 
   /**
-   * Puts it in the place of each of Flink's among a cluster's options.
+   * Replaces each of Flink's Prometheus reporters in a cluster's options with this one.
    *
    * @throws IOException for a host that is not this machine, which Flink would only log
    */

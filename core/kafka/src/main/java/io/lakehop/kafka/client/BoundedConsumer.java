@@ -22,17 +22,17 @@ import org.jspecify.annotations.Nullable;
  * the records before that one, and the next poll begins with it.
  */
 final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
-  private static final long MOST_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
+  private static final long MAX_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
 
-  private final Scales scales;
+  private final ByteCounter counter;
 
   BoundedConsumer(Map<String, Object> settings) {
-    this(settings, new Scales());
+    this(settings, new ByteCounter());
   }
 
-  private BoundedConsumer(Map<String, Object> settings, Scales scales) {
-    super(settings, scales, scales);
-    this.scales = scales;
+  private BoundedConsumer(Map<String, Object> settings, ByteCounter counter) {
+    super(settings, counter, counter);
+    this.counter = counter;
   }
 
   @Override
@@ -40,12 +40,12 @@ final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
     try {
       return super.poll(timeout);
     } finally {
-      scales.clear();
+      counter.clear();
     }
   }
 
-  /** Copies keys and values, and adds up what their records take. */
-  private static final class Scales implements Deserializer<byte[]> {
+  /** Copies keys and values, and adds up the heap that their records hold. */
+  private static final class ByteCounter implements Deserializer<byte[]> {
     private static final int LARGE = 8 << 10;
 
     /** Uncompressed records share their fetch's buffer, and can lie between compressed ones. */
@@ -68,13 +68,13 @@ final class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
     }
 
     /**
-     * Each record has a new object for its headers, which keep the buffer that it was read into
-     * alive.
+     * Counts the buffer that a record was read into, which the record's headers keep alive. A new
+     * headers object marks the start of a new record.
      */
     @Override
-    @SuppressWarnings("ByteBufferBackingArray") // It is only weighed.
+    @SuppressWarnings("ByteBufferBackingArray") // Only the array's size is used.
     public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
-      if (headers != record && bytes > MOST_BYTES) {
+      if (headers != record && bytes > MAX_BYTES) {
         throw new SerializationException("The poll is full, and the next one goes on here");
       }
       record = headers;

@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells a broker from another server. Kafka's client takes the first bytes of any answer for a
- * size, and runs out of memory on MySQL's greeting or an HTTP error.
+ * Checks that an address is a Kafka broker. Kafka's client takes the first bytes of any response
+ * for a size, and runs out of memory on MySQL's greeting or an HTTP error.
  */
 final class BrokerProbe {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerProbe.class);
@@ -27,9 +27,7 @@ final class BrokerProbe {
     return new InetSocketAddress(Utils.getHost(address), Utils.getPort(address)).isUnresolved();
   }
 
-  /**
-   * Says whether a broker answers at the address in plain text, and throws if something else does.
-   */
+  /** Whether a broker answers at the address without TLS. Throws if another server does. */
   static boolean check(String address) {
     try (Socket socket = new Socket()) {
       socket.connect(

@@ -46,25 +46,24 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Makes a pipeline's Kafka clients. The user's properties override our tuning, and never the
- * settings that the guarantees rest on.
+ * Makes a pipeline's Kafka clients, and runs the admin calls that several modules need. The user's
+ * properties override Lakehop's tuning, but never the settings that exactly-once delivery needs.
  */
 public final class KafkaClients {
-  /** The largest record that a table's topic takes, unless the user sets another. */
+  /** The largest record that a table's topic accepts, unless the user sets another limit. */
   public static final int MAX_RECORD_BYTES = 64 << 20;
 
   public static final int BATCH_BYTES = 256 << 10;
 
   private static final String TRANSACTION_TIMEOUT = "transaction.timeout.ms";
   private static final int HEAP_PER_FETCHED_BYTE = 3_500;
-  private static final Duration NEW_TOPIC_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration NEW_TOPIC_TIMEOUT = Duration.ofSeconds(5);
 
   private final KafkaConfig config;
   private final String pipeline;
 
   public KafkaClients(Config config) {
-    this.config = config.requireKafka();
-    this.pipeline = config.name();
+    this(config.requireKafka(), config.name());
   }
 
   public KafkaClients(KafkaConfig config, String pipeline) {
@@ -89,53 +88,39 @@ public final class KafkaClients {
 
   /** A consumer of committed records that belongs to no group and never skips an offset. */
   public KafkaConsumer<byte[], byte[]> consumer() {
+    long fetchBytes = Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE);
     return create(
         BoundedConsumer::new,
-        Map.of(
-            "max.poll.records",
-            20_000,
-            "fetch.max.wait.ms",
-            100,
-            // An ordinary fetch then fits one poll, though lz4 shrinks rows up to 255 times.
-            "fetch.max.bytes",
-            (int) Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE),
-            "receive.buffer.bytes",
-            -1),
-        Map.of(
-            "isolation.level",
-            "read_committed",
-            "enable.auto.commit",
-            false,
-            "auto.offset.reset",
-            "none",
-            "allow.auto.create.topics",
-            false));
+        Map.ofEntries(
+            Map.entry("max.poll.records", 20_000),
+            Map.entry("fetch.max.wait.ms", 100),
+            // A fetch then fits in one poll, even though lz4 can compress rows 255 times.
+            Map.entry("fetch.max.bytes", (int) fetchBytes),
+            Map.entry("receive.buffer.bytes", -1)),
+        Map.ofEntries(
+            Map.entry("isolation.level", "read_committed"),
+            Map.entry("enable.auto.commit", false),
+            Map.entry("auto.offset.reset", "none"),
+            Map.entry("allow.auto.create.topics", false)));
   }
 
-  /** Hop 1's producer. Its id is fixed, so starting it fences any earlier one. */
+  /** Hop 1's producer. Its transactional id is fixed, so it fences any earlier producer. */
   public KafkaProducer<byte[], byte[]> transactionalProducer() {
     return producer(
-        Map.of(
-            "batch.size",
-            BATCH_BYTES,
-            "linger.ms",
-            20,
-            "compression.type",
-            "lz4",
-            "buffer.memory",
-            2L * MAX_RECORD_BYTES,
-            "max.request.size",
-            MAX_RECORD_BYTES,
-            "send.buffer.bytes",
-            -1,
-            TRANSACTION_TIMEOUT,
-            Long.toString(transactionTimeout().toMillis())),
+        Map.ofEntries(
+            Map.entry("batch.size", BATCH_BYTES),
+            Map.entry("linger.ms", 20),
+            Map.entry("compression.type", "lz4"),
+            Map.entry("buffer.memory", 2L * MAX_RECORD_BYTES),
+            Map.entry("max.request.size", MAX_RECORD_BYTES),
+            Map.entry("send.buffer.bytes", -1),
+            Map.entry(TRANSACTION_TIMEOUT, Long.toString(transactionTimeout().toMillis()))),
         Map.of("transactional.id", transactionalId(), "enable.idempotence", true, "acks", "all"));
   }
 
   public Duration transactionTimeout() {
     String millis = config.properties().reveal().getOrDefault(TRANSACTION_TIMEOUT, "").strip();
-    // Kafka's client refuses one that is no number.
+    // Kafka's client itself reports a value that is not a number.
     return millis.matches("\\d{1,10}")
         ? Duration.ofMillis(Long.parseLong(millis))
         : Duration.ofMinutes(15);
@@ -160,7 +145,7 @@ public final class KafkaClients {
     Map<String, Object> all = new HashMap<>(tuning);
     all.put("enable.metrics.push", false);
     all.putAll(config.properties().reveal());
-    // With one from the config, all clients and pipelines would fence each other.
+    // With a transactional id from the config, all clients would fence each other.
     all.remove("transactional.id");
     all.putAll(fixed);
     all.put("bootstrap.servers", config.bootstrapServers());
@@ -171,16 +156,16 @@ public final class KafkaClients {
     }
   }
 
-  /** A client that can't even be made has wrong settings, so trying again is no use. */
+  /** Explains why a client could not be created, which usually means wrong settings. */
   private LakehopException refusal(KafkaException failure, boolean hasLogin) {
-    if (Causes.find(failure, ConfigException.class).isPresent()) {
-      // A broker's name can go with its container, and come back with it.
+    if (Causes.has(failure, ConfigException.class)) {
+      // An unknown host is an outage: a broker's name can vanish and return with its container.
       return explain(
           Stream.of(config.bootstrapServers().split(",")).allMatch(BrokerProbe::isUnknown)
               ? new UnknownHostException("no such host")
               : failure);
     }
-    boolean badPem = Causes.find(failure, InvalidConfigurationException.class).isPresent();
+    boolean badPem = Causes.has(failure, InvalidConfigurationException.class);
     if (hasLogin && !badPem && Causes.root(failure) instanceof IllegalArgumentException) {
       // The parser's own message quotes the text, password and all.
       return LakehopException.usage(
@@ -192,7 +177,7 @@ public final class KafkaClients {
         failure);
   }
 
-  /** Counts the brokers, and so finds out within seconds whether Kafka is there. */
+  /** Counts the brokers, and fails within seconds if Kafka is unreachable. */
   public int countBrokers() {
     boolean hasAnswered =
         !config.securityProtocol().endsWith("SSL")
@@ -201,7 +186,7 @@ public final class KafkaClients {
                 .map(BrokerProbe::check)
                 .toList()
                 .contains(true);
-    // On a busy machine, the client can take longer to start than a broker that is up to answer.
+    // If a broker has answered the probe, allow for a client that is slow to start.
     int seconds = hasAnswered ? 20 : 6;
     Admin admin = admin();
     try {
@@ -220,9 +205,9 @@ public final class KafkaClients {
         requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)));
   }
 
-  public Optional<TopicDescription> ifExists(Future<TopicDescription> answer) {
+  public Optional<TopicDescription> ifExists(Future<TopicDescription> result) {
     try {
-      return Optional.of(answer.get());
+      return Optional.of(result.get());
     } catch (ExecutionException | InterruptedException e) {
       if (e.getCause() instanceof UnknownTopicOrPartitionException) {
         return Optional.empty();
@@ -231,14 +216,14 @@ public final class KafkaClients {
     }
   }
 
-  /** Whether the feed's topic is there, and is not a later one of the same name. */
+  /** Whether the feed's topic exists, and has not been recreated since. */
   public boolean hasTopic(Admin admin, Feed feed) {
     return feed.topicId().equals(topicIds(admin, Set.of(feed.topic())).get(feed.topic()));
   }
 
-  /** The same, for a topic that should be there. A broker can hear of a new one late. */
+  /** Like {@link #hasTopic}, but waits a few seconds, since brokers learn of new topics late. */
   public boolean awaitTopic(Admin admin, Feed feed) {
-    long deadline = System.nanoTime() + NEW_TOPIC_PATIENCE.toNanos();
+    long deadline = System.nanoTime() + NEW_TOPIC_TIMEOUT.toNanos();
     while (!hasTopic(admin, feed)) {
       if (System.nanoTime() > deadline) {
         return false;
@@ -249,7 +234,7 @@ public final class KafkaClients {
   }
 
   /** Tries for a few seconds to add a record to the control topic, if that exists. */
-  public void tryToTell(ControlRecord record) {
+  public void tryToReport(ControlRecord record) {
     int millis = 2_000;
     Admin admin = admin();
     KafkaProducer<byte[], byte[]> producer = producer(Map.of(), Map.of("max.block.ms", millis));
@@ -275,28 +260,28 @@ public final class KafkaClients {
         .describeTopics(topics)
         .topicNameValues()
         .forEach(
-            (name, answer) ->
-                ifExists(answer).ifPresent(topic -> ids.put(name, topic.topicId().toString())));
+            (name, result) ->
+                ifExists(result).ifPresent(topic -> ids.put(name, topic.topicId().toString())));
     return ids;
   }
 
   /**
-   * One offset for each of a topic's first so many partitions. A topic that was just created is
-   * waited for, since the client gives up at once if its broker has not heard of it yet.
+   * Lists an offset for each of a topic's first {@code partitions} partitions. It retries for a new
+   * topic, since the admin client fails at once if its broker does not know the topic yet.
    */
   public List<Long> offsets(
       Admin admin, String topic, int partitions, OffsetSpec spec, IsolationLevel isolation) {
     List<TopicPartition> all = partitionsOf(topic, partitions);
-    long deadline = System.nanoTime() + NEW_TOPIC_PATIENCE.toNanos();
+    long deadline = System.nanoTime() + NEW_TOPIC_TIMEOUT.toNanos();
     while (true) {
-      ListOffsetsResult answer =
+      ListOffsetsResult result =
           admin.listOffsets(
               all.stream().collect(Collectors.toMap(each -> each, each -> spec)),
               new ListOffsetsOptions(isolation));
       try {
-        return all.stream().map(each -> get(answer.partitionResult(each)).offset()).toList();
+        return all.stream().map(each -> get(result.partitionResult(each)).offset()).toList();
       } catch (LakehopException e) {
-        if (Causes.find(e, UnknownTopicOrPartitionException.class).isEmpty()
+        if (!Causes.has(e, UnknownTopicOrPartitionException.class)
             || System.nanoTime() > deadline) {
           throw e;
         }
@@ -305,7 +290,7 @@ public final class KafkaClients {
     }
   }
 
-  /** The ends of a topic's first so many partitions, with the records of open transactions. */
+  /** The partitions' end offsets, including the records of open transactions. */
   public List<Long> endOffsets(Admin admin, String topic, int partitions) {
     return offsets(admin, topic, partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
   }
@@ -316,20 +301,24 @@ public final class KafkaClients {
         .toList();
   }
 
-  /** A topic's settings, by name. One that the broker lacks is empty. */
+  /** Looks up a topic's settings by name. A missing setting is an empty string. */
   public UnaryOperator<String> settings(Admin admin, String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    ConfigResource resource = resource(topic);
     return byName(
         get(requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource))));
+  }
+
+  public static ConfigResource resource(String topic) {
+    return new ConfigResource(ConfigResource.Type.TOPIC, topic);
   }
 
   public static UnaryOperator<String> byName(org.apache.kafka.clients.admin.Config settings) {
     return name -> Optional.ofNullable(settings.get(name)).map(ConfigEntry::value).orElse("");
   }
 
-  public <T> T get(Future<T> answer) {
+  public <T> T get(Future<T> result) {
     try {
-      return answer.get();
+      return result.get();
     } catch (ExecutionException | InterruptedException e) {
       throw explain(e);
     }

@@ -13,38 +13,38 @@ import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 
-/** Says what a Kafka error means for the user. */
+/** Turns a Kafka error into a message for the user, and tells outages from refusals. */
 public final class KafkaErrors {
   private KafkaErrors() {}
 
   public static LakehopException explain(Throwable failure, String brokers) {
     String detail = Causes.summary(failure);
-    if (is(failure, SslAuthenticationException.class)) {
+    if (Causes.has(failure, SslAuthenticationException.class)) {
       return LakehopException.setup(
           "TLS with Kafka at %s failed (%s). In kafka.properties, ssl.truststore.certificates or ssl.truststore.location must hold the authority of the brokers' certificates, and those must name the brokers' hosts."
               .formatted(brokers, detail),
           failure);
     }
-    if (is(failure, AuthenticationException.class)) {
+    if (Causes.has(failure, AuthenticationException.class)) {
       return LakehopException.setup(
           "Kafka at %s refused the login (%s). Check sasl.mechanism, and the user and password in sasl.jaas.config, in kafka.properties."
               .formatted(brokers, detail),
           failure);
     }
-    if (is(failure, AuthorizationException.class)) {
+    if (Causes.has(failure, AuthorizationException.class)) {
       return LakehopException.setup(
           "Kafka at %s denied access (%s). Grant the rights that `lakehop check` prints."
               .formatted(brokers, detail),
           failure);
     }
-    if (is(failure, ProducerFencedException.class)
-        || is(failure, InvalidProducerEpochException.class)) {
+    if (Causes.has(failure, ProducerFencedException.class)
+        || Causes.has(failure, InvalidProducerEpochException.class)) {
       return LakehopException.outage(
           ProblemCode.KAFKA_AWAY,
           "Kafka ended this job's transaction: it timed out, or another cdc-to-kafka with the same pipeline name has started. Nothing is lost.",
           failure);
     }
-    if (is(failure, ConfigException.class)) {
+    if (Causes.has(failure, ConfigException.class)) {
       return LakehopException.setup(
           "Kafka's client refuses the settings for %s (%s). Check kafka.bootstrap-servers and kafka.properties."
               .formatted(brokers, detail),
@@ -57,7 +57,7 @@ public final class KafkaErrors {
         failure);
   }
 
-  /** The problem of one table, if Kafka denies just its topic. */
+  /** The problem that blocks one table, if the failure is a denial of only its topic. */
   public static Optional<Problem> ofTopic(Throwable failure) {
     return Causes.find(failure, TopicAuthorizationException.class)
         .map(
@@ -65,9 +65,5 @@ public final class KafkaErrors {
                 new Problem(
                     ProblemCode.NO_GRANT,
                     "Kafka denied access to its topic. Grant the rights that `lakehop check` prints; it then goes on by itself."));
-  }
-
-  private static boolean is(Throwable failure, Class<? extends Throwable> type) {
-    return Causes.find(failure, type).isPresent();
   }
 }

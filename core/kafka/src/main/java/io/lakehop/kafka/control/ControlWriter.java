@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
 
-/** Tells the control topic how the lake tables stand, for {@code status}. It is for one thread. */
+/** Writes control records outside any transaction. Only one thread may write. */
 public final class ControlWriter implements AutoCloseable {
   private final KafkaClients clients;
   private final KafkaProducer<byte[], byte[]> producer;
-  private final List<Future<?>> answers = new ArrayList<>();
+  private final List<Future<?>> pending = new ArrayList<>();
 
   public ControlWriter(KafkaClients clients) {
     this.clients = clients;
@@ -21,14 +21,15 @@ public final class ControlWriter implements AutoCloseable {
   }
 
   public void report(ControlRecord record) {
-    answers.add(producer.send(ControlCodec.encode(clients.controlTopic(), record)));
+    pending.add(producer.send(ControlCodec.encode(clients.controlTopic(), record)));
   }
 
+  /** Waits until Kafka has every record, and throws if a send failed. */
   public void flush() {
     try {
-      answers.forEach(clients::get);
+      pending.forEach(clients::get);
     } finally {
-      answers.clear();
+      pending.clear();
     }
   }
 

@@ -9,14 +9,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Tells of values that were sent before a column rule or the hash key changed. */
+/** Warns about values that were sent before a column rule or the hash key changed. */
 public final class EarlierValues {
   private EarlierValues() {}
 
-  /**
-   * The warning for a table as hop 1 last sent it. A mirror's ends once its topic is rid of them.
-   */
-  public static Optional<String> warning(ControlLog log, TableState state) {
+  /** The warning for a table's present schema. A mirror's ends once its topic is purged. */
+  public static Optional<String> warning(ControlState log, TableState state) {
     Feed feed = state.feed();
     if (feed == null
         || (feed.mode() == Mode.MIRROR && feed.firstOffsets().stream().allMatch(at -> at == 0))) {
@@ -25,8 +23,8 @@ public final class EarlierValues {
     return warning(log, feed, log.schema(state.table(), feed.schemaVersion()));
   }
 
-  /** The warning for a table that goes on in the same topic with this schema. */
-  public static Optional<String> warning(ControlLog log, Feed feed, TableSchema now) {
+  /** The warning for a table that continues in the same topic with the given schema. */
+  public static Optional<String> warning(ControlState log, Feed feed, TableSchema now) {
     List<String> columns = columns(log, now);
     if (columns.isEmpty()) {
       return Optional.empty();
@@ -41,8 +39,8 @@ public final class EarlierValues {
             + advice.formatted(feed.topic()));
   }
 
-  /** The concealed columns of which the table's topic may have records that show more. */
-  public static List<String> columns(ControlLog log, TableSchema now) {
+  /** The excluded or masked columns whose earlier values the topic may still hold. */
+  public static List<String> columns(ControlState log, TableSchema now) {
     List<TableSchema> kept =
         log.schemas(now.table()).stream()
             .filter(version -> version.version() >= log.oldestVersion(now.table()))

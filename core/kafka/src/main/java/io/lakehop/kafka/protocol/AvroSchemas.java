@@ -17,10 +17,7 @@ import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
-/**
- * Writes a table's schema as Avro, and reads it back. Avro allows few characters in a name, so the
- * true names are properties.
- */
+/** Converts a table's schema to Avro and back. Avro limits names, so MySQL's go in properties. */
 final class AvroSchemas {
   private AvroSchemas() {}
 

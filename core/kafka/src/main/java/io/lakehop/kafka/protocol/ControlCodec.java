@@ -34,8 +34,8 @@ import org.apache.avro.Schema;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * The bytes of the control topic. A key names the thing that a record describes, so compaction
- * keeps the latest of each, and every version of a schema.
+ * Encodes the control topic's records as JSON. A key names the thing that a record describes, so
+ * log compaction keeps the latest record of each, and every version of a schema.
  */
 public final class ControlCodec {
   static final int FORMAT = 1;
@@ -94,7 +94,7 @@ public final class ControlCodec {
     }
   }
 
-  /** A problem's code is stored beside its message, which is all that the first release reads. */
+  /** Rebuilds a {@link Problem}, whose code is stored beside its message for older readers. */
   private static JsonNode withWholeProblem(JsonNode value) {
     if (value instanceof ObjectNode record && record.hasNonNull(PROBLEM)) {
       ObjectNode problem =
@@ -106,7 +106,7 @@ public final class ControlCodec {
     return value;
   }
 
-  /** Reads a record. It is empty for a kind that a later release added within this format. */
+  /** Decodes a record. Empty for a kind that a later release added within this format. */
   public static Optional<ControlRecord> decode(String topic, byte[] bytes) {
     try {
       JsonNode value = JSON.readTree(bytes);

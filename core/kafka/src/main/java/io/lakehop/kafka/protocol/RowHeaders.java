@@ -21,7 +21,7 @@ public final class RowHeaders {
   public static final String POSITION = "pos";
   public static final String TIME = "ts";
 
-  /** The microseconds past {@link #TIME}, unless there are none. */
+  /** The microseconds past {@link #TIME}. The header is left out if they are 0. */
   public static final String MICROS = "us";
 
   /** In a changelog, the row as it was before an update or a delete, or a gap's cause. */
@@ -31,7 +31,7 @@ public final class RowHeaders {
 
   private RowHeaders() {}
 
-  /** Headers for any number of records. The time is MySQL's, in epoch microseconds. */
+  /** Headers that several records may share. The time is MySQL's, in epoch microseconds. */
   public static List<Header> of(
       Operation operation, BinlogPosition position, long micros, int schemaVersion) {
     Header what = header(OPERATION, operation.code());
@@ -70,7 +70,7 @@ public final class RowHeaders {
     return version;
   }
 
-  /** Empty if there is no such header. */
+  /** A header's text, or an empty string if the record lacks the header. */
   public static String text(Headers headers, String name) {
     byte[] value = bytes(headers, name);
     return value == null ? "" : new String(value, UTF_8);

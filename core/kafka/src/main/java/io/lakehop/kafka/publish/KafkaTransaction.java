@@ -3,6 +3,7 @@ package io.lakehop.kafka.publish;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.ControlCodec;
 import io.lakehop.model.state.ControlRecord;
+import io.lakehop.model.state.Mark;
 import java.time.Duration;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -14,8 +15,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hop 1's open Kafka transaction. Rows and the control records that account for them commit
- * together, so after any crash the control topic says exactly what the table topics hold.
+ * The open Kafka transaction of hop 1 or the load generator. Rows commit together with the control
+ * records that account for them, so after any crash the control topic says exactly what the table
+ * topics hold.
+ *
+ * <p>Several threads may send at once, but none while another commits or aborts.
  */
 public final class KafkaTransaction implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaTransaction.class);
@@ -24,9 +28,9 @@ public final class KafkaTransaction implements AutoCloseable {
 
   private final KafkaClients clients;
   private final KafkaProducer<byte[], byte[]> producer;
-  private boolean open;
+  private volatile boolean open;
 
-  /** Fences any earlier copy of the job, and settles the transaction that it left open. */
+  /** Fences any earlier producer of the pipeline, and completes or aborts its transaction. */
   public KafkaTransaction(KafkaClients clients) {
     this.clients = clients;
     this.producer = clients.transactionalProducer();
@@ -46,13 +50,19 @@ public final class KafkaTransaction implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
   void send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
     if (!open) {
-      producer.beginTransaction();
-      open = true;
+      begin();
     }
     producer.send(record, callback);
   }
 
-  /** Sends a record that is meant to be aborted. A compacted topic takes none without a key. */
+  private synchronized void begin() {
+    if (!open) {
+      producer.beginTransaction();
+      open = true;
+    }
+  }
+
+  /** Sends a record to be aborted, which makes Kafka roll an idle partition's segment. */
   public void sendFiller(TopicPartition partition) {
     send(new ProducerRecord<>(partition.topic(), partition.partition(), FILLER_KEY, null), null);
   }
@@ -61,9 +71,26 @@ public final class KafkaTransaction implements AutoCloseable {
     send(ControlCodec.encode(clients.controlTopic(), record), null);
   }
 
-  /** Waits for Kafka's answers, after which every {@link TableProducer} knows its end offsets. */
+  /** Waits for all acknowledgements, so that every {@link TableProducer} knows its ends. */
   public void flush() {
     producer.flush();
+  }
+
+  /**
+   * Commits in the order that readers rely on: the rows, then the states with the rows' end
+   * offsets, then the mark that vouches for those states. It commits nothing if nothing was sent.
+   *
+   * @param sendStates sends the tables' states, and any other control records
+   */
+  public void commit(Runnable sendStates, @Nullable Mark mark) {
+    flush();
+    sendStates.run();
+    if (mark != null) {
+      send(mark);
+    }
+    if (open) {
+      commit();
+    }
   }
 
   public void commit() {
@@ -76,7 +103,7 @@ public final class KafkaTransaction implements AutoCloseable {
     open = false;
   }
 
-  /** Aborts what is open, so that readers of the topics need not wait for it to time out. */
+  /** Aborts the open transaction, so that readers need not wait for it to time out. */
   @Override
   public void close() {
     boolean interrupted = Thread.interrupted();

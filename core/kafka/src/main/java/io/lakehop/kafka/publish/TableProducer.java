@@ -1,7 +1,7 @@
 package io.lakehop.kafka.publish;
 
 import io.lakehop.model.position.Feed;
-import io.lakehop.model.position.Input;
+import io.lakehop.model.position.Input.Backfill;
 import io.lakehop.model.schema.Mode;
 import java.util.List;
 import java.util.UUID;
@@ -9,35 +9,43 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one table's records. Keys are spread as Kafka's own partitioner would, but over the feed's
- * partitions only, so adding partitions to the topic moves no key. Rows with no key all go to the
- * first partition, which keeps them in order.
+ * Sends one table's records, and tracks its {@link Feed}. Keys are hashed as by Kafka's default
+ * partitioner, but over the feed's partitions only, so adding partitions to the topic moves no key.
+ * Rows with no key all go to partition 0, which keeps them in order.
+ *
+ * <p>Any thread may send. Only one thread may call the methods that change the feed.
  */
 public final class TableProducer {
   private final KafkaTransaction transaction;
   private final int maxRowBytes;
-  private final AtomicLongArray ends;
-  private final Callback onAnswer;
-  private Feed feed;
+  private final Feed initial;
+  private final AtomicLongArray endOffsets;
+  private final Callback trackEndOffset = this::trackEndOffset;
+  private String generation;
+  private int schemaVersion;
+  private List<Long> firstOffsets;
+  private boolean draft;
+  private boolean loaded;
+  private @Nullable Backfill backfill;
 
   public TableProducer(KafkaTransaction transaction, Feed feed, int maxRowBytes) {
-    AtomicLongArray known =
-        new AtomicLongArray(feed.endOffsets().stream().mapToLong(end -> end).toArray());
     this.transaction = transaction;
-    this.feed = feed;
     this.maxRowBytes = maxRowBytes;
-    this.ends = known;
-    this.onAnswer =
-        (written, failure) -> {
-          if (failure == null) {
-            known.accumulateAndGet(written.partition(), written.offset() + 1, Math::max);
-          }
-        };
+    this.initial = feed;
+    this.endOffsets =
+        new AtomicLongArray(feed.endOffsets().stream().mapToLong(end -> end).toArray());
+    this.generation = feed.generation();
+    this.schemaVersion = feed.schemaVersion();
+    this.firstOffsets = feed.firstOffsets();
+    this.draft = feed.draft();
+    this.loaded = feed.loaded();
+    this.backfill = feed.backfill();
   }
 
   public int maxRowBytes() {
@@ -45,80 +53,109 @@ public final class TableProducer {
   }
 
   public Mode mode() {
-    return feed.mode();
+    return initial.mode();
   }
 
   public boolean isLoaded() {
-    return feed.loaded();
+    return loaded;
   }
 
   public boolean isDraft() {
-    return feed.draft();
+    return draft;
   }
 
-  /** The feed as of the transaction's last flush, or later. */
+  /** The feed, whose end offsets cover at least all records sent before the last flush. */
   public Feed feed() {
-    return feed.endingAt(IntStream.range(0, ends.length()).mapToObj(ends::get).toList());
+    return new Feed(
+        initial.topic(),
+        initial.topicId(),
+        generation,
+        mode(),
+        schemaVersion,
+        firstOffsets,
+        IntStream.range(0, endOffsets.length()).mapToObj(endOffsets::get).toList(),
+        draft,
+        loaded,
+        backfill);
   }
 
-  /** Leaves all that was sent so far out of the feed. */
+  /** Moves the feed's start past all records sent so far, and makes the feed a draft. */
   public void restartDraft() {
     transaction.flush();
-    feed = feed.startingAt(feed().endOffsets(), true);
+    firstOffsets = feed().endOffsets();
+    draft = true;
   }
 
-  /** Leaves all that was sent so far to an earlier generation. */
+  /** Starts a new generation after all records sent so far. */
   public void startGeneration() {
-    transaction.flush();
-    feed =
-        feed.startingAt(feed().endOffsets(), false)
-            .withGeneration(UUID.randomUUID().toString())
-            .withBackfill(null);
+    restartDraft();
+    draft = false;
+    generation = UUID.randomUUID().toString();
+    backfill = null;
   }
 
   public void finishLoad() {
-    feed = feed.asLoaded();
+    draft = false;
+    loaded = true;
   }
 
-  /** The columns that are newer than a version lack their values until a read has given them. */
-  public void beginBackfill(int filled) {
-    Input.Backfill last = feed.backfill();
-    if (feed.mode() == Mode.MIRROR && filled < feed.schemaVersion()) {
-      feed =
-          feed.withBackfill(
-              new Input.Backfill(
-                  last == null || last.done() ? filled : last.from(), feed.schemaVersion(), false));
+  /** Notes that columns added after a schema version lack their values until the next snapshot. */
+  public void beginBackfill(int filledVersion) {
+    if (mode() == Mode.MIRROR && filledVersion < schemaVersion) {
+      int from = backfill == null || backfill.done() ? filledVersion : backfill.from();
+      backfill = new Backfill(from, schemaVersion, false);
     }
   }
 
-  /** All rows have been read, in this schema version or later ones. */
-  public void finishBackfill(int since) {
-    Input.Backfill last = feed.backfill();
-    if (last != null && last.to() <= since) {
-      feed = feed.withBackfill(new Input.Backfill(last.from(), last.to(), true));
+  /** Notes that a snapshot has sent every row in this schema version or a later one. */
+  public void finishBackfill(int oldestVersion) {
+    if (backfill != null && backfill.to() <= oldestVersion) {
+      backfill = new Backfill(backfill.from(), backfill.to(), true);
     }
   }
 
   public void useSchema(int version) {
-    feed = feed.withSchemaVersion(version);
+    schemaVersion = version;
   }
 
-  /** Sends a record that is meant to be aborted. The feed's end moves past it. */
+  /** Like {@link KafkaTransaction#sendFiller}, and moves the feed's end past the filler. */
   public void sendFiller(int partition) {
     send(partition, KafkaTransaction.FILLER_KEY, null, List.of());
   }
 
-  /** A row with no key has an empty one. */
+  /** Sends a row to its key's partition. For a row with no key, pass an empty array. */
   public void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
-    if (key.length == 0) {
-      send(0, null, value, headers);
-    } else {
-      send(Utils.toPositive(Utils.murmur2(key)) % ends.length(), key, value, headers);
-    }
+    transaction.send(record(key, value, headers), trackEndOffset);
+  }
+
+  /** Sends a row, and runs {@code onWritten} on the producer's thread once Kafka has the row. */
+  public void send(byte[] key, byte @Nullable [] value, List<Header> headers, Runnable onWritten) {
+    transaction.send(
+        record(key, value, headers),
+        (written, failure) -> {
+          trackEndOffset(written, failure);
+          if (failure == null) {
+            onWritten.run();
+          }
+        });
   }
 
   public void send(
       int partition, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-    transaction.send(new ProducerRecord<>(feed.topic(), partition, key, value, headers), onAnswer);
+    transaction.send(
+        new ProducerRecord<>(initial.topic(), partition, key, value, headers), trackEndOffset);
+  }
+
+  private ProducerRecord<byte[], byte[]> record(
+      byte[] key, byte @Nullable [] value, List<Header> headers) {
+    boolean hasKey = key.length > 0;
+    int partition = hasKey ? Utils.toPositive(Utils.murmur2(key)) % endOffsets.length() : 0;
+    return new ProducerRecord<>(initial.topic(), partition, hasKey ? key : null, value, headers);
+  }
+
+  private void trackEndOffset(RecordMetadata written, @Nullable Exception failure) {
+    if (failure == null) {
+      endOffsets.accumulateAndGet(written.partition(), written.offset() + 1, Math::max);
+    }
   }
 }

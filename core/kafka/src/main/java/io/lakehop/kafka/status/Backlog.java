@@ -2,18 +2,18 @@ package io.lakehop.kafka.status;
 
 import java.util.List;
 
-/** Tells how old the records are that a table has yet to show. */
+/** Finds the age of the oldest records that a lake table does not show yet. */
 interface Backlog {
-  /** For a status that need not say. */
-  Backlog UNASKED = (topic, from, ends) -> List.of();
+  /** For a status whose lags in seconds leave out hop 2. */
+  Backlog IGNORED = (topic, from, ends) -> List.of();
 
   /**
-   * The first such record of a partition. Its times are in epoch milliseconds.
+   * The oldest such record of a partition. Its times are in epoch milliseconds.
    *
-   * @param happenedAt in MySQL, or for a stream the same as {@code sentAt}
+   * @param happenedAt when the change happened in MySQL; for a stream, the same as {@code sentAt}
    */
   record First(long happenedAt, long sentAt) {}
 
-  /** One for each partition that has a record from an offset on, and below its end. */
+  /** The first record of each partition between {@code from} and {@code ends}, if any. */
   List<First> firstAfter(String topic, List<Long> from, List<Long> ends);
 }

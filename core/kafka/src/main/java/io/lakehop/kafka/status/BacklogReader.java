@@ -21,53 +21,53 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a backlog's first records from Kafka, so that a lag is known while no job is there to
- * measure it. It remembers what the last status asked for.
+ * Reads a backlog's first records from Kafka, so that the lag is known even while no job runs. Call
+ * {@link #begin}, ask for records, {@link #fetch} them in one batch, and ask again.
  */
 final class BacklogReader implements Backlog, AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
 
   private final KafkaClients clients;
-  private final Map<Spot, First> known = new HashMap<>();
-  private final Map<Spot, Long> asked = new HashMap<>();
+  private final Map<Position, First> known = new HashMap<>();
+  private final Map<Position, Long> requested = new HashMap<>();
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
 
-  private record Spot(TopicPartition partition, long offset) {}
+  private record Position(TopicPartition partition, long offset) {}
 
   BacklogReader(KafkaClients clients) {
     this.clients = clients;
   }
 
-  /** Forgets what was asked for. */
+  /** Starts a new batch of requests. */
   void begin() {
-    asked.clear();
+    requested.clear();
   }
 
-  /** It gives only what {@link #fetch} has found. */
+  /** Notes the request, and returns only the records that {@link #fetch} has found. */
   @Override
   public List<First> firstAfter(String topic, List<Long> from, List<Long> ends) {
     List<First> found = new ArrayList<>();
     for (int partition = 0; partition < ends.size(); partition++) {
-      Spot spot = new Spot(new TopicPartition(topic, partition), Offsets.of(from, partition));
-      if (spot.offset < ends.get(partition)) {
-        asked.put(spot, ends.get(partition));
-        Optional.ofNullable(known.get(spot)).ifPresent(found::add);
+      Position at = new Position(new TopicPartition(topic, partition), Offsets.of(from, partition));
+      if (at.offset < ends.get(partition)) {
+        requested.put(at, ends.get(partition));
+        Optional.ofNullable(known.get(at)).ifPresent(found::add);
       }
     }
     return found;
   }
 
-  /** Looks up, side by side, all that was asked for since {@link #begin}. */
+  /** Reads the records that were requested since {@link #begin} and are not cached. */
   void fetch() {
-    known.keySet().retainAll(asked.keySet());
-    asked.keySet().removeAll(known.keySet());
+    known.keySet().retainAll(requested.keySet());
+    requested.keySet().removeAll(known.keySet());
     try {
-      // A table's targets can be at two offsets in one partition.
-      while (!asked.isEmpty()) {
-        Map<TopicPartition, Spot> round = new HashMap<>();
-        asked.keySet().forEach(spot -> round.put(spot.partition, spot));
-        Map<Spot, Long> ends = new HashMap<>();
-        round.values().forEach(spot -> ends.put(spot, asked.remove(spot)));
+      // This can take several rounds, as a table's targets may be at two offsets in a partition.
+      while (!requested.isEmpty()) {
+        Map<TopicPartition, Position> round = new HashMap<>();
+        requested.keySet().forEach(at -> round.put(at.partition, at));
+        Map<Position, Long> ends = new HashMap<>();
+        round.values().forEach(at -> ends.put(at, requested.remove(at)));
         read(ends);
       }
     } catch (KafkaException e) {
@@ -75,36 +75,35 @@ final class BacklogReader implements Backlog, AutoCloseable {
     }
   }
 
-  private void read(Map<Spot, Long> ends) {
+  private void read(Map<Position, Long> ends) {
     KafkaConsumer<byte[], byte[]> reader = consumer == null ? clients.consumer() : consumer;
     consumer = reader;
     Set<String> topics = reader.listTopics().keySet();
-    ends.keySet().removeIf(spot -> !topics.contains(spot.partition.topic()));
-    List<TopicPartition> partitions = ends.keySet().stream().map(Spot::partition).toList();
+    ends.keySet().removeIf(at -> !topics.contains(at.partition.topic()));
+    List<TopicPartition> partitions = ends.keySet().stream().map(Position::partition).toList();
     reader.assign(partitions);
     Map<TopicPartition, Long> oldest = reader.beginningOffsets(partitions);
     Map<TopicPartition, Long> newest = reader.endOffsets(partitions);
-    // Retention may have taken the record, and a topic that was created again may be shorter.
-    ends.replaceAll((spot, end) -> Math.min(end, requireNonNull(newest.get(spot.partition))));
+    // Retention may have removed the record, and a recreated topic may be shorter.
+    ends.replaceAll((at, end) -> Math.min(end, requireNonNull(newest.get(at.partition))));
     ends.forEach(
-        (spot, end) ->
+        (at, end) ->
             reader.seek(
-                spot.partition,
-                Math.max(requireNonNull(oldest.get(spot.partition)), Math.min(end, spot.offset))));
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+                at.partition,
+                Math.max(requireNonNull(oldest.get(at.partition)), Math.min(end, at.offset))));
+    long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
     while (!ends.isEmpty()) {
       ConsumerRecords<byte[], byte[]> records = reader.poll(Duration.ofMillis(20));
-      for (Spot spot : List.copyOf(ends.keySet())) {
+      for (Position at : List.copyOf(ends.keySet())) {
         Optional<ConsumerRecord<byte[], byte[]>> first =
-            records.records(spot.partition).stream().findFirst();
-        if (first.isPresent()
-            || reader.position(spot.partition) >= requireNonNull(ends.get(spot))) {
+            records.records(at.partition).stream().findFirst();
+        if (first.isPresent() || reader.position(at.partition) >= requireNonNull(ends.get(at))) {
           first
               .filter(record -> record.timestamp() > 0)
-              .ifPresent(record -> known.put(spot, timesOf(record)));
-          reader.pause(List.of(spot.partition));
-          ends.remove(spot);
-          deadline = System.nanoTime() + PATIENCE.toNanos();
+              .ifPresent(record -> known.put(at, timesOf(record)));
+          reader.pause(List.of(at.partition));
+          ends.remove(at);
+          deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
         }
       }
       if (System.nanoTime() > deadline) {

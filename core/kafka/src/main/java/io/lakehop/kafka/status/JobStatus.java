@@ -1,10 +1,8 @@
 package io.lakehop.kafka.status;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.control.ControlLog.Dated;
+import io.lakehop.kafka.control.ControlState;
+import io.lakehop.kafka.control.ControlState.Dated;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
@@ -16,62 +14,54 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a hop's job stands.
+ * The status of a hop's job.
  *
- * @param secondsSinceHeard null if it never ran
- * @param finished whether its last run had {@code --until-caught-up}, and came to its end
- * @param problem why it moves no rows, in sentences that name it
+ * @param secondsSinceHeard null if the job never ran
+ * @param finished whether the last run had {@code --until-caught-up}, and caught up
+ * @param problem why the job moves no rows, in sentences that name the job
  */
 public record JobStatus(
     boolean running,
     @Nullable Long secondsSinceHeard,
     boolean finished,
     @Nullable Problem problem) {
-  /** A job that fails pauses for far less than this before it tries again. */
-  private static final Duration RETRIES = Duration.ofMinutes(2);
+  /** A failed job that will restart does so well within this time. */
+  private static final Duration RETRY_WINDOW = Duration.ofMinutes(2);
 
-  static JobStatus of(ControlLog log, Heartbeat.Hop hop) {
-    Heartbeat beat = log.lastBeat(hop).map(Dated::record).orElse(null);
+  static JobStatus of(ControlState log, Heartbeat.Hop hop, Instant now) {
+    Heartbeat beat = log.lastHeartbeat(hop).map(Dated::record).orElse(null);
+    Optional<Instant> heardAt = log.heardAt(hop);
     Dated<JobState> last = log.job(hop).orElse(null);
     boolean finished =
         last != null
             && last.record().phase() == JobState.Phase.FINISHED
             && (beat == null || (beat.run() > 0 && beat.run() <= last.record().run()));
-    boolean running = !finished && isRecent(log.heardAt(hop));
+    boolean running = !finished && isRecent(heardAt, now);
     Long silence =
-        log.heardAt(hop)
+        heardAt
             .or(() -> log.job(hop).map(Dated::at))
-            .map(at -> Status.secondsSince(at.toEpochMilli()))
+            .map(at -> Status.secondsBetween(at.toEpochMilli(), now))
             .orElse(null);
     Problem failure = last == null ? null : last.record().problem();
-    Problem stall = beat == null || !running ? null : beat.problem();
+    Instant retriesEnd = last == null ? Instant.MIN : last.at().plus(RETRY_WINDOW);
     Problem problem = null;
-    if (failure != null
-        && (running
-            || !log.heardAt(hop)
-                .filter(requireNonNull(last).at().plus(RETRIES)::isBefore)
-                .isPresent())) {
-      boolean retries =
-          running
-              || (failure.code().isRetryable()
-                  && requireNonNull(last).at().plus(RETRIES).isAfter(Instant.now()));
+    // A job that was still up long after its failure did not stop because of that failure.
+    if (failure != null && (running || heardAt.filter(retriesEnd::isBefore).isEmpty())) {
+      boolean retries = running || (failure.code().isRetryable() && retriesEnd.isAfter(now));
+      String lead =
+          retries ? " has failed, and has moved no rows since. " : " has stopped after a failure. ";
+      problem = failure.withMessage(hop.command() + lead + failure.message());
+    } else if (running && beat != null && beat.problem() != null) {
       problem =
-          failure.withMessage(
-              hop.command()
-                  + (retries
-                      ? " has failed, and has moved no rows since. "
-                      : " has stopped after a failure. ")
-                  + failure.message());
-    } else if (stall != null) {
-      problem = stall.withMessage(hop.command() + " is stuck. " + stall.message());
+          beat.problem().withMessage(hop.command() + " is stuck. " + beat.problem().message());
     } else if (silence != null && !running && !finished) {
       problem = new Problem(ProblemCode.JOB_NOT_RUNNING, hop.command() + " is not running.");
     }
     return new JobStatus(running, silence, finished, problem);
   }
 
-  static boolean isRecent(Optional<Instant> heardAt) {
-    return heardAt.filter(Instant.now().minus(HeartbeatSender.SILENCE)::isBefore).isPresent();
+  static boolean isRecent(Optional<Instant> heardAt, Instant now) {
+    return heardAt.filter(now.minus(HeartbeatSender.SILENCE)::isBefore).isPresent();
   }
 
   @JsonProperty

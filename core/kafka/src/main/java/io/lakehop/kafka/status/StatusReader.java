@@ -6,9 +6,10 @@ import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Heartbeat;
+import java.time.Instant;
 import java.util.Map;
 
-/** Follows a pipeline through Kafka, whether or not its jobs run. It is for one thread. */
+/** Reads a pipeline's status from Kafka, whether or not its jobs run. It is not thread-safe. */
 public final class StatusReader implements AutoCloseable {
   private final Config config;
   private final boolean hasLake;
@@ -25,12 +26,12 @@ public final class StatusReader implements AutoCloseable {
     log.forgetApplied();
   }
 
-  /** With lags that end at Kafka, which costs less. */
+  /** A cheaper status, without the streams' offsets and hop 2's lag in seconds. */
   public Status readHopOne() {
     return Status.of(config, log.refresh(), Map.of());
   }
 
-  /** With lags in records alone, which costs less. */
+  /** A cheaper status, in which hop 2's lag is given in records only. */
   public Status readBriefly() {
     return Status.of(config, log.refresh(), StreamEnds.of(config));
   }
@@ -42,13 +43,13 @@ public final class StatusReader implements AutoCloseable {
       return Status.of(config, log, streams);
     }
     backlog.begin();
-    // Making it once tells which records it needs.
-    Status.of(config, log, streams, backlog);
+    // The first pass only collects the records that the status needs.
+    Status.of(config, log, streams, backlog, Instant.now());
     backlog.fetch();
-    return Status.of(config, log, streams, backlog);
+    return Status.of(config, log, streams, backlog, Instant.now());
   }
 
-  /** As of the last {@link #read}. */
+  /** The control topic as of the last read. */
   public ControlLog log() {
     return log;
   }

@@ -11,20 +11,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one MySQL table, stream or derived table stands.
+ * The status of one MySQL table, stream or derived table.
  *
- * @param stalled whether its phase is out of date, since a hop on its way moves no rows
- * @param loadedRows of the read under way, as is {@code estimatedRows}
- * @param lakeRows in its first target; null until hop 2 has taken the table up
- * @param lagSeconds for how long readers have lacked something of its source, through all hops;
- *     null for one that is retired or has never run, and while it is unknown
+ * @param stalled whether the phase is out of date, because a job that the table needs moves no rows
+ * @param loadedRows the rows read by the snapshot under way, out of {@code estimatedRows}
+ * @param lakeRows the rows in the first target; null until hop 2 has reported on the table
+ * @param lagSeconds the age of the oldest source change that readers lack, through all hops; null
+ *     if the table is retired or has never run, and while the lag is unknown
  * @param lagRecords offsets in Kafka that readers don't see yet, in the target that is furthest
  *     behind
- * @param uncommitted the part of those that hop 2 has not committed; the rest waits for Hive's
- *     interval
+ * @param uncommitted the part of {@code lagRecords} that hop 2 has not committed; the rest waits
+ *     for Hive's interval
  * @param note why a table is not live, or where its dead letters are
  * @param warning about values that were sent before a column rule
- * @param isBlockedInLake whether the problem is not hop 1's
+ * @param isBlockedInLake whether the problem is in the lake, not in hop 1
  */
 public record TableStatus(
     @JsonIgnore TableName name,
@@ -47,13 +47,12 @@ public record TableStatus(
     @Nullable String warning,
     @Nullable Problem problem,
     @JsonIgnore boolean isBlockedInLake) {
-
   /**
    * The table in one target.
    *
    * @param waitSeconds hop 2's part of the lag: how long the oldest record that readers don't see
    *     has been in Kafka; for a derived table, its lag
-   * @param applied grows by the records that are committed while the control topic is followed
+   * @param applied counts the records committed since the control topic was first read
    */
   public record InTarget(
       String target,
@@ -87,7 +86,7 @@ public record TableStatus(
     return !isStream() && !isDerived();
   }
 
-  /** A sentence on a table that is not simply live. Its names and values may hold any character. */
+  /** A sentence on a table that is not simply live. It may contain control characters. */
   public Optional<String> standing() {
     if (problem != null) {
       return Optional.of(table + " is blocked. " + problem.message());

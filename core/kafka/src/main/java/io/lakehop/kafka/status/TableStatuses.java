@@ -2,8 +2,9 @@ package io.lakehop.kafka.status;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlState;
 import io.lakehop.kafka.control.EarlierValues;
+import io.lakehop.kafka.status.TableStatus.InTarget;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
@@ -17,28 +18,18 @@ import io.lakehop.model.state.DerivedState;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.TableState;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works each table's status out from the control topic. */
-final class TableStatuses {
-  private final ControlLog log;
-  private final Backlog backlog;
-  private final boolean captureIsStuck;
-  private final boolean applyIsStuck;
-
-  TableStatuses(ControlLog log, Backlog backlog, boolean captureIsStuck, boolean applyIsStuck) {
-    this.captureIsStuck = captureIsStuck;
-    this.applyIsStuck = applyIsStuck;
-    this.log = log;
-    this.backlog = backlog;
-  }
-
+/** Computes each table's status from the control topic, as of {@code now}. */
+record TableStatuses(
+    ControlState log, Backlog backlog, Instant now, boolean hopOneIsStuck, boolean hopTwoIsStuck) {
   /**
-   * Hop 2's reports, against the offsets that their topic has.
+   * Hop 2's reports on one table, and the offset range of the table's topic.
    *
    * @param wholeUntil the epoch millisecond up to which the topic lacks nothing; null for a retired
    *     table, and while that is unknown
@@ -53,50 +44,51 @@ final class TableStatuses {
       return all.isEmpty() ? null : all.get(0).rows();
     }
 
-    /** A table that hop 2 has not taken up is at its first offsets. */
-    Stream<List<Long>> places(Function<LakeState, List<Long>> offsets) {
+    /** Each store's offsets, or the first offsets if hop 2 has not reported yet. */
+    Stream<List<Long>> positions(Function<LakeState, List<Long>> offsets) {
       return all.isEmpty() ? Stream.of(first) : all.stream().map(offsets);
     }
 
     long lag(Function<LakeState, List<Long>> offsets) {
-      return places(offsets).mapToLong(at -> Offsets.between(at, ends)).max().orElse(0);
+      return positions(offsets).mapToLong(at -> Offsets.between(at, ends)).max().orElse(0);
     }
   }
 
-  private List<TableStatus.InTarget> targets(Reports reports, int version) {
-    return reports.all.stream()
-        .map(
-            report ->
-                new TableStatus.InTarget(
-                    report.store().key(),
-                    report.rows(),
-                    Offsets.between(report.shownOffsets(), reports.ends),
-                    lagSeconds(reports, Stream.of(report.shownOffsets())),
-                    backlog.firstAfter(reports.topic, report.shownOffsets(), reports.ends).stream()
-                        .mapToLong(record -> Status.secondsSince(record.sentAt()))
-                        .max()
-                        .orElse(0),
-                    report.deadLetters(),
-                    secondsSinceCommit(report.committedAt()),
-                    log.recordsApplied(report.table(), report.store()),
-                    report.shownVersion() > 0 && report.shownVersion() < version,
-                    report.problem()))
-        .toList();
+  private List<InTarget> targets(Reports reports, int version) {
+    return reports.all.stream().map(report -> target(reports, report, version)).toList();
   }
 
-  private static @Nullable Long secondsSinceCommit(long committedAt) {
-    return committedAt == 0 ? null : Status.secondsSince(committedAt);
+  private InTarget target(Reports reports, LakeState report, int version) {
+    return new InTarget(
+        report.store().key(),
+        report.rows(),
+        Offsets.between(report.shownOffsets(), reports.ends),
+        lagSeconds(reports, Stream.of(report.shownOffsets())),
+        backlog.firstAfter(reports.topic, report.shownOffsets(), reports.ends).stream()
+            .mapToLong(record -> secondsSince(record.sentAt()))
+            .max()
+            .orElse(0),
+        report.deadLetters(),
+        secondsSinceCommit(report.committedAt()),
+        log.recordsApplied(report.table(), report.store()),
+        report.shownVersion() > 0 && report.shownVersion() < version,
+        report.problem());
   }
 
-  /**
-   * Counts from the oldest record that readers lack, or from an earlier time at which Kafka lacked
-   * something.
-   */
-  private @Nullable Long lagSeconds(Reports reports, Stream<List<Long>> places) {
+  private long secondsSince(long epochMillis) {
+    return Status.secondsBetween(epochMillis, now);
+  }
+
+  private @Nullable Long secondsSinceCommit(long committedAt) {
+    return committedAt == 0 ? null : secondsSince(committedAt);
+  }
+
+  /** The age of the oldest change that readers lack, whether or not it is in Kafka yet. */
+  private @Nullable Long lagSeconds(Reports reports, Stream<List<Long>> positions) {
     return reports.wholeUntil == null
         ? null
-        : Status.secondsSince(
-            places
+        : secondsSince(
+            positions
                 .flatMap(at -> backlog.firstAfter(reports.topic, at, reports.ends).stream())
                 .mapToLong(Backlog.First::happenedAt)
                 .reduce(reports.wholeUntil, Math::min));
@@ -111,7 +103,7 @@ final class TableStatuses {
             : Stream.concat(
                     log.mark().map(Mark::sourceTime).map(state::wholeUntil).stream(),
                     Stream.ofNullable(state.owedSince()))
-                .reduce(System.currentTimeMillis(), Math::min);
+                .reduce(now.toEpochMilli(), Math::min);
     Reports reports =
         feed == null
             ? new Reports(log.lakeStates(state), "", List.of(), List.of(), wholeUntil)
@@ -119,7 +111,7 @@ final class TableStatuses {
                 log.lakeStates(state),
                 feed.topic(),
                 feed.firstOffsets(),
-                // Nobody waits for what a retired table has left.
+                // A retired table has no lag, whatever is left in its topic.
                 state.phase() == TableState.Phase.RETIRED ? List.of() : feed.endOffsets(),
                 wholeUntil);
     Problem problem = log.problem(state).orElse(null);
@@ -129,13 +121,13 @@ final class TableStatuses {
         state.table().toString(),
         feed == null ? null : feed.mode().key(),
         problem != null ? "blocked" : state.phase().name().toLowerCase(Locale.ROOT),
-        problem == null && state.phase().isFlowing() && (captureIsStuck || applyIsStuck),
+        problem == null && state.phase().isFlowing() && (hopOneIsStuck || hopTwoIsStuck),
         read == null ? null : read.rowsRead(),
         read == null ? null : read.rowsEstimated(),
         state.counts().read(),
         state.counts().changed(),
         reports.rows(),
-        lagSeconds(reports, reports.places(LakeState::shownOffsets)),
+        lagSeconds(reports, reports.positions(LakeState::shownOffsets)),
         reports.lag(LakeState::shownOffsets),
         reports.lag(LakeState::offsets),
         state.counts().zeroDates(),
@@ -148,7 +140,7 @@ final class TableStatuses {
   }
 
   TableStatus stream(StreamConfig stream, @Nullable TopicRange range) {
-    // A report on no topic at all is from before the topic was created.
+    // A report with no generation dates from before the topic was created.
     List<LakeState> all =
         log.lakeStates(stream.table()).stream()
             .filter(report -> range == null || !report.generation().isEmpty())
@@ -159,7 +151,7 @@ final class TableStatuses {
             stream.topic(),
             range == null ? List.of() : range.oldest(),
             range == null ? List.of() : range.ends(),
-            System.currentTimeMillis());
+            now.toEpochMilli());
     Problem problem = problem(stream, range, all);
     long deadLetters = all.stream().mapToLong(LakeState::deadLetters).max().orElse(0);
     return new TableStatus(
@@ -167,13 +159,13 @@ final class TableStatuses {
         stream.table().toString(),
         Mode.STREAM.key(),
         problem != null ? "blocked" : all.isEmpty() ? "new" : "live",
-        problem == null && applyIsStuck && !all.isEmpty(),
+        problem == null && hopTwoIsStuck && !all.isEmpty(),
         null,
         null,
         0,
         0,
         reports.rows(),
-        lagSeconds(reports, reports.places(LakeState::shownOffsets)),
+        lagSeconds(reports, reports.positions(LakeState::shownOffsets)),
         reports.lag(LakeState::shownOffsets),
         reports.lag(LakeState::offsets),
         0,
@@ -236,8 +228,8 @@ final class TableStatuses {
         problem == null
             && state.phase() != DerivedState.Phase.WAITING
             && !isRetired
-            && !JobStatus.isRecent(log.heardAt(table));
-    Long lag = isRetired ? null : Status.secondsSince(state.asOf());
+            && !JobStatus.isRecent(log.heardAt(table), now);
+    Long lag = isRetired ? null : secondsSince(state.asOf());
     return new TableStatus(
         table,
         table.toString(),
@@ -257,7 +249,7 @@ final class TableStatuses {
         0,
         0,
         List.of(
-            new TableStatus.InTarget(
+            new InTarget(
                 Store.ICEBERG.key(),
                 state.rows(),
                 0,

@@ -1,5 +1,8 @@
 package io.lakehop.kafka.topic;
 
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
+
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
@@ -23,16 +26,15 @@ import org.apache.kafka.common.utils.SecurityUtils;
 /**
  * An ACL that a hop's Kafka user needs. Read and Write imply Describe.
  *
- * @param prefixed whether it is for all names that start with this one
+ * @param prefixed whether the ACL covers all names that start with {@code name}
  */
 public record RequiredAcl(
     Hop hop, ResourceType type, String name, boolean prefixed, List<AclOperation> operations) {
-
-  /** Only {@link TopicUpdates} needs these, and does without. */
+  /** Only {@link TopicUpdates} uses these, and it works without them. */
   private static final List<AclOperation> FOR_CHANGES =
       List.of(AclOperation.ALTER_CONFIGS, AclOperation.DELETE);
 
-  /** All of them. No client joins a consumer group, and none needs a right on the cluster. */
+  /** All ACLs of a pipeline. No client needs one on a consumer group or on the cluster. */
   public static List<RequiredAcl> neededBy(Config config) {
     KafkaClients clients = new KafkaClients(config);
     String prefix = config.name() + ".";
@@ -42,38 +44,24 @@ public record RequiredAcl(
             ? List.of(AclOperation.WRITE, AclOperation.CREATE)
             : List.of(AclOperation.WRITE);
     List<AclOperation> changing = config.requireKafka().createTopics() ? FOR_CHANGES : List.of();
-    List<RequiredAcl> rights = new ArrayList<>();
-    rights.add(
+    List<AclOperation> all = Stream.of(reading, writing, changing).flatMap(List::stream).toList();
+    List<AclOperation> write = List.of(AclOperation.WRITE);
+    List<RequiredAcl> acls = new ArrayList<>();
+    acls.add(new RequiredAcl(Hop.CDC_TO_KAFKA, TOPIC, prefix, true, all));
+    acls.add(
         new RequiredAcl(
-            Hop.CDC_TO_KAFKA,
-            ResourceType.TOPIC,
-            prefix,
-            true,
-            Stream.of(reading, writing, changing).flatMap(List::stream).toList()));
-    rights.add(
-        new RequiredAcl(
-            Hop.CDC_TO_KAFKA,
-            ResourceType.TRANSACTIONAL_ID,
-            clients.transactionalId(),
-            false,
-            List.of(AclOperation.WRITE)));
-    rights.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, ResourceType.TOPIC, prefix, true, reading));
-    rights.add(
-        new RequiredAcl(
-            Hop.KAFKA_TO_LAKE, ResourceType.TOPIC, clients.controlTopic(), false, writing));
-    config.streams().stream()
-        .map(StreamConfig::topic)
-        .distinct()
-        .forEach(
-            topic ->
-                rights.add(
-                    new RequiredAcl(Hop.KAFKA_TO_LAKE, ResourceType.TOPIC, topic, false, reading)));
-    return rights;
+            Hop.CDC_TO_KAFKA, TRANSACTIONAL_ID, clients.transactionalId(), false, write));
+    acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, prefix, true, reading));
+    acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, clients.controlTopic(), false, writing));
+    for (String topic : config.streams().stream().map(StreamConfig::topic).distinct().toList()) {
+      acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, topic, false, reading));
+    }
+    return acls;
   }
 
   /**
-   * Asks Kafka, changing nothing, whether we have what the config's hops need on those of these
-   * topics that exist, and on the transactional id. With no login, there is nobody to ask about.
+   * Checks that the user has the ACLs that the config's hops need on the given topics, where those
+   * exist, and on the transactional id. It changes nothing, and does nothing for PLAINTEXT.
    */
   public static void check(Config config, Collection<String> topics) {
     if (config.requireKafka().securityProtocol().equals("PLAINTEXT")) {
@@ -83,8 +71,7 @@ public record RequiredAcl(
     List<RequiredAcl> needed =
         neededBy(config).stream()
             .filter(
-                right ->
-                    right.hop == Hop.CDC_TO_KAFKA ? config.mysql() != null : config.lake() != null)
+                acl -> acl.hop == Hop.CDC_TO_KAFKA ? config.mysql() != null : config.lake() != null)
             .toList();
     try (Admin admin = clients.admin()) {
       admin
@@ -93,18 +80,18 @@ public record RequiredAcl(
           .values()
           .stream()
           .flatMap(answer -> clients.ifExists(answer).stream())
-          .forEach(topic -> needed.forEach(right -> right.checkOn(topic, clients)));
+          .forEach(topic -> needed.forEach(acl -> acl.checkOn(topic, clients)));
       if (config.mysql() != null) {
         checkTransactionalId(clients, admin);
       }
     }
   }
 
-  /** A broker that does not tell our rights gives none at all. */
+  /** Skips the check if the broker reports no operations, as one that hides them does. */
   private void checkOn(TopicDescription topic, KafkaClients clients) {
     Set<AclOperation> held = topic.authorizedOperations();
     boolean covered = prefixed ? topic.name().startsWith(name) : topic.name().equals(name);
-    if (type != ResourceType.TOPIC || !covered || held == null || held.isEmpty()) {
+    if (type != TOPIC || !covered || held == null || held.isEmpty()) {
       return;
     }
     for (AclOperation operation : operations) {
@@ -119,7 +106,7 @@ public record RequiredAcl(
     }
   }
 
-  /** Only a denial tells anything: the id is unknown until hop 1 has run. */
+  /** Ignores all errors but a denial, since the id is unknown until hop 1 has run. */
   private static void checkTransactionalId(KafkaClients clients, Admin admin) {
     String id = clients.transactionalId();
     try {
@@ -135,7 +122,7 @@ public record RequiredAcl(
     }
   }
 
-  /** As kafka-acls spells it, such as DescribeConfigs. */
+  /** The operation's name in kafka-acls, such as DescribeConfigs. */
   public static String spell(AclOperation operation) {
     return SecurityUtils.operationName(operation);
   }

@@ -22,19 +22,18 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 
 /**
- * The committed records that a topic holds just now.
+ * The offset range of a topic's committed records at one moment.
  *
  * @param oldest per partition, the first offset that retention has left
  */
 public record TopicRange(String topic, String id, List<Long> oldest, List<Long> ends) {
-
   /** Empty if there is no such topic. */
   public static Optional<TopicRange> of(KafkaClients clients, Admin admin, String topic) {
     return clients.describe(admin, topic).map(found -> of(clients, admin, found));
   }
 
   /**
-   * The same for a job, which must not wait for one topic.
+   * Looks a topic up for a job, which must not wait for one topic while others could go on.
    *
    * @throws TableProblem if Kafka denies the topic, or has no leader for one of its partitions
    */
@@ -65,12 +64,12 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
         list(clients, admin, found.name(), partitions, OffsetSpec.latest()));
   }
 
-  /** Empty if the feed's topic is gone, or is a later one of the same name. */
+  /** Empty if the feed's topic was deleted or recreated. */
   public static Optional<TopicRange> of(KafkaClients clients, Admin admin, Feed feed) {
     return of(clients, admin, feed.topic()).filter(range -> range.id.equals(feed.topicId()));
   }
 
-  /** How a stream stands, if these ends were asked for at that epoch millisecond or after. */
+  /** A stream's sample, given that the ends were listed at or after that epoch millisecond. */
   public SourceSample sample(long askedAt) {
     return new SourceSample(ends, askedAt, askedAt, TableState.Phase.LIVE, true, true);
   }
@@ -83,26 +82,20 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
   /**
    * The offsets that a start point stands for.
    *
-   * @param unnamed for the partitions that a list of offsets leaves out; empty if it must name all
+   * @param unnamed the offsets of partitions that the start point leaves out; empty if it must name
+   *     all
    * @throws TableProblem if the topic does not reach there
    */
   public List<Long> resolve(
       KafkaClients clients, Admin admin, StartPoint start, List<Long> unnamed) {
     if (start instanceof StartPoint.Time time) {
       if (time.time().isAfter(Instant.now())) {
-        throw new TableProblem(
-            ProblemCode.BAD_START,
+        throw badStart(
             "The start, %s, lies in the future. A time with no offset is in UTC. Give an earlier one, or latest."
                 .formatted(time));
       }
-      return atTime(
-          list(
-              clients,
-              admin,
-              topic,
-              ends.size(),
-              OffsetSpec.forTimestamp(time.time().toEpochMilli())),
-          time);
+      OffsetSpec spec = OffsetSpec.forTimestamp(time.time().toEpochMilli());
+      return atTime(list(clients, admin, topic, ends.size(), spec), time);
     }
     if (start instanceof StartPoint.At at) {
       return named(at.offsets(), unnamed);
@@ -115,8 +108,7 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
     for (int partition = 0; partition < ends.size(); partition++) {
       long offset = found.get(partition) < 0 ? ends.get(partition) : found.get(partition);
       if (offset > 0 && offset == oldest.get(partition)) {
-        throw new TableProblem(
-            ProblemCode.BAD_START,
+        throw badStart(
             "Kafka has removed the records below offset %d of topic %s, partition %d, and has none left from before %s, so some since then may be gone. Start at earliest, or at offsets."
                 .formatted(offset, topic, partition, time));
       }
@@ -128,22 +120,19 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
   private List<Long> named(Map<Integer, Long> named, List<Long> unnamed) {
     if (named.keySet().stream().anyMatch(partition -> partition >= ends.size())
         || (unnamed.isEmpty() && named.size() < ends.size())) {
-      throw new TableProblem(
-          ProblemCode.BAD_START,
+      throw badStart(
           "Topic %s has the partitions 0 to %d. Give an offset for each, from %s up to %s."
               .formatted(topic, ends.size() - 1, Offsets.format(oldest), Offsets.format(ends)));
     }
     named.forEach(
         (partition, offset) -> {
           if (offset < oldest.get(partition)) {
-            throw new TableProblem(
-                ProblemCode.BAD_START,
+            throw badStart(
                 "Kafka no longer has offset %d of topic %s, partition %d. The oldest that it has are %s."
                     .formatted(offset, topic, partition, Offsets.format(oldest)));
           }
           if (offset > ends.get(partition)) {
-            throw new TableProblem(
-                ProblemCode.BAD_START,
+            throw badStart(
                 "Offset %d lies past the end of topic %s, partition %d. Its partitions end at %s."
                     .formatted(offset, topic, partition, Offsets.format(ends)));
           }
@@ -151,5 +140,9 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
     return IntStream.range(0, ends.size())
         .mapToObj(partition -> named.getOrDefault(partition, Offsets.of(unnamed, partition)))
         .toList();
+  }
+
+  private static TableProblem badStart(String message) {
+    return new TableProblem(ProblemCode.BAD_START, message);
   }
 }

@@ -14,13 +14,13 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The settings that a kind of topic is made with, and those under which it would lose records. */
+/** The settings for creating a kind of topic, and the checks for settings that lose records. */
 public final class TopicSettings {
   static final String MAX_BYTES = "max.message.bytes";
 
   static final String POLICY = "cleanup.policy";
 
-  /** Under these, a compacted topic loses nothing by itself, and records can be removed from it. */
+  /** These settings allow deleting a compacted topic's records, while none expire. */
   static final Map<String, String> REMOVABLE =
       Map.of(POLICY, "compact,delete", "retention.ms", "-1", "retention.bytes", "-1");
 
@@ -34,16 +34,16 @@ public final class TopicSettings {
 
   private static final long DAY = Duration.ofDays(1).toMillis();
 
-  /** How long after the least compaction lag a deleted row must be gone. */
+  /** How long after the minimum compaction lag a deleted row must be gone. */
   private static final long COMPACTION_SLACK = Duration.ofDays(3).toMillis();
 
   /** Above this, a deleted row's key can outlast the lake's 30 days. */
   private static final long LONGEST_COMPACTION_LAG = Duration.ofDays(14).toMillis();
 
-  /** The largest records that managed services are known to take, from the most down. */
+  /** The record size limits that managed Kafka services are known to have, largest first. */
   private static final List<String> LESSER_MAX_BYTES = List.of("20971520", "8388608", "2097152");
 
-  /** The schema of a wide table is one record. */
+  /** The least record size for the control topic, where a wide table's schema is one record. */
   private static final int LEAST_CONTROL_BYTES = 1_000_000;
 
   private final KafkaConfig config;
@@ -72,7 +72,7 @@ public final class TopicSettings {
     return Objects.requireNonNullElse(config.replicationFactor(), Math.min(3, brokers));
   }
 
-  /** Tombstones and history outlast a week without hop 2, whatever the brokers' defaults. */
+  /** The settings for a new topic. They keep tombstones and history for a week without hop 2. */
   public SortedMap<String, String> wanted(int brokers) {
     SortedMap<String, String> all = new TreeMap<>();
     all.put(POLICY, policy());
@@ -98,7 +98,7 @@ public final class TopicSettings {
               .orElse(
                   Math.min(WEEK, number(own.getOrDefault(MAX_COMPACTION_LAG, "")).orElse(WEEK)));
       all.put(MIN_COMPACTION_LAG, Long.toString(least));
-      all.put(MAX_COMPACTION_LAG, mostCompactionLag(least));
+      all.put(MAX_COMPACTION_LAG, maxCompactionLag(least));
       all.put(SEGMENT_TIME, Long.toString(DAY));
     } else {
       all.put("retention.bytes", "-1");
@@ -107,17 +107,17 @@ public final class TopicSettings {
     return all;
   }
 
-  private static String mostCompactionLag(long least) {
+  private static String maxCompactionLag(long least) {
     return Long.toString(Math.max(least, WEEK) + COMPACTION_SLACK);
   }
 
-  /** After this long, a mirror's segment is to be closed. */
+  /** The time after which a segment of a mirror's topic should be rolled. */
   public Duration segmentTime() {
     return Duration.ofMillis(
         Math.min(DAY, number(wanted(1).getOrDefault(SEGMENT_TIME, "")).orElse(DAY)));
   }
 
-  /** What a mirror's topic needs so that Kafka compacts it in time, if it has no such limit. */
+  /** The settings that make Kafka compact a mirror's topic in time, if it has no limit yet. */
   Map<String, String> compactionBound(UnaryOperator<String> settings) {
     if (!settings.apply(MAX_COMPACTION_LAG).equals(Long.toString(Long.MAX_VALUE))) {
       return Map.of();
@@ -127,14 +127,12 @@ public final class TopicSettings {
         MAX_COMPACTION_LAG,
         own.getOrDefault(
             MAX_COMPACTION_LAG,
-            mostCompactionLag(number(settings.apply(MIN_COMPACTION_LAG)).orElse(0))),
+            maxCompactionLag(number(settings.apply(MIN_COMPACTION_LAG)).orElse(0))),
         SEGMENT_TIME,
         own.getOrDefault(SEGMENT_TIME, Long.toString(DAY)));
   }
 
-  /**
-   * Whether a topic must be made with this setting or not at all. The user's own are among those.
-   */
+  /** Whether a topic must not be created without this setting. The user's own are required. */
   boolean insistsOn(String key) {
     return key.equals(POLICY) || (!control && config.topicProperties().reveal().containsKey(key));
   }
@@ -166,7 +164,7 @@ public final class TopicSettings {
   List<String> faults(UnaryOperator<String> settings) {
     List<String> faults = new ArrayList<>();
     String policy = settings.apply(POLICY).strip();
-    // A crash can leave a topic as it was set for a removal of records.
+    // A crash while records were being deleted can leave a topic with these settings.
     boolean keepsAll =
         mode == Mode.MIRROR
             && REMOVABLE.entrySet().stream()
@@ -208,7 +206,7 @@ public final class TopicSettings {
     return faults;
   }
 
-  /** What is allowed, but less safe than what Lakehop would have made. */
+  /** Warnings about settings that are allowed, but less safe than Lakehop's own. */
   List<String> risks(UnaryOperator<String> settings, int replicas, int brokers) {
     List<String> risks = new ArrayList<>();
     long retention = number(settings.apply(retentionKey())).orElse(WEEK);
@@ -223,7 +221,7 @@ public final class TopicSettings {
             > LONGEST_COMPACTION_LAG) {
       risks.add(
           "Its topic may keep a deleted row for more than 30 days. It needs %s=%s, which cdc-to-kafka sets on a topic that has no limit, if it may."
-              .formatted(MAX_COMPACTION_LAG, mostCompactionLag(WEEK)));
+              .formatted(MAX_COMPACTION_LAG, maxCompactionLag(WEEK)));
     }
     if (brokers > 1 && (replicas == 1 || settings.apply(MIN_IN_SYNC).equals("1"))) {
       risks.add(
@@ -236,7 +234,7 @@ public final class TopicSettings {
     return "%s=%s, so %s. Set it to %s".formatted(key, value, consequence, fix);
   }
 
-  /** Kafka itself refuses a value that is no number. */
+  /** Empty for a value that is not a number, which Kafka itself refuses. */
   private static OptionalLong number(String text) {
     return text.strip().matches("-?\\d{1,18}")
         ? OptionalLong.of(Long.parseLong(text.strip()))

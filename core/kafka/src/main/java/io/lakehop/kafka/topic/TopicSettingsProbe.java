@@ -17,21 +17,21 @@ import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 
 /**
- * Finds the settings with which a broker would create a topic. Managed services refuse some, or
- * limit them. It only asks, and creates nothing.
+ * Finds the settings with which a broker would create a topic, since managed services refuse or
+ * limit some. It only validates requests, and creates nothing.
  */
 final class TopicSettingsProbe {
   private final KafkaClients clients;
   private final Admin admin;
   private final int brokers;
 
-  /** What was last accepted in place of what was wanted, which the next topic is offered first. */
+  /** Maps wanted settings to those that the broker last accepted, which are tried first. */
   private final Map<Map<String, String>, Map<String, String>> accepted = new HashMap<>();
 
   /**
    * A topic that the broker would create.
    *
-   * @param settings all that it would have, with the broker's defaults
+   * @param settings all settings that the topic would have, with the broker's defaults
    */
   record Offer(NewTopic topic, UnaryOperator<String> settings) {}
 
@@ -41,22 +41,20 @@ final class TopicSettingsProbe {
     this.brokers = brokers;
   }
 
-  /**
-   * As many of the wanted settings as the broker takes. If it takes no topic at all, this throws.
-   */
+  /** As many of the wanted settings as the broker accepts. Throws if it accepts no topic. */
   Offer best(String name, TopicSettings kind) {
     Map<String, String> wanted = kind.wanted(brokers);
     Offer offer =
         attempt(name, kind, accepted.getOrDefault(wanted, wanted))
-            .orElseGet(() -> bargain(name, kind, wanted));
+            .orElseGet(() -> negotiate(name, kind, wanted));
     accepted.put(wanted, offer.topic.configs());
     return offer;
   }
 
-  private Offer bargain(String name, TopicSettings kind, Map<String, String> wanted) {
+  private Offer negotiate(String name, TopicSettings kind, Map<String, String> wanted) {
     Map<String, String> least = new HashMap<>(wanted);
     least.keySet().removeIf(key -> !kind.insistsOn(key));
-    // A policy may demand this one.
+    // The broker's topic policy may demand min.insync.replicas.
     Map<String, String> replicated = new HashMap<>(wanted);
     replicated
         .keySet()
@@ -93,7 +91,7 @@ final class TopicSettingsProbe {
     CreateTopicsResult answer =
         admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(true));
     clients.get(answer.all());
-    // A broker tells its defaults only to those who may see them.
+    // A broker returns its defaults only to users who may describe configs.
     UnaryOperator<String> told =
         answer
             .config(name)

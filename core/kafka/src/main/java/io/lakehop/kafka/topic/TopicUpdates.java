@@ -25,6 +25,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.DescribeConfigsResult;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -41,14 +42,11 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Changes a table's topic, if Lakehop manages topics and Kafka lets it. If not, it leaves the topic
- * alone.
- */
+/** Changes tables' topics if kafka.topics.create is on and Kafka permits, and else leaves them. */
 public final class TopicUpdates implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicUpdates.class);
-  private static final int MOST_TRIES = 50;
-  private static final int PATIENCE_MILLIS = 5_000;
+  private static final int MAX_TRIES = 50;
+  private static final int TIMEOUT_MILLIS = 5_000;
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   private final KafkaConfig config;
@@ -61,7 +59,7 @@ public final class TopicUpdates implements AutoCloseable {
     this.admin = clients.admin();
   }
 
-  /** Gives it the settings of another mode. */
+  /** Gives a topic the cleanup and retention settings of another mode. */
   public void convert(String topic, Mode mode) {
     Map<String, String> settings = TopicSettings.table(config, mode).wanted(1);
     settings.keySet().removeIf(key -> !TopicSettings.dependsOnMode(key));
@@ -69,8 +67,8 @@ public final class TopicUpdates implements AutoCloseable {
   }
 
   /**
-   * The partitions that have had records, but none since a time. One for which Kafka does not
-   * answer soon is left out, as is one of a topic that is gone.
+   * The partitions that have had records, but none since the given time. It leaves out those of
+   * deleted topics, and those for which Kafka does not answer in time.
    */
   public Set<TopicPartition> idleSince(Collection<Feed> feeds, Instant time) {
     Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
@@ -80,7 +78,7 @@ public final class TopicUpdates implements AutoCloseable {
           .forEach(partition -> asked.put(partition, OffsetSpec.forTimestamp(time.toEpochMilli())));
     }
     ListOffsetsResult first =
-        admin.listOffsets(asked, new ListOffsetsOptions().timeoutMs(PATIENCE_MILLIS));
+        admin.listOffsets(asked, new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS));
     return asked.keySet().stream()
         .filter(
             partition ->
@@ -95,7 +93,7 @@ public final class TopicUpdates implements AutoCloseable {
         admin
             .describeTopics(
                 feeds.stream().map(Feed::topic).collect(Collectors.toSet()),
-                new DescribeTopicsOptions().timeoutMs(PATIENCE_MILLIS))
+                new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
             .topicNameValues();
     return feeds.stream()
         .filter(
@@ -106,7 +104,7 @@ public final class TopicUpdates implements AutoCloseable {
         .toList();
   }
 
-  /** One topic's trouble must not keep the others from being seen to. */
+  /** Empty on a failure, so that one topic does not hold up the others. */
   private <T> Optional<T> answer(Future<T> future) {
     try {
       return Optional.of(clients.get(future));
@@ -117,38 +115,33 @@ public final class TopicUpdates implements AutoCloseable {
   }
 
   /**
-   * Sets a limit on those of these mirrors' topics that Kafka may leave uncompacted for ever, and
-   * gives those that Kafka answered for.
+   * Sets a maximum compaction lag on those of the mirrors' topics that have none, and returns the
+   * topics that Kafka answered for.
    */
   public List<String> boundCompactionLag(List<String> topics) {
     TopicSettings mirror = TopicSettings.table(config, Mode.MIRROR);
+    List<ConfigResource> resources = topics.stream().map(KafkaClients::resource).toList();
+    DescribeConfigsResult described =
+        admin.describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(TIMEOUT_MILLIS));
     List<String> answered = new ArrayList<>();
-    admin
-        .describeConfigs(
-            topics.stream()
-                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
-                .toList(),
-            new DescribeConfigsOptions().timeoutMs(PATIENCE_MILLIS))
-        .values()
-        .forEach(
-            (topic, settings) ->
-                answer(settings)
-                    .map(KafkaClients::byName)
-                    .map(mirror::compactionBound)
-                    .ifPresent(
-                        bound -> {
-                          if (!bound.isEmpty()) {
-                            ifAllowed(topic.name(), () -> set(topic.name(), bound));
-                          }
-                          answered.add(topic.name());
-                        }));
+    for (var result : described.values().entrySet()) {
+      String topic = result.getKey().name();
+      Map<String, String> bound =
+          answer(result.getValue())
+              .map(KafkaClients::byName)
+              .map(mirror::compactionBound)
+              .orElse(null);
+      if (bound != null) {
+        answered.add(topic);
+        if (!bound.isEmpty()) {
+          ifAllowed(topic, () -> set(topic, bound));
+        }
+      }
+    }
     return answered;
   }
 
-  /**
-   * Removes a mirror's first records. Kafka does that only under a policy that has {@code delete}
-   * in it.
-   */
+  /** Deletes a mirror's first records, for which the cleanup policy briefly needs delete. */
   public void deleteBelow(String topic, List<Long> offsets) {
     Map<TopicPartition, RecordsToDelete> below = new HashMap<>();
     for (int partition = 0; partition < offsets.size(); partition++) {
@@ -168,14 +161,14 @@ public final class TopicUpdates implements AutoCloseable {
         });
   }
 
-  /** The broker that leads a partition may not have heard of the policy yet. */
+  /** Retries, because a partition's leader may not know of the new policy yet. */
   private void delete(Map<TopicPartition, RecordsToDelete> below) {
     for (int tries = 1; ; tries++) {
       try {
         clients.get(admin.deleteRecords(below).all());
         return;
       } catch (LakehopException e) {
-        if (!(Causes.root(e) instanceof PolicyViolationException) || tries == MOST_TRIES) {
+        if (!(Causes.root(e) instanceof PolicyViolationException) || tries == MAX_TRIES) {
           throw e;
         }
         LockSupport.parkNanos(PAUSE.toNanos());
@@ -183,25 +176,18 @@ public final class TopicUpdates implements AutoCloseable {
     }
   }
 
-  /** Brokers hear of it a moment after the controller has answered. */
+  /** Alters settings, and waits for a new policy, which brokers see after the controller. */
   private void set(String topic, Map<String, String> settings) {
     List<AlterConfigOp> changes =
         settings.entrySet().stream()
-            .map(
-                setting ->
-                    new AlterConfigOp(
-                        new ConfigEntry(setting.getKey(), setting.getValue()),
-                        AlterConfigOp.OpType.SET))
+            .map(setting -> new ConfigEntry(setting.getKey(), setting.getValue()))
+            .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
             .toList();
-    clients.get(
-        admin
-            .incrementalAlterConfigs(
-                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), changes))
-            .all());
+    clients.get(admin.incrementalAlterConfigs(Map.of(KafkaClients.resource(topic), changes)).all());
     String policy = settings.get(TopicSettings.POLICY);
     for (int tries = 0;
         policy != null
-            && tries < MOST_TRIES
+            && tries < MAX_TRIES
             && !clients.settings(admin, topic).apply(TopicSettings.POLICY).equals(policy);
         tries++) {
       LockSupport.parkNanos(PAUSE.toNanos());

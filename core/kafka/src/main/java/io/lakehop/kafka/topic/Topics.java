@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -37,7 +38,7 @@ public final class Topics implements AutoCloseable {
   /** Room for a record's headers, its batch's, and what compression can add. */
   private static final int RECORD_OVERHEAD = 1024;
 
-  /** Kafka's own limit on a record. */
+  /** Kafka's default for {@code max.message.bytes}. */
   private static final String DEFAULT_MAX_BYTES = "1048588";
 
   private final KafkaClients clients;
@@ -45,10 +46,10 @@ public final class Topics implements AutoCloseable {
   private final int brokers;
   private final Admin admin;
   private final String pipeline;
-  private final TopicSettingsProbe offers;
+  private final TopicSettingsProbe probe;
   private final boolean runsHopOne;
 
-  /** The names that are in use or given out, by their collision form. */
+  /** The names that exist or have been assigned, by their collision form. */
   private @Nullable Map<String, String> names;
 
   /** A topic that exists and is fit to use. */
@@ -60,7 +61,7 @@ public final class Topics implements AutoCloseable {
     this.brokers = clients.countBrokers();
     this.admin = clients.admin();
     this.pipeline = config.name();
-    this.offers = new TopicSettingsProbe(clients, admin, brokers);
+    this.probe = new TopicSettingsProbe(clients, admin, brokers);
     this.runsHopOne = config.mysql() != null;
   }
 
@@ -68,7 +69,7 @@ public final class Topics implements AutoCloseable {
     return brokers;
   }
 
-  /** A table's usual topic name, or the spare one if Kafka would take that for another topic's. */
+  /** A table's usual topic name, or the spare name if the usual one collides with another. */
   public String nameFor(TableName table) {
     String usual = TopicNames.of(pipeline, table);
     String spare = TopicNames.spare(usual);
@@ -114,8 +115,7 @@ public final class Topics implements AutoCloseable {
   private Optional<Found> findControl() {
     Optional<Found> found = find(clients.controlTopic(), TopicSettings.control(config), risk -> {});
     if (found.isPresent() && found.get().partitions > 1) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
+      throw unfit(
           "Topic %s has %d partitions, and its records need the order of one. Delete it, make it with one partition and restart; every table is then loaded again."
               .formatted(found.get().name, found.get().partitions));
     }
@@ -134,7 +134,7 @@ public final class Topics implements AutoCloseable {
       return risks;
     }
     checkMayCreate(name, wanted);
-    // Only hop 1 has the right to create it, and so to ask.
+    // Only hop 1's user may create the topic, and so may validate a request to create it.
     return wanted.risks(
         runsHopOne ? wouldCreate(name, wanted) : planned(wanted),
         wanted.replicas(brokers),
@@ -147,7 +147,7 @@ public final class Topics implements AutoCloseable {
       return offer(name, wanted).settings();
     } catch (LakehopException e) {
       Throwable cause = Causes.root(e);
-      // A run finds the one, and takes a spare name for the other.
+      // No problem: a run would use the existing topic, or a spare name for an invalid one.
       if (cause instanceof TopicExistsException || cause instanceof InvalidTopicException) {
         return planned(wanted);
       }
@@ -157,11 +157,10 @@ public final class Topics implements AutoCloseable {
 
   private TopicSettingsProbe.Offer offer(String name, TopicSettings wanted) {
     checkMayCreate(name, wanted);
-    TopicSettingsProbe.Offer offer = offers.best(name, wanted);
+    TopicSettingsProbe.Offer offer = probe.best(name, wanted);
     List<String> faults = wanted.faults(offer.settings());
     if (!faults.isEmpty()) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
+      throw unfit(
           "Kafka would create topic %s only with %s, which takes a change to Kafka's policy or defaults."
               .formatted(name, String.join(". It would also have ", faults)));
     }
@@ -171,8 +170,7 @@ public final class Topics implements AutoCloseable {
   private static RuntimeException refusal(String name, LakehopException failure) {
     Throwable cause = Causes.root(failure);
     return cause instanceof ApiException && !(cause instanceof RetriableException)
-        ? new TableProblem(
-            ProblemCode.UNFIT_TOPIC,
+        ? unfit(
             "Kafka refuses to create topic %s (%s). Mend kafka.topics in the config, or set kafka.topics.create to false and run `lakehop check`."
                 .formatted(name, cause.getMessage()))
         : failure;
@@ -192,14 +190,12 @@ public final class Topics implements AutoCloseable {
   private void checkMayCreate(String name, TopicSettings wanted) {
     refuse("kafka.topics.properties", wanted.faults(planned(wanted)));
     if (!config.createTopics()) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
+      throw unfit(
           "Topic %s does not exist, and kafka.topics.create is false. Create it with the command that `lakehop check` prints, and restart."
               .formatted(name));
     }
     if (wanted.replicas(brokers) > brokers) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
+      throw unfit(
           "kafka.topics.replication-factor is more than the "
               + brokers
               + " that Kafka has brokers for. Lower it.");
@@ -208,9 +204,7 @@ public final class Topics implements AutoCloseable {
 
   private static void refuse(String where, List<String> faults) {
     if (!faults.isEmpty()) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
-          where + " has " + String.join(". It also has ", faults) + " and restart.");
+      throw unfit(where + " has " + String.join(". It also has ", faults) + " and restart.");
     }
   }
 
@@ -224,26 +218,18 @@ public final class Topics implements AutoCloseable {
   }
 
   private Optional<Found> find(String name, TopicSettings wanted, Consumer<String> risks) {
-    return clients
-        .describe(admin, name)
-        .map(
-            topic -> {
-              UnaryOperator<String> settings = clients.settings(admin, name);
-              refuse("Topic " + name, wanted.faults(settings));
-              wanted
-                  .risks(settings, topic.partitions().get(0).replicas().size(), brokers)
-                  .forEach(risks);
-              return found(
-                  name,
-                  topic.topicId().toString(),
-                  topic.partitions().size(),
-                  settings.apply(TopicSettings.MAX_BYTES));
-            });
+    return clients.describe(admin, name).map(topic -> check(topic, wanted, risks));
   }
 
-  /**
-   * Creates a table's topic, under its spare name if this one collides with one that we can't see.
-   */
+  private Found check(TopicDescription topic, TopicSettings wanted, Consumer<String> risks) {
+    UnaryOperator<String> settings = clients.settings(admin, topic.name());
+    refuse("Topic " + topic.name(), wanted.faults(settings));
+    wanted.risks(settings, topic.partitions().get(0).replicas().size(), brokers).forEach(risks);
+    String maxBytes = settings.apply(TopicSettings.MAX_BYTES);
+    return found(topic.name(), topic.topicId().toString(), topic.partitions().size(), maxBytes);
+  }
+
+  /** Creates a table's topic, under its spare name if the name collides with a hidden topic. */
   public Found create(String name, Mode mode) {
     return create(name, TopicSettings.table(config, mode));
   }
@@ -269,8 +255,7 @@ public final class Topics implements AutoCloseable {
 
   private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {
     if (name.equals(clients.controlTopic()) || TopicNames.isSpare(name)) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_TOPIC,
+      throw unfit(
           "Kafka refuses the topic name %s (%s). Give the pipeline another name."
               .formatted(name, refusal.getMessage()));
     }
@@ -299,7 +284,7 @@ public final class Topics implements AutoCloseable {
   }
 
   /**
-   * Makes sure that a topic which we have no record of is not someone else's.
+   * Checks that a topic which the control topic does not mention is not someone else's.
    *
    * @throws TableProblem if it starts with records that Lakehop did not write
    */
@@ -317,8 +302,7 @@ public final class Topics implements AutoCloseable {
           if (RowHeaders.schemaVersion(records.next().headers()) >= 0) {
             return;
           }
-          throw new TableProblem(
-              ProblemCode.UNFIT_TOPIC,
+          throw unfit(
               "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
                   .formatted(topic.name));
         }
@@ -329,5 +313,9 @@ public final class Topics implements AutoCloseable {
   @Override
   public void close() {
     admin.close(Duration.ZERO);
+  }
+
+  private static TableProblem unfit(String message) {
+    return new TableProblem(ProblemCode.UNFIT_TOPIC, message);
   }
 }

@@ -6,16 +6,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The run of records in a topic that makes up a table.
+ * The range of records in a topic from which a lake table is built.
  *
- * @param generation changes when the records from {@code firstOffsets} on no longer continue what
- *     came before, so that a reader must start afresh
- * @param schemaVersion the latest; its records may be of earlier ones
+ * @param generation changes when the records from {@code firstOffsets} on do not continue the
+ *     earlier ones, so that a reader must build its table again
+ * @param schemaVersion the latest version; older records may have earlier ones
  * @param firstOffsets per partition, where this generation begins
  * @param endOffsets per partition, the offset after the last committed record
- * @param draft whether {@code firstOffsets} may still move on, so that no reader may begin
+ * @param draft whether {@code firstOffsets} may still advance, so that no reader may start yet
  * @param loaded whether every row of the table has been sent in this generation
- * @param backfill the latest in this generation, if there was one
+ * @param backfill the latest backfill in this generation, if there was one
  */
 public record Feed(
     String topic,
@@ -29,7 +29,6 @@ public record Feed(
     boolean loaded,
     @Nullable Backfill backfill)
     implements Input {
-
   @Override
   public String inputName() {
     return topic;
@@ -43,20 +42,6 @@ public record Feed(
   @JsonIgnore
   public boolean isBackfilling() {
     return backfill != null && !backfill.done();
-  }
-
-  public Feed withBackfill(@Nullable Backfill other) {
-    return new Feed(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        endOffsets,
-        draft,
-        loaded,
-        other);
   }
 
   public Feed endingAt(List<Long> offsets) {
@@ -87,20 +72,6 @@ public record Feed(
         backfill);
   }
 
-  public Feed withSchemaVersion(int version) {
-    return new Feed(
-        topic,
-        topicId,
-        generation,
-        mode,
-        version,
-        firstOffsets,
-        endOffsets,
-        draft,
-        loaded,
-        backfill);
-  }
-
   public Feed withGeneration(String other) {
     return new Feed(
         topic,
@@ -115,21 +86,7 @@ public record Feed(
         backfill);
   }
 
-  public Feed asLoaded() {
-    return new Feed(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        endOffsets,
-        false,
-        true,
-        backfill);
-  }
-
-  /** How many offsets a reader at the given ones has left. */
+  /** How many offsets a reader at the given offsets has left to read. */
   public long remainingAfter(List<Long> offsets) {
     return Offsets.between(offsets, endOffsets);
   }
