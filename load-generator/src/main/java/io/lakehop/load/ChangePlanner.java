@@ -3,6 +3,7 @@ package io.lakehop.load;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.lakehop.model.position.Operation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,19 +16,16 @@ import java.util.random.RandomGenerator;
  * Draws one thread's changes to the shop. They follow from the seed and from the tables' highest
  * ids.
  *
- * <p>A statement for one row takes the first at or after a random id. So it finds a row however
- * many were deleted, without a list of ids in memory, and misses only past a table's end. An UPDATE
- * of several rows names their ids, and misses those that are gone, as does a DELETE on one of
- * several threads.
+ * <p>A single-row statement takes the first row at or after a random id. So it finds a row however
+ * many were deleted, without a list of ids in memory, and misses only past a table's end. A
+ * multi-row UPDATE, and a DELETE in a run with several threads, name exact ids and miss deleted
+ * rows.
  */
 final class ChangePlanner {
   private static final int ORDERS_PERCENT = 80;
   private static final int CUSTOMERS_PERCENT = 15;
 
-  /**
-   * The changes of one statement. Its values follow from {@code seed}, so that it is small while it
-   * waits.
-   */
+  /** One statement. Its values follow from {@code seed}, so a queued change stays small. */
   record Change(Operation operation, ShopTable table, List<Long> ids, long seed) {}
 
   private final ShopRows rows;
@@ -62,7 +60,7 @@ final class ChangePlanner {
     return traffic.mix().inserts() > 0 || ids.values().stream().anyMatch(range -> !range.isEmpty());
   }
 
-  /** The statements of a transaction of so many rows. */
+  /** Plans the statements of a transaction that changes {@code size} rows. */
   List<Change> next(int size) {
     List<Change> changes = new ArrayList<>();
     Map<List<Object>, Change> open = new HashMap<>();
@@ -107,11 +105,12 @@ final class ChangePlanner {
               + " SET "
               + rows.assignments(table, new SplittableRandom(change.seed), traffic.onTheClock())
               + where(change);
-      // Unlike an UPDATE, a DELETE would wait for each row of another thread that it passes.
+      // Unlike an UPDATE, a DELETE of a range would wait for other threads' row locks.
       case DELETE ->
           "DELETE FROM "
               + table.sqlName()
               + (traffic.threads() == 1 ? where(change) : " WHERE id = " + change.ids.get(0));
+      case READ, TRUNCATE, GAP -> throw new IllegalArgumentException("No SQL for " + change);
     };
   }
 

@@ -5,11 +5,11 @@ import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code load changes}. */
 @Command(
@@ -42,41 +42,30 @@ final class ChangesCommand implements Callable<Integer> {
 
   @Mixin private WorkloadOptions workload;
 
-  @Option(names = "--json", description = "Print the result as one JSON object.")
-  private boolean json;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
-  @Spec private CommandSpec spec;
+  @Mixin private Terminal terminal;
 
   @Override
   public Integer call() {
-    return Terminal.run(
-        spec,
-        (stop, progress) -> {
-          LoadCommand.refuseOptionsBefore(spec);
-          ShopWorkload.checkName(database);
-          if (ConfigReader.hasMySql(config)) {
-            throw LakehopException.usage(
-                config
-                    + " has a mysql section, so its topics are those of cdc-to-kafka. Give -c a config without one, and with another name.");
-          }
-          long orders = workload.rows();
-          Limits limits = workload.limits();
-          Traffic traffic = workload.traffic(1);
-          ShopRows rows = new ShopRows(workload.seed(), workload.shape());
-          try (FeedWriter feeds =
-              new FeedWriter(ConfigReader.read(config, ConfigPart.KAFKA), database, rows.shape())) {
-            FeedWorkload shop = new FeedWorkload(feeds, rows, orders, traffic, stop, progress);
-            long filled = shop.fill();
-            LoadResult result =
-                new LoadResult(database, filled, shop.change(limits), "Kafka's answers");
-            return json ? result.json() : result.text();
-          }
-        });
+    return terminal.run(this::run);
+  }
+
+  private Result run(BooleanSupplier stop, Consumer<Progress> progress) {
+    terminal.refuseParentOptions();
+    ShopWorkload.checkName(database);
+    if (ConfigReader.hasMySql(config)) {
+      throw LakehopException.usage(
+          config
+              + " has a mysql section, so its topics are those of cdc-to-kafka. Give -c a config without one, and with another name.");
+    }
+    long orders = workload.rows();
+    Limits limits = workload.limits();
+    Traffic traffic = workload.traffic(1);
+    ShopRows rows = new ShopRows(workload.seed(), workload.shape());
+    try (FeedWriter feeds =
+        new FeedWriter(ConfigReader.read(config, ConfigPart.KAFKA), database, rows.shape())) {
+      FeedWorkload shop = new FeedWorkload(feeds, rows, orders, traffic, stop, progress);
+      long filled = shop.fill();
+      return Result.ofShop(database, filled, shop.change(limits), "Kafka's answers");
+    }
   }
 }

@@ -16,9 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** The subcommands of {@code load} that write to Kafka. */
 @Command(sortOptions = false, abbreviateSynopsis = true)
@@ -104,7 +102,7 @@ abstract class EventCommand implements Callable<Integer> {
       description = "Event times rise evenly over this long. Default: 7d.")
   private @Nullable String span;
 
-  // It takes all words up to the next option, or picocli would echo the rest of an unquoted secret.
+  // Takes all words up to the next option, or picocli would echo part of an unquoted secret.
   @Option(
       names = "--producer",
       paramLabel = "KEY=VALUE",
@@ -113,16 +111,7 @@ abstract class EventCommand implements Callable<Integer> {
       description = "A setting for Kafka's producer, such as linger.ms=5. May be repeated.")
   private List<String> producer = new ArrayList<>();
 
-  @Option(names = "--json", description = "Print the result as one JSON object.")
-  private boolean json;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
-  @Spec private CommandSpec spec;
+  @Mixin private Terminal terminal;
 
   EventCommand(EventWorkload workload) {
     this.workload = workload;
@@ -130,11 +119,11 @@ abstract class EventCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return Terminal.run(spec, this::run);
+    return terminal.run(this::run);
   }
 
-  private String run(BooleanSupplier stop, Consumer<Progress> progress) {
-    LoadCommand.refuseOptionsBefore(spec);
+  private Result run(BooleanSupplier stop, Consumer<Progress> progress) {
+    terminal.refuseParentOptions();
     EventPlan plan =
         new EventPlan(
             workload,
@@ -148,8 +137,7 @@ abstract class EventCommand implements Callable<Integer> {
     EventTopic topic = destination.resolve(workload.defaultTopic(), given);
     ProducerTuning tuning = new ProducerTuning(topic.kafka().properties(), given);
     try {
-      EventResult result = plan.run(topic, tuning, stop, progress);
-      return json ? result.json() : result.text();
+      return Result.ofEvents(topic.name(), plan.times(), plan.run(topic, tuning, stop, progress));
     } catch (LakehopException e) {
       throw ProducerSettings.hideValues(given, e);
     }

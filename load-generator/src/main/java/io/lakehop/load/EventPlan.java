@@ -24,6 +24,13 @@ record EventPlan(
     int threads) {
   private static final int LARGEST_BURST = 1_000;
 
+  /** What a run did. Only the records that Kafka acknowledged count. */
+  record Sent(int partitions, long records, Duration elapsed, Latency latency) {
+    double perSecond() {
+      return Progress.perSecond(records, elapsed);
+    }
+  }
+
   EventPlan {
     WorkerThreads.checkThreads(threads);
     if (count < 0) {
@@ -35,8 +42,8 @@ record EventPlan(
     }
   }
 
-  /** The limits count what is sent, and progress what is written. */
-  EventResult run(
+  /** Sends the events. The limits count sent records, and progress acknowledged ones. */
+  Sent run(
       EventTopic topic, ProducerTuning tuning, BooleanSupplier stop, Consumer<Progress> progress) {
     int partitions = topic.prepare();
     Latency.Recorder latency = new Latency.Recorder();
@@ -45,21 +52,21 @@ record EventPlan(
       while (writers.size() < threads) {
         writers.add(new TopicWriter(topic, partitions, tuning, this, writers.size(), latency));
       }
-      WorkerThreads crew = new WorkerThreads(perSecond, OptionalLong.of(count), duration);
-      ProgressMeter meter = crew.meter("Sending to " + topic.name(), progress);
+      WorkerThreads workers =
+          new WorkerThreads(new Limits(perSecond, duration, OptionalLong.of(count)));
+      ProgressMeter meter = workers.meter("Sending to " + topic.name(), progress);
       Runnable count =
           () -> meter.reach(writers.stream().mapToLong(TopicWriter::acknowledged).sum());
-      crew.run(
+      workers.run(
           writers,
-          crew.smoothBatch(LARGEST_BURST, threads),
+          workers.smoothBatch(LARGEST_BURST, threads),
           () -> stop.getAsBoolean() || writers.stream().anyMatch(writer -> !writer.canGoOn()),
           count);
       writers.forEach(TopicWriter::finish);
       count.run();
       writers.forEach(writer -> writer.checkAnswers(meter.done()));
       meter.finish();
-      return new EventResult(
-          topic.name(), partitions, meter.done(), meter.elapsed(), times, latency.latency());
+      return new Sent(partitions, meter.done(), meter.elapsed(), latency.latency());
     } finally {
       writers.forEach(TopicWriter::close);
     }

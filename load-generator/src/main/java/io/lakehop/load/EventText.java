@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.random.RandomGenerator;
 
-/** Spells events. All text comes from fixed lists, and none needs escaping. */
+/** Formats events. All text comes from fixed lists, and none needs escaping. */
 final class EventText {
   private static final int USERS = 1_000_000;
   private static final int COURSES = 100;

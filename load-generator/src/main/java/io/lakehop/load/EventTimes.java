@@ -7,10 +7,10 @@ import java.time.Instant;
 
 /** Where the times inside a run's events come from. */
 sealed interface EventTimes {
-  /** The time of one of so many events, in milliseconds since the epoch. */
+  /** The time of event {@code index} out of {@code count}, in epoch milliseconds. */
   long of(long index, long count);
 
-  /** Each event happens as it is made. */
+  /** Each event gets the clock's time. */
   record Live() implements EventTimes {
     @Override
     public long of(long index, long count) {

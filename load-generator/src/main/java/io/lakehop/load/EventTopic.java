@@ -16,7 +16,7 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** The topic that a run writes to. One that exists is used as it is. */
+/** The topic that a run of events writes to. An existing topic is used as it is. */
 record EventTopic(String name, KafkaConfig kafka) {
   KafkaClients clients() {
     return new KafkaClients(kafka, "load");
@@ -32,7 +32,9 @@ record EventTopic(String name, KafkaConfig kafka) {
               .describe(admin, name)
               .map(found -> found.partitions().size())
               .orElseGet(() -> create(clients, admin, brokers));
-      awaitLeaders(clients, admin, partitions);
+      // Asking for offsets waits for the partitions' leaders. A leader that came up between the
+      // producer's first two batches would take the second, then refuse the first as out of order.
+      clients.endOffsets(admin, name, partitions);
       return partitions;
     } catch (LakehopException e) {
       throw explain(e);
@@ -69,13 +71,5 @@ record EventTopic(String name, KafkaConfig kafka) {
       }
       throw e;
     }
-  }
-
-  /**
-   * Only a leader tells its offsets. If one woke up between a producer's first two batches, it
-   * would take the second, and then refuse the first as out of order.
-   */
-  private void awaitLeaders(KafkaClients clients, Admin admin, int partitions) {
-    clients.endOffsets(admin, name, partitions);
   }
 }

@@ -41,9 +41,7 @@ public enum EventWorkload {
             .iterator();
   }
 
-  /**
-   * Sends those records to a topic, as fast as it takes them, and says how many that was a second.
-   */
+  /** Sends the {@link #records} to a topic at full speed, and returns the records per second. */
   public long send(
       KafkaConfig kafka,
       String topic,
@@ -53,17 +51,13 @@ public enum EventWorkload {
       Duration span,
       BooleanSupplier stop,
       Consumer<Progress> progress) {
-    EventResult sent =
-        new EventPlan(this, seed, new EventTimes.Spread(from, span), count, 0, Optional.empty(), 1)
-            .run(
-                new EventTopic(topic, kafka),
-                new ProducerTuning(kafka.properties(), new Settings(Map.of())),
-                stop,
-                progress);
-    return Math.round(Progress.perSecond(sent.records(), sent.elapsed()));
+    EventPlan plan =
+        new EventPlan(this, seed, new EventTimes.Spread(from, span), count, 0, Optional.empty(), 1);
+    ProducerTuning tuning = new ProducerTuning(kafka.properties(), new Settings(Map.of()));
+    return Math.round(plan.run(new EventTopic(topic, kafka), tuning, stop, progress).perSecond());
   }
 
-  /** Makes any of so many events, from its index. It is for one thread. */
+  /** A function from an event's index to its bytes. The function is not thread-safe. */
   LongFunction<byte[]> source(long seed, EventTimes times, long count) {
     long base = new SplittableRandom(seed).nextLong();
     StringBuilder text = new StringBuilder();

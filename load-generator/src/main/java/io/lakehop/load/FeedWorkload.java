@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import io.lakehop.model.position.Operation;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -7,11 +8,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /**
- * The shop's orders and their changes, as records. It keeps no list of rows, so an update may bring
- * a deleted order back, and a delete may come twice.
+ * Writes the shop's orders and their changes straight to Kafka. It keeps no list of rows, so an
+ * update may bring a deleted order back, and an order may be deleted twice.
  */
 final class FeedWorkload {
   private static final int FILL_BATCH = 1_000;
@@ -45,7 +45,7 @@ final class FeedWorkload {
     this.progress = progress;
   }
 
-  /** Sends the orders that are missing, in the order of their ids, and says how many. */
+  /** Sends the missing orders in the order of their ids, and returns their number. */
   long fill() {
     long missing =
         tables.stream()
@@ -60,15 +60,11 @@ final class FeedWorkload {
         long from = feeds.highestId(table) + 1;
         long to = Math.min(last, from + rows.shape().rowsAtOnce(FILL_BATCH) - 1);
         feeds.write(
-            sender ->
-                LongStream.rangeClosed(from, to)
-                    .forEach(
-                        id ->
-                            sender.send(
-                                table,
-                                io.lakehop.model.position.Operation.READ,
-                                id,
-                                rows.order(table, id, references).json(id))));
+            sender -> {
+              for (long id = from; id <= to; id++) {
+                sender.send(table, Operation.READ, id, rows.order(table, id, references));
+              }
+            });
         feeds.commitIfDue();
         meter.add(to - from + 1);
       }
@@ -79,32 +75,19 @@ final class FeedWorkload {
   }
 
   Report change(Limits limits) {
-    WorkerThreads crew = limits.crew();
-    Report.Tally tally = new Report.Tally();
-    ProgressMeter meter = crew.meter("Changing", progress);
-    crew.run(
-        IntStream.range(0, traffic.threads())
-            .mapToObj(thread -> new Writer(thread, tally))
-            .toList(),
-        traffic.batch(crew),
-        stop,
-        () -> {
-          feeds.commitIfDue();
-          meter.reach(tally.changes());
-        });
-    feeds.commit();
-    meter.reach(tally.changes());
-    meter.finish();
-    return tally.report(meter.elapsed());
+    ChangeRun run = new ChangeRun();
+    List<Writer> writers =
+        IntStream.range(0, traffic.threads()).mapToObj(thread -> new Writer(thread, run)).toList();
+    return run.run(writers, limits, traffic, stop, progress, feeds::commitIfDue, feeds::commit);
   }
 
-  private final class Writer implements WorkerThreads.Hand {
-    private final Report.Tally tally;
+  private final class Writer implements WorkerThreads.Worker {
+    private final ChangeRun run;
     private final List<IdRange> ids;
     private final RandomGenerator random;
 
-    Writer(int thread, Report.Tally tally) {
-      this.tally = tally;
+    Writer(int thread, ChangeRun run) {
+      this.run = run;
       this.ids =
           tables.stream()
               .map(table -> new IdRange(thread, traffic.threads(), feeds.highestId(table)))
@@ -121,13 +104,13 @@ final class FeedWorkload {
     public long write(int size, long dueAt) {
       feeds.write(
           sender -> {
-            sender.timeNext(() -> tally.latency.add(System.nanoTime() - dueAt));
+            sender.timeNext(() -> run.time(dueAt));
             for (int sent = 0; sent < size; ) {
               Operation operation = traffic.mix().draw(random);
               int table = random.nextInt(tables.size());
               if (operation == Operation.INSERT || !ids.get(table).isEmpty()) {
                 send(sender, operation, tables.get(table), ids.get(table));
-                tally.add(operation, 1);
+                run.count(operation, 1);
                 sent++;
               }
             }
@@ -138,21 +121,11 @@ final class FeedWorkload {
     private void send(
         FeedWriter.Sender sender, Operation operation, ShopTable table, IdRange range) {
       long id = operation == Operation.INSERT ? range.add() : range.draw(traffic.keys(), random);
-      switch (operation) {
-        case INSERT ->
-            sender.send(
-                table,
-                io.lakehop.model.position.Operation.INSERT,
-                id,
-                rows.order(table, id, references).json(id));
-        case UPDATE ->
-            sender.send(
-                table,
-                io.lakehop.model.position.Operation.UPDATE,
-                id,
-                rows.updated(rows.order(table, id, references), random).json(id));
-        case DELETE -> sender.send(table, io.lakehop.model.position.Operation.DELETE, id, null);
+      Order order = operation == Operation.DELETE ? null : rows.order(table, id, references);
+      if (order != null && operation == Operation.UPDATE) {
+        order = rows.updated(order, random);
       }
+      sender.send(table, operation, id, order);
     }
   }
 }

@@ -30,7 +30,7 @@ final class IdRange {
     return count == 0;
   }
 
-  /** Hears that it has no row above this id. No id is given out twice. */
+  /** Notes that the thread has no row above this id. No id is given out twice. */
   void endAt(long id) {
     count = countUpTo(id);
   }
@@ -40,12 +40,12 @@ final class IdRange {
     return first + (count - 1) * stride;
   }
 
-  /** The row may have been deleted. */
+  /** Draws an id, whose row may have been deleted. */
   long draw(Keys keys, RandomGenerator random) {
     return first + keys.draw(random, count, firstCount) * stride;
   }
 
-  /** Holds for its ids alone. */
+  /** An SQL condition that holds only for this thread's ids. */
   String condition() {
     return stride == 1 ? "TRUE" : "id % " + stride + " = " + first % stride;
   }

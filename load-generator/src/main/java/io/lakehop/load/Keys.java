@@ -4,7 +4,7 @@ import io.lakehop.model.error.LakehopException;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Which rows updates and deletes take. */
+/** How updates and deletes choose their rows. */
 public enum Keys {
   UNIFORM,
   /** The n-th newest row is taken 1/n as often as the newest. */
@@ -26,9 +26,9 @@ public enum Keys {
   }
 
   /**
-   * One of the rows from 0 to before {@code count}.
+   * Draws a row's index, from 0 to {@code count - 1}.
    *
-   * @param firstCount how many there were at the start. Among those the hot rows stay as more come
+   * @param firstCount the rows at the start, among which the hot rows stay as the table grows
    */
   long draw(RandomGenerator random, long count, long firstCount) {
     return switch (this) {
@@ -42,9 +42,7 @@ public enum Keys {
     };
   }
 
-  /**
-   * A draw whose logarithm is uniform gives k a weight of ln(1 + 1/k), which rejection makes 1/k.
-   */
+  /** A log-uniform draw gives k the weight ln(1 + 1/k), which rejection corrects to 1/k. */
   private static long rank(RandomGenerator random, long count) {
     while (true) {
       long rank = Math.min(count, (long) Math.pow(count + 1.0, random.nextDouble()));

@@ -9,7 +9,7 @@ import org.HdrHistogram.Histogram;
 public record Latency(double p50, double p95, double p99, double max) {
   static final Latency NONE = new Latency(0, 0, 0, 0);
 
-  /** Gathers times from any thread, to three digits. */
+  /** Records times from any thread, to three significant digits. */
   public static final class Recorder {
     private final Histogram micros = new ConcurrentHistogram(3);
 

@@ -39,8 +39,4 @@ public record Limits(int changesPerSecond, Optional<Duration> duration, Optional
   public Limits withChanges(long limit) {
     return new Limits(changesPerSecond, duration, OptionalLong.of(limit));
   }
-
-  WorkerThreads crew() {
-    return new WorkerThreads(changesPerSecond, changes, duration);
-  }
 }

@@ -1,7 +1,5 @@
 package io.lakehop.load;
 
-import io.lakehop.model.error.LakehopException;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -10,7 +8,6 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
@@ -64,18 +61,10 @@ public final class LoadCommand implements Callable<Integer> {
 
   @Mixin private ServerOptions server;
 
-  @Option(names = "--json", description = "Print the result as one JSON object.")
-  private boolean json;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin private Terminal terminal;
 
   @Spec private CommandSpec spec;
 
-  /** For picocli, which then sets the options. */
   public LoadCommand() {}
 
   public static void main(String[] args) {
@@ -84,39 +73,23 @@ public final class LoadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    // Picocli would demand a required option of the subcommands' users too.
+    // Not a required option, since picocli would then demand it for the subcommands too.
     String name = database;
     if (name == null) {
       throw new ParameterException(
           spec.commandLine(),
           "Missing required option: '--database=NAME'. For Kafka, use `load changes`, `load clicks` or `load product-views`.");
     }
-    return Terminal.run(
-        spec,
-        (stop, progress) -> {
-          LoadResult result = run(name, stop, progress);
-          return json ? result.json() : result.text();
-        });
+    return terminal.run((stop, progress) -> run(name, stop, progress));
   }
 
-  private LoadResult run(String name, BooleanSupplier stop, Consumer<Progress> progress) {
+  private Result run(String name, BooleanSupplier stop, Consumer<Progress> progress) {
     Limits limits = workload.limits();
     Traffic traffic = workload.traffic(statementRows);
     ShopWorkload shop = new ShopWorkload(server.resolve(), name, workload.seed(), workload.shape());
     long filled = shop.fill(workload.rows(), stop, progress);
     Report report =
         stop.getAsBoolean() ? Report.NOTHING : shop.change(limits, traffic, stop, progress);
-    return new LoadResult(name, filled, report, "Transactions");
-  }
-
-  /** Options before a subcommand's name would have no effect. */
-  static void refuseOptionsBefore(CommandSpec subcommand) {
-    List<OptionSpec> misplaced =
-        subcommand.parent().commandLine().getParseResult().matchedOptions();
-    if (!misplaced.isEmpty()) {
-      throw LakehopException.usage(
-          "%s before `%s` is an option of the MySQL shop. Put options after `load %2$s`."
-              .formatted(misplaced.get(0).longestName(), subcommand.name()));
-    }
+    return Result.ofShop(name, filled, report, "Transactions");
   }
 }

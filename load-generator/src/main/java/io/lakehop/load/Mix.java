@@ -1,6 +1,7 @@
 package io.lakehop.load;
 
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.position.Operation;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,10 +1,9 @@
 package io.lakehop.load;
 
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * Spreads work evenly at a rate. It knows no clock: times count from the start of the run.
+ * Spreads work evenly at a rate. It reads no clock: times count from the start of the run.
  *
  * <p>Work is due by a schedule, not after a pause, so the time that the work itself takes does not
  * lower the rate. After a stall at most a second's work is made up, so that a slow server is not
@@ -12,7 +11,6 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Pacer {
   private static final Duration MOST_BACKLOG = Duration.ofSeconds(1);
-  private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
 
   private final double perSecond;
   private Duration due;
@@ -23,18 +21,11 @@ final class Pacer {
     this.perSecond = perSecond;
   }
 
-  /** Sleeps for a wait, or for its first moments, so that the caller soon sees a stop. */
-  static void pause(Duration wait) {
-    LockSupport.parkNanos(Math.min(wait.toNanos(), LONGEST_PAUSE.toNanos()));
-  }
-
   Duration waitAt(Duration now) {
     return due.compareTo(now) > 0 ? due.minus(now) : Duration.ZERO;
   }
 
-  /**
-   * When the next work should have begun, so that a server which holds it up is charged for that.
-   */
+  /** When the next work was due. Latency counts from then, so a server's stalls show. */
   Duration dueBy(Duration now) {
     return perSecond > 0 ? due : now;
   }

@@ -41,7 +41,7 @@ final class ProducerSettings {
     return new Settings(settings);
   }
 
-  /** Takes the values out of a failure that can't be foreseen, such as a missing key store. */
+  /** Hides the settings' values in an unforeseen failure, such as a missing key store. */
   static LakehopException hideValues(Settings settings, LakehopException failure) {
     String message = String.valueOf(failure.getMessage());
     for (Map.Entry<String, String> setting : settings.reveal().entrySet()) {

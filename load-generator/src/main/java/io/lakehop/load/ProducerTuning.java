@@ -13,8 +13,8 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * The producer's settings. The config's properties override our tuning but not idempotence, and
- * {@code --producer} overrides everything.
+ * The producer's settings. The config's properties override the tuning here but not idempotence,
+ * and {@code --producer} overrides everything.
  */
 final class ProducerTuning {
   private static final String DELIVERY_TIMEOUT = "delivery.timeout.ms";
@@ -40,7 +40,7 @@ final class ProducerTuning {
     long oneTry =
         parsed.getInt("request.timeout.ms")
             + Math.min(parsed.getLong("linger.ms"), Integer.MAX_VALUE);
-    // Kafka's own two minutes would hide a broker that has gone away.
+    // Kafka's default of two minutes would hide a broker that has gone away.
     all.putIfAbsent(DELIVERY_TIMEOUT, (int) Math.min(oneTry + RETRY_MILLIS, Integer.MAX_VALUE));
     if (deliveryTimeout().toMillis() < oneTry) {
       throw LakehopException.usage(

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
-/** Counts one step's rows, and reports them about once a second and at the end. For one thread. */
+/** Counts a step's rows, and reports about once a second and at the end. Not thread-safe. */
 final class ProgressMeter {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 

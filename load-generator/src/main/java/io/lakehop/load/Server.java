@@ -10,25 +10,20 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, and an account on it that may create a database and write to it. */
 public record Server(String host, int port, String user, String password, Dialer dialer) {
-  /** Logs in, with these options of the driver. */
+  /** Opens a connection with these driver options. The benchmark's uses the config's TLS. */
   public interface Dialer {
     Connection connect(Server server, Map<String, String> options) throws SQLException;
   }
-
-  /** A name or an IP address, and nothing that the driver would read as more of its URL. */
-  private static final Pattern HOST =
-      Pattern.compile("[\\w.-]+|(\\p{XDigit}*:){2}[\\p{XDigit}:.]*");
 
   private static final int LOGIN_TIMEOUT_MILLIS = 5_000;
   private static final int STATEMENT_TIMEOUT_MILLIS = 600_000;
 
   public Server {
-    if (!HOST.matcher(host).matches()) {
+    if (!MySqlConfig.isHost(host)) {
       throw LakehopException.usage(
           "The host must be a name or an IP address alone, such as 127.0.0.1, without a port.");
     }
@@ -37,7 +32,7 @@ public record Server(String host, int port, String user, String password, Dialer
     }
   }
 
-  /** One that the driver reaches by its own defaults. */
+  /** A server that is reached with the driver's default TLS settings. */
   public Server(String host, int port, String user, String password) {
     this(host, port, user, password, Server::dial);
   }
@@ -72,17 +67,11 @@ public record Server(String host, int port, String user, String password, Dialer
   }
 
   public String address() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return MySqlConfig.address(host, port);
   }
 
   private Connection dial(Map<String, String> options) throws SQLException {
-    Properties properties = new Properties();
-    properties.putAll(options);
-    properties.setProperty("user", user);
-    properties.setProperty("password", password);
-    properties.setProperty("characterEncoding", "UTF-8");
-    properties.setProperty("allowPublicKeyRetrieval", "true");
-    properties.setProperty("connectTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
+    Properties properties = MySqlConfig.loginProperties(user, password, options);
     properties.setProperty("socketTimeout", String.valueOf(LOGIN_TIMEOUT_MILLIS));
     return DriverManager.getConnection("jdbc:mysql://" + address(), properties);
   }

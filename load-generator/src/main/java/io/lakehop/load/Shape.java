@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 /**
  * How the orders are stored.
  *
- * @param tables they are spread evenly over so many
- * @param rowBytes about the size of each, which its note makes up; 0 for their natural size
+ * @param tables how many tables the orders are spread over
+ * @param rowBytes an order's approximate size, reached by padding its note; 0 for no padding
  */
 public record Shape(int tables, int rowBytes) {
   public static final Shape USUAL = new Shape(1, 0);
@@ -38,7 +38,7 @@ public record Shape(int tables, int rowBytes) {
     return rowBytes - BYTES_WITHOUT_NOTE;
   }
 
-  /** So many rows, or fewer if they would take more than a megabyte. */
+  /** {@code most} rows, or fewer if they would take more than a megabyte. */
   int rowsAtOnce(int most) {
     return Math.min(most, MOST_BYTES / Math.max(NATURAL_BYTES, rowBytes));
   }
@@ -49,7 +49,7 @@ public record Shape(int tables, int rowBytes) {
         .toList();
   }
 
-  /** Each comes after those that it refers to. */
+  /** All tables, each after the tables that it refers to. */
   List<ShopTable> allTables() {
     return Stream.concat(Stream.of(ShopTable.CUSTOMERS, ShopTable.PRODUCTS), orderTables().stream())
         .toList();

@@ -15,13 +15,13 @@ import java.util.Locale;
 import java.util.UUID;
 
 /**
- * A database that the generator created, held against other generators until it is closed. Every
+ * A database that the generator created, locked against other generators until it is closed. Every
  * connection that writes comes from here.
  *
- * <p>A database is ours if this very call created it, which CREATE DATABASE decides atomically, or
- * if the shop's tables in it carry our comment. The comment holds the database's name, so a table
- * that was copied elsewhere claims nothing. A run that dies just before its first table leaves an
- * empty database, which is then refused: nothing tells it from someone else's.
+ * <p>A database counts as the generator's if this call created it, which CREATE DATABASE decides
+ * atomically, or if the shop's tables in it carry the generator's comment. The comment holds the
+ * database's name, so a table that was copied elsewhere proves nothing. A run that dies before its
+ * first table leaves an empty database, which is then refused like anyone else's.
  */
 final class ShopDatabase implements AutoCloseable {
   private static final int DATABASE_EXISTS = 1007;
@@ -53,10 +53,7 @@ final class ShopDatabase implements AutoCloseable {
     }
   }
 
-  /**
-   * Opens another connection, on which nothing is committed until the caller says so. It closes
-   * with this one.
-   */
+  /** Opens a connection without autocommit, which is closed with this database. */
   Connection connectWriter() throws SQLException {
     Connection writer = server.connect();
     writers.add(writer);
@@ -75,7 +72,7 @@ final class ShopDatabase implements AutoCloseable {
   }
 
   private void lock() throws SQLException {
-    // A lock's name has a tighter limit than a database's.
+    // A lock's name has a tighter length limit than a database's.
     UUID digest = UUID.nameUUIDFromBytes(name.toLowerCase(Locale.ROOT).getBytes(UTF_8));
     if (number("SELECT GET_LOCK('lakehop-load-%s', %s)".formatted(digest, LOCK_WAIT_SECONDS))
         != 1) {
@@ -88,13 +85,13 @@ final class ShopDatabase implements AutoCloseable {
   private void claim(Shape shape) throws SQLException {
     boolean created = create();
     execute(connection, "USE " + quote(name));
-    String mark = "Sample data of lakehop load in " + name;
+    String comment = "Sample data of lakehop load in " + name;
     List<ShopTable> missing = new ArrayList<>();
     for (ShopTable table : shape.allTables()) {
       List<String> comments = commentsOf(table);
       if (comments.isEmpty()) {
         missing.add(table);
-      } else if (!comments.equals(List.of(mark))) {
+      } else if (!comments.equals(List.of(comment))) {
         throw notOurs();
       }
     }
@@ -111,7 +108,7 @@ final class ShopDatabase implements AutoCloseable {
     }
     for (ShopTable table : missing) {
       try (PreparedStatement statement = connection.prepareStatement(table.create(shape))) {
-        statement.setString(1, mark);
+        statement.setString(1, comment);
         statement.execute();
       }
     }
@@ -162,7 +159,7 @@ final class ShopDatabase implements AutoCloseable {
 
   private static void execute(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      // Braces in a name are no JDBC escape.
+      // Braces in a name must not be read as JDBC escapes.
       statement.setEscapeProcessing(false);
       statement.execute(sql);
     }

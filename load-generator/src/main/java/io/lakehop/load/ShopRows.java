@@ -73,7 +73,7 @@ final class ShopRows {
     return sql.append(')');
   }
 
-  /** An UPDATE's SET list. One column always moves on, so that the row really changes. */
+  /** An UPDATE's SET list. One column always gets a new value, so the row really changes. */
   String assignments(ShopTable table, RandomGenerator random, boolean onTheClock) {
     return switch (table.kind()) {
       case CUSTOMERS ->
@@ -94,7 +94,7 @@ final class ShopRows {
     };
   }
 
-  /** The numbers for one purpose at one position, unrelated to those of any other. */
+  /** A random generator for one purpose at one position, independent of all others. */
   RandomGenerator random(String purpose, long position) {
     long ofSeed = new SplittableRandom(seed).nextLong();
     return new SplittableRandom(
@@ -151,7 +151,7 @@ final class ShopRows {
     return String.join(", ", pick(FAMILY_NAMES, random), street, town, pick(COUNTRIES, random));
   }
 
-  /** A wide order's is words and numbers, which compress about as well as prose. */
+  /** A wide order's note is words and numbers, which compress about as well as prose. */
   private @Nullable String note(RandomGenerator random) {
     if (!shape.isWide()) {
       return random.nextInt(5) < 2 ? pick(NOTES, random) : null;

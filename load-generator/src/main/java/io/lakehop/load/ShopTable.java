@@ -2,6 +2,11 @@ package io.lakehop.load;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.ValueType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -53,10 +58,10 @@ record ShopTable(Kind kind, int number) {
     private final String definitions;
     private final String columnNames;
 
-    Kind(String lines) {
-      List<String> columns = lines.lines().toList();
-      this.definitions = String.join(", ", columns);
-      this.columnNames = columns.stream().map(line -> line.split(" ", 2)[0]).collect(joining(", "));
+    Kind(String definitions) {
+      this.definitions = definitions;
+      this.columnNames =
+          definitions.lines().map(line -> line.split(" ", 2)[0]).collect(joining(", "));
     }
   }
 
@@ -64,18 +69,40 @@ record ShopTable(Kind kind, int number) {
     return kind.name().toLowerCase(Locale.ROOT) + (number == 1 ? "" : "_" + number);
   }
 
-  /** Takes the table's comment as its one parameter. */
+  /** The CREATE TABLE statement, whose one parameter is the table's comment. */
   String create(Shape shape) {
     return "CREATE TABLE %s (%s) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COMMENT=?"
-        .formatted(
-            sqlName(),
-            shape.isWide()
-                ? kind.definitions.replace("note VARCHAR(200)", "note MEDIUMTEXT")
-                : kind.definitions);
+        .formatted(sqlName(), String.join(", ", columns(shape.isWide())));
   }
 
-  /** Names the columns, so that it still works after someone has added one. */
+  /** The start of an INSERT. It names the columns, so it works after a column is added. */
   String insertInto() {
     return "INSERT INTO " + sqlName() + " (" + kind.columnNames + ") VALUES ";
+  }
+
+  /** The schema that {@code load changes} announces for an orders table. It fits wide rows too. */
+  TableSchema schema(TableName name) {
+    List<Column> columns = new ArrayList<>();
+    for (String definition : columns(true)) {
+      String[] words = definition.toLowerCase(Locale.ROOT).split(" ", 3);
+      String mysqlType = words[1].startsWith("enum") ? "varchar(9)" : words[1];
+      ValueType type =
+          switch (mysqlType) {
+            case "bigint" -> ValueType.of(ValueType.Kind.LONG);
+            case "smallint" -> ValueType.of(ValueType.Kind.INT);
+            case "decimal(10,2)" -> ValueType.decimal(10, 2);
+            case "datetime" -> ValueType.of(ValueType.Kind.TIMESTAMP);
+            case "timestamp(3)" -> ValueType.of(ValueType.Kind.TIMESTAMPTZ);
+            default -> ValueType.of(ValueType.Kind.STRING);
+          };
+      String charset = type.kind() == ValueType.Kind.STRING ? "utf8mb4" : null;
+      columns.add(new Column(columns.size() + 1, words[0], type, mysqlType, charset, List.of()));
+    }
+    return new TableSchema(name, 1, List.copyOf(columns), List.of("id"), 0);
+  }
+
+  private List<String> columns(boolean wide) {
+    String note = "note VARCHAR(200)";
+    return kind.definitions.replace(note, wide ? "note MEDIUMTEXT" : note).lines().toList();
   }
 }

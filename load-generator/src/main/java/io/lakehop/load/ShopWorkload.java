@@ -55,7 +55,6 @@ public final class ShopWorkload {
 
   /** A fill that can be stopped. Returns how many rows it added to all tables. */
   public long fill(long orders, BooleanSupplier stop, Consumer<Progress> progress) {
-
     try (ShopDatabase shop = ShopDatabase.open(server, database, rows.shape());
         ShopFiller filler = new ShopFiller(shop, rows, orInterrupted(stop), progress)) {
       return filler.fill(orders);
@@ -75,7 +74,7 @@ public final class ShopWorkload {
       for (ShopTable table : rows.shape().allTables()) {
         highestIds.put(table, shop.highestId(table));
       }
-      Report.Tally tally = new Report.Tally();
+      ChangeRun run = new ChangeRun();
       List<ShopWriter> writers = new ArrayList<>();
       while (writers.size() < traffic.threads()) {
         Connection connection = shop.connectWriter();
@@ -83,20 +82,10 @@ public final class ShopWorkload {
           // Locks on the gaps between rows would make the threads wait for each other.
           connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         }
-        writers.add(
-            new ShopWriter(
-                connection,
-                new ChangePlanner(rows, traffic, writers.size(), highestIds),
-                tally,
-                this::explain));
+        ChangePlanner planner = new ChangePlanner(rows, traffic, writers.size(), highestIds);
+        writers.add(new ShopWriter(connection, planner, run, this::explain));
       }
-      WorkerThreads crew = limits.crew();
-      ProgressMeter meter = crew.meter("Changing", progress);
-      crew.run(
-          writers, traffic.batch(crew), orInterrupted(stop), () -> meter.reach(tally.changes()));
-      meter.reach(tally.changes());
-      meter.finish();
-      return tally.report(meter.elapsed());
+      return run.run(writers, limits, traffic, orInterrupted(stop), progress, () -> {}, () -> {});
     } catch (SQLException e) {
       throw explain(e);
     }

@@ -12,24 +12,24 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One connection, which applies a planner's changes a transaction at a time. */
-final class ShopWriter implements WorkerThreads.Hand {
+final class ShopWriter implements WorkerThreads.Worker {
   private static final int DEADLOCK = 1213;
   private static final int MOST_ATTEMPTS = 100;
   private static final int BATCH_CHARS = 1 << 20;
 
   private final Connection connection;
   private final ChangePlanner planner;
-  private final Report.Tally tally;
+  private final ChangeRun run;
   private final Function<SQLException, RuntimeException> explain;
 
   ShopWriter(
       Connection connection,
       ChangePlanner planner,
-      Report.Tally tally,
+      ChangeRun run,
       Function<SQLException, RuntimeException> explain) {
     this.connection = connection;
     this.planner = planner;
-    this.tally = tally;
+    this.run = run;
     this.explain = explain;
   }
 
@@ -43,11 +43,11 @@ final class ShopWriter implements WorkerThreads.Hand {
     List<ChangePlanner.Change> changes = planner.next(size);
     try {
       List<Integer> counts = commit(changes);
-      tally.latency.add(System.nanoTime() - dueAt);
+      run.time(dueAt);
       Set<ShopTable> missed = new HashSet<>();
       long rows = 0;
       for (int i = 0; i < changes.size(); i++) {
-        tally.add(changes.get(i).operation(), counts.get(i));
+        run.count(changes.get(i).operation(), counts.get(i));
         rows += counts.get(i);
         if (counts.get(i) == 0) {
           missed.add(changes.get(i).table());
@@ -62,7 +62,7 @@ final class ShopWriter implements WorkerThreads.Hand {
     }
   }
 
-  /** Threads change different rows, but lock each other's for a moment as they pass them. */
+  /** Retries after a deadlock: threads change different rows, but briefly lock each other's. */
   private List<Integer> commit(List<ChangePlanner.Change> changes) throws SQLException {
     for (int attempt = 1; ; attempt++) {
       try {
@@ -78,7 +78,7 @@ final class ShopWriter implements WorkerThreads.Hand {
     }
   }
 
-  /** Gives how many rows each statement changed. */
+  /** Returns how many rows each statement changed. */
   private List<Integer> execute(List<ChangePlanner.Change> changes) throws SQLException {
     List<Integer> counts = new ArrayList<>();
     try (Statement statement = connection.createStatement()) {
@@ -97,7 +97,7 @@ final class ShopWriter implements WorkerThreads.Hand {
     return counts;
   }
 
-  /** A miss shows that a table's last rows may be gone. */
+  /** Looks up the thread's highest id after a miss, which means the last rows may be gone. */
   private void findEnd(ShopTable table) throws SQLException {
     IdRange ids = planner.ids(table);
     try (Statement statement = connection.createStatement();

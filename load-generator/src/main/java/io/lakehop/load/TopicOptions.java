@@ -13,8 +13,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -23,7 +21,6 @@ import picocli.CommandLine.Option;
 final class TopicOptions {
   private static final int DEFAULT_PARTITIONS = 4;
   private static final int MOST_PARTITIONS = 1024;
-  private static final Pattern BROKER = Pattern.compile("(?:\\w+://)?[\\w.:\\[\\]-]+:(\\d{1,5})");
 
   @Option(
       names = {"-c", "--config"},
@@ -51,7 +48,7 @@ final class TopicOptions {
       description = "For a new topic. Default: the config's topics.partitions, or 4.")
   private @Nullable Integer partitions;
 
-  /** The producer's settings reach every client, since they may hold the login. */
+  /** Adds the producer's settings to those of all clients, since they may hold the login. */
   EventTopic resolve(String defaultTopic, Settings producer) {
     String name = requireNonNullElse(topic, defaultTopic);
     if (!TopicNames.isLegal(name)) {
@@ -68,37 +65,33 @@ final class TopicOptions {
     Map<String, String> properties = new HashMap<>();
     file.ifPresent(kafka -> properties.putAll(kafka.properties().reveal()));
     properties.putAll(producer.reveal());
+    int count =
+        requireNonNullElse(
+            partitions, file.map(KafkaConfig::partitions).orElse(DEFAULT_PARTITIONS));
+    Integer replicas = file.map(KafkaConfig::replicationFactor).orElse(null);
     return new EventTopic(
         name,
         new KafkaConfig(
             bootstrapServers(file),
             new Settings(properties),
             true,
-            requireNonNullElse(
-                partitions, file.map(KafkaConfig::partitions).orElse(DEFAULT_PARTITIONS)),
-            file.map(KafkaConfig::replicationFactor).orElse(null),
+            count,
+            replicas,
             new Settings(Map.of())));
   }
 
   private String bootstrapServers(Optional<KafkaConfig> file) {
     if (brokers != null) {
-      return Stream.of(brokers.split(",", -1)).map(TopicOptions::broker).collect(joining(","));
+      try {
+        return Stream.of(brokers.split(",", -1)).map(KafkaConfig::broker).collect(joining(","));
+      } catch (IllegalArgumentException e) {
+        throw LakehopException.usage("--bootstrap-servers: " + e.getMessage());
+      }
     }
     return file.map(KafkaConfig::bootstrapServers)
         .orElseThrow(
             () ->
                 LakehopException.usage(
                     "No brokers are named, and there is no lakehop.yaml here. Give --bootstrap-servers HOST:PORT, or -c FILE."));
-  }
-
-  private static String broker(String text) {
-    Matcher form = BROKER.matcher(text.strip());
-    int port = form.matches() ? Integer.parseInt(form.group(1)) : 0;
-    if (port < 1 || port > 65_535) {
-      throw LakehopException.usage(
-          "--bootstrap-servers: '%s' is not a broker's address. Write host:port, with commas between several."
-              .formatted(text));
-    }
-    return form.group();
   }
 }

@@ -13,19 +13,18 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends every n-th of a plan's events from one thread, and counts Kafka's answers, which come on
- * another.
+ * Sends every n-th of a plan's events from one thread, and counts Kafka's acknowledgements.
  *
- * <p>Records go to the partitions in turn, unless the user set up a partitioner: Kafka's own stays
- * on one for a whole batch, and would leave the others empty in a small or slow run. They are given
- * no timestamp, so they get the send time.
+ * <p>Records go to the partitions in turn, unless the user set a partitioner: Kafka's default stays
+ * on one partition for a whole batch, and would leave the others empty in a small or slow run.
+ * Records have no timestamp of their own, so they get the send time.
  */
-final class TopicWriter implements WorkerThreads.Hand, AutoCloseable {
+final class TopicWriter implements WorkerThreads.Worker, AutoCloseable {
   private static final Duration WAIT_AFTER_FAILURE = Duration.ofSeconds(2);
 
   private final EventTopic topic;
   private final int partitions;
-  private final boolean inTurn;
+  private final boolean roundRobin;
   private final Duration deliveryTimeout;
   private final Producer<byte[], byte[]> producer;
   private final LongFunction<byte[]> events;
@@ -52,7 +51,7 @@ final class TopicWriter implements WorkerThreads.Hand, AutoCloseable {
       Latency.Recorder latency) {
     this.topic = topic;
     this.partitions = partitions;
-    this.inTurn = !tuning.choosesPartitions();
+    this.roundRobin = !tuning.choosesPartitions();
     this.deliveryTimeout = tuning.deliveryTimeout();
     this.events = plan.workload().source(plan.seed(), plan.times(), plan.count());
     this.stride = plan.threads();
@@ -78,7 +77,7 @@ final class TopicWriter implements WorkerThreads.Hand, AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored")
   private void send(Callback callback) {
-    Integer partition = inTurn ? (int) (next % partitions) : null;
+    Integer partition = roundRobin ? (int) (next % partitions) : null;
     try {
       producer.send(
           new ProducerRecord<>(topic.name(), partition, null, events.apply(next)), callback);
@@ -97,7 +96,7 @@ final class TopicWriter implements WorkerThreads.Hand, AutoCloseable {
     return failure.get() == null;
   }
 
-  /** Waits for the last answers. */
+  /** Waits for the last acknowledgements. */
   void finish() {
     producer.close(canGoOn() ? deliveryTimeout.plus(WAIT_AFTER_FAILURE) : WAIT_AFTER_FAILURE);
   }

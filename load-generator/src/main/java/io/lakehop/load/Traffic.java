@@ -3,9 +3,9 @@ package io.lakehop.load;
 import io.lakehop.model.error.LakehopException;
 
 /**
- * What a workload's changes are like.
+ * The kind of changes that a workload makes, and how they are grouped.
  *
- * @param transactionRows 0 for up to 20, and fewer at a low rate
+ * @param transactionRows the rows in a transaction; 0 for 20, or fewer at a low rate
  * @param statementRows how many rows one INSERT or UPDATE may take
  * @param ordersOnly whether customers and products are left alone
  * @param onTheClock whether an updated order gets the server's time, and not one from the seed
@@ -19,8 +19,6 @@ public record Traffic(
     boolean ordersOnly,
     boolean onTheClock) {
   public static final Traffic USUAL = of(Mix.DEFAULT);
-
-  private static final int USUAL_TRANSACTION_ROWS = 20;
   private static final int MOST_TRANSACTION_ROWS = 1_000_000;
   private static final int MOST_STATEMENT_ROWS = 10_000;
 
@@ -36,13 +34,6 @@ public record Traffic(
           "--statement-rows can't be %d. Give 1 to %d."
               .formatted(statementRows, MOST_STATEMENT_ROWS));
     }
-  }
-
-  /** The rows of a transaction. */
-  int batch(WorkerThreads crew) {
-    return transactionRows > 0
-        ? transactionRows
-        : crew.smoothBatch(USUAL_TRANSACTION_ROWS, threads);
   }
 
   /** One thread, which changes any row of any table, each with a statement of its own. */

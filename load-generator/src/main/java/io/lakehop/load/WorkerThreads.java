@@ -3,35 +3,31 @@ package io.lakehop.load;
 import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Runs a workload on several threads until a limit is reached. Each thread has a fixed share of the
  * rate and of the count, so the server's speed decides when something is written, but never what.
  */
 final class WorkerThreads {
-  static final int MOST_THREADS = 256;
+  private static final int MOST_THREADS = 256;
 
   private static final Duration TICK = Duration.ofMillis(20);
   private static final int BATCHES_PER_SECOND = 100;
 
+  private final Limits limits;
   private final int perSecond;
-  private final OptionalLong total;
-  private final Optional<Duration> duration;
   private final AtomicBoolean halted = new AtomicBoolean();
 
-  /** One thread's part. */
-  interface Hand {
+  /** The work of one thread. */
+  interface Worker {
     /**
-     * Writes up to so many rows, and says how many it wrote.
+     * Writes up to {@code rows} rows, and returns how many it wrote.
      *
      * @param dueAt the {@link System#nanoTime} from which their latency counts
      */
@@ -40,11 +36,9 @@ final class WorkerThreads {
     boolean canGoOn();
   }
 
-  /** A rate of 0 is no limit. */
-  WorkerThreads(int perSecond, OptionalLong total, Optional<Duration> duration) {
-    this.perSecond = perSecond;
-    this.total = total;
-    this.duration = duration;
+  WorkerThreads(Limits limits) {
+    this.limits = limits;
+    this.perSecond = limits.changesPerSecond();
   }
 
   static void checkThreads(int threads) {
@@ -54,7 +48,7 @@ final class WorkerThreads {
     }
   }
 
-  /** So many rows, or fewer where they would come in visible jerks. */
+  /** A batch of {@code most} rows, or fewer where a low rate would make the flow uneven. */
   int smoothBatch(int most, int threads) {
     return perSecond == 0
         ? most
@@ -62,7 +56,7 @@ final class WorkerThreads {
   }
 
   ProgressMeter meter(String step, Consumer<Progress> progress) {
-    return new ProgressMeter(step, total, duration, progress);
+    return new ProgressMeter(step, limits.changes(), limits.duration(), progress);
   }
 
   /**
@@ -70,29 +64,27 @@ final class WorkerThreads {
    *
    * @param tick runs on the caller's thread every few milliseconds, as does {@code stop}
    */
-  void run(List<? extends Hand> hands, int batch, BooleanSupplier stop, Runnable tick) {
-    if (hands.stream().anyMatch(Hand::canGoOn) && !hands.stream().allMatch(Hand::canGoOn)) {
+  void run(List<? extends Worker> workers, int batch, BooleanSupplier stop, Runnable tick) {
+    if (workers.stream().anyMatch(Worker::canGoOn) && !workers.stream().allMatch(Worker::canGoOn)) {
       throw LakehopException.usage(
           "Each thread changes rows of its own, and some would have none. Give more --rows, fewer --threads, or a --mix with inserts.");
     }
     long start = System.nanoTime();
     halted.set(stop.getAsBoolean());
     Thread caller = Thread.currentThread();
+    CompletableFuture<?>[] threads = new CompletableFuture<?>[workers.size()];
+    for (int i = 0; i < threads.length; i++) {
+      Worker worker = workers.get(i);
+      long share = share(i, threads.length);
+      Pacer pacer = pacer(i, threads.length, batch);
+      String name = "load-" + i;
+      threads[i] =
+          CompletableFuture.runAsync(
+              () -> work(worker, share, pacer, batch, start),
+              task -> new Thread(task, name).start());
+    }
     CompletableFuture<Void> all =
-        CompletableFuture.allOf(
-                IntStream.range(0, hands.size())
-                    .mapToObj(
-                        thread ->
-                            CompletableFuture.runAsync(
-                                () ->
-                                    work(
-                                        hands.get(thread),
-                                        share(thread, hands.size()),
-                                        pacer(thread, hands.size(), batch),
-                                        batch,
-                                        start),
-                                task -> new Thread(task, "load-" + thread).start()))
-                    .toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(threads)
             .whenComplete((none, failure) -> LockSupport.unpark(caller));
     try {
       while (!all.isDone() && !stop.getAsBoolean()) {
@@ -120,24 +112,25 @@ final class WorkerThreads {
   }
 
   private long share(int thread, int threads) {
-    long all = total.orElse(Long.MAX_VALUE);
+    long all = limits.changes().orElse(Long.MAX_VALUE);
     return all / threads + (thread < all % threads ? 1 : 0);
   }
 
-  private void work(Hand hand, long share, Pacer pacer, int batch, long start) {
+  private void work(Worker worker, long share, Pacer pacer, int batch, long start) {
     try {
-      for (long left = share; left > 0 && hand.canGoOn() && !halted.get(); ) {
+      for (long left = share; left > 0 && worker.canGoOn() && !halted.get(); ) {
         Duration now = Duration.ofNanos(System.nanoTime() - start);
-        if (duration.filter(limit -> now.compareTo(limit) >= 0).isPresent()) {
+        if (limits.duration().filter(limit -> now.compareTo(limit) >= 0).isPresent()) {
           return;
         }
         Duration wait = pacer.waitAt(now);
         if (wait.isZero()) {
-          long rows = hand.write((int) Math.min(batch, left), start + pacer.dueBy(now).toNanos());
+          long rows = worker.write((int) Math.min(batch, left), start + pacer.dueBy(now).toNanos());
           left -= rows;
           pacer.did(rows, Duration.ofNanos(System.nanoTime() - start));
         } else {
-          Pacer.pause(wait);
+          // A long wait is slept in parts, so that the thread soon sees a stop.
+          LockSupport.parkNanos(Math.min(wait.toNanos(), TICK.toNanos()));
         }
       }
     } catch (RuntimeException | Error e) {

@@ -8,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.KafkaBroker;
@@ -19,11 +21,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -152,6 +156,45 @@ class EventCommandTest {
   }
 
   @Test
+  void changesFromSeveralThreadsCommitWithStatesThatAccountForThem() throws IOException {
+    Outcome first = run("changes --rows=500 --rate=0 --changes=3000 --threads=3 --json");
+    Outcome second = run("changes --rows=500 --rate=0 --changes=10 --mix=0:0:1");
+
+    assertThat(first.exitCode()).as(first.err()).isZero();
+    JsonNode result = new ObjectMapper().readTree(first.out());
+    assertThat(result.at("/latency_millis/max").asDouble()).isPositive();
+    assertThat(second.out())
+        .startsWith("shop: filled 0 rows, then inserted 0, updated 0 and deleted 10");
+    Map<Integer, Long> ends = new TreeMap<>();
+    Map<String, Integer> operations = new TreeMap<>();
+    for (ConsumerRecord<byte[], byte[]> record : read("web.shop.orders", 3510)) {
+      ends.put(record.partition(), record.offset() + 1);
+      operations.merge(RowHeaders.text(record.headers(), RowHeaders.OPERATION), 1, Integer::sum);
+      assertThat(record.partition()).isEqualTo(Utils.toPositive(Utils.murmur2(record.key())) % 3);
+    }
+    assertThat(operations)
+        .isEqualTo(
+            Map.of(
+                "r",
+                500,
+                "c",
+                result.get("inserted").asInt(),
+                "u",
+                result.get("updated").asInt(),
+                "d",
+                result.get("deleted").asInt() + 10));
+    try (ControlLog log = ControlLog.read(clients)) {
+      await()
+          .pollInSameThread()
+          .untilAsserted(
+              () ->
+                  assertThat(log.refresh().tables().get(0).feed().endOffsets())
+                      .containsExactlyElementsOf(ends.values()));
+      assertThat(log.mark()).isPresent();
+    }
+  }
+
+  @Test
   void theShopStillNeedsItsDatabase() {
     Outcome outcome = Outcome.ofLoad(List.of());
 
@@ -192,6 +235,11 @@ class EventCommandTest {
   }
 
   private static List<ConsumerRecord<byte[], byte[]>> read(String topic) {
+    return read(topic, Long.MAX_VALUE);
+  }
+
+  /** The limit is for a topic in which transaction markers take up offsets. */
+  private static List<ConsumerRecord<byte[], byte[]>> read(String topic, long limit) {
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
@@ -207,7 +255,7 @@ class EventCommandTest {
           .until(
               () -> {
                 consumer.poll(Duration.ofMillis(100)).forEach(records::add);
-                return records.size() >= total;
+                return records.size() >= Math.min(total, limit);
               });
       return records;
     }

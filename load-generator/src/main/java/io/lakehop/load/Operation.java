@@ -1,8 +1,0 @@
-package io.lakehop.load;
-
-/** What a change does to its row. */
-enum Operation {
-  INSERT,
-  UPDATE,
-  DELETE
-}
