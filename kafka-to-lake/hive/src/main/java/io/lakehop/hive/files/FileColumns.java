@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 
 /**
  * The columns of a Hive table's files, in their order. Impala and Presto match them to the table's
@@ -24,13 +25,9 @@ public record FileColumns(List<HiveColumn> all, int ofTable) {
     Map<String, HiveColumn> rest = new LinkedHashMap<>();
     layout.columns().forEach(column -> rest.put(column.name(), column));
     List<HiveColumn> all = new ArrayList<>();
-    table
-        .columns()
-        .forEach(
-            field ->
-                all.add(
-                    requireNonNullElseGet(
-                        rest.remove(field.getName()), () -> HiveColumn.unused(field))));
+    for (FieldSchema field : table.columns()) {
+      all.add(requireNonNullElseGet(rest.remove(field.getName()), () -> HiveColumn.unused(field)));
+    }
     all.addAll(rest.values());
     return new FileColumns(List.copyOf(all), table.columns().size());
   }

@@ -1,9 +1,15 @@
 package io.lakehop.hive.files;
 
+import static org.apache.iceberg.shaded.org.apache.parquet.schema.Types.optional;
+
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /**
@@ -46,5 +52,28 @@ public record HiveColumn(String name, Type type, int position) {
               ProblemCode.UNFIT_LAKE_TABLE,
               "Column %s has type %s, which Lakehop does not write to Hive.".formatted(name, type));
     };
+  }
+
+  /** The parquet type that every Hive version reads: INT96 timestamps, fixed-length decimals. */
+  PrimitiveType parquetType() {
+    var builder =
+        switch (type.typeId()) {
+          case BOOLEAN -> optional(PrimitiveTypeName.BOOLEAN);
+          case INTEGER -> optional(PrimitiveTypeName.INT32);
+          case LONG -> optional(PrimitiveTypeName.INT64);
+          case FLOAT -> optional(PrimitiveTypeName.FLOAT);
+          case DOUBLE -> optional(PrimitiveTypeName.DOUBLE);
+          case DATE -> optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
+          case TIMESTAMP -> optional(PrimitiveTypeName.INT96);
+          case STRING -> optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+          case DECIMAL -> {
+            Types.DecimalType decimal = (Types.DecimalType) type;
+            yield optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                .length(TypeUtil.decimalRequiredBytes(decimal.precision()))
+                .as(LogicalTypeAnnotation.decimalType(decimal.scale(), decimal.precision()));
+          }
+          default -> optional(PrimitiveTypeName.BINARY);
+        };
+    return builder.named(name);
   }
 }

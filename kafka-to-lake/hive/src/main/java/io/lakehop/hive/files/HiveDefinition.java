@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -34,12 +35,9 @@ public record HiveDefinition(
    */
   public static HiveDefinition of(HiveLayout layout, Set<String> keptColumns) {
     Map<String, FieldSchema> columns = new LinkedHashMap<>();
-    layout
-        .columns()
-        .forEach(
-            column ->
-                columns.put(
-                    column.name(), new FieldSchema(column.name(), column.hiveType(), null)));
+    for (HiveColumn column : layout.columns()) {
+      columns.put(column.name(), new FieldSchema(column.name(), column.hiveType(), null));
+    }
     Set<String> taken = new HashSet<>(columns.keySet());
     layout.levels().forEach(level -> taken.add(level.name()));
     List<FieldSchema> keys = new ArrayList<>();
@@ -165,6 +163,11 @@ public record HiveDefinition(
     }
     return parameters.keySet().removeAll(Set.of("TRANSLATED_TO_EXTERNAL", "external.table.purge"))
         || discovers;
+  }
+
+  public Partition partition(Table table, List<String> values, String location) {
+    return new Partition(
+        values, table.getDbName(), table.getTableName(), 0, 0, storage(location), new HashMap<>());
   }
 
   public StorageDescriptor storage(String location) {

@@ -1,5 +1,6 @@
 package io.lakehop.hive.files;
 
+import io.lakehop.iceberg.parquet.ParquetFiles;
 import io.lakehop.iceberg.parquet.StoredValues;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -9,7 +10,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
@@ -29,22 +29,10 @@ public final class HiveFileReader {
     void row(StructLike row) throws IOException;
   }
 
-  static List<String> columnsOf(Path path, Configuration hadoop) throws IOException {
-    try (ParquetFileReader file =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
-      return file.getFileMetaData().getSchema().getFields().stream()
-          .map(field -> field.getName())
-          .toList();
-    }
-  }
-
   static void read(
       Path path, Configuration hadoop, List<HiveColumn> columns, StructLike row, Visitor visitor)
       throws IOException {
-    try (ParquetFileReader file =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(path, hadoop), HadoopReadOptions.builder(hadoop).build())) {
+    try (ParquetFileReader file = ParquetFiles.open(HadoopInputFile.fromPath(path, hadoop))) {
       MessageType all = file.getFileMetaData().getSchema();
       HiveColumn[] present =
           columns.stream()
@@ -54,7 +42,7 @@ public final class HiveFileReader {
           new MessageType(
               all.getName(), Stream.of(present).map(column -> all.getType(column.name())).toList());
       for (HiveColumn column : present) {
-        if (!all.getType(column.name()).equals(HiveTypes.parquetType(column))) {
+        if (!all.getType(column.name()).equals(column.parquetType())) {
           throw new TableProblem(
               ProblemCode.UNFIT_LAKE_TABLE,
               "File %s holds column %s in a form that Lakehop does not write. Move the file out of the table."

@@ -3,6 +3,7 @@ package io.lakehop.hive.files;
 import io.lakehop.iceberg.parquet.FileOptions;
 import io.lakehop.iceberg.parquet.FileSink;
 import io.lakehop.iceberg.parquet.FlatParquetWriter;
+import io.lakehop.iceberg.parquet.ParquetFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -68,7 +68,7 @@ public final class HiveFileWriter implements Closeable {
     this.schema =
         new MessageType(
             "hive_schema",
-            columns.all().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
+            columns.all().stream().map(HiveColumn::parquetType).collect(Collectors.toList()));
     this.file =
         new FlatParquetWriter(
             new FileSink(() -> path.getFileSystem(hadoop).create(path, false)),
@@ -82,7 +82,8 @@ public final class HiveFileWriter implements Closeable {
                 PAGE_ROWS,
                 pageBytes,
                 BOUND_BYTES),
-            CONVENTIONS);
+            CONVENTIONS,
+            /* constant= */ null);
   }
 
   public void write(StructLike row) throws IOException {
@@ -96,15 +97,11 @@ public final class HiveFileWriter implements Closeable {
    */
   public boolean tryToAppend(Path other) throws IOException {
     HadoopInputFile input = HadoopInputFile.fromPath(other, hadoop);
-    try (ParquetFileReader source =
-        ParquetFileReader.open(input, HadoopReadOptions.builder(hadoop).build())) {
+    try (ParquetFileReader source = ParquetFiles.open(input)) {
       List<BlockMetaData> groups = source.getRowGroups();
-      if (!source.getFileMetaData().getSchema().equals(schema)
-          || !source
-              .getFileMetaData()
-              .getKeyValueMetaData()
-              .entrySet()
-              .containsAll(CONVENTIONS.entrySet())
+      var footer = source.getFileMetaData();
+      if (!footer.getSchema().equals(schema)
+          || !footer.getKeyValueMetaData().entrySet().containsAll(CONVENTIONS.entrySet())
           || (source.getRecordCount() < groups.size() * FAIR_ROWS
               && input.getLength() < groups.size() * FAIR_BYTES)) {
         return false;

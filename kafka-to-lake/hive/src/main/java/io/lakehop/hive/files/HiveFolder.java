@@ -1,5 +1,6 @@
 package io.lakehop.hive.files;
 
+import io.lakehop.iceberg.parquet.ParquetFiles;
 import io.lakehop.iceberg.storage.Bucket;
 import io.lakehop.iceberg.storage.LocalDisk;
 import io.lakehop.model.error.ProblemCode;
@@ -18,6 +19,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
 
 /**
  * A Hive table's files. Each is written in the staging folder under a name that no other will ever
@@ -100,7 +103,11 @@ public final class HiveFolder {
   }
 
   public List<String> columnsOf(Path file) throws IOException {
-    return HiveFileReader.columnsOf(file, hadoop);
+    try (ParquetFileReader reader = ParquetFiles.open(HadoopInputFile.fromPath(file, hadoop))) {
+      return reader.getFileMetaData().getSchema().getFields().stream()
+          .map(field -> field.getName())
+          .toList();
+    }
   }
 
   /** Puts the given columns into {@code row}, for each row of a file. */

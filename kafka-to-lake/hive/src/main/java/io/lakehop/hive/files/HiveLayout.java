@@ -1,5 +1,7 @@
 package io.lakehop.hive.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.model.config.HiveOptions;
 import io.lakehop.model.config.PartitionField;
@@ -17,7 +19,6 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.iceberg.Schema;
@@ -49,7 +50,7 @@ public record HiveLayout(
       return name.equals(source.name());
     }
 
-    public String hiveType() {
+    String hiveType() {
       return switch (field.transform()) {
         case IDENTITY, TRUNCATE -> source.hiveType();
         case BUCKET -> "int";
@@ -94,15 +95,15 @@ public record HiveLayout(
     }
     List<Level> levels = new ArrayList<>();
     for (HiveOptions.Level level :
-        Objects.requireNonNullElse(options.partitionBy(), List.<HiveOptions.Level>of())) {
+        requireNonNullElse(options.partitionBy(), List.<HiveOptions.Level>of())) {
       levels.add(level(level, byName, levels));
     }
     HiveLayout layout =
         new HiveLayout(
             List.copyOf(byName.values()),
             List.copyOf(levels),
-            Objects.requireNonNullElse(options.zone(), ZoneOffset.UTC),
-            Objects.requireNonNullElse(options.targetFileBytes(), DEFAULT_FILE_BYTES));
+            requireNonNullElse(options.zone(), ZoneOffset.UTC),
+            requireNonNullElse(options.targetFileBytes(), DEFAULT_FILE_BYTES));
     layout.checkLevels(options);
     return layout;
   }
@@ -180,7 +181,7 @@ public record HiveLayout(
   }
 
   /** Throws for a column that would be taken for one of the ledger's own. */
-  public static void checkNames(Schema rows) {
+  static void checkNames(Schema rows) {
     if (rows.columns().stream().anyMatch(field -> field.name().startsWith(LEVEL_FIELD))) {
       throw new TableProblem(
           ProblemCode.UNFIT_NAME,
@@ -191,7 +192,7 @@ public record HiveLayout(
   }
 
   /** The name of the ledger's column for a level. */
-  public static String levelField(int level) {
+  static String levelField(int level) {
     return LEVEL_FIELD + level;
   }
 

@@ -50,9 +50,7 @@ public final class Partitioner {
       Object value = row.get(layout.levels().get(level).source().position(), Object.class);
       row.set(
           positions[level],
-          value == null
-              ? HiveNames.NULL
-              : cutters.get(level).apply(value instanceof Utf8Text ? value.toString() : value));
+          value == null ? HiveNames.NULL : cutters.get(level).apply(Utf8Text.decoded(value)));
     }
   }
 

@@ -1,17 +1,17 @@
 package io.lakehop.hive.publish;
 
 import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 
 /** Removes the files of a Hive table that it no longer needs. */
 final class HiveFileCleanup {
@@ -31,8 +31,8 @@ final class HiveFileCleanup {
   }
 
   /** Marks the replaced files whose time is up. */
-  PublishedState expire(PublishedState state) {
-    long latest = System.currentTimeMillis() - keepReplaced.toMillis();
+  PublishedState expire(PublishedState state, long now) {
+    long latest = now - keepReplaced.toMillis();
     return state.with(
         state.partitions(),
         state.replaced().stream()
@@ -44,13 +44,11 @@ final class HiveFileCleanup {
   void release(PublishedState state) throws IOException {
     DeleteFiles release = ledger.newDelete();
     boolean any = false;
-    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
-      for (FileScanTask task : tasks) {
-        if (task.file().dataSequenceNumber() <= state.sequence()) {
-          ledger.io().deleteFile(task.file().location());
-          release.deleteFile(task.file());
-          any = true;
-        }
+    for (FileScanTask task : TableFiles.plan(ledger.newScan())) {
+      if (task.file().dataSequenceNumber() <= state.sequence()) {
+        ledger.io().deleteFile(task.file().location());
+        release.deleteFile(task.file());
+        any = true;
       }
     }
     if (any) {
@@ -68,9 +66,8 @@ final class HiveFileCleanup {
 
     published.checkIsLatest();
     Set<String> needed = new HashSet<>(Set.of(published.name()));
-    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
-      tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
-    }
+    TableFiles.plan(ledger.newScan())
+        .forEach(task -> needed.add(FileNames.nameOf(task.file().location())));
     for (String place : List.of(HiveFolder.STAGED, PublishedStateFile.FOLDER)) {
       for (FileStatus file : folder.list(folder.resolve(place))) {
         if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()

@@ -34,7 +34,11 @@ public final class HivePublishing implements AfterCommit {
    * @param version of the schema
    * @param problem why the last pass failed, and the fix
    */
-  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {}
+  record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {
+    Shown with(@Nullable Problem other) {
+      return new Shown(offsets, version, rows, other);
+    }
+  }
 
   /**
    * Makes its publishers.
@@ -78,19 +82,15 @@ public final class HivePublishing implements AfterCommit {
 
   @Override
   public LakeState shown(LakeState committed) {
-    Shown shown = shown();
+    Shown shown = rows.shown();
+    if (shown.problem == null && deadLetters != null) {
+      shown = shown.with(deadLetters.shown().problem);
+    }
     return committed.showing(
         shown.offsets,
         Math.min(shown.version, committed.shownVersion()),
         shown.rows,
         shown.problem);
-  }
-
-  public Shown shown() {
-    Shown shown = rows.shown();
-    return shown.problem == null && deadLetters != null
-        ? new Shown(shown.offsets, shown.version, shown.rows, deadLetters.shown().problem)
-        : shown;
   }
 
   /**
@@ -110,7 +110,7 @@ public final class HivePublishing implements AfterCommit {
         rows.pass(
             new TablePublisher.Occasion(
                 atEnd,
-                (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+                (ledger, offsets) -> clock.read(ledger, offsets, atEnd, System.currentTimeMillis()),
                 () -> publishDeadLetters(true)));
       } finally {
         passBegunAt = Long.MAX_VALUE;

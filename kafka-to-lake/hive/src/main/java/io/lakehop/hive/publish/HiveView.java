@@ -96,9 +96,7 @@ public final class HiveView {
     if (ledger == null) {
       return Optional.empty();
     }
-    PublishedStateFile file = new PublishedStateFile(ledger, HiveWarehouse.of(lake).folder(place));
-    file.refresh();
-    return Optional.of(file.state())
+    return Optional.of(stateOf(lake, place, ledger))
         .filter(
             state ->
                 state.isOf(ledger)
@@ -110,9 +108,14 @@ public final class HiveView {
   /** A Hive table's partitions as they were last published, or the whole of one that has none. */
   public static List<PublishedState.Partition> partitions(
       Lake lake, LakeTableId place, Table ledger) throws IOException {
+    return stateOf(lake, place, ledger).partitions();
+  }
+
+  private static PublishedState stateOf(Lake lake, LakeTableId place, Table ledger)
+      throws IOException {
     PublishedStateFile file = new PublishedStateFile(ledger, HiveWarehouse.of(lake).folder(place));
     file.refresh();
-    return file.state().partitions();
+    return file.state();
   }
 
   private void list(MetastoreClient metastore, Destination destination) throws IOException {
@@ -138,11 +141,9 @@ public final class HiveView {
     if (partitionKeys.isEmpty()) {
       locations.put(List.of(), new Path(table.getSd().getLocation()));
     } else {
-      metastore
-          .partitions(table)
-          .forEach(
-              partition ->
-                  locations.put(partition.getValues(), new Path(partition.getSd().getLocation())));
+      for (var partition : metastore.partitions(table)) {
+        locations.put(partition.getValues(), new Path(partition.getSd().getLocation()));
+      }
     }
     for (Map.Entry<List<String>, Path> location : locations.entrySet()) {
       for (FileStatus data : folder.dataFiles(location.getValue())) {

@@ -1,5 +1,6 @@
 package io.lakehop.hive.publish;
 
+import com.google.common.collect.Lists;
 import io.lakehop.hive.files.FileColumns;
 import io.lakehop.hive.files.HiveDefinition;
 import io.lakehop.hive.files.HiveFolder;
@@ -10,7 +11,6 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.model.config.HiveOptions;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -265,16 +265,7 @@ final class MetastoreRegistrar {
                     (scope == Scope.ALL
                             || (partition.step() == PublishedState.Step.SHOW && !partition.quiet()))
                         && commit.registers(partition))
-            .map(
-                partition ->
-                    new Partition(
-                        partition.values(),
-                        database,
-                        name,
-                        0,
-                        0,
-                        definition.storage(location(partition)),
-                        new HashMap<>()))
+            .map(partition -> definition.partition(table, partition.values(), location(partition)))
             .toList();
     boolean rowsMayMove =
         !destination.isAppendOnly()
@@ -289,14 +280,12 @@ final class MetastoreRegistrar {
     if (rowsMayMove) {
       dropped.forEach(each -> switched.add(pointed(each, empty)));
     }
-    MetastoreClient.inBatches(
-        switched,
-        MOST_SWITCHED_AT_ONCE,
-        batch ->
-            change(
-                thrift ->
-                    thrift.alter_partitions_with_environment_context(
-                        database, name, batch, new EnvironmentContext(Map.of()))));
+    for (List<Partition> batch : Lists.partition(switched, MOST_SWITCHED_AT_ONCE)) {
+      change(
+          thrift ->
+              thrift.alter_partitions_with_environment_context(
+                  database, name, batch, new EnvironmentContext(Map.of())));
+    }
     dropped.forEach(each -> dropPartition(name, each.getValues()));
     if (!addsFirst) {
       add(added);
@@ -304,7 +293,9 @@ final class MetastoreRegistrar {
   }
 
   private void add(List<Partition> partitions) {
-    MetastoreClient.inBatches(partitions, batch -> change(thrift -> thrift.add_partitions(batch)));
+    for (List<Partition> batch : Lists.partition(partitions, MetastoreClient.BATCH)) {
+      change(thrift -> thrift.add_partitions(batch));
+    }
   }
 
   private Partition pointed(Partition partition, String location) {

@@ -1,10 +1,11 @@
 package io.lakehop.hive.publish;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.hive.files.HiveLayout;
 import io.lakehop.model.config.HiveOptions;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 
 /** A Hive table's {@code partition-commit}, with the defaults filled in. */
 record PartitionCommit(
@@ -17,15 +18,15 @@ record PartitionCommit(
   static PartitionCommit of(HiveLayout layout, HiveOptions options) {
     return new PartitionCommit(
         layout,
-        Objects.requireNonNullElse(
+        requireNonNullElse(
             options.trigger(),
             layout.timeLevel().isPresent()
                 ? HiveOptions.Trigger.PARTITION_TIME
                 : HiveOptions.Trigger.PROCESS_TIME),
-        Objects.requireNonNullElse(options.delay(), Duration.ZERO),
-        Objects.requireNonNullElse(
+        requireNonNullElse(options.delay(), Duration.ZERO),
+        requireNonNullElse(
             options.policies(), List.of(HiveOptions.METASTORE, HiveOptions.SUCCESS_FILE)),
-        Objects.requireNonNullElse(options.show(), HiveOptions.Show.FIRST_ROWS));
+        requireNonNullElse(options.show(), HiveOptions.Show.FIRST_ROWS));
   }
 
   /** An unpartitioned table never completes, nor does the partition of rows that have no time. */

@@ -253,7 +253,7 @@ final class PartitionPlanner {
     if (!moves) {
       incoming.addAll(mergesStaged ? staging.merge(smallStaged) : names(smallStaged));
       partitions.put(
-          next.home(), in(next, next.folder(), existing.size() + incoming.size(), incoming));
+          next.home(), next.movedTo(next.folder(), existing.size() + incoming.size(), incoming));
       return;
     }
     incoming.addAll(staging.copy(large));
@@ -297,21 +297,6 @@ final class PartitionPlanner {
         false);
   }
 
-  private static Partition in(Partition partition, String place, int files, List<String> incoming) {
-    return new Partition(
-        partition.values(),
-        partition.home(),
-        place,
-        partition.rows(),
-        files,
-        partition.source(),
-        partition.createdAt(),
-        partition.complete(),
-        List.copyOf(incoming),
-        Step.SHOW,
-        partition.quiet());
-  }
-
   /** Gives a partition a new folder with these staged files. */
   private void relocate(Partition next, List<String> files) throws IOException {
     String place =
@@ -321,7 +306,7 @@ final class PartitionPlanner {
       retire(old);
     }
     occupied.add(folded(place));
-    partitions.put(next.home(), in(next, place, files.size(), files));
+    partitions.put(next.home(), next.movedTo(place, files.size(), files));
   }
 
   /** A partition that is yet to complete keeps its usual path free for that moment. */

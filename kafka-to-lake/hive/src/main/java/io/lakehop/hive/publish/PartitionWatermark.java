@@ -78,11 +78,11 @@ public final class PartitionWatermark {
   }
 
   /** At the end of a bounded run, all that was there at its start is all there is. */
-  synchronized Reading read(Table ledger, List<Long> offsets, boolean atEnd) {
+  synchronized Reading read(Table ledger, List<Long> offsets, boolean atEnd, long now) {
     while (!ahead.isEmpty() && Offsets.between(offsets, ahead.getFirst().sample.ends()) == 0) {
       reached = ahead.removeFirst();
     }
-    long now = System.currentTimeMillis();
+
     eventTime = eventTime(EventTimes.of(ledger), now, atEnd);
     if (reached == null) {
       return new Reading(TableState.Phase.LOADING, false, false, now, 0, 0);

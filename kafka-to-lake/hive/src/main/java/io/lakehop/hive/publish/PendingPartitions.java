@@ -7,6 +7,7 @@ import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,11 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,26 +51,26 @@ record PendingPartitions(
     }
     if (snapshot != null) {
       long after = destination.isAppendOnly() ? before.sequence() : 0;
-      try (CloseableIterable<FileScanTask> tasks =
-          ledger.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
-        for (FileScanTask task : tasks) {
-          if (task.file().dataSequenceNumber() > after) {
-            List<String> values = shown(hive, place, ChangedPartitions.valuesOf(task.file()));
-            files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
-          }
+      for (FileScanTask task :
+          TableFiles.plan(ledger.newScan().useSnapshot(snapshot.snapshotId()))) {
+        if (task.file().dataSequenceNumber() > after) {
+          List<String> values = shown(hive, place, ChangedPartitions.valuesOf(task.file()));
+          files.computeIfAbsent(values, none -> new ArrayList<>()).add(task);
         }
       }
     }
-    Set<String> kept = new TreeSet<>(before.isOf(ledger) ? before.keptColumns() : Set.of());
+    Set<String> kept = new TreeSet<>();
+    List<List<String>> partitions = new ArrayList<>(files.keySet());
+    if (before.isOf(ledger)) {
+      kept.addAll(before.keptColumns());
+      if (layout.levels().stream().anyMatch(HiveLayout.Level::isItsSource)) {
+        before.partitions().forEach(each -> partitions.add(shown(hive, place, each.values())));
+      }
+    }
     for (int i = 0; i < layout.levels().size(); i++) {
       int level = i;
       if (layout.levels().get(level).isItsSource()
-          && Stream.concat(
-                  files.keySet().stream(),
-                  before.partitions().stream()
-                      .filter(any -> before.isOf(ledger))
-                      .map(each -> shown(hive, place, each.values())))
-              .anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
+          && partitions.stream().anyMatch(values -> HiveNames.isStandIn(values.get(level)))) {
         kept.add(layout.levels().get(level).name());
       }
     }

@@ -84,6 +84,21 @@ public record PublishedState(
           values, home, folder, rows, files, other, createdAt, complete, incoming, step, quiet);
     }
 
+    Partition movedTo(String to, int fileCount, List<String> staged) {
+      return new Partition(
+          values,
+          home,
+          to,
+          rows,
+          fileCount,
+          source,
+          createdAt,
+          complete,
+          List.copyOf(staged),
+          Step.SHOW,
+          quiet);
+    }
+
     Partition quietly(boolean isQuiet) {
       return new Partition(
           values, home, folder, rows, files, source, createdAt, complete, incoming, step, isQuiet);
@@ -117,12 +132,12 @@ public record PublishedState(
     }
   }
 
-  public long rows() {
+  long rows() {
     return partitions.stream().mapToLong(Partition::rows).sum();
   }
 
   /** Whether the files and the metastore are as it says. */
-  public boolean isShown() {
+  boolean isShown() {
     return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
         && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
   }
@@ -140,7 +155,7 @@ public record PublishedState(
   }
 
   /** Whether its rows are those of the ledger, and not of one before a rebuild. */
-  public boolean isOf(Table ledger) {
+  boolean isOf(Table ledger) {
     return build.equals(ledger.properties().get(LakeProperties.BUILD));
   }
 

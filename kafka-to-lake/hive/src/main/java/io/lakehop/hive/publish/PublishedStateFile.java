@@ -1,5 +1,7 @@
 package io.lakehop.hive.publish;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,7 +15,6 @@ import java.io.OutputStream;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -112,7 +113,7 @@ final class PublishedStateFile {
 
   /** The ledger's own commits come in between, and are no reason to give up. */
   private void point(String fresh) {
-    TableOperations operations = ((HasTableOperations) ledger).operations();
+    TableOperations operations = operationsOf(ledger);
     for (int attempt = 1; ; attempt++) {
       TableMetadata base = operations.refresh();
       if (!base.property(POINTER, "").equals(name)) {

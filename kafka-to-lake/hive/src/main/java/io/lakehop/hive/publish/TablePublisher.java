@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.lakehop.hive.files.FileColumns;
 import io.lakehop.hive.files.HiveFolder;
 import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.hive.publish.HivePublishing.Shown;
 import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
@@ -56,7 +57,7 @@ final class TablePublisher {
   private final PublishedStateFile file;
   private final RollForward steps;
   private final HiveFileCleanup leavings;
-  private volatile HivePublishing.Shown shown;
+  private volatile Shown shown;
   private MetastoreRegistrar.Scope firstScope;
   private @Nullable FileColumns columns;
   private boolean checked;
@@ -89,7 +90,7 @@ final class TablePublisher {
         destination.isAppendOnly()
             ? MetastoreRegistrar.Scope.REGISTERED
             : MetastoreRegistrar.Scope.ALL;
-    this.shown = new HivePublishing.Shown(StoredOffsets.first(ledger), 0, 0, null);
+    this.shown = new Shown(StoredOffsets.first(ledger), 0, 0, null);
     guarded(
         () -> {
           file.refresh();
@@ -106,7 +107,7 @@ final class TablePublisher {
     List<Long> published = file.state().offsets();
     if (Offsets.between(StoredOffsets.read(ledger, input).orElse(shown.offsets()), published)
         == 0) {
-      shown = new HivePublishing.Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
+      shown = new Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
     }
   }
 
@@ -115,19 +116,17 @@ final class TablePublisher {
     firstScope = MetastoreRegistrar.Scope.ALL;
   }
 
-  HivePublishing.Shown shown() {
+  Shown shown() {
     return shown;
   }
 
   /** A failure of this table alone becomes its problem, until a later pass succeeds. */
   void pass(Occasion occasion) {
+    long retryAt =
+        failedAt + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis());
     if (shown.problem() == null
         || occasion.isUrgent()
-        || System.currentTimeMillis()
-            >= Math.max(
-                dueAt,
-                failedAt
-                    + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis()))) {
+        || System.currentTimeMillis() >= Math.max(dueAt, retryAt)) {
       guarded(
           () -> {
             while (!tryPass(occasion)) {
@@ -146,11 +145,7 @@ final class TablePublisher {
       work.run();
     } catch (IOException | RuntimeException e) {
       shown =
-          new HivePublishing.Shown(
-              shown.offsets(),
-              shown.version(),
-              shown.rows(),
-              LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), e));
+          shown.with(LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), e));
       failedAt = System.currentTimeMillis();
       dueAt = 0;
     }
@@ -287,7 +282,8 @@ final class TablePublisher {
     PublishedState next;
     try {
       PartitionPlanner revision =
-          new PartitionPlanner(leavings.expire(before), folder, staging, commit, clock);
+          new PartitionPlanner(
+              leavings.expire(before, System.currentTimeMillis()), folder, staging, commit, clock);
       if (rebuilt) {
         revision.clear();
       }
@@ -384,7 +380,7 @@ final class TablePublisher {
     PublishedState state = file.state();
     boolean isNew = state.isOf(ledger) && state.isShown();
     shown =
-        new HivePublishing.Shown(
+        new Shown(
             isNew ? state.offsets() : shown.offsets(),
             isNew ? state.schemaVersion() : shown.version(),
             state.rows(),

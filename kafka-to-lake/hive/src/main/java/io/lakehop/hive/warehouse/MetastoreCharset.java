@@ -5,7 +5,6 @@ import io.lakehop.hive.files.HiveFolder;
 import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.metastore.MetastoreClient;
 import io.lakehop.model.error.TableProblem;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,15 +21,21 @@ import org.slf4j.LoggerFactory;
  * Finds out which partition values a metastore keeps. The schema that Hive ships for MySQL holds
  * only Latin-1, and refuses other text or stores question marks. Nothing tells that but a try.
  */
-public final class MetastoreCharset {
+final class MetastoreCharset {
   private static final Logger LOG = LoggerFactory.getLogger(MetastoreCharset.class);
   private static final String THREE_BYTES = "北";
   private static final String FOUR_BYTES = "𠀀";
 
+  private static final HiveDefinition PROBE =
+      new HiveDefinition(
+          List.of(new FieldSchema("a", "int", null)),
+          List.of(new FieldSchema("p", "string", null)),
+          Set.of());
+
   private final MetastoreClient metastore;
   private final Map<String, Boolean> tried = new ConcurrentHashMap<>();
 
-  public MetastoreCharset(MetastoreClient metastore) {
+  MetastoreCharset(MetastoreClient metastore) {
     this.metastore = metastore;
   }
 
@@ -39,7 +44,7 @@ public final class MetastoreCharset {
    * partition. Where it can't be tried, it counts as kept, and a refusal of the value is then the
    * table's problem.
    */
-  public boolean has(String value, String database, String name, Supplier<HiveFolder> folder) {
+  boolean has(String value, String database, String name, Supplier<HiveFolder> folder) {
     String sample = sampleOf(value);
     if (sample.isEmpty()) {
       return true;
@@ -47,6 +52,8 @@ public final class MetastoreCharset {
     Boolean known = tried.get(sample);
     if (known == null) {
       try {
+        // A passing fault of the metastore looks like a refusal. A wrong "no" would be cached, and
+        // put stand-ins into the table for good, so a "no" counts only if a second probe agrees.
         known =
             isIn(database, name, sample)
                 || keeps(sample, database, folder.get())
@@ -67,19 +74,14 @@ public final class MetastoreCharset {
 
   private boolean isIn(String database, String name, String sample) {
     return metastore.table(database, name).isPresent()
-        && metastore.call(thrift -> thrift.get_partition_names(database, name, (short) -1)).stream()
+        && metastore.partitionNames(database, name).stream()
             .anyMatch(partition -> sampleOf(partition).equals(sample));
   }
 
   private boolean keeps(String sample, String database, HiveFolder folder) {
     Path location = folder.resolve(HiveFolder.EMPTY);
     String name = HiveNames.interim(location.toString());
-    HiveDefinition definition =
-        new HiveDefinition(
-            List.of(new FieldSchema("a", "int", null)),
-            List.of(new FieldSchema("p", "string", null)),
-            Set.of());
-    Table table = definition.table(database, name, metastore.user(), location.toString());
+    Table table = PROBE.table(database, name, metastore.user(), location.toString());
     metastore.ensureDatabase(database, folder.resolve("").getParent());
     metastore
         .table(database, name)
@@ -101,15 +103,7 @@ public final class MetastoreCharset {
   }
 
   private void add(Table table, String value) {
-    Partition partition =
-        new Partition(
-            List.of(value),
-            table.getDbName(),
-            table.getTableName(),
-            0,
-            0,
-            table.getSd(),
-            new HashMap<>());
+    Partition partition = PROBE.partition(table, List.of(value), table.getSd().getLocation());
     metastore.run(thrift -> thrift.add_partitions(List.of(partition)));
   }
 }

@@ -51,11 +51,9 @@ public final class Lake implements AutoCloseable {
     WorkerPool.widen();
     this.config = config;
     this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, onlyLooks);
-    config
-        .stores()
-        .forEach(
-            store ->
-                warehouses.put(store, store == Store.ICEBERG ? iceberg() : others.apply(store)));
+    for (Store store : config.stores()) {
+      warehouses.put(store, store == Store.ICEBERG ? iceberg() : others.apply(store));
+    }
   }
 
   /** Throws unless a store and its warehouse can be used, and says what it is. Changes nothing. */
@@ -130,10 +128,6 @@ public final class Lake implements AutoCloseable {
   /** Whether other references of the catalog may need a table's old files. */
   public boolean isNessie() {
     return config.iceberg() != null && config.iceberg().type().equals("nessie");
-  }
-
-  void willWrite(LakeTableId place) {
-    warehouse(place.store()).willWrite(place);
   }
 
   /** Its database is created if it is missing. */

@@ -37,6 +37,8 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
  */
 public final class LakeFailures {
   private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
+  private static final String HDFS_CONNECTIONS =
+      "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*";
   private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
       List.of(
           FileNotFoundException.class,
@@ -116,11 +118,7 @@ public final class LakeFailures {
         root instanceof RuntimeException && !(root instanceof RESTException)
             ? ""
             : root.getClass().getSimpleName() + ": ";
-    boolean isOfLock =
-        Stream.of(root.getStackTrace())
-            .anyMatch(
-                frame -> frame.getClassName().equals("org.apache.iceberg.hive.MetastoreLock"));
-    return isOfLock
+    return wasThrownIn(root, "org\\.apache\\.iceberg\\.hive\\.MetastoreLock")
         ? "the metastore gives no lock on it (%s%s)".formatted(kind, Causes.summary(failure))
         : kind + Causes.summary(failure).replaceFirst("\\.$", "");
   }
@@ -153,16 +151,13 @@ public final class LakeFailures {
             failure,
             List.of(SQLException.class, RESTException.class, SdkException.class, TException.class))
         && Causes.find(failure, EOFException.class)
-            .filter(
-                end ->
-                    Stream.of(end.getStackTrace())
-                        .noneMatch(
-                            frame ->
-                                frame
-                                    .getClassName()
-                                    .matches(
-                                        "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*")))
+            .filter(end -> !wasThrownIn(end, HDFS_CONNECTIONS))
             .isPresent();
+  }
+
+  private static boolean wasThrownIn(Throwable failure, String classes) {
+    return Stream.of(failure.getStackTrace())
+        .anyMatch(frame -> frame.getClassName().matches(classes));
   }
 
   private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {

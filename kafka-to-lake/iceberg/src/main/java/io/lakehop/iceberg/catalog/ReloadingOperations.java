@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.catalog;
 
+import io.lakehop.iceberg.table.ForwardingOperations;
 import io.lakehop.model.error.Causes;
 import java.io.IOException;
 import java.util.function.Function;
@@ -11,13 +12,11 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.hadoop.HadoopTableOperations;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +29,11 @@ import org.jspecify.annotations.Nullable;
  * <p>It and a {@code jdbc} catalog's report a commit whose answer was lost as failed, upon which
  * Iceberg deletes the manifests of a snapshot that may be the current one.
  */
-public final class ReloadingOperations implements TableOperations {
+public final class ReloadingOperations extends ForwardingOperations {
   private final Supplier<Table> loader;
-  private volatile TableOperations stock;
 
-  ReloadingOperations(TableOperations stock, Supplier<Table> loader) {
-    this.stock = stock;
+  ReloadingOperations(TableOperations delegate, Supplier<Table> loader) {
+    super(delegate);
     this.loader = loader;
   }
 
@@ -60,17 +58,17 @@ public final class ReloadingOperations implements TableOperations {
 
   private TableMetadata reloadingIfLost(Function<TableOperations, TableMetadata> read) {
     try {
-      return read.apply(stock);
+      return read.apply(delegate);
     } catch (ValidationException | NotFoundException e) {
-      stock = ((HasTableOperations) loader.get()).operations();
-      return stock.current();
+      delegate = operationsOf(loader.get());
+      return delegate.current();
     }
   }
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
     try {
-      stock.commit(base, metadata);
+      delegate.commit(base, metadata);
     } catch (CommitFailedException failure) {
       if (Causes.find(failure, IOException.class).isPresent()) {
         throw new CommitStateUnknownException(failure);
@@ -92,23 +90,8 @@ public final class ReloadingOperations implements TableOperations {
   }
 
   @Override
-  public EncryptionManager encryption() {
-    return stock.encryption();
-  }
-
-  @Override
-  public FileIO io() {
-    return stock.io();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return stock.metadataFileLocation(fileName);
-  }
-
-  @Override
   public LocationProvider locationProvider() {
     current();
-    return stock.locationProvider();
+    return delegate.locationProvider();
   }
 }

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.catalog;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.iceberg.table.Destination;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -186,7 +186,7 @@ public final class TableProvisioner {
     }
     Table table = lake.load(place);
     if (commits) {
-      lake.willWrite(place);
+      lake.warehouse(place.store()).willWrite(place);
       properties.remove(TableProperties.FORMAT_VERSION);
       Rebuild.begin(table, layout, properties);
     }
@@ -203,7 +203,7 @@ public final class TableProvisioner {
   private Table prepareOnce(Destination wanted, Input input, boolean mayContinue) {
     LakeTableId place = wanted.place();
     TableLayout layout = TableLayout.of(wanted);
-    lake.willWrite(place);
+    lake.warehouse(place.store()).willWrite(place);
     lake.forgetUnborn(place);
     Optional<Runnable> takeover = lake.warehouse(place.store()).takeover(wanted);
     Table table = TableInspection.findWritable(lake, wanted);
@@ -343,7 +343,7 @@ public final class TableProvisioner {
   /** A replace transaction would put back the properties that it began with, over a publisher's. */
   private static void emptyLedger(
       Table ledger, TableLayout layout, Map<String, String> properties) {
-    TableOperations operations = ((HasTableOperations) ledger).operations();
+    TableOperations operations = operationsOf(ledger);
     Tasks.foreach(operations)
         .retry(MOST_RETRIES)
         .onlyRetryOn(CommitFailedException.class)

@@ -1,6 +1,7 @@
 package io.lakehop.iceberg.changes;
 
 import io.lakehop.iceberg.parquet.DataFileRows;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -42,18 +42,15 @@ final class SnapshotRows {
   /** Those of another snapshot, which inherit what was read for these. */
   SnapshotRows at(long snapshotId) throws IOException {
     SnapshotRows next = new SnapshotRows(table);
-    try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshotId).planFiles()) {
-      for (FileScanTask task : tasks) {
-        check(task);
-        Map<String, DeleteFile> deletes = new HashMap<>();
-        task.deletes()
-            .forEach(file -> deletes.put(file.location() + "@" + file.contentOffset(), file));
-        FileRows known = files.get(task.file().location());
-        Map<String, RoaringBitmap> read = new HashMap<>(known == null ? Map.of() : known.read);
-        read.keySet().retainAll(deletes.keySet());
-        next.files.put(task.file().location(), new FileRows(task.file(), deletes, read));
-      }
+    for (FileScanTask task : TableFiles.plan(table.newScan().useSnapshot(snapshotId))) {
+      check(task);
+      Map<String, DeleteFile> deletes = new HashMap<>();
+      task.deletes()
+          .forEach(file -> deletes.put(file.location() + "@" + file.contentOffset(), file));
+      FileRows known = files.get(task.file().location());
+      Map<String, RoaringBitmap> read = new HashMap<>(known == null ? Map.of() : known.read);
+      read.keySet().retainAll(deletes.keySet());
+      next.files.put(task.file().location(), new FileRows(task.file(), deletes, read));
     }
     return next;
   }

@@ -62,15 +62,12 @@ final class PositionDeletes {
     DVFileWriter writer =
         new BaseDVFileWriter(() -> FileNames.next(table, "-deletes.puffin"), alreadyMerged -> null);
     try (writer) {
-      files.forEach(
-          (file, next) -> {
-            DataFile data = file.data();
-            PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
-            next.positions()
-                .forEach(
-                    (int position) ->
-                        writer.delete(data.location(), position, spec, data.partition()));
-          });
+      for (var entry : files.entrySet()) {
+        DataFile data = entry.getKey().data();
+        PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
+        RoaringBitmap rows = entry.getValue().positions();
+        rows.forEach((int row) -> writer.delete(data.location(), row, spec, data.partition()));
+      }
     }
     return writer.result().deleteFiles().stream()
         .collect(Collectors.toMap(DeleteFile::referencedDataFile, vector -> vector));

@@ -3,6 +3,7 @@ package io.lakehop.iceberg.index;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.iceberg.parquet.DataFileRows;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
@@ -55,17 +56,15 @@ public final class KeyLocator implements Closeable {
     this.table = table;
     this.keys = KeyMaker.of(table, source);
     this.locations = new KeyTable(scratch);
-    try (CloseableIterable<FileScanTask> tasks = keys.withBounds(table.newScan()).planFiles()) {
-      for (FileScanTask task : tasks) {
-        if (task.deletes().stream()
-            .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
-          throw new TableProblem(
-              ProblemCode.DAMAGED_MIRROR,
-              "Another writer has added equality deletes to it. Keep that writer off the table, and run %s."
-                  .formatted(source.table().resyncCommand()));
-        }
-        unloaded.add(new LiveFile(task.file(), List.copyOf(task.deletes())));
+    for (FileScanTask task : TableFiles.plan(keys.withBounds(table.newScan()))) {
+      if (task.deletes().stream()
+          .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
+        throw new TableProblem(
+            ProblemCode.DAMAGED_MIRROR,
+            "Another writer has added equality deletes to it. Keep that writer off the table, and run %s."
+                .formatted(source.table().resyncCommand()));
       }
+      unloaded.add(new LiveFile(task.file(), List.copyOf(task.deletes())));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.isolation;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.lakehop.model.process.Quietly;
 import java.time.Duration;
 import java.util.Comparator;
@@ -35,12 +36,7 @@ public final class CallPool implements AutoCloseable {
 
   /** A call counts against the {@code width} until it has waited for the {@code grace}. */
   public CallPool(String name, int width, Duration grace) {
-    ThreadFactory daemons =
-        work -> {
-          Thread thread = new Thread(work, name);
-          thread.setDaemon(true);
-          return thread;
-        };
+    ThreadFactory daemons = new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build();
     this.width = width;
     this.grace = grace;
     this.threads = Executors.newCachedThreadPool(daemons);
@@ -65,8 +61,8 @@ public final class CallPool implements AutoCloseable {
   }
 
   /** For work whose end nobody waits for, and whose failure does no harm. */
-  public void clearUp(AutoCloseable work) {
-    submit(
+  public Call<Boolean> clearUp(AutoCloseable work) {
+    return submit(
         () -> {
           Quietly.close(work);
           return true;

@@ -3,11 +3,12 @@ package io.lakehop.iceberg.maintenance;
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.process.StallWatch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,8 +23,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableScan;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +55,7 @@ final class Compaction {
   private final CommitterAccess custody;
   private final Supplier<Optional<Table>> loader;
   private final Path scratch;
+  private final InstantSource clock;
   private @Nullable ErasurePass erasure;
   private boolean erasesNext;
   private long settledSnapshot;
@@ -65,11 +65,13 @@ final class Compaction {
       Destination destination,
       CommitterAccess custody,
       Supplier<Optional<Table>> loader,
-      Path scratch) {
+      Path scratch,
+      InstantSource clock) {
     this.destination = destination;
     this.custody = custody;
     this.loader = loader;
     this.scratch = scratch;
+    this.clock = clock;
   }
 
   static long total(Snapshot snapshot, String key) {
@@ -88,7 +90,7 @@ final class Compaction {
     if (current == null) {
       return false;
     }
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     if (erasure == null) {
       erasure = ErasurePass.due(seen, current, destination.options().upkeep(), now).orElse(null);
     }
@@ -111,13 +113,14 @@ final class Compaction {
   }
 
   private boolean step(Table table, Snapshot snapshot, boolean mayRest) throws IOException {
-    long start = System.currentTimeMillis();
+    long start = clock.millis();
     long target =
         PropertyUtil.propertyAsLong(
             table.properties(), TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, TARGET_BYTES);
     long limit = Math.min(target, Runtime.getRuntime().maxMemory() / HEAP_SHARE);
     KeyMaker keys = destination.isAppendOnly() ? null : KeyMaker.of(table, destination.schema());
-    List<FileScanTask> all = files(table, keys);
+    List<FileScanTask> all =
+        TableFiles.plan(keys == null ? table.newScan() : keys.withBounds(table.newScan()));
     List<FileScanTask> files = all.stream().filter(file -> mayRewrite(table, file)).toList();
     CompactionPlanner picker =
         new CompactionPlanner(
@@ -138,7 +141,7 @@ final class Compaction {
     }
     List<DeleteFile> dangling = dangling(table, snapshot, all);
     if (groups.isEmpty() && dangling.isEmpty()) {
-      long now = System.currentTimeMillis();
+      long now = clock.millis();
       settledSnapshot = hasTime ? snapshot.snapshotId() : settledSnapshot;
       restUntil = now + (now - start) * REST_PER_PLANNING;
       return false;
@@ -153,13 +156,13 @@ final class Compaction {
       List<DeleteFile> dangling,
       long limit)
       throws IOException {
-    long start = System.currentTimeMillis();
+    long start = clock.millis();
     LOG.info("Compacting {}", destination);
     try (FileRewriter merge = new FileRewriter(table, destination, limit, scratch)) {
       for (List<FileScanTask> group : groups) {
         merge.copy(group);
       }
-      long written = System.currentTimeMillis();
+      long written = clock.millis();
       boolean done =
           custody
               .turn(committer -> merge.commit(committer, snapshot.snapshotId(), dangling))
@@ -170,11 +173,11 @@ final class Compaction {
           destination,
           merge,
           written - start,
-          System.currentTimeMillis() - written);
+          clock.millis() - written);
       custody.settle();
       return done;
     } finally {
-      long now = System.currentTimeMillis();
+      long now = clock.millis();
 
       HAS_TIME_FROM.updateAndGet(
           from ->
@@ -193,16 +196,6 @@ final class Compaction {
               return true;
             })
         .isPresent();
-  }
-
-  private static List<FileScanTask> files(Table table, @Nullable KeyMaker keys) throws IOException {
-    TableScan scan = table.newScan();
-    try (CloseableIterable<FileScanTask> tasks =
-        (keys == null ? scan : keys.withBounds(scan)).planFiles()) {
-      List<FileScanTask> files = new ArrayList<>();
-      tasks.forEach(files::add);
-      return files;
-    }
   }
 
   /**
@@ -226,7 +219,7 @@ final class Compaction {
     List<DeleteFile> dangling = new ArrayList<>();
     if (used.size() < total(snapshot, "total-delete-files")) {
       for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
-        SnapshotFiles.read(
+        TableFiles.read(
             manifest,
             table.io(),
             table.specs(),

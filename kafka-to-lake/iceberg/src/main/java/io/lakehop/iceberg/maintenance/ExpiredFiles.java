@@ -1,12 +1,10 @@
 package io.lakehop.iceberg.maintenance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,7 +16,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileInfo;
@@ -44,15 +41,13 @@ final class ExpiredFiles {
   private boolean hasListed;
 
   /** Has files deleted at an epoch millisecond, which may have passed. */
-  void add(Table table, Collection<String> files, long dueAt, long now) throws IOException {
+  void add(Table table, Collection<String> files, long dueAt, long now) {
     if (dueAt <= now) {
       undeleted.addAll(files);
     } else if (!files.isEmpty()) {
       long batch = dueAt - now > 12 * BATCHES ? (dueAt / BATCHES + 1) * BATCHES : dueAt;
       String list = folderOf(table) + batch + "-" + UUID.randomUUID() + ".text";
-      try (OutputStream out = table.io().newOutputFile(list).create()) {
-        out.write(String.join("\n", files).concat("\n").getBytes(UTF_8));
-      }
+      TableFiles.writeText(table.io(), list, String.join("\n", files) + "\n");
       lists.put(list, batch);
     }
   }
@@ -76,11 +71,7 @@ final class ExpiredFiles {
         read(table, list).forEach(file -> files.put(FileNames.nameOf(file), file));
       }
       // Someone may have put an earlier state of the table back.
-      SnapshotFiles.forEach(
-          table.io(),
-          table.specs(),
-          table.snapshots(),
-          file -> files.remove(FileNames.nameOf(file)));
+      TableFiles.removeReferenced(table, files);
       FileDeletion.run(table.io(), files.values());
       FileDeletion.run(table.io(), due);
       due.forEach(lists::remove);
@@ -88,7 +79,7 @@ final class ExpiredFiles {
   }
 
   /** The names of those that wait, which are no orphans. */
-  Set<String> names(Table table) throws IOException {
+  Set<String> names(Table table) {
     Set<String> names = new HashSet<>();
     hasListed = false;
     for (String list : lists(table).keySet()) {
@@ -112,9 +103,9 @@ final class ExpiredFiles {
   }
 
   /** A crash can leave a last line that is cut short. */
-  private static List<String> read(Table table, String list) throws IOException {
-    try (InputStream in = table.io().newInputFile(list).newStream()) {
-      String text = new String(in.readAllBytes(), UTF_8);
+  private static List<String> read(Table table, String list) {
+    try {
+      String text = TableFiles.readText(table.io(), list);
       return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
     } catch (NotFoundException deletedByAnother) {
       return List.of();
@@ -122,7 +113,6 @@ final class ExpiredFiles {
   }
 
   private static String folderOf(Table table) {
-    return ((HasTableOperations) table).operations().metadataFileLocation(FOLDER + table.uuid())
-        + "/";
+    return operationsOf(table).metadataFileLocation(FOLDER + table.uuid()) + "/";
   }
 }

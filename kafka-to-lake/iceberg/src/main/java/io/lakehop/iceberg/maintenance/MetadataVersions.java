@@ -1,5 +1,7 @@
 package io.lakehop.iceberg.maintenance;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.MetadataRetention;
 import java.util.ArrayList;
@@ -7,8 +9,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -30,25 +30,22 @@ final class MetadataVersions {
 
   /** They go oldest first, on which a {@code hadoop} catalog's commits rely. */
   static void trim(Table table, long replacedBefore) {
-    TableMetadata metadata = ((HasTableOperations) table).operations().current();
+    TableMetadata metadata = operationsOf(table).current();
     if (metadata.previousFiles().isEmpty()
         || !MetadataRetention.isDeleted(table)
         || !(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
     String oldestLogged = metadata.previousFiles().get(0).file();
-    List<FileInfo> versions =
-        StreamSupport.stream(
-                OrphanFiles.list(
-                        files, oldestLogged.substring(0, oldestLogged.lastIndexOf('/') + 1))
-                    .spliterator(),
-                false)
-            .filter(
-                file ->
-                    numberOf(file.location()) >= 0
-                        && FileNames.areSideBySide(file.location(), oldestLogged))
-            .sorted(Comparator.comparingInt(file -> numberOf(file.location())))
-            .toList();
+    String folder = oldestLogged.substring(0, oldestLogged.lastIndexOf('/') + 1);
+    List<FileInfo> versions = new ArrayList<>();
+    for (FileInfo file : OrphanFiles.list(files, folder)) {
+      if (numberOf(file.location()) >= 0
+          && FileNames.areSideBySide(file.location(), oldestLogged)) {
+        versions.add(file);
+      }
+    }
+    versions.sort(Comparator.comparingInt(file -> numberOf(file.location())));
     List<String> deleted = new ArrayList<>();
     for (int i = 0;
         i + 1 < versions.size()

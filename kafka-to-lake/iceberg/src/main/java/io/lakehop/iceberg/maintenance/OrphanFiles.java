@@ -2,7 +2,7 @@ package io.lakehop.iceberg.maintenance;
 
 import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -54,12 +54,12 @@ final class OrphanFiles {
       }
     }
     suspects.keySet().removeAll(spared);
-    acquit();
+    TableFiles.removeReferenced(table, suspects);
     if (suspects.isEmpty() || custody.turn(this::bar).isEmpty()) {
       return;
     }
     table.refresh();
-    acquit();
+    TableFiles.removeReferenced(table, suspects);
     FileDeletion.run(table.io(), suspects.values());
     suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
   }
@@ -91,16 +91,5 @@ final class OrphanFiles {
         return Collections.emptyIterator();
       }
     };
-  }
-
-  /** Files go by their unique names, so it does not matter how a path is spelled. */
-  private void acquit() throws IOException {
-    if (!suspects.isEmpty()) {
-      SnapshotFiles.forEach(
-          table.io(),
-          table.specs(),
-          table.snapshots(),
-          file -> suspects.remove(FileNames.nameOf(file)));
-    }
   }
 }

@@ -1,11 +1,9 @@
 package io.lakehop.iceberg.maintenance;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.model.config.UpkeepOptions;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -63,7 +60,7 @@ final class SnapshotExpiry {
   }
 
   boolean isDue() {
-    return !expired().isEmpty() || table.refs().values().stream().anyMatch(this::hasLapsed);
+    return !expired().isEmpty() || hasLapsedTag();
   }
 
   /**
@@ -72,33 +69,23 @@ final class SnapshotExpiry {
    * @param leftOver gets the files that no snapshot has any more
    * @param hasReaders whether queries of other engines may be reading them
    */
-  void run(ExpiredFiles leftOver, boolean hasReaders) throws IOException {
+  void run(ExpiredFiles leftOver, boolean hasReaders) {
     long dueAt = now + (hasReaders ? grace().toMillis() : 0);
     Map<Long, Long> replacedAt = replacedAt();
     // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
-    Map<Boolean, List<Long>> pressing =
-        expired().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    id ->
-                        dueAt > now
-                            && replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
-                                    + options.longestHistory().toMillis()
-                                < dueAt));
-    List<Long> first = requireNonNull(pressing.get(true));
-    List<Long> rest = requireNonNull(pressing.get(false));
-    boolean hasLapsedTag = table.refs().values().stream().anyMatch(this::hasLapsed);
+    List<Long> first = new ArrayList<>();
+    List<Long> rest = new ArrayList<>();
+    long firstErasure = Long.MAX_VALUE;
+    for (long id : expired()) {
+      long erasure =
+          replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
+              + options.longestHistory().toMillis();
+      (dueAt > now && erasure < dueAt ? first : rest).add(id);
+      firstErasure = Math.min(firstErasure, erasure);
+    }
+    boolean hasLapsedTag = hasLapsedTag();
     if (hasLapsedTag || !first.isEmpty()) {
-      long erasedAt =
-          hasLapsedTag
-              ? now
-              : options.longestHistory().toMillis()
-                  + first.stream()
-                      .mapToLong(
-                          id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
-                      .min()
-                      .orElseThrow();
-      leftOver.add(table, expire(first), erasedAt, now);
+      leftOver.add(table, expire(first), hasLapsedTag ? now : firstErasure, now);
     }
     if (!rest.isEmpty()) {
       leftOver.add(table, expire(rest), dueAt, now);
@@ -127,18 +114,18 @@ final class SnapshotExpiry {
     return Collections.min(List.of(history().plus(grace()), options.longestHistory()));
   }
 
-  private boolean hasLapsed(SnapshotRef ref) {
-    return ref.isTag()
-        && ref.maxRefAgeMs() != null
-        && now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs();
+  private boolean hasLapsedTag() {
+    return table.refs().values().stream()
+        .filter(ref -> ref.isTag() && ref.maxRefAgeMs() != null)
+        .anyMatch(
+            ref -> now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs());
   }
 
   List<Long> expired() {
     Set<Long> main = new HashSet<>(SnapshotUtil.currentAncestorIds(table));
     Set<Long> pinned = pinned(main);
     Map<Long, Long> replacedAt = replacedAt();
-    List<Snapshot> all = new ArrayList<>();
-    table.snapshots().forEach(all::add);
+    List<Snapshot> all = Lists.newArrayList(table.snapshots());
     all.sort(
         Comparator.comparingLong(Snapshot::sequenceNumber)
             .thenComparingLong(Snapshot::timestampMillis)

@@ -17,6 +17,7 @@ import io.lakehop.model.position.Input;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -52,7 +53,8 @@ public final class TableMaintenance {
   private final Destination destination;
   private final Input input;
   private final CommitterAccess custody;
-  private final LongSupplier clock;
+  private final InstantSource clock;
+  private final LongSupplier expiryTime;
   private final LongSupplier heldSince;
   private final UpkeepOptions options;
   private final Compaction compaction;
@@ -74,14 +76,15 @@ public final class TableMaintenance {
   /**
    * Makes the keeper of a table that is as its committer has just loaded it.
    *
-   * @param clock gives the epoch millisecond from which our own readers may need a snapshot
+   * @param expiryTime gives the epoch millisecond from which our own readers may need a snapshot
    * @param heldSince gives what {@link SnapshotsInUse#since} does
    */
   public TableMaintenance(
       Lake lake,
       Committer committer,
       CommitterAccess custody,
-      LongSupplier clock,
+      InstantSource clock,
+      LongSupplier expiryTime,
       LongSupplier heldSince,
       Path scratch) {
     this.heldSince = heldSince;
@@ -90,10 +93,11 @@ public final class TableMaintenance {
     this.input = committer.input();
     this.custody = custody;
     this.clock = clock;
+    this.expiryTime = expiryTime;
     this.options = destination.options().upkeep();
-    this.compaction = new Compaction(destination, custody, this::load, scratch);
+    this.compaction = new Compaction(destination, custody, this::load, scratch, clock);
     Snapshot last = committer.table().currentSnapshot();
-    this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
+    this.sweptAt = last == null ? clock.millis() : last.timestampMillis();
     this.trimmedAt = sweptAt;
   }
 
@@ -116,7 +120,7 @@ public final class TableMaintenance {
         next =
             thread.submit(
                 () -> {
-                  schedule(thread, pause, round(false));
+                  schedule(thread, pause, runRound(false));
                   return true;
                 },
                 hasMore && failures == 0
@@ -135,7 +139,7 @@ public final class TableMaintenance {
   public boolean finish() {
     boolean isDone = false;
     while (!isDone) {
-      isDone = !round(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
+      isDone = !runRound(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
     }
     stop();
     return true;
@@ -150,7 +154,7 @@ public final class TableMaintenance {
   }
 
   /** Says whether there may be more to do at once. */
-  private synchronized boolean round(boolean isLast) {
+  synchronized boolean runRound(boolean isLast) {
     List<Throwable> failed = new ArrayList<>();
     boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
     failures = failed.isEmpty() ? 0 : failures + 1;
@@ -215,8 +219,8 @@ public final class TableMaintenance {
                     && !Rebuild.isUnderWay(table));
   }
 
-  private boolean expire(Table seen, boolean isLast) throws IOException {
-    long now = clock.getAsLong();
+  private boolean expire(Table seen, boolean isLast) {
+    long now = expiryTime.getAsLong();
     long pause =
         Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
     if ((isLast || now - expiredAt >= pause) && new SnapshotExpiry(seen, options, now).isDue()) {
@@ -235,7 +239,7 @@ public final class TableMaintenance {
    * table has left.
    */
   private boolean deleteExpired(Table seen) throws IOException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     Duration life = new SnapshotExpiry(seen, options, now).metadataLife();
     long period = Math.max(1, life.toMillis() / TRIMS_PER_LIFE);
     long snapshot = seen.currentSnapshot() == null ? 0 : seen.currentSnapshot().snapshotId();
@@ -260,7 +264,7 @@ public final class TableMaintenance {
    * all files.
    */
   private boolean sweep() throws IOException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     long age = Math.min(ORPHAN_AGE.toMillis(), options.longestHistory().toMillis());
     long period = age / SWEEPS_PER_ORPHAN_AGE;
     Table table = now / period == sweptAt / period ? null : load().orElse(null);

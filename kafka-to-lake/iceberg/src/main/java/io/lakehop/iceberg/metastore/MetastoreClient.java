@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.metastore;
 
+import com.google.common.collect.Lists;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.ProblemCode;
@@ -15,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -57,7 +57,9 @@ public final class MetastoreClient implements AutoCloseable {
   public static final String WAREHOUSE = "hive.metastore.warehouse.dir";
 
   private static final int LONGEST_TEXT = 64 << 20;
-  private static final int BATCH = 500;
+
+  /** How many partitions to read or add in one call. */
+  public static final int BATCH = 500;
 
   private final String setting;
   private final Configuration settings;
@@ -241,55 +243,37 @@ public final class MetastoreClient implements AutoCloseable {
   }
 
   public List<Partition> partitions(Table table) {
-    return partitions(
-        table,
-        call(
-            thrift ->
-                thrift.get_partition_names(table.getDbName(), table.getTableName(), (short) -1)));
+    return partitions(table, partitionNames(table.getDbName(), table.getTableName()));
+  }
+
+  public List<String> partitionNames(String database, String name) {
+    return call(thrift -> thrift.get_partition_names(database, name, (short) -1));
   }
 
   /** Those of the named partitions that exist. */
   public List<Partition> partitions(Table table, List<String> names) {
     List<Partition> partitions = new ArrayList<>();
-    inBatches(
-        names,
-        batch ->
-            partitions.addAll(
-                call(
-                    thrift ->
-                        thrift.get_partitions_by_names(
-                            table.getDbName(), table.getTableName(), batch))));
+    for (List<String> batch : Lists.partition(names, BATCH)) {
+      partitions.addAll(
+          call(
+              thrift ->
+                  thrift.get_partitions_by_names(table.getDbName(), table.getTableName(), batch)));
+    }
     return partitions;
   }
 
   /** The grants on a table, and on some of its columns. */
   public List<HiveObjectPrivilege> grants(Table table, List<FieldSchema> columns) {
-    return Stream.concat(
-            Stream.of(
-                new HiveObjectRef(
-                    HiveObjectType.TABLE, table.getDbName(), table.getTableName(), null, null)),
-            columns.stream()
-                .map(
-                    column ->
-                        new HiveObjectRef(
-                            HiveObjectType.COLUMN,
-                            table.getDbName(),
-                            table.getTableName(),
-                            null,
-                            column.getName())))
+    String database = table.getDbName();
+    String name = table.getTableName();
+    List<HiveObjectRef> objects = new ArrayList<>();
+    objects.add(new HiveObjectRef(HiveObjectType.TABLE, database, name, null, null));
+    for (FieldSchema column : columns) {
+      objects.add(new HiveObjectRef(HiveObjectType.COLUMN, database, name, null, column.getName()));
+    }
+    return objects.stream()
         .flatMap(object -> call(thrift -> thrift.list_privileges(null, null, object)).stream())
         .toList();
-  }
-
-  /** Cuts a list into pieces that one call can take. */
-  public static <T> void inBatches(List<T> items, Consumer<List<T>> action) {
-    inBatches(items, BATCH, action);
-  }
-
-  public static <T> void inBatches(List<T> items, int size, Consumer<List<T>> action) {
-    for (int from = 0; from < items.size(); from += size) {
-      action.accept(items.subList(from, Math.min(items.size(), from + size)));
-    }
   }
 
   /** It may be called while a call is waiting, which then fails. */

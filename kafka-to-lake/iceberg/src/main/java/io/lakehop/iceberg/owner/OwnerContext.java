@@ -11,7 +11,9 @@ import io.lakehop.model.process.Quietly;
 import io.lakehop.model.process.StallWatch;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collection;
+import java.util.List;
 
 /**
  * What all the owners of a task share.
@@ -26,10 +28,18 @@ public record OwnerContext(
     Path scratch,
     Duration pace,
     long submittedAt,
-    CallPool upkeep) {
+    CallPool upkeep,
+    InstantSource clock) {
   public OwnerContext(
       Lake lake, SnapshotsInUse inUse, Path scratch, Duration pace, long submittedAt) {
-    this(lake, inUse, scratch, pace, submittedAt, new CallPool("upkeep", 1, StallWatch.STALL));
+    this(
+        lake,
+        inUse,
+        scratch,
+        pace,
+        submittedAt,
+        new CallPool("upkeep", 1, StallWatch.STALL),
+        InstantSource.system());
   }
 
   Committer committer(Destination destination, Input input) {
@@ -41,16 +51,8 @@ public record OwnerContext(
     owners.forEach(TableOwner::end);
     upkeep.stop();
     try (CallPool closing = new CallPool("close", 1, Call.GRACE)) {
-      for (Call<Boolean> call :
-          owners.stream()
-              .map(
-                  owner ->
-                      closing.submit(
-                          () -> {
-                            owner.close();
-                            return true;
-                          }))
-              .toList()) {
+      List<Call<Boolean>> calls = owners.stream().map(closing::clearUp).toList();
+      for (Call<Boolean> call : calls) {
         call.await(Call.GRACE);
       }
     } finally {

@@ -13,6 +13,7 @@ import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.Changes;
+import io.lakehop.iceberg.write.NewFile;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
@@ -31,7 +32,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
-import java.util.function.LongSupplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -101,15 +101,15 @@ public final class TableOwner implements Closeable {
             && !StoredOffsets.isLaidOutFor(rows.table(), input);
     this.isProven = Offsets.between(offsets, end.position()) == 0;
     this.standing = look();
-    LongSupplier clock =
-        afterCommit == null ? System::currentTimeMillis : afterCommit::needsSnapshotsSince;
+
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
       maintenance.add(
           new TableMaintenance(
-              context.lake(),
+              lake,
               committer,
               new LockedCommitter(this, committer, () -> beginUpkeep(committer)),
-              clock,
+              context.clock(),
+              afterCommit == null ? context.clock()::millis : afterCommit::needsSnapshotsSince,
               () -> context.inUse().since(committer.destination().place()),
               context.scratch()));
     }
@@ -207,10 +207,9 @@ public final class TableOwner implements Closeable {
   /** Deletes the files of a batch that will never be committed. */
   public void discard(ChangeBatch batch) {
     for (Changes changes : List.of(batch.rows(), batch.deadLetters())) {
-      changes
-          .files()
-          .forEach(
-              file -> Quietly.close(() -> rows.table().io().deleteFile(file.file().location())));
+      for (NewFile file : changes.files()) {
+        Quietly.close(() -> rows.table().io().deleteFile(file.file().location()));
+      }
     }
   }
 

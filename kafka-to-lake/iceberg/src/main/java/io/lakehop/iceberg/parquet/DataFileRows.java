@@ -13,9 +13,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.BaseDeleteLoader;
-import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -47,11 +45,7 @@ public final class DataFileRows {
   private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
     Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
     try (CloseableIterable<StructLike> rows =
-        Parquet.read(table.io().newInputFile(deletes))
-            .project(column)
-            .createReaderFunc(stored -> InternalReader.create(column, stored))
-            .reuseContainers()
-            .build()) {
+        ParquetFiles.rows(table.io().newInputFile(deletes), column, Map.of())) {
       rows.forEach(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -64,11 +58,7 @@ public final class DataFileRows {
     inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
     inherited.put(
         MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
-    return Parquet.read(table.io().newInputFile(file))
-        .project(columns)
-        .createReaderFunc(fileSchema -> InternalReader.create(columns, fileSchema, inherited))
-        .reuseContainers()
-        .build();
+    return ParquetFiles.rows(table.io().newInputFile(file), columns, inherited);
   }
 
   public static void read(

@@ -4,6 +4,8 @@ import io.lakehop.model.process.Quietly;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -34,30 +36,12 @@ public final class FileSink implements OutputFile {
   @Override
   public PositionOutputStream create(long blockSize) throws IOException {
     opened = opener.open();
-    OutputStream out = new BufferedOutputStream(opened, BUFFER_BYTES);
-    return new PositionOutputStream() {
-      private long position;
-
+    FSDataOutputStream counted =
+        new FSDataOutputStream(new BufferedOutputStream(opened, BUFFER_BYTES), null);
+    return new DelegatingPositionOutputStream(counted) {
       @Override
       public long getPos() {
-        return position;
-      }
-
-      @Override
-      public void write(int value) throws IOException {
-        out.write(value);
-        position++;
-      }
-
-      @Override
-      public void write(byte[] bytes, int from, int length) throws IOException {
-        out.write(bytes, from, length);
-        position += length;
-      }
-
-      @Override
-      public void close() throws IOException {
-        out.close();
+        return counted.getPos();
       }
     };
   }

@@ -50,18 +50,9 @@ public final class FlatParquetWriter {
    * Nothing is created until there is a row group to write.
    *
    * @param positions where each column stands in a row, or -1 for one that is all NULL
+   * @param constant the text that the first column has in every row, if that is known
    */
   public FlatParquetWriter(
-      FileSink file,
-      MessageType schema,
-      int[] positions,
-      FileOptions options,
-      Map<String, String> metadata) {
-    this(file, schema, positions, options, metadata, null);
-  }
-
-  /** {@code constant} is what the first column has in every row, if that is known. */
-  FlatParquetWriter(
       FileSink file,
       MessageType schema,
       int[] positions,

@@ -9,9 +9,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.iceberg.shaded.org.apache.parquet.ParquetReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -19,12 +17,10 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.page.DataPage;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.DictionaryPage;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReader;
-import org.apache.iceberg.shaded.org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.iceberg.shaded.org.apache.parquet.internal.filter2.columnindex.RowRanges;
-import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.types.Type;
@@ -48,10 +44,7 @@ public final class PositionReader {
   public static void read(
       InputFile data, Schema columns, RoaringBitmap positions, Consumer<StructLike> each)
       throws IOException {
-    try (ParquetFileReader file =
-        ParquetFileReader.open(
-            new Stored(data),
-            ParquetReadOptions.builder(new PlainParquetConfiguration()).build())) {
+    try (ParquetFileReader file = ParquetFiles.open(data)) {
       MessageType all = file.getFileMetaData().getSchema();
       if (!ParquetSchemaUtil.hasIds(all)) {
         throw new TableProblem(
@@ -167,31 +160,6 @@ public final class PositionReader {
     @Override
     public long getFirstRowIndex(int page) {
       return page;
-    }
-  }
-
-  /** Iceberg's file as parquet's. */
-  private record Stored(InputFile file)
-      implements org.apache.iceberg.shaded.org.apache.parquet.io.InputFile {
-    @Override
-    public long getLength() {
-      return file.getLength();
-    }
-
-    @Override
-    public DelegatingSeekableInputStream newStream() {
-      SeekableInputStream bytes = file.newStream();
-      return new DelegatingSeekableInputStream(bytes) {
-        @Override
-        public long getPos() throws IOException {
-          return bytes.getPos();
-        }
-
-        @Override
-        public void seek(long position) throws IOException {
-          bytes.seek(position);
-        }
-      };
     }
   }
 }

@@ -22,6 +22,11 @@ public final class Utf8Text implements CharSequence {
     this.length = to - from;
   }
 
+  /** Turns a Utf8Text into a String, which outlives its record. Other values pass unchanged. */
+  public static Object decoded(Object value) {
+    return value instanceof Utf8Text text ? text.toString() : value;
+  }
+
   public ByteBuffer utf8() {
     return ByteBuffer.wrap(bytes, from, length);
   }

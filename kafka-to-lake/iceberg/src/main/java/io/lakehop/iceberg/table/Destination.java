@@ -25,8 +25,9 @@ public record Destination(
     Partitioning partitioning)
     implements Serializable {
 
-  Destination with(TableOptions other) {
-    return new Destination(place, owner, mode, schema, earlier, other, partitioning);
+  Destination partitionedBy(List<PartitionField> fields) {
+    return new Destination(
+        place, owner, mode, schema, earlier, options.withPartitionBy(fields), partitioning);
   }
 
   @Override

@@ -104,17 +104,13 @@ public record ExistingTable(Table table, Destination wanted) {
    * partitioning wins.
    */
   public TableLayout layout(boolean repartition) {
-    if (misfit().isPresent() || repartition) {
-      return TableLayout.of(
-          repartition
-              ? wanted
-              : wanted.with(
-                  wanted
-                      .options()
-                      .withPartitionBy(
-                          TableLayout.partitioningOf(table).stream()
-                              .filter(this::stillApplies)
-                              .toList())));
+    if (repartition) {
+      return TableLayout.of(wanted);
+    }
+    if (misfit().isPresent()) {
+      List<PartitionField> kept =
+          TableLayout.partitioningOf(table).stream().filter(this::stillApplies).toList();
+      return TableLayout.of(wanted.partitionedBy(kept));
     }
     List<String> relaxed = columnsToRelax();
     Schema schema =
@@ -128,7 +124,7 @@ public record ExistingTable(Table table, Destination wanted) {
 
   private boolean stillApplies(PartitionField field) {
     try {
-      TableLayout.of(wanted.with(wanted.options().withPartitionBy(List.of(field))));
+      TableLayout.of(wanted.partitionedBy(List.of(field)));
       return true;
     } catch (TableProblem gone) {
       return false;

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.table;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
@@ -11,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -56,7 +56,7 @@ public final class FileNames {
         Stream.concat(Stream.of(PartitionSpec.unpartitioned()), table.specs().values().stream())
             .flatMap(spec -> fromPartitionOn(spec, location).stream())
             .map(table.locationProvider()::newDataLocation);
-    String forMetadata = ((HasTableOperations) table).operations().metadataFileLocation("any");
+    String forMetadata = operationsOf(table).metadataFileLocation("any");
     return Stream.concat(forData, Stream.of(forMetadata))
         .anyMatch(place -> areSideBySide(location, place));
   }

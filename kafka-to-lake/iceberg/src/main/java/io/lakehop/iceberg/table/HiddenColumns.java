@@ -1,9 +1,11 @@
 package io.lakehop.iceberg.table;
 
-import static java.util.Objects.requireNonNull;
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 
+import com.google.common.collect.Iterables;
 import io.lakehop.iceberg.metastore.HiveNames;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,8 +13,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
@@ -93,31 +93,26 @@ public final class HiddenColumns {
   }
 
   private static boolean addsFileWithout(Table table, Snapshot snapshot, int field) {
-    return table.schema().findField(field) != null
-        && StreamSupport.stream(
-                SnapshotChanges.builderFor(table)
-                    .snapshot(snapshot)
-                    .build()
-                    .addedDataFiles()
-                    .spliterator(),
-                false)
-            .anyMatch(file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
+    if (table.schema().findField(field) == null) {
+      return false;
+    }
+    return Iterables.any(
+        SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles(),
+        file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
   }
 
   /**
    * Hides the fields that may be, in a table whose commits are not stored yet and that hides none.
    */
   static void hide(Table draft, Destination wanted, Predicate<Types.NestedField> lacksValues) {
-    Map<Boolean, List<Types.NestedField>> hidden =
-        draft.schema().columns().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    lacksValues.and(field -> !isNeeded(draft, wanted, field))));
-    List<Types.NestedField> fields = requireNonNull(hidden.get(true));
+    List<Types.NestedField> shown = new ArrayList<>(draft.schema().columns());
+    List<Types.NestedField> fields =
+        shown.stream().filter(lacksValues.and(field -> !isNeeded(draft, wanted, field))).toList();
+    shown.removeAll(fields);
     if (!fields.isEmpty()) {
       set(
           draft,
-          new Schema(requireNonNull(hidden.get(false)), draft.schema().identifierFieldIds()),
+          new Schema(shown, draft.schema().identifierFieldIds()),
           Map.of(FIELDS, HiveNames.inLatin1(SchemaParser.toJson(new Schema(fields)))));
     }
   }
@@ -144,29 +139,26 @@ public final class HiddenColumns {
    * written again.
    */
   public static void show(Table table, Destination wanted) {
-    if (exist(table)) {
-      StagedMetadata.commit(
-          table,
-          draft -> {
-            set(
-                draft,
-                written(draft),
-                wanted.place().isHive()
-                    ? Map.of(FIELDS, "", LakeProperties.BUILD, UUID.randomUUID().toString())
-                    : Map.of(
-                        FIELDS,
-                        "",
-                        SHOWN,
-                        System.currentTimeMillis() + " " + of(table).get(0).fieldId()));
-            Transaction transaction = draft.newTransaction();
-            SchemaEvolution.reorder(transaction, wanted.schema());
-            transaction.commitTransaction();
-          });
+    if (!exist(table)) {
+      return;
     }
+    Map<String, String> properties =
+        wanted.place().isHive()
+            ? Map.of(FIELDS, "", LakeProperties.BUILD, UUID.randomUUID().toString())
+            : Map.of(
+                FIELDS, "", SHOWN, System.currentTimeMillis() + " " + of(table).get(0).fieldId());
+    StagedMetadata.commit(
+        table,
+        draft -> {
+          set(draft, written(draft), properties);
+          Transaction transaction = draft.newTransaction();
+          SchemaEvolution.reorder(transaction, wanted.schema());
+          transaction.commitTransaction();
+        });
   }
 
   private static void set(Table draft, Schema schema, Map<String, String> properties) {
-    TableOperations operations = ((HasTableOperations) draft).operations();
+    TableOperations operations = operationsOf(draft);
     TableMetadata base = operations.current();
     operations.commit(
         base,

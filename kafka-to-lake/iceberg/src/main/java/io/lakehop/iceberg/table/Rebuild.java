@@ -1,6 +1,5 @@
 package io.lakehop.iceberg.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.error.ProblemCode;
@@ -8,16 +7,12 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Input;
 import io.lakehop.model.process.Quietly;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -25,14 +20,10 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,18 +34,18 @@ import org.jspecify.annotations.Nullable;
  * the table's folder. The head of a branch names its latest metadata file. A branch is the one
  * thing that every catalog moves only from a known state, so that fences a second writer.
  */
-public final class Rebuild implements TableOperations {
+public final class Rebuild extends ForwardingOperations {
   static final String BRANCH = "lakehop-next";
   private static final String METADATA = "lakehop.next-metadata";
 
   private final Table shown;
-  private final TableOperations operations;
+
   private final String uuid;
   private @Nullable TableMetadata build;
 
   private Rebuild(Table shown) {
+    super(operationsOf(shown));
     this.shown = shown;
-    this.operations = ((HasTableOperations) shown).operations();
     this.uuid = FileNames.idOf(shown);
   }
 
@@ -64,13 +55,12 @@ public final class Rebuild implements TableOperations {
   }
 
   private static Rebuild behind(Table view) {
-    return (Rebuild) ((HasTableOperations) view).operations();
+    return (Rebuild) operationsOf(view);
   }
 
   /** Whether a table that {@code Lake.load} gave is a build that readers don't see yet. */
   public static boolean isUnderWay(Table view) {
-    return ((HasTableOperations) view).operations() instanceof Rebuild next
-        && pointer(next.operations.current()) != null;
+    return operationsOf(view) instanceof Rebuild next && pointer(next.delegate.current()) != null;
   }
 
   /** The table itself, with no build in front of it. */
@@ -109,7 +99,7 @@ public final class Rebuild implements TableOperations {
   public static void begin(Table view, TableLayout layout, Map<String, String> properties) {
     Rebuild next = behind(view);
     TableMetadata abandoned = isUnderWay(view) ? next.current() : null;
-    next.point(ReplacementMetadata.of(next.operations.current(), layout, properties));
+    next.point(ReplacementMetadata.of(next.delegate.current(), layout, properties));
     if (abandoned != null) {
       RebuildFiles.discard(next.io(), abandoned, Set.of());
     }
@@ -124,7 +114,7 @@ public final class Rebuild implements TableOperations {
    */
   public static void publish(Table view, Input input, TableOptions options) throws IOException {
     Rebuild next = behind(view);
-    TableMetadata base = next.operations.current();
+    TableMetadata base = next.delegate.current();
     TableMetadata built = next.current();
     List<Long> offsets = StoredOffsets.read(view, input).orElseThrow();
     Table swapped =
@@ -144,7 +134,7 @@ public final class Rebuild implements TableOperations {
         built.property(dropped, "").equals(base.property(dropped, ""))
             ? Map.of()
             : Map.of(dropped, Long.toString(base.lastSequenceNumber() + 1)));
-    next.operations.commit(base, ((HasTableOperations) swapped).operations().current());
+    next.delegate.commit(base, operationsOf(swapped).current());
     RebuildFiles.discard(next.io(), built, kept);
   }
 
@@ -161,21 +151,17 @@ public final class Rebuild implements TableOperations {
   }
 
   private void point(TableMetadata metadata) {
-    String before = pointer(operations.current());
+    String before = pointer(delegate.current());
     String location = metadataFileLocation("next-" + UUID.randomUUID() + ".json");
     // Some engines take any *.metadata.json for a version of the table, so Iceberg's own writer
     // won't do.
-    try (OutputStream out = io().newOutputFile(location).create()) {
-      out.write(TableMetadataParser.toJson(metadata).getBytes(UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    TableFiles.writeText(io(), location, TableMetadataParser.toJson(metadata));
     try {
       shown
           .newFastAppend()
           .set(METADATA, location)
           .toBranch(BRANCH)
-          .validateWith(history -> Objects.equals(before, pointer(operations.current())))
+          .validateWith(history -> Objects.equals(before, pointer(delegate.current())))
           .commit();
     } catch (ValidationException e) {
       Quietly.close(() -> io().deleteFile(location));
@@ -189,7 +175,7 @@ public final class Rebuild implements TableOperations {
 
   @Override
   public synchronized TableMetadata current() {
-    TableMetadata table = operations.current();
+    TableMetadata table = delegate.current();
     while (true) {
       String location = pointer(table);
       if (location == null) {
@@ -197,11 +183,11 @@ public final class Rebuild implements TableOperations {
       }
       try {
         if (build == null || !location.equals(build.metadataFileLocation())) {
-          build = read(location);
+          build = TableMetadataParser.fromJson(location, TableFiles.readText(io(), location));
         }
         return build;
       } catch (NotFoundException replacedMeanwhile) {
-        table = operations.refresh();
+        table = delegate.refresh();
         if (location.equals(pointer(table))) {
           throw new TableProblem(
               ProblemCode.UNFIT_LAKE_TABLE,
@@ -212,17 +198,9 @@ public final class Rebuild implements TableOperations {
     }
   }
 
-  private TableMetadata read(String location) {
-    try (InputStream in = io().newInputFile(location).newStream()) {
-      return TableMetadataParser.fromJson(location, new String(in.readAllBytes(), UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   @Override
   public TableMetadata refresh() {
-    operations.refresh();
+    delegate.refresh();
     return current();
   }
 
@@ -232,30 +210,15 @@ public final class Rebuild implements TableOperations {
     if (base != current()) {
       throw new CommitFailedException("%s has changed meanwhile", shown.name());
     }
-    if (pointer(operations.current()) == null) {
-      operations.commit(base, metadata);
+    if (pointer(delegate.current()) == null) {
+      delegate.commit(base, metadata);
     } else if (base != metadata) {
       point(metadata);
     }
   }
 
   @Override
-  public FileIO io() {
-    return operations.io();
-  }
-
-  @Override
-  public EncryptionManager encryption() {
-    return operations.encryption();
-  }
-
-  @Override
   public String metadataFileLocation(String fileName) {
-    return operations.metadataFileLocation(FileNames.stamped(uuid, fileName));
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return operations.locationProvider();
+    return delegate.metadataFileLocation(FileNames.stamped(uuid, fileName));
   }
 }

@@ -25,7 +25,7 @@ final class RebuildFiles {
     Set<String> added = new HashSet<>();
     if (build.currentSnapshot() != null) {
       for (ManifestFile manifest : build.currentSnapshot().allManifests(io)) {
-        SnapshotFiles.read(
+        TableFiles.read(
             manifest,
             io,
             build.specsById(),
@@ -47,7 +47,7 @@ final class RebuildFiles {
     try {
       Set<String> files = new HashSet<>(Set.of(build.metadataFileLocation()));
       if (build.currentSnapshot() != null) {
-        SnapshotFiles.forEach(
+        TableFiles.forEach(
             io,
             build.specsById(),
             SnapshotUtil.ancestorsOf(build.currentSnapshot().snapshotId(), build::snapshot),

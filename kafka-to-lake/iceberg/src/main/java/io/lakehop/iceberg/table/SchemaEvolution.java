@@ -1,14 +1,16 @@
 package io.lakehop.iceberg.table;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import io.lakehop.model.config.PartitionField;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
@@ -45,12 +47,8 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
         || (!wanted.place().isHive()
             && fields != null
             && of(table, wanted)
-                .map(
-                    evolution ->
-                        wanted
-                            .options()
-                            .withPartitionBy(fields.stream().map(evolution::asBefore).toList()))
-                .filter(before -> wanted.with(before).partitionBy().equals(stored))
+                .map(evolution -> fields.stream().map(evolution::asBefore).toList())
+                .filter(before -> wanted.partitionedBy(before).partitionBy().equals(stored))
                 .isPresent());
   }
 
@@ -67,16 +65,12 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
 
   /** Whether files that are read by column name, or by position, stay right. */
   boolean onlyAppends() {
-    return from.columns().size() <= to.columns().size()
-        && IntStream.range(0, from.columns().size())
-            .allMatch(
-                i -> {
-                  Column old = from.columns().get(i);
-                  Column now = to.columns().get(i);
-                  return old.id() == now.id()
-                      && old.name().equals(now.name())
-                      && old.type().equals(now.type());
-                });
+    Function<Column, List<Object>> identity =
+        column -> List.of(column.id(), column.name(), column.type());
+    return Collections.indexOfSubList(
+            to.columns().stream().map(identity).toList(),
+            from.columns().stream().map(identity).toList())
+        == 0;
   }
 
   /**
@@ -100,7 +94,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
           return Optional.of("was partitioned by " + column.name() + ", which MySQL has dropped");
         }
       }
-      TableOperations stored = ((HasTableOperations) table).operations();
+      TableOperations stored = operationsOf(table);
       Table trial = new BaseTable(new StagedMetadata(stored, stored.current()), table.name());
       HiddenColumns.uncover(trial);
       apply(trial.newTransaction());

@@ -2,24 +2,20 @@ package io.lakehop.iceberg.table;
 
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /**
  * A table's metadata that is not stored yet. It takes any number of Iceberg's commits, which can
  * then be stored as one.
  */
-class StagedMetadata implements TableOperations {
-  private final TableOperations files;
+final class StagedMetadata extends ForwardingOperations {
   private volatile TableMetadata metadata;
 
   /** {@code files} says where its files go. */
   StagedMetadata(TableOperations files, TableMetadata metadata) {
-    this.files = files;
+    super(files);
     this.metadata = metadata;
   }
 
@@ -31,7 +27,7 @@ class StagedMetadata implements TableOperations {
    */
   @SuppressWarnings("ReferenceEquality") // Iceberg tells states apart by identity.
   static void commit(Table table, Consumer<Table> changes) {
-    TableOperations stored = ((HasTableOperations) table).operations();
+    TableOperations stored = operationsOf(table);
     TableMetadata base = stored.current();
     StagedMetadata draft = new StagedMetadata(stored, base);
     changes.accept(new BaseTable(draft, table.name()));
@@ -53,20 +49,5 @@ class StagedMetadata implements TableOperations {
   @Override
   public void commit(TableMetadata base, TableMetadata next) {
     metadata = next;
-  }
-
-  @Override
-  public FileIO io() {
-    return files.io();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return files.metadataFileLocation(fileName);
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return files.locationProvider();
   }
 }

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.table;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.model.error.ProblemCode;
@@ -13,7 +14,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
@@ -177,8 +177,7 @@ public final class StoredOffsets {
     if (wanted == null || wanted.toString().equals(table.properties().get(SNAPSHOT))) {
       return Optional.empty();
     }
-    List<TableMetadata.MetadataLogEntry> log =
-        ((HasTableOperations) table).operations().current().previousFiles();
+    List<TableMetadata.MetadataLogEntry> log = operationsOf(table).current().previousFiles();
     for (int i = log.size() - 1; i >= 0 && wanted != null; i--) {
       TableMetadata earlier;
       try {

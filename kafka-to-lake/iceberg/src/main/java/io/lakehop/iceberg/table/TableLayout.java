@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -192,15 +191,13 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
     for (var field : table.spec().fields()) {
       // Such as bucket[16].
       String[] words = field.transform().toString().split("[\\[\\]]", -1);
-      Stream.of(PartitionField.Transform.values())
-          .filter(transform -> transform.name().equalsIgnoreCase(words[0]))
-          .forEach(
-              transform ->
-                  fields.add(
-                      new PartitionField(
-                          transform,
-                          table.schema().findColumnName(field.sourceId()),
-                          words.length > 1 ? Integer.parseInt(words[1]) : 0)));
+      int size = words.length > 1 ? Integer.parseInt(words[1]) : 0;
+      for (PartitionField.Transform transform : PartitionField.Transform.values()) {
+        if (transform.name().equalsIgnoreCase(words[0])) {
+          fields.add(
+              new PartitionField(transform, table.schema().findColumnName(field.sourceId()), size));
+        }
+      }
     }
     return fields;
   }

@@ -1,5 +1,7 @@
 package io.lakehop.iceberg.table;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import io.lakehop.model.position.Input;
 import io.lakehop.model.schema.TableSchema;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
@@ -35,7 +36,7 @@ public final class TableUpdate {
         input.backfill() != null
             && StoredOffsets.schemaVersion(table) < input.backfill().to()
             && !Rebuild.isUnderWay(table);
-    int lastField = ((HasTableOperations) table).operations().current().lastColumnId();
+    int lastField = operationsOf(table).current().lastColumnId();
     Set<Integer> hidden = HiddenColumns.ids(table);
     boolean alters = evolution != null || layout != null;
     StagedMetadata.commit(
@@ -116,14 +117,10 @@ public final class TableUpdate {
     if (layout != null) {
       UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
       table.spec().fields().forEach(field -> update.removeField(field.name()));
-      layout
-          .spec()
-          .fields()
-          .forEach(
-              field ->
-                  update.addField(
-                      Expressions.transform(
-                          layout.schema().findColumnName(field.sourceId()), field.transform())));
+      for (var field : layout.spec().fields()) {
+        String column = layout.schema().findColumnName(field.sourceId());
+        update.addField(Expressions.transform(column, field.transform()));
+      }
       update.commit();
     }
     if (!table.properties().entrySet().containsAll(wanted.entrySet())) {

@@ -152,11 +152,9 @@ public final class DataFileWriter {
 
   /** Closes and deletes the files that nobody was told of. */
   public void abandon() {
-    open.values()
-        .forEach(
-            current ->
-                Quietly.close(
-                    current.file::close, () -> table.io().deleteFile(current.file.location())));
+    for (Open current : open.values()) {
+      Quietly.close(current.file::close, () -> table.io().deleteFile(current.file.location()));
+    }
     closed.forEach(file -> Quietly.close(() -> table.io().deleteFile(file.file().location())));
     open.clear();
     lastUsed = null;

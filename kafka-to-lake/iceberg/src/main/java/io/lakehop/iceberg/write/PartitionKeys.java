@@ -53,10 +53,10 @@ final class PartitionKeys {
   boolean next(StructLike row) {
     boolean changed = !hasLast;
     for (int i = 0; i < sources.length; i++) {
-      Object value = sources[i] < 0 ? null : row.get(sources[i], Object.class);
-      if (value instanceof Utf8Text) {
-        // A partition outlives its row's bytes, and Iceberg compares it as a string.
-        value = value.toString();
+      Object cell = sources[i] < 0 ? null : row.get(sources[i], Object.class);
+      Object value = cell == null ? null : Utf8Text.decoded(cell);
+      if (value != cell) {
+        // The key reads the row. It outlives the record's bytes, and Iceberg compares Strings.
         row.set(sources[i], value);
       } else if (byHour[i] && value instanceof Long micros) {
         // Iceberg rounds times before 1970 in a way of its own.

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lakehop.iceberg.commit.Committer;
-import io.lakehop.iceberg.maintenance.KeptTable;
+import io.lakehop.iceberg.maintenance.LocalMirror;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -45,11 +45,11 @@ class TableChangesTest {
     public void end() {}
   }
 
-  private static ProjectedScan scan(KeptTable kept) {
+  private static ProjectedScan scan(LocalMirror kept) {
     return ProjectedScan.of(kept.destination.place(), kept.load());
   }
 
-  private static TableChanges from(KeptTable kept, long position) {
+  private static TableChanges from(LocalMirror kept, long position) {
     return new TableChanges(kept.load(), scan(kept), position);
   }
 
@@ -57,7 +57,7 @@ class TableChangesTest {
   @ValueSource(ints = {2, 3})
   void aCopyStaysEqualThroughUpdatesCompactionsAndRestarts(int format) throws Exception {
     Random random = new Random(format);
-    try (KeptTable kept = new KeptTable(folder, "iceberg: {format-version: " + format + "}")) {
+    try (LocalMirror kept = new LocalMirror(folder, "iceberg: {format-version: " + format + "}")) {
       Copy copy = new Copy();
       TableChanges changes = from(kept, TableChanges.START);
       for (int round = 0; round < 12; round++) {
@@ -86,7 +86,7 @@ class TableChangesTest {
 
   @Test
   void aRollbackBringsRowsBack() throws IOException {
-    try (KeptTable kept = new KeptTable(folder, "")) {
+    try (LocalMirror kept = new LocalMirror(folder, "")) {
       kept.apply(Map.of("a", 1, "b", 2));
       long first = kept.load().currentSnapshot().snapshotId();
       kept.apply(Map.of("a", 3, "c", 4));
@@ -101,7 +101,7 @@ class TableChangesTest {
 
   @Test
   void anExpiredSnapshotOrAChangedColumnAsksForANewStart() throws IOException {
-    try (KeptTable kept = new KeptTable(folder, "")) {
+    try (LocalMirror kept = new LocalMirror(folder, "")) {
       kept.apply(Map.of("a", 1));
       long first = kept.load().currentSnapshot().snapshotId();
       TableChanges planned = from(kept, TableChanges.START);
@@ -122,7 +122,7 @@ class TableChangesTest {
 
   @Test
   void aRowThatIsWrittenAgainAlikeGoesAndComes() throws IOException {
-    try (KeptTable kept = new KeptTable(folder, "")) {
+    try (LocalMirror kept = new LocalMirror(folder, "")) {
       kept.apply(Map.of("a", 1, "b", 2));
       Copy copy = new Copy();
       TableChanges changes = from(kept, TableChanges.START);

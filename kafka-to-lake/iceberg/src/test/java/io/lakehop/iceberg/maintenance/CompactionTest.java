@@ -36,8 +36,8 @@ class CompactionTest {
       })
   void itFinishesOnAHotTableAndLosesNoChange(long seed, String setting) throws Exception {
     Random random = new Random(seed);
-    try (KeptTable table = new KeptTable(folder, "iceberg: {" + setting + "}")) {
-      table.apply(KeptTable.rows(IntStream.range(0, 8_000), 0));
+    try (LocalMirror table = new LocalMirror(folder, "iceberg: {" + setting + "}")) {
+      table.apply(LocalMirror.rows(IntStream.range(0, 8_000), 0));
       AtomicInteger turns = new AtomicInteger();
       int finished = 0;
       Compaction compaction =
@@ -75,14 +75,14 @@ class CompactionTest {
   void rowsChangeRightlyWhileOnlySomeOfTheKeysHaveBeenMoved() throws Exception {
     Random random = new Random(4);
     int keys = 150_000;
-    try (KeptTable table = new KeptTable(folder, "")) {
-      table.apply(KeptTable.rows(IntStream.range(0, keys), 0));
-      table.apply(KeptTable.rows(random.ints(20_000, 0, keys), null));
+    try (LocalMirror table = new LocalMirror(folder, "")) {
+      table.apply(LocalMirror.rows(IntStream.range(0, keys), 0));
+      table.apply(LocalMirror.rows(random.ints(20_000, 0, keys), null));
       AtomicInteger slices = new AtomicInteger();
-      KeptTable.Interference change =
+      LocalMirror.Interference change =
           () -> {
-            table.apply(KeptTable.rows(random.ints(5_000, 0, keys), slices.incrementAndGet()));
-            table.apply(KeptTable.rows(random.ints(5_000, 0, keys), null));
+            table.apply(LocalMirror.rows(random.ints(5_000, 0, keys), slices.incrementAndGet()));
+            table.apply(LocalMirror.rows(random.ints(5_000, 0, keys), null));
           };
       assertThat(table.compaction(table.custody(() -> {}, change)).step(table.load(), false))
           .isTrue();
@@ -93,9 +93,9 @@ class CompactionTest {
   }
 
   /** The second commit has one hot row alone, so its file is gone again with the next. */
-  private static void change(KeptTable table, Random random) throws IOException {
-    Map<String, Integer> changes = KeptTable.rows(random.ints(600, 0, 9_000), random.nextInt(4));
-    changes.putAll(KeptTable.rows(random.ints(100, 0, 9_000), null));
+  private static void change(LocalMirror table, Random random) throws IOException {
+    Map<String, Integer> changes = LocalMirror.rows(random.ints(600, 0, 9_000), random.nextInt(4));
+    changes.putAll(LocalMirror.rows(random.ints(100, 0, 9_000), null));
     table.apply(changes);
     table.apply(Map.of("hot", random.nextInt(2)));
   }
@@ -114,7 +114,7 @@ class CompactionTest {
 
   @Test
   void aRollbackMakesItUselessAndAnEmptiedFileDoesNot() throws Exception {
-    try (KeptTable table = new KeptTable(folder, "")) {
+    try (LocalMirror table = new LocalMirror(folder, "")) {
       for (int file = 0; file < CompactionPlanner.LEAST_FILES; file++) {
         table.apply(file == 2 ? Map.of("row2", 2, "twice", 1) : Map.of("row" + file, file));
       }
@@ -131,13 +131,14 @@ class CompactionTest {
     }
   }
 
-  private static boolean overtaken(KeptTable table, KeptTable.Interference by) throws Exception {
+  private static boolean overtaken(LocalMirror table, LocalMirror.Interference by)
+      throws Exception {
     return table.compaction(table.custody(by, () -> {})).step(table.load(), false);
   }
 
   @Test
   void aFileWhoseKeysWereNeverReadIsMergedWithOnesWhoseKeysWere() throws Exception {
-    try (KeptTable table = new KeptTable(folder, "")) {
+    try (LocalMirror table = new LocalMirror(folder, "")) {
       for (int file = 0; file < CompactionPlanner.LEAST_FILES; file++) {
         table.apply(Map.of("a" + file, 0, "a" + file + "b", 0));
       }
@@ -151,7 +152,7 @@ class CompactionTest {
 
   @Test
   void rowsKeepTheirLineageInFormat3() throws Exception {
-    try (KeptTable table = new KeptTable(folder, "iceberg: {format-version: 3}")) {
+    try (LocalMirror table = new LocalMirror(folder, "iceberg: {format-version: 3}")) {
       for (int file = CompactionPlanner.LEAST_FILES; file > 0; file--) {
         table.apply(Map.of("row" + file, file));
       }
@@ -171,18 +172,18 @@ class CompactionTest {
 
   @Test
   void aSmallChangeLeavesALargeDeleteFileStanding() throws IOException {
-    try (KeptTable table = new KeptTable(folder, "")) {
-      table.apply(KeptTable.rows(IntStream.range(0, 15_000), 0));
-      table.apply(KeptTable.rows(IntStream.range(0, 10_000), null));
-      table.apply(KeptTable.rows(IntStream.of(10_000), null));
-      table.apply(KeptTable.rows(IntStream.of(10_001), null));
+    try (LocalMirror table = new LocalMirror(folder, "")) {
+      table.apply(LocalMirror.rows(IntStream.range(0, 15_000), 0));
+      table.apply(LocalMirror.rows(IntStream.range(0, 10_000), null));
+      table.apply(LocalMirror.rows(IntStream.of(10_000), null));
+      table.apply(LocalMirror.rows(IntStream.of(10_001), null));
       assertThat(table.files().get(0).deletes())
           .extracting(DeleteFile::recordCount)
           .containsExactlyInAnyOrder(10_000L, 2L);
       table.assertRight();
 
       table.committer.close();
-      table.apply(KeptTable.rows(IntStream.of(10_002), null));
+      table.apply(LocalMirror.rows(IntStream.of(10_002), null));
       assertThat(table.files().get(0).deletes())
           .extracting(DeleteFile::recordCount)
           .containsExactly(10_003L);

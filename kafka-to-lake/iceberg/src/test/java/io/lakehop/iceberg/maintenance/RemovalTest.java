@@ -41,7 +41,7 @@ class RemovalTest {
       })
   void onlyOurOwnLeftoversAreOrphansAndNoneCanBeCommittedAfterwards(String settings)
       throws Exception {
-    try (KeptTable table = new KeptTable(folder, settings.replace("HERE", folder.toString()))) {
+    try (LocalMirror table = new LocalMirror(folder, settings.replace("HERE", folder.toString()))) {
       table.apply(Map.of("a", 1));
       table.apply(Map.of("a", 2));
       Changes late = table.write(Map.of("b c/%", 1));
@@ -102,8 +102,8 @@ class RemovalTest {
 
   @Test
   void snapshotsGoByTheirCountAndByHowLongAgoTheyWereReplaced() throws IOException {
-    try (KeptTable kept =
-        new KeptTable(
+    try (LocalMirror kept =
+        new LocalMirror(
             folder, "upkeep: {keep-history: 1h, keep-snapshots: 3, erase-deleted-within: 10h}")) {
       List<Long> ids = new ArrayList<>();
       for (int n = 0; n < 6; n++) {
@@ -138,7 +138,7 @@ class RemovalTest {
 
   @Test
   void byDefaultFilesOutliveTheirSnapshotByTwoHoursThroughARestartAndASweep() throws IOException {
-    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-snapshots: 1}")) {
+    try (LocalMirror kept = new LocalMirror(folder, "upkeep: {keep-snapshots: 1}")) {
       kept.apply(Map.of("a", 1));
       Table query = Rebuild.frozen(kept.lake.load(kept.destination.place()));
       Path file = Path.of(kept.files().get(0).file().location().replace("file:", ""));
@@ -164,7 +164,8 @@ class RemovalTest {
 
   @Test
   void aSnapshotThatWasCurrentForLongStaysForItsReaders() throws Exception {
-    try (KeptTable kept = new KeptTable(folder, "upkeep: {keep-history: 1h, keep-snapshots: 1}")) {
+    try (LocalMirror kept =
+        new LocalMirror(folder, "upkeep: {keep-history: 1h, keep-snapshots: 1}")) {
       kept.apply(Map.of("a", 1));
       Thread.sleep(5);
       kept.apply(Map.of("a", 2));

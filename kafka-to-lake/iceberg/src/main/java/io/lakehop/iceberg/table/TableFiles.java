@@ -1,29 +1,57 @@
 package io.lakehop.iceberg.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
-/** Lists the files that snapshots are made of. */
-public final class SnapshotFiles {
-  private SnapshotFiles() {}
+/** Lists, reads, writes and deletes the files of an Iceberg table. */
+public final class TableFiles {
+  private TableFiles() {}
+
+  /** Gives each data file of a scan, with the delete files that apply to it. */
+  public static List<FileScanTask> plan(TableScan scan) throws IOException {
+    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+      return Lists.newArrayList(tasks);
+    }
+  }
+
+  /** Removes the files that any snapshot uses from a map whose keys are file names. */
+  public static void removeReferenced(Table table, Map<String, String> files) throws IOException {
+    if (!files.isEmpty()) {
+      forEach(
+          table.io(),
+          table.specs(),
+          table.snapshots(),
+          file -> files.remove(FileNames.nameOf(file)));
+    }
+  }
 
   /**
    * Gives the location of each manifest list, manifest, data file and delete file, some of them
    * twice.
    */
-  public static void forEach(
+  static void forEach(
       FileIO io,
       Map<Integer, PartitionSpec> specs,
       Iterable<Snapshot> snapshots,
@@ -53,6 +81,22 @@ public final class SnapshotFiles {
             ? ManifestFiles.read(manifest, io, specs)
             : ManifestFiles.readDeleteManifest(manifest, io, specs)) {
       files.forEach(each);
+    }
+  }
+
+  public static String readText(FileIO io, String location) {
+    try (InputStream in = io.newInputFile(location).newStream()) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static void writeText(FileIO io, String location, String text) {
+    try (OutputStream out = io.newOutputFile(location).create()) {
+      out.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -12,6 +12,7 @@ import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.IcebergPartitioning;
 import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.DataFileWriter;
 import io.lakehop.iceberg.write.IcebergFileFormat;
@@ -27,6 +28,7 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +45,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
 /** A real mirror of keys and numbers in a local catalog, and what it should hold. */
-public final class KeptTable implements AutoCloseable {
+public final class LocalMirror implements AutoCloseable {
   final Lake lake;
   public final Destination destination;
   final Committer committer;
@@ -56,7 +58,7 @@ public final class KeptTable implements AutoCloseable {
     void run() throws IOException;
   }
 
-  public KeptTable(Path folder, String settings) {
+  public LocalMirror(Path folder, String settings) {
     Config config =
         Configs.read(
             "lake: {iceberg: {catalog: {type: hadoop, warehouse: '%s'}}}\ntables: {db.t: {%s}}"
@@ -93,7 +95,11 @@ public final class KeptTable implements AutoCloseable {
 
   Compaction compaction(CommitterAccess custody) {
     return new Compaction(
-        destination, custody, () -> Optional.of(lake.load(destination.place())), folder);
+        destination,
+        custody,
+        () -> Optional.of(lake.load(destination.place())),
+        folder,
+        InstantSource.system());
   }
 
   /** Merges all that upkeep would. */
@@ -186,11 +192,7 @@ public final class KeptTable implements AutoCloseable {
   }
 
   List<FileScanTask> files() throws IOException {
-    try (CloseableIterable<FileScanTask> tasks = load().newScan().planFiles()) {
-      List<FileScanTask> files = new ArrayList<>();
-      tasks.forEach(files::add);
-      return files;
-    }
+    return TableFiles.plan(load().newScan());
   }
 
   @Override

@@ -1,0 +1,67 @@
+package io.lakehop.iceberg.parquet;
+
+import java.io.IOException;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.parquet.InternalReader;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
+import org.apache.iceberg.shaded.org.apache.parquet.ParquetReadOptions;
+import org.apache.iceberg.shaded.org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
+
+/** Opens parquet files for reading, by row or by page. */
+public final class ParquetFiles {
+  private ParquetFiles() {}
+
+  /** Reads some columns as Iceberg's internal values. The row object is reused. */
+  static CloseableIterable<StructLike> rows(
+      InputFile file, Schema columns, Map<Integer, ?> constantsById) {
+    return Parquet.read(file)
+        .project(columns)
+        .createReaderFunc(stored -> InternalReader.create(columns, stored, constantsById))
+        .reuseContainers()
+        .build();
+  }
+
+  static ParquetFileReader open(InputFile file) throws IOException {
+    return ParquetFileReader.open(
+        new InputAdapter(file),
+        ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
+  }
+
+  public static ParquetFileReader open(HadoopInputFile file) throws IOException {
+    return ParquetFileReader.open(file, HadoopReadOptions.builder(file.getConfiguration()).build());
+  }
+
+  /** Iceberg's file as parquet's. */
+  private record InputAdapter(InputFile file)
+      implements org.apache.iceberg.shaded.org.apache.parquet.io.InputFile {
+    @Override
+    public long getLength() {
+      return file.getLength();
+    }
+
+    @Override
+    public DelegatingSeekableInputStream newStream() {
+      SeekableInputStream bytes = file.newStream();
+      return new DelegatingSeekableInputStream(bytes) {
+        @Override
+        public long getPos() throws IOException {
+          return bytes.getPos();
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+          bytes.seek(position);
+        }
+      };
+    }
+  }
+}
