@@ -156,7 +156,7 @@ public record HiveDefinition(
    * Turns off what would have the metastore move or delete a table's folder, or register the
    * folders of partitions that were dropped. It says whether any was on.
    */
-  public static boolean disarm(Map<String, String> parameters) {
+  public static boolean disableAutomation(Map<String, String> parameters) {
     boolean discovers = Boolean.parseBoolean(parameters.get("discover.partitions"));
     if (discovers) {
       parameters.put("discover.partitions", "false");

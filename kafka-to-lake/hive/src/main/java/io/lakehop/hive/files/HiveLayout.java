@@ -128,7 +128,7 @@ public record HiveLayout(
           "It already has a column `%s`. Give %s another name in hive.partition-by."
               .formatted(name, field));
     }
-    if (!canCut(field.transform(), source.type())) {
+    if (!canPartitionBy(field.transform(), source.type())) {
       throw new TableProblem(
           ProblemCode.BAD_SETTINGS,
           "Hive can't partition it by %s, where %s is of type %s. Change its hive.partition-by%s."
@@ -149,7 +149,7 @@ public record HiveLayout(
     return new Level(name, field, source, withinDay);
   }
 
-  private static boolean canCut(Transform transform, Type type) {
+  private static boolean canPartitionBy(Transform transform, Type type) {
     Type.TypeID id = type.typeId();
     return switch (transform) {
       case IDENTITY ->

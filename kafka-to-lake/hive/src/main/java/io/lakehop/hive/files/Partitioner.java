@@ -33,7 +33,7 @@ public final class Partitioner {
   private final HiveLayout layout;
   private final ZoneRules rules;
   private final int[] positions;
-  private final List<Function<Object, String>> cutters;
+  private final List<Function<Object, String>> transforms;
 
   public Partitioner(Schema ledger, HiveLayout layout) {
     this.layout = layout;
@@ -42,7 +42,7 @@ public final class Partitioner {
         IntStream.range(0, layout.levels().size())
             .map(level -> TableLayout.positionOf(ledger, HiveLayout.levelField(level)))
             .toArray();
-    this.cutters = layout.levels().stream().map(this::cutter).toList();
+    this.transforms = layout.levels().stream().map(this::transformOf).toList();
   }
 
   public void fill(StructLike row) {
@@ -50,7 +50,7 @@ public final class Partitioner {
       Object value = row.get(layout.levels().get(level).source().position(), Object.class);
       row.set(
           positions[level],
-          value == null ? HiveNames.NULL : cutters.get(level).apply(Utf8Text.decoded(value)));
+          value == null ? HiveNames.NULL : transforms.get(level).apply(Utf8Text.decoded(value)));
     }
   }
 
@@ -64,7 +64,7 @@ public final class Partitioner {
             .toEpochMilli();
   }
 
-  private Function<Object, String> cutter(HiveLayout.Level level) {
+  private Function<Object, String> transformOf(HiveLayout.Level level) {
     Type type = level.source().type();
     Optional<ChronoUnit> span = level.span();
     if (span.isPresent()) {

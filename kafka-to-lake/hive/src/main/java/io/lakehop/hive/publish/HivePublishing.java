@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HivePublishing implements AfterCommit {
 
-  private final PartitionWatermark clock;
+  private final PartitionWatermark watermark;
   private final Duration interval;
   private volatile long passBegunAt = Long.MAX_VALUE;
   private final Object lock;
@@ -43,22 +43,23 @@ public final class HivePublishing implements AfterCommit {
   /**
    * Makes its publishers.
    *
-   * @param aside the table for dead letters, if there is one
-   * @param clock tells when its partitions are complete
+   * @param deadLetterTable the table for dead letters, if there is one
+   * @param watermark tells when its partitions are complete
    * @param lock keeps a pass for an earlier schema version from overlapping one for this
    */
   public HivePublishing(
       Lake lake,
       Destination table,
-      @Nullable Destination aside,
+      @Nullable Destination deadLetterTable,
       Input input,
-      PartitionWatermark clock,
+      PartitionWatermark watermark,
       Object lock) {
     this.lock = lock;
     this.interval = HiveWarehouse.of(lake).config().commitInterval();
-    this.clock = clock;
+    this.watermark = watermark;
     this.rows = new TablePublisher(lake, table, input);
-    this.deadLetters = aside == null ? null : new TablePublisher(lake, aside, input);
+    this.deadLetters =
+        deadLetterTable == null ? null : new TablePublisher(lake, deadLetterTable, input);
   }
 
   /** Throws a {@link TableProblem} for a mirror that has too many rows to do without partitions. */
@@ -77,7 +78,7 @@ public final class HivePublishing implements AfterCommit {
 
   @Override
   public void observe(SourceSample sample) {
-    clock.add(sample);
+    watermark.add(sample);
   }
 
   @Override
@@ -108,9 +109,10 @@ public final class HivePublishing implements AfterCommit {
       try {
         publishDeadLetters(atEnd);
         rows.pass(
-            new TablePublisher.Occasion(
+            new TablePublisher.PassRequest(
                 atEnd,
-                (ledger, offsets) -> clock.read(ledger, offsets, atEnd, System.currentTimeMillis()),
+                (ledger, offsets) ->
+                    watermark.read(ledger, offsets, atEnd, System.currentTimeMillis()),
                 () -> publishDeadLetters(true)));
       } finally {
         passBegunAt = Long.MAX_VALUE;
@@ -121,7 +123,7 @@ public final class HivePublishing implements AfterCommit {
   private void publishDeadLetters(boolean urgent) {
     if (deadLetters != null) {
       deadLetters.pass(
-          new TablePublisher.Occasion(
+          new TablePublisher.PassRequest(
               urgent, (ledger, offsets) -> PartitionWatermark.Reading.TIMELESS, () -> {}));
     }
   }

@@ -103,7 +103,7 @@ final class MetastoreRegistrar {
     if (grows && state.fits(FileColumns.of(commit.layout(), definition), commit.layout())) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
-      forgetSparksView(table);
+      dropSparkMetadata(table);
       alter(name, table, Map.of("CASCADE", "true"));
     }
   }
@@ -127,7 +127,7 @@ final class MetastoreRegistrar {
     metastore.ensureDatabase(database, folder.resolve("").getParent());
     Table table = definition.table(database, name, owner, tableLocation());
     inherited.forEach(table.getParameters()::putIfAbsent);
-    HiveDefinition.disarm(table.getParameters());
+    HiveDefinition.disableAutomation(table.getParameters());
     table.putToParameters("EXTERNAL", "TRUE");
     table.putToParameters(Ownership.OWNER, destination.owner());
     table.putToParameters(MetastoreClient.FOLDER, destination.place().requireFolder());
@@ -161,8 +161,8 @@ final class MetastoreRegistrar {
    */
   private void swap(Table old) {
     String name = old.getTableName();
-    forgetSparksView(old);
-    forgetStatistics(old.getParameters());
+    dropSparkMetadata(old);
+    dropStatistics(old.getParameters());
     old.getParameters().remove(REGISTERED);
     String interim = HiveNames.interim(name);
     ownTable(interim).ifPresent(leftOver -> drop(interim));
@@ -220,25 +220,25 @@ final class MetastoreRegistrar {
     boolean moved =
         !isPartitioned()
             && (!state.isShown() || !table.getSd().getLocation().equals(tableLocation()));
-    if (HiveDefinition.disarm(table.getParameters())
+    if (HiveDefinition.disableAutomation(table.getParameters())
         || moved
         || !stamp().equals(table.getParameters().get(REGISTERED))) {
       table.getSd().setLocation(tableLocation());
-      forgetSparksView(table);
+      dropSparkMetadata(table);
       table.getParameters().put(REGISTERED, stamp());
-      forgetStatistics(table.getParameters());
+      dropStatistics(table.getParameters());
       alter(table.getTableName(), table, Map.of());
     }
   }
 
   /** In a table that Spark made, it would go by its own copy of the columns and of the location. */
-  private static void forgetSparksView(Table table) {
+  private static void dropSparkMetadata(Table table) {
     table.getParameters().keySet().removeIf(key -> key.startsWith("spark.sql."));
     table.getSd().getSerdeInfo().getParameters().remove("path");
   }
 
   /** Hive answers {@code COUNT(*)} from statistics that claim to be accurate. */
-  private static void forgetStatistics(Map<String, String> parameters) {
+  private static void dropStatistics(Map<String, String> parameters) {
     parameters.keySet().removeIf(key -> STATISTICS.stream().anyMatch(key::startsWith));
   }
 
@@ -300,7 +300,7 @@ final class MetastoreRegistrar {
 
   private Partition pointed(Partition partition, String location) {
     partition.setSd(definition.storage(location));
-    forgetStatistics(partition.getParameters());
+    dropStatistics(partition.getParameters());
     return partition;
   }
 

@@ -35,13 +35,13 @@ record PartitionCommit(
         && (trigger == HiveOptions.Trigger.PROCESS_TIME || layout.end(values).isPresent());
   }
 
-  boolean isDue(List<String> values, long createdAt, PartitionWatermark.Reading clock) {
-    if (!clock.caughtUp() || !canComplete(values)) {
+  boolean isDue(List<String> values, long createdAt, PartitionWatermark.Reading watermark) {
+    if (!watermark.caughtUp() || !canComplete(values)) {
       return false;
     }
     return trigger == HiveOptions.Trigger.PROCESS_TIME
-        ? clock.takenAt() >= createdAt + delay.toMillis()
-        : clock.time() >= layout.end(values).orElseThrow() + delay.toMillis();
+        ? watermark.takenAt() >= createdAt + delay.toMillis()
+        : watermark.time() >= layout.end(values).orElseThrow() + delay.toMillis();
   }
 
   /** Whether the metastore should have a partition. */

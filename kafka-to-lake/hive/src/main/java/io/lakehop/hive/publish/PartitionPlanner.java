@@ -44,7 +44,7 @@ final class PartitionPlanner {
   private final HiveFolder folder;
   private final StagedFiles staging;
   private final PartitionCommit commit;
-  private final PartitionWatermark.Reading clock;
+  private final PartitionWatermark.Reading watermark;
   private final long now;
   private final Map<String, Partition> partitions = new TreeMap<>();
   private final List<Replaced> replaced;
@@ -57,14 +57,14 @@ final class PartitionPlanner {
       HiveFolder folder,
       StagedFiles staging,
       PartitionCommit commit,
-      PartitionWatermark.Reading clock)
+      PartitionWatermark.Reading watermark)
       throws IOException {
-    this.now = clock.readAt();
+    this.now = watermark.readAt();
     this.folder = folder;
     this.ignoresCase = folder.ignoresCase();
     this.staging = staging;
     this.commit = commit;
-    this.clock = clock;
+    this.watermark = watermark;
     this.replaced = new ArrayList<>(base.replaced());
     base.partitions().forEach(partition -> partitions.put(partition.home(), partition));
     base.partitions().forEach(partition -> occupied.add(folded(partition.folder())));
@@ -203,12 +203,12 @@ final class PartitionPlanner {
   }
 
   /** Completes the other partitions that are due, and brings those home that can come. */
-  void tend(boolean appendOnly) throws IOException {
+  void completePartitions(boolean appendOnly) throws IOException {
     for (Partition old : partitions()) {
       if (old.step() == Step.SHOW) {
         continue;
       }
-      boolean completes = !old.complete() && commit.isDue(old.values(), old.createdAt(), clock);
+      boolean completes = !old.complete() && commit.isDue(old.values(), old.createdAt(), watermark);
       if (!completes && !(old.isAway() && canBeHome(old))) {
         continue;
       }
@@ -282,7 +282,8 @@ final class PartitionPlanner {
       @Nullable Partition old, List<String> values, long rows, String source) {
     String home = commit.layout().home(values);
     long createdAt = old == null ? now : old.createdAt();
-    boolean complete = (old != null && old.complete()) || commit.isDue(values, createdAt, clock);
+    boolean complete =
+        (old != null && old.complete()) || commit.isDue(values, createdAt, watermark);
     return new Partition(
         values,
         home,

@@ -30,9 +30,9 @@ public final class PartitionWatermark {
 
   private final @Nullable Duration idleTimeout;
   private final Duration pace;
-  private final Deque<Goal> ahead = new ArrayDeque<>();
-  private final Map<Integer, Move> moves = new HashMap<>();
-  private @Nullable Goal reached;
+  private final Deque<Sampled> ahead = new ArrayDeque<>();
+  private final Map<Integer, LastAdvance> advances = new HashMap<>();
+  private @Nullable Sampled reached;
   private long eventTime = OffsetRange.NO_TIME;
 
   /**
@@ -54,9 +54,9 @@ public final class PartitionWatermark {
     static final Reading TIMELESS = new Reading(TableState.Phase.LIVE, true, false, 0, 0, 0);
   }
 
-  private record Goal(SourceSample sample, long eventTime) {}
+  private record Sampled(SourceSample sample, long eventTime) {}
 
-  private record Move(long eventTime, long at) {}
+  private record LastAdvance(long eventTime, long at) {}
 
   /**
    * Starts from a first sample.
@@ -67,14 +67,14 @@ public final class PartitionWatermark {
   public PartitionWatermark(SourceSample first, @Nullable Duration idleTimeout, Duration pace) {
     this.idleTimeout = idleTimeout;
     this.pace = pace;
-    ahead.add(new Goal(first, eventTime));
+    ahead.add(new Sampled(first, eventTime));
   }
 
   synchronized void add(SourceSample sample) {
     if (ahead.size() == MOST_SAMPLES) {
       ahead.removeLast();
     }
-    ahead.add(new Goal(sample, eventTime));
+    ahead.add(new Sampled(sample, eventTime));
   }
 
   /** At the end of a bounded run, all that was there at its start is all there is. */
@@ -108,12 +108,14 @@ public final class PartitionWatermark {
     long time = times.stream().max(Long::compare).orElse(OffsetRange.NO_TIME);
     for (int partition = 0; partition < times.size(); partition++) {
       long latest = times.get(partition);
-      Move move =
-          moves.compute(
+      LastAdvance advance =
+          advances.compute(
               partition,
               (same, last) ->
-                  last != null && last.eventTime == latest ? last : new Move(latest, now));
-      if (!atEnd && latest != OffsetRange.NO_TIME && now - move.at < MOVING.plus(pace).toMillis()) {
+                  last != null && last.eventTime == latest ? last : new LastAdvance(latest, now));
+      if (!atEnd
+          && latest != OffsetRange.NO_TIME
+          && now - advance.at < MOVING.plus(pace).toMillis()) {
         time = Math.min(time, latest);
       }
     }

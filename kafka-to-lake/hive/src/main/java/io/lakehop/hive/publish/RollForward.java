@@ -21,7 +21,7 @@ final class RollForward {
   private final HiveWarehouse hive;
   private final Destination destination;
   private final HiveFolder folder;
-  private final CommitPolicyRunner announcer;
+  private final CommitPolicyRunner policies;
   private final Runnable fence;
 
   /** The state after it, and the problem of a policy that failed. */
@@ -33,7 +33,7 @@ final class RollForward {
     this.hive = hive;
     this.destination = destination;
     this.folder = hive.folder(destination.place());
-    this.announcer = new CommitPolicyRunner(destination.place(), folder);
+    this.policies = new CommitPolicyRunner(destination.place(), folder);
   }
 
   /**
@@ -46,7 +46,7 @@ final class RollForward {
           if (old.folder().equals(old.home())) {
             fence.run();
           }
-          announcer.withdraw(old.folder());
+          policies.withdraw(old.folder());
         }
         folder.delete(old.folder(), old.files());
       }
@@ -67,8 +67,8 @@ final class RollForward {
     new MetastoreRegistrar(hive, destination, commit, state, fence).register(scope);
     for (Replaced gone : state.dropped()) {
       fence.run();
-      announcer.withdraw(gone.home());
-      announcer.withdraw(gone.folder());
+      policies.withdraw(gone.home());
+      policies.withdraw(gone.folder());
     }
     List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
     List<Partition> partitions = new ArrayList<>();
@@ -76,7 +76,7 @@ final class RollForward {
     for (Partition partition : state.partitions()) {
       boolean announces = partition.step() != Step.NONE && partition.complete();
       if (announces && problem == null) {
-        problem = announcer.announce(commit, keys, partition).orElse(null);
+        problem = policies.announce(commit, keys, partition).orElse(null);
       }
       partitions.add(partition.at(announces && problem != null ? Step.ANNOUNCE : Step.NONE));
     }

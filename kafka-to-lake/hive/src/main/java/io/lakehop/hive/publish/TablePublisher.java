@@ -56,7 +56,7 @@ final class TablePublisher {
   private final HiveFolder folder;
   private final PublishedStateFile file;
   private final RollForward steps;
-  private final HiveFileCleanup leavings;
+  private final HiveFileCleanup cleanup;
   private volatile Shown shown;
   private MetastoreRegistrar.Scope firstScope;
   private @Nullable FileColumns columns;
@@ -69,11 +69,11 @@ final class TablePublisher {
    * What a pass asks of its surroundings.
    *
    * @param isUrgent whether to publish now, whatever the interval
-   * @param clock reads the clock for a ledger and its offsets
+   * @param watermark reads the clock for a ledger and its offsets
    */
-  record Occasion(
+  record PassRequest(
       boolean isUrgent,
-      BiFunction<Table, List<Long>, PartitionWatermark.Reading> clock,
+      BiFunction<Table, List<Long>, PartitionWatermark.Reading> watermark,
       Runnable beforePublishing) {}
 
   TablePublisher(Lake lake, Destination destination, Input input) {
@@ -85,7 +85,7 @@ final class TablePublisher {
     this.folder = hive.folder(destination.place());
     this.file = new PublishedStateFile(ledger, folder);
     this.steps = new RollForward(hive, destination, file::checkIsLatest);
-    this.leavings = new HiveFileCleanup(ledger, folder, hive.config().keepReplaced());
+    this.cleanup = new HiveFileCleanup(ledger, folder, hive.config().keepReplaced());
     this.firstScope =
         destination.isAppendOnly()
             ? MetastoreRegistrar.Scope.REGISTERED
@@ -94,7 +94,7 @@ final class TablePublisher {
     guarded(
         () -> {
           file.refresh();
-          keepPlace();
+          restoreShownOffsets();
           show(null);
         });
   }
@@ -103,7 +103,7 @@ final class TablePublisher {
    * Files that are to be written again for new columns still hold the rows up to their offsets,
    * which is what a lag counts from.
    */
-  private void keepPlace() {
+  private void restoreShownOffsets() {
     List<Long> published = file.state().offsets();
     if (Offsets.between(StoredOffsets.read(ledger, input).orElse(shown.offsets()), published)
         == 0) {
@@ -121,15 +121,15 @@ final class TablePublisher {
   }
 
   /** A failure of this table alone becomes its problem, until a later pass succeeds. */
-  void pass(Occasion occasion) {
+  void pass(PassRequest request) {
     long retryAt =
         failedAt + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis());
     if (shown.problem() == null
-        || occasion.isUrgent()
+        || request.isUrgent()
         || System.currentTimeMillis() >= Math.max(dueAt, retryAt)) {
       guarded(
           () -> {
-            while (!tryPass(occasion)) {
+            while (!tryPass(request)) {
               LOG.info("Another publisher of {} was first", destination.place());
             }
           });
@@ -151,11 +151,11 @@ final class TablePublisher {
     }
   }
 
-  private void rest() {
+  private void waitAnInterval() {
     dueAt = System.currentTimeMillis() + hive.config().commitInterval().toMillis();
   }
 
-  private boolean tryPass(Occasion occasion) throws IOException {
+  private boolean tryPass(PassRequest request) throws IOException {
     try {
       // A late call of a frozen publisher can slip past its fence, so all is looked at now and
       // then.
@@ -163,7 +163,7 @@ final class TablePublisher {
       Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, input);
       if (offsets.isPresent() && StoredOffsets.isLaidOutFor(ledger, input)) {
-        pass(occasion, offsets.get());
+        pass(request, offsets.get());
       }
       return true;
     } catch (PublishedStateFile.Overtaken e) {
@@ -171,23 +171,23 @@ final class TablePublisher {
     }
   }
 
-  private void pass(Occasion occasion, List<Long> offsets) throws IOException {
+  private void pass(PassRequest request, List<Long> offsets) throws IOException {
     Snapshot snapshot = ledger.currentSnapshot();
     String build = ledger.properties().get(LakeProperties.BUILD);
     HiveLayout layout = HiveLayout.of(ledger.schema(), destination.options().hive());
     PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
-    PartitionWatermark.Reading clock = occasion.clock().apply(ledger, offsets);
+    PartitionWatermark.Reading watermark = request.watermark().apply(ledger, offsets);
     checkSize(destination, layout, StoredOffsets.liveRows(ledger), hive.config());
     PublishedState before = file.state();
     boolean due =
-        occasion.isUrgent()
+        request.isUrgent()
             || System.currentTimeMillis() >= dueAt
             || before.schemaVersion() != input.schemaVersion();
     boolean rebuilt = !before.isOf(ledger);
     Problem problem = shown.problem();
     if (rebuilt) {
       steps.moveFiles(before);
-      if (!destination.isAppendOnly() && !isLoaded(clock, before)) {
+      if (!destination.isAppendOnly() && !isLoaded(watermark, before)) {
         show(null);
         return;
       }
@@ -209,13 +209,15 @@ final class TablePublisher {
             && file.state().partitions().stream()
                 .anyMatch(
                     each ->
-                        !each.complete() && commit.isDue(each.values(), each.createdAt(), clock));
-    if ((rebuilt || due || completing) && revise(snapshot, offsets, commit, clock, occasion)) {
+                        !each.complete()
+                            && commit.isDue(each.values(), each.createdAt(), watermark));
+    if ((rebuilt || due || completing)
+        && storeNextState(snapshot, offsets, commit, watermark, request)) {
       problem = rollForward(commit);
     }
     checkedAt = checked ? checkedAt : System.currentTimeMillis();
     checked = true;
-    leavings.trim(file);
+    cleanup.trim(file);
     show(problem);
   }
 
@@ -223,9 +225,9 @@ final class TablePublisher {
    * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
    * its rows.
    */
-  private boolean isLoaded(PartitionWatermark.Reading clock, PublishedState before) {
-    return clock.loaded()
-        || (clock.phase() == TableState.Phase.BLOCKED
+  private boolean isLoaded(PartitionWatermark.Reading watermark, PublishedState before) {
+    return watermark.loaded()
+        || (watermark.phase() == TableState.Phase.BLOCKED
             && before.build().isEmpty()
             && hive.metastore()
                 .table(destination.place().database(), destination.place().name())
@@ -245,31 +247,31 @@ final class TablePublisher {
   }
 
   /** Stores the next state, and says whether there is one. */
-  private boolean revise(
+  private boolean storeNextState(
       @Nullable Snapshot snapshot,
       List<Long> offsets,
       PartitionCommit commit,
-      PartitionWatermark.Reading clock,
-      Occasion occasion)
+      PartitionWatermark.Reading watermark,
+      PassRequest request)
       throws IOException {
     PublishedState before = file.state();
     boolean rebuilt = !before.isOf(ledger);
-    boolean news =
+    boolean hasChanges =
         rebuilt
             || before.schemaVersion() != input.schemaVersion()
             || !offsets.equals(before.offsets())
             || hasNewRows(snapshot, before);
     HiveLayout layout = commit.layout();
     PendingPartitions pending =
-        news || !checked || !before.isShown()
+        hasChanges || !checked || !before.isShown()
             ? PendingPartitions.of(hive, destination, ledger, snapshot, before, layout)
             : null;
     boolean isRefused = !rebuilt && hasRefusedValues(before);
     boolean reorders =
         pending != null && !rebuilt && (isRefused || !before.fits(pending.columns(), layout));
 
-    if (news) {
-      occasion.beforePublishing().run();
+    if (hasChanges) {
+      request.beforePublishing().run();
     }
     StagedFiles staging =
         new StagedFiles(
@@ -281,32 +283,36 @@ final class TablePublisher {
                 : requireNonNullElseGet(columns, () -> FileColumns.of(layout)));
     PublishedState next;
     try {
-      PartitionPlanner revision =
+      PartitionPlanner planner =
           new PartitionPlanner(
-              leavings.expire(before, System.currentTimeMillis()), folder, staging, commit, clock);
+              cleanup.expire(before, System.currentTimeMillis()),
+              folder,
+              staging,
+              commit,
+              watermark);
       if (rebuilt) {
-        revision.clear();
+        planner.clear();
       }
       if (isRefused) {
-        revision.standIn(values -> PendingPartitions.shown(hive, destination.place(), values));
+        planner.standIn(values -> PendingPartitions.shown(hive, destination.place(), values));
       }
       if (pending != null && destination.isAppendOnly()) {
-        revision.append(pending.files(), reorders);
+        planner.append(pending.files(), reorders);
       } else if (pending != null) {
         Predicate<List<String>> changed =
             ChangedPartitions.between(ledger, before.snapshotId(), snapshot);
-        revision.mirror(
+        planner.mirror(
             pending.files(),
             changed.or(values -> values.stream().anyMatch(HiveNames::isStandIn)),
             !checked,
             reorders);
       }
-      revision.tend(destination.isAppendOnly());
+      planner.completePartitions(destination.isAppendOnly());
       next =
-          (pending != null && (news || reorders)
+          (pending != null && (hasChanges || reorders)
                   ? following(before, snapshot, offsets, pending)
                   : before)
-              .with(revision.partitions(), revision.replaced());
+              .with(planner.partitions(), planner.replaced());
       columns = pending == null ? columns : pending.columns();
     } catch (IOException | RuntimeException e) {
       staging.discard();
@@ -316,8 +322,8 @@ final class TablePublisher {
       return false;
     }
     file.write(next);
-    if (news && snapshot != null) {
-      rest();
+    if (hasChanges && snapshot != null) {
+      waitAnInterval();
     }
     return true;
   }
@@ -368,10 +374,10 @@ final class TablePublisher {
       file.write(done.state());
     }
     if (destination.isAppendOnly()) {
-      leavings.release(done.state());
+      cleanup.release(done.state());
     }
     if (done.problem() != null) {
-      rest();
+      waitAnInterval();
     }
     return done.problem();
   }

@@ -97,7 +97,7 @@ final class HiveClaim {
     if (Ownership.isUnclaimed(parameters)) {
       parameters.put(Ownership.GIVEN, "(" + String.join(",", givenKeys(table)) + ")");
     }
-    HiveDefinition.disarm(parameters);
+    HiveDefinition.disableAutomation(parameters);
     HiveFolder folder = hive.folder(wanted.place());
     if (table.getPartitionKeys().isEmpty()
         && Ownership.isUnclaimed(parameters)

@@ -42,7 +42,7 @@ public final class HiveWarehouse implements Warehouse {
   private final HiveConfig config;
   private final @Nullable String warehouse;
   private final MetastoreClient metastore;
-  private final MetastoreCharset alphabet;
+  private final MetastoreCharset charset;
   private final Map<String, String> s3;
   private final S3Access access;
   private final Configuration hadoop;
@@ -52,7 +52,7 @@ public final class HiveWarehouse implements Warehouse {
     this.warehouse = lake.requireHive().warehouse();
     this.metastore =
         new MetastoreClient(lake.requireHive().metastore(), base, "lake.hive.metastore");
-    this.alphabet = new MetastoreCharset(metastore);
+    this.charset = new MetastoreCharset(metastore);
     this.s3 = S3Settings.forHive(lake, base);
     this.access = new S3Access(s3, base);
     this.hadoop = access.hadoop();
@@ -82,7 +82,7 @@ public final class HiveWarehouse implements Warehouse {
 
   /** Whether the metastore can hold this partition value of a table. */
   public boolean keeps(String partitionValue, LakeTableId place) {
-    return alphabet.has(
+    return charset.canStore(
         partitionValue, place.database(), place.name(), () -> folder(place.requireFolder()));
   }
 

@@ -44,7 +44,7 @@ final class MetastoreCharset {
    * partition. Where it can't be tried, it counts as kept, and a refusal of the value is then the
    * table's problem.
    */
-  boolean has(String value, String database, String name, Supplier<HiveFolder> folder) {
+  boolean canStore(String value, String database, String name, Supplier<HiveFolder> folder) {
     String sample = sampleOf(value);
     if (sample.isEmpty()) {
       return true;
@@ -56,8 +56,8 @@ final class MetastoreCharset {
         // put stand-ins into the table for good, so a "no" counts only if a second probe agrees.
         known =
             isIn(database, name, sample)
-                || keeps(sample, database, folder.get())
-                || keeps(sample, database, folder.get());
+                || probe(sample, database, folder.get())
+                || probe(sample, database, folder.get());
       } catch (TableProblem e) {
         LOG.warn("Could not try what text the metastore keeps", e);
         known = true;
@@ -78,7 +78,7 @@ final class MetastoreCharset {
             .anyMatch(partition -> sampleOf(partition).equals(sample));
   }
 
-  private boolean keeps(String sample, String database, HiveFolder folder) {
+  private boolean probe(String sample, String database, HiveFolder folder) {
     Path location = folder.resolve(HiveFolder.EMPTY);
     String name = HiveNames.interim(location.toString());
     Table table = PROBE.table(database, name, metastore.user(), location.toString());

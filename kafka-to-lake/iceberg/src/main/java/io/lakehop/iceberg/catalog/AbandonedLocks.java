@@ -28,18 +28,18 @@ import org.slf4j.LoggerFactory;
  */
 final class AbandonedLocks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AbandonedLocks.class);
-  private static final int LOOKS_PER_TIMEOUT = 20;
+  private static final int POLLS_PER_TIMEOUT = 20;
 
   private final MetastoreClient metastore;
   private final long timeoutMillis;
   private final Set<List<String>> tables = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-  private Map<Beat, Long> firstSeen = Map.of();
-  private @Nullable Future<?> looking;
+  private Map<Heartbeat, Long> firstSeen = Map.of();
+  private @Nullable Future<?> polling;
   private boolean hasWarned;
 
   /** Its age is taken by our own clock, which need not agree with the metastore's. */
-  private record Beat(long lock, long at) {}
+  private record Heartbeat(long lock, long at) {}
 
   AbandonedLocks(MetastoreClient metastore, Configuration hadoop) {
     this.metastore = metastore;
@@ -49,25 +49,25 @@ final class AbandonedLocks implements AutoCloseable {
 
   synchronized void watch(LakeTableId place) {
     tables.add(List.of(place.database(), place.name()));
-    if (looking == null) {
-      looking =
+    if (polling == null) {
+      polling =
           timer.scheduleWithFixedDelay(
-              this::look,
+              this::poll,
               0,
-              Math.max(100, timeoutMillis / LOOKS_PER_TIMEOUT),
+              Math.max(100, timeoutMillis / POLLS_PER_TIMEOUT),
               TimeUnit.MILLISECONDS);
     }
   }
 
-  private void look() {
+  private void poll() {
     try {
       long now = System.nanoTime();
-      Map<Beat, Long> seen = new HashMap<>();
+      Map<Heartbeat, Long> seen = new HashMap<>();
       for (ShowLocksResponseElement lock :
           metastore.call(thrift -> thrift.show_locks(new ShowLocksRequest()).getLocks())) {
         if (String.valueOf(lock.getAgentInfo()).startsWith("Iceberg-")
             && tables.contains(Arrays.asList(lock.getDbname(), lock.getTablename()))) {
-          Beat beat = new Beat(lock.getLockid(), lock.getLastheartbeat());
+          Heartbeat beat = new Heartbeat(lock.getLockid(), lock.getLastheartbeat());
           long since = firstSeen.getOrDefault(beat, now);
           seen.put(beat, since);
           if (TimeUnit.NANOSECONDS.toMillis(now - since) > timeoutMillis) {

@@ -66,18 +66,18 @@ final class IcebergCatalog implements Warehouse {
   private final String type;
   private final Map<String, String> properties;
   private final Configuration hadoop;
-  private final boolean onlyLooks;
+  private final boolean readOnly;
   private final @Nullable MetastoreClient metastore;
   private final @Nullable AbandonedLocks locks;
   private final Catalog catalog;
 
   /** A Hive catalog does not close its own. */
-  private volatile @Nullable FileIO hivesFiles;
+  private volatile @Nullable FileIO hiveFileIo;
 
-  IcebergCatalog(LakeConfig lake, Configuration hadoop, boolean onlyLooks) {
+  IcebergCatalog(LakeConfig lake, Configuration hadoop, boolean readOnly) {
     this.type = lake.requireIceberg().type();
     this.hadoop = hadoop;
-    this.onlyLooks = onlyLooks;
+    this.readOnly = readOnly;
     this.properties = S3Settings.forIceberg(lake, hadoop);
     this.metastore =
         type.equals("hive")
@@ -98,7 +98,7 @@ final class IcebergCatalog implements Warehouse {
       properties.putIfAbsent(CatalogProperties.CLIENT_POOL_SIZE, "16");
     }
     if (type.equals("jdbc")) {
-      prepareJdbc(properties, onlyLooks);
+      prepareJdbc(properties, readOnly);
     }
     this.catalog =
         open(properties, metastore == null ? hadoop : CatalogClients.withoutResending(hadoop));
@@ -111,7 +111,7 @@ final class IcebergCatalog implements Warehouse {
     return catalog;
   }
 
-  private static void prepareJdbc(Map<String, String> properties, boolean onlyLooks) {
+  private static void prepareJdbc(Map<String, String> properties, boolean readOnly) {
     JdbcDrivers.register();
     String uri = requireNonNull(properties.get(CatalogProperties.URI));
     try {
@@ -130,7 +130,7 @@ final class IcebergCatalog implements Warehouse {
       // Iceberg would take another database's catalog tables for this one's.
       properties.putIfAbsent("jdbc.nullDatabaseMeansCurrent", "true");
     }
-    if (onlyLooks) {
+    if (readOnly) {
       properties.put("jdbc.init-catalog-tables", "false");
       properties.remove("jdbc.schema-version");
     }
@@ -190,7 +190,7 @@ final class IcebergCatalog implements Warehouse {
             "The metastore at %s is older than Hive 3, which a catalog of type hive needs. Upgrade it, or use a catalog of type jdbc, rest or hadoop."
                 .formatted(metastore.address()));
       }
-      if (onlyLooks && hadoop.getBoolean("iceberg.engine.hive.lock-enabled", true)) {
+      if (readOnly && hadoop.getBoolean("iceberg.engine.hive.lock-enabled", true)) {
         checkLocks(metastore);
       }
     }
@@ -261,7 +261,7 @@ final class IcebergCatalog implements Warehouse {
   public Table load(LakeTableId place) {
     Table table = ReloadingOperations.load(() -> catalog.loadTable(identifier(place)));
     if (metastore != null) {
-      hivesFiles = table.io();
+      hiveFileIo = table.io();
     }
     return table;
   }
@@ -285,7 +285,7 @@ final class IcebergCatalog implements Warehouse {
       }
       return Optional.empty();
     } catch (RuntimeException e) {
-      if (onlyLooks && NO_SUCH_SQL_TABLE.contains(sqlState(e))) {
+      if (readOnly && NO_SUCH_SQL_TABLE.contains(sqlState(e))) {
         return Optional.empty();
       }
       throw e;
@@ -333,6 +333,6 @@ final class IcebergCatalog implements Warehouse {
   @Override
   public void close() {
     Quietly.close(
-        locks, metastore, hivesFiles, catalog instanceof Closeable closeable ? closeable : null);
+        locks, metastore, hiveFileIo, catalog instanceof Closeable closeable ? closeable : null);
   }
 }

@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The configured stores, and where each table goes in them. */
 public final class Lake implements AutoCloseable {
-  private static final Duration PROBES = Duration.ofSeconds(2);
+  private static final Duration PROBE_INTERVAL = Duration.ofSeconds(2);
 
   private final LakeConfig config;
   private final @Nullable IcebergCatalog iceberg;
   private final Map<Store, Warehouse> warehouses = new EnumMap<>(Store.class);
-  private final Map<String, Table> unborn = new ConcurrentHashMap<>();
+  private final Map<String, Table> staged = new ConcurrentHashMap<>();
   private Instant probedAt = Instant.MIN;
   private @Nullable LakehopException outage;
 
@@ -41,16 +41,16 @@ public final class Lake implements AutoCloseable {
    * Opens the Iceberg catalog, if the config has one. No metastore is contacted until it is needed.
    *
    * @param others makes the warehouse of each other store
-   * @param onlyLooks whether to create nothing, not even a JDBC catalog's own tables
+   * @param readOnly whether to create nothing, not even a JDBC catalog's own tables
    */
   public Lake(
       LakeConfig config,
       Configuration hadoop,
       Function<Store, Warehouse> others,
-      boolean onlyLooks) {
+      boolean readOnly) {
     WorkerPool.widen();
     this.config = config;
-    this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, onlyLooks);
+    this.iceberg = config.iceberg() == null ? null : new IcebergCatalog(config, hadoop, readOnly);
     for (Store store : config.stores()) {
       warehouses.put(store, store == Store.ICEBERG ? iceberg() : others.apply(store));
     }
@@ -63,7 +63,7 @@ public final class Lake implements AutoCloseable {
 
   /** Throws if every store is away. Tables that fail together share one look. */
   synchronized void checkAnyStoreAnswers() {
-    if (Instant.now().isAfter(probedAt.plus(PROBES))) {
+    if (Instant.now().isAfter(probedAt.plus(PROBE_INTERVAL))) {
       List<LakehopException> outages =
           config.stores().stream().flatMap(store -> outageOf(store).stream()).toList();
       outage = outages.size() == config.stores().size() ? outages.get(0) : null;
@@ -139,12 +139,12 @@ public final class Lake implements AutoCloseable {
    * Has this object alone, and no other reader, {@link #load} a table until it has its first
    * snapshot.
    */
-  void conceive(LakeTableId place, Transaction creation) {
-    unborn.put(place.toString(), StagedTable.of(creation, () -> iceberg().load(place)));
+  void stage(LakeTableId place, Transaction creation) {
+    staged.put(place.toString(), StagedTable.of(creation, () -> iceberg().load(place)));
   }
 
-  void forgetUnborn(LakeTableId place) {
-    unborn.remove(place.toString());
+  void forgetStaged(LakeTableId place) {
+    staged.remove(place.toString());
   }
 
   /** The Iceberg table at a place, or the ledger of the Hive table there. */
@@ -159,7 +159,7 @@ public final class Lake implements AutoCloseable {
 
   /** The table to write to, which may be a {@link Rebuild}. */
   public Table load(LakeTableId place) {
-    Table own = place.isHive() ? null : unborn.get(place.toString());
+    Table own = place.isHive() ? null : staged.get(place.toString());
     if (own != null && StagedTable.is(own)) {
       return Rebuild.of(own);
     }

@@ -53,7 +53,7 @@ public final class LakeFailures {
           ForbiddenException.class,
           NotAuthorizedException.class,
           BadRequestException.class);
-  private static final List<Class<? extends Throwable>> PASSING =
+  private static final List<Class<? extends Throwable>> TRANSIENT =
       List.of(
           IOException.class,
           SQLException.class,
@@ -80,8 +80,8 @@ public final class LakeFailures {
     if (known != null && known.problem().code() != ProblemCode.LAKE_AWAY) {
       throw known;
     }
-    boolean mayPass = known != null || mayPass(failure);
-    if (mayPass && !Thread.currentThread().isInterrupted()) {
+    boolean mayBeTransient = known != null || mayBeTransient(failure);
+    if (mayBeTransient && !Thread.currentThread().isInterrupted()) {
       lake.checkAnyStoreAnswers();
     }
     if (known != null) {
@@ -103,7 +103,7 @@ public final class LakeFailures {
   /** Whether a file may be lost or unreadable, as opposed to a server that refuses or is away. */
   public static boolean isDamage(Exception failure) {
     return isAny(failure, List.of(NoSuchKeyException.class))
-        || !(mayPass(failure)
+        || !(mayBeTransient(failure)
             || isAny(failure, DENIALS)
             || LakehopException.within(failure).isPresent());
   }
@@ -125,7 +125,7 @@ public final class LakeFailures {
 
   /** What to fail a job with that has only read a table. */
   public static Exception ofReading(LakeTableId place, Exception failure) {
-    return LakehopException.within(failure).isEmpty() && mayPass(failure)
+    return LakehopException.within(failure).isEmpty() && mayBeTransient(failure)
         ? LakehopException.outage(
             ProblemCode.LAKE_AWAY,
             "Can't read lake table %s (%s). Check the catalog and the storage."
@@ -134,7 +134,7 @@ public final class LakeFailures {
         : failure;
   }
 
-  private static boolean mayPass(Exception failure) {
+  private static boolean mayBeTransient(Exception failure) {
     boolean denied =
         Causes.find(failure, S3Exception.class)
             .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
@@ -142,7 +142,7 @@ public final class LakeFailures {
     return !denied
         && !isAny(failure, OF_ONE_TABLE)
         && !isShortFile(failure)
-        && isAny(failure, PASSING);
+        && isAny(failure, TRANSIENT);
   }
 
   /** The same exception says that a server has closed its connection. */

@@ -174,7 +174,7 @@ public final class TableProvisioner {
         FileNames.STAMP_ID,
         UUID.nameUUIDFromBytes((wanted.owner() + input.generation()).getBytes(UTF_8)).toString());
     try {
-      lake.conceive(
+      lake.stage(
           place,
           lake.build(place, layout.schema())
               .withLocation(place.folder())
@@ -204,7 +204,7 @@ public final class TableProvisioner {
     LakeTableId place = wanted.place();
     TableLayout layout = TableLayout.of(wanted);
     lake.warehouse(place.store()).willWrite(place);
-    lake.forgetUnborn(place);
+    lake.forgetStaged(place);
     Optional<Runnable> takeover = lake.warehouse(place.store()).takeover(wanted);
     Table table = TableInspection.findWritable(lake, wanted);
     boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
@@ -220,7 +220,7 @@ public final class TableProvisioner {
             "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
                 .formatted(place));
       }
-      TableUpdate.goOn(table, wanted, input, properties);
+      TableUpdate.evolve(table, wanted, input, properties);
       TableUpdate.hideIfEmpty(table, wanted, input);
       return table;
     }

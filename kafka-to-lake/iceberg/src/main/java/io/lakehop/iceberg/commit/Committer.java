@@ -49,7 +49,7 @@ public final class Committer implements Closeable {
   private static final int MOST_CLAIMS = 5;
   private static final String JOB = "lakehop.job-submitted-at";
   private static final String UPKEEP = "lakehop.upkeep";
-  private static final String SWEPT = "lakehop.orphans-before";
+  private static final String ORPHANS_BEFORE = "lakehop.orphans-before";
 
   private final Table table;
   private final Destination destination;
@@ -129,7 +129,7 @@ public final class Committer implements Closeable {
   }
 
   /** If an earlier job is still committing, has it find a commit of ours, at which it gives way. */
-  public void displacePredecessor() throws IOException {
+  public void fenceEarlierJob() throws IOException {
     for (int attempt = 0;
         attempt < MOST_CLAIMS
             && begin().isPresent()
@@ -138,7 +138,7 @@ public final class Committer implements Closeable {
         attempt++) {
       try {
         Transaction transaction = table.newTransaction();
-        keepUp(transaction, transaction.newAppend(), Map.of());
+        commitUpkeep(transaction, transaction.newAppend(), Map.of());
       } catch (ValidationException | CommitFailedException e) {
         LOG.debug("The earlier job was first again", e);
       }
@@ -146,7 +146,7 @@ public final class Committer implements Closeable {
   }
 
   private long lastWriter() {
-    return StoredOffsets.carrier(table)
+    return StoredOffsets.lastWithOffsets(table)
         .filter(last -> last.sequenceNumber() > openedAtSequence)
         .map(last -> PropertyUtil.propertyAsLong(last.summary(), JOB, NO_JOB))
         .orElse(NO_JOB);
@@ -226,7 +226,7 @@ public final class Committer implements Closeable {
       return false;
     }
     Transaction transaction = table.newTransaction();
-    keepUp(transaction, edits.asRewrite(transaction, since), Map.of());
+    commitUpkeep(transaction, edits.asRewrite(transaction, since), Map.of());
     return true;
   }
 
@@ -239,9 +239,9 @@ public final class Committer implements Closeable {
   }
 
   /** Drops the manifests' entries of removed files, whose column bounds are values too. */
-  public void forgetRemovedFiles(Map<String, String> properties) {
+  public void purgeDeletedEntries(Map<String, String> properties) {
     Transaction transaction = table.newTransaction();
-    keepUp(
+    commitUpkeep(
         transaction,
         transaction
             .rewriteManifests()
@@ -254,19 +254,19 @@ public final class Committer implements Closeable {
    * Makes sure that no file of ours from before a time is ever added to the table from now on, by
    * any process. Its empty snapshot fails the commits that are under way.
    */
-  public void barFilesBefore(long epochMillis) {
+  public void fenceFilesBefore(long epochMillis) {
     Transaction transaction = table.newTransaction();
-    keepUp(
+    commitUpkeep(
         transaction,
         transaction.newAppend(),
-        Map.of(SWEPT, Long.toString(Math.max(epochMillis, barredBefore()))));
+        Map.of(ORPHANS_BEFORE, Long.toString(Math.max(epochMillis, fencedBefore()))));
   }
 
-  private long barredBefore() {
-    return PropertyUtil.propertyAsLong(table.properties(), SWEPT, 0);
+  private long fencedBefore() {
+    return PropertyUtil.propertyAsLong(table.properties(), ORPHANS_BEFORE, 0);
   }
 
-  private void keepUp(
+  private void commitUpkeep(
       Transaction transaction, SnapshotUpdate<?> update, Map<String, String> properties) {
     List<Long> held = StoredOffsets.read(table, input).orElseThrow();
     update.set(UPKEEP, "true");
@@ -279,14 +279,14 @@ public final class Committer implements Closeable {
       List<Long> from,
       List<Long> to,
       Map<String, String> properties) {
-    long barred = barredBefore();
+    long fenced = fencedBefore();
     if (edits
         .addedLocations()
-        .anyMatch(file -> FileNames.madeAt(table, file).orElse(barred) < barred)) {
+        .anyMatch(file -> FileNames.madeAt(table, file).orElse(fenced) < fenced)) {
       throw new TableProblem(
           ProblemCode.TABLE_MOVED,
           "Files for %s from before %s waited so long for their commit that they count as orphans, so their rows are written again. If this repeats, check the machines' clocks."
-              .formatted(destination.place(), Instant.ofEpochMilli(barred)));
+              .formatted(destination.place(), Instant.ofEpochMilli(fenced)));
     }
     Long begunOn = base;
     update.set(JOB, Long.toString(submittedAt));

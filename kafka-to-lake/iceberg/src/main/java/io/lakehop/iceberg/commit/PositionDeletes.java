@@ -35,17 +35,17 @@ final class PositionDeletes {
 
   static void stage(Table table, FileEdits edits, List<LiveFile> changed) throws IOException {
     boolean vectors = TableUtil.formatVersion(table) >= FORMAT_OF_VECTORS;
-    Map<LiveFile, LiveFile.Next> thinned = new LinkedHashMap<>();
+    Map<LiveFile, LiveFile.Next> partlyDeleted = new LinkedHashMap<>();
     for (LiveFile file : changed) {
       if (file.isAllDeleted()) {
         edits.remove(file.data(), file.deleteFiles());
       } else {
-        thinned.put(file, file.next(vectors));
+        partlyDeleted.put(file, file.next(vectors));
       }
     }
     Map<String, DeleteFile> written =
-        vectors ? writeVectors(table, thinned) : writeFiles(table, thinned);
-    thinned.forEach(
+        vectors ? writeVectors(table, partlyDeleted) : writeFiles(table, partlyDeleted);
+    partlyDeleted.forEach(
         (file, next) -> {
           file.deleteFiles().stream()
               .filter(old -> ContentFileUtil.isFileScoped(old) && !next.kept().contains(old))

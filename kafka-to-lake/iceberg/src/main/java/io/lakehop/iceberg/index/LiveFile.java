@@ -15,19 +15,19 @@ import org.roaringbitmap.RoaringBitmap;
  * the table's size, a large one is left standing and the recent positions go into a second.
  */
 public final class LiveFile {
-  private static final int LEAST_TO_LEAVE_STANDING = 10_000;
+  private static final int LEAST_IN_BASE = 10_000;
 
   private final DataFile data;
   private final RoaringBitmap deleted = new RoaringBitmap();
   private final RoaringBitmap recent = new RoaringBitmap();
   private List<DeleteFile> deleteFiles;
-  private @Nullable DeleteFile standing;
+  private @Nullable DeleteFile base;
   private long unwritten;
 
   LiveFile(DataFile data, List<DeleteFile> deleteFiles) {
     this.data = data;
     this.deleteFiles = deleteFiles;
-    this.standing = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
+    this.base = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
   }
 
   public DataFile data() {
@@ -71,11 +71,11 @@ public final class LiveFile {
   public Next next(boolean single) {
     double count = recent.getLongCardinality();
     return !single
-            && standing != null
-            && ContentFileUtil.isFileScoped(standing)
-            && standing.recordCount() >= LEAST_TO_LEAVE_STANDING
-            && count * count <= 2.0 * standing.recordCount() * unwritten
-        ? new Next(recent, List.of(standing))
+            && base != null
+            && ContentFileUtil.isFileScoped(base)
+            && base.recordCount() >= LEAST_IN_BASE
+            && count * count <= 2.0 * base.recordCount() * unwritten
+        ? new Next(recent, List.of(base))
         : new Next(deleted, List.of());
   }
 
@@ -84,7 +84,7 @@ public final class LiveFile {
     deleteFiles = Stream.concat(next.kept.stream(), Stream.of(file)).toList();
     unwritten = 0;
     if (next.kept.isEmpty()) {
-      standing = file;
+      base = file;
       recent.clear();
     }
   }

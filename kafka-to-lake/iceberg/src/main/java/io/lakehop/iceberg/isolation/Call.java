@@ -25,7 +25,7 @@ public final class Call<T> {
   public static final Duration PATIENCE = Duration.ofSeconds(90);
 
   private static final Duration LONGEST_AWAIT = Duration.ofSeconds(10);
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   private final FutureTask<T> task;
   private volatile @Nullable StallWatch watch;
@@ -57,7 +57,7 @@ public final class Call<T> {
     long deadline = System.nanoTime() + LONGEST_AWAIT.toNanos();
     while (!isDone() && waited().compareTo(patience) < 0 && System.nanoTime() - deadline < 0) {
       try {
-        task.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        task.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException | ExecutionException | CancellationException e) {
         // The loop looks again, and result() tells of a failure.
       }

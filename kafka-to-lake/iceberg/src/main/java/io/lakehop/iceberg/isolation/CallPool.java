@@ -21,13 +21,13 @@ import java.util.concurrent.TimeUnit;
  * a server stops counting as one of the few, so no table can take the threads from the others.
  */
 public final class CallPool implements AutoCloseable {
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   private final int width;
   private final Duration grace;
   private final ExecutorService threads;
   private final ScheduledExecutorService timer;
-  private final Future<?> looking;
+  private final Future<?> polling;
   private final Queue<Due> queue = new PriorityQueue<>(Comparator.comparingLong(Due::at));
   private final Set<Call<?>> running = new HashSet<>();
   private final Set<Call<?>> counted = new HashSet<>();
@@ -41,8 +41,8 @@ public final class CallPool implements AutoCloseable {
     this.grace = grace;
     this.threads = Executors.newCachedThreadPool(daemons);
     this.timer = Executors.newSingleThreadScheduledExecutor(daemons);
-    this.looking =
-        timer.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    this.polling =
+        timer.scheduleWithFixedDelay(this::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   public <T> Call<T> submit(Callable<T> work) {
@@ -69,7 +69,7 @@ public final class CallPool implements AutoCloseable {
         });
   }
 
-  private synchronized void look() {
+  private synchronized void poll() {
     for (Call<?> call : running) {
       if (call.waited().compareTo(grace) >= 0 || call.isDone()) {
         counted.remove(call);
@@ -101,7 +101,7 @@ public final class CallPool implements AutoCloseable {
 
   /** Interrupts the calls, and starts no more. */
   public synchronized void stop() {
-    looking.cancel(false);
+    polling.cancel(false);
     timer.shutdownNow();
     queue.forEach(due -> due.call.abandon());
     queue.clear();

@@ -36,39 +36,39 @@ import org.slf4j.LoggerFactory;
 final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
   private static final long TARGET_BYTES = 128 << 20;
-  private static final double WORN = 0.1;
-  private static final double WORN_GIVEN_TIME = 0.02;
+  private static final double DELETED_SHARE = 0.1;
+  private static final double DELETED_SHARE_WHEN_IDLE = 0.02;
 
   /** A process has time to spare while it compacts for less than one part in so many. */
   private static final int SPARE_TIME_PARTS = 4;
 
-  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
-  private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
+  private static final Duration LONGEST_BUSY = Duration.ofMinutes(2);
+  private static final AtomicLong IDLE_FROM = new AtomicLong();
   private static final int HEAP_SHARE = 12;
-  private static final int REST_PER_PLANNING = 20;
+  private static final int PAUSE_PER_PLANNING = 20;
 
   private static final CompactionPermits PERMITS =
       new CompactionPermits(
           (int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), StallWatch.STALL);
 
   private final Destination destination;
-  private final CommitterAccess custody;
+  private final CommitterAccess access;
   private final Supplier<Optional<Table>> loader;
   private final Path scratch;
   private final InstantSource clock;
   private @Nullable ErasurePass erasure;
   private boolean erasesNext;
   private long settledSnapshot;
-  private long restUntil;
+  private long nextPlanAt;
 
   Compaction(
       Destination destination,
-      CommitterAccess custody,
+      CommitterAccess access,
       Supplier<Optional<Table>> loader,
       Path scratch,
       InstantSource clock) {
     this.destination = destination;
-    this.custody = custody;
+    this.access = access;
     this.loader = loader;
     this.scratch = scratch;
     this.clock = clock;
@@ -82,10 +82,10 @@ final class Compaction {
    * Makes a commit if one is due, and says whether there may be more to do.
    *
    * @param seen the table as its owner last saw it, which spares an idle one all reading
-   * @param mayRest whether to put off what is not pressing, and look less often at a long list of
+   * @param mayDefer whether to put off what is not pressing, and look less often at a long list of
    *     files
    */
-  boolean step(Table seen, boolean mayRest) throws IOException, InterruptedException {
+  boolean step(Table seen, boolean mayDefer) throws IOException, InterruptedException {
     Snapshot current = seen.currentSnapshot();
     if (current == null) {
       return false;
@@ -96,7 +96,7 @@ final class Compaction {
     }
     boolean mayBeSlow =
         current.snapshotId() != settledSnapshot
-            && !(mayRest && now < restUntil)
+            && !(mayDefer && now < nextPlanAt)
             && (total(current, "total-data-files") >= CompactionPlanner.LEAST_FILES
                 || total(current, "total-position-deletes") >= CompactionPlanner.LEAST_DELETED
                 || total(current, "total-delete-files") > 2 * total(current, "total-data-files"));
@@ -104,15 +104,16 @@ final class Compaction {
       return false;
     }
     // This table has other chores, so it does not wait long.
-    try (CompactionPermits.Permit permit = PERMITS.acquire(Duration.ofSeconds(mayRest ? 2 : 180))) {
+    try (CompactionPermits.Permit permit =
+        PERMITS.acquire(Duration.ofSeconds(mayDefer ? 2 : 180))) {
       Table table = permit == null ? null : loader.get().orElse(null);
       return table != null
           && table.currentSnapshot() != null
-          && step(table, table.currentSnapshot(), mayRest);
+          && step(table, table.currentSnapshot(), mayDefer);
     }
   }
 
-  private boolean step(Table table, Snapshot snapshot, boolean mayRest) throws IOException {
+  private boolean step(Table table, Snapshot snapshot, boolean mayDefer) throws IOException {
     long start = clock.millis();
     long target =
         PropertyUtil.propertyAsLong(
@@ -122,19 +123,20 @@ final class Compaction {
     List<FileScanTask> all =
         TableFiles.plan(keys == null ? table.newScan() : keys.withBounds(table.newScan()));
     List<FileScanTask> files = all.stream().filter(file -> mayRewrite(table, file)).toList();
-    CompactionPlanner picker =
+    CompactionPlanner planner =
         new CompactionPlanner(
             table.specs(),
             limit,
             Comparator.<FileScanTask>comparingLong(
                     file -> keys == null ? 0 : keys.lowestRank(file.file()))
                 .thenComparingLong(CompactionPlanner::sequence));
-    boolean hasTime = !mayRest || start >= HAS_TIME_FROM.get();
-    List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
+    boolean isIdle = !mayDefer || start >= IDLE_FROM.get();
+    List<List<FileScanTask>> groups =
+        planner.planForReaders(files, isIdle ? DELETED_SHARE_WHEN_IDLE : DELETED_SHARE);
     ErasurePass pass = erasure;
     erasesNext = !erasesNext;
     if (pass != null && (erasesNext || groups.isEmpty())) {
-      groups = picker.owed(files.stream().filter(pass::covers).toList());
+      groups = planner.planAll(files.stream().filter(pass::covers).toList());
       if (groups.isEmpty()) {
         return finish(pass);
       }
@@ -142,8 +144,8 @@ final class Compaction {
     List<DeleteFile> dangling = dangling(table, snapshot, all);
     if (groups.isEmpty() && dangling.isEmpty()) {
       long now = clock.millis();
-      settledSnapshot = hasTime ? snapshot.snapshotId() : settledSnapshot;
-      restUntil = now + (now - start) * REST_PER_PLANNING;
+      settledSnapshot = isIdle ? snapshot.snapshotId() : settledSnapshot;
+      nextPlanAt = now + (now - start) * PAUSE_PER_PLANNING;
       return false;
     }
     return compact(table, snapshot, groups, dangling, limit);
@@ -158,41 +160,41 @@ final class Compaction {
       throws IOException {
     long start = clock.millis();
     LOG.info("Compacting {}", destination);
-    try (FileRewriter merge = new FileRewriter(table, destination, limit, scratch)) {
+    try (FileRewriter rewriter = new FileRewriter(table, destination, limit, scratch)) {
       for (List<FileScanTask> group : groups) {
-        merge.copy(group);
+        rewriter.copy(group);
       }
       long written = clock.millis();
       boolean done =
-          custody
-              .turn(committer -> merge.commit(committer, snapshot.snapshotId(), dangling))
+          access
+              .turn(committer -> rewriter.commit(committer, snapshot.snapshotId(), dangling))
               .orElse(false);
       LOG.info(
           "{} {}: {}, in {} ms and {} ms to commit",
           done ? "Compacted" : "Gave up compacting",
           destination,
-          merge,
+          rewriter,
           written - start,
           clock.millis() - written);
-      custody.settle();
+      access.settle();
       return done;
     } finally {
       long now = clock.millis();
 
-      HAS_TIME_FROM.updateAndGet(
+      IDLE_FROM.updateAndGet(
           from ->
               Math.min(
                   Math.max(from, start) + (now - start) * SPARE_TIME_PARTS,
-                  now + LONGEST_REST.toMillis()));
+                  now + LONGEST_BUSY.toMillis()));
     }
   }
 
   private boolean finish(ErasurePass pass) throws IOException {
     erasure = null;
-    return custody
+    return access
         .turn(
             committer -> {
-              committer.forgetRemovedFiles(pass.done());
+              committer.purgeDeletedEntries(pass.done());
               return true;
             })
         .isPresent();

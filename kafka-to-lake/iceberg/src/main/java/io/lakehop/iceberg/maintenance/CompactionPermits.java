@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CompactionPermits {
   private static final int MOST_HUNG = 2;
-  private static final long LOOK_MILLIS = 250;
+  private static final long POLL_MILLIS = 250;
 
   private final Semaphore free;
   private final Semaphore hung = new Semaphore(MOST_HUNG);
@@ -40,7 +40,7 @@ final class CompactionPermits {
   /** Null if none came free in time. */
   @Nullable Permit acquire(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
-    while (!free.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS)) {
+    while (!free.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
       if (System.nanoTime() - deadline >= 0) {
         return null;
       }

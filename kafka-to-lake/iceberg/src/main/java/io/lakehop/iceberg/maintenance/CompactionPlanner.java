@@ -53,23 +53,25 @@ final class CompactionPlanner {
   /**
    * One commit's worth of the groups that slow readers down, the most rewarding first.
    *
-   * @param worn the share of deleted rows from which a file is rewritten
+   * @param deletedShare the share of deleted rows from which a file is rewritten
    */
-  List<List<FileScanTask>> slowing(List<FileScanTask> files, double worn) {
+  List<List<FileScanTask>> planForReaders(List<FileScanTask> files, double deletedShare) {
     List<List<FileScanTask>> groups = new ArrayList<>();
     for (List<FileScanTask> partition : byPartition(files)) {
-      groups.addAll(pack(partition.stream().filter(file -> isWorn(file, worn)).toList()));
+      groups.addAll(
+          pack(partition.stream().filter(file -> hasManyDeletes(file, deletedShare)).toList()));
       groups.addAll(
           merges(
               partition.stream()
-                  .filter(file -> !isWorn(file, worn) && weight(file) < limit * SMALL)
+                  .filter(
+                      file -> !hasManyDeletes(file, deletedShare) && weight(file) < limit * SMALL)
                   .toList()));
     }
     return first(groups, Comparator.comparingDouble(group -> -reward(group)));
   }
 
   /** One commit's worth of files that must all be rewritten, the oldest first. */
-  List<List<FileScanTask>> owed(List<FileScanTask> files) {
+  List<List<FileScanTask>> planAll(List<FileScanTask> files) {
     return first(
         byPartition(files).stream().flatMap(partition -> pack(partition).stream()).toList(),
         Comparator.comparingLong(
@@ -131,7 +133,7 @@ final class CompactionPlanner {
     return taken;
   }
 
-  private static boolean isWorn(FileScanTask file, double share) {
+  private static boolean hasManyDeletes(FileScanTask file, double share) {
     return deleted(file) >= Math.max(LEAST_DELETED, file.file().recordCount() * share);
   }
 

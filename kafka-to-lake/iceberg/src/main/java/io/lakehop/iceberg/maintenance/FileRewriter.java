@@ -49,7 +49,7 @@ import org.roaringbitmap.RoaringBitmap;
  * with no key keep the order of their files.
  */
 final class FileRewriter implements Closeable {
-  private static final int ROWS_PER_LOOK = 1_000;
+  private static final int ROWS_PER_CHECK = 1_000;
   private static final long BYTES_PER_OPEN_COLUMN = 256 << 10;
   private static final int COPIES_OF_A_VALUE = 4;
   private static final long MEMORY = Runtime.getRuntime().maxMemory() / 6;
@@ -130,7 +130,7 @@ final class FileRewriter implements Closeable {
     if (keys != null) {
       keys.moves.add(requireNonNull(input.moved), requireNonNull(input.key));
     }
-    if (++rows % ROWS_PER_LOOK == 0) {
+    if (++rows % ROWS_PER_CHECK == 0) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException();
       }

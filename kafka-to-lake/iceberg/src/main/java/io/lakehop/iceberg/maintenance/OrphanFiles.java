@@ -31,7 +31,7 @@ final class OrphanFiles {
 
   private final Table table;
   private final long before;
-  private final Map<String, String> suspects = new HashMap<>();
+  private final Map<String, String> candidates = new HashMap<>();
 
   /** {@code before} is the epoch millisecond from which files are left alone. */
   OrphanFiles(Table table, long before) {
@@ -39,8 +39,10 @@ final class OrphanFiles {
     this.before = before;
   }
 
-  /** {@code spared} are the names of files that wait to be deleted at a time of their own. */
-  void remove(CommitterAccess custody, Set<String> spared) throws IOException {
+  /**
+   * {@code awaitingDeletion} are the names of files that wait to be deleted at a time of their own.
+   */
+  void remove(CommitterAccess access, Set<String> awaitingDeletion) throws IOException {
     if (!(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
@@ -49,23 +51,23 @@ final class OrphanFiles {
         if (file.createdAtMillis() < before
             && FileNames.madeAt(table, file.location()).orElse(before) < before
             && FileNames.isInItsPlace(table, file.location())) {
-          suspects.put(FileNames.nameOf(file.location()), file.location());
+          candidates.put(FileNames.nameOf(file.location()), file.location());
         }
       }
     }
-    suspects.keySet().removeAll(spared);
-    TableFiles.removeReferenced(table, suspects);
-    if (suspects.isEmpty() || custody.turn(this::bar).isEmpty()) {
+    candidates.keySet().removeAll(awaitingDeletion);
+    TableFiles.removeReferenced(table, candidates);
+    if (candidates.isEmpty() || access.turn(this::fence).isEmpty()) {
       return;
     }
     table.refresh();
-    TableFiles.removeReferenced(table, suspects);
-    FileDeletion.run(table.io(), suspects.values());
-    suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
+    TableFiles.removeReferenced(table, candidates);
+    FileDeletion.run(table.io(), candidates.values());
+    candidates.values().forEach(file -> LOG.info("Removed the orphan {}", file));
   }
 
-  private boolean bar(Committer committer) {
-    committer.barFilesBefore(before);
+  private boolean fence(Committer committer) {
+    committer.fenceFilesBefore(before);
     return true;
   }
 

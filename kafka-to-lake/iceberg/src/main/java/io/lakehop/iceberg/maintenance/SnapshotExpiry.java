@@ -66,10 +66,10 @@ final class SnapshotExpiry {
   /**
    * Also removes the tags whose time is up.
    *
-   * @param leftOver gets the files that no snapshot has any more
+   * @param expiredFiles gets the files that no snapshot has any more
    * @param hasReaders whether queries of other engines may be reading them
    */
-  void run(ExpiredFiles leftOver, boolean hasReaders) {
+  void run(ExpiredFiles expiredFiles, boolean hasReaders) {
     long dueAt = now + (hasReaders ? grace().toMillis() : 0);
     Map<Long, Long> replacedAt = replacedAt();
     // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
@@ -85,10 +85,10 @@ final class SnapshotExpiry {
     }
     boolean hasLapsedTag = hasLapsedTag();
     if (hasLapsedTag || !first.isEmpty()) {
-      leftOver.add(table, expire(first), hasLapsedTag ? now : firstErasure, now);
+      expiredFiles.add(table, expire(first), hasLapsedTag ? now : firstErasure, now);
     }
     if (!rest.isEmpty()) {
-      leftOver.add(table, expire(rest), dueAt, now);
+      expiredFiles.add(table, expire(rest), dueAt, now);
     }
   }
 
@@ -172,11 +172,13 @@ final class SnapshotExpiry {
         }
       }
     }
-    StoredOffsets.carrier(table)
+    StoredOffsets.lastWithOffsets(table)
         .ifPresent(
-            carrier ->
+            lastWithOffsets ->
                 main.stream()
-                    .filter(id -> table.snapshot(id).sequenceNumber() >= carrier.sequenceNumber())
+                    .filter(
+                        id ->
+                            table.snapshot(id).sequenceNumber() >= lastWithOffsets.sequenceNumber())
                     .forEach(pinned::add));
     return pinned;
   }

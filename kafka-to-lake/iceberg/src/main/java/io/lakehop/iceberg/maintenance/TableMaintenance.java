@@ -44,7 +44,7 @@ public final class TableMaintenance {
   private static final int COMMITS_PER_ROUND = 3;
   private static final int ROUNDS_PER_ERASURE = 32;
   private static final int EXPIRIES_PER_ERASURE = 10;
-  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int SCANS_PER_ORPHAN_AGE = 4;
   private static final int TRIMS_PER_LIFE = 12;
   private static final int FAILURES_TO_REPORT = 3;
   private static final int MOST_DOUBLINGS = 6;
@@ -52,7 +52,7 @@ public final class TableMaintenance {
   private final Lake lake;
   private final Destination destination;
   private final Input input;
-  private final CommitterAccess custody;
+  private final CommitterAccess access;
   private final InstantSource clock;
   private final LongSupplier expiryTime;
   private final LongSupplier heldSince;
@@ -63,13 +63,13 @@ public final class TableMaintenance {
   private long expiredAt;
   private long trimmedAt;
   private long trimmedSnapshot;
-  private long sweptAt;
+  private long orphansRemovedAt;
   private int failures;
   private volatile boolean stopped;
   private volatile @Nullable Problem problem;
   private volatile @Nullable Call<Boolean> next;
 
-  private interface Chore {
+  private interface Task {
     boolean run() throws IOException, InterruptedException;
   }
 
@@ -82,7 +82,7 @@ public final class TableMaintenance {
   public TableMaintenance(
       Lake lake,
       Committer committer,
-      CommitterAccess custody,
+      CommitterAccess access,
       InstantSource clock,
       LongSupplier expiryTime,
       LongSupplier heldSince,
@@ -91,14 +91,14 @@ public final class TableMaintenance {
     this.lake = lake;
     this.destination = committer.destination();
     this.input = committer.input();
-    this.custody = custody;
+    this.access = access;
     this.clock = clock;
     this.expiryTime = expiryTime;
     this.options = destination.options().upkeep();
-    this.compaction = new Compaction(destination, custody, this::load, scratch, clock);
+    this.compaction = new Compaction(destination, access, this::load, scratch, clock);
     Snapshot last = committer.table().currentSnapshot();
-    this.sweptAt = last == null ? clock.millis() : last.timestampMillis();
-    this.trimmedAt = sweptAt;
+    this.orphansRemovedAt = last == null ? clock.millis() : last.timestampMillis();
+    this.trimmedAt = orphansRemovedAt;
   }
 
   /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
@@ -156,7 +156,7 @@ public final class TableMaintenance {
   /** Says whether there may be more to do at once. */
   synchronized boolean runRound(boolean isLast) {
     List<Throwable> failed = new ArrayList<>();
-    boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
+    boolean more = !stopped && attempt(() -> runTasks(isLast, failed), failed);
     failures = failed.isEmpty() ? 0 : failures + 1;
     problem = failures < FAILURES_TO_REPORT ? null : problemOf(failed.get(0));
     return more;
@@ -180,23 +180,23 @@ public final class TableMaintenance {
   }
 
   /** A turn also has the owner notice what others have done to an idle table. */
-  private boolean chores(boolean isLast, List<Throwable> failed)
+  private boolean runTasks(boolean isLast, List<Throwable> failed)
       throws IOException, InterruptedException {
-    Table seen = custody.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
+    Table seen = access.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
     if (seen == null || !options.isOn()) {
       return false;
     }
     if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
       attempt(() -> expire(seen, isLast), failed);
       attempt(() -> deleteExpired(seen), failed);
-      attempt(this::sweep, failed);
+      attempt(this::removeOrphans, failed);
     }
     return !destination.hasStagedFiles() && compaction.step(seen, !isLast);
   }
 
-  private boolean attempt(Chore chore, List<Throwable> failed) {
+  private boolean attempt(Task task, List<Throwable> failed) {
     try {
-      return chore.run();
+      return task.run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       stop();
@@ -263,17 +263,17 @@ public final class TableMaintenance {
    * It goes by the clock, from the table's last commit on, so that frequent starts don't each list
    * all files.
    */
-  private boolean sweep() throws IOException {
+  private boolean removeOrphans() throws IOException {
     long now = clock.millis();
     long age = Math.min(ORPHAN_AGE.toMillis(), options.longestHistory().toMillis());
-    long period = age / SWEEPS_PER_ORPHAN_AGE;
-    Table table = now / period == sweptAt / period ? null : load().orElse(null);
+    long period = age / SCANS_PER_ORPHAN_AGE;
+    Table table = now / period == orphansRemovedAt / period ? null : load().orElse(null);
     if (table != null) {
       Table shown = Rebuild.shown(table);
-      new OrphanFiles(shown, now - age).remove(custody, expiredFiles.names(shown));
+      new OrphanFiles(shown, now - age).remove(access, expiredFiles.names(shown));
       MetadataVersions.trim(
           shown, now - new SnapshotExpiry(shown, options, now).metadataLife().toMillis());
-      sweptAt = now;
+      orphansRemovedAt = now;
     }
     return false;
   }

@@ -64,11 +64,11 @@ public final class TableOwner implements Closeable {
   private final List<ChangeBatch> pending = new ArrayList<>();
   private final AtomicLong newRecords = new AtomicLong();
   private volatile @Nullable Problem problem;
-  private volatile LakeState standing;
+  private volatile LakeState state;
   private volatile boolean awaitsLoad;
   private volatile boolean isProven;
   private volatile boolean over;
-  private volatile @Nullable RuntimeException alarm;
+  private volatile @Nullable RuntimeException jobFailure;
 
   private List<Long> offsets;
   private boolean mayHaveLanded;
@@ -78,13 +78,13 @@ public final class TableOwner implements Closeable {
   /**
    * Loads the tables, and starts their maintenance.
    *
-   * @param aside the table for dead letters, if there is one
+   * @param deadLetterTable the table for dead letters, if there is one
    * @param afterCommit null unless the table is a ledger
    */
   public TableOwner(
       OwnerContext context,
       Destination destination,
-      @Nullable Destination aside,
+      @Nullable Destination deadLetterTable,
       Input input,
       InputEnd end,
       @Nullable AfterCommit afterCommit) {
@@ -94,13 +94,13 @@ public final class TableOwner implements Closeable {
     this.end = end;
     this.afterCommit = afterCommit;
     this.rows = context.committer(destination, input);
-    this.deadLetters = aside == null ? null : context.committer(aside, input);
+    this.deadLetters = deadLetterTable == null ? null : context.committer(deadLetterTable, input);
     this.offsets = StoredOffsets.read(rows.table(), input).orElse(input.firstOffsets());
     this.over =
         Ownership.isOurs(destination, rows.table().properties())
             && !StoredOffsets.isLaidOutFor(rows.table(), input);
     this.isProven = Offsets.between(offsets, end.position()) == 0;
-    this.standing = look();
+    this.state = readState();
 
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
       maintenance.add(
@@ -116,8 +116,8 @@ public final class TableOwner implements Closeable {
     maintenance.forEach(each -> each.start(context.upkeep(), context.pace()));
   }
 
-  private LakeState look() {
-    awaitsLoad = !end.isComplete() && withholds();
+  private LakeState readState() {
+    awaitsLoad = !end.isComplete() && hasUnshown();
     return LakeStates.of(
         destination,
         input,
@@ -129,13 +129,13 @@ public final class TableOwner implements Closeable {
   /**
    * Whether there is a build, or there are columns, that readers are to see once all rows are in.
    */
-  private boolean withholds() {
+  private boolean hasUnshown() {
     return Rebuild.isUnderWay(rows.table()) || HiddenColumns.exist(rows.table());
   }
 
   /** A table that has moved, or is gone, halts even if no record comes for it. */
   private boolean beginUpkeep(Committer committer) {
-    if (over || problem != null || alarm != null) {
+    if (over || problem != null || jobFailure != null) {
       return false;
     }
     try {
@@ -147,13 +147,13 @@ public final class TableOwner implements Closeable {
       if (stored.isEmpty() || (committer == rows && !stored.get().equals(offsets))) {
         throw moved();
       }
-      standing = look();
+      state = readState();
       return !Rebuild.isUnderWay(committer.table());
     } catch (IOException | RuntimeException e) {
       try {
         fail(e);
-      } catch (LakehopException ofTheJob) {
-        alarm = ofTheJob;
+      } catch (LakehopException fatal) {
+        jobFailure = fatal;
       }
       return false;
     }
@@ -161,7 +161,7 @@ public final class TableOwner implements Closeable {
 
   /** Throws what upkeep has found that the job can't go on with. */
   public void checkAlarm() {
-    RuntimeException found = alarm;
+    RuntimeException found = jobFailure;
     if (found != null && !over) {
       throw found;
     }
@@ -222,7 +222,7 @@ public final class TableOwner implements Closeable {
 
   /** Whether it has something to show, or must hear of samples to know when. */
   public boolean isWithholding() {
-    return !over && problem == null && standing.shownVersion() < input.schemaVersion();
+    return !over && problem == null && state.shownVersion() < input.schemaVersion();
   }
 
   public boolean awaitsLoad() {
@@ -268,13 +268,13 @@ public final class TableOwner implements Closeable {
   public synchronized void commit() throws IOException {
     try {
       for (int attempt = 1;
-          !over && (!pending.isEmpty() || (hasAllRows() && withholds()));
+          !over && (!pending.isEmpty() || (hasAllRows() && hasUnshown()));
           attempt++) {
         try {
           if (!pending.isEmpty()) {
             commitOnce();
           }
-          if (!over && hasAllRows() && withholds() && begin() && hasAllRows()) {
+          if (!over && hasAllRows() && hasUnshown() && begin() && hasAllRows()) {
             show();
           }
         } catch (ValidationException | CommitFailedException | NotFoundException e) {
@@ -288,7 +288,7 @@ public final class TableOwner implements Closeable {
         }
       }
       if (!over) {
-        standing = look();
+        state = readState();
       }
     } catch (IOException | RuntimeException e) {
       dropLocators();
@@ -384,7 +384,7 @@ public final class TableOwner implements Closeable {
 
   /** Of two jobs that write one table, the earlier gives way. */
   private TableProblem moved() throws IOException {
-    rows.displacePredecessor();
+    rows.fenceEarlierJob();
     return new TableProblem(
         ProblemCode.TABLE_MOVED,
         "Its lake table was rolled back, or another %s is writing it. It goes on from what the table holds. Keep one copy running."
@@ -406,7 +406,7 @@ public final class TableOwner implements Closeable {
 
   /** How the table stands for its readers. */
   public LakeState standing() {
-    return afterCommit == null ? standing : afterCommit.shown(standing);
+    return afterCommit == null ? state : afterCommit.shown(state);
   }
 
   /** How many records it has committed since the last call. */

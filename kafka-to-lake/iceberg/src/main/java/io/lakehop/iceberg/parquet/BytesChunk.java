@@ -27,8 +27,8 @@ final class BytesChunk extends ColumnChunk {
   private PageBuffer plain = new PageBuffer();
   private int[] ends = new int[16];
 
-  BytesChunk(PrimitiveType type, Place place) {
-    super(type, place, type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY);
+  BytesChunk(PrimitiveType type, Target target) {
+    super(type, target, type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY);
     this.storage = type.getPrimitiveTypeName();
     this.prefix = storage == PrimitiveTypeName.BINARY ? Integer.BYTES : 0;
     this.scale =

@@ -37,7 +37,7 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
   private long plainBytes;
 
   /** Where a chunk puts its pages. */
-  record Place(PageWriter pages, FileOptions options, Scratch scratch) {}
+  record Target(PageWriter pages, FileOptions options, Scratch scratch) {}
 
   /** The room that a file's chunks share to lay a page out. */
   static final class Scratch {
@@ -52,11 +52,11 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
     }
   }
 
-  ColumnChunk(PrimitiveType type, Place place, boolean triesDictionary) {
+  ColumnChunk(PrimitiveType type, Target target, boolean triesDictionary) {
     this.type = type;
-    this.pages = place.pages;
-    this.options = place.options;
-    this.scratch = place.scratch;
+    this.pages = target.pages;
+    this.options = target.options;
+    this.scratch = target.scratch;
     this.optional = !type.isRepetition(Repetition.REQUIRED);
     this.dictionary = triesDictionary ? new Dictionary() : null;
     this.usesDictionary = triesDictionary;

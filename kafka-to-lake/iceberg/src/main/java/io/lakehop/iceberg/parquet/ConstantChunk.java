@@ -14,8 +14,8 @@ final class ConstantChunk extends ColumnChunk {
   private final byte[] utf8;
   private final PageBuffer one = new PageBuffer();
 
-  ConstantChunk(PrimitiveType type, Place place, String text) {
-    super(type, place, true);
+  ConstantChunk(PrimitiveType type, Target target, String text) {
+    super(type, target, true);
     this.utf8 = text.getBytes(UTF_8);
     one.putInt(utf8.length);
     one.put(utf8, 0, utf8.length);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FlatParquetWriter {
   private static final int INDEXED_BYTES = 64;
-  private static final int BYTES_PER_LOOK = 64 << 10;
+  private static final int BYTES_PER_CHECK = 64 << 10;
 
   private final FileSink file;
   private final MessageType schema;
@@ -73,7 +73,7 @@ public final class FlatParquetWriter {
     this.options = options;
     this.metadata = metadata;
     this.constant = constant;
-    this.codecs = new ParquetCodecFactory(levels, Math.min(BYTES_PER_LOOK, options.pageBytes()));
+    this.codecs = new ParquetCodecFactory(levels, Math.min(BYTES_PER_CHECK, options.pageBytes()));
     this.chunks = new ColumnChunk[positions.length];
     this.pages = beginGroup();
   }
@@ -89,15 +89,15 @@ public final class FlatParquetWriter {
     List<ColumnDescriptor> columns = schema.getColumns();
     for (int i = 0; i < chunks.length; i++) {
       PrimitiveType type = columns.get(i).getPrimitiveType();
-      ColumnChunk.Place place =
-          new ColumnChunk.Place(store.getPageWriter(columns.get(i)), options, scratch);
+      ColumnChunk.Target target =
+          new ColumnChunk.Target(store.getPageWriter(columns.get(i)), options, scratch);
       chunks[i] =
           switch (type.getPrimitiveTypeName()) {
-            case BOOLEAN, INT32, INT64, FLOAT, DOUBLE -> new NumberChunk(type, place);
+            case BOOLEAN, INT32, INT64, FLOAT, DOUBLE -> new NumberChunk(type, target);
             case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
                 i == 0 && constant != null
-                    ? new ConstantChunk(type, place, constant)
-                    : new BytesChunk(type, place);
+                    ? new ConstantChunk(type, target, constant)
+                    : new BytesChunk(type, target);
           };
     }
     return store;
@@ -109,7 +109,7 @@ public final class FlatParquetWriter {
       unseenBytes += chunks[i].add(positions[i] < 0 ? null : row.get(positions[i], Object.class));
     }
     groupRows++;
-    if (unseenBytes >= Math.min(BYTES_PER_LOOK, options.rowGroupBytes())) {
+    if (unseenBytes >= Math.min(BYTES_PER_CHECK, options.rowGroupBytes())) {
       unseenBytes = 0;
       if (groupBytes() >= options.rowGroupBytes()) {
         endGroup();

@@ -17,8 +17,8 @@ final class NumberChunk extends ColumnChunk {
   private final int scale;
   private long[] numbers = new long[16];
 
-  NumberChunk(PrimitiveType type, Place place) {
-    super(type, place, type.getPrimitiveTypeName() != PrimitiveTypeName.BOOLEAN);
+  NumberChunk(PrimitiveType type, Target target) {
+    super(type, target, type.getPrimitiveTypeName() != PrimitiveTypeName.BOOLEAN);
     this.storage = type.getPrimitiveTypeName();
     this.width =
         storage == PrimitiveTypeName.INT64 || storage == PrimitiveTypeName.DOUBLE

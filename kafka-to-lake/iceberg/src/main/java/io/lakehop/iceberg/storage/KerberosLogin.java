@@ -33,7 +33,7 @@ final class KerberosLogin {
   private static final String KEYTAB = "security.kerberos.login.keytab";
   private static final String PRINCIPAL = "security.kerberos.login.principal";
   private static final String AUTHENTICATION = "hadoop.security.authentication";
-  private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
   private static @Nullable Thread renewer;
 
@@ -170,7 +170,7 @@ final class KerberosLogin {
   private static void renew() {
     while (true) {
       try {
-        Thread.sleep(LOOK_EVERY.toMillis());
+        Thread.sleep(CHECK_INTERVAL.toMillis());
         UserGroupInformation.getLoginUser().checkTGTAndReloginFromKeytab();
       } catch (IOException e) {
         LOG.warn("Can't renew the Kerberos login ({}). Lakehop tries again.", Causes.summary(e));

@@ -15,7 +15,7 @@ public final class StagedTable extends ForwardingOperations {
   private final Transaction creation;
   private final Supplier<Table> loader;
 
-  private volatile boolean mayBeBorn;
+  private volatile boolean mayExist;
 
   private StagedTable(Transaction creation, Supplier<Table> loader) {
     super(
@@ -34,7 +34,7 @@ public final class StagedTable extends ForwardingOperations {
    * False from the moment at which the catalog is asked to create it, since its answer can be lost.
    */
   public static boolean is(Table table) {
-    return operationsOf(table) instanceof StagedTable unborn && !unborn.mayBeBorn;
+    return operationsOf(table) instanceof StagedTable staging && !staging.mayExist;
   }
 
   @Override
@@ -45,7 +45,7 @@ public final class StagedTable extends ForwardingOperations {
     } else {
       TableOperations staged = operationsOf(creation.table());
       staged.commit(staged.current(), next);
-      mayBeBorn = true;
+      mayExist = true;
       creation.commitTransaction();
       delegate = operationsOf(loader.get());
     }

@@ -69,7 +69,7 @@ public final class StoredOffsets {
   }
 
   /** The latest of the current snapshot and its ancestors that holds offsets. */
-  public static Optional<Snapshot> carrier(Table table) {
+  public static Optional<Snapshot> lastWithOffsets(Table table) {
     return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
         .filter(StoredOffsets::areIn)
         .findFirst();
@@ -121,9 +121,9 @@ public final class StoredOffsets {
     if (current == null) {
       return Optional.of(first(table));
     }
-    Optional<Snapshot> carrier = carrier(table).or(() -> expiredCarrier(table));
-    if (carrier.isPresent()) {
-      return carrier
+    Optional<Snapshot> lastWithOffsets = lastWithOffsets(table).or(() -> expiredWithOffsets(table));
+    if (lastWithOffsets.isPresent()) {
+      return lastWithOffsets
           .map(Snapshot::summary)
           .filter(summary -> input.generation().equals(summary.get(GENERATION)))
           .map(summary -> Offsets.parse(requireNonNull(summary.get(TO))));
@@ -154,11 +154,11 @@ public final class StoredOffsets {
     if (!input.mode().isKeyed()
         && table.currentSnapshot() != null
         && isOfGeneration(table, input)
-        && carrier(table).isEmpty()
+        && lastWithOffsets(table).isEmpty()
         && !String.valueOf(SnapshotUtil.oldestAncestor(table).parentId())
             .equals(properties.get(SNAPSHOT))
         && !Long.toString(liveRows(table)).equals(properties.get(ROWS))
-        && expiredCarrier(table).isEmpty()) {
+        && expiredWithOffsets(table).isEmpty()) {
       throw new TableProblem(
           ProblemCode.MAY_LACK_RECORDS,
           "Another engine has changed its rows and expired all of Lakehop's snapshots, so a rollback can't be ruled out. Stop kafka-to-lake. To add the records that it lacks, run %s. If rows were deleted on purpose, run %s instead."
@@ -172,7 +172,7 @@ public final class StoredOffsets {
    * After a rollback, a compaction and an expiry, only the table's earlier metadata files tell
    * which commit of ours its rows come from.
    */
-  private static Optional<Snapshot> expiredCarrier(Table table) {
+  private static Optional<Snapshot> expiredWithOffsets(Table table) {
     Long wanted = SnapshotUtil.oldestAncestor(table).parentId();
     if (wanted == null || wanted.toString().equals(table.properties().get(SNAPSHOT))) {
       return Optional.empty();

@@ -27,7 +27,7 @@ public final class TableUpdate {
    * Brings a table that keeps its rows up to the input's columns and to the config. A build is
    * unseen anyway, and hides no column.
    */
-  public static void goOn(
+  public static void evolve(
       Table table, Destination wanted, Input input, Map<String, String> properties) {
     SchemaEvolution evolution = SchemaEvolution.of(table, wanted).orElse(null);
     TableLayout layout =

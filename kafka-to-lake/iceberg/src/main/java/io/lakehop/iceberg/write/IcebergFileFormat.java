@@ -20,7 +20,7 @@ public record IcebergFileFormat(Table table) implements DataFileFormat {
   }
 
   private static final class ParquetFile implements RowFile {
-    private static final int ROWS_PER_LOOK = 1000;
+    private static final int ROWS_PER_CHECK = 1000;
 
     private final DataWriter<StructLike> writer;
     private final String location;
@@ -57,7 +57,7 @@ public record IcebergFileFormat(Table table) implements DataFileFormat {
 
     @Override
     public boolean isFull() {
-      return rows % ROWS_PER_LOOK == 0 && bytes() >= targetBytes;
+      return rows % ROWS_PER_CHECK == 0 && bytes() >= targetBytes;
     }
 
     @Override

@@ -32,7 +32,7 @@ class CompactionPlannerTest {
   void smallFilesLevelOffAtABoundedCost(
       @ForAll @IntRange(min = 10, max = 25) int sizeBits, @ForAll long seed) {
     Random random = new Random(seed);
-    CompactionPlanner picker =
+    CompactionPlanner planner =
         new CompactionPlanner(
             Map.of(0, SPEC), LIMIT, Comparator.comparingLong(CompactionPlanner::sequence));
     List<FileScanTask> files = new ArrayList<>();
@@ -41,9 +41,9 @@ class CompactionPlannerTest {
     for (int commit = 0; commit < 500; commit++) {
       files.add(file(1 + random.nextLong(1L << sizeBits)));
       added += files.get(files.size() - 1).length();
-      for (var groups = picker.slowing(files, 0.1);
+      for (var groups = planner.planForReaders(files, 0.1);
           !groups.isEmpty();
-          groups = picker.slowing(files, 0.1)) {
+          groups = planner.planForReaders(files, 0.1)) {
         for (List<FileScanTask> group : groups) {
           long bytes = group.stream().mapToLong(FileScanTask::length).sum();
           assertThat(group).hasSizeGreaterThan(1);

@@ -42,7 +42,7 @@ class CompactionTest {
       int finished = 0;
       Compaction compaction =
           table.compaction(
-              table.custody(
+              table.access(
                   () -> {
                     turns.incrementAndGet();
                     change(table, random);
@@ -84,7 +84,7 @@ class CompactionTest {
             table.apply(LocalMirror.rows(random.ints(5_000, 0, keys), slices.incrementAndGet()));
             table.apply(LocalMirror.rows(random.ints(5_000, 0, keys), null));
           };
-      assertThat(table.compaction(table.custody(() -> {}, change)).step(table.load(), false))
+      assertThat(table.compaction(table.access(() -> {}, change)).step(table.load(), false))
           .isTrue();
       assertThat(slices).hasValueGreaterThan(1);
       change.run();
@@ -133,7 +133,7 @@ class CompactionTest {
 
   private static boolean overtaken(LocalMirror table, LocalMirror.Interference by)
       throws Exception {
-    return table.compaction(table.custody(by, () -> {})).step(table.load(), false);
+    return table.compaction(table.access(by, () -> {})).step(table.load(), false);
   }
 
   @Test
@@ -156,7 +156,7 @@ class CompactionTest {
       for (int file = CompactionPlanner.LEAST_FILES; file > 0; file--) {
         table.apply(Map.of("row" + file, file));
       }
-      assertThat(table.compaction(table.custody()).step(table.load(), false)).isTrue();
+      assertThat(table.compaction(table.access()).step(table.load(), false)).isTrue();
       FileScanTask merged = table.files().get(0);
       assertThat(column(table.load(), merged, new Schema(MetadataColumns.ROW_ID), Long.class))
           .containsExactly(5L, 4L, 3L, 2L, 1L, 0L);

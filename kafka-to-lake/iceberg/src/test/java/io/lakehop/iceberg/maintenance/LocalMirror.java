@@ -93,10 +93,10 @@ public final class LocalMirror implements AutoCloseable {
     return lake.find(destination.place()).orElseThrow();
   }
 
-  Compaction compaction(CommitterAccess custody) {
+  Compaction compaction(CommitterAccess access) {
     return new Compaction(
         destination,
-        custody,
+        access,
         () -> Optional.of(lake.load(destination.place())),
         folder,
         InstantSource.system());
@@ -104,7 +104,7 @@ public final class LocalMirror implements AutoCloseable {
 
   /** Merges all that upkeep would. */
   public void compact() throws IOException, InterruptedException {
-    Compaction compaction = compaction(custody());
+    Compaction compaction = compaction(access());
     for (boolean more = true; more; ) {
       more = compaction.step(load(), false);
     }
@@ -114,7 +114,7 @@ public final class LocalMirror implements AutoCloseable {
    * Custody that lets others act before each turn, and before each slice of a compaction's keys is
    * moved.
    */
-  CommitterAccess custody(Interference beforeTurn, Interference beforeSettling) {
+  CommitterAccess access(Interference beforeTurn, Interference beforeSettling) {
     return new CommitterAccess() {
       @Override
       public <T> Optional<T> turn(Work<T> work) throws IOException {
@@ -132,8 +132,8 @@ public final class LocalMirror implements AutoCloseable {
     };
   }
 
-  CommitterAccess custody() {
-    return custody(() -> {}, () -> {});
+  CommitterAccess access() {
+    return access(() -> {}, () -> {});
   }
 
   /** Writes files for changes, in which null is a delete. */

@@ -76,7 +76,7 @@ class RemovalTest {
       long before = System.currentTimeMillis();
       Changes pending = table.write(Map.of("c", 1));
 
-      new OrphanFiles(table.load(), before).remove(table.custody(), Set.of());
+      new OrphanFiles(table.load(), before).remove(table.access(), Set.of());
       MetadataVersions.trim(table.load(), before - HOUR);
       assertThat(superseded).as("an engine may have it open").exists();
       MetadataVersions.trim(table.load(), before);
@@ -102,22 +102,22 @@ class RemovalTest {
 
   @Test
   void snapshotsGoByTheirCountAndByHowLongAgoTheyWereReplaced() throws IOException {
-    try (LocalMirror kept =
+    try (LocalMirror mirror =
         new LocalMirror(
             folder, "upkeep: {keep-history: 1h, keep-snapshots: 3, erase-deleted-within: 10h}")) {
       List<Long> ids = new ArrayList<>();
       for (int n = 0; n < 6; n++) {
-        kept.apply(Map.of("a", n));
-        ids.add(kept.load().currentSnapshot().snapshotId());
+        mirror.apply(Map.of("a", n));
+        ids.add(mirror.load().currentSnapshot().snapshotId());
       }
-      Table table = kept.load();
+      Table table = mirror.load();
       table.manageSnapshots().createTag("mine", ids.get(1)).commit();
       table.newAppend().toBranch("audit").commit();
       table.newAppend().toBranch("audit").commit();
       AppendFiles staging = table.newAppend().stageOnly();
       long staged = staging.apply().snapshotId();
       staging.commit();
-      UpkeepOptions options = kept.destination.options().upkeep();
+      UpkeepOptions options = mirror.destination.options().upkeep();
       long now = System.currentTimeMillis();
 
       assertThat(new SnapshotExpiry(table, options, now).isDue()).isFalse();
@@ -128,8 +128,8 @@ class RemovalTest {
 
       ExpiredFiles files = new ExpiredFiles();
       new SnapshotExpiry(table, options, now + 6 * HOUR).run(files, true);
-      files.deleteDue(kept.load(), now + 6 * HOUR);
-      kept.assertRight();
+      files.deleteDue(mirror.load(), now + 6 * HOUR);
+      mirror.assertRight();
       try (Stream<Path> data = Files.list(folder.resolve("db/t/data"))) {
         assertThat(data).as("the current file and the tag's").hasSize(2);
       }
@@ -138,53 +138,55 @@ class RemovalTest {
 
   @Test
   void byDefaultFilesOutliveTheirSnapshotByTwoHoursThroughARestartAndASweep() throws IOException {
-    try (LocalMirror kept = new LocalMirror(folder, "upkeep: {keep-snapshots: 1}")) {
-      kept.apply(Map.of("a", 1));
-      Table query = Rebuild.frozen(kept.lake.load(kept.destination.place()));
-      Path file = Path.of(kept.files().get(0).file().location().replace("file:", ""));
-      kept.apply(Map.of("a", 2));
+    try (LocalMirror mirror = new LocalMirror(folder, "upkeep: {keep-snapshots: 1}")) {
+      mirror.apply(Map.of("a", 1));
+      Table query = Rebuild.frozen(mirror.lake.load(mirror.destination.place()));
+      Path file = Path.of(mirror.files().get(0).file().location().replace("file:", ""));
+      mirror.apply(Map.of("a", 2));
       long expiredAt = System.currentTimeMillis() + HOUR;
-      new SnapshotExpiry(kept.load(), kept.destination.options().upkeep(), expiredAt)
+      new SnapshotExpiry(mirror.load(), mirror.destination.options().upkeep(), expiredAt)
           .run(new ExpiredFiles(), true);
-      assertThat(kept.load().snapshots()).hasSize(1);
+      assertThat(mirror.load().snapshots()).hasSize(1);
 
       ExpiredFiles restarted = new ExpiredFiles();
-      new OrphanFiles(kept.load(), expiredAt).remove(kept.custody(), restarted.names(kept.load()));
-      restarted.deleteDue(kept.load(), expiredAt + 2 * HOUR - 1);
+      new OrphanFiles(mirror.load(), expiredAt)
+          .remove(mirror.access(), restarted.names(mirror.load()));
+      restarted.deleteDue(mirror.load(), expiredAt + 2 * HOUR - 1);
       assertThat(IcebergGenerics.read(query).build())
           .singleElement()
           .matches(row -> row.getField("n").equals(1));
 
-      restarted.deleteDue(kept.load(), expiredAt + 3 * HOUR);
+      restarted.deleteDue(mirror.load(), expiredAt + 3 * HOUR);
       assertThat(file).doesNotExist();
-      assertThat(new ExpiredFiles().names(kept.load())).isEmpty();
-      kept.assertRight();
+      assertThat(new ExpiredFiles().names(mirror.load())).isEmpty();
+      mirror.assertRight();
     }
   }
 
   @Test
   void aSnapshotThatWasCurrentForLongStaysForItsReaders() throws Exception {
-    try (LocalMirror kept =
+    try (LocalMirror mirror =
         new LocalMirror(folder, "upkeep: {keep-history: 1h, keep-snapshots: 1}")) {
-      kept.apply(Map.of("a", 1));
+      mirror.apply(Map.of("a", 1));
       Thread.sleep(5);
-      kept.apply(Map.of("a", 2));
-      long replacedAt = kept.load().currentSnapshot().timestampMillis();
-      UpkeepOptions options = kept.destination.options().upkeep();
-      assertThat(new SnapshotExpiry(kept.load(), options, replacedAt + HOUR).expired()).isEmpty();
-      assertThat(new SnapshotExpiry(kept.load(), options, replacedAt + HOUR + 1).expired())
+      mirror.apply(Map.of("a", 2));
+      long replacedAt = mirror.load().currentSnapshot().timestampMillis();
+      UpkeepOptions options = mirror.destination.options().upkeep();
+      assertThat(new SnapshotExpiry(mirror.load(), options, replacedAt + HOUR).expired()).isEmpty();
+      assertThat(new SnapshotExpiry(mirror.load(), options, replacedAt + HOUR + 1).expired())
           .hasSize(1);
       assertThat(
-              new SnapshotExpiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt).expired())
+              new SnapshotExpiry(mirror.load(), options, replacedAt + 9 * HOUR, replacedAt)
+                  .expired())
           .as("while a derived table has yet to read on from it")
           .isEmpty();
       assertThat(
-              new SnapshotExpiry(kept.load(), options, replacedAt + 9 * HOUR, replacedAt + 1)
+              new SnapshotExpiry(mirror.load(), options, replacedAt + 9 * HOUR, replacedAt + 1)
                   .expired())
           .hasSize(1);
       assertThat(
               new SnapshotExpiry(
-                      kept.load(), options, replacedAt + options.erasure().toMillis(), replacedAt)
+                      mirror.load(), options, replacedAt + options.erasure().toMillis(), replacedAt)
                   .expired())
           .as("erasure comes first")
           .hasSize(1);
