@@ -10,13 +10,11 @@ import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 
 /**
- * The columns of a Hive table's files, in their order. Impala and Presto match them to the table's
- * by position, so the table's own come first and as it has them, and its partition columns last.
- *
- * @param ofTable how many of them the table has
+ * The columns of a Hive table's files, in order. Impala and Presto match columns by position, so
+ * the first {@code ofTable} are the table's own, in its order, and partition columns come last.
  */
 public record FileColumns(List<HiveColumn> all, int ofTable) {
-  /** For a table that has the columns which Lakehop would give it. */
+  /** The file columns of a table that Lakehop itself has defined. */
   public static FileColumns of(HiveLayout layout) {
     return of(layout, HiveDefinition.of(layout, Set.of()));
   }
@@ -36,9 +34,7 @@ public record FileColumns(List<HiveColumn> all, int ofTable) {
     return all.stream().map(HiveColumn::name).toList();
   }
 
-  /**
-   * Whether a file with those columns reads rightly by position. What it lacks at its end is NULL.
-   */
+  /** Whether a file with these columns reads correctly by position. It may lack the last ones. */
   public boolean fit(List<String> inFile) {
     int shared = Math.min(ofTable, inFile.size());
     return inFile.subList(0, shared).equals(names().subList(0, shared));

@@ -13,16 +13,14 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /**
- * A column of a Hive table's files.
- *
- * @param position where it stands in a row of the ledger's schema; -1 for one of the users' own,
- *     which is always NULL
+ * A column of a Hive table's files. {@code position} is its index in a row of the ledger, or -1 for
+ * a column that users added to the table, which is always NULL.
  */
 public record HiveColumn(String name, Type type, int position) {
 
   /**
-   * One that keeps the place of a column that users gave the table. A nested one is left out by its
-   * name.
+   * A placeholder that keeps the position of a column that users added. For a nested column it gets
+   * another name, so that engines which match by name don't read it.
    */
   static HiveColumn unused(FieldSchema field) {
     String name =
@@ -39,7 +37,7 @@ public record HiveColumn(String name, Type type, int position) {
         : new HiveColumn("_lakehop_unused_" + field.getName(), Types.BinaryType.get(), -1);
   }
 
-  /** As the metastore spells it. */
+  /** The type as the metastore spells it. */
   public String hiveType() {
     return switch (type.typeId()) {
       case BOOLEAN, FLOAT, DOUBLE, DATE, STRING, BINARY -> type.toString();

@@ -20,9 +20,8 @@ import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
- * A Hive table's columns and partition columns, as the metastore has them.
- *
- * @param dayKeys the partition columns whose values are days, which users may declare as dates
+ * A Hive table's columns and partition columns, as the metastore has them. {@code dayKeys} are the
+ * partition columns that hold days, which users may declare with type date.
  */
 public record HiveDefinition(
     List<FieldSchema> columns, List<FieldSchema> partitionKeys, Set<String> dayKeys) {
@@ -30,8 +29,8 @@ public record HiveDefinition(
   private static final String SERDE = FORMATS + "serde.ParquetHiveSerDe";
 
   /**
-   * A level that is named as its source takes that column's place, unless the column is one to
-   * keep.
+   * The definition for a layout. A partition column with its source column's name replaces that
+   * column, unless the name is in {@code keptColumns}: then the partition column gets a suffix.
    */
   public static HiveDefinition of(HiveLayout layout, Set<String> keptColumns) {
     Map<String, FieldSchema> columns = new LinkedHashMap<>();
@@ -71,7 +70,7 @@ public record HiveDefinition(
         && table.getSd().getNumBuckets() <= 0;
   }
 
-  /** Why a table that users made can't show these columns. Engines do not widen a file's types. */
+  /** Why a user's table can't take these columns. Types must match, as engines widen none. */
   public Optional<String> misfit(Table table, boolean mayGrow) {
     if (!isParquet(table)) {
       return Optional.of("it is not stored as parquet, or is bucketed");
@@ -103,8 +102,8 @@ public record HiveDefinition(
   }
 
   /**
-   * These columns as a table should have them. One that users made keeps its order and its further
-   * columns, if it fits.
+   * The definition that an existing table should get. A table that users made keeps its column
+   * order and its extra columns, if it fits.
    */
   public HiveDefinition within(Table table) {
     if (!table.getParameters().containsKey(Ownership.GIVEN) || misfit(table, true).isPresent()) {
@@ -117,7 +116,7 @@ public record HiveDefinition(
         dayKeys);
   }
 
-  /** Whether a table has just these columns. */
+  /** Whether the table has exactly these columns and partition columns. */
   public boolean describes(Table table) {
     HiveDefinition theirs = of(table);
     return columns.equals(theirs.columns) && partitionKeys.equals(theirs.partitionKeys);
@@ -133,7 +132,7 @@ public record HiveDefinition(
     return partitionKeys.stream().map(FieldSchema::getName).toList();
   }
 
-  /** Whether it is the other, with more columns at the end. */
+  /** Whether this definition equals the other, but for more columns at the end. */
   public boolean continues(HiveDefinition other) {
     return partitionKeys.equals(other.partitionKeys)
         && Collections.indexOfSubList(columns, other.columns) == 0;
@@ -153,8 +152,8 @@ public record HiveDefinition(
   }
 
   /**
-   * Turns off what would have the metastore move or delete a table's folder, or register the
-   * folders of partitions that were dropped. It says whether any was on.
+   * Turns off the parameters that let the metastore move or delete the table's folder, or register
+   * the folders of dropped partitions. Returns whether any was on.
    */
   public static boolean disableAutomation(Map<String, String> parameters) {
     boolean discovers = Boolean.parseBoolean(parameters.get("discover.partitions"));

@@ -18,13 +18,11 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 
-/**
- * Reads a Hive table's parquet files as Hive does: by name, with NULL for a column that one lacks.
- */
+/** Reads a Hive table's parquet files as Hive does: by name, with NULL for missing columns. */
 public final class HiveFileReader {
   private HiveFileReader() {}
 
-  /** Takes a row, which is reused for the next. */
+  /** Receives each row. The row object is reused. */
   public interface Visitor {
     void row(StructLike row) throws IOException;
   }

@@ -41,9 +41,7 @@ public final class HiveFileWriter implements Closeable {
   private static final int PAGE_ROWS = 20_000;
   private static final int BOUND_BYTES = 256;
 
-  /**
-   * A row group of so many rows, or bytes, costs a reader no more for each row than a larger one.
-   */
+  /** Row groups that average so many rows, or bytes, read as fast per row as larger ones. */
   private static final long FAIR_ROWS = 50_000;
 
   private static final long FAIR_BYTES = 8 << 20;
@@ -57,7 +55,7 @@ public final class HiveFileWriter implements Closeable {
 
   HiveFileWriter(Path path, Configuration hadoop, HiveLayout layout, FileColumns columns)
       throws IOException {
-    // An open page counts uncompressed, so pages must be small against the file.
+    // An open page counts at its uncompressed size, so pages must be far smaller than the file.
     int pageBytes =
         (int)
             Math.max(
@@ -92,8 +90,8 @@ public final class HiveFileWriter implements Closeable {
   }
 
   /**
-   * Copies a file's row groups without decoding them, if it is one of ours with these columns, and
-   * they are of a fair size.
+   * Copies another file's row groups without decoding them. Returns false, and copies nothing,
+   * unless Lakehop wrote that file with the same columns and its row groups are large enough.
    */
   public boolean tryToAppend(Path other) throws IOException {
     HadoopInputFile input = HadoopInputFile.fromPath(other, hadoop);
@@ -124,7 +122,7 @@ public final class HiveFileWriter implements Closeable {
     return rows;
   }
 
-  /** About what the file would hold if it were closed now. */
+  /** The approximate size of the file if it were closed now. */
   public long bytes() throws IOException {
     return file.bytes();
   }

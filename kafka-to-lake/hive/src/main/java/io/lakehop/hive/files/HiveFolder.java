@@ -23,16 +23,16 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
 
 /**
- * A Hive table's files. Each is written in the staging folder under a name that no other will ever
- * have, and is moved in whole.
+ * The folder of one Hive table. Each file is written in the staging folder under a unique name, and
+ * is moved into its partition only when complete, so readers never see a partial file.
  */
 public final class HiveFolder {
-  /** What only Lakehop looks at. It lies below no folder that the metastore has rows in. */
+  /** Lakehop's own subfolder. No location that engines read rows from contains it. */
   public static final String PRIVATE = "_lakehop";
 
   public static final String STAGED = PRIVATE + "/staged";
 
-  /** Where a partition points for the moment in which it has no rows. */
+  /** The location of a partition for the moment while it is added or dropped. */
   public static final String EMPTY = PRIVATE + "/empty";
 
   private static final String VERSIONS = PRIVATE + "/versions/";
@@ -55,28 +55,25 @@ public final class HiveFolder {
     return files;
   }
 
-  /** A folder within the table's, or that one itself for an empty text. */
+  /** Resolves a path within the table's folder. The empty path is the folder itself. */
   public Path resolve(String folder) {
     return folder.isEmpty() ? root : new Path(root, folder);
   }
 
   /**
-   * A partition's usual folder. That of an unpartitioned table is not the table's own, since Impala
-   * reads all below it.
+   * The usual folder of the partition named {@code home}. An unpartitioned table uses a subfolder,
+   * because Impala would also read Lakehop's private files below the table's own folder.
    */
   public static String usual(String home) {
     return home.isEmpty() ? "data" : home;
   }
 
-  /** A folder that no partition has had, for one that can't be at its usual path. */
+  /** A new, unique folder for a partition that can't use its usual folder now. */
   public static String awayFrom(String home) {
     return VERSIONS + UUID.randomUUID() + (home.isEmpty() ? "" : "/" + home);
   }
 
-  /**
-   * Makes a folder within the table's, since engines fail on one that is missing, and gives its
-   * location.
-   */
+  /** Creates a subfolder, since engines fail on a missing one, and returns its location. */
   public String ensure(String folder) {
     try {
       files.mkdirs(resolve(folder));
@@ -117,7 +114,7 @@ public final class HiveFolder {
     HiveFileReader.read(file, hadoop, columns, row, visitor);
   }
 
-  /** Whether a copy is only a second name for the same bytes. */
+  /** Whether a copy is only a hard link. */
   public boolean copiesAreFree() {
     return files instanceof LocalDisk;
   }
@@ -127,7 +124,7 @@ public final class HiveFolder {
     if (files instanceof LocalDisk disk) {
       files.mkdirs(copy.getParent());
       Files.createLink(disk.pathToFile(copy).toPath(), disk.pathToFile(file).toPath());
-      // The sweep for orphans goes by age.
+      // Orphan cleanup goes by age, and a link has the original's modification time.
       files.setTimes(copy, System.currentTimeMillis(), -1);
     } else if (files instanceof Bucket bucket) {
       bucket.copy(file, copy);
@@ -174,12 +171,12 @@ public final class HiveFolder {
     }
   }
 
-  /** The files in a folder that an engine would read. */
+  /** The files directly in a folder that an engine would read. */
   public List<FileStatus> dataFiles(Path folder) throws IOException {
     return list(folder).stream().filter(file -> file.isFile() && !isHidden(file)).toList();
   }
 
-  /** Empty for a folder that does not exist. */
+  /** Lists a folder, which may not exist. */
   public List<FileStatus> list(Path folder) throws IOException {
     try {
       return List.of(files.listStatus(folder));
@@ -188,16 +185,13 @@ public final class HiveFolder {
     }
   }
 
-  /**
-   * Whether an engine would find nothing in a folder but the named files, not even another
-   * partition's.
-   */
+  /** Whether an engine would find nothing in a folder except the named files. */
   public boolean isVacant(String folder, Set<String> leaving) throws IOException {
     return list(resolve(folder)).stream()
         .allMatch(entry -> isHidden(entry) || leaving.contains(entry.getPath().getName()));
   }
 
-  /** Whether the file system takes names that differ only in letter case for one. */
+  /** Whether the file system is case-insensitive. */
   public boolean ignoresCase() throws IOException {
     return files.exists(resolve(PRIVATE.toUpperCase(Locale.ROOT)));
   }
@@ -207,7 +201,7 @@ public final class HiveFolder {
     return (name.startsWith("_") && !name.contains("=")) || name.startsWith(".");
   }
 
-  /** Whether there is any data file, in a partition or away from one. */
+  /** Whether any data file exists, in a partition's usual folder or in another version's. */
   public boolean holdsData() {
     try {
       return holdsData(root) || holdsData(resolve(VERSIONS));

@@ -27,10 +27,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * A Hive table's columns and partition levels. Its ledger has the same columns, and a text column
- * for each level, by which it is partitioned.
- *
- * @param columns all that the files hold, a column that is also a partition column included
+ * A Hive table's columns and partition levels. The ledger has the same columns, and is partitioned
+ * by one more text column for each level. {@code columns} includes the sources of levels.
  */
 public record HiveLayout(
     List<HiveColumn> columns, List<Level> levels, ZoneId zone, long targetFileBytes) {
@@ -39,13 +37,11 @@ public record HiveLayout(
   private static final int MOST_LEVELS = 8;
 
   /**
-   * A partition column.
-   *
-   * @param withinDay whether it is an hour below a level for the day, and so is spelled as {@code
-   *     10}
+   * A partition column. {@code withinDay} marks an hour level below a day level, whose values are
+   * only the hour, such as {@code 10}.
    */
   public record Level(String name, PartitionField field, HiveColumn source, boolean withinDay) {
-    /** Whether it takes its source column's place in the table. */
+    /** Whether the level has its source column's name, and so replaces that column. */
     public boolean isItsSource() {
       return name.equals(source.name());
     }
@@ -58,7 +54,7 @@ public record HiveLayout(
       };
     }
 
-    /** The span of time that one value stands for, if it is one. */
+    /** The span of time that one value covers, if the level is by time. */
     Optional<ChronoUnit> span() {
       return switch (field.transform()) {
         case YEAR -> Optional.of(ChronoUnit.YEARS);
@@ -73,9 +69,8 @@ public record HiveLayout(
   }
 
   /**
-   * Lays out a table that has the given columns, with or without the ledger's own.
-   *
-   * @throws TableProblem if the options or Hive's names do not fit them
+   * Lays out a table with the given columns, ignoring the ledger's level columns. Throws a {@link
+   * TableProblem} if the options don't fit the columns, or two names collide in Hive.
    */
   public static HiveLayout of(Schema schema, HiveOptions options) {
     Map<String, HiveColumn> byName = new LinkedHashMap<>();
@@ -180,7 +175,7 @@ public record HiveLayout(
     }
   }
 
-  /** Throws for a column that would be taken for one of the ledger's own. */
+  /** Throws if a source column is named like one of the ledger's level columns. */
   static void checkNames(Schema rows) {
     if (rows.columns().stream().anyMatch(field -> field.name().startsWith(LEVEL_FIELD))) {
       throw new TableProblem(
@@ -196,7 +191,7 @@ public record HiveLayout(
     return LEVEL_FIELD + level;
   }
 
-  /** The finest level of the first column that the table is cut in time by. */
+  /** The finest time level of the first column that has a time level. */
   public Optional<Level> timeLevel() {
     List<Level> timed = levels.stream().filter(level -> level.span().isPresent()).toList();
     return timed.stream()
@@ -227,7 +222,7 @@ public record HiveLayout(
       value = values.get(levels.indexOf(day)) + "-" + value;
     }
     ChronoUnit span = level.span().orElseThrow();
-    // When clocks go back, a partition holds both runs of its last hour.
+    // When daylight saving time ends, a partition holds both runs of its last hour.
     ZonedDateTime last =
         TimeValues.start(value, span)
             .plus(1, span)

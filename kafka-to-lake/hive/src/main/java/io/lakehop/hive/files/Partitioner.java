@@ -22,8 +22,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * Fills in the ledger's level columns of a row. An instant is cut in the table's zone, and a clock
- * reading as it reads. It is for one thread.
+ * Fills in the ledger's level columns of a row. A timestamptz is converted to the table's zone
+ * first, and a timestamp without zone is taken as it is. Not thread-safe.
  */
 public final class Partitioner {
   private static final int MOST_REMEMBERED = 10_000;

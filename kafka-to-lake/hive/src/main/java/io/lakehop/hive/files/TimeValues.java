@@ -5,10 +5,7 @@ import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 
-/**
- * The partition values of spans of time: {@code 2024}, {@code 2024-01}, {@code 2024-01-05}, {@code
- * 2024-01-05-10}.
- */
+/** Formats and parses time partition values, from {@code 2024} to {@code 2024-01-05-10}. */
 final class TimeValues {
   private TimeValues() {}
 

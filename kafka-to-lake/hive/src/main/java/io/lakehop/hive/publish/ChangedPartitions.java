@@ -16,7 +16,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the partitions of a ledger whose rows have changed from those that were only compacted. */
+/** Finds the ledger's partitions whose rows have changed, as opposed to only being compacted. */
 final class ChangedPartitions {
   private ChangedPartitions() {}
 

@@ -12,9 +12,7 @@ import org.apache.flink.connector.file.table.PartitionCommitPolicy;
 public final class CommitPolicies {
   private CommitPolicies() {}
 
-  /**
-   * Throws a {@link TableProblem} for a class that can't be a policy. It runs none of their code.
-   */
+  /** Throws a {@link TableProblem} if a class can't be a policy. Runs none of the class's code. */
   public static void check(HiveOptions options) {
     Objects.requireNonNullElse(options.policies(), List.<String>of()).stream()
         .filter(CommitPolicies::isClass)

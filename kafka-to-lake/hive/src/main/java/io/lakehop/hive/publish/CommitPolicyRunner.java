@@ -72,7 +72,7 @@ final class CommitPolicyRunner {
     return Optional.empty();
   }
 
-  /** Takes back the marker of a folder whose files are to go. */
+  /** Deletes the _SUCCESS marker of a folder whose files are about to be deleted. */
   void withdraw(String place) throws IOException {
     folder.delete(place, List.of(MARKER));
   }

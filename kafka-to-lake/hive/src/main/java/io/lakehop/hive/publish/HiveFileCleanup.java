@@ -13,7 +13,7 @@ import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 
-/** Removes the files of a Hive table that it no longer needs. */
+/** Deletes the files that a Hive table no longer needs. */
 final class HiveFileCleanup {
   private static final Duration EVERY = Duration.ofMinutes(10);
   private static final Duration ORPHAN_AGE = Duration.ofDays(1);
@@ -30,7 +30,7 @@ final class HiveFileCleanup {
     this.keepReplaced = keepReplaced;
   }
 
-  /** Marks the replaced files whose time is up. */
+  /** Marks the replaced files that have been kept for {@code keep-replaced} as expired. */
   PublishedState expire(PublishedState state, long now) {
     long latest = now - keepReplaced.toMillis();
     return state.with(
@@ -40,7 +40,7 @@ final class HiveFileCleanup {
             .toList());
   }
 
-  /** Takes the files of an append-only table that have been shown off its ledger. */
+  /** Removes an append-only table's published files from its ledger and the staging folder. */
   void release(PublishedState state) throws IOException {
     DeleteFiles release = ledger.newDelete();
     boolean any = false;
@@ -56,7 +56,7 @@ final class HiveFileCleanup {
     }
   }
 
-  /** Now and then, deletes what crashed writers left. */
+  /** Deletes the orphan files of crashed writers, at most every ten minutes. */
   void trim(PublishedStateFile published) throws IOException {
     long now = System.currentTimeMillis();
     if (now - trimmedAt < EVERY.toMillis() || !published.state().isShown()) {

@@ -15,10 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Publishes a target's Hive table, and before it that of its dead letters, off the thread that
- * commits.
- */
+/** Publishes a Hive table from its ledger, after its dead letters, off the committing thread. */
 public final class HivePublishing implements AfterCommit {
 
   private final PartitionWatermark watermark;
@@ -28,12 +25,7 @@ public final class HivePublishing implements AfterCommit {
   private final TablePublisher rows;
   private final @Nullable TablePublisher deadLetters;
 
-  /**
-   * What readers see.
-   *
-   * @param version of the schema
-   * @param problem why the last pass failed, and the fix
-   */
+  /** What readers see: offsets, schema version and row count, and why the last pass failed. */
   record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {
     Shown with(@Nullable Problem other) {
       return new Shown(offsets, version, rows, other);
@@ -41,11 +33,8 @@ public final class HivePublishing implements AfterCommit {
   }
 
   /**
-   * Makes its publishers.
-   *
-   * @param deadLetterTable the table for dead letters, if there is one
-   * @param watermark tells when its partitions are complete
-   * @param lock keeps a pass for an earlier schema version from overlapping one for this
+   * The {@code watermark} tells when partitions are complete. The {@code lock} keeps a pass for an
+   * earlier schema version from overlapping a pass for this version.
    */
   public HivePublishing(
       Lake lake,
@@ -94,10 +83,7 @@ public final class HivePublishing implements AfterCommit {
         shown.problem);
   }
 
-  /**
-   * For a replay, which must see the rows that dropped partitions still have. It must come before
-   * any pass.
-   */
+  /** Re-registers dropped partitions, whose rows a replay must see. Call it before any pass. */
   public void restoreDropped() {
     rows.restoreDropped();
   }

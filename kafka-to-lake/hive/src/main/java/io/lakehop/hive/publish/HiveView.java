@@ -32,9 +32,8 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Conversions;
 
 /**
- * A Hive table at one moment, as an engine sees it: through the metastore's locations and partition
- * values. The partitions that its {@code partition-commit} keeps out of the metastore are part of
- * it.
+ * A Hive table at one moment, read as an engine reads it: through the metastore's locations and
+ * partition values. It includes the partitions that {@code partition-commit} has not registered.
  */
 public final class HiveView {
   private static final int MOST_ATTEMPTS = 50;
@@ -55,9 +54,8 @@ public final class HiveView {
   }
 
   /**
-   * Lists the table's files, at a moment between two publications if one comes soon.
-   *
-   * @throws TableProblem if the table has not been published with its present columns
+   * Lists the table's files, waiting a few seconds for a moment between two publications. Throws a
+   * {@link TableProblem} if the table has not been published with its present columns.
    */
   public static HiveView of(Lake lake, Destination destination) throws IOException {
     Table ledger = lake.load(destination.place());
@@ -105,7 +103,7 @@ public final class HiveView {
         .map(PublishedState::offsets);
   }
 
-  /** A Hive table's partitions as they were last published, or the whole of one that has none. */
+  /** The partitions as last published. An unpartitioned table counts as one partition. */
   public static List<PublishedState.Partition> partitions(
       Lake lake, LakeTableId place, Table ledger) throws IOException {
     return stateOf(lake, place, ledger).partitions();
@@ -152,7 +150,6 @@ public final class HiveView {
     }
   }
 
-  /** That of its rows, which is the ledger's. */
   public Schema schema() {
     return ledger.schema();
   }
@@ -161,14 +158,14 @@ public final class HiveView {
     return ledger;
   }
 
-  /** The ledger's snapshot that it was published from, unless the ledger had none. */
+  /** The ledger's snapshot that the table was published from, if the ledger had one. */
   public OptionalLong snapshotId() {
     return state.snapshotId() == PublishedState.NO_SNAPSHOT
         ? OptionalLong.empty()
         : OptionalLong.of(state.snapshotId());
   }
 
-  /** Gives each row, with the columns at the given positions filled in. */
+  /** Visits each row, with the columns at the given positions filled in. */
   public void scan(Set<Integer> positions, HiveFileReader.Visitor visitor) throws IOException {
     List<HiveColumn> wanted =
         layout.columns().stream().filter(column -> positions.contains(column.position())).toList();

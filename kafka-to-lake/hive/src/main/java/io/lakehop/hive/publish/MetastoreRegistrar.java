@@ -28,10 +28,11 @@ import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
- * Makes the metastore say what a {@link PublishedState} state says. Every step can be done twice.
+ * Brings the metastore in line with a {@link PublishedState}. Every step is idempotent.
  *
- * <p>One call switches all partitions, so a row that moves between two is always in just one. Those
- * that come or go point to an empty folder on the other side of that call.
+ * <p>One call switches the locations of all changed partitions, so a row that moves between
+ * partitions is always in exactly one. A new partition points to an empty folder before that call,
+ * and a dropped partition points there after it.
  */
 final class MetastoreRegistrar {
   private static final String REGISTERED = "lakehop.registered";
@@ -72,19 +73,15 @@ final class MetastoreRegistrar {
     this.database = destination.place().database();
   }
 
-  /** Which partitions to look at. */
+  /** Which partitions to compare with the metastore. */
   enum Scope {
     CHANGED,
-    /**
-     * Also the location of each that the metastore has. One that users have dropped stays dropped.
-     */
+    /** The changed partitions and all that the metastore has. Users' drops are not undone. */
     REGISTERED,
     ALL
   }
 
-  /**
-   * A table that does not yet say that it has had all partitions gets them all, whatever the scope.
-   */
+  /** Registers the table. Until it is stamped as fully registered, the scope is always ALL. */
   void register(Scope scope) {
     String name = destination.place().name();
     Table table =
@@ -99,7 +96,7 @@ final class MetastoreRegistrar {
       return;
     }
     register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
-    // The files come first, so that a new column never shows without its values.
+    // Columns are added last, so that a new column never shows without its values.
     if (grows && state.fits(FileColumns.of(commit.layout(), definition), commit.layout())) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
@@ -136,13 +133,13 @@ final class MetastoreRegistrar {
           try {
             thrift.create_table(table);
           } catch (AlreadyExistsException e) {
-            // Whose it is, is checked next.
+            // The lookup below checks who owns it.
           }
         });
     return ownTable(name).orElseThrow();
   }
 
-  /** An unpartitioned table is where its one partition is. */
+  /** The location of an unpartitioned table is the folder of its one partition. */
   private String tableLocation() {
     return isPartitioned()
         ? folder.resolve("").toString()
@@ -155,10 +152,7 @@ final class MetastoreRegistrar {
     return !definition.partitionKeys().isEmpty();
   }
 
-  /**
-   * A metastore changes neither partition columns nor most types, so a whole new table takes the
-   * name.
-   */
+  /** Replaces the table, since a metastore can't alter partition columns or most types. */
   private void swap(Table old) {
     String name = old.getTableName();
     dropSparkMetadata(old);
@@ -172,7 +166,7 @@ final class MetastoreRegistrar {
     finishSwap(name);
   }
 
-  /** They go with a table through its rename, and not with its name. */
+  /** Grants follow a table through a rename, so the successor needs copies of its own. */
   private void copyGrants(Table old, String successor) {
     Set<String> names =
         Stream.concat(definition.columns().stream(), definition.partitionKeys().stream())
@@ -190,7 +184,7 @@ final class MetastoreRegistrar {
     }
   }
 
-  /** Gives the name to the table that was made ready for it, if there is one. */
+  /** Renames the successor of a swap to the table's name, if there is a successor. */
   private Optional<Table> finishSwap(String name) {
     String interim = HiveNames.interim(name);
     return ownTable(interim)
@@ -231,7 +225,7 @@ final class MetastoreRegistrar {
     }
   }
 
-  /** In a table that Spark made, it would go by its own copy of the columns and of the location. */
+  /** Spark would prefer its own copy of the columns and location, in a table that it made. */
   private static void dropSparkMetadata(Table table) {
     table.getParameters().keySet().removeIf(key -> key.startsWith("spark.sql."));
     table.getSd().getSerdeInfo().getParameters().remove("path");
@@ -271,7 +265,7 @@ final class MetastoreRegistrar {
         !destination.isAppendOnly()
             && Stream.of(switched, dropped, added).filter(some -> !some.isEmpty()).count() > 1;
     String empty = rowsMayMove ? folder.ensure(HiveFolder.EMPTY) : "";
-    // Under `show: complete`, a partition's coming tells readers that it has its rows.
+    // Under `show: complete`, a partition must have its rows as soon as it appears.
     boolean addsFirst = rowsMayMove && commit.show() == HiveOptions.Show.FIRST_ROWS;
     if (addsFirst) {
       add(added.stream().map(each -> pointed(each.deepCopy(), empty)).toList());
@@ -314,7 +308,7 @@ final class MetastoreRegistrar {
           try {
             thrift.drop_partition(database, name, values, false);
           } catch (NoSuchObjectException e) {
-            // It was dropped by an attempt whose answer was lost.
+            // An earlier attempt dropped it, and the answer was lost.
           }
         });
   }

@@ -53,7 +53,7 @@ record PartitionCommit(
                 || !canComplete(partition.values())));
   }
 
-  /** Text that differs whenever {@link #registers} could. */
+  /** A fingerprint of the settings that {@link #registers} depends on. */
   String registering() {
     return policies.contains(HiveOptions.METASTORE) ? show + " " + trigger : "never";
   }

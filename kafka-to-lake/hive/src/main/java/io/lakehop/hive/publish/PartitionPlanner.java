@@ -30,11 +30,11 @@ import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out a Hive table's next state, and stages the files for it. Readers see none of it yet.
+ * Plans a Hive table's next {@link PublishedState} and stages its files, unseen by readers.
  *
- * <p>A folder that a partition is in only ever gains files. To lose one, the partition moves to
- * another folder, whole. That is its usual path once it is complete, and once the files that it had
- * there before have expired. Until then it is a folder away from there.
+ * <p>A partition's current folder only ever gains files. To lose a file, the whole partition moves
+ * to another folder. It takes its usual folder (its home) once it is complete and its earlier files
+ * there have expired. Until then it uses a uniquely named folder.
  */
 final class PartitionPlanner {
   private static final int MOST_PARTITIONS = 100_000;
@@ -86,7 +86,7 @@ final class PartitionPlanner {
     return List.copyOf(replaced);
   }
 
-  /** Replaces every partition with nothing, for a table that was rebuilt. */
+  /** Retires every partition, for a table that was rebuilt. */
   void clear() throws IOException {
     for (Partition partition : partitions()) {
       retire(partition);
@@ -94,10 +94,10 @@ final class PartitionPlanner {
   }
 
   /**
-   * Rewrites the partitions of a mirror whose files in the ledger have changed.
+   * Rewrites the partitions of a mirror whose rows in the ledger have changed.
    *
-   * @param checkFiles whether to also rewrite those that have lost or gained a file behind our back
-   * @param rewritesAll whether to rewrite the others too
+   * @param checkFiles also rewrite partitions in which someone else has added or deleted a file
+   * @param rewritesAll rewrite the unchanged partitions too
    */
   void mirror(
       Map<List<String>, List<FileScanTask>> ledger,
@@ -139,8 +139,8 @@ final class PartitionPlanner {
   }
 
   /**
-   * Gives the partitions whose values the metastore has refused those that stand in for them. Their
-   * files must be in their folders, and must then all be written again.
+   * Replaces the partition values that the metastore has refused with stand-in values. The files
+   * must be in their folders already, and the caller must then have all of them rewritten.
    */
   void standIn(UnaryOperator<List<String>> shown) {
     for (Partition old : partitions()) {
@@ -167,10 +167,8 @@ final class PartitionPlanner {
   }
 
   /**
-   * Adds an append-only table's staged files to their partitions.
-   *
-   * @param rewritesAll whether the files that are there have their columns in another order than
-   *     the table
+   * Adds an append-only table's staged files to their partitions. {@code rewritesAll} also rewrites
+   * the existing files, for when their column order is not the table's.
    */
   void append(Map<List<String>, List<FileScanTask>> files, boolean rewritesAll) throws IOException {
     Map<List<String>, List<FileScanTask>> pending = new HashMap<>(files);
@@ -202,7 +200,7 @@ final class PartitionPlanner {
     }
   }
 
-  /** Completes the other partitions that are due, and brings those home that can come. */
+  /** Completes unchanged partitions that are due, and moves them to their usual folder if free. */
   void completePartitions(boolean appendOnly) throws IOException {
     for (Partition old : partitions()) {
       if (old.step() == Step.SHOW) {
@@ -228,9 +226,9 @@ final class PartitionPlanner {
   }
 
   /**
-   * Merging moves the partition, and so copies its large files too. Unless that is free, it waits
-   * until the small ones are a fair share, which keeps all copying within a few times the table's
-   * size.
+   * Adds staged files to a partition, and merges small files. Merging published files moves the
+   * partition, which copies its large files too. So unless copies are free, it waits until the
+   * small files are a fair share, which bounds all copying to a few times the table's size.
    */
   private void grow(
       @Nullable Partition old, Partition next, List<FileStatus> existing, List<FileStatus> staged)
@@ -310,7 +308,7 @@ final class PartitionPlanner {
     partitions.put(next.home(), next.movedTo(place, files.size(), files));
   }
 
-  /** A partition that is yet to complete keeps its usual path free for that moment. */
+  /** An incomplete partition leaves its usual folder free, to move there when it completes. */
   private boolean canBeHome(Partition partition) throws IOException {
     return !occupied.contains(folded(HiveFolder.usual(partition.home())))
         && (partition.complete() || !commit.canComplete(partition.values()))

@@ -15,13 +15,14 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells up to which time a ledger holds all that its source has. A sample counts once the ledger
- * has reached its ends, and only while it is recent, so no time passes while hop 2 is behind.
+ * The watermark for partition commit: the time up to which a ledger holds all of its source's rows.
+ * A source sample counts once the ledger has reached the sample's end offsets, and only while the
+ * sample is recent, so no partition completes while hop 2 lags.
  *
- * <p>For a MySQL table, the time is that of hop 1's marks. For a stream it is the latest event time
- * of the slowest Kafka partition that is still moving, and never later than the clock, which it
- * follows once the whole stream is idle. An event time counts only with a sample taken after it was
- * seen, so that all which Kafka had beside it is in.
+ * <p>For a MySQL table, the time comes from hop 1's marks. For a stream, it is the latest event
+ * time of the slowest Kafka partition that is still advancing, capped by the wall clock; once the
+ * whole stream is idle it follows the wall clock. An event time counts only with a sample taken
+ * after it was seen, so that the ledger has all records that were in Kafka at that moment.
  */
 public final class PartitionWatermark {
   private static final int MOST_SAMPLES = 1_000;
@@ -36,12 +37,11 @@ public final class PartitionWatermark {
   private long eventTime = OffsetRange.NO_TIME;
 
   /**
-   * How a ledger stands.
+   * The watermark at one moment. Times are in epoch milliseconds.
    *
-   * @param phase of the source, as of what the ledger holds
-   * @param readAt when it was read, in epoch milliseconds
-   * @param takenAt all that Kafka had at this epoch millisecond is in the ledger
-   * @param time in epoch milliseconds; it means nothing unless the ledger has caught up
+   * @param phase the source's phase, as of what the ledger holds
+   * @param takenAt all records that Kafka had at this time are in the ledger
+   * @param time the watermark itself, which is valid only if {@code caughtUp}
    */
   record Reading(
       TableState.Phase phase,
@@ -58,12 +58,7 @@ public final class PartitionWatermark {
 
   private record LastAdvance(long eventTime, long at) {}
 
-  /**
-   * Starts from a first sample.
-   *
-   * @param idleTimeout that of a stream; null for a MySQL table
-   * @param pace the time between samples
-   */
+  /** {@code idleTimeout} is null for a MySQL table. {@code pace} is the time between samples. */
   public PartitionWatermark(SourceSample first, @Nullable Duration idleTimeout, Duration pace) {
     this.idleTimeout = idleTimeout;
     this.pace = pace;
@@ -77,7 +72,7 @@ public final class PartitionWatermark {
     ahead.add(new Sampled(sample, eventTime));
   }
 
-  /** At the end of a bounded run, all that was there at its start is all there is. */
+  /** At the end of a bounded run ({@code atEnd}), no more records are waited for. */
   synchronized Reading read(Table ledger, List<Long> offsets, boolean atEnd, long now) {
     while (!ahead.isEmpty() && Offsets.between(offsets, ahead.getFirst().sample.ends()) == 0) {
       reached = ahead.removeFirst();

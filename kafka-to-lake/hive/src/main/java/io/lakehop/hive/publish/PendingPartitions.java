@@ -21,15 +21,12 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pass has to publish of a ledger.
- *
- * @param files by the values that the metastore is to have: all of a mirror's, and the new ones of
- *     other tables
- * @param keptColumns as in {@link PublishedState}, with these files' partitions
+ * The ledger's files that a pass must publish, by partition values: all of a mirror's files, and
+ * only the new files of an append-only table. {@link PublishedState} explains {@code keptColumns}.
  */
 record PendingPartitions(
     Map<List<String>, List<FileScanTask>> files, Set<String> keptColumns, FileColumns columns) {
-  /** A partition's values as the metastore can have them. */
+  /** A partition's values, with stand-ins for those that the metastore can't store. */
   static List<String> shown(HiveWarehouse hive, LakeTableId place, List<String> values) {
     return values.stream()
         .map(value -> hive.keeps(value, place) ? value : HiveNames.standIn(value))

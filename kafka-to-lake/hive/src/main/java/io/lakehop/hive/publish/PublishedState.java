@@ -14,16 +14,14 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Hive table should show, and what is left to do to get there. It is stored before any of
- * that is done, so whoever comes after a crash rolls the same steps forward.
+ * What a Hive table should show, and the steps left to get there. The state is stored before any
+ * step is taken, so after a crash the next publisher rolls the same steps forward.
  *
  * @param build the {@link LakeProperties#BUILD} of the ledger that the rows came from
- * @param snapshotId the ledger's snapshot that they reflect, with its sequence number and its
- *     offsets
- * @param keptColumns partition columns that have had a stand-in value, and so gave their name back
- *     to the true column
- * @param fileColumns its files have these columns, or the first few of them; null if they are in
- *     the ledger's order
+ * @param snapshotId the published ledger snapshot; the sequence number and offsets are its too
+ * @param keptColumns source columns that stay in the table, because the partition column of the
+ *     same name has had a stand-in value
+ * @param fileColumns the files have these columns or a prefix of them; null for the ledger's order
  */
 public record PublishedState(
     int format,
@@ -54,13 +52,13 @@ public record PublishedState(
   /**
    * One partition, or the whole of an unpartitioned table.
    *
-   * @param home its name, which gives its {@link HiveFolder#usual} folder
-   * @param folder where its files are, which is that one or a folder away from it
+   * @param home the partition's name, which gives its {@link HiveFolder#usual} folder
+   * @param folder the folder that its files are in now
    * @param source for a mirror, a digest of the ledger's files that it was written from
    * @param createdAt in epoch milliseconds
-   * @param incoming staged files that belong in its folder
-   * @param quiet whether it has only been moved or laid out anew since its last change, which
-   *     neither registers it nor calls users' policies
+   * @param incoming staged files that must be moved into its folder
+   * @param quiet whether it has only been moved or rewritten since its rows last changed, in which
+   *     case it is not newly registered and users' commit policies don't run
    */
   public record Partition(
       List<String> values,
@@ -111,10 +109,10 @@ public record PublishedState(
   }
 
   /**
-   * Files that a partition had, which stay for a while for the queries that are reading them.
+   * A partition's former files, which are kept for a while for running queries.
    *
-   * @param since in epoch milliseconds; 0 while the metastore may still point to them
-   * @param expired whether to delete them, before any others come into their folder
+   * @param since the epoch millisecond of the switch; 0 while the metastore may still point to them
+   * @param expired whether to delete them now, before any other files enter their folder
    */
   public record Replaced(
       List<String> values,
@@ -136,13 +134,13 @@ public record PublishedState(
     return partitions.stream().mapToLong(Partition::rows).sum();
   }
 
-  /** Whether the files and the metastore are as it says. */
+  /** Whether the files and the metastore already match this state. */
   boolean isShown() {
     return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
         && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
   }
 
-  /** Whether its files read rightly by position in a table that has these columns. */
+  /** Whether the published files read correctly by position in a table with these columns. */
   boolean fits(FileColumns columns, HiveLayout layout) {
     return partitions.isEmpty()
         || columns.fit(
@@ -154,7 +152,7 @@ public record PublishedState(
     return partitions.stream().allMatch(partition -> partition.step == Step.NONE);
   }
 
-  /** Whether its rows are those of the ledger, and not of one before a rebuild. */
+  /** Whether this state comes from the ledger's current build, and not from before a rebuild. */
   boolean isOf(Table ledger) {
     return build.equals(ledger.properties().get(LakeProperties.BUILD));
   }

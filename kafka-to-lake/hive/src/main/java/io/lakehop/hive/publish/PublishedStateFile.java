@@ -21,9 +21,8 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 
 /**
- * Stores a Hive table's {@link PublishedState} state as a JSON file, which a property of the ledger
- * names. A write succeeds only if the property still names the file that was last read, which
- * fences a second publisher.
+ * Stores a {@link PublishedState} as a JSON file, which a ledger property points to. A write
+ * succeeds only if the property still names the file last read, which fences a second publisher.
  */
 final class PublishedStateFile {
   static final String FOLDER = HiveFolder.PRIVATE + "/published";
@@ -56,9 +55,7 @@ final class PublishedStateFile {
     return name;
   }
 
-  /**
-   * Refreshes the ledger, and says whether the state is another than the one last read or written.
-   */
+  /** Refreshes the ledger, and returns whether another publisher has changed the state. */
   boolean refresh() throws IOException {
     for (int attempt = 1; ; attempt++) {
       ledger.refresh();
@@ -78,9 +75,7 @@ final class PublishedStateFile {
     }
   }
 
-  /**
-   * For a step that can't be made conditional, and that a publisher which was frozen must not take.
-   */
+  /** Fences a publisher that was paused, before a step that can't be made conditional. */
   void checkIsLatest() {
     ledger.refresh();
     if (!ledger.properties().getOrDefault(POINTER, "").equals(name)) {
@@ -111,7 +106,7 @@ final class PublishedStateFile {
     }
   }
 
-  /** The ledger's own commits come in between, and are no reason to give up. */
+  /** Retries, since the owner's commits to the ledger conflict with this one harmlessly. */
   private void point(String fresh) {
     TableOperations operations = operationsOf(ledger);
     for (int attempt = 1; ; attempt++) {

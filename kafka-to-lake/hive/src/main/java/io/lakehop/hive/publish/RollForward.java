@@ -14,8 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does what a {@link PublishedState} state has left to do: files into their folders, then the
- * metastore, then the commit policies. Every step can be done twice.
+ * Takes the remaining steps of a {@link PublishedState}: moves files into their folders, updates
+ * the metastore, and runs the commit policies. Every step is idempotent.
  */
 final class RollForward {
   private final HiveWarehouse hive;
@@ -24,7 +24,7 @@ final class RollForward {
   private final CommitPolicyRunner policies;
   private final Runnable fence;
 
-  /** The state after it, and the problem of a policy that failed. */
+  /** The state after the steps, and the problem of a policy that failed. */
   record Result(PublishedState state, @Nullable Problem problem) {}
 
   /** {@code fence} throws if the state is no longer the latest. */
@@ -36,9 +36,7 @@ final class RollForward {
     this.policies = new CommitPolicyRunner(destination.place(), folder);
   }
 
-  /**
-   * A marker goes before the files that it vouches for. They go by name, so no others can be hit.
-   */
+  /** Deletes expired files by name, after their _SUCCESS marker, then moves new files in. */
   void moveFiles(PublishedState state) throws IOException {
     for (Replaced old : state.replaced()) {
       if (old.expired()) {

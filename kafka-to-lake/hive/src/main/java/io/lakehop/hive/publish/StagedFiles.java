@@ -76,7 +76,7 @@ final class StagedFiles {
         .names();
   }
 
-  /** A writer's staged file, or what it has become if its columns are not in the table's order. */
+  /** Returns a writer's staged file, rewritten if its columns are not in the table's order. */
   List<FileStatus> inOrder(Path staged) throws IOException {
     FileStatus file = folder.files().getFileStatus(staged);
     if (columns.fit(folder.columnsOf(staged))) {
@@ -138,7 +138,7 @@ final class StagedFiles {
     }
   }
 
-  /** Deletes all that it wrote, for a pass that is sure not to have been stored. */
+  /** Deletes all files of this pass. Call it only if the pass's state was surely not stored. */
   void discard() {
     Quietly.close(this::closeOpen);
     written.forEach(file -> Quietly.close(() -> folder.files().delete(file, false)));

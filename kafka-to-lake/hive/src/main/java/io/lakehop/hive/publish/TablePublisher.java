@@ -36,11 +36,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings one Hive table up to its ledger, a pass at a time. Its passes must not overlap.
+ * Publishes one Hive table from its ledger, in passes that must not overlap.
  *
- * <p>A pass stages files, stores the state that they make, and only then rolls it forward. A crash
- * before the store leaves only staged files, and after it the next pass goes on with the same
- * steps. So a row is shown once, and a policy runs at least once.
+ * <p>A pass stages files, stores the next {@link PublishedState}, and only then rolls it forward. A
+ * crash before the store leaves only staged files; after it, the next pass repeats the same steps.
+ * So each row is published exactly once, and a commit policy runs at least once.
  */
 final class TablePublisher {
   private static final Logger LOG = LoggerFactory.getLogger(TablePublisher.class);
@@ -65,12 +65,7 @@ final class TablePublisher {
   private long dueAt;
   private long failedAt;
 
-  /**
-   * What a pass asks of its surroundings.
-   *
-   * @param isUrgent whether to publish now, whatever the interval
-   * @param watermark reads the clock for a ledger and its offsets
-   */
+  /** The inputs of a pass. An urgent pass publishes now, whatever the commit interval. */
   record PassRequest(
       boolean isUrgent,
       BiFunction<Table, List<Long>, PartitionWatermark.Reading> watermark,
@@ -99,10 +94,7 @@ final class TablePublisher {
         });
   }
 
-  /**
-   * Files that are to be written again for new columns still hold the rows up to their offsets,
-   * which is what a lag counts from.
-   */
+  /** Lag counts from the published offsets, even while the files await a schema change. */
   private void restoreShownOffsets() {
     List<Long> published = file.state().offsets();
     if (Offsets.between(StoredOffsets.read(ledger, input).orElse(shown.offsets()), published)
@@ -120,7 +112,7 @@ final class TablePublisher {
     return shown;
   }
 
-  /** A failure of this table alone becomes its problem, until a later pass succeeds. */
+  /** Runs a pass. A failure of this table alone becomes its problem until a pass succeeds. */
   void pass(PassRequest request) {
     long retryAt =
         failedAt + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis());
@@ -157,8 +149,7 @@ final class TablePublisher {
 
   private boolean tryPass(PassRequest request) throws IOException {
     try {
-      // A late call of a frozen publisher can slip past its fence, so all is looked at now and
-      // then.
+      // A paused publisher's late call can slip past fencing, so a full check runs periodically.
       checked &= !file.refresh() && System.currentTimeMillis() - checkedAt < FULL_CHECKS.toMillis();
       Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, input);
@@ -222,8 +213,8 @@ final class TablePublisher {
   }
 
   /**
-   * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
-   * its rows.
+   * Whether a mirror's new build may be published. Until it has all its rows, readers keep the last
+   * build or the adopted table. A blocked table that readers don't have yet is shown as it is.
    */
   private boolean isLoaded(PartitionWatermark.Reading watermark, PublishedState before) {
     return watermark.loaded()
@@ -246,7 +237,7 @@ final class TablePublisher {
     }
   }
 
-  /** Stores the next state, and says whether there is one. */
+  /** Plans and stores the next state. Returns false if nothing has changed. */
   private boolean storeNextState(
       @Nullable Snapshot snapshot,
       List<Long> offsets,
@@ -329,8 +320,8 @@ final class TablePublisher {
   }
 
   /**
-   * Such a state can't be rolled forward. It is stored by a run that could not tell what the
-   * metastore keeps.
+   * Whether the state has partition values that the metastore refuses, so that it can't be rolled
+   * forward. A run that could not probe the metastore's charset stores such a state.
    */
   private boolean hasRefusedValues(PublishedState state) {
     return !state.isShown()
@@ -366,7 +357,7 @@ final class TablePublisher {
         pending.columns().names());
   }
 
-  /** Does what the stored state has left to do. It gives the problem of a policy that failed. */
+  /** Takes the stored state's remaining steps. Returns the problem of a policy that failed. */
   private @Nullable Problem rollForward(PartitionCommit commit) throws IOException {
     RollForward.Result done =
         steps.run(file.state(), commit, checked ? MetastoreRegistrar.Scope.CHANGED : firstScope);

@@ -21,13 +21,13 @@ import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
- * Decides whether a table in the metastore may become ours, and marks it so. Its data changes only
- * when it is first published.
+ * Decides whether this pipeline may take over a table in the metastore, and marks it as the owner.
+ * The table's data does not change until it is first published.
  */
 final class HiveClaim {
   private HiveClaim() {}
 
-  /** Whether it is files in folders, and no view, transactional table or other format's table. */
+  /** Whether the table is plain files: no view, transactional table or other table format. */
   static boolean isPlain(Table table) {
     Map<String, String> parameters = table.getParameters();
     return table.getSd().getLocation() != null
@@ -49,11 +49,7 @@ final class HiveClaim {
         : List.of();
   }
 
-  /**
-   * Finds the table, if there is one.
-   *
-   * @throws TableProblem if we may not write to it
-   */
+  /** Finds the table, and throws a {@link TableProblem} if this pipeline may not write it. */
   static Optional<Table> check(HiveWarehouse hive, Destination wanted) {
     Table table =
         hive.metastore().table(wanted.place().database(), wanted.place().name()).orElse(null);
@@ -90,7 +86,7 @@ final class HiveClaim {
                 .anyMatch(partition -> hive.folder(partition.getSd().getLocation()).holdsData()));
   }
 
-  /** For a table that has passed the {@link #check}, and is not ours yet. */
+  /** Takes over a table that has passed the {@link #check}. */
   static void make(HiveWarehouse hive, Destination wanted, Table table) {
     Map<String, String> parameters = table.getParameters();
 

@@ -29,9 +29,8 @@ import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The data files of a ledger. Each row gets its values for Hive's partition columns. A mirror's
- * files are Iceberg's. An append-only table's are written in Hive's form at once, so that
- * publishing them is only a move.
+ * Writes a ledger's data files, and fills in each row's Hive partition values. A mirror gets
+ * Iceberg files. An append-only table gets Hive files at once, so that publishing only moves them.
  */
 public final class HiveFileFormat implements DataFileFormat {
   private final Table ledger;
@@ -82,8 +81,8 @@ public final class HiveFileFormat implements DataFileFormat {
   }
 
   /**
-   * The latest value of the time column that counts. One more than a day ahead is a mistake, which
-   * would stop event time for good.
+   * The latest value of the time column that counts as event time. A value more than a day ahead is
+   * a mistake, and would pin the partition's event time for good.
    */
   private long horizon() {
     long tomorrow = Instant.now().plus(Duration.ofDays(1)).toEpochMilli();

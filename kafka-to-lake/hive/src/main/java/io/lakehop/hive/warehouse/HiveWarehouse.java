@@ -35,7 +35,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
-/** The Hive target: its metastore, each table's folder, and the ledger in that. */
+/** The Hive target: the metastore, each table's folder, and the ledger in that folder. */
 public final class HiveWarehouse implements Warehouse {
   private static final TableIdentifier LEDGER = TableIdentifier.of(HiveFolder.PRIVATE, "ledger");
 
@@ -58,7 +58,7 @@ public final class HiveWarehouse implements Warehouse {
     this.hadoop = access.hadoop();
   }
 
-  /** That of a lake whose config has the Hive target. */
+  /** The lake's config must have the Hive target. */
   public static HiveWarehouse of(Lake lake) {
     return (HiveWarehouse) lake.warehouse(Store.HIVE);
   }
@@ -136,10 +136,7 @@ public final class HiveWarehouse implements Warehouse {
         table.map(HiveClaim::givenKeys).orElse(List.of()));
   }
 
-  /**
-   * A table that users made keeps its location, unless their files are there, which then stay as
-   * they are.
-   */
+  /** A user's table keeps its location, unless it holds files: those are left untouched. */
   private Optional<String> folderOf(org.apache.hadoop.hive.metastore.api.Table table) {
     if (table.getParameters().containsKey(MetastoreClient.FOLDER) || !HiveClaim.isPlain(table)) {
       return Optional.ofNullable(table.getParameters().get(MetastoreClient.FOLDER));

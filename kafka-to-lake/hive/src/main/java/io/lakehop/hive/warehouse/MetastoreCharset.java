@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out which partition values a metastore keeps. The schema that Hive ships for MySQL holds
- * only Latin-1, and refuses other text or stores question marks. Nothing tells that but a try.
+ * Probes which partition values a metastore can store. Hive's own schema for MySQL holds only
+ * Latin-1, and refuses other text or stores question marks. No API tells the charset.
  */
 final class MetastoreCharset {
   private static final Logger LOG = LoggerFactory.getLogger(MetastoreCharset.class);
@@ -40,9 +40,9 @@ final class MetastoreCharset {
   }
 
   /**
-   * The first value of a kind is tried on a table of its own, unless the table has such a
-   * partition. Where it can't be tried, it counts as kept, and a refusal of the value is then the
-   * table's problem.
+   * Probes once for 3-byte and once for 4-byte UTF-8, on a temporary table, unless the real table
+   * already has such a partition. If the probe can't run, the value counts as storable, and a later
+   * refusal becomes the table's problem.
    */
   boolean canStore(String value, String database, String name, Supplier<HiveFolder> folder) {
     String sample = sampleOf(value);
@@ -88,7 +88,7 @@ final class MetastoreCharset {
         .ifPresent(leftOver -> metastore.run(thrift -> thrift.drop_table(database, name, false)));
     metastore.run(thrift -> thrift.create_table(table));
     try {
-      // A refusal of plain text is a failure, and no answer.
+      // If even ASCII is refused, the probe itself has failed, and this throws.
       add(table, "plain");
       try {
         add(table, sample);

@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Releases the metastore locks that a killed writer left on our tables, which would stop every
- * later commit. Many metastores run without the thread that does so. The rule is that thread's own:
- * no heartbeat for {@code hive.txn.timeout}.
+ * Releases the metastore locks that a killed writer left on Lakehop's tables, which would block
+ * every later commit. Many metastores run without the housekeeping thread that does this. The rule
+ * is the same as that thread's: no heartbeat for {@code hive.txn.timeout}.
  */
 final class AbandonedLocks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AbandonedLocks.class);
@@ -38,7 +38,7 @@ final class AbandonedLocks implements AutoCloseable {
   private @Nullable Future<?> polling;
   private boolean hasWarned;
 
-  /** Its age is taken by our own clock, which need not agree with the metastore's. */
+  /** A lock's last heartbeat. Its age is measured locally, as the metastore's clock may differ. */
   private record Heartbeat(long lock, long at) {}
 
   AbandonedLocks(MetastoreClient metastore, Configuration hadoop) {

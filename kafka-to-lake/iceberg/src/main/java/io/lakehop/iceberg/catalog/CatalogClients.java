@@ -13,20 +13,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The metastore clients of a {@code hive} catalog, with {@link CheckedAlter}, and free to drop and
- * move columns. A metastore compares a table's old and new columns by position, and by default
- * refuses other types there, though Iceberg reads none of that. The check can be turned off for one
- * connection, which the catalog has no setting for.
+ * Wraps the client pool of a {@code hive} catalog, to add {@link CheckedAlter} and to allow schema
+ * evolution. By default a metastore compares old and new columns by position and refuses changed
+ * types, which blocks dropping or moving a column, though Iceberg ignores those columns. The check
+ * can be turned off per connection, but the catalog has no setting for that.
  */
 record CatalogClients(ClientPool<IMetaStoreClient, TException> pool)
     implements ClientPool<IMetaStoreClient, TException> {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogClients.class);
   private static final String CHECK = "metastore.disallow.incompatible.col.type.changes";
 
-  /**
-   * Hive's client would send a commit again with no second look at the table, so the pool does all
-   * retrying.
-   */
+  /** Turns off the retries of Hive's client, which would resend a commit without checking it. */
   static Configuration withoutResending(Configuration hadoop) {
     Configuration own = new Configuration(hadoop);
     List.of("metastore.failure.retries", "hive.metastore.failure.retries")
@@ -52,7 +49,7 @@ record CatalogClients(ClientPool<IMetaStoreClient, TException> pool)
     return pool.run(unchecked(action), retry);
   }
 
-  /** A refusal changes nothing, so the call can be made again. */
+  /** Retries a refused call with the column check off. A refusal has changed nothing. */
   private static <R> Action<R, IMetaStoreClient, TException> unchecked(
       Action<R, IMetaStoreClient, TException> action) {
     return client -> {

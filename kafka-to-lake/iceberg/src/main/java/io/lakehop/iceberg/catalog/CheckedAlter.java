@@ -15,9 +15,9 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a {@code hive} catalog's commit from undoing later ones. Iceberg trusts its lock, which a
- * frozen writer has lost when it wakes. So the table is looked at again just before it is altered,
- * and a metastore that can is asked to compare as it writes.
+ * Keeps a {@code hive} catalog's commit from overwriting later commits. Iceberg trusts its lock,
+ * but a paused writer may have lost the lock. So the metadata location is checked again just before
+ * the table is altered, and a metastore that supports compare-and-swap is asked to use it.
  */
 record CheckedAlter(IMetaStoreClient client) implements InvocationHandler {
   private static final String LOCATION = BaseMetastoreTableOperations.METADATA_LOCATION_PROP;
@@ -40,7 +40,7 @@ record CheckedAlter(IMetaStoreClient client) implements InvocationHandler {
       String found =
           client.getTable(next.getDbName(), next.getTableName()).getParameters().get(LOCATION);
       if (Objects.equals(found, next.getParameters().get(LOCATION))) {
-        // This is a second try, after an answer that was lost.
+        // The commit has landed already: this is a retry after a lost answer.
         return null;
       }
       if (base != null) {

@@ -30,12 +30,12 @@ import org.apache.iceberg.util.LockManagers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Iceberg's {@code hadoop} catalog, made safe against a writer that was frozen in mid-commit.
+ * Iceberg's {@code hadoop} catalog, with fencing of a writer that was paused in mid-commit.
  *
- * <p>A commit renames a draft to the next version's name, and fails if that name is taken. But old
- * versions are deleted, so a writer that wakes late would find the name free, and then point all
- * readers to its own dead end. So a commit first makes sure that its name has never been used, and
- * every tenth clears away the drafts of others, long before their names come free.
+ * <p>A commit renames a draft metadata file to the next version's name, and fails if that name
+ * exists. But old versions are deleted, so a late writer could find the name free and point all
+ * readers to a stale state. So each commit first checks that its name has never been used, and
+ * every tenth commit deletes other writers' drafts, long before their target names become free.
  */
 public final class FolderCatalog extends HadoopCatalog {
   private static final int COMMITS_PER_CLEARING = 10;
@@ -48,7 +48,7 @@ public final class FolderCatalog extends HadoopCatalog {
 
   public FolderCatalog(String name, Map<String, String> properties, Configuration hadoop) {
     Map<String, String> all = new HashMap<>(properties);
-    // Whoever loses Iceberg's lock would sleep for 5 seconds.
+    // By default, a writer that finds Iceberg's lock taken sleeps for 5 seconds.
     all.putIfAbsent(CatalogProperties.LOCK_ACQUIRE_INTERVAL_MS, "50");
     setConf(hadoop);
     initialize(name, all);
@@ -91,7 +91,7 @@ public final class FolderCatalog extends HadoopCatalog {
     }
   }
 
-  /** Iceberg takes this lock when the draft is written, just before it renames it. */
+  /** Does the checks. Iceberg takes this lock between writing the draft and renaming it. */
   private final class Guard implements LockManager {
     private final Path metadata;
     private @Nullable Path base;
@@ -131,8 +131,8 @@ public final class FolderCatalog extends HadoopCatalog {
     }
 
     /**
-     * Versions are deleted oldest first, so one that is missing after its parent never was. The
-     * hint tells of a parent that a crash has left behind.
+     * Versions are deleted oldest first, so if the base exists and the next version does not, the
+     * next never existed. The version hint exposes an old base that a crash left undeleted.
      */
     private boolean isUnused(Path next) throws IOException {
       return base == null
@@ -156,9 +156,7 @@ public final class FolderCatalog extends HadoopCatalog {
       return files().listStatus(metadata, file -> names.matcher(file.getName()).matches());
     }
 
-    /**
-     * A late writer's hint can name a version that is gone. With no hint, readers list the folder.
-     */
+    /** A late writer's hint can name a deleted version. With no hint, readers list the folder. */
     void dropHintIfStale() {
       try {
         if (target != null && !files().exists(target)) {

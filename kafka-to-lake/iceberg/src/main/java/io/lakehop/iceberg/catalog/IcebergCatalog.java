@@ -52,7 +52,7 @@ final class IcebergCatalog implements Warehouse {
   private static final Pattern UNFIT_FOR_A_FOLDER =
       Pattern.compile("|\\.\\.?|.*[/\\\\:\\p{Cntrl}].*", Pattern.DOTALL);
 
-  /** Iceberg has clients of its own for these, which a vendor's file system jars do not hold. */
+  /** Not for ResolvingFileIO, which would pick Iceberg clients that a vendor's jars lack. */
   private static final Pattern VENDORS = Pattern.compile("(gs|abfss?|wasbs?):.*");
 
   private static final List<Class<?>> REFUSALS =
@@ -71,7 +71,7 @@ final class IcebergCatalog implements Warehouse {
   private final @Nullable AbandonedLocks locks;
   private final Catalog catalog;
 
-  /** A Hive catalog does not close its own. */
+  /** Kept for {@link #close}, because a Hive catalog does not close its FileIO. */
   private volatile @Nullable FileIO hiveFileIo;
 
   IcebergCatalog(LakeConfig lake, Configuration hadoop, boolean readOnly) {
@@ -94,7 +94,7 @@ final class IcebergCatalog implements Warehouse {
       properties.putIfAbsent(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     }
     if (metastore != null || type.equals("jdbc")) {
-      // With Iceberg's two connections, two tables' hung calls would hold up all others.
+      // With the default of two connections, two tables' hung calls would block all others.
       properties.putIfAbsent(CatalogProperties.CLIENT_POOL_SIZE, "16");
     }
     if (type.equals("jdbc")) {
@@ -121,13 +121,13 @@ final class IcebergCatalog implements Warehouse {
           "No JDBC driver takes %s. Mend %s.uri, or add the driver's jar to lake.jars."
               .formatted(uri, SETTING));
     }
-    // With none, a connection that a failover has left half open would hold all commits for good.
+    // Without a timeout, a connection left half open by a failover would block commits for good.
     if (uri.matches("jdbc:(mysql|mariadb|postgresql):.*") && !uri.contains("socketTimeout")) {
       properties.putIfAbsent(
           "jdbc.socketTimeout", uri.startsWith("jdbc:postgresql:") ? "120" : "120000");
     }
     if (uri.startsWith("jdbc:mysql:")) {
-      // Iceberg would take another database's catalog tables for this one's.
+      // Otherwise Iceberg would take another database's catalog tables for this database's.
       properties.putIfAbsent("jdbc.nullDatabaseMeansCurrent", "true");
     }
     if (readOnly) {
@@ -150,7 +150,7 @@ final class IcebergCatalog implements Warehouse {
     }
   }
 
-  /** A REST catalog's warehouse is a name on its server. */
+  /** Skips a REST catalog, whose warehouse is only a name on its server. */
   private static void checkWarehouse(Map<String, String> properties, Configuration hadoop) {
     String warehouse = properties.get(CatalogProperties.WAREHOUSE_LOCATION);
     if (warehouse != null && !"rest".equals(properties.get("type"))) {
@@ -180,7 +180,6 @@ final class IcebergCatalog implements Warehouse {
     return Causes.find(failure, SQLException.class).map(SQLException::getSQLState).orElse("");
   }
 
-  /** Throws unless the catalog and its warehouse answer. It gives a few words on what it is. */
   @Override
   public String check() {
     if (metastore != null) {
@@ -203,7 +202,7 @@ final class IcebergCatalog implements Warehouse {
             : "");
   }
 
-  /** A metastore that was set up without its transaction tables answers all else. */
+  /** A metastore without its transaction tables answers every call except those on locks. */
   private static void checkLocks(MetastoreClient metastore) {
     try {
       metastore.run(thrift -> thrift.show_locks(new ShowLocksRequest()));
@@ -215,7 +214,6 @@ final class IcebergCatalog implements Warehouse {
     }
   }
 
-  /** Throws an outage unless the catalog's server answers now, if only with a refusal. */
   @Override
   public void ping() {
     try {
@@ -229,11 +227,7 @@ final class IcebergCatalog implements Warehouse {
     }
   }
 
-  /**
-   * A metastore takes only Hive's names, and so does Glue, unless its client is told not to check.
-   *
-   * @throws TableProblem if a name would lead out of the table's own folder
-   */
+  /** A metastore takes only Hive's names, and so does Glue unless its validation is off. */
   @Override
   public LakeTableId place(String database, String name) {
     boolean checkedByGlue =
@@ -266,13 +260,13 @@ final class IcebergCatalog implements Warehouse {
     return table;
   }
 
-  /** Throws a {@link TableProblem} if the name is that of something else. */
+  /** Throws a {@link TableProblem} if the name belongs to a table that is not Iceberg's. */
   @Override
   public Optional<Table> find(LakeTableId place) {
     try {
       return Optional.of(load(place));
     } catch (NoSuchTableException e) {
-      // An Iceberg table that is there now was created since the first look.
+      // If the metastore has an Iceberg table now, it was created after the load above.
       if (metastore != null
           && metastore
               .table(place.database(), place.name())

@@ -26,7 +26,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 
-/** The configured stores, and where each table goes in them. */
+/** The configured stores (Iceberg, Hive), and where each table goes in them. */
 public final class Lake implements AutoCloseable {
   private static final Duration PROBE_INTERVAL = Duration.ofSeconds(2);
 
@@ -56,12 +56,12 @@ public final class Lake implements AutoCloseable {
     }
   }
 
-  /** Throws unless a store and its warehouse can be used, and says what it is. Changes nothing. */
+  /** Throws unless the store can be used, and returns a description of it. Changes nothing. */
   public String check(Store store) {
     return warehouse(store).check();
   }
 
-  /** Throws if every store is away. Tables that fail together share one look. */
+  /** Throws if every store is down. Tables that fail together share one probe. */
   synchronized void checkAnyStoreAnswers() {
     if (Instant.now().isAfter(probedAt.plus(PROBE_INTERVAL))) {
       List<LakehopException> outages =
@@ -92,16 +92,14 @@ public final class Lake implements AutoCloseable {
     return requireNonNull(warehouses.get(store));
   }
 
-  /** For those who write or drop tables beside ours. */
+  /** The raw catalog, for callers that write or drop tables other than the pipeline's. */
   public Catalog icebergCatalog() {
     return iceberg().catalog();
   }
 
   /**
-   * Where a table goes.
-   *
-   * @param configured its {@code name} in the config
-   * @throws TableProblem if that would lead out of the table's own folder
+   * Names a source table in a store. {@code configured} is the table's {@code name} in the config.
+   * Throws a {@link TableProblem} if the name would lead out of the table's own folder.
    */
   public LakeTableId place(Store store, TableName table, @Nullable String configured) {
     String database =
@@ -120,25 +118,22 @@ public final class Lake implements AutoCloseable {
     return warehouse(store).place(database, name);
   }
 
-  /** Whether Hive itself reads the Iceberg table there. */
+  /** Whether the Iceberg table has a storage handler, through which Hive itself reads it. */
   boolean hasStorageHandler(LakeTableId place) {
     return !place.isHive() && iceberg().hasStorageHandler(place);
   }
 
-  /** Whether other references of the catalog may need a table's old files. */
+  /** In Nessie, other branches of the catalog may still need a table's old files. */
   public boolean isNessie() {
     return config.iceberg() != null && config.iceberg().type().equals("nessie");
   }
 
-  /** Its database is created if it is missing. */
+  /** Begins to create a table, and creates its database if that is missing. */
   public Catalog.TableBuilder build(LakeTableId place, Schema schema) {
     return warehouse(place.store()).build(place, schema);
   }
 
-  /**
-   * Has this object alone, and no other reader, {@link #load} a table until it has its first
-   * snapshot.
-   */
+  /** Lets {@link #load} return a {@link StagedTable}, which no one else can see yet. */
   void stage(LakeTableId place, Transaction creation) {
     staged.put(place.toString(), StagedTable.of(creation, () -> iceberg().load(place)));
   }
@@ -147,12 +142,12 @@ public final class Lake implements AutoCloseable {
     staged.remove(place.toString());
   }
 
-  /** The Iceberg table at a place, or the ledger of the Hive table there. */
+  /** Finds an Iceberg table as readers see it, or a Hive table's ledger. */
   public Optional<Table> find(LakeTableId place) {
     return warehouse(place.store()).find(place);
   }
 
-  /** The same, or the build that is to replace it. */
+  /** Like {@link #find}, but gives the table's {@link Rebuild} if one is under way. */
   public Optional<Table> findForWriting(LakeTableId place) {
     return find(place).map(Rebuild::of);
   }

@@ -31,10 +31,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/**
- * Says what a failure while working on a table means. It is that table's problem, unless the lake
- * answers for no table.
- */
+/** Classifies a failure of work on a table. It is that table's problem, unless no store answers. */
 public final class LakeFailures {
   private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
   private static final String HDFS_CONNECTIONS =
@@ -67,10 +64,7 @@ public final class LakeFailures {
 
   private LakeFailures() {}
 
-  /**
-   * Gives the table's problem. It throws if Kafka is away, or all of the lake, or if the job must
-   * end.
-   */
+  /** Returns the table's problem. Throws if the failure is the job's, such as an outage. */
   public static Problem problemOf(Lake lake, TableName table, Mode mode, Exception failure) {
     Optional<Problem> own = Causes.find(failure, TableProblem.class).map(TableProblem::problem);
     if (own.isPresent()) {
@@ -100,7 +94,7 @@ public final class LakeFailures {
             .formatted(cause(failure)));
   }
 
-  /** Whether a file may be lost or unreadable, as opposed to a server that refuses or is away. */
+  /** Whether a file may be lost or corrupt, as opposed to a server that refuses or is down. */
   public static boolean isDamage(Exception failure) {
     return isAny(failure, List.of(NoSuchKeyException.class))
         || !(mayBeTransient(failure)
@@ -108,10 +102,7 @@ public final class LakeFailures {
             || LakehopException.within(failure).isPresent());
   }
 
-  /**
-   * The innermost message, which for some failures is only a path, and for a lock does not say that
-   * it is one.
-   */
+  /** The innermost message, with context where it is only a path or is about a lock. */
   public static String cause(Throwable failure) {
     Throwable root = Causes.root(failure);
     String kind =
@@ -123,7 +114,7 @@ public final class LakeFailures {
         : kind + Causes.summary(failure).replaceFirst("\\.$", "");
   }
 
-  /** What to fail a job with that has only read a table. */
+  /** Turns a transient failure to read a table into an outage, so that the job retries. */
   public static Exception ofReading(LakeTableId place, Exception failure) {
     return LakehopException.within(failure).isEmpty() && mayBeTransient(failure)
         ? LakehopException.outage(
@@ -145,7 +136,7 @@ public final class LakeFailures {
         && isAny(failure, TRANSIENT);
   }
 
-  /** The same exception says that a server has closed its connection. */
+  /** Whether an EOFException means a truncated file, and not a connection that was closed. */
   private static boolean isShortFile(Exception failure) {
     return !isAny(
             failure,

@@ -21,13 +21,13 @@ import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Mends two faults of Iceberg's own table operations.
+ * Works around two faults of Iceberg's own table operations.
  *
- * <p>A {@code hadoop} catalog's counts on from the metadata file that it last read, and fails for
- * good once others' commits have cleared that file away.
+ * <p>A {@code hadoop} catalog refreshes by counting up from the metadata version that it last read,
+ * and fails for good once that file has been deleted. The table is then loaded again.
  *
- * <p>It and a {@code jdbc} catalog's report a commit whose answer was lost as failed, upon which
- * Iceberg deletes the manifests of a snapshot that may be the current one.
+ * <p>The {@code hadoop} and {@code jdbc} catalogs report a commit whose answer was lost as failed,
+ * and Iceberg then deletes the manifests of a snapshot that may be the current one.
  */
 public final class ReloadingOperations extends ForwardingOperations {
   private final Supplier<Table> loader;

@@ -18,18 +18,18 @@ import org.apache.iceberg.TableUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands where a table goes. Making it changes nothing.
+ * The result of a read-only look at a table's destination.
  *
  * @param own the table or ledger, if Lakehop has written it
- * @param givenPartitioning that of an Iceberg table which users made and which is yet to be claimed
- * @param notes what the next start will do to it that users may not expect
+ * @param givenPartitioning the partitioning of a user's Iceberg table that is not taken over yet
+ * @param notes what the next start will do to the table that users may not expect
  */
 public record TableInspection(
     @Nullable Table own, @Nullable List<PartitionField> givenPartitioning, List<String> notes) {
   private static final int OLDEST_FORMAT = 2;
   private static final int NEWEST_FORMAT = 3;
 
-  /** Throws a {@link TableProblem} if we may not write there. */
+  /** Throws a {@link TableProblem} if this pipeline may not write to the destination. */
   public static TableInspection of(Lake lake, Destination wanted) {
     List<String> notes = new ArrayList<>();
     if (lake.warehouse(wanted.place().store()).takeover(wanted).isPresent()) {
@@ -112,7 +112,7 @@ public record TableInspection(
     return table;
   }
 
-  /** The format that a table should have. Iceberg can upgrade one, and never the reverse. */
+  /** The format version that a table should have. Iceberg can upgrade it but not downgrade it. */
   static int format(Destination wanted, @Nullable Table table) {
     int actual = table == null ? OLDEST_FORMAT : TableUtil.formatVersion(table);
     String asked =

@@ -40,8 +40,9 @@ import org.apache.iceberg.util.Tasks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes an Iceberg table or a ledger ready to take its input. It touches only one that is ours, is
- * empty or is adopted, and empties only a mirror, whose topic holds all of it.
+ * Creates an Iceberg table or a ledger, or makes an existing one ready for its input. It changes
+ * only a table that is this pipeline's, is empty or is adopted. It discards rows only from a mirror
+ * or a derived table, since those can be built again from their input.
  */
 public final class TableProvisioner {
 
@@ -54,24 +55,18 @@ public final class TableProvisioner {
     this.lake = lake;
   }
 
-  /**
-   * Finds the table, if Lakehop has written one.
-   *
-   * @throws TableProblem if we may not write there
-   */
+  /** Finds the table if Lakehop wrote it. Throws a {@link TableProblem} if it is off limits. */
   public Optional<Table> findOwn(Destination wanted) {
     return Optional.ofNullable(TableInspection.of(lake, wanted).own());
   }
 
-  /** Whether the table was written in the mode that is wanted. */
   public static boolean isInModeOf(Destination wanted, Table table) {
     return wanted.mode().key().equals(table.properties().get(LakeProperties.MODE));
   }
 
   /**
-   * Whether the input goes on from the table's rows. If not, the table has to be emptied.
-   *
-   * @throws TableProblem if it can't be, or if its columns don't fit
+   * Whether the input continues from the table's rows. If not, the table must be rebuilt. Throws a
+   * {@link TableProblem} if a rebuild would lose the only copy, or the columns don't fit.
    */
   public static boolean continues(Table table, Destination wanted, Input input) {
     Map<String, String> properties = table.properties();
@@ -104,9 +99,7 @@ public final class TableProvisioner {
     return obstacle == null;
   }
 
-  /**
-   * Throws a {@link TableProblem} if a mirror is to take the place of a changelog that has rows.
-   */
+  /** Throws a {@link TableProblem} if a change of mode would discard append-only rows. */
   public static void checkMayEmpty(Table table, Destination wanted) {
     checkMayEmpty(table, wanted, "was written as a " + table.properties().get(LakeProperties.MODE));
   }
@@ -124,14 +117,14 @@ public final class TableProvisioner {
   }
 
   /**
-   * Creates the table, or takes it over, or empties one whose rows are not of this input, or brings
-   * it up to the config.
+   * Returns the table to write, after creating it, taking it over, starting a rebuild if its rows
+   * are not from this input, or updating its schema and properties.
    */
   public Table prepare(Destination wanted, Input input) {
     return prepare(wanted, input, true);
   }
 
-  /** Has a mirror built again from its topic, though its rows are of this input. */
+  /** Starts a rebuild of a mirror from its topic, even though its rows are from this input. */
   public Table startOver(Destination wanted, Input input) {
     return prepare(wanted, input, false);
   }
@@ -141,7 +134,7 @@ public final class TableProvisioner {
       try {
         return prepareOnce(wanted, input, mayContinue);
       } catch (AlreadyExistsException | CommitFailedException e) {
-        // A job that was cancelled may still be at it when the next begins.
+        // A cancelled job may still be committing when the next job starts.
         if (attempt == MOST_RETRIES) {
           throw e;
         }
@@ -149,7 +142,7 @@ public final class TableProvisioner {
     }
   }
 
-  /** Gives a task the table that it is to write. */
+  /** Loads the table for a task, or stages it if it is a derived table with no result yet. */
   public Table open(Destination wanted, Input input, boolean commits) {
     LakeTableId place = wanted.place();
     return place.isHive() || place.folder() == null || lake.find(place).isPresent()
@@ -158,10 +151,8 @@ public final class TableProvisioner {
   }
 
   /**
-   * Lets this {@link Lake} write a derived table that the catalog is yet to have. Each task does so
-   * for itself.
-   *
-   * @return the table, with a build if {@code commits}; empty if the catalog can't stage one
+   * Stages a derived table that the catalog does not have yet, which each task does for itself. The
+   * task that {@code commits} also starts a build. Empty if the catalog can't stage a table.
    */
   public Optional<Table> conceive(Destination wanted, Input input, boolean commits) {
     LakeTableId place = wanted.place();
@@ -193,7 +184,7 @@ public final class TableProvisioner {
     return Optional.of(table);
   }
 
-  /** Gives up a rebuild whose rows will never all come. */
+  /** Abandons a rebuild that will never get all its rows. */
   public void abandonBuild(Destination wanted) {
     lake.findForWriting(wanted.place())
         .filter(table -> Rebuild.isUnderWay(table) && Ownership.isOurs(wanted, table.properties()))
@@ -249,7 +240,7 @@ public final class TableProvisioner {
     return ready;
   }
 
-  /** The properties to set. The format is among them only if it is not the table's. */
+  /** The properties to set. They include the format version only if it must change. */
   private Map<String, String> properties(Destination wanted, @Nullable Table table) {
     Map<String, String> properties =
         new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
@@ -273,14 +264,14 @@ public final class TableProvisioner {
     if (table != null && Ownership.isUnclaimed(table.properties())) {
       properties.put(Ownership.GIVEN, "true");
       if (lake.hasStorageHandler(wanted.place())) {
-        // Without it, a commit would take the handler away.
+        // Without this property, a commit would remove the storage handler.
         properties.putIfAbsent(TableProperties.ENGINE_HIVE_ENABLED, "true");
       }
     }
     return properties;
   }
 
-  /** Our offsets begin with a commit of no rows, on top of the users' own. */
+  /** Adopts a user's append-only table: an empty commit on top of its rows starts the offsets. */
   private static void appendTo(ExistingTable given, Input input, Map<String, String> properties) {
     Table table = given.table();
     String format = properties.remove(TableProperties.FORMAT_VERSION);
@@ -301,8 +292,8 @@ public final class TableProvisioner {
   }
 
   /**
-   * Readers keep the rows that we wrote until the next build has all of its own. A part of a
-   * query's result may be wrong, so even its first is a build.
+   * Restarts a table with no rows. If this pipeline wrote rows, readers keep them until the rebuild
+   * is complete. A partial query result may be wrong, so a derived table always starts as a build.
    */
   private void empty(Table table, Destination wanted, Map<String, String> properties) {
     Map<String, String> before = table.properties();
@@ -340,7 +331,7 @@ public final class TableProvisioner {
     }
   }
 
-  /** A replace transaction would put back the properties that it began with, over a publisher's. */
+  /** Uses no replace transaction, whose retry would overwrite a publisher's newer properties. */
   private static void emptyLedger(
       Table ledger, TableLayout layout, Map<String, String> properties) {
     TableOperations operations = operationsOf(ledger);

@@ -15,17 +15,13 @@ import org.apache.iceberg.catalog.Catalog;
  * the table which readers see, and in another store it is a private ledger behind theirs.
  */
 public interface Warehouse extends AutoCloseable {
-  /** Throws unless the store can be used, and says what it is. It changes nothing. */
+  /** Throws unless the store can be used, and returns a description of it. Changes nothing. */
   String check();
 
-  /** Throws an outage unless its server answers now. */
+  /** Throws an outage unless the store's server answers now. */
   default void ping() {}
 
-  /**
-   * Where a table of this name goes.
-   *
-   * @throws TableProblem if the store can't take the name
-   */
+  /** Names a table in this store. Throws a {@link TableProblem} if the name is not allowed. */
   LakeTableId place(String database, String name);
 
   Partitioning partitioning();
@@ -34,25 +30,21 @@ public interface Warehouse extends AutoCloseable {
 
   Table load(LakeTableId place);
 
-  /** It creates the table's database if that is missing. */
+  /** Begins to create a table, and creates its database if that is missing. */
   Catalog.TableBuilder build(LakeTableId place, Schema schema);
 
-  /** Hears of a table that is about to be written. */
+  /** Called before a table is written. */
   default void willWrite(LakeTableId place) {}
 
   /**
-   * Looks at the table that readers see in front of a ledger, and changes nothing.
-   *
-   * @return the step that makes it ours; empty if it is ours already, or there is none
-   * @throws TableProblem if we may not write to it
+   * Inspects the readers' table in front of a ledger, and returns the step that takes it over, if
+   * one is needed. Throws a {@link TableProblem} if this pipeline may not write that table.
    */
   default Optional<Runnable> takeover(Destination wanted) {
     return Optional.empty();
   }
 
-  /**
-   * Throws a {@link TableProblem} if a new table there would take in files that are not its own.
-   */
+  /** Throws a {@link TableProblem} if a new table's folder already holds foreign files. */
   default void checkVacant(LakeTableId place) {}
 
   @Override

@@ -14,8 +14,8 @@ final class WorkerPool {
   private WorkerPool() {}
 
   /**
-   * Iceberg reads the size once, from a system property. That is set only for the moment, since
-   * other jobs may share the JVM. A size that the user has set stays.
+   * Iceberg reads the size once, from a system property, which is cleared again because other jobs
+   * may share the JVM. A size that the user has set is kept.
    */
   static synchronized void widen() {
     SystemConfigs.ConfigEntry<Integer> size = SystemConfigs.WORKER_THREAD_POOL_SIZE;

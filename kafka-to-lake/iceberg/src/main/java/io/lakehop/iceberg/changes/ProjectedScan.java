@@ -8,7 +8,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 
-/** The columns that a query reads of an Iceberg table, as they were when it was planned. */
+/** The columns of an Iceberg table that a query reads, as they were when it was planned. */
 public record ProjectedScan(LakeTableId place, String tableUuid, List<Types.NestedField> columns)
     implements Serializable {
 
@@ -39,7 +39,7 @@ public record ProjectedScan(LakeTableId place, String tableUuid, List<Types.Nest
     }
   }
 
-  /** Text that differs whenever what was computed from one scan can't go on with another. */
+  /** A fingerprint. State that was computed from one scan is valid for any scan with the same. */
   public String identity() {
     return tableUuid + columns.stream().map(ProjectedScan::describe).toList();
   }

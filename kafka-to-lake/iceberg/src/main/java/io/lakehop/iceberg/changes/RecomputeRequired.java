@@ -4,7 +4,7 @@ import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import java.util.Optional;
 
-/** Says that a job's state is of no more use, so that only a new job, with none, can go on. */
+/** Says that a query's state is no longer valid, so only a new job without state can go on. */
 public final class RecomputeRequired extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -19,7 +19,7 @@ public final class RecomputeRequired extends RuntimeException {
         new RecomputeRequired(why));
   }
 
-  /** The clause of such a failure. */
+  /** The reason, if this exception is among the failure's causes. */
   public static Optional<String> reasonIn(Throwable failure) {
     return Causes.find(failure, RecomputeRequired.class).map(Throwable::getMessage);
   }

@@ -25,21 +25,21 @@ final class SnapshotRows {
   private final Table table;
   private final Map<String, FileRows> files = new LinkedHashMap<>();
 
-  /** Takes some rows of a file. */
+  /** Receives the positions of some rows of a file. */
   interface Taker {
     void take(DataFile file, RoaringBitmap positions) throws IOException;
   }
 
-  /** {@code read} has the positions of those of its delete files that were read, by their ids. */
+  /** {@code read} caches the positions in the delete files that have been read, by file id. */
   private record FileRows(
       DataFile data, Map<String, DeleteFile> deletes, Map<String, RoaringBitmap> read) {}
 
-  /** With no rows. */
+  /** Starts with no rows. */
   SnapshotRows(Table table) {
     this.table = table;
   }
 
-  /** Those of another snapshot, which inherit what was read for these. */
+  /** The rows of another snapshot, which reuse the delete files that were read for this one. */
   SnapshotRows at(long snapshotId) throws IOException {
     SnapshotRows next = new SnapshotRows(table);
     for (FileScanTask task : TableFiles.plan(table.newScan().useSnapshot(snapshotId))) {
@@ -66,7 +66,7 @@ final class SnapshotRows {
     }
   }
 
-  /** Gives the rows that the other lacks. */
+  /** Passes on the rows that this snapshot has and the other lacks. */
   void notIn(SnapshotRows other, Taker taker) throws IOException {
     for (FileRows own : files.values()) {
       FileRows theirs = other.files.get(own.data.location());

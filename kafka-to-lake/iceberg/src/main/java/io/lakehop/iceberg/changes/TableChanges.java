@@ -19,10 +19,10 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows an Iceberg table from snapshot to snapshot, and gives the rows that have gone and come.
+ * Follows an Iceberg table from snapshot to snapshot, and emits the deleted and added rows.
  *
  * <p>Any two snapshots can be compared by their files, so a rollback or a rebuild is no special
- * case. Only a compaction is: it changes files and no row, so it is stepped over unread.
+ * case. A compaction is: it changes files but no row, so it is skipped without reading.
  */
 public final class TableChanges {
   /** The position before any row. */
@@ -34,10 +34,7 @@ public final class TableChanges {
   private long position;
   private @Nullable SnapshotRows rows;
 
-  /**
-   * Takes the changes between two snapshots: all rows that have gone, then all that have come, then
-   * the end. A row is reused for the next.
-   */
+  /** Gets all deleted rows of a step, then all added rows, then the end. Rows are reused. */
   public interface Listener {
     void gone(StructLike row);
 
@@ -46,7 +43,7 @@ public final class TableChanges {
     void end();
   }
 
-  /** {@code position} is the snapshot whose rows the listener has had. */
+  /** {@code position} is the id of the snapshot whose rows the listener already has. */
   public TableChanges(Table table, ProjectedScan scan, long position) {
     this.table = table;
     this.scan = scan;
@@ -58,10 +55,7 @@ public final class TableChanges {
     return position;
   }
 
-  /**
-   * Moves to the table's latest snapshot. It throws a {@link RecomputeRequired} if the way there is
-   * lost.
-   */
+  /** Moves to the latest snapshot. Fails with {@link RecomputeRequired} if ours has expired. */
   public void advance(Listener listener) throws IOException {
     table.refresh();
     scan.checkFits(table);
@@ -92,7 +86,7 @@ public final class TableChanges {
         || (snapshot.summary() != null && Committer.isUpkeep(snapshot));
   }
 
-  /** The snapshots after ours, oldest first. Empty unless the head descends from it. */
+  /** The snapshots after the position, oldest first. Empty unless the head descends from it. */
   private Deque<Snapshot> pathTo(@Nullable Snapshot head) {
     Deque<Snapshot> path = new ArrayDeque<>();
     for (Snapshot at = head;

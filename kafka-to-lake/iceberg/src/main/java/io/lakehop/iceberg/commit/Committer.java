@@ -37,12 +37,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes one Iceberg table's commits. Each starts with {@link #begin}, and succeeds only on the very
- * snapshot that it was begun on, for which its deletes were worked out. After a failure, it must be
- * closed before it is begun again.
+ * Commits to one Iceberg table. Each commit starts with {@link #begin}, and succeeds only if the
+ * table is still at that snapshot, because position deletes are valid only for that snapshot. After
+ * a failure, the caller must {@link #close} the committer before it begins again.
  */
 public final class Committer implements Closeable {
-  /** For one that is no job, and that no job gives way to. */
+  /** The submission time of a writer that is not a job, and takes no part in fencing. */
   public static final long NO_JOB = 0;
 
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
@@ -61,7 +61,7 @@ public final class Committer implements Closeable {
   private @Nullable KeyLocator locator;
   private @Nullable Long base;
 
-  /** {@code submittedAt} tells its job from others. */
+  /** {@code submittedAt} is the job's submission time. A later job fences an earlier job. */
   public Committer(
       Table table, Destination destination, Input input, Path scratch, long submittedAt) {
     this.table = table;
@@ -85,14 +85,14 @@ public final class Committer implements Closeable {
     return input;
   }
 
-  /** Whether a snapshot has the rows of its parent, in other files at most. */
+  /** Whether a snapshot is from Lakehop's table maintenance, and so changed no row. */
   public static boolean isUpkeep(Snapshot snapshot) {
     return snapshot.summary().containsKey(UPKEEP);
   }
 
   /**
-   * Gives the offsets that the table holds now. Empty if its rows are not of our input. It throws
-   * if a job that was submitted after ours has committed since we opened the table.
+   * Refreshes the table and returns its offsets, or empty if its rows are not from this input.
+   * Throws if a job that was submitted later has committed since this committer was created.
    */
   public Optional<List<Long>> begin() throws IOException {
     table.refresh();
@@ -117,7 +117,7 @@ public final class Committer implements Closeable {
     return StoredOffsets.read(table, input);
   }
 
-  /** That of the job which writes the table. */
+  /** The name of the command whose job writes the table. */
   public String command() {
     return input.mode() == Mode.DERIVED ? "derive" : "kafka-to-lake";
   }
@@ -128,7 +128,7 @@ public final class Committer implements Closeable {
             .formatted(command, place));
   }
 
-  /** If an earlier job is still committing, has it find a commit of ours, at which it gives way. */
+  /** If an earlier job still commits, makes an empty commit, on seeing which that job stops. */
   public void fenceEarlierJob() throws IOException {
     for (int attempt = 0;
         attempt < MOST_CLAIMS
@@ -152,13 +152,13 @@ public final class Committer implements Closeable {
         .orElse(NO_JOB);
   }
 
-  /** Has the commit delete every row that the table holds. It must come before {@link #stage}. */
+  /** Makes the commit delete every row of the table. Call it before {@link #stage}. */
   public void clear() throws IOException {
     close();
     locator().deleteAll();
   }
 
-  /** Hears how many keys are about to be staged. */
+  /** Tells the key index how many keys are about to be staged. */
   public void expect(long keys) throws IOException {
     if (!destination.isAppendOnly()) {
       locator().expect(keys);
@@ -184,9 +184,8 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Commits what was staged, with the offsets and further table properties.
-   *
-   * @throws ValidationException if another commit came first
+   * Commits the staged changes together with the offsets and further table properties. Throws a
+   * {@link ValidationException} if another commit came first.
    */
   public void finish(List<Long> from, List<Long> to, Map<String, String> properties)
       throws IOException {
@@ -200,10 +199,9 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Commits a compaction, and deletes from its files the rows that a mirror has lost or replaced
-   * meanwhile. So it does not matter how much was committed since it began.
-   *
-   * @return false if a rollback or another's compaction has made it useless
+   * Commits a compaction. Rows that were updated or deleted since it began are deleted from its
+   * output, so commits in between don't invalidate it. Returns false if a rollback or another
+   * engine's compaction has made it useless.
    */
   public boolean replace(CompactionResult rewrite) throws IOException {
     if (base == null || !SnapshotUtil.isAncestorOf(table, base, rewrite.snapshotId())) {
@@ -231,14 +229,14 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Does a slice of what {@link #replace} has left to do, and says whether there is more. It needs
-   * no {@link #begin}.
+   * Moves a slice of the last compaction's keys in the index, and returns whether any are left.
+   * Needs no {@link #begin}.
    */
   public boolean settle() throws IOException {
     return locator != null && locator.settle();
   }
 
-  /** Drops the manifests' entries of removed files, whose column bounds are values too. */
+  /** Drops manifest entries of removed files, whose column bounds may hold deleted values. */
   public void purgeDeletedEntries(Map<String, String> properties) {
     Transaction transaction = table.newTransaction();
     commitUpkeep(
@@ -251,8 +249,8 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Makes sure that no file of ours from before a time is ever added to the table from now on, by
-   * any process. Its empty snapshot fails the commits that are under way.
+   * Ensures that no process ever commits a Lakehop file that was written before this time, so that
+   * such files can be deleted as orphans. The empty snapshot fails commits that are under way.
    */
   public void fenceFilesBefore(long epochMillis) {
     Transaction transaction = table.newTransaction();
@@ -303,7 +301,7 @@ public final class Committer implements Closeable {
     return snapshot == null ? null : snapshot.snapshotId();
   }
 
-  /** Drops the locator. The next commit makes another. */
+  /** Drops the key index. The next commit builds another. */
   @Override
   public void close() throws IOException {
     if (locator != null) {

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A compaction that is ready to be committed.
  *
- * @param snapshotId the one that the inputs were read at
- * @param outputs their rows, less those that were deleted then
- * @param dangling delete files that applied to no data file then
- * @param moves null for a table whose rows are only added to
+ * @param snapshotId the snapshot at which the inputs were read
+ * @param outputs the files with the inputs' rows that were live in that snapshot
+ * @param dangling delete files that applied to no data file in that snapshot
+ * @param moves where each row went; null for an append-only table
  */
 public record CompactionResult(
     long snapshotId,

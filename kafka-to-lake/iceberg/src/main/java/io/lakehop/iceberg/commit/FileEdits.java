@@ -33,7 +33,7 @@ final class FileEdits {
     addedDeletes.add(file);
   }
 
-  /** Removes a data file with the delete files that are for it alone. */
+  /** Removes a data file, and the delete files that apply to no other file. */
   void remove(DataFile file, List<DeleteFile> deletes) {
     deletes.stream().filter(ContentFileUtil::isFileScoped).forEach(this::remove);
     (addedRows.remove(file.location()) == null ? removedRows : unused).add(file);
@@ -75,11 +75,9 @@ final class FileEdits {
     return delta;
   }
 
-  /**
-   * For edits that change no row, and fail if a removed file has gained deletes since a snapshot.
-   */
+  /** For edits that change no row. Fails if a removed file gained deletes after {@code since}. */
   SnapshotUpdate<?> asRewrite(Transaction transaction, long since) {
-    // Iceberg takes neither as a rewrite. They come of an input that has left the table meanwhile.
+    // Iceberg refuses both as a rewrite. They arise when an input has left the table meanwhile.
     if ((removedDeletes.isEmpty() && !addedDeletes.isEmpty())
         || rows(addedRows.values()) > rows(removedRows)) {
       return asDelta(transaction, since);

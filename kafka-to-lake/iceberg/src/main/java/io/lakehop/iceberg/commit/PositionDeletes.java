@@ -25,8 +25,8 @@ import org.apache.iceberg.util.ThreadPools;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Writes a commit's deletes. Each data file keeps one vector, or at most two delete files, which
- * are replaced as they grow. A data file with no row left is removed.
+ * Writes a commit's position deletes. Each data file has one deletion vector, or at most two delete
+ * files, which are replaced as they grow. A data file with no live row is removed.
  */
 final class PositionDeletes {
   private static final int FORMAT_OF_VECTORS = 3;
@@ -56,7 +56,7 @@ final class PositionDeletes {
         });
   }
 
-  /** Writes a commit's vectors into one file, and gives them by their data file. */
+  /** Writes all deletion vectors into one file, and returns them by data file location. */
   private static Map<String, DeleteFile> writeVectors(
       Table table, Map<LiveFile, LiveFile.Next> files) throws IOException {
     DVFileWriter writer =
@@ -74,8 +74,8 @@ final class PositionDeletes {
   }
 
   /**
-   * They are written side by side, since on an object store each is mostly a wait. The threads are
-   * this commit's own, so a table that hangs takes none from the others.
+   * Writes the delete files in parallel, since on an object store each is mostly latency. The
+   * commit has its own threads, so that a table whose storage hangs blocks no other table.
    */
   private static Map<String, DeleteFile> writeFiles(Table table, Map<LiveFile, LiveFile.Next> files)
       throws IOException {

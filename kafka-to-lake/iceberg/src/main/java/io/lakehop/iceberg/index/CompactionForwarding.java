@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Leads from the old places of a compaction's rows to the new ones. So its commit need not wait
- * until the locator has been told of each key, which follows a slice at a time.
+ * Maps the old locations of a compaction's rows to the new ones. The compaction's commit thus need
+ * not wait until the key index is updated, which happens afterwards, a slice at a time.
  */
 final class CompactionForwarding {
   private final RowMoves moves;
@@ -22,7 +22,7 @@ final class CompactionForwarding {
     this.moves = moves;
   }
 
-  /** Files go by their numbers in the locator. */
+  /** {@code number} is the file's number in the {@link KeyLocator}. */
   void addInput(int number, RowMoves.Input input) {
     inputs.put(number, input);
   }
@@ -37,13 +37,13 @@ final class CompactionForwarding {
     return KeyLocator.location(output.getValue().number, copy - output.getKey());
   }
 
-  /** Any location but a replaced one stays as it is. */
+  /** Returns a row's new location, or the same location if its file was not compacted. */
   long follow(long location) {
     RowMoves.Input input = inputs.get(KeyLocator.fileOf(location));
     return input == null ? location : locationOf(input.copyOf((int) location));
   }
 
-  /** Gives so many more keys their new locations, and says whether any are left. */
+  /** Updates up to {@code most} more keys in the index, and returns whether any are left. */
   boolean settle(KeyTable locations, int most) throws IOException {
     if (settled == 0) {
       moves.rewind();

@@ -3,9 +3,8 @@ package io.lakehop.iceberg.index;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row's key in 128 bits, which the writers and the locator both make with {@link KeyMaker}.
- *
- * @param rank grows with the key's first column, for comparing it with a file's bounds
+ * A primary key in 128 bits, made by {@link KeyMaker}. {@code rank} grows with the key's first
+ * column, for comparison with a file's column bounds, and is no part of the key's identity.
  */
 public record Key(long high, long low, long rank) {
 

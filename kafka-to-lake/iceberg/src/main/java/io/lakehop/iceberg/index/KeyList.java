@@ -39,10 +39,7 @@ public final class KeyList implements Serializable {
     return IntStream.range(0, size).mapToLong(index -> words[index * WORDS + 2]);
   }
 
-  /**
-   * The keys' indexes by rising rank, and within a rank as they came. It is a radix sort of the
-   * bits in which ranks differ.
-   */
+  /** The keys' indexes, stably sorted by rank: a radix sort of the bits in which ranks differ. */
   public int[] orderOfRanks() {
     long least = ranks().min().orElse(0);
     long[] ranks = ranks().map(rank -> rank - least).toArray();

@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Knows in which file and row each key of a table is, which turns an update or a delete into a
- * position delete.
+ * The key index: maps each key of a table to its file and row, which turns an update or a delete
+ * into a position delete.
  *
- * <p>It is only a cache of one snapshot and the changes made through it, and is thrown away when
- * anyone else commits. A file's keys are read when a changed key first falls within its bounds.
+ * <p>It is only a cache of one snapshot plus the changes made through it, and is discarded when
+ * anyone else commits. A file's keys are loaded when a changed key first falls within its bounds.
  */
 public final class KeyLocator implements Closeable {
   private static final int KEYS_PER_SLICE = 100_000;
@@ -68,17 +68,14 @@ public final class KeyLocator implements Closeable {
     }
   }
 
-  /**
-   * Hears how many keys are coming. If they are more than it has, most must be new, and it makes
-   * room for them in one step.
-   */
+  /** Makes room in one step if more keys are coming than are known, as most must then be new. */
   public void expect(long count) throws IOException {
     if (count > locations.size()) {
       locations.reserve(count);
     }
   }
 
-  /** Adds a file whose rows replace any that have their keys. */
+  /** Adds a data file. Its rows replace existing rows with the same keys. */
   public void add(DataFile file, KeyList rows) throws IOException {
     loadFilesThatMayHold(rows);
     int number = ++lastFileNumber;
@@ -86,7 +83,7 @@ public final class KeyLocator implements Closeable {
     putAll(rows, number, 0, new RoaringBitmap());
   }
 
-  /** Takes the keys of a file's rows from a position on, but for the skipped ones. */
+  /** Indexes a file's rows from position {@code first} on, except the skipped positions. */
   private void putAll(KeyList rows, int file, int first, RoaringBitmap skipped) throws IOException {
     for (int from = 0; from < rows.size(); from += KEYS_AT_ONCE) {
       int to = Math.min(rows.size(), from + KEYS_AT_ONCE);
@@ -99,7 +96,7 @@ public final class KeyLocator implements Closeable {
     }
   }
 
-  /** Deletes every row, of a locator that has not been used. */
+  /** Deletes every row. Call it only on a new locator. */
   public void deleteAll() {
     for (LiveFile file : unloaded) {
       file.deleted().add(0, file.data().recordCount());
@@ -115,7 +112,7 @@ public final class KeyLocator implements Closeable {
     }
   }
 
-  /** The files that have lost rows since the last call. One with none left is forgotten. */
+  /** The files that have lost rows since the last call. Files with no live row are forgotten. */
   public List<LiveFile> takeChanged() {
     List<LiveFile> files = List.copyOf(changed.values());
     changed.forEach(
@@ -126,12 +123,12 @@ public final class KeyLocator implements Closeable {
   }
 
   /**
-   * Takes a compaction's outputs in place of its inputs. A copied row is deleted again if its
-   * original has been, or if that file has left the table. It must be followed by {@link #settle}
-   * until that is done, or by {@link #close}.
+   * Replaces a compaction's inputs with its outputs. A copied row is deleted if its original has
+   * been deleted since, or its input file has left the table. The caller must then call {@link
+   * #settle} until it returns false, or {@link #close}.
    *
    * @return the inputs that were still in the table
-   * @throws ValidationException if a row has come back that was left out
+   * @throws ValidationException if a row that the compaction left out is live again
    */
   public List<LiveFile> move(List<DataFile> outputs, RowMoves moves) {
     CompactionForwarding next = new CompactionForwarding(moves);
@@ -168,7 +165,7 @@ public final class KeyLocator implements Closeable {
       present.add(file);
     }
     if (unloaded.removeIf(file -> !others.containsKey(file.data().location()))) {
-      // Not all of their keys are known, so the outputs will be read like any other file.
+      // Some inputs' keys were never loaded, so the outputs are loaded on demand as well.
       loaded.keySet().removeAll(fresh.keySet());
       fresh.values().stream().filter(file -> !file.isAllDeleted()).forEach(unloaded::add);
       moves.inputs().stream()
@@ -181,7 +178,7 @@ public final class KeyLocator implements Closeable {
     return present;
   }
 
-  /** Moves a slice of the last compaction's keys, and says whether any are left. */
+  /** Moves a slice of the last compaction's keys, and returns whether any are left. */
   public boolean settle() throws IOException {
     if (forwarding != null && !forwarding.settle(locations, KEYS_PER_SLICE)) {
       forwarding = null;

@@ -25,9 +25,9 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@link Key}s from a row's key columns, alike for JSON and for parquet. One or two integers
- * stand for themselves. Any other key is hashed with SHA-256, so that nobody can craft two keys
- * that count as one. It is for one thread.
+ * Makes the same {@link Key} from a row's key columns, whether the row came from JSON or parquet. A
+ * key of one or two integers is stored as it is. Any other key is hashed with SHA-256, so that
+ * nobody can craft a collision. Not thread-safe.
  */
 public final class KeyMaker {
   private final Schema schema;
@@ -58,7 +58,6 @@ public final class KeyMaker {
     }
   }
 
-  /** For the key of a lake table. */
   public static KeyMaker of(Table table, TableSchema source) {
     return new KeyMaker(
         TableLayout.fieldsOf(table.schema(), source, source.keyColumns()),
@@ -70,12 +69,12 @@ public final class KeyMaker {
     return schema;
   }
 
-  /** Whether keys of one rank are always the same key. */
+  /** Whether equal ranks imply equal keys. */
   public boolean ranksAreKeys() {
     return fitsAsIs && width == 1;
   }
 
-  /** Has a scan keep what {@link #lowestRank} and {@link #highestRank} need. */
+  /** Makes a scan keep the statistics that {@link #lowestRank} and {@link #highestRank} need. */
   public TableScan withBounds(TableScan scan) {
     return scan.includeColumnStats(List.of(schema.columns().get(0).name()));
   }
@@ -100,7 +99,7 @@ public final class KeyMaker {
     return bound == null ? unknown : rank(Conversions.fromByteBuffer(column.type(), bound));
   }
 
-  /** Iceberg's order of two keys, each given with the row that it was made of. */
+  /** Compares two keys in Iceberg's order. Each comes with the row that it was made from. */
   public static int compare(Key one, StructLike oneRow, Key other, StructLike otherRow) {
     int order = Long.compare(one.rank(), other.rank());
     for (int column = 0; order == 0 && column < oneRow.size(); column++) {
@@ -109,7 +108,7 @@ public final class KeyMaker {
     return order;
   }
 
-  @SuppressWarnings("unchecked") // Both are of one column.
+  @SuppressWarnings("unchecked") // Both values are from the same column.
   private static int compare(@Nullable Object one, @Nullable Object other) {
     if (one == null || other == null) {
       return Boolean.compare(one != null, other != null);
@@ -122,11 +121,7 @@ public final class KeyMaker {
         : ((Comparable<Object>) one).compareTo(other);
   }
 
-  /**
-   * Makes the key of a row that has the columns of {@link #schema}.
-   *
-   * @throws IOException if one of them is null, and may not be
-   */
+  /** The row has the columns of {@link #schema}. Throws if a column that can't be null is null. */
   public Key of(StructLike row) throws IOException {
     long rank = rank(cell(row, 0));
     if (fitsAsIs) {

@@ -28,7 +28,7 @@ final class KeyTable implements Closeable {
   private Slots slots = new Slots(1 << 8, new LongBuffer[] {LongBuffer.allocate(WORDS << 8)}, null);
   private long size;
 
-  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+  @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping fetchAhead's reads.
   private long fetched;
 
   private static final class Slots {
@@ -77,10 +77,7 @@ final class KeyTable implements Closeable {
     return size;
   }
 
-  /**
-   * Reads the slots of some keys at once. A processor waits for those side by side, and for one
-   * after another if each is written.
-   */
+  /** Prefetches the keys' slots: the CPU overlaps cache misses of reads, but not of updates. */
   void fetchAhead(KeyList keys, int from, int to) {
     for (int i = from; i < to; i++) {
       Key key = keys.get(i);
@@ -88,7 +85,7 @@ final class KeyTable implements Closeable {
     }
   }
 
-  /** Returns the location that the key had. */
+  /** Returns the key's previous location, or {@link #ABSENT}. */
   long put(Key key, long location) throws IOException {
     reserve(1);
     long slot = find(key.high(), key.low());
@@ -98,7 +95,7 @@ final class KeyTable implements Closeable {
     return previous;
   }
 
-  /** Returns the location that the key had. Later keys of its run move up, so no marker is left. */
+  /** Returns the key's previous location. Later keys shift back, so no tombstone is left. */
   long remove(Key key) {
     long hole = find(key.high(), key.low());
     long previous = slots.get(hole, 2);
@@ -171,7 +168,7 @@ final class KeyTable implements Closeable {
     }
   }
 
-  /** A file that is gone once it is closed. */
+  /** Creates a temporary file that is deleted when it is closed. */
   static FileChannel scratchFile(Path folder) throws IOException {
     return FileChannel.open(
         Files.createTempFile(Files.createDirectories(folder), "keys", null),
@@ -180,7 +177,7 @@ final class KeyTable implements Closeable {
         StandardOpenOption.DELETE_ON_CLOSE);
   }
 
-  /** The file is filled first, since a full disk under a mapping is no exception but a crash. */
+  /** Fills the file first, because a full disk under a mapping would crash the process. */
   private static Slots map(FileChannel file, long count) throws IOException {
     ByteBuffer zeros = ByteBuffer.allocate(1 << 18);
     while (file.position() < count * WORDS * Long.BYTES) {

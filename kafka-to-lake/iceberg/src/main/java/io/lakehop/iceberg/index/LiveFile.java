@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A data file, the positions in it that are deleted, and the delete files that say so.
+ * A data file, its deleted positions, and the delete files that hold them.
  *
- * <p>A delete file can only be replaced whole. So that a commit's work follows its changes, and not
- * the table's size, a large one is left standing and the recent positions go into a second.
+ * <p>A delete file can only be replaced whole. So that a commit's cost follows its changes and not
+ * the table's size, a large delete file is kept as a base, and recent positions go into a second.
  */
 public final class LiveFile {
   private static final int LEAST_IN_BASE = 10_000;
@@ -56,17 +56,12 @@ public final class LiveFile {
     return deleteFiles;
   }
 
-  /**
-   * The next delete file's positions, and the present ones that stay beside it.
-   *
-   * @param kept has one file at most
-   */
+  /** The positions for the next delete file, and the base delete file if that stays beside it. */
   public record Next(RoaringBitmap positions, List<DeleteFile> kept) {}
 
   /**
-   * The two are merged once writing the recent positions over and over has cost as much as that.
-   *
-   * @param single whether the table's format allows only one
+   * Plans the next delete file. The base and the recent positions are merged once rewriting the
+   * recent ones has cost as much as a merge, or if the format allows only a {@code single} file.
    */
   public Next next(boolean single) {
     double count = recent.getLongCardinality();
@@ -79,7 +74,7 @@ public final class LiveFile {
         : new Next(deleted, List.of());
   }
 
-  /** Takes the file that was written for {@link #next}. */
+  /** Records the delete file that was written for {@link #next}. */
   public void wrote(Next next, DeleteFile file) {
     deleteFiles = Stream.concat(next.kept.stream(), Stream.of(file)).toList();
     unwritten = 0;

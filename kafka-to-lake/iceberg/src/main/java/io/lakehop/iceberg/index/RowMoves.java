@@ -12,8 +12,8 @@ import org.apache.iceberg.DataFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Where a compaction put each row that it copied. Its copies are numbered in the order of writing,
- * through all of its new files. Their keys are kept in a local file.
+ * Records where a compaction put each row. The copied rows are numbered in the order of writing,
+ * across all output files, and their keys are kept in a local file.
  */
 public final class RowMoves implements Closeable {
   private static final int KEY_BYTES = 16;
@@ -24,9 +24,8 @@ public final class RowMoves implements Closeable {
   private int copies;
 
   /**
-   * A file that was copied. Its rows keep their order, so two sets say where each went.
-   *
-   * @param skipped its positions that were deleted then
+   * An input file: the positions that were skipped as deleted, and the numbers of its copies. Rows
+   * keep their order, so the nth live position belongs to the nth number.
    */
   public record Input(String location, RoaringBitmap skipped, RoaringBitmap copies) {
     int copyOf(int position) {
@@ -44,7 +43,7 @@ public final class RowMoves implements Closeable {
     return input;
   }
 
-  /** Notes the copy of an input's next live row. */
+  /** Records that an input's next live row was copied. */
   public void add(Input input, Key key) throws IOException {
     input.copies.add(copies);
     copies = Math.incrementExact(copies);

@@ -13,15 +13,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One table's piece of work on a {@link CallPool}'s thread. Its caller never has to wait for a
- * server.
- */
+/** Work for one table on a {@link CallPool} thread, so that the caller never blocks on a server. */
 public final class Call<T> {
-  /** Once it has waited for so long, the other tables go on without it. */
+  /** After a call has waited this long for a server, the other tables go on without it. */
   public static final Duration GRACE = Duration.ofSeconds(1);
 
-  /** Once it has waited for so long, a first attempt gives it up. */
+  /** After a call has waited this long for a server, a first attempt abandons it. */
   public static final Duration PATIENCE = Duration.ofSeconds(90);
 
   private static final Duration LONGEST_AWAIT = Duration.ofSeconds(10);
@@ -43,15 +40,15 @@ public final class Call<T> {
     return task.isDone();
   }
 
-  /** For how long it has been waiting for a server. */
+  /** How long the call has been waiting for a server, as opposed to computing. */
   public Duration waited() {
     StallWatch running = watch;
     return running == null || isDone() ? Duration.ZERO : running.waited();
   }
 
   /**
-   * Waits while it works, and says whether it is done. It gives up once the call has waited for so
-   * long, and after ten seconds in any case.
+   * Waits for the call, and returns whether it is done. Gives up once the call has waited for a
+   * server for {@code patience}, and after ten seconds in any case.
    */
   public boolean await(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + LONGEST_AWAIT.toNanos();
@@ -59,13 +56,13 @@ public final class Call<T> {
       try {
         task.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException | ExecutionException | CancellationException e) {
-        // The loop looks again, and result() tells of a failure.
+        // The loop checks again, and result() reports a failure.
       }
     }
     return isDone();
   }
 
-  /** What it gave, once it is done. It throws what the work threw. */
+  /** Waits for the result, and rethrows what the work threw. */
   public T result() throws InterruptedException {
     try {
       return task.get();
@@ -97,7 +94,7 @@ public final class Call<T> {
                     : "Check that server, and the network to it."));
   }
 
-  /** Interrupts it. Its thread may be stuck for good, and is left to itself. */
+  /** Interrupts the call without waiting for its thread, which may be stuck for good. */
   public void abandon() {
     task.cancel(true);
   }

@@ -17,8 +17,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs tables' calls, a few at a time and in the order in which they are due. A call that waits for
- * a server stops counting as one of the few, so no table can take the threads from the others.
+ * Runs a limited number of tables' calls at a time, in the order in which they are due. A call that
+ * waits for a server stops counting against the limit, so a hung table can't starve others.
  */
 public final class CallPool implements AutoCloseable {
   private static final long POLL_MILLIS = 100;
@@ -60,7 +60,7 @@ public final class CallPool implements AutoCloseable {
     return call;
   }
 
-  /** For work whose end nobody waits for, and whose failure does no harm. */
+  /** Closes something in the background, and ignores a failure. */
   public Call<Boolean> clearUp(AutoCloseable work) {
     return submit(
         () -> {
@@ -108,7 +108,7 @@ public final class CallPool implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  /** It waits a little for the calls, since the next job may start in this process at once. */
+  /** Waits briefly for running calls, since the next job may start in this process at once. */
   @Override
   public void close() {
     stop();

@@ -4,16 +4,16 @@ import io.lakehop.iceberg.commit.Committer;
 import java.io.IOException;
 import java.util.Optional;
 
-/** How upkeep gets a turn at a table's {@link Committer}, between the commits of its rows. */
+/** Lends a table's {@link Committer} to table maintenance, between the owner's commits. */
 public interface CommitterAccess {
-  /** It gets a committer that is begun. */
+  /** Gets a committer on which {@link Committer#begin} has been called. */
   interface Work<T> {
     T run(Committer committer) throws IOException;
   }
 
-  /** Empty if the table is not to be touched now, and the work was not run. */
+  /** Runs the work. Empty if the table may not be touched now, or another commit came first. */
   <T> Optional<T> turn(Work<T> work) throws IOException;
 
-  /** Runs {@link Committer#settle} to its end, and lets commits go between its slices. */
+  /** Repeats {@link Committer#settle} until it is done, and lets commits run in between. */
   void settle() throws IOException;
 }

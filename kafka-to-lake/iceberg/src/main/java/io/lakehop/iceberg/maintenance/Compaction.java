@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compacts one table, a commit at a time. Only the commit takes a turn from the table's owner, so
- * rows keep coming while the files are written.
+ * Compacts one table, one commit at a time. Only the commit itself blocks the table's owner, so
+ * changes keep arriving while the files are rewritten.
  */
 final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
@@ -39,7 +39,7 @@ final class Compaction {
   private static final double DELETED_SHARE = 0.1;
   private static final double DELETED_SHARE_WHEN_IDLE = 0.02;
 
-  /** A process has time to spare while it compacts for less than one part in so many. */
+  /** The process counts as idle while it compacts for less than one part in so many of its time. */
   private static final int SPARE_TIME_PARTS = 4;
 
   private static final Duration LONGEST_BUSY = Duration.ofMinutes(2);
@@ -79,11 +79,10 @@ final class Compaction {
   }
 
   /**
-   * Makes a commit if one is due, and says whether there may be more to do.
+   * Commits one compaction if any is due, and returns whether there may be more to do.
    *
-   * @param seen the table as its owner last saw it, which spares an idle one all reading
-   * @param mayDefer whether to put off what is not pressing, and look less often at a long list of
-   *     files
+   * @param seen the table as its owner last saw it, so that an idle table costs no reads
+   * @param mayDefer whether to put off work that is not urgent, and to plan large tables less often
    */
   boolean step(Table seen, boolean mayDefer) throws IOException, InterruptedException {
     Snapshot current = seen.currentSnapshot();
@@ -103,7 +102,7 @@ final class Compaction {
     if (erasure == null && !mayBeSlow) {
       return false;
     }
-    // This table has other chores, so it does not wait long.
+    // The table's other maintenance must go on, so the wait is short.
     try (CompactionPermits.Permit permit =
         PERMITS.acquire(Duration.ofSeconds(mayDefer ? 2 : 180))) {
       Table table = permit == null ? null : loader.get().orElse(null);
@@ -200,10 +199,7 @@ final class Compaction {
         .isPresent();
   }
 
-  /**
-   * Beside ours, a table that is added to can hold users' files of any make, which stay as they
-   * are.
-   */
+  /** An append-only table can also hold users' own files, which are never rewritten. */
   private boolean mayRewrite(Table table, FileScanTask file) {
     return file.file().format() == FileFormat.PARQUET
         && file.deletes().stream()
@@ -213,7 +209,7 @@ final class Compaction {
                 && FileNames.isInItsPlace(table, file.file().location())));
   }
 
-  /** Another engine's compaction leaves the deletes of the files that it replaced. */
+  /** Finds delete files that apply to no data file, as another engine's compaction leaves. */
   private static List<DeleteFile> dangling(Table table, Snapshot snapshot, List<FileScanTask> files)
       throws IOException {
     DeleteFileSet used = DeleteFileSet.create();

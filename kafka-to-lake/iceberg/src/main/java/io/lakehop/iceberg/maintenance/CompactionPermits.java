@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Limits how many compactions run at once, since each takes a few hundred megabytes. One that hangs
- * on its storage loses its permit to the next table. It keeps its memory, so only a few may do so.
+ * Limits how many compactions run at once, since each takes a few hundred megabytes. A compaction
+ * that hangs on storage loses its permit but keeps its memory, so only a few may lose theirs.
  */
 final class CompactionPermits {
   private static final int MOST_HUNG = 2;
@@ -27,7 +27,7 @@ final class CompactionPermits {
     this.stall = stall;
   }
 
-  /** The right of the thread that took it to compact. */
+  /** Allows the thread that acquired it to compact. */
   final class Permit implements AutoCloseable {
     private final StallWatch watch = new StallWatch();
 
@@ -37,7 +37,7 @@ final class CompactionPermits {
     }
   }
 
-  /** Null if none came free in time. */
+  /** Returns null if no permit became free in time. */
   @Nullable Permit acquire(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
     while (!free.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {

@@ -13,10 +13,10 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 
 /**
- * Chooses the files to compact. Each group is of one partition, and becomes one file.
+ * Chooses groups of files to compact. Each group is from one partition, and becomes one file.
  *
  * <p>A file is rewritten once a share of its rows is deleted. Small files are merged only with
- * others of their own order of size, so that a row is copied a few times in all.
+ * files of a similar size, so that each row is copied only a few times in all.
  */
 final class CompactionPlanner {
   static final int LEAST_FILES = 6;
@@ -28,7 +28,7 @@ final class CompactionPlanner {
   private static final int MOST_GROUPS = 200;
   private static final long TINY_BYTES = 256 << 10;
 
-  /** Commits wait while the keys of a compaction are moved, so narrow rows count for more. */
+  /** The key index must be updated for each row, so very narrow rows count as this wide. */
   private static final long LEAST_BYTES_PER_ROW = 32;
 
   /** Opening a file costs a reader about as much as reading so many rows. */
@@ -38,12 +38,7 @@ final class CompactionPlanner {
   private final long limit;
   private final Comparator<FileScanTask> order;
 
-  /**
-   * Makes one for a table.
-   *
-   * @param limit the bytes of a group
-   * @param order puts files side by side whose rows belong together
-   */
+  /** {@code limit} is a group's bytes. {@code order} puts files with nearby rows together. */
   CompactionPlanner(Map<Integer, PartitionSpec> specs, long limit, Comparator<FileScanTask> order) {
     this.specs = specs;
     this.limit = limit;
@@ -51,9 +46,8 @@ final class CompactionPlanner {
   }
 
   /**
-   * One commit's worth of the groups that slow readers down, the most rewarding first.
-   *
-   * @param deletedShare the share of deleted rows from which a file is rewritten
+   * Plans one commit's worth of the groups that slow readers down, the most rewarding first. A file
+   * is rewritten once {@code deletedShare} of its rows are deleted.
    */
   List<List<FileScanTask>> planForReaders(List<FileScanTask> files, double deletedShare) {
     List<List<FileScanTask>> groups = new ArrayList<>();
@@ -70,7 +64,7 @@ final class CompactionPlanner {
     return first(groups, Comparator.comparingDouble(group -> -reward(group)));
   }
 
-  /** One commit's worth of files that must all be rewritten, the oldest first. */
+  /** Plans one commit's worth of files that must all be rewritten, the oldest first. */
   List<List<FileScanTask>> planAll(List<FileScanTask> files) {
     return first(
         byPartition(files).stream().flatMap(partition -> pack(partition).stream()).toList(),
@@ -137,14 +131,14 @@ final class CompactionPlanner {
     return deleted(file) >= Math.max(LEAST_DELETED, file.file().recordCount() * share);
   }
 
-  /** The rows that readers are spared, for each row that is written. */
+  /** The rows that readers no longer have to read, per row that is written. */
   private static double reward(List<FileScanTask> group) {
     long deleted = group.stream().mapToLong(CompactionPlanner::deleted).sum();
     long rows = group.stream().mapToLong(file -> file.file().recordCount()).sum();
     return (deleted + (group.size() - 1.0) * ROWS_PER_OPENING) / (rows - deleted + 1);
   }
 
-  /** Another engine's delete file can be for a whole partition, and then tells nothing. */
+  /** Counts file-scoped deletes only. Another engine's may cover a whole partition. */
   private static long deleted(FileScanTask file) {
     return Math.min(
         file.file().recordCount(),
@@ -154,7 +148,7 @@ final class CompactionPlanner {
             .sum());
   }
 
-  /** About the bytes that its live rows will take. */
+  /** The approximate bytes of the file's live rows. */
   private static long weight(FileScanTask file) {
     long rows = Math.max(1, file.file().recordCount());
     double bytes = Math.max(file.file().fileSizeInBytes(), rows * LEAST_BYTES_PER_ROW);
@@ -165,7 +159,7 @@ final class CompactionPlanner {
     return group.stream().mapToLong(CompactionPlanner::weight).sum();
   }
 
-  /** That of the commit which added it. */
+  /** The sequence number of the commit that added the file. */
   static long sequence(FileScanTask file) {
     return Objects.requireNonNullElse(file.file().fileSequenceNumber(), 0L);
   }

@@ -12,14 +12,14 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * One pass that rewrites every file which holds a deleted row or a dropped column, however little.
+ * One pass that rewrites every file with any deleted row or dropped column, to erase their values.
  *
  * <p>A pass begins within a quarter of {@code erase-deleted-within} after the last. The snapshots
- * that it replaces go within half of it, which leaves a quarter for the work.
+ * that it replaces expire within half of that time, which leaves a quarter for the work.
  *
  * @param begunAt in epoch milliseconds
- * @param sequence the table's at that time; later files are left to the next pass
- * @param dropped files up to this sequence number have a column that is gone
+ * @param sequence the table's sequence number then; later files are left to the next pass
+ * @param dropped files up to this sequence number hold a dropped column
  */
 record ErasurePass(long begunAt, long sequence, long dropped) {
   private static final String ERASED_AT = "lakehop.erased-at";
@@ -27,8 +27,8 @@ record ErasurePass(long begunAt, long sequence, long dropped) {
   private static final int PASSES = 4;
 
   /**
-   * Empty unless its time has come and there is something to erase. After another engine's commit,
-   * that is our last snapshot, which can't expire until a later one has the offsets.
+   * Returns a pass if one is due and there is something to erase. Another engine's commit counts as
+   * such, because Lakehop's last snapshot can't expire until a later one carries the offsets.
    */
   static Optional<ErasurePass> due(Table table, Snapshot current, UpkeepOptions options, long now) {
     Map<String, String> properties = table.properties();
@@ -52,7 +52,7 @@ record ErasurePass(long begunAt, long sequence, long dropped) {
     return CompactionPlanner.sequence(file) <= (file.deletes().isEmpty() ? dropped : sequence);
   }
 
-  /** The table properties that say that it is done. */
+  /** The table properties that record this pass as done. */
   Map<String, String> done() {
     return Map.of(ERASED_AT, Long.toString(begunAt), ERASED_SEQUENCE, Long.toString(sequence));
   }

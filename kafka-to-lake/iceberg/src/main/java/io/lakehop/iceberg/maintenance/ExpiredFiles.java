@@ -22,25 +22,22 @@ import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
- * The files that no snapshot has any more, until they are deleted. A query may still be reading
- * them, and to keep their snapshots for as long would make every commit larger. Each expiry leaves
- * a list of its files beside the table's metadata, named by the time at which they are due, so a
- * restart loses none.
+ * Delays the deletion of expired snapshots' files, which a query may still be reading. Keeping the
+ * snapshots for that long would make every commit's metadata larger. Each expiry writes a list of
+ * its files beside the table's metadata, named by its due time, so a restart forgets none.
  */
 final class ExpiredFiles {
   private static final String FOLDER = "lakehop-expired/";
   private static final Pattern NAME = Pattern.compile("(\\d{13})-[\\p{XDigit}-]{36}\\.text");
 
-  /**
-   * Each deletion reads all manifests, so lists that are not pressing are gathered for this long.
-   */
+  /** Each deletion reads all manifests, so distant due times are rounded up to this period. */
   private static final long BATCHES = Duration.ofMinutes(5).toMillis();
 
   private final Map<String, Long> lists = new HashMap<>();
   private final Set<String> undeleted = new LinkedHashSet<>();
   private boolean hasListed;
 
-  /** Has files deleted at an epoch millisecond, which may have passed. */
+  /** Schedules files for deletion at {@code dueAt}, an epoch millisecond that may have passed. */
   void add(Table table, Collection<String> files, long dueAt, long now) {
     if (dueAt <= now) {
       undeleted.addAll(files);
@@ -56,7 +53,7 @@ final class ExpiredFiles {
     return !hasListed || !undeleted.isEmpty() || lists.values().stream().anyMatch(at -> at <= now);
   }
 
-  /** What it fails to delete stays due. */
+  /** Deletes the files that are due. After a failure they stay due. */
   void deleteDue(Table table, long now) throws IOException {
     FileDeletion.run(table.io(), undeleted);
     undeleted.clear();
@@ -70,7 +67,7 @@ final class ExpiredFiles {
       for (String list : due) {
         read(table, list).forEach(file -> files.put(FileNames.nameOf(file), file));
       }
-      // Someone may have put an earlier state of the table back.
+      // Someone may have restored an earlier state of the table, which uses them again.
       TableFiles.removeReferenced(table, files);
       FileDeletion.run(table.io(), files.values());
       FileDeletion.run(table.io(), due);
@@ -78,7 +75,7 @@ final class ExpiredFiles {
     }
   }
 
-  /** The names of those that wait, which are no orphans. */
+  /** The names of the files that await deletion, which orphan removal must leave alone. */
   Set<String> names(Table table) {
     Set<String> names = new HashSet<>();
     hasListed = false;
@@ -102,7 +99,7 @@ final class ExpiredFiles {
     return lists;
   }
 
-  /** A crash can leave a last line that is cut short. */
+  /** Ignores a last line that a crash has cut short. */
   private static List<String> read(Table table, String list) {
     try {
       String text = TableFiles.readText(table.io(), list);

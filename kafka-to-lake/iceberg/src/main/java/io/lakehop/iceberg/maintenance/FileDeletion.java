@@ -15,17 +15,14 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.util.PropertyUtil;
 
-/**
- * Deletes a table's files, and makes sure that they are gone. Iceberg only logs a refusal, and can
- * be set to skip deletes.
- */
+/** Deletes files and checks the result: Iceberg only logs a refusal, and can skip deletes. */
 public final class FileDeletion {
   private static final String SKIPPED =
       "its storage's client skips deletes, as under s3.delete-enabled=false. Have the catalog allow them, or set `upkeep: false` if it deletes files itself";
 
   private FileDeletion() {}
 
-  /** Throws unless they are gone. */
+  /** Throws if the first file still exists afterwards. */
   static void run(FileIO io, Collection<String> files) {
     if (files.isEmpty()) {
       return;
@@ -57,10 +54,7 @@ public final class FileDeletion {
     }
   }
 
-  /**
-   * Why upkeep can't erase a table's deleted values, if it can't. It asks to delete a file that
-   * never was.
-   */
+  /** Why maintenance can't delete the table's files. Probes by deleting a nonexistent file. */
   public static Optional<String> obstacle(Table table, UpkeepOptions options) {
     if (!options.isOn()) {
       return Optional.empty();

@@ -42,11 +42,11 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Copies the live rows of groups of files into new ones.
+ * Copies the live rows of groups of files into new files, for a compaction.
  *
- * <p>A mirror's files are written in key order, so merging them keeps that order and takes no
- * sorting. One that another engine wrote in some other order still has each row copied once. Rows
- * with no key keep the order of their files.
+ * <p>A mirror's files are written in key order, so a merge keeps that order without sorting. If
+ * another engine wrote a file in some other order, each row is still copied exactly once. Rows
+ * without a key keep the order of their files.
  */
 final class FileRewriter implements Closeable {
   private static final int ROWS_PER_CHECK = 1_000;
@@ -68,7 +68,7 @@ final class FileRewriter implements Closeable {
 
   private record Keys(KeyMaker maker, int[] positions, RowMoves moves) {}
 
-  /** {@code limit} is about the bytes of a group. */
+  /** {@code limit} is the approximate size of a group, in bytes. */
   FileRewriter(Table table, Destination destination, long limit, Path scratch) throws IOException {
     TableSchema source = destination.schema();
     this.table = table;
@@ -86,7 +86,7 @@ final class FileRewriter implements Closeable {
                 new RowMoves(scratch));
   }
 
-  /** Where memory is short, only some of the files are merged at a time. */
+  /** Merges a group. If memory is short, only some of its files are merged at a time. */
   void copy(List<FileScanTask> group) throws IOException {
     long bytes = 0;
     for (FileScanTask file : group) {
@@ -150,8 +150,8 @@ final class FileRewriter implements Closeable {
   }
 
   /**
-   * Has a committer replace the inputs, and says whether it did. After a failure that leaves open
-   * whether the commit landed, the new files are left for the removal of orphans to judge.
+   * Commits the new files in place of the inputs, and returns whether that happened. If a failure
+   * leaves the outcome unknown, the new files are left for orphan removal to judge.
    */
   boolean commit(Committer committer, long snapshotId, List<DeleteFile> dangling)
       throws IOException {
@@ -183,7 +183,7 @@ final class FileRewriter implements Closeable {
     }
   }
 
-  /** A file, at one of its live rows. */
+  /** A cursor over the live rows of one input file. */
   private final class Input implements Comparable<Input>, Closeable {
     private final FileScanTask file;
     private final RowMoves.@Nullable Input moved;
@@ -218,7 +218,7 @@ final class FileRewriter implements Closeable {
       return row != null;
     }
 
-    /** About what a row group and its open pages take in memory, going by this row. */
+    /** Estimates the memory for a row group and its open pages, from the current row. */
     long bytes() {
       StructLike sample = requireNonNull(row);
       long bytes =

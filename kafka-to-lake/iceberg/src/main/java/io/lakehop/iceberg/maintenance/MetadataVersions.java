@@ -17,10 +17,7 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Deletes a table's earlier metadata files, once they have left its log and have been replaced for
- * long enough.
- */
+/** Deletes old metadata files that have left the table's metadata log and are old enough. */
 final class MetadataVersions {
   private static final Logger LOG = LoggerFactory.getLogger(MetadataVersions.class);
   private static final Pattern VERSION =
@@ -28,7 +25,7 @@ final class MetadataVersions {
 
   private MetadataVersions() {}
 
-  /** They go oldest first, on which a {@code hadoop} catalog's commits rely. */
+  /** Deletes oldest first, which {@code FolderCatalog}'s fencing relies on. */
   static void trim(Table table, long replacedBefore) {
     TableMetadata metadata = operationsOf(table).current();
     if (metadata.previousFiles().isEmpty()
@@ -66,7 +63,7 @@ final class MetadataVersions {
     return name.matches() ? Integer.parseInt(name.group(1)) : -1;
   }
 
-  /** A table that was dropped may have left its own in the same folder. */
+  /** A dropped table may have left metadata files in the same folder. */
   private static boolean isOf(Table table, String location) {
     try {
       return table.uuid().toString().equals(TableMetadataParser.read(table.io(), location).uuid());

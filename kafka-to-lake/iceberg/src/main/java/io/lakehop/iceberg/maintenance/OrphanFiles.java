@@ -21,10 +21,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the files that a crash or a lost commit left in a table's folders.
+ * Deletes the files that a crash or a failed commit left in a table's folders.
  *
- * <p>It takes only those that {@link FileNames} named for this table. And before it deletes one, it
- * bars files of that age from all later commits, so that none can be pending.
+ * <p>It deletes only files that {@link FileNames} named for this table. It first fences files of
+ * that age out of all later commits, so that no pending commit can still add one.
  */
 final class OrphanFiles {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanFiles.class);
@@ -33,15 +33,13 @@ final class OrphanFiles {
   private final long before;
   private final Map<String, String> candidates = new HashMap<>();
 
-  /** {@code before} is the epoch millisecond from which files are left alone. */
+  /** Files written at or after {@code before}, an epoch millisecond, are left alone. */
   OrphanFiles(Table table, long before) {
     this.table = table;
     this.before = before;
   }
 
-  /**
-   * {@code awaitingDeletion} are the names of files that wait to be deleted at a time of their own.
-   */
+  /** {@code awaitingDeletion} names the files that {@link ExpiredFiles} will delete later. */
   void remove(CommitterAccess access, Set<String> awaitingDeletion) throws IOException {
     if (!(table.io() instanceof SupportsPrefixOperations files)) {
       return;
@@ -81,7 +79,7 @@ final class OrphanFiles {
         .collect(Collectors.toSet());
   }
 
-  /** All below a folder, which may not exist. It is listed as it is gone through. */
+  /** Lazily lists all files below a folder, which may not exist. */
   static Iterable<FileInfo> list(SupportsPrefixOperations files, String folder) {
     return () -> {
       try {

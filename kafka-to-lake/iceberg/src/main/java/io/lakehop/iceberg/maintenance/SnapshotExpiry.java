@@ -25,11 +25,11 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * Chooses the snapshots to expire.
+ * Chooses the snapshots to expire, and expires them.
  *
- * <p>A snapshot's age counts from when it was replaced, as a query can have begun on it until then.
- * Iceberg's own rule counts from when it was made. Tags and other branches keep theirs, and one
- * that another engine has staged stays as long as any may.
+ * <p>A snapshot's age counts from when it was replaced, since a query can start on it until then.
+ * (Iceberg counts from its creation.) Tags and other branches keep their snapshots. A snapshot that
+ * another engine has staged stays for the longest history allowed.
  */
 final class SnapshotExpiry {
   private static final int SNAPSHOTS = 100;
@@ -38,7 +38,7 @@ final class SnapshotExpiry {
   private static final Duration HISTORY_PER_GIGABYTE = Duration.ofMinutes(3);
   private static final Duration LONGEST_DEFAULT_HISTORY = Duration.ofHours(2);
 
-  /** Each expiry reads all the manifests that stay, so it waits for this share of the snapshots. */
+  /** An expiry reads all remaining manifests, so it waits until 1 in so many snapshots can go. */
   private static final int SHARE_AT_ONCE = 10;
 
   private final Table table;
@@ -51,7 +51,7 @@ final class SnapshotExpiry {
     this(table, options, now, SnapshotsInUse.NONE);
   }
 
-  /** What was replaced after {@code heldSince} stays too, unless it has to be erased. */
+  /** Snapshots replaced after {@code heldSince} stay, unless their values must be erased. */
   SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
     this.heldSince = heldSince;
     this.table = table;
@@ -64,15 +64,13 @@ final class SnapshotExpiry {
   }
 
   /**
-   * Also removes the tags whose time is up.
-   *
-   * @param expiredFiles gets the files that no snapshot has any more
-   * @param hasReaders whether queries of other engines may be reading them
+   * Expires the snapshots, and the tags whose time is up, and passes their files on for deletion.
+   * The files get a grace period if the table {@code hasReaders} in other engines.
    */
   void run(ExpiredFiles expiredFiles, boolean hasReaders) {
     long dueAt = now + (hasReaders ? grace().toMillis() : 0);
     Map<Long, Long> replacedAt = replacedAt();
-    // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
+    // Snapshots that can't wait out the grace period expire first, so that the rest still get it.
     List<Long> first = new ArrayList<>();
     List<Long> rest = new ArrayList<>();
     long firstErasure = Long.MAX_VALUE;
@@ -92,7 +90,7 @@ final class SnapshotExpiry {
     }
   }
 
-  /** Gives the files that only they had. */
+  /** Returns the files that only these snapshots used. */
   private Set<String> expire(List<Long> snapshots) {
     Set<String> files = ConcurrentHashMap.newKeySet();
     ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).deleteWith(files::add);
@@ -101,15 +99,12 @@ final class SnapshotExpiry {
     return files;
   }
 
-  /**
-   * How long files outlive their snapshot. Users who set the history have set it above their
-   * queries.
-   */
+  /** How long files outlive their snapshot. A configured history already allows for queries. */
   private Duration grace() {
     return options.keepHistory() == null ? GRACE : Duration.ZERO;
   }
 
-  /** How long a metadata file stays, once the next has replaced it. */
+  /** How long a metadata file stays after the next version has replaced it. */
   Duration metadataLife() {
     return Collections.min(List.of(history().plus(grace()), options.longestHistory()));
   }
@@ -153,8 +148,8 @@ final class SnapshotExpiry {
   }
 
   /**
-   * The heads, what only another branch has or a branch asks to keep, and the way back to the
-   * table's offsets.
+   * The snapshots that must stay: those of tags and branch heads, those that only another branch
+   * has or that a branch's retention keeps, and all back to the last one that carries offsets.
    */
   private Set<Long> pinned(Set<Long> main) {
     Set<Long> pinned = new HashSet<>();
@@ -183,7 +178,7 @@ final class SnapshotExpiry {
     return pinned;
   }
 
-  /** The log knows of rollbacks, but forgets all before a snapshot that was expired. */
+  /** Uses parents and the snapshot log, which knows of rollbacks but is cut at each expiry. */
   private Map<Long, Long> replacedAt() {
     Map<Long, Long> times = new HashMap<>();
     for (Snapshot snapshot : table.snapshots()) {
@@ -198,7 +193,7 @@ final class SnapshotExpiry {
     return times;
   }
 
-  /** By default it grows with the table, as the time to read it does. */
+  /** The default history grows with the table's size, as the time to query the table does. */
   private Duration history() {
     if (options.keepHistory() != null) {
       return options.keepHistory();

@@ -2,15 +2,12 @@ package io.lakehop.iceberg.maintenance;
 
 import io.lakehop.iceberg.table.LakeTableId;
 
-/**
- * Tells which replaced snapshots Lakehop's own readers have yet to read, so that they are not
- * expired.
- */
+/** Protects the snapshots that Lakehop's own readers, such as derived tables, have yet to read. */
 public interface SnapshotsInUse extends AutoCloseable {
-  /** For a table of which nobody needs a replaced snapshot. */
+  /** Says that no reader needs a replaced snapshot. */
   long NONE = Long.MAX_VALUE;
 
-  /** The epoch millisecond after which a table's replaced snapshots are needed. */
+  /** Snapshots that were replaced after this epoch millisecond are still needed. */
   long since(LakeTableId place);
 
   @Override

@@ -32,10 +32,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks after one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
- * compacts a little, expires snapshots, and now and then removes orphans.
+ * Maintains one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
+ * expires snapshots, now and then removes orphan files, and commits at most one compaction.
  *
- * <p>A failure stops no rows. If it lasts, it becomes the table's problem until a round succeeds.
+ * <p>A failure stops no rows. If it repeats, it becomes the table's problem until a round succeeds.
  */
 public final class TableMaintenance {
   private static final Logger LOG = LoggerFactory.getLogger(TableMaintenance.class);
@@ -74,10 +74,10 @@ public final class TableMaintenance {
   }
 
   /**
-   * Makes the keeper of a table that is as its committer has just loaded it.
+   * The committer must have just loaded the table.
    *
-   * @param expiryTime gives the epoch millisecond from which our own readers may need a snapshot
-   * @param heldSince gives what {@link SnapshotsInUse#since} does
+   * @param expiryTime the time that snapshot expiry takes as now, which a Hive publisher holds back
+   * @param heldSince supplies {@link SnapshotsInUse#since} for this table
    */
   public TableMaintenance(
       Lake lake,
@@ -101,7 +101,7 @@ public final class TableMaintenance {
     this.trimmedAt = orphansRemovedAt;
   }
 
-  /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
+  /** Runs rounds until {@link #stop}. {@code pace} is the time between commits. */
   public void start(CallPool thread, Duration pace) {
     schedule(
         thread,
@@ -135,7 +135,7 @@ public final class TableMaintenance {
     return Optional.ofNullable(next);
   }
 
-  /** Does all that is due, for the end of a bounded run. */
+  /** Does all maintenance that is due, at the end of a bounded run. */
   public boolean finish() {
     boolean isDone = false;
     while (!isDone) {
@@ -153,7 +153,7 @@ public final class TableMaintenance {
     return problem;
   }
 
-  /** Says whether there may be more to do at once. */
+  /** Returns whether there may be more to do at once. */
   synchronized boolean runRound(boolean isLast) {
     List<Throwable> failed = new ArrayList<>();
     boolean more = !stopped && attempt(() -> runTasks(isLast, failed), failed);
@@ -179,7 +179,7 @@ public final class TableMaintenance {
                     : ""));
   }
 
-  /** A turn also has the owner notice what others have done to an idle table. */
+  /** Even with maintenance off, the turn lets the owner notice outside changes to an idle table. */
   private boolean runTasks(boolean isLast, List<Throwable> failed)
       throws IOException, InterruptedException {
     Table seen = access.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
@@ -209,7 +209,7 @@ public final class TableMaintenance {
     return false;
   }
 
-  /** A handle of its own, so that its work holds up no commit. */
+  /** Loads a separate table object, so that slow maintenance holds up no commit. */
   private Optional<Table> load() {
     return Optional.of(lake.load(destination.place()))
         .filter(
@@ -235,8 +235,8 @@ public final class TableMaintenance {
   }
 
   /**
-   * Old metadata files are looked for as the table gets commits. A sweep finds those that an idle
-   * table has left.
+   * Deletes expired files that are due. Old metadata files are trimmed here only if the table has
+   * had commits; for an idle table, {@link #removeOrphans} trims them.
    */
   private boolean deleteExpired(Table seen) throws IOException {
     long now = clock.millis();
@@ -260,8 +260,8 @@ public final class TableMaintenance {
   }
 
   /**
-   * It goes by the clock, from the table's last commit on, so that frequent starts don't each list
-   * all files.
+   * Runs once in each fixed period, but not in the period of the table's last commit before this
+   * start, so that frequent restarts don't each list all files.
    */
   private boolean removeOrphans() throws IOException {
     long now = clock.millis();

@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.metastore.utils.FileUtils;
 
-/** What Hive can take as a name, and as a partition's value. */
+/** Spells names and partition values in a way that Hive and its metastore accept. */
 public final class HiveNames {
   /** The partition value that engines read as NULL. */
   public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
@@ -21,8 +21,8 @@ public final class HiveNames {
   private HiveNames() {}
 
   /**
-   * Lower case, with {@code u} and the code point for a letter outside ASCII, and {@code _} for the
-   * rest.
+   * Lower-cases a name. A non-ASCII letter becomes {@code u} and its code point, and any other
+   * character that is no letter or digit becomes {@code _}.
    */
   public static String of(String name) {
     StringBuilder plain = new StringBuilder();
@@ -39,11 +39,7 @@ public final class HiveNames {
     return plain.toString();
   }
 
-  /**
-   * The same, for a table or a database.
-   *
-   * @throws TableProblem if it is too long
-   */
+  /** Like {@link #of}, but throws a {@link TableProblem} if too long for a table or a database. */
   public static String ofTable(String name) {
     String plain = of(name);
     if (plain.length() > LONGEST_TABLE_NAME) {
@@ -56,9 +52,8 @@ public final class HiveNames {
   }
 
   /**
-   * The partition value for a text. A stand-in takes the place of one that Hive would read as NULL,
-   * that a metastore's database would take for another or refuse, or that no folder could be named
-   * by.
+   * The partition value for a text. It is a stand-in if Hive would read the text as NULL, if the
+   * metastore's database would refuse it or confuse it with another, or if it can't name a folder.
    */
   public static String partitionValue(String level, String text) {
     if (text.isEmpty()) {
@@ -77,17 +72,14 @@ public final class HiveNames {
     return STAND_IN + UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
   }
 
-  /**
-   * Text that a metastore whose database is in Latin-1 can keep. Other characters are escaped as in
-   * JSON.
-   */
+  /** Escapes characters outside Latin-1 as JSON does, so that any metastore can store the text. */
   public static String inLatin1(String text) {
     return text.chars()
         .mapToObj(c -> c <= 0xff ? Character.toString(c) : "\\u%04x".formatted(c))
         .collect(Collectors.joining());
   }
 
-  /** The name under which a table's successor is made ready. */
+  /** The temporary name of a table's successor, while that is being built. */
   public static String interim(String table) {
     return "lakehop_next_"
         + UUID.nameUUIDFromBytes(table.getBytes(UTF_8)).toString().replace("-", "");
@@ -97,9 +89,7 @@ public final class HiveNames {
     return value.startsWith(STAND_IN);
   }
 
-  /**
-   * A partition's name in the metastore, which is also its usual path within the table's folder.
-   */
+  /** A partition's name in the metastore, which is also its usual path in the table's folder. */
   public static String partitionName(List<String> levels, List<String> values) {
     return FileUtils.makePartName(levels, values);
   }

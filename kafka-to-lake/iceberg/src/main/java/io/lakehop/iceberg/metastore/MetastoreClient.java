@@ -43,15 +43,15 @@ import org.apache.thrift.transport.TTransportException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connections to the metastore, made as they are needed. Each call has one to itself, so one that
- * hangs holds up no other.
+ * A pool of metastore connections, opened on demand. Each call has a connection to itself, so a
+ * hung call holds up no other.
  *
- * <p>Hive's client only opens them, with the failover, TLS and SASL that hive-site.xml asks for.
- * Its calls put a catalog before each database's name, which a 2.3 server does not understand, so
- * we make Thrift's own, and only those that 2.3, 3 and 4 all have.
+ * <p>Hive's client only opens the connections, with the failover, TLS and SASL of hive-site.xml.
+ * Its own calls prefix database names with a catalog, which a 2.3 server does not understand, so
+ * this class makes raw Thrift calls, and only those that Hive 2.3, 3 and 4 all have.
  */
 public final class MetastoreClient implements AutoCloseable {
-  /** The table parameter that names the folder of a table of ours, wherever its location points. */
+  /** The table parameter that names a Lakehop table's folder, wherever its location points. */
   public static final String FOLDER = "lakehop.folder";
 
   public static final String WAREHOUSE = "hive.metastore.warehouse.dir";
@@ -68,22 +68,17 @@ public final class MetastoreClient implements AutoCloseable {
   private final Deque<ThriftHiveMetastore.Client> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean closed;
 
-  /** One call, which must do no harm if it is made twice. */
+  /** A Thrift call. It must be idempotent, since it is repeated if the connection breaks. */
   public interface Call<T> {
     T on(ThriftHiveMetastore.Client client) throws TException;
   }
 
-  /** The same, with no result. */
+  /** A {@link Call} with no result. */
   public interface Action {
     void on(ThriftHiveMetastore.Client client) throws TException;
   }
 
-  /**
-   * It does not connect yet.
-   *
-   * @param uris null for those of hive-site.xml
-   * @param setting where the config names them
-   */
+  /** Does not connect yet. Null {@code uris} means hive-site.xml's. Errors name {@code setting}. */
   public MetastoreClient(@Nullable String uris, Configuration hadoop, String setting) {
     this.setting = setting;
     this.settings = new Configuration(hadoop);
@@ -95,13 +90,13 @@ public final class MetastoreClient implements AutoCloseable {
           "No hive-site.xml in the config's folders sets hive.metastore.uris. Name the right folder, or set %s, as thrift://host:9083."
               .formatted(setting));
     }
-    // Hive's client would take any server's greeting for the size of an answer, and run out of
-    // memory.
+    // Hive's client would send set_ugi with no size limit, take a wrong server's greeting for the
+    // size of the answer, and run out of memory. So connect() sends it instead.
     this.namesUser =
         MetastoreConf.getBoolVar(settings, ConfVars.EXECUTE_SET_UGI)
             && !MetastoreConf.getBoolVar(settings, ConfVars.USE_THRIFT_SASL);
     MetastoreConf.setBoolVar(settings, ConfVars.EXECUTE_SET_UGI, false);
-    // The job tries again, with pauses of its own.
+    // The job does the retrying, with its own pauses.
     MetastoreConf.setLongVar(settings, ConfVars.THRIFT_CONNECTION_RETRIES, 1);
     MetastoreConf.setTimeVar(settings, ConfVars.CLIENT_CONNECT_RETRY_DELAY, 0, TimeUnit.SECONDS);
   }
@@ -122,11 +117,7 @@ public final class MetastoreClient implements AutoCloseable {
     }
   }
 
-  /**
-   * Makes a call, on a new connection if the last one has broken.
-   *
-   * @throws TableProblem if the metastore refuses it
-   */
+  /** Makes a call, again if the connection was stale. A refusal is a {@link TableProblem}. */
   public <T> T call(Call<T> call) {
     ThriftHiveMetastore.Client used = idle.poll();
     ThriftHiveMetastore.Client client = used == null ? connect() : used;
@@ -188,7 +179,7 @@ public final class MetastoreClient implements AutoCloseable {
         cause);
   }
 
-  /** Who we are to Hadoop and Hive. */
+  /** The user name that Hadoop and Hive know this process by. */
   public String user() {
     try {
       return UserGroupInformation.getCurrentUser().getShortUserName();
@@ -230,9 +221,7 @@ public final class MetastoreClient implements AutoCloseable {
     }
   }
 
-  /**
-   * The folder for new databases. Hive 4 keeps external tables out of the one for managed tables.
-   */
+  /** The folder for new databases. Hive 4 has a separate one for external tables. */
   public String warehouse() {
     return Stream.of(
             "metastore.warehouse.external.dir", "hive.metastore.warehouse.external.dir", WAREHOUSE)
@@ -250,7 +239,7 @@ public final class MetastoreClient implements AutoCloseable {
     return call(thrift -> thrift.get_partition_names(database, name, (short) -1));
   }
 
-  /** Those of the named partitions that exist. */
+  /** Fetches partitions by name, and omits those that don't exist. */
   public List<Partition> partitions(Table table, List<String> names) {
     List<Partition> partitions = new ArrayList<>();
     for (List<String> batch : Lists.partition(names, BATCH)) {
@@ -276,7 +265,7 @@ public final class MetastoreClient implements AutoCloseable {
         .toList();
   }
 
-  /** It may be called while a call is waiting, which then fails. */
+  /** May be called while a call is waiting, which then fails. */
   @Override
   public void close() {
     closed = true;

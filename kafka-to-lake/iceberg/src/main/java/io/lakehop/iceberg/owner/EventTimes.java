@@ -7,16 +7,14 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 
-/**
- * The latest event time of each Kafka partition of a stream, kept in its ledger with the offsets.
- */
+/** Stores the latest event time of each Kafka partition of a stream in its ledger's properties. */
 public final class EventTimes {
   private static final String TIMES = "lakehop.event-times";
   private static final String COMMITTED_AT = "lakehop.committed-at";
 
   private EventTimes() {}
 
-  /** The properties for a commit of these ranges. */
+  /** The table properties to commit with these offset ranges. */
   public static Map<String, String> after(Table ledger, List<Map<Integer, OffsetRange>> batches) {
     List<Long> times = new ArrayList<>(of(ledger));
     for (Map<Integer, OffsetRange> batch : batches) {

@@ -4,10 +4,8 @@ import io.lakehop.model.state.SourceSample;
 import java.util.List;
 
 /**
- * Where an input ended at one moment.
- *
- * @param isComplete whether a table at that position has all its rows, with the values of all
- *     columns. Only then may readers see a rebuild or a new column
+ * The end position of an input at one moment. {@code isComplete} says that a table at that position
+ * has all its rows and column values. Only then may readers see a rebuild or a new column.
  */
 public record InputEnd(List<Long> position, boolean isComplete) {
   public static final InputEnd UNKNOWN = new InputEnd(List.of(), false);

@@ -10,11 +10,11 @@ import java.util.List;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/** Puts together what {@code status} is told of a table. */
+/** Builds the {@link LakeState} that {@code status} shows for a table. */
 public final class LakeStates {
   private LakeStates() {}
 
-  /** The tables are those that were committed to, which for Hive are the ledgers. */
+  /** For Hive, {@code rows} and {@code deadLetters} are the ledgers. */
   public static LakeState of(
       Destination destination,
       Input input,

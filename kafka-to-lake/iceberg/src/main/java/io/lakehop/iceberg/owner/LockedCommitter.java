@@ -11,10 +11,8 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 
 /**
- * Lets upkeep at a committer between two commits of its owner.
- *
- * @param lock the one that the owner commits under
- * @param begin begins the committer, and says whether the table may be touched
+ * Lends a committer to table maintenance under the {@code lock} that its owner commits under.
+ * {@code begin} begins a commit, and returns whether the table may be touched.
  */
 record LockedCommitter(Object lock, Committer committer, BooleanSupplier begin)
     implements CommitterAccess {
@@ -33,7 +31,7 @@ record LockedCommitter(Object lock, Committer committer, BooleanSupplier begin)
 
   @Override
   public void settle() throws IOException {
-    // A lock is not fair, so a waiting commit needs a pause to get it.
+    // Monitors are not fair, so a waiting commit needs this pause to get the lock.
     while (locked(Committer::settle)) {
       LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
     }

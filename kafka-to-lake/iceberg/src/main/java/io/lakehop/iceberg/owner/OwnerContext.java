@@ -16,11 +16,11 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * What all the owners of a task share.
+ * What all table owners of a task share.
  *
  * @param pace the time between commits
- * @param submittedAt that of the job, in epoch milliseconds
- * @param upkeep runs their keepers' rounds, one at a time
+ * @param submittedAt the job's submission time, in epoch milliseconds
+ * @param upkeep runs the tables' maintenance rounds, one at a time
  */
 public record OwnerContext(
     Lake lake,
@@ -46,7 +46,7 @@ public record OwnerContext(
     return new Committer(lake.load(destination.place()), destination, input, scratch, submittedAt);
   }
 
-  /** An owner whose call is stuck is not waited for. */
+  /** Closes the owners and this context, without waiting for an owner that hangs on a server. */
   public void close(Collection<TableOwner> owners) throws InterruptedException {
     owners.forEach(TableOwner::end);
     upkeep.stop();

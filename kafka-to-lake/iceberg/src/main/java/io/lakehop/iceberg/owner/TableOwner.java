@@ -40,16 +40,16 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place that commits to a table, and to that of its dead letters. It takes keyed changes
- * and the positions that they lead from and to, whether they come from a topic or from a query.
+ * The only committer to a table and to its dead-letter table. It takes keyed changes with the
+ * offsets that they lead from and to, whether they come from a topic or from a query.
  *
- * <p>A commit succeeds only if its batches start at the position that the table holds. So no change
- * is applied twice or left out, whoever else commits. After another engine's compaction, the owner
- * works its deletes out again. After a rollback or a rival writer the positions differ, so the
- * owner halts, and its successor starts from what the table holds. Dead letters are committed
- * first, and do no harm if they come again.
+ * <p>A commit succeeds only if its batches start at the offsets that the table stores. So each
+ * change is applied exactly once, whoever else commits. After another engine's compaction, the
+ * owner recomputes its position deletes. After a rollback or a rival writer's commit the offsets
+ * differ, so the owner halts, and the next attempt starts from the table's offsets. Dead letters
+ * are committed first; they are keyed by their offset, so a repeat does no harm.
  *
- * <p>Its synchronized methods may wait for a server. The others never do.
+ * <p>The synchronized methods may block on a server. The getters never do.
  */
 public final class TableOwner implements Closeable {
   private static final int MOST_ATTEMPTS = 5;
@@ -75,12 +75,7 @@ public final class TableOwner implements Closeable {
   private InputEnd end;
   private Map<String, String> labels = Map.of();
 
-  /**
-   * Loads the tables, and starts their maintenance.
-   *
-   * @param deadLetterTable the table for dead letters, if there is one
-   * @param afterCommit null unless the table is a ledger
-   */
+  /** Loads the tables and starts their maintenance. Only a ledger has an {@code afterCommit}. */
   public TableOwner(
       OwnerContext context,
       Destination destination,
@@ -126,14 +121,12 @@ public final class TableOwner implements Closeable {
         offsets);
   }
 
-  /**
-   * Whether there is a build, or there are columns, that readers are to see once all rows are in.
-   */
+  /** Whether a rebuild or hidden columns wait to be shown once all rows are in. */
   private boolean hasUnshown() {
     return Rebuild.isUnderWay(rows.table()) || HiddenColumns.exist(rows.table());
   }
 
-  /** A table that has moved, or is gone, halts even if no record comes for it. */
+  /** Also halts the owner if the table was rolled back or dropped while no records arrive. */
   private boolean beginUpkeep(Committer committer) {
     if (over || problem != null || jobFailure != null) {
       return false;
@@ -159,7 +152,7 @@ public final class TableOwner implements Closeable {
     }
   }
 
-  /** Throws what upkeep has found that the job can't go on with. */
+  /** Throws a failure that maintenance has run into and that must fail the job. */
   public void checkAlarm() {
     RuntimeException found = jobFailure;
     if (found != null && !over) {
@@ -171,19 +164,19 @@ public final class TableOwner implements Closeable {
     return maintenance;
   }
 
-  /** Halts if a test of the table, and of the position that it holds, says so. */
+  /** Halts if the test holds for the table and its stored offsets. */
   public synchronized void haltIf(BiPredicate<Table, List<Long>> test, Problem cause) {
     if (test.test(rows.table(), offsets)) {
       halt(cause);
     }
   }
 
-  /** The table as it was last read or committed to, or its build. */
+  /** The table, or its rebuild, as last read or committed to. */
   public Table table() {
     return rows.table();
   }
 
-  /** Has its commits set these properties too. */
+  /** Sets table properties to store with each later commit. */
   public synchronized void label(Map<String, String> properties) {
     labels = properties;
   }
@@ -192,10 +185,7 @@ public final class TableOwner implements Closeable {
     return Optional.ofNullable(afterCommit);
   }
 
-  /**
-   * Adds a batch to the next commit. After a halt, of which its writer may not have heard, it is
-   * discarded.
-   */
+  /** Adds a batch to the next commit, or discards it if the owner has halted or ended. */
   public synchronized void accept(ChangeBatch batch) {
     if (problem == null && !over) {
       pending.add(batch);
@@ -220,7 +210,7 @@ public final class TableOwner implements Closeable {
     pending.clear();
   }
 
-  /** Whether it has something to show, or must hear of samples to know when. */
+  /** Whether readers are yet to see the input's schema version, so {@link #endsAt} is needed. */
   public boolean isWithholding() {
     return !over && problem == null && state.shownVersion() < input.schemaVersion();
   }
@@ -229,7 +219,7 @@ public final class TableOwner implements Closeable {
     return awaitsLoad;
   }
 
-  /** Hears where the input ends now. */
+  /** Tells the owner where the input ends now. */
   public synchronized void endsAt(InputEnd latest) {
     end = latest;
   }
@@ -238,12 +228,12 @@ public final class TableOwner implements Closeable {
     return problem == null && end.isComplete() && Offsets.between(offsets, end.position()) == 0;
   }
 
-  /** Whether the table has left this generation or schema version, or the attempt was ended. */
+  /** Whether the table has left this generation or schema version, or the owner was ended. */
   public boolean isOver() {
     return over;
   }
 
-  /** Whether it has committed, or had nothing to commit. */
+  /** Whether the owner has committed, or had nothing to commit when it started. */
   public boolean isProven() {
     return isProven;
   }
@@ -253,7 +243,7 @@ public final class TableOwner implements Closeable {
     maintenance.forEach(TableMaintenance::stop);
   }
 
-  /** Drops what has come, and commits no more. */
+  /** Drops the pending batches, and commits no more. */
   public synchronized void halt(Problem cause) {
     problem = requireNonNullElse(problem, cause);
     dropPending();
@@ -297,10 +287,7 @@ public final class TableOwner implements Closeable {
     }
   }
 
-  /**
-   * A commit that a server has turned down, and that the table does not show, leaves no file in
-   * use.
-   */
+  /** Whether a commit surely did not land, so that its files can be deleted. */
   private boolean wasRefused(Exception failure) {
     try {
       return failure instanceof CleanableFailure
@@ -319,7 +306,7 @@ public final class TableOwner implements Closeable {
     }
   }
 
-  /** Says whether the table is still ours to write. */
+  /** Begins a commit, and returns whether the table still has this generation and version. */
   private boolean begin() throws IOException {
     Optional<List<Long>> stored = rows.begin();
     if (StoredOffsets.isLaidOutFor(rows.table(), input)) {
@@ -382,7 +369,7 @@ public final class TableOwner implements Closeable {
     return List.copyOf(to);
   }
 
-  /** Of two jobs that write one table, the earlier gives way. */
+  /** The problem of unexpected offsets. If an earlier job caused them, this also fences it. */
   private TableProblem moved() throws IOException {
     rows.fenceEarlierJob();
     return new TableProblem(
@@ -391,7 +378,7 @@ public final class TableOwner implements Closeable {
             .formatted(rows.command()));
   }
 
-  /** Why it commits no more. */
+  /** Why the owner has halted, if it has. */
   public Optional<Problem> problem() {
     return Optional.ofNullable(problem);
   }
@@ -404,17 +391,17 @@ public final class TableOwner implements Closeable {
         .orElse(null);
   }
 
-  /** How the table stands for its readers. */
+  /** The table's state, including what its readers see. */
   public LakeState standing() {
     return afterCommit == null ? state : afterCommit.shown(state);
   }
 
-  /** How many records it has committed since the last call. */
+  /** How many records were committed since the last call. */
   public long takeNewRecords() {
     return newRecords.getAndSet(0);
   }
 
-  /** Waits until no commit is using the locators' memory. */
+  /** Waits for a running commit, since that uses the key index's memory. */
   @Override
   public void close() throws IOException {
     end();

@@ -13,9 +13,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/**
- * A column of text, of binary values, of decimals with a fixed length, or of Hive's INT96 times.
- */
+/** A column of text, binary values, fixed-length decimals, or Hive's INT96 timestamps. */
 final class BytesChunk extends ColumnChunk {
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;

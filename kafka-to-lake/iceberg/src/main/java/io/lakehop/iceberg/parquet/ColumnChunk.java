@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column of a row group. It gathers a page's values, and encodes them all at once.
  *
- * <p>Its pages are those that parquet's own version 1 writer would choose, which every engine
- * reads: ids into a dictionary if the first page shows that this pays, and plain values once that
- * is full.
+ * <p>It chooses encodings as parquet's own version 1 writer does, so every engine reads them:
+ * dictionary ids if the first page shows that they pay, and plain values once the dictionary is
+ * full.
  */
 abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk {
   final PrimitiveType type;
@@ -39,7 +39,7 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
   /** Where a chunk puts its pages. */
   record Target(PageWriter pages, FileOptions options, Scratch scratch) {}
 
-  /** The room that a file's chunks share to lay a page out. */
+  /** Buffers that a file's chunks share for encoding a page. */
   static final class Scratch {
     final PageBuffer page = new PageBuffer();
     private int[] numbers = {};
@@ -62,7 +62,7 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
     this.usesDictionary = triesDictionary;
   }
 
-  /** Keeps one of Iceberg's internal values as the page's next, and gives its plain size. */
+  /** Appends one of Iceberg's internal values to the page, and returns its plain size. */
   abstract int keep(Object value);
 
   abstract void bound(Statistics<?> statistics);
@@ -71,10 +71,10 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
 
   abstract BytesInput plain();
 
-  /** Lets go of a page that has been written, since nothing counts that memory any more. */
+  /** Frees a written page's buffers, since no memory limit counts them any more. */
   abstract void clear();
 
-  /** Gives about how much memory the value takes. */
+  /** Returns the approximate memory that the value takes. */
   final int add(@Nullable Object value) throws IOException {
 
     int bytes = 0;
@@ -134,7 +134,7 @@ abstract sealed class ColumnChunk permits NumberChunk, BytesChunk, ConstantChunk
     plainBytes = 0;
   }
 
-  /** Adds nothing to the page if the dictionary is full, or is not worth beginning. */
+  /** Dictionary-encodes the page. Returns false if the dictionary is full or does not pay. */
   private boolean addIds(Dictionary known, PageBuffer page) {
     int[] ids = scratch.numbers(values);
     if (plainBytes <= (long) options.pageBytes() + options.dictionaryBytes()) {

@@ -21,7 +21,7 @@ final class ConstantChunk extends ColumnChunk {
     one.put(utf8, 0, utf8.length);
   }
 
-  /** Only the first of a page takes room. */
+  /** Only a page's first value takes space. */
   @Override
   int keep(Object value) {
     return values == 0 ? one.size + 1 : 1;

@@ -18,11 +18,11 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads a data file that has position deletes at most, as Iceberg's internal values. */
+/** Reads a data file and its position deletes. Rows have Iceberg's internal values. */
 public final class DataFileRows {
   private DataFileRows() {}
 
-  /** Takes a row, which is reused for the next, and its position in the file. */
+  /** Receives each row and its position in the file. The row object is reused. */
   public interface Visitor {
     void row(StructLike row, int position) throws IOException;
   }
@@ -41,7 +41,7 @@ public final class DataFileRows {
     return deleted;
   }
 
-  /** Iceberg's loader would compare the path of each, which is the same for all. */
+  /** Faster than Iceberg's loader, which compares each row's path though all are the same. */
   private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
     Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
     try (CloseableIterable<StructLike> rows =
@@ -52,7 +52,7 @@ public final class DataFileRows {
     }
   }
 
-  /** All of its rows, each reused for the next. The columns may include those of row lineage. */
+  /** Reads all rows, deleted ones too, into a reused object. Row lineage columns are allowed. */
   public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
     Map<Integer, @Nullable Long> inherited = new HashMap<>();
     inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());

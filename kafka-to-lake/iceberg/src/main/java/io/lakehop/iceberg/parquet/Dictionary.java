@@ -7,7 +7,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Dictionary {
   final PageBuffer page = new PageBuffer();
 
-  /** Users choose the values, and must not be able to make them collide. */
+  /** Random, because users choose the values and must not be able to craft collisions. */
   private final long seed = ThreadLocalRandom.current().nextLong() | 1;
 
   private int[] slots = new int[64];
@@ -19,12 +19,12 @@ final class Dictionary {
     return size;
   }
 
-  /** The bytes that its first so many entries take. */
+  /** The bytes that the first {@code entries} values take. */
   int bytesOf(int entries) {
     return entries == 0 ? 0 : ends[entries - 1];
   }
 
-  /** The id of the value that lies between two places of a buffer, in parquet's plain form. */
+  /** The id of the plain-encoded value in a range of the buffer. A new value is added. */
   int idOf(PageBuffer source, int from, int to) {
     long hash = hash(source, from, to);
     int slot = slotOf(hash);
@@ -39,7 +39,7 @@ final class Dictionary {
     return add(slot, hash);
   }
 
-  /** The id of a number of four or eight bytes. Its hash tells it from every other. */
+  /** The id of a number of four or eight bytes. Equal hashes imply equal numbers. */
   int idOf(long number, int width) {
     long hash = mix(number);
     int slot = slotOf(hash);
@@ -95,7 +95,7 @@ final class Dictionary {
     return mix(hash ^ rest);
   }
 
-  /** Each step can be undone, so no two numbers give the same. */
+  /** Each step is invertible, so different numbers give different results. */
   private long mix(long value) {
     long mixed = (value ^ (value >>> 32)) * seed;
     return (mixed ^ (mixed >>> 29)) * 0x9E3779B97F4A7C15L;

@@ -4,10 +4,8 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionC
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a parquet file is laid out.
- *
- * @param level that of the codec; null for its default
- * @param boundBytes longer bounds of a column are cut short in the footer
+ * A parquet file's settings. A null compression {@code level} means the codec's default. Column
+ * bounds in the footer are truncated to {@code boundBytes}.
  */
 public record FileOptions(
     CompressionCodecName codec,

@@ -10,17 +10,13 @@ import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file to create, as parquet wants it. It keeps hold of the stream, which parquet leaves open
- * after a failure.
- */
+/** Parquet's output file. It keeps the stream, since parquet leaves that open after a failure. */
 public final class FileSink implements OutputFile {
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final Opener opener;
   private @Nullable OutputStream opened;
 
-  /** Creates the file. */
   public interface Opener {
     OutputStream open() throws IOException;
   }

@@ -19,8 +19,8 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link FlatParquetWriter} as Iceberg wants it. Its metrics come from the footer, but for
- * floating-point columns, whose bounds there can be NaN.
+ * Adapts a {@link FlatParquetWriter} to Iceberg. Metrics come from the footer, except those of
+ * floating-point columns, whose bounds in the footer can be NaN.
  */
 final class FlatAppender implements FileAppender<StructLike> {
   private final FlatParquetWriter file;

@@ -23,9 +23,9 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a parquet file whose columns are not nested. The pages are encoded here, a column at a
- * time, where parquet's writers take each value through several layers. Parquet compresses them,
- * and writes their headers, their indexes and the footer. It is for one thread.
+ * Writes a parquet file with no nested columns. For speed it encodes pages itself, a column at a
+ * time, where parquet's writers pass each value through several layers. The parquet library still
+ * compresses the pages, and writes their headers, the indexes and the footer. Not thread-safe.
  */
 public final class FlatParquetWriter {
   private static final int INDEXED_BYTES = 64;
@@ -47,9 +47,9 @@ public final class FlatParquetWriter {
   private boolean closed;
 
   /**
-   * Nothing is created until there is a row group to write.
+   * The file is not created until there is a row group to write.
    *
-   * @param positions where each column stands in a row, or -1 for one that is all NULL
+   * @param positions each column's index in a row, or -1 for a column that is all NULL
    * @param constant the text that the first column has in every row, if that is known
    */
   public FlatParquetWriter(
@@ -103,7 +103,7 @@ public final class FlatParquetWriter {
     return store;
   }
 
-  /** Takes a row of Iceberg's internal values, and keeps nothing of it. */
+  /** Writes a row of Iceberg's internal values. The caller may reuse the row and its values. */
   public void write(StructLike row) throws IOException {
     for (int i = 0; i < chunks.length; i++) {
       unseenBytes += chunks[i].add(positions[i] < 0 ? null : row.get(positions[i], Object.class));
@@ -143,10 +143,7 @@ public final class FlatParquetWriter {
     return bytes;
   }
 
-  /**
-   * About what it would hold if it were closed now, with open pages uncompressed. After that,
-   * exactly.
-   */
+  /** The approximate file size, with open pages uncompressed. Exact after {@link #close}. */
   public long bytes() throws IOException {
     return (writer == null ? 0 : writer.getPos()) + (groupRows == 0 ? 0 : groupBytes());
   }
@@ -178,10 +175,7 @@ public final class FlatParquetWriter {
     groupRows = 0;
   }
 
-  /**
-   * Gives the footer. Whether or not it succeeds, the file's stream is closed, and a second call
-   * writes nothing.
-   */
+  /** Returns the footer. The stream is closed even on failure. A second call writes nothing. */
   public ParquetMetadata close() throws IOException {
     if (!closed) {
       closed = true;

@@ -78,9 +78,9 @@ public final class IcebergFiles {
   private IcebergFiles() {}
 
   /**
-   * Begins a data file of Iceberg's internal values. Iceberg's own writer takes what a {@link
-   * FlatParquetWriter} can't: users' nested columns, names that parquet spells otherwise, and
-   * settings such as bloom filters.
+   * Begins a data file for rows of Iceberg's internal values. It falls back to Iceberg's own writer
+   * for what {@link FlatParquetWriter} can't do: users' nested columns, names that parquet spells
+   * differently, and settings such as bloom filters.
    */
   public static DataWriter<StructLike> rows(
       Table table, OutputFile file, Schema schema, PartitionSpec spec, StructLike partition)
@@ -110,7 +110,7 @@ public final class IcebergFiles {
         .forTable(table)
         .schema(schema)
         .withSpec(spec)
-        // By default parquet looks at a page's size only every 100 to 10,000 rows, however large.
+        // By default parquet checks a page's size only every 100 to 10,000 rows, however large.
         .set(PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
         .set(PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "8")
         .withPartition(partition)
@@ -119,7 +119,7 @@ public final class IcebergFiles {
         .build();
   }
 
-  /** Writes a file that deletes these positions of one data file. Its bounds tell readers which. */
+  /** Writes a position delete file for one data file, which readers identify by the bounds. */
   @SuppressWarnings("try")
   public static DeleteFile deletes(
       Table table, OutputFile file, DataFile data, RoaringBitmap positions) throws IOException {

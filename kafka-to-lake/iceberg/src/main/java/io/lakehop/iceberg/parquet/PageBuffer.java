@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
 
-/** Bytes that grow, with parquet's little-endian numbers. */
+/** A growing byte array, with parquet's little-endian numbers. */
 final class PageBuffer {
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -20,7 +20,7 @@ final class PageBuffer {
     size = 0;
   }
 
-  /** Adds so many bytes, and gives where they begin. */
+  /** Adds {@code count} bytes, and returns the index of the first. */
   int extend(int count) {
     if (count > bytes.length - size) {
       bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, count), size * 2));

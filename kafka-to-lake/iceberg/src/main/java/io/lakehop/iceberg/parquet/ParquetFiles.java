@@ -40,7 +40,7 @@ public final class ParquetFiles {
     return ParquetFileReader.open(file, HadoopReadOptions.builder(file.getConfiguration()).build());
   }
 
-  /** Iceberg's file as parquet's. */
+  /** Adapts Iceberg's input file to parquet's. Iceberg's own adapter is not public. */
   private record InputAdapter(InputFile file)
       implements org.apache.iceberg.shaded.org.apache.parquet.io.InputFile {
     @Override

@@ -28,18 +28,18 @@ import org.apache.iceberg.types.Types;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads the rows at some positions of a data file, and of its pages only those that hold one.
- * Iceberg's readers take a row group whole, however few of its rows are wanted.
+ * Reads the rows at given positions of a data file, fetching only the pages that hold them.
+ * Iceberg's readers fetch a whole row group, however few of its rows are wanted.
  */
 public final class PositionReader {
-  /** With more than one row in so many, few pages could be left out. */
+  /** If more than one row in so many is wanted, few pages could be skipped. */
   private static final int DENSE = 1000;
 
   private PositionReader() {}
 
   /**
-   * Gives the rows in order, as Iceberg's internal values. Each is reused for the next. The columns
-   * must be of the {@link IcebergFiles#FLAT_TYPES}.
+   * Reads the rows in order, as Iceberg's internal values, into a reused object. The columns must
+   * be of the {@link IcebergFiles#FLAT_TYPES}.
    */
   public static void read(
       InputFile data, Schema columns, RoaringBitmap positions, Consumer<StructLike> each)
@@ -95,7 +95,7 @@ public final class PositionReader {
                 new RowsAsPages(Math.toIntExact(block.getRowCount()))));
   }
 
-  /** One column's place among the pages that were fetched, which may have gaps between them. */
+  /** A cursor over one column's fetched pages, which may have gaps between them. */
   private static final class Cursor implements PageReader {
     private final PageReader pages;
     private final Type type;
@@ -140,7 +140,7 @@ public final class PositionReader {
     }
   }
 
-  /** Parquet makes ranges of rows only from pages, so this has a page for each row. */
+  /** Parquet builds row ranges only from pages, so this index pretends that each row is a page. */
   private record RowsAsPages(int rows) implements OffsetIndex {
     @Override
     public int getPageCount() {

@@ -1,9 +1,6 @@
 package io.lakehop.iceberg.parquet;
 
-/**
- * Parquet's encoding of levels and dictionary ids: runs of one value, and groups of eight packed
- * values.
- */
+/** Parquet's RLE and bit-packing hybrid encoding, for definition levels and dictionary ids. */
 final class RleBitPacking {
   private static final int GROUP = 8;
   private static final int SHORTEST_RUN = 16;

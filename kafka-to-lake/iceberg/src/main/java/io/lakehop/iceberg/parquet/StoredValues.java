@@ -11,13 +11,11 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a flat parquet column's values as Iceberg's internal ones. */
+/** Reads a flat parquet column's values as Iceberg's internal values. */
 public final class StoredValues {
   private StoredValues() {}
 
-  /**
-   * The reader's present value. Its column may be of a narrower type, or laid out in Hive's way.
-   */
+  /** The reader's current value. The file may have a narrower type, or Hive's encoding of it. */
   public static @Nullable Object read(Type type, ColumnReader in) {
     if (isNull(in)) {
       return null;

@@ -5,10 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Text that is still the valid UTF-8 bytes of its record, so that it reaches a file with no
- * decoding.
- */
+/** Text that points into its record's valid UTF-8 bytes, so it reaches a file with no decoding. */
 public final class Utf8Text implements CharSequence {
   final byte[] bytes;
   final int from;

@@ -33,12 +33,12 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
- * An S3 bucket as the file system that the Hive target needs. Unlike Hadoop's S3A, it never lets a
- * rename replace its target, so a ledger's commits are as safe as on HDFS, and it does not depend
- * on the version of a cluster's Hadoop.
+ * An S3 bucket as a Hadoop file system, with only what the Hive target needs. Unlike Hadoop's S3A,
+ * it never lets a rename replace its target, so a ledger's commits are as safe as on HDFS, and it
+ * does not depend on the cluster's Hadoop version.
  *
- * <p>The SDK's failures pass through unchecked on purpose. Iceberg takes an IOException for a table
- * that does not exist, or for a commit that surely failed and whose files can go.
+ * <p>The SDK's exceptions stay unchecked on purpose. Iceberg would take an IOException to mean that
+ * a table does not exist, or that a commit surely failed and its files can be deleted.
  */
 public final class Bucket extends FileSystem {
   private static final Pattern SURELY_A_FILE =
@@ -129,11 +129,11 @@ public final class Bucket extends FileSystem {
     throw new UnsupportedOperationException("S3 can't append");
   }
 
-  /** For small files, which it reads into memory. Others take {@link #copy}. */
+  /** Only for small files, since it reads them into memory. Use {@link #copy} for others. */
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     byte[] content = content(from);
-    // The SDK sends a request again when its answer is lost, and that one is refused.
+    // The SDK resends a request whose answer was lost, and S3 refuses the second one.
     if (!putIfAbsent(to, content) && !holds(to, content)) {
       return false;
     }
@@ -154,9 +154,7 @@ public final class Bucket extends FileSystem {
     return s3().getObjectAsBytes(request -> request.bucket(name()).key(key)).asByteArrayUnsafe();
   }
 
-  /**
-   * S3 answers conditional writes that race with a conflict, after which it is still open who wins.
-   */
+  /** Retries on a conflict, by which S3 says that racing conditional writes have no winner yet. */
   private boolean putIfAbsent(Path file, byte[] content) throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
@@ -176,7 +174,7 @@ public final class Bucket extends FileSystem {
     }
   }
 
-  /** Tries it on a new file in the folder. Some servers ignore the condition. */
+  /** Probes whether the server honours If-None-Match, which some S3 servers ignore. */
   public boolean refusesOverwrites(Path folder) throws IOException {
     Path probe = new Path(folder, UUID.randomUUID() + ".temp");
     putIfAbsent(probe, new byte[] {1});
@@ -185,7 +183,7 @@ public final class Bucket extends FileSystem {
     return refused;
   }
 
-  /** Has the server copy a file, which appears whole. */
+  /** Copies a file on the server. The copy appears atomically. */
   public void copy(Path from, Path to) throws IOException {
     try {
       s3().copyObject(
@@ -213,7 +211,7 @@ public final class Bucket extends FileSystem {
     return true;
   }
 
-  /** It spares a listing, which costs ten times a look. */
+  /** Lets callers use a HEAD request in place of a listing, which costs ten times as much. */
   private static boolean isSurelyAFile(Path path) {
     return SURELY_A_FILE.matcher(path.getName()).matches();
   }
@@ -253,7 +251,7 @@ public final class Bucket extends FileSystem {
         throw new FileNotFoundException(path + " does not exist");
       }
     }
-    // A name sorts before all that start with it.
+    // A key sorts before all keys that start with it.
     Optional<S3Object> object = first(key).filter(found -> found.key().equals(key));
     if (object.isPresent()) {
       return file(path, object.get().size(), object.get().lastModified());

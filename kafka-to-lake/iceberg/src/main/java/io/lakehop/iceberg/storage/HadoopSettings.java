@@ -20,8 +20,8 @@ public final class HadoopSettings {
       HadoopConfig config, Supplier<Map<String, String>> processOptions) {
     HadoopVersion.check();
     Configuration hadoop = new Configuration();
-    // A cached file system keeps its configuration after the job, when Flink's loader refuses
-    // calls.
+    // A cached file system keeps its configuration after the job has ended, when Flink's class
+    // loader refuses all calls.
     hadoop.setClassLoader(HadoopSettings.class.getClassLoader());
     config.files().forEach(file -> add(file, hadoop));
     config.properties().reveal().forEach(hadoop::set);
@@ -44,7 +44,7 @@ public final class HadoopSettings {
     }
   }
 
-  /** A parser's message quotes the text, which may be a password, and Hadoop would log it. */
+  /** Checks the XML first, as Hadoop would log the parser's message, which may quote a password. */
   private static void checkWellFormed(HadoopConfig.SiteFile file) {
     XMLInputFactory xml = XMLInputFactory.newDefaultFactory();
     xml.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);

@@ -7,11 +7,11 @@ import java.util.Properties;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A Hadoop on a cluster's class path takes the place of ours, and may be older. */
+/** Refuses a Hadoop that is too old. One on the cluster's class path overrides Lakehop's own. */
 final class HadoopVersion {
   private HadoopVersion() {}
 
-  /** It goes by a method that parquet calls, since vendors add such to older versions. */
+  /** Checks for a method that parquet calls, and not the version, since vendors backport it. */
   static void check() {
     try {
       FileSystem.class.getMethod("openFile", Path.class);
@@ -22,7 +22,7 @@ final class HadoopVersion {
     }
   }
 
-  /** Hadoop 2's own way to tell would find the file in our jar. */
+  /** Reads the file itself, since Hadoop 2's VersionInfo would find the copy in Lakehop's jar. */
   private static String version() {
     Properties build = new Properties();
     try (InputStream in = FileSystem.class.getResourceAsStream("/common-version-info.properties")) {
@@ -30,7 +30,7 @@ final class HadoopVersion {
         build.load(in);
       }
     } catch (IOException e) {
-      // The refusal is of use without the number.
+      // The error is useful even without the version.
     }
     return build.getProperty("version", "of an old version");
   }

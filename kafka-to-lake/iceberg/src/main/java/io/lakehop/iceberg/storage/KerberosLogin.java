@@ -22,11 +22,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The login that Hadoop's and Hive's clients share. Flink makes it only for a Hadoop on its own
- * class path, so for the one in our jar it is made here, from the same options.
+ * The Kerberos login that Hadoop's and Hive's clients share. Flink logs in only a Hadoop on its own
+ * class path, so this class logs in the Hadoop in Lakehop's jar, from the same options.
  *
- * <p>Hadoop keeps it in static state, which is one job's on a cluster with no Hadoop, and otherwise
- * the whole process's. So a keytab login that is there is never replaced.
+ * <p>Hadoop keeps the login in static state, which belongs to one job if the cluster has no Hadoop,
+ * and otherwise to the whole process. So an existing keytab login is never replaced.
  */
 final class KerberosLogin {
   private static final Logger LOG = LoggerFactory.getLogger(KerberosLogin.class);
@@ -155,8 +155,8 @@ final class KerberosLogin {
   }
 
   /**
-   * Hive's client connects with whatever ticket there is. On a cluster, the thread is interrupted
-   * with the rest of its job's leftovers.
+   * Starts the renewal thread, because Hive's client connects with whatever ticket there is. On a
+   * cluster, the thread is interrupted when the job's other leftover threads are.
    */
   private static void keepFresh() {
     if (renewer == null || !renewer.isAlive()) {
@@ -166,7 +166,7 @@ final class KerberosLogin {
     }
   }
 
-  /** Hadoop acts only late in a ticket's life, and by default at most once a minute. */
+  /** Hadoop renews only late in a ticket's life, and by default at most once a minute. */
   private static void renew() {
     while (true) {
       try {

@@ -39,7 +39,7 @@ public final class LocalDisk extends RawLocalFileSystem {
     return "file";
   }
 
-  /** Outside a UTF-8 locale, Java would put a question mark for each character that it lacks. */
+  /** Outside a UTF-8 locale, Java would silently put a question mark for each missing character. */
   @Override
   public File pathToFile(Path path) {
     File file = super.pathToFile(path);
@@ -52,10 +52,7 @@ public final class LocalDisk extends RawLocalFileSystem {
     return file;
   }
 
-  /**
-   * The stock listing starts an {@code ls} process for each file, and fails on one that is gone by
-   * then.
-   */
+  /** The stock listing starts {@code ls} for each file, and fails if a file is gone by then. */
   @Override
   protected RemoteIterator<LocatedFileStatus> listLocatedStatus(Path folder, PathFilter filter)
       throws IOException {
@@ -87,7 +84,7 @@ public final class LocalDisk extends RawLocalFileSystem {
   @Override
   protected OutputStream createOutputStreamWithMode(
       Path path, boolean append, @Nullable FsPermission permission) throws IOException {
-    // A stream would report a full disk as a file that was not found.
+    // Creates the file first, since FileOutputStream reports a full disk as a file not found.
     Files.newByteChannel(
             pathToFile(path).toPath(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)
         .close();
@@ -105,7 +102,7 @@ public final class LocalDisk extends RawLocalFileSystem {
     };
   }
 
-  /** Making a link fails atomically if the name is taken. */
+  /** Renames with a hard link, which fails atomically if the target exists. */
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     File source = pathToFile(from);

@@ -6,9 +6,9 @@ import java.io.RandomAccessFile;
 import org.apache.hadoop.fs.FSInputStream;
 
 /**
- * Reads a local file on the caller's thread. Hadoop's own stream reads ranges on a pool of the
- * JVM's, whose threads keep an ended job's classes loaded. It also leaves each thread with a direct
- * buffer as large as its largest read, and makes an Error of a failing disk.
+ * Reads a local file on the caller's thread. Hadoop's own stream reads ranges on a JVM-wide pool,
+ * whose threads keep an ended job's classes loaded. That stream also leaves each thread a direct
+ * buffer as large as its largest read, and throws an Error when a disk fails.
  */
 final class LocalInput extends FSInputStream {
   private final RandomAccessFile file;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** One of Iceberg's streams, as Hadoop's. */
+/** Adapts Iceberg's input stream to Hadoop's. */
 final class ObjectStream extends FSInputStream {
   private final SeekableInputStream in;
   private final long length;

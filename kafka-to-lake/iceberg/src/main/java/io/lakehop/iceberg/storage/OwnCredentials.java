@@ -13,8 +13,8 @@ import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsPr
 import software.amazon.awssdk.core.exception.SdkClientException;
 
 /**
- * The SDK's usual sources of credentials, without the machine's metadata service. A container's is
- * asked only if the environment names it.
+ * The AWS SDK's default credential chain, without the instance metadata service. The container
+ * endpoint is asked only if the environment names it.
  */
 public final class OwnCredentials implements AwsCredentialsProvider {
 
@@ -28,12 +28,12 @@ public final class OwnCredentials implements AwsCredentialsProvider {
 
   private OwnCredentials() {}
 
-  /** Iceberg calls it by name. */
+  /** Iceberg calls this method by reflection. */
   public static OwnCredentials create() {
     return new OwnCredentials();
   }
 
-  /** A source that was there may be away for a moment, so a running job tries again. */
+  /** Fails as an outage, so that the job retries: a credential source may be down for a moment. */
   @Override
   public AwsCredentials resolveCredentials() {
     try {

@@ -17,8 +17,8 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /**
- * The one S3 client behind the {@link Bucket}s of a configuration. Hadoop makes a file system from
- * nothing but text, so they find it by an id. It connects on first use.
+ * The S3 client that all {@link Bucket}s of one Hadoop configuration share. Hadoop builds a file
+ * system from strings alone, so a bucket finds this object by an id. It connects on first use.
  */
 public final class S3Access implements Closeable {
   private static final String ID = "lakehop.s3-access";
@@ -49,7 +49,7 @@ public final class S3Access implements Closeable {
     return access;
   }
 
-  /** The configuration in which S3's schemes lead here. */
+  /** The Hadoop configuration that maps the s3, s3a and s3n schemes to this client. */
   public Configuration hadoop() {
     return hadoop;
   }
@@ -67,9 +67,7 @@ public final class S3Access implements Closeable {
     return io;
   }
 
-  /**
-   * Iceberg applies the user's encryption and access settings only to the requests that it makes.
-   */
+  /** Adds the user's encryption and access settings, as Iceberg does only for its own requests. */
   PutObjectRequest.Builder put() {
     return PutObjectRequest.builder()
         .serverSideEncryption(encryption())

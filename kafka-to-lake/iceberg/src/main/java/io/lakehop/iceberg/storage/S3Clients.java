@@ -17,11 +17,10 @@ import software.amazon.awssdk.services.s3.S3AsyncClient;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /**
- * Makes Iceberg's S3 clients so that they ask no cloud metadata service, unless {@code
- * instance-role} says to. The SDK would ask it for a region and for credentials that it finds
- * nowhere else.
+ * Makes Iceberg's S3 clients so that they contact no cloud metadata service unless {@code
+ * instance-role} is set. By default the SDK asks it for a missing region or credentials.
  *
- * <p>The defaults are filled in here, since only here is it known what a REST catalog has sent.
+ * <p>The defaults are filled in here, since only here are a REST catalog's properties known.
  */
 public final class S3Clients implements S3FileIOAwsClientFactory {
   private static final long serialVersionUID = 1L;
@@ -42,7 +41,7 @@ public final class S3Clients implements S3FileIOAwsClientFactory {
   private static Map<String, String> withDefaults(Map<String, String> given) {
     Map<String, String> properties = new HashMap<>(given);
     if (ClassLoaders.isPerJob()) {
-      // Its thread ends only when every client is closed, which Iceberg's catalogs leave undone.
+      // The reaper thread ends only when every client is closed, which Iceberg's catalogs omit.
       properties.putIfAbsent(
           HttpClientProperties.APACHE_USE_IDLE_CONNECTION_REAPER_ENABLED, "false");
     }

@@ -12,10 +12,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gathers each target's S3 properties, under Iceberg's names, from the three places that users put
- * them.
- */
+/** Merges a target's S3 properties from the catalog, {@code lake.s3} and Hadoop's S3A settings. */
 public final class S3Settings {
   private static final Map<String, String> FROM_S3A =
       Map.of(
@@ -29,7 +26,7 @@ public final class S3Settings {
 
   private S3Settings() {}
 
-  /** The catalog's own properties, over those of {@code lake.s3} or else of Hadoop's S3A. */
+  /** The catalog's properties override {@code lake.s3}, or S3A's settings if that is not set. */
   public static Map<String, String> forIceberg(LakeConfig lake, Configuration hadoop) {
     return gather(
         lake,

@@ -9,8 +9,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 
 /**
- * The encryption that Hadoop's settings ask of S3A, under Iceberg's names. What has none there is
- * refused, and never dropped.
+ * Translates S3A's encryption settings to Iceberg's. A setting that Iceberg has no counterpart for
+ * is refused, so that data is never written with less encryption than was asked for.
  */
 final class S3aEncryption {
   private static final String OWN =
@@ -18,10 +18,7 @@ final class S3aEncryption {
 
   private S3aEncryption() {}
 
-  /**
-   * {@code bucketIsKnown} says that the settings of the warehouse's own bucket have been laid over
-   * the others.
-   */
+  /** {@code bucketIsKnown} says that the per-bucket settings have already been applied. */
   static Map<String, String> of(Configuration hadoop, boolean bucketIsKnown) {
     if (!bucketIsKnown && !hadoop.getValByRegex("^fs\\.s3a\\.bucket\\..*encryption").isEmpty()) {
       throw LakehopException.usage(
@@ -54,7 +51,7 @@ final class S3aEncryption {
         : Map.of(S3FileIOProperties.SSE_TYPE, type, S3FileIOProperties.SSE_KEY, key);
   }
 
-  /** By its name or its former one. S3A looks for these in the credential providers too. */
+  /** Reads the first of these settings that is set, from credential providers too, as S3A does. */
   private static String secret(Configuration hadoop, String... names) {
     try {
       for (String name : names) {

@@ -40,7 +40,7 @@ public final class StorageCheck {
 
   private StorageCheck() {}
 
-  /** Throws if it can't. {@code setting} is where the config names it. */
+  /** Throws if the warehouse can't be used. Errors name the config key {@code setting}. */
   public static void check(
       String warehouse, String setting, Configuration hadoop, Map<String, String> s3) {
     if (warehouse.startsWith("file:")) {

@@ -26,7 +26,7 @@ public final class AddedColumns {
     add(columns, name, ValueType.of(kind));
   }
 
-  /** Ends a list with the columns that tell a row's record, and makes a schema of it. */
+  /** Appends the Kafka partition and offset columns to the list, and returns it as a schema. */
   public static TableSchema withOrigin(
       TableName table, int version, List<Column> columns, boolean asKey) {
     add(columns, PARTITION, ValueType.Kind.INT);

@@ -8,12 +8,12 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * A lake table as it should be. Its rows are committed to an Iceberg table: its own, or for a Hive
- * table a private one, the ledger.
+ * A lake table as it should be. Its rows are committed to an Iceberg table: the table itself, or
+ * for Hive a private table, the ledger.
  *
- * @param owner names the pipeline and the source, which alone may write to it
- * @param schema with a key if a row replaces another, and with none if rows are only added
- * @param earlier a mirror's schema versions before that one
+ * @param owner names the pipeline and the source, which alone may write the table
+ * @param schema has a key if rows replace each other, and none if the table is append-only
+ * @param earlier a mirror's earlier schema versions
  */
 public record Destination(
     LakeTableId place,
@@ -39,10 +39,7 @@ public record Destination(
     return !mode.isKeyed();
   }
 
-  /**
-   * Whether its data files are in its store's own format, and stay in the ledger only until they
-   * are published.
-   */
+  /** Whether data files are written in Hive's format, and leave the ledger once published. */
   public boolean hasStagedFiles() {
     return place.isHive() && isAppendOnly();
   }
@@ -52,7 +49,7 @@ public record Destination(
     return partitioning.fields(options).stream().map(PartitionField::column).toList();
   }
 
-  /** Its partitioning, as text that differs whenever rows would be cut differently. */
+  /** The partitioning as text, which differs whenever rows would be partitioned differently. */
   public String partitionBy() {
     return partitioning.describe(options);
   }

@@ -17,12 +17,9 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
-/**
- * An Iceberg table that users made. Its columns, their order and its partitioning are kept for as
- * long as they fit.
- */
+/** An Iceberg table that users made. It keeps its columns and partitioning while they fit. */
 public record ExistingTable(Table table, Destination wanted) {
-  /** Throws a {@link TableProblem} if it may not become ours. */
+  /** Throws a {@link TableProblem} if this pipeline may not take the table over. */
   public void checkClaim() {
     if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
       throw Ownership.refusal(
@@ -42,7 +39,7 @@ public record ExistingTable(Table table, Destination wanted) {
     return rows(1) > 0;
   }
 
-  /** Where the summary does not settle it, they are counted by reading, up to a limit. */
+  /** The row count from the snapshot's summary, or if that is inexact, by reading up to a limit. */
   public long rows(long limit) {
     Snapshot current = table.currentSnapshot();
     Map<String, String> summary =
@@ -64,7 +61,7 @@ public record ExistingTable(Table table, Destination wanted) {
     }
   }
 
-  /** Why its columns can't take the rows. An append-only table gains those that it lacks. */
+  /** Why the columns can't take the rows. An append-only table may gain missing columns. */
   Optional<String> misfit() {
     Schema ours = TableLayout.of(wanted).schema();
     Schema theirs = table.schema();
@@ -90,7 +87,7 @@ public record ExistingTable(Table table, Destination wanted) {
     return field != null && field.isRequired();
   }
 
-  /** Any column but the key's may come as NULL, if only for a zero date. */
+  /** The required columns to make optional: any non-key value may be NULL, such as a zero date. */
   public List<String> columnsToRelax() {
     Schema ours = TableLayout.of(wanted).schema();
     return table.schema().columns().stream()
@@ -99,10 +96,7 @@ public record ExistingTable(Table table, Destination wanted) {
         .toList();
   }
 
-  /**
-   * How it is laid out when it starts empty. {@code repartition} says that the config's
-   * partitioning wins.
-   */
+  /** The layout for a fresh start. With {@code repartition}, the config's partitioning wins. */
   public TableLayout layout(boolean repartition) {
     if (repartition) {
       return TableLayout.of(wanted);

@@ -18,8 +18,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
 
 /**
- * Makes a table's new files. Each name says that Lakehop wrote the file, for which table and when,
- * which is what lets upkeep tell its own leftovers from all other files.
+ * Names a table's new files. Each name is stamped with the table's id and the time, which lets
+ * orphan removal tell Lakehop's leftover files from all others.
  */
 public final class FileNames {
   private static final int MAX_FOLDER_NAME = 200;
@@ -27,12 +27,12 @@ public final class FileNames {
       Pattern.compile(
           "lakehop-(\\w{8})-(\\p{XDigit}{11})-(snap-\\d+-\\d+-|next-)?[\\p{XDigit}-]{36}(-deletes|-m\\d+)?\\.(parquet|puffin|avro|json)");
 
-  /** Stands for the id of a table whose first files were written before it had one. */
+  /** The property that replaces the UUID in stamps, if files were written before the table. */
   public static final String STAMP_ID = "lakehop.file-stamp";
 
   private FileNames() {}
 
-  /** What tells the table's files from those of any other. */
+  /** The id in the stamps of the table's files. */
   static String idOf(Table table) {
     return table.properties().getOrDefault(STAMP_ID, table.uuid().toString());
   }
@@ -42,7 +42,7 @@ public final class FileNames {
     return "lakehop-%.8s-%011x-%s".formatted(tableUuid, System.currentTimeMillis(), name);
   }
 
-  /** In epoch milliseconds. Empty unless Lakehop wrote it for this very table. */
+  /** The epoch millisecond in a file's stamp. Empty unless Lakehop wrote it for this table. */
   public static OptionalLong madeAt(Table table, String location) {
     Matcher stamp = STAMP.matcher(nameOf(location));
     return stamp.matches() && idOf(table).startsWith(stamp.group(1))
@@ -50,7 +50,7 @@ public final class FileNames {
         : OptionalLong.empty();
   }
 
-  /** Whether it lies where the table puts its new files. Anywhere else, it may be a user's copy. */
+  /** Whether a file is where the table puts new files. Anywhere else, it may be a user's copy. */
   public static boolean isInItsPlace(Table table, String location) {
     Stream<String> forData =
         Stream.concat(Stream.of(PartitionSpec.unpartitioned()), table.specs().values().stream())
@@ -61,7 +61,7 @@ public final class FileNames {
         .anyMatch(place -> areSideBySide(location, place));
   }
 
-  /** The end of a location, if that is a partition's folders and a name. */
+  /** The partition folders and file name at the end of a location, if they match the spec. */
   private static Optional<String> fromPartitionOn(PartitionSpec spec, String location) {
     String folders =
         spec.fields().stream()
@@ -71,7 +71,7 @@ public final class FileNames {
     return end.find() ? Optional.of(end.group(1)) : Optional.empty();
   }
 
-  /** Whether they are in one folder, with or without its scheme. */
+  /** Whether two files are in the same folder, ignoring the scheme and authority. */
   public static boolean areSideBySide(String one, String other) {
     return folderOf(one).equals(folderOf(other));
   }
@@ -84,12 +84,12 @@ public final class FileNames {
     return location.substring(location.lastIndexOf('/') + 1);
   }
 
-  /** A file that belongs to no partition. */
+  /** A new file outside any partition folder. */
   public static OutputFile next(Table table, String suffix) {
     return table.io().newOutputFile(table.locationProvider().newDataLocation(name(table, suffix)));
   }
 
-  /** Readers never parse the path, so a partition too long for a folder's name gets no folder. */
+  /** A new file. Readers never parse the path, so an overlong partition name gets no folder. */
   public static OutputFile next(
       Table table, PartitionSpec spec, StructLike partition, String suffix) {
     return spec.isPartitioned() && spec.partitionToPath(partition).length() <= MAX_FOLDER_NAME

@@ -27,9 +27,9 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * A mirror's new columns while their values are still arriving. Its files have them, and its schema
- * does not, so readers go on with the old columns and see no NULL that MySQL never had. To Iceberg
- * they are dropped columns, whose field ids nothing else takes. A table property has their fields.
+ * Hides a mirror's new columns while their backfill is running. The data files have the columns but
+ * the schema does not, so readers see no NULL that MySQL never had. To Iceberg they are dropped
+ * columns, whose field ids are never reused. A table property holds their definitions.
  */
 public final class HiddenColumns {
   public static final String FIELDS = "lakehop.hidden-columns";
@@ -51,7 +51,7 @@ public final class HiddenColumns {
         : List.of();
   }
 
-  /** The schema that the table's new files have. */
+  /** The schema of new data files, which includes the hidden columns. */
   public static Schema written(Table table) {
     Schema shown = table.schema();
     return exist(table)
@@ -66,8 +66,8 @@ public final class HiddenColumns {
   }
 
   /**
-   * Another engine rewrites files with the columns that it sees, and may commit them after ours
-   * were shown.
+   * Whether another engine may have dropped the hidden columns' values. It rewrites files with only
+   * the columns that it sees, and may commit such files even after the columns were shown.
    */
   public static boolean mayHaveLostValues(Table table) {
     List<Long> shown =
@@ -101,9 +101,7 @@ public final class HiddenColumns {
         file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
   }
 
-  /**
-   * Hides the fields that may be, in a table whose commits are not stored yet and that hides none.
-   */
+  /** Hides the matching fields where allowed. The draft is a staged table that hides none yet. */
   static void hide(Table draft, Destination wanted, Predicate<Types.NestedField> lacksValues) {
     List<Types.NestedField> shown = new ArrayList<>(draft.schema().columns());
     List<Types.NestedField> fields =
@@ -127,17 +125,14 @@ public final class HiddenColumns {
             .containsKey(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + field.name());
   }
 
-  /** Undoes {@link #hide}, for the moment of a change of columns. */
+  /** Undoes {@link #hide} in a staged table, so that schema evolution sees all columns. */
   static void uncover(Table draft) {
     if (exist(draft)) {
       set(draft, written(draft), Map.of(FIELDS, ""));
     }
   }
 
-  /**
-   * Gives the columns to readers, in their places, in one commit. A Hive table's files are then
-   * written again.
-   */
+  /** Shows the columns, in MySQL's order, in one commit. Hive's files are then rewritten. */
   public static void show(Table table, Destination wanted) {
     if (!exist(table)) {
       return;

@@ -2,10 +2,10 @@ package io.lakehop.iceberg.table;
 
 /** The table properties that say how Lakehop has built a table. */
 public final class LakeProperties {
-  /** Changes whenever files that were made from the table's rows are of no more use. */
+  /** Changes whenever files derived from the table's rows, such as Hive's, become invalid. */
   public static final String BUILD = "lakehop.build";
 
-  /** How many rows an append-only table had when it was adopted. They come from no record. */
+  /** How many rows an append-only table had when it was adopted. No Kafka record has them. */
   public static final String ADOPTED_ROWS = "lakehop.adopted-rows";
 
   /** Files up to this sequence number may hold the values of a column that was dropped. */

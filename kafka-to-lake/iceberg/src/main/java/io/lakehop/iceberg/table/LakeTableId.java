@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lake table's name in its store.
  *
- * @param folder where a Hive table's files are; in Iceberg null, unless the catalog is yet to have
- *     the table
+ * @param folder a Hive table's folder; for Iceberg null, unless the table is not in the catalog yet
  * @param givenKeys the partition columns of a Hive table that users made
  */
 public record LakeTableId(
@@ -34,7 +33,7 @@ public record LakeTableId(
     return requireNonNull(folder);
   }
 
-  /** The step that lets the table be made afresh, as part of a sentence. */
+  /** Advice on how to remove the table so that it can be created again, as part of a sentence. */
   public String howToDrop() {
     return !isHive() ? "drop it" : "drop it and delete " + folder;
   }

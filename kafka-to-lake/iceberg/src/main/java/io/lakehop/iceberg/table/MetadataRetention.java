@@ -5,9 +5,9 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 
 /**
- * Who deletes a table's earlier metadata files. Iceberg goes by their count, which on a busy table
- * is a few minutes' worth, and some engines hold on to one for a whole query. So upkeep does it, by
- * their age.
+ * Decides who deletes a table's old metadata files. Iceberg keeps a fixed count, which on a busy
+ * table is a few minutes' worth, while some engines need one file for a whole query. So table
+ * maintenance deletes them by age instead.
  */
 public final class MetadataRetention {
   private static final String BY_AGE = "lakehop.deletes-old-metadata";
@@ -26,10 +26,9 @@ public final class MetadataRetention {
   }
 
   /**
-   * The properties for a table that has those given. What users chose, in the config or for a table
-   * of their own, stays.
-   *
-   * @param isShared whether other references of the catalog may need those files
+   * The properties to set on a table that has the {@code given} ones. A user's choice, in the
+   * config or on their own table, is kept. {@code isShared} says that catalog branches may need the
+   * files.
    */
   public static Map<String, String> properties(
       Destination wanted, Map<String, String> given, boolean isShared) {

@@ -5,12 +5,12 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import java.util.Map;
 
-/** Who may write to a lake table. Either store keeps that in the table's properties. */
+/** Checks which pipeline may write a lake table. Both stores keep that in table properties. */
 public final class Ownership {
   /** Names the pipeline and the source. */
   public static final String OWNER = "lakehop.owner";
 
-  /** Marks a table that users made, whose layout is theirs. */
+  /** Marks a table that users made, whose layout Lakehop keeps. */
   public static final String GIVEN = "lakehop.given";
 
   private Ownership() {}

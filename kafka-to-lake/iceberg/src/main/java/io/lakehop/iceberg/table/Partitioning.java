@@ -7,21 +7,14 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.iceberg.Schema;
 
-/**
- * How a store turns a table's settings into the partitions of the Iceberg table that takes its
- * rows.
- */
+/** Turns a table's settings into the partitioning of its Iceberg table or ledger. */
 public interface Partitioning extends Serializable {
-  /**
-   * Lays out a table that has these columns. It may add columns of its own.
-   *
-   * @throws TableProblem if the settings do not fit the columns
-   */
+  /** Lays out a table, and may add columns. Throws {@link TableProblem} for unfit settings. */
   TableLayout layOut(Schema rows, Destination destination);
 
   /** The fields that the settings partition by. */
   List<PartitionField> fields(TableOptions options);
 
-  /** Text that differs whenever rows would be cut differently. The table stores it. */
+  /** Text that differs whenever rows would be partitioned differently. The table stores it. */
   String describe(TableOptions options);
 }

@@ -1,6 +1,5 @@
 package io.lakehop.iceberg.table;
 
-
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -27,12 +26,12 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An Iceberg table as its writers see it: the build that is to replace its rows, if one is under
- * way, and else the table itself.
+ * An Iceberg table as its writers see it: the build that will replace the table's rows, if a
+ * rebuild is under way, and otherwise the table itself.
  *
- * <p>A build has metadata of its own, so it can have other columns, and it writes its files into
- * the table's folder. The head of a branch names its latest metadata file. A branch is the one
- * thing that every catalog moves only from a known state, so that fences a second writer.
+ * <p>A build has its own metadata, so it can have other columns, and writes its files into the
+ * table's folder. The head of a branch points to the build's latest metadata file. Every catalog
+ * moves a branch only by compare-and-swap, which fences a second writer.
  */
 public final class Rebuild extends ForwardingOperations {
   static final String BRANCH = "lakehop-next";
@@ -63,19 +62,17 @@ public final class Rebuild extends ForwardingOperations {
     return operationsOf(view) instanceof Rebuild next && pointer(next.delegate.current()) != null;
   }
 
-  /** The table itself, with no build in front of it. */
+  /** The table as readers see it, ignoring any build. */
   public static Table shown(Table view) {
     return behind(view).shown;
   }
 
-  /** A view as it stands, which no later commit changes. */
+  /** A read-only copy of the view, which later commits don't change. */
   public static Table frozen(Table view) {
     return new BaseTable(new StaticTableOperations(behind(view).current(), view.io()), view.name());
   }
 
-  /**
-   * Deletes the build of a table that never came into the catalog, where no upkeep would find it.
-   */
+  /** Deletes the build of a {@link StagedTable}, whose files no maintenance would ever find. */
   public static void discardIfUnborn(Table view) {
     if (StagedTable.is(shown(view)) && isUnderWay(view)) {
       shown(view)
@@ -85,7 +82,7 @@ public final class Rebuild extends ForwardingOperations {
     }
   }
 
-  /** Whether a snapshot only served to name a build. */
+  /** Whether a snapshot only points to a build's metadata file. */
   public static boolean isPointer(Snapshot snapshot) {
     return snapshot.summary() != null && snapshot.summary().containsKey(METADATA);
   }
@@ -95,7 +92,7 @@ public final class Rebuild extends ForwardingOperations {
     return StoredOffsets.liveRows(behind(view).shown);
   }
 
-  /** Starts a build that has no rows, in place of any other. */
+  /** Starts an empty build, and discards any earlier build. */
   public static void begin(Table view, TableLayout layout, Map<String, String> properties) {
     Rebuild next = behind(view);
     TableMetadata abandoned = isUnderWay(view) ? next.current() : null;
@@ -106,11 +103,8 @@ public final class Rebuild extends ForwardingOperations {
   }
 
   /**
-   * Makes the build the table, columns and rows in one commit, and tags the snapshot that it
-   * replaces.
-   *
-   * @throws CommitFailedException if the table or the build has changed since the view was
-   *     refreshed
+   * Replaces the table's columns and rows with the build's in one commit, and tags the replaced
+   * snapshot. Throws {@link CommitFailedException} if either has changed since the last refresh.
    */
   public static void publish(Table view, Input input, TableOptions options) throws IOException {
     Rebuild next = behind(view);

@@ -14,13 +14,13 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files of a {@link Rebuild}. */
+/** Commits or deletes the files of a {@link Rebuild}. */
 final class RebuildFiles {
   private static final Logger LOG = LoggerFactory.getLogger(RebuildFiles.class);
 
   private RebuildFiles() {}
 
-  /** Adds those that make up its rows to a commit, and gives their locations. */
+  /** Adds the build's live data and delete files to a commit, and returns their locations. */
   static Set<String> addTo(RowDelta commit, FileIO io, TableMetadata build) throws IOException {
     Set<String> added = new HashSet<>();
     if (build.currentSnapshot() != null) {
@@ -42,7 +42,7 @@ final class RebuildFiles {
     return added;
   }
 
-  /** Deletes all that a build wrote, except for these. What it can't delete does no harm. */
+  /** Deletes all of a build's files except {@code kept}. A failure only leaves orphans. */
   static void discard(FileIO io, TableMetadata build, Set<String> kept) {
     try {
       Set<String> files = new HashSet<>(Set.of(build.metadataFileLocation()));

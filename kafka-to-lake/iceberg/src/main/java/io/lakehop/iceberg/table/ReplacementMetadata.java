@@ -20,7 +20,7 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 
-/** A table's metadata once its rows are gone and it is laid out anew. Its history stays. */
+/** Builds a table's metadata for a rebuild: no rows and a new layout, but the same history. */
 public final class ReplacementMetadata {
   private static final String TAG = "before-rebuild-";
   private static final int MOST_TAGS = 10;
@@ -45,8 +45,8 @@ public final class ReplacementMetadata {
   }
 
   /**
-   * A column that is named as an old spec's partition field gets the id of that field's source.
-   * With any other, Iceberg 1.9, which Trino 476 has, can't read the table's metadata.
+   * A column named like a partition field of an old spec gets the id of that field's source column.
+   * With any other id, Iceberg 1.9, which Trino 476 uses, can't read the table's metadata.
    */
   private static void bindOldNames(PartitionSpec spec, Schema next, List<Types.NestedField> kept) {
     for (PartitionField old : spec.fields()) {
@@ -64,9 +64,9 @@ public final class ReplacementMetadata {
   }
 
   /**
-   * A column keeps its field id by name, unless its type changes in a way that Iceberg forbids for
-   * one field. Old partition specs come first, though: Iceberg refuses a table in which a partition
-   * field has the name of a column that is not its source.
+   * A column keeps the field id of its name, unless Iceberg forbids the change of type. Old
+   * partition specs override that rule, since Iceberg refuses a table in which a partition field
+   * has the name of a column that is not its source.
    */
   private static boolean keepsId(TableMetadata table, Types.NestedField field, Schema next) {
     Set<String> partitionNames =
@@ -86,15 +86,15 @@ public final class ReplacementMetadata {
   }
 
   /**
-   * The table as a build is laid out, with its last snapshot tagged. Of the properties, it takes
-   * ours and those that the config sets.
+   * The table's metadata with the build's layout, and its last snapshot tagged. Of the build's
+   * properties, only Lakehop's own and the configured ones are carried over.
    */
   static TableMetadata by(TableMetadata table, TableMetadata build, TableOptions options) {
     TableMetadata.Builder next =
         TableMetadata.buildFrom(table)
             .upgradeFormatVersion(Math.max(table.formatVersion(), build.formatVersion()));
     tag(table, next, options.upkeep());
-    // A REST catalog checks the head of a branch that is set, and not of one that is only removed.
+    // A REST catalog checks the head of a branch that is set, but not of one that is only removed.
     next.setRef(
         Rebuild.BRANCH,
         SnapshotRef.builderFrom(table.ref(Rebuild.BRANCH)).minSnapshotsToKeep(1).build());
@@ -125,12 +125,12 @@ public final class ReplacementMetadata {
   }
 
   /**
-   * A tag keeps its files, so a table that is truncated every hour keeps only its last ones, and
-   * none for longer than deleted values may stay. Iceberg counts a tag's age from its snapshot.
+   * Tags the replaced snapshot. A tag keeps its files, so only the last few tags stay, and none for
+   * longer than deleted values may. Iceberg counts a tag's age from its snapshot's creation.
    */
   private static void tag(TableMetadata table, TableMetadata.Builder next, UpkeepOptions upkeep) {
     Snapshot last = table.currentSnapshot();
-    // Nothing of ours would end the tag, and a service that maintains tables may stop at one.
+    // Without upkeep nothing would expire the tag, and a tag can stop a maintenance service.
     if (last == null || !upkeep.isOn()) {
       return;
     }

@@ -21,13 +21,13 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * Takes a mirror's columns from the schema version that they are of to the latest, without touching
- * a file. Columns are matched by their ids in the two versions, so a renamed one keeps its values
- * and a dropped one's don't return with its name.
+ * Evolves a mirror's schema from one version to the latest, without rewriting a file. Columns are
+ * matched by id, so a renamed column keeps its values, and a new column with a dropped column's
+ * name does not get the old values.
  */
 public record SchemaEvolution(TableSchema from, TableSchema to) {
 
-  /** Empty if the table has the latest columns, or its rows are only ever added to. */
+  /** Empty if the table has the latest schema version, or is append-only. */
   public static Optional<SchemaEvolution> of(Table table, Destination wanted) {
     int version = StoredOffsets.schemaVersion(table);
     return wanted.earlier().stream()
@@ -36,10 +36,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
         .map(earlier -> new SchemaEvolution(earlier, wanted.schema()));
   }
 
-  /**
-   * Whether the table is partitioned as it should be. In Iceberg, a column's new name changes
-   * nothing of that.
-   */
+  /** Whether the partitioning is unchanged. In Iceberg, renaming its column is no change. */
   public static boolean keepsPartitioning(Table table, Destination wanted) {
     String stored = table.properties().get(LakeProperties.PARTITION_BY);
     List<PartitionField> fields = wanted.options().partitionBy();
@@ -63,7 +60,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
     return from.columns().stream().anyMatch(column -> to.column(column.id()).isEmpty());
   }
 
-  /** Whether files that are read by column name, or by position, stay right. */
+  /** Whether columns are only added at the end, so that files stay valid by name and position. */
   boolean onlyAppends() {
     Function<Column, List<Object>> identity =
         column -> List.of(column.id(), column.name(), column.type());
@@ -73,10 +70,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
         == 0;
   }
 
-  /**
-   * Why Iceberg can't do it to a table in place, such as for a dropped column that it was
-   * partitioned by.
-   */
+  /** Why the table can't evolve in place, such as a dropped column that it was partitioned by. */
   public Optional<String> obstacle(Table table, Destination wanted) {
     for (String name : wanted.partitionColumns()) {
       if (from.column(name)
@@ -104,7 +98,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
     }
   }
 
-  /** Names are freed in one step and taken in the next. */
+  /** Drops and renames come before additions, so that a new column can take a freed name. */
   void apply(Transaction transaction) {
     Schema before = transaction.table().schema();
     UpdateSchema update = transaction.updateSchema();
@@ -143,7 +137,7 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
     TableLayout.checkColumns(transaction.table().schema(), to);
   }
 
-  /** Puts the columns in MySQL's order. A table that users made keeps theirs. */
+  /** Puts the columns in MySQL's order, unless users made the table. */
   static void reorder(Transaction transaction, TableSchema source) {
     Schema schema = transaction.table().schema();
     List<Types.NestedField> fields = TableLayout.fieldsOf(schema, source, source.columns());

@@ -6,25 +6,17 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 
-/**
- * A table's metadata that is not stored yet. It takes any number of Iceberg's commits, which can
- * then be stored as one.
- */
+/** Table metadata in memory. It takes any number of commits, which can then be stored as one. */
 final class StagedMetadata extends ForwardingOperations {
   private volatile TableMetadata metadata;
 
-  /** {@code files} says where its files go. */
+  /** {@code files} supplies the FileIO and the locations of new files. */
   StagedMetadata(TableOperations files, TableMetadata metadata) {
     super(files);
     this.metadata = metadata;
   }
 
-  /**
-   * Stores the changes as one commit, if there are any.
-   *
-   * @throws org.apache.iceberg.exceptions.CommitFailedException if the table has changed since it
-   *     was last refreshed
-   */
+  /** Stores any changes as one commit, which fails if the table changed since its last refresh. */
   @SuppressWarnings("ReferenceEquality") // Iceberg tells states apart by identity.
   static void commit(Table table, Consumer<Table> changes) {
     TableOperations stored = operationsOf(table);

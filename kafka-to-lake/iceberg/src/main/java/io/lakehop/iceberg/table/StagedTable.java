@@ -8,8 +8,8 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 
 /**
- * A derived table that has had no result. It takes commits in memory, and comes into the catalog
- * with the first that gives it a current snapshot, so no reader ever takes it for an empty table.
+ * A derived table that has no result yet. It takes commits in memory, and enters the catalog with
+ * the first commit that gives it a current snapshot, so no reader ever sees it empty.
  */
 public final class StagedTable extends ForwardingOperations {
   private final Transaction creation;
@@ -25,14 +25,12 @@ public final class StagedTable extends ForwardingOperations {
     this.loader = loader;
   }
 
-  /** {@code loader} gives the table once it is in the catalog. */
+  /** {@code loader} loads the table once it is in the catalog. */
   public static Table of(Transaction creation, Supplier<Table> loader) {
     return new BaseTable(new StagedTable(creation, loader), creation.table().name());
   }
 
-  /**
-   * False from the moment at which the catalog is asked to create it, since its answer can be lost.
-   */
+  /** Whether the table is surely not in the catalog. False once its creation has been requested. */
   public static boolean is(Table table) {
     return operationsOf(table) instanceof StagedTable staging && !staging.mayExist;
   }

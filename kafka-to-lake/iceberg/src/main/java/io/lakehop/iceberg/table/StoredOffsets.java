@@ -26,10 +26,11 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * The Kafka offsets that a table's rows reflect, kept in the table itself.
+ * The Kafka offsets that a table's rows reflect. They are committed with the rows, which makes
+ * delivery exactly-once.
  *
- * <p>They are in each snapshot's summary, so a rollback takes them back too. A table property holds
- * the latest as well, for when another engine has committed and expired all of our snapshots.
+ * <p>They are in each snapshot's summary, so a rollback takes them back too. A table property also
+ * holds the latest, in case another engine commits and then expires all of Lakehop's snapshots.
  */
 public final class StoredOffsets {
   public static final String SCHEMA_VERSION = "lakehop.schema-version";
@@ -80,7 +81,7 @@ public final class StoredOffsets {
     return Offsets.parse(requireNonNull(table.properties().get(FIRST)));
   }
 
-  /** The properties of a table that gains rows from these offsets on. */
+  /** The properties that move the table's first offsets back, for a replay from these offsets. */
   public static Map<String, String> reachingBackTo(Table table, List<Long> offsets) {
     List<Long> first = first(table);
     return Map.of(
@@ -99,20 +100,17 @@ public final class StoredOffsets {
     return input.generation().equals(table.properties().get(GENERATION));
   }
 
-  /** The version of its source that its columns are. */
+  /** The source's schema version that the table's columns match. */
   public static int schemaVersion(Table table) {
     return Integer.parseInt(table.properties().getOrDefault(SCHEMA_VERSION, "0"));
   }
 
-  /**
-   * Whether the table is laid out for just this generation and schema version. Only then may their
-   * writers touch it.
-   */
+  /** Whether the table has the input's generation and schema version. Writing requires that. */
   public static boolean isLaidOutFor(Table table, Input input) {
     return isOfGeneration(table, input) && schemaVersion(table) == input.schemaVersion();
   }
 
-  /** Per partition, the next offset to apply. Empty if the rows can't be placed in this input. */
+  /** The next offset to apply, by partition. Empty if the rows match no position in this input. */
   public static Optional<List<Long>> read(Table table, Input input) {
     if (!isOfGeneration(table, input)) {
       return Optional.empty();
@@ -128,14 +126,14 @@ public final class StoredOffsets {
           .filter(summary -> input.generation().equals(summary.get(GENERATION)))
           .map(summary -> Offsets.parse(requireNonNull(summary.get(TO))));
     }
-    // If our last commit is still there, yet no ancestor, the table was rolled back past it.
+    // If Lakehop's last snapshot exists but is no ancestor, the table was rolled back past it.
     long last = Long.parseLong(table.properties().getOrDefault(SNAPSHOT, "0"));
     long sequence = Long.parseLong(table.properties().getOrDefault(SEQUENCE, "0"));
     Snapshot oldest = SnapshotUtil.oldestAncestor(table);
     boolean follows =
         table.snapshot(last) == null
             && oldest.sequenceNumber() > sequence
-            // With commits missing in between, a mirror is built again. Others have
+            // If snapshots are missing in between, a mirror is rebuilt. Append-only tables rely on
             // checkNotRolledBack.
 
             && (!input.mode().isKeyed() || Objects.equals(oldest.parentId(), last));
@@ -145,9 +143,8 @@ public final class StoredOffsets {
   }
 
   /**
-   * Throws a {@link TableProblem} if the offsets that {@link #read} gives for an append-only table
-   * may be ahead of its rows. That takes commits of which no trace is left, and another number of
-   * rows than our last commit left.
+   * Throws a {@link TableProblem} if an append-only table's offsets may be ahead of its rows. That
+   * is so if snapshots have expired without a trace, and the row count is not what Lakehop left.
    */
   public static void checkNotRolledBack(Table table, Input input, TableName name) {
     Map<String, String> properties = table.properties();
@@ -170,7 +167,7 @@ public final class StoredOffsets {
 
   /**
    * After a rollback, a compaction and an expiry, only the table's earlier metadata files tell
-   * which commit of ours its rows come from.
+   * which of Lakehop's commits the rows come from.
    */
   private static Optional<Snapshot> expiredWithOffsets(Table table) {
     Long wanted = SnapshotUtil.oldestAncestor(table).parentId();
@@ -196,10 +193,7 @@ public final class StoredOffsets {
     return Optional.empty();
   }
 
-  /**
-   * Commits an update of the transaction together with the offsets that it covers, and gives its
-   * id.
-   */
+  /** Commits the update and its offsets in one transaction, and returns the snapshot's id. */
   public static long commit(
       Transaction transaction,
       SnapshotUpdate<?> update,
@@ -225,7 +219,7 @@ public final class StoredOffsets {
     return snapshot.snapshotId();
   }
 
-  /** The rows that a reader sees. */
+  /** The number of rows that a reader sees. */
   public static long liveRows(Table table) {
     Snapshot current = table.currentSnapshot();
     Map<String, String> summary = current == null ? Map.of() : current.summary();

@@ -29,7 +29,7 @@ import org.apache.iceberg.io.FileIO;
 public final class TableFiles {
   private TableFiles() {}
 
-  /** Gives each data file of a scan, with the delete files that apply to it. */
+  /** Lists the data files of a scan, each with the delete files that apply to it. */
   public static List<FileScanTask> plan(TableScan scan) throws IOException {
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
       return Lists.newArrayList(tasks);
@@ -47,10 +47,7 @@ public final class TableFiles {
     }
   }
 
-  /**
-   * Gives the location of each manifest list, manifest, data file and delete file, some of them
-   * twice.
-   */
+  /** Visits each manifest list, manifest, data file and delete file, some more than once. */
   static void forEach(
       FileIO io,
       Map<Integer, PartitionSpec> specs,
@@ -69,7 +66,7 @@ public final class TableFiles {
     }
   }
 
-  /** Gives a manifest's live files. Each is reused for the next. */
+  /** Visits a manifest's live files. The file object is reused. */
   public static void read(
       ManifestFile manifest,
       FileIO io,

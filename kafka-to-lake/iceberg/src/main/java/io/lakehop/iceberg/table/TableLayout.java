@@ -24,11 +24,7 @@ import org.apache.iceberg.types.Types;
 /** The Iceberg schema and partitioning that a table should have. */
 public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
 
-  /**
-   * Lays a table out.
-   *
-   * @throws TableProblem if its config does not fit its columns
-   */
+  /** Throws a {@link TableProblem} if the table's config does not fit its columns. */
   public static TableLayout of(Destination destination) {
     TableSchema table = destination.schema();
 
@@ -52,9 +48,8 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
   }
 
   /**
-   * The fields that hold some of a table's columns. Others may have added optional fields.
-   *
-   * @throws TableProblem if a field is missing or has another type
+   * Finds the Iceberg fields for some source columns, ignoring fields that others have added.
+   * Throws a {@link TableProblem} if a field is missing or has an unfit type.
    */
   public static List<Types.NestedField> fieldsOf(
       Schema actual, TableSchema source, List<Column> columns) {
@@ -74,17 +69,14 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
     return fields;
   }
 
-  /**
-   * Whether a column of one type holds every value of another. A float's key would not be its
-   * double's.
-   */
+  /** Whether a column can hold values of a type. Widening a float key would change its hash. */
   static boolean holds(Type column, Type values, boolean isKey) {
     return column.isPrimitiveType()
         && TypeUtil.isPromotionAllowed(values, column.asPrimitiveType())
         && !(isKey && values.typeId() == Type.TypeID.FLOAT && !column.equals(values));
   }
 
-  /** Where those columns stand that are longs or doubles in the lake, for ints or floats. */
+  /** The positions of source ints and floats whose lake columns are longs and doubles. */
   public static int[] widenedPositions(Schema actual, TableSchema source) {
     List<Types.NestedField> fields = fieldsOf(actual, source, source.columns());
     return IntStream.range(0, fields.size())
@@ -104,7 +96,7 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
     }
   }
 
-  /** Where some of a table's columns stand in a row. */
+  /** The positions of some source columns in a row of the lake table. */
   public static int[] positionsOf(Schema actual, TableSchema source, List<Column> columns) {
     return fieldsOf(actual, source, columns).stream().mapToInt(actual.columns()::indexOf).toArray();
   }
@@ -114,9 +106,8 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
   }
 
   /**
-   * The columns to add to an append-only table.
-   *
-   * @throws TableProblem if a column has another type, or a mirror lacks one
+   * The columns to add to an append-only table. Throws a {@link TableProblem} if a column has an
+   * unfit type, or if a mirror lacks a column.
    */
   public static List<Types.NestedField> missingFields(Schema actual, Destination wanted) {
     if (!wanted.isAppendOnly()) {
@@ -142,9 +133,7 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
     fieldsOf(actual, source, source.columns());
   }
 
-  /**
-   * Spark reads no table that has a column named like one of Iceberg's own, such as {@code _pos}.
-   */
+  /** Adds an underscore to an Iceberg metadata column's name, such as _pos, or Spark would fail. */
   static String nameOf(TableSchema table, String column) {
     if (!MetadataColumns.isMetadataColumn(column)) {
       return column;

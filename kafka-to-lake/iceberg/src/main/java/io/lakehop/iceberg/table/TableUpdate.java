@@ -24,8 +24,8 @@ public final class TableUpdate {
   private TableUpdate() {}
 
   /**
-   * Brings a table that keeps its rows up to the input's columns and to the config. A build is
-   * unseen anyway, and hides no column.
+   * Evolves a table to the input's schema and to the config, in one commit. New columns are hidden
+   * while their backfill runs, except in a rebuild, which readers don't see anyway.
    */
   public static void evolve(
       Table table, Destination wanted, Input input, Map<String, String> properties) {
@@ -71,8 +71,8 @@ public final class TableUpdate {
   }
 
   /**
-   * A table that starts empty first gets the records from before a backfill, which lack its
-   * columns. A build is unseen anyway.
+   * Hides backfilled columns in a new table, whose first records predate the backfill and lack
+   * their values. A rebuild needs no hiding, since readers don't see it.
    */
   public static void hideIfEmpty(Table table, Destination wanted, Input input) {
     Input.Backfill backfill = input.backfill();

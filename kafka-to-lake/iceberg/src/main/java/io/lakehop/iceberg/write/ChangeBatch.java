@@ -4,13 +4,12 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * The net effect of a part of an input on its table, and on that of its dead letters.
- *
- * @param ranges by partition, the positions that it leads from and to
+ * The net effect of a range of an input on its table and its dead-letter table. {@code ranges} has,
+ * by partition, the offsets that the batch leads from and to.
  */
 public record ChangeBatch(Map<Integer, OffsetRange> ranges, Changes rows, Changes deadLetters)
     implements Serializable {
-  /** The changes that take an input with only one offset from one position to another. */
+  /** A batch for an input whose position is a single offset. */
   public static ChangeBatch between(long from, long to, Changes rows) {
     return new ChangeBatch(
         Map.of(0, new OffsetRange(from, to, 0, OffsetRange.NO_TIME)), rows, Changes.none());

@@ -4,9 +4,7 @@ import java.io.IOException;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.StructLike;
 
-/**
- * The hook by which a store decides what a table's data files hold, and how. It is for one thread.
- */
+/** The hook by which a store decides the format of a table's data files. Not thread-safe. */
 public interface DataFileFormat {
   /** Begins a file of one partition. */
   RowFile open(PartitionKey partition) throws IOException;
@@ -15,8 +13,8 @@ public interface DataFileFormat {
   default void complete(StructLike row) {}
 
   /**
-   * Gives the latest event time of the rows since the last call, in epoch milliseconds, and starts
-   * afresh. It is {@link OffsetRange#NO_TIME} unless the store completes partitions by that time.
+   * Returns the latest event time since the last call, in epoch milliseconds, or {@link
+   * OffsetRange#NO_TIME} if the store does not use event time. Also call it before the first row.
    */
   default long takeEventTime() {
     return OffsetRange.NO_TIME;

@@ -20,9 +20,8 @@ import org.apache.iceberg.data.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows into parquet files, each of one partition. Only a few files are open at once: the
- * rows of further partitions wait as their records, and are written one partition after another at
- * the end.
+ * Writes rows into data files, each of one partition. To bound memory, only a few files are open at
+ * once. Rows of further partitions wait undecoded, and are written by {@link #finish}.
  */
 public final class DataFileWriter {
   private static final int MOST_OPEN = 16;
@@ -65,9 +64,8 @@ public final class DataFileWriter {
   }
 
   /**
-   * Adds the row.
-   *
-   * @param fill fills the row in the same way once more, and keeps so many {@code bytes} alive
+   * Adds {@link #row}. If the row must wait, {@code fill} is run later to fill it again, and {@code
+   * bytes} is the memory that {@code fill} keeps alive until then.
    */
   public void add(@Nullable Key key, long bytes, Runnable fill) throws IOException {
     complete();
@@ -93,7 +91,7 @@ public final class DataFileWriter {
     format.complete(row);
   }
 
-  /** Writes the row to the file that was last used, or else to a new one of its partition. */
+  /** Writes the row to the file last used, or if there is none, to a new file of its partition. */
   private void write(PartitionKey place, @Nullable Key key) throws IOException {
     Open current = lastUsed;
     if (current == null) {
@@ -122,7 +120,7 @@ public final class DataFileWriter {
     return bytes;
   }
 
-  /** Gives the files of all rows since the last call. */
+  /** Closes and returns the files of all rows since the last call. */
   public List<NewFile> finish() throws IOException {
     closeOpen();
     for (var rows : waiting.entrySet()) {
@@ -137,7 +135,7 @@ public final class DataFileWriter {
     waiting.clear();
     closed.clear();
     heldBytes = 0;
-    // Its text would keep the last record alive.
+    // The row's Utf8Text values would keep the last record in memory.
     IntStream.range(0, row.size()).forEach(column -> row.set(column, null));
     return files;
   }
@@ -150,7 +148,7 @@ public final class DataFileWriter {
     lastUsed = null;
   }
 
-  /** Closes and deletes the files that nobody was told of. */
+  /** Closes and deletes the files that {@link #finish} has not returned. */
   public void abandon() {
     for (Open current : open.values()) {
       Quietly.close(current.file::close, () -> table.io().deleteFile(current.file.location()));

@@ -4,5 +4,5 @@ import io.lakehop.iceberg.index.KeyList;
 import java.io.Serializable;
 import org.apache.iceberg.DataFile;
 
-/** A data file, and the key of each of its rows in order, if its table has one. */
+/** A new data file, and its rows' keys in order. An append-only table's files have no keys. */
 public record NewFile(DataFile file, KeyList keys) implements Serializable {}

@@ -13,9 +13,8 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells each row's partition. Rows mostly come in the order of their times, and working a partition
- * out costs as much as writing a narrow row. So it is only done when a value that decides it has
- * changed, or for a time, its hour.
+ * Computes each row's partition. That costs as much as writing a narrow row, and rows mostly come
+ * in time order. So it is redone only when a source value, or a timestamp's hour, has changed.
  */
 final class PartitionKeys {
   private static final long MICROS_PER_HOUR = Duration.ofHours(1).toNanos() / 1000;
@@ -29,7 +28,7 @@ final class PartitionKeys {
   PartitionKeys(PartitionSpec spec, Schema schema) {
     List<org.apache.iceberg.PartitionField> fields = spec.fields();
     this.key = new PartitionKey(spec, schema);
-    // A row of ours has NULL in every nested column.
+    // A nested source column gets -1: Lakehop writes only NULL there.
     this.sources =
         fields.stream()
             .mapToInt(field -> schema.columns().indexOf(schema.findField(field.sourceId())))
@@ -44,12 +43,12 @@ final class PartitionKeys {
     }
   }
 
-  /** That of the last row. It is reused for the next. */
+  /** The last row's partition. The object is reused. */
   PartitionKey key() {
     return key;
   }
 
-  /** Takes the next row, and says whether its partition may be another. */
+  /** Moves to the next row, and returns whether its partition may differ from the last row's. */
   boolean next(StructLike row) {
     boolean changed = !hasLast;
     for (int i = 0; i < sources.length; i++) {

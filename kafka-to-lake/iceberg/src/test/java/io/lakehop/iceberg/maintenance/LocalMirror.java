@@ -111,8 +111,8 @@ public final class LocalMirror implements AutoCloseable {
   }
 
   /**
-   * Custody that lets others act before each turn, and before each slice of a compaction's keys is
-   * moved.
+   * Access to the committer that lets others act before each turn, and before each slice of a
+   * compaction's keys is moved.
    */
   CommitterAccess access(Interference beforeTurn, Interference beforeSettling) {
     return new CommitterAccess() {
