@@ -30,7 +30,7 @@ final class HiveFileCleanup {
     this.keepReplaced = keepReplaced;
   }
 
-  /** Marks the replaced files that have been kept for {@code keep-replaced} as expired. */
+  /** Marks files as expired once they have been kept for {@code keep-replaced-files}. */
   PublishedState expire(PublishedState state, long now) {
     long latest = now - keepReplaced.toMillis();
     return state.with(

@@ -17,8 +17,12 @@ import org.apache.iceberg.util.PartitionMap;
  *
  * <p>A file is rewritten once a share of its rows is deleted. Small files are merged only with
  * files of a similar size, so that each row is copied only a few times in all.
+ *
+ * @param limit the size of a group, in bytes
+ * @param order puts files whose rows belong together side by side
  */
-final class CompactionPlanner {
+record CompactionPlanner(
+    Map<Integer, PartitionSpec> specs, long limit, Comparator<FileScanTask> order) {
   static final int LEAST_FILES = 6;
   static final long LEAST_DELETED = 1_000;
 
@@ -33,17 +37,6 @@ final class CompactionPlanner {
 
   /** Opening a file costs a reader about as much as reading so many rows. */
   private static final long ROWS_PER_OPENING = 20_000;
-
-  private final Map<Integer, PartitionSpec> specs;
-  private final long limit;
-  private final Comparator<FileScanTask> order;
-
-  /** {@code limit} is a group's bytes. {@code order} puts files with nearby rows together. */
-  CompactionPlanner(Map<Integer, PartitionSpec> specs, long limit, Comparator<FileScanTask> order) {
-    this.specs = specs;
-    this.limit = limit;
-    this.order = order;
-  }
 
   /**
    * Plans one commit's worth of the groups that slow readers down, the most rewarding first. A file

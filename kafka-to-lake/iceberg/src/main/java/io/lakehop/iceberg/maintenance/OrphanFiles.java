@@ -25,25 +25,18 @@ import org.slf4j.LoggerFactory;
  *
  * <p>It deletes only files that {@link FileNames} named for this table. It first fences files of
  * that age out of all later commits, so that no pending commit can still add one.
+ *
+ * @param before files written at or after this epoch millisecond are left alone
  */
-final class OrphanFiles {
+record OrphanFiles(Table table, long before) {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanFiles.class);
-
-  private final Table table;
-  private final long before;
-  private final Map<String, String> candidates = new HashMap<>();
-
-  /** Files written at or after {@code before}, an epoch millisecond, are left alone. */
-  OrphanFiles(Table table, long before) {
-    this.table = table;
-    this.before = before;
-  }
 
   /** {@code awaitingDeletion} names the files that {@link ExpiredFiles} will delete later. */
   void remove(CommitterAccess access, Set<String> awaitingDeletion) throws IOException {
     if (!(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
+    Map<String, String> candidates = new HashMap<>();
     for (String folder : folders()) {
       for (FileInfo file : list(files, folder)) {
         if (file.createdAtMillis() < before

@@ -30,8 +30,11 @@ import org.apache.iceberg.util.SnapshotUtil;
  * <p>A snapshot's age counts from when it was replaced, since a query can start on it until then.
  * (Iceberg counts from its creation.) Tags and other branches keep their snapshots. A snapshot that
  * another engine has staged stays for the longest history allowed.
+ *
+ * @param now the epoch millisecond to count ages back from
+ * @param heldSince snapshots replaced after this time stay, unless their values must be erased
  */
-final class SnapshotExpiry {
+record SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
   private static final int SNAPSHOTS = 100;
   private static final Duration GRACE = Duration.ofHours(2);
   private static final Duration HISTORY = Duration.ofMinutes(15);
@@ -41,22 +44,8 @@ final class SnapshotExpiry {
   /** An expiry reads all remaining manifests, so it waits until 1 in so many snapshots can go. */
   private static final int SHARE_AT_ONCE = 10;
 
-  private final Table table;
-  private final UpkeepOptions options;
-  private final long now;
-  private final long heldSince;
-
-  /** {@code now} is the time to count back from, in epoch milliseconds. */
   SnapshotExpiry(Table table, UpkeepOptions options, long now) {
     this(table, options, now, SnapshotsInUse.NONE);
-  }
-
-  /** Snapshots replaced after {@code heldSince} stay, unless their values must be erased. */
-  SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
-    this.heldSince = heldSince;
-    this.table = table;
-    this.options = options;
-    this.now = now;
   }
 
   boolean isDue() {
