@@ -114,14 +114,14 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- For Hive's client. -->
     <dependency>
-      <!-- For Hive's client, at the version that hop 1 has. -->
+      <!-- For Hive's client and this module, at the version that hop 1 has. -->
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
       <version>30.1.1-jre</version>
     </dependency>
     <dependency>
+      <!-- For Hive's client. -->
       <groupId>commons-lang</groupId>
       <artifactId>commons-lang</artifactId>
       <version>2.6</version>

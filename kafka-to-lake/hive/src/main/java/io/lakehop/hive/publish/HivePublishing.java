@@ -26,7 +26,7 @@ public final class HivePublishing implements AfterCommit {
   private final @Nullable TablePublisher deadLetters;
 
   /** What readers see: offsets, schema version and row count, and why the last pass failed. */
-  record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {
+  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {
     Shown with(@Nullable Problem other) {
       return new Shown(offsets, version, rows, other);
     }
@@ -72,15 +72,19 @@ public final class HivePublishing implements AfterCommit {
 
   @Override
   public LakeState shown(LakeState committed) {
-    Shown shown = rows.shown();
-    if (shown.problem == null && deadLetters != null) {
-      shown = shown.with(deadLetters.shown().problem);
-    }
+    Shown shown = shown();
     return committed.showing(
         shown.offsets,
         Math.min(shown.version, committed.shownVersion()),
         shown.rows,
         shown.problem);
+  }
+
+  public Shown shown() {
+    Shown shown = rows.shown();
+    return shown.problem == null && deadLetters != null
+        ? shown.with(deadLetters.shown().problem)
+        : shown;
   }
 
   /** Re-registers dropped partitions, whose rows a replay must see. Call it before any pass. */

@@ -134,8 +134,8 @@ public record PublishedState(
     return partitions.stream().mapToLong(Partition::rows).sum();
   }
 
-  /** Whether the files and the metastore already match this state. */
-  boolean isShown() {
+  /** Whether the files and the metastore match this state. Public, since the JSON has it. */
+  public boolean isShown() {
     return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
         && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
   }
