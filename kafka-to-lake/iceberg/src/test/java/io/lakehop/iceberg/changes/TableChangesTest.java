@@ -45,21 +45,22 @@ class TableChangesTest {
     public void end() {}
   }
 
-  private static ProjectedScan scan(LocalMirror kept) {
-    return ProjectedScan.of(kept.destination.place(), kept.load());
+  private static ProjectedScan scan(LocalMirror mirror) {
+    return ProjectedScan.of(mirror.destination.place(), mirror.load());
   }
 
-  private static TableChanges from(LocalMirror kept, long position) {
-    return new TableChanges(kept.load(), scan(kept), position);
+  private static TableChanges from(LocalMirror mirror, long position) {
+    return new TableChanges(mirror.load(), scan(mirror), position);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void aCopyStaysEqualThroughUpdatesCompactionsAndRestarts(int format) throws Exception {
     Random random = new Random(format);
-    try (LocalMirror kept = new LocalMirror(folder, "iceberg: {format-version: " + format + "}")) {
+    try (LocalMirror mirror =
+        new LocalMirror(folder, "iceberg: {format-version: " + format + "}")) {
       Copy copy = new Copy();
-      TableChanges changes = from(kept, TableChanges.START);
+      TableChanges changes = from(mirror, TableChanges.START);
       for (int round = 0; round < 12; round++) {
         int touched = 0;
         for (int commit = random.nextInt(4); commit > 0; commit--) {
@@ -68,32 +69,32 @@ class TableChangesTest {
               .ints(40, 0, 300)
               .forEach(
                   key -> batch.put("k" + key, random.nextInt(4) == 0 ? null : random.nextInt()));
-          kept.apply(batch);
+          mirror.apply(batch);
           touched += batch.size();
           if (random.nextInt(3) == 0) {
-            kept.compact();
+            mirror.compact();
           }
         }
-        changes = random.nextBoolean() ? changes : from(kept, changes.position());
+        changes = random.nextBoolean() ? changes : from(mirror, changes.position());
         copy.changes = 0;
         changes.advance(copy);
-        assertThat(copy.rows).isEqualTo(kept.expected);
+        assertThat(copy.rows).isEqualTo(mirror.expected);
         assertThat(copy.changes).as("a compaction is no change").isLessThanOrEqualTo(2 * touched);
       }
-      assertThat(kept.load().snapshots()).anyMatch(Committer::isUpkeep);
+      assertThat(mirror.load().snapshots()).anyMatch(Committer::isUpkeep);
     }
   }
 
   @Test
   void aRollbackBringsRowsBack() throws IOException {
-    try (LocalMirror kept = new LocalMirror(folder, "")) {
-      kept.apply(Map.of("a", 1, "b", 2));
-      long first = kept.load().currentSnapshot().snapshotId();
-      kept.apply(Map.of("a", 3, "c", 4));
+    try (LocalMirror mirror = new LocalMirror(folder, "")) {
+      mirror.apply(Map.of("a", 1, "b", 2));
+      long first = mirror.load().currentSnapshot().snapshotId();
+      mirror.apply(Map.of("a", 3, "c", 4));
       Copy copy = new Copy();
-      TableChanges changes = from(kept, TableChanges.START);
+      TableChanges changes = from(mirror, TableChanges.START);
       changes.advance(copy);
-      kept.load().manageSnapshots().rollbackTo(first).commit();
+      mirror.load().manageSnapshots().rollbackTo(first).commit();
       changes.advance(copy);
       assertThat(copy.rows).isEqualTo(Map.of("a", 1, "b", 2));
     }
@@ -101,20 +102,20 @@ class TableChangesTest {
 
   @Test
   void anExpiredSnapshotOrAChangedColumnAsksForANewStart() throws IOException {
-    try (LocalMirror kept = new LocalMirror(folder, "")) {
-      kept.apply(Map.of("a", 1));
-      long first = kept.load().currentSnapshot().snapshotId();
-      TableChanges planned = from(kept, TableChanges.START);
-      kept.apply(Map.of("a", 2));
-      kept.load().expireSnapshots().expireSnapshotId(first).commit();
+    try (LocalMirror mirror = new LocalMirror(folder, "")) {
+      mirror.apply(Map.of("a", 1));
+      long first = mirror.load().currentSnapshot().snapshotId();
+      TableChanges planned = from(mirror, TableChanges.START);
+      mirror.apply(Map.of("a", 2));
+      mirror.load().expireSnapshots().expireSnapshotId(first).commit();
       assertThat(
               RecomputeRequired.reasonIn(
-                  catchThrowable(() -> from(kept, first).advance(new Copy()))))
+                  catchThrowable(() -> from(mirror, first).advance(new Copy()))))
           .contains("the snapshot of db.t that it had reached has expired");
 
-      kept.load().updateSchema().addColumn("other", Types.IntegerType.get()).commit();
+      mirror.load().updateSchema().addColumn("other", Types.IntegerType.get()).commit();
       planned.advance(new Copy());
-      kept.load().updateSchema().updateColumn("n", Types.LongType.get()).commit();
+      mirror.load().updateSchema().updateColumn("n", Types.LongType.get()).commit();
       assertThat(RecomputeRequired.reasonIn(catchThrowable(() -> planned.advance(new Copy()))))
           .contains("column n of db.t has changed");
     }
@@ -122,13 +123,13 @@ class TableChangesTest {
 
   @Test
   void aRowThatIsWrittenAgainAlikeGoesAndComes() throws IOException {
-    try (LocalMirror kept = new LocalMirror(folder, "")) {
-      kept.apply(Map.of("a", 1, "b", 2));
+    try (LocalMirror mirror = new LocalMirror(folder, "")) {
+      mirror.apply(Map.of("a", 1, "b", 2));
       Copy copy = new Copy();
-      TableChanges changes = from(kept, TableChanges.START);
+      TableChanges changes = from(mirror, TableChanges.START);
       changes.advance(copy);
       copy.changes = 0;
-      kept.apply(Map.of("a", 1, "b", 3));
+      mirror.apply(Map.of("a", 1, "b", 3));
       changes.advance(copy);
       assertThat(copy.rows).isEqualTo(Map.of("a", 1, "b", 3));
       assertThat(copy.changes).isEqualTo(4);

@@ -2,47 +2,24 @@ package io.lakehop.iceberg.maintenance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.iceberg.Configs;
+import io.lakehop.iceberg.LocalLake;
 import io.lakehop.iceberg.catalog.Lake;
-import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.commit.Committer;
-import io.lakehop.iceberg.index.KeyList;
-import io.lakehop.iceberg.index.KeyMaker;
-import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.Destination;
-import io.lakehop.iceberg.table.IcebergPartitioning;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.iceberg.write.Changes;
-import io.lakehop.iceberg.write.DataFileWriter;
-import io.lakehop.iceberg.write.IcebergFileFormat;
-import io.lakehop.model.config.Config;
-import io.lakehop.model.config.ConfigPart;
-import io.lakehop.model.config.Store;
-import io.lakehop.model.config.TableOptions;
-import io.lakehop.model.position.Feed;
-import io.lakehop.model.schema.Column;
-import io.lakehop.model.schema.Mode;
-import io.lakehop.model.schema.TableName;
-import io.lakehop.model.schema.TableSchema;
-import io.lakehop.model.schema.ValueType;
+import io.lakehop.model.position.Input;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 
 /** A real mirror of keys and numbers in a local catalog, and what it should hold. */
 public final class LocalMirror implements AutoCloseable {
@@ -59,33 +36,13 @@ public final class LocalMirror implements AutoCloseable {
   }
 
   public LocalMirror(Path folder, String settings) {
-    Config config =
-        Configs.read(
-            "lake: {iceberg: {catalog: {type: hadoop, warehouse: '%s'}}}\ntables: {db.t: {%s}}"
-                .formatted(folder, settings),
-            ConfigPart.LAKE);
-    List<Column> columns = new ArrayList<>();
-    AddedColumns.add(columns, "id", ValueType.Kind.STRING);
-    AddedColumns.add(columns, "n", ValueType.Kind.INT);
-    Feed feed =
-        new Feed(
-            "topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(0L), false, true, null);
-    TableName name = new TableName("db", "t");
-    TableOptions options = config.optionsFor(name);
+    LocalLake local = new LocalLake(folder, settings);
+    Input input = LocalLake.input("first");
     this.folder = folder;
-    this.lake = Configs.lake(config);
-    this.destination =
-        new Destination(
-            lake.place(Store.ICEBERG, name, null),
-            "test",
-            Mode.MIRROR,
-            new TableSchema(name, 1, columns, List.of("id"), 0),
-            List.of(),
-            options.withUpkeep(config.requireLake().upkeep().overriddenBy(options.upkeep())),
-            IcebergPartitioning.INSTANCE);
+    this.lake = local.lake;
+    this.destination = local.mirror(LocalLake.V1);
     this.committer =
-        new Committer(
-            new TableProvisioner(lake).prepare(destination, feed), destination, feed, folder, 1);
+        new Committer(local.prepare(destination, input), destination, input, folder, 1);
   }
 
   /** As another engine sees it. */
@@ -138,26 +95,7 @@ public final class LocalMirror implements AutoCloseable {
 
   /** Writes files for changes, in which null is a delete. */
   Changes write(Map<String, Integer> changes) throws IOException {
-    Table table = committer.table();
-    DataFileWriter files = new DataFileWriter(destination, table, new IcebergFileFormat(table));
-    KeyMaker keys = KeyMaker.of(table, destination.schema());
-    StructLike keyRow = GenericRecord.create(keys.schema());
-    KeyList deleted = new KeyList();
-    for (Map.Entry<String, Integer> change : new TreeMap<>(changes).entrySet()) {
-      keyRow.set(0, change.getKey());
-      Runnable fill =
-          () -> {
-            files.row().set(0, change.getKey());
-            files.row().set(1, change.getValue());
-          };
-      if (change.getValue() == null) {
-        deleted.add(keys.of(keyRow));
-      } else {
-        fill.run();
-        files.add(keys.of(keyRow), 0, fill);
-      }
-    }
-    return new Changes(files.finish(), deleted);
+    return LocalLake.write(destination, committer.table(), changes);
   }
 
   void commit(Changes batch) throws IOException {
@@ -179,16 +117,9 @@ public final class LocalMirror implements AutoCloseable {
   }
 
   void assertRight() throws IOException {
-    Map<String, Integer> found = new HashMap<>();
-    long count = 0;
-    try (CloseableIterable<Record> rows = IcebergGenerics.read(load()).build()) {
-      for (Record row : rows) {
-        found.put((String) row.getField("id"), (Integer) row.getField("n"));
-        count++;
-      }
-    }
+    Map<String, Object> found = LocalLake.rows(load(), "n");
     assertThat(found.equals(expected)).as("it has the rows that it should").isTrue();
-    assertThat(count).isEqualTo(expected.size()).isEqualTo(StoredOffsets.liveRows(load()));
+    assertThat(StoredOffsets.liveRows(load())).isEqualTo(expected.size());
   }
 
   List<FileScanTask> files() throws IOException {

@@ -3,6 +3,7 @@ package io.lakehop.iceberg.maintenance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.iceberg.LocalLake;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.model.config.UpkeepOptions;
@@ -45,7 +46,7 @@ class RemovalTest {
       table.apply(Map.of("a", 1));
       table.apply(Map.of("a", 2));
       Changes late = table.write(Map.of("b c/%", 1));
-      Path orphan = pathOf(late);
+      Path orphan = LocalLake.fileOf(late);
       String name = orphan.getFileName().toString();
       Path metadata = folder.resolve("db/t/metadata");
       List<Path> foreign =
@@ -94,10 +95,6 @@ class RemovalTest {
       table.expected.put("c", 1);
       table.assertRight();
     }
-  }
-
-  private static Path pathOf(Changes batch) {
-    return Path.of(batch.files().get(0).file().location().replace("file:", ""));
   }
 
   @Test
