@@ -1,22 +1,26 @@
 package io.lakehop.hive.files;
 
+import static org.apache.iceberg.shaded.org.apache.parquet.schema.Types.optional;
+
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /**
- * A column of a Hive table's files.
- *
- * @param position where it stands in a row of the ledger's schema; -1 for one of the users' own,
- *     which is always NULL
+ * A column of a Hive table's files. {@code position} is its index in a row of the ledger, or -1 for
+ * a column that users added to the table, which is always NULL.
  */
 public record HiveColumn(String name, Type type, int position) {
 
   /**
-   * One that keeps the place of a column that users gave the table. A nested one is left out by its
-   * name.
+   * A placeholder that keeps the position of a column that users added. For a nested column it gets
+   * another name, so that engines which match by name don't read it.
    */
   static HiveColumn unused(FieldSchema field) {
     String name =
@@ -33,7 +37,7 @@ public record HiveColumn(String name, Type type, int position) {
         : new HiveColumn("_lakehop_unused_" + field.getName(), Types.BinaryType.get(), -1);
   }
 
-  /** As the metastore spells it. */
+  /** The type as the metastore spells it. */
   public String hiveType() {
     return switch (type.typeId()) {
       case BOOLEAN, FLOAT, DOUBLE, DATE, STRING, BINARY -> type.toString();
@@ -46,5 +50,28 @@ public record HiveColumn(String name, Type type, int position) {
               ProblemCode.UNFIT_LAKE_TABLE,
               "Column %s has type %s, which Lakehop does not write to Hive.".formatted(name, type));
     };
+  }
+
+  /** The parquet type that every Hive version reads: INT96 timestamps, fixed-length decimals. */
+  PrimitiveType parquetType() {
+    var builder =
+        switch (type.typeId()) {
+          case BOOLEAN -> optional(PrimitiveTypeName.BOOLEAN);
+          case INTEGER -> optional(PrimitiveTypeName.INT32);
+          case LONG -> optional(PrimitiveTypeName.INT64);
+          case FLOAT -> optional(PrimitiveTypeName.FLOAT);
+          case DOUBLE -> optional(PrimitiveTypeName.DOUBLE);
+          case DATE -> optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
+          case TIMESTAMP -> optional(PrimitiveTypeName.INT96);
+          case STRING -> optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+          case DECIMAL -> {
+            Types.DecimalType decimal = (Types.DecimalType) type;
+            yield optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                .length(TypeUtil.decimalRequiredBytes(decimal.precision()))
+                .as(LogicalTypeAnnotation.decimalType(decimal.scale(), decimal.precision()));
+          }
+          default -> optional(PrimitiveTypeName.BINARY);
+        };
+    return builder.named(name);
   }
 }

@@ -3,6 +3,7 @@ package io.lakehop.hive.files;
 import io.lakehop.iceberg.parquet.FileOptions;
 import io.lakehop.iceberg.parquet.FileSink;
 import io.lakehop.iceberg.parquet.FlatParquetWriter;
+import io.lakehop.iceberg.parquet.ParquetFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.shaded.org.apache.parquet.HadoopReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -41,9 +41,7 @@ public final class HiveFileWriter implements Closeable {
   private static final int PAGE_ROWS = 20_000;
   private static final int BOUND_BYTES = 256;
 
-  /**
-   * A row group of so many rows, or bytes, costs a reader no more for each row than a larger one.
-   */
+  /** Row groups that average so many rows, or bytes, read as fast per row as larger ones. */
   private static final long FAIR_ROWS = 50_000;
 
   private static final long FAIR_BYTES = 8 << 20;
@@ -57,7 +55,7 @@ public final class HiveFileWriter implements Closeable {
 
   HiveFileWriter(Path path, Configuration hadoop, HiveLayout layout, FileColumns columns)
       throws IOException {
-    // An open page counts uncompressed, so pages must be small against the file.
+    // An open page counts at its uncompressed size, so pages must be far smaller than the file.
     int pageBytes =
         (int)
             Math.max(
@@ -68,7 +66,7 @@ public final class HiveFileWriter implements Closeable {
     this.schema =
         new MessageType(
             "hive_schema",
-            columns.all().stream().map(HiveTypes::parquetType).collect(Collectors.toList()));
+            columns.all().stream().map(HiveColumn::parquetType).collect(Collectors.toList()));
     this.file =
         new FlatParquetWriter(
             new FileSink(() -> path.getFileSystem(hadoop).create(path, false)),
@@ -82,7 +80,8 @@ public final class HiveFileWriter implements Closeable {
                 PAGE_ROWS,
                 pageBytes,
                 BOUND_BYTES),
-            CONVENTIONS);
+            CONVENTIONS,
+            /* constant= */ null);
   }
 
   public void write(StructLike row) throws IOException {
@@ -91,20 +90,16 @@ public final class HiveFileWriter implements Closeable {
   }
 
   /**
-   * Copies a file's row groups without decoding them, if it is one of ours with these columns, and
-   * they are of a fair size.
+   * Copies another file's row groups without decoding them. Returns false, and copies nothing,
+   * unless Lakehop wrote that file with the same columns and its row groups are large enough.
    */
   public boolean tryToAppend(Path other) throws IOException {
     HadoopInputFile input = HadoopInputFile.fromPath(other, hadoop);
-    try (ParquetFileReader source =
-        ParquetFileReader.open(input, HadoopReadOptions.builder(hadoop).build())) {
+    try (ParquetFileReader source = ParquetFiles.open(input)) {
       List<BlockMetaData> groups = source.getRowGroups();
-      if (!source.getFileMetaData().getSchema().equals(schema)
-          || !source
-              .getFileMetaData()
-              .getKeyValueMetaData()
-              .entrySet()
-              .containsAll(CONVENTIONS.entrySet())
+      var footer = source.getFileMetaData();
+      if (!footer.getSchema().equals(schema)
+          || !footer.getKeyValueMetaData().entrySet().containsAll(CONVENTIONS.entrySet())
           || (source.getRecordCount() < groups.size() * FAIR_ROWS
               && input.getLength() < groups.size() * FAIR_BYTES)) {
         return false;
@@ -127,7 +122,7 @@ public final class HiveFileWriter implements Closeable {
     return rows;
   }
 
-  /** About what the file would hold if it were closed now. */
+  /** The approximate size of the file if it were closed now. */
   public long bytes() throws IOException {
     return file.bytes();
   }

@@ -22,8 +22,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * Fills in the ledger's level columns of a row. An instant is cut in the table's zone, and a clock
- * reading as it reads. It is for one thread.
+ * Fills in the ledger's level columns of a row. A timestamptz is converted to the table's zone
+ * first, and a timestamp without zone is taken as it is. Not thread-safe.
  */
 public final class Partitioner {
   private static final int MOST_REMEMBERED = 10_000;
@@ -33,7 +33,7 @@ public final class Partitioner {
   private final HiveLayout layout;
   private final ZoneRules rules;
   private final int[] positions;
-  private final List<Function<Object, String>> cutters;
+  private final List<Function<Object, String>> transforms;
 
   public Partitioner(Schema ledger, HiveLayout layout) {
     this.layout = layout;
@@ -42,7 +42,7 @@ public final class Partitioner {
         IntStream.range(0, layout.levels().size())
             .map(level -> TableLayout.positionOf(ledger, HiveLayout.levelField(level)))
             .toArray();
-    this.cutters = layout.levels().stream().map(this::cutter).toList();
+    this.transforms = layout.levels().stream().map(this::transformOf).toList();
   }
 
   public void fill(StructLike row) {
@@ -50,9 +50,7 @@ public final class Partitioner {
       Object value = row.get(layout.levels().get(level).source().position(), Object.class);
       row.set(
           positions[level],
-          value == null
-              ? HiveNames.NULL
-              : cutters.get(level).apply(value instanceof Utf8Text ? value.toString() : value));
+          value == null ? HiveNames.NULL : transforms.get(level).apply(Utf8Text.decoded(value)));
     }
   }
 
@@ -66,7 +64,7 @@ public final class Partitioner {
             .toEpochMilli();
   }
 
-  private Function<Object, String> cutter(HiveLayout.Level level) {
+  private Function<Object, String> transformOf(HiveLayout.Level level) {
     Type type = level.source().type();
     Optional<ChronoUnit> span = level.span();
     if (span.isPresent()) {

@@ -1,19 +1,19 @@
 package io.lakehop.hive.publish;
 
 import io.lakehop.hive.files.HiveFolder;
+import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 
-/** Removes the files of a Hive table that it no longer needs. */
+/** Deletes the files that a Hive table no longer needs. */
 final class HiveFileCleanup {
   private static final Duration EVERY = Duration.ofMinutes(10);
   private static final Duration ORPHAN_AGE = Duration.ofDays(1);
@@ -30,9 +30,9 @@ final class HiveFileCleanup {
     this.keepReplaced = keepReplaced;
   }
 
-  /** Marks the replaced files whose time is up. */
-  PublishedState expire(PublishedState state) {
-    long latest = System.currentTimeMillis() - keepReplaced.toMillis();
+  /** Marks files as expired once they have been kept for {@code keep-replaced-files}. */
+  PublishedState expire(PublishedState state, long now) {
+    long latest = now - keepReplaced.toMillis();
     return state.with(
         state.partitions(),
         state.replaced().stream()
@@ -40,17 +40,15 @@ final class HiveFileCleanup {
             .toList());
   }
 
-  /** Takes the files of an append-only table that have been shown off its ledger. */
+  /** Removes an append-only table's published files from its ledger and the staging folder. */
   void release(PublishedState state) throws IOException {
     DeleteFiles release = ledger.newDelete();
     boolean any = false;
-    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
-      for (FileScanTask task : tasks) {
-        if (task.file().dataSequenceNumber() <= state.sequence()) {
-          ledger.io().deleteFile(task.file().location());
-          release.deleteFile(task.file());
-          any = true;
-        }
+    for (FileScanTask task : TableFiles.plan(ledger.newScan())) {
+      if (task.file().dataSequenceNumber() <= state.sequence()) {
+        ledger.io().deleteFile(task.file().location());
+        release.deleteFile(task.file());
+        any = true;
       }
     }
     if (any) {
@@ -58,7 +56,7 @@ final class HiveFileCleanup {
     }
   }
 
-  /** Now and then, deletes what crashed writers left. */
+  /** Deletes the orphan files of crashed writers, at most every ten minutes. */
   void trim(PublishedStateFile published) throws IOException {
     long now = System.currentTimeMillis();
     if (now - trimmedAt < EVERY.toMillis() || !published.state().isShown()) {
@@ -68,9 +66,8 @@ final class HiveFileCleanup {
 
     published.checkIsLatest();
     Set<String> needed = new HashSet<>(Set.of(published.name()));
-    try (CloseableIterable<FileScanTask> tasks = ledger.newScan().planFiles()) {
-      tasks.forEach(task -> needed.add(new Path(task.file().location()).getName()));
-    }
+    TableFiles.plan(ledger.newScan())
+        .forEach(task -> needed.add(FileNames.nameOf(task.file().location())));
     for (String place : List.of(HiveFolder.STAGED, PublishedStateFile.FOLDER)) {
       for (FileStatus file : folder.list(folder.resolve(place))) {
         if (now - file.getModificationTime() > ORPHAN_AGE.toMillis()

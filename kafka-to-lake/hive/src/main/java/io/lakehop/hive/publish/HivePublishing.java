@@ -15,46 +15,40 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Publishes a target's Hive table, and before it that of its dead letters, off the thread that
- * commits.
- */
+/** Publishes a Hive table from its ledger, after its dead letters, off the committing thread. */
 public final class HivePublishing implements AfterCommit {
 
-  private final PartitionWatermark clock;
+  private final PartitionWatermark watermark;
   private final Duration interval;
   private volatile long passBegunAt = Long.MAX_VALUE;
   private final Object lock;
   private final TablePublisher rows;
   private final @Nullable TablePublisher deadLetters;
 
-  /**
-   * What readers see.
-   *
-   * @param version of the schema
-   * @param problem why the last pass failed, and the fix
-   */
-  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {}
+  /** What readers see: offsets, schema version and row count, and why the last pass failed. */
+  public record Shown(List<Long> offsets, int version, long rows, @Nullable Problem problem) {
+    Shown with(@Nullable Problem other) {
+      return new Shown(offsets, version, rows, other);
+    }
+  }
 
   /**
-   * Makes its publishers.
-   *
-   * @param aside the table for dead letters, if there is one
-   * @param clock tells when its partitions are complete
-   * @param lock keeps a pass for an earlier schema version from overlapping one for this
+   * The {@code watermark} tells when partitions are complete. The {@code lock} keeps a pass for an
+   * earlier schema version from overlapping a pass for this version.
    */
   public HivePublishing(
       Lake lake,
       Destination table,
-      @Nullable Destination aside,
+      @Nullable Destination deadLetterTable,
       Input input,
-      PartitionWatermark clock,
+      PartitionWatermark watermark,
       Object lock) {
     this.lock = lock;
     this.interval = HiveWarehouse.of(lake).config().commitInterval();
-    this.clock = clock;
+    this.watermark = watermark;
     this.rows = new TablePublisher(lake, table, input);
-    this.deadLetters = aside == null ? null : new TablePublisher(lake, aside, input);
+    this.deadLetters =
+        deadLetterTable == null ? null : new TablePublisher(lake, deadLetterTable, input);
   }
 
   /** Throws a {@link TableProblem} for a mirror that has too many rows to do without partitions. */
@@ -73,7 +67,7 @@ public final class HivePublishing implements AfterCommit {
 
   @Override
   public void observe(SourceSample sample) {
-    clock.add(sample);
+    watermark.add(sample);
   }
 
   @Override
@@ -89,14 +83,11 @@ public final class HivePublishing implements AfterCommit {
   public Shown shown() {
     Shown shown = rows.shown();
     return shown.problem == null && deadLetters != null
-        ? new Shown(shown.offsets, shown.version, shown.rows, deadLetters.shown().problem)
+        ? shown.with(deadLetters.shown().problem)
         : shown;
   }
 
-  /**
-   * For a replay, which must see the rows that dropped partitions still have. It must come before
-   * any pass.
-   */
+  /** Re-registers dropped partitions, whose rows a replay must see. Call it before any pass. */
   public void restoreDropped() {
     rows.restoreDropped();
   }
@@ -108,9 +99,10 @@ public final class HivePublishing implements AfterCommit {
       try {
         publishDeadLetters(atEnd);
         rows.pass(
-            new TablePublisher.Occasion(
+            new TablePublisher.PassRequest(
                 atEnd,
-                (ledger, offsets) -> clock.read(ledger, offsets, atEnd),
+                (ledger, offsets) ->
+                    watermark.read(ledger, offsets, atEnd, System.currentTimeMillis()),
                 () -> publishDeadLetters(true)));
       } finally {
         passBegunAt = Long.MAX_VALUE;
@@ -121,7 +113,7 @@ public final class HivePublishing implements AfterCommit {
   private void publishDeadLetters(boolean urgent) {
     if (deadLetters != null) {
       deadLetters.pass(
-          new TablePublisher.Occasion(
+          new TablePublisher.PassRequest(
               urgent, (ledger, offsets) -> PartitionWatermark.Reading.TIMELESS, () -> {}));
     }
   }

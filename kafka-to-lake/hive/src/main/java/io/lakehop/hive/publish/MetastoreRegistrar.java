@@ -1,5 +1,6 @@
 package io.lakehop.hive.publish;
 
+import com.google.common.collect.Lists;
 import io.lakehop.hive.files.FileColumns;
 import io.lakehop.hive.files.HiveDefinition;
 import io.lakehop.hive.files.HiveFolder;
@@ -10,7 +11,6 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.model.config.HiveOptions;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +28,11 @@ import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
 import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
- * Makes the metastore say what a {@link PublishedState} state says. Every step can be done twice.
+ * Brings the metastore in line with a {@link PublishedState}. Every step is idempotent.
  *
- * <p>One call switches all partitions, so a row that moves between two is always in just one. Those
- * that come or go point to an empty folder on the other side of that call.
+ * <p>One call switches the locations of all changed partitions, so a row that moves between
+ * partitions is always in exactly one. A new partition points to an empty folder before that call,
+ * and a dropped partition points there after it.
  */
 final class MetastoreRegistrar {
   private static final String REGISTERED = "lakehop.registered";
@@ -72,19 +73,15 @@ final class MetastoreRegistrar {
     this.database = destination.place().database();
   }
 
-  /** Which partitions to look at. */
+  /** Which partitions to compare with the metastore. */
   enum Scope {
     CHANGED,
-    /**
-     * Also the location of each that the metastore has. One that users have dropped stays dropped.
-     */
+    /** The changed partitions and all that the metastore has. Users' drops are not undone. */
     REGISTERED,
     ALL
   }
 
-  /**
-   * A table that does not yet say that it has had all partitions gets them all, whatever the scope.
-   */
+  /** Registers the table. Until it is stamped as fully registered, the scope is always ALL. */
   void register(Scope scope) {
     String name = destination.place().name();
     Table table =
@@ -99,11 +96,11 @@ final class MetastoreRegistrar {
       return;
     }
     register(table, stamp().equals(table.getParameters().get(REGISTERED)) ? scope : Scope.ALL);
-    // The files come first, so that a new column never shows without its values.
+    // Columns are added last, so that a new column never shows without its values.
     if (grows && state.fits(FileColumns.of(commit.layout(), definition), commit.layout())) {
       List<FieldSchema> columns = table.getSd().getCols();
       columns.addAll(definition.columns().subList(columns.size(), definition.columns().size()));
-      forgetSparksView(table);
+      dropSparkMetadata(table);
       alter(name, table, Map.of("CASCADE", "true"));
     }
   }
@@ -127,7 +124,7 @@ final class MetastoreRegistrar {
     metastore.ensureDatabase(database, folder.resolve("").getParent());
     Table table = definition.table(database, name, owner, tableLocation());
     inherited.forEach(table.getParameters()::putIfAbsent);
-    HiveDefinition.disarm(table.getParameters());
+    HiveDefinition.disableAutomation(table.getParameters());
     table.putToParameters("EXTERNAL", "TRUE");
     table.putToParameters(Ownership.OWNER, destination.owner());
     table.putToParameters(MetastoreClient.FOLDER, destination.place().requireFolder());
@@ -136,13 +133,13 @@ final class MetastoreRegistrar {
           try {
             thrift.create_table(table);
           } catch (AlreadyExistsException e) {
-            // Whose it is, is checked next.
+            // The lookup below checks who owns it.
           }
         });
     return ownTable(name).orElseThrow();
   }
 
-  /** An unpartitioned table is where its one partition is. */
+  /** The location of an unpartitioned table is the folder of its one partition. */
   private String tableLocation() {
     return isPartitioned()
         ? folder.resolve("").toString()
@@ -155,14 +152,11 @@ final class MetastoreRegistrar {
     return !definition.partitionKeys().isEmpty();
   }
 
-  /**
-   * A metastore changes neither partition columns nor most types, so a whole new table takes the
-   * name.
-   */
+  /** Replaces the table, since a metastore can't alter partition columns or most types. */
   private void swap(Table old) {
     String name = old.getTableName();
-    forgetSparksView(old);
-    forgetStatistics(old.getParameters());
+    dropSparkMetadata(old);
+    dropStatistics(old.getParameters());
     old.getParameters().remove(REGISTERED);
     String interim = HiveNames.interim(name);
     ownTable(interim).ifPresent(leftOver -> drop(interim));
@@ -172,7 +166,7 @@ final class MetastoreRegistrar {
     finishSwap(name);
   }
 
-  /** They go with a table through its rename, and not with its name. */
+  /** Grants follow a table through a rename, so the successor needs copies of its own. */
   private void copyGrants(Table old, String successor) {
     Set<String> names =
         Stream.concat(definition.columns().stream(), definition.partitionKeys().stream())
@@ -190,7 +184,7 @@ final class MetastoreRegistrar {
     }
   }
 
-  /** Gives the name to the table that was made ready for it, if there is one. */
+  /** Renames the successor of a swap to the table's name, if there is a successor. */
   private Optional<Table> finishSwap(String name) {
     String interim = HiveNames.interim(name);
     return ownTable(interim)
@@ -220,25 +214,25 @@ final class MetastoreRegistrar {
     boolean moved =
         !isPartitioned()
             && (!state.isShown() || !table.getSd().getLocation().equals(tableLocation()));
-    if (HiveDefinition.disarm(table.getParameters())
+    if (HiveDefinition.disableAutomation(table.getParameters())
         || moved
         || !stamp().equals(table.getParameters().get(REGISTERED))) {
       table.getSd().setLocation(tableLocation());
-      forgetSparksView(table);
+      dropSparkMetadata(table);
       table.getParameters().put(REGISTERED, stamp());
-      forgetStatistics(table.getParameters());
+      dropStatistics(table.getParameters());
       alter(table.getTableName(), table, Map.of());
     }
   }
 
-  /** In a table that Spark made, it would go by its own copy of the columns and of the location. */
-  private static void forgetSparksView(Table table) {
+  /** Spark would prefer its own copy of the columns and location, in a table that it made. */
+  private static void dropSparkMetadata(Table table) {
     table.getParameters().keySet().removeIf(key -> key.startsWith("spark.sql."));
     table.getSd().getSerdeInfo().getParameters().remove("path");
   }
 
   /** Hive answers {@code COUNT(*)} from statistics that claim to be accurate. */
-  private static void forgetStatistics(Map<String, String> parameters) {
+  private static void dropStatistics(Map<String, String> parameters) {
     parameters.keySet().removeIf(key -> STATISTICS.stream().anyMatch(key::startsWith));
   }
 
@@ -265,22 +259,13 @@ final class MetastoreRegistrar {
                     (scope == Scope.ALL
                             || (partition.step() == PublishedState.Step.SHOW && !partition.quiet()))
                         && commit.registers(partition))
-            .map(
-                partition ->
-                    new Partition(
-                        partition.values(),
-                        database,
-                        name,
-                        0,
-                        0,
-                        definition.storage(location(partition)),
-                        new HashMap<>()))
+            .map(partition -> definition.partition(table, partition.values(), location(partition)))
             .toList();
     boolean rowsMayMove =
         !destination.isAppendOnly()
             && Stream.of(switched, dropped, added).filter(some -> !some.isEmpty()).count() > 1;
     String empty = rowsMayMove ? folder.ensure(HiveFolder.EMPTY) : "";
-    // Under `show: complete`, a partition's coming tells readers that it has its rows.
+    // Under `show: complete`, a partition must have its rows as soon as it appears.
     boolean addsFirst = rowsMayMove && commit.show() == HiveOptions.Show.FIRST_ROWS;
     if (addsFirst) {
       add(added.stream().map(each -> pointed(each.deepCopy(), empty)).toList());
@@ -289,14 +274,12 @@ final class MetastoreRegistrar {
     if (rowsMayMove) {
       dropped.forEach(each -> switched.add(pointed(each, empty)));
     }
-    MetastoreClient.inBatches(
-        switched,
-        MOST_SWITCHED_AT_ONCE,
-        batch ->
-            change(
-                thrift ->
-                    thrift.alter_partitions_with_environment_context(
-                        database, name, batch, new EnvironmentContext(Map.of()))));
+    for (List<Partition> batch : Lists.partition(switched, MOST_SWITCHED_AT_ONCE)) {
+      change(
+          thrift ->
+              thrift.alter_partitions_with_environment_context(
+                  database, name, batch, new EnvironmentContext(Map.of())));
+    }
     dropped.forEach(each -> dropPartition(name, each.getValues()));
     if (!addsFirst) {
       add(added);
@@ -304,12 +287,14 @@ final class MetastoreRegistrar {
   }
 
   private void add(List<Partition> partitions) {
-    MetastoreClient.inBatches(partitions, batch -> change(thrift -> thrift.add_partitions(batch)));
+    for (List<Partition> batch : Lists.partition(partitions, MetastoreClient.BATCH)) {
+      change(thrift -> thrift.add_partitions(batch));
+    }
   }
 
   private Partition pointed(Partition partition, String location) {
     partition.setSd(definition.storage(location));
-    forgetStatistics(partition.getParameters());
+    dropStatistics(partition.getParameters());
     return partition;
   }
 
@@ -323,7 +308,7 @@ final class MetastoreRegistrar {
           try {
             thrift.drop_partition(database, name, values, false);
           } catch (NoSuchObjectException e) {
-            // It was dropped by an attempt whose answer was lost.
+            // An earlier attempt dropped it, and the answer was lost.
           }
         });
   }

@@ -30,11 +30,11 @@ import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out a Hive table's next state, and stages the files for it. Readers see none of it yet.
+ * Plans a Hive table's next {@link PublishedState} and stages its files, unseen by readers.
  *
- * <p>A folder that a partition is in only ever gains files. To lose one, the partition moves to
- * another folder, whole. That is its usual path once it is complete, and once the files that it had
- * there before have expired. Until then it is a folder away from there.
+ * <p>A partition's current folder only ever gains files. To lose a file, the whole partition moves
+ * to another folder. It takes its usual folder (its home) once it is complete and its earlier files
+ * there have expired. Until then it uses a uniquely named folder.
  */
 final class PartitionPlanner {
   private static final int MOST_PARTITIONS = 100_000;
@@ -44,7 +44,7 @@ final class PartitionPlanner {
   private final HiveFolder folder;
   private final StagedFiles staging;
   private final PartitionCommit commit;
-  private final PartitionWatermark.Reading clock;
+  private final PartitionWatermark.Reading watermark;
   private final long now;
   private final Map<String, Partition> partitions = new TreeMap<>();
   private final List<Replaced> replaced;
@@ -57,14 +57,14 @@ final class PartitionPlanner {
       HiveFolder folder,
       StagedFiles staging,
       PartitionCommit commit,
-      PartitionWatermark.Reading clock)
+      PartitionWatermark.Reading watermark)
       throws IOException {
-    this.now = clock.readAt();
+    this.now = watermark.readAt();
     this.folder = folder;
     this.ignoresCase = folder.ignoresCase();
     this.staging = staging;
     this.commit = commit;
-    this.clock = clock;
+    this.watermark = watermark;
     this.replaced = new ArrayList<>(base.replaced());
     base.partitions().forEach(partition -> partitions.put(partition.home(), partition));
     base.partitions().forEach(partition -> occupied.add(folded(partition.folder())));
@@ -86,7 +86,7 @@ final class PartitionPlanner {
     return List.copyOf(replaced);
   }
 
-  /** Replaces every partition with nothing, for a table that was rebuilt. */
+  /** Retires every partition, for a table that was rebuilt. */
   void clear() throws IOException {
     for (Partition partition : partitions()) {
       retire(partition);
@@ -94,10 +94,10 @@ final class PartitionPlanner {
   }
 
   /**
-   * Rewrites the partitions of a mirror whose files in the ledger have changed.
+   * Rewrites the partitions of a mirror whose rows in the ledger have changed.
    *
-   * @param checkFiles whether to also rewrite those that have lost or gained a file behind our back
-   * @param rewritesAll whether to rewrite the others too
+   * @param checkFiles also rewrite partitions in which someone else has added or deleted a file
+   * @param rewritesAll rewrite the unchanged partitions too
    */
   void mirror(
       Map<List<String>, List<FileScanTask>> ledger,
@@ -139,8 +139,8 @@ final class PartitionPlanner {
   }
 
   /**
-   * Gives the partitions whose values the metastore has refused those that stand in for them. Their
-   * files must be in their folders, and must then all be written again.
+   * Replaces the partition values that the metastore has refused with stand-in values. The files
+   * must be in their folders already, and the caller must then have all of them rewritten.
    */
   void standIn(UnaryOperator<List<String>> shown) {
     for (Partition old : partitions()) {
@@ -167,10 +167,8 @@ final class PartitionPlanner {
   }
 
   /**
-   * Adds an append-only table's staged files to their partitions.
-   *
-   * @param rewritesAll whether the files that are there have their columns in another order than
-   *     the table
+   * Adds an append-only table's staged files to their partitions. {@code rewritesAll} also rewrites
+   * the existing files, for when their column order is not the table's.
    */
   void append(Map<List<String>, List<FileScanTask>> files, boolean rewritesAll) throws IOException {
     Map<List<String>, List<FileScanTask>> pending = new HashMap<>(files);
@@ -202,13 +200,13 @@ final class PartitionPlanner {
     }
   }
 
-  /** Completes the other partitions that are due, and brings those home that can come. */
-  void tend(boolean appendOnly) throws IOException {
+  /** Completes unchanged partitions that are due, and moves them to their usual folder if free. */
+  void completePartitions(boolean appendOnly) throws IOException {
     for (Partition old : partitions()) {
       if (old.step() == Step.SHOW) {
         continue;
       }
-      boolean completes = !old.complete() && commit.isDue(old.values(), old.createdAt(), clock);
+      boolean completes = !old.complete() && commit.isDue(old.values(), old.createdAt(), watermark);
       if (!completes && !(old.isAway() && canBeHome(old))) {
         continue;
       }
@@ -228,9 +226,9 @@ final class PartitionPlanner {
   }
 
   /**
-   * Merging moves the partition, and so copies its large files too. Unless that is free, it waits
-   * until the small ones are a fair share, which keeps all copying within a few times the table's
-   * size.
+   * Adds staged files to a partition, and merges small files. Merging published files moves the
+   * partition, which copies its large files too. So unless copies are free, it waits until the
+   * small files are a fair share, which bounds all copying to a few times the table's size.
    */
   private void grow(
       @Nullable Partition old, Partition next, List<FileStatus> existing, List<FileStatus> staged)
@@ -253,7 +251,7 @@ final class PartitionPlanner {
     if (!moves) {
       incoming.addAll(mergesStaged ? staging.merge(smallStaged) : names(smallStaged));
       partitions.put(
-          next.home(), in(next, next.folder(), existing.size() + incoming.size(), incoming));
+          next.home(), next.movedTo(next.folder(), existing.size() + incoming.size(), incoming));
       return;
     }
     incoming.addAll(staging.copy(large));
@@ -282,7 +280,8 @@ final class PartitionPlanner {
       @Nullable Partition old, List<String> values, long rows, String source) {
     String home = commit.layout().home(values);
     long createdAt = old == null ? now : old.createdAt();
-    boolean complete = (old != null && old.complete()) || commit.isDue(values, createdAt, clock);
+    boolean complete =
+        (old != null && old.complete()) || commit.isDue(values, createdAt, watermark);
     return new Partition(
         values,
         home,
@@ -297,21 +296,6 @@ final class PartitionPlanner {
         false);
   }
 
-  private static Partition in(Partition partition, String place, int files, List<String> incoming) {
-    return new Partition(
-        partition.values(),
-        partition.home(),
-        place,
-        partition.rows(),
-        files,
-        partition.source(),
-        partition.createdAt(),
-        partition.complete(),
-        List.copyOf(incoming),
-        Step.SHOW,
-        partition.quiet());
-  }
-
   /** Gives a partition a new folder with these staged files. */
   private void relocate(Partition next, List<String> files) throws IOException {
     String place =
@@ -321,10 +305,10 @@ final class PartitionPlanner {
       retire(old);
     }
     occupied.add(folded(place));
-    partitions.put(next.home(), in(next, place, files.size(), files));
+    partitions.put(next.home(), next.movedTo(place, files.size(), files));
   }
 
-  /** A partition that is yet to complete keeps its usual path free for that moment. */
+  /** An incomplete partition leaves its usual folder free, to move there when it completes. */
   private boolean canBeHome(Partition partition) throws IOException {
     return !occupied.contains(folded(HiveFolder.usual(partition.home())))
         && (partition.complete() || !commit.canComplete(partition.values()))

@@ -14,17 +14,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does what a {@link PublishedState} state has left to do: files into their folders, then the
- * metastore, then the commit policies. Every step can be done twice.
+ * Takes the remaining steps of a {@link PublishedState}: moves files into their folders, updates
+ * the metastore, and runs the commit policies. Every step is idempotent.
  */
 final class RollForward {
   private final HiveWarehouse hive;
   private final Destination destination;
   private final HiveFolder folder;
-  private final CommitPolicyRunner announcer;
+  private final CommitPolicyRunner policies;
   private final Runnable fence;
 
-  /** The state after it, and the problem of a policy that failed. */
+  /** The state after the steps, and the problem of a policy that failed. */
   record Result(PublishedState state, @Nullable Problem problem) {}
 
   /** {@code fence} throws if the state is no longer the latest. */
@@ -33,12 +33,10 @@ final class RollForward {
     this.hive = hive;
     this.destination = destination;
     this.folder = hive.folder(destination.place());
-    this.announcer = new CommitPolicyRunner(destination.place(), folder);
+    this.policies = new CommitPolicyRunner(destination.place(), folder);
   }
 
-  /**
-   * A marker goes before the files that it vouches for. They go by name, so no others can be hit.
-   */
+  /** Deletes expired files by name, after their _SUCCESS marker, then moves new files in. */
   void moveFiles(PublishedState state) throws IOException {
     for (Replaced old : state.replaced()) {
       if (old.expired()) {
@@ -46,7 +44,7 @@ final class RollForward {
           if (old.folder().equals(old.home())) {
             fence.run();
           }
-          announcer.withdraw(old.folder());
+          policies.withdraw(old.folder());
         }
         folder.delete(old.folder(), old.files());
       }
@@ -67,8 +65,8 @@ final class RollForward {
     new MetastoreRegistrar(hive, destination, commit, state, fence).register(scope);
     for (Replaced gone : state.dropped()) {
       fence.run();
-      announcer.withdraw(gone.home());
-      announcer.withdraw(gone.folder());
+      policies.withdraw(gone.home());
+      policies.withdraw(gone.folder());
     }
     List<String> keys = HiveDefinition.of(commit.layout(), state.keptColumns()).partitionNames();
     List<Partition> partitions = new ArrayList<>();
@@ -76,7 +74,7 @@ final class RollForward {
     for (Partition partition : state.partitions()) {
       boolean announces = partition.step() != Step.NONE && partition.complete();
       if (announces && problem == null) {
-        problem = announcer.announce(commit, keys, partition).orElse(null);
+        problem = policies.announce(commit, keys, partition).orElse(null);
       }
       partitions.add(partition.at(announces && problem != null ? Step.ANNOUNCE : Step.NONE));
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.lakehop.hive.files.FileColumns;
 import io.lakehop.hive.files.HiveFolder;
 import io.lakehop.hive.files.HiveLayout;
+import io.lakehop.hive.publish.HivePublishing.Shown;
 import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
@@ -35,11 +36,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings one Hive table up to its ledger, a pass at a time. Its passes must not overlap.
+ * Publishes one Hive table from its ledger, in passes that must not overlap.
  *
- * <p>A pass stages files, stores the state that they make, and only then rolls it forward. A crash
- * before the store leaves only staged files, and after it the next pass goes on with the same
- * steps. So a row is shown once, and a policy runs at least once.
+ * <p>A pass stages files, stores the next {@link PublishedState}, and only then rolls it forward. A
+ * crash before the store leaves only staged files; after it, the next pass repeats the same steps.
+ * So each row is published exactly once, and a commit policy runs at least once.
  */
 final class TablePublisher {
   private static final Logger LOG = LoggerFactory.getLogger(TablePublisher.class);
@@ -55,8 +56,8 @@ final class TablePublisher {
   private final HiveFolder folder;
   private final PublishedStateFile file;
   private final RollForward steps;
-  private final HiveFileCleanup leavings;
-  private volatile HivePublishing.Shown shown;
+  private final HiveFileCleanup cleanup;
+  private volatile Shown shown;
   private MetastoreRegistrar.Scope firstScope;
   private @Nullable FileColumns columns;
   private boolean checked;
@@ -64,15 +65,10 @@ final class TablePublisher {
   private long dueAt;
   private long failedAt;
 
-  /**
-   * What a pass asks of its surroundings.
-   *
-   * @param isUrgent whether to publish now, whatever the interval
-   * @param clock reads the clock for a ledger and its offsets
-   */
-  record Occasion(
+  /** The inputs of a pass. An urgent pass publishes now, whatever the commit interval. */
+  record PassRequest(
       boolean isUrgent,
-      BiFunction<Table, List<Long>, PartitionWatermark.Reading> clock,
+      BiFunction<Table, List<Long>, PartitionWatermark.Reading> watermark,
       Runnable beforePublishing) {}
 
   TablePublisher(Lake lake, Destination destination, Input input) {
@@ -84,29 +80,26 @@ final class TablePublisher {
     this.folder = hive.folder(destination.place());
     this.file = new PublishedStateFile(ledger, folder);
     this.steps = new RollForward(hive, destination, file::checkIsLatest);
-    this.leavings = new HiveFileCleanup(ledger, folder, hive.config().keepReplaced());
+    this.cleanup = new HiveFileCleanup(ledger, folder, hive.config().keepReplaced());
     this.firstScope =
         destination.isAppendOnly()
             ? MetastoreRegistrar.Scope.REGISTERED
             : MetastoreRegistrar.Scope.ALL;
-    this.shown = new HivePublishing.Shown(StoredOffsets.first(ledger), 0, 0, null);
+    this.shown = new Shown(StoredOffsets.first(ledger), 0, 0, null);
     guarded(
         () -> {
           file.refresh();
-          keepPlace();
+          restoreShownOffsets();
           show(null);
         });
   }
 
-  /**
-   * Files that are to be written again for new columns still hold the rows up to their offsets,
-   * which is what a lag counts from.
-   */
-  private void keepPlace() {
+  /** Lag counts from the published offsets, even while the files await a schema change. */
+  private void restoreShownOffsets() {
     List<Long> published = file.state().offsets();
     if (Offsets.between(StoredOffsets.read(ledger, input).orElse(shown.offsets()), published)
         == 0) {
-      shown = new HivePublishing.Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
+      shown = new Shown(Offsets.furthest(shown.offsets(), published), 0, 0, null);
     }
   }
 
@@ -115,22 +108,20 @@ final class TablePublisher {
     firstScope = MetastoreRegistrar.Scope.ALL;
   }
 
-  HivePublishing.Shown shown() {
+  Shown shown() {
     return shown;
   }
 
-  /** A failure of this table alone becomes its problem, until a later pass succeeds. */
-  void pass(Occasion occasion) {
+  /** Runs a pass. A failure of this table alone becomes its problem until a pass succeeds. */
+  void pass(PassRequest request) {
+    long retryAt =
+        failedAt + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis());
     if (shown.problem() == null
-        || occasion.isUrgent()
-        || System.currentTimeMillis()
-            >= Math.max(
-                dueAt,
-                failedAt
-                    + Math.min(RETRIES.toMillis(), hive.config().commitInterval().toMillis()))) {
+        || request.isUrgent()
+        || System.currentTimeMillis() >= Math.max(dueAt, retryAt)) {
       guarded(
           () -> {
-            while (!tryPass(occasion)) {
+            while (!tryPass(request)) {
               LOG.info("Another publisher of {} was first", destination.place());
             }
           });
@@ -146,29 +137,24 @@ final class TablePublisher {
       work.run();
     } catch (IOException | RuntimeException e) {
       shown =
-          new HivePublishing.Shown(
-              shown.offsets(),
-              shown.version(),
-              shown.rows(),
-              LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), e));
+          shown.with(LakeFailures.problemOf(lake, destination.schema().table(), input.mode(), e));
       failedAt = System.currentTimeMillis();
       dueAt = 0;
     }
   }
 
-  private void rest() {
+  private void waitAnInterval() {
     dueAt = System.currentTimeMillis() + hive.config().commitInterval().toMillis();
   }
 
-  private boolean tryPass(Occasion occasion) throws IOException {
+  private boolean tryPass(PassRequest request) throws IOException {
     try {
-      // A late call of a frozen publisher can slip past its fence, so all is looked at now and
-      // then.
+      // A paused publisher's late call can slip past fencing, so a full check runs periodically.
       checked &= !file.refresh() && System.currentTimeMillis() - checkedAt < FULL_CHECKS.toMillis();
       Ownership.checkStillOurs(destination, ledger.properties());
       Optional<List<Long>> offsets = StoredOffsets.read(ledger, input);
       if (offsets.isPresent() && StoredOffsets.isLaidOutFor(ledger, input)) {
-        pass(occasion, offsets.get());
+        pass(request, offsets.get());
       }
       return true;
     } catch (PublishedStateFile.Overtaken e) {
@@ -176,23 +162,23 @@ final class TablePublisher {
     }
   }
 
-  private void pass(Occasion occasion, List<Long> offsets) throws IOException {
+  private void pass(PassRequest request, List<Long> offsets) throws IOException {
     Snapshot snapshot = ledger.currentSnapshot();
     String build = ledger.properties().get(LakeProperties.BUILD);
     HiveLayout layout = HiveLayout.of(ledger.schema(), destination.options().hive());
     PartitionCommit commit = PartitionCommit.of(layout, destination.options().hive());
-    PartitionWatermark.Reading clock = occasion.clock().apply(ledger, offsets);
+    PartitionWatermark.Reading watermark = request.watermark().apply(ledger, offsets);
     checkSize(destination, layout, StoredOffsets.liveRows(ledger), hive.config());
     PublishedState before = file.state();
     boolean due =
-        occasion.isUrgent()
+        request.isUrgent()
             || System.currentTimeMillis() >= dueAt
             || before.schemaVersion() != input.schemaVersion();
     boolean rebuilt = !before.isOf(ledger);
     Problem problem = shown.problem();
     if (rebuilt) {
       steps.moveFiles(before);
-      if (!destination.isAppendOnly() && !isLoaded(clock, before)) {
+      if (!destination.isAppendOnly() && !isLoaded(watermark, before)) {
         show(null);
         return;
       }
@@ -214,23 +200,25 @@ final class TablePublisher {
             && file.state().partitions().stream()
                 .anyMatch(
                     each ->
-                        !each.complete() && commit.isDue(each.values(), each.createdAt(), clock));
-    if ((rebuilt || due || completing) && revise(snapshot, offsets, commit, clock, occasion)) {
+                        !each.complete()
+                            && commit.isDue(each.values(), each.createdAt(), watermark));
+    if ((rebuilt || due || completing)
+        && storeNextState(snapshot, offsets, commit, watermark, request)) {
       problem = rollForward(commit);
     }
     checkedAt = checked ? checkedAt : System.currentTimeMillis();
     checked = true;
-    leavings.trim(file);
+    cleanup.trim(file);
     show(problem);
   }
 
   /**
-   * Readers keep a mirror's last build or the adopted table, or have none, until the next has all
-   * its rows.
+   * Whether a mirror's new build may be published. Until it has all its rows, readers keep the last
+   * build or the adopted table. A blocked table that readers don't have yet is shown as it is.
    */
-  private boolean isLoaded(PartitionWatermark.Reading clock, PublishedState before) {
-    return clock.loaded()
-        || (clock.phase() == TableState.Phase.BLOCKED
+  private boolean isLoaded(PartitionWatermark.Reading watermark, PublishedState before) {
+    return watermark.loaded()
+        || (watermark.phase() == TableState.Phase.BLOCKED
             && before.build().isEmpty()
             && hive.metastore()
                 .table(destination.place().database(), destination.place().name())
@@ -249,32 +237,32 @@ final class TablePublisher {
     }
   }
 
-  /** Stores the next state, and says whether there is one. */
-  private boolean revise(
+  /** Plans and stores the next state. Returns false if nothing has changed. */
+  private boolean storeNextState(
       @Nullable Snapshot snapshot,
       List<Long> offsets,
       PartitionCommit commit,
-      PartitionWatermark.Reading clock,
-      Occasion occasion)
+      PartitionWatermark.Reading watermark,
+      PassRequest request)
       throws IOException {
     PublishedState before = file.state();
     boolean rebuilt = !before.isOf(ledger);
-    boolean news =
+    boolean hasChanges =
         rebuilt
             || before.schemaVersion() != input.schemaVersion()
             || !offsets.equals(before.offsets())
             || hasNewRows(snapshot, before);
     HiveLayout layout = commit.layout();
     PendingPartitions pending =
-        news || !checked || !before.isShown()
+        hasChanges || !checked || !before.isShown()
             ? PendingPartitions.of(hive, destination, ledger, snapshot, before, layout)
             : null;
     boolean isRefused = !rebuilt && hasRefusedValues(before);
     boolean reorders =
         pending != null && !rebuilt && (isRefused || !before.fits(pending.columns(), layout));
 
-    if (news) {
-      occasion.beforePublishing().run();
+    if (hasChanges) {
+      request.beforePublishing().run();
     }
     StagedFiles staging =
         new StagedFiles(
@@ -286,31 +274,36 @@ final class TablePublisher {
                 : requireNonNullElseGet(columns, () -> FileColumns.of(layout)));
     PublishedState next;
     try {
-      PartitionPlanner revision =
-          new PartitionPlanner(leavings.expire(before), folder, staging, commit, clock);
+      PartitionPlanner planner =
+          new PartitionPlanner(
+              cleanup.expire(before, System.currentTimeMillis()),
+              folder,
+              staging,
+              commit,
+              watermark);
       if (rebuilt) {
-        revision.clear();
+        planner.clear();
       }
       if (isRefused) {
-        revision.standIn(values -> PendingPartitions.shown(hive, destination.place(), values));
+        planner.standIn(values -> PendingPartitions.shown(hive, destination.place(), values));
       }
       if (pending != null && destination.isAppendOnly()) {
-        revision.append(pending.files(), reorders);
+        planner.append(pending.files(), reorders);
       } else if (pending != null) {
         Predicate<List<String>> changed =
             ChangedPartitions.between(ledger, before.snapshotId(), snapshot);
-        revision.mirror(
+        planner.mirror(
             pending.files(),
             changed.or(values -> values.stream().anyMatch(HiveNames::isStandIn)),
             !checked,
             reorders);
       }
-      revision.tend(destination.isAppendOnly());
+      planner.completePartitions(destination.isAppendOnly());
       next =
-          (pending != null && (news || reorders)
+          (pending != null && (hasChanges || reorders)
                   ? following(before, snapshot, offsets, pending)
                   : before)
-              .with(revision.partitions(), revision.replaced());
+              .with(planner.partitions(), planner.replaced());
       columns = pending == null ? columns : pending.columns();
     } catch (IOException | RuntimeException e) {
       staging.discard();
@@ -320,15 +313,15 @@ final class TablePublisher {
       return false;
     }
     file.write(next);
-    if (news && snapshot != null) {
-      rest();
+    if (hasChanges && snapshot != null) {
+      waitAnInterval();
     }
     return true;
   }
 
   /**
-   * Such a state can't be rolled forward. It is stored by a run that could not tell what the
-   * metastore keeps.
+   * Whether the state has partition values that the metastore refuses, so that it can't be rolled
+   * forward. A run that could not probe the metastore's charset stores such a state.
    */
   private boolean hasRefusedValues(PublishedState state) {
     return !state.isShown()
@@ -364,7 +357,7 @@ final class TablePublisher {
         pending.columns().names());
   }
 
-  /** Does what the stored state has left to do. It gives the problem of a policy that failed. */
+  /** Takes the stored state's remaining steps. Returns the problem of a policy that failed. */
   private @Nullable Problem rollForward(PartitionCommit commit) throws IOException {
     RollForward.Result done =
         steps.run(file.state(), commit, checked ? MetastoreRegistrar.Scope.CHANGED : firstScope);
@@ -372,10 +365,10 @@ final class TablePublisher {
       file.write(done.state());
     }
     if (destination.isAppendOnly()) {
-      leavings.release(done.state());
+      cleanup.release(done.state());
     }
     if (done.problem() != null) {
-      rest();
+      waitAnInterval();
     }
     return done.problem();
   }
@@ -384,7 +377,7 @@ final class TablePublisher {
     PublishedState state = file.state();
     boolean isNew = state.isOf(ledger) && state.isShown();
     shown =
-        new HivePublishing.Shown(
+        new Shown(
             isNew ? state.offsets() : shown.offsets(),
             isNew ? state.schemaVersion() : shown.version(),
             state.rows(),

@@ -35,14 +35,14 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
-/** The Hive target: its metastore, each table's folder, and the ledger in that. */
+/** The Hive target: the metastore, each table's folder, and the ledger in that folder. */
 public final class HiveWarehouse implements Warehouse {
   private static final TableIdentifier LEDGER = TableIdentifier.of(HiveFolder.PRIVATE, "ledger");
 
   private final HiveConfig config;
   private final @Nullable String warehouse;
   private final MetastoreClient metastore;
-  private final MetastoreCharset alphabet;
+  private final MetastoreCharset charset;
   private final Map<String, String> s3;
   private final S3Access access;
   private final Configuration hadoop;
@@ -52,13 +52,13 @@ public final class HiveWarehouse implements Warehouse {
     this.warehouse = lake.requireHive().warehouse();
     this.metastore =
         new MetastoreClient(lake.requireHive().metastore(), base, "lake.hive.metastore");
-    this.alphabet = new MetastoreCharset(metastore);
+    this.charset = new MetastoreCharset(metastore);
     this.s3 = S3Settings.forHive(lake, base);
     this.access = new S3Access(s3, base);
     this.hadoop = access.hadoop();
   }
 
-  /** That of a lake whose config has the Hive target. */
+  /** The lake's config must have the Hive target. */
   public static HiveWarehouse of(Lake lake) {
     return (HiveWarehouse) lake.warehouse(Store.HIVE);
   }
@@ -82,7 +82,7 @@ public final class HiveWarehouse implements Warehouse {
 
   /** Whether the metastore can hold this partition value of a table. */
   public boolean keeps(String partitionValue, LakeTableId place) {
-    return alphabet.has(
+    return charset.canStore(
         partitionValue, place.database(), place.name(), () -> folder(place.requireFolder()));
   }
 
@@ -136,10 +136,7 @@ public final class HiveWarehouse implements Warehouse {
         table.map(HiveClaim::givenKeys).orElse(List.of()));
   }
 
-  /**
-   * A table that users made keeps its location, unless their files are there, which then stay as
-   * they are.
-   */
+  /** A user's table keeps its location, unless it holds files: those are left untouched. */
   private Optional<String> folderOf(org.apache.hadoop.hive.metastore.api.Table table) {
     if (table.getParameters().containsKey(MetastoreClient.FOLDER) || !HiveClaim.isPlain(table)) {
       return Optional.ofNullable(table.getParameters().get(MetastoreClient.FOLDER));

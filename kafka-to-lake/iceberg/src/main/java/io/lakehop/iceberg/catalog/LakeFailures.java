@@ -31,12 +31,11 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/**
- * Says what a failure while working on a table means. It is that table's problem, unless the lake
- * answers for no table.
- */
+/** Classifies a failure of work on a table. It is that table's problem, unless no store answers. */
 public final class LakeFailures {
   private static final Logger LOG = LoggerFactory.getLogger(LakeFailures.class);
+  private static final String HDFS_CONNECTIONS =
+      "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*";
   private static final List<Class<? extends Throwable>> OF_ONE_TABLE =
       List.of(
           FileNotFoundException.class,
@@ -51,7 +50,7 @@ public final class LakeFailures {
           ForbiddenException.class,
           NotAuthorizedException.class,
           BadRequestException.class);
-  private static final List<Class<? extends Throwable>> PASSING =
+  private static final List<Class<? extends Throwable>> TRANSIENT =
       List.of(
           IOException.class,
           SQLException.class,
@@ -65,10 +64,7 @@ public final class LakeFailures {
 
   private LakeFailures() {}
 
-  /**
-   * Gives the table's problem. It throws if Kafka is away, or all of the lake, or if the job must
-   * end.
-   */
+  /** Returns the table's problem. Throws if the failure is the job's, such as an outage. */
   public static Problem problemOf(Lake lake, TableName table, Mode mode, Exception failure) {
     Optional<Problem> own = Causes.find(failure, TableProblem.class).map(TableProblem::problem);
     if (own.isPresent()) {
@@ -78,8 +74,8 @@ public final class LakeFailures {
     if (known != null && known.problem().code() != ProblemCode.LAKE_AWAY) {
       throw known;
     }
-    boolean mayPass = known != null || mayPass(failure);
-    if (mayPass && !Thread.currentThread().isInterrupted()) {
+    boolean mayBeTransient = known != null || mayBeTransient(failure);
+    if (mayBeTransient && !Thread.currentThread().isInterrupted()) {
       lake.checkAnyStoreAnswers();
     }
     if (known != null) {
@@ -98,36 +94,29 @@ public final class LakeFailures {
             .formatted(cause(failure)));
   }
 
-  /** Whether a file may be lost or unreadable, as opposed to a server that refuses or is away. */
+  /** Whether a file may be lost or corrupt, as opposed to a server that refuses or is down. */
   public static boolean isDamage(Exception failure) {
     return isAny(failure, List.of(NoSuchKeyException.class))
-        || !(mayPass(failure)
+        || !(mayBeTransient(failure)
             || isAny(failure, DENIALS)
             || LakehopException.within(failure).isPresent());
   }
 
-  /**
-   * The innermost message, which for some failures is only a path, and for a lock does not say that
-   * it is one.
-   */
+  /** The innermost message, with context where it is only a path or is about a lock. */
   public static String cause(Throwable failure) {
     Throwable root = Causes.root(failure);
     String kind =
         root instanceof RuntimeException && !(root instanceof RESTException)
             ? ""
             : root.getClass().getSimpleName() + ": ";
-    boolean isOfLock =
-        Stream.of(root.getStackTrace())
-            .anyMatch(
-                frame -> frame.getClassName().equals("org.apache.iceberg.hive.MetastoreLock"));
-    return isOfLock
+    return wasThrownIn(root, "org\\.apache\\.iceberg\\.hive\\.MetastoreLock")
         ? "the metastore gives no lock on it (%s%s)".formatted(kind, Causes.summary(failure))
         : kind + Causes.summary(failure).replaceFirst("\\.$", "");
   }
 
-  /** What to fail a job with that has only read a table. */
+  /** Turns a transient failure to read a table into an outage, so that the job retries. */
   public static Exception ofReading(LakeTableId place, Exception failure) {
-    return LakehopException.within(failure).isEmpty() && mayPass(failure)
+    return LakehopException.within(failure).isEmpty() && mayBeTransient(failure)
         ? LakehopException.outage(
             ProblemCode.LAKE_AWAY,
             "Can't read lake table %s (%s). Check the catalog and the storage."
@@ -136,7 +125,7 @@ public final class LakeFailures {
         : failure;
   }
 
-  private static boolean mayPass(Exception failure) {
+  private static boolean mayBeTransient(Exception failure) {
     boolean denied =
         Causes.find(failure, S3Exception.class)
             .filter(refusal -> "AccessDenied".equals(refusal.awsErrorDetails().errorCode()))
@@ -144,25 +133,22 @@ public final class LakeFailures {
     return !denied
         && !isAny(failure, OF_ONE_TABLE)
         && !isShortFile(failure)
-        && isAny(failure, PASSING);
+        && isAny(failure, TRANSIENT);
   }
 
-  /** The same exception says that a server has closed its connection. */
+  /** Whether an EOFException means a truncated file, and not a connection that was closed. */
   private static boolean isShortFile(Exception failure) {
     return !isAny(
             failure,
             List.of(SQLException.class, RESTException.class, SdkException.class, TException.class))
         && Causes.find(failure, EOFException.class)
-            .filter(
-                end ->
-                    Stream.of(end.getStackTrace())
-                        .noneMatch(
-                            frame ->
-                                frame
-                                    .getClassName()
-                                    .matches(
-                                        "org\\.apache\\.hadoop\\.(ipc|hdfs\\.protocol\\w*)\\..*")))
+            .filter(end -> !wasThrownIn(end, HDFS_CONNECTIONS))
             .isPresent();
+  }
+
+  private static boolean wasThrownIn(Throwable failure, String classes) {
+    return Stream.of(failure.getStackTrace())
+        .anyMatch(frame -> frame.getClassName().matches(classes));
   }
 
   private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {

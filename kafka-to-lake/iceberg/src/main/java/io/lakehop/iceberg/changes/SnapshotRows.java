@@ -1,6 +1,7 @@
 package io.lakehop.iceberg.changes;
 
 import io.lakehop.iceberg.parquet.DataFileRows;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -25,35 +25,32 @@ final class SnapshotRows {
   private final Table table;
   private final Map<String, FileRows> files = new LinkedHashMap<>();
 
-  /** Takes some rows of a file. */
+  /** Receives the positions of some rows of a file. */
   interface Taker {
     void take(DataFile file, RoaringBitmap positions) throws IOException;
   }
 
-  /** {@code read} has the positions of those of its delete files that were read, by their ids. */
+  /** {@code read} caches the positions in the delete files that have been read, by file id. */
   private record FileRows(
       DataFile data, Map<String, DeleteFile> deletes, Map<String, RoaringBitmap> read) {}
 
-  /** With no rows. */
+  /** Starts with no rows. */
   SnapshotRows(Table table) {
     this.table = table;
   }
 
-  /** Those of another snapshot, which inherit what was read for these. */
+  /** The rows of another snapshot, which reuse the delete files that were read for this one. */
   SnapshotRows at(long snapshotId) throws IOException {
     SnapshotRows next = new SnapshotRows(table);
-    try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshotId).planFiles()) {
-      for (FileScanTask task : tasks) {
-        check(task);
-        Map<String, DeleteFile> deletes = new HashMap<>();
-        task.deletes()
-            .forEach(file -> deletes.put(file.location() + "@" + file.contentOffset(), file));
-        FileRows known = files.get(task.file().location());
-        Map<String, RoaringBitmap> read = new HashMap<>(known == null ? Map.of() : known.read);
-        read.keySet().retainAll(deletes.keySet());
-        next.files.put(task.file().location(), new FileRows(task.file(), deletes, read));
-      }
+    for (FileScanTask task : TableFiles.plan(table.newScan().useSnapshot(snapshotId))) {
+      check(task);
+      Map<String, DeleteFile> deletes = new HashMap<>();
+      task.deletes()
+          .forEach(file -> deletes.put(file.location() + "@" + file.contentOffset(), file));
+      FileRows known = files.get(task.file().location());
+      Map<String, RoaringBitmap> read = new HashMap<>(known == null ? Map.of() : known.read);
+      read.keySet().retainAll(deletes.keySet());
+      next.files.put(task.file().location(), new FileRows(task.file(), deletes, read));
     }
     return next;
   }
@@ -69,7 +66,7 @@ final class SnapshotRows {
     }
   }
 
-  /** Gives the rows that the other lacks. */
+  /** Passes on the rows that this snapshot has and the other lacks. */
   void notIn(SnapshotRows other, Taker taker) throws IOException {
     for (FileRows own : files.values()) {
       FileRows theirs = other.files.get(own.data.location());

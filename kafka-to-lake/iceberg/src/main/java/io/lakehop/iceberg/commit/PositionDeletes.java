@@ -25,8 +25,8 @@ import org.apache.iceberg.util.ThreadPools;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Writes a commit's deletes. Each data file keeps one vector, or at most two delete files, which
- * are replaced as they grow. A data file with no row left is removed.
+ * Writes a commit's position deletes. Each data file has one deletion vector, or at most two delete
+ * files, which are replaced as they grow. A data file with no live row is removed.
  */
 final class PositionDeletes {
   private static final int FORMAT_OF_VECTORS = 3;
@@ -35,17 +35,17 @@ final class PositionDeletes {
 
   static void stage(Table table, FileEdits edits, List<LiveFile> changed) throws IOException {
     boolean vectors = TableUtil.formatVersion(table) >= FORMAT_OF_VECTORS;
-    Map<LiveFile, LiveFile.Next> thinned = new LinkedHashMap<>();
+    Map<LiveFile, LiveFile.Next> partlyDeleted = new LinkedHashMap<>();
     for (LiveFile file : changed) {
       if (file.isAllDeleted()) {
         edits.remove(file.data(), file.deleteFiles());
       } else {
-        thinned.put(file, file.next(vectors));
+        partlyDeleted.put(file, file.next(vectors));
       }
     }
     Map<String, DeleteFile> written =
-        vectors ? writeVectors(table, thinned) : writeFiles(table, thinned);
-    thinned.forEach(
+        vectors ? writeVectors(table, partlyDeleted) : writeFiles(table, partlyDeleted);
+    partlyDeleted.forEach(
         (file, next) -> {
           file.deleteFiles().stream()
               .filter(old -> ContentFileUtil.isFileScoped(old) && !next.kept().contains(old))
@@ -56,29 +56,26 @@ final class PositionDeletes {
         });
   }
 
-  /** Writes a commit's vectors into one file, and gives them by their data file. */
+  /** Writes all deletion vectors into one file, and returns them by data file location. */
   private static Map<String, DeleteFile> writeVectors(
       Table table, Map<LiveFile, LiveFile.Next> files) throws IOException {
     DVFileWriter writer =
         new BaseDVFileWriter(() -> FileNames.next(table, "-deletes.puffin"), alreadyMerged -> null);
     try (writer) {
-      files.forEach(
-          (file, next) -> {
-            DataFile data = file.data();
-            PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
-            next.positions()
-                .forEach(
-                    (int position) ->
-                        writer.delete(data.location(), position, spec, data.partition()));
-          });
+      for (var entry : files.entrySet()) {
+        DataFile data = entry.getKey().data();
+        PartitionSpec spec = requireNonNull(table.specs().get(data.specId()));
+        RoaringBitmap rows = entry.getValue().positions();
+        rows.forEach((int row) -> writer.delete(data.location(), row, spec, data.partition()));
+      }
     }
     return writer.result().deleteFiles().stream()
         .collect(Collectors.toMap(DeleteFile::referencedDataFile, vector -> vector));
   }
 
   /**
-   * They are written side by side, since on an object store each is mostly a wait. The threads are
-   * this commit's own, so a table that hangs takes none from the others.
+   * Writes the delete files in parallel, since on an object store each is mostly latency. The
+   * commit has its own threads, so that a table whose storage hangs blocks no other table.
    */
   private static Map<String, DeleteFile> writeFiles(Table table, Map<LiveFile, LiveFile.Next> files)
       throws IOException {

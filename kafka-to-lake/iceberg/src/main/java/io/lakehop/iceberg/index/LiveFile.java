@@ -9,25 +9,25 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A data file, the positions in it that are deleted, and the delete files that say so.
+ * A data file, its deleted positions, and the delete files that hold them.
  *
- * <p>A delete file can only be replaced whole. So that a commit's work follows its changes, and not
- * the table's size, a large one is left standing and the recent positions go into a second.
+ * <p>A delete file can only be replaced whole. So that a commit's cost follows its changes and not
+ * the table's size, a large delete file is kept as a base, and recent positions go into a second.
  */
 public final class LiveFile {
-  private static final int LEAST_TO_LEAVE_STANDING = 10_000;
+  private static final int LEAST_IN_BASE = 10_000;
 
   private final DataFile data;
   private final RoaringBitmap deleted = new RoaringBitmap();
   private final RoaringBitmap recent = new RoaringBitmap();
   private List<DeleteFile> deleteFiles;
-  private @Nullable DeleteFile standing;
+  private @Nullable DeleteFile base;
   private long unwritten;
 
   LiveFile(DataFile data, List<DeleteFile> deleteFiles) {
     this.data = data;
     this.deleteFiles = deleteFiles;
-    this.standing = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
+    this.base = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
   }
 
   public DataFile data() {
@@ -56,35 +56,30 @@ public final class LiveFile {
     return deleteFiles;
   }
 
-  /**
-   * The next delete file's positions, and the present ones that stay beside it.
-   *
-   * @param kept has one file at most
-   */
+  /** The positions for the next delete file, and the base delete file if that stays beside it. */
   public record Next(RoaringBitmap positions, List<DeleteFile> kept) {}
 
   /**
-   * The two are merged once writing the recent positions over and over has cost as much as that.
-   *
-   * @param single whether the table's format allows only one
+   * Plans the next delete file. The base and the recent positions are merged once rewriting the
+   * recent ones has cost as much as a merge, or if the format allows only a {@code single} file.
    */
   public Next next(boolean single) {
     double count = recent.getLongCardinality();
     return !single
-            && standing != null
-            && ContentFileUtil.isFileScoped(standing)
-            && standing.recordCount() >= LEAST_TO_LEAVE_STANDING
-            && count * count <= 2.0 * standing.recordCount() * unwritten
-        ? new Next(recent, List.of(standing))
+            && base != null
+            && ContentFileUtil.isFileScoped(base)
+            && base.recordCount() >= LEAST_IN_BASE
+            && count * count <= 2.0 * base.recordCount() * unwritten
+        ? new Next(recent, List.of(base))
         : new Next(deleted, List.of());
   }
 
-  /** Takes the file that was written for {@link #next}. */
+  /** Records the delete file that was written for {@link #next}. */
   public void wrote(Next next, DeleteFile file) {
     deleteFiles = Stream.concat(next.kept.stream(), Stream.of(file)).toList();
     unwritten = 0;
     if (next.kept.isEmpty()) {
-      standing = file;
+      base = file;
       recent.clear();
     }
   }

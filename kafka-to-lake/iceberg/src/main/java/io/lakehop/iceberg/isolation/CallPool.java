@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.isolation;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.lakehop.model.process.Quietly;
 import java.time.Duration;
 import java.util.Comparator;
@@ -16,17 +17,17 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs tables' calls, a few at a time and in the order in which they are due. A call that waits for
- * a server stops counting as one of the few, so no table can take the threads from the others.
+ * Runs a limited number of tables' calls at a time, in the order in which they are due. A call that
+ * waits for a server stops counting against the limit, so a hung table can't starve others.
  */
 public final class CallPool implements AutoCloseable {
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   private final int width;
   private final Duration grace;
   private final ExecutorService threads;
   private final ScheduledExecutorService timer;
-  private final Future<?> looking;
+  private final Future<?> polling;
   private final Queue<Due> queue = new PriorityQueue<>(Comparator.comparingLong(Due::at));
   private final Set<Call<?>> running = new HashSet<>();
   private final Set<Call<?>> counted = new HashSet<>();
@@ -35,18 +36,13 @@ public final class CallPool implements AutoCloseable {
 
   /** A call counts against the {@code width} until it has waited for the {@code grace}. */
   public CallPool(String name, int width, Duration grace) {
-    ThreadFactory daemons =
-        work -> {
-          Thread thread = new Thread(work, name);
-          thread.setDaemon(true);
-          return thread;
-        };
+    ThreadFactory daemons = new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build();
     this.width = width;
     this.grace = grace;
     this.threads = Executors.newCachedThreadPool(daemons);
     this.timer = Executors.newSingleThreadScheduledExecutor(daemons);
-    this.looking =
-        timer.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    this.polling =
+        timer.scheduleWithFixedDelay(this::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   public <T> Call<T> submit(Callable<T> work) {
@@ -64,16 +60,16 @@ public final class CallPool implements AutoCloseable {
     return call;
   }
 
-  /** For work whose end nobody waits for, and whose failure does no harm. */
-  public void clearUp(AutoCloseable work) {
-    submit(
+  /** Closes something in the background, and ignores a failure. */
+  public Call<Boolean> clearUp(AutoCloseable work) {
+    return submit(
         () -> {
           Quietly.close(work);
           return true;
         });
   }
 
-  private synchronized void look() {
+  private synchronized void poll() {
     for (Call<?> call : running) {
       if (call.waited().compareTo(grace) >= 0 || call.isDone()) {
         counted.remove(call);
@@ -105,14 +101,14 @@ public final class CallPool implements AutoCloseable {
 
   /** Interrupts the calls, and starts no more. */
   public synchronized void stop() {
-    looking.cancel(false);
+    polling.cancel(false);
     timer.shutdownNow();
     queue.forEach(due -> due.call.abandon());
     queue.clear();
     threads.shutdownNow();
   }
 
-  /** It waits a little for the calls, since the next job may start in this process at once. */
+  /** Waits briefly for running calls, since the next job may start in this process at once. */
   @Override
   public void close() {
     stop();

@@ -3,11 +3,12 @@ package io.lakehop.iceberg.maintenance;
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.process.StallWatch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,8 +23,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableScan;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
@@ -31,45 +30,48 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compacts one table, a commit at a time. Only the commit takes a turn from the table's owner, so
- * rows keep coming while the files are written.
+ * Compacts one table, one commit at a time. Only the commit itself blocks the table's owner, so
+ * changes keep arriving while the files are rewritten.
  */
 final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
   private static final long TARGET_BYTES = 128 << 20;
-  private static final double WORN = 0.1;
-  private static final double WORN_GIVEN_TIME = 0.02;
+  private static final double DELETED_SHARE = 0.1;
+  private static final double DELETED_SHARE_WHEN_IDLE = 0.02;
 
-  /** A process has time to spare while it compacts for less than one part in so many. */
+  /** The process counts as idle while it compacts for less than one part in so many of its time. */
   private static final int SPARE_TIME_PARTS = 4;
 
-  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
-  private static final AtomicLong HAS_TIME_FROM = new AtomicLong();
+  private static final Duration LONGEST_BUSY = Duration.ofMinutes(2);
+  private static final AtomicLong IDLE_FROM = new AtomicLong();
   private static final int HEAP_SHARE = 12;
-  private static final int REST_PER_PLANNING = 20;
+  private static final int PAUSE_PER_PLANNING = 20;
 
   private static final CompactionPermits PERMITS =
       new CompactionPermits(
           (int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), StallWatch.STALL);
 
   private final Destination destination;
-  private final CommitterAccess custody;
+  private final CommitterAccess access;
   private final Supplier<Optional<Table>> loader;
   private final Path scratch;
+  private final InstantSource clock;
   private @Nullable ErasurePass erasure;
   private boolean erasesNext;
   private long settledSnapshot;
-  private long restUntil;
+  private long nextPlanAt;
 
   Compaction(
       Destination destination,
-      CommitterAccess custody,
+      CommitterAccess access,
       Supplier<Optional<Table>> loader,
-      Path scratch) {
+      Path scratch,
+      InstantSource clock) {
     this.destination = destination;
-    this.custody = custody;
+    this.access = access;
     this.loader = loader;
     this.scratch = scratch;
+    this.clock = clock;
   }
 
   static long total(Snapshot snapshot, String key) {
@@ -77,70 +79,72 @@ final class Compaction {
   }
 
   /**
-   * Makes a commit if one is due, and says whether there may be more to do.
+   * Commits one compaction if any is due, and returns whether there may be more to do.
    *
-   * @param seen the table as its owner last saw it, which spares an idle one all reading
-   * @param mayRest whether to put off what is not pressing, and look less often at a long list of
-   *     files
+   * @param seen the table as its owner last saw it, so that an idle table costs no reads
+   * @param mayDefer whether to put off work that is not urgent, and to plan large tables less often
    */
-  boolean step(Table seen, boolean mayRest) throws IOException, InterruptedException {
+  boolean step(Table seen, boolean mayDefer) throws IOException, InterruptedException {
     Snapshot current = seen.currentSnapshot();
     if (current == null) {
       return false;
     }
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     if (erasure == null) {
       erasure = ErasurePass.due(seen, current, destination.options().upkeep(), now).orElse(null);
     }
     boolean mayBeSlow =
         current.snapshotId() != settledSnapshot
-            && !(mayRest && now < restUntil)
+            && !(mayDefer && now < nextPlanAt)
             && (total(current, "total-data-files") >= CompactionPlanner.LEAST_FILES
                 || total(current, "total-position-deletes") >= CompactionPlanner.LEAST_DELETED
                 || total(current, "total-delete-files") > 2 * total(current, "total-data-files"));
     if (erasure == null && !mayBeSlow) {
       return false;
     }
-    // This table has other chores, so it does not wait long.
-    try (CompactionPermits.Permit permit = PERMITS.acquire(Duration.ofSeconds(mayRest ? 2 : 180))) {
+    // The table's other maintenance must go on, so the wait is short.
+    try (CompactionPermits.Permit permit =
+        PERMITS.acquire(Duration.ofSeconds(mayDefer ? 2 : 180))) {
       Table table = permit == null ? null : loader.get().orElse(null);
       return table != null
           && table.currentSnapshot() != null
-          && step(table, table.currentSnapshot(), mayRest);
+          && step(table, table.currentSnapshot(), mayDefer);
     }
   }
 
-  private boolean step(Table table, Snapshot snapshot, boolean mayRest) throws IOException {
-    long start = System.currentTimeMillis();
+  private boolean step(Table table, Snapshot snapshot, boolean mayDefer) throws IOException {
+    long start = clock.millis();
     long target =
         PropertyUtil.propertyAsLong(
             table.properties(), TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, TARGET_BYTES);
     long limit = Math.min(target, Runtime.getRuntime().maxMemory() / HEAP_SHARE);
     KeyMaker keys = destination.isAppendOnly() ? null : KeyMaker.of(table, destination.schema());
-    List<FileScanTask> all = files(table, keys);
+    List<FileScanTask> all =
+        TableFiles.plan(keys == null ? table.newScan() : keys.withBounds(table.newScan()));
     List<FileScanTask> files = all.stream().filter(file -> mayRewrite(table, file)).toList();
-    CompactionPlanner picker =
+    CompactionPlanner planner =
         new CompactionPlanner(
             table.specs(),
             limit,
             Comparator.<FileScanTask>comparingLong(
                     file -> keys == null ? 0 : keys.lowestRank(file.file()))
                 .thenComparingLong(CompactionPlanner::sequence));
-    boolean hasTime = !mayRest || start >= HAS_TIME_FROM.get();
-    List<List<FileScanTask>> groups = picker.slowing(files, hasTime ? WORN_GIVEN_TIME : WORN);
+    boolean isIdle = !mayDefer || start >= IDLE_FROM.get();
+    List<List<FileScanTask>> groups =
+        planner.planForReaders(files, isIdle ? DELETED_SHARE_WHEN_IDLE : DELETED_SHARE);
     ErasurePass pass = erasure;
     erasesNext = !erasesNext;
     if (pass != null && (erasesNext || groups.isEmpty())) {
-      groups = picker.owed(files.stream().filter(pass::covers).toList());
+      groups = planner.planAll(files.stream().filter(pass::covers).toList());
       if (groups.isEmpty()) {
         return finish(pass);
       }
     }
     List<DeleteFile> dangling = dangling(table, snapshot, all);
     if (groups.isEmpty() && dangling.isEmpty()) {
-      long now = System.currentTimeMillis();
-      settledSnapshot = hasTime ? snapshot.snapshotId() : settledSnapshot;
-      restUntil = now + (now - start) * REST_PER_PLANNING;
+      long now = clock.millis();
+      settledSnapshot = isIdle ? snapshot.snapshotId() : settledSnapshot;
+      nextPlanAt = now + (now - start) * PAUSE_PER_PLANNING;
       return false;
     }
     return compact(table, snapshot, groups, dangling, limit);
@@ -153,62 +157,49 @@ final class Compaction {
       List<DeleteFile> dangling,
       long limit)
       throws IOException {
-    long start = System.currentTimeMillis();
+    long start = clock.millis();
     LOG.info("Compacting {}", destination);
-    try (FileRewriter merge = new FileRewriter(table, destination, limit, scratch)) {
+    try (FileRewriter rewriter = new FileRewriter(table, destination, limit, scratch)) {
       for (List<FileScanTask> group : groups) {
-        merge.copy(group);
+        rewriter.copy(group);
       }
-      long written = System.currentTimeMillis();
+      long written = clock.millis();
       boolean done =
-          custody
-              .turn(committer -> merge.commit(committer, snapshot.snapshotId(), dangling))
+          access
+              .turn(committer -> rewriter.commit(committer, snapshot.snapshotId(), dangling))
               .orElse(false);
       LOG.info(
           "{} {}: {}, in {} ms and {} ms to commit",
           done ? "Compacted" : "Gave up compacting",
           destination,
-          merge,
+          rewriter,
           written - start,
-          System.currentTimeMillis() - written);
-      custody.settle();
+          clock.millis() - written);
+      access.settle();
       return done;
     } finally {
-      long now = System.currentTimeMillis();
+      long now = clock.millis();
 
-      HAS_TIME_FROM.updateAndGet(
+      IDLE_FROM.updateAndGet(
           from ->
               Math.min(
                   Math.max(from, start) + (now - start) * SPARE_TIME_PARTS,
-                  now + LONGEST_REST.toMillis()));
+                  now + LONGEST_BUSY.toMillis()));
     }
   }
 
   private boolean finish(ErasurePass pass) throws IOException {
     erasure = null;
-    return custody
+    return access
         .turn(
             committer -> {
-              committer.forgetRemovedFiles(pass.done());
+              committer.purgeDeletedEntries(pass.done());
               return true;
             })
         .isPresent();
   }
 
-  private static List<FileScanTask> files(Table table, @Nullable KeyMaker keys) throws IOException {
-    TableScan scan = table.newScan();
-    try (CloseableIterable<FileScanTask> tasks =
-        (keys == null ? scan : keys.withBounds(scan)).planFiles()) {
-      List<FileScanTask> files = new ArrayList<>();
-      tasks.forEach(files::add);
-      return files;
-    }
-  }
-
-  /**
-   * Beside ours, a table that is added to can hold users' files of any make, which stay as they
-   * are.
-   */
+  /** An append-only table can also hold users' own files, which are never rewritten. */
   private boolean mayRewrite(Table table, FileScanTask file) {
     return file.file().format() == FileFormat.PARQUET
         && file.deletes().stream()
@@ -218,7 +209,7 @@ final class Compaction {
                 && FileNames.isInItsPlace(table, file.file().location())));
   }
 
-  /** Another engine's compaction leaves the deletes of the files that it replaced. */
+  /** Finds delete files that apply to no data file, as another engine's compaction leaves. */
   private static List<DeleteFile> dangling(Table table, Snapshot snapshot, List<FileScanTask> files)
       throws IOException {
     DeleteFileSet used = DeleteFileSet.create();
@@ -226,7 +217,7 @@ final class Compaction {
     List<DeleteFile> dangling = new ArrayList<>();
     if (used.size() < total(snapshot, "total-delete-files")) {
       for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
-        SnapshotFiles.read(
+        TableFiles.read(
             manifest,
             table.io(),
             table.specs(),

@@ -13,12 +13,16 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.PartitionMap;
 
 /**
- * Chooses the files to compact. Each group is of one partition, and becomes one file.
+ * Chooses groups of files to compact. Each group is from one partition, and becomes one file.
  *
  * <p>A file is rewritten once a share of its rows is deleted. Small files are merged only with
- * others of their own order of size, so that a row is copied a few times in all.
+ * files of a similar size, so that each row is copied only a few times in all.
+ *
+ * @param limit the size of a group, in bytes
+ * @param order puts files whose rows belong together side by side
  */
-final class CompactionPlanner {
+record CompactionPlanner(
+    Map<Integer, PartitionSpec> specs, long limit, Comparator<FileScanTask> order) {
   static final int LEAST_FILES = 6;
   static final long LEAST_DELETED = 1_000;
 
@@ -28,48 +32,33 @@ final class CompactionPlanner {
   private static final int MOST_GROUPS = 200;
   private static final long TINY_BYTES = 256 << 10;
 
-  /** Commits wait while the keys of a compaction are moved, so narrow rows count for more. */
+  /** The key index must be updated for each row, so very narrow rows count as this wide. */
   private static final long LEAST_BYTES_PER_ROW = 32;
 
   /** Opening a file costs a reader about as much as reading so many rows. */
   private static final long ROWS_PER_OPENING = 20_000;
 
-  private final Map<Integer, PartitionSpec> specs;
-  private final long limit;
-  private final Comparator<FileScanTask> order;
-
   /**
-   * Makes one for a table.
-   *
-   * @param limit the bytes of a group
-   * @param order puts files side by side whose rows belong together
+   * Plans one commit's worth of the groups that slow readers down, the most rewarding first. A file
+   * is rewritten once {@code deletedShare} of its rows are deleted.
    */
-  CompactionPlanner(Map<Integer, PartitionSpec> specs, long limit, Comparator<FileScanTask> order) {
-    this.specs = specs;
-    this.limit = limit;
-    this.order = order;
-  }
-
-  /**
-   * One commit's worth of the groups that slow readers down, the most rewarding first.
-   *
-   * @param worn the share of deleted rows from which a file is rewritten
-   */
-  List<List<FileScanTask>> slowing(List<FileScanTask> files, double worn) {
+  List<List<FileScanTask>> planForReaders(List<FileScanTask> files, double deletedShare) {
     List<List<FileScanTask>> groups = new ArrayList<>();
     for (List<FileScanTask> partition : byPartition(files)) {
-      groups.addAll(pack(partition.stream().filter(file -> isWorn(file, worn)).toList()));
+      groups.addAll(
+          pack(partition.stream().filter(file -> hasManyDeletes(file, deletedShare)).toList()));
       groups.addAll(
           merges(
               partition.stream()
-                  .filter(file -> !isWorn(file, worn) && weight(file) < limit * SMALL)
+                  .filter(
+                      file -> !hasManyDeletes(file, deletedShare) && weight(file) < limit * SMALL)
                   .toList()));
     }
     return first(groups, Comparator.comparingDouble(group -> -reward(group)));
   }
 
-  /** One commit's worth of files that must all be rewritten, the oldest first. */
-  List<List<FileScanTask>> owed(List<FileScanTask> files) {
+  /** Plans one commit's worth of files that must all be rewritten, the oldest first. */
+  List<List<FileScanTask>> planAll(List<FileScanTask> files) {
     return first(
         byPartition(files).stream().flatMap(partition -> pack(partition).stream()).toList(),
         Comparator.comparingLong(
@@ -131,18 +120,18 @@ final class CompactionPlanner {
     return taken;
   }
 
-  private static boolean isWorn(FileScanTask file, double share) {
+  private static boolean hasManyDeletes(FileScanTask file, double share) {
     return deleted(file) >= Math.max(LEAST_DELETED, file.file().recordCount() * share);
   }
 
-  /** The rows that readers are spared, for each row that is written. */
+  /** The rows that readers no longer have to read, per row that is written. */
   private static double reward(List<FileScanTask> group) {
     long deleted = group.stream().mapToLong(CompactionPlanner::deleted).sum();
     long rows = group.stream().mapToLong(file -> file.file().recordCount()).sum();
     return (deleted + (group.size() - 1.0) * ROWS_PER_OPENING) / (rows - deleted + 1);
   }
 
-  /** Another engine's delete file can be for a whole partition, and then tells nothing. */
+  /** Counts file-scoped deletes only. Another engine's may cover a whole partition. */
   private static long deleted(FileScanTask file) {
     return Math.min(
         file.file().recordCount(),
@@ -152,7 +141,7 @@ final class CompactionPlanner {
             .sum());
   }
 
-  /** About the bytes that its live rows will take. */
+  /** The approximate bytes of the file's live rows. */
   private static long weight(FileScanTask file) {
     long rows = Math.max(1, file.file().recordCount());
     double bytes = Math.max(file.file().fileSizeInBytes(), rows * LEAST_BYTES_PER_ROW);
@@ -163,7 +152,7 @@ final class CompactionPlanner {
     return group.stream().mapToLong(CompactionPlanner::weight).sum();
   }
 
-  /** That of the commit which added it. */
+  /** The sequence number of the commit that added the file. */
   static long sequence(FileScanTask file) {
     return Objects.requireNonNullElse(file.file().fileSequenceNumber(), 0L);
   }

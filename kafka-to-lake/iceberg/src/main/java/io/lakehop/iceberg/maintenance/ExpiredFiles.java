@@ -1,12 +1,10 @@
 package io.lakehop.iceberg.maintenance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,41 +16,35 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
- * The files that no snapshot has any more, until they are deleted. A query may still be reading
- * them, and to keep their snapshots for as long would make every commit larger. Each expiry leaves
- * a list of its files beside the table's metadata, named by the time at which they are due, so a
- * restart loses none.
+ * Delays the deletion of expired snapshots' files, which a query may still be reading. Keeping the
+ * snapshots for that long would make every commit's metadata larger. Each expiry writes a list of
+ * its files beside the table's metadata, named by its due time, so a restart forgets none.
  */
 final class ExpiredFiles {
   private static final String FOLDER = "lakehop-expired/";
   private static final Pattern NAME = Pattern.compile("(\\d{13})-[\\p{XDigit}-]{36}\\.text");
 
-  /**
-   * Each deletion reads all manifests, so lists that are not pressing are gathered for this long.
-   */
+  /** Each deletion reads all manifests, so distant due times are rounded up to this period. */
   private static final long BATCHES = Duration.ofMinutes(5).toMillis();
 
   private final Map<String, Long> lists = new HashMap<>();
   private final Set<String> undeleted = new LinkedHashSet<>();
   private boolean hasListed;
 
-  /** Has files deleted at an epoch millisecond, which may have passed. */
-  void add(Table table, Collection<String> files, long dueAt, long now) throws IOException {
+  /** Schedules files for deletion at {@code dueAt}, an epoch millisecond that may have passed. */
+  void add(Table table, Collection<String> files, long dueAt, long now) {
     if (dueAt <= now) {
       undeleted.addAll(files);
     } else if (!files.isEmpty()) {
       long batch = dueAt - now > 12 * BATCHES ? (dueAt / BATCHES + 1) * BATCHES : dueAt;
       String list = folderOf(table) + batch + "-" + UUID.randomUUID() + ".text";
-      try (OutputStream out = table.io().newOutputFile(list).create()) {
-        out.write(String.join("\n", files).concat("\n").getBytes(UTF_8));
-      }
+      TableFiles.writeText(table.io(), list, String.join("\n", files) + "\n");
       lists.put(list, batch);
     }
   }
@@ -61,7 +53,7 @@ final class ExpiredFiles {
     return !hasListed || !undeleted.isEmpty() || lists.values().stream().anyMatch(at -> at <= now);
   }
 
-  /** What it fails to delete stays due. */
+  /** Deletes the files that are due. After a failure they stay due. */
   void deleteDue(Table table, long now) throws IOException {
     FileDeletion.run(table.io(), undeleted);
     undeleted.clear();
@@ -75,20 +67,16 @@ final class ExpiredFiles {
       for (String list : due) {
         read(table, list).forEach(file -> files.put(FileNames.nameOf(file), file));
       }
-      // Someone may have put an earlier state of the table back.
-      SnapshotFiles.forEach(
-          table.io(),
-          table.specs(),
-          table.snapshots(),
-          file -> files.remove(FileNames.nameOf(file)));
+      // Someone may have restored an earlier state of the table, which uses them again.
+      TableFiles.removeReferenced(table, files);
       FileDeletion.run(table.io(), files.values());
       FileDeletion.run(table.io(), due);
       due.forEach(lists::remove);
     }
   }
 
-  /** The names of those that wait, which are no orphans. */
-  Set<String> names(Table table) throws IOException {
+  /** The names of the files that await deletion, which orphan removal must leave alone. */
+  Set<String> names(Table table) {
     Set<String> names = new HashSet<>();
     hasListed = false;
     for (String list : lists(table).keySet()) {
@@ -111,10 +99,10 @@ final class ExpiredFiles {
     return lists;
   }
 
-  /** A crash can leave a last line that is cut short. */
-  private static List<String> read(Table table, String list) throws IOException {
-    try (InputStream in = table.io().newInputFile(list).newStream()) {
-      String text = new String(in.readAllBytes(), UTF_8);
+  /** Ignores a last line that a crash has cut short. */
+  private static List<String> read(Table table, String list) {
+    try {
+      String text = TableFiles.readText(table.io(), list);
       return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
     } catch (NotFoundException deletedByAnother) {
       return List.of();
@@ -122,7 +110,6 @@ final class ExpiredFiles {
   }
 
   private static String folderOf(Table table) {
-    return ((HasTableOperations) table).operations().metadataFileLocation(FOLDER + table.uuid())
-        + "/";
+    return operationsOf(table).metadataFileLocation(FOLDER + table.uuid()) + "/";
   }
 }

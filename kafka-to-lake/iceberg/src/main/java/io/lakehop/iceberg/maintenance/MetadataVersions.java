@@ -1,5 +1,7 @@
 package io.lakehop.iceberg.maintenance;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.MetadataRetention;
 import java.util.ArrayList;
@@ -7,8 +9,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -17,10 +17,7 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Deletes a table's earlier metadata files, once they have left its log and have been replaced for
- * long enough.
- */
+/** Deletes old metadata files that have left the table's metadata log and are old enough. */
 final class MetadataVersions {
   private static final Logger LOG = LoggerFactory.getLogger(MetadataVersions.class);
   private static final Pattern VERSION =
@@ -28,27 +25,24 @@ final class MetadataVersions {
 
   private MetadataVersions() {}
 
-  /** They go oldest first, on which a {@code hadoop} catalog's commits rely. */
+  /** Deletes oldest first, which {@code FolderCatalog}'s fencing relies on. */
   static void trim(Table table, long replacedBefore) {
-    TableMetadata metadata = ((HasTableOperations) table).operations().current();
+    TableMetadata metadata = operationsOf(table).current();
     if (metadata.previousFiles().isEmpty()
         || !MetadataRetention.isDeleted(table)
         || !(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
     String oldestLogged = metadata.previousFiles().get(0).file();
-    List<FileInfo> versions =
-        StreamSupport.stream(
-                OrphanFiles.list(
-                        files, oldestLogged.substring(0, oldestLogged.lastIndexOf('/') + 1))
-                    .spliterator(),
-                false)
-            .filter(
-                file ->
-                    numberOf(file.location()) >= 0
-                        && FileNames.areSideBySide(file.location(), oldestLogged))
-            .sorted(Comparator.comparingInt(file -> numberOf(file.location())))
-            .toList();
+    String folder = oldestLogged.substring(0, oldestLogged.lastIndexOf('/') + 1);
+    List<FileInfo> versions = new ArrayList<>();
+    for (FileInfo file : OrphanFiles.list(files, folder)) {
+      if (numberOf(file.location()) >= 0
+          && FileNames.areSideBySide(file.location(), oldestLogged)) {
+        versions.add(file);
+      }
+    }
+    versions.sort(Comparator.comparingInt(file -> numberOf(file.location())));
     List<String> deleted = new ArrayList<>();
     for (int i = 0;
         i + 1 < versions.size()
@@ -69,7 +63,7 @@ final class MetadataVersions {
     return name.matches() ? Integer.parseInt(name.group(1)) : -1;
   }
 
-  /** A table that was dropped may have left its own in the same folder. */
+  /** A dropped table may have left metadata files in the same folder. */
   private static boolean isOf(Table table, String location) {
     try {
       return table.uuid().toString().equals(TableMetadataParser.read(table.io(), location).uuid());

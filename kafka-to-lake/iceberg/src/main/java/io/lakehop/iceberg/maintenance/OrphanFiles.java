@@ -2,7 +2,7 @@ package io.lakehop.iceberg.maintenance;
 
 import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.SnapshotFiles;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,51 +21,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the files that a crash or a lost commit left in a table's folders.
+ * Deletes the files that a crash or a failed commit left in a table's folders.
  *
- * <p>It takes only those that {@link FileNames} named for this table. And before it deletes one, it
- * bars files of that age from all later commits, so that none can be pending.
+ * <p>It deletes only files that {@link FileNames} named for this table. It first fences files of
+ * that age out of all later commits, so that no pending commit can still add one.
+ *
+ * @param before files written at or after this epoch millisecond are left alone
  */
-final class OrphanFiles {
+record OrphanFiles(Table table, long before) {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanFiles.class);
 
-  private final Table table;
-  private final long before;
-  private final Map<String, String> suspects = new HashMap<>();
-
-  /** {@code before} is the epoch millisecond from which files are left alone. */
-  OrphanFiles(Table table, long before) {
-    this.table = table;
-    this.before = before;
-  }
-
-  /** {@code spared} are the names of files that wait to be deleted at a time of their own. */
-  void remove(CommitterAccess custody, Set<String> spared) throws IOException {
+  /** {@code awaitingDeletion} names the files that {@link ExpiredFiles} will delete later. */
+  void remove(CommitterAccess access, Set<String> awaitingDeletion) throws IOException {
     if (!(table.io() instanceof SupportsPrefixOperations files)) {
       return;
     }
+    Map<String, String> candidates = new HashMap<>();
     for (String folder : folders()) {
       for (FileInfo file : list(files, folder)) {
         if (file.createdAtMillis() < before
             && FileNames.madeAt(table, file.location()).orElse(before) < before
             && FileNames.isInItsPlace(table, file.location())) {
-          suspects.put(FileNames.nameOf(file.location()), file.location());
+          candidates.put(FileNames.nameOf(file.location()), file.location());
         }
       }
     }
-    suspects.keySet().removeAll(spared);
-    acquit();
-    if (suspects.isEmpty() || custody.turn(this::bar).isEmpty()) {
+    candidates.keySet().removeAll(awaitingDeletion);
+    TableFiles.removeReferenced(table, candidates);
+    if (candidates.isEmpty() || access.turn(this::fence).isEmpty()) {
       return;
     }
     table.refresh();
-    acquit();
-    FileDeletion.run(table.io(), suspects.values());
-    suspects.values().forEach(file -> LOG.info("Removed the orphan {}", file));
+    TableFiles.removeReferenced(table, candidates);
+    FileDeletion.run(table.io(), candidates.values());
+    candidates.values().forEach(file -> LOG.info("Removed the orphan {}", file));
   }
 
-  private boolean bar(Committer committer) {
-    committer.barFilesBefore(before);
+  private boolean fence(Committer committer) {
+    committer.fenceFilesBefore(before);
     return true;
   }
 
@@ -79,7 +72,7 @@ final class OrphanFiles {
         .collect(Collectors.toSet());
   }
 
-  /** All below a folder, which may not exist. It is listed as it is gone through. */
+  /** Lazily lists all files below a folder, which may not exist. */
   static Iterable<FileInfo> list(SupportsPrefixOperations files, String folder) {
     return () -> {
       try {
@@ -91,16 +84,5 @@ final class OrphanFiles {
         return Collections.emptyIterator();
       }
     };
-  }
-
-  /** Files go by their unique names, so it does not matter how a path is spelled. */
-  private void acquit() throws IOException {
-    if (!suspects.isEmpty()) {
-      SnapshotFiles.forEach(
-          table.io(),
-          table.specs(),
-          table.snapshots(),
-          file -> suspects.remove(FileNames.nameOf(file)));
-    }
   }
 }

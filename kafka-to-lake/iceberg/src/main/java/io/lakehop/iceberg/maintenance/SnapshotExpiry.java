@@ -1,11 +1,9 @@
 package io.lakehop.iceberg.maintenance;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.model.config.UpkeepOptions;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -28,84 +25,61 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * Chooses the snapshots to expire.
+ * Chooses the snapshots to expire, and expires them.
  *
- * <p>A snapshot's age counts from when it was replaced, as a query can have begun on it until then.
- * Iceberg's own rule counts from when it was made. Tags and other branches keep theirs, and one
- * that another engine has staged stays as long as any may.
+ * <p>A snapshot's age counts from when it was replaced, since a query can start on it until then.
+ * (Iceberg counts from its creation.) Tags and other branches keep their snapshots. A snapshot that
+ * another engine has staged stays for the longest history allowed.
+ *
+ * @param now the epoch millisecond to count ages back from
+ * @param heldSince snapshots replaced after this time stay, unless their values must be erased
  */
-final class SnapshotExpiry {
+record SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
   private static final int SNAPSHOTS = 100;
   private static final Duration GRACE = Duration.ofHours(2);
   private static final Duration HISTORY = Duration.ofMinutes(15);
   private static final Duration HISTORY_PER_GIGABYTE = Duration.ofMinutes(3);
   private static final Duration LONGEST_DEFAULT_HISTORY = Duration.ofHours(2);
 
-  /** Each expiry reads all the manifests that stay, so it waits for this share of the snapshots. */
+  /** An expiry reads all remaining manifests, so it waits until 1 in so many snapshots can go. */
   private static final int SHARE_AT_ONCE = 10;
 
-  private final Table table;
-  private final UpkeepOptions options;
-  private final long now;
-  private final long heldSince;
-
-  /** {@code now} is the time to count back from, in epoch milliseconds. */
   SnapshotExpiry(Table table, UpkeepOptions options, long now) {
     this(table, options, now, SnapshotsInUse.NONE);
   }
 
-  /** What was replaced after {@code heldSince} stays too, unless it has to be erased. */
-  SnapshotExpiry(Table table, UpkeepOptions options, long now, long heldSince) {
-    this.heldSince = heldSince;
-    this.table = table;
-    this.options = options;
-    this.now = now;
-  }
-
   boolean isDue() {
-    return !expired().isEmpty() || table.refs().values().stream().anyMatch(this::hasLapsed);
+    return !expired().isEmpty() || hasLapsedTag();
   }
 
   /**
-   * Also removes the tags whose time is up.
-   *
-   * @param leftOver gets the files that no snapshot has any more
-   * @param hasReaders whether queries of other engines may be reading them
+   * Expires the snapshots, and the tags whose time is up, and passes their files on for deletion.
+   * The files get a grace period if the table {@code hasReaders} in other engines.
    */
-  void run(ExpiredFiles leftOver, boolean hasReaders) throws IOException {
+  void run(ExpiredFiles expiredFiles, boolean hasReaders) {
     long dueAt = now + (hasReaders ? grace().toMillis() : 0);
     Map<Long, Long> replacedAt = replacedAt();
-    // What must be erased sooner goes in a commit of its own, so that the rest keeps its time.
-    Map<Boolean, List<Long>> pressing =
-        expired().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    id ->
-                        dueAt > now
-                            && replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
-                                    + options.longestHistory().toMillis()
-                                < dueAt));
-    List<Long> first = requireNonNull(pressing.get(true));
-    List<Long> rest = requireNonNull(pressing.get(false));
-    boolean hasLapsedTag = table.refs().values().stream().anyMatch(this::hasLapsed);
+    // Snapshots that can't wait out the grace period expire first, so that the rest still get it.
+    List<Long> first = new ArrayList<>();
+    List<Long> rest = new ArrayList<>();
+    long firstErasure = Long.MAX_VALUE;
+    for (long id : expired()) {
+      long erasure =
+          replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis())
+              + options.longestHistory().toMillis();
+      (dueAt > now && erasure < dueAt ? first : rest).add(id);
+      firstErasure = Math.min(firstErasure, erasure);
+    }
+    boolean hasLapsedTag = hasLapsedTag();
     if (hasLapsedTag || !first.isEmpty()) {
-      long erasedAt =
-          hasLapsedTag
-              ? now
-              : options.longestHistory().toMillis()
-                  + first.stream()
-                      .mapToLong(
-                          id -> replacedAt.getOrDefault(id, table.snapshot(id).timestampMillis()))
-                      .min()
-                      .orElseThrow();
-      leftOver.add(table, expire(first), erasedAt, now);
+      expiredFiles.add(table, expire(first), hasLapsedTag ? now : firstErasure, now);
     }
     if (!rest.isEmpty()) {
-      leftOver.add(table, expire(rest), dueAt, now);
+      expiredFiles.add(table, expire(rest), dueAt, now);
     }
   }
 
-  /** Gives the files that only they had. */
+  /** Returns the files that only these snapshots used. */
   private Set<String> expire(List<Long> snapshots) {
     Set<String> files = ConcurrentHashMap.newKeySet();
     ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).deleteWith(files::add);
@@ -114,31 +88,28 @@ final class SnapshotExpiry {
     return files;
   }
 
-  /**
-   * How long files outlive their snapshot. Users who set the history have set it above their
-   * queries.
-   */
+  /** How long files outlive their snapshot. A configured history already allows for queries. */
   private Duration grace() {
     return options.keepHistory() == null ? GRACE : Duration.ZERO;
   }
 
-  /** How long a metadata file stays, once the next has replaced it. */
+  /** How long a metadata file stays after the next version has replaced it. */
   Duration metadataLife() {
     return Collections.min(List.of(history().plus(grace()), options.longestHistory()));
   }
 
-  private boolean hasLapsed(SnapshotRef ref) {
-    return ref.isTag()
-        && ref.maxRefAgeMs() != null
-        && now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs();
+  private boolean hasLapsedTag() {
+    return table.refs().values().stream()
+        .filter(ref -> ref.isTag() && ref.maxRefAgeMs() != null)
+        .anyMatch(
+            ref -> now - table.snapshot(ref.snapshotId()).timestampMillis() > ref.maxRefAgeMs());
   }
 
   List<Long> expired() {
     Set<Long> main = new HashSet<>(SnapshotUtil.currentAncestorIds(table));
     Set<Long> pinned = pinned(main);
     Map<Long, Long> replacedAt = replacedAt();
-    List<Snapshot> all = new ArrayList<>();
-    table.snapshots().forEach(all::add);
+    List<Snapshot> all = Lists.newArrayList(table.snapshots());
     all.sort(
         Comparator.comparingLong(Snapshot::sequenceNumber)
             .thenComparingLong(Snapshot::timestampMillis)
@@ -166,8 +137,8 @@ final class SnapshotExpiry {
   }
 
   /**
-   * The heads, what only another branch has or a branch asks to keep, and the way back to the
-   * table's offsets.
+   * The snapshots that must stay: those of tags and branch heads, those that only another branch
+   * has or that a branch's retention keeps, and all back to the last one that carries offsets.
    */
   private Set<Long> pinned(Set<Long> main) {
     Set<Long> pinned = new HashSet<>();
@@ -185,16 +156,18 @@ final class SnapshotExpiry {
         }
       }
     }
-    StoredOffsets.carrier(table)
+    StoredOffsets.lastWithOffsets(table)
         .ifPresent(
-            carrier ->
+            lastWithOffsets ->
                 main.stream()
-                    .filter(id -> table.snapshot(id).sequenceNumber() >= carrier.sequenceNumber())
+                    .filter(
+                        id ->
+                            table.snapshot(id).sequenceNumber() >= lastWithOffsets.sequenceNumber())
                     .forEach(pinned::add));
     return pinned;
   }
 
-  /** The log knows of rollbacks, but forgets all before a snapshot that was expired. */
+  /** Uses parents and the snapshot log, which knows of rollbacks but is cut at each expiry. */
   private Map<Long, Long> replacedAt() {
     Map<Long, Long> times = new HashMap<>();
     for (Snapshot snapshot : table.snapshots()) {
@@ -209,7 +182,7 @@ final class SnapshotExpiry {
     return times;
   }
 
-  /** By default it grows with the table, as the time to read it does. */
+  /** The default history grows with the table's size, as the time to query the table does. */
   private Duration history() {
     if (options.keepHistory() != null) {
       return options.keepHistory();

@@ -17,6 +17,7 @@ import io.lakehop.model.position.Input;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,10 +32,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks after one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
- * compacts a little, expires snapshots, and now and then removes orphans.
+ * Maintains one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
+ * expires snapshots, now and then removes orphan files, and commits at most one compaction.
  *
- * <p>A failure stops no rows. If it lasts, it becomes the table's problem until a round succeeds.
+ * <p>A failure stops no rows. If it repeats, it becomes the table's problem until a round succeeds.
  */
 public final class TableMaintenance {
   private static final Logger LOG = LoggerFactory.getLogger(TableMaintenance.class);
@@ -43,7 +44,7 @@ public final class TableMaintenance {
   private static final int COMMITS_PER_ROUND = 3;
   private static final int ROUNDS_PER_ERASURE = 32;
   private static final int EXPIRIES_PER_ERASURE = 10;
-  private static final int SWEEPS_PER_ORPHAN_AGE = 4;
+  private static final int SCANS_PER_ORPHAN_AGE = 4;
   private static final int TRIMS_PER_LIFE = 12;
   private static final int FAILURES_TO_REPORT = 3;
   private static final int MOST_DOUBLINGS = 6;
@@ -51,8 +52,9 @@ public final class TableMaintenance {
   private final Lake lake;
   private final Destination destination;
   private final Input input;
-  private final CommitterAccess custody;
-  private final LongSupplier clock;
+  private final CommitterAccess access;
+  private final InstantSource clock;
+  private final LongSupplier expiryTime;
   private final LongSupplier heldSince;
   private final UpkeepOptions options;
   private final Compaction compaction;
@@ -61,43 +63,45 @@ public final class TableMaintenance {
   private long expiredAt;
   private long trimmedAt;
   private long trimmedSnapshot;
-  private long sweptAt;
+  private long orphansRemovedAt;
   private int failures;
   private volatile boolean stopped;
   private volatile @Nullable Problem problem;
   private volatile @Nullable Call<Boolean> next;
 
-  private interface Chore {
+  private interface Task {
     boolean run() throws IOException, InterruptedException;
   }
 
   /**
-   * Makes the keeper of a table that is as its committer has just loaded it.
+   * The committer must have just loaded the table.
    *
-   * @param clock gives the epoch millisecond from which our own readers may need a snapshot
-   * @param heldSince gives what {@link SnapshotsInUse#since} does
+   * @param expiryTime the time that snapshot expiry takes as now, which a Hive publisher holds back
+   * @param heldSince supplies {@link SnapshotsInUse#since} for this table
    */
   public TableMaintenance(
       Lake lake,
       Committer committer,
-      CommitterAccess custody,
-      LongSupplier clock,
+      CommitterAccess access,
+      InstantSource clock,
+      LongSupplier expiryTime,
       LongSupplier heldSince,
       Path scratch) {
     this.heldSince = heldSince;
     this.lake = lake;
     this.destination = committer.destination();
     this.input = committer.input();
-    this.custody = custody;
+    this.access = access;
     this.clock = clock;
+    this.expiryTime = expiryTime;
     this.options = destination.options().upkeep();
-    this.compaction = new Compaction(destination, custody, this::load, scratch);
+    this.compaction = new Compaction(destination, access, this::load, scratch, clock);
     Snapshot last = committer.table().currentSnapshot();
-    this.sweptAt = last == null ? System.currentTimeMillis() : last.timestampMillis();
-    this.trimmedAt = sweptAt;
+    this.orphansRemovedAt = last == null ? clock.millis() : last.timestampMillis();
+    this.trimmedAt = orphansRemovedAt;
   }
 
-  /** Has rounds run until it is stopped. {@code pace} is the time between commits. */
+  /** Runs rounds until {@link #stop}. {@code pace} is the time between commits. */
   public void start(CallPool thread, Duration pace) {
     schedule(
         thread,
@@ -116,7 +120,7 @@ public final class TableMaintenance {
         next =
             thread.submit(
                 () -> {
-                  schedule(thread, pause, round(false));
+                  schedule(thread, pause, runRound(false));
                   return true;
                 },
                 hasMore && failures == 0
@@ -131,11 +135,11 @@ public final class TableMaintenance {
     return Optional.ofNullable(next);
   }
 
-  /** Does all that is due, for the end of a bounded run. */
+  /** Does all maintenance that is due, at the end of a bounded run. */
   public boolean finish() {
     boolean isDone = false;
     while (!isDone) {
-      isDone = !round(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
+      isDone = !runRound(true) && (failures == 0 || failures >= FAILURES_TO_REPORT || stopped);
     }
     stop();
     return true;
@@ -149,10 +153,10 @@ public final class TableMaintenance {
     return problem;
   }
 
-  /** Says whether there may be more to do at once. */
-  private synchronized boolean round(boolean isLast) {
+  /** Returns whether there may be more to do at once. */
+  synchronized boolean runRound(boolean isLast) {
     List<Throwable> failed = new ArrayList<>();
-    boolean more = !stopped && attempt(() -> chores(isLast, failed), failed);
+    boolean more = !stopped && attempt(() -> runTasks(isLast, failed), failed);
     failures = failed.isEmpty() ? 0 : failures + 1;
     problem = failures < FAILURES_TO_REPORT ? null : problemOf(failed.get(0));
     return more;
@@ -175,24 +179,24 @@ public final class TableMaintenance {
                     : ""));
   }
 
-  /** A turn also has the owner notice what others have done to an idle table. */
-  private boolean chores(boolean isLast, List<Throwable> failed)
+  /** Even with maintenance off, the turn lets the owner notice outside changes to an idle table. */
+  private boolean runTasks(boolean isLast, List<Throwable> failed)
       throws IOException, InterruptedException {
-    Table seen = custody.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
+    Table seen = access.turn(committer -> Rebuild.frozen(committer.table())).orElse(null);
     if (seen == null || !options.isOn()) {
       return false;
     }
     if (PropertyUtil.propertyAsBoolean(seen.properties(), TableProperties.GC_ENABLED, true)) {
       attempt(() -> expire(seen, isLast), failed);
       attempt(() -> deleteExpired(seen), failed);
-      attempt(this::sweep, failed);
+      attempt(this::removeOrphans, failed);
     }
     return !destination.hasStagedFiles() && compaction.step(seen, !isLast);
   }
 
-  private boolean attempt(Chore chore, List<Throwable> failed) {
+  private boolean attempt(Task task, List<Throwable> failed) {
     try {
-      return chore.run();
+      return task.run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       stop();
@@ -205,7 +209,7 @@ public final class TableMaintenance {
     return false;
   }
 
-  /** A handle of its own, so that its work holds up no commit. */
+  /** Loads a separate table object, so that slow maintenance holds up no commit. */
   private Optional<Table> load() {
     return Optional.of(lake.load(destination.place()))
         .filter(
@@ -215,8 +219,8 @@ public final class TableMaintenance {
                     && !Rebuild.isUnderWay(table));
   }
 
-  private boolean expire(Table seen, boolean isLast) throws IOException {
-    long now = clock.getAsLong();
+  private boolean expire(Table seen, boolean isLast) {
+    long now = expiryTime.getAsLong();
     long pause =
         Math.min(LONGEST_PAUSE.toMillis(), options.erasure().toMillis() / EXPIRIES_PER_ERASURE);
     if ((isLast || now - expiredAt >= pause) && new SnapshotExpiry(seen, options, now).isDue()) {
@@ -231,11 +235,11 @@ public final class TableMaintenance {
   }
 
   /**
-   * Old metadata files are looked for as the table gets commits. A sweep finds those that an idle
-   * table has left.
+   * Deletes expired files that are due. Old metadata files are trimmed here only if the table has
+   * had commits; for an idle table, {@link #removeOrphans} trims them.
    */
   private boolean deleteExpired(Table seen) throws IOException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     Duration life = new SnapshotExpiry(seen, options, now).metadataLife();
     long period = Math.max(1, life.toMillis() / TRIMS_PER_LIFE);
     long snapshot = seen.currentSnapshot() == null ? 0 : seen.currentSnapshot().snapshotId();
@@ -256,20 +260,20 @@ public final class TableMaintenance {
   }
 
   /**
-   * It goes by the clock, from the table's last commit on, so that frequent starts don't each list
-   * all files.
+   * Runs once in each fixed period, but not in the period of the table's last commit before this
+   * start, so that frequent restarts don't each list all files.
    */
-  private boolean sweep() throws IOException {
-    long now = System.currentTimeMillis();
+  private boolean removeOrphans() throws IOException {
+    long now = clock.millis();
     long age = Math.min(ORPHAN_AGE.toMillis(), options.longestHistory().toMillis());
-    long period = age / SWEEPS_PER_ORPHAN_AGE;
-    Table table = now / period == sweptAt / period ? null : load().orElse(null);
+    long period = age / SCANS_PER_ORPHAN_AGE;
+    Table table = now / period == orphansRemovedAt / period ? null : load().orElse(null);
     if (table != null) {
       Table shown = Rebuild.shown(table);
-      new OrphanFiles(shown, now - age).remove(custody, expiredFiles.names(shown));
+      new OrphanFiles(shown, now - age).remove(access, expiredFiles.names(shown));
       MetadataVersions.trim(
           shown, now - new SnapshotExpiry(shown, options, now).metadataLife().toMillis());
-      sweptAt = now;
+      orphansRemovedAt = now;
     }
     return false;
   }

@@ -11,14 +11,16 @@ import io.lakehop.model.process.Quietly;
 import io.lakehop.model.process.StallWatch;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collection;
+import java.util.List;
 
 /**
- * What all the owners of a task share.
+ * What all table owners of a task share.
  *
  * @param pace the time between commits
- * @param submittedAt that of the job, in epoch milliseconds
- * @param upkeep runs their keepers' rounds, one at a time
+ * @param submittedAt the job's submission time, in epoch milliseconds
+ * @param upkeep runs the tables' maintenance rounds, one at a time
  */
 public record OwnerContext(
     Lake lake,
@@ -26,31 +28,31 @@ public record OwnerContext(
     Path scratch,
     Duration pace,
     long submittedAt,
-    CallPool upkeep) {
+    CallPool upkeep,
+    InstantSource clock) {
   public OwnerContext(
       Lake lake, SnapshotsInUse inUse, Path scratch, Duration pace, long submittedAt) {
-    this(lake, inUse, scratch, pace, submittedAt, new CallPool("upkeep", 1, StallWatch.STALL));
+    this(
+        lake,
+        inUse,
+        scratch,
+        pace,
+        submittedAt,
+        new CallPool("upkeep", 1, StallWatch.STALL),
+        InstantSource.system());
   }
 
   Committer committer(Destination destination, Input input) {
     return new Committer(lake.load(destination.place()), destination, input, scratch, submittedAt);
   }
 
-  /** An owner whose call is stuck is not waited for. */
+  /** Closes the owners and this context, without waiting for an owner that hangs on a server. */
   public void close(Collection<TableOwner> owners) throws InterruptedException {
     owners.forEach(TableOwner::end);
     upkeep.stop();
     try (CallPool closing = new CallPool("close", 1, Call.GRACE)) {
-      for (Call<Boolean> call :
-          owners.stream()
-              .map(
-                  owner ->
-                      closing.submit(
-                          () -> {
-                            owner.close();
-                            return true;
-                          }))
-              .toList()) {
+      List<Call<Boolean>> calls = owners.stream().map(closing::clearUp).toList();
+      for (Call<Boolean> call : calls) {
         call.await(Call.GRACE);
       }
     } finally {

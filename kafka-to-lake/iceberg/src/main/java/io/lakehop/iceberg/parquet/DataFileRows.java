@@ -13,18 +13,16 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.BaseDeleteLoader;
-import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads a data file that has position deletes at most, as Iceberg's internal values. */
+/** Reads a data file and its position deletes. Rows have Iceberg's internal values. */
 public final class DataFileRows {
   private DataFileRows() {}
 
-  /** Takes a row, which is reused for the next, and its position in the file. */
+  /** Receives each row and its position in the file. The row object is reused. */
   public interface Visitor {
     void row(StructLike row, int position) throws IOException;
   }
@@ -43,32 +41,24 @@ public final class DataFileRows {
     return deleted;
   }
 
-  /** Iceberg's loader would compare the path of each, which is the same for all. */
+  /** Faster than Iceberg's loader, which compares each row's path though all are the same. */
   private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
     Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
     try (CloseableIterable<StructLike> rows =
-        Parquet.read(table.io().newInputFile(deletes))
-            .project(column)
-            .createReaderFunc(stored -> InternalReader.create(column, stored))
-            .reuseContainers()
-            .build()) {
+        ParquetFiles.rows(table.io().newInputFile(deletes), column, Map.of())) {
       rows.forEach(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** All of its rows, each reused for the next. The columns may include those of row lineage. */
+  /** Reads all rows, deleted ones too, into a reused object. Row lineage columns are allowed. */
   public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
     Map<Integer, @Nullable Long> inherited = new HashMap<>();
     inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
     inherited.put(
         MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
-    return Parquet.read(table.io().newInputFile(file))
-        .project(columns)
-        .createReaderFunc(fileSchema -> InternalReader.create(columns, fileSchema, inherited))
-        .reuseContainers()
-        .build();
+    return ParquetFiles.rows(table.io().newInputFile(file), columns, inherited);
   }
 
   public static void read(

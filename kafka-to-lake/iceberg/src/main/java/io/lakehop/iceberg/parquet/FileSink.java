@@ -4,21 +4,19 @@ import io.lakehop.model.process.Quietly;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file to create, as parquet wants it. It keeps hold of the stream, which parquet leaves open
- * after a failure.
- */
+/** Parquet's output file. It keeps the stream, since parquet leaves that open after a failure. */
 public final class FileSink implements OutputFile {
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final Opener opener;
   private @Nullable OutputStream opened;
 
-  /** Creates the file. */
   public interface Opener {
     OutputStream open() throws IOException;
   }
@@ -34,30 +32,12 @@ public final class FileSink implements OutputFile {
   @Override
   public PositionOutputStream create(long blockSize) throws IOException {
     opened = opener.open();
-    OutputStream out = new BufferedOutputStream(opened, BUFFER_BYTES);
-    return new PositionOutputStream() {
-      private long position;
-
+    FSDataOutputStream counted =
+        new FSDataOutputStream(new BufferedOutputStream(opened, BUFFER_BYTES), null);
+    return new DelegatingPositionOutputStream(counted) {
       @Override
       public long getPos() {
-        return position;
-      }
-
-      @Override
-      public void write(int value) throws IOException {
-        out.write(value);
-        position++;
-      }
-
-      @Override
-      public void write(byte[] bytes, int from, int length) throws IOException {
-        out.write(bytes, from, length);
-        position += length;
-      }
-
-      @Override
-      public void close() throws IOException {
-        out.close();
+        return counted.getPos();
       }
     };
   }

@@ -9,9 +9,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.iceberg.shaded.org.apache.parquet.ParquetReadOptions;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -19,12 +17,10 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.page.DataPage;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.DictionaryPage;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReader;
-import org.apache.iceberg.shaded.org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.iceberg.shaded.org.apache.parquet.internal.filter2.columnindex.RowRanges;
-import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.types.Type;
@@ -32,26 +28,23 @@ import org.apache.iceberg.types.Types;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads the rows at some positions of a data file, and of its pages only those that hold one.
- * Iceberg's readers take a row group whole, however few of its rows are wanted.
+ * Reads the rows at given positions of a data file, fetching only the pages that hold them.
+ * Iceberg's readers fetch a whole row group, however few of its rows are wanted.
  */
 public final class PositionReader {
-  /** With more than one row in so many, few pages could be left out. */
+  /** If more than one row in so many is wanted, few pages could be skipped. */
   private static final int DENSE = 1000;
 
   private PositionReader() {}
 
   /**
-   * Gives the rows in order, as Iceberg's internal values. Each is reused for the next. The columns
-   * must be of the {@link IcebergFiles#FLAT_TYPES}.
+   * Reads the rows in order, as Iceberg's internal values, into a reused object. The columns must
+   * be of the {@link IcebergFiles#FLAT_TYPES}.
    */
   public static void read(
       InputFile data, Schema columns, RoaringBitmap positions, Consumer<StructLike> each)
       throws IOException {
-    try (ParquetFileReader file =
-        ParquetFileReader.open(
-            new Stored(data),
-            ParquetReadOptions.builder(new PlainParquetConfiguration()).build())) {
+    try (ParquetFileReader file = ParquetFiles.open(data)) {
       MessageType all = file.getFileMetaData().getSchema();
       if (!ParquetSchemaUtil.hasIds(all)) {
         throw new TableProblem(
@@ -102,7 +95,7 @@ public final class PositionReader {
                 new RowsAsPages(Math.toIntExact(block.getRowCount()))));
   }
 
-  /** One column's place among the pages that were fetched, which may have gaps between them. */
+  /** A cursor over one column's fetched pages, which may have gaps between them. */
   private static final class Cursor implements PageReader {
     private final PageReader pages;
     private final Type type;
@@ -147,7 +140,7 @@ public final class PositionReader {
     }
   }
 
-  /** Parquet makes ranges of rows only from pages, so this has a page for each row. */
+  /** Parquet builds row ranges only from pages, so this index pretends that each row is a page. */
   private record RowsAsPages(int rows) implements OffsetIndex {
     @Override
     public int getPageCount() {
@@ -167,31 +160,6 @@ public final class PositionReader {
     @Override
     public long getFirstRowIndex(int page) {
       return page;
-    }
-  }
-
-  /** Iceberg's file as parquet's. */
-  private record Stored(InputFile file)
-      implements org.apache.iceberg.shaded.org.apache.parquet.io.InputFile {
-    @Override
-    public long getLength() {
-      return file.getLength();
-    }
-
-    @Override
-    public DelegatingSeekableInputStream newStream() {
-      SeekableInputStream bytes = file.newStream();
-      return new DelegatingSeekableInputStream(bytes) {
-        @Override
-        public long getPos() throws IOException {
-          return bytes.getPos();
-        }
-
-        @Override
-        public void seek(long position) throws IOException {
-          bytes.seek(position);
-        }
-      };
     }
   }
 }

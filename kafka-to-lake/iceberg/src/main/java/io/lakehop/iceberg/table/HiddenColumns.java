@@ -1,9 +1,11 @@
 package io.lakehop.iceberg.table;
 
-import static java.util.Objects.requireNonNull;
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 
+import com.google.common.collect.Iterables;
 import io.lakehop.iceberg.metastore.HiveNames;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,8 +13,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
@@ -27,9 +27,9 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * A mirror's new columns while their values are still arriving. Its files have them, and its schema
- * does not, so readers go on with the old columns and see no NULL that MySQL never had. To Iceberg
- * they are dropped columns, whose field ids nothing else takes. A table property has their fields.
+ * Hides a mirror's new columns while their backfill is running. The data files have the columns but
+ * the schema does not, so readers see no NULL that MySQL never had. To Iceberg they are dropped
+ * columns, whose field ids are never reused. A table property holds their definitions.
  */
 public final class HiddenColumns {
   public static final String FIELDS = "lakehop.hidden-columns";
@@ -51,7 +51,7 @@ public final class HiddenColumns {
         : List.of();
   }
 
-  /** The schema that the table's new files have. */
+  /** The schema of new data files, which includes the hidden columns. */
   public static Schema written(Table table) {
     Schema shown = table.schema();
     return exist(table)
@@ -66,8 +66,8 @@ public final class HiddenColumns {
   }
 
   /**
-   * Another engine rewrites files with the columns that it sees, and may commit them after ours
-   * were shown.
+   * Whether another engine may have dropped the hidden columns' values. It rewrites files with only
+   * the columns that it sees, and may commit such files even after the columns were shown.
    */
   public static boolean mayHaveLostValues(Table table) {
     List<Long> shown =
@@ -93,31 +93,24 @@ public final class HiddenColumns {
   }
 
   private static boolean addsFileWithout(Table table, Snapshot snapshot, int field) {
-    return table.schema().findField(field) != null
-        && StreamSupport.stream(
-                SnapshotChanges.builderFor(table)
-                    .snapshot(snapshot)
-                    .build()
-                    .addedDataFiles()
-                    .spliterator(),
-                false)
-            .anyMatch(file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
+    if (table.schema().findField(field) == null) {
+      return false;
+    }
+    return Iterables.any(
+        SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles(),
+        file -> file.columnSizes() == null || !file.columnSizes().containsKey(field));
   }
 
-  /**
-   * Hides the fields that may be, in a table whose commits are not stored yet and that hides none.
-   */
+  /** Hides the matching fields where allowed. The draft is a staged table that hides none yet. */
   static void hide(Table draft, Destination wanted, Predicate<Types.NestedField> lacksValues) {
-    Map<Boolean, List<Types.NestedField>> hidden =
-        draft.schema().columns().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    lacksValues.and(field -> !isNeeded(draft, wanted, field))));
-    List<Types.NestedField> fields = requireNonNull(hidden.get(true));
+    List<Types.NestedField> shown = new ArrayList<>(draft.schema().columns());
+    List<Types.NestedField> fields =
+        shown.stream().filter(lacksValues.and(field -> !isNeeded(draft, wanted, field))).toList();
+    shown.removeAll(fields);
     if (!fields.isEmpty()) {
       set(
           draft,
-          new Schema(requireNonNull(hidden.get(false)), draft.schema().identifierFieldIds()),
+          new Schema(shown, draft.schema().identifierFieldIds()),
           Map.of(FIELDS, HiveNames.inLatin1(SchemaParser.toJson(new Schema(fields)))));
     }
   }
@@ -132,41 +125,35 @@ public final class HiddenColumns {
             .containsKey(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + field.name());
   }
 
-  /** Undoes {@link #hide}, for the moment of a change of columns. */
+  /** Undoes {@link #hide} in a staged table, so that schema evolution sees all columns. */
   static void uncover(Table draft) {
     if (exist(draft)) {
       set(draft, written(draft), Map.of(FIELDS, ""));
     }
   }
 
-  /**
-   * Gives the columns to readers, in their places, in one commit. A Hive table's files are then
-   * written again.
-   */
+  /** Shows the columns, in MySQL's order, in one commit. Hive's files are then rewritten. */
   public static void show(Table table, Destination wanted) {
-    if (exist(table)) {
-      StagedMetadata.commit(
-          table,
-          draft -> {
-            set(
-                draft,
-                written(draft),
-                wanted.place().isHive()
-                    ? Map.of(FIELDS, "", LakeProperties.BUILD, UUID.randomUUID().toString())
-                    : Map.of(
-                        FIELDS,
-                        "",
-                        SHOWN,
-                        System.currentTimeMillis() + " " + of(table).get(0).fieldId()));
-            Transaction transaction = draft.newTransaction();
-            SchemaEvolution.reorder(transaction, wanted.schema());
-            transaction.commitTransaction();
-          });
+    if (!exist(table)) {
+      return;
     }
+    Map<String, String> properties =
+        wanted.place().isHive()
+            ? Map.of(FIELDS, "", LakeProperties.BUILD, UUID.randomUUID().toString())
+            : Map.of(
+                FIELDS, "", SHOWN, System.currentTimeMillis() + " " + of(table).get(0).fieldId());
+    StagedMetadata.commit(
+        table,
+        draft -> {
+          set(draft, written(draft), properties);
+          Transaction transaction = draft.newTransaction();
+          SchemaEvolution.reorder(transaction, wanted.schema());
+          transaction.commitTransaction();
+        });
   }
 
   private static void set(Table draft, Schema schema, Map<String, String> properties) {
-    TableOperations operations = ((HasTableOperations) draft).operations();
+    TableOperations operations = operationsOf(draft);
     TableMetadata base = operations.current();
     operations.commit(
         base,

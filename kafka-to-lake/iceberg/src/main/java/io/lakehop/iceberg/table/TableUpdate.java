@@ -1,5 +1,7 @@
 package io.lakehop.iceberg.table;
 
+import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
+
 import io.lakehop.model.position.Input;
 import io.lakehop.model.schema.TableSchema;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
@@ -23,10 +24,10 @@ public final class TableUpdate {
   private TableUpdate() {}
 
   /**
-   * Brings a table that keeps its rows up to the input's columns and to the config. A build is
-   * unseen anyway, and hides no column.
+   * Evolves a table to the input's schema and to the config, in one commit. New columns are hidden
+   * while their backfill runs, except in a rebuild, which readers don't see anyway.
    */
-  public static void goOn(
+  public static void evolve(
       Table table, Destination wanted, Input input, Map<String, String> properties) {
     SchemaEvolution evolution = SchemaEvolution.of(table, wanted).orElse(null);
     TableLayout layout =
@@ -35,7 +36,7 @@ public final class TableUpdate {
         input.backfill() != null
             && StoredOffsets.schemaVersion(table) < input.backfill().to()
             && !Rebuild.isUnderWay(table);
-    int lastField = ((HasTableOperations) table).operations().current().lastColumnId();
+    int lastField = operationsOf(table).current().lastColumnId();
     Set<Integer> hidden = HiddenColumns.ids(table);
     boolean alters = evolution != null || layout != null;
     StagedMetadata.commit(
@@ -70,8 +71,8 @@ public final class TableUpdate {
   }
 
   /**
-   * A table that starts empty first gets the records from before a backfill, which lack its
-   * columns. A build is unseen anyway.
+   * Hides backfilled columns in a new table, whose first records predate the backfill and lack
+   * their values. A rebuild needs no hiding, since readers don't see it.
    */
   public static void hideIfEmpty(Table table, Destination wanted, Input input) {
     Input.Backfill backfill = input.backfill();
@@ -116,14 +117,10 @@ public final class TableUpdate {
     if (layout != null) {
       UpdatePartitionSpec update = transaction.updateSpec().caseSensitive(false);
       table.spec().fields().forEach(field -> update.removeField(field.name()));
-      layout
-          .spec()
-          .fields()
-          .forEach(
-              field ->
-                  update.addField(
-                      Expressions.transform(
-                          layout.schema().findColumnName(field.sourceId()), field.transform())));
+      for (var field : layout.spec().fields()) {
+        String column = layout.schema().findColumnName(field.sourceId());
+        update.addField(Expressions.transform(column, field.transform()));
+      }
       update.commit();
     }
     if (!table.properties().entrySet().containsAll(wanted.entrySet())) {
