@@ -1,5 +1,7 @@
 package io.lakehop.lake.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.flink.Hop;
 import io.lakehop.flink.Jobs;
 import io.lakehop.iceberg.isolation.Call;
@@ -8,6 +10,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.lake.write.PollingOperator;
 import io.lakehop.lake.write.Written;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.LakehopException;
@@ -24,18 +27,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.function.ThrowingRunnable;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an {@link IsolatedOwner} for each of its tables. At a checkpoint, those with changes commit
@@ -43,27 +37,23 @@ import org.jspecify.annotations.Nullable;
  * server, which are reported when they end. Hive tables are published on threads of their own,
  * which only the end of the input waits for.
  */
-public final class CommitOperator extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<Written, Void>, BoundedOneInput {
+public final class CommitOperator extends PollingOperator<Written, Void> {
   private static final long serialVersionUID = 1L;
   private static final Heartbeat.Hop HOP = Heartbeat.Hop.KAFKA_TO_LAKE;
   private static final int THREADS = 4;
   private static final int PUBLISHERS = 2;
   private static final long MOST_WAITING_KEYS = 2_000_000;
-  private static final Duration LOOKS = Duration.ofMillis(500);
 
-  private final Config pipeline;
   private final long submittedAt;
   private transient ControlWriter reporter;
   private transient IsolatedOwner.Shared shared;
   private transient Map<TargetTable.Id, IsolatedOwner> owners;
-  private transient @Nullable Future<?> looking;
+
   private transient long waitingKeys;
 
   public CommitOperator(Config pipeline, long submittedAt) {
-    this.pipeline = pipeline;
+    super(pipeline);
     this.submittedAt = submittedAt;
-    setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
   @Override
@@ -80,10 +70,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
       throw Jobs.failure(pipeline, HOP, e);
     }
     reporter = new ControlWriter(new KafkaClients(pipeline));
-    looking =
-        getProcessingTimeService()
-            .scheduleWithFixedDelay(
-                time -> guarded(this::follow), LOOKS.toMillis(), LOOKS.toMillis());
+    pollEvery(Duration.ofMillis(500), this::follow);
   }
 
   @Override
@@ -116,12 +103,13 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   public void prepareSnapshotPreBarrier(long checkpoint) {
     guarded(
         () -> {
-          if (Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId())) {
+          if (isStopping()) {
             commitForGood();
           } else {
             commitAll();
           }
-          publish(false);
+          samplePublishedTopics();
+          owners.values().forEach(owner -> owner.publish(false));
         });
   }
 
@@ -131,7 +119,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
         () -> {
           commitForGood();
           awaitAll(true);
-          publish(true);
+          owners.values().forEach(owner -> owner.publish(true));
           awaitAll(true);
           owners.values().forEach(IsolatedOwner::finishUpkeep);
           awaitAll(true);
@@ -197,7 +185,7 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     for (IsolatedOwner owner : owners.values()) {
       for (Call<?> call : owner.lastCalls(withPublishing).toList()) {
         while (!call.await(call.waited().plus(Call.GRACE))) {
-          owners.values().forEach(each -> each.giveUpAfter(each.target().attempt().patience(true)));
+          owners.values().forEach(each -> each.giveUpAfter(Call.PATIENCE));
           follow();
         }
       }
@@ -206,22 +194,12 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   private void start(List<IsolatedOwner> due, boolean commits) {
+    TopicSampler sampler = shared.sampler();
     Map<TargetTable.Id, SourceSample> samples =
-        shared
-            .sampler()
-            .sample(
-                due.stream()
-                    .filter(IsolatedOwner::wantsSample)
-                    .map(IsolatedOwner::target)
-                    .toList());
+        sampler.sample(due.stream().filter(IsolatedOwner::wantsSample));
     Predicate<Feed> isSameTopic =
-        shared
-            .sampler()
-            .sameTopics(
-                due.stream()
-                    .filter(IsolatedOwner::hasBatches)
-                    .map(owner -> owner.target().feed().topic())
-                    .collect(Collectors.toSet()));
+        sampler.sameTopics(
+            due.stream().filter(IsolatedOwner::hasBatches).map(owner -> owner.target().feed()));
     for (IsolatedOwner owner : due) {
       owner.start(
           commits || owner.hasBatches(),
@@ -230,18 +208,14 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     }
   }
 
-  private void publish(boolean atEnd) {
-    List<IsolatedOwner> publishing =
-        owners.values().stream()
-            .filter(owner -> !atEnd && owner.afterCommit().isPresent())
-            .toList();
+  /** A Hive table needs fresh samples of its topic to tell which partitions are complete. */
+  private void samplePublishedTopics() {
     Map<TargetTable.Id, SourceSample> samples =
-        shared.sampler().sample(publishing.stream().map(IsolatedOwner::target).toList());
-    for (IsolatedOwner owner : publishing) {
-      Optional.ofNullable(samples.get(owner.target().id()))
-          .ifPresent(owner.afterCommit().orElseThrow()::observe);
-    }
-    owners.values().forEach(owner -> owner.publish(atEnd));
+        shared
+            .sampler()
+            .sample(owners.values().stream().filter(owner -> owner.afterCommit().isPresent()));
+    samples.forEach(
+        (id, sample) -> requireNonNull(owners.get(id)).afterCommit().orElseThrow().observe(sample));
   }
 
   private void follow() throws InterruptedException {
@@ -252,30 +226,14 @@ public final class CommitOperator extends AbstractStreamOperator<Void>
     reporter.flush();
   }
 
-  private void guarded(ThrowingRunnable<InterruptedException> work) {
-    try {
-      work.run();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(e);
-    } catch (RuntimeException | OutOfMemoryError e) {
-      throw Jobs.failure(pipeline, HOP, e);
-    }
-  }
-
   @Override
-  public void close() throws Exception {
-    super.close();
-    if (looking == null) {
-      return;
-    }
-    looking.cancel(false);
+  protected void release() throws InterruptedException {
     shared.commits().stop();
     shared.publishers().stop();
     try {
       shared
           .context()
-          .close(owners.values().stream().flatMap(owner -> owner.owner().stream()).toList());
+          .close(owners.values().stream().flatMap(each -> each.owner().stream()).toList());
     } finally {
       Quietly.close(reporter, shared.sampler(), shared.publishers(), shared.commits());
     }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * Tells which snapshots the running derived tables have yet to read. Without it, one whose first
  * computing outlasts its source's history would begin again for ever.
  */
-public final class DerivedTableSnapshots implements SnapshotsInUse {
+final class DerivedTableSnapshots implements SnapshotsInUse {
 
   private static final Logger LOG = LoggerFactory.getLogger(DerivedTableSnapshots.class);
   private static final Duration SILENCE = Duration.ofMinutes(1);
@@ -26,7 +26,7 @@ public final class DerivedTableSnapshots implements SnapshotsInUse {
   private final Config config;
   private @Nullable ControlLog log;
 
-  public DerivedTableSnapshots(Config config) {
+  DerivedTableSnapshots(Config config) {
     this.config = config;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.maintenance.TableMaintenance;
 import io.lakehop.iceberg.owner.AfterCommit;
 import io.lakehop.iceberg.owner.InputEnd;
 import io.lakehop.iceberg.owner.OwnerContext;
@@ -18,14 +19,15 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.StallWatch;
 import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.LakeState.Stage;
 import io.lakehop.model.state.SourceSample;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +95,7 @@ final class IsolatedOwner {
 
   /** Says whether it should be taken in now, and not with the next round of commits. */
   boolean accept(Written written) {
-    boolean isOurs = written.target().attempt().id() == target.attempt().id();
+    boolean isOurs = isOfThisAttempt(written);
     if (written instanceof Written.Batch batch) {
       inbox.add(batch);
       waitingKeys += batch.changes().keyCount();
@@ -106,6 +108,10 @@ final class IsolatedOwner {
       return true;
     }
     return false;
+  }
+
+  private boolean isOfThisAttempt(Written written) {
+    return written.target().attempt().id() == target.attempt().id();
   }
 
   boolean hasInput() {
@@ -186,7 +192,7 @@ final class IsolatedOwner {
     Problem blocked = null;
     for (Written written : taken) {
       if (written instanceof Written.Batch batch) {
-        if (batch.target().attempt().id() == target.attempt().id()) {
+        if (isOfThisAttempt(batch)) {
           own.accept(batch.changes());
         } else {
           own.discard(batch.changes());
@@ -257,43 +263,37 @@ final class IsolatedOwner {
     giveUpAfter(target.attempt().patience());
   }
 
-  /** The calls that are under way. */
-  Stream<Call<?>> calls() {
-    return Stream.<Stream<? extends Call<?>>>of(
-            Stream.ofNullable(call),
-            Stream.ofNullable(pass),
-            lastRounds.stream(),
-            owner().stream()
-                .flatMap(own -> own.maintenance().stream())
-                .flatMap(each -> each.round().stream()))
-        .<Call<?>>flatMap(some -> some)
+  /** The unfinished calls that a job must wait for before it ends. */
+  Stream<Call<?>> lastCalls(boolean withPublishing) {
+    Stream<Call<?>> others = Stream.concat(Stream.ofNullable(pass), lastRounds.stream());
+    return Stream.concat(Stream.ofNullable(call), withPublishing ? others : Stream.<Call<?>>empty())
         .filter(each -> !each.isDone());
   }
 
-  /** Those that a job must wait for before it ends. */
-  Stream<Call<?>> lastCalls(boolean withPublishing) {
-    return Stream.<Call<?>>concat(
-            Stream.ofNullable(call),
-            withPublishing
-                ? Stream.concat(Stream.ofNullable(pass), lastRounds.stream())
-                : Stream.empty())
-        .filter(each -> !each.isDone());
+  /** All unfinished calls, among them the rounds of table maintenance. */
+  private Stream<Call<?>> calls() {
+    Stream<Call<?>> rounds = maintenance().flatMap(each -> each.round().stream());
+    return Stream.concat(lastCalls(true), rounds.filter(each -> !each.isDone()));
+  }
+
+  private Stream<TableMaintenance> maintenance() {
+    return owner().stream().flatMap(own -> own.maintenance().stream());
   }
 
   void giveUpAfter(Duration patience) {
-    calls()
-        .filter(each -> each.waited().compareTo(patience) >= 0)
-        .flatMap(each -> each.stall().stream())
-        .findFirst()
-        .ifPresent(
-            hung -> {
-              calls().toList().forEach(Call::abandon);
-              call = null;
-              pass = null;
-              lastRounds = List.of();
-              halt(hung);
-              retire();
-            });
+    Optional<Problem> hung =
+        calls()
+            .filter(each -> each.waited().compareTo(patience) >= 0)
+            .flatMap(each -> each.stall().stream())
+            .findFirst();
+    if (hung.isPresent()) {
+      calls().toList().forEach(Call::abandon);
+      call = null;
+      pass = null;
+      lastRounds = List.of();
+      halt(hung.get());
+      retire();
+    }
   }
 
   /**
@@ -302,13 +302,12 @@ final class IsolatedOwner {
    */
   void makeRoom() throws InterruptedException {
     while (call != null && waitingKeys > 0) {
-      call.stall()
-          .ifPresent(
-              hung -> {
-                halt(hung);
-                inbox.clear();
-                waitingKeys = 0;
-              });
+      Problem hung = call.stall().orElse(null);
+      if (hung != null) {
+        halt(hung);
+        inbox.clear();
+        waitingKeys = 0;
+      }
       await(StallWatch.STALL);
     }
   }
@@ -341,11 +340,7 @@ final class IsolatedOwner {
   }
 
   void finishUpkeep() {
-    lastRounds =
-        owner().stream()
-            .flatMap(own -> own.maintenance().stream())
-            .map(each -> shared.context.upkeep().submit(each::finish))
-            .toList();
+    lastRounds = maintenance().map(each -> shared.context.upkeep().submit(each::finish)).toList();
   }
 
   /** How the table stands now. */
@@ -356,24 +351,22 @@ final class IsolatedOwner {
     Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
     LakeState standing =
         own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
-    LakeState.Stage stage =
-        halted != null || (own != null && own.isOver())
-            ? LakeState.Stage.HALTED
-            : own == null || (target.attempt().unproven() != null && !own.isProven())
-                ? LakeState.Stage.ON_TRIAL
-                : LakeState.Stage.WRITING;
+    Problem unproven = target.attempt().unproven();
+    if (halted != null || (own != null && own.isOver())) {
+      return standing.told(0, halted, writerAt(Stage.HALTED));
+    }
+    boolean isOnTrial = own == null || (unproven != null && !own.isProven());
     Problem problem =
-        stage == LakeState.Stage.HALTED
-            ? halted
-            : Stream.of(
-                    stall,
-                    stage == LakeState.Stage.ON_TRIAL ? target.attempt().unproven() : null,
-                    standing.problem(),
-                    own == null ? null : own.upkeepProblem())
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-    return standing.told(0, problem, new LakeState.Writer(target.attempt().id(), stage));
+        ObjectUtils.firstNonNull(
+            stall,
+            isOnTrial ? unproven : null,
+            standing.problem(),
+            own == null ? null : own.upkeepProblem());
+    return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING));
+  }
+
+  private LakeState.Writer writerAt(Stage stage) {
+    return new LakeState.Writer(target.attempt().id(), stage);
   }
 
   /**
@@ -382,7 +375,7 @@ final class IsolatedOwner {
    */
   Optional<LakeState> news() {
     if (reported != null
-        && reported.isAt(LakeState.Stage.HALTED)
+        && reported.isAt(Stage.HALTED)
         && owner().filter(own -> !own.isOver()).isEmpty()) {
       return Optional.empty();
     }
@@ -397,11 +390,10 @@ final class IsolatedOwner {
 
   private void retire() {
     retired = true;
-    owner()
-        .ifPresent(
-            own -> {
-              own.end();
-              shared.commits.clearUp(own);
-            });
+    TableOwner own = owner;
+    if (own != null) {
+      own.end();
+      shared.commits.clearUp(own);
+    }
   }
 }

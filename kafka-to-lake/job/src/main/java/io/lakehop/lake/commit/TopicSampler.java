@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
@@ -19,8 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +44,9 @@ final class TopicSampler implements AutoCloseable {
    * Whether a topic is still the one that the table was taken up in. A consumer goes by name, and
    * would read on in one that was created again.
    */
-  Predicate<Feed> sameTopics(Set<String> topics) {
+  Predicate<Feed> sameTopics(Stream<Feed> feeds) {
     try {
-      Map<String, String> ids = clients.topicIds(admin, topics);
+      Map<String, String> ids = clients.topicIds(admin, feeds.map(Feed::topic).collect(toSet()));
       return feed -> feed.topicId().equals(ids.get(feed.topic()));
     } catch (LakehopException e) {
       if (KafkaErrors.ofTopic(e).isEmpty()) {
@@ -65,7 +66,8 @@ final class TopicSampler implements AutoCloseable {
     return TombstoneRetention.mayBeLost(clients, admin, feed, table, offsets, grace);
   }
 
-  Map<TargetTable.Id, SourceSample> sample(List<TargetTable> targets) {
+  Map<TargetTable.Id, SourceSample> sample(Stream<IsolatedOwner> owners) {
+    List<TargetTable> targets = owners.map(IsolatedOwner::target).toList();
     if (targets.stream().anyMatch(target -> target.feed().mode() != Mode.STREAM)) {
       log = (log == null ? new ControlLog(clients) : log).refresh();
     }
@@ -91,7 +93,7 @@ final class TopicSampler implements AutoCloseable {
         .table(target.table())
         .filter(
             state -> state.feed() != null && state.feed().generation().equals(feed.generation()))
-        .map(state -> control.sample(state));
+        .map(control::sample);
   }
 
   @Override

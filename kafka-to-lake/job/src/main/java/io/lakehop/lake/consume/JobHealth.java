@@ -1,6 +1,7 @@
 package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.commons.lang3.ObjectUtils.max;
 
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.model.error.Problem;
@@ -11,7 +12,7 @@ import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,30 +35,33 @@ final class JobHealth {
   private final long submittedAt;
   private final Duration pace;
   private final boolean bounded;
+  private final InstantSource clock;
   private final Map<Integer, Instant> readersHeardAt = new HashMap<>();
   private @Nullable Instant assignedAt;
-  private Instant committedAt = Instant.now();
+  private Instant committedAt;
   private boolean hasRestarted;
   private ControlLog.@Nullable Dated<JobState> failure;
   private Instant failureSeenAt = Instant.MIN;
 
-  JobHealth(long submittedAt, Duration pace, boolean bounded) {
+  JobHealth(long submittedAt, Duration pace, boolean bounded, InstantSource clock) {
     this.submittedAt = submittedAt;
     this.pace = pace;
     this.bounded = bounded;
+    this.clock = clock;
+    this.committedAt = clock.instant();
   }
 
   synchronized void heard(int reader) {
-    readersHeardAt.put(reader, Instant.now());
+    readersHeardAt.put(reader, clock.instant());
   }
 
   /** The tables that there were at the start are with their readers. */
   synchronized void assigned() {
-    assignedAt = requireNonNullElse(assignedAt, Instant.now());
+    assignedAt = requireNonNullElse(assignedAt, clock.instant());
   }
 
   synchronized void committed() {
-    committedAt = Instant.now();
+    committedAt = clock.instant();
   }
 
   synchronized void restarted() {
@@ -72,7 +76,7 @@ final class JobHealth {
 
   /** The readers of a run that is to end do so before its last commits. */
   private @Nullable Problem stall() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (bounded) {
       return null;
     }
@@ -83,10 +87,7 @@ final class JobHealth {
               .formatted(StallWatch.STALL.toSeconds()));
     }
     return assignedAt != null
-            && Collections.max(List.of(assignedAt, committedAt))
-                .plus(pace)
-                .plus(LONGEST_ROUND)
-                .isBefore(now)
+            && max(assignedAt, committedAt).plus(pace).plus(LONGEST_ROUND).isBefore(now)
         ? new Problem(
             ProblemCode.JOB_STALLED,
             "Its commits are more than %d minutes overdue. See its log, and the back pressure of its job in Flink."
@@ -98,27 +99,24 @@ final class JobHealth {
    * What the control topic has yet to hear. A task that knew the cause of a restart has told it by
    * now.
    */
-  synchronized Optional<JobState> news(ControlLog log) {
+  synchronized Optional<JobState> news(Optional<ControlLog.Dated<JobState>> last) {
     boolean restarted = hasRestarted;
     hasRestarted = false;
-    if (!log.hasFailed(HOP)) {
-      return Optional.of(
-              JobState.failed(
-                  HOP,
-                  new Problem(
-                      ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.")))
-          .filter(any -> restarted);
+    if (last.isEmpty() || last.get().record().phase() != JobState.Phase.FAILED) {
+      Problem unexplained =
+          new Problem(ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.");
+      return restarted ? Optional.of(JobState.failed(HOP, unexplained)) : Optional.empty();
     }
     // A task fails some time before Flink restarts it, and what came before proves nothing.
-    if (!log.job(HOP).equals(Optional.ofNullable(failure))) {
-      failure = log.job(HOP).orElseThrow();
-      failureSeenAt = Instant.now();
+    if (!last.get().equals(failure)) {
+      failure = last.get();
+      failureSeenAt = clock.instant();
     }
-    Instant since = assignedAt == null ? null : Collections.max(List.of(assignedAt, failureSeenAt));
+    Instant since = assignedAt == null ? null : max(assignedAt, failureSeenAt);
     boolean isProven =
         since != null
             && (committedAt.isAfter(since.plus(pace.dividedBy(2)))
-                || Instant.now().isAfter(since.plus(PROOF)));
-    return Optional.of(JobState.recovered(HOP)).filter(any -> isProven);
+                || clock.instant().isAfter(since.plus(PROOF)));
+    return isProven ? Optional.of(JobState.recovered(HOP)) : Optional.empty();
   }
 }

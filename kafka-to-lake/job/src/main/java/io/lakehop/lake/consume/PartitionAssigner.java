@@ -6,6 +6,7 @@ import io.lakehop.flink.StatusMetrics;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.process.ClassLoaders;
 import io.lakehop.model.state.Heartbeat;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,7 +53,8 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     this.config = config;
     this.context = context;
     this.bounded = bounded;
-    this.vitals = new JobHealth(submittedAt, config.requireLake().pace(), bounded);
+    this.vitals =
+        new JobHealth(submittedAt, config.requireLake().pace(), bounded, InstantSource.system());
     this.discovery = new TableDiscovery(config, vitals, bounded);
     this.problems = StatusMetrics.ofProblems(config, context.metricGroup());
   }

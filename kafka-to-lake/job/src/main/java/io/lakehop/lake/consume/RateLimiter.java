@@ -1,16 +1,21 @@
 package io.lakehop.lake.consume;
 
+import java.util.function.LongSupplier;
+
 /** Holds a stream to its {@code max-rate}. What it did not use is kept for a moment only. */
 final class RateLimiter {
   private static final double BURST_SECONDS = 0.25;
 
   private final long perSecond;
+  private final LongSupplier nanoTime;
   private double allowance;
-  private long reckonedAt = System.nanoTime();
+  private long refilledAt;
 
   /** A rate of 0 holds nothing back. */
-  RateLimiter(long perSecond) {
+  RateLimiter(long perSecond, LongSupplier nanoTime) {
     this.perSecond = perSecond;
+    this.nanoTime = nanoTime;
+    this.refilledAt = nanoTime.getAsLong();
   }
 
   /** How many of the wanted records may pass now. */
@@ -18,10 +23,10 @@ final class RateLimiter {
     if (perSecond == 0) {
       return wanted;
     }
-    long now = System.nanoTime();
+    long now = nanoTime.getAsLong();
     allowance =
-        Math.min(1 + perSecond * BURST_SECONDS, allowance + (now - reckonedAt) / 1e9 * perSecond);
-    reckonedAt = now;
+        Math.min(1 + perSecond * BURST_SECONDS, allowance + (now - refilledAt) / 1e9 * perSecond);
+    refilledAt = now;
     int taken = (int) Math.min(wanted, allowance);
     allowance -= taken;
     return taken;

@@ -9,6 +9,7 @@ import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.consume.TablePreparation.Source;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
@@ -21,9 +22,11 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.TableState;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,6 +54,7 @@ final class TableDiscovery implements AutoCloseable {
   private final Lake lake;
   private final JobHealth vitals;
   private final CallPool pool;
+  private final TablePreparation preparation;
   private final TableSupervisor.Context context;
   private final Map<TargetTable.Id, TableSupervisor> uptakes = new LinkedHashMap<>();
   private final Map<TableName, List<Store>> stores = new HashMap<>();
@@ -70,15 +74,17 @@ final class TableDiscovery implements AutoCloseable {
     this.admin = clients.admin();
     this.reporter = new ControlWriter(clients);
     this.pool = new CallPool("prepare", 1, Call.GRACE);
+    this.preparation = new TablePreparation(config, lake, clients, admin);
     this.context =
         new TableSupervisor.Context(
-            log,
-            reporter,
+            log::lakeState,
+            reporter::report,
             pool,
-            new TablePreparation(config, lake, clients, admin),
+            preparation::prepare,
             starts::add,
             this::nextAttempt,
-            bounded);
+            bounded,
+            InstantSource.system());
   }
 
   /**
@@ -86,8 +92,8 @@ final class TableDiscovery implements AutoCloseable {
    * miss classes and leave its sockets open. So they are loaded beforehand, by closing a spare.
    */
   static void rehearseClose(Config config) {
-    try (TableDiscovery spare =
-        new TableDiscovery(config, new JobHealth(0, Duration.ZERO, true), true)) {
+    JobHealth unused = new JobHealth(0, Duration.ZERO, true, InstantSource.system());
+    try (TableDiscovery spare = new TableDiscovery(config, unused, true)) {
       spare.log.refresh();
       config.requireLake().stores().forEach(spare.lake::check);
     }
@@ -109,8 +115,7 @@ final class TableDiscovery implements AutoCloseable {
 
   synchronized void tellVitals() {
     if (pulse != null) {
-      log.refresh();
-      vitals.news(log).ifPresent(reporter::report);
+      vitals.news(log.refresh().job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
       reporter.flush();
     }
   }
@@ -128,7 +133,7 @@ final class TableDiscovery implements AutoCloseable {
       pulse = new HeartbeatSender(clients, vitals::beat);
     }
     if (pulse != null) {
-      vitals.news(log).ifPresent(reporter::report);
+      vitals.news(log.job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
     }
     for (TableState state : log.tables()) {
       Feed feed = state.feed();
@@ -161,7 +166,7 @@ final class TableDiscovery implements AutoCloseable {
       if (abandoned.add(table)
           && config.storesFor(config.optionsFor(table)).contains(Store.ICEBERG)) {
         SourceTopic origin = SourceTopic.of(log, table, feed);
-        pool.clearUp(() -> context.preparation().abandon(origin));
+        pool.clearUp(() -> preparation.abandon(origin));
       }
     } else if (feed.draft() || isOver(state, feed)) {
       leave(table);
@@ -171,9 +176,7 @@ final class TableDiscovery implements AutoCloseable {
           table,
           () -> config.optionsFor(table),
           feed.generation() + " " + feed.schemaVersion(),
-          () ->
-              new TablePreparation.Source(
-                  SourceTopic.of(log, table, feed), log.sample(state), null));
+          () -> new Source(SourceTopic.of(log, table, feed), log.sample(state), null));
     }
   }
 
@@ -197,7 +200,7 @@ final class TableDiscovery implements AutoCloseable {
           stream::options,
           range.id() + " " + range.ends().size(),
           () ->
-              new TablePreparation.Source(
+              new Source(
                   SourceTopic.Events.of(stream, range),
                   range.sample(now),
                   log.streamStart(table).orElse(null)));
@@ -218,10 +221,7 @@ final class TableDiscovery implements AutoCloseable {
   }
 
   private void want(
-      TableName table,
-      Supplier<TableOptions> options,
-      String version,
-      Supplier<TablePreparation.Source> source) {
+      TableName table, Supplier<TableOptions> options, String version, Supplier<Source> source) {
     for (Store store : stores.computeIfAbsent(table, none -> storesOf(table, options.get()))) {
       uptakes
           .computeIfAbsent(new TargetTable.Id(table, store), id -> new TableSupervisor(id, context))

@@ -15,7 +15,6 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StartPoint;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
-import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
@@ -44,22 +43,18 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
    */
   record Source(SourceTopic origin, SourceSample sample, @Nullable StreamStart start) {}
 
-  /** Either a start, or why there is none. */
-  record Outcome(TableSupervisor.@Nullable Start start, @Nullable Problem problem) {}
-
   /** {@code topicIsDue} says that a topic which is missing may only be late. */
-  Outcome prepare(Source source, Store store, Attempt attempt, boolean topicIsDue) {
+  TableSupervisor.Start prepare(Source source, Store store, Attempt attempt, boolean topicIsDue) {
     SourceTopic origin = source.origin;
     try {
       TargetTable target = TargetTable.of(config, lake, origin, store, source.sample).in(attempt);
-      if (!(topicIsDue
-          ? clients.awaitTopic(admin, origin.feed())
-          : clients.hasTopic(admin, origin.feed()))) {
+      Feed feed = origin.feed();
+      if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
-      return new Outcome(prepare(target, source.start), null);
+      return prepare(target, source.start);
     } catch (RuntimeException e) {
-      return new Outcome(null, Lakes.problemOf(lake, origin, e));
+      throw new TableProblem(Lakes.problemOf(lake, origin, e));
     }
   }
 
@@ -78,12 +73,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     Table table = provisioner.prepare(target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, feed, target.table());
     if (TombstoneRetention.mayBeLost(
-        clients,
-        admin,
-        feed,
-        table,
-        StoredOffsets.read(table, feed).orElseThrow(),
-        Duration.ZERO)) {
+        clients, admin, feed, table, held(table, feed), Duration.ZERO)) {
       LOG.warn(
           "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
           target.rows());
@@ -93,8 +83,11 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       provisioner.prepare(target.deadLetters(), target.feed());
     }
     return new TableSupervisor.Start(
-        target,
-        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size()));
+        target, Offsets.padded(held(table, feed), feed.endOffsets().size()));
+  }
+
+  private static List<Long> held(Table table, Feed feed) {
+    return StoredOffsets.read(table, feed).orElseThrow();
   }
 
   /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */
@@ -108,23 +101,17 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     }
     TopicRange range =
         new TopicRange(feed.topic(), feed.topicId(), feed.firstOffsets(), feed.endOffsets());
-    StreamStart start =
-        new StreamStart(
-            stream.table(),
-            feed.topicId(),
-            spelling,
-            range.resolve(clients, admin, stream.start(), List.of()));
+    List<Long> offsets = range.resolve(clients, admin, stream.start(), List.of());
     try (ControlWriter reporter = new ControlWriter(clients)) {
-      reporter.report(start);
+      reporter.report(new StreamStart(stream.table(), feed.topicId(), spelling, offsets));
       reporter.flush();
     }
-    return start.offsets();
+    return offsets;
   }
 
   /** Gives up the rebuild of a mirror whose rows will never all come. */
   void abandon(SourceTopic origin) {
-    new TableProvisioner(lake)
-        .abandonBuild(
-            TargetTable.of(config, lake, origin, Store.ICEBERG, SourceSample.NONE).rows());
+    TargetTable target = TargetTable.of(config, lake, origin, Store.ICEBERG, SourceSample.NONE);
+    new TableProvisioner(lake).abandonBuild(target.rows());
   }
 }

@@ -5,19 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
-import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.LakeState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * failure restarts that table, and no other. It is for one thread.
  */
 final class TableSupervisor {
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
   private final TargetTable.Id id;
@@ -40,7 +42,7 @@ final class TableSupervisor {
   private int failures;
   private @Nullable Problem unproven;
   private @Nullable Feed feed;
-  private @Nullable Call<TablePreparation.Outcome> preparing;
+  private @Nullable Call<Start> preparing;
   private @Nullable Start reading;
   private @Nullable LakeState refusal;
   private boolean hasRefused;
@@ -49,20 +51,27 @@ final class TableSupervisor {
   /** Where to start in each partition. A table that is to be read no more has no offsets. */
   record Start(TargetTable target, List<Long> offsets) {}
 
+  /** Does what {@link TablePreparation#prepare} does. */
+  interface Preparer {
+    Start prepare(TablePreparation.Source source, Store store, Attempt attempt, boolean topicIsDue);
+  }
+
   /**
-   * What all tables share.
+   * What the supervisors of all tables share.
    *
+   * @param reports gives a table's last report on the control topic
    * @param starts takes what the readers are to be given
    * @param bounded whether the run ends at the offsets that the topics had at its start
    */
   record Context(
-      ControlLog log,
-      ControlWriter reporter,
+      BiFunction<TableName, Store, Optional<LakeState>> reports,
+      Consumer<LakeState> reporter,
       CallPool pool,
-      TablePreparation preparation,
+      Preparer preparation,
       Consumer<Start> starts,
       LongSupplier attemptIds,
-      boolean bounded) {}
+      boolean bounded,
+      InstantSource clock) {}
 
   /** A problem that an earlier job left stands until this one has committed. */
   TableSupervisor(TargetTable.Id id, Context context) {
@@ -78,7 +87,7 @@ final class TableSupervisor {
   }
 
   private Optional<LakeState> last() {
-    return context.log.lakeState(id.table(), id.store());
+    return context.reports.apply(id.table(), id.store());
   }
 
   /**
@@ -87,7 +96,7 @@ final class TableSupervisor {
   void want(String found, Supplier<TablePreparation.Source> source) {
     boolean isNews = !found.equals(version) && !(context.bounded && !version.isEmpty());
     if (preparing != null
-        || !(isNews || Instant.now().isAfter(retryAt))
+        || !(isNews || context.clock.instant().isAfter(retryAt))
         || (context.bounded && !isNews && isSettled())) {
       return;
     }
@@ -123,11 +132,11 @@ final class TableSupervisor {
     // The owner of an earlier version may have reported over the refusal.
     if (refusal != null && !(hasRefused && last().equals(Optional.of(refusal)))) {
       hasRefused = true;
-      context.reporter.report(refusal);
+      context.reporter.accept(refusal);
     }
   }
 
-  private void followPreparation(Call<TablePreparation.Outcome> call) throws InterruptedException {
+  private void followPreparation(Call<Start> call) throws InterruptedException {
     if (!call.await(Call.GRACE)) {
       call.stall().ifPresent(this::refuse);
       if (refusal != null && call.waited().compareTo(attempt.patience()) > 0) {
@@ -136,19 +145,19 @@ final class TableSupervisor {
       }
       return;
     }
-    TablePreparation.Outcome outcome = call.result();
     preparing = null;
-    if (outcome.start() != null) {
-      reading = outcome.start();
+    try {
+      reading = call.result();
       refusal = null;
-      context.starts.accept(outcome.start());
-    } else {
-      Problem problem = requireNonNull(outcome.problem());
+      context.starts.accept(reading);
+    } catch (TableProblem refused) {
+      Problem problem = refused.problem();
       stop();
       refuse(problem);
       retryLater();
       // A person may mend what no retry can, and that takes a while.
-      retryAt = problem.code().isRetryable() ? retryAt : Instant.now().plus(LONGEST_PAUSE);
+      retryAt =
+          problem.code().isRetryable() ? retryAt : context.clock.instant().plus(LONGEST_PAUSE);
     }
   }
 
@@ -180,27 +189,16 @@ final class TableSupervisor {
 
   private void refuse(Problem problem) {
     Feed refused = requireNonNull(feed);
+    LakeState last = last().orElse(null);
     refusal =
-        last()
-            .map(told -> told.blockedIn(refused, problem))
-            .orElseGet(
-                () ->
-                    LakeState.blocked(
-                        id.table(),
-                        id.store(),
-                        refused.generation(),
-                        refused.firstOffsets(),
-                        problem));
+        last != null
+            ? last.blockedIn(refused, problem)
+            : LakeState.blocked(
+                id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem);
   }
 
   private void retryLater() {
-    retryAt =
-        Instant.now()
-            .plus(
-                Collections.min(
-                    List.of(
-                        LONGEST_PAUSE, FIRST_PAUSE.multipliedBy(1L << Math.min(failures, 10)))));
-    failures++;
+    retryAt = context.clock.instant().plus(Attempt.backoff(failures++, LONGEST_PAUSE));
   }
 
   /** Whether a run that is to end has done all that it can to take the table up. */

@@ -64,28 +64,22 @@ public final class TopicConsumer implements AutoCloseable {
                 cursor.target.id().equals(target.id())
                     && !(cursor.target.attempt().id() == target.attempt().id()
                         && assignment.starts().containsKey(cursor.partition.partition())));
+    LongStream caps = LongStream.of(target.maxRate(), target.attempt().rate());
     RateLimiter throttle =
-        new RateLimiter(
-            LongStream.of(target.maxRate(), target.attempt().rate())
-                .filter(rate -> capped && rate > 0)
-                .min()
-                .orElse(0));
+        new RateLimiter(caps.filter(rate -> capped && rate > 0).min().orElse(0), System::nanoTime);
     List<PartitionCursor> added = new ArrayList<>();
-    assignment
-        .starts()
-        .forEach(
-            (partition, start) -> {
-              PartitionCursor fresh =
-                  new PartitionCursor(target, partition, start, throttle, brake);
-              PartitionCursor known = cursors.putIfAbsent(fresh.partition, fresh);
-              if (known == null) {
-                added.add(fresh);
-              } else {
-                known.target = target;
-                known.throttle = throttle;
-                known.brake = brake;
-              }
-            });
+    for (var start : assignment.starts().entrySet()) {
+      PartitionCursor fresh =
+          new PartitionCursor(target, start.getKey(), start.getValue(), throttle, brake);
+      PartitionCursor known = cursors.putIfAbsent(fresh.partition, fresh);
+      if (known == null) {
+        added.add(fresh);
+      } else {
+        known.target = target;
+        known.throttle = throttle;
+        known.brake = brake;
+      }
+    }
     consumer.assign(cursors.keySet());
     added.forEach(cursor -> consumer.seek(cursor.partition, cursor.next()));
   }
@@ -101,13 +95,9 @@ public final class TopicConsumer implements AutoCloseable {
    * @throws TableProblem if Kafka no longer has one of them
    */
   public void readBacklog(TargetTable target, List<Long> from, Taker taker) throws IOException {
-    assign(
-        new Assignment(
-            target,
-            IntStream.range(0, from.size())
-                .boxed()
-                .collect(Collectors.toMap(each -> each, from::get))),
-        new Backpressure());
+    Map<Integer, Long> starts = new HashMap<>();
+    IntStream.range(0, from.size()).forEach(each -> starts.put(each, from.get(each)));
+    assign(new Assignment(target, starts), new Backpressure());
     List<Fetched> fetched = new ArrayList<>();
     for (dropFinished(); !isEmpty(); dropFinished()) {
       poll(Duration.ofMillis(100), fetched::add);
@@ -138,11 +128,8 @@ public final class TopicConsumer implements AutoCloseable {
     } catch (OffsetOutOfRangeException e) {
       for (TopicPartition partition : e.partitions()) {
         PartitionCursor cursor = requireNonNull(cursors.remove(partition));
-        fetched.add(
-            new Fetched.Stuck(
-                cursor.target,
-                cursor.target.lostOffsets(
-                    "offset %d in partition %d".formatted(cursor.next(), partition.partition()))));
+        String lost = "offset %d in partition %d".formatted(cursor.next(), partition.partition());
+        fetched.add(new Fetched.Stuck(cursor.target, cursor.target.lostOffsets(lost)));
       }
       consumer.assign(cursors.keySet());
     } catch (TopicAuthorizationException e) {

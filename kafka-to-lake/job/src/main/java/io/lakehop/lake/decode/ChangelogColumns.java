@@ -28,7 +28,7 @@ public final class ChangelogColumns {
   private final TableSchema schema;
 
   /** A renamed column's values, which its former name goes on getting. */
-  public record Copy(Column from, Column to) {}
+  record Copy(Column from, Column to) {}
 
   private record Identity(String name, ValueType type) {}
 
@@ -78,17 +78,16 @@ public final class ChangelogColumns {
       TableSchema version, List<Column> places, Map<Column, Integer> holders) {
     List<Copy> copies = new ArrayList<>();
     holders.forEach(
-        (former, id) ->
-            version
-                .column(id)
-                .filter(now -> !places.contains(former) && now.type().equals(former.type()))
-                .ifPresent(
-                    now ->
-                        copies.add(new Copy(places.get(version.columns().indexOf(now)), former))));
+        (former, id) -> {
+          Column now = version.column(id).orElse(null);
+          if (now != null && !places.contains(former) && now.type().equals(former.type())) {
+            copies.add(new Copy(places.get(version.columns().indexOf(now)), former));
+          }
+        });
     return copies;
   }
 
-  public List<Copy> copiesIn(int version) {
+  List<Copy> copiesIn(int version) {
     return requireNonNull(copies.get(version));
   }
 
@@ -97,7 +96,7 @@ public final class ChangelogColumns {
   }
 
   /** For each column of a version, the changelog's column that holds it. */
-  public List<Column> of(int version) {
+  List<Column> of(int version) {
     return requireNonNull(byVersion.get(version));
   }
 }

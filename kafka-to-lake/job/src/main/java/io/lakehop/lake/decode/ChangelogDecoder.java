@@ -32,11 +32,8 @@ public final class ChangelogDecoder implements RowDecoder {
     ChangelogColumns columns = new ChangelogColumns(versions);
     TableSchema schema = columns.schema();
     for (TableSchema version : versions) {
-      parsers.put(
-          version.version(),
-          new RowParser(
-              version.columns(),
-              TableLayout.positionsOf(table, schema, columns.of(version.version()))));
+      int[] positions = TableLayout.positionsOf(table, schema, columns.of(version.version()));
+      parsers.put(version.version(), new RowParser(version.columns(), positions));
       copies.put(
           version.version(),
           columns.copiesIn(version.version()).stream()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.schema.ValueType;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,10 @@ final class DelimitedDecoder extends StreamDecoder {
   private final char delimiter;
   private final boolean hasQuotes;
 
-  DelimitedDecoder(StreamConfig stream, Schema table) {
+  DelimitedDecoder(StreamConfig stream, Schema table, boolean hasQuotes) {
     super(stream, table);
     this.delimiter = stream.format().delimiter();
-    this.hasQuotes = stream.format().syntax() == StreamConfig.Syntax.CSV;
+    this.hasQuotes = hasQuotes;
   }
 
   @Override
@@ -183,18 +184,13 @@ final class DelimitedDecoder extends StreamDecoder {
   }
 
   private String hint(String record) {
-    return OTHER_DELIMITERS
-        .chars()
-        .filter(
-            other ->
-                other != delimiter
-                    && columns.size() > 1
-                    && record.chars().filter(c -> c == other).count() == columns.size() - 1)
-        .mapToObj(
-            other ->
-                ", and its delimiter seems to be "
-                    + (other == '\t' ? "a tab" : "'" + (char) other + "'"))
-        .findFirst()
-        .orElse("");
+    for (char other : OTHER_DELIMITERS.toCharArray()) {
+      if (other != delimiter
+          && columns.size() > 1
+          && StringUtils.countMatches(record, other) == columns.size() - 1) {
+        return ", and its delimiter seems to be " + (other == '\t' ? "a tab" : "'" + other + "'");
+      }
+    }
+    return "";
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.lakehop.lake.decode.FlatJsonScanner.Token;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import java.io.IOException;
@@ -71,9 +72,9 @@ final class JsonDecoder extends StreamDecoder {
     int place = 0;
     for (; !object.isClosed(); place++) {
       Field field = field(place);
-      FlatJsonScanner.Token token = field == null ? FlatJsonScanner.Token.OTHER : object.value();
+      Token token = field == null ? Token.OTHER : object.value();
       if (field == null
-          || token == FlatJsonScanner.Token.OTHER
+          || token == Token.OTHER
           || (field.column >= 0 && !take(field.column, token, row))) {
         return false;
       }
@@ -109,15 +110,15 @@ final class JsonDecoder extends StreamDecoder {
     return field;
   }
 
-  private boolean take(int index, FlatJsonScanner.Token token, StructLike row) {
+  private boolean take(int index, Token token, StructLike row) {
     StreamColumn column = columns.get(index);
     if (lastSeenIn[index] == records
-        || (token == FlatJsonScanner.Token.STRING && column.form() == StreamColumn.Form.JSON)) {
+        || (token == Token.STRING && column.form() == StreamColumn.Form.JSON)) {
       return false;
     }
     lastSeenIn[index] = records;
     try {
-      row.set(positions[index], token == FlatJsonScanner.Token.NULL ? null : object.cell(column));
+      row.set(positions[index], token == Token.NULL ? null : object.cell(column));
       return true;
     } catch (BadRecord e) {
       return false;

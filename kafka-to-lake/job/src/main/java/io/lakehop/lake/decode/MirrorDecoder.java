@@ -38,16 +38,7 @@ public final class MirrorDecoder {
   public void decode(int version, byte[] json, int from, int to, StructLike row)
       throws IOException {
     Reading reading =
-        version == latest.version()
-            ? present
-            : readings.computeIfAbsent(
-                version,
-                none ->
-                    reading(
-                        earlier.stream()
-                            .filter(each -> each.version() == version)
-                            .findFirst()
-                            .orElseThrow()));
+        version == latest.version() ? present : readings.computeIfAbsent(version, this::reading);
     reading.parser.parse(json, from, to, row);
     for (int position : reading.absent) {
       row.set(position, null);
@@ -57,25 +48,25 @@ public final class MirrorDecoder {
     }
   }
 
+  private Reading reading(int number) {
+    return reading(
+        earlier.stream().filter(each -> each.version() == number).findFirst().orElseThrow());
+  }
+
   private Reading reading(TableSchema version) {
+    int[] targets = version.columns().stream().mapToInt(this::positionOf).toArray();
     return new Reading(
-        new RowParser(
-            version.columns(),
-            version.columns().stream()
-                .mapToInt(
-                    old ->
-                        latest
-                            .column(old.id())
-                            .map(now -> positions[latest.columns().indexOf(now)])
-                            .orElse(RowParser.NOWHERE))
-                .toArray()),
+        new RowParser(version.columns(), targets),
         positionsWhere(now -> version.column(now.id()).isEmpty()),
         positionsWhere(
-            now ->
-                version
-                    .column(now.id())
-                    .filter(old -> old.type().kind() != now.type().kind())
-                    .isPresent()));
+            now -> version.column(now.id()).orElse(now).type().kind() != now.type().kind()));
+  }
+
+  private int positionOf(Column old) {
+    return latest
+        .column(old.id())
+        .map(now -> positions[latest.columns().indexOf(now)])
+        .orElse(RowParser.NOWHERE);
   }
 
   private int[] positionsWhere(Predicate<Column> wanted) {

@@ -1,5 +1,6 @@
 package io.lakehop.lake.decode;
 
+import io.lakehop.lake.decode.FlatJsonScanner.Token;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.ValueType;
@@ -18,7 +19,7 @@ public final class RowParser {
   private final FlatJsonScanner object = new FlatJsonScanner();
   private final StreamColumn[] columns;
   private final byte[][] names;
-  private final FlatJsonScanner.Token[] tokens;
+  private final Token[] tokens;
   private final int[] positions;
 
   /** Each column's value goes to the given position of a row. */
@@ -31,18 +32,15 @@ public final class RowParser {
         columns.stream()
             .map(column -> FlatJsonScanner.quoted(column.name()))
             .toArray(byte[][]::new);
-    this.tokens =
-        columns.stream()
-            .map(column -> tokenOf(column.type()))
-            .toArray(FlatJsonScanner.Token[]::new);
+    this.tokens = columns.stream().map(column -> tokenOf(column.type())).toArray(Token[]::new);
     this.positions = positions.clone();
   }
 
-  private static FlatJsonScanner.Token tokenOf(ValueType type) {
+  private static Token tokenOf(ValueType type) {
     return switch (type.kind()) {
-      case BOOLEAN -> FlatJsonScanner.Token.BOOLEAN;
-      case INT, LONG, FLOAT, DOUBLE, DECIMAL -> FlatJsonScanner.Token.NUMBER;
-      case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> FlatJsonScanner.Token.STRING;
+      case BOOLEAN -> Token.BOOLEAN;
+      case INT, LONG, FLOAT, DOUBLE, DECIMAL -> Token.NUMBER;
+      case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> Token.STRING;
     };
   }
 
@@ -57,25 +55,20 @@ public final class RowParser {
       throw lacks(0);
     }
     for (int i = 0; i < columns.length; i++) {
-      FlatJsonScanner.Token token =
+      Token token =
           object.skipName(names[i]) || columns[i].name().equals(object.name())
               ? object.value()
-              : FlatJsonScanner.Token.OTHER;
-      if (token == FlatJsonScanner.Token.STRING
-          && isFloating(columns[i].type())
-          && object.isNotFinite()) {
-        token = FlatJsonScanner.Token.NUMBER;
+              : Token.OTHER;
+      if (token == Token.STRING && isFloating(columns[i].type()) && object.isNotFinite()) {
+        token = Token.NUMBER;
       }
-      if (token != FlatJsonScanner.Token.NULL
-          && (positions[i] == NOWHERE
-              ? token == FlatJsonScanner.Token.OTHER
-              : token != tokens[i])) {
+      if (token != Token.NULL
+          && (positions[i] == NOWHERE ? token == Token.OTHER : token != tokens[i])) {
         throw lacks(i);
       }
       try {
         if (positions[i] != NOWHERE) {
-          row.set(
-              positions[i], token == FlatJsonScanner.Token.NULL ? null : object.cell(columns[i]));
+          row.set(positions[i], token == Token.NULL ? null : object.cell(columns[i]));
         }
       } catch (BadRecord e) {
         throw lacks(i);

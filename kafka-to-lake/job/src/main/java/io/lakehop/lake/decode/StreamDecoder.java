@@ -32,9 +32,11 @@ public abstract sealed class StreamDecoder implements RowDecoder
   }
 
   public static StreamDecoder of(StreamConfig stream, Schema table) {
-    return stream.format().syntax() == StreamConfig.Syntax.JSON
-        ? new JsonDecoder(stream, table)
-        : new DelimitedDecoder(stream, table);
+    return switch (stream.format().syntax()) {
+      case JSON -> new JsonDecoder(stream, table);
+      case CSV -> new DelimitedDecoder(stream, table, /* hasQuotes= */ true);
+      case TSV -> new DelimitedDecoder(stream, table, /* hasQuotes= */ false);
+    };
   }
 
   public static TableSchema schemaOf(StreamConfig stream) {

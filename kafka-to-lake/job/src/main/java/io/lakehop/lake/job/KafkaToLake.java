@@ -146,10 +146,14 @@ public final class KafkaToLake implements Hop {
   /** A run that is to catch up would otherwise wait for ever. */
   public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
     if (config.streams().isEmpty() && !hasCaptureRun) {
-      throw LakehopException.setup(
-          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
-              .formatted(config.name()));
+      throw nothingToApply(config);
     }
+  }
+
+  public static LakehopException nothingToApply(Config config) {
+    return LakehopException.setup(
+        "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
+            .formatted(config.name()));
   }
 
   @Override

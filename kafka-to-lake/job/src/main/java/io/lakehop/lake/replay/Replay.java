@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.kafka.clients.admin.Admin;
@@ -54,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  * records that it has no row for. It reads past the offsets that the table holds, so no row goes
  * back, and the commit fails if another came first, so it can't undo one.
  */
-public final class Replay {
+final class Replay {
 
   private final Lake lake;
   private final ReplayPlan plan;
@@ -66,9 +67,9 @@ public final class Replay {
   private boolean hasDeadLetters;
 
   /** How many records were read, and how the table stands after it. */
-  public record Result(long records, LakeState state) {}
+  record Result(long records, LakeState state) {}
 
-  public Replay(Lake lake, ReplayPlan plan) {
+  Replay(Lake lake, ReplayPlan plan) {
     this.lake = lake;
     this.plan = plan;
     this.target = plan.target();
@@ -81,26 +82,11 @@ public final class Replay {
    * @param progress hears of the records read so far
    * @throws TableProblem if it can't be done
    */
-  public Result run(Config config, ControlLog log, Path scratch, LongConsumer progress)
+  Result run(Config config, ControlLog log, Path scratch, LongConsumer progress)
       throws IOException {
     Destination aside = target.deadLetters();
-    TableProvisioner provisioner = new TableProvisioner(lake);
-    try (Committer rows =
-            new Committer(
-                provisioner.prepare(target.rows(), target.feed()),
-                target.rows(),
-                target.feed(),
-                scratch,
-                Committer.NO_JOB);
-        Committer dead =
-            aside == null
-                ? null
-                : new Committer(
-                    provisioner.prepare(aside, target.feed()),
-                    aside,
-                    target.feed(),
-                    scratch,
-                    Committer.NO_JOB)) {
+    try (Committer rows = committer(target.rows(), scratch);
+        Committer dead = aside == null ? null : committer(aside, scratch)) {
       HivePublishing hive = target.publishing(lake, Duration.ZERO, this);
       boolean fillsIn =
           target.rows().isAppendOnly() && Offsets.between(plan.from(), plan.held()) > 0;
@@ -116,13 +102,8 @@ public final class Replay {
       if (plan.isWholeMirror()) {
         rows.clear();
       }
-      read(
-          new KafkaClients(config),
-          log,
-          rows,
-          dead,
-          fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet(),
-          progress);
+      OffsetSet present = fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet();
+      read(new KafkaClients(config), log, rows, dead, present, progress);
       List<Long> to = Offsets.furthest(held, reached);
       Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), ranges));
       properties.putAll(StoredOffsets.reachingBackTo(rows.table(), plan.from()));
@@ -148,6 +129,11 @@ public final class Replay {
               target.rows(), target.feed(), rows.table(), dead == null ? null : dead.table(), to);
       return new Result(records, hive == null ? state : hive.shown(state));
     }
+  }
+
+  private Committer committer(Destination destination, Path scratch) {
+    Table table = new TableProvisioner(lake).prepare(destination, target.feed());
+    return new Committer(table, destination, target.feed(), scratch, Committer.NO_JOB);
   }
 
   /** Dead letters leave their table last, so that no record is ever in neither. */
@@ -185,7 +171,9 @@ public final class Replay {
           target,
           plan.from(),
           some -> {
-            take(some, writer);
+            add(some, writer);
+            reached.set(some.partition(), some.to());
+            records += some.changes().size();
             if (writer.bufferedBytes() > UpsertWriter.budget(1)) {
               stage(writer, rows, dead);
             }
@@ -212,13 +200,10 @@ public final class Replay {
                 "Kafka no longer had some records before "
                     + Offsets.format(plan.from())
                     + ", and a replay went on without them."));
-    return new Fetched.Records(
-        target,
-        lost.partition(),
-        lost.offset(),
-        plan.from().get(lost.partition()),
-        List.of(
-            new TopicRecord(lost.offset(), 0, target.feed().schemaVersion(), null, null, event)));
+    TopicRecord record =
+        new TopicRecord(lost.offset(), 0, target.feed().schemaVersion(), null, null, event);
+    long resumesAt = plan.from().get(lost.partition());
+    return new Fetched.Records(target, lost.partition(), lost.offset(), resumesAt, List.of(record));
   }
 
   private static void add(Fetched.Records some, TableWriter writer) throws IOException {
@@ -226,12 +211,6 @@ public final class Replay {
     if (problem.isPresent()) {
       throw new TableProblem(problem.get());
     }
-  }
-
-  private void take(Fetched.Records some, TableWriter writer) throws IOException {
-    add(some, writer);
-    reached.set(some.partition(), some.to());
-    records += some.changes().size();
   }
 
   private void stage(TableWriter writer, Committer rows, @Nullable Committer dead)
@@ -249,8 +228,7 @@ public final class Replay {
   }
 
   private TableProblem overtaken() {
-    return new TableProblem(
-        ProblemCode.REPLAY_REFUSED,
+    return ReplayPlan.refusal(
         "Something else committed to %s meanwhile, so the replay left it as it was. Stop kafka-to-lake and other writers, and run it again."
             .formatted(target.rows().place()));
   }

@@ -17,6 +17,7 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
@@ -68,6 +69,8 @@ public record ReplayPlan(
         TopicRange.of(clients, admin, feed)
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
     TableProvisioner provisioner = new TableProvisioner(lake);
+    UnaryOperator<List<Long>> start =
+        unnamed -> start(clients, admin, range, feed, request.from(), unnamed);
     if (request.into() != null) {
       LakeTableId place = lake.place(live.store(), live.table(), request.into());
       if (place.equals(live.rows().place())) {
@@ -76,51 +79,40 @@ public record ReplayPlan(
                 .formatted(place));
       }
       TargetTable target = live.copyAt(config, lake, place);
-      ReplayPlan plan =
-          fresh(
-              target,
-              range,
-              start(clients, admin, range, feed, request.from(), List.of()),
-              true,
-              request);
-      return own(provisioner, target)
-          .map(
-              table ->
-                  plan.resumedIn(
-                      table,
-                      request.from() instanceof StartPoint.Earliest
-                          ? Offsets.furthest(StoredOffsets.first(table), range.oldest())
-                          : StoredOffsets.first(table)))
-          .orElse(plan);
+      ReplayPlan plan = fresh(target, range, start.apply(List.of()), true, request);
+      Table copy = own(provisioner, target).orElse(null);
+      if (copy == null) {
+        return plan;
+      }
+      List<Long> first = StoredOffsets.first(copy);
+      boolean fromOldest = request.from() instanceof StartPoint.Earliest;
+      return plan.resumedIn(copy, fromOldest ? Offsets.furthest(first, range.oldest()) : first);
     }
     Table table = provisioner.findOwn(live.rows()).orElse(null);
     if (table == null) {
-      return fresh(
-          live,
-          range,
-          start(clients, admin, range, feed, request.from(), List.of()),
-          false,
-          request);
+      return fresh(live, range, start.apply(List.of()), false, request);
     }
     if (!TableProvisioner.continues(table, live.rows(), feed)) {
-      throw new TableProblem(
-          ProblemCode.REPLAY_REFUSED,
+      throw refusal(
           "Lake table %s is due to be rebuilt. Run `lakehop kafka-to-lake --until-caught-up` first."
               .formatted(live.rows().place()));
     }
     List<Long> held =
         Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size());
-    List<Long> from = start(clients, admin, range, feed, request.from(), held);
+    List<Long> from = start.apply(held);
     return checked(
         new ReplayPlan(live, held, from, Offsets.between(held, from), null), range, held, request);
+  }
+
+  static TableProblem refusal(String message) {
+    return new TableProblem(ProblemCode.REPLAY_REFUSED, message);
   }
 
   private static Optional<Table> own(TableProvisioner provisioner, TargetTable target) {
     try {
       return provisioner.findOwn(target.rows());
     } catch (TableProblem taken) {
-      throw new TableProblem(
-          ProblemCode.REPLAY_REFUSED,
+      throw refusal(
           "%s exists already, and is no replay of this table. Give --into another name."
               .formatted(target.rows().place()));
     }
@@ -129,19 +121,15 @@ public record ReplayPlan(
   /** The same replay, run again, goes on from what its table holds. */
   private ReplayPlan resumedIn(Table table, List<Long> itsStart) {
     LakeTableId place = target.rows().place();
-    List<Long> reached =
-        StoredOffsets.read(table, target.feed())
-            .filter(
-                any ->
-                    Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
-                        && TableProvisioner.continues(table, target.rows(), target.feed()))
-            .map(offsets -> Offsets.padded(offsets, from.size()))
-            .orElseThrow(
-                () ->
-                    new TableProblem(
-                        ProblemCode.REPLAY_REFUSED,
-                        "Lake table %s exists already, from another start. Name a new one, or else %s."
-                            .formatted(place, place.howToDrop())));
+    Optional<List<Long>> stored = StoredOffsets.read(table, target.feed());
+    if (stored.isEmpty()
+        || !Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
+        || !TableProvisioner.continues(table, target.rows(), target.feed())) {
+      throw refusal(
+          "Lake table %s exists already, from another start. Name a new one, or else %s."
+              .formatted(place, place.howToDrop()));
+    }
+    List<Long> reached = Offsets.padded(stored.get(), from.size());
     return new ReplayPlan(target, reached, reached, 0, null);
   }
 
@@ -199,23 +187,17 @@ public record ReplayPlan(
       return plan;
     }
     if (request.acceptsGap() && target.rows().isAppendOnly()) {
-      return new ReplayPlan(
-          target,
-          plan.held,
-          plan.from,
-          plan.skipped,
-          target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null);
+      Lost lost =
+          target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null;
+      return new ReplayPlan(target, plan.held, plan.from, plan.skipped, lost);
     }
     if (Offsets.between(needed, range.oldest()) > 0) {
+      String upTo = Offsets.format(Offsets.furthest(needed, range.oldest()));
       throw new TableProblem(
           target.lostOffsets(
-              "the offsets from %s up to %s"
-                  .formatted(
-                      Offsets.format(needed),
-                      Offsets.format(Offsets.furthest(needed, range.oldest())))));
+              "the offsets from %s up to %s".formatted(Offsets.format(needed), upTo)));
     }
-    throw new TableProblem(
-        ProblemCode.REPLAY_REFUSED,
+    throw refusal(
         "Lake table %s needs the records from %s on, so a start at %s would skip some. Start no later than that%s, or build another table with --into."
             .formatted(
                 target.rows().place(),

@@ -8,6 +8,7 @@ import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.job.KafkaToLake;
 import io.lakehop.lake.table.ConfigMismatch;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
@@ -16,7 +17,6 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
@@ -87,29 +87,18 @@ public final class Replayer implements AutoCloseable {
     }
 
     public String text() {
+      String how = newTable ? "into the new" : "over the";
       String what =
           "topic %s, from %s to %s, %s %s table %s"
-              .formatted(
-                  topic,
-                  fromOffsets,
-                  endOffsets,
-                  newTable ? "into the new" : "over the",
-                  target,
-                  lakeTable);
+              .formatted(topic, fromOffsets, endOffsets, how, target, lakeTable);
       String gap =
           skippedOffsets == 0
               ? ""
               : " It goes without the " + Output.count(skippedOffsets, "offset") + " before that.";
       return records == null || rows == null
           ? "Would read " + Output.count(offsets, "offset") + " of " + what + "." + gap
-          : "Replayed "
-              + Output.count(records, "record")
-              + " of "
-              + what
-              + ", which has "
-              + Output.count(rows, "row")
-              + "."
-              + gap;
+          : "Replayed %s of %s, which has %s.%s"
+              .formatted(Output.count(records, "record"), what, Output.count(rows, "row"), gap);
     }
   }
 
@@ -128,9 +117,7 @@ public final class Replayer implements AutoCloseable {
             .distinct()
             .toList();
     if (tables.isEmpty()) {
-      throw LakehopException.setup(
-          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
-              .formatted(config.name()));
+      throw KafkaToLake.nothingToApply(config);
     }
     return tables;
   }
@@ -163,11 +150,9 @@ public final class Replayer implements AutoCloseable {
         outcomes.add(Outcome.of(plan, result));
       }
       if (overOwn && !dryRun && plans.stream().anyMatch(plan -> plan.lost() != null)) {
-        System.err.println(
-            Output.printable(
-                "The changelog has a row for the gap. To add all of the table's rows once more, run "
-                    + table.resyncCommand()
-                    + "."));
+        String advice =
+            "The changelog has a row for the gap. To add all of the table's rows once more, run ";
+        System.err.println(Output.printable(advice + table.resyncCommand() + "."));
       }
       return outcomes;
     } catch (TableProblem problem) {
@@ -202,19 +187,14 @@ public final class Replayer implements AutoCloseable {
       TopicRange range =
           TopicRange.of(clients, admin, stream.topic())
               .orElseThrow(
-                  () ->
-                      new TableProblem(
-                          ProblemCode.REPLAY_REFUSED,
-                          "Topic " + stream.topic() + " does not exist."));
+                  () -> ReplayPlan.refusal("Topic " + stream.topic() + " does not exist."));
       origin = SourceTopic.Events.of(stream, range);
       sample = range.sample(now);
     } else {
       TableState state = log.refresh().table(table).orElseThrow();
       Feed feed = state.feed();
       if (feed == null || feed.draft()) {
-        throw new TableProblem(
-            ProblemCode.REPLAY_REFUSED,
-            "cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
+        throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
       }
       origin = SourceTopic.of(log, table, feed);
       sample = log.sample(state);

@@ -31,6 +31,11 @@ public record Attempt(long id, int failures, @Nullable Problem unproven) impleme
   private static final int MOST_DOUBLINGS = 4;
   private static final int TRIAL_RATE = 2_000;
 
+  /** The pause before a retry: half a second, doubled for each failure, up to a limit. */
+  public static Duration backoff(int failures, Duration longest) {
+    return Duration.ofMillis(Math.min(longest.toMillis(), 500L << Math.min(failures, 10)));
+  }
+
   public static boolean mayPassSoon(Problem problem) {
     return Set.of(ProblemCode.WRITE_FAILED, ProblemCode.TABLE_MOVED, ProblemCode.LAKE_AWAY)
         .contains(problem.code());
@@ -42,11 +47,6 @@ public record Attempt(long id, int failures, @Nullable Problem unproven) impleme
    */
   public Duration patience() {
     return Call.PATIENCE.multipliedBy(1L << Math.min(failures, MOST_DOUBLINGS));
-  }
-
-  /** The same, unless the job is about to end. */
-  public Duration patience(boolean isEnding) {
-    return isEnding ? Call.PATIENCE : patience();
   }
 
   /**

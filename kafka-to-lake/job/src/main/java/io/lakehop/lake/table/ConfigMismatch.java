@@ -49,22 +49,16 @@ public final class ConfigMismatch {
   private static Optional<String> difference(Config config, TargetTable target) {
     Mode sent = target.feed().mode();
     ColumnRules rules = config.optionsFor(target.table()).columns();
-    return config
-        .modeFor(target.table())
-        .filter(wanted -> wanted != sent)
-        .map(
-            wanted ->
-                "the config makes it a %s, and its topic is a %s"
-                    .formatted(wanted.key(), sent.key()))
-        .or(
-            () ->
-                target.rows().schema().columns().stream()
-                    .filter(column -> sent == Mode.MIRROR && hidesMore(rules, column))
-                    .findFirst()
-                    .map(
-                        column ->
-                            "the config conceals column %s, and its topic has its values"
-                                .formatted(column.name())));
+    Mode wanted = config.modeFor(target.table()).orElse(sent);
+    if (wanted != sent) {
+      return Optional.of(
+          "the config makes it a %s, and its topic is a %s".formatted(wanted.key(), sent.key()));
+    }
+    return target.rows().schema().columns().stream()
+        .filter(column -> sent == Mode.MIRROR && hidesMore(rules, column))
+        .findFirst()
+        .map(Column::name)
+        .map("the config conceals column %s, and its topic has its values"::formatted);
   }
 
   private static boolean hidesMore(ColumnRules rules, Column sent) {

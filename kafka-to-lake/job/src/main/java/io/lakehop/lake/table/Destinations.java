@@ -10,6 +10,7 @@ import io.lakehop.model.config.HiveConfig;
 import io.lakehop.model.config.HiveOptions;
 import io.lakehop.model.config.LakeConfig;
 import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.PartitionField.Transform;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.UpkeepOptions;
@@ -22,6 +23,7 @@ import io.lakehop.model.schema.ValueType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,15 +51,12 @@ public final class Destinations {
       List<TableSchema> earlier,
       TableOptions configured) {
     LakeConfig settings = config.requireLake();
-    TableOptions written =
-        place.isHive()
-            ? configured.withHive(
-                settings
-                    .requireHive()
-                    .defaults()
-                    .overriddenBy(givenLevels(place, schema, earlier))
-                    .overriddenBy(configured.hive()))
-            : configured;
+    TableOptions written = configured;
+    if (place.isHive()) {
+      HiveOptions defaults =
+          settings.requireHive().defaults().overriddenBy(givenLevels(place, schema, earlier));
+      written = configured.withHive(defaults.overriddenBy(configured.hive()));
+    }
     UpkeepOptions upkeep = settings.upkeep().overriddenBy(configured.upkeep());
     checkUpkeep(
         upkeep,
@@ -83,8 +82,7 @@ public final class Destinations {
     AddedColumns.add(columns, "_value", ValueType.Kind.BINARY);
     AddedColumns.add(columns, "_reason", ValueType.Kind.STRING);
     AddedColumns.add(columns, TIME, ValueType.Kind.TIMESTAMPTZ);
-    HiveOptions.Level day =
-        new HiveOptions.Level("dt", new PartitionField(PartitionField.Transform.DAY, TIME, 0));
+
     LakeTableId place = rows.place();
     return new Destination(
         lake.place(place.store(), place.database(), place.name() + StreamConfig.DEAD_LETTERS),
@@ -95,7 +93,7 @@ public final class Destinations {
         TableOptions.DEFAULTS
             .withAdopt(rows.options().adopt())
             .withUpkeep(rows.options().upkeep())
-            .withHive(HiveOptions.partitionedBy(List.of(day))),
+            .withHive(HiveOptions.partitionedBy(List.of(level("dt", Transform.DAY, TIME)))),
         rows.partitioning());
   }
 
@@ -105,14 +103,12 @@ public final class Destinations {
       Duration commitInterval,
       TableOptions table,
       @Nullable HiveConfig hive) {
-    upkeep
-        .conflict(commitInterval)
-        .ifPresent(
-            why -> {
-              throw new TableProblem(
-                  ProblemCode.BAD_SETTINGS,
-                  "With its own `upkeep` laid over that of `lake`, " + why);
-            });
+    Optional<String> conflict = upkeep.conflict(commitInterval);
+    if (conflict.isPresent()) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "With its own `upkeep` laid over that of `lake`, " + conflict.get());
+    }
     if (!upkeep.isOn() || upkeep.eraseDeletedWithin() == null) {
       return;
     }
@@ -140,14 +136,14 @@ public final class Destinations {
             .flatMap(version -> version.columns().stream())
             .map(column -> HiveNames.of(column.name()))
             .collect(Collectors.toSet());
-    return place.givenKeys().isEmpty() || !columns.containsAll(place.givenKeys())
+    List<String> keys = place.givenKeys();
+    return keys.isEmpty() || !columns.containsAll(keys)
         ? HiveOptions.NONE
         : HiveOptions.partitionedBy(
-            place.givenKeys().stream()
-                .map(
-                    key ->
-                        new HiveOptions.Level(
-                            key, new PartitionField(PartitionField.Transform.IDENTITY, key, 0)))
-                .toList());
+            keys.stream().map(key -> level(key, Transform.IDENTITY, key)).toList());
+  }
+
+  private static HiveOptions.Level level(String name, Transform transform, String column) {
+    return new HiveOptions.Level(name, new PartitionField(transform, column, 0));
   }
 }

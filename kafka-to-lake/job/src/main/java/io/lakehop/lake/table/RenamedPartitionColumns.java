@@ -6,8 +6,10 @@ import io.lakehop.model.config.Store;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
 import java.util.List;
+import java.util.Optional;
 
 /** Keeps a mirror's {@code partition-by} on its columns when MySQL renames them. */
 record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
@@ -23,13 +25,11 @@ record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
           : options.withPartitionBy(fields.stream().map(this::followed).toList());
     }
     List<HiveOptions.Level> levels = options.hive().partitionBy();
-    return levels == null
-        ? options
-        : options.withHive(
-            options
-                .hive()
-                .overriddenBy(
-                    HiveOptions.partitionedBy(levels.stream().map(this::followed).toList())));
+    if (levels == null) {
+      return options;
+    }
+    HiveOptions renamed = HiveOptions.partitionedBy(levels.stream().map(this::followed).toList());
+    return options.withHive(options.hive().overriddenBy(renamed));
   }
 
   /** A level that is named as its column takes the new name too. */
@@ -43,20 +43,20 @@ record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
     if (latest.column(field.column()).isPresent()) {
       return field;
     }
-    return earlier.stream()
-        .flatMap(version -> version.column(field.column()).stream())
-        .reduce((older, newer) -> newer)
-        .map(
-            column ->
-                latest
-                    .column(column.id())
-                    .orElseThrow(
-                        () ->
-                            new TableProblem(
-                                ProblemCode.BAD_SETTINGS,
-                                "It is partitioned by %s, and MySQL no longer has that column. Change its partition-by in the config, and restart."
-                                    .formatted(field))))
-        .map(column -> new PartitionField(field.transform(), column.name(), field.size()))
-        .orElse(field);
+    Optional<Column> former =
+        earlier.stream()
+            .flatMap(version -> version.column(field.column()).stream())
+            .reduce((older, newer) -> newer);
+    if (former.isEmpty()) {
+      return field;
+    }
+    Column renamed = latest.column(former.get().id()).orElse(null);
+    if (renamed == null) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "It is partitioned by %s, and MySQL no longer has that column. Change its partition-by in the config, and restart."
+              .formatted(field));
+    }
+    return new PartitionField(field.transform(), renamed.name(), field.size());
   }
 }

@@ -13,7 +13,9 @@ import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The topic that a table's rows are made from, with the columns that its records have. */
 public sealed interface SourceTopic extends Serializable {
@@ -28,63 +30,54 @@ public sealed interface SourceTopic extends Serializable {
 
   /** The versions that its lake table's columns may still be of. */
   default List<TableSchema> earlier() {
-    return List.of();
+    return this instanceof Captured table && feed().mode() == Mode.MIRROR
+        ? List.copyOf(table.versions.subList(0, table.versions.size() - 1))
+        : List.of();
   }
 
-  /** The topic of a MySQL table in mirror mode. */
-  record Mirror(TableSchema schema, List<TableSchema> earlier, Feed feed) implements SourceTopic {
+  /** The topic of a MySQL mirror or changelog, with the table's schema versions, oldest first. */
+  record Captured(List<TableSchema> versions, Feed feed) implements SourceTopic {
+    private static Captured of(Stream<TableSchema> earlier, TableSchema latest, Feed feed) {
+      return new Captured(Stream.concat(earlier, Stream.of(latest)).toList(), feed);
+    }
+
     @Override
     public TableName table() {
-      return schema.table();
+      return latest().table();
+    }
+
+    private TableSchema latest() {
+      return versions.get(versions.size() - 1);
     }
 
     @Override
     public TableSchema lakeSchema() {
-      return schema;
+      return feed.mode() == Mode.MIRROR ? latest() : new ChangelogColumns(versions).schema();
     }
 
     @Override
     public SourceTopic withFeed(Feed other) {
-      return new Mirror(schema, earlier, other);
-    }
-  }
-
-  /**
-   * The topic of a MySQL table in changelog mode, with every version of the table, oldest first.
-   */
-  record Changelog(List<TableSchema> versions, Feed feed) implements SourceTopic {
-    @Override
-    public TableName table() {
-      return versions.get(0).table();
-    }
-
-    @Override
-    public TableSchema lakeSchema() {
-      return new ChangelogColumns(versions).schema();
-    }
-
-    @Override
-    public SourceTopic withFeed(Feed other) {
-      return new Changelog(versions, other);
+      return new Captured(versions, other);
     }
   }
 
   /** A topic that others write. Its id is its generation. */
   record Events(StreamConfig stream, Feed feed) implements SourceTopic {
     public static Events of(StreamConfig stream, TopicRange range) {
-      return new Events(
-          stream,
+      String id = range.id();
+      Feed feed =
           new Feed(
               range.topic(),
-              range.id(),
-              range.id(),
+              id,
+              id,
               Mode.STREAM,
               1,
               range.oldest(),
               range.ends(),
               false,
               true,
-              null));
+              null);
+      return new Events(stream, feed);
     }
 
     @Override
@@ -105,16 +98,10 @@ public sealed interface SourceTopic extends Serializable {
 
   /** A MySQL table, as hop 1 has described it. */
   static SourceTopic of(ControlLog log, TableName table, Feed feed) {
-    List<TableSchema> versions =
-        log.schemas(table).stream()
-            .filter(version -> version.version() <= feed.schemaVersion())
-            .toList();
-    return feed.mode() == Mode.MIRROR
-        ? new Mirror(
-            log.schema(table, feed.schemaVersion()),
-            List.copyOf(versions.subList(0, versions.size() - 1)),
-            feed)
-        : new Changelog(versions, feed);
+    return Captured.of(
+        log.schemas(table).stream().filter(each -> each.version() < feed.schemaVersion()),
+        log.schema(table, feed.schemaVersion()),
+        feed);
   }
 
   /** A MySQL table as it would be if it were sent now, for a look at its lake tables. */
@@ -127,22 +114,15 @@ public sealed interface SourceTopic extends Serializable {
             .mapToInt(Column::id)
             .max()
             .orElse(0);
-    TableSchema schema =
-        now.with(
-            last.version(),
-            now.columns().stream()
-                .map(
-                    column ->
-                        column.withId(
-                            last.column(column.name())
-                                .map(Column::id)
-                                .orElse(unused + column.id())))
-                .toList());
+    List<Column> columns = new ArrayList<>();
+    for (Column column : now.columns()) {
+      columns.add(
+          column.withId(last.column(column.name()).map(Column::id).orElse(unused + column.id())));
+    }
+    TableSchema schema = now.with(last.version(), List.copyOf(columns));
     Feed none =
         new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null);
-    return mode == Mode.MIRROR
-        ? new Mirror(schema, versions, none)
-        : new Changelog(List.of(schema), none);
+    return Captured.of(mode == Mode.MIRROR ? versions.stream() : Stream.empty(), schema, none);
   }
 
   default TableOptions options(Config config) {

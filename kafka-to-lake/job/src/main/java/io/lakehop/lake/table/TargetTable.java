@@ -41,8 +41,8 @@ public record TargetTable(
   public static TargetTable of(
       Config config, Lake lake, SourceTopic origin, Store store, SourceSample sample) {
     TableOptions options = origin.options(config);
-    return at(
-        config, lake, origin, lake.place(store, origin.table(), options.name()), options, sample);
+    LakeTableId place = lake.place(store, origin.table(), options.name());
+    return at(config, lake, origin, place, options, sample);
   }
 
   /** The same under another name, where it takes over no table that has rows. */
@@ -57,15 +57,10 @@ public record TargetTable(
       LakeTableId place,
       TableOptions configured,
       SourceSample sample) {
+    Mode mode = origin.feed().mode();
     Destination rows =
         Destinations.of(
-            config,
-            lake,
-            place,
-            origin.feed().mode(),
-            origin.lakeSchema(),
-            origin.earlier(),
-            configured);
+            config, lake, place, mode, origin.lakeSchema(), origin.earlier(), configured);
     boolean setsAside =
         origin instanceof SourceTopic.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
@@ -108,17 +103,13 @@ public record TargetTable(
    * @param lock keeps a pass for an earlier schema version from overlapping one for this
    */
   public @Nullable HivePublishing publishing(Lake lake, Duration pace, Object lock) {
+    if (store() != Store.HIVE) {
+      return null;
+    }
     Duration idleTimeout =
         origin instanceof SourceTopic.Events events ? events.stream().idleTimeout() : null;
-    return store() == Store.HIVE
-        ? new HivePublishing(
-            lake,
-            rows,
-            deadLetters,
-            feed(),
-            new PartitionWatermark(sample, idleTimeout, pace),
-            lock)
-        : null;
+    PartitionWatermark watermark = new PartitionWatermark(sample, idleTimeout, pace);
+    return new HivePublishing(lake, rows, deadLetters, feed(), watermark, lock);
   }
 
   public long maxRate() {

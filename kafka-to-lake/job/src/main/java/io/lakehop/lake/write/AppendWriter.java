@@ -52,7 +52,7 @@ final class AppendWriter implements TableWriter {
     this.decoder =
         target.origin() instanceof SourceTopic.Events events
             ? StreamDecoder.of(events.stream(), schema)
-            : new ChangelogDecoder(((SourceTopic.Changelog) target.origin()).versions(), schema);
+            : new ChangelogDecoder(((SourceTopic.Captured) target.origin()).versions(), schema);
     this.deadLetters =
         target.deadLetters() == null
             ? null

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * key is the record's place in Kafka, so a record that is read twice is still there once, and one
  * that parses when it is read again leaves it.
  */
-public final class DeadLetters {
+final class DeadLetters {
 
   private static final long LATEST_TIME = Instant.parse("9999-12-31T00:00:00Z").toEpochMilli();
   private static final int BYTES_PER_ROW = 200;
@@ -62,11 +62,8 @@ public final class DeadLetters {
           row.set(positions[0], record.key() == null ? null : ByteBuffer.wrap(record.key()));
           row.set(positions[1], record.value() == null ? null : ByteBuffer.wrap(record.value()));
           row.set(positions[2], reason);
-          row.set(
-              positions[3],
-              record.timestamp() < 0 || record.timestamp() > LATEST_TIME
-                  ? null
-                  : (Object) (record.timestamp() * 1000));
+          long time = record.timestamp();
+          row.set(positions[3], time < 0 || time > LATEST_TIME ? null : (Object) (time * 1000));
           row.set(positions[4], partition);
           row.set(positions[5], record.offset());
         };

@@ -155,11 +155,11 @@ final class IsolatedWriter {
   }
 
   /** The same for as long as the attempt may wait, after which it is given up. */
-  void finish(boolean isEnding) throws InterruptedException {
+  void awaitSteps(Duration patience) throws InterruptedException {
 
     while (call != null) {
       advance(call.waited().plus(Call.GRACE));
-      if (call != null && call.waited().compareTo(target.attempt().patience(isEnding)) >= 0) {
+      if (call != null && call.waited().compareTo(patience) >= 0) {
         giveUp();
       }
     }
@@ -197,10 +197,8 @@ final class IsolatedWriter {
         }
       } catch (IOException | RuntimeException e) {
         if (!ended) {
-          end(
-              new Written.Blocked(
-                  target, LakeFailures.problemOf(lake, target.table(), target.feed().mode(), e)),
-              results);
+          Problem problem = LakeFailures.problemOf(lake, target.table(), target.feed().mode(), e);
+          end(new Written.Blocked(target, problem), results);
         }
       }
       if (ended) {

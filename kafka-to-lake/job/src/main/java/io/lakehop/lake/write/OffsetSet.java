@@ -28,7 +28,7 @@ public final class OffsetSet {
   private long adoptedRows;
 
   /** Reads a table's latest snapshot with Iceberg's own reader. */
-  public static OffsetSet inIceberg(Table table) throws IOException {
+  static OffsetSet inIceberg(Table table) throws IOException {
     OffsetSet set = new OffsetSet();
     try (CloseableIterable<Record> records =
         IcebergGenerics.read(table)

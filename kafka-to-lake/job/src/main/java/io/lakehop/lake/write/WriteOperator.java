@@ -1,6 +1,5 @@
 package io.lakehop.lake.write;
 
-import io.lakehop.flink.Jobs;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
@@ -9,42 +8,28 @@ import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.state.Heartbeat;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.function.ThrowingRunnable;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an {@link IsolatedWriter} for each table and store, and flushes at checkpoints or when
  * memory is used up.
  */
-public final class WriteOperator extends AbstractStreamOperator<Written>
-    implements OneInputStreamOperator<Fetched, Written>, BoundedOneInput {
+public final class WriteOperator extends PollingOperator<Fetched, Written> {
   private static final long serialVersionUID = 1L;
-
-  private static final Duration LOOKS = Duration.ofMillis(200);
-
-  private final Config pipeline;
 
   private transient Lake lake;
   private transient CallPool pool;
   private transient Map<TargetTable.Id, IsolatedWriter> writers;
-  private transient @Nullable Future<?> looking;
+
   private transient long budget;
 
   public WriteOperator(Config pipeline) {
-    this.pipeline = pipeline;
-    setChainingStrategy(ChainingStrategy.ALWAYS);
+    super(pipeline);
   }
 
   @Override
@@ -53,10 +38,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     budget = UpsertWriter.budget(getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     lake = Lakes.open(pipeline);
     pool = new CallPool("write", 1, Call.GRACE);
-    looking =
-        getProcessingTimeService()
-            .scheduleWithFixedDelay(
-                time -> guarded(this::followLateWriters), LOOKS.toMillis(), LOOKS.toMillis());
+    pollEvery(Duration.ofMillis(200), this::pollLateWriters);
   }
 
   @Override
@@ -104,7 +86,8 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     if (all - late > Math.max(budget - late, budget / 4)) {
       largest(false).flush();
     } else if (late > budget + budget / 2) {
-      largest(true).finish(false);
+      IsolatedWriter writer = largest(true);
+      writer.awaitSteps(writer.attempt().patience());
     }
   }
 
@@ -115,7 +98,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
         .orElseThrow();
   }
 
-  private void followLateWriters() throws InterruptedException {
+  private void pollLateWriters() throws InterruptedException {
     for (IsolatedWriter writer : writers.values()) {
       if (writer.isLate()) {
         writer.advance(Duration.ZERO);
@@ -125,7 +108,7 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    guarded(() -> flushAll(Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId())));
+    guarded(() -> flushAll(isStopping()));
   }
 
   @Override
@@ -139,29 +122,19 @@ public final class WriteOperator extends AbstractStreamOperator<Written>
     }
     if (isEnding) {
       for (IsolatedWriter writer : writers.values()) {
-        writer.finish(true);
+        writer.awaitSteps(Call.PATIENCE);
       }
     }
   }
 
-  private void guarded(ThrowingRunnable<InterruptedException> work) {
-    try {
-      work.run();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(e);
-    } catch (LakehopException | OutOfMemoryError e) {
-      throw Jobs.failure(pipeline, Heartbeat.Hop.KAFKA_TO_LAKE, e);
-    }
+  /** Flink's own exceptions here mostly echo a failure of the committing task downstream. */
+  @Override
+  protected boolean isCause(RuntimeException failure) {
+    return failure instanceof LakehopException;
   }
 
   @Override
-  public void close() throws Exception {
-    super.close();
-    if (looking == null) {
-      return;
-    }
-    looking.cancel(false);
+  protected void release() throws InterruptedException {
     try {
       for (Call<Boolean> clearing :
           writers.values().stream().map(IsolatedWriter::abandon).toList()) {

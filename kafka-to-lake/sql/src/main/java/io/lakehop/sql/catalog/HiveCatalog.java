@@ -1,21 +1,22 @@
 package io.lakehop.sql.catalog;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.metastore.MetastoreClient;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogPartition;
@@ -30,6 +31,7 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.Factory;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** The metastore in Flink SQL, for reading the Hive tables that pipelines write. */
@@ -43,26 +45,27 @@ final class HiveCatalog extends GenericInMemoryCatalog {
     this.lake = lake;
   }
 
+  private MetastoreClient metastore() {
+    return HiveWarehouse.of(lake).metastore();
+  }
+
   @Override
   public List<String> listDatabases() {
-    return HiveWarehouse.of(lake).metastore().call(thrift -> thrift.get_all_databases());
+    return metastore().call(thrift -> thrift.get_all_databases());
   }
 
   @Override
   public boolean databaseExists(String name) {
-    return HiveWarehouse.of(lake).metastore().database(HiveNames.ofTable(name)).isPresent();
+    return metastore().database(HiveNames.ofTable(name)).isPresent();
   }
 
   @Override
   public List<String> listTables(String database) {
-    return HiveWarehouse.of(lake)
-        .metastore()
-        .call(thrift -> thrift.get_all_tables(HiveNames.ofTable(database)));
+    return metastore().call(thrift -> thrift.get_all_tables(HiveNames.ofTable(database)));
   }
 
   private Optional<Table> find(ObjectPath path) {
-    return HiveWarehouse.of(lake)
-        .metastore()
+    return metastore()
         .table(HiveNames.ofTable(path.getDatabaseName()), HiveNames.ofTable(path.getObjectName()));
   }
 
@@ -75,8 +78,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     Table table = find(path).orElseThrow(() -> new TableNotExistException(getName(), path));
     if (!table.getParameters().containsKey(MetastoreClient.FOLDER)) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "The metastore's %s is not a Hive table that Lakehop writes. Read it with Spark, Trino or Flink's Hive connector."
               .formatted(path));
     }
@@ -86,23 +88,19 @@ final class HiveCatalog extends GenericInMemoryCatalog {
   }
 
   private static List<Types.NestedField> columnsOf(Table table) {
-    List<FieldSchema> all =
-        Stream.concat(table.getSd().getCols().stream(), table.getPartitionKeys().stream()).toList();
-    return IntStream.range(0, all.size())
-        .mapToObj(
-            i ->
-                Types.NestedField.optional(
-                    i + 1,
-                    all.get(i).getName(),
-                    Types.fromPrimitiveString(all.get(i).getType().replace("bigint", "long"))))
-        .toList();
+    List<FieldSchema> all = new ArrayList<>(table.getSd().getCols());
+    all.addAll(table.getPartitionKeys());
+    List<Types.NestedField> columns = new ArrayList<>();
+    for (FieldSchema field : all) {
+      Type type = Types.fromPrimitiveString(field.getType().replace("bigint", "long"));
+      columns.add(Types.NestedField.optional(columns.size() + 1, field.getName(), type));
+    }
+    return List.copyOf(columns);
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long epochMillis) {
-    throw new TableProblem(
-        ProblemCode.BAD_QUERY,
-        "A Hive table has no history. Ask the Iceberg table for an earlier time.");
+    throw badQuery("A Hive table has no history. Ask the Iceberg table for an earlier time.");
   }
 
   @Override
@@ -111,8 +109,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
   }
 
   private static TableProblem readOnly() {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY,
+    return badQuery(
         "Hive tables can only be read here, since a pipeline alone may change its own. Write to a table of the Iceberg catalog.");
   }
 
@@ -170,7 +167,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
     if (keys.isEmpty()) {
       return List.of(new HiveSource.Folder(table.getSd().getLocation(), Map.of()));
     }
-    return HiveWarehouse.of(lake).metastore().partitions(table).stream()
+    return metastore().partitions(table).stream()
         .map(
             partition -> {
               Map<String, String> values = new LinkedHashMap<>();

@@ -8,6 +8,7 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.process.Quietly;
+import io.lakehop.sql.changelog.FlatSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import java.io.IOException;
 import java.io.Serializable;
@@ -26,15 +27,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
-import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.Collector;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.Schema;
@@ -48,8 +44,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a Hive table as its metastore showed it when the query was planned: only the columns and
  * partitions that are asked for.
  */
-final class HiveSource
-    implements ScanTableSource, SupportsProjectionPushDown, SupportsPartitionPushDown {
+final class HiveSource implements FlatSource, SupportsPartitionPushDown {
   private final Config config;
   private final Lake lake;
   private List<Types.NestedField> columns;
@@ -65,10 +60,7 @@ final class HiveSource
       values.forEach(
           (key, value) ->
               plain.put(
-                  key,
-                  Conversions.fromPartitionString(Types.StringType.get(), value) == null
-                      ? null
-                      : value));
+                  key, (String) Conversions.fromPartitionString(Types.StringType.get(), value)));
       return plain;
     }
   }
@@ -88,25 +80,18 @@ final class HiveSource
   }
 
   @Override
-  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment job) {
-        List<DataFile> files = files();
-        return job.fromSequence(0, files.size())
-            .setParallelism(job.getParallelism())
-            .flatMap(
-                new Reader(config, columns, files),
-                InternalTypeInfo.<RowData>of((LogicalType) FlinkRows.type(columns)))
-            .setParallelism(job.getParallelism());
-      }
+  public DataStream<RowData> produceDataStream(
+      ProviderContext provider, StreamExecutionEnvironment job) {
+    List<DataFile> files = files();
+    return job.fromSequence(0, files.size())
+        .setParallelism(job.getParallelism())
+        .flatMap(new Reader(config, columns, files), FlinkRows.typeInfo(columns))
+        .setParallelism(job.getParallelism());
+  }
 
-      @Override
-      public boolean isBounded() {
-        return true;
-      }
-    };
+  @Override
+  public boolean isBounded() {
+    return true;
   }
 
   private List<DataFile> files() {
@@ -133,11 +118,6 @@ final class HiveSource
   public void applyPartitions(List<Map<String, String>> remaining) {
     Set<Map<String, String>> wanted = new HashSet<>(remaining);
     folders = folders.stream().filter(folder -> wanted.contains(folder.withNulls())).toList();
-  }
-
-  @Override
-  public boolean supportsNestedProjection() {
-    return false;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.lakehop.sql.catalog;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -12,8 +13,6 @@ import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.PartitionField;
 import io.lakehop.model.config.Store;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import io.lakehop.sql.changelog.ChangelogSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
@@ -149,8 +148,7 @@ final class IcebergTables extends FlinkCatalog {
     Table table = load(path);
     Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, epochMillis);
     if (id == null) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
               .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
     }
@@ -177,8 +175,7 @@ final class IcebergTables extends FlinkCatalog {
         || !connector.equals(SourceFactory.NAME)
         || wanted.getResolvedSchema().getColumns().stream()
             .anyMatch(column -> !column.isPhysical())) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
     }
     // With a key, Iceberg's sink would drop some rows that share one, and keep others.
@@ -211,15 +208,13 @@ final class IcebergTables extends FlinkCatalog {
   }
 
   private void checkNotOwned(ObjectPath path) {
-    lake.find(place(path))
-        .map(table -> table.properties().get(Ownership.OWNER))
-        .ifPresent(
-            owner -> {
-              throw new TableProblem(
-                  ProblemCode.BAD_QUERY,
-                  "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
-                      .formatted(path, owner, Ownership.OWNER));
-            });
+    String owner =
+        lake.find(place(path)).map(table -> table.properties().get(Ownership.OWNER)).orElse(null);
+    if (owner != null) {
+      throw badQuery(
+          "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
+              .formatted(path, owner, Ownership.OWNER));
+    }
   }
 
   @Override
@@ -251,14 +246,11 @@ final class IcebergTables extends FlinkCatalog {
       return;
     }
     checkNotOwned(path);
-    if (changes.stream()
-        .anyMatch(
-            change ->
-                change instanceof TableChange.SetOption option
-                    && option.getKey().equals(PARTITION_BY))) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
-          "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption option && option.getKey().equals(PARTITION_BY)) {
+        throw badQuery(
+            "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+      }
     }
     super.alterTable(path, table, changes, ifPresent);
   }
@@ -287,16 +279,13 @@ final class IcebergTables extends FlinkCatalog {
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
               .anyMatch(options::containsKey);
-      Stream.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")
-          .filter(key -> !options.getOrDefault(key, "0").matches("\\d{1,19}"))
-          .forEach(
-              key -> {
-                throw new TableProblem(
-                    ProblemCode.BAD_QUERY,
-                    "The hint "
-                        + key
-                        + " takes a number: a snapshot's id, or for a time its epoch milliseconds.");
-              });
+      for (String key : List.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")) {
+        if (!options.getOrDefault(key, "0").matches("\\d{1,19}")) {
+          throw badQuery(
+              "The hint %s takes a number: a snapshot's id, or for a time its epoch milliseconds."
+                  .formatted(key));
+        }
+      }
       if (isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
         return new ChangelogSource(
             config,
@@ -306,11 +295,9 @@ final class IcebergTables extends FlinkCatalog {
       }
       if (Boolean.parseBoolean(options.get("streaming"))
           || options.containsKey("start-snapshot-id")) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
-            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
-                + path
-                + ".");
+        throw badQuery(
+            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of %s."
+                .formatted(path));
       }
       TableLoader loader =
           new LakeTableLoader(
@@ -330,8 +317,7 @@ final class IcebergTables extends FlinkCatalog {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       checkNotOwned(path);
       if (isStreaming(context)) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
       }
       BatchSink sink =

@@ -1,9 +1,8 @@
 package io.lakehop.sql.catalog;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,8 +39,7 @@ public final class StatementWatch {
   void reads(ObjectPath table, @Nullable String snapshotId) {
     String time = requireNonNullElse(snapshotId, "now");
     if (isOn && !times.computeIfAbsent(table, first -> time).equals(time)) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "With FOR SYSTEM_TIME, Flink can't give %1$s an alias, or read it at two times in one statement. For an alias, write (SELECT * FROM %1$s FOR SYSTEM_TIME AS OF ...) AS name. For two times, write %1$s /*+ OPTIONS('as-of-timestamp'='EPOCH_MILLISECONDS') */."
               .formatted(table));
     }
@@ -56,8 +54,7 @@ public final class StatementWatch {
    */
   public void checkTravelled(String name) {
     if (!travelled.contains(name)) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "FOR SYSTEM_TIME must follow the name of an Iceberg table, which %s is not. Put it within the view or the subquery."
               .formatted(name));
     }

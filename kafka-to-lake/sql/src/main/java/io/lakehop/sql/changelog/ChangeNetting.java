@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Types;
  * resync or an update of another column. Past a budget of memory it passes rows on as they are,
  * which is as right.
  */
-public final class ChangeNetting implements TableChanges.Listener {
+final class ChangeNetting implements TableChanges.Listener {
   private static final long BUDGET = 16 << 20;
   private static final int BYTES_PER_ROW = 150;
 
@@ -29,7 +29,7 @@ public final class ChangeNetting implements TableChanges.Listener {
   private final List<RowData> come = new ArrayList<>();
   private long bytes;
 
-  public ChangeNetting(List<Types.NestedField> columns, Consumer<RowData> output) {
+  ChangeNetting(List<Types.NestedField> columns, Consumer<RowData> output) {
     this.columns = columns;
     this.serializer = new RowDataSerializer(FlinkRows.type(columns));
     this.output = output;

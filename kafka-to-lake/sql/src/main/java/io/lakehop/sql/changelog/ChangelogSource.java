@@ -1,12 +1,12 @@
 package io.lakehop.sql.changelog;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.flink.TickSource;
 import io.lakehop.iceberg.changes.ProjectedScan;
 import io.lakehop.iceberg.changes.TableChanges;
 import io.lakehop.iceberg.parquet.IcebergFiles;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -15,21 +15,16 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.iceberg.types.Types;
 
 /**
  * An Iceberg table in Flink SQL as a changelog: its rows, and from then on each that is added or
  * deleted. An update is both.
  */
-public final class ChangelogSource implements ScanTableSource, SupportsProjectionPushDown {
+public final class ChangelogSource implements FlatSource {
   private final Config config;
   private final long after;
   private final Consumer<ProjectedScan> planned;
@@ -55,45 +50,34 @@ public final class ChangelogSource implements ScanTableSource, SupportsProjectio
   }
 
   @Override
-  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment job) {
-        scan.columns().forEach(ChangelogSource.this::checkType);
-        planned.accept(scan);
-        return job.fromSource(
-                new TickSource(),
-                WatermarkStrategy.noWatermarks(),
-                "Ticks",
-                BasicTypeInfo.BOOLEAN_TYPE_INFO)
-            .setParallelism(1)
-            .transform(
-                "Changes of " + scan.place(),
-                InternalTypeInfo.<RowData>of((LogicalType) FlinkRows.type(scan.columns())),
-                new ChangesOperator(config, scan, after))
-            .setParallelism(1);
-      }
+  public DataStream<RowData> produceDataStream(
+      ProviderContext provider, StreamExecutionEnvironment job) {
+    scan.columns().forEach(this::checkType);
+    planned.accept(scan);
+    return job.fromSource(
+            new TickSource(),
+            WatermarkStrategy.noWatermarks(),
+            "Ticks",
+            BasicTypeInfo.BOOLEAN_TYPE_INFO)
+        .setParallelism(1)
+        .transform(
+            "Changes of " + scan.place(),
+            FlinkRows.typeInfo(scan.columns()),
+            new ChangesOperator(config, scan, after))
+        .setParallelism(1);
+  }
 
-      @Override
-      public boolean isBounded() {
-        return false;
-      }
-    };
+  @Override
+  public boolean isBounded() {
+    return false;
   }
 
   private void checkType(Types.NestedField column) {
     if (!IcebergFiles.FLAT_TYPES.contains(column.type().typeId())) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "Column %s of %s has type %s, whose changes can't be read. Leave it out of the query."
               .formatted(column.name(), scan.place(), column.type()));
     }
-  }
-
-  @Override
-  public boolean supportsNestedProjection() {
-    return false;
   }
 
   @Override

@@ -5,12 +5,14 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.iceberg.Schema;
@@ -63,7 +65,11 @@ public final class FlinkRows {
         .options(Map.of("connector", SourceFactory.NAME));
   }
 
-  public static RowType type(List<Types.NestedField> columns) {
+  public static TypeInformation<RowData> typeInfo(List<Types.NestedField> columns) {
+    return InternalTypeInfo.of(type(columns));
+  }
+
+  static RowType type(List<Types.NestedField> columns) {
     return FlinkSchemaUtil.convert(new Schema(columns));
   }
 }

@@ -1,7 +1,7 @@
 package io.lakehop.sql.changelog;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.model.text.Spelling;
 import java.util.List;
 import java.util.Set;
@@ -24,8 +24,7 @@ public interface SourceFactory extends DynamicTableSourceFactory {
       DynamicTableFactory.Context context, Set<String> ownOptions, List<String> known) {
     for (String key : context.getCatalogTable().getOptions().keySet()) {
       if (!key.equals("connector") && !ownOptions.contains(key) && !known.contains(key)) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "%s takes no hint %s here. %s"
                 .formatted(
                     context.getObjectIdentifier().toObjectPath(),

@@ -62,25 +62,19 @@ final class Casts {
   /** Flink reads text that is compared with a date as a date, and drops its time of day. */
   static void checkCompared(Syntax comparison, List<Syntax> operands) {
     if (operands.stream()
-        .flatMap(each -> each.type().stream())
-        .anyMatch(type -> type.is(LogicalTypeRoot.DATE))) {
+        .noneMatch(each -> each.type().filter(type -> type.is(LogicalTypeRoot.DATE)).isPresent())) {
+      return;
+    }
+    for (Syntax operand : operands) {
       // A cast that the validator has added has no place in the text.
-      operands.stream()
-          .map(
-              each ->
-                  each.kind().equals("CAST") && each.start().line() == 0
-                      ? each.parts().get(0)
-                      : each)
-          .flatMap(each -> each.text().stream())
-          .filter(text -> text.strip().matches("[\\d-]+[ T].*[1-9].*"))
-          .findFirst()
-          .ifPresent(
-              text -> {
-                throw StatementCheck.refusal(
-                    comparison,
-                    "Flink would compare the date with '%s' and drop that time of day. CAST the date to TIMESTAMP, or leave the time out."
-                        .formatted(text));
-              });
+      boolean isImplicit = operand.kind().equals("CAST") && operand.start().line() == 0;
+      String text = (isImplicit ? operand.parts().get(0) : operand).text().orElse("");
+      if (text.strip().matches("[\\d-]+[ T].*[1-9].*")) {
+        throw StatementCheck.refusal(
+            comparison,
+            "Flink would compare the date with '%s' and drop that time of day. CAST the date to TIMESTAMP, or leave the time out."
+                .formatted(text));
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package io.lakehop.sql.check;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,15 +12,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.EnumUtils;
 
 /** Respells the calls that Flink gets wrong before there is a plan to mend. */
 final class CheckedSql {
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          "(?s)'[^']*+'|`[^`]*+`|((?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z))|[\\w$]++|\\S");
 
   private static final Pattern EXACT_NUMBER =
       Pattern.compile(
@@ -34,12 +32,7 @@ final class CheckedSql {
   private record Call(String name, int open, List<Integer> separators) {}
 
   private CheckedSql(String sql) {
-    this.tokens = tokensOf(sql);
-  }
-
-  /** Without the comments. */
-  static List<MatchResult> tokensOf(String sql) {
-    return TOKEN.matcher(sql).results().filter(token -> token.group(1) == null).toList();
+    this.tokens = SqlTokens.withoutHints(sql);
   }
 
   static String of(String sql) {
@@ -89,7 +82,7 @@ final class CheckedSql {
           IntStream.range(as + 1, close)
               .limit(LONGEST_TYPE + 1)
               .mapToObj(this::word)
-              .collect(Collectors.joining());
+              .collect(joining());
       if (EXACT_NUMBER.matcher(type).matches()) {
         wrap(call.open, Fitting.NAME + "(", as, ", CAST(NULL AS " + type + ")) ");
       }

@@ -1,16 +1,20 @@
 package io.lakehop.sql.check;
 
+import java.math.RoundingMode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.commons.lang3.EnumUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.catalog.AbstractCatalog;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.IntType;
 
 /** Makes the Flink SQL that derived tables and {@code lakehop sql} share. */
 public final class Environments {
@@ -33,21 +37,29 @@ public final class Environments {
                 .withConfiguration(options)
                 .withClassLoader(Environments.class.getClassLoader())
                 .build());
-    ExactSum.register(sql);
-    Rounding.register(sql);
-    Fitting.register(sql);
-    Guard.register(sql);
+    functions().forEach(sql::createTemporarySystemFunction);
     Folding.register(sql);
     catalogs.forEach(catalog -> sql.registerCatalog(catalog.getName(), catalog));
     sql.useCatalog(catalogs.get(0).getName());
     return sql;
   }
 
-  /** Whether answers rely on the function of that name. */
+  /** The functions that keep answers right. Each hides Flink's own of its name, if there is one. */
+  private static Map<String, UserDefinedFunction> functions() {
+    Map<String, UserDefinedFunction> functions = new HashMap<>();
+    for (ExactSum.Kind kind : ExactSum.Kind.values()) {
+      functions.put(kind.name(), new ExactSum(kind, new BigIntType()));
+      functions.put(kind + ExactSum.SUFFIX, new ExactSum(kind, new BigIntType()));
+    }
+    functions.put("ROUND", new Rounding(RoundingMode.HALF_UP, null));
+    functions.put("TRUNCATE", new Rounding(RoundingMode.DOWN, null));
+    functions.put(Fitting.NAME, new Fitting(new IntType()));
+    functions.put(Guard.NAME, new Guard());
+    return functions;
+  }
+
   static boolean isOwnFunction(String name) {
-    String upper = name.toUpperCase(Locale.ROOT);
-    return List.of("ROUND", "TRUNCATE", Fitting.NAME, Guard.NAME).contains(upper)
-        || EnumUtils.isValidEnum(ExactSum.Kind.class, upper.replace(ExactSum.SUFFIX, ""));
+    return functions().containsKey(name.toUpperCase(Locale.ROOT));
   }
 
   /** In the order of their keys. */

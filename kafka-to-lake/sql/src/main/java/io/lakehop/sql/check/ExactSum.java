@@ -1,14 +1,11 @@
 package io.lakehop.sql.check;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.AggregateFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
@@ -62,15 +59,6 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   ExactSum(Kind kind, LogicalType values) {
     this.kind = kind;
     this.result = resultFor(values);
-  }
-
-  /** Has them take the place of Flink's. */
-  static void register(TableEnvironment sql) {
-    for (Kind kind : Kind.values()) {
-      for (String name : List.of(kind.name(), kind + SUFFIX)) {
-        sql.createTemporarySystemFunction(name, new ExactSum(kind, new BigIntType()));
-      }
-    }
   }
 
   @Override
@@ -168,15 +156,14 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
       checkFits(value.precision() <= decimal.getPrecision());
       return value;
     }
-    BigInteger whole = totals.sum().toBigInteger().divide(divisor.toBigInteger());
-    checkFits(whole.bitLength() < Long.SIZE);
-    return Numbers.boxed(new BigDecimal(whole), result);
+    BigDecimal whole = totals.sum().divide(divisor, 0, RoundingMode.DOWN);
+    checkFits(Numbers.fits(whole, Long.SIZE));
+    return Numbers.boxed(whole, result);
   }
 
   private void checkFits(boolean fits) {
     if (!fits) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "The result of %s is too large for %s. CAST its argument to DOUBLE, or to a DECIMAL with room for it."
               .formatted(kind, result.copy(true)));
     }

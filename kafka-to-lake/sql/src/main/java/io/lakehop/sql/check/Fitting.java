@@ -1,14 +1,12 @@
 package io.lakehop.sql.check;
 
 import java.util.Optional;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +21,8 @@ public final class Fitting extends ScalarFunction implements SpecializedFunction
 
   private final LogicalType type;
 
-  private Fitting(LogicalType type) {
+  Fitting(LogicalType type) {
     this.type = type;
-  }
-
-  static void register(TableEnvironment sql) {
-    sql.createTemporarySystemFunction(NAME, new Fitting(new IntType()));
   }
 
   @Override

@@ -1,9 +1,8 @@
 package io.lakehop.sql.check;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import java.util.Optional;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.types.inference.InputTypeStrategies;
@@ -38,10 +37,6 @@ public final class Guard extends ScalarFunction {
     return new Call(" (" + NAME + "(", ", " + most + ")) ");
   }
 
-  static void register(TableEnvironment sql) {
-    sql.createTemporarySystemFunction(NAME, new Guard());
-  }
-
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
     return TypeInference.newBuilder()
@@ -57,7 +52,7 @@ public final class Guard extends ScalarFunction {
     Optional<String> fault =
         value instanceof String pattern ? DatePatterns.faultOf(pattern) : Optional.empty();
     if (fault.isPresent()) {
-      throw new TableProblem(ProblemCode.BAD_QUERY, fault.get());
+      throw badQuery(fault.get());
     }
     return value;
   }
@@ -65,8 +60,7 @@ public final class Guard extends ScalarFunction {
   public @Nullable Object eval(@Nullable Object value, Object most) {
     if (value instanceof Number count
         && Math.abs(count.doubleValue()) > ((Number) most).doubleValue()) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY, value + " is too large a count. " + Intervals.TOO_LONG);
+      throw badQuery(value + " is too large a count. " + Intervals.TOO_LONG);
     }
     return value;
   }

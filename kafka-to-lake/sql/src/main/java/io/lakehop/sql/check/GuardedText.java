@@ -34,7 +34,7 @@ final class GuardedText {
 
   GuardedText(String sql) {
     this.sql = sql;
-    this.tokens = CheckedSql.tokensOf(sql);
+    this.tokens = SqlTokens.withoutHints(sql);
     this.tokenStarts = tokens.stream().mapToInt(MatchResult::start).toArray();
     this.lineStarts =
         IntStream.concat(

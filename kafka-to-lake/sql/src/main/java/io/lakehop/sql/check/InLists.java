@@ -38,18 +38,16 @@ final class InLists {
     LogicalType to = left.type().orElse(null);
     LogicalType from = value.type().orElse(null);
     if (to != null && from != null && !value.isNull() && !survives(value, from, to)) {
+      String lost =
+          value
+              .number()
+              .map(BigDecimal::toString)
+              .or(() -> value.text().map("'%.100s'"::formatted))
+              .orElseGet(() -> "every " + from.copy(true));
       throw StatementCheck.refusal(
           value,
-          "Flink casts the values of a list to the type on its left, %s, which %s. CAST the left side to a type that holds them all, such as %s, or compare with each value on its own."
-              .formatted(
-                  to.copy(true),
-                  value
-                      .number()
-                      .map(BigDecimal::toString)
-                      .or(() -> value.text().map("'%.100s'"::formatted))
-                      .map(written -> "can't hold " + written)
-                      .orElseGet(() -> "can't hold every " + from.copy(true)),
-                  wider(from, to)));
+          "Flink casts the values of a list to the type on its left, %s, which can't hold %s. CAST the left side to a type that holds them all, such as %s, or compare with each value on its own."
+              .formatted(to.copy(true), lost, wider(from, to)));
     }
   }
 

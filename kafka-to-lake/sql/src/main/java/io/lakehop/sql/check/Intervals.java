@@ -19,28 +19,6 @@ final class Intervals {
   private static final double DAY = 1 / 365.2425;
   private static final double SECOND = DAY / 86_400;
 
-  /** In years. No BIGINT of a smaller unit comes near the limit. */
-  private static final Map<String, Double> UNITS =
-      Map.of(
-          "YEAR",
-          1.0,
-          "QUARTER",
-          0.25,
-          "MONTH",
-          1 / 12.0,
-          "WEEK",
-          7 * DAY,
-          "DAY",
-          DAY,
-          "HOUR",
-          DAY / 24,
-          "MINUTE",
-          60 * SECOND,
-          "SECOND",
-          SECOND,
-          "MILLISECOND",
-          SECOND / 1000);
-
   private static final Map<String, Long> LARGEST =
       Map.of("TINYINT", 1L << 7, "SMALLINT", 1L << 15, "INTEGER", 1L << 31);
 
@@ -87,14 +65,13 @@ final class Intervals {
       checkTimes(factor * written.get().abs().doubleValue(), interval, text);
       return;
     }
-    double years =
-        constantYears(interval)
-            .orElseThrow(
-                () ->
-                    StatementCheck.refusal(
-                        product,
-                        "Flink would not notice if this product grew too long for a date. Multiply the numbers first, and then an interval that is written out, as in (a * b) * INTERVAL '1' DAY."));
-    limit(number, factor * years, guard -> text.guardFactor(product, numberIsFirst, guard));
+    Optional<Double> years = constantYears(interval);
+    if (years.isEmpty()) {
+      throw StatementCheck.refusal(
+          product,
+          "Flink would not notice if this product grew too long for a date. Multiply the numbers first, and then an interval that is written out, as in (a * b) * INTERVAL '1' DAY.");
+    }
+    limit(number, factor * years.get(), guard -> text.guardFactor(product, numberIsFirst, guard));
   }
 
   /** Unless the number is written out, Flink takes it for months or for milliseconds. */
@@ -136,17 +113,31 @@ final class Intervals {
       case "INTERVAL" -> constantYears(parts.get(0)).map(count -> count * years(parts.get(1)));
       default ->
           node.interval()
-              .map(
-                  length ->
-                      length.doubleValue()
-                          * (node.typeName().matches(".*(YEAR|MONTH)") ? 1 / 12.0 : SECOND / 1000))
+              .map(length -> length.doubleValue() * yearsPerCount(node))
               .or(() -> node.number().map(BigDecimal::doubleValue))
               .map(Math::abs);
     };
   }
 
+  /** Flink holds an interval literal as a count of months, or of milliseconds. */
+  private static double yearsPerCount(Syntax literal) {
+    return literal.typeName().matches(".*(YEAR|MONTH)") ? 1 / 12.0 : SECOND / 1000;
+  }
+
+  /** A unit's length in years. No BIGINT count of a unit below milliseconds nears the limit. */
   private static double years(Syntax unit) {
-    return UNITS.getOrDefault(unit.unit(), 0.0);
+    return switch (unit.unit()) {
+      case "YEAR" -> 1;
+      case "QUARTER" -> 0.25;
+      case "MONTH" -> 1 / 12.0;
+      case "WEEK" -> 7 * DAY;
+      case "DAY" -> DAY;
+      case "HOUR" -> DAY / 24;
+      case "MINUTE" -> 60 * SECOND;
+      case "SECOND" -> SECOND;
+      case "MILLISECOND" -> SECOND / 1000;
+      default -> 0;
+    };
   }
 
   private static boolean isInterval(Syntax node) {

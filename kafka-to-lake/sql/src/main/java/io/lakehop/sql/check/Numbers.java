@@ -18,12 +18,27 @@ final class Numbers {
     if (type instanceof DecimalType decimal) {
       return DecimalData.fromBigDecimal(value, decimal.getPrecision(), decimal.getScale()) != null;
     }
+    return bits(type) == 0 || fits(value, bits(type));
+  }
+
+  /** Whether a signed integer of so many bits holds the value's whole part. */
+  static boolean fits(BigDecimal value, int bits) {
+    return value.toBigInteger().bitLength() < bits;
+  }
+
+  static boolean fits(long value, int bits) {
+    int spare = Long.SIZE - bits;
+    return (value << spare) >> spare == value;
+  }
+
+  /** The width of an integer type, or 0 for any other type. */
+  private static int bits(LogicalType type) {
     return switch (type.getTypeRoot()) {
-      case TINYINT -> value.toBigInteger().bitLength() < Byte.SIZE;
-      case SMALLINT -> value.toBigInteger().bitLength() < Short.SIZE;
-      case INTEGER -> value.toBigInteger().bitLength() < Integer.SIZE;
-      case BIGINT -> value.toBigInteger().bitLength() < Long.SIZE;
-      default -> true;
+      case TINYINT -> Byte.SIZE;
+      case SMALLINT -> Short.SIZE;
+      case INTEGER -> Integer.SIZE;
+      case BIGINT -> Long.SIZE;
+      default -> 0;
     };
   }
 
@@ -43,13 +58,7 @@ final class Numbers {
       int digits = decimal.getPrecision() - decimal.getScale();
       return fits(BigDecimal.TEN.pow(digits).subtract(BigDecimal.ONE), exact);
     }
-    return switch (other.getTypeRoot()) {
-      case TINYINT -> fits(BigDecimal.valueOf(Byte.MIN_VALUE), exact);
-      case SMALLINT -> fits(BigDecimal.valueOf(Short.MIN_VALUE), exact);
-      case INTEGER -> fits(BigDecimal.valueOf(Integer.MIN_VALUE), exact);
-      case BIGINT -> fits(BigDecimal.valueOf(Long.MIN_VALUE), exact);
-      default -> false;
-    };
+    return bits(other) > 0 && fits(BigDecimal.valueOf(2).pow(bits(other) - 1).negate(), exact);
   }
 
   /** In the class that Flink wants for the type. An integer must fit it. */

@@ -1,8 +1,10 @@
 package io.lakehop.sql.check;
 
-import io.lakehop.model.error.ProblemCode;
+import static io.lakehop.sql.check.Numbers.fits;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.model.error.TableProblem;
-import java.math.BigInteger;
+import java.math.BigDecimal;
 import org.apache.flink.table.data.DecimalData;
 import org.jspecify.annotations.Nullable;
 
@@ -50,48 +52,39 @@ public final class Overflows {
   }
 
   public static long narrowed(DecimalData value, int bits) {
-    BigInteger whole = value.toBigDecimal().toBigInteger();
-    if (whole.bitLength() >= bits) {
+    BigDecimal number = value.toBigDecimal();
+    if (!fits(number, bits)) {
       throw tooWide(value, bits);
     }
-    return whole.longValue();
+    return number.longValue();
   }
 
   private static TableProblem tooWide(Object value, int bits) {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY,
+    return badQuery(
         "%s is too large for %d bits. Use a wider type, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR; if it comes from TIMESTAMPDIFF, a larger unit."
             .formatted(value, bits));
   }
 
   public static void checkAbs(@Nullable Object result) {
     if (result instanceof Number least && least.longValue() < 0) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "ABS of %s is too large for its type. CAST the operand to a wider one.".formatted(least));
     }
   }
 
   public static DecimalData cast(Object value, @Nullable DecimalData result, String type) {
     if (result == null) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "%s has too many digits for %s. Use a wider DECIMAL, or TRY_CAST to get NULL. If it is in the list of an IN, use = and OR."
               .formatted(value, type));
     }
     return result;
   }
 
-  private static boolean fits(long value, int bits) {
-    int spare = Long.SIZE - bits;
-    return (value << spare) >> spare == value;
-  }
-
   /** Neither operand was NULL. */
   public static DecimalData decimal(@Nullable DecimalData result, String verb) {
     if (result == null) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "To %s two decimals gives more digits than their type has, which is 38 at most. CAST one to DOUBLE, or to a DECIMAL with fewer digits after the point."
               .formatted(verb));
     }
@@ -99,8 +92,7 @@ public final class Overflows {
   }
 
   private static TableProblem tooLarge(String expression, int bits) {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY,
+    return badQuery(
         "The result of %s is too large for %d bits. CAST its first operand to %s."
             .formatted(expression, bits, bits < Long.SIZE ? "BIGINT" : "DECIMAL(38, 0)"));
   }

@@ -1,8 +1,8 @@
 package io.lakehop.sql.check;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
@@ -36,7 +37,20 @@ public final class PlanRepairs {
   private static final Pattern GROUP_AGGREGATE =
       Pattern.compile("(\\[\\d+]:)?\\w*GroupAggregate\\(");
 
+  private static final Pattern SKIPS_ROWS =
+      Pattern.compile(
+          "\\[\\d+]:((Sort)?Limit\\(.*\\boffset=\\[[1-9]|Rank\\(.*\\brankStart=(?!1\\b)(?!.*\\bselect=\\[.*\\bw\\d+\\$o\\d+))",
+          Pattern.DOTALL);
+
   private PlanRepairs() {}
+
+  /** Refuses a derived table's step if it skips rows, which Flink accepts and then gets wrong. */
+  public static void checkDerived(Transformation<?> step) {
+    if (SKIPS_ROWS.matcher(requireNonNullElse(step.getDescription(), "")).lookingAt()) {
+      throw badQuery(
+          "Its query skips the first rows of an order, which Flink gets wrong once rows change. Select ROW_NUMBER() as a column, keep the rows up to the last that you want, and skip the first when you read.");
+    }
+  }
 
   /**
    * Changes the job, and gives it back. A second call changes nothing.
@@ -49,8 +63,7 @@ public final class PlanRepairs {
         if (!LOST_ITS_GROUP.matcher(requireNonNullElse(step.getOperatorDescription(), "")).find()) {
           keepRowIfUngrouped(step);
         } else if (job.getJobType() == JobType.BATCH) {
-          throw new TableProblem(
-              ProblemCode.BAD_QUERY,
+          throw badQuery(
               "Beside a correlated subquery, Flink would take an EXISTS of no rows for true. Write the one that is not correlated as (SELECT COUNT(*) FROM ...) > 0.");
         }
         finder.writeObject(step.getOperatorFactory());
@@ -71,8 +84,7 @@ public final class PlanRepairs {
     if (GROUP_AGGREGATE.matcher(requireNonNullElse(step.getOperatorDescription(), "")).lookingAt()
         && !(step.getOperatorFactory() instanceof SimpleOperatorFactory<?> simple
             && simple.getOperator() instanceof UngroupedAggregate)) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "In mini-batches, Flink's aggregate with no GROUP BY would lose its row while it has no input. Set table.exec.mini-batch.enabled to false.");
     }
   }
@@ -98,8 +110,7 @@ public final class PlanRepairs {
       String code = CheckedCode.of(generated.getCode());
       Optional<String> missed = CheckedCode.missed(code);
       if (missed.isPresent()) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "Flink could get an expression wrong, and its code for it can't be mended. Write the expression in another way, and please report it with this line: %.300s"
                 .formatted(missed.get()));
       }

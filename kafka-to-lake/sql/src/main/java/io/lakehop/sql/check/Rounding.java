@@ -1,14 +1,12 @@
 package io.lakehop.sql.check;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
@@ -40,15 +38,9 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
   /** Null until the planner has made one for a call. */
   private final @Nullable DataType planned;
 
-  private Rounding(RoundingMode mode, @Nullable DataType planned) {
+  Rounding(RoundingMode mode, @Nullable DataType planned) {
     this.mode = mode;
     this.planned = planned;
-  }
-
-  /** Has them take the place of Flink's. */
-  static void register(TableEnvironment sql) {
-    sql.createTemporarySystemFunction("ROUND", new Rounding(RoundingMode.HALF_UP, null));
-    sql.createTemporarySystemFunction("TRUNCATE", new Rounding(RoundingMode.DOWN, null));
   }
 
   @Override
@@ -69,21 +61,17 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
     LogicalType type = arguments.get(0).getLogicalType();
     if (type instanceof DecimalType decimal) {
       int precision = decimal.getPrecision();
-      Optional<Integer> digits =
+      Integer digits =
           arguments.size() == 1
-              ? Optional.of(0)
+              ? (Integer) 0
               : call.isArgumentLiteral(1)
-                  ? call.getArgumentValue(1, Integer.class)
-                  : Optional.empty();
+                  ? call.getArgumentValue(1, Integer.class).orElse(null)
+                  : null;
       type =
-          digits
-              .map(
-                  known ->
-                      LogicalTypeMerging.findRoundDecimalType(precision, decimal.getScale(), known))
-              .orElseGet(
-                  () ->
-                      new DecimalType(
-                          Math.min(precision + 1, DecimalType.MAX_PRECISION), decimal.getScale()));
+          digits != null
+              ? LogicalTypeMerging.findRoundDecimalType(precision, decimal.getScale(), digits)
+              : new DecimalType(
+                  Math.min(precision + 1, DecimalType.MAX_PRECISION), decimal.getScale());
     }
     return TypeConversions.fromLogicalToDataType(
         type.copy(arguments.stream().anyMatch(each -> each.getLogicalType().isNullable())));
@@ -109,8 +97,7 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
     int scale = (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, wanted.longValue()));
     BigDecimal rounded = Numbers.asPrinted(number).setScale(scale, mode);
     if (!Numbers.fits(rounded, result)) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "%s, when rounded, is too large for %s. CAST it to a wider type first."
               .formatted(value, result.copy(true)));
     }

@@ -3,13 +3,55 @@ package io.lakehop.sql.check;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.client.JobExecutionException;
 
 /** Finds what Flink SQL has to say to users, among the layers of its failures. */
 public final class SqlErrors {
   private static final int LONGEST = 600;
 
+  /** For a statement in a session: parts of Flink's messages that name no fix, and what to say. */
+  private static final Map<String, String> REPLACEMENTS =
+      Map.of(
+          "Object 'default' not found",
+          "Name the table as database.table, or choose a database with USE. SHOW DATABASES lists them.",
+          "Non-query expression",
+          "This is no SQL statement. Check its first word. To run a file, give it with -f.",
+          "Unsupported SQL query!",
+          "This statement is not supported here. See the documentation's page on SQL.",
+          "SupportsRowLevel",
+          "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
+
   private SqlErrors() {}
+
+  /** The problem of a query that is refused, or that meets a value it can't handle. */
+  public static TableProblem badQuery(String message) {
+    return new TableProblem(ProblemCode.BAD_QUERY, message);
+  }
+
+  /** Explains in one line why a statement of a session failed. */
+  public static String ofStatement(Throwable failure) {
+    String flinks = explain(failure);
+    boolean ran = Causes.find(failure, JobExecutionException.class).isPresent();
+    Stream<String> known = REPLACEMENTS.keySet().stream().filter(flinks::contains);
+    return LakehopException.within(failure)
+        .map(Throwable::getMessage)
+        .or(() -> known.findFirst().map(REPLACEMENTS::get))
+        .orElse(ran ? "The query failed as it ran: " + flinks : flinks);
+  }
+
+  /** Explains why Flink could not plan the query of a derived table. */
+  public static TableProblem ofDerivedQuery(Throwable failure) {
+    String flinks = explain(failure);
+    return badQuery(
+        flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
+            ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
+            : "Flink refuses its query: " + flinks + " Mend its `sql`.");
+  }
 
   /** One line, with the place in the statement where Flink gives it. */
   public static String explain(Throwable failure) {

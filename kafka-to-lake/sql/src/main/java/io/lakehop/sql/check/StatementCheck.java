@@ -1,9 +1,9 @@
 package io.lakehop.sql.check;
 
-import io.lakehop.model.error.ProblemCode;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.model.error.TableProblem;
 import java.util.List;
-import java.util.Set;
 import org.apache.flink.table.api.TableEnvironment;
 
 /**
@@ -12,17 +12,8 @@ import org.apache.flink.table.api.TableEnvironment;
  * statement's text.
  */
 public final class StatementCheck {
-  private static final Set<String> QUERIES =
-      Set.of(
-          "SELECT",
-          "UNION",
-          "INTERSECT",
-          "EXCEPT",
-          "VALUES",
-          "WITH",
-          "ORDER_BY",
-          "EXPLICIT_TABLE",
-          "INSERT");
+  private static final String QUERY_KINDS =
+      "SELECT|UNION|INTERSECT|EXCEPT|VALUES|WITH|ORDER_BY|EXPLICIT_TABLE|INSERT";
 
   private final GuardedText text;
 
@@ -43,15 +34,14 @@ public final class StatementCheck {
   }
 
   static TableProblem refusal(Syntax where, String reason) {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY, "At line %d: %s".formatted(where.start().line(), reason));
+    return badQuery("At line %d: %s".formatted(where.start().line(), reason));
   }
 
   private void statement(Syntax node) {
     if (node.droppedSystemFunction().filter(Environments::isOwnFunction).isPresent()) {
       throw refusal(node, "That function keeps Flink's answers right, so it can't be dropped.");
     }
-    if (QUERIES.contains(node.kind())) {
+    if (node.kind().matches(QUERY_KINDS)) {
       Syntax validated = node.validated();
       expression(validated);
       if (validated.kind().equals("INSERT")) {

@@ -24,13 +24,12 @@ record Computation(long deriverStartedAt, String id, String query, String reques
 
   /** Empty for a table that is not derived. */
   static Optional<Computation> of(Table table) {
-    return StoredOffsets.generation(table)
-        .map(TEXT::matcher)
-        .filter(Matcher::matches)
-        .map(
-            text ->
-                new Computation(
-                    Long.parseLong(text.group(1)), text.group(2), text.group(3), text.group(4)));
+    Matcher text = TEXT.matcher(StoredOffsets.generation(table).orElse(""));
+    return text.matches()
+        ? Optional.of(
+            new Computation(
+                Long.parseLong(text.group(1)), text.group(2), text.group(3), text.group(4)))
+        : Optional.empty();
   }
 
   /** When the last {@code derive} to have written a table was started, or 0. */

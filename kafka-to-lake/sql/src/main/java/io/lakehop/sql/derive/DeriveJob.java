@@ -8,6 +8,7 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.process.StopSignal;
+import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.net.MalformedURLException;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -28,12 +29,10 @@ public final class DeriveJob {
       throw LakehopException.usage(
           "With --until-caught-up the client ends the jobs, so it must stay. Leave -d out.");
     }
-    DerivedTables.Manner manner =
+    Manner manner =
         cluster.isDetached()
-            ? DerivedTables.Manner.DETACHED
-            : submission.untilCaughtUp()
-                ? DerivedTables.Manner.CATCH_UP
-                : DerivedTables.Manner.FOLLOW;
+            ? Manner.DETACHED
+            : submission.untilCaughtUp() ? Manner.CATCH_UP : Manner.FOLLOW;
     Consumer<String> progress = System.err::println;
     // A JobManager has its own answer to signals.
     try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();

@@ -14,6 +14,7 @@ import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.PlanRepairs;
+import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -35,7 +36,7 @@ final class DeriveLauncher {
   private final DerivedConfig derived;
   private final Lake lake;
   private final Cluster cluster;
-  private final DerivedTables.Manner manner;
+  private final Manner manner;
   private final Checkpoints checkpoints;
   private final long startedAt = System.currentTimeMillis();
   private @Nullable Long predecessor;
@@ -53,12 +54,7 @@ final class DeriveLauncher {
       @Nullable String afresh,
       DerivedState state) {}
 
-  DeriveLauncher(
-      Config config,
-      DerivedConfig derived,
-      Lake lake,
-      Cluster cluster,
-      DerivedTables.Manner manner) {
+  DeriveLauncher(Config config, DerivedConfig derived, Lake lake, Cluster cluster, Manner manner) {
     this.config = config;
     this.derived = derived;
     this.lake = lake;
@@ -120,16 +116,9 @@ final class DeriveLauncher {
 
     Computation held = table().flatMap(Computation::of).orElse(null);
     Optional<Path> checkpoint = held == null ? Optional.empty() : checkpoints.latest(held);
-    String afresh =
-        held == null
-            ? "it is new"
-            : whyAfresh(
-                query,
-                held,
-                request,
-                mustStartOver == null && checkpoint.isEmpty()
-                    ? "it has no checkpoint"
-                    : mustStartOver);
+    String fault =
+        mustStartOver == null && checkpoint.isEmpty() ? "it has no checkpoint" : mustStartOver;
+    String afresh = held == null ? "it is new" : whyAfresh(query, held, request, fault);
     Computation computation =
         afresh == null
             ? requireNonNull(held)
@@ -138,10 +127,8 @@ final class DeriveLauncher {
     ResultTable target = prepare(target(query, computation));
     checkpoints.keepOnly(computation);
 
-    Configuration where =
-        new Configuration()
-            .set(
-                CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.of(computation).toString());
+    Configuration where = new Configuration();
+    where.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.of(computation).toString());
     long now = System.currentTimeMillis();
     if (afresh == null) {
       where.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint.orElseThrow().toString());
@@ -157,12 +144,8 @@ final class DeriveLauncher {
     StreamExecutionEnvironment environment =
         query.writeTo(target, new StepOperator(config, target, job, state));
     environment.configure(where, DeriveLauncher.class.getClassLoader());
-    return new Launched(
-        environment.executeAsync(PlanRepairs.of(environment.getStreamGraph())),
-        job,
-        computation,
-        afresh,
-        state);
+    JobClient client = environment.executeAsync(PlanRepairs.of(environment.getStreamGraph()));
+    return new Launched(client, job, computation, afresh, state);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.lakehop.sql.derive;
 
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.Config;
+import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,22 +50,19 @@ final class DeriveOptions {
   private DeriveOptions() {}
 
   static Configuration toPlan(Config config) {
-    return of(config, "", new Configuration(), DerivedTables.Manner.FOLLOW);
+    return of(config, "", new Configuration(), Manner.FOLLOW);
   }
 
   /** The options to lay over the cluster's, but for where its checkpoints are. */
-  static Configuration of(
-      Config config, String table, Configuration cluster, DerivedTables.Manner manner) {
+  static Configuration of(Config config, String table, Configuration cluster, Manner manner) {
 
     Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
     reliedOn.putAll(
         Jobs.pacedBy(
-            manner == DerivedTables.Manner.CATCH_UP
-                ? WHILE_CATCHING_UP
-                : config.requireLake().commitInterval()));
+            manner == Manner.CATCH_UP ? WHILE_CATCHING_UP : config.requireLake().commitInterval()));
     // The name in the config's flink section would be that of all jobs.
     reliedOn.put("pipeline.name", config.name() + " derive " + table);
-    if (manner != DerivedTables.Manner.DETACHED) {
+    if (manner != Manner.DETACHED) {
       // Only we can tell whether to go on from the checkpoint.
       reliedOn.put("restart-strategy.type", "disable");
     }

@@ -1,5 +1,6 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.flink.MessageTypeInfo;
@@ -11,10 +12,10 @@ import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.sql.check.Environments;
+import io.lakehop.sql.check.PlanRepairs;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.check.StatementCheck;
 import java.util.ArrayList;
@@ -82,10 +83,7 @@ public final class DerivedQuery {
             config,
             lake,
             placeOf(derived, lake).database(),
-            place -> {
-              checkOrder(lake, place);
-              return lookUp.apply(place);
-            });
+            lookUp.compose(place -> checkOrder(lake, place)));
     try {
       StreamTableEnvironment sql = Environments.of(job, List.of(sources));
       org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
@@ -98,10 +96,9 @@ public final class DerivedQuery {
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
       throw refusal(e);
     }
-    PlanCheck.check(upTo(rows.getTransformation()));
+    upTo(rows.getTransformation()).forEach(PlanRepairs::checkDerived);
     if (sources.scans().isEmpty()) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");
     }
   }
@@ -112,13 +109,8 @@ public final class DerivedQuery {
       DerivedConfig derived,
       Lake lake,
       Function<LakeTableId, Optional<ProjectedScan>> lookUp) {
-    return new DerivedQuery(
-            config,
-            derived,
-            lake,
-            lookUp,
-            new StreamExecutionEnvironment(DeriveOptions.toPlan(config)))
-        .schema();
+    StreamExecutionEnvironment job = new StreamExecutionEnvironment(DeriveOptions.toPlan(config));
+    return new DerivedQuery(config, derived, lake, lookUp, job).schema();
   }
 
   static LakeTableId placeOf(DerivedConfig derived, Lake lake) {
@@ -126,15 +118,15 @@ public final class DerivedQuery {
   }
 
   /** This rules out every cycle. */
-  private void checkOrder(Lake lake, LakeTableId source) {
+  private LakeTableId checkOrder(Lake lake, LakeTableId source) {
     List<DerivedConfig> all = config.derived();
     if (all.subList(all.indexOf(derived), all.size()).stream()
         .anyMatch(other -> placeOf(other, lake).equals(source))) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "Its query reads %s, and may read only the derived tables that stand above it in the config."
               .formatted(source));
     }
+    return source;
   }
 
   private RuntimeException refusal(Throwable failure) {
@@ -142,14 +134,7 @@ public final class DerivedQuery {
         .map(RuntimeException.class::cast)
         .or(() -> Causes.find(failure, TableProblem.class))
         .or(() -> sources.missing().map(SourceMissing::new))
-        .orElseGet(
-            () -> new TableProblem(ProblemCode.BAD_QUERY, explain(SqlErrors.explain(failure))));
-  }
-
-  private static String explain(String flinks) {
-    return flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
-        ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
-        : "Flink refuses its query: " + flinks + " Mend its `sql`.";
+        .orElseGet(() -> SqlErrors.ofDerivedQuery(failure));
   }
 
   TableSchema schema() {
@@ -186,8 +171,7 @@ public final class DerivedQuery {
 
   /** Completes the job, with the operators that write its result. */
   StreamExecutionEnvironment writeTo(ResultTable result, StepOperator committer) {
-    // All derived tables together buffer as much as hop 2, in two operators each.
-    int sharers = 2 * config.derived().size();
+
     DataStreamSink<Void> end =
         rows.map(
                 new ResultRows(schema),
@@ -199,11 +183,11 @@ public final class DerivedQuery {
             .transform(
                 "One row for each key",
                 new MessageTypeInfo<>(Upserts.class),
-                new UpsertOperator(sharers))
+                new UpsertOperator(config))
             .transform(
                 "Write data files",
                 new MessageTypeInfo<>(ResultWriteOperator.Output.class),
-                new ResultWriteOperator(config, result, sharers))
+                new ResultWriteOperator(config, result))
             .transform("Resolve deletes and commit", Types.VOID, committer)
             .setParallelism(1)
             .sinkTo(new DiscardingSink<>())

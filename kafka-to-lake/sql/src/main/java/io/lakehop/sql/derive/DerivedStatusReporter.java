@@ -14,10 +14,10 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.text.Output;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -91,13 +91,7 @@ final class DerivedStatusReporter implements AutoCloseable {
 
   void caughtUp(DerivedState state) {
     told.remove(state.table());
-    say(
-        String.format(
-            Locale.ROOT,
-            "%s is up to date, with %,d row%s.",
-            state.table(),
-            state.rows(),
-            state.rows() == 1 ? "" : "s"));
+    say(state.table() + " is up to date, with " + Output.count(state.rows(), "row") + ".");
     send(state);
   }
 

@@ -7,6 +7,7 @@ import io.lakehop.iceberg.changes.RecomputeRequired;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.lake.table.Attempt;
 import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
@@ -15,9 +16,10 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.SqlErrors;
+import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,8 +42,9 @@ final class DerivedTableRunner {
 
   private final DerivedConfig derived;
   private final DeriveLauncher launcher;
-  private final DerivedTables.Manner manner;
+  private final Manner manner;
   private final DerivedStatusReporter bulletin;
+  private final InstantSource clock;
   private DeriveLauncher.@Nullable Launched running;
   private @Nullable CompletableFuture<JobExecutionResult> result;
   private List<ProjectedScan> sources = List.of();
@@ -58,12 +61,14 @@ final class DerivedTableRunner {
   DerivedTableRunner(
       DerivedConfig derived,
       DeriveLauncher launcher,
-      DerivedTables.Manner manner,
-      DerivedStatusReporter bulletin) {
+      Manner manner,
+      DerivedStatusReporter bulletin,
+      InstantSource clock) {
     this.derived = derived;
     this.launcher = launcher;
     this.manner = manner;
     this.bulletin = bulletin;
+    this.clock = clock;
   }
 
   /** Whether it has caught up once, or can't for now. */
@@ -73,7 +78,7 @@ final class DerivedTableRunner {
 
   /** {@code unsettled} are the lake tables of the derived ones above it that it should wait for. */
   void tick(Set<LakeTableId> unsettled) {
-    if (isSettled && manner != DerivedTables.Manner.FOLLOW) {
+    if (isSettled && manner != Manner.FOLLOW) {
       return;
     }
     try {
@@ -81,7 +86,7 @@ final class DerivedTableRunner {
         ended(result);
       } else if (running != null) {
         watch(running);
-      } else if (Instant.now().isAfter(nextLook) && !unsettled.contains(awaited)) {
+      } else if (clock.instant().isAfter(nextLook) && !unsettled.contains(awaited)) {
         launch(unsettled);
       }
     } catch (DerivedQuery.SourceMissing missing) {
@@ -98,7 +103,7 @@ final class DerivedTableRunner {
   }
 
   private void launch(Set<LakeTableId> unsettled) throws Exception {
-    launchedAt = Instant.now();
+    launchedAt = clock.instant();
     hasStepped = false;
     launcher.checkNotTakenOver();
     DerivedQuery query = launcher.plan(unsettled);
@@ -114,13 +119,13 @@ final class DerivedTableRunner {
     running = job;
     mustStartOver = null;
     bulletin.launched(job.state());
-    isSettled |= manner == DerivedTables.Manner.DETACHED;
-    result = manner == DerivedTables.Manner.DETACHED ? null : job.client().getJobExecutionResult();
+    isSettled |= manner == Manner.DETACHED;
+    result = manner == Manner.DETACHED ? null : job.client().getJobExecutionResult();
   }
 
   /** A catalog that is away for a moment must not cost a job its work. */
   private void watch(DeriveLauncher.Launched job) {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     boolean isDue = now.isAfter(nextLook);
     nextLook = isDue ? now.plus(LOOKS) : nextLook;
     try {
@@ -138,10 +143,8 @@ final class DerivedTableRunner {
   }
 
   private void stopIfOutdated(DeriveLauncher.Launched job) {
-    if (bulletin
-        .request(derived.table())
-        .filter(id -> !id.equals(job.computation().request()))
-        .isPresent()) {
+    String served = job.computation().request();
+    if (!bulletin.request(derived.table()).orElse(served).equals(served)) {
       stop();
     } else if (sources.stream()
         .anyMatch(source -> !launcher.source(source.place()).equals(Optional.of(source)))) {
@@ -165,7 +168,7 @@ final class DerivedTableRunner {
     isSettled = true;
     failures = 0;
     unproven = null;
-    if (manner == DerivedTables.Manner.CATCH_UP) {
+    if (manner == Manner.CATCH_UP) {
       stop();
     }
     DerivedState state =
@@ -174,7 +177,7 @@ final class DerivedTableRunner {
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
             null);
-    bulletin.caughtUp(manner == DerivedTables.Manner.CATCH_UP ? state.asFinished() : state);
+    bulletin.caughtUp(manner == Manner.CATCH_UP ? state.asFinished() : state);
   }
 
   private void ended(CompletableFuture<JobExecutionResult> end) {
@@ -217,10 +220,9 @@ final class DerivedTableRunner {
       throw known.get();
     }
     failures++;
-    Duration pause =
-        Collections.min(List.of(LONGEST_PAUSE, Duration.ofMillis(500L << Math.min(failures, 10))));
+    Duration pause = Attempt.backoff(failures, LONGEST_PAUSE);
     // Computing afresh in vain must not take most of the time.
-    pause = hasStepped ? pause : pause.plus(Duration.between(launchedAt, Instant.now()));
+    pause = hasStepped ? pause : pause.plus(Duration.between(launchedAt, clock.instant()));
     Problem problem =
         known
             .map(LakehopException::problem)
@@ -229,16 +231,15 @@ final class DerivedTableRunner {
                 () ->
                     new Problem(
                         ProblemCode.JOB_FAILED,
-                        "Its job failed: "
-                            + SqlErrors.explain(failure)
-                            + " Mend its query or its source; it is tried again."));
+                        "Its job failed: %s Mend its query or its source; it is tried again."
+                            .formatted(SqlErrors.explain(failure))));
     unproven =
         RecomputeRequired.reasonIn(failure).isPresent() && failures < FAILURES_TO_BLOCK
             ? null
             : problem;
-    if (mayPass && manner != DerivedTables.Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
+    if (mayPass && manner != Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
       bulletin.willTryAgain(derived.table(), problem);
-      nextLook = Instant.now().plus(pause);
+      nextLook = clock.instant().plus(pause);
     } else {
       rest(bulletin.last(derived.table()).blocked(problem), pause);
     }
@@ -247,7 +248,7 @@ final class DerivedTableRunner {
   private void rest(DerivedState state, Duration pause) {
     stop();
     isSettled = true;
-    nextLook = Instant.now().plus(pause);
+    nextLook = clock.instant().plus(pause);
     bulletin.resting(state);
   }
 

@@ -16,6 +16,7 @@ import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,14 +66,10 @@ public final class DerivedTables implements AutoCloseable {
     for (DerivedConfig derived : config.derived()) {
       try {
         LakeTableId place = DerivedQuery.placeOf(derived, lake);
-        if (derivations.put(
-                place,
-                new DerivedTableRunner(
-                    derived,
-                    new DeriveLauncher(config, derived, lake, cluster, manner),
-                    manner,
-                    bulletin))
-            != null) {
+        DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, cluster, manner);
+        DerivedTableRunner runner =
+            new DerivedTableRunner(derived, launcher, manner, bulletin, InstantSource.system());
+        if (derivations.put(place, runner) != null) {
           throw new TableProblem(
               ProblemCode.NAME_TAKEN,
               "It would share lake table %s with another. Give one of them another `name`."
@@ -95,10 +92,8 @@ public final class DerivedTables implements AutoCloseable {
 
       List<DerivedState> gone =
           log.refresh().derived().stream()
-              .filter(
-                  state ->
-                      state.phase() != DerivedState.Phase.RETIRED
-                          && config.derived(state.table()).isEmpty())
+              .filter(state -> state.phase() != DerivedState.Phase.RETIRED)
+              .filter(state -> config.derived(state.table()).isEmpty())
               .toList();
       if (!gone.isEmpty()) {
         try (ControlWriter reporter = new ControlWriter(clients)) {

@@ -1,12 +1,12 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.DerivedConfig;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
@@ -66,8 +66,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
       String name = field.getName();
       if (name.matches("EXPR\\$\\d+")
           || columns.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "Column %d of its query has no name of its own. Give it one with AS."
                 .formatted(columns.size() + 1));
       }
@@ -79,22 +78,17 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
               field.getType().isNullable()));
     }
     TableSchema keyless = new TableSchema(derived.table(), 1, columns, List.of(), 0);
-    List<String> key =
-        derived.key().stream()
-            .map(
-                name ->
-                    keyless
-                        .column(name)
-                        .map(Column::name)
-                        .orElseThrow(
-                            () ->
-                                new TableProblem(
-                                    ProblemCode.BAD_QUERY,
-                                    "Its `key` names %s, which its query does not give. %s"
-                                        .formatted(
-                                            name, Spelling.advice(name, result.getFieldNames())))))
-            .toList();
-    return new TableSchema(derived.table(), 1, List.copyOf(columns), key, 0);
+    List<String> key = new ArrayList<>();
+    for (String name : derived.key()) {
+      Column column = keyless.column(name).orElse(null);
+      if (column == null) {
+        throw badQuery(
+            "Its `key` names %s, which its query does not give. %s"
+                .formatted(name, Spelling.advice(name, result.getFieldNames())));
+      }
+      key.add(column.name());
+    }
+    return new TableSchema(derived.table(), 1, List.copyOf(columns), List.copyOf(key), 0);
   }
 
   private static ValueType typeOf(String column, LogicalType type) {
@@ -123,8 +117,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   }
 
   private static TableProblem unfit(String column, LogicalType type, String fix) {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY,
+    return badQuery(
         "Column %s of its query has type %s, which a derived table can't hold. %s."
             .formatted(column, type, fix));
   }
@@ -167,8 +160,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   private static LocalDateTime checked(String column, LocalDateTime time) {
     if (time.getYear() < 0 || time.getYear() > LAST_YEAR) {
       throw Jobs.failure(
-          new TableProblem(
-              ProblemCode.BAD_QUERY,
+          badQuery(
               "Its query gives the year %d in column %s. Keep it from 0 to %d."
                   .formatted(time.getYear(), column, LAST_YEAR)));
     }

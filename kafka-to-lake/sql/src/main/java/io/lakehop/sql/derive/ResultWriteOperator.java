@@ -16,6 +16,7 @@ import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.concurrent.Callable;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -36,7 +37,7 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
 
   private final Config pipeline;
   private final ResultTable result;
-  private final int sharers;
+
   private transient Lake lake;
   private transient CallPool pool;
   private transient long budget;
@@ -51,31 +52,37 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
   /** The writer is waiting for its storage, or with no problem has stopped waiting. */
   record Waiting(@Nullable Problem problem) implements Output {}
 
-  /** {@code sharers} is how many operators share a writer's part of the heap. */
-  ResultWriteOperator(Config pipeline, ResultTable result, int sharers) {
+  ResultWriteOperator(Config pipeline, ResultTable result) {
     this.pipeline = pipeline;
     this.result = result;
-    this.sharers = sharers;
+
     setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  /** All derived tables together, in two operators each, may buffer as much as hop 2. */
+  static long budget(Config pipeline, RuntimeContext task) {
+    return UpsertWriter.budget(
+        2 * pipeline.derived().size() * task.getTaskInfo().getNumberOfParallelSubtasks());
   }
 
   @Override
   public void open() {
-    budget =
-        UpsertWriter.budget(
-            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    budget = budget(pipeline, getRuntimeContext());
     lake = Lakes.open(pipeline);
     pool = new CallPool("write", 1, Call.GRACE);
   }
 
   @Override
-  public void processElement(StreamRecord<Upserts> element)
-      throws IOException, InterruptedException {
+  public void processElement(StreamRecord<Upserts> element) throws InterruptedException {
     if (writer == null) {
       writer = call(this::openWriter);
     }
-    for (Upserts.Upsert change : element.getValue().changes()) {
-      writer.add(result.schemaVersion(), change.key(), change.row());
+    try {
+      for (Upserts.Upsert change : element.getValue().changes()) {
+        writer.add(result.schemaVersion(), change.key(), change.row());
+      }
+    } catch (IOException | RuntimeException e) {
+      throw result.failure(lake, e);
     }
     if (writer.bufferedBytes() > budget) {
       flush();
@@ -99,14 +106,13 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
   private void flush() throws InterruptedException {
     UpsertWriter own = writer;
     if (own != null && own.bufferedBytes() > 0) {
-      Changes changes =
-          call(
-              () -> {
-                synchronized (own) {
-                  return own.flush();
-                }
-              });
-      output.collect(new StreamRecord<>(new Flushed(changes)));
+      output.collect(new StreamRecord<>(new Flushed(call(() -> flush(own)))));
+    }
+  }
+
+  private static Changes flush(UpsertWriter own) throws IOException {
+    synchronized (own) {
+      return own.flush();
     }
   }
 

@@ -40,7 +40,6 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.function.RunnableWithException;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,10 +52,10 @@ import org.slf4j.LoggerFactory;
  * must agree. A step is committed only once its checkpoint is complete, which holds it until then.
  * A restore commits what the table lacks, and starts over if the table is anywhere else.
  */
-public final class StepOperator extends AbstractStreamOperator<Void>
+final class StepOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<ResultWriteOperator.Output, Void> {
   /** The table property that names the last job to have made a step of its own. */
-  public static final String DERIVED_BY = "lakehop.derived-by";
+  static final String DERIVED_BY = "lakehop.derived-by";
 
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(StepOperator.class);
@@ -82,15 +81,15 @@ public final class StepOperator extends AbstractStreamOperator<Void>
    * What tells a job from others. Of two that write one table, that of the later {@code derive}
    * wins.
    */
-  public record Job(long deriverStartedAt, String id) implements Serializable {
+  record Job(long deriverStartedAt, String id) implements Serializable {
     /** What it leaves under {@link #DERIVED_BY}. */
-    public String label() {
+    String label() {
       return deriverStartedAt + " " + id;
     }
   }
 
   /** {@code state} is what to report until its first step. */
-  public StepOperator(Config pipeline, ResultTable target, Job job, DerivedState state) {
+  StepOperator(Config pipeline, ResultTable target, Job job, DerivedState state) {
     this.pipeline = pipeline;
     this.target = target;
     this.job = job;
@@ -189,27 +188,26 @@ public final class StepOperator extends AbstractStreamOperator<Void>
     Long time = begunAt.get(checkpoint);
     begunAt.headMap(checkpoint, true).clear();
     if (time != null) {
-      guarded(
-          () -> {
-            TableOwner own = requireNonNull(owner);
-            own.label(Map.of(DERIVED_BY, job.label()));
-            long keys = steps.keyCount();
-            commit(steps.take(checkpoint), true);
-            if (keys > 0) {
-              LOG.info(
-                  "{} took {} ms for a step of {} rows",
-                  target.name(),
-                  System.currentTimeMillis() - time,
-                  keys);
-            }
-            state =
-                state.reached(
-                    time,
-                    StoredOffsets.liveRows(own.table()),
-                    StoredOffsets.committedAt(own.table()),
-                    own.upkeepProblem());
-          });
+      guarded(() -> commitCheckpoint(checkpoint, time));
     }
+  }
+
+  private void commitCheckpoint(long checkpoint, long time) throws IOException {
+    TableOwner own = requireNonNull(owner);
+    own.label(Map.of(DERIVED_BY, job.label()));
+    long keys = steps.keyCount();
+    commit(steps.take(checkpoint), true);
+    if (keys > 0) {
+      long millis = System.currentTimeMillis() - time;
+      LOG.info("{} took {} ms for a step of {} rows", target.name(), millis, keys);
+    }
+    Table table = own.table();
+    state =
+        state.reached(
+            time,
+            StoredOffsets.liveRows(table),
+            StoredOffsets.committedAt(table),
+            own.upkeepProblem());
   }
 
   /**
@@ -225,11 +223,10 @@ public final class StepOperator extends AbstractStreamOperator<Void>
     }
     own.commit();
     own.checkAlarm();
-    own.problem()
-        .ifPresent(
-            problem -> {
-              throw new TableProblem(problem);
-            });
+    Problem problem = own.problem().orElse(null);
+    if (problem != null) {
+      throw new TableProblem(problem);
+    }
     if (own.isOver()) {
       throw RecomputeRequired.because("its table was replaced");
     }
@@ -252,9 +249,10 @@ public final class StepOperator extends AbstractStreamOperator<Void>
     Quietly.close(pulse);
     if (owner != null) {
       // No checkpoint has these, and a table that stays blocked gets no sweep for orphans.
-      FileIO files = owner.table().io();
-      steps.filesAfter(lastCheckpoint).forEach(file -> Quietly.close(() -> files.deleteFile(file)));
       Table table = owner.table();
+      steps
+          .filesAfter(lastCheckpoint)
+          .forEach(file -> Quietly.close(() -> table.io().deleteFile(file)));
       Quietly.close(() -> Rebuild.discardIfUnborn(table));
     }
     if (ownerContext != null) {

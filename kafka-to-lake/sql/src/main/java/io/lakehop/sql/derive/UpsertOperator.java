@@ -1,12 +1,11 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.flink.Jobs;
-import io.lakehop.lake.write.UpsertWriter;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.config.Config;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +38,7 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   private static final int UPSERTS_AT_ONCE = 1000;
   private static final int MOST_EXAMPLES = 10_000;
 
-  private final int sharers;
+  private final Config pipeline;
   private transient long budget;
   private transient ValueState<byte[]> tallies;
   private transient Map<String, RowSum> changes;
@@ -47,9 +46,8 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   private transient long unsettled;
   private transient Map<String, Long> examples;
 
-  /** {@code sharers} is how many operators share a writer's part of the heap. */
-  UpsertOperator(int sharers) {
-    this.sharers = sharers;
+  UpsertOperator(Config pipeline) {
+    this.pipeline = pipeline;
 
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
@@ -61,9 +59,7 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
             .getState(new ValueStateDescriptor<>("tallies", BytePrimitiveArraySerializer.INSTANCE));
     changes = new HashMap<>();
     examples = new LinkedHashMap<>();
-    budget =
-        UpsertWriter.budget(
-            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    budget = ResultWriteOperator.budget(pipeline, getRuntimeContext());
   }
 
   /** A change is a key and its row as JSON, and whether the row was added. */
@@ -125,13 +121,12 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     flush();
     if (unsettled > 0) {
-      throw Jobs.failure(
-          new TableProblem(
-              ProblemCode.BAD_QUERY,
-              examples.entrySet().stream()
-                  .findFirst()
-                  .map(example -> explain(example.getKey(), example.getValue()))
-                  .orElse("Its `key` does not tell its rows apart. Add columns to it.")));
+      String why =
+          examples.entrySet().stream()
+              .findFirst()
+              .map(example -> explain(example.getKey(), example.getValue()))
+              .orElse("Its `key` does not tell its rows apart. Add columns to it.");
+      throw Jobs.failure(badQuery(why));
     }
   }
 

@@ -1,19 +1,15 @@
 package io.lakehop.sql.session;
 
+import io.lakehop.sql.check.SqlTokens;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.regex.MatchResult;
+import org.apache.commons.lang3.StringUtils;
 
 /** Cuts SQL text into statements, at each semicolon outside quotes, comments and statement sets. */
 public final class Script {
-  /** What is not closed runs to the end. */
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          "(?:--|//)[^\\r\\n]*+|/\\*.*?(?:\\*/|\\z)|'[^']*+'?|`[^`]*+`?|\"[^\"]*+\"?|\\s++|\\w++|.",
-          Pattern.DOTALL);
 
   private Script() {}
 
@@ -30,37 +26,32 @@ public final class Script {
     List<String> words = new ArrayList<>();
     int line = 1;
     int start = -1;
-    int firstLine = 0;
+    int counted = 0;
     int end = 0;
-    for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
+    for (MatchResult token : SqlTokens.withHints(sql)) {
       String text = token.group();
       if (text.equals(";") && !isInSet(words)) {
         if (start >= 0) {
           statements.add(
-              new Statement(sql.substring(start, end), firstLine, String.join(" ", words), true));
+              new Statement(sql.substring(start, end), line, String.join(" ", words), true));
         }
         start = -1;
         words.clear();
-      } else if (!text.isBlank() && !text.equals("\uFEFF") && !isComment(text)) {
-        firstLine = start < 0 ? line : firstLine;
-        start = start < 0 ? token.start() : start;
+      } else if (!text.isBlank() && !text.equals("\uFEFF")) {
+        if (start < 0) {
+          start = token.start();
+          line += StringUtils.countMatches(sql.substring(counted, start), '\n');
+          counted = start;
+        }
         end = token.end();
         words.add("'`\"".indexOf(text.charAt(0)) >= 0 ? "?" : text.toUpperCase(Locale.ROOT));
       }
-      line += (int) text.chars().filter(character -> character == '\n').count();
     }
     if (start >= 0) {
       statements.add(
-          new Statement(sql.substring(start, end), firstLine, String.join(" ", words), false));
+          new Statement(sql.substring(start, end), line, String.join(" ", words), false));
     }
     return statements;
-  }
-
-  /** A hint is none, nor is what is not closed. */
-  private static boolean isComment(String token) {
-    return token.startsWith("--")
-        || token.startsWith("//")
-        || (token.startsWith("/*") && token.endsWith("*/") && !token.startsWith("/*+"));
   }
 
   private static boolean isInSet(List<String> words) {

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.error.Causes;
-import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.process.StopSignal;
 import io.lakehop.model.text.Output;
 import io.lakehop.sql.catalog.LakeCatalogs;
@@ -26,7 +24,6 @@ import java.util.regex.Pattern;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
@@ -50,18 +47,6 @@ public final class Session implements AutoCloseable {
 
   private static final Pattern NO_PLAIN_TIME =
       Pattern.compile("FOR SYSTEM_TIME (?!AS OF TIMESTAMP \\?(?! [-+]))");
-
-  /** Flink's words that say nothing of the fix, and ours. */
-  private static final Map<String, String> ADVICE =
-      Map.of(
-          "Object 'default' not found",
-              "Name the table as database.table, or choose a database with USE. SHOW DATABASES lists them.",
-          "Non-query expression",
-              "This is no SQL statement. Check its first word. To run a file, give it with -f.",
-          "Unsupported SQL query!",
-              "This statement is not supported here. See the documentation's page on SQL.",
-          "SupportsRowLevel",
-              "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
 
   private final StatementWatch watch = new StatementWatch();
   private final LocalFlink cluster;
@@ -152,14 +137,10 @@ public final class Session implements AutoCloseable {
       }
       watch.begin();
       ((TableEnvironmentInternal) flink).getParser().parse(statement.text());
-      TIME_TRAVEL
-          .matcher(statement.text())
-          .results()
-          .forEach(
-              name ->
-                  watch.checkTravelled(
-                      requireNonNullElse(
-                          name.group(1), requireNonNullElse(name.group(2), "a subquery"))));
+      for (Matcher name = TIME_TRAVEL.matcher(statement.text()); name.find(); ) {
+        watch.checkTravelled(
+            requireNonNullElse(name.group(1), requireNonNullElse(name.group(2), "a subquery")));
+      }
     }
   }
 
@@ -196,10 +177,8 @@ public final class Session implements AutoCloseable {
     if (hasJob && statement.words().matches("(INSERT|EXECUTE|CREATE|COMPILE)\\b.*")) {
       result.await();
       watch.hasWritten();
-      System.err.println(
-          "Written to "
-              + Output.printable(String.join(", ", result.getResolvedSchema().getColumnNames()))
-              + ".");
+      String tables = String.join(", ", result.getResolvedSchema().getColumnNames());
+      System.err.println("Written to " + Output.printable(tables) + ".");
       return true;
     }
     if (!hasJob
@@ -269,21 +248,7 @@ public final class Session implements AutoCloseable {
 
   /** What a statement's failure means, in a line. */
   public static String explain(Throwable failure) {
-    String flinks = SqlErrors.explain(failure);
-    return Output.printable(
-        LakehopException.within(failure)
-            .map(Throwable::getMessage)
-            .or(
-                () ->
-                    ADVICE.entrySet().stream()
-                        .filter(known -> flinks.contains(known.getKey()))
-                        .map(Map.Entry::getValue)
-                        .findFirst())
-            .orElse(
-                (Causes.find(failure, JobExecutionException.class).isPresent()
-                        ? "The query failed as it ran: "
-                        : "")
-                    + flinks));
+    return Output.printable(SqlErrors.ofStatement(failure));
   }
 
   @Override
