@@ -32,10 +32,10 @@ import java.util.function.Predicate;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Keeps an {@link IsolatedOwner} for each of its tables. At a checkpoint, those with changes commit
- * side by side. The checkpoint waits for the commits that work, and not for those that wait for a
- * server, which are reported when they end. Hive tables are published on threads of their own,
- * which only the end of the input waits for.
+ * Commits each table through an {@link IsolatedOwner}. At a checkpoint, all tables with changes
+ * commit in parallel. The checkpoint waits for a commit that is making progress, but not for one
+ * that waits for a server, which is reported when it ends. Hive tables are published on separate
+ * threads, which only the end of a bounded run waits for.
  */
 public final class CommitOperator extends PollingOperator<Written, Void> {
   private static final long serialVersionUID = 1L;
@@ -70,7 +70,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
       throw Jobs.failure(pipeline, HOP, e);
     }
     reporter = new ControlWriter(new KafkaClients(pipeline));
-    pollEvery(Duration.ofMillis(500), this::follow);
+    pollEvery(Duration.ofMillis(500), this::poll);
   }
 
   @Override
@@ -91,7 +91,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
           if (isUrgent && !owner.isBusy()) {
             start(List.of(owner), !(written instanceof Written.Opened));
             owner.await(Call.GRACE);
-            owner.news().ifPresent(reporter::report);
+            owner.nextReport().ifPresent(reporter::report);
           }
           if (waitingKeys > MOST_WAITING_KEYS) {
             commitAll();
@@ -104,7 +104,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     guarded(
         () -> {
           if (isStopping()) {
-            commitForGood();
+            commitAndWait();
           } else {
             commitAll();
           }
@@ -117,25 +117,22 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   public void endInput() {
     guarded(
         () -> {
-          commitForGood();
+          commitAndWait();
           awaitAll(true);
           owners.values().forEach(owner -> owner.publish(true));
           awaitAll(true);
-          owners.values().forEach(IsolatedOwner::finishUpkeep);
+          owners.values().forEach(IsolatedOwner::finishMaintenance);
           awaitAll(true);
           owners.values().forEach(IsolatedOwner::haltIfOver);
-          follow();
-          tryAgainIfWorthIt();
+          poll();
+          restartIfRetryMayHelp();
           reporter.report(JobState.finished(HOP, submittedAt));
           reporter.flush();
         });
   }
 
-  /**
-   * Readers that have ended take no table up again, so a failure that may pass at once takes a
-   * restart.
-   */
-  private void tryAgainIfWorthIt() {
+  /** Finished readers start no new attempt, so a bounded run retries a table by restarting. */
+  private void restartIfRetryMayHelp() {
     for (IsolatedOwner owner : owners.values()) {
       LakeState state = owner.state();
       Problem problem = state.problem();
@@ -151,28 +148,25 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   }
 
   private void commitAll() throws InterruptedException {
-    follow();
+    poll();
     List<IsolatedOwner> due = owners.values().stream().filter(IsolatedOwner::isDue).toList();
     start(due, true);
     for (IsolatedOwner owner : due) {
       owner.await(Call.GRACE);
-      owner.news().ifPresent(reporter::report);
+      owner.nextReport().ifPresent(reporter::report);
     }
-    // What is left has come for commits that were late already.
+    // The keys that still wait belong to tables whose previous commit has not ended.
     if (owners.values().stream().mapToLong(IsolatedOwner::waitingKeys).sum() > MOST_WAITING_KEYS) {
       for (IsolatedOwner owner : owners.values()) {
         owner.makeRoom();
       }
     }
     waitingKeys = 0;
-    follow();
+    poll();
   }
 
-  /**
-   * Commits all that has come, however long a server takes, short of the point where a table is
-   * given up.
-   */
-  private void commitForGood() throws InterruptedException {
+  /** Commits all input, and waits for slow servers up to {@link Call#PATIENCE}. */
+  private void commitAndWait() throws InterruptedException {
     commitAll();
     awaitAll(false);
     if (owners.values().stream().anyMatch(IsolatedOwner::hasInput)) {
@@ -186,11 +180,11 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
       for (Call<?> call : owner.lastCalls(withPublishing).toList()) {
         while (!call.await(call.waited().plus(Call.GRACE))) {
           owners.values().forEach(each -> each.giveUpAfter(Call.PATIENCE));
-          follow();
+          poll();
         }
       }
     }
-    follow();
+    poll();
   }
 
   private void start(List<IsolatedOwner> due, boolean commits) {
@@ -218,10 +212,10 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
         (id, sample) -> requireNonNull(owners.get(id)).afterCommit().orElseThrow().observe(sample));
   }
 
-  private void follow() throws InterruptedException {
+  private void poll() throws InterruptedException {
     for (IsolatedOwner owner : owners.values()) {
-      owner.follow();
-      owner.news().ifPresent(reporter::report);
+      owner.poll();
+      owner.nextReport().ifPresent(reporter::report);
     }
     reporter.flush();
   }

@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells which snapshots the running derived tables have yet to read. Without it, one whose first
- * computing outlasts its source's history would begin again for ever.
+ * Tells snapshot expiry which snapshots the running derived tables have yet to read. Otherwise a
+ * table whose first computation outlasts its source's history would start over for ever.
  */
 final class DerivedTableSnapshots implements SnapshotsInUse {
 

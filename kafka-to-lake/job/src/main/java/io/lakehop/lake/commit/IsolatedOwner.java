@@ -31,22 +31,22 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The task's side of one attempt's {@link TableOwner}. All work with the catalog and the storage
- * runs on other threads, so a table that waits for a server holds up no other, and is reported
- * while it waits.
+ * Drives one attempt's {@link TableOwner} from the Flink task. All calls to the catalog and the
+ * storage run on other threads, so a table that waits for a server holds up no other table, and its
+ * wait can be reported. At most one commit and one Hive publication are under way at a time.
  */
 final class IsolatedOwner {
-  private static final Duration TOMBSTONE_CHECKS = Duration.ofMinutes(1);
+  private static final Duration TOMBSTONE_INTERVAL = Duration.ofMinutes(1);
 
   private final Shared shared;
   private final TargetTable target;
-  private final Object publishing;
+  private final Object publishLock;
   private final List<Written> inbox = new ArrayList<>();
   private volatile @Nullable TableOwner owner;
   private volatile boolean retired;
   private volatile long tombstonesCheckedAt = System.currentTimeMillis();
   private @Nullable Call<Optional<Problem>> call;
-  private @Nullable Call<?> pass;
+  private @Nullable Call<?> publishCall;
   private List<Call<Boolean>> lastRounds = List.of();
   private @Nullable Problem halt;
   private @Nullable Problem writerStall;
@@ -55,22 +55,21 @@ final class IsolatedOwner {
   private long waitingKeys;
   private int stalledWriters;
 
-  /** What the owners of a task share. */
   record Shared(
       OwnerContext context, TopicSampler sampler, CallPool commits, CallPool publishers) {}
 
-  /** {@code before} is the owner of the attempt before, which this one ends. */
+  /** Ends {@code before}, the owner of the table's previous attempt. */
   IsolatedOwner(Shared shared, TargetTable target, @Nullable IsolatedOwner before) {
     this.shared = shared;
     this.target = target;
-    // A publisher that is stuck keeps its lock for good, and is fenced like one in a frozen
-    // process.
-    this.publishing =
+    // A stuck publisher never releases its lock, so take a new one. The old publisher is fenced
+    // like that of a frozen process.
+    this.publishLock =
         before == null
-                || (before.pass != null && before.pass.stall().isPresent())
+                || (before.publishCall != null && before.publishCall.stall().isPresent())
                 || before.halt != null
             ? new Object()
-            : before.publishing;
+            : before.publishLock;
     if (before != null) {
       inbox.addAll(before.inbox.stream().filter(Written.Batch.class::isInstance).toList());
       before.retire();
@@ -93,7 +92,7 @@ final class IsolatedOwner {
     return waitingKeys;
   }
 
-  /** Says whether it should be taken in now, and not with the next round of commits. */
+  /** Queues a message. Returns true if it should be handled now, before the next checkpoint. */
   boolean accept(Written written) {
     boolean isOurs = isOfThisAttempt(written);
     if (written instanceof Written.Batch batch) {
@@ -126,7 +125,7 @@ final class IsolatedOwner {
     return inbox.stream().anyMatch(Written.Batch.class::isInstance);
   }
 
-  /** Whether a round of commits has anything for it. */
+  /** Whether the next round of commits has work for this table. */
   boolean isDue() {
     return !isBusy() && (!inbox.isEmpty() || owner().filter(TableOwner::isWithholding).isPresent());
   }
@@ -139,9 +138,9 @@ final class IsolatedOwner {
   }
 
   /**
-   * Starts to take in what has come. It must not be busy.
+   * Starts a call that handles the queued messages. No other may be under way.
    *
-   * @param commits whether to commit too. A writer's last batch is committed in any case
+   * @param commits whether to commit too. A blocked writer's last batch is committed in any case
    * @param hasTopic false if Kafka has just said that the topic is gone
    */
   void start(boolean commits, @Nullable SourceSample sample, boolean hasTopic) {
@@ -156,7 +155,7 @@ final class IsolatedOwner {
                 work(taken, commits, sample, hasTopic, halted);
                 return Optional.empty();
               } catch (IOException | RuntimeException e) {
-                return Optional.of(Lakes.problemOf(shared.context.lake(), target.origin(), e));
+                return Optional.of(Lakes.problemOf(shared.context.lake(), target.source(), e));
               }
             });
   }
@@ -180,7 +179,7 @@ final class IsolatedOwner {
               target.deadLetters(),
               target.feed(),
               InputEnd.of(target.sample()),
-              target.publishing(shared.context.lake(), shared.context.pace(), publishing));
+              target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
       owner = own;
     }
     if (retired) {
@@ -221,14 +220,14 @@ final class IsolatedOwner {
   }
 
   private boolean mayBeFarBehind() {
-    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
+    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_INTERVAL.toMillis();
   }
 
-  /** If the table is further behind than Kafka keeps deletes, the next attempt builds it again. */
+  /** Halts a mirror that lags beyond Kafka's tombstone retention. The next attempt rebuilds it. */
   private void checkTombstones(TableOwner own, SourceSample sample) {
     tombstonesCheckedAt = System.currentTimeMillis();
     Feed feed = target.feed().endingAt(sample.ends());
-    Duration grace = TOMBSTONE_CHECKS.plus(shared.context.pace().multipliedBy(2));
+    Duration grace = TOMBSTONE_INTERVAL.plus(shared.context.pace().multipliedBy(2));
     own.haltIf(
         (table, offsets) -> shared.sampler.mayHaveLostTombstones(feed, table, offsets, grace),
         new Problem(
@@ -237,27 +236,24 @@ final class IsolatedOwner {
                 .formatted(target.rows())));
   }
 
-  /** Waits for its commit while that works, or until it has waited for so long for a server. */
+  /** Waits for the commit, unless it has been waiting for a server for {@code patience}. */
   void await(Duration patience) throws InterruptedException {
     if (call != null) {
       call.await(patience);
     }
-    follow();
+    poll();
   }
 
-  /**
-   * Takes in what its calls have brought, and gives the attempt up if one has waited for too long.
-   * It throws for a failure of the job.
-   */
-  void follow() throws InterruptedException {
+  /** Collects finished calls, and gives up the attempt if one hangs. Throws to fail the job. */
+  void poll() throws InterruptedException {
     if (call != null && call.isDone()) {
       Optional<Problem> failure = call.result();
       call = null;
       failure.ifPresent(this::halt);
     }
-    if (pass != null && pass.isDone()) {
-      pass.result();
-      pass = null;
+    if (publishCall != null && publishCall.isDone()) {
+      publishCall.result();
+      publishCall = null;
     }
     owner().ifPresent(TableOwner::checkAlarm);
     giveUpAfter(target.attempt().patience());
@@ -265,7 +261,7 @@ final class IsolatedOwner {
 
   /** The unfinished calls that a job must wait for before it ends. */
   Stream<Call<?>> lastCalls(boolean withPublishing) {
-    Stream<Call<?>> others = Stream.concat(Stream.ofNullable(pass), lastRounds.stream());
+    Stream<Call<?>> others = Stream.concat(Stream.ofNullable(publishCall), lastRounds.stream());
     return Stream.concat(Stream.ofNullable(call), withPublishing ? others : Stream.<Call<?>>empty())
         .filter(each -> !each.isDone());
   }
@@ -289,7 +285,7 @@ final class IsolatedOwner {
     if (hung.isPresent()) {
       calls().toList().forEach(Call::abandon);
       call = null;
-      pass = null;
+      publishCall = null;
       lastRounds = List.of();
       halt(hung.get());
       retire();
@@ -297,8 +293,8 @@ final class IsolatedOwner {
   }
 
   /**
-   * Waits for a commit that is late. If that waits for its server, it drops what has come since,
-   * which the next attempt reads again.
+   * Frees memory by waiting for an overdue commit. If that commit is stalled, the table halts and
+   * drops its queued batches, which the next attempt reads again.
    */
   void makeRoom() throws InterruptedException {
     while (call != null && waitingKeys > 0) {
@@ -312,7 +308,7 @@ final class IsolatedOwner {
     }
   }
 
-  /** For the end of a run, when no later attempt will take the table up. */
+  /** At the end of a bounded run, blocks a replaced table, since no later attempt will write it. */
   void haltIfOver() {
     if (halt == null
         && owner().filter(own -> own.isOver() && own.problem().isEmpty()).isPresent()) {
@@ -325,12 +321,12 @@ final class IsolatedOwner {
     halt = requireNonNullElse(halt, cause);
   }
 
-  /** Starts a pass of its Hive tables, unless one is under way. */
+  /** Starts publishing a Hive table's commits, unless that is already under way. */
   void publish(boolean atEnd) {
     AfterCommit hive =
         owner().filter(own -> !own.isOver()).flatMap(TableOwner::afterCommit).orElse(null);
-    if (hive != null && pass == null) {
-      pass =
+    if (hive != null && publishCall == null) {
+      publishCall =
           shared.publishers.submit(
               () -> {
                 hive.publish(atEnd);
@@ -339,11 +335,10 @@ final class IsolatedOwner {
     }
   }
 
-  void finishUpkeep() {
+  void finishMaintenance() {
     lastRounds = maintenance().map(each -> shared.context.upkeep().submit(each::finish)).toList();
   }
 
-  /** How the table stands now. */
   LakeState state() {
     TableOwner own = owner;
     Feed feed = target.feed();
@@ -369,11 +364,8 @@ final class IsolatedOwner {
     return new LakeState.Writer(target.attempt().id(), stage);
   }
 
-  /**
-   * The same, if that is not what was last reported. Once its end is told, the next word is the
-   * next attempt's.
-   */
-  Optional<LakeState> news() {
+  /** The state, if it has changed. After a halt is reported, only the next attempt reports. */
+  Optional<LakeState> nextReport() {
     if (reported != null
         && reported.isAt(Stage.HALTED)
         && owner().filter(own -> !own.isOver()).isEmpty()) {

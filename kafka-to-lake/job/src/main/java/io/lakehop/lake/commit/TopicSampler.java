@@ -27,8 +27,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks how the topics stand, for builds and Hive partitions, which complete by it. Only {@link
- * #sample} is for one thread.
+ * Samples the topics' end offsets, which tell when a rebuild or a Hive partition is complete. Only
+ * the task's thread may call {@link #sample}; the other methods are thread-safe.
  */
 final class TopicSampler implements AutoCloseable {
   private final KafkaClients clients;
@@ -41,8 +41,8 @@ final class TopicSampler implements AutoCloseable {
   }
 
   /**
-   * Whether a topic is still the one that the table was taken up in. A consumer goes by name, and
-   * would read on in one that was created again.
+   * Tests whether a feed's topic still has its id. A consumer knows topics only by name, and would
+   * read on in one that was deleted and created again.
    */
   Predicate<Feed> sameTopics(Stream<Feed> feeds) {
     try {
@@ -57,7 +57,7 @@ final class TopicSampler implements AutoCloseable {
     }
   }
 
-  /** The same for one topic, of which the broker that was asked may have heard late. */
+  /** Tests one topic's id, and allows for a broker that has not heard of the topic yet. */
   boolean awaitTopic(Feed feed) {
     return clients.awaitTopic(admin, feed);
   }

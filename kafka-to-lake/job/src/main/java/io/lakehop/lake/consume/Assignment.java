@@ -6,8 +6,8 @@ import java.util.Map;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * A reader's share of a table in one store: where to start in each partition. It replaces any
- * earlier share, but within one attempt a partition that is being read keeps its place.
+ * The source split: the partitions of a table that one reader gets, and their start offsets. It
+ * replaces the table's previous split, but within an attempt a partition keeps its position.
  */
 record Assignment(TargetTable target, Map<Integer, Long> starts)
     implements SourceSplit, Serializable {

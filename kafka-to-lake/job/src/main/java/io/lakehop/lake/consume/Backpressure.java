@@ -3,8 +3,8 @@ package io.lakehop.lake.consume;
 import java.io.Serializable;
 
 /**
- * Lets a writer that is waiting for its storage keep its table's records in Kafka, while the reader
- * goes on with the others. Both run on one thread, which passes it on as it is.
+ * Lets a writer that waits for its storage pause its table's partitions, while the reader goes on
+ * with other tables. Reader and writer are chained on one thread, and share this object.
  */
 public final class Backpressure implements Serializable {
   private static final long serialVersionUID = 1L;

@@ -6,17 +6,17 @@ import io.lakehop.model.error.Problem;
 import java.io.Serializable;
 import java.util.List;
 
-/** What a reader passes to its writer. */
+/** What a reader passes to the writer that is chained to it. */
 public sealed interface Fetched extends Serializable {
   TargetTable target();
 
-  /** The table has been taken up, and may have no record for a long time. */
-  record Opened(TargetTable target, Backpressure brake) implements Fetched {}
+  /** An attempt has begun. Its first record may be long in coming. */
+  record Opened(TargetTable target, Backpressure backpressure) implements Fetched {}
 
-  /** All that a partition holds from one offset up to, but not including, another. */
+  /** All records of a partition from offset {@code from} up to, but not including, {@code to}. */
   record Records(TargetTable target, int partition, long from, long to, List<TopicRecord> changes)
       implements Fetched {}
 
-  /** The topic can't be read on, for a reason that users are told. */
+  /** The topic can't be read any further, which blocks the table. */
   record Stuck(TargetTable target, Problem problem) implements Fetched {}
 }

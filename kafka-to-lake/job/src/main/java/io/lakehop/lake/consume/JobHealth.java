@@ -19,18 +19,15 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What hop 2 tells {@code status} of itself: that it is up, that it is stuck, or that it has
- * restarted or recovered.
- */
+/** Decides what hop 2 reports of itself: that it is up, stalled, restarted or recovered. */
 final class JobHealth {
   private static final Heartbeat.Hop HOP = Heartbeat.Hop.KAFKA_TO_LAKE;
 
-  /** A round of commits that takes this much longer than its interval is stuck. */
+  /** A checkpoint that is overdue by this much means that the job has stalled. */
   private static final Duration LONGEST_ROUND = Duration.ofMinutes(2);
 
-  /** Where commits are further apart, a job that has stayed up for so long has recovered. */
-  private static final Duration PROOF = Duration.ofSeconds(30);
+  /** A restarted job counts as recovered after this long, even if no commit was due. */
+  private static final Duration RECOVERY_TIME = Duration.ofSeconds(30);
 
   private final long submittedAt;
   private final Duration pace;
@@ -55,7 +52,7 @@ final class JobHealth {
     readersHeardAt.put(reader, clock.instant());
   }
 
-  /** The tables that there were at the start are with their readers. */
+  /** Notes that the readers have been given the tables that existed at the start. */
   synchronized void assigned() {
     assignedAt = requireNonNullElse(assignedAt, clock.instant());
   }
@@ -69,12 +66,11 @@ final class JobHealth {
     assignedAt = null;
   }
 
-  /** For the thread of the pulse. */
-  synchronized List<ControlRecord> beat() {
+  synchronized List<ControlRecord> heartbeat() {
     return List.of(new Heartbeat(HOP, 0, submittedAt, stall()));
   }
 
-  /** The readers of a run that is to end do so before its last commits. */
+  /** A bounded run never counts as stalled, since its readers end before its last commits. */
   private @Nullable Problem stall() {
     Instant now = clock.instant();
     if (bounded) {
@@ -96,10 +92,10 @@ final class JobHealth {
   }
 
   /**
-   * What the control topic has yet to hear. A task that knew the cause of a restart has told it by
-   * now.
+   * The report that should follow the job's last on the control topic, if any. A task that knew the
+   * cause of a restart has reported it by now.
    */
-  synchronized Optional<JobState> news(Optional<ControlLog.Dated<JobState>> last) {
+  synchronized Optional<JobState> nextReport(Optional<ControlLog.Dated<JobState>> last) {
     boolean restarted = hasRestarted;
     hasRestarted = false;
     if (last.isEmpty() || last.get().record().phase() != JobState.Phase.FAILED) {
@@ -107,7 +103,7 @@ final class JobHealth {
           new Problem(ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.");
       return restarted ? Optional.of(JobState.failed(HOP, unexplained)) : Optional.empty();
     }
-    // A task fails some time before Flink restarts it, and what came before proves nothing.
+    // A task fails some time before Flink restarts it, so earlier commits prove no recovery.
     if (!last.get().equals(failure)) {
       failure = last.get();
       failureSeenAt = clock.instant();
@@ -116,7 +112,7 @@ final class JobHealth {
     boolean isProven =
         since != null
             && (committedAt.isAfter(since.plus(pace.dividedBy(2)))
-                || clock.instant().isAfter(since.plus(PROOF)));
+                || clock.instant().isAfter(since.plus(RECOVERY_TIME)));
     return isProven ? Optional.of(JobState.recovered(HOP)) : Optional.empty();
   }
 }

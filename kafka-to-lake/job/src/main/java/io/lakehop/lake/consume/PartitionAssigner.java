@@ -18,11 +18,11 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares each table's partitions among the readers.
+ * The split enumerator, which spreads each table's partitions over the readers.
  *
- * <p>Each time that all readers have come up is a round, and every round takes its offsets from the
- * tables afresh. Discovery runs on Flink's worker thread, and what it finds for a round that has
- * since ended is dropped.
+ * <p>A new round begins whenever all readers have registered, as after a restart, and reads its
+ * start offsets from the lake tables again. Discovery runs on Flink's worker thread, and its
+ * results are dropped if their round has ended meanwhile.
  */
 final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
   private static final long DISCOVERY_MILLIS = 300;
@@ -32,7 +32,7 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
   private final SplitEnumeratorContext<Assignment> context;
   private final boolean bounded;
   private final TableDiscovery discovery;
-  private final JobHealth vitals;
+  private final JobHealth health;
   private final StatusMetrics problems;
   private final Set<Integer> readers = new HashSet<>();
   private volatile int round = NO_ROUND;
@@ -53,18 +53,19 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     this.config = config;
     this.context = context;
     this.bounded = bounded;
-    this.vitals =
+    this.health =
         new JobHealth(submittedAt, config.requireLake().pace(), bounded, InstantSource.system());
-    this.discovery = new TableDiscovery(config, vitals, bounded);
+    this.discovery = new TableDiscovery(config, health, bounded);
     this.problems = StatusMetrics.ofProblems(config, context.metricGroup());
   }
 
   @Override
   public void start() {
     if (ClassLoaders.isPerJob()) {
-      // Its failure is left to the discovery that follows, which meets the same.
+      // A failure here is ignored, since discovery will meet the same one and report it.
       context.callAsync(
-          Executors.callable(() -> TableDiscovery.rehearseClose(config)), (none, failure) -> {});
+          Executors.callable(() -> TableDiscovery.preloadClassesForClose(config)),
+          (none, failure) -> {});
     }
     context.callAsync(this::discover, this::assign, 0, DISCOVERY_MILLIS);
   }
@@ -72,36 +73,36 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
   @Override
   public void addReader(int subtask) {
     readers.add(subtask);
-    vitals.heard(subtask);
+    health.heard(subtask);
     if (readers.size() == context.currentParallelism()) {
       round = ++rounds;
       context.callAsync(this::discover, this::assign);
     }
   }
 
-  /** Flink calls this for every reader that it restarts, and it restarts them all together. */
+  /** Flink calls this for every reader that it restarts, and it restarts all of them together. */
   @Override
   public void addSplitsBack(List<Assignment> splits, int subtask) {
     readers.remove(subtask);
     round = NO_ROUND;
-    vitals.restarted();
+    health.restarted();
   }
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
-    vitals.heard(subtask);
+    health.heard(subtask);
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    vitals.committed();
+    health.committed();
   }
 
   private Found discover() {
     int now = round;
     try {
       if (now == NO_ROUND || now == endedRound) {
-        discovery.tellVitals();
+        discovery.reportHealth();
         return Found.NOTHING;
       }
       if (now != discoveredRound) {
@@ -131,12 +132,12 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     if (found.round == NO_ROUND || found.round != round) {
       return;
     }
-    vitals.assigned();
+    health.assigned();
     int parallelism = context.currentParallelism();
     for (int reader = 0; reader < parallelism; reader++) {
       for (TableSupervisor.Start start : found.starts) {
         int first = start.target().table().toString().hashCode();
-        // One reader can hold a rate exactly, however the records are spread.
+        // A rate-limited table gets one reader, which keeps the limit however records are spread.
         boolean oneReader = start.target().maxRate() > 0;
         Map<Integer, Long> share = new HashMap<>();
         for (int partition = 0; partition < start.offsets().size(); partition++) {

@@ -13,24 +13,28 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 
 /**
- * A table's place in one partition. Records are held back while the rate cap is used up, and from
- * the first that has a later schema than the target knows.
+ * A table's position in one partition. It holds records back while the rate limit is used up, and
+ * from the first record whose schema version the attempt does not know yet.
  */
 final class PartitionCursor {
   final TopicPartition partition;
   TargetTable target;
-  RateLimiter throttle;
-  Backpressure brake;
+  RateLimiter limiter;
+  Backpressure backpressure;
   private long next;
   private List<TopicRecord> held = List.of();
 
   PartitionCursor(
-      TargetTable target, int partition, long next, RateLimiter throttle, Backpressure brake) {
-    this.brake = brake;
+      TargetTable target,
+      int partition,
+      long next,
+      RateLimiter limiter,
+      Backpressure backpressure) {
+    this.backpressure = backpressure;
     this.partition = new TopicPartition(target.feed().topic(), partition);
     this.target = target;
     this.next = next;
-    this.throttle = throttle;
+    this.limiter = limiter;
   }
 
   long next() {
@@ -41,7 +45,7 @@ final class PartitionCursor {
     return !held.isEmpty();
   }
 
-  /** Whether something is left of what the topic held when the table was assigned. */
+  /** Whether records remain that the topic already held when the table was assigned. */
   boolean hasBacklog() {
     return next < end();
   }
@@ -50,19 +54,16 @@ final class PartitionCursor {
     return target.feed().endOffsets().get(partition.partition());
   }
 
-  /** It must not be holding any. */
+  /** Takes newly polled records. The previous ones must all have been released. */
   void hold(List<ConsumerRecord<byte[], byte[]>> records) {
     Mode mode = target.feed().mode();
     List<TopicRecord> changes = new ArrayList<>(records.size());
     for (ConsumerRecord<byte[], byte[]> record : records) {
+      int version = mode == Mode.STREAM ? 0 : RowHeaders.schemaVersion(record.headers());
+      TopicRecord.Event event = mode == Mode.CHANGELOG ? event(record.headers()) : null;
       changes.add(
           new TopicRecord(
-              record.offset(),
-              record.timestamp(),
-              mode == Mode.STREAM ? 0 : RowHeaders.schemaVersion(record.headers()),
-              record.key(),
-              record.value(),
-              mode == Mode.CHANGELOG ? event(record.headers()) : null));
+              record.offset(), record.timestamp(), version, record.key(), record.value(), event));
     }
     held = changes;
   }
@@ -76,13 +77,13 @@ final class PartitionCursor {
         RowHeaders.bytes(headers, RowHeaders.BEFORE));
   }
 
-  /** Passes on the held records that may go. */
+  /** Releases the held records that the schema version and the rate limit allow. */
   Optional<Fetched> release() {
     int known = 0;
     while (known < held.size() && !isOfLaterSchema(held.get(known))) {
       known++;
     }
-    int count = throttle.take(known);
+    int count = limiter.take(known);
     if (count == 0) {
       return Optional.empty();
     }
@@ -91,17 +92,14 @@ final class PartitionCursor {
     return Optional.of(advance(going.get(count - 1).offset() + 1, going));
   }
 
-  /**
-   * Within the backlog no schema is later, so such a record is not hop 1's, which the writer will
-   * say.
-   */
+  /** Hop 1 wrote no later version within the backlog. The writer refuses such a foreign record. */
   private boolean isOfLaterSchema(TopicRecord change) {
     return change.schemaVersion() > target.feed().schemaVersion() && change.offset() >= end();
   }
 
   /**
-   * Moves over offsets that hold no record, such as those that compaction has removed or that end a
-   * transaction, where they would keep the table from ever reaching the topic's end.
+   * Skips offsets that hold no record, such as compacted ones and transaction markers. Otherwise
+   * the table would never reach the topic's end.
    */
   Optional<Fetched> skipTo(LongSupplier position) {
     boolean isStream = target.feed().mode() == Mode.STREAM;

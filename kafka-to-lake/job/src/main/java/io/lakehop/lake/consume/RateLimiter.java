@@ -2,7 +2,7 @@ package io.lakehop.lake.consume;
 
 import java.util.function.LongSupplier;
 
-/** Holds a stream to its {@code max-rate}. What it did not use is kept for a moment only. */
+/** A token bucket for a stream's {@code max-rate}. It saves up a quarter of a second at most. */
 final class RateLimiter {
   private static final double BURST_SECONDS = 0.25;
 

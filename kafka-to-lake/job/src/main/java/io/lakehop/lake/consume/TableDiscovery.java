@@ -9,7 +9,7 @@ import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
-import io.lakehop.lake.consume.TablePreparation.Source;
+import io.lakehop.lake.consume.TablePreparation.Discovered;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
@@ -24,6 +24,7 @@ import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -40,11 +41,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the control topic and the streams' topics, and has an {@link TableSupervisor} for each
- * table in each of its stores. It never waits for one table's catalog or storage.
+ * Finds the tables to write, in the control topic and the config's streams, and keeps a {@link
+ * TableSupervisor} for each table and store. It never waits for one table's catalog or storage.
  */
 final class TableDiscovery implements AutoCloseable {
-  private static final long STREAM_LOOKS_MILLIS = 2_000;
+  private static final long STREAM_POLL_MILLIS = 2_000;
 
   private final Config config;
   private final KafkaClients clients;
@@ -52,22 +53,22 @@ final class TableDiscovery implements AutoCloseable {
   private final Admin admin;
   private final ControlWriter reporter;
   private final Lake lake;
-  private final JobHealth vitals;
+  private final JobHealth health;
   private final CallPool pool;
   private final TablePreparation preparation;
   private final TableSupervisor.Context context;
-  private final Map<TargetTable.Id, TableSupervisor> uptakes = new LinkedHashMap<>();
+  private final Map<TargetTable.Id, TableSupervisor> supervisors = new LinkedHashMap<>();
   private final Map<TableName, List<Store>> stores = new HashMap<>();
   private final Set<TableName> unservedStreams = new HashSet<>();
   private final Set<TableName> abandoned = new HashSet<>();
   private final List<TableSupervisor.Start> starts = new ArrayList<>();
-  private @Nullable HeartbeatSender pulse;
+  private @Nullable HeartbeatSender heartbeats;
   private long streamsSeenAt;
   private long lastAttempt;
 
-  TableDiscovery(Config config, JobHealth vitals, boolean bounded) {
+  TableDiscovery(Config config, JobHealth health, boolean bounded) {
     this.config = config;
-    this.vitals = vitals;
+    this.health = health;
     this.lake = Lakes.open(config);
     this.clients = new KafkaClients(config);
     this.log = new ControlLog(clients);
@@ -88,10 +89,10 @@ final class TableDiscovery implements AutoCloseable {
   }
 
   /**
-   * A JobManager closes a job's class loader without waiting for {@link #close}, which would then
-   * miss classes and leave its sockets open. So they are loaded beforehand, by closing a spare.
+   * Closes a spare instance, to load the classes that {@link #close} needs. A JobManager closes a
+   * job's class loader without waiting for that method, which would then leave sockets open.
    */
-  static void rehearseClose(Config config) {
+  static void preloadClassesForClose(Config config) {
     JobHealth unused = new JobHealth(0, Duration.ZERO, true, InstantSource.system());
     try (TableDiscovery spare = new TableDiscovery(config, unused, true)) {
       spare.log.refresh();
@@ -99,88 +100,88 @@ final class TableDiscovery implements AutoCloseable {
     }
   }
 
-  /** By the clock, so that what an earlier job reported is of none of ours. */
+  /** Attempt ids come from the clock, so that an earlier job's reports match none of this job's. */
   private long nextAttempt() {
     lastAttempt = Math.max(lastAttempt + 1, System.currentTimeMillis() * 1000);
     return lastAttempt;
   }
 
-  /** Makes every table new again. */
+  /** Drops all supervisors, so that each table starts again from its stored offsets. */
   synchronized void forget() {
-    uptakes.values().forEach(TableSupervisor::stop);
-    uptakes.clear();
+    supervisors.values().forEach(TableSupervisor::stop);
+    supervisors.clear();
     starts.clear();
     streamsSeenAt = 0;
   }
 
-  synchronized void tellVitals() {
-    if (pulse != null) {
-      vitals.news(log.refresh().job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
+  synchronized void reportHealth() {
+    if (heartbeats != null) {
+      health.nextReport(log.refresh().job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
       reporter.flush();
     }
   }
 
-  /** What the readers have yet to be given. */
+  /** Runs one round of discovery, and returns what the readers have yet to be given. */
   synchronized List<TableSupervisor.Start> next() throws InterruptedException {
-    if (pulse == null && !config.streams().isEmpty()) {
+    if (heartbeats == null && !config.streams().isEmpty()) {
       try (Topics topics = new Topics(config)) {
         topics.ensureControl();
       }
       log.awaitTopic();
     }
     log.refresh();
-    if (pulse == null && (log.mark().isPresent() || !config.streams().isEmpty())) {
-      pulse = new HeartbeatSender(clients, vitals::beat);
+    if (heartbeats == null && (log.mark().isPresent() || !config.streams().isEmpty())) {
+      heartbeats = new HeartbeatSender(clients, health::heartbeat);
     }
-    if (pulse != null) {
-      vitals.news(log.job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
+    if (heartbeats != null) {
+      health.nextReport(log.job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
     }
     for (TableState state : log.tables()) {
       Feed feed = state.feed();
       if (feed != null && config.stream(state.table()).isEmpty()) {
-        look(state, feed);
+        discover(state, feed);
       }
     }
     long now = System.currentTimeMillis();
-    if (now - streamsSeenAt >= STREAM_LOOKS_MILLIS) {
+    if (now - streamsSeenAt >= STREAM_POLL_MILLIS) {
       streamsSeenAt = now;
-      config.streams().forEach(stream -> look(stream, now));
+      config.streams().forEach(stream -> discover(stream, now));
     }
-    for (TableSupervisor uptake : uptakes.values()) {
-      uptake.follow();
+    for (TableSupervisor supervisor : supervisors.values()) {
+      supervisor.poll();
     }
     reporter.flush();
-    List<TableSupervisor.Start> news = List.copyOf(starts);
+    List<TableSupervisor.Start> due = List.copyOf(starts);
     starts.clear();
-    return news;
+    return due;
   }
 
   synchronized boolean isSettled() {
-    return uptakes.values().stream().allMatch(TableSupervisor::isSettled);
+    return supervisors.values().stream().allMatch(TableSupervisor::isSettled);
   }
 
-  private void look(TableState state, Feed feed) {
+  private void discover(TableState state, Feed feed) {
     TableName table = state.table();
     if (state.isAbandoned()) {
-      leave(table);
+      stop(table);
       if (abandoned.add(table)
           && config.storesFor(config.optionsFor(table)).contains(Store.ICEBERG)) {
-        SourceTopic origin = SourceTopic.of(log, table, feed);
-        pool.clearUp(() -> preparation.abandon(origin));
+        SourceTopic source = SourceTopic.of(log, table, feed);
+        pool.clearUp(() -> preparation.abandon(source));
       }
     } else if (feed.draft() || isOver(state, feed)) {
-      leave(table);
+      stop(table);
     } else {
       abandoned.remove(table);
-      want(
+      supervise(
           table,
           () -> config.optionsFor(table),
           feed.generation() + " " + feed.schemaVersion(),
-          () -> new Source(SourceTopic.of(log, table, feed), log.sample(state), null));
+          () -> new Discovered(SourceTopic.of(log, table, feed), log.sample(state), null));
     }
   }
 
-  /** A retired table that has all its rows is the user's to keep or to drop. */
+  /** A retired table is left alone once it has all its rows: the user may keep it or drop it. */
   private boolean isOver(TableState state, Feed feed) {
     if (state.phase() != TableState.Phase.RETIRED) {
       return false;
@@ -189,23 +190,18 @@ final class TableDiscovery implements AutoCloseable {
     return !reports.isEmpty() && reports.stream().allMatch(report -> report.shows(feed));
   }
 
-  private void look(StreamConfig stream, long now) {
+  private void discover(StreamConfig stream, long now) {
     TableName table = stream.table();
     try {
       TopicRange range =
           TopicRange.ifServed(clients, admin, stream.topic())
               .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
-      want(
-          table,
-          stream::options,
-          range.id() + " " + range.ends().size(),
-          () ->
-              new Source(
-                  SourceTopic.Events.of(stream, range),
-                  range.sample(now),
-                  log.streamStart(table).orElse(null)));
+      StreamStart start = log.streamStart(table).orElse(null);
+      Supplier<Discovered> found =
+          () -> new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start);
+      supervise(table, stream::options, range.id() + " " + range.ends().size(), found);
     } catch (TableProblem unserved) {
-      leave(table);
+      stop(table);
       boolean isFirst = unservedStreams.add(table);
       for (Store store : config.storesFor(stream.options())) {
         LakeState last = log.lakeState(table, store).orElse(null);
@@ -220,16 +216,19 @@ final class TableDiscovery implements AutoCloseable {
     }
   }
 
-  private void want(
-      TableName table, Supplier<TableOptions> options, String version, Supplier<Source> source) {
+  private void supervise(
+      TableName table,
+      Supplier<TableOptions> options,
+      String version,
+      Supplier<Discovered> discovered) {
     for (Store store : stores.computeIfAbsent(table, none -> storesOf(table, options.get()))) {
-      uptakes
+      supervisors
           .computeIfAbsent(new TargetTable.Id(table, store), id -> new TableSupervisor(id, context))
-          .want(version, source);
+          .update(version, discovered);
     }
   }
 
-  /** It also tells {@code status} of those that the table has left. */
+  /** Also withdraws the table's reports for stores that it no longer goes to. */
   private List<Store> storesOf(TableName table, TableOptions options) {
     List<Store> wanted = config.storesFor(options);
     log.lakeStates(table).stream()
@@ -238,9 +237,9 @@ final class TableDiscovery implements AutoCloseable {
     return wanted;
   }
 
-  private void leave(TableName table) {
+  private void stop(TableName table) {
     for (Store store : Store.values()) {
-      Optional.ofNullable(uptakes.remove(new TargetTable.Id(table, store)))
+      Optional.ofNullable(supervisors.remove(new TargetTable.Id(table, store)))
           .ifPresent(TableSupervisor::stop);
     }
   }
@@ -248,6 +247,6 @@ final class TableDiscovery implements AutoCloseable {
   @Override
   public synchronized void close() {
     pool.stop();
-    Quietly.close(pulse, lake, log, reporter, () -> admin.close(Duration.ZERO));
+    Quietly.close(heartbeats, lake, log, reporter, () -> admin.close(Duration.ZERO));
   }
 }

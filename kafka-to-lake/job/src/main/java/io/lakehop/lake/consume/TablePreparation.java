@@ -29,32 +29,31 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Readies a lake table for an attempt, and finds where that starts. Several threads may use it at
- * once.
- */
+/** Creates or evolves a lake table for an attempt, and finds its start offsets. Thread-safe. */
 record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
   private static final Logger LOG = LoggerFactory.getLogger(TablePreparation.class);
 
-  /**
-   * A table as Kafka had it when it was found.
-   *
-   * @param start where a stream's last new table began
-   */
-  record Source(SourceTopic origin, SourceSample sample, @Nullable StreamStart start) {}
+  /** A table as found in Kafka. {@code start} is where a stream's previous new table began. */
+  record Discovered(SourceTopic source, SourceSample sample, @Nullable StreamStart start) {}
 
-  /** {@code topicIsDue} says that a topic which is missing may only be late. */
-  TableSupervisor.Start prepare(Source source, Store store, Attempt attempt, boolean topicIsDue) {
-    SourceTopic origin = source.origin;
+  /**
+   * Prepares a table. With {@code topicIsDue} it waits for a missing topic, which may be new.
+   *
+   * @throws TableProblem if this table can't be written now. Any other exception fails the job
+   */
+  TableSupervisor.Start prepare(
+      Discovered discovered, Store store, Attempt attempt, boolean topicIsDue) {
+    SourceTopic source = discovered.source();
     try {
-      TargetTable target = TargetTable.of(config, lake, origin, store, source.sample).in(attempt);
-      Feed feed = origin.feed();
+      TargetTable target =
+          TargetTable.of(config, lake, source, store, discovered.sample).in(attempt);
+      Feed feed = source.feed();
       if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
-      return prepare(target, source.start);
+      return prepare(target, discovered.start);
     } catch (RuntimeException e) {
-      throw new TableProblem(Lakes.problemOf(lake, origin, e));
+      throw new TableProblem(Lakes.problemOf(lake, source, e));
     }
   }
 
@@ -63,7 +62,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     ConfigMismatch.check(config, lake, found);
     TableProvisioner provisioner = new TableProvisioner(lake);
     TargetTable target = found;
-    if (found.origin() instanceof SourceTopic.Events events
+    if (found.source() instanceof SourceTopic.Events events
         && provisioner
             .findOwn(found.rows())
             .filter(own -> TableProvisioner.continues(own, found.rows(), feed))
@@ -90,7 +89,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     return StoredOffsets.read(table, feed).orElseThrow();
   }
 
-  /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */
+  /** Where a stream's new table begins. Any start but {@code earliest} is resolved only once. */
   private List<Long> startOf(StreamConfig stream, Feed feed, @Nullable StreamStart last) {
     if (stream.start() instanceof StartPoint.Earliest) {
       return feed.firstOffsets();
@@ -110,8 +109,8 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
   }
 
   /** Gives up the rebuild of a mirror whose rows will never all come. */
-  void abandon(SourceTopic origin) {
-    TargetTable target = TargetTable.of(config, lake, origin, Store.ICEBERG, SourceSample.NONE);
+  void abandon(SourceTopic source) {
+    TargetTable target = TargetTable.of(config, lake, source, Store.ICEBERG, SourceSample.NONE);
     new TableProvisioner(lake).abandonBuild(target.rows());
   }
 }

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one table in one store being written. It begins an {@link Attempt} for each generation and
- * schema version, and another after a pause when the last was refused or has halted. So a table's
- * failure restarts that table, and no other. It is for one thread.
+ * schema version, and retries with a backoff when an attempt is refused or halts. So a table's
+ * failure restarts only that table. Not thread-safe.
  */
 final class TableSupervisor {
 
@@ -48,12 +48,13 @@ final class TableSupervisor {
   private boolean hasRefused;
   private Instant retryAt = Instant.MAX;
 
-  /** Where to start in each partition. A table that is to be read no more has no offsets. */
+  /** The start offset of each partition. An empty list tells the readers to drop the table. */
   record Start(TargetTable target, List<Long> offsets) {}
 
   /** Does what {@link TablePreparation#prepare} does. */
   interface Preparer {
-    Start prepare(TablePreparation.Source source, Store store, Attempt attempt, boolean topicIsDue);
+    Start prepare(
+        TablePreparation.Discovered discovered, Store store, Attempt attempt, boolean topicIsDue);
   }
 
   /**
@@ -73,7 +74,7 @@ final class TableSupervisor {
       boolean bounded,
       InstantSource clock) {}
 
-  /** A problem that an earlier job left stands until this one has committed. */
+  /** A problem that an earlier job reported stays visible until this job has committed. */
   TableSupervisor(TargetTable.Id id, Context context) {
     this.id = id;
     this.context = context;
@@ -90,18 +91,16 @@ final class TableSupervisor {
     return context.reports.apply(id.table(), id.store());
   }
 
-  /**
-   * Begins an attempt if one is due. {@code found} differs whenever the table's readers need news.
-   */
-  void want(String found, Supplier<TablePreparation.Source> source) {
-    boolean isNews = !found.equals(version) && !(context.bounded && !version.isEmpty());
+  /** Begins an attempt if a retry is due, or if {@code found}, the topic's version, has changed. */
+  void update(String found, Supplier<TablePreparation.Discovered> discovered) {
+    boolean isNewVersion = !found.equals(version) && !(context.bounded && !version.isEmpty());
     if (preparing != null
-        || !(isNews || context.clock.instant().isAfter(retryAt))
-        || (context.bounded && !isNews && isSettled())) {
+        || !(isNewVersion || context.clock.instant().isAfter(retryAt))
+        || (context.bounded && !isNewVersion && isSettled())) {
       return;
     }
-    TablePreparation.Source now = source.get();
-    Feed next = now.origin().feed();
+    TablePreparation.Discovered now = discovered.get();
+    Feed next = now.source().feed();
     if (!next.generation().equals(generation)) {
       unproven = null;
       failures = 0;
@@ -117,26 +116,25 @@ final class TableSupervisor {
     retryAt = Instant.MAX;
     Attempt begun = attempt;
     preparing =
-        context.pool.submit(() -> context.preparation.prepare(now, id.store(), begun, isNews));
+        context.pool.submit(
+            () -> context.preparation.prepare(now, id.store(), begun, isNewVersion));
   }
 
-  /**
-   * Takes in how the attempt fares. It waits for one that is being prepared only while that works.
-   */
-  void follow() throws InterruptedException {
+  /** Follows the attempt. It waits for a preparation only while that is making progress. */
+  void poll() throws InterruptedException {
     if (preparing != null) {
-      followPreparation(preparing);
+      pollPreparation(preparing);
     } else if (reading != null) {
-      followWriter(reading);
+      pollWriter(reading);
     }
-    // The owner of an earlier version may have reported over the refusal.
+    // The owner of an earlier schema version may have overwritten the refusal with its report.
     if (refusal != null && !(hasRefused && last().equals(Optional.of(refusal)))) {
       hasRefused = true;
       context.reporter.accept(refusal);
     }
   }
 
-  private void followPreparation(Call<Start> call) throws InterruptedException {
+  private void pollPreparation(Call<Start> call) throws InterruptedException {
     if (!call.await(Call.GRACE)) {
       call.stall().ifPresent(this::refuse);
       if (refusal != null && call.waited().compareTo(attempt.patience()) > 0) {
@@ -155,16 +153,16 @@ final class TableSupervisor {
       stop();
       refuse(problem);
       retryLater();
-      // A person may mend what no retry can, and that takes a while.
+      // Only a person can fix a problem that is not retryable, so check for that rarely.
       retryAt =
           problem.code().isRetryable() ? retryAt : context.clock.instant().plus(LONGEST_PAUSE);
     }
   }
 
-  private void followWriter(Start start) {
+  private void pollWriter(Start start) {
     LakeState report =
         last()
-            .filter(told -> told.writer() != null && told.writer().attempt() == attempt.id())
+            .filter(sent -> sent.writer() != null && sent.writer().attempt() == attempt.id())
             .orElse(null);
     if (report == null) {
       return;
@@ -201,7 +199,7 @@ final class TableSupervisor {
     retryAt = context.clock.instant().plus(Attempt.backoff(failures++, LONGEST_PAUSE));
   }
 
-  /** Whether a run that is to end has done all that it can to take the table up. */
+  /** Whether a bounded run has either started the table or used up its tries. */
   boolean isSettled() {
     Problem problem = refusal == null ? null : refusal.problem();
     return preparing == null
@@ -210,7 +208,7 @@ final class TableSupervisor {
             || failures >= Attempt.TRIES_BEFORE_ENDING);
   }
 
-  /** Has the readers leave the table. */
+  /** Tells the readers to drop the table. */
   void stop() {
     if (preparing != null) {
       preparing.abandon();

@@ -15,18 +15,18 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.TopicConfig;
 
 /**
- * Tells whether Kafka may have dropped a delete that a mirror has yet to apply, which would leave
- * the row in the lake for good.
+ * Tells whether Kafka may have compacted away a tombstone that a mirror has yet to apply, which
+ * would leave the deleted row in the lake for good.
  */
 public final class TombstoneRetention {
   private TombstoneRetention() {}
 
   /**
-   * That takes an unread record which is older than tombstones are kept. A table that was begun
-   * since then is safe all the same, because a tombstone outlasts its row by that long.
+   * True if an unread record is older than the tombstone retention. A table that was begun within
+   * the retention is safe anyway, because a tombstone outlasts its row by that long.
    *
-   * @param offsets those that the table holds
-   * @param grace how far behind a reader may be in any case
+   * @param offsets the offsets that the table has stored
+   * @param grace a lag that always counts as safe
    */
   public static boolean mayBeLost(
       KafkaClients clients,
@@ -42,7 +42,7 @@ public final class TombstoneRetention {
     }
     String kept =
         clients.settings(admin, feed.topic()).apply(TopicConfig.DELETE_RETENTION_MS_CONFIG);
-    // Not every broker tells it, and some take -1 for no limit.
+    // Some brokers don't give the setting, and some use -1 for no limit.
     if (!kept.matches("\\d{1,18}")) {
       return false;
     }
@@ -51,13 +51,9 @@ public final class TombstoneRetention {
       return false;
     }
     List<Long> ends = feed.endOffsets();
+    OffsetSpec since = OffsetSpec.forTimestamp(horizon);
     List<Long> recent =
-        clients.offsets(
-            admin,
-            feed.topic(),
-            ends.size(),
-            OffsetSpec.forTimestamp(horizon),
-            IsolationLevel.READ_UNCOMMITTED);
+        clients.offsets(admin, feed.topic(), ends.size(), since, IsolationLevel.READ_UNCOMMITTED);
     // The offset after a table's last record is usually the marker of that record's transaction.
     return IntStream.range(0, ends.size())
         .anyMatch(

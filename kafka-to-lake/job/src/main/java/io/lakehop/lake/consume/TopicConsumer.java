@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -26,8 +27,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /**
- * One consumer, which passes each of its partitions on without a gap. It has a topic for one table
- * at most, so the stores of a table, which need not be at the same offsets, take a lane each.
+ * A Kafka consumer that passes each partition on as contiguous offset ranges. It reads a topic for
+ * at most one table and store, because a table's stores may be at different offsets.
  */
 public final class TopicConsumer implements AutoCloseable {
   private final KafkaClients clients;
@@ -35,7 +36,7 @@ public final class TopicConsumer implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
 
-  /** {@code capped} says whether the streams' {@code max-rate} holds. */
+  /** {@code capped} says whether rate limits apply, such as a stream's {@code max-rate}. */
   public TopicConsumer(KafkaClients clients, boolean capped) {
     this.capped = capped;
     this.clients = clients;
@@ -55,46 +56,44 @@ public final class TopicConsumer implements AutoCloseable {
     return cursors.isEmpty();
   }
 
-  void assign(Assignment assignment, Backpressure brake) {
+  void assign(Assignment assignment, Backpressure backpressure) {
     TargetTable target = assignment.target();
-    cursors
-        .values()
-        .removeIf(
-            cursor ->
-                cursor.target.id().equals(target.id())
-                    && !(cursor.target.attempt().id() == target.attempt().id()
-                        && assignment.starts().containsKey(cursor.partition.partition())));
+    Predicate<PartitionCursor> goesOn =
+        cursor ->
+            cursor.target.attempt().id() == target.attempt().id()
+                && assignment.starts().containsKey(cursor.partition.partition());
+    cursors.values().removeIf(old -> old.target.id().equals(target.id()) && !goesOn.test(old));
     LongStream caps = LongStream.of(target.maxRate(), target.attempt().rate());
-    RateLimiter throttle =
+    RateLimiter limiter =
         new RateLimiter(caps.filter(rate -> capped && rate > 0).min().orElse(0), System::nanoTime);
     List<PartitionCursor> added = new ArrayList<>();
     for (var start : assignment.starts().entrySet()) {
       PartitionCursor fresh =
-          new PartitionCursor(target, start.getKey(), start.getValue(), throttle, brake);
+          new PartitionCursor(target, start.getKey(), start.getValue(), limiter, backpressure);
       PartitionCursor known = cursors.putIfAbsent(fresh.partition, fresh);
       if (known == null) {
         added.add(fresh);
       } else {
         known.target = target;
-        known.throttle = throttle;
-        known.brake = brake;
+        known.limiter = limiter;
+        known.backpressure = backpressure;
       }
     }
     consumer.assign(cursors.keySet());
     added.forEach(cursor -> consumer.seek(cursor.partition, cursor.next()));
   }
 
-  /** Takes what {@link #readBacklog} reads. */
-  public interface Taker {
-    void take(Fetched.Records records) throws IOException;
+  public interface RecordHandler {
+    void handle(Fetched.Records records) throws IOException;
   }
 
   /**
    * Reads one table from the given offsets to the ends of its feed, or a little further.
    *
-   * @throws TableProblem if Kafka no longer has one of them
+   * @throws TableProblem if Kafka no longer has one of the offsets
    */
-  public void readBacklog(TargetTable target, List<Long> from, Taker taker) throws IOException {
+  public void readBacklog(TargetTable target, List<Long> from, RecordHandler handler)
+      throws IOException {
     Map<Integer, Long> starts = new HashMap<>();
     IntStream.range(0, from.size()).forEach(each -> starts.put(each, from.get(each)));
     assign(new Assignment(target, starts), new Backpressure());
@@ -105,7 +104,7 @@ public final class TopicConsumer implements AutoCloseable {
         if (next instanceof Fetched.Stuck stuck) {
           throw new TableProblem(stuck.problem());
         }
-        taker.take((Fetched.Records) next);
+        handler.handle((Fetched.Records) next);
       }
       fetched.clear();
     }
@@ -113,12 +112,14 @@ public final class TopicConsumer implements AutoCloseable {
 
   /** Stops reading the partitions that have no backlog left, or no writer for it. */
   void dropFinished() {
-    if (cursors.values().removeIf(cursor -> !cursor.hasBacklog() || cursor.brake.hasEnded())) {
+    if (cursors
+        .values()
+        .removeIf(cursor -> !cursor.hasBacklog() || cursor.backpressure.hasEnded())) {
       consumer.assign(cursors.keySet());
     }
   }
 
-  /** Passes on what comes within the wait, and says whether anything did. */
+  /** Passes on what arrives within the wait. Returns whether anything did. */
   boolean poll(Duration wait, Consumer<Fetched> output) {
     List<Fetched> fetched = new ArrayList<>();
     try {
@@ -155,7 +156,7 @@ public final class TopicConsumer implements AutoCloseable {
     consumer.resume(consumer.paused());
     consumer.pause(
         cursors.values().stream()
-            .filter(cursor -> cursor.isHolding() || cursor.brake.isOn())
+            .filter(cursor -> cursor.isHolding() || cursor.backpressure.isOn())
             .map(cursor -> cursor.partition)
             .toList());
     ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
@@ -168,7 +169,7 @@ public final class TopicConsumer implements AutoCloseable {
         holding.add(cursor);
       }
     }
-    // Under a rate cap, every partition gets its turn to be first.
+    // Under a rate limit, no partition may always be served first.
     Collections.shuffle(holding);
     holding.forEach(cursor -> cursor.release().ifPresent(fetched::add));
   }

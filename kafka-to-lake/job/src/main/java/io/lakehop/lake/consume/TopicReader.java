@@ -22,17 +22,17 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Reads its share of every table's partitions. */
+/** The source reader, which reads its share of every table's partitions. */
 final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private static final Duration WAIT = Duration.ofMillis(50);
 
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-  private final Future<?> beating;
+  private final Future<?> aliveEvents;
   private final Config config;
   private final KafkaClients clients;
   private final boolean bounded;
   private final @Nullable StatusMetrics meters;
-  private final List<TopicConsumer> lanes = new ArrayList<>();
+  private final List<TopicConsumer> consumers = new ArrayList<>();
   private final List<Fetched> opened = new ArrayList<>();
   private boolean allAssigned;
   private boolean busy;
@@ -42,7 +42,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
     NOW
   }
 
-  /** One reader has the job's meters. */
+  /** The first reader also publishes the job's metrics. */
   TopicReader(Config config, boolean bounded, SourceReaderContext context) {
     this.config = config;
     this.clients = new KafkaClients(config);
@@ -51,7 +51,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
         context.getIndexOfSubtask() == 0
             ? StatusMetrics.ofFigures(config, Heartbeat.Hop.KAFKA_TO_LAKE, context.metricGroup())
             : null;
-    this.beating =
+    this.aliveEvents =
         timer.scheduleWithFixedDelay(
             () -> context.sendSourceEventToCoordinator(Alive.NOW), 1, 1, TimeUnit.SECONDS);
   }
@@ -59,23 +59,23 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   @Override
   public void addSplits(List<Assignment> assignments) {
     for (Assignment assignment : assignments) {
-      Backpressure brake = new Backpressure();
-      laneFor(assignment.target()).assign(assignment, brake);
+      Backpressure backpressure = new Backpressure();
+      consumerFor(assignment.target()).assign(assignment, backpressure);
       if (!assignment.starts().isEmpty()) {
-        opened.add(new Fetched.Opened(assignment.target(), brake));
+        opened.add(new Fetched.Opened(assignment.target(), backpressure));
       }
     }
   }
 
-  private TopicConsumer laneFor(TargetTable target) {
-    return lanes.stream()
-        .filter(lane -> lane.carries(target))
+  private TopicConsumer consumerFor(TargetTable target) {
+    return consumers.stream()
+        .filter(consumer -> consumer.carries(target))
         .findFirst()
-        .or(() -> lanes.stream().filter(lane -> !lane.hasTopicOf(target)).findFirst())
+        .or(() -> consumers.stream().filter(consumer -> !consumer.hasTopicOf(target)).findFirst())
         .orElseGet(
             () -> {
-              lanes.add(new TopicConsumer(clients, true));
-              return lanes.get(lanes.size() - 1);
+              consumers.add(new TopicConsumer(clients, true));
+              return consumers.get(consumers.size() - 1);
             });
   }
 
@@ -89,24 +89,25 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
     opened.forEach(output::collect);
     opened.clear();
     if (bounded) {
-      lanes.forEach(TopicConsumer::dropFinished);
+      consumers.forEach(TopicConsumer::dropFinished);
     }
-    List<TopicConsumer> active = lanes.stream().filter(lane -> !lane.isEmpty()).toList();
+    List<TopicConsumer> active =
+        consumers.stream().filter(consumer -> !consumer.isEmpty()).toList();
     if (active.isEmpty()) {
       if (allAssigned) {
         return InputStatus.END_OF_INPUT;
       }
       Thread.sleep(WAIT.toMillis());
     }
-    // An idle lane must not keep a busy one waiting.
+    // An idle consumer must not keep a busy one waiting.
     Duration wait =
         busy && active.size() > 1
             ? Duration.ZERO
             : WAIT.dividedBy(Math.max(1, active.size() * active.size()));
     busy = false;
     try {
-      for (TopicConsumer lane : active) {
-        busy |= lane.poll(wait, output::collect);
+      for (TopicConsumer consumer : active) {
+        busy |= consumer.poll(wait, output::collect);
       }
     } catch (LakehopException | OutOfMemoryError e) {
       throw Jobs.failure(config, Heartbeat.Hop.KAFKA_TO_LAKE, e);
@@ -116,9 +117,9 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
 
   @Override
   public void close() {
-    beating.cancel(false);
+    aliveEvents.cancel(false);
     timer.shutdown();
-    lanes.forEach(TopicConsumer::close);
+    consumers.forEach(TopicConsumer::close);
     Quietly.close(meters);
   }
 }

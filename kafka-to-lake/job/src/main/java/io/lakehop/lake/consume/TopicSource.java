@@ -11,10 +11,10 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
 /**
- * Reads the topics that the control topic names, from the offsets that the lake tables hold.
+ * Reads the tables' topics, from the offsets that the lake tables have stored.
  *
- * <p>Flink's own Kafka source can neither move nor stop one topic while the others run, which a
- * rebuilt or a blocked table needs.
+ * <p>Flink's own Kafka source can't rewind or stop one topic while the others run, which a rebuilt
+ * or a blocked table needs.
  */
 public final class TopicSource extends StatelessSource<Fetched, Assignment> {
   private static final long serialVersionUID = 1L;

@@ -10,9 +10,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Tells the envelopes of CDC tools from ordinary events. An envelope holds its row in a field, and
- * its own fields, such as {@code id} and {@code type}, would be taken for the row's. No single
- * field marks one, since events have fields of those names too. It is for one thread.
+ * Tells the envelopes of CDC tools from ordinary events. An envelope nests its row in one field, so
+ * its own fields, such as {@code id} and {@code type}, would be mistaken for the row's. Ordinary
+ * events use those names too, so only certain combinations of signs count. Not thread-safe.
  */
 final class CdcEnvelopes {
   private static final int IS_DDL = 1;
@@ -36,7 +36,7 @@ final class CdcEnvelopes {
       Pattern.compile("(table|database)-(create|alter|drop)");
 
   private final Set<Kind> wanted = EnumSet.noneOf(Kind.class);
-  private int marks;
+  private int signs;
   private int fields;
 
   private enum Kind {
@@ -61,7 +61,7 @@ final class CdcEnvelopes {
     private final String carriers;
     private final String others;
 
-    /** The fields that hold the row, and the envelope's others, in lower case. */
+    /** {@code carriers} are the fields that hold the row. All names are in lower case. */
     Kind(String description, String carriers, String others) {
       this.description = description;
       this.carriers = carriers;
@@ -74,15 +74,13 @@ final class CdcEnvelopes {
     }
   }
 
-  /**
-   * A stream whose columns, in lower case, are those of an envelope gets that envelope as a row.
-   */
+  /** A stream whose lower-case columns are all an envelope's own fields keeps that envelope. */
   CdcEnvelopes(Set<String> columns) {
     Arrays.stream(Kind.values()).filter(kind -> kind.isDescribedBy(columns)).forEach(wanted::add);
   }
 
-  /** What a field's name alone adds to {@link #mayBeFlat}. */
-  static int markOf(String name) {
+  /** The sign that a field's name gives whatever its value, for {@link #mayBeFlat}. */
+  static int signOf(String name) {
     return switch (name) {
       case "isDdl" -> IS_DDL;
       case "database" -> DATABASE;
@@ -94,16 +92,16 @@ final class CdcEnvelopes {
     };
   }
 
-  /** Whether an object with nothing nested can be an envelope, as those of DDL are. */
-  static boolean mayBeFlat(int marks, int fields) {
-    return marks != 0
-        && (has(marks, IS_DDL)
-            || has(marks, DATABASE | SQL)
-            || (fields == 2 && has(marks, SCHEMA | PAYLOAD)));
+  /** Whether an object with no nested values may still be an envelope, as one for DDL is. */
+  static boolean mayBeFlat(int signs, int fields) {
+    return signs != 0
+        && (has(signs, IS_DDL)
+            || has(signs, DATABASE | SQL)
+            || (fields == 2 && has(signs, SCHEMA | PAYLOAD)));
   }
 
   void begin() {
-    marks = 0;
+    signs = 0;
     fields = 0;
   }
 
@@ -113,9 +111,9 @@ final class CdcEnvelopes {
     boolean isObject = token == JsonToken.START_OBJECT;
     boolean isText = token == JsonToken.VALUE_STRING;
     fields++;
-    marks |=
+    signs |=
         switch (name) {
-          case "type" -> isText ? markOfType(value.getText()) : 0;
+          case "type" -> isText ? signOfType(value.getText()) : 0;
           case "op" -> isText && isDebeziumOp(value.getText()) ? DEBEZIUM_OP : 0;
           case "data" -> isObject ? ROW : token == JsonToken.START_ARRAY ? ROWS : 0;
           case "before", "after" -> isObject ? IMAGE : 0;
@@ -123,7 +121,7 @@ final class CdcEnvelopes {
           case "ts_ms" -> TS_MS;
           case "tableChanges" -> token == JsonToken.START_ARRAY ? DDL : 0;
           case "schema" -> isObject || token == JsonToken.VALUE_NULL ? SCHEMA : 0;
-          default -> markOf(name);
+          default -> signOf(name);
         };
   }
 
@@ -131,7 +129,7 @@ final class CdcEnvelopes {
     return op.length() == 1 && "crudtm".contains(op);
   }
 
-  private static int markOfType(String type) {
+  private static int signOfType(String type) {
     return switch (type) {
       case "INSERT", "UPDATE", "DELETE" -> CANAL_CHANGE;
       case "insert",
@@ -148,17 +146,17 @@ final class CdcEnvelopes {
 
   /** Throws if the fields since {@link #begin} are an envelope's. */
   void check() throws BadRecord {
-    if (has(marks, IS_DDL | DATABASE | TABLE)
-        || (has(marks, CANAL_CHANGE | ROWS) && (fields == 2 || has(marks, DATABASE | TABLE)))) {
+    if (has(signs, IS_DDL | DATABASE | TABLE)
+        || (has(signs, CANAL_CHANGE | ROWS) && (fields == 2 || has(signs, DATABASE | TABLE)))) {
       refuse(Kind.CANAL);
-    } else if (has(marks, MAXWELL_CHANGE | DATABASE | TABLE | ROW)
-        || has(marks, MAXWELL_DDL | DATABASE | SQL)) {
+    } else if (has(signs, MAXWELL_CHANGE | DATABASE | TABLE | ROW)
+        || has(signs, MAXWELL_DDL | DATABASE | SQL)) {
       refuse(Kind.MAXWELL);
-    } else if (has(marks, DEBEZIUM_OP | IMAGE)
-        || has(marks, DEBEZIUM_OP | SOURCE | TS_MS)
-        || has(marks, SOURCE | DDL)) {
+    } else if (has(signs, DEBEZIUM_OP | IMAGE)
+        || has(signs, DEBEZIUM_OP | SOURCE | TS_MS)
+        || has(signs, SOURCE | DDL)) {
       refuse(Kind.DEBEZIUM);
-    } else if (fields == 2 && has(marks, SCHEMA | PAYLOAD)) {
+    } else if (fields == 2 && has(signs, SCHEMA | PAYLOAD)) {
       refuse(Kind.CONNECT);
     }
   }
@@ -170,7 +168,7 @@ final class CdcEnvelopes {
     }
   }
 
-  private static boolean has(int marks, int all) {
-    return (marks & all) == all;
+  private static boolean has(int signs, int all) {
+    return (signs & all) == all;
   }
 }

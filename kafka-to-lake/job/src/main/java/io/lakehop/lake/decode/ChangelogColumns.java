@@ -17,9 +17,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The columns of a changelog: every one that its MySQL table ever had, and then our own. Rows are
- * never rewritten, so a column that changed its type goes on under a new name, such as {@code
- * price_v2}.
+ * A changelog's schema evolution. It has every column that its MySQL table ever had, followed by
+ * Lakehop's own. Rows are never rewritten, so a column whose type changes goes on under a new name,
+ * such as {@code price_v2}.
  */
 public final class ChangelogColumns {
   private final List<Column> columns = new ArrayList<>();
@@ -27,7 +27,7 @@ public final class ChangelogColumns {
   private final Map<Integer, List<Copy>> copies = new HashMap<>();
   private final TableSchema schema;
 
-  /** A renamed column's values, which its former name goes on getting. */
+  /** A renamed column's values are also copied to the column of its former name. */
   record Copy(Column from, Column to) {}
 
   private record Identity(String name, ValueType type) {}
@@ -73,7 +73,7 @@ public final class ChangelogColumns {
     this.schema = AddedColumns.withOrigin(latest.table(), latest.version(), columns, false);
   }
 
-  /** {@code holders} has the id of the last MySQL column that each of ours was for. */
+  /** {@code holders} maps each changelog column to the id of the last MySQL column that fed it. */
   private static List<Copy> copies(
       TableSchema version, List<Column> places, Map<Column, Integer> holders) {
     List<Copy> copies = new ArrayList<>();

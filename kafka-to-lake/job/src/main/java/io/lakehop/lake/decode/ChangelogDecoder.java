@@ -15,8 +15,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 
 /**
- * Makes a changelog's row of one of hop 1's records. A delete gives the row as it last was. A
- * truncate and a gap give none.
+ * Turns one of hop 1's records into a changelog row. A delete carries the row's last values. A
+ * truncate and a gap carry no values.
  */
 public final class ChangelogDecoder implements RowDecoder {
   private final Map<Integer, RowParser> parsers = new HashMap<>();

@@ -11,8 +11,8 @@ import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of TSV or CSV for each record. CSV has quotes, as RFC 4180 describes, and TSV has none.
- * Outside quotes, {@code \N} is NULL, and so is nothing at all in a column that is not text.
+ * Decodes one line of TSV or CSV per record. CSV has quotes as in RFC 4180, and TSV has none. An
+ * unquoted {@code \N} is NULL, and so is a blank field in a column that is not text.
  */
 final class DelimitedDecoder extends StreamDecoder {
   private static final String OTHER_DELIMITERS = "\t,;|";
@@ -32,8 +32,7 @@ final class DelimitedDecoder extends StreamDecoder {
     while (end > 0 && isLineBreak((char) record[end - 1])) {
       end--;
     }
-    // A record that begins with a letter or a sign of ASCII is not blank, and has no byte order
-    // mark.
+    // A first byte that is printable ASCII rules out a blank record and a byte order mark.
     if (end == 0 || record[0] <= ' ' || record[0] == delimiter) {
       return false;
     }
@@ -133,7 +132,7 @@ final class DelimitedDecoder extends StreamDecoder {
     return cells;
   }
 
-  /** People put spaces around a quoted field. */
+  /** Skips the spaces that people put around a quoted field. */
   private int pastSpaces(String record, int from) {
     int at = from;
     while (delimiter != ' ' && record.startsWith(" ", at)) {
@@ -152,7 +151,7 @@ final class DelimitedDecoder extends StreamDecoder {
     return at;
   }
 
-  /** Gives the place after the closing quote. */
+  /** Copies a quoted field's text, and returns the index of the delimiter or end that follows. */
   private int unquote(String record, int opening, StringBuilder text) throws BadRecord {
     for (int at = opening + 1; ; ) {
       int quote = record.indexOf('"', at);

@@ -12,8 +12,8 @@ import java.time.Year;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a value straight from its bytes, if it is spelled as programs nearly always spell it. It
- * gives just what {@link ValueParser} would, and null for all that it leaves to that.
+ * The fast path of {@link ValueParser}, which reads the usual spellings straight from bytes. It
+ * returns exactly what that class would, or null to leave a value to it.
  */
 final class FastValueParser {
   private static final long NONE = Long.MIN_VALUE;
@@ -28,7 +28,7 @@ final class FastValueParser {
 
   private FastValueParser() {}
 
-  /** The bytes must be valid UTF-8. Text goes on referring to them. */
+  /** The bytes must be valid UTF-8. A text value refers to them without a copy. */
   static @Nullable Object read(StreamColumn column, byte[] bytes, int from, int to) {
     return switch (column.type().kind()) {
       case STRING -> new Utf8Text(bytes, from, to);
@@ -56,7 +56,7 @@ final class FastValueParser {
     return digits < 0 ? NONE : negative ? -digits : digits;
   }
 
-  /** Negative unless there are 1 to 18, and nothing else. */
+  /** Returns -1 unless the bytes are 1 to 18 digits. */
   private static long digits(byte[] bytes, int from, int to) {
     long value = 0;
     int wrong = from < to && to - from <= LONG_DIGITS ? 0 : -1;
@@ -120,7 +120,7 @@ final class FastValueParser {
     return count < 0 || count >= END_SECOND * MICROS / micros ? NONE : count * micros;
   }
 
-  /** Of {@code 2024-01-05 10:00:00}, also with a T, and with up to six decimals. */
+  /** The epoch microseconds of {@code 2024-01-05 10:00:00}. A T and six decimals are allowed. */
   private static long clock(byte[] bytes, int from, int to) {
     int decimals = to - from - TIME_LENGTH - 1;
     if (decimals < -1
@@ -149,7 +149,7 @@ final class FastValueParser {
     return (day * 86_400 + hour * 3600L + minute * 60L + second) * MICROS + fraction;
   }
 
-  /** Of {@code 2024-01-05}. Its years begin in March, which puts a leap day last. */
+  /** The epoch day of {@code 2024-01-05}. It counts years from March, to put leap days last. */
   private static long day(byte[] bytes, int from) {
     int century = pair(bytes, from);
     int rest = pair(bytes, from + 2);
@@ -177,7 +177,7 @@ final class FastValueParser {
         - DAYS_PER_ERA;
   }
 
-  /** Negative unless both are digits. */
+  /** The value of two digits, or -1 if they are not both digits. */
   private static int pair(byte[] bytes, int at) {
     int tens = bytes[at] - '0';
     int ones = bytes[at + 1] - '0';

@@ -14,8 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks over a JSON object that has nothing nested, in its bytes and without making an object for
- * any token. It stops at whatever else it meets, right or wrong. It is for one thread.
+ * Scans the bytes of a JSON object that has no nested values, without allocating for its tokens. It
+ * gives up on anything else, valid or not. Not thread-safe.
  */
 final class FlatJsonScanner {
   private static final JsonFactory ESCAPES =
@@ -30,7 +30,7 @@ final class FlatJsonScanner {
   private static final byte[] FALSE = "false".getBytes(UTF_8);
   private static final int LONGEST_TOKEN = 1000;
 
-  /** What a value is. */
+  /** The kind of a value. {@code OTHER} means that the scanner has given up. */
   enum Token {
     NULL,
     BOOLEAN,
@@ -62,7 +62,7 @@ final class FlatJsonScanner {
     return skip('{');
   }
 
-  /** Whether the last value was followed by the object's end, and that by nothing. */
+  /** Whether the last value ended both the object and the input. */
   boolean isClosed() {
     return closed;
   }
@@ -85,7 +85,7 @@ final class FlatJsonScanner {
     }
   }
 
-  /** Moves over the next name if it is spelled just so. */
+  /** Skips the next name if it has exactly these bytes. */
   boolean skipName(byte[] quoted) {
     if (quoted.length > end - at
         || !Arrays.equals(bytes, at, at + quoted.length, quoted, 0, quoted.length)) {
@@ -95,7 +95,7 @@ final class FlatJsonScanner {
     return true;
   }
 
-  /** Moves over the next name, whatever it is. */
+  /** Reads the next name. Returns null if there is no valid one. */
   @Nullable String name() {
     return string() && to - from <= LONGEST_TOKEN ? text() : null;
   }
@@ -135,7 +135,7 @@ final class FlatJsonScanner {
     return Token.NUMBER;
   }
 
-  /** The place after the JSON number that begins somewhere, or -1 if none does. */
+  /** The index after the JSON number at {@code start}, or -1 if there is none. */
   static int endOfNumber(byte[] json, int start, int stop) {
     int first = start < stop && json[start] == '-' ? start + 1 : start;
     int next = first < stop && json[first] == '0' ? first + 1 : endOfDigits(json, first, stop);
@@ -200,15 +200,12 @@ final class FlatJsonScanner {
     return unescaped == null ? new String(bytes, from, to - from, UTF_8) : unescaped;
   }
 
-  /**
-   * Whether the last value is the text for a float that JSON has no number for, as a query can
-   * give.
-   */
+  /** Whether the last value spells NaN or an infinity, which a derived table's query can give. */
   boolean isNotFinite() {
     return List.of("NaN", "Infinity", "-Infinity").contains(text());
   }
 
-  /** The last value, as that of a column. */
+  /** The last value, converted to a column's type. */
   Object cell(StreamColumn column) throws BadRecord {
     Object plain = unescaped == null ? FastValueParser.read(column, bytes, from, to) : null;
     return plain == null ? ValueParser.parse(column, text()) : plain;

@@ -21,8 +21,8 @@ import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JSON object for each record. Its fields may come in any order and letter case. Those that are
- * no column are left out, and a column that has no field is NULL. A CDC tool's envelope is no row.
+ * Decodes one JSON object per record. Fields may come in any order and letter case. Unknown fields
+ * are ignored, and a column without a field is NULL. A CDC tool's envelope is refused.
  */
 final class JsonDecoder extends StreamDecoder {
   private static final int DEEPEST = 1000;
@@ -47,10 +47,10 @@ final class JsonDecoder extends StreamDecoder {
   private long records;
 
   /**
-   * A field of the last record, which the next will likely have in the same place. Its column is -1
-   * if it has none. Its mark is that of {@link CdcEnvelopes#markOf}.
+   * A field of the previous record, which the next likely has at the same index. {@code column} is
+   * -1 for an unknown field, and {@code sign} comes from {@link CdcEnvelopes#signOf}.
    */
-  private record Field(byte[] quotedName, int column, int mark) {}
+  private record Field(byte[] quotedName, int column, int sign) {}
 
   JsonDecoder(StreamConfig stream, Schema table) {
     super(stream, table);
@@ -68,7 +68,7 @@ final class JsonDecoder extends StreamDecoder {
     }
     records++;
     int found = 0;
-    int marks = 0;
+    int signs = 0;
     int place = 0;
     for (; !object.isClosed(); place++) {
       Field field = field(place);
@@ -79,14 +79,14 @@ final class JsonDecoder extends StreamDecoder {
         return false;
       }
       found += field.column >= 0 ? 1 : 0;
-      marks |= field.mark;
+      signs |= field.sign;
     }
     for (int i = 0; found < lastSeenIn.length && i < lastSeenIn.length; i++) {
       if (lastSeenIn[i] != records) {
         row.set(positions[i], null);
       }
     }
-    return found > 0 && !CdcEnvelopes.mayBeFlat(marks, place);
+    return found > 0 && !CdcEnvelopes.mayBeFlat(signs, place);
   }
 
   private @Nullable Field field(int place) {
@@ -101,7 +101,7 @@ final class JsonDecoder extends StreamDecoder {
         new Field(
             FlatJsonScanner.quoted(name),
             indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1),
-            CdcEnvelopes.markOf(name));
+            CdcEnvelopes.signOf(name));
     if (place < expected.size()) {
       expected.set(place, field);
     } else {
@@ -165,7 +165,7 @@ final class JsonDecoder extends StreamDecoder {
     return cells;
   }
 
-  /** An object or an array is its JSON text, as is any value of a {@code json} column. */
+  /** An object or an array stays JSON text, as does any value of a {@code json} column. */
   private static @Nullable String cell(JsonParser parser, String record, StreamColumn column)
       throws IOException, BadRecord {
     if (parser.currentToken() == JsonToken.VALUE_NULL) {

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 
-/** Reads a mirror's records, of any of its schema versions, into rows of the latest. */
+/** Decodes a mirror's records of any schema version into rows of the latest version. */
 public final class MirrorDecoder {
   private final List<TableSchema> earlier;
   private final TableSchema latest;
@@ -20,7 +20,7 @@ public final class MirrorDecoder {
   private final Reading present;
   private final Map<Integer, Reading> readings = new HashMap<>();
 
-  /** How to read one version, and where it has no value, or a narrower one, for the row. */
+  /** One version's parser, and the row positions that it has no value or a narrower type for. */
   private record Reading(RowParser parser, int[] absent, int[] widened) {}
 
   public MirrorDecoder(List<TableSchema> earlier, TableSchema latest, Schema table) {
@@ -34,7 +34,7 @@ public final class MirrorDecoder {
     return version >= 1 && version <= latest.version();
   }
 
-  /** Fills a row from a record of a version that it knows. */
+  /** Fills a row from a record whose version this decoder {@link #knows}. */
   public void decode(int version, byte[] json, int from, int to, StructLike row)
       throws IOException {
     Reading reading =

@@ -9,8 +9,8 @@ import java.util.List;
 import org.apache.iceberg.StructLike;
 
 /**
- * Reads JSON objects of known columns into Iceberg's internal values. It guesses nothing. It is for
- * one thread.
+ * Parses the JSON keys and rows that Lakehop writes into Iceberg's internal values. It is strict:
+ * an object must have exactly the given columns, in order and with their types. Not thread-safe.
  */
 public final class RowParser {
   /** The position of a column whose values are left out. */
@@ -44,12 +44,7 @@ public final class RowParser {
     };
   }
 
-  /**
-   * Fills a row, whose text goes on referring to the bytes.
-   *
-   * @throws IOException if the JSON is not exactly these columns, in order; its message has no
-   *     value
-   */
+  /** Fills a row, whose text values refer to the bytes. A failure's message quotes no value. */
   public void parse(byte[] json, int from, int to, StructLike row) throws IOException {
     if (!object.open(json, from, to)) {
       throw lacks(0);

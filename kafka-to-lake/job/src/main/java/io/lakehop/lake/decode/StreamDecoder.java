@@ -17,7 +17,14 @@ import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a row of a record that others wrote. A record gives each value exactly, or no row at all.
+ * Turns a stream's record, which others wrote, into a row. Either every value is converted exactly,
+ * or the record is a {@link BadRecord}.
+ *
+ * <p>To add a stream format, add a constant to {@code StreamConfig.Syntax} in {@code core/model}.
+ * The switch in {@link #of} then fails to compile until it names the format's decoder: a subclass
+ * that is listed under {@code permits} and implements {@link #split}. {@code StreamSection} in
+ * {@code core/model} reads the format's own config keys, such as {@code delimiter}. Add cases to
+ * {@code StreamDecoderTest}, and describe the format in the manual's page on streams.
  */
 public abstract sealed class StreamDecoder implements RowDecoder
     permits JsonDecoder, DelimitedDecoder {
@@ -49,10 +56,12 @@ public abstract sealed class StreamDecoder implements RowDecoder
   abstract @Nullable String[] split(String record) throws BadRecord;
 
   /**
-   * Fills the row straight from the bytes of a record that has nothing unusual, just as {@link
-   * #decodeAny} would. It returns false for any other, right or wrong.
+   * An optional fast path, which fills the row straight from the bytes of an ordinary record,
+   * exactly as {@link #decodeAny} would. It returns false for any other record, valid or not.
    */
-  abstract boolean decodePlain(byte[] record, StructLike row);
+  boolean decodePlain(byte[] record, StructLike row) {
+    return false;
+  }
 
   @Override
   public final void decode(TopicRecord record, StructLike row) throws BadRecord {
@@ -70,7 +79,7 @@ public abstract sealed class StreamDecoder implements RowDecoder
     }
   }
 
-  /** Leaves out a byte order mark and the line breaks around the record. */
+  /** Decodes UTF-8, without a byte order mark or the line breaks around the record. */
   private static String text(byte @Nullable [] bytes) throws BadRecord {
     if (bytes == null) {
       throw new BadRecord("it has no value");

@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 
-/** Reads the text of a value as Iceberg's internal value. Only a float is ever rounded. */
+/** Parses a value's text into Iceberg's internal value. Only a float is ever rounded. */
 final class ValueParser {
   private static final int LONGEST_NUMBER = 1000;
   private static final Pattern FLOATING =

@@ -45,7 +45,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
  * Hop 2 as a Flink job. Its graph is fixed, and tables arrive as data.
  *
  * <p>Checkpoints only set the pace: at each, the writers close their files and the owners commit.
- * They hold nothing, since each table holds its own offsets.
+ * They hold no state. Exactly-once comes from each table storing its offsets with its rows.
  */
 public final class KafkaToLake implements Hop {
 
@@ -62,7 +62,7 @@ public final class KafkaToLake implements Hop {
   @Override
   public Map<String, String> reliedOn(Config config) {
     Map<String, String> options = new HashMap<>(Jobs.pacedBy(config.requireLake().pace()));
-    // A writer holds its reader back through an object that they share.
+    // A writer pauses its reader through a shared Backpressure, which must not be copied.
     options.put("pipeline.operator-chaining.enabled", "true");
     options.put("pipeline.object-reuse", "true");
     return options;
@@ -103,17 +103,17 @@ public final class KafkaToLake implements Hop {
       log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
       config.streams().forEach(stream -> names.add(stream.topic()));
       RequiredAcl.check(config, names);
-      TableSettingsCheck fit = new TableSettingsCheck();
+      TableSettingsCheck settings = new TableSettingsCheck();
       List<String> blocked = new ArrayList<>();
       for (TableState state : log.tables()) {
         Feed feed = state.feed();
         if (feed != null && state.phase() != TableState.Phase.RETIRED) {
-          misfit(config, lake, fit, SourceTopic.of(log, state.table(), feed))
+          settingsProblem(config, lake, settings, SourceTopic.of(log, state.table(), feed))
               .ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
         }
       }
       for (StreamConfig stream : config.streams()) {
-        Optional<Problem> mistake = misfit(config, lake, fit, unread(stream));
+        Optional<Problem> mistake = settingsProblem(config, lake, settings, unread(stream));
         if (mistake.isPresent()) {
           throw LakehopException.usage(stream.table() + ": " + mistake.get().message());
         }
@@ -122,13 +122,13 @@ public final class KafkaToLake implements Hop {
     }
   }
 
-  private static Optional<Problem> misfit(
-      Config config, Lake lake, TableSettingsCheck fit, SourceTopic origin) {
+  private static Optional<Problem> settingsProblem(
+      Config config, Lake lake, TableSettingsCheck settings, SourceTopic source) {
     try {
-      for (Store store : config.storesFor(origin.options(config))) {
-        TargetTable.of(config, lake, origin, store, SourceSample.NONE)
+      for (Store store : config.storesFor(source.options(config))) {
+        TargetTable.of(config, lake, source, store, SourceSample.NONE)
             .destinations()
-            .forEach(fit::check);
+            .forEach(settings::check);
       }
       return Optional.empty();
     } catch (TableProblem problem) {
@@ -138,12 +138,12 @@ public final class KafkaToLake implements Hop {
 
   /** A stream's settings can be checked before its topic exists. */
   private static SourceTopic unread(StreamConfig stream) {
-    SourceTopic origin =
+    SourceTopic source =
         SourceTopic.Events.of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
-    return origin.withFeed(origin.feed().startingAt(List.of(), true));
+    return source.withFeed(source.feed().startingAt(List.of(), true));
   }
 
-  /** A run that is to catch up would otherwise wait for ever. */
+  /** Throws if hop 1 has never run and there are no streams: a bounded run would wait for ever. */
   public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
     if (config.streams().isEmpty() && !hasCaptureRun) {
       throw nothingToApply(config);

@@ -48,12 +48,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies a topic to a lake table again, in one commit, so that readers see none of it or all of
- * it.
+ * Applies a topic to a lake table again, in one atomic commit.
  *
- * <p>In a mirror, each key that it reads gets its latest row. A changelog or a stream gains the
- * records that it has no row for. It reads past the offsets that the table holds, so no row goes
- * back, and the commit fails if another came first, so it can't undo one.
+ * <p>In a mirror, each key that is read gets its latest row. A changelog or a stream gains the
+ * records that it has no row for. The replay reads at least to the table's stored offsets, so no
+ * row goes back to an older value. Its commit fails if another came first, so it undoes none.
  */
 final class Replay {
 
@@ -66,7 +65,6 @@ final class Replay {
   private long records;
   private boolean hasDeadLetters;
 
-  /** How many records were read, and how the table stands after it. */
   record Result(long records, LakeState state) {}
 
   Replay(Lake lake, ReplayPlan plan) {
@@ -76,12 +74,7 @@ final class Replay {
     this.reached = new ArrayList<>(plan.from());
   }
 
-  /**
-   * Runs it.
-   *
-   * @param progress hears of the records read so far
-   * @throws TableProblem if it can't be done
-   */
+  /** {@code progress} gets the count of records read. Throws a {@link TableProblem} if refused. */
   Result run(Config config, ControlLog log, Path scratch, LongConsumer progress)
       throws IOException {
     Destination aside = target.deadLetters();
@@ -136,7 +129,7 @@ final class Replay {
     return new Committer(table, destination, target.feed(), scratch, Committer.NO_JOB);
   }
 
-  /** Dead letters leave their table last, so that no record is ever in neither. */
+  /** Dead letters that now parse are removed last, so a record is always in one of the tables. */
   private void removeRevived(Committer dead) throws IOException {
     List<Long> held = dead.begin().orElseThrow(this::overtaken);
     for (KeyList keys : revived) {
@@ -162,12 +155,12 @@ final class Replay {
       LongConsumer progress)
       throws IOException {
     TableWriter writer = TableWriter.of(lake, target, rows.table(), present);
-    try (TopicConsumer lane = new TopicConsumer(clients, false);
+    try (TopicConsumer consumer = new TopicConsumer(clients, false);
         Admin admin = clients.admin()) {
       if (plan.lost() != null) {
         add(gap(plan.lost(), log.mark().orElseThrow()), writer);
       }
-      lane.readBacklog(
+      consumer.readBacklog(
           target,
           plan.from(),
           some -> {
@@ -188,7 +181,7 @@ final class Replay {
     }
   }
 
-  /** Nothing tells when the lost changes were made, so the gap is dated by hop 1's last mark. */
+  /** The time of the lost changes is unknown, so the gap's row is dated by hop 1's last mark. */
   private Fetched.Records gap(ReplayPlan.Lost lost, Mark mark) {
     TopicRecord.Event event =
         new TopicRecord.Event(

@@ -24,39 +24,31 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a replay will do to one lake table. Making it changes nothing.
+ * What a replay will do to one lake table. Planning changes nothing.
  *
- * @param held the offsets that the table holds; empty if it does not exist
+ * @param held the table's stored offsets; empty if the table does not exist
  * @param from per partition, the first offset to read
- * @param skipped how many offsets lie between what the table holds and {@code from}
- * @param lost an offset that a changelog needs and goes without, which takes the row for that gap
+ * @param skipped how many offsets lie between {@code held} and {@code from}
+ * @param lost for a changelog that skips lost records, the offset that the gap's row gets
  */
 public record ReplayPlan(
     TargetTable target, List<Long> held, List<Long> from, long skipped, @Nullable Lost lost) {
   /** An offset that retention has removed. */
   public record Lost(int partition, long offset) {}
 
-  /**
-   * What was asked for.
-   *
-   * @param into the name of a new table, as {@code table} or {@code database.table}
-   */
+  /** The command's options. {@code into} names a new {@code table} or {@code database.table}. */
   public record Request(StartPoint from, @Nullable String into, boolean acceptsGap) {}
 
   public List<Long> ends() {
     return target.feed().endOffsets();
   }
 
-  /** Whether the topic from here on is the whole of a mirror. */
+  /** Whether the replay reads all of a mirror's generation, and so replaces all its rows. */
   public boolean isWholeMirror() {
     return !target.rows().isAppendOnly() && from.equals(target.feed().firstOffsets());
   }
 
-  /**
-   * Plans it.
-   *
-   * @throws TableProblem if it would skip records, or write to a table that is not for it
-   */
+  /** Throws a {@link TableProblem} if the replay would skip records, or write a foreign table. */
   public static ReplayPlan make(
       Config config,
       Lake lake,
@@ -118,7 +110,7 @@ public record ReplayPlan(
     }
   }
 
-  /** The same replay, run again, goes on from what its table holds. */
+  /** A replay into a copy that is run again resumes from the copy's stored offsets. */
   private ReplayPlan resumedIn(Table table, List<Long> itsStart) {
     LakeTableId place = target.rows().place();
     Optional<List<Long>> stored = StoredOffsets.read(table, target.feed());
@@ -133,7 +125,7 @@ public record ReplayPlan(
     return new ReplayPlan(target, reached, reached, 0, null);
   }
 
-  /** A MySQL table's records before its generation belong to another table. */
+  /** Never starts before the generation: earlier records belong to an earlier table. */
   private static List<Long> start(
       KafkaClients clients,
       Admin admin,
@@ -151,10 +143,7 @@ public record ReplayPlan(
     return Offsets.furthest(used.resolve(clients, admin, point, unnamed), feed.firstOffsets());
   }
 
-  /**
-   * Only a table of another name may hold part of a mirror, and no pipeline will take it for the
-   * whole.
-   */
+  /** Plans a new table. Part of a mirror gets its own generation, so no job takes it for whole. */
   private static ReplayPlan fresh(
       TargetTable target, TopicRange range, List<Long> from, boolean isCopy, Request request) {
     Feed feed = target.feed();

@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Replays a table in each of its stores, in this process. */
+/** Runs {@code lakehop replay}: replays a table in each of its stores, within this process. */
 public final class Replayer implements AutoCloseable {
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
 
@@ -54,10 +54,10 @@ public final class Replayer implements AutoCloseable {
   private final Lake lake;
 
   /**
-   * What was done to one lake table, or would be.
+   * What was done to one lake table, or would be in a dry run.
    *
-   * @param skippedOffsets how many the table goes without
-   * @param records how many were read; null in a dry run, as is {@code rows}
+   * @param skippedOffsets how many offsets the table goes without
+   * @param records how many records were read; null in a dry run, as is {@code rows}
    */
   public record Outcome(
       String target,
@@ -122,7 +122,7 @@ public final class Replayer implements AutoCloseable {
     return tables;
   }
 
-  /** Every store's replay is planned before the first is made. */
+  /** Plans the replay for every store first, so that a refusal leaves all of them unchanged. */
   public List<Outcome> replay(
       TableName table, @Nullable String onlyStore, ReplayPlan.Request request, boolean dryRun)
       throws IOException {
@@ -161,7 +161,7 @@ public final class Replayer implements AutoCloseable {
     }
   }
 
-  /** Its last heartbeat may be that of a run which has just ended, so we listen for another. */
+  /** The last heartbeat may be from a run that has just ended, so this waits for another. */
   private boolean isHopTwoRunning() {
     Optional<Instant> last = log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE);
     Instant until =
@@ -179,7 +179,7 @@ public final class Replayer implements AutoCloseable {
   }
 
   private List<TargetTable> targets(TableName table, @Nullable String onlyStore) {
-    SourceTopic origin;
+    SourceTopic source;
     SourceSample sample;
     StreamConfig stream = config.stream(table).orElse(null);
     if (stream != null) {
@@ -188,7 +188,7 @@ public final class Replayer implements AutoCloseable {
           TopicRange.of(clients, admin, stream.topic())
               .orElseThrow(
                   () -> ReplayPlan.refusal("Topic " + stream.topic() + " does not exist."));
-      origin = SourceTopic.Events.of(stream, range);
+      source = SourceTopic.Events.of(stream, range);
       sample = range.sample(now);
     } else {
       TableState state = log.refresh().table(table).orElseThrow();
@@ -196,10 +196,10 @@ public final class Replayer implements AutoCloseable {
       if (feed == null || feed.draft()) {
         throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
       }
-      origin = SourceTopic.of(log, table, feed);
+      source = SourceTopic.of(log, table, feed);
       sample = log.sample(state);
     }
-    List<Store> all = config.storesFor(origin.options(config));
+    List<Store> all = config.storesFor(source.options(config));
     List<Store> stores =
         all.stream()
             .filter(store -> onlyStore == null || store.key().equalsIgnoreCase(onlyStore))
@@ -210,7 +210,7 @@ public final class Replayer implements AutoCloseable {
               .formatted(table, all.stream().map(Store::key).collect(Collectors.joining(" and "))));
     }
     return stores.stream()
-        .map(store -> TargetTable.of(config, lake, origin, store, sample))
+        .map(store -> TargetTable.of(config, lake, source, store, sample))
         .toList();
   }
 

@@ -9,20 +9,20 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at writing a table, from the offsets that it holds. A later one ends all before it.
+ * One try at writing a table, from its stored offsets. A later attempt fences all earlier ones.
  *
  * @param id grows with each attempt
- * @param failures how many in a row have failed just before it
- * @param unproven the problem that halted the last, which stands until this one has committed
+ * @param failures how many attempts in a row have failed just before this one
+ * @param unproven the problem that halted the previous attempt, shown until this one commits
  */
 public record Attempt(long id, int failures, @Nullable Problem unproven) implements Serializable {
-  /** For a table that no running hop takes up. */
+  /** For a table that is written or inspected outside a running hop. */
   public static final Attempt ONLY = new Attempt(0, 0, null);
 
-  /** How often a run that is to end tries a table whose problem {@link #mayPassSoon}. */
+  /** How often a bounded run tries a table whose problem {@link #mayPassSoon}. */
   public static final int TRIES_BEFORE_ENDING = 3;
 
-  /** For an attempt that has found the table laid out for another, which no later one explains. */
+  /** The problem of an attempt whose table was replaced, though no later attempt has begun. */
   public static final Problem REPLACED =
       new Problem(
           ProblemCode.TABLE_MOVED,
@@ -41,17 +41,14 @@ public record Attempt(long id, int failures, @Nullable Problem unproven) impleme
         .contains(problem.code());
   }
 
-  /**
-   * How long a call may wait for its server before the attempt is given up. It grows, so that a
-   * server that is only slow gets its time.
-   */
+  /** How long a call may wait for its server. It doubles with each failure, for slow servers. */
   public Duration patience() {
     return Call.PATIENCE.multipliedBy(1L << Math.min(failures, MOST_DOUBLINGS));
   }
 
   /**
-   * Records a second, or 0 for all. A table that keeps failing must not read its backlog again and
-   * again at the others' cost.
+   * A limit in records per second, or 0 for none. A table that keeps failing must not read its
+   * backlog again and again at the other tables' cost.
    */
   public long rate() {
     return failures > 1 && unproven != null ? TRIAL_RATE : 0;

@@ -15,15 +15,15 @@ import io.lakehop.model.state.TableState;
 import java.util.Optional;
 
 /**
- * Holds back the making of a lake table while the hops have different configs. It would become the
- * wrong kind of table, or get values that it is not to have.
+ * Delays creating a lake table while the two hops run with different configs. The table would
+ * otherwise get the wrong mode, or values that the config conceals.
  */
 public final class ConfigMismatch {
   private ConfigMismatch() {}
 
   /**
-   * Throws a {@link TableProblem} if the table's topic is not what the config asks for, unless the
-   * lake table is one that we have been writing in the topic's mode.
+   * Throws a {@link TableProblem} if the table's topic differs from what the config asks for,
+   * unless this pipeline already writes the lake table in the topic's mode.
    */
   public static void check(Config config, Lake lake, TargetTable target) {
     Destination rows = target.rows();
@@ -45,7 +45,7 @@ public final class ConfigMismatch {
     }
   }
 
-  /** A changelog's earlier rows stay as they were sent, so to wait would conceal nothing. */
+  /** Only a mirror's masks are compared: a changelog keeps its earlier rows as sent in any case. */
   private static Optional<String> difference(Config config, TargetTable target) {
     Mode sent = target.feed().mode();
     ColumnRules rules = config.optionsFor(target.table()).columns();

@@ -5,6 +5,7 @@ import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.Partitioning;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.HiveConfig;
 import io.lakehop.model.config.HiveOptions;
@@ -30,14 +31,14 @@ import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a lake table should be, from its columns and all that the config says of it. */
+/** Works out a lake table's {@link Destination} from its schema and the config. */
 public final class Destinations {
   private static final String TIME = "_kafka_time";
 
   private Destinations() {}
 
   /**
-   * Lays a table's own settings over those of the lake.
+   * Merges a table's own settings over those of the lake.
    *
    * @param earlier a mirror's schema versions before the present one
    * @throws TableProblem if the settings contradict each other
@@ -63,19 +64,15 @@ public final class Destinations {
         settings.commitInterval(),
         configured,
         place.isHive() && mode == Mode.MIRROR ? settings.hive() : null);
+    String owner =
+        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted());
+    TableOptions options =
+        new RenamedPartitionColumns(earlier, schema).followedIn(written, place.store());
+    Partitioning partitioning = lake.warehouse(place.store()).partitioning();
     return new Destination(
-        place,
-        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted()),
-        mode,
-        schema,
-        earlier,
-        new RenamedPartitionColumns(earlier, schema)
-            .followedIn(written, place.store())
-            .withUpkeep(upkeep),
-        lake.warehouse(place.store()).partitioning());
+        place, owner, mode, schema, earlier, options.withUpkeep(upkeep), partitioning);
   }
 
-  /** The table for the dead letters of a stream's table. */
   public static Destination deadLettersOf(Lake lake, Destination rows) {
     List<Column> columns = new ArrayList<>();
     AddedColumns.add(columns, "_key", ValueType.Kind.BINARY);
@@ -128,7 +125,7 @@ public final class Destinations {
     }
   }
 
-  /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */
+  /** An existing Hive table that is partitioned by plain columns needs no {@code partition-by}. */
   private static HiveOptions givenLevels(
       LakeTableId place, TableSchema schema, List<TableSchema> earlier) {
     Set<String> columns =

@@ -16,7 +16,7 @@ import io.lakehop.model.error.Problem;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
 
-/** Puts the Iceberg and the Hive target together, as a config asks for them. */
+/** Opens a config's {@link Lake}, plugging the Hive module into the Iceberg module's hooks. */
 public final class Lakes {
   private Lakes() {}
 
@@ -34,14 +34,13 @@ public final class Lakes {
     return new Lake(config, hadoop, hive -> new HiveWarehouse(config, hadoop), onlyLooks);
   }
 
-  /** The format of the data files that a table's rows are written to. */
   public static DataFileFormat format(Lake lake, Destination destination, Table table) {
     return destination.place().isHive()
         ? new HiveFileFormat(HiveWarehouse.of(lake), destination, table)
         : new IcebergFileFormat(table);
   }
 
-  /** What {@link LakeFailures#problemOf} gives, for work that also calls Kafka. */
+  /** Like {@link LakeFailures#problemOf}, for work that also calls Kafka. */
   public static Problem problemOf(Lake lake, SourceTopic source, Exception failure) {
     return KafkaErrors.ofTopic(failure)
         .orElseGet(

@@ -14,9 +14,7 @@ import java.util.Optional;
 /** Keeps a mirror's {@code partition-by} on its columns when MySQL renames them. */
 record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
 
-  /**
-   * Throws a {@link TableProblem} if the store is partitioned by a column that MySQL has dropped.
-   */
+  /** Throws a {@link TableProblem} if MySQL has dropped a partition column. */
   TableOptions followedIn(TableOptions options, Store store) {
     if (store == Store.ICEBERG) {
       List<PartitionField> fields = options.partitionBy();
@@ -32,7 +30,7 @@ record RenamedPartitionColumns(List<TableSchema> earlier, TableSchema latest) {
     return options.withHive(options.hive().overriddenBy(renamed));
   }
 
-  /** A level that is named as its column takes the new name too. */
+  /** A Hive partition key that is named after its column takes the new name too. */
   private HiveOptions.Level followed(HiveOptions.Level level) {
     PartitionField field = followed(level.field());
     return new HiveOptions.Level(

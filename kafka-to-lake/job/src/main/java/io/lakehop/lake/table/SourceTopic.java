@@ -23,12 +23,12 @@ public sealed interface SourceTopic extends Serializable {
 
   Feed feed();
 
-  /** The columns of its lake table, and the key by which a row replaces another. */
+  /** The lake table's columns, and the key by which a row replaces another. */
   TableSchema lakeSchema();
 
   SourceTopic withFeed(Feed other);
 
-  /** The versions that its lake table's columns may still be of. */
+  /** A mirror's earlier schema versions, which its records and its lake table may still have. */
   default List<TableSchema> earlier() {
     return this instanceof Captured table && feed().mode() == Mode.MIRROR
         ? List.copyOf(table.versions.subList(0, table.versions.size() - 1))
@@ -61,22 +61,13 @@ public sealed interface SourceTopic extends Serializable {
     }
   }
 
-  /** A topic that others write. Its id is its generation. */
+  /** A stream: a topic that others write. The topic's id serves as the generation. */
   record Events(StreamConfig stream, Feed feed) implements SourceTopic {
     public static Events of(StreamConfig stream, TopicRange range) {
       String id = range.id();
+      List<Long> first = range.oldest();
       Feed feed =
-          new Feed(
-              range.topic(),
-              id,
-              id,
-              Mode.STREAM,
-              1,
-              range.oldest(),
-              range.ends(),
-              false,
-              true,
-              null);
+          new Feed(range.topic(), id, id, Mode.STREAM, 1, first, range.ends(), false, true, null);
       return new Events(stream, feed);
     }
 
@@ -96,7 +87,7 @@ public sealed interface SourceTopic extends Serializable {
     }
   }
 
-  /** A MySQL table, as hop 1 has described it. */
+  /** The topic of a MySQL table, as hop 1 has described it on the control topic. */
   static SourceTopic of(ControlLog log, TableName table, Feed feed) {
     return Captured.of(
         log.schemas(table).stream().filter(each -> each.version() < feed.schemaVersion()),
@@ -104,10 +95,10 @@ public sealed interface SourceTopic extends Serializable {
         feed);
   }
 
-  /** A MySQL table as it would be if it were sent now, for a look at its lake tables. */
+  /** The topic that a MySQL table would have if hop 1 sent it now, for inspecting lake tables. */
   static SourceTopic unsent(TableSchema now, List<TableSchema> versions, Mode mode) {
     TableSchema last = versions.isEmpty() ? now : versions.get(versions.size() - 1);
-    // Its columns get the ids that they had by name, by which former names are followed.
+    // Each column keeps the id that its name had last, since renames are followed by id.
     int unused =
         versions.stream()
             .flatMap(each -> each.columns().stream())

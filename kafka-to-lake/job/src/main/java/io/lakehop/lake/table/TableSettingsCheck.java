@@ -9,11 +9,11 @@ import io.lakehop.model.error.TableProblem;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Finds the mistakes in a table's settings, among them a name that an earlier table has. */
+/** Checks tables' settings one after another, and that no two of them share a lake table. */
 public final class TableSettingsCheck {
   private final Map<LakeTableId, String> owners = new HashMap<>();
 
-  /** Throws a {@link TableProblem} for the first. */
+  /** Throws a {@link TableProblem} for the first mistake. */
   public void check(Destination destination) {
     String rival = owners.putIfAbsent(destination.place(), destination.schema().table().toString());
     if (rival != null) {

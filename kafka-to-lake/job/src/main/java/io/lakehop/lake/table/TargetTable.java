@@ -21,13 +21,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One generation and schema version of a table in one store.
+ * What an attempt writes: one generation and schema version of a table, in one store.
  *
  * @param deadLetters the table for a stream's records that do not parse
- * @param sample how the topic stood when the table was taken up
+ * @param sample the topic's state when the attempt began
  */
 public record TargetTable(
-    SourceTopic origin,
+    SourceTopic source,
     Destination rows,
     @Nullable Destination deadLetters,
     SourceSample sample,
@@ -37,35 +37,34 @@ public record TargetTable(
   /** A table in one store, whatever its generation, its schema version and the attempt. */
   public record Id(TableName table, Store store) {}
 
-  /** The table as the config has it. */
   public static TargetTable of(
-      Config config, Lake lake, SourceTopic origin, Store store, SourceSample sample) {
-    TableOptions options = origin.options(config);
-    LakeTableId place = lake.place(store, origin.table(), options.name());
-    return at(config, lake, origin, place, options, sample);
+      Config config, Lake lake, SourceTopic source, Store store, SourceSample sample) {
+    TableOptions options = source.options(config);
+    LakeTableId place = lake.place(store, source.table(), options.name());
+    return at(config, lake, source, place, options, sample);
   }
 
-  /** The same under another name, where it takes over no table that has rows. */
+  /** This table under another name, where it may not adopt an existing table that has rows. */
   public TargetTable copyAt(Config config, Lake lake, LakeTableId place) {
-    return at(config, lake, origin, place, origin.options(config).withAdopt(false), sample);
+    return at(config, lake, source, place, source.options(config).withAdopt(false), sample);
   }
 
   private static TargetTable at(
       Config config,
       Lake lake,
-      SourceTopic origin,
+      SourceTopic source,
       LakeTableId place,
       TableOptions configured,
       SourceSample sample) {
-    Mode mode = origin.feed().mode();
+    Mode mode = source.feed().mode();
     Destination rows =
         Destinations.of(
-            config, lake, place, mode, origin.lakeSchema(), origin.earlier(), configured);
+            config, lake, place, mode, source.lakeSchema(), source.earlier(), configured);
     boolean setsAside =
-        origin instanceof SourceTopic.Events events
+        source instanceof SourceTopic.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
     return new TargetTable(
-        origin,
+        source,
         rows,
         setsAside ? Destinations.deadLettersOf(lake, rows) : null,
         sample,
@@ -73,11 +72,11 @@ public record TargetTable(
   }
 
   public TargetTable withFeed(Feed feed) {
-    return new TargetTable(origin.withFeed(feed), rows, deadLetters, sample, attempt);
+    return new TargetTable(source.withFeed(feed), rows, deadLetters, sample, attempt);
   }
 
   public TargetTable in(Attempt other) {
-    return new TargetTable(origin, rows, deadLetters, sample, other);
+    return new TargetTable(source, rows, deadLetters, sample, other);
   }
 
   public List<Destination> destinations() {
@@ -85,11 +84,11 @@ public record TargetTable(
   }
 
   public TableName table() {
-    return origin.table();
+    return source.table();
   }
 
   public Feed feed() {
-    return origin.feed();
+    return source.feed();
   }
 
   public Store store() {
@@ -97,47 +96,44 @@ public record TargetTable(
   }
 
   /**
-   * What publishes it after its commits. Null unless it is a Hive table.
+   * The hook that publishes a Hive table after its commits. Null for an Iceberg table.
    *
-   * @param pace the time between samples of its topic
-   * @param lock keeps a pass for an earlier schema version from overlapping one for this
+   * @param pace the time between samples of the topic
+   * @param lock keeps the publishers of two schema versions from running at once
    */
   public @Nullable HivePublishing publishing(Lake lake, Duration pace, Object lock) {
     if (store() != Store.HIVE) {
       return null;
     }
     Duration idleTimeout =
-        origin instanceof SourceTopic.Events events ? events.stream().idleTimeout() : null;
+        source instanceof SourceTopic.Events events ? events.stream().idleTimeout() : null;
     PartitionWatermark watermark = new PartitionWatermark(sample, idleTimeout, pace);
     return new HivePublishing(lake, rows, deadLetters, feed(), watermark, lock);
   }
 
   public long maxRate() {
-    return origin instanceof SourceTopic.Events events ? events.stream().maxRate() : 0;
+    return source instanceof SourceTopic.Events events ? events.stream().maxRate() : 0;
   }
 
   public Id id() {
     return new Id(table(), store());
   }
 
-  /** Why the table can't go on in a topic that has lost offsets, and the way out. */
+  /** The problem of a table whose topic has lost offsets that it needs, with the fix. */
   public Problem lostOffsets(String which) {
     String cause = "Kafka no longer has %s of topic %s. ".formatted(which, feed().topic());
-    return feed().mode() == Mode.MIRROR
-        ? new Problem(
-            ProblemCode.DAMAGED_TOPIC,
-            cause + "To rebuild the table from MySQL, run " + table().resyncCommand() + ".")
-        : new Problem(
-            ProblemCode.LOST_RECORDS,
-            cause
-                + "To go on without the lost records, stop kafka-to-lake and run "
-                + table().command("replay", "--from earliest --accept-gap")
-                + ".");
+    if (feed().mode() == Mode.MIRROR) {
+      String fix = "To rebuild the table from MySQL, run " + table().resyncCommand() + ".";
+      return new Problem(ProblemCode.DAMAGED_TOPIC, cause + fix);
+    }
+    String replay = table().command("replay", "--from earliest --accept-gap");
+    String fix = "To go on without the lost records, stop kafka-to-lake and run " + replay + ".";
+    return new Problem(ProblemCode.LOST_RECORDS, cause + fix);
   }
 
-  /** Why the table can't go on in a topic that is not the one it was reading. */
+  /** The message for a table whose topic was deleted or created again. */
   public String lostTopic() {
-    if (origin instanceof SourceTopic.Events events) {
+    if (source instanceof SourceTopic.Events events) {
       return events.stream().otherTopic();
     }
     return "Topic %s was deleted or created again. Restart cdc-to-kafka, %s."

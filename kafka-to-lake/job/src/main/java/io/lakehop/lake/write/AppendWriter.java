@@ -50,9 +50,9 @@ final class AppendWriter implements TableWriter {
     this.files = new DataFileWriter(target.rows(), table, format);
     Schema schema = files.schema();
     this.decoder =
-        target.origin() instanceof SourceTopic.Events events
+        target.source() instanceof SourceTopic.Events events
             ? StreamDecoder.of(events.stream(), schema)
-            : new ChangelogDecoder(((SourceTopic.Captured) target.origin()).versions(), schema);
+            : new ChangelogDecoder(((SourceTopic.Captured) target.source()).versions(), schema);
     this.deadLetters =
         target.deadLetters() == null
             ? null
@@ -69,7 +69,7 @@ final class AppendWriter implements TableWriter {
 
   @Override
   public Optional<Problem> add(Fetched.Records records) throws IOException {
-    // The last flush has passed its waiting rows through the format once more.
+    // Drop the event time that the last flush left when it wrote its waiting rows.
     format.takeEventTime();
     int partition = records.partition();
     long to = records.to();

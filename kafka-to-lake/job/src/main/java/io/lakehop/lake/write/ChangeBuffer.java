@@ -10,8 +10,9 @@ import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of a mirror that wait for a flush, numbered as they came. They are packed into large
- * arrays, since a million small objects would keep the garbage collector busier than the writer.
+ * A mirror's records that wait for a flush, numbered in order of arrival. They are packed into
+ * large arrays, since a million small objects would cost more in garbage collection than in
+ * writing.
  */
 final class ChangeBuffer {
   private static final int FIRST_PAGE = 4 << 10;
@@ -39,7 +40,7 @@ final class ChangeBuffer {
   void add(int version, byte[] key, byte @Nullable [] value) {
     int length = key.length + (value == null ? 0 : value.length);
     if (length > open.length - used || pages.isEmpty()) {
-      // A page is left only when a small record does not fit, so little of it is wasted.
+      // A large record gets its own page, so little of the open page is ever wasted.
       boolean large = length > LARGEST_PAGE / 16;
       pages.add(
           new byte
@@ -76,7 +77,7 @@ final class ChangeBuffer {
     records[at + VERSION] = version;
   }
 
-  /** Reads some records at once, so that the processor waits for their memory side by side. */
+  /** Prefetches several records, so that their cache misses overlap. */
   void fetchAhead(int[] order, int from, int to) {
     for (int i = from; i < to; i++) {
       int at = order[i] * FIELDS;

@@ -24,9 +24,9 @@ import org.apache.iceberg.data.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a stream's records that do not parse to a table of their own. That table is a mirror whose
- * key is the record's place in Kafka, so a record that is read twice is still there once, and one
- * that parses when it is read again leaves it.
+ * Writes a stream's records that do not parse to a table of their own. That table is keyed by
+ * partition and offset, so a record that is read twice is there once, and a record that parses in a
+ * replay is deleted from it.
  */
 final class DeadLetters {
 
@@ -71,7 +71,7 @@ final class DeadLetters {
     files.add(key(partition, record.offset()), BYTES_PER_ROW + record.bytes(), fill);
   }
 
-  /** Hears of a record that has a row in the stream's table. */
+  /** Deletes the dead letter, if there is one, of a record that now has a row. */
   void forget(int partition, long offset) throws IOException {
     if (offset < Offsets.of(reached, partition)) {
       if (earlier == null) {

@@ -26,9 +26,10 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt's {@link TableWriter}, whose work with the catalog and the storage runs on other
- * threads, a step at a time. The task waits for a step while it works. While it waits for a server,
- * the task goes on with the other tables, and this one's records stay in Kafka.
+ * Drives one attempt's {@link TableWriter} from the Flink task. Work with the catalog and the
+ * storage runs on other threads, one step at a time and in order. The task waits for a step that is
+ * making progress. While a step waits for a server, the task goes on with the other tables, and
+ * this table's records stay in Kafka.
  */
 final class IsolatedWriter {
   private final Lake lake;
@@ -36,8 +37,8 @@ final class IsolatedWriter {
   private final TargetTable target;
   private final Consumer<Written> output;
   private final Queue<Step> steps = new ArrayDeque<>();
-  private final Object turn = new Object();
-  private Backpressure brake = new Backpressure();
+  private final Object lock = new Object();
+  private Backpressure backpressure = new Backpressure();
   private @Nullable Call<List<Written>> call;
   private @Nullable Problem stall;
   private volatile @Nullable TableWriter writer;
@@ -70,8 +71,8 @@ final class IsolatedWriter {
   }
 
   void open(Fetched.Opened opened) {
-    brake = opened.brake();
-    brake.set(isLate(), ended);
+    backpressure = opened.backpressure();
+    backpressure.set(isLate(), ended);
     output.accept(new Written.Opened(target));
   }
 
@@ -79,7 +80,7 @@ final class IsolatedWriter {
     hasRecords = true;
     Step step = results -> add(records, results);
     if (!ended && !isLate() && writer != null && !target.rows().isAppendOnly()) {
-      // A mirror only gathers its records, which is not worth a change of threads.
+      // A mirror only buffers its records, which is not worth a switch of threads.
       run(step).forEach(output);
     } else {
       take(step);
@@ -135,7 +136,7 @@ final class IsolatedWriter {
     advance(isLate() ? Duration.ZERO : Call.GRACE);
   }
 
-  /** Runs its steps until none is left, or one has waited for so long. */
+  /** Runs the queued steps until none is left, or one has waited for {@code patience}. */
   void advance(Duration patience) throws InterruptedException {
     while (call != null || !steps.isEmpty()) {
       if (call == null) {
@@ -148,13 +149,13 @@ final class IsolatedWriter {
         return;
       }
       call = null;
-      tell(null);
+      reportStall(null);
       running.result().forEach(output);
     }
-    brake.set(false, ended);
+    backpressure.set(false, ended);
   }
 
-  /** The same for as long as the attempt may wait, after which it is given up. */
+  /** Runs all queued steps, and gives the attempt up if one waits for {@code patience}. */
   void awaitSteps(Duration patience) throws InterruptedException {
 
     while (call != null) {
@@ -166,8 +167,8 @@ final class IsolatedWriter {
   }
 
   private void fallBehind(Call<?> late) {
-    brake.set(true, false);
-    late.stall().ifPresent(this::tell);
+    backpressure.set(true, false);
+    late.stall().ifPresent(this::reportStall);
     if (late.waited().compareTo(target.attempt().patience()) >= 0) {
       giveUp();
     }
@@ -180,17 +181,17 @@ final class IsolatedWriter {
     abandon();
   }
 
-  private void tell(@Nullable Problem problem) {
-    boolean isNews = (problem == null) != (stall == null);
+  private void reportStall(@Nullable Problem problem) {
+    boolean hasChanged = (problem == null) != (stall == null);
     stall = problem;
-    if (isNews) {
+    if (hasChanged) {
       output.accept(new Written.Waiting(target, problem));
     }
   }
 
   private List<Written> run(Step step) {
     List<Written> results = new ArrayList<>();
-    synchronized (turn) {
+    synchronized (lock) {
       try {
         if (!ended) {
           step.run(results);
@@ -210,22 +211,19 @@ final class IsolatedWriter {
     return results;
   }
 
-  /**
-   * Ends the attempt, and deletes the files that nobody was told of. It gives the call that does
-   * so.
-   */
+  /** Ends the attempt. Returns the call that deletes the files which no owner was given. */
   Call<Boolean> abandon() {
     ended = true;
     bytes = 0;
     steps.clear();
-    brake.set(false, true);
+    backpressure.set(false, true);
     if (call != null) {
       call.abandon();
       call = null;
     }
     return pool.submit(
         () -> {
-          synchronized (turn) {
+          synchronized (lock) {
             dropFiles();
           }
           return true;

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 
-/** Passes a mirror's records to an {@link UpsertWriter}, and keeps the offsets that they cover. */
+/** Passes a mirror's records to an {@link UpsertWriter}, and tracks the offsets they cover. */
 final class MirrorWriter implements TableWriter {
   private final TargetTable target;
   private final UpsertWriter upserts;

@@ -19,7 +19,7 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** The records that an append-only table has rows for. A million in a row take 128 KB at most. */
+/** The Kafka offsets that an append-only table has rows for. A million take 128 KB at most. */
 public final class OffsetSet {
   private final Map<Integer, Roaring64NavigableMap> once = new TreeMap<>();
   private final Map<Integer, Roaring64NavigableMap> again = new TreeMap<>();
@@ -46,7 +46,7 @@ public final class OffsetSet {
     return set;
   }
 
-  /** Reads what an engine sees of a table in either store. */
+  /** Reads the rows that a query engine would see, in either store. */
   public static OffsetSet in(Lake lake, Destination destination) throws IOException {
     if (!destination.place().isHive()) {
       return inIceberg(lake.load(destination.place()));
@@ -90,7 +90,7 @@ public final class OffsetSet {
     return once.keySet();
   }
 
-  /** In order. */
+  /** In ascending order. */
   public LongStream offsets(int partition) {
     return once.getOrDefault(partition, new Roaring64NavigableMap()).stream();
   }
@@ -99,7 +99,7 @@ public final class OffsetSet {
     return rows;
   }
 
-  /** Beyond those that the table had when it was adopted. */
+  /** Counts the rows without an offset, beyond those that the table had when it was adopted. */
   public long rowsWithNoOrigin() {
     return Math.max(0, rowsWithNoOrigin - adoptedRows);
   }

@@ -9,14 +9,10 @@ import java.io.IOException;
 import java.util.Optional;
 import org.apache.iceberg.Table;
 
-/** Turns a table's records into data files. It is for one thread. */
+/** Turns a table's records into data files. Not thread-safe. */
 public sealed interface TableWriter permits MirrorWriter, AppendWriter {
 
-  /**
-   * Makes the writer that a table needs.
-   *
-   * @param present the offsets that an append-only table has rows for already
-   */
+  /** {@code present} holds the offsets that an append-only table already has rows for. */
   static TableWriter of(Lake lake, TargetTable target, Table table, OffsetSet present) {
     return target.rows().isAppendOnly()
         ? new AppendWriter(lake, target, table, present)
@@ -25,14 +21,10 @@ public sealed interface TableWriter permits MirrorWriter, AppendWriter {
 
   long bufferedBytes();
 
-  /**
-   * Takes records in.
-   *
-   * @return why it stopped at one of them, if it did; those before it can still be flushed
-   */
+  /** Returns the problem of a record at which it stopped. Those before can still be flushed. */
   Optional<Problem> add(Fetched.Records records) throws IOException;
 
-  /** Closes the files. It is empty if no record came since the last flush. */
+  /** Closes the files. Returns nothing if no offset was added since the last flush. */
   Optional<ChangeBatch> flush() throws IOException;
 
   /** Drops what was not flushed. */

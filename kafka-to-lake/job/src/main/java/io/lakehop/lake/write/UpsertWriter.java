@@ -23,22 +23,22 @@ import org.apache.iceberg.data.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers upserts and deletes, whose keys and rows are JSON, and writes the latest row of each key
- * to data files in key order. No other writer may have the same keys. A row that is replaced before
- * the flush is never parsed. It is for one thread.
+ * Buffers upserts and deletes, whose keys and rows are JSON, and writes the latest row of each key
+ * to data files in key order. No other writer may get the same keys. A row that is replaced before
+ * the flush is never parsed. Not thread-safe.
  */
 public final class UpsertWriter {
   private static final int HEAP_SHARE = 6;
   private static final int RECORDS_AT_ONCE = 32;
   private static final int BYTES_PER_RECORD = 120;
 
-  /** Keys of one rank are sorted as objects, and all may have the same. */
+  /** A rank is a key's prefix. Keys that share one are sorted as objects, and all keys might. */
   private static final int BYTES_PER_TIED_RECORD = 280;
 
   private final Destination destination;
   private final DataFileWriter files;
   private final GenericRecord keyRow;
-  private final KeyMaker maker;
+  private final KeyMaker keyMaker;
   private MirrorDecoder decoder;
   private RowParser keyParser;
   private ChangeBuffer changes;
@@ -46,7 +46,7 @@ public final class UpsertWriter {
 
   private long bytes;
 
-  /** Says that a row which was added does not parse. */
+  /** A flush has met a row that does not parse. */
   static final class UnreadableRow extends UncheckedIOException {
     private static final long serialVersionUID = 1L;
 
@@ -60,17 +60,17 @@ public final class UpsertWriter {
   public UpsertWriter(Lake lake, Destination destination, Table table) {
     this.destination = destination;
     this.files = new DataFileWriter(destination, table, Lakes.format(lake, destination, table));
-    this.maker = KeyMaker.of(table, destination.schema());
-    this.keyRow = GenericRecord.create(maker.schema());
+    this.keyMaker = KeyMaker.of(table, destination.schema());
+    this.keyRow = GenericRecord.create(keyMaker.schema());
     begin();
   }
 
-  /** The heap that one of so many writing threads may fill. */
+  /** The bytes of heap that each writing thread may fill. */
   public static long budget(int threads) {
     return Math.min(512L << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARE / threads);
   }
 
-  /** The parsers are made anew too, since each holds on to the page that it last read. */
+  /** Empties the buffer. The parsers are replaced too, since each refers to its last page. */
   private void begin() {
     TableSchema schema = destination.schema();
     decoder = new MirrorDecoder(destination.earlier(), schema, files.schema());
@@ -86,21 +86,17 @@ public final class UpsertWriter {
     return bytes;
   }
 
-  /**
-   * Takes a change in. A null row deletes the key.
-   *
-   * @throws IOException if the key does not parse, or the schema version is unknown
-   */
+  /** A null row deletes the key. Throws for a malformed key or an unknown schema version. */
   public void add(int schemaVersion, byte @Nullable [] key, byte @Nullable [] row)
       throws IOException {
     if (!decoder.knows(schemaVersion) || key == null) {
       throw new IOException("Lakehop did not write it");
     }
     keyParser.parse(key, 0, key.length, keyRow);
-    keys.add(maker.of(keyRow));
+    keys.add(keyMaker.of(keyRow));
     changes.add(schemaVersion, key, row);
     bytes +=
-        (maker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
+        (keyMaker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
             + key.length
             + (row == null ? 0 : row.length);
   }
@@ -122,7 +118,7 @@ public final class UpsertWriter {
     return flushed;
   }
 
-  /** Writes the keys that have the rank of the one at {@code from}, and gives where they end. */
+  /** Writes all keys with the same rank as the key at {@code from}. Returns the next index. */
   private int writeRank(int[] order, KeyList sorted, int from, KeyList deleted) throws IOException {
     Key first = sorted.get(from);
     boolean oneKey = true;
@@ -147,7 +143,7 @@ public final class UpsertWriter {
       changes.readKey(record, keyParser, row);
       latest.add(new Tied(record, keys.get(record), row));
     }
-    // The sort keeps the order of arrival within a key.
+    // The sort is stable, so a key's last change stays last.
     latest.sort((one, other) -> KeyMaker.compare(one.key, one.keyRow, other.key, other.keyRow));
     return IntStream.range(0, latest.size())
         .filter(i -> i + 1 == latest.size() || !latest.get(i + 1).key.equals(latest.get(i).key))

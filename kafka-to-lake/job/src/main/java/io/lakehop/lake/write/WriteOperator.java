@@ -15,10 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/**
- * Keeps an {@link IsolatedWriter} for each table and store, and flushes at checkpoints or when
- * memory is used up.
- */
+/** Runs an {@link IsolatedWriter} per table, and flushes at checkpoints or when memory is full. */
 public final class WriteOperator extends PollingOperator<Fetched, Written> {
   private static final long serialVersionUID = 1L;
 
@@ -73,8 +70,9 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
   }
 
   /**
-   * Late writers keep their memory, and leave the others the rest, or a quarter at least. If they
-   * hold too much for that, the storage is slow for all, and the task waits.
+   * Writers that wait for a server keep their memory, and the others get the rest of the budget,
+   * but at least a quarter. If the waiting writers hold far more than the budget, the storage is
+   * slow for all tables, and the task waits too.
    */
   private void makeRoom() throws InterruptedException {
     long late = 0;

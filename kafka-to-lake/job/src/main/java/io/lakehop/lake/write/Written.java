@@ -10,18 +10,17 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Written extends Serializable {
   TargetTable target();
 
-  /** The table has been taken up. */
+  /** An attempt has begun. */
   record Opened(TargetTable target) implements Written {}
 
-  /** The files of some records. */
   record Batch(TargetTable target, ChangeBatch changes) implements Written {}
 
-  /** The writer takes no more of this table. Its offsets stay, so nothing is lost. */
+  /** The writer has stopped. The table keeps its stored offsets, so no record is lost. */
   record Blocked(TargetTable target, Problem problem) implements Written {}
 
-  /** The writer is waiting for its storage, or with no problem has stopped waiting. */
+  /** The writer is waiting for its storage. A null problem says that the wait is over. */
   record Waiting(TargetTable target, @Nullable Problem problem) implements Written {}
 
-  /** The writer has found the table laid out for another generation or schema version. */
+  /** The lake table now belongs to another generation or schema version. */
   record Outdated(TargetTable target) implements Written {}
 }

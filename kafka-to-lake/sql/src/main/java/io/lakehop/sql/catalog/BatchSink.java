@@ -17,8 +17,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * Iceberg's sink, which commits nothing for a result with no rows, and so leaves the rows that an
- * overwrite was to replace.
+ * Iceberg's sink, corrected for an INSERT OVERWRITE whose result is empty. Iceberg then commits
+ * nothing, and so keeps the rows that should have been replaced.
  */
 final class BatchSink extends IcebergTableSink {
   private final Table table;
@@ -54,20 +54,14 @@ final class BatchSink extends IcebergTableSink {
     partition = values;
   }
 
-  /**
-   * Once its job has ended, empties the table or the one partition that was named, if no row has
-   * come.
-   */
+  /** After an overwrite that wrote no row, empties the table or the one partition it named. */
   void finish() {
     if (overwrites && partition.size() == table.spec().fields().size() && !hasNewRows()) {
-      table
-          .newDelete()
-          .toBranch(branch)
-          .deleteFromRowFilter(
-              partition.entrySet().stream()
-                  .map(this::equal)
-                  .reduce(Expressions.alwaysTrue(), Expressions::and))
-          .commit();
+      Expression replaced =
+          partition.entrySet().stream()
+              .map(this::equal)
+              .reduce(Expressions.alwaysTrue(), Expressions::and);
+      table.newDelete().toBranch(branch).deleteFromRowFilter(replaced).commit();
     }
   }
 

@@ -17,10 +17,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.flink.FlinkFilters;
 import org.apache.iceberg.flink.source.IcebergTableSource;
 
-/**
- * Iceberg's source, which is told only of the filters that it can use. Flink applies them all
- * again.
- */
+/** Iceberg's source, given only the filters that it can use. Flink applies all of them again. */
 record BatchSource(IcebergTableSource stock, Predicate<Expression> isUsable)
     implements ScanTableSource,
         SupportsProjectionPushDown,
@@ -41,14 +38,11 @@ record BatchSource(IcebergTableSource stock, Predicate<Expression> isUsable)
 
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
-    return Result.of(
-        stock
-            .applyFilters(
-                filters.stream()
-                    .filter(filter -> FlinkFilters.convert(filter).filter(isUsable).isPresent())
-                    .toList())
-            .getAcceptedFilters(),
-        filters);
+    List<ResolvedExpression> usable =
+        filters.stream()
+            .filter(filter -> FlinkFilters.convert(filter).filter(isUsable).isPresent())
+            .toList();
+    return Result.of(stock.applyFilters(usable).getAcceptedFilters(), filters);
   }
 
   @Override

@@ -41,8 +41,8 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a Hive table as its metastore showed it when the query was planned: only the columns and
- * partitions that are asked for.
+ * Reads the columns and partitions of a Hive table that a query needs, as the metastore listed them
+ * when the query was planned.
  */
 final class HiveSource implements FlatSource, SupportsPartitionPushDown {
   private final Config config;
@@ -50,10 +50,7 @@ final class HiveSource implements FlatSource, SupportsPartitionPushDown {
   private List<Types.NestedField> columns;
   private List<Folder> folders;
 
-  /**
-   * A partition with its values as the metastore spells them, or the whole of a table that has
-   * none.
-   */
+  /** A partition with its values in the metastore's spelling, or all of an unpartitioned table. */
   record Folder(String location, Map<String, String> values) implements Serializable {
     Map<String, String> withNulls() {
       Map<String, String> plain = new HashMap<>();
@@ -135,7 +132,7 @@ final class HiveSource implements FlatSource, SupportsPartitionPushDown {
     return "a Hive table";
   }
 
-  /** Takes the numbers of files. A sequence can't be empty, so there is one too many. */
+  /** Takes indexes of files. Flink's sequence can't be empty, so it has one index too many. */
   private static final class Reader extends RichFlatMapFunction<Long, RowData> {
     private static final long serialVersionUID = 1L;
 

@@ -29,8 +29,8 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 
 /**
- * Makes the catalogs of a config's targets, for {@code lakehop sql} and for {@code CREATE CATALOG}
- * in any Flink SQL.
+ * Makes the catalogs of a config's stores, for {@code lakehop sql} and for {@code CREATE CATALOG}
+ * in any Flink SQL client.
  */
 public final class LakeCatalogs implements CatalogFactory {
   private static final ClassLoader OURS = LakeCatalogs.class.getClassLoader();
@@ -42,8 +42,8 @@ public final class LakeCatalogs implements CatalogFactory {
   public static AbstractCatalog of(String name, Config config, Store store, StatementWatch watch) {
     Lake lake = Lakes.open(config);
     return store == Store.HIVE
-        ? new HiveCatalog(name, config, lake)
-        : new IcebergTables(name, config, lake, watch);
+        ? new HiveSqlCatalog(name, config, lake)
+        : new IcebergSqlCatalog(name, config, lake, watch);
   }
 
   @Override
@@ -66,8 +66,8 @@ public final class LakeCatalogs implements CatalogFactory {
   }
 
   /**
-   * Flink's SQL client calls a catalog on threads that don't know its jar, in which Hadoop would
-   * look for our classes.
+   * Sets the context class loader around each call. Hadoop looks for our classes there, and the
+   * threads of Flink's SQL client don't have our jar in theirs.
    */
   @SuppressWarnings("try")
   private static Object inOurLoader(Object inner, Class<?>... interfaces) {

@@ -16,7 +16,7 @@ import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Loads a table for Iceberg's own source and sink, through the catalog as the config has it. */
+/** Loads a table for Iceberg's own source and sink, from the catalog that the config names. */
 final class LakeTableLoader implements TableLoader {
   private static final long serialVersionUID = 1L;
 
@@ -45,8 +45,7 @@ final class LakeTableLoader implements TableLoader {
   @Override
   @SuppressWarnings("try")
   public Table loadTable() {
-    // Flink's SQL client plans on a thread that does not know our jar, in which Hadoop would look
-    // for our classes.
+    // Hadoop needs our jar in the context class loader, and Flink's SQL client leaves it out.
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(getClass().getClassLoader())) {
       Table table = requireNonNull(lake).icebergCatalog().loadTable(TableIdentifier.of(name));

@@ -13,8 +13,8 @@ import org.apache.flink.table.catalog.ObjectPath;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notes what one statement does with the Iceberg catalog, to make up for where Flink or Iceberg
- * would give a wrong result in silence.
+ * Records what one statement does with the Iceberg catalog, to catch or correct the cases where
+ * Flink or Iceberg would silently give a wrong result.
  */
 public final class StatementWatch {
   private final Map<ObjectPath, String> times = new HashMap<>();
@@ -23,7 +23,7 @@ public final class StatementWatch {
   private final List<Runnable> afterFailure = new ArrayList<>();
   private boolean isOn;
 
-  /** Until its first call it notes nothing, as where nobody tells it of statements. */
+  /** Starts a statement. Where nobody calls this, as in Flink's SQL client, nothing is recorded. */
   public void begin() {
     isOn = true;
     times.clear();
@@ -33,8 +33,8 @@ public final class StatementWatch {
   }
 
   /**
-   * Flink takes scans that differ only in their FOR SYSTEM_TIME for one, and drops the time of one
-   * that has an alias.
+   * Refuses a table that is read at two times. Flink merges scans that differ only in their FOR
+   * SYSTEM_TIME, and drops the time of a scan that has an alias.
    */
   void reads(ObjectPath table, @Nullable String snapshotId) {
     String time = requireNonNullElse(snapshotId, "now");
@@ -48,10 +48,7 @@ public final class StatementWatch {
     }
   }
 
-  /**
-   * Throws unless what has this name, which stands before FOR SYSTEM_TIME, was read in the past.
-   * Flink reads a view as it is now.
-   */
+  /** Throws unless the name before a FOR SYSTEM_TIME was read in the past. A view never is. */
   public void checkTravelled(String name) {
     if (!travelled.contains(name)) {
       throw badQuery(
@@ -72,15 +69,12 @@ public final class StatementWatch {
     }
   }
 
-  /**
-   * For a statement whose job has written all its rows. One that only plans, as EXPLAIN does, has
-   * not.
-   */
+  /** Call this once the statement's job has written all rows, so never for an EXPLAIN. */
   public void hasWritten() {
     afterWriting.forEach(Runnable::run);
   }
 
-  /** For a statement that has failed or was stopped. */
+  /** Call this if the statement has failed or was cancelled. */
   public void failed() {
     afterFailure.forEach(Runnable::run);
   }

@@ -14,9 +14,8 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Types;
 
 /**
- * Leaves out the rows that have gone and come again alike in the columns that are read, as after a
- * resync or an update of another column. Past a budget of memory it passes rows on as they are,
- * which is as right.
+ * Cancels a deleted row against an added row that is equal in the columns read, as after a resync
+ * or an update of another column. Beyond a memory budget it passes both on, which is correct too.
  */
 final class ChangeNetting implements TableChanges.Listener {
   private static final long BUDGET = 16 << 20;

@@ -21,8 +21,8 @@ import org.apache.flink.table.types.DataType;
 import org.apache.iceberg.types.Types;
 
 /**
- * An Iceberg table in Flink SQL as a changelog: its rows, and from then on each that is added or
- * deleted. An update is both.
+ * An Iceberg table as a Flink SQL changelog: first its rows, then each row that is added or
+ * deleted. An update is a delete and an insert.
  */
 public final class ChangelogSource implements FlatSource {
   private final Config config;
@@ -31,10 +31,10 @@ public final class ChangelogSource implements FlatSource {
   private ProjectedScan scan;
 
   /**
-   * Makes one that reads all of the scan's columns, until Flink asks for fewer.
+   * Reads all of the scan's columns, unless Flink pushes a projection down.
    *
    * @param after the snapshot whose rows to leave out, or {@link TableChanges#START}
-   * @param planned hears of each scan that becomes part of a job
+   * @param planned is given each scan that becomes part of a job
    */
   public ChangelogSource(
       Config config, ProjectedScan scan, long after, Consumer<ProjectedScan> planned) {

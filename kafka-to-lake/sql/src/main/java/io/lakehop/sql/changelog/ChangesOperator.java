@@ -30,11 +30,9 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a table's changes as a step just before each checkpoint's barrier, or every second in a job
- * that takes none.
- *
- * <p>So a checkpoint holds whole snapshots: all that the table had when it began, and never half an
- * update. Its state is the id of the last.
+ * Emits a table's new changes just before each checkpoint barrier, or every second in a job without
+ * checkpoints. So a checkpoint covers whole snapshots, and never half an update. The operator's
+ * state is the id of the last snapshot that it has emitted.
  */
 final class ChangesOperator extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<Boolean, RowData> {
@@ -50,7 +48,6 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
   private transient @Nullable TableChanges changes;
   private transient long steppedAt;
 
-  /** {@code after} is the snapshot to begin after. */
   ChangesOperator(Config pipeline, ProjectedScan scan, long after) {
     this.pipeline = pipeline;
     this.scan = scan;

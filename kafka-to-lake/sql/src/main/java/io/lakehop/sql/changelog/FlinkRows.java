@@ -22,11 +22,11 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Makes Flink's rows of Iceberg's internal values. */
+/** Converts Iceberg's internal values and types to Flink's. */
 public final class FlinkRows {
   private FlinkRows() {}
 
-  /** The columns are those of the row, and of the {@link IcebergFiles#FLAT_TYPES}. */
+  /** {@code columns} describes the row, and may have only {@link IcebergFiles#FLAT_TYPES}. */
   public static RowData of(StructLike row, List<Types.NestedField> columns) {
     GenericRowData data = new GenericRowData(columns.size());
     for (int i = 0; i < columns.size(); i++) {
@@ -53,8 +53,8 @@ public final class FlinkRows {
   }
 
   /**
-   * A table of these columns, for a catalog that brings its own factory. It has no primary key, so
-   * Flink relies on no order among a key's changes.
+   * A table for a catalog that brings its own factory. It has no primary key, so that Flink does
+   * not rely on the order of a key's changes.
    */
   public static CatalogTable.Builder table(List<Types.NestedField> columns) {
     return CatalogTable.newBuilder()

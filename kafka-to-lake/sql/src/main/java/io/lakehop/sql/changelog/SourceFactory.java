@@ -9,17 +9,11 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
-/**
- * The factory that one of our catalogs brings. Its tables need no options, since the catalog knows
- * them.
- */
+/** The table factory of a Lakehop catalog. Tables need no options, as the catalog knows them. */
 public interface SourceFactory extends DynamicTableSourceFactory {
   String NAME = "lakehop";
 
-  /**
-   * Flink passes any hint on, and one that is ignored would give the rows of another time in
-   * silence.
-   */
+  /** Refuses unknown hints. Flink accepts any, so a mistyped one would silently read other rows. */
   static void checkHints(
       DynamicTableFactory.Context context, Set<String> ownOptions, List<String> known) {
     for (String key : context.getCatalogTable().getOptions().keySet()) {

@@ -7,15 +7,15 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Checks the casts whose overflow {@link CheckedCode} does not see. */
+/** Checks the casts that can change a value in ways that {@link CodeRewriter} can't see. */
 final class Casts {
   private Casts() {}
 
-  static void check(Syntax call, GuardedText text) {
+  static void check(SyntaxNode call, GuardedText text) {
     if (!call.function().matches("(TRY_)?CAST")) {
       return;
     }
-    Syntax value = call.parts().get(0);
+    SyntaxNode value = call.parts().get(0);
     LogicalType from = value.type().orElse(null);
     LogicalType to = call.type().orElse(null);
     if (from == null || to == null || value.isNull()) {
@@ -31,13 +31,14 @@ final class Casts {
   }
 
   /**
-   * Flink casts a decimal constant without a check, and compares it before it has rounded it. Any
-   * decimal may turn out to be a constant once views and filters are merged, so each is guarded.
+   * Flink casts a decimal constant unchecked, and compares it before rounding it. Any decimal may
+   * become a constant once the planner merges views and filters, so each is guarded.
    */
-  private static void checkDecimal(Syntax call, Syntax value, LogicalType to, GuardedText text) {
+  private static void checkDecimal(
+      SyntaxNode call, SyntaxNode value, LogicalType to, GuardedText text) {
     checkFits(value, to);
     if (value.number().filter(written -> written.scale() <= Numbers.scale(to)).isEmpty()) {
-      text.guardCastOperand(call, Guard.call());
+      text.guardCastOperand(call, /* most= */ null);
     }
   }
 
@@ -45,51 +46,50 @@ final class Casts {
    * An INSERT casts each value to its column's type, and Flink makes NULL of a literal that only
    * rounding makes too large, such as 99.96 for DECIMAL(3, 1).
    */
-  static void checkInserted(Syntax rows, List<LogicalType> columns) {
+  static void checkInserted(SyntaxNode rows, List<LogicalType> columns) {
     if (rows.kind().matches("VALUES|UNION")) {
       rows.parts().forEach(part -> checkInserted(part, columns));
       return;
     }
-    List<Syntax> values = rows.kind().equals("SELECT") ? rows.selected() : rows.parts();
+    List<SyntaxNode> values = rows.kind().equals("SELECT") ? rows.selected() : rows.parts();
     if (rows.kind().matches("SELECT|ROW") && values.size() == columns.size()) {
       for (int i = 0; i < values.size(); i++) {
-        Syntax value = values.get(i);
+        SyntaxNode value = values.get(i);
         checkFits(value.kind().equals("AS") ? value.parts().get(0) : value, columns.get(i));
       }
     }
   }
 
   /** Flink reads text that is compared with a date as a date, and drops its time of day. */
-  static void checkCompared(Syntax comparison, List<Syntax> operands) {
+  static void checkCompared(SyntaxNode comparison, List<SyntaxNode> operands) {
     if (operands.stream()
         .noneMatch(each -> each.type().filter(type -> type.is(LogicalTypeRoot.DATE)).isPresent())) {
       return;
     }
-    for (Syntax operand : operands) {
-      // A cast that the validator has added has no place in the text.
+    for (SyntaxNode operand : operands) {
+      // A cast that the validator has added has no position in the text.
       boolean isImplicit = operand.kind().equals("CAST") && operand.start().line() == 0;
       String text = (isImplicit ? operand.parts().get(0) : operand).text().orElse("");
       if (text.strip().matches("[\\d-]+[ T].*[1-9].*")) {
-        throw StatementCheck.refusal(
-            comparison,
+        throw comparison.refusal(
             "Flink would compare the date with '%s' and drop that time of day. CAST the date to TIMESTAMP, or leave the time out."
                 .formatted(text));
       }
     }
   }
 
-  private static void checkFits(Syntax value, LogicalType type) {
+  private static void checkFits(SyntaxNode value, LogicalType type) {
     Optional<BigDecimal> written = value.number();
     if (written.isPresent() && !Numbers.fits(written.get(), type)) {
-      throw StatementCheck.refusal(
-          value,
+      throw value.refusal(
           "%s is too large for %s. Use a wider type, or TRY_CAST to get NULL."
               .formatted(written.get(), type.copy(true)));
     }
   }
 
-  /** The fields of a row are checked as the job runs, but the elements of a collection are not. */
-  private static void checkMembers(Syntax call, Syntax value, LogicalType from, LogicalType to) {
+  /** A row's fields are checked at run time, but the elements of a collection are not. */
+  private static void checkMembers(
+      SyntaxNode call, SyntaxNode value, LogicalType from, LogicalType to) {
     if (!from.is(to.getTypeRoot())) {
       return;
     }
@@ -97,12 +97,11 @@ final class Casts {
     boolean isSpelledOut = value.kind().matches("(ARRAY|MAP)_VALUE_CONSTRUCTOR|ROW");
     int members = isSpelledOut ? value.parts().size() : targets.size();
     for (int i = 0; i < members && !targets.isEmpty(); i++) {
-      Syntax member = isSpelledOut ? value.parts().get(i) : value;
+      SyntaxNode member = isSpelledOut ? value.parts().get(i) : value;
       LogicalType source = from.getChildren().get(i % targets.size());
       LogicalType target = targets.get(i % targets.size());
       if (!to.is(LogicalTypeRoot.ROW) && !member.isNull() && isLossy(member, source, target)) {
-        throw StatementCheck.refusal(
-            call,
+        throw call.refusal(
             "Flink would not notice if an element of type %s changed as it is cast to %s. Cast the elements one by one, as in ARRAY[CAST(a[1] AS %2$s)], or after an UNNEST."
                 .formatted(source.copy(true), target.copy(true)));
       }
@@ -110,7 +109,7 @@ final class Casts {
     }
   }
 
-  private static boolean isLossy(Syntax element, LogicalType from, LogicalType to) {
+  private static boolean isLossy(SyntaxNode element, LogicalType from, LogicalType to) {
     if (from.is(LogicalTypeFamily.NUMERIC) && to.is(LogicalTypeFamily.INTEGER_NUMERIC)) {
       return element
           .number()

@@ -14,17 +14,17 @@ final class DatePatterns {
 
   private DatePatterns() {}
 
-  static void check(Syntax call, GuardedText text) {
+  static void check(SyntaxNode call, GuardedText text) {
     if (!FUNCTIONS.contains(call.function()) || call.parts().size() != 2) {
       return;
     }
-    Syntax pattern = call.parts().get(1);
+    SyntaxNode pattern = call.parts().get(1);
     Optional<String> fault = pattern.text().flatMap(DatePatterns::faultOf);
     if (fault.isPresent()) {
-      throw StatementCheck.refusal(pattern, fault.get());
+      throw pattern.refusal(fault.get());
     }
     if (pattern.text().isEmpty() && !pattern.isNull()) {
-      text.guardSecondArgument(call, Guard.call());
+      text.guardSecondArgument(call, /* most= */ null);
     }
   }
 

@@ -27,12 +27,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * SUM, and the aggregates that are made of sums, with no rounding or overflow until the end.
  *
- * <p>Flink's own SUM of INTs wraps around at 2^31. And its sum of floats keeps the rounding errors
- * of every row that was ever added and retracted, so a table that once held 1e20 would be wrong for
- * good.
+ * <p>Flink's own SUM of INTs wraps around at 2^31. Its sum of floats keeps the rounding errors of
+ * retracted rows, so a table that once held 1e20 would be wrong for good.
  */
 public final class ExactSum extends AggregateFunction<Object, Row> implements SpecializedFunction {
-  /** Gives each a second name, which none of Flink's has. */
+  /** Gives each aggregate a second name, which no built-in function has, for use in HAVING. */
   static final String SUFFIX = "_EXACTLY";
 
   private static final long serialVersionUID = 1L;
@@ -40,7 +39,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   private final Kind kind;
   private final LogicalType result;
 
-  /** By their names in SQL. In Flink's, VARIANCE and STDDEV are those of a sample. */
+  /** The functions' names in SQL. As in Flink, VARIANCE and STDDEV are those of a sample. */
   enum Kind {
     SUM,
     AVG,
@@ -75,10 +74,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
         .build();
   }
 
-  /**
-   * Flink's types, but that a sum of integers is a BIGINT, and a spread or a sum of floats a
-   * DOUBLE.
-   */
+  /** As in Flink, except that integers sum to a BIGINT, and floats and variances are DOUBLEs. */
   private LogicalType resultFor(LogicalType values) {
     if (kind.isSpread() || values.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
       return new DoubleType();
@@ -135,21 +131,18 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
     if (freedom.signum() == 0) {
       return null;
     }
-    double variance =
-        totals.beyond() != 0
-            ? Double.NaN
-            : totals
-                .squares()
-                .multiply(count)
-                .subtract(totals.sum().pow(2))
-                .divide(count.multiply(freedom), MathContext.DECIMAL128)
-                .doubleValue();
+    if (totals.nonFiniteSum() != 0) {
+      return Double.NaN;
+    }
+    BigDecimal scatter = totals.squares().multiply(count).subtract(totals.sum().pow(2));
+    double variance = scatter.divide(count.multiply(freedom), MathContext.DECIMAL128).doubleValue();
     return kind.name().startsWith("STDDEV") ? Math.sqrt(variance) : variance;
   }
 
   private Object quotient(Totals totals, BigDecimal divisor) {
     if (result instanceof DoubleType) {
-      return totals.beyond() + totals.sum().divide(divisor, MathContext.DECIMAL128).doubleValue();
+      return totals.nonFiniteSum()
+          + totals.sum().divide(divisor, MathContext.DECIMAL128).doubleValue();
     }
     if (result instanceof DecimalType decimal) {
       BigDecimal value = totals.sum().divide(divisor, decimal.getScale(), RoundingMode.HALF_UP);

@@ -1,6 +1,8 @@
 package io.lakehop.sql.check;
 
 import static io.lakehop.sql.check.SqlErrors.badQuery;
+import static org.apache.flink.table.types.inference.InputTypeStrategies.ANY;
+import static org.apache.flink.table.types.inference.InputTypeStrategies.sequence;
 
 import java.util.Optional;
 import org.apache.flink.table.catalog.DataTypeFactory;
@@ -11,14 +13,14 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives its first argument back, or fails for one that Flink would turn into a wrong answer. {@link
- * StatementCheck} puts it around three kinds of value.
+ * Returns its first argument, or fails for a value that Flink would turn into a wrong answer.
+ * {@link StatementCheck} puts it around three kinds of value.
  *
  * <ul>
- *   <li>Text is a date's pattern, and must not be one of MySQL's.
+ *   <li>Text is a date pattern, and must not be one of MySQL's.
  *   <li>A number with a second argument counts intervals, and must not pass that limit.
- *   <li>A number alone is about to be cast. The planner can't take the result for a literal, so the
- *       cast is checked as that of a column is.
+ *   <li>A number alone is about to be cast. The call hides a constant from the planner, so the cast
+ *       is checked like that of a column.
  * </ul>
  */
 public final class Guard extends ScalarFunction {
@@ -26,24 +28,10 @@ public final class Guard extends ScalarFunction {
 
   private static final long serialVersionUID = 1L;
 
-  /** What stands before and after a guarded value. */
-  record Call(String opening, String closing) {}
-
-  static Call call() {
-    return new Call(" (" + NAME + "(", ")) ");
-  }
-
-  static Call call(long most) {
-    return new Call(" (" + NAME + "(", ", " + most + ")) ");
-  }
-
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
     return TypeInference.newBuilder()
-        .inputTypeStrategy(
-            InputTypeStrategies.or(
-                InputTypeStrategies.sequence(InputTypeStrategies.ANY),
-                InputTypeStrategies.sequence(InputTypeStrategies.ANY, InputTypeStrategies.ANY)))
+        .inputTypeStrategy(InputTypeStrategies.or(sequence(ANY), sequence(ANY, ANY)))
         .outputTypeStrategy(TypeStrategies.argument(0))
         .build();
   }

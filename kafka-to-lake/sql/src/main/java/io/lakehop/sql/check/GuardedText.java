@@ -12,11 +12,12 @@ import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A statement's text, into which calls of {@link Guard} are put. The parser's positions may leave
- * out an expression's brackets, so they only find the call, and its tokens give the operand. If an
- * operand can't be found, the statement is refused.
+ * A statement's text, into which calls of {@link Guard} are inserted. The parser's positions may
+ * leave out an expression's brackets, so they serve only to find the call, and the operand is found
+ * by tokens. If that fails, the statement is refused.
  */
 final class GuardedText {
   private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
@@ -29,8 +30,8 @@ final class GuardedText {
   /** A set, since the validator copies some expressions. */
   private final Set<Guarded> guards = new LinkedHashSet<>();
 
-  /** From the first token of an operand to its last. */
-  private record Guarded(int first, int last, Guard.Call call) {}
+  /** An operand's first and last token, and the limit of its {@link Guard} if it has one. */
+  private record Guarded(int first, int last, @Nullable Long most) {}
 
   GuardedText(String sql) {
     this.sql = sql;
@@ -48,23 +49,24 @@ final class GuardedText {
         .sorted(Comparator.comparingInt(guard -> guard.last - guard.first))
         .forEach(
             guard -> {
+              String closing = (guard.most == null ? "" : ", " + guard.most) + ")) ";
               insertions.merge(
-                  tokens.get(guard.first).start(), guard.call.opening(), (in, out) -> out + in);
-              insertions.merge(tokens.get(guard.last).end(), guard.call.closing(), String::concat);
+                  tokens.get(guard.first).start(), " (" + Guard.NAME + "(", String::concat);
+              insertions.merge(tokens.get(guard.last).end(), closing, String::concat);
             });
-    return CheckedSql.withInsertions(sql, insertions);
+    return SqlRewriter.withInsertions(sql, insertions);
   }
 
-  /** The {@code x} of {@code CAST(x AS type)}. */
-  void guardCastOperand(Syntax cast, Guard.Call guard) {
-    guardArgument(cast, "AS", 0, guard);
+  /** Guards the {@code x} of {@code CAST(x AS type)}. */
+  void guardCastOperand(SyntaxNode cast, @Nullable Long most) {
+    guardArgument(cast, "AS", 0, most);
   }
 
-  void guardSecondArgument(Syntax call, Guard.Call guard) {
-    guardArgument(call, ",", 1, guard);
+  void guardSecondArgument(SyntaxNode call, @Nullable Long most) {
+    guardArgument(call, ",", 1, most);
   }
 
-  private void guardArgument(Syntax call, String separator, int index, Guard.Call guard) {
+  private void guardArgument(SyntaxNode call, String separator, int index, @Nullable Long most) {
     int name = tokenAt(call, call.start());
     while (word(call, name).matches("[({]|FN")) {
       name++;
@@ -79,11 +81,11 @@ final class GuardedText {
       }
     }
     require(call, index + 1 < bounds.size());
-    guards.add(new Guarded(bounds.get(index) + 1, bounds.get(index + 1) - 1, guard));
+    guards.add(new Guarded(bounds.get(index) + 1, bounds.get(index + 1) - 1, most));
   }
 
-  /** The {@code n} of {@code INTERVAL n DAY}. */
-  void guardCount(Syntax interval, Guard.Call guard) {
+  /** Guards the {@code n} of {@code INTERVAL n DAY}. */
+  void guardCount(SyntaxNode interval, @Nullable Long most) {
     int last = tokenAt(interval, interval.parts().get(1).start()) - 1;
     int first = last;
     for (int depth = nesting(interval, first);
@@ -91,19 +93,19 @@ final class GuardedText {
         depth += nesting(interval, first)) {
       first--;
     }
-    guards.add(new Guarded(first, last, guard));
+    guards.add(new Guarded(first, last, most));
   }
 
-  /** The {@code n} of {@code n * INTERVAL '1' DAY}, which may stand on either side. */
-  void guardFactor(Syntax product, boolean isFirst, Guard.Call guard) {
-    Syntax interval = product.parts().get(isFirst ? 1 : 0);
+  /** Guards the {@code n} of {@code n * INTERVAL '1' DAY}, which may stand on either side. */
+  void guardFactor(SyntaxNode product, boolean isFirst, @Nullable Long most) {
+    SyntaxNode interval = product.parts().get(isFirst ? 1 : 0);
     int step = isFirst ? -1 : 1;
     int star = tokenAt(product, isFirst ? interval.start() : interval.end());
     while (!word(product, star).equals("*")) {
       star += step;
     }
     int limit = tokenAt(product, isFirst ? product.start() : product.end());
-    // Away from the star, up to the product's own bracket or past its last, balanced token.
+    // Walk away from the star, to the product's own bracket or its last balanced token.
     int far = star;
     int depth = 0;
     while (depth > 0 || (limit - far) * step > 0) {
@@ -114,10 +116,10 @@ final class GuardedText {
       far += step;
     }
     require(product, far != star);
-    guards.add(new Guarded(Math.min(far, star + step), Math.max(far, star + step), guard));
+    guards.add(new Guarded(Math.min(far, star + step), Math.max(far, star + step), most));
   }
 
-  private int nesting(Syntax call, int at) {
+  private int nesting(SyntaxNode call, int at) {
     return switch (word(call, at)) {
       case "(", "[", "CASE" -> 1;
       case ")", "]", "END" -> -1;
@@ -125,22 +127,21 @@ final class GuardedText {
     };
   }
 
-  private int tokenAt(Syntax call, Syntax.Position position) {
+  private int tokenAt(SyntaxNode call, SyntaxNode.Position position) {
     require(call, position.line() >= 1 && position.line() <= lineStarts.length);
     int found =
         Arrays.binarySearch(tokenStarts, lineStarts[position.line() - 1] + position.column() - 1);
     return found >= 0 ? found : -found - 2;
   }
 
-  private String word(Syntax call, int at) {
+  private String word(SyntaxNode call, int at) {
     require(call, at >= 0 && at < tokens.size());
     return tokens.get(at).group().toUpperCase(Locale.ROOT);
   }
 
-  private static void require(Syntax call, boolean isAsExpected) {
+  private static void require(SyntaxNode call, boolean isAsExpected) {
     if (!isAsExpected) {
-      throw StatementCheck.refusal(
-          call,
+      throw call.refusal(
           "The operand of %s can't be checked where it stands, and Flink could get it wrong. Give it a name in a subquery, and use that."
               .formatted(call.function()));
     }

@@ -11,25 +11,25 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Flink casts each value in the list of an IN to the type on the left, unless both are of one kind.
- * This refuses a list in which that cast could change a value. NOT IN, ANY, ALL and a WHEN with
- * several values have such lists too.
+ * Refuses an IN list in which Flink's implicit cast could change a value. Flink casts each value to
+ * the type of the left side, unless both are of one kind. NOT IN, ANY, ALL and a WHEN with several
+ * values have such lists too.
  */
 final class InLists {
-  /** Beyond the digits of any exact type, on both sides of the point. */
+  /** More digits than any exact type has, on either side of the point. */
   private static final int MOST_DIGITS = 100;
 
   private InLists() {}
 
-  static void check(Syntax left, Syntax list) {
+  static void check(SyntaxNode left, SyntaxNode list) {
     if (list.isList()) {
       list.parts().forEach(value -> checkValue(left, value));
     }
   }
 
-  private static void checkValue(Syntax left, Syntax value) {
+  private static void checkValue(SyntaxNode left, SyntaxNode value) {
     if (left.kind().equals("ROW") && value.kind().equals("ROW")) {
-      List<Syntax> fields = left.parts();
+      List<SyntaxNode> fields = left.parts();
       for (int i = 0; i < fields.size(); i++) {
         checkValue(fields.get(i), value.parts().get(i));
       }
@@ -44,20 +44,19 @@ final class InLists {
               .map(BigDecimal::toString)
               .or(() -> value.text().map("'%.100s'"::formatted))
               .orElseGet(() -> "every " + from.copy(true));
-      throw StatementCheck.refusal(
-          value,
+      throw value.refusal(
           "Flink casts the values of a list to the type on its left, %s, which can't hold %s. CAST the left side to a type that holds them all, such as %s, or compare with each value on its own."
               .formatted(to.copy(true), lost, wider(from, to)));
     }
   }
 
-  private static boolean survives(Syntax value, LogicalType from, LogicalType to) {
+  private static boolean survives(SyntaxNode value, LogicalType from, LogicalType to) {
     if (from.is(to.getTypeRoot())
         || (from.is(LogicalTypeRoot.CHAR) && to.is(LogicalTypeRoot.VARCHAR))) {
       return true;
     }
     if (to.is(LogicalTypeFamily.EXACT_NUMERIC)) {
-      // An integer that turns out too large is an error as the job runs.
+      // An integer that turns out too large fails at run time.
       return written(value)
           .map(number -> isExact(number, to))
           .orElseGet(() -> from.is(LogicalTypeFamily.INTEGER_NUMERIC) || Numbers.holds(to, from));
@@ -73,8 +72,8 @@ final class InLists {
     };
   }
 
-  /** A number that is written out, in quotes or not. */
-  private static Optional<BigDecimal> written(Syntax value) {
+  /** The value of a numeric literal, or of a text literal that spells a number. */
+  private static Optional<BigDecimal> written(SyntaxNode value) {
     try {
       return value.number().or(() -> value.text().map(text -> new BigDecimal(text.strip())));
     } catch (NumberFormatException e) {
@@ -89,7 +88,7 @@ final class InLists {
         && Numbers.fits(plain, type);
   }
 
-  private static int longestText(Syntax value, LogicalType type) {
+  private static int longestText(SyntaxNode value, LogicalType type) {
     return type.is(LogicalTypeRoot.BINARY)
         ? getLength(type)
         : value.number().map(number -> number.toPlainString().length()).orElse(MOST_DIGITS);

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Keeps intervals within a million years. Flink counts a date's days and an interval's months in 32
- * bits, which wrap around in silence not far beyond that.
+ * bits, which silently overflow not far beyond that.
  */
 final class Intervals {
   static final String TOO_LONG =
@@ -22,15 +22,15 @@ final class Intervals {
   private static final Map<String, Long> LARGEST =
       Map.of("TINYINT", 1L << 7, "SMALLINT", 1L << 15, "INTEGER", 1L << 31);
 
-  /** What can make an interval of a number. */
+  /** The operators that can turn a number into an interval. */
   private static final Set<String> MAKERS = Set.of("*", "INTERVAL", "CAST", "TRY_CAST");
 
   private Intervals() {}
 
-  static void check(Syntax node, GuardedText text) {
+  static void check(SyntaxNode node, GuardedText text) {
     if (node.function().equals("TIMESTAMPADD")) {
-      List<Syntax> parts = node.parts();
-      limit(parts.get(1), years(parts.get(0)), guard -> text.guardSecondArgument(node, guard));
+      List<SyntaxNode> parts = node.parts();
+      limit(parts.get(1), years(parts.get(0)), most -> text.guardSecondArgument(node, most));
     } else if ((node.interval().isPresent() || MAKERS.contains(node.function()))
         && isInterval(node)) {
       checkTimes(1, node, text);
@@ -38,15 +38,15 @@ final class Intervals {
   }
 
   /** Checks an interval that the expression around it multiplies by a constant factor. */
-  private static void checkTimes(double factor, Syntax node, GuardedText text) {
-    List<Syntax> parts = node.parts();
+  private static void checkTimes(double factor, SyntaxNode node, GuardedText text) {
+    List<SyntaxNode> parts = node.parts();
     if (constantYears(node).filter(years -> factor * years > MOST_YEARS).isPresent()) {
-      throw StatementCheck.refusal(node, TOO_LONG);
+      throw node.refusal(TOO_LONG);
     }
     if (node.kind().equals("TIMES")) {
       checkProduct(factor, node, text);
     } else if (node.kind().equals("INTERVAL")) {
-      limit(parts.get(0), factor * years(parts.get(1)), guard -> text.guardCount(node, guard));
+      limit(parts.get(0), factor * years(parts.get(1)), most -> text.guardCount(node, most));
     } else if (node.function().matches("(TRY_)?CAST")
         && parts.get(0).typeName().matches(".*INT|INTEGER|DECIMAL")
         && !parts.get(0).isNull()) {
@@ -56,10 +56,10 @@ final class Intervals {
     }
   }
 
-  private static void checkProduct(double factor, Syntax product, GuardedText text) {
+  private static void checkProduct(double factor, SyntaxNode product, GuardedText text) {
     boolean numberIsFirst = isInterval(product.parts().get(1));
-    Syntax number = product.parts().get(numberIsFirst ? 0 : 1);
-    Syntax interval = product.parts().get(numberIsFirst ? 1 : 0);
+    SyntaxNode number = product.parts().get(numberIsFirst ? 0 : 1);
+    SyntaxNode interval = product.parts().get(numberIsFirst ? 1 : 0);
     Optional<BigDecimal> written = number.number();
     if (written.isPresent()) {
       checkTimes(factor * written.get().abs().doubleValue(), interval, text);
@@ -67,43 +67,41 @@ final class Intervals {
     }
     Optional<Double> years = constantYears(interval);
     if (years.isEmpty()) {
-      throw StatementCheck.refusal(
-          product,
+      throw product.refusal(
           "Flink would not notice if this product grew too long for a date. Multiply the numbers first, and then an interval that is written out, as in (a * b) * INTERVAL '1' DAY.");
     }
-    limit(number, factor * years.get(), guard -> text.guardFactor(product, numberIsFirst, guard));
+    limit(number, factor * years.get(), most -> text.guardFactor(product, numberIsFirst, most));
   }
 
-  /** Unless the number is written out, Flink takes it for months or for milliseconds. */
-  private static void checkCast(double factor, Syntax cast, GuardedText text) {
-    Syntax number = cast.parts().get(0);
-    Syntax unit = cast.parts().get(1);
+  /** Flink reads a number that is no literal as months or milliseconds, whatever the unit. */
+  private static void checkCast(double factor, SyntaxNode cast, GuardedText text) {
+    SyntaxNode number = cast.parts().get(0);
+    SyntaxNode unit = cast.parts().get(1);
     boolean isWritten = cast.kind().equals("CAST") && number.number().isPresent();
     if (!isWritten && !cast.typeName().equals("INTERVAL_MONTH")) {
-      throw StatementCheck.refusal(
-          cast,
+      throw cast.refusal(
           "Flink ignores the unit when it casts a number to an interval. Write n * INTERVAL '1' %s."
               .formatted(unit.unit()));
     }
-    limit(number, factor * years(unit), guard -> text.guardCastOperand(cast, guard));
+    limit(number, factor * years(unit), most -> text.guardCastOperand(cast, most));
   }
 
-  /** Refuses or guards a number that counts steps of so many years. */
-  private static void limit(Syntax count, double years, Consumer<Guard.Call> guard) {
+  /** Refuses or guards a count of units that are each {@code years} long. */
+  private static void limit(SyntaxNode count, double years, LongConsumer guard) {
     long most = (long) (MOST_YEARS / years);
     Optional<BigDecimal> written = count.number();
     if (written.isPresent()) {
       if (written.get().abs().doubleValue() > most) {
-        throw StatementCheck.refusal(count, TOO_LONG);
+        throw count.refusal(TOO_LONG);
       }
     } else if (!count.isNull() && LARGEST.getOrDefault(count.typeName(), Long.MAX_VALUE) > most) {
-      guard.accept(Guard.call(most));
+      guard.accept(most);
     }
   }
 
-  /** The length of an interval that is made of literals, or a bound on it. */
-  private static Optional<Double> constantYears(Syntax node) {
-    List<Syntax> parts = node.parts();
+  /** The length in years of an interval that is made of literals, or an upper bound on it. */
+  private static Optional<Double> constantYears(SyntaxNode node) {
+    List<SyntaxNode> parts = node.parts();
     return switch (node.kind()) {
       case "MINUS_PREFIX", "PLUS_PREFIX" -> constantYears(parts.get(0));
       case "PLUS", "MINUS" ->
@@ -120,12 +118,12 @@ final class Intervals {
   }
 
   /** Flink holds an interval literal as a count of months, or of milliseconds. */
-  private static double yearsPerCount(Syntax literal) {
+  private static double yearsPerCount(SyntaxNode literal) {
     return literal.typeName().matches(".*(YEAR|MONTH)") ? 1 / 12.0 : SECOND / 1000;
   }
 
   /** A unit's length in years. No BIGINT count of a unit below milliseconds nears the limit. */
-  private static double years(Syntax unit) {
+  private static double years(SyntaxNode unit) {
     return switch (unit.unit()) {
       case "YEAR" -> 1;
       case "QUARTER" -> 0.25;
@@ -140,7 +138,7 @@ final class Intervals {
     };
   }
 
-  private static boolean isInterval(Syntax node) {
+  private static boolean isInterval(SyntaxNode node) {
     return node.typeName().startsWith("INTERVAL");
   }
 }

@@ -5,7 +5,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Takes the numbers that SQL functions get and give to and from {@link BigDecimal}. */
+/** The ranges of Flink's numeric types, and conversions to and from {@link BigDecimal}. */
 final class Numbers {
   private Numbers() {}
 
@@ -13,7 +13,7 @@ final class Numbers {
     return finite instanceof BigDecimal decimal ? decimal : new BigDecimal(finite.toString());
   }
 
-  /** As a CAST would make it: rounded for a decimal, and cut off for an integer. */
+  /** Whether a value fits once a CAST has rounded it to a decimal or truncated it to an integer. */
   static boolean fits(BigDecimal value, LogicalType type) {
     if (type instanceof DecimalType decimal) {
       return DecimalData.fromBigDecimal(value, decimal.getPrecision(), decimal.getScale()) != null;
@@ -52,7 +52,7 @@ final class Numbers {
     return holdsWholePart(exact, other) && scale(other) <= scale(exact);
   }
 
-  /** The same, for the digits before the point. */
+  /** Like {@link #holds}, for only the digits before the point. */
   static boolean holdsWholePart(LogicalType exact, LogicalType other) {
     if (other instanceof DecimalType decimal) {
       int digits = decimal.getPrecision() - decimal.getScale();
@@ -61,7 +61,7 @@ final class Numbers {
     return bits(other) > 0 && fits(BigDecimal.valueOf(2).pow(bits(other) - 1).negate(), exact);
   }
 
-  /** In the class that Flink wants for the type. An integer must fit it. */
+  /** Converts to the Java class that Flink uses for the type. An integer must be in range. */
   static Object boxed(BigDecimal value, LogicalType type) {
     return switch (type.getTypeRoot()) {
       case TINYINT -> (Object) value.byteValue();

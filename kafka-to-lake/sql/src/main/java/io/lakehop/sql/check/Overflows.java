@@ -9,8 +9,8 @@ import org.apache.flink.table.data.DecimalData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes an error of arithmetic whose result is too large for its type. Flink wraps an integer
- * around, and gives NULL for a decimal. {@link CheckedCode} puts the calls into generated code.
+ * Fails arithmetic whose result is too large for its type, where Flink would wrap an integer around
+ * or make a decimal NULL. {@link CodeRewriter} puts these calls into generated code.
  */
 public final class Overflows {
   private Overflows() {}
@@ -81,7 +81,7 @@ public final class Overflows {
     return result;
   }
 
-  /** Neither operand was NULL. */
+  /** Is called only if neither operand is NULL, so a null result means an overflow. */
   public static DecimalData decimal(@Nullable DecimalData result, String verb) {
     if (result == null) {
       throw badQuery(

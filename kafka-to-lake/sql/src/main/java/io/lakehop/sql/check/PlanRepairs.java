@@ -23,13 +23,14 @@ import org.apache.flink.table.runtime.operators.aggregate.GroupAggFunction;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 
 /**
- * Mends a job that Flink SQL has planned, where it would give wrong values in silence. Flink 1.20
- * has no hook for that, so this reaches into its operators' fields.
+ * Repairs or refuses a job that Flink SQL has planned, where it would silently give wrong values.
+ * Flink 1.20 has no hook for that and hides its planner's classes, so this goes by the operators'
+ * descriptions and reaches into their fields.
  */
 public final class PlanRepairs {
   /**
-   * Beside a correlated subquery, the planner drops the constant that an EXISTS is grouped by. What
-   * is left has no column, and must have no row while it has no input.
+   * Beside a correlated subquery, the planner drops the constant that an EXISTS is grouped by. The
+   * aggregate that remains has no column, and must give no row while it has no input.
    */
   private static final Pattern LOST_ITS_GROUP =
       Pattern.compile("Aggregate\\((isMerge=\\[\\w+], )?select=\\[]\\)");
@@ -52,11 +53,7 @@ public final class PlanRepairs {
     }
   }
 
-  /**
-   * Changes the job, and gives it back. A second call changes nothing.
-   *
-   * @throws TableProblem if a part of it needs mending and can't be mended
-   */
+  /** Repairs the job in place, idempotently. Throws a {@link TableProblem} if it can't. */
   public static StreamGraph of(StreamGraph job) throws IOException, IllegalAccessException {
     try (ObjectOutputStream finder = new CodeFinder()) {
       for (StreamNode step : job.getStreamNodes()) {
@@ -77,9 +74,12 @@ public final class PlanRepairs {
       return;
     }
     if (step.getOperatorFactory() instanceof UdfStreamOperatorFactory<?> factory
-        && factory.getUserFunction() instanceof GroupAggFunction flinks) {
+        && factory.getUserFunction() instanceof GroupAggFunction original) {
       FieldUtils.writeField(
-          step, "operatorFactory", SimpleOperatorFactory.of(new UngroupedAggregate(flinks)), true);
+          step,
+          "operatorFactory",
+          SimpleOperatorFactory.of(new UngroupedAggregate(original)),
+          true);
     }
     if (GROUP_AGGREGATE.matcher(requireNonNullElse(step.getOperatorDescription(), "")).lookingAt()
         && !(step.getOperatorFactory() instanceof SimpleOperatorFactory<?> simple
@@ -89,9 +89,7 @@ public final class PlanRepairs {
     }
   }
 
-  /**
-   * Each kind of operator holds its generated code elsewhere, and serializing one meets all of it.
-   */
+  /** Finds all generated code by serializing the operators, which each keep it in other fields. */
   private static final class CodeFinder extends ObjectOutputStream {
     CodeFinder() throws IOException {
       super(OutputStream.nullOutputStream());
@@ -107,8 +105,8 @@ public final class PlanRepairs {
     }
 
     private static void checkArithmetic(GeneratedClass<?> generated) throws IOException {
-      String code = CheckedCode.of(generated.getCode());
-      Optional<String> missed = CheckedCode.missed(code);
+      String code = CodeRewriter.of(generated.getCode());
+      Optional<String> missed = CodeRewriter.missed(code);
       if (missed.isPresent()) {
         throw badQuery(
             "Flink could get an expression wrong, and its code for it can't be mended. Write the expression in another way, and please report it with this line: %.300s"

@@ -24,18 +24,18 @@ import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ROUND and TRUNCATE. Flink's wrap integers around, and shift a decimal's point unless the number
- * of digits is written out.
+ * ROUND and TRUNCATE. Flink's own overflow on integers, and shift a decimal's point unless the
+ * number of digits is a literal.
  */
 public final class Rounding extends ScalarFunction implements SpecializedFunction {
   private static final long serialVersionUID = 1L;
 
-  /** Beyond those of any number, on both sides of the point. */
+  /** More digits than any number has, on either side of the point. */
   private static final int MOST_DIGITS = 400;
 
   private final RoundingMode mode;
 
-  /** Null until the planner has made one for a call. */
+  /** The result's type. Null until the planner has specialized the function for a call. */
   private final @Nullable DataType planned;
 
   Rounding(RoundingMode mode, @Nullable DataType planned) {
@@ -51,7 +51,7 @@ public final class Rounding extends ScalarFunction implements SpecializedFunctio
         .inputTypeStrategy(
             InputTypeStrategies.or(
                 InputTypeStrategies.sequence(number), InputTypeStrategies.sequence(number, digits)))
-        // A type that the plan has stays, also once the planner has worked out the digits.
+        // Keep the planned type, even after the planner has folded the digits to a literal.
         .outputTypeStrategy(call -> Optional.of(planned == null ? resultFor(call) : planned))
         .build();
   }

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.client.JobExecutionException;
 
-/** Finds what Flink SQL has to say to users, among the layers of its failures. */
+/**
+ * Explains Flink SQL's failures to users. Flink's exceptions have no codes, so the advice depends
+ * on their wording, and this is the only class that may match it.
+ */
 public final class SqlErrors {
   private static final int LONGEST = 600;
 
@@ -35,25 +38,25 @@ public final class SqlErrors {
 
   /** Explains in one line why a statement of a session failed. */
   public static String ofStatement(Throwable failure) {
-    String flinks = explain(failure);
+    String message = explain(failure);
     boolean ran = Causes.find(failure, JobExecutionException.class).isPresent();
-    Stream<String> known = REPLACEMENTS.keySet().stream().filter(flinks::contains);
+    Stream<String> known = REPLACEMENTS.keySet().stream().filter(message::contains);
     return LakehopException.within(failure)
         .map(Throwable::getMessage)
         .or(() -> known.findFirst().map(REPLACEMENTS::get))
-        .orElse(ran ? "The query failed as it ran: " + flinks : flinks);
+        .orElse(ran ? "The query failed as it ran: " + message : message);
   }
 
   /** Explains why Flink could not plan the query of a derived table. */
   public static TableProblem ofDerivedQuery(Throwable failure) {
-    String flinks = explain(failure);
+    String message = explain(failure);
     return badQuery(
-        flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
+        message.contains("non-deterministic") || message.contains("NonDeterministic")
             ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
-            : "Flink refuses its query: " + flinks + " Mend its `sql`.");
+            : "Flink refuses its query: " + message + " Mend its `sql`.");
   }
 
-  /** One line, with the place in the statement where Flink gives it. */
+  /** The cause in one line, with its position in the statement if Flink gives one. */
   public static String explain(Throwable failure) {
     return Causes.find(failure, TableProblem.class)
         .map(TableProblem::text)
@@ -61,23 +64,24 @@ public final class SqlErrors {
   }
 
   private static String inFlinksWords(Throwable failure) {
-    Throwable told = Causes.root(failure);
+    Throwable relevant = Causes.root(failure);
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      // These are of the planner's own class loader.
+      // These classes belong to the planner's own class loader.
       if (cause.getClass().getSimpleName().matches("CalciteContextException|SqlParseException")
           || String.valueOf(cause.getMessage()).startsWith("Invalid input arguments. Expected")) {
-        told = cause;
+        relevant = cause;
         break;
       }
     }
-    String text = requireNonNullElse(told.getMessage(), told.getClass().getSimpleName());
-    // A parser goes on with every token that it would take, and the planner with its plan.
+    String text = requireNonNullElse(relevant.getMessage(), relevant.getClass().getSimpleName());
+    // Cut off the parser's list of expected tokens, and the planner's dump of its plan.
     text =
         text.split("Was expecting|related rel plan:|\\nFlinkLogical", 2)[0]
             .strip()
             .replaceAll("\\s+", " ");
     text = text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
-    return (text.endsWith(".") || text.endsWith("?") ? text : text + ".") + adviceOn(told, text);
+    return (text.endsWith(".") || text.endsWith("?") ? text : text + ".")
+        + adviceOn(relevant, text);
   }
 
   private static String adviceOn(Throwable failure, String text) {

@@ -1,6 +1,5 @@
 package io.lakehop.sql.check;
 
-import static io.lakehop.sql.check.SqlErrors.badQuery;
 
 import io.lakehop.model.error.TableProblem;
 import java.util.List;
@@ -8,7 +7,7 @@ import org.apache.flink.table.api.TableEnvironment;
 
 /**
  * Validates a statement before Flink plans it, and refuses the expressions that Flink would answer
- * wrongly. Where only a row's value can tell, it puts a {@link Guard} around that value in the
+ * wrongly. Where that depends on a row's value, it puts a {@link Guard} around the value in the
  * statement's text.
  */
 public final class StatementCheck {
@@ -22,27 +21,23 @@ public final class StatementCheck {
   }
 
   /**
-   * The text that Flink must be given in place of a user's statement.
+   * Returns the text that Flink must be given in place of a user's statement.
    *
-   * @throws TableProblem if it would give a wrong answer. What is invalid fails as in Flink.
+   * @throws TableProblem if Flink would answer it wrongly. Invalid SQL throws what Flink throws
    */
   public static String of(TableEnvironment sql, String statement) {
-    String respelled = CheckedSql.of(statement);
-    StatementCheck check = new StatementCheck(respelled);
-    Syntax.parse(sql, respelled).ifPresent(check::statement);
+    String rewritten = SqlRewriter.of(statement);
+    StatementCheck check = new StatementCheck(rewritten);
+    SyntaxNode.parse(sql, rewritten).ifPresent(check::statement);
     return check.text.guarded();
   }
 
-  static TableProblem refusal(Syntax where, String reason) {
-    return badQuery("At line %d: %s".formatted(where.start().line(), reason));
-  }
-
-  private void statement(Syntax node) {
-    if (node.droppedSystemFunction().filter(Environments::isOwnFunction).isPresent()) {
-      throw refusal(node, "That function keeps Flink's answers right, so it can't be dropped.");
+  private void statement(SyntaxNode node) {
+    if (node.droppedSystemFunction().filter(SqlEnvironments::isOwnFunction).isPresent()) {
+      throw node.refusal("That function keeps Flink's answers right, so it can't be dropped.");
     }
     if (node.kind().matches(QUERY_KINDS)) {
-      Syntax validated = node.validated();
+      SyntaxNode validated = node.validated();
       expression(validated);
       if (validated.kind().equals("INSERT")) {
         Casts.checkInserted(validated.source(), validated.targetColumns());
@@ -52,8 +47,8 @@ public final class StatementCheck {
     }
   }
 
-  private void expression(Syntax node) {
-    List<Syntax> parts = node.parts();
+  private void expression(SyntaxNode node) {
+    List<SyntaxNode> parts = node.parts();
     switch (node.kind()) {
       case "IN", "NOT_IN", "SOME", "ALL" -> InLists.check(parts.get(0), parts.get(1));
       case "EQUALS",
@@ -76,13 +71,12 @@ public final class StatementCheck {
     parts.forEach(this::expression);
   }
 
-  /** {@link CheckedSql} has made a CASE of each default that it could find. */
-  private static void checkDefault(Syntax call, List<Syntax> arguments) {
+  /** Refuses a default of LAG or LEAD that {@link SqlRewriter} could not wrap in a CASE. */
+  private static void checkDefault(SyntaxNode call, List<SyntaxNode> arguments) {
     if (arguments.size() == 3
         && !arguments.get(2).isNull()
         && !arguments.get(2).kind().equals("CASE")) {
-      throw refusal(
-          call,
+      throw call.refusal(
           "Flink would take this %s for one that is never NULL. Put each of its arguments in brackets."
               .formatted(call.function()));
     }

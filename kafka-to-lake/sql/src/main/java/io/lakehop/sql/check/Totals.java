@@ -8,8 +8,8 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
 
 /**
- * A count of numbers, and their sum and that of their squares, all exact. It is a view of a row in
- * Flink's state.
+ * The accumulator of {@link ExactSum}: an exact count, sum and sum of squares. It is a view of a
+ * row in Flink's state, so {@link #TYPE} is a stored format.
  */
 record Totals(Row row) {
   static final DataType TYPE =
@@ -22,7 +22,7 @@ record Totals(Row row) {
           DataTypes.BIGINT(),
           DataTypes.BIGINT());
 
-  /** Each is its digits, and in the next field its scale. */
+  /** Each sum takes two fields: its unscaled value, and then its scale. */
   private static final int SUM = 0;
 
   private static final int SQUARES = 2;
@@ -37,7 +37,7 @@ record Totals(Row row) {
     return Row.of(BigInteger.ZERO.toByteArray(), 0, BigInteger.ZERO.toByteArray(), 0, 0L, 0L, 0L);
   }
 
-  /** Takes a number in, or with a sign of -1 out again. */
+  /** Adds a number, or retracts it if {@code sign} is -1. */
   void add(Number number, int sign, boolean withSquare) {
     addTo(COUNT, sign);
     boolean isFloating = number instanceof Double || number instanceof Float;
@@ -69,7 +69,7 @@ record Totals(Row row) {
     return whole(COUNT);
   }
 
-  /** Of the finite numbers, as are the {@link #squares}. */
+  /** The sum of the finite numbers only, which {@link #squares} is limited to as well. */
   BigDecimal sum() {
     return decimal(SUM);
   }
@@ -78,8 +78,8 @@ record Totals(Row row) {
     return decimal(SQUARES);
   }
 
-  /** The sum of those that are not finite, or 0. */
-  double beyond() {
+  /** The sum of the infinities and NaNs, or 0 if there are none. */
+  double nonFiniteSum() {
     return (whole(ABOVE) > 0 ? Double.POSITIVE_INFINITY : 0)
         + (whole(BELOW) > 0 ? Double.NEGATIVE_INFINITY : 0);
   }

@@ -24,12 +24,12 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An aggregate with no GROUP BY over a stream of changes, which always has its one row.
+ * A streaming aggregate with no GROUP BY that always has its one row.
  *
- * <p>Flink's has none while it has no input, though its planner counts on that row: a count of 0 is
- * missing, and IN, ALL and scalar subqueries lose the rows that they are joined to. This runs the
- * code that Flink generated for it, and gives the row anew before each checkpoint, or every second
- * in a job that takes none.
+ * <p>Flink's own emits no row while it has no input, though the planner relies on that row: a count
+ * of 0 is missing, and IN, ALL and scalar subqueries lose the rows that they are joined to. This
+ * operator runs Flink's generated code, and updates the row before each checkpoint, or every second
+ * in a job without checkpoints.
  */
 final class UngroupedAggregate extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData>, BoundedOneInput {
@@ -45,14 +45,14 @@ final class UngroupedAggregate extends AbstractStreamOperator<RowData>
   private transient ValueState<RowData> accumulators;
   private transient @Nullable RowData given;
 
-  /** Takes the parts of Flink's own, which has no getters. */
-  UngroupedAggregate(GroupAggFunction flinks) throws IllegalAccessException {
+  /** Takes over the generated code of Flink's own function, which has no getters. */
+  UngroupedAggregate(GroupAggFunction original) throws IllegalAccessException {
     this.generatedFunction =
-        (GeneratedAggsHandleFunction) FieldUtils.readField(flinks, "genAggsHandler", true);
+        (GeneratedAggsHandleFunction) FieldUtils.readField(original, "genAggsHandler", true);
     this.generatedEqualiser =
-        (GeneratedRecordEqualiser) FieldUtils.readField(flinks, "genRecordEqualiser", true);
-    this.accumulatorTypes = (LogicalType[]) FieldUtils.readField(flinks, "accTypes", true);
-    this.givesRowBefore = (Boolean) FieldUtils.readField(flinks, "generateUpdateBefore", true);
+        (GeneratedRecordEqualiser) FieldUtils.readField(original, "genRecordEqualiser", true);
+    this.accumulatorTypes = (LogicalType[]) FieldUtils.readField(original, "accTypes", true);
+    this.givesRowBefore = (Boolean) FieldUtils.readField(original, "generateUpdateBefore", true);
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 

@@ -19,16 +19,13 @@ import org.apache.flink.core.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A derived table's checkpoints, in a folder for each {@link Computation}. Flink makes one within
- * that for each job.
- */
+/** A derived table's checkpoints: a folder for each {@link Computation}, and in it one per job. */
 record Checkpoints(Path folder) {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
 
   private static final Pattern CHECKPOINT = Pattern.compile("chk-(\\d{1,18})");
 
-  /** Those under the folder that a job's options name. */
+  /** {@code root} is the checkpoint folder that the job's options name. */
   static Checkpoints of(Config config, TableName table, String root) {
     return new Checkpoints(new Path(root, TopicNames.of(config.name(), table)));
   }
@@ -37,7 +34,7 @@ record Checkpoints(Path folder) {
     return new Path(folder, computation.id());
   }
 
-  /** The last complete one. A job numbers its own on from the one that it restored. */
+  /** The latest complete checkpoint. A restored job continues its predecessor's numbering. */
   Optional<Path> latest(Computation computation) throws IOException {
     NavigableMap<Long, Path> complete = new TreeMap<>();
     for (Path job : list(of(computation))) {
@@ -57,10 +54,7 @@ record Checkpoints(Path folder) {
     return complete;
   }
 
-  /**
-   * Deletes what the last job wrote, if it failed before any checkpoint of its own. A blocked table
-   * would pile that up.
-   */
+  /** Deletes a job's folder if it completed no checkpoint. A blocked table would pile those up. */
   void clearAfter(Computation computation, JobID last) {
     Path job = new Path(of(computation), last.toString());
     try {
@@ -72,7 +66,7 @@ record Checkpoints(Path folder) {
     }
   }
 
-  /** What it can't delete does no harm. */
+  /** Deletes the checkpoints of all other computations. A failure is only logged. */
   void keepOnly(Computation computation) {
     try {
       for (Path other : list(folder)) {
@@ -81,7 +75,7 @@ record Checkpoints(Path folder) {
           folder.getFileSystem().delete(other, true);
         }
       }
-      // A job's folder empties as its successors replace the files that they took over.
+      // An old job's folder empties as later jobs replace the files that they took over.
       for (Path job : list(of(computation))) {
         if (!holdsFiles(job)) {
           folder.getFileSystem().delete(job, true);

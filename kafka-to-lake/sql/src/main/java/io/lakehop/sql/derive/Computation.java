@@ -8,18 +8,18 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 
 /**
- * One computing of a derived table, from its start through all its steps. Its text is the table's
- * generation.
+ * One computation of a derived table, from empty state through all later steps and restores. It is
+ * stored in the table as the text of {@link #generation}.
  *
- * @param deriverStartedAt when the {@code derive} that began it was started, in epoch milliseconds
- * @param query the {@link DerivedQuery#fingerprint}
- * @param request the id of the last resync before it, or empty
+ * @param deriverStartedAt when the {@code derive} process that began it started, in epoch millis
+ * @param fingerprint the {@link DerivedQuery#fingerprint}
+ * @param request the id of the last resync request before it, or empty
  */
-record Computation(long deriverStartedAt, String id, String query, String request) {
+record Computation(long deriverStartedAt, String id, String fingerprint, String request) {
   private static final Pattern TEXT = Pattern.compile("(\\d{1,18}) ([\\w-]+) (\\S+) (.*)");
 
-  static Computation begin(long deriverStartedAt, String query, String request) {
-    return new Computation(deriverStartedAt, UUID.randomUUID().toString(), query, request);
+  static Computation begin(long deriverStartedAt, String fingerprint, String request) {
+    return new Computation(deriverStartedAt, UUID.randomUUID().toString(), fingerprint, request);
   }
 
   /** Empty for a table that is not derived. */
@@ -32,15 +32,14 @@ record Computation(long deriverStartedAt, String id, String query, String reques
         : Optional.empty();
   }
 
-  /** When the last {@code derive} to have written a table was started, or 0. */
+  /** The start time of the last {@code derive} process that wrote a table, or 0. */
   static long lastDeriver(Table table) {
-    return Math.max(
-        of(table).map(Computation::deriverStartedAt).orElse(0L),
-        Long.parseLong(
-            table.properties().getOrDefault(StepOperator.DERIVED_BY, "0").split(" ", 2)[0]));
+    String label = table.properties().getOrDefault(ResultCommitOperator.DERIVED_BY, "0");
+    long began = of(table).map(Computation::deriverStartedAt).orElse(0L);
+    return Math.max(began, Long.parseLong(label.split(" ", 2)[0]));
   }
 
   String generation() {
-    return deriverStartedAt + " " + id + " " + query + " " + request;
+    return deriverStartedAt + " " + id + " " + fingerprint + " " + request;
   }
 }

@@ -34,15 +34,15 @@ public final class DeriveJob {
             ? Manner.DETACHED
             : submission.untilCaughtUp() ? Manner.CATCH_UP : Manner.FOLLOW;
     Consumer<String> progress = System.err::println;
-    // A JobManager has its own answer to signals.
+    // A JobManager handles signals itself.
     try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();
-        DerivedTables deriver = new DerivedTables(config, cluster, manner, progress)) {
-      if (deriver.run(
+        DerivedTables tables = new DerivedTables(config, cluster, manner, progress)) {
+      if (tables.run(
               () -> (stop != null && stop.wasGiven()) || Thread.currentThread().isInterrupted())
-          && !deriver.heldUp().isEmpty()) {
+          && !tables.heldUp().isEmpty()) {
         throw LakehopException.setup(
             "These derived tables are not up to date: "
-                + deriver.heldUp().stream().map(Object::toString).collect(joining(", "))
+                + tables.heldUp().stream().map(Object::toString).collect(joining(", "))
                 + ".");
       }
     }

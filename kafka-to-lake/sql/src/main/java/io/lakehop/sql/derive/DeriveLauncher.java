@@ -27,10 +27,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Starts a derived table's jobs: from the last checkpoint if the table can go on from that, and
- * else afresh.
- */
+/** Submits a derived table's jobs: from the last checkpoint if possible, or else from scratch. */
 final class DeriveLauncher {
   private final Config config;
   private final DerivedConfig derived;
@@ -44,12 +41,12 @@ final class DeriveLauncher {
   /**
    * A job that was submitted.
    *
-   * @param afresh why it computes from the start, as a clause; null if it goes on from a checkpoint
+   * @param afresh why it computes from scratch, as a clause; null if it restores a checkpoint
    * @param state what it reports until its first step
    */
   record Launched(
       JobClient client,
-      StepOperator.Job job,
+      ResultCommitOperator.Job job,
       Computation computation,
       @Nullable String afresh,
       DerivedState state) {}
@@ -64,12 +61,12 @@ final class DeriveLauncher {
         Checkpoints.of(config, derived.table(), DerivedTables.checkpointsIn(config, cluster));
   }
 
-  /** The table or its build, if it is there. */
+  /** The derived table, or its rebuild, if it exists. */
   Optional<Table> table() {
     return lake.findForWriting(DerivedQuery.placeOf(derived, lake));
   }
 
-  /** A derived table that has had no result is not an empty one. */
+  /** A source of the query. A derived table with no result yet counts as missing, not as empty. */
   Optional<ProjectedScan> source(LakeTableId place) {
     return lake.find(place)
         .filter(table -> table.currentSnapshot() != null || Computation.of(table).isEmpty())
@@ -77,8 +74,8 @@ final class DeriveLauncher {
   }
 
   /**
-   * Throws if a later {@code derive} has written the table. What was there at our start is a
-   * predecessor's, whatever its clock said.
+   * Fencing: throws if a later {@code derive} process has written the table. The writer found at
+   * the first call counts as a predecessor, whatever its clock said.
    */
   void checkNotTakenOver() {
     long last = table().map(Computation::lastDeriver).orElse(0L);
@@ -100,15 +97,15 @@ final class DeriveLauncher {
   }
 
   /**
-   * Submits a job for a query that has no other.
+   * Submits a job. The table's previous job must have ended.
    *
-   * @param mustStartOver why its checkpoint is of no use, if that is known
-   * @param request the id of the last resync, if Kafka has one
-   * @param unproven why the last job failed, which stands until this one has made a step
+   * @param recomputeReason why the checkpoint is useless, if that is known
+   * @param request the id of the last resync request, if Kafka has one
+   * @param unproven why the previous job failed, shown until this one has made a step
    */
   Launched launch(
       DerivedQuery query,
-      @Nullable String mustStartOver,
+      @Nullable String recomputeReason,
       Optional<String> request,
       DerivedState last,
       @Nullable Problem unproven)
@@ -117,7 +114,7 @@ final class DeriveLauncher {
     Computation held = table().flatMap(Computation::of).orElse(null);
     Optional<Path> checkpoint = held == null ? Optional.empty() : checkpoints.latest(held);
     String fault =
-        mustStartOver == null && checkpoint.isEmpty() ? "it has no checkpoint" : mustStartOver;
+        recomputeReason == null && checkpoint.isEmpty() ? "it has no checkpoint" : recomputeReason;
     String afresh = held == null ? "it is new" : whyAfresh(query, held, request, fault);
     Computation computation =
         afresh == null
@@ -140,37 +137,35 @@ final class DeriveLauncher {
                 query.tables().stream().map(table -> table.place().toString()).toList(),
                 afresh == null ? Math.min(now, last.asOf()) : now)
             .troubled(unproven);
-    StepOperator.Job job = new StepOperator.Job(startedAt, UUID.randomUUID().toString());
+    ResultCommitOperator.Job job =
+        new ResultCommitOperator.Job(startedAt, UUID.randomUUID().toString());
     StreamExecutionEnvironment environment =
-        query.writeTo(target, new StepOperator(config, target, job, state));
+        query.writeTo(target, new ResultCommitOperator(config, target, job, state));
     environment.configure(where, DeriveLauncher.class.getClassLoader());
     JobClient client = environment.executeAsync(PlanRepairs.of(environment.getStreamGraph()));
     return new Launched(client, job, computation, afresh, state);
   }
 
-  /**
-   * A new table comes into the catalog with its first result. Its tasks must agree on its location
-   * before that.
-   */
+  /** A new table enters the catalog only with its first result, so its location is fixed here. */
   private ResultTable prepare(ResultTable target) {
     TableProvisioner provisioner = new TableProvisioner(lake);
-    Optional<Table> unborn =
+    Optional<Table> staged =
         table().isPresent()
             ? Optional.empty()
             : provisioner.conceive(target.destination(), target, false);
-    if (unborn.isEmpty()) {
+    if (staged.isEmpty()) {
       provisioner.prepare(target.destination(), target);
     }
-    return unborn.map(table -> target.stagedIn(table.location())).orElse(target);
+    return staged.map(table -> target.stagedIn(table.location())).orElse(target);
   }
 
-  /** Null if the table can go on from its checkpoint. */
+  /** Why the table must be computed from scratch, or null if its checkpoint can be restored. */
   private @Nullable String whyAfresh(
       DerivedQuery query,
       Computation held,
       Optional<String> request,
       @Nullable String checkpointFault) {
-    if (!held.query().equals(query.fingerprint())) {
+    if (!held.fingerprint().equals(query.fingerprint())) {
       return "its query, or a column that it reads, has changed";
     }
     if (request.filter(id -> !id.equals(held.request())).isPresent()) {

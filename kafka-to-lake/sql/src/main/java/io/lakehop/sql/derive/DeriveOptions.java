@@ -14,13 +14,12 @@ final class DeriveOptions {
 
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          // With any other, each checkpoint would write all of the state.
+          // With any other backend, each checkpoint would write all of the state.
           "state.backend.type",
           "rocksdb",
           "execution.checkpointing.incremental",
           "true",
-          // Whole indexes push each other out of a small cache, and each look-up then reads one
-          // again.
+          // Unpartitioned indexes keep evicting each other from a small block cache.
           "state.backend.rocksdb.memory.partitioned-index-filters",
           "true",
           "state.backend.rocksdb.use-bloom-filter",
@@ -32,10 +31,10 @@ final class DeriveOptions {
       Map.of(
           "table.exec.state.ttl",
           "0",
-          // PlanFaults reads the descriptions.
+          // PlanRepairs reads the operators' descriptions.
           "table.exec.simplify-operator-name-enabled",
           "true",
-          // Repairs knows only the aggregates that have no mini-batches.
+          // PlanRepairs can't repair mini-batch aggregates.
           "table.exec.mini-batch.enabled",
           "false",
           "table.optimizer.non-deterministic-update.strategy",
@@ -53,17 +52,17 @@ final class DeriveOptions {
     return of(config, "", new Configuration(), Manner.FOLLOW);
   }
 
-  /** The options to lay over the cluster's, but for where its checkpoints are. */
+  /** The options that override the cluster's, except for the checkpoint folder. */
   static Configuration of(Config config, String table, Configuration cluster, Manner manner) {
 
     Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
     reliedOn.putAll(
         Jobs.pacedBy(
             manner == Manner.CATCH_UP ? WHILE_CATCHING_UP : config.requireLake().commitInterval()));
-    // The name in the config's flink section would be that of all jobs.
+    // A name from the config's flink section would be the same for all jobs.
     reliedOn.put("pipeline.name", config.name() + " derive " + table);
     if (manner != Manner.DETACHED) {
-      // Only we can tell whether to go on from the checkpoint.
+      // Only DerivedTableRunner can tell whether the checkpoint may be restored.
       reliedOn.put("restart-strategy.type", "disable");
     }
     return Jobs.options(config, cluster, DEFAULTS, reliedOn);

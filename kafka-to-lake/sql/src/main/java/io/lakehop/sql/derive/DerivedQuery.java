@@ -14,8 +14,8 @@ import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
-import io.lakehop.sql.check.Environments;
 import io.lakehop.sql.check.PlanRepairs;
+import io.lakehop.sql.check.SqlEnvironments;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.check.StatementCheck;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class DerivedQuery {
   private final DataStream<Row> rows;
   private final TableSchema schema;
 
-  /** Says that the query reads a table which is not there. */
+  /** The query reads a table that does not exist yet. */
   public static final class SourceMissing extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -65,9 +65,9 @@ public final class DerivedQuery {
   }
 
   /**
-   * Plans it in an environment that has the {@link DeriveOptions}.
+   * Plans the query in an environment that has the {@link DeriveOptions}.
    *
-   * @param lookUp gives all columns of a table, if it is there
+   * @param lookUp gives all columns of a table, if it exists
    * @throws TableProblem if the query is wrong
    */
   DerivedQuery(
@@ -85,7 +85,7 @@ public final class DerivedQuery {
             placeOf(derived, lake).database(),
             lookUp.compose(place -> checkOrder(lake, place)));
     try {
-      StreamTableEnvironment sql = Environments.of(job, List.of(sources));
+      StreamTableEnvironment sql = SqlEnvironments.of(job, List.of(sources));
       org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
       this.schema =
           ResultRows.schemaOf(
@@ -103,7 +103,7 @@ public final class DerivedQuery {
     }
   }
 
-  /** Checks a query, and gives the columns of its result. It throws as planning does. */
+  /** Plans a query only to check it, and returns the columns of its result. */
   public static TableSchema check(
       Config config,
       DerivedConfig derived,
@@ -117,7 +117,7 @@ public final class DerivedQuery {
     return lake.place(Store.ICEBERG, derived.table(), derived.options().name());
   }
 
-  /** This rules out every cycle. */
+  /** Allows only the derived tables that are earlier in the config, which rules out cycles. */
   private LakeTableId checkOrder(Lake lake, LakeTableId source) {
     List<DerivedConfig> all = config.derived();
     if (all.subList(all.indexOf(derived), all.size()).stream()
@@ -141,7 +141,7 @@ public final class DerivedQuery {
     return schema;
   }
 
-  /** The tables that it reads, with all the columns that they had. */
+  /** The tables that the query reads, with all the columns that they had at planning. */
   List<ProjectedScan> tables() {
     return sources.tables().stream()
         .filter(
@@ -150,15 +150,16 @@ public final class DerivedQuery {
   }
 
   /**
-   * Differs whenever a checkpoint or a result of one query is not that of another. Columns that it
-   * does not read make no difference.
+   * Differs between two queries unless they can share a checkpoint and a result. Columns that the
+   * query does not read make no difference. It is stored, so any change to its parts or their
+   * {@code toString} has every derived table computed again after an upgrade.
    */
   String fingerprint() {
 
     List<Object> all =
         List.of(
             FlinkVersion.current(),
-            Environments.tableOptions(rows.getExecutionEnvironment()),
+            SqlEnvironments.tableOptions(rows.getExecutionEnvironment()),
             derived.sql(),
             schema,
             String.valueOf(derived.options().partitionBy()),
@@ -169,8 +170,8 @@ public final class DerivedQuery {
     return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
   }
 
-  /** Completes the job, with the operators that write its result. */
-  StreamExecutionEnvironment writeTo(ResultTable result, StepOperator committer) {
+  /** Adds the operators that write the result. Their order sets the uids that checkpoints use. */
+  StreamExecutionEnvironment writeTo(ResultTable result, ResultCommitOperator committer) {
 
     DataStreamSink<Void> end =
         rows.map(
@@ -192,13 +193,13 @@ public final class DerivedQuery {
             .setParallelism(1)
             .sinkTo(new DiscardingSink<>())
             .setParallelism(1);
-    // The ids that Flink would make up change with the parallelism.
+    // Flink's generated operator ids would change with the parallelism.
     List<Transformation<?>> steps = upTo(end.getTransformation());
     IntStream.range(0, steps.size()).forEach(index -> steps.get(index).setUid("derive-" + index));
     return rows.getExecutionEnvironment();
   }
 
-  /** A step and all before it, in an order that only the plan decides. */
+  /** An operator and all upstream of it, in an order that depends only on the plan. */
   private static List<Transformation<?>> upTo(Transformation<?> last) {
     List<Transformation<?>> steps = new ArrayList<>(List.of(last));
     for (int i = 0; i < steps.size(); i++) {

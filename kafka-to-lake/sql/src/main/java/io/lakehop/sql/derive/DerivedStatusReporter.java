@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells users and the control topic how the derived tables stand while they have no job, which
- * tells it itself. With no Kafka in the config, it tells only users.
+ * Reports the derived tables' states to the user and, if the config has Kafka, to the control
+ * topic. It sends heartbeats only for tables without a job, since a job sends its own.
  */
 final class DerivedStatusReporter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DerivedStatusReporter.class);
@@ -36,8 +36,8 @@ final class DerivedStatusReporter implements AutoCloseable {
   private final Consumer<String> progress;
   private final @Nullable ControlLog log;
   private final @Nullable ControlWriter reporter;
-  private final @Nullable HeartbeatSender pulse;
-  private final Map<TableName, DerivedState> resting = new ConcurrentHashMap<>();
+  private final @Nullable HeartbeatSender heartbeats;
+  private final Map<TableName, DerivedState> idle = new ConcurrentHashMap<>();
   private final Map<TableName, DerivedState> latest = new LinkedHashMap<>();
   private final Map<TableName, String> told = new HashMap<>();
 
@@ -51,14 +51,14 @@ final class DerivedStatusReporter implements AutoCloseable {
     }
     this.log = clients == null ? null : new ControlLog(clients);
     this.reporter = clients == null ? null : new ControlWriter(clients);
-    this.pulse =
-        clients == null ? null : new HeartbeatSender(clients, () -> List.copyOf(resting.values()));
+    this.heartbeats =
+        clients == null ? null : new HeartbeatSender(clients, () -> List.copyOf(idle.values()));
     if (log != null) {
       log.awaitTopic();
     }
   }
 
-  /** Takes in what Kafka has, and does not wait for one that is away. */
+  /** Reads what is new on the control topic, without waiting for a broker that is away. */
   void follow() {
     if (log != null) {
       log.follow();
@@ -75,15 +75,15 @@ final class DerivedStatusReporter implements AutoCloseable {
         .orElse(latest.getOrDefault(table, DerivedState.first(table)));
   }
 
-  /** What was last said of each table here. */
+  /** The last state that this process reported for each table. */
   List<DerivedState> all() {
     return List.copyOf(latest.values());
   }
 
   void launched(DerivedState state) {
-    DerivedState before = resting.remove(state.table());
+    DerivedState before = idle.remove(state.table());
     latest.put(state.table(), state);
-    // One that keeps failing would say this each time.
+    // A blocked table would print this at each retry.
     if (state.note() != null && (before == null || before.phase() != DerivedState.Phase.BLOCKED)) {
       say(state.table() + " is being computed, because " + state.note() + ".");
     }
@@ -97,11 +97,11 @@ final class DerivedStatusReporter implements AutoCloseable {
 
   void willTryAgain(TableName table, Problem problem) {
     say("derive will try " + table + " again: " + problem.message());
-    resting.put(table, last(table).troubled(problem));
+    idle.put(table, last(table).troubled(problem));
   }
 
-  void resting(DerivedState state) {
-    resting.put(state.table(), state);
+  void idle(DerivedState state) {
+    idle.put(state.table(), state);
     String remark =
         state.phase() == DerivedState.Phase.BLOCKED
             ? Hop.blocked(state.table(), requireNonNull(state.problem()))
@@ -130,6 +130,6 @@ final class DerivedStatusReporter implements AutoCloseable {
 
   @Override
   public void close() {
-    Quietly.close(pulse, reporter, log);
+    Quietly.close(heartbeats, reporter, log);
   }
 }

@@ -14,8 +14,10 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.SqlErrors;
+import io.lakehop.sql.derive.DeriveLauncher.Launched;
 import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,51 +34,54 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one derived table's job running, a look at a time. It is for one thread. */
+/**
+ * Keeps one derived table's job running: launches it, replaces it when its query or its sources
+ * change, and retries with a backoff when it fails. Not thread-safe.
+ */
 final class DerivedTableRunner {
   private static final Logger LOG = LoggerFactory.getLogger(DerivedTableRunner.class);
-  private static final Duration LOOKS = Duration.ofSeconds(2);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
-  private static final Duration EAGERNESS = Duration.ofSeconds(20);
+  private static final Duration FAST_POLLING = Duration.ofSeconds(20);
   private static final int FAILURES_TO_BLOCK = 6;
 
   private final DerivedConfig derived;
   private final DeriveLauncher launcher;
   private final Manner manner;
-  private final DerivedStatusReporter bulletin;
+  private final DerivedStatusReporter status;
   private final InstantSource clock;
-  private DeriveLauncher.@Nullable Launched running;
+  private @Nullable Launched running;
   private @Nullable CompletableFuture<JobExecutionResult> result;
   private List<ProjectedScan> sources = List.of();
   private @Nullable LakeTableId awaited;
-  private @Nullable String mustStartOver;
+  private @Nullable String recomputeReason;
   private @Nullable Problem unproven;
   private boolean hasStepped;
   private boolean isSettled;
   private int failures;
   private int failedRestores;
   private Instant launchedAt = Instant.MIN;
-  private Instant nextLook = Instant.MIN;
+  private Instant nextPollAt = Instant.MIN;
 
   DerivedTableRunner(
       DerivedConfig derived,
       DeriveLauncher launcher,
       Manner manner,
-      DerivedStatusReporter bulletin,
+      DerivedStatusReporter status,
       InstantSource clock) {
     this.derived = derived;
     this.launcher = launcher;
     this.manner = manner;
-    this.bulletin = bulletin;
+    this.status = status;
     this.clock = clock;
   }
 
-  /** Whether it has caught up once, or can't for now. */
+  /** Whether the table has caught up once, or is blocked or waiting for a source. */
   boolean isSettled() {
     return isSettled;
   }
 
-  /** {@code unsettled} are the lake tables of the derived ones above it that it should wait for. */
+  /** Acts if something is due. {@code unsettled} are the earlier derived tables to wait for. */
   void tick(Set<LakeTableId> unsettled) {
     if (isSettled && manner != Manner.FOLLOW) {
       return;
@@ -86,14 +91,14 @@ final class DerivedTableRunner {
         ended(result);
       } else if (running != null) {
         watch(running);
-      } else if (clock.instant().isAfter(nextLook) && !unsettled.contains(awaited)) {
+      } else if (clock.instant().isAfter(nextPollAt) && !unsettled.contains(awaited)) {
         launch(unsettled);
       }
     } catch (DerivedQuery.SourceMissing missing) {
       if (!unsettled.contains(missing.place())) {
-        rest(
-            bulletin.last(derived.table()).idle(DerivedState.Phase.WAITING, missing.getMessage()),
-            LOOKS);
+        idle(
+            status.last(derived.table()).idle(DerivedState.Phase.WAITING, missing.getMessage()),
+            POLL_INTERVAL);
       }
       awaited = missing.place();
     } catch (Exception e) {
@@ -109,27 +114,24 @@ final class DerivedTableRunner {
     DerivedQuery query = launcher.plan(unsettled);
     sources = query.tables();
     awaited = null;
-    DeriveLauncher.Launched job =
+    TableName table = derived.table();
+    Launched job =
         launcher.launch(
-            query,
-            mustStartOver,
-            bulletin.request(derived.table()),
-            bulletin.last(derived.table()),
-            unproven);
+            query, recomputeReason, status.request(table), status.last(table), unproven);
     running = job;
-    mustStartOver = null;
-    bulletin.launched(job.state());
+    recomputeReason = null;
+    status.launched(job.state());
     isSettled |= manner == Manner.DETACHED;
     result = manner == Manner.DETACHED ? null : job.client().getJobExecutionResult();
   }
 
-  /** A catalog that is away for a moment must not cost a job its work. */
-  private void watch(DeriveLauncher.Launched job) {
+  /** Polls the running job's table and sources. A brief catalog outage must not stop the job. */
+  private void watch(Launched job) {
     Instant now = clock.instant();
-    boolean isDue = now.isAfter(nextLook);
-    nextLook = isDue ? now.plus(LOOKS) : nextLook;
+    boolean isDue = now.isAfter(nextPollAt);
+    nextPollAt = isDue ? now.plus(POLL_INTERVAL) : nextPollAt;
     try {
-      if (!hasStepped && (isDue || now.isBefore(launchedAt.plus(EAGERNESS)))) {
+      if (!hasStepped && (isDue || now.isBefore(launchedAt.plus(FAST_POLLING)))) {
         launcher.table().filter(table -> hasStepOf(job, table)).ifPresent(this::stepped);
       }
       if (isDue && running != null) {
@@ -142,24 +144,24 @@ final class DerivedTableRunner {
     }
   }
 
-  private void stopIfOutdated(DeriveLauncher.Launched job) {
+  private void stopIfOutdated(Launched job) {
     String served = job.computation().request();
-    if (!bulletin.request(derived.table()).orElse(served).equals(served)) {
+    if (!status.request(derived.table()).orElse(served).equals(served)) {
       stop();
     } else if (sources.stream()
         .anyMatch(source -> !launcher.source(source.place()).equals(Optional.of(source)))) {
-      // SELECT * takes in a new column, of which the job knows nothing.
+      // SELECT * would include a new column, which the running job does not know.
       DerivedQuery query = launcher.plan(Set.of());
       sources = query.tables();
-      if (!query.fingerprint().equals(job.computation().query())) {
+      if (!query.fingerprint().equals(job.computation().fingerprint())) {
         stop();
       }
     }
   }
 
-  private static boolean hasStepOf(DeriveLauncher.Launched job, Table table) {
+  private static boolean hasStepOf(Launched job, Table table) {
     return !Rebuild.isUnderWay(table)
-        && job.job().label().equals(table.properties().get(StepOperator.DERIVED_BY));
+        && job.job().label().equals(table.properties().get(ResultCommitOperator.DERIVED_BY));
   }
 
   private void stepped(Table table) {
@@ -177,11 +179,11 @@ final class DerivedTableRunner {
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
             null);
-    bulletin.caughtUp(manner == Manner.CATCH_UP ? state.asFinished() : state);
+    status.caughtUp(manner == Manner.CATCH_UP ? state.asFinished() : state);
   }
 
   private void ended(CompletableFuture<JobExecutionResult> end) {
-    DeriveLauncher.Launched job = requireNonNull(running);
+    Launched job = requireNonNull(running);
     running = null;
     result = null;
     Throwable failure = end.handle((none, cause) -> cause).join();
@@ -192,19 +194,19 @@ final class DerivedTableRunner {
     }
     LOG.warn("The job of {} failed", derived.table(), failure);
     launcher.clearAfter(job);
-    mustStartOver = RecomputeRequired.reasonIn(failure).orElse(null);
+    recomputeReason = RecomputeRequired.reasonIn(failure).orElse(null);
     boolean isUnknown =
         LakehopException.within(failure).isEmpty()
             && Causes.find(failure, TableProblem.class).isEmpty();
     boolean hadState = hasStepped || job.afresh() == null;
-    // The first may be a lost TaskManager's.
+    // One failed restore may be due to a lost TaskManager, so only the second counts.
     failedRestores = isUnknown && hadState && !hasStepped ? failedRestores + 1 : 0;
     if (failedRestores > 1) {
-      mustStartOver = "it could not go on from its checkpoint";
+      recomputeReason = "it could not go on from its checkpoint";
     }
-    if (hadState && (isUnknown || mustStartOver != null)) {
-      // The next job tells whether the cause lasts.
-      nextLook = Instant.MIN;
+    if (hadState && (isUnknown || recomputeReason != null)) {
+      // Restart at once: the next job shows whether the cause lasts.
+      nextPollAt = Instant.MIN;
     } else {
       failed(failure);
     }
@@ -221,7 +223,7 @@ final class DerivedTableRunner {
     }
     failures++;
     Duration pause = Attempt.backoff(failures, LONGEST_PAUSE);
-    // Computing afresh in vain must not take most of the time.
+    // Also pause for as long as the job ran, so that futile work takes at most half the time.
     pause = hasStepped ? pause : pause.plus(Duration.between(launchedAt, clock.instant()));
     Problem problem =
         known
@@ -238,32 +240,27 @@ final class DerivedTableRunner {
             ? null
             : problem;
     if (mayPass && manner != Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
-      bulletin.willTryAgain(derived.table(), problem);
-      nextLook = clock.instant().plus(pause);
+      status.willTryAgain(derived.table(), problem);
+      nextPollAt = clock.instant().plus(pause);
     } else {
-      rest(bulletin.last(derived.table()).blocked(problem), pause);
+      idle(status.last(derived.table()).blocked(problem), pause);
     }
   }
 
-  private void rest(DerivedState state, Duration pause) {
+  private void idle(DerivedState state, Duration pause) {
     stop();
     isSettled = true;
-    nextLook = clock.instant().plus(pause);
-    bulletin.resting(state);
+    nextPollAt = clock.instant().plus(pause);
+    status.idle(state);
   }
 
-  /** Cancels its job, which leaves its checkpoint. */
+  /** Cancels the job, and keeps its checkpoint. */
   void stop() {
     if (running != null && result != null) {
       CompletableFuture<JobExecutionResult> end = result;
-      running
-          .client()
-          .cancel()
-          .thenCompose(none -> end)
-          .orTimeout(1, TimeUnit.MINUTES)
-          .handle((none, cancelled) -> true)
-          .join();
-      nextLook = Instant.MIN;
+      CompletableFuture<?> cancelled = running.client().cancel().thenCompose(none -> end);
+      cancelled.orTimeout(1, TimeUnit.MINUTES).handle((none, failure) -> true).join();
+      nextPollAt = Instant.MIN;
     }
     running = null;
     result = null;

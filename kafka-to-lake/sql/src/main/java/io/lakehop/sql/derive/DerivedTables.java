@@ -29,21 +29,19 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 
 /**
- * Runs the derived tables, each as a Flink job of its own, so that one that fails or changes leaves
- * the others alone.
- *
- * <p>A job can't drop its own state or change its plan. So whatever needs that ends the job, and
- * this starts another.
+ * Runs each derived table as a Flink job of its own, so that a table that fails or changes leaves
+ * the others alone. A job can't drop its own state or change its plan, so in those cases it is
+ * ended and another is launched.
  */
 public final class DerivedTables implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(100);
 
   private final Manner manner;
   private final Lake lake;
-  private final DerivedStatusReporter bulletin;
-  private final Map<LakeTableId, DerivedTableRunner> derivations = new LinkedHashMap<>();
+  private final DerivedStatusReporter status;
+  private final Map<LakeTableId, DerivedTableRunner> runners = new LinkedHashMap<>();
 
-  /** How long it stays with its jobs. */
+  /** How long the process stays with its jobs. */
   public enum Manner {
     FOLLOW,
     /** Until each table has all that its sources held when its job began. */
@@ -62,14 +60,14 @@ public final class DerivedTables implements AutoCloseable {
     }
     this.manner = manner;
     this.lake = Lakes.open(config);
-    this.bulletin = new DerivedStatusReporter(config, progress);
+    this.status = new DerivedStatusReporter(config, progress);
     for (DerivedConfig derived : config.derived()) {
       try {
         LakeTableId place = DerivedQuery.placeOf(derived, lake);
         DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, cluster, manner);
         DerivedTableRunner runner =
-            new DerivedTableRunner(derived, launcher, manner, bulletin, InstantSource.system());
-        if (derivations.put(place, runner) != null) {
+            new DerivedTableRunner(derived, launcher, manner, status, InstantSource.system());
+        if (runners.put(place, runner) != null) {
           throw new TableProblem(
               ProblemCode.NAME_TAKEN,
               "It would share lake table %s with another. Give one of them another `name`."
@@ -83,8 +81,8 @@ public final class DerivedTables implements AutoCloseable {
   }
 
   /**
-   * Tells {@code status} of the derived tables that have left the config. One that another {@code
-   * derive} is running says otherwise a second later.
+   * Reports the derived tables that have left the config as retired. If another {@code derive}
+   * process runs one of them, its next heartbeat corrects that.
    */
   public static void retireOthers(Config config) {
     KafkaClients clients = new KafkaClients(config);
@@ -115,15 +113,15 @@ public final class DerivedTables implements AutoCloseable {
                     "Derived tables keep their state in checkpoints. Set execution.checkpointing.dir in the config's flink section, to a folder that all of the cluster's machines and this one can reach."));
   }
 
-  /** Runs for as long as its manner says. It returns false if it was stopped first. */
+  /** Runs for as long as the {@link Manner} says. Returns false if it was stopped first. */
   public boolean run(BooleanSupplier stop) {
     while (!stop.getAsBoolean()) {
-      bulletin.follow();
+      status.follow();
       Set<LakeTableId> unsettled = new HashSet<>();
-      derivations.forEach(
-          (place, derivation) -> {
-            derivation.tick(unsettled);
-            if (!derivation.isSettled()) {
+      runners.forEach(
+          (place, runner) -> {
+            runner.tick(unsettled);
+            if (!runner.isSettled()) {
               unsettled.add(place);
             }
           });
@@ -135,9 +133,9 @@ public final class DerivedTables implements AutoCloseable {
     return false;
   }
 
-  /** Those that are blocked, or wait for a table. Each was told of. */
+  /** The tables that are blocked or wait for a source. Each has been reported already. */
   public List<TableName> heldUp() {
-    return bulletin.all().stream()
+    return status.all().stream()
         .filter(
             state ->
                 state.phase() == DerivedState.Phase.BLOCKED
@@ -148,7 +146,7 @@ public final class DerivedTables implements AutoCloseable {
 
   @Override
   public void close() {
-    derivations.values().forEach(DerivedTableRunner::stop);
-    Quietly.close(bulletin, lake);
+    runners.values().forEach(DerivedTableRunner::stop);
+    Quietly.close(status, lake);
   }
 }

@@ -17,14 +17,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
- * What a checkpoint knows of a derived table: the offset that it held, and the steps that were yet
- * to be committed.
+ * The checkpointed state of a derived table's commits: the offset that the table had stored, and
+ * the steps that were not committed yet. A step is a batch of changes to the result.
  *
- * <p>Each step moves the offset on by a random amount. So a table's offset tells not only how far
- * it is, but whose steps brought it there.
+ * <p>Each step advances the offset by a random amount. So a table's offset tells not only how far
+ * the table is, but also which job's steps brought it there.
  *
- * <p>Checkpoints hold it in Java's serial form, so its fields, and those of the classes within it,
- * are a stored format.
+ * <p>Checkpoints hold this class in Java's serial form, so its name and fields, and those of the
+ * classes within it, are a stored format.
  */
 final class PendingSteps implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -42,10 +42,9 @@ final class PendingSteps implements Serializable {
   private final Deque<Step> pending = new ArrayDeque<>();
   private long held;
 
-  /** It may be committed once that checkpoint is complete. */
+  /** A step may be committed once its checkpoint is complete. */
   record Step(long checkpoint, long from, long to, Changes changes) implements Serializable {}
 
-  /** Reads what a checkpoint holds. */
   static PendingSteps read(byte[] stored) throws IOException, ClassNotFoundException {
     try (ObjectInputStream in =
         new ObjectInputStream(new ByteArrayInputStream(stored)) {
@@ -80,7 +79,7 @@ final class PendingSteps implements Serializable {
             changes));
   }
 
-  /** Gives the steps up to a checkpoint, and counts them as committed. */
+  /** Removes and returns the steps up to a checkpoint, which then count as committed. */
   List<Step> take(long checkpoint) {
     List<Step> due = new ArrayList<>();
     while (!pending.isEmpty() && pending.getFirst().checkpoint <= checkpoint) {
@@ -90,9 +89,7 @@ final class PendingSteps implements Serializable {
     return due;
   }
 
-  /**
-   * Drops the steps that a table at this offset has, and says whether the rest go on from there.
-   */
+  /** Drops the steps that a table at this offset already has. False if no step leads there. */
   boolean skipTo(long offset) {
     while (held != offset && !pending.isEmpty()) {
       held = pending.removeFirst().to;

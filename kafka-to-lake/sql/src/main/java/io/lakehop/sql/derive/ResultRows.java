@@ -35,8 +35,8 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a query's rows as hop 1 does MySQL's: each as its key and itself in JSON, with whether it
- * was added.
+ * Encodes each change of a query as its key and its row in hop 1's JSON, and whether the row was
+ * added or retracted.
  */
 final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolean>> {
   private static final long serialVersionUID = 1L;
@@ -56,10 +56,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
     this.all = IntStream.range(0, schema.columns().size()).toArray();
   }
 
-  /**
-   * The lake's columns for a query's. It throws a {@link TableProblem} if they or the key don't
-   * fit.
-   */
+  /** The lake schema for a query's result. Throws a {@link TableProblem} if it has none. */
   static TableSchema schemaOf(DerivedConfig derived, RowType result) {
     List<Column> columns = new ArrayList<>();
     for (RowType.RowField field : result.getFields()) {
@@ -125,12 +122,12 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   @Override
   public Tuple3<String, byte[], Boolean> map(Row row) throws IOException {
     return Tuple3.of(
-        new String(spell(row, key), UTF_8),
-        spell(row, all),
+        new String(toJson(row, key), UTF_8),
+        toJson(row, all),
         row.getKind() == RowKind.INSERT || row.getKind() == RowKind.UPDATE_AFTER);
   }
 
-  private byte[] spell(Row row, int[] positions) throws IOException {
+  private byte[] toJson(Row row, int[] positions) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
@@ -143,7 +140,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
     return bytes.toByteArray();
   }
 
-  /** The value as one that Jackson spells by itself. */
+  /** Converts dates and times to text. Jackson writes all other values as they are. */
   private static @Nullable Object plain(String column, @Nullable Object value) {
     if (value instanceof LocalDate date) {
       return checked(column, date.atStartOfDay()).toLocalDate().toString();

@@ -4,6 +4,7 @@ import io.lakehop.flink.Jobs;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
 import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.lake.table.Destinations;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.DerivedConfig;
@@ -19,30 +20,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A derived table, as the input of its owner. Its position is one offset, which {@link
- * PendingSteps} moves on at each step.
- *
- * @param generation names one {@link Computation}
+ * A derived table as the input of its owner. Its position is a single offset, which {@link
+ * PendingSteps} advances at each step, and its generation names a {@link Computation}.
  */
 public record ResultTable(Destination destination, String generation) implements Input {
-  /** The table for a query's result, as the config has it. */
   public static ResultTable of(
       Config config, Lake lake, DerivedConfig derived, TableSchema result, String generation) {
-    return new ResultTable(
-        Destinations.of(
-            config,
-            lake,
-            DerivedQuery.placeOf(derived, lake),
-            Mode.DERIVED,
-            result,
-            List.of(),
-            derived.options()),
-        generation);
+    LakeTableId place = DerivedQuery.placeOf(derived, lake);
+    Destination destination =
+        Destinations.of(config, lake, place, Mode.DERIVED, result, List.of(), derived.options());
+    return new ResultTable(destination, generation);
   }
 
-  /**
-   * The same, for a table that the catalog does not have yet, and whose files go to this folder.
-   */
+  /** This table before the catalog has it, with the folder that its files go to. */
   ResultTable stagedIn(String location) {
     return new ResultTable(
         new Destination(
@@ -60,10 +50,7 @@ public record ResultTable(Destination destination, String generation) implements
     return destination.schema().table();
   }
 
-  /**
-   * What to fail its job with. A problem that may pass is an outage of the job, which has no other
-   * table.
-   */
+  /** The job's failure. A retryable problem counts as an outage, since the job has one table. */
   RuntimeException failure(Lake lake, Exception cause) {
     Problem problem;
     try {

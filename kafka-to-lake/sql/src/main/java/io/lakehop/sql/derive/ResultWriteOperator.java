@@ -25,10 +25,9 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a derived table's upserts to data files, at each checkpoint and whenever its memory is
- * used up.
+ * Writes a derived table's upserts to data files, at each checkpoint or when memory is used up.
  *
- * <p>A query has no other table to go on with, so the task waits for its storage. It reports a long
+ * <p>The job has no other table to go on with, so the task waits for its storage. It reports a long
  * wait, and fails the job after {@link Call#PATIENCE}.
  */
 final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperator.Output>
@@ -43,13 +42,13 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
   private transient long budget;
   private transient @Nullable UpsertWriter writer;
 
-  /** What it passes to the operator that commits. */
+  /** What this operator passes to the {@link ResultCommitOperator}. */
   sealed interface Output extends Serializable {}
 
   /** Files that belong to the step under way. */
   record Flushed(Changes changes) implements Output {}
 
-  /** The writer is waiting for its storage, or with no problem has stopped waiting. */
+  /** The writer is waiting for its storage. A null problem says that the wait is over. */
   record Waiting(@Nullable Problem problem) implements Output {}
 
   ResultWriteOperator(Config pipeline, ResultTable result) {
@@ -116,9 +115,7 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
     }
   }
 
-  /**
-   * Runs work with the lake on another thread, so that this one can tell of a wait, and give it up.
-   */
+  /** Runs work with the lake on another thread, so that the task can report a stall or give up. */
   private <T> T call(Callable<T> work) throws InterruptedException {
     Call<T> call =
         pool.submit(

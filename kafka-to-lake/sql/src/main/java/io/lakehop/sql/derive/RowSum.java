@@ -6,11 +6,9 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * The sum of the rows that were added and retracted under one key, in any order, in the room of one
- * row.
- *
- * <p>Their bytes are XORed, so a row cancels its retraction, and when one row is left the sum is
- * that row. A sum of hashes tells whether that is so.
+ * The net of all rows that were added and retracted under one key, in any order, kept in the space
+ * of one row. The rows' bytes are XORed, so a retraction cancels its row, and when one row is left
+ * the sum is that row. A sum of hashes tells whether that is the case.
  */
 record RowSum(long count, long hashes, int length, byte[] bytes) {
   static final RowSum NONE = new RowSum(0, 0, 0, new byte[0]);

@@ -24,8 +24,8 @@ import org.apache.flink.table.factories.Factory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Iceberg tables as a derived table's query sees them: each as a changelog. It notes what the
- * query asks for.
+ * The Iceberg tables as a derived table's query sees them: each as a changelog. It records which
+ * tables and columns the query reads.
  */
 final class SourceCatalog extends GenericInMemoryCatalog {
   private final Config config;
@@ -46,20 +46,17 @@ final class SourceCatalog extends GenericInMemoryCatalog {
     this.lookUp = lookUp;
   }
 
-  /** Those of the planned job. */
+  /** The scans of the planned job, with only the columns that it reads. */
   List<ProjectedScan> scans() {
     return List.copyOf(scans);
   }
 
-  /** The whole of each table that was found. */
+  /** Each table that was found, with all of its columns. */
   List<ProjectedScan> tables() {
     return asked.values().stream().flatMap(Optional::stream).toList();
   }
 
-  /**
-   * The table that was last asked for, if it is not there. Flink tries the wrong readings of a name
-   * first.
-   */
+  /** The last table looked up, if it is missing. Flink tries wrong readings of a name first. */
   Optional<LakeTableId> missing() {
     return Optional.ofNullable(missing);
   }

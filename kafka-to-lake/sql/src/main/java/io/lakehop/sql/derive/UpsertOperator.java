@@ -26,9 +26,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 /**
  * Turns a query's added and retracted rows into upserts and deletes by key.
  *
- * <p>Within a step a key can have two rows for a moment, or a retraction too many. At its end each
- * must have one row or none, or the checkpoint fails and the table stays as it was. Flink's own
- * sinks would keep one of the rows in silence.
+ * <p>Between checkpoints a key may briefly have two rows, or a retraction too many. At a checkpoint
+ * each key must have one row or none, or the checkpoint fails and the table stays as it was.
+ * Flink's own sinks would silently keep one of the rows.
  */
 final class UpsertOperator extends AbstractStreamOperator<Upserts>
     implements OneInputStreamOperator<Tuple3<String, byte[], Boolean>, Upserts> {
@@ -40,7 +40,7 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
 
   private final Config pipeline;
   private transient long budget;
-  private transient ValueState<byte[]> tallies;
+  private transient ValueState<byte[]> sums;
   private transient Map<String, RowSum> changes;
   private transient long bytes;
   private transient long unsettled;
@@ -54,7 +54,7 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
 
   @Override
   public void open() {
-    tallies =
+    sums =
         getRuntimeContext()
             .getState(new ValueStateDescriptor<>("tallies", BytePrimitiveArraySerializer.INSTANCE));
     changes = new HashMap<>();
@@ -92,16 +92,16 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
         upserts = new ArrayList<>();
       }
     }
-    // An emptied map would keep its table, which each step would walk.
+    // An emptied map would keep its large table, which each later flush would iterate over.
     changes = new HashMap<>();
     bytes = 0;
   }
 
   private Optional<Upserts.Upsert> apply(String key, RowSum change) throws IOException {
     setCurrentKey(key);
-    RowSum before = Optional.ofNullable(tallies.value()).map(RowSum::fromBytes).orElse(RowSum.NONE);
+    RowSum before = Optional.ofNullable(sums.value()).map(RowSum::fromBytes).orElse(RowSum.NONE);
     RowSum after = before.plus(change);
-    tallies.update(after.isNone() ? null : after.toBytes());
+    sums.update(after.isNone() ? null : after.toBytes());
     if (!before.isNone() && before.row().isEmpty()) {
       unsettled--;
       examples.remove(key);

@@ -8,16 +8,16 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import org.apache.commons.lang3.StringUtils;
 
-/** Cuts SQL text into statements, at each semicolon outside quotes, comments and statement sets. */
+/** Splits SQL into statements, at each semicolon outside quotes, comments and statement sets. */
 public final class Script {
 
   private Script() {}
 
   /**
-   * One statement, without what comes before its first word, and without its semicolon.
+   * One statement, without leading comments and without its semicolon.
    *
    * @param line where it begins, from 1
-   * @param words its text outside quotes and comments, in capitals and with single spaces
+   * @param words its tokens in capitals, joined by spaces, with {@code ?} for quoted text
    */
   public record Statement(String text, int line, String words, boolean isEnded) {}
 

@@ -8,8 +8,8 @@ import io.lakehop.model.process.StopSignal;
 import io.lakehop.model.text.Output;
 import io.lakehop.sql.catalog.LakeCatalogs;
 import io.lakehop.sql.catalog.StatementWatch;
-import io.lakehop.sql.check.Environments;
 import io.lakehop.sql.check.PlanRepairs;
+import io.lakehop.sql.check.SqlEnvironments;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.check.StatementCheck;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Flink SQL statements one after another, with the config's targets as catalogs. */
+/** Runs Flink SQL statements one after another, with the config's stores as catalogs. */
 public final class Session implements AutoCloseable {
   private static final String TEXT = "(?:'((?:[^']|'')*+)'|([^\\s=']++))";
   private static final Pattern SET = Pattern.compile("(?i)SET\\s*+" + TEXT + "\\s*+=\\s*+" + TEXT);
@@ -57,16 +57,15 @@ public final class Session implements AutoCloseable {
   private final List<String> definitions = new ArrayList<>();
   private @Nullable TableEnvironment sql;
 
-  /** Shows results. */
   public interface Printer {
     /**
-     * Prints rows as they come, and returns false if nobody reads any more.
+     * Prints rows as they come, and returns false if the output was closed.
      *
      * @param changes whether each row is a change of a streaming result
      */
     boolean print(List<String> columns, boolean changes, Iterator<Row> rows);
 
-    /** Whether people read the output, who get a plan or a definition as plain text. */
+    /** Whether the output is for people, who get a plan or a definition as plain text. */
     boolean isForPeople();
   }
 
@@ -85,15 +84,13 @@ public final class Session implements AutoCloseable {
             .toList();
   }
 
-  /**
-   * Flink fixes the mode and much else when an environment is made, so each SET leads to a new one.
-   */
+  /** Flink fixes many options when it makes an environment, so each SET needs a new one. */
   private TableEnvironment environment() {
     if (sql == null) {
       Map<String, String> all = new HashMap<>(given);
       all.putAll(set);
       TableEnvironment fresh =
-          Environments.of(
+          SqlEnvironments.of(
               cluster.environment(Configuration.fromMap(all), PlanRepairs::of), catalogs);
       for (String definition : definitions) {
         watch.begin();
@@ -104,7 +101,7 @@ public final class Session implements AutoCloseable {
     return sql;
   }
 
-  /** Prints its result. It returns false if Ctrl-C, or the end of its reader, stopped it first. */
+  /** Runs a statement and prints its result. False if Ctrl-C or a closed output stopped it. */
   public boolean run(Script.Statement statement) throws Exception {
     if (statement.words().matches("(RE)?SET\\b.*")) {
       configure(statement);
@@ -128,7 +125,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** It is planned once beforehand, so that nothing is written from rows of the wrong time. */
+  /** Plans the statement once beforehand, so that nothing is written from rows of a wrong time. */
   private void checkTimeTravel(TableEnvironment flink, Script.Statement statement) {
     if (statement.words().contains("FOR SYSTEM_TIME")) {
       if (NO_PLAIN_TIME.matcher(statement.words()).find()) {
@@ -246,7 +243,7 @@ public final class Session implements AutoCloseable {
         : statement.group(group).replace("''", "'");
   }
 
-  /** What a statement's failure means, in a line. */
+  /** Explains a statement's failure in one line. */
   public static String explain(Throwable failure) {
     return Output.printable(SqlErrors.ofStatement(failure));
   }

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class StandInsTest {
+class FixedBuiltInsTest {
   @Test
   void timesAreCutAsJavaCutsThemOnBothSidesOf1970() {
     Random random = new Random(1);
@@ -36,19 +36,19 @@ class StandInsTest {
               Stream.of(
                   TimeUnitRange.YEAR, TimeUnitRange.DAY, TimeUnitRange.HOUR, TimeUnitRange.SECOND))
           .as("%s", local)
-          .map(unit -> (int) StandIns.extractFromTimestamp(unit, time, zone))
+          .map(unit -> (int) FixedBuiltIns.extractFromTimestamp(unit, time, zone))
           .containsExactly(
               local.getYear(), local.getDayOfMonth(), local.getHour(), local.getSecond());
-      assertThat(StandIns.timestampFloor(TimeUnitRange.MONTH, instant.toEpochMilli(), zone))
+      assertThat(FixedBuiltIns.timestampFloor(TimeUnitRange.MONTH, instant.toEpochMilli(), zone))
           .as("%s", local)
           .isEqualTo(month.toInstant().toEpochMilli());
       assertThat(
-              StandIns.unixTimestampFloor(
+              FixedBuiltIns.unixTimestampFloor(
                   TimeUnitRange.MONTH,
                   local.withOffsetSameLocal(ZoneOffset.UTC).toInstant().toEpochMilli()))
           .as("%s", local)
           .isEqualTo(month.withOffsetSameLocal(ZoneOffset.UTC).toInstant().toEpochMilli());
-      assertThat(StandIns.truncate(time, 0).toInstant())
+      assertThat(FixedBuiltIns.truncate(time, 0).toInstant())
           .isEqualTo(instant.truncatedTo(ChronoUnit.SECONDS));
     }
   }
@@ -62,13 +62,13 @@ class StandInsTest {
     "0e999999999, 0.00"
   })
   void aNumberIsRead(String text, String value) {
-    assertThat(StandIns.toDecimal(StringData.fromString(text), 5, 2)).hasToString(value);
+    assertThat(FixedBuiltIns.toDecimal(StringData.fromString(text), 5, 2)).hasToString(value);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"x", "12k", "", "-", "999.995", "1e999999999"})
   void otherTextIsRefused(String text) {
-    assertThatThrownBy(() -> StandIns.toDecimal(StringData.fromString(text), 5, 2))
+    assertThatThrownBy(() -> FixedBuiltIns.toDecimal(StringData.fromString(text), 5, 2))
         .hasMessageContaining("can't be a DECIMAL");
   }
 }

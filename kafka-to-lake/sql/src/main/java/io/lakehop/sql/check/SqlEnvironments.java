@@ -16,29 +16,26 @@ import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 
-/** Makes the Flink SQL that derived tables and {@code lakehop sql} share. */
-public final class Environments {
-  private Environments() {}
+/** Makes the table environment for derived tables and {@code lakehop sql}. */
+public final class SqlEnvironments {
+  private SqlEnvironments() {}
 
-  /** It has the job's mode and options. The first catalog is the current one. */
-  @SuppressWarnings("deprecation") // Its successor takes only what a factory can make from text.
+  /** The environment has the job's mode and options. The first catalog is the current one. */
+  @SuppressWarnings("deprecation") // The replacement takes only catalogs made from options.
   public static StreamTableEnvironment of(
       StreamExecutionEnvironment job, List<? extends AbstractCatalog> catalogs) {
-    // The planner looks for some options only among its own.
+    // The planner reads some options only from the table environment's configuration.
     Configuration options =
         Configuration.fromMap(tableOptions(job))
             .set(
                 ExecutionOptions.RUNTIME_MODE,
                 job.getConfiguration().get(ExecutionOptions.RUNTIME_MODE));
-    StreamTableEnvironment sql =
-        StreamTableEnvironment.create(
-            job,
-            EnvironmentSettings.newInstance()
-                .withConfiguration(options)
-                .withClassLoader(Environments.class.getClassLoader())
-                .build());
+    ClassLoader ours = SqlEnvironments.class.getClassLoader();
+    EnvironmentSettings settings =
+        EnvironmentSettings.newInstance().withConfiguration(options).withClassLoader(ours).build();
+    StreamTableEnvironment sql = StreamTableEnvironment.create(job, settings);
     functions().forEach(sql::createTemporarySystemFunction);
-    Folding.register(sql);
+    ConstantFolding.register(sql);
     catalogs.forEach(catalog -> sql.registerCatalog(catalog.getName(), catalog));
     sql.useCatalog(catalogs.get(0).getName());
     return sql;
@@ -53,7 +50,7 @@ public final class Environments {
     }
     functions.put("ROUND", new Rounding(RoundingMode.HALF_UP, null));
     functions.put("TRUNCATE", new Rounding(RoundingMode.DOWN, null));
-    functions.put(Fitting.NAME, new Fitting(new IntType()));
+    functions.put(NullIfTooLarge.NAME, new NullIfTooLarge(new IntType()));
     functions.put(Guard.NAME, new Guard());
     return functions;
   }
@@ -62,7 +59,7 @@ public final class Environments {
     return functions().containsKey(name.toUpperCase(Locale.ROOT));
   }
 
-  /** In the order of their keys. */
+  /** The job's {@code table.*} options, sorted by key. */
   public static Map<String, String> tableOptions(StreamExecutionEnvironment job) {
     Map<String, String> options = new TreeMap<>(job.getConfiguration().toMap());
     options.keySet().removeIf(key -> !key.startsWith("table."));

@@ -45,20 +45,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Commits a derived table through a {@link TableOwner}, one checkpoint at a time. It must have one
- * task.
+ * Commits a derived table through a {@link TableOwner}, one checkpoint at a time. It must have a
+ * parallelism of 1.
  *
- * <p>The query's state is in Flink's checkpoints, so here the table is not the truth alone: the two
- * must agree. A step is committed only once its checkpoint is complete, which holds it until then.
- * A restore commits what the table lacks, and starts over if the table is anywhere else.
+ * <p>The query's state is in Flink's checkpoints, so the table and the checkpoint must agree. This
+ * is a two-phase commit: a checkpoint holds its steps, which are committed once it is complete. A
+ * restore commits the steps that the table lacks. If the table is at any other offset, it is
+ * computed from scratch.
  */
-final class StepOperator extends AbstractStreamOperator<Void>
+final class ResultCommitOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<ResultWriteOperator.Output, Void> {
-  /** The table property that names the last job to have made a step of its own. */
+  /** The table property that names the last job to have committed a step of its own. */
   static final String DERIVED_BY = "lakehop.derived-by";
 
   private static final long serialVersionUID = 1L;
-  private static final Logger LOG = LoggerFactory.getLogger(StepOperator.class);
+  private static final Logger LOG = LoggerFactory.getLogger(ResultCommitOperator.class);
   private static final long MOST_WAITING_KEYS = 2_000_000;
 
   private final Config pipeline;
@@ -71,25 +72,22 @@ final class StepOperator extends AbstractStreamOperator<Void>
   private long lastCheckpoint;
   private transient @Nullable ListState<byte[]> stored;
   private transient NavigableMap<Long, Long> begunAt;
-  private transient @Nullable HeartbeatSender pulse;
+  private transient @Nullable HeartbeatSender heartbeats;
   private transient volatile @Nullable StallWatch work;
   private transient volatile @Nullable Problem writerStall;
   private transient OwnerContext ownerContext;
   private transient @Nullable TableOwner owner;
 
-  /**
-   * What tells a job from others. Of two that write one table, that of the later {@code derive}
-   * wins.
-   */
+  /** Identifies a job. If two jobs write one table, that of the later {@code derive} wins. */
   record Job(long deriverStartedAt, String id) implements Serializable {
-    /** What it leaves under {@link #DERIVED_BY}. */
+    /** The value of {@link #DERIVED_BY}. */
     String label() {
       return deriverStartedAt + " " + id;
     }
   }
 
-  /** {@code state} is what to report until its first step. */
-  StepOperator(Config pipeline, ResultTable target, Job job, DerivedState state) {
+  /** {@code state} is what to report until the first step. */
+  ResultCommitOperator(Config pipeline, ResultTable target, Job job, DerivedState state) {
     this.pipeline = pipeline;
     this.target = target;
     this.job = job;
@@ -115,12 +113,12 @@ final class StepOperator extends AbstractStreamOperator<Void>
     begunAt = new TreeMap<>();
     ownerContext = OwnerContexts.open(pipeline, getContainingTask(), job.deriverStartedAt);
     if (pipeline.kafka() != null) {
-      pulse = new HeartbeatSender(new KafkaClients(pipeline), this::beat);
+      heartbeats = new HeartbeatSender(new KafkaClients(pipeline), this::heartbeat);
     }
     guarded(this::resume);
   }
 
-  private List<ControlRecord> beat() {
+  private List<ControlRecord> heartbeat() {
     StallWatch working = work;
     Problem stall =
         working == null ? writerStall : working.stalledOn().map(Call::hung).orElse(writerStall);
@@ -151,10 +149,7 @@ final class StepOperator extends AbstractStreamOperator<Void>
     guarded(() -> take(element.getValue()));
   }
 
-  /**
-   * A build is unseen, and no checkpoint knows of it before the first, so its batches need not
-   * wait.
-   */
+  /** Before the first checkpoint, batches may commit early, since they go to a hidden rebuild. */
   private void take(ResultWriteOperator.Output written) throws IOException {
     if (written instanceof ResultWriteOperator.Waiting waiting) {
       writerStall = waiting.problem();
@@ -173,7 +168,7 @@ final class StepOperator extends AbstractStreamOperator<Void>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     if (!hasStepped) {
-      // Even with no change, so that the table tells of this job.
+      // Commit a first step even with no change, so that the table names this job.
       steps.add(lastCheckpoint + 1, Changes.none());
       hasStepped = true;
     }
@@ -210,9 +205,7 @@ final class StepOperator extends AbstractStreamOperator<Void>
             own.upkeepProblem());
   }
 
-  /**
-   * {@code isWhole} says that the steps end where a checkpoint does, so that a build can be shown.
-   */
+  /** {@code isWhole} says that the steps end at a checkpoint, so a rebuild may be swapped in. */
   private void commit(List<PendingSteps.Step> due, boolean isWhole) throws IOException {
     TableOwner own = requireNonNull(owner);
     for (PendingSteps.Step step : due) {
@@ -246,9 +239,9 @@ final class StepOperator extends AbstractStreamOperator<Void>
   @Override
   public void close() throws Exception {
     super.close();
-    Quietly.close(pulse);
+    Quietly.close(heartbeats);
     if (owner != null) {
-      // No checkpoint has these, and a table that stays blocked gets no sweep for orphans.
+      // No checkpoint has these files, and a table that stays blocked gets no orphan cleanup.
       Table table = owner.table();
       steps
           .filesAfter(lastCheckpoint)

@@ -1,42 +1,44 @@
 package io.lakehop.sql.check;
 
+import static org.apache.flink.table.types.inference.InputTypeStrategies.ANY;
+import static org.apache.flink.table.types.inference.InputTypeStrategies.sequence;
+
 import java.util.Optional;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
-import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives its first argument, or NULL for a number that the type of its second can't hold. Flink's
- * TRY_CAST of a number is a plain CAST, so {@link CheckedSql} puts this inside.
+ * Returns its first argument, or NULL for a number that the second argument's type can't hold.
+ * Flink's TRY_CAST of a number is a plain CAST, so {@link SqlRewriter} puts this call inside it.
  */
-public final class Fitting extends ScalarFunction implements SpecializedFunction {
+public final class NullIfTooLarge extends ScalarFunction implements SpecializedFunction {
   static final String NAME = "IF_IT_FITS";
 
   private static final long serialVersionUID = 1L;
 
   private final LogicalType type;
 
-  Fitting(LogicalType type) {
+  NullIfTooLarge(LogicalType type) {
     this.type = type;
   }
 
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
     return TypeInference.newBuilder()
-        .inputTypeStrategy(
-            InputTypeStrategies.sequence(InputTypeStrategies.ANY, InputTypeStrategies.ANY))
+        .inputTypeStrategy(sequence(ANY, ANY))
         .outputTypeStrategy(call -> Optional.of(call.getArgumentDataTypes().get(0).nullable()))
         .build();
   }
 
   @Override
   public UserDefinedFunction specialize(SpecializedContext context) {
-    return new Fitting(context.getCallContext().getArgumentDataTypes().get(1).getLogicalType());
+    return new NullIfTooLarge(
+        context.getCallContext().getArgumentDataTypes().get(1).getLogicalType());
   }
 
   public @Nullable Object eval(@Nullable Object value, @Nullable Object ofTheType) {

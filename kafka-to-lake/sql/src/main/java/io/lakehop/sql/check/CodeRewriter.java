@@ -8,11 +8,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Puts the checks of {@link Overflows} into code of Flink's making, and mends its arithmetic. */
-final class CheckedCode {
+/**
+ * Rewrites the Java code that Flink SQL generates, so that it calls the checks of {@link Overflows}
+ * and the {@link FixedBuiltIns}.
+ */
+final class CodeRewriter {
   private static final String CHECKS = Overflows.class.getName();
 
-  /** A whole line, so never the inside of a user's text, whose line breaks are escaped. */
+  /** Matches from the start of a line, so never inside a user's text, whose breaks are escaped. */
   private static final String ASSIGNMENT = "(?m)^( *+result\\$\\d++) = \\s*+";
 
   /** A variable or a number, within any casts. */
@@ -35,15 +38,11 @@ final class CheckedCode {
   private static final Pattern ABS =
       line("([\\w.]+\\.SqlFunctionUtils\\.abs\\(" + OPERAND + "\\))\\s*+");
 
-  /**
-   * Flink gives it the type of the result, in which the 1000 of {@code price / 1000} need not fit.
-   */
+  /** Flink casts an integer operand to the result's type, which may be too narrow for it. */
   private static final Pattern INTEGER_AMONG_DECIMALS =
       Pattern.compile("(castFrom\\([^,]++), \\d++, \\d++\\)");
 
-  /**
-   * Java's division is towards 1970, so an earlier time would get the next day, and hours below 0.
-   */
+  /** Java's division rounds towards 1970, giving earlier times the next day and negative hours. */
   private static final Pattern PART_OF_A_TIME =
       Pattern.compile(
           "(?m)^([^\"\\n]*?)(" + TIMESTAMP + "\\.getMillisecond\\(\\)) ?([/%]) ?(\\d++)L?");
@@ -51,12 +50,12 @@ final class CheckedCode {
   private static final String REPLACED =
       "org\\.apache\\.flink\\.table\\.(?:utils\\.DateTimeUtils|data\\.binary\\.BinaryStringDataUtil)\\.((?:(?:unixDate|unixTimestamp|timestamp)(?:Floor|Ceil)|extractFromTimestamp|truncate|toDecimal)\\()";
 
-  private static final Pattern HAS_A_STAND_IN = Pattern.compile("(?m)^([^\"\\n]*?)" + REPLACED);
+  private static final Pattern FAULTY_BUILT_IN = Pattern.compile("(?m)^([^\"\\n]*?)" + REPLACED);
 
   private static final Map<String, Integer> BITS =
       Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
 
-  /** In this order: a negation becomes a subtraction, which is then checked. */
+  /** The order matters: a negation becomes a subtraction, which is then checked. */
   private static final List<Rewrite> REWRITES =
       List.of(
           new Rewrite(
@@ -70,22 +69,22 @@ final class CheckedCode {
               line ->
                   "$1 = ($2) %s.integer($3, '$4', $5, %d);"
                       .formatted(CHECKS, BITS.get(line.group(2)))),
-          new Rewrite(ON_DECIMALS, CheckedCode::onDecimals),
+          new Rewrite(ON_DECIMALS, CodeRewriter::onDecimals),
           new Rewrite(ABS, line -> "$1 = $2; %s.checkAbs($1);".formatted(CHECKS)),
           new Rewrite(
               PART_OF_A_TIME,
               line ->
                   "$1java.lang.Math.%s($2, $4L)"
                       .formatted(line.group(3).equals("/") ? "floorDiv" : "floorMod")),
-          new Rewrite(HAS_A_STAND_IN, line -> "$1%s.$2".formatted(StandIns.class.getName())));
+          new Rewrite(FAULTY_BUILT_IN, line -> "$1%s.$2".formatted(FixedBuiltIns.class.getName())));
 
   private static final Pattern TEXT =
       Pattern.compile("\"[^\"\\\\\\n]*+(?:\\\\.[^\"\\\\\\n]*+)*+\"");
 
   /**
-   * What the rewrites are for, however its operands and its variable are spelled. The casts of a
-   * decimal literal and of a collection's element are left out, since {@link StatementCheck} has
-   * seen to those. Flink's code splitter renames variables to {@code local$1}.
+   * Matches all code that needs a rewrite, however its operands and variable are spelled. Casts of
+   * decimal literals and of collections' elements are left to {@link StatementCheck}. Flink's code
+   * splitter renames variables to {@code local$1}.
    */
   private static final Pattern NEEDS_A_REWRITE =
       Pattern.compile(
@@ -99,19 +98,19 @@ final class CheckedCode {
                   + "\\(|.*DecimalDataUtils\\.cast(?:From|ToDecimal))",
               "SqlFunctionUtils\\.abs\\((?!.*(?:DecimalData|\\dE-\\d))"));
 
-  /** The clock, as in {@code queryStartTimestamp}, is never before 1970. */
-  private static final Pattern NEEDS_A_STAND_IN =
+  /** The current time, as in {@code queryStartTimestamp}, is exempt: it is never before 1970. */
+  private static final Pattern NEEDS_A_FIX =
       Pattern.compile("(?<![Tt]imestamp\\)|null\\))\\.getMillisecond\\(\\) ?[/%]|" + REPLACED);
 
   private record Rewrite(Pattern lines, Function<MatchResult, String> replacement) {}
 
-  private CheckedCode() {}
+  private CodeRewriter() {}
 
   private static Pattern line(String value) {
     return Pattern.compile(ASSIGNMENT + value + ";$");
   }
 
-  /** A second call changes nothing. */
+  /** Returns the rewritten code. Rewriting it again changes nothing. */
   static String of(String code) {
     String checked = code;
     for (Rewrite rewrite : REWRITES) {
@@ -120,14 +119,14 @@ final class CheckedCode {
     return checked;
   }
 
-  /** The first line that {@link #of} should have changed and could not, in the code it gave. */
+  /** The first line of rewritten code that needed a rewrite, but matched none of them. */
   static Optional<String> missed(String checked) {
     return TEXT.matcher(checked)
         .replaceAll("\"\"")
         .lines()
         .filter(
             line ->
-                NEEDS_A_STAND_IN.matcher(line).find()
+                NEEDS_A_FIX.matcher(line).find()
                     || (!line.contains(CHECKS) && NEEDS_A_REWRITE.matcher(line).find()))
         .map(String::strip)
         .findFirst();

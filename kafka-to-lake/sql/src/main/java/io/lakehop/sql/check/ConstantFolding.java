@@ -19,20 +19,21 @@ import org.apache.flink.table.runtime.generated.CompileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the planner work out constants with {@link CheckedCode}. One that fails is left to the job,
- * which fails in turn if a row needs it.
+ * Makes the planner fold constants with code that {@link CodeRewriter} has checked. An expression
+ * that fails is left to the job, which then fails only if a row needs the value.
  *
- * <p>The planner compiles its code and runs it in one call. So this lets it, swaps the class in
- * Flink's cache of compiled code, and asks again. Its types are those of another class loader.
+ * <p>The planner compiles and runs its code in one call. So this proxy lets that call run, swaps
+ * the class in Flink's cache of compiled code, and calls again. It uses reflection because the
+ * planner's types belong to another class loader.
  */
-final class Folding implements InvocationHandler {
-  /** Also the lock, since every planner shares that cache. */
+final class ConstantFolding implements InvocationHandler {
+  /** The classes already checked. It is also the lock, since all planners share Flink's cache. */
   private static final Set<Class<?>> CHECKED = Collections.newSetFromMap(new WeakHashMap<>());
 
-  private final Object flinks;
+  private final Object original;
 
-  private Folding(Object flinks) {
-    this.flinks = flinks;
+  private ConstantFolding(Object original) {
+    this.original = original;
   }
 
   static void register(TableEnvironment sql) {
@@ -45,7 +46,9 @@ final class Folding implements InvocationHandler {
       Class<?> type = getter.getReturnType();
       Object executor =
           Proxy.newProxyInstance(
-              type.getClassLoader(), new Class<?>[] {type}, new Folding(getter.invoke(planner)));
+              type.getClassLoader(),
+              new Class<?>[] {type},
+              new ConstantFolding(getter.invoke(planner)));
       planner.getClass().getMethod("setExecutor", type).invoke(planner, executor);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This is not the planner of Flink 1.20", e);
@@ -56,7 +59,7 @@ final class Folding implements InvocationHandler {
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     try {
       if (!method.getName().equals("reduce")) {
-        return method.invoke(flinks, arguments);
+        return method.invoke(original, arguments);
       }
       @SuppressWarnings("unchecked")
       List<Object> values = (List<Object>) arguments[2];
@@ -69,18 +72,15 @@ final class Folding implements InvocationHandler {
     }
   }
 
-  /**
-   * An expression is left to the job if its code has other names each time, and so can not be
-   * swapped.
-   */
+  /** An expression whose code differs on each call can't be swapped, and is left to the job. */
   private List<?> reduce(Method method, Object builder, List<?> expressions)
       throws ReflectiveOperationException {
     for (int attempt = 0; attempt < 2; attempt++) {
       List<Object> values = new ArrayList<>();
       try {
-        method.invoke(flinks, builder, expressions, values);
+        method.invoke(original, builder, expressions, values);
       } catch (InvocationTargetException e) {
-        // It takes every constant divisor for a literal, which that of 10 / (2 + 3) is not.
+        // Flink casts each constant divisor to a literal, which fails for 10 / (2 + 3).
         if (e.getCause() instanceof ClassCastException) {
           break;
         }
@@ -100,7 +100,7 @@ final class Folding implements InvocationHandler {
     return values;
   }
 
-  /** False if all that the planner has run was checked. */
+  /** Swaps in checked classes. Returns false if all code that the planner ran was checked. */
   private static boolean swapUnchecked() throws IllegalAccessException {
     @SuppressWarnings("unchecked")
     Map<Object, Class<?>> cache =
@@ -112,9 +112,9 @@ final class Folding implements InvocationHandler {
       Class<?> compiled = entry.getValue();
       if (compiled.getName().startsWith("ExpressionReducer$") && !CHECKED.contains(compiled)) {
         String code = (String) FieldUtils.readField(entry.getKey(), "code", true);
-        String checked = CheckedCode.of(code);
-        if (CheckedCode.missed(checked).isPresent()) {
-          // The next attempt meets it again, and then its expression is left to the job.
+        String checked = CodeRewriter.of(code);
+        if (CodeRewriter.missed(checked).isPresent()) {
+          // The next attempt compiles it again, and then its expression is left to the job.
           cache.remove(entry.getKey());
           swapped = true;
           continue;

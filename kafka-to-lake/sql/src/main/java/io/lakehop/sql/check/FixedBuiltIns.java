@@ -10,18 +10,18 @@ import org.apache.flink.table.utils.DateTimeUtils;
 import org.apache.flink.table.utils.DateTimeUtils.TimeUnitRange;
 
 /**
- * {@link CheckedCode} calls these for Flink's methods of the same names. Those count a time before
- * 1970 towards it, cut one before 1582 by the Julian calendar, and read text such as {@code 12k} as
- * a decimal.
+ * Replacements for Flink's methods of the same names, which {@link CodeRewriter} swaps in. Flink's
+ * round times before 1970 towards 1970, truncate times before 1582 by the Julian calendar, and read
+ * text such as {@code 12k} as a decimal.
  */
-public final class StandIns {
+public final class FixedBuiltIns {
   private static final long DAY = DateTimeUtils.MILLIS_PER_DAY;
   private static final TimeZone UTC = TimeZone.getTimeZone(ZoneOffset.UTC);
 
   /** 10,000 years, after which dates and weekdays are the same again. */
   private static final long CYCLES = 25 * 146_097 * DAY;
 
-  private StandIns() {}
+  private FixedBuiltIns() {}
 
   public static long unixTimestampFloor(TimeUnitRange unit, long millis) {
     return DateTimeUtils.unixTimestampFloor(unit, millis + CYCLES) - CYCLES;
@@ -74,7 +74,7 @@ public final class StandIns {
         later.getMillisecond() - CYCLES, later.getNanoOfMillisecond());
   }
 
-  /** TRY_CAST catches what it throws. */
+  /** Throws a {@link NumberFormatException}, which TRY_CAST turns into NULL. */
   public static DecimalData toDecimal(StringData text, int precision, int scale) {
     BigDecimal value;
     try {

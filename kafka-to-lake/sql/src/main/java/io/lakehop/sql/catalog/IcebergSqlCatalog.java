@@ -58,14 +58,14 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * The Iceberg catalog in Flink SQL. It is Iceberg's own, but that it streams a table's deletes too,
- * travels in time, and changes no table that a pipeline owns.
+ * Iceberg's Flink SQL catalog, with three changes: a streaming read includes deletes, time travel
+ * works, and no table that a pipeline owns can be changed.
  */
-final class IcebergTables extends FlinkCatalog {
-  /** The option of {@code CREATE TABLE} that takes what the config's key of this name does. */
+final class IcebergSqlCatalog extends FlinkCatalog {
+  /** An option of {@code CREATE TABLE}, with the same syntax as the config key of this name. */
   private static final String PARTITION_BY = "partition-by";
 
-  private static final String THEN = "lakehop.snapshot-id";
+  private static final String TRAVELLED_TO = "lakehop.snapshot-id";
 
   private static final List<String> HINTS =
       List.of("snapshot-id", "as-of-timestamp", "tag", "branch", "start-snapshot-id", "split-size");
@@ -74,15 +74,15 @@ final class IcebergTables extends FlinkCatalog {
   private final Lake lake;
   private final StatementWatch watch;
 
-  IcebergTables(String name, Config config, Lake lake, StatementWatch watch) {
-    super(name, "default", Namespace.empty(), new Opened(lake), Map.of(), false, 0);
+  IcebergSqlCatalog(String name, Config config, Lake lake, StatementWatch watch) {
+    super(name, "default", Namespace.empty(), new OpenCatalog(lake), Map.of(), false, 0);
     this.config = config;
     this.lake = lake;
     this.watch = watch;
   }
 
-  /** Only the factory that we replace would send it anywhere. */
-  private record Opened(Lake lake) implements CatalogLoader {
+  /** Is never serialized: only Iceberg's table factory would do that, and it is replaced here. */
+  private record OpenCatalog(Lake lake) implements CatalogLoader {
     @Override
     public Catalog loadCatalog() {
       return lake.icebergCatalog();
@@ -94,15 +94,15 @@ final class IcebergTables extends FlinkCatalog {
     }
   }
 
-  /** {@code t$snapshots} and the like are Iceberg's tables about {@code t}. */
+  /** The parts of a table's name. {@code t$snapshots} and the like are metadata tables. */
   private String[] levels(ObjectPath path) {
     String name = path.getObjectName();
     int dollar = name.lastIndexOf('$');
-    boolean isAbout = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
+    boolean isMetadata = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
     LakeTableId place =
         lake.place(
-            Store.ICEBERG, path.getDatabaseName(), isAbout ? name.substring(0, dollar) : name);
-    return isAbout
+            Store.ICEBERG, path.getDatabaseName(), isMetadata ? name.substring(0, dollar) : name);
+    return isMetadata
         ? new String[] {place.database(), place.name(), name.substring(dollar + 1)}
         : new String[] {place.database(), place.name()};
   }
@@ -124,7 +124,7 @@ final class IcebergTables extends FlinkCatalog {
     return catalog().tableExists(TableIdentifier.of(levels(path)));
   }
 
-  /** What it says is what {@code LIKE} copies, which must not make the copy a pipeline's. */
+  /** Hides Lakehop's properties, or {@code LIKE} would copy them and make the copy a pipeline's. */
   @Override
   public CatalogTable getTable(ObjectPath path) throws TableNotExistException {
     Table table = load(path);
@@ -155,7 +155,7 @@ final class IcebergTables extends FlinkCatalog {
     watch.reads(path, id.toString());
     return describe(
             SnapshotUtil.schemaFor(table, id),
-            Map.of(THEN, id.toString(), "snapshot-id", id.toString()))
+            Map.of(TRAVELLED_TO, id.toString(), "snapshot-id", id.toString()))
         .snapshot(epochMillis)
         .build();
   }
@@ -178,7 +178,7 @@ final class IcebergTables extends FlinkCatalog {
       throw badQuery(
           "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
     }
-    // With a key, Iceberg's sink would drop some rows that share one, and keep others.
+    // A primary key is dropped: Iceberg's sink would remove only some of the rows that share one.
     Schema columns = new Schema(FlinkSchemaUtil.convert(wanted.getResolvedSchema()).columns());
     String partitionBy = options.remove(PARTITION_BY);
     List<PartitionField> fields =
@@ -257,7 +257,7 @@ final class IcebergTables extends FlinkCatalog {
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new Access());
+    return Optional.of(new TableFactory());
   }
 
   @Override
@@ -265,7 +265,7 @@ final class IcebergTables extends FlinkCatalog {
     lake.close();
   }
 
-  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+  private final class TableFactory implements SourceFactory, DynamicTableSinkFactory {
     @Override
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
@@ -273,9 +273,9 @@ final class IcebergTables extends FlinkCatalog {
       Set<String> own =
           new HashSet<>(
               catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
-      own.addAll(List.of(PARTITION_BY, THEN, "streaming"));
+      own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming"));
       SourceFactory.checkHints(context, own, HINTS);
-      watch.reads(path, options.get(THEN));
+      watch.reads(path, options.get(TRAVELLED_TO));
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
               .anyMatch(options::containsKey);
@@ -301,13 +301,13 @@ final class IcebergTables extends FlinkCatalog {
       }
       TableLoader loader =
           new LakeTableLoader(
-              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN));
+              config, levels(path), PropertyUtil.propertyAsNullableLong(options, TRAVELLED_TO));
       ResolvedSchema columns = context.getCatalogTable().getResolvedSchema();
-      // Under a hint, rows have today's columns, and Iceberg would apply filters to those of that
-      // time.
+      // With a hint for an earlier snapshot, rows have today's columns, but Iceberg would bind
+      // filters to the snapshot's.
       return new BatchSource(
           new IcebergTableSource(loader, columns, options, context.getConfiguration()),
-          isOfThePast && !options.containsKey(THEN)
+          isOfThePast && !options.containsKey(TRAVELLED_TO)
               ? filter -> false
               : BatchSource.fitting(FlinkSchemaUtil.convert(columns)));
     }

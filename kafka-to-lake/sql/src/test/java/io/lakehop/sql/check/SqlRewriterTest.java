@@ -6,7 +6,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CheckedSqlTest {
+class SqlRewriterTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -16,8 +16,8 @@ class CheckedSqlTest {
         "SELECT LEAD(a, 1, ARRAY[1, 2]) | SELECT LEAD(a, 1,CASE WHEN TRUE THEN  ARRAY[1, 2] END)",
         "SELECT TRY_CAST(CAST(a AS INT) as dec(3, 1)) | SELECT TRY_CAST(IF_IT_FITS(CAST(a AS INT) , CAST(NULL AS DEC(3,1))) as dec(3, 1))"
       })
-  void aCallIsRespelled(String sql, String respelled) {
-    assertThat(CheckedSql.of(sql)).isEqualTo(respelled);
+  void aCallIsRespelled(String sql, String rewritten) {
+    assertThat(SqlRewriter.of(sql)).isEqualTo(rewritten);
   }
 
   @ParameterizedTest
@@ -29,6 +29,6 @@ class CheckedSqlTest {
         "SELECT )) LAG(a, 1, 0"
       })
   void allElseStays(String sql) {
-    assertThat(CheckedSql.of(sql)).isEqualTo(sql);
+    assertThat(SqlRewriter.of(sql)).isEqualTo(sql);
   }
 }

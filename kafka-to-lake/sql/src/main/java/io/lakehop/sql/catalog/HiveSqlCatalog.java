@@ -34,12 +34,12 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
-/** The metastore in Flink SQL, for reading the Hive tables that pipelines write. */
-final class HiveCatalog extends GenericInMemoryCatalog {
+/** The metastore as a read-only Flink SQL catalog, for the Hive tables that pipelines write. */
+final class HiveSqlCatalog extends GenericInMemoryCatalog {
   private final Config config;
   private final Lake lake;
 
-  HiveCatalog(String name, Config config, Lake lake) {
+  HiveSqlCatalog(String name, Config config, Lake lake) {
     super(name);
     this.config = config;
     this.lake = lake;
@@ -105,7 +105,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new Access());
+    return Optional.of(new TableFactory());
   }
 
   private static TableProblem readOnly() {
@@ -183,7 +183,7 @@ final class HiveCatalog extends GenericInMemoryCatalog {
     lake.close();
   }
 
-  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+  private final class TableFactory implements SourceFactory, DynamicTableSinkFactory {
     @Override
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       SourceFactory.checkHints(context, Set.of(), List.of());

@@ -6,7 +6,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code SqlTest} has what the checks do in Flink. */
-class CheckedCodeTest {
+class CodeRewriterTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -18,9 +18,9 @@ class CheckedCodeTest {
         "result$3 = a.DecimalDataUtils.add(field$0, field$1, 31, 2);"
       })
   void aLineIsCheckedOnce(String line) {
-    String checked = CheckedCode.of(line);
-    assertThat(CheckedCode.of(checked)).isEqualTo(checked).containsOnlyOnce("Overflows");
-    assertThat(CheckedCode.missed(checked)).isEmpty();
+    String checked = CodeRewriter.of(line);
+    assertThat(CodeRewriter.of(checked)).isEqualTo(checked).containsOnlyOnce("Overflows");
+    assertThat(CodeRewriter.missed(checked)).isEmpty();
   }
 
   @ParameterizedTest
@@ -38,7 +38,7 @@ class CheckedCodeTest {
         "f(\"a\", org.apache.flink.table.utils.DateTimeUtils.truncate(field$1, 0));"
       })
   void aLineThatCanNotBeCheckedIsFound(String line) {
-    assertThat(CheckedCode.missed(CheckedCode.of("int a;\n" + line))).isPresent();
+    assertThat(CodeRewriter.missed(CodeRewriter.of("int a;\n" + line))).isPresent();
   }
 
   @ParameterizedTest
@@ -49,6 +49,6 @@ class CheckedCodeTest {
         "result$3 = (double) (field$0 + field$1);"
       })
   void textAndHarmlessLinesAreNot(String line) {
-    assertThat(CheckedCode.missed(CheckedCode.of(line))).isEmpty();
+    assertThat(CodeRewriter.missed(CodeRewriter.of(line))).isEmpty();
   }
 }

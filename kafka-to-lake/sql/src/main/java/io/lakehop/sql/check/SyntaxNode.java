@@ -2,6 +2,7 @@ package io.lakehop.sql.check;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.model.error.TableProblem;
 import java.lang.reflect.InvocationTargetException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -19,52 +20,52 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node of a statement as Flink's own parser and validator see it. Their classes belong to the
- * planner's class loader, so this calls their public methods by name.
+ * A node of a statement as Flink's own parser and validator see it. Their Calcite classes belong to
+ * the planner's class loader, so this calls their public methods by reflection.
  */
-final class Syntax {
+final class SyntaxNode {
   private static final String TYPE_FACTORY =
       "org.apache.flink.table.planner.calcite.FlinkTypeFactory";
 
   private final Object planner;
   private final Object node;
 
-  /** The innermost SELECT around it. */
+  /** The innermost SELECT around this node. */
   private final @Nullable Object select;
 
   /** A place in a statement's text. Both count from 1. */
   record Position(int line, int column) {}
 
-  private Syntax(Object planner, Object node, @Nullable Object select) {
+  private SyntaxNode(Object planner, Object node, @Nullable Object select) {
     this.planner = planner;
     this.node = node;
     this.select = select;
   }
 
-  /** Empty if it does not parse, which Flink reports when it is given the statement. */
-  static Optional<Syntax> parse(TableEnvironment sql, String statement) {
+  /** Empty for a syntax error, which Flink reports itself when it is given the statement. */
+  static Optional<SyntaxNode> parse(TableEnvironment sql, String statement) {
     Object planner = get(((TableEnvironmentImpl) sql).getPlanner(), "createFlinkPlanner");
     try {
       return Optional.of(
-          new Syntax(planner, get(get(planner, "parser"), "parseSqlList", statement), null));
+          new SyntaxNode(planner, get(get(planner, "parser"), "parseSqlList", statement), null));
     } catch (SqlParserException e) {
       return Optional.empty();
     }
   }
 
-  /** A query or an INSERT with its names resolved and its types known. It throws as Flink does. */
-  Syntax validated() {
-    return new Syntax(planner, get(planner, "validate", node), null);
+  /** This query or INSERT with its names and types resolved. Throws Flink's validation errors. */
+  SyntaxNode validated() {
+    return new SyntaxNode(planner, get(planner, "validate", node), null);
   }
 
-  /** The query of an INSERT, which the validator has given each column of the table. */
-  Syntax source() {
-    return new Syntax(planner, get(node, "getSource"), null);
+  /** The query of an INSERT, which the validator has padded to all of the table's columns. */
+  SyntaxNode source() {
+    return new SyntaxNode(planner, get(node, "getSource"), null);
   }
 
   /** The columns of a SELECT. */
-  List<Syntax> selected() {
-    return new Syntax(planner, get(node, "getSelectList"), node).parts();
+  List<SyntaxNode> selected() {
+    return new SyntaxNode(planner, get(node, "getSelectList"), node).parts();
   }
 
   /** The types of the columns of an INSERT's table, or none if there is no such table. */
@@ -88,18 +89,18 @@ final class Syntax {
   }
 
   /** The items of a list, or those operands of a call that are given. */
-  List<Syntax> parts() {
+  List<SyntaxNode> parts() {
     Object parts = isList() ? node : is("SqlCall") ? call(node, "getOperandList") : null;
     Object around = is("SqlSelect") ? node : select;
     return parts instanceof List<?> list
         ? list.stream()
             .filter(Objects::nonNull)
-            .map(part -> new Syntax(planner, part, around))
+            .map(part -> new SyntaxNode(planner, part, around))
             .toList()
         : List.of();
   }
 
-  /** The function or operator that it calls, in upper case, or nothing for any other node. */
+  /** The function or operator that this node calls, in upper case. Empty if it is no call. */
   String function() {
     return is("SqlCall") && call(node, "getOperator") != null
         ? get(get(node, "getOperator"), "getName")
@@ -109,9 +110,7 @@ final class Syntax {
         : "";
   }
 
-  /**
-   * The name of its {@code SqlTypeName}, such as {@code INTERVAL_DAY}, or nothing if it has none.
-   */
+  /** The name of its {@code SqlTypeName}, such as {@code INTERVAL_DAY}. Empty if it has none. */
   String typeName() {
     Object type = plannersType();
     return type == null ? "" : Objects.toString(call(type, "getSqlTypeName"), "");
@@ -167,38 +166,42 @@ final class Syntax {
         || (kind().equals("CAST") && parts().get(0).isNull());
   }
 
-  /** The value of a number that is written out. */
+  /** The value of a numeric literal. */
   Optional<BigDecimal> number() {
     return literal("SqlNumericLiteral", BigDecimal.class);
   }
 
-  /** The value of text that is written out. */
+  /** The value of a text literal. */
   Optional<String> text() {
     return literal("SqlCharStringLiteral", String.class);
   }
 
-  /** The months or the milliseconds of an interval that is written out. */
+  /** The months or the milliseconds of an interval literal. */
   Optional<BigDecimal> interval() {
     return literal("SqlIntervalLiteral", BigDecimal.class);
   }
 
-  /** The unit that it names, such as {@code DAY}. */
+  /** The time unit that this node names, such as {@code DAY}. */
   String unit() {
     return get(node, is("SqlLiteral") ? "getValue" : "getStartUnit").toString();
   }
 
-  /** The function that it drops, if it is a {@code DROP TEMPORARY SYSTEM FUNCTION}. */
+  /** The function's name, if this node is a {@code DROP TEMPORARY SYSTEM FUNCTION}. */
   Optional<String> droppedSystemFunction() {
     return is("SqlDropFunction") && (Boolean) get(node, "isSystemFunction")
         ? Optional.of(String.join(".", (String[]) get(node, "getFunctionIdentifier")))
         : Optional.empty();
   }
 
+  TableProblem refusal(String reason) {
+    return SqlErrors.badQuery("At line %d: %s".formatted(start().line(), reason));
+  }
+
   Position start() {
     return position("getLineNum", "getColumnNum");
   }
 
-  /** The place of its last character. */
+  /** The position of this node's last character. */
   Position end() {
     return position("getEndLineNum", "getEndColumnNum");
   }

@@ -15,28 +15,28 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.EnumUtils;
 
-/** Respells the calls that Flink gets wrong before there is a plan to mend. */
-final class CheckedSql {
+/** Rewrites, in a statement's text, the calls that Flink gets wrong before there is a plan. */
+final class SqlRewriter {
 
   private static final Pattern EXACT_NUMBER =
       Pattern.compile(
           "TINYINT|SMALLINT|INT|INTEGER|BIGINT|(DEC|DECIMAL|NUMERIC)(\\(\\d+(,\\d+)?\\))?");
 
-  /** The tokens of {@code DECIMAL(38, 2)}. */
+  /** The number of tokens in {@code DECIMAL(38, 2)}. */
   private static final int LONGEST_TYPE = 6;
 
   private final List<MatchResult> tokens;
   private final SortedMap<Integer, String> insertions = new TreeMap<>();
 
-  /** A bracket that is open, with the places among the tokens of what stands directly in it. */
+  /** An open bracket, with the token indexes of the commas and each AS directly within it. */
   private record Call(String name, int open, List<Integer> separators) {}
 
-  private CheckedSql(String sql) {
+  private SqlRewriter(String sql) {
     this.tokens = SqlTokens.withoutHints(sql);
   }
 
   static String of(String sql) {
-    return withInsertions(sql, new CheckedSql(sql).find());
+    return withInsertions(sql, new SqlRewriter(sql).find());
   }
 
   static String withInsertions(String sql, SortedMap<Integer, String> insertions) {
@@ -59,22 +59,22 @@ final class CheckedSql {
         if (hasHaving
             && word.equals("(")
             && EnumUtils.isValidEnum(ExactSum.Kind.class, word(at - 1))) {
-          // HAVING knows a function for an aggregate only if no other has its name.
+          // HAVING recognizes an aggregate only if no built-in function has the same name.
           insertions.put(tokens.get(at - 1).end(), ExactSum.SUFFIX);
         }
       } else if (!calls.isEmpty() && (word.equals(",") || word.equals("AS"))) {
         calls.element().separators.add(at);
       } else if (!calls.isEmpty() && (word.equals(")") || word.equals("]"))) {
-        respell(calls.pop(), at);
+        rewrite(calls.pop(), at);
       }
     }
     return insertions;
   }
 
-  private void respell(Call call, int close) {
+  private void rewrite(Call call, int close) {
     List<Integer> separators = call.separators;
     if (call.name.matches("`?(LAG|LEAD)`?") && separators.size() == 2) {
-      // Flink takes a call whose default is not NULL for one that is never NULL.
+      // Given a default that is not NULL, Flink assumes that the result is never NULL.
       wrap(separators.get(1), "CASE WHEN TRUE THEN ", close, " END");
     } else if (call.name.equals("TRY_CAST") && separators.size() == 1) {
       int as = separators.get(0);
@@ -84,14 +84,12 @@ final class CheckedSql {
               .mapToObj(this::word)
               .collect(joining());
       if (EXACT_NUMBER.matcher(type).matches()) {
-        wrap(call.open, Fitting.NAME + "(", as, ", CAST(NULL AS " + type + ")) ");
+        wrap(call.open, NullIfTooLarge.NAME + "(", as, ", CAST(NULL AS " + type + ")) ");
       }
     }
   }
 
-  /**
-   * Wraps what stands between two tokens, but for a bare NULL, which needs none and has no type.
-   */
+  /** Wraps the text between two tokens, unless it is a bare NULL, which has no type to check. */
   private void wrap(int after, String opening, int before, String closing) {
     if (before == after + 2 && word(after + 1).equals("NULL")) {
       return;
