@@ -1,6 +1,5 @@
 package io.lakehop.lake.write;
 
-import static java.util.Objects.requireNonNull;
 
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.write.ChangeBatch;
@@ -42,7 +41,7 @@ final class MirrorWriter implements TableWriter {
         if (change.schemaVersion() != RowHeaders.EARLIER_GENERATION) {
           upserts.add(change.schemaVersion(), change.key(), change.value());
         }
-      } catch (IOException e) {
+      } catch (UpsertWriter.UnreadableRow e) {
         throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
       }
     }
@@ -64,11 +63,11 @@ final class MirrorWriter implements TableWriter {
       ranges = new HashMap<>();
       return Optional.of(batch);
     } catch (UpsertWriter.UnreadableRow e) {
-      throw unreadable("A record", requireNonNull(e.getCause()));
+      throw unreadable("A record", e);
     }
   }
 
-  private TableProblem unreadable(String which, IOException cause) {
+  private TableProblem unreadable(String which, UpsertWriter.UnreadableRow cause) {
     return new TableProblem(
         ProblemCode.DAMAGED_TOPIC,
         "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."

@@ -12,7 +12,6 @@ import io.lakehop.lake.decode.RowParser;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.schema.TableSchema;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,12 +45,12 @@ public final class UpsertWriter {
 
   private long bytes;
 
-  /** A flush has met a row that does not parse. */
-  static final class UnreadableRow extends UncheckedIOException {
+  /** A key or a row does not parse. The message is a clause that says why. */
+  public static final class UnreadableRow extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    UnreadableRow(IOException cause) {
-      super(cause);
+    private UnreadableRow(@Nullable String reason) {
+      super(reason);
     }
   }
 
@@ -86,14 +85,17 @@ public final class UpsertWriter {
     return bytes;
   }
 
-  /** A null row deletes the key. Throws for a malformed key or an unknown schema version. */
-  public void add(int schemaVersion, byte @Nullable [] key, byte @Nullable [] row)
-      throws IOException {
+  /** A null row deletes the key. Only the key is parsed now, and the row by the flush. */
+  public void add(int schemaVersion, byte @Nullable [] key, byte @Nullable [] row) {
     if (!decoder.knows(schemaVersion) || key == null) {
-      throw new IOException("Lakehop did not write it");
+      throw new UnreadableRow("Lakehop did not write it");
     }
-    keyParser.parse(key, 0, key.length, keyRow);
-    keys.add(keyMaker.of(keyRow));
+    try {
+      keyParser.parse(key, 0, key.length, keyRow);
+      keys.add(keyMaker.of(keyRow));
+    } catch (IOException e) {
+      throw new UnreadableRow(e.getMessage());
+    }
     changes.add(schemaVersion, key, row);
     bytes +=
         (keyMaker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
@@ -164,7 +166,7 @@ public final class UpsertWriter {
     try {
       changes.readValue(record, decoder, files.row());
     } catch (IOException e) {
-      throw new UnreadableRow(e);
+      throw new UnreadableRow(e.getMessage());
     }
   }
 

@@ -1,11 +1,14 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import io.lakehop.flink.Jobs;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.lake.table.Destinations;
+import io.lakehop.lake.write.UpsertWriter;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.error.Causes;
@@ -52,6 +55,10 @@ public record ResultTable(Destination destination, String generation) implements
 
   /** The job's failure. A retryable problem counts as an outage, since the job has one table. */
   RuntimeException failure(Lake lake, Exception cause) {
+    if (cause instanceof UpsertWriter.UnreadableRow) {
+      return Jobs.failure(
+          badQuery("Its query gives a row that can't be written: " + cause.getMessage() + "."));
+    }
     Problem problem;
     try {
       problem = LakeFailures.problemOf(lake, name(), mode(), cause);

@@ -80,7 +80,7 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
       for (Upserts.Upsert change : element.getValue().changes()) {
         writer.add(result.schemaVersion(), change.key(), change.row());
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       throw result.failure(lake, e);
     }
     if (writer.bufferedBytes() > budget) {
