@@ -10,7 +10,7 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
 public final class OwnerContexts {
   private OwnerContexts() {}
 
-  /** {@code submittedAt} is that of the job, in epoch milliseconds. */
+  /** {@code submittedAt} is when the job was submitted, in epoch milliseconds. */
   public static OwnerContext open(Config pipeline, StreamTask<?, ?> task, long submittedAt) {
     return new OwnerContext(
         Lakes.open(pipeline),

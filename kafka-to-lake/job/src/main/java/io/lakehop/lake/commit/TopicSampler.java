@@ -52,7 +52,7 @@ final class TopicSampler implements AutoCloseable {
       if (KafkaErrors.ofTopic(e).isEmpty()) {
         throw e;
       }
-      // Each table then asks for itself.
+      // Kafka denies one of the topics, so each table checks its own with awaitTopic.
       return feed -> false;
     }
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.schema.ValueType;
+import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * unquoted {@code \N} is NULL, and so is a blank field in a column that is not text.
  */
 final class DelimitedDecoder extends StreamDecoder {
-  private static final String OTHER_DELIMITERS = "\t,;|";
+  private static final List<Character> OTHER_DELIMITERS = List.of('\t', ',', ';', '|');
 
   private final char delimiter;
   private final boolean hasQuotes;
@@ -183,7 +184,7 @@ final class DelimitedDecoder extends StreamDecoder {
   }
 
   private String hint(String record) {
-    for (char other : OTHER_DELIMITERS.toCharArray()) {
+    for (char other : OTHER_DELIMITERS) {
       if (other != delimiter
           && columns.size() > 1
           && StringUtils.countMatches(record, other) == columns.size() - 1) {

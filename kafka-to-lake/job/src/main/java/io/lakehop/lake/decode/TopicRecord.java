@@ -5,10 +5,10 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record of a topic. In a mirror, a null value deletes the key.
+ * One Kafka record. In a mirror, a null value is a tombstone.
  *
- * @param timestamp Kafka's, in epoch milliseconds
- * @param event only in a changelog
+ * @param timestamp Kafka's timestamp, in epoch milliseconds
+ * @param event null unless the record is a changelog's
  */
 public record TopicRecord(
     long offset,

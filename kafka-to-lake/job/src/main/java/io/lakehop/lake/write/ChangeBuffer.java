@@ -34,7 +34,7 @@ final class ChangeBuffer {
   private int openNumber;
   private int used;
 
-  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+  @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the prefetching reads.
   private int fetched;
 
   void add(int version, byte[] key, byte @Nullable [] value) {

@@ -116,7 +116,7 @@ final class Casts {
           .map(written -> !Numbers.fits(written, to))
           .orElseGet(() -> !Numbers.holdsWholePart(to, from));
     }
-    // A time before 1970 would get the next day.
+    // Flink would give a timestamp before 1970 the next day's date.
     return from.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
         && to.isAnyOf(LogicalTypeRoot.DATE, LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE);
   }

@@ -116,7 +116,7 @@ final class SyntaxNode {
     return type == null ? "" : Objects.toString(call(type, "getSqlTypeName"), "");
   }
 
-  /** Empty for an interval, and for a node that is no value. */
+  /** This node's type. Empty for an interval, and for a node that is no value. */
   Optional<LogicalType> type() {
     return Optional.ofNullable(plannersType())
         .filter(known -> !typeName().matches("|ANY|UNKNOWN|SYMBOL|NULL|INTERVAL.*"))

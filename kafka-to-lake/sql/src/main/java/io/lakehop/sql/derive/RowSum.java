@@ -36,7 +36,7 @@ record RowSum(long count, long hashes, int length, byte[] bytes) {
     return count == 0 && hashes == 0;
   }
 
-  /** The one row that is left, if just one is. */
+  /** The remaining row, if exactly one remains. */
   Optional<byte[]> row() {
     return count == 1 && length <= bytes.length
         ? Optional.of(Arrays.copyOf(bytes, length)).filter(row -> hash(row) == hashes)
