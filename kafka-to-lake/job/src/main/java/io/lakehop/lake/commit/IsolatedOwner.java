@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.maintenance.TableMaintenance;
 import io.lakehop.iceberg.owner.AfterCommit;
 import io.lakehop.iceberg.owner.InputEnd;
 import io.lakehop.iceberg.owner.OwnerContext;
@@ -18,33 +19,34 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.StallWatch;
 import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.LakeState.Stage;
 import io.lakehop.model.state.SourceSample;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The task's side of one attempt's {@link TableOwner}. All work with the catalog and the storage
- * runs on other threads, so a table that waits for a server holds up no other, and is reported
- * while it waits.
+ * Drives one attempt's {@link TableOwner} from the Flink task. All calls to the catalog and the
+ * storage run on other threads, so a table that waits for a server holds up no other table, and its
+ * wait can be reported. At most one commit and one Hive publication are under way at a time.
  */
 final class IsolatedOwner {
-  private static final Duration TOMBSTONE_CHECKS = Duration.ofMinutes(1);
+  private static final Duration TOMBSTONE_INTERVAL = Duration.ofMinutes(1);
 
   private final Shared shared;
   private final TargetTable target;
-  private final Object publishing;
+  private final Object publishLock;
   private final List<Written> inbox = new ArrayList<>();
   private volatile @Nullable TableOwner owner;
   private volatile boolean retired;
   private volatile long tombstonesCheckedAt = System.currentTimeMillis();
   private @Nullable Call<Optional<Problem>> call;
-  private @Nullable Call<?> pass;
+  private @Nullable Call<?> publishCall;
   private List<Call<Boolean>> lastRounds = List.of();
   private @Nullable Problem halt;
   private @Nullable Problem writerStall;
@@ -53,22 +55,21 @@ final class IsolatedOwner {
   private long waitingKeys;
   private int stalledWriters;
 
-  /** What the owners of a task share. */
   record Shared(
       OwnerContext context, TopicSampler sampler, CallPool commits, CallPool publishers) {}
 
-  /** {@code before} is the owner of the attempt before, which this one ends. */
+  /** Ends {@code before}, the owner of the table's previous attempt. */
   IsolatedOwner(Shared shared, TargetTable target, @Nullable IsolatedOwner before) {
     this.shared = shared;
     this.target = target;
-    // A publisher that is stuck keeps its lock for good, and is fenced like one in a frozen
-    // process.
-    this.publishing =
+    // A stuck publisher never releases its lock, so take a new one. The old publisher is fenced
+    // like that of a frozen process.
+    this.publishLock =
         before == null
-                || (before.pass != null && before.pass.stall().isPresent())
+                || (before.publishCall != null && before.publishCall.stall().isPresent())
                 || before.halt != null
             ? new Object()
-            : before.publishing;
+            : before.publishLock;
     if (before != null) {
       inbox.addAll(before.inbox.stream().filter(Written.Batch.class::isInstance).toList());
       before.retire();
@@ -91,9 +92,9 @@ final class IsolatedOwner {
     return waitingKeys;
   }
 
-  /** Says whether it should be taken in now, and not with the next round of commits. */
+  /** Queues a message. Returns true if it should be handled now, before the next checkpoint. */
   boolean accept(Written written) {
-    boolean isOurs = written.target().attempt().id() == target.attempt().id();
+    boolean isOurs = isOfThisAttempt(written);
     if (written instanceof Written.Batch batch) {
       inbox.add(batch);
       waitingKeys += batch.changes().keyCount();
@@ -108,6 +109,10 @@ final class IsolatedOwner {
     return false;
   }
 
+  private boolean isOfThisAttempt(Written written) {
+    return written.target().attempt().id() == target.attempt().id();
+  }
+
   boolean hasInput() {
     return !inbox.isEmpty();
   }
@@ -120,7 +125,7 @@ final class IsolatedOwner {
     return inbox.stream().anyMatch(Written.Batch.class::isInstance);
   }
 
-  /** Whether a round of commits has anything for it. */
+  /** Whether the next round of commits has work for this table. */
   boolean isDue() {
     return !isBusy() && (!inbox.isEmpty() || owner().filter(TableOwner::isWithholding).isPresent());
   }
@@ -133,9 +138,9 @@ final class IsolatedOwner {
   }
 
   /**
-   * Starts to take in what has come. It must not be busy.
+   * Starts a call that handles the queued messages. No other may be under way.
    *
-   * @param commits whether to commit too. A writer's last batch is committed in any case
+   * @param commits whether to commit too. A blocked writer's last batch is committed in any case
    * @param hasTopic false if Kafka has just said that the topic is gone
    */
   void start(boolean commits, @Nullable SourceSample sample, boolean hasTopic) {
@@ -150,7 +155,7 @@ final class IsolatedOwner {
                 work(taken, commits, sample, hasTopic, halted);
                 return Optional.empty();
               } catch (IOException | RuntimeException e) {
-                return Optional.of(Lakes.problemOf(shared.context.lake(), target.origin(), e));
+                return Optional.of(Lakes.problemOf(shared.context.lake(), target.source(), e));
               }
             });
   }
@@ -174,7 +179,7 @@ final class IsolatedOwner {
               target.deadLetters(),
               target.feed(),
               InputEnd.of(target.sample()),
-              target.publishing(shared.context.lake(), shared.context.pace(), publishing));
+              target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
       owner = own;
     }
     if (retired) {
@@ -186,7 +191,7 @@ final class IsolatedOwner {
     Problem blocked = null;
     for (Written written : taken) {
       if (written instanceof Written.Batch batch) {
-        if (batch.target().attempt().id() == target.attempt().id()) {
+        if (isOfThisAttempt(batch)) {
           own.accept(batch.changes());
         } else {
           own.discard(batch.changes());
@@ -215,14 +220,14 @@ final class IsolatedOwner {
   }
 
   private boolean mayBeFarBehind() {
-    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_CHECKS.toMillis();
+    return System.currentTimeMillis() - tombstonesCheckedAt > TOMBSTONE_INTERVAL.toMillis();
   }
 
-  /** If the table is further behind than Kafka keeps deletes, the next attempt builds it again. */
+  /** Halts a mirror that lags beyond Kafka's tombstone retention. The next attempt rebuilds it. */
   private void checkTombstones(TableOwner own, SourceSample sample) {
     tombstonesCheckedAt = System.currentTimeMillis();
     Feed feed = target.feed().endingAt(sample.ends());
-    Duration grace = TOMBSTONE_CHECKS.plus(shared.context.pace().multipliedBy(2));
+    Duration grace = TOMBSTONE_INTERVAL.plus(shared.context.pace().multipliedBy(2));
     own.haltIf(
         (table, offsets) -> shared.sampler.mayHaveLostTombstones(feed, table, offsets, grace),
         new Problem(
@@ -231,89 +236,79 @@ final class IsolatedOwner {
                 .formatted(target.rows())));
   }
 
-  /** Waits for its commit while that works, or until it has waited for so long for a server. */
+  /** Waits for the commit, unless it has been waiting for a server for {@code patience}. */
   void await(Duration patience) throws InterruptedException {
     if (call != null) {
       call.await(patience);
     }
-    follow();
+    poll();
   }
 
-  /**
-   * Takes in what its calls have brought, and gives the attempt up if one has waited for too long.
-   * It throws for a failure of the job.
-   */
-  void follow() throws InterruptedException {
+  /** Collects finished calls, and gives up the attempt if one hangs. Throws to fail the job. */
+  void poll() throws InterruptedException {
     if (call != null && call.isDone()) {
       Optional<Problem> failure = call.result();
       call = null;
       failure.ifPresent(this::halt);
     }
-    if (pass != null && pass.isDone()) {
-      pass.result();
-      pass = null;
+    if (publishCall != null && publishCall.isDone()) {
+      publishCall.result();
+      publishCall = null;
     }
     owner().ifPresent(TableOwner::checkAlarm);
     giveUpAfter(target.attempt().patience());
   }
 
-  /** The calls that are under way. */
-  Stream<Call<?>> calls() {
-    return Stream.<Stream<? extends Call<?>>>of(
-            Stream.ofNullable(call),
-            Stream.ofNullable(pass),
-            lastRounds.stream(),
-            owner().stream()
-                .flatMap(own -> own.maintenance().stream())
-                .flatMap(each -> each.round().stream()))
-        .<Call<?>>flatMap(some -> some)
+  /** The unfinished calls that a job must wait for before it ends. */
+  Stream<Call<?>> lastCalls(boolean withPublishing) {
+    Stream<Call<?>> others = Stream.concat(Stream.ofNullable(publishCall), lastRounds.stream());
+    return Stream.concat(Stream.ofNullable(call), withPublishing ? others : Stream.<Call<?>>empty())
         .filter(each -> !each.isDone());
   }
 
-  /** Those that a job must wait for before it ends. */
-  Stream<Call<?>> lastCalls(boolean withPublishing) {
-    return Stream.<Call<?>>concat(
-            Stream.ofNullable(call),
-            withPublishing
-                ? Stream.concat(Stream.ofNullable(pass), lastRounds.stream())
-                : Stream.empty())
-        .filter(each -> !each.isDone());
+  /** All unfinished calls, among them the rounds of table maintenance. */
+  private Stream<Call<?>> calls() {
+    Stream<Call<?>> rounds = maintenance().flatMap(each -> each.round().stream());
+    return Stream.concat(lastCalls(true), rounds.filter(each -> !each.isDone()));
+  }
+
+  private Stream<TableMaintenance> maintenance() {
+    return owner().stream().flatMap(own -> own.maintenance().stream());
   }
 
   void giveUpAfter(Duration patience) {
-    calls()
-        .filter(each -> each.waited().compareTo(patience) >= 0)
-        .flatMap(each -> each.stall().stream())
-        .findFirst()
-        .ifPresent(
-            hung -> {
-              calls().toList().forEach(Call::abandon);
-              call = null;
-              pass = null;
-              lastRounds = List.of();
-              halt(hung);
-              retire();
-            });
+    Optional<Problem> hung =
+        calls()
+            .filter(each -> each.waited().compareTo(patience) >= 0)
+            .flatMap(each -> each.stall().stream())
+            .findFirst();
+    if (hung.isPresent()) {
+      calls().toList().forEach(Call::abandon);
+      call = null;
+      publishCall = null;
+      lastRounds = List.of();
+      halt(hung.get());
+      retire();
+    }
   }
 
   /**
-   * Waits for a commit that is late. If that waits for its server, it drops what has come since,
-   * which the next attempt reads again.
+   * Frees memory by waiting for an overdue commit. If that commit is stalled, the table halts and
+   * drops its queued batches, which the next attempt reads again.
    */
   void makeRoom() throws InterruptedException {
     while (call != null && waitingKeys > 0) {
-      call.stall()
-          .ifPresent(
-              hung -> {
-                halt(hung);
-                inbox.clear();
-                waitingKeys = 0;
-              });
+      Problem hung = call.stall().orElse(null);
+      if (hung != null) {
+        halt(hung);
+        inbox.clear();
+        waitingKeys = 0;
+      }
       await(StallWatch.STALL);
     }
   }
 
-  /** For the end of a run, when no later attempt will take the table up. */
+  /** At the end of a bounded run, blocks a replaced table, since no later attempt will write it. */
   void haltIfOver() {
     if (halt == null
         && owner().filter(own -> own.isOver() && own.problem().isEmpty()).isPresent()) {
@@ -326,12 +321,12 @@ final class IsolatedOwner {
     halt = requireNonNullElse(halt, cause);
   }
 
-  /** Starts a pass of its Hive tables, unless one is under way. */
+  /** Starts publishing a Hive table's commits, unless that is already under way. */
   void publish(boolean atEnd) {
     AfterCommit hive =
         owner().filter(own -> !own.isOver()).flatMap(TableOwner::afterCommit).orElse(null);
-    if (hive != null && pass == null) {
-      pass =
+    if (hive != null && publishCall == null) {
+      publishCall =
           shared.publishers.submit(
               () -> {
                 hive.publish(atEnd);
@@ -340,15 +335,10 @@ final class IsolatedOwner {
     }
   }
 
-  void finishUpkeep() {
-    lastRounds =
-        owner().stream()
-            .flatMap(own -> own.maintenance().stream())
-            .map(each -> shared.context.upkeep().submit(each::finish))
-            .toList();
+  void finishMaintenance() {
+    lastRounds = maintenance().map(each -> shared.context.upkeep().submit(each::finish)).toList();
   }
 
-  /** How the table stands now. */
   LakeState state() {
     TableOwner own = owner;
     Feed feed = target.feed();
@@ -356,33 +346,28 @@ final class IsolatedOwner {
     Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
     LakeState standing =
         own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
-    LakeState.Stage stage =
-        halted != null || (own != null && own.isOver())
-            ? LakeState.Stage.HALTED
-            : own == null || (target.attempt().unproven() != null && !own.isProven())
-                ? LakeState.Stage.ON_TRIAL
-                : LakeState.Stage.WRITING;
+    Problem unproven = target.attempt().unproven();
+    if (halted != null || (own != null && own.isOver())) {
+      return standing.told(0, halted, writerAt(Stage.HALTED));
+    }
+    boolean isOnTrial = own == null || (unproven != null && !own.isProven());
     Problem problem =
-        stage == LakeState.Stage.HALTED
-            ? halted
-            : Stream.of(
-                    stall,
-                    stage == LakeState.Stage.ON_TRIAL ? target.attempt().unproven() : null,
-                    standing.problem(),
-                    own == null ? null : own.upkeepProblem())
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-    return standing.told(0, problem, new LakeState.Writer(target.attempt().id(), stage));
+        ObjectUtils.firstNonNull(
+            stall,
+            isOnTrial ? unproven : null,
+            standing.problem(),
+            own == null ? null : own.upkeepProblem());
+    return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING));
   }
 
-  /**
-   * The same, if that is not what was last reported. Once its end is told, the next word is the
-   * next attempt's.
-   */
-  Optional<LakeState> news() {
+  private LakeState.Writer writerAt(Stage stage) {
+    return new LakeState.Writer(target.attempt().id(), stage);
+  }
+
+  /** The state, if it has changed. After a halt is reported, only the next attempt reports. */
+  Optional<LakeState> nextReport() {
     if (reported != null
-        && reported.isAt(LakeState.Stage.HALTED)
+        && reported.isAt(Stage.HALTED)
         && owner().filter(own -> !own.isOver()).isEmpty()) {
       return Optional.empty();
     }
@@ -397,11 +382,10 @@ final class IsolatedOwner {
 
   private void retire() {
     retired = true;
-    owner()
-        .ifPresent(
-            own -> {
-              own.end();
-              shared.commits.clearUp(own);
-            });
+    TableOwner own = owner;
+    if (own != null) {
+      own.end();
+      shared.commits.clearUp(own);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.lakehop.lake.commit;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
@@ -19,15 +20,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks how the topics stand, for builds and Hive partitions, which complete by it. Only {@link
- * #sample} is for one thread.
+ * Samples the topics' end offsets, which tell when a rebuild or a Hive partition is complete. Only
+ * the task's thread may call {@link #sample}; the other methods are thread-safe.
  */
 final class TopicSampler implements AutoCloseable {
   private final KafkaClients clients;
@@ -40,23 +41,23 @@ final class TopicSampler implements AutoCloseable {
   }
 
   /**
-   * Whether a topic is still the one that the table was taken up in. A consumer goes by name, and
-   * would read on in one that was created again.
+   * Tests whether a feed's topic still has its id. A consumer knows topics only by name, and would
+   * read on in one that was deleted and created again.
    */
-  Predicate<Feed> sameTopics(Set<String> topics) {
+  Predicate<Feed> sameTopics(Stream<Feed> feeds) {
     try {
-      Map<String, String> ids = clients.topicIds(admin, topics);
+      Map<String, String> ids = clients.topicIds(admin, feeds.map(Feed::topic).collect(toSet()));
       return feed -> feed.topicId().equals(ids.get(feed.topic()));
     } catch (LakehopException e) {
       if (KafkaErrors.ofTopic(e).isEmpty()) {
         throw e;
       }
-      // Each table then asks for itself.
+      // Kafka denies one of the topics, so each table checks its own with awaitTopic.
       return feed -> false;
     }
   }
 
-  /** The same for one topic, of which the broker that was asked may have heard late. */
+  /** Tests one topic's id, and allows for a broker that has not heard of the topic yet. */
   boolean awaitTopic(Feed feed) {
     return clients.awaitTopic(admin, feed);
   }
@@ -65,7 +66,8 @@ final class TopicSampler implements AutoCloseable {
     return TombstoneRetention.mayBeLost(clients, admin, feed, table, offsets, grace);
   }
 
-  Map<TargetTable.Id, SourceSample> sample(List<TargetTable> targets) {
+  Map<TargetTable.Id, SourceSample> sample(Stream<IsolatedOwner> owners) {
+    List<TargetTable> targets = owners.map(IsolatedOwner::target).toList();
     if (targets.stream().anyMatch(target -> target.feed().mode() != Mode.STREAM)) {
       log = (log == null ? new ControlLog(clients) : log).refresh();
     }
@@ -91,7 +93,7 @@ final class TopicSampler implements AutoCloseable {
         .table(target.table())
         .filter(
             state -> state.feed() != null && state.feed().generation().equals(feed.generation()))
-        .map(state -> control.sample(state));
+        .map(control::sample);
   }
 
   @Override

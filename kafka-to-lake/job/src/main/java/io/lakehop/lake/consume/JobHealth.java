@@ -1,6 +1,7 @@
 package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.commons.lang3.ObjectUtils.max;
 
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.model.error.Problem;
@@ -11,53 +12,53 @@ import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What hop 2 tells {@code status} of itself: that it is up, that it is stuck, or that it has
- * restarted or recovered.
- */
+/** Decides what hop 2 reports of itself: that it is up, stalled, restarted or recovered. */
 final class JobHealth {
   private static final Heartbeat.Hop HOP = Heartbeat.Hop.KAFKA_TO_LAKE;
 
-  /** A round of commits that takes this much longer than its interval is stuck. */
+  /** A checkpoint that is overdue by this much means that the job has stalled. */
   private static final Duration LONGEST_ROUND = Duration.ofMinutes(2);
 
-  /** Where commits are further apart, a job that has stayed up for so long has recovered. */
-  private static final Duration PROOF = Duration.ofSeconds(30);
+  /** A restarted job counts as recovered after this long, even if no commit was due. */
+  private static final Duration RECOVERY_TIME = Duration.ofSeconds(30);
 
   private final long submittedAt;
   private final Duration pace;
   private final boolean bounded;
+  private final InstantSource clock;
   private final Map<Integer, Instant> readersHeardAt = new HashMap<>();
   private @Nullable Instant assignedAt;
-  private Instant committedAt = Instant.now();
+  private Instant committedAt;
   private boolean hasRestarted;
   private ControlLog.@Nullable Dated<JobState> failure;
   private Instant failureSeenAt = Instant.MIN;
 
-  JobHealth(long submittedAt, Duration pace, boolean bounded) {
+  JobHealth(long submittedAt, Duration pace, boolean bounded, InstantSource clock) {
     this.submittedAt = submittedAt;
     this.pace = pace;
     this.bounded = bounded;
+    this.clock = clock;
+    this.committedAt = clock.instant();
   }
 
   synchronized void heard(int reader) {
-    readersHeardAt.put(reader, Instant.now());
+    readersHeardAt.put(reader, clock.instant());
   }
 
-  /** The tables that there were at the start are with their readers. */
+  /** Notes that the readers have been given the tables that existed at the start. */
   synchronized void assigned() {
-    assignedAt = requireNonNullElse(assignedAt, Instant.now());
+    assignedAt = requireNonNullElse(assignedAt, clock.instant());
   }
 
   synchronized void committed() {
-    committedAt = Instant.now();
+    committedAt = clock.instant();
   }
 
   synchronized void restarted() {
@@ -65,14 +66,13 @@ final class JobHealth {
     assignedAt = null;
   }
 
-  /** For the thread of the pulse. */
-  synchronized List<ControlRecord> beat() {
+  synchronized List<ControlRecord> heartbeat() {
     return List.of(new Heartbeat(HOP, 0, submittedAt, stall()));
   }
 
-  /** The readers of a run that is to end do so before its last commits. */
+  /** A bounded run never counts as stalled, since its readers end before its last commits. */
   private @Nullable Problem stall() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (bounded) {
       return null;
     }
@@ -83,10 +83,7 @@ final class JobHealth {
               .formatted(StallWatch.STALL.toSeconds()));
     }
     return assignedAt != null
-            && Collections.max(List.of(assignedAt, committedAt))
-                .plus(pace)
-                .plus(LONGEST_ROUND)
-                .isBefore(now)
+            && max(assignedAt, committedAt).plus(pace).plus(LONGEST_ROUND).isBefore(now)
         ? new Problem(
             ProblemCode.JOB_STALLED,
             "Its commits are more than %d minutes overdue. See its log, and the back pressure of its job in Flink."
@@ -95,30 +92,27 @@ final class JobHealth {
   }
 
   /**
-   * What the control topic has yet to hear. A task that knew the cause of a restart has told it by
-   * now.
+   * The report that should follow the job's last on the control topic, if any. A task that knew the
+   * cause of a restart has reported it by now.
    */
-  synchronized Optional<JobState> news(ControlLog log) {
+  synchronized Optional<JobState> nextReport(Optional<ControlLog.Dated<JobState>> last) {
     boolean restarted = hasRestarted;
     hasRestarted = false;
-    if (!log.hasFailed(HOP)) {
-      return Optional.of(
-              JobState.failed(
-                  HOP,
-                  new Problem(
-                      ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.")))
-          .filter(any -> restarted);
+    if (last.isEmpty() || last.get().record().phase() != JobState.Phase.FAILED) {
+      Problem unexplained =
+          new Problem(ProblemCode.JOB_FAILED, "Flink has restarted it. Its log has the cause.");
+      return restarted ? Optional.of(JobState.failed(HOP, unexplained)) : Optional.empty();
     }
-    // A task fails some time before Flink restarts it, and what came before proves nothing.
-    if (!log.job(HOP).equals(Optional.ofNullable(failure))) {
-      failure = log.job(HOP).orElseThrow();
-      failureSeenAt = Instant.now();
+    // A task fails some time before Flink restarts it, so earlier commits prove no recovery.
+    if (!last.get().equals(failure)) {
+      failure = last.get();
+      failureSeenAt = clock.instant();
     }
-    Instant since = assignedAt == null ? null : Collections.max(List.of(assignedAt, failureSeenAt));
+    Instant since = assignedAt == null ? null : max(assignedAt, failureSeenAt);
     boolean isProven =
         since != null
             && (committedAt.isAfter(since.plus(pace.dividedBy(2)))
-                || Instant.now().isAfter(since.plus(PROOF)));
-    return Optional.of(JobState.recovered(HOP)).filter(any -> isProven);
+                || clock.instant().isAfter(since.plus(RECOVERY_TIME)));
+    return isProven ? Optional.of(JobState.recovered(HOP)) : Optional.empty();
   }
 }

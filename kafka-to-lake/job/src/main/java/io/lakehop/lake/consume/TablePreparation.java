@@ -15,7 +15,6 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StartPoint;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
-import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
@@ -30,36 +29,31 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Readies a lake table for an attempt, and finds where that starts. Several threads may use it at
- * once.
- */
+/** Creates or evolves a lake table for an attempt, and finds its start offsets. Thread-safe. */
 record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
   private static final Logger LOG = LoggerFactory.getLogger(TablePreparation.class);
 
+  /** A table as found in Kafka. {@code start} is where a stream's previous new table began. */
+  record Discovered(SourceTopic source, SourceSample sample, @Nullable StreamStart start) {}
+
   /**
-   * A table as Kafka had it when it was found.
+   * Prepares a table. With {@code topicIsDue} it waits for a missing topic, which may be new.
    *
-   * @param start where a stream's last new table began
+   * @throws TableProblem if this table can't be written now. Any other exception fails the job
    */
-  record Source(SourceTopic origin, SourceSample sample, @Nullable StreamStart start) {}
-
-  /** Either a start, or why there is none. */
-  record Outcome(TableSupervisor.@Nullable Start start, @Nullable Problem problem) {}
-
-  /** {@code topicIsDue} says that a topic which is missing may only be late. */
-  Outcome prepare(Source source, Store store, Attempt attempt, boolean topicIsDue) {
-    SourceTopic origin = source.origin;
+  TableSupervisor.Start prepare(
+      Discovered discovered, Store store, Attempt attempt, boolean topicIsDue) {
+    SourceTopic source = discovered.source();
     try {
-      TargetTable target = TargetTable.of(config, lake, origin, store, source.sample).in(attempt);
-      if (!(topicIsDue
-          ? clients.awaitTopic(admin, origin.feed())
-          : clients.hasTopic(admin, origin.feed()))) {
+      TargetTable target =
+          TargetTable.of(config, lake, source, store, discovered.sample).in(attempt);
+      Feed feed = source.feed();
+      if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
-      return new Outcome(prepare(target, source.start), null);
+      return prepare(target, discovered.start);
     } catch (RuntimeException e) {
-      return new Outcome(null, Lakes.problemOf(lake, origin, e));
+      throw new TableProblem(Lakes.problemOf(lake, source, e));
     }
   }
 
@@ -68,7 +62,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     ConfigMismatch.check(config, lake, found);
     TableProvisioner provisioner = new TableProvisioner(lake);
     TargetTable target = found;
-    if (found.origin() instanceof SourceTopic.Events events
+    if (found.source() instanceof SourceTopic.Events events
         && provisioner
             .findOwn(found.rows())
             .filter(own -> TableProvisioner.continues(own, found.rows(), feed))
@@ -78,12 +72,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     Table table = provisioner.prepare(target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, feed, target.table());
     if (TombstoneRetention.mayBeLost(
-        clients,
-        admin,
-        feed,
-        table,
-        StoredOffsets.read(table, feed).orElseThrow(),
-        Duration.ZERO)) {
+        clients, admin, feed, table, held(table, feed), Duration.ZERO)) {
       LOG.warn(
           "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
           target.rows());
@@ -93,11 +82,14 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       provisioner.prepare(target.deadLetters(), target.feed());
     }
     return new TableSupervisor.Start(
-        target,
-        Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size()));
+        target, Offsets.padded(held(table, feed), feed.endOffsets().size()));
   }
 
-  /** Where a stream's new table begins. Only {@code earliest} is looked up more than once. */
+  private static List<Long> held(Table table, Feed feed) {
+    return StoredOffsets.read(table, feed).orElseThrow();
+  }
+
+  /** Where a stream's new table begins. Any start but {@code earliest} is resolved only once. */
   private List<Long> startOf(StreamConfig stream, Feed feed, @Nullable StreamStart last) {
     if (stream.start() instanceof StartPoint.Earliest) {
       return feed.firstOffsets();
@@ -108,23 +100,17 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     }
     TopicRange range =
         new TopicRange(feed.topic(), feed.topicId(), feed.firstOffsets(), feed.endOffsets());
-    StreamStart start =
-        new StreamStart(
-            stream.table(),
-            feed.topicId(),
-            spelling,
-            range.resolve(clients, admin, stream.start(), List.of()));
+    List<Long> offsets = range.resolve(clients, admin, stream.start(), List.of());
     try (ControlWriter reporter = new ControlWriter(clients)) {
-      reporter.report(start);
+      reporter.report(new StreamStart(stream.table(), feed.topicId(), spelling, offsets));
       reporter.flush();
     }
-    return start.offsets();
+    return offsets;
   }
 
   /** Gives up the rebuild of a mirror whose rows will never all come. */
-  void abandon(SourceTopic origin) {
-    new TableProvisioner(lake)
-        .abandonBuild(
-            TargetTable.of(config, lake, origin, Store.ICEBERG, SourceSample.NONE).rows());
+  void abandon(SourceTopic source) {
+    TargetTable target = TargetTable.of(config, lake, source, Store.ICEBERG, SourceSample.NONE);
+    new TableProvisioner(lake).abandonBuild(target.rows());
   }
 }

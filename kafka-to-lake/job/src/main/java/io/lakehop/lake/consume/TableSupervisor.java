@@ -5,19 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
-import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.LakeState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -25,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one table in one store being written. It begins an {@link Attempt} for each generation and
- * schema version, and another after a pause when the last was refused or has halted. So a table's
- * failure restarts that table, and no other. It is for one thread.
+ * schema version, and retries with a backoff when an attempt is refused or halts. So a table's
+ * failure restarts only that table. Not thread-safe.
  */
 final class TableSupervisor {
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
   private final TargetTable.Id id;
@@ -40,31 +42,39 @@ final class TableSupervisor {
   private int failures;
   private @Nullable Problem unproven;
   private @Nullable Feed feed;
-  private @Nullable Call<TablePreparation.Outcome> preparing;
+  private @Nullable Call<Start> preparing;
   private @Nullable Start reading;
   private @Nullable LakeState refusal;
   private boolean hasRefused;
   private Instant retryAt = Instant.MAX;
 
-  /** Where to start in each partition. A table that is to be read no more has no offsets. */
+  /** The start offset of each partition. An empty list tells the readers to drop the table. */
   record Start(TargetTable target, List<Long> offsets) {}
 
+  /** Does what {@link TablePreparation#prepare} does. */
+  interface Preparer {
+    Start prepare(
+        TablePreparation.Discovered discovered, Store store, Attempt attempt, boolean topicIsDue);
+  }
+
   /**
-   * What all tables share.
+   * What the supervisors of all tables share.
    *
+   * @param reports gives a table's last report on the control topic
    * @param starts takes what the readers are to be given
    * @param bounded whether the run ends at the offsets that the topics had at its start
    */
   record Context(
-      ControlLog log,
-      ControlWriter reporter,
+      BiFunction<TableName, Store, Optional<LakeState>> reports,
+      Consumer<LakeState> reporter,
       CallPool pool,
-      TablePreparation preparation,
+      Preparer preparation,
       Consumer<Start> starts,
       LongSupplier attemptIds,
-      boolean bounded) {}
+      boolean bounded,
+      InstantSource clock) {}
 
-  /** A problem that an earlier job left stands until this one has committed. */
+  /** A problem that an earlier job reported stays visible until this job has committed. */
   TableSupervisor(TargetTable.Id id, Context context) {
     this.id = id;
     this.context = context;
@@ -78,21 +88,19 @@ final class TableSupervisor {
   }
 
   private Optional<LakeState> last() {
-    return context.log.lakeState(id.table(), id.store());
+    return context.reports.apply(id.table(), id.store());
   }
 
-  /**
-   * Begins an attempt if one is due. {@code found} differs whenever the table's readers need news.
-   */
-  void want(String found, Supplier<TablePreparation.Source> source) {
-    boolean isNews = !found.equals(version) && !(context.bounded && !version.isEmpty());
+  /** Begins an attempt if a retry is due, or if {@code found}, the topic's version, has changed. */
+  void update(String found, Supplier<TablePreparation.Discovered> discovered) {
+    boolean isNewVersion = !found.equals(version) && !(context.bounded && !version.isEmpty());
     if (preparing != null
-        || !(isNews || Instant.now().isAfter(retryAt))
-        || (context.bounded && !isNews && isSettled())) {
+        || !(isNewVersion || context.clock.instant().isAfter(retryAt))
+        || (context.bounded && !isNewVersion && isSettled())) {
       return;
     }
-    TablePreparation.Source now = source.get();
-    Feed next = now.origin().feed();
+    TablePreparation.Discovered now = discovered.get();
+    Feed next = now.source().feed();
     if (!next.generation().equals(generation)) {
       unproven = null;
       failures = 0;
@@ -108,26 +116,25 @@ final class TableSupervisor {
     retryAt = Instant.MAX;
     Attempt begun = attempt;
     preparing =
-        context.pool.submit(() -> context.preparation.prepare(now, id.store(), begun, isNews));
+        context.pool.submit(
+            () -> context.preparation.prepare(now, id.store(), begun, isNewVersion));
   }
 
-  /**
-   * Takes in how the attempt fares. It waits for one that is being prepared only while that works.
-   */
-  void follow() throws InterruptedException {
+  /** Follows the attempt. It waits for a preparation only while that is making progress. */
+  void poll() throws InterruptedException {
     if (preparing != null) {
-      followPreparation(preparing);
+      pollPreparation(preparing);
     } else if (reading != null) {
-      followWriter(reading);
+      pollWriter(reading);
     }
-    // The owner of an earlier version may have reported over the refusal.
+    // The owner of an earlier schema version may have overwritten the refusal with its report.
     if (refusal != null && !(hasRefused && last().equals(Optional.of(refusal)))) {
       hasRefused = true;
-      context.reporter.report(refusal);
+      context.reporter.accept(refusal);
     }
   }
 
-  private void followPreparation(Call<TablePreparation.Outcome> call) throws InterruptedException {
+  private void pollPreparation(Call<Start> call) throws InterruptedException {
     if (!call.await(Call.GRACE)) {
       call.stall().ifPresent(this::refuse);
       if (refusal != null && call.waited().compareTo(attempt.patience()) > 0) {
@@ -136,26 +143,26 @@ final class TableSupervisor {
       }
       return;
     }
-    TablePreparation.Outcome outcome = call.result();
     preparing = null;
-    if (outcome.start() != null) {
-      reading = outcome.start();
+    try {
+      reading = call.result();
       refusal = null;
-      context.starts.accept(outcome.start());
-    } else {
-      Problem problem = requireNonNull(outcome.problem());
+      context.starts.accept(reading);
+    } catch (TableProblem refused) {
+      Problem problem = refused.problem();
       stop();
       refuse(problem);
       retryLater();
-      // A person may mend what no retry can, and that takes a while.
-      retryAt = problem.code().isRetryable() ? retryAt : Instant.now().plus(LONGEST_PAUSE);
+      // Only a person can fix a problem that is not retryable, so check for that rarely.
+      retryAt =
+          problem.code().isRetryable() ? retryAt : context.clock.instant().plus(LONGEST_PAUSE);
     }
   }
 
-  private void followWriter(Start start) {
+  private void pollWriter(Start start) {
     LakeState report =
         last()
-            .filter(told -> told.writer() != null && told.writer().attempt() == attempt.id())
+            .filter(sent -> sent.writer() != null && sent.writer().attempt() == attempt.id())
             .orElse(null);
     if (report == null) {
       return;
@@ -180,30 +187,19 @@ final class TableSupervisor {
 
   private void refuse(Problem problem) {
     Feed refused = requireNonNull(feed);
+    LakeState last = last().orElse(null);
     refusal =
-        last()
-            .map(told -> told.blockedIn(refused, problem))
-            .orElseGet(
-                () ->
-                    LakeState.blocked(
-                        id.table(),
-                        id.store(),
-                        refused.generation(),
-                        refused.firstOffsets(),
-                        problem));
+        last != null
+            ? last.blockedIn(refused, problem)
+            : LakeState.blocked(
+                id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem);
   }
 
   private void retryLater() {
-    retryAt =
-        Instant.now()
-            .plus(
-                Collections.min(
-                    List.of(
-                        LONGEST_PAUSE, FIRST_PAUSE.multipliedBy(1L << Math.min(failures, 10)))));
-    failures++;
+    retryAt = context.clock.instant().plus(Attempt.backoff(failures++, LONGEST_PAUSE));
   }
 
-  /** Whether a run that is to end has done all that it can to take the table up. */
+  /** Whether a bounded run has either started the table or used up its tries. */
   boolean isSettled() {
     Problem problem = refusal == null ? null : refusal.problem();
     return preparing == null
@@ -212,7 +208,7 @@ final class TableSupervisor {
             || failures >= Attempt.TRIES_BEFORE_ENDING);
   }
 
-  /** Has the readers leave the table. */
+  /** Tells the readers to drop the table. */
   void stop() {
     if (preparing != null) {
       preparing.abandon();

@@ -5,24 +5,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.schema.ValueType;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of TSV or CSV for each record. CSV has quotes, as RFC 4180 describes, and TSV has none.
- * Outside quotes, {@code \N} is NULL, and so is nothing at all in a column that is not text.
+ * Decodes one line of TSV or CSV per record. CSV has quotes as in RFC 4180, and TSV has none. An
+ * unquoted {@code \N} is NULL, and so is a blank field in a column that is not text.
  */
 final class DelimitedDecoder extends StreamDecoder {
-  private static final String OTHER_DELIMITERS = "\t,;|";
+  private static final List<Character> OTHER_DELIMITERS = List.of('\t', ',', ';', '|');
 
   private final char delimiter;
   private final boolean hasQuotes;
 
-  DelimitedDecoder(StreamConfig stream, Schema table) {
+  DelimitedDecoder(StreamConfig stream, Schema table, boolean hasQuotes) {
     super(stream, table);
     this.delimiter = stream.format().delimiter();
-    this.hasQuotes = stream.format().syntax() == StreamConfig.Syntax.CSV;
+    this.hasQuotes = hasQuotes;
   }
 
   @Override
@@ -31,8 +33,7 @@ final class DelimitedDecoder extends StreamDecoder {
     while (end > 0 && isLineBreak((char) record[end - 1])) {
       end--;
     }
-    // A record that begins with a letter or a sign of ASCII is not blank, and has no byte order
-    // mark.
+    // A first byte that is printable ASCII rules out a blank record and a byte order mark.
     if (end == 0 || record[0] <= ' ' || record[0] == delimiter) {
       return false;
     }
@@ -132,7 +133,7 @@ final class DelimitedDecoder extends StreamDecoder {
     return cells;
   }
 
-  /** People put spaces around a quoted field. */
+  /** Skips the spaces that people put around a quoted field. */
   private int pastSpaces(String record, int from) {
     int at = from;
     while (delimiter != ' ' && record.startsWith(" ", at)) {
@@ -151,7 +152,7 @@ final class DelimitedDecoder extends StreamDecoder {
     return at;
   }
 
-  /** Gives the place after the closing quote. */
+  /** Copies a quoted field's text, and returns the index of the delimiter or end that follows. */
   private int unquote(String record, int opening, StringBuilder text) throws BadRecord {
     for (int at = opening + 1; ; ) {
       int quote = record.indexOf('"', at);
@@ -183,18 +184,13 @@ final class DelimitedDecoder extends StreamDecoder {
   }
 
   private String hint(String record) {
-    return OTHER_DELIMITERS
-        .chars()
-        .filter(
-            other ->
-                other != delimiter
-                    && columns.size() > 1
-                    && record.chars().filter(c -> c == other).count() == columns.size() - 1)
-        .mapToObj(
-            other ->
-                ", and its delimiter seems to be "
-                    + (other == '\t' ? "a tab" : "'" + (char) other + "'"))
-        .findFirst()
-        .orElse("");
+    for (char other : OTHER_DELIMITERS) {
+      if (other != delimiter
+          && columns.size() > 1
+          && StringUtils.countMatches(record, other) == columns.size() - 1) {
+        return ", and its delimiter seems to be " + (other == '\t' ? "a tab" : "'" + other + "'");
+      }
+    }
+    return "";
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 
-/** Reads a mirror's records, of any of its schema versions, into rows of the latest. */
+/** Decodes a mirror's records of any schema version into rows of the latest version. */
 public final class MirrorDecoder {
   private final List<TableSchema> earlier;
   private final TableSchema latest;
@@ -20,7 +20,7 @@ public final class MirrorDecoder {
   private final Reading present;
   private final Map<Integer, Reading> readings = new HashMap<>();
 
-  /** How to read one version, and where it has no value, or a narrower one, for the row. */
+  /** One version's parser, and the row positions that it has no value or a narrower type for. */
   private record Reading(RowParser parser, int[] absent, int[] widened) {}
 
   public MirrorDecoder(List<TableSchema> earlier, TableSchema latest, Schema table) {
@@ -34,20 +34,11 @@ public final class MirrorDecoder {
     return version >= 1 && version <= latest.version();
   }
 
-  /** Fills a row from a record of a version that it knows. */
+  /** Fills a row from a record whose version this decoder {@link #knows}. */
   public void decode(int version, byte[] json, int from, int to, StructLike row)
       throws IOException {
     Reading reading =
-        version == latest.version()
-            ? present
-            : readings.computeIfAbsent(
-                version,
-                none ->
-                    reading(
-                        earlier.stream()
-                            .filter(each -> each.version() == version)
-                            .findFirst()
-                            .orElseThrow()));
+        version == latest.version() ? present : readings.computeIfAbsent(version, this::reading);
     reading.parser.parse(json, from, to, row);
     for (int position : reading.absent) {
       row.set(position, null);
@@ -57,25 +48,25 @@ public final class MirrorDecoder {
     }
   }
 
+  private Reading reading(int number) {
+    return reading(
+        earlier.stream().filter(each -> each.version() == number).findFirst().orElseThrow());
+  }
+
   private Reading reading(TableSchema version) {
+    int[] targets = version.columns().stream().mapToInt(this::positionOf).toArray();
     return new Reading(
-        new RowParser(
-            version.columns(),
-            version.columns().stream()
-                .mapToInt(
-                    old ->
-                        latest
-                            .column(old.id())
-                            .map(now -> positions[latest.columns().indexOf(now)])
-                            .orElse(RowParser.NOWHERE))
-                .toArray()),
+        new RowParser(version.columns(), targets),
         positionsWhere(now -> version.column(now.id()).isEmpty()),
         positionsWhere(
-            now ->
-                version
-                    .column(now.id())
-                    .filter(old -> old.type().kind() != now.type().kind())
-                    .isPresent()));
+            now -> version.column(now.id()).orElse(now).type().kind() != now.type().kind()));
+  }
+
+  private int positionOf(Column old) {
+    return latest
+        .column(old.id())
+        .map(now -> positions[latest.columns().indexOf(now)])
+        .orElse(RowParser.NOWHERE);
   }
 
   private int[] positionsWhere(Predicate<Column> wanted) {

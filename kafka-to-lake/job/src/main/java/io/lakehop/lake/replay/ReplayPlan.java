@@ -17,45 +17,38 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a replay will do to one lake table. Making it changes nothing.
+ * What a replay will do to one lake table. Planning changes nothing.
  *
- * @param held the offsets that the table holds; empty if it does not exist
+ * @param held the table's stored offsets; empty if the table does not exist
  * @param from per partition, the first offset to read
- * @param skipped how many offsets lie between what the table holds and {@code from}
- * @param lost an offset that a changelog needs and goes without, which takes the row for that gap
+ * @param skipped how many offsets lie between {@code held} and {@code from}
+ * @param lost for a changelog that skips lost records, the offset that the gap's row gets
  */
 public record ReplayPlan(
     TargetTable target, List<Long> held, List<Long> from, long skipped, @Nullable Lost lost) {
   /** An offset that retention has removed. */
   public record Lost(int partition, long offset) {}
 
-  /**
-   * What was asked for.
-   *
-   * @param into the name of a new table, as {@code table} or {@code database.table}
-   */
+  /** The command's options. {@code into} names a new {@code table} or {@code database.table}. */
   public record Request(StartPoint from, @Nullable String into, boolean acceptsGap) {}
 
   public List<Long> ends() {
     return target.feed().endOffsets();
   }
 
-  /** Whether the topic from here on is the whole of a mirror. */
+  /** Whether the replay reads all of a mirror's generation, and so replaces all its rows. */
   public boolean isWholeMirror() {
     return !target.rows().isAppendOnly() && from.equals(target.feed().firstOffsets());
   }
 
-  /**
-   * Plans it.
-   *
-   * @throws TableProblem if it would skip records, or write to a table that is not for it
-   */
+  /** Throws a {@link TableProblem} if the replay would skip records, or write a foreign table. */
   public static ReplayPlan make(
       Config config,
       Lake lake,
@@ -68,6 +61,8 @@ public record ReplayPlan(
         TopicRange.of(clients, admin, feed)
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
     TableProvisioner provisioner = new TableProvisioner(lake);
+    UnaryOperator<List<Long>> start =
+        unnamed -> start(clients, admin, range, feed, request.from(), unnamed);
     if (request.into() != null) {
       LakeTableId place = lake.place(live.store(), live.table(), request.into());
       if (place.equals(live.rows().place())) {
@@ -76,76 +71,61 @@ public record ReplayPlan(
                 .formatted(place));
       }
       TargetTable target = live.copyAt(config, lake, place);
-      ReplayPlan plan =
-          fresh(
-              target,
-              range,
-              start(clients, admin, range, feed, request.from(), List.of()),
-              true,
-              request);
-      return own(provisioner, target)
-          .map(
-              table ->
-                  plan.resumedIn(
-                      table,
-                      request.from() instanceof StartPoint.Earliest
-                          ? Offsets.furthest(StoredOffsets.first(table), range.oldest())
-                          : StoredOffsets.first(table)))
-          .orElse(plan);
+      ReplayPlan plan = fresh(target, range, start.apply(List.of()), true, request);
+      Table copy = own(provisioner, target).orElse(null);
+      if (copy == null) {
+        return plan;
+      }
+      List<Long> first = StoredOffsets.first(copy);
+      boolean fromOldest = request.from() instanceof StartPoint.Earliest;
+      return plan.resumedIn(copy, fromOldest ? Offsets.furthest(first, range.oldest()) : first);
     }
     Table table = provisioner.findOwn(live.rows()).orElse(null);
     if (table == null) {
-      return fresh(
-          live,
-          range,
-          start(clients, admin, range, feed, request.from(), List.of()),
-          false,
-          request);
+      return fresh(live, range, start.apply(List.of()), false, request);
     }
     if (!TableProvisioner.continues(table, live.rows(), feed)) {
-      throw new TableProblem(
-          ProblemCode.REPLAY_REFUSED,
+      throw refusal(
           "Lake table %s is due to be rebuilt. Run `lakehop kafka-to-lake --until-caught-up` first."
               .formatted(live.rows().place()));
     }
     List<Long> held =
         Offsets.padded(StoredOffsets.read(table, feed).orElseThrow(), feed.endOffsets().size());
-    List<Long> from = start(clients, admin, range, feed, request.from(), held);
+    List<Long> from = start.apply(held);
     return checked(
         new ReplayPlan(live, held, from, Offsets.between(held, from), null), range, held, request);
+  }
+
+  static TableProblem refusal(String message) {
+    return new TableProblem(ProblemCode.REPLAY_REFUSED, message);
   }
 
   private static Optional<Table> own(TableProvisioner provisioner, TargetTable target) {
     try {
       return provisioner.findOwn(target.rows());
     } catch (TableProblem taken) {
-      throw new TableProblem(
-          ProblemCode.REPLAY_REFUSED,
+      throw refusal(
           "%s exists already, and is no replay of this table. Give --into another name."
               .formatted(target.rows().place()));
     }
   }
 
-  /** The same replay, run again, goes on from what its table holds. */
+  /** A replay into a copy that is run again resumes from the copy's stored offsets. */
   private ReplayPlan resumedIn(Table table, List<Long> itsStart) {
     LakeTableId place = target.rows().place();
-    List<Long> reached =
-        StoredOffsets.read(table, target.feed())
-            .filter(
-                any ->
-                    Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
-                        && TableProvisioner.continues(table, target.rows(), target.feed()))
-            .map(offsets -> Offsets.padded(offsets, from.size()))
-            .orElseThrow(
-                () ->
-                    new TableProblem(
-                        ProblemCode.REPLAY_REFUSED,
-                        "Lake table %s exists already, from another start. Name a new one, or else %s."
-                            .formatted(place, place.howToDrop())));
+    Optional<List<Long>> stored = StoredOffsets.read(table, target.feed());
+    if (stored.isEmpty()
+        || !Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
+        || !TableProvisioner.continues(table, target.rows(), target.feed())) {
+      throw refusal(
+          "Lake table %s exists already, from another start. Name a new one, or else %s."
+              .formatted(place, place.howToDrop()));
+    }
+    List<Long> reached = Offsets.padded(stored.get(), from.size());
     return new ReplayPlan(target, reached, reached, 0, null);
   }
 
-  /** A MySQL table's records before its generation belong to another table. */
+  /** Never starts before the generation: earlier records belong to an earlier table. */
   private static List<Long> start(
       KafkaClients clients,
       Admin admin,
@@ -163,10 +143,7 @@ public record ReplayPlan(
     return Offsets.furthest(used.resolve(clients, admin, point, unnamed), feed.firstOffsets());
   }
 
-  /**
-   * Only a table of another name may hold part of a mirror, and no pipeline will take it for the
-   * whole.
-   */
+  /** Plans a new table. Part of a mirror gets its own generation, so no job takes it for whole. */
   private static ReplayPlan fresh(
       TargetTable target, TopicRange range, List<Long> from, boolean isCopy, Request request) {
     Feed feed = target.feed();
@@ -199,23 +176,17 @@ public record ReplayPlan(
       return plan;
     }
     if (request.acceptsGap() && target.rows().isAppendOnly()) {
-      return new ReplayPlan(
-          target,
-          plan.held,
-          plan.from,
-          plan.skipped,
-          target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null);
+      Lost lost =
+          target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null;
+      return new ReplayPlan(target, plan.held, plan.from, plan.skipped, lost);
     }
     if (Offsets.between(needed, range.oldest()) > 0) {
+      String upTo = Offsets.format(Offsets.furthest(needed, range.oldest()));
       throw new TableProblem(
           target.lostOffsets(
-              "the offsets from %s up to %s"
-                  .formatted(
-                      Offsets.format(needed),
-                      Offsets.format(Offsets.furthest(needed, range.oldest())))));
+              "the offsets from %s up to %s".formatted(Offsets.format(needed), upTo)));
     }
-    throw new TableProblem(
-        ProblemCode.REPLAY_REFUSED,
+    throw refusal(
         "Lake table %s needs the records from %s on, so a start at %s would skip some. Start no later than that%s, or build another table with --into."
             .formatted(
                 target.rows().place(),

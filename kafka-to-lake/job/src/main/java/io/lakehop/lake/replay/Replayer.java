@@ -8,6 +8,7 @@ import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
+import io.lakehop.lake.job.KafkaToLake;
 import io.lakehop.lake.table.ConfigMismatch;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
@@ -16,7 +17,6 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Replays a table in each of its stores, in this process. */
+/** Runs {@code lakehop replay}: replays a table in each of its stores, within this process. */
 public final class Replayer implements AutoCloseable {
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
 
@@ -54,10 +54,10 @@ public final class Replayer implements AutoCloseable {
   private final Lake lake;
 
   /**
-   * What was done to one lake table, or would be.
+   * What was done to one lake table, or would be in a dry run.
    *
-   * @param skippedOffsets how many the table goes without
-   * @param records how many were read; null in a dry run, as is {@code rows}
+   * @param skippedOffsets how many offsets the table goes without
+   * @param records how many records were read; null in a dry run, as is {@code rows}
    */
   public record Outcome(
       String target,
@@ -87,29 +87,18 @@ public final class Replayer implements AutoCloseable {
     }
 
     public String text() {
+      String how = newTable ? "into the new" : "over the";
       String what =
           "topic %s, from %s to %s, %s %s table %s"
-              .formatted(
-                  topic,
-                  fromOffsets,
-                  endOffsets,
-                  newTable ? "into the new" : "over the",
-                  target,
-                  lakeTable);
+              .formatted(topic, fromOffsets, endOffsets, how, target, lakeTable);
       String gap =
           skippedOffsets == 0
               ? ""
               : " It goes without the " + Output.count(skippedOffsets, "offset") + " before that.";
       return records == null || rows == null
           ? "Would read " + Output.count(offsets, "offset") + " of " + what + "." + gap
-          : "Replayed "
-              + Output.count(records, "record")
-              + " of "
-              + what
-              + ", which has "
-              + Output.count(rows, "row")
-              + "."
-              + gap;
+          : "Replayed %s of %s, which has %s.%s"
+              .formatted(Output.count(records, "record"), what, Output.count(rows, "row"), gap);
     }
   }
 
@@ -128,14 +117,12 @@ public final class Replayer implements AutoCloseable {
             .distinct()
             .toList();
     if (tables.isEmpty()) {
-      throw LakehopException.setup(
-          "Kafka has nothing from pipeline %s. Run cdc-to-kafka first, with the same name and brokers."
-              .formatted(config.name()));
+      throw KafkaToLake.nothingToApply(config);
     }
     return tables;
   }
 
-  /** Every store's replay is planned before the first is made. */
+  /** Plans the replay for every store first, so that a refusal leaves all of them unchanged. */
   public List<Outcome> replay(
       TableName table, @Nullable String onlyStore, ReplayPlan.Request request, boolean dryRun)
       throws IOException {
@@ -163,11 +150,9 @@ public final class Replayer implements AutoCloseable {
         outcomes.add(Outcome.of(plan, result));
       }
       if (overOwn && !dryRun && plans.stream().anyMatch(plan -> plan.lost() != null)) {
-        System.err.println(
-            Output.printable(
-                "The changelog has a row for the gap. To add all of the table's rows once more, run "
-                    + table.resyncCommand()
-                    + "."));
+        String advice =
+            "The changelog has a row for the gap. To add all of the table's rows once more, run ";
+        System.err.println(Output.printable(advice + table.resyncCommand() + "."));
       }
       return outcomes;
     } catch (TableProblem problem) {
@@ -176,7 +161,7 @@ public final class Replayer implements AutoCloseable {
     }
   }
 
-  /** Its last heartbeat may be that of a run which has just ended, so we listen for another. */
+  /** The last heartbeat may be from a run that has just ended, so this waits for another. */
   private boolean isHopTwoRunning() {
     Optional<Instant> last = log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE);
     Instant until =
@@ -194,7 +179,7 @@ public final class Replayer implements AutoCloseable {
   }
 
   private List<TargetTable> targets(TableName table, @Nullable String onlyStore) {
-    SourceTopic origin;
+    SourceTopic source;
     SourceSample sample;
     StreamConfig stream = config.stream(table).orElse(null);
     if (stream != null) {
@@ -202,24 +187,19 @@ public final class Replayer implements AutoCloseable {
       TopicRange range =
           TopicRange.of(clients, admin, stream.topic())
               .orElseThrow(
-                  () ->
-                      new TableProblem(
-                          ProblemCode.REPLAY_REFUSED,
-                          "Topic " + stream.topic() + " does not exist."));
-      origin = SourceTopic.Events.of(stream, range);
+                  () -> ReplayPlan.refusal("Topic " + stream.topic() + " does not exist."));
+      source = SourceTopic.Events.of(stream, range);
       sample = range.sample(now);
     } else {
       TableState state = log.refresh().table(table).orElseThrow();
       Feed feed = state.feed();
       if (feed == null || feed.draft()) {
-        throw new TableProblem(
-            ProblemCode.REPLAY_REFUSED,
-            "cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
+        throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
       }
-      origin = SourceTopic.of(log, table, feed);
+      source = SourceTopic.of(log, table, feed);
       sample = log.sample(state);
     }
-    List<Store> all = config.storesFor(origin.options(config));
+    List<Store> all = config.storesFor(source.options(config));
     List<Store> stores =
         all.stream()
             .filter(store -> onlyStore == null || store.key().equalsIgnoreCase(onlyStore))
@@ -230,7 +210,7 @@ public final class Replayer implements AutoCloseable {
               .formatted(table, all.stream().map(Store::key).collect(Collectors.joining(" and "))));
     }
     return stores.stream()
-        .map(store -> TargetTable.of(config, lake, origin, store, sample))
+        .map(store -> TargetTable.of(config, lake, source, store, sample))
         .toList();
   }
 

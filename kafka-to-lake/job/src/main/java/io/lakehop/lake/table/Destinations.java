@@ -5,11 +5,13 @@ import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.iceberg.table.Partitioning;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.HiveConfig;
 import io.lakehop.model.config.HiveOptions;
 import io.lakehop.model.config.LakeConfig;
 import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.PartitionField.Transform;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.UpkeepOptions;
@@ -22,20 +24,21 @@ import io.lakehop.model.schema.ValueType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a lake table should be, from its columns and all that the config says of it. */
+/** Works out a lake table's {@link Destination} from its schema and the config. */
 public final class Destinations {
   private static final String TIME = "_kafka_time";
 
   private Destinations() {}
 
   /**
-   * Lays a table's own settings over those of the lake.
+   * Merges a table's own settings over those of the lake.
    *
    * @param earlier a mirror's schema versions before the present one
    * @throws TableProblem if the settings contradict each other
@@ -49,42 +52,34 @@ public final class Destinations {
       List<TableSchema> earlier,
       TableOptions configured) {
     LakeConfig settings = config.requireLake();
-    TableOptions written =
-        place.isHive()
-            ? configured.withHive(
-                settings
-                    .requireHive()
-                    .defaults()
-                    .overriddenBy(givenLevels(place, schema, earlier))
-                    .overriddenBy(configured.hive()))
-            : configured;
+    TableOptions written = configured;
+    if (place.isHive()) {
+      HiveOptions defaults =
+          settings.requireHive().defaults().overriddenBy(givenLevels(place, schema, earlier));
+      written = configured.withHive(defaults.overriddenBy(configured.hive()));
+    }
     UpkeepOptions upkeep = settings.upkeep().overriddenBy(configured.upkeep());
     checkUpkeep(
         upkeep,
         settings.commitInterval(),
         configured,
         place.isHive() && mode == Mode.MIRROR ? settings.hive() : null);
+    String owner =
+        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted());
+    TableOptions options =
+        new RenamedPartitionColumns(earlier, schema).followedIn(written, place.store());
+    Partitioning partitioning = lake.warehouse(place.store()).partitioning();
     return new Destination(
-        place,
-        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted()),
-        mode,
-        schema,
-        earlier,
-        new RenamedPartitionColumns(earlier, schema)
-            .followedIn(written, place.store())
-            .withUpkeep(upkeep),
-        lake.warehouse(place.store()).partitioning());
+        place, owner, mode, schema, earlier, options.withUpkeep(upkeep), partitioning);
   }
 
-  /** The table for the dead letters of a stream's table. */
   public static Destination deadLettersOf(Lake lake, Destination rows) {
     List<Column> columns = new ArrayList<>();
     AddedColumns.add(columns, "_key", ValueType.Kind.BINARY);
     AddedColumns.add(columns, "_value", ValueType.Kind.BINARY);
     AddedColumns.add(columns, "_reason", ValueType.Kind.STRING);
     AddedColumns.add(columns, TIME, ValueType.Kind.TIMESTAMPTZ);
-    HiveOptions.Level day =
-        new HiveOptions.Level("dt", new PartitionField(PartitionField.Transform.DAY, TIME, 0));
+
     LakeTableId place = rows.place();
     return new Destination(
         lake.place(place.store(), place.database(), place.name() + StreamConfig.DEAD_LETTERS),
@@ -95,7 +90,7 @@ public final class Destinations {
         TableOptions.DEFAULTS
             .withAdopt(rows.options().adopt())
             .withUpkeep(rows.options().upkeep())
-            .withHive(HiveOptions.partitionedBy(List.of(day))),
+            .withHive(HiveOptions.partitionedBy(List.of(level("dt", Transform.DAY, TIME)))),
         rows.partitioning());
   }
 
@@ -105,14 +100,12 @@ public final class Destinations {
       Duration commitInterval,
       TableOptions table,
       @Nullable HiveConfig hive) {
-    upkeep
-        .conflict(commitInterval)
-        .ifPresent(
-            why -> {
-              throw new TableProblem(
-                  ProblemCode.BAD_SETTINGS,
-                  "With its own `upkeep` laid over that of `lake`, " + why);
-            });
+    Optional<String> conflict = upkeep.conflict(commitInterval);
+    if (conflict.isPresent()) {
+      throw new TableProblem(
+          ProblemCode.BAD_SETTINGS,
+          "With its own `upkeep` laid over that of `lake`, " + conflict.get());
+    }
     if (!upkeep.isOn() || upkeep.eraseDeletedWithin() == null) {
       return;
     }
@@ -132,7 +125,7 @@ public final class Destinations {
     }
   }
 
-  /** A Hive table that users partitioned by plain columns needs no {@code partition-by}. */
+  /** An existing Hive table that is partitioned by plain columns needs no {@code partition-by}. */
   private static HiveOptions givenLevels(
       LakeTableId place, TableSchema schema, List<TableSchema> earlier) {
     Set<String> columns =
@@ -140,14 +133,14 @@ public final class Destinations {
             .flatMap(version -> version.columns().stream())
             .map(column -> HiveNames.of(column.name()))
             .collect(Collectors.toSet());
-    return place.givenKeys().isEmpty() || !columns.containsAll(place.givenKeys())
+    List<String> keys = place.givenKeys();
+    return keys.isEmpty() || !columns.containsAll(keys)
         ? HiveOptions.NONE
         : HiveOptions.partitionedBy(
-            place.givenKeys().stream()
-                .map(
-                    key ->
-                        new HiveOptions.Level(
-                            key, new PartitionField(PartitionField.Transform.IDENTITY, key, 0)))
-                .toList());
+            keys.stream().map(key -> level(key, Transform.IDENTITY, key)).toList());
+  }
+
+  private static HiveOptions.Level level(String name, Transform transform, String column) {
+    return new HiveOptions.Level(name, new PartitionField(transform, column, 0));
   }
 }

@@ -24,11 +24,11 @@ import org.apache.iceberg.data.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a stream's records that do not parse to a table of their own. That table is a mirror whose
- * key is the record's place in Kafka, so a record that is read twice is still there once, and one
- * that parses when it is read again leaves it.
+ * Writes a stream's records that do not parse to a table of their own. That table is keyed by
+ * partition and offset, so a record that is read twice is there once, and a record that parses in a
+ * replay is deleted from it.
  */
-public final class DeadLetters {
+final class DeadLetters {
 
   private static final long LATEST_TIME = Instant.parse("9999-12-31T00:00:00Z").toEpochMilli();
   private static final int BYTES_PER_ROW = 200;
@@ -62,11 +62,8 @@ public final class DeadLetters {
           row.set(positions[0], record.key() == null ? null : ByteBuffer.wrap(record.key()));
           row.set(positions[1], record.value() == null ? null : ByteBuffer.wrap(record.value()));
           row.set(positions[2], reason);
-          row.set(
-              positions[3],
-              record.timestamp() < 0 || record.timestamp() > LATEST_TIME
-                  ? null
-                  : (Object) (record.timestamp() * 1000));
+          long time = record.timestamp();
+          row.set(positions[3], time < 0 || time > LATEST_TIME ? null : (Object) (time * 1000));
           row.set(positions[4], partition);
           row.set(positions[5], record.offset());
         };
@@ -74,7 +71,7 @@ public final class DeadLetters {
     files.add(key(partition, record.offset()), BYTES_PER_ROW + record.bytes(), fill);
   }
 
-  /** Hears of a record that has a row in the stream's table. */
+  /** Deletes the dead letter, if there is one, of a record that now has a row. */
   void forget(int partition, long offset) throws IOException {
     if (offset < Offsets.of(reached, partition)) {
       if (earlier == null) {

@@ -8,6 +8,7 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.process.Quietly;
+import io.lakehop.sql.changelog.FlatSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import java.io.IOException;
 import java.io.Serializable;
@@ -26,15 +27,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
-import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.Collector;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.Schema;
@@ -45,30 +41,23 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a Hive table as its metastore showed it when the query was planned: only the columns and
- * partitions that are asked for.
+ * Reads the columns and partitions of a Hive table that a query needs, as the metastore listed them
+ * when the query was planned.
  */
-final class HiveSource
-    implements ScanTableSource, SupportsProjectionPushDown, SupportsPartitionPushDown {
+final class HiveSource implements FlatSource, SupportsPartitionPushDown {
   private final Config config;
   private final Lake lake;
   private List<Types.NestedField> columns;
   private List<Folder> folders;
 
-  /**
-   * A partition with its values as the metastore spells them, or the whole of a table that has
-   * none.
-   */
+  /** A partition with its values in the metastore's spelling, or all of an unpartitioned table. */
   record Folder(String location, Map<String, String> values) implements Serializable {
     Map<String, String> withNulls() {
       Map<String, String> plain = new HashMap<>();
       values.forEach(
           (key, value) ->
               plain.put(
-                  key,
-                  Conversions.fromPartitionString(Types.StringType.get(), value) == null
-                      ? null
-                      : value));
+                  key, (String) Conversions.fromPartitionString(Types.StringType.get(), value)));
       return plain;
     }
   }
@@ -88,25 +77,18 @@ final class HiveSource
   }
 
   @Override
-  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment job) {
-        List<DataFile> files = files();
-        return job.fromSequence(0, files.size())
-            .setParallelism(job.getParallelism())
-            .flatMap(
-                new Reader(config, columns, files),
-                InternalTypeInfo.<RowData>of((LogicalType) FlinkRows.type(columns)))
-            .setParallelism(job.getParallelism());
-      }
+  public DataStream<RowData> produceDataStream(
+      ProviderContext provider, StreamExecutionEnvironment job) {
+    List<DataFile> files = files();
+    return job.fromSequence(0, files.size())
+        .setParallelism(job.getParallelism())
+        .flatMap(new Reader(config, columns, files), FlinkRows.typeInfo(columns))
+        .setParallelism(job.getParallelism());
+  }
 
-      @Override
-      public boolean isBounded() {
-        return true;
-      }
-    };
+  @Override
+  public boolean isBounded() {
+    return true;
   }
 
   private List<DataFile> files() {
@@ -136,11 +118,6 @@ final class HiveSource
   }
 
   @Override
-  public boolean supportsNestedProjection() {
-    return false;
-  }
-
-  @Override
   public void applyProjection(int[][] paths, DataType produced) {
     columns = Stream.of(paths).map(path -> columns.get(path[0])).toList();
   }
@@ -155,7 +132,7 @@ final class HiveSource
     return "a Hive table";
   }
 
-  /** Takes the numbers of files. A sequence can't be empty, so there is one too many. */
+  /** Takes indexes of files. Flink's sequence can't be empty, so it has one index too many. */
   private static final class Reader extends RichFlatMapFunction<Long, RowData> {
     private static final long serialVersionUID = 1L;
 

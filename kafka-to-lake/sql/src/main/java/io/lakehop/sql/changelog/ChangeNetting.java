@@ -14,11 +14,10 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Types;
 
 /**
- * Leaves out the rows that have gone and come again alike in the columns that are read, as after a
- * resync or an update of another column. Past a budget of memory it passes rows on as they are,
- * which is as right.
+ * Cancels a deleted row against an added row that is equal in the columns read, as after a resync
+ * or an update of another column. Beyond a memory budget it passes both on, which is correct too.
  */
-public final class ChangeNetting implements TableChanges.Listener {
+final class ChangeNetting implements TableChanges.Listener {
   private static final long BUDGET = 16 << 20;
   private static final int BYTES_PER_ROW = 150;
 
@@ -29,7 +28,7 @@ public final class ChangeNetting implements TableChanges.Listener {
   private final List<RowData> come = new ArrayList<>();
   private long bytes;
 
-  public ChangeNetting(List<Types.NestedField> columns, Consumer<RowData> output) {
+  ChangeNetting(List<Types.NestedField> columns, Consumer<RowData> output) {
     this.columns = columns;
     this.serializer = new RowDataSerializer(FlinkRows.type(columns));
     this.output = output;

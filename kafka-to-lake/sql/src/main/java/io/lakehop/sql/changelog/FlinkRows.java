@@ -5,12 +5,14 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.iceberg.Schema;
@@ -20,11 +22,11 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Makes Flink's rows of Iceberg's internal values. */
+/** Converts Iceberg's internal values and types to Flink's. */
 public final class FlinkRows {
   private FlinkRows() {}
 
-  /** The columns are those of the row, and of the {@link IcebergFiles#FLAT_TYPES}. */
+  /** {@code columns} describes the row, and may have only {@link IcebergFiles#FLAT_TYPES}. */
   public static RowData of(StructLike row, List<Types.NestedField> columns) {
     GenericRowData data = new GenericRowData(columns.size());
     for (int i = 0; i < columns.size(); i++) {
@@ -51,8 +53,8 @@ public final class FlinkRows {
   }
 
   /**
-   * A table of these columns, for a catalog that brings its own factory. It has no primary key, so
-   * Flink relies on no order among a key's changes.
+   * A table for a catalog that brings its own factory. It has no primary key, so that Flink does
+   * not rely on the order of a key's changes.
    */
   public static CatalogTable.Builder table(List<Types.NestedField> columns) {
     return CatalogTable.newBuilder()
@@ -63,7 +65,11 @@ public final class FlinkRows {
         .options(Map.of("connector", SourceFactory.NAME));
   }
 
-  public static RowType type(List<Types.NestedField> columns) {
+  public static TypeInformation<RowData> typeInfo(List<Types.NestedField> columns) {
+    return InternalTypeInfo.of(type(columns));
+  }
+
+  static RowType type(List<Types.NestedField> columns) {
     return FlinkSchemaUtil.convert(new Schema(columns));
   }
 }

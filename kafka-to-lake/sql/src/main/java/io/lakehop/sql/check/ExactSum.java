@@ -1,14 +1,11 @@
 package io.lakehop.sql.check;
 
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import static io.lakehop.sql.check.SqlErrors.badQuery;
+
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.AggregateFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
@@ -30,12 +27,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * SUM, and the aggregates that are made of sums, with no rounding or overflow until the end.
  *
- * <p>Flink's own SUM of INTs wraps around at 2^31. And its sum of floats keeps the rounding errors
- * of every row that was ever added and retracted, so a table that once held 1e20 would be wrong for
- * good.
+ * <p>Flink's own SUM of INTs wraps around at 2^31. Its sum of floats keeps the rounding errors of
+ * retracted rows, so a table that once held 1e20 would be wrong for good.
  */
 public final class ExactSum extends AggregateFunction<Object, Row> implements SpecializedFunction {
-  /** Gives each a second name, which none of Flink's has. */
+  /** Gives each aggregate a second name, which no built-in function has, for use in HAVING. */
   static final String SUFFIX = "_EXACTLY";
 
   private static final long serialVersionUID = 1L;
@@ -43,7 +39,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
   private final Kind kind;
   private final LogicalType result;
 
-  /** By their names in SQL. In Flink's, VARIANCE and STDDEV are those of a sample. */
+  /** The functions' names in SQL. As in Flink, VARIANCE and STDDEV are those of a sample. */
   enum Kind {
     SUM,
     AVG,
@@ -64,15 +60,6 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
     this.result = resultFor(values);
   }
 
-  /** Has them take the place of Flink's. */
-  static void register(TableEnvironment sql) {
-    for (Kind kind : Kind.values()) {
-      for (String name : List.of(kind.name(), kind + SUFFIX)) {
-        sql.createTemporarySystemFunction(name, new ExactSum(kind, new BigIntType()));
-      }
-    }
-  }
-
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
     return TypeInference.newBuilder()
@@ -87,10 +74,7 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
         .build();
   }
 
-  /**
-   * Flink's types, but that a sum of integers is a BIGINT, and a spread or a sum of floats a
-   * DOUBLE.
-   */
+  /** As in Flink, except that integers sum to a BIGINT, and floats and variances are DOUBLEs. */
   private LogicalType resultFor(LogicalType values) {
     if (kind.isSpread() || values.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
       return new DoubleType();
@@ -147,36 +131,32 @@ public final class ExactSum extends AggregateFunction<Object, Row> implements Sp
     if (freedom.signum() == 0) {
       return null;
     }
-    double variance =
-        totals.beyond() != 0
-            ? Double.NaN
-            : totals
-                .squares()
-                .multiply(count)
-                .subtract(totals.sum().pow(2))
-                .divide(count.multiply(freedom), MathContext.DECIMAL128)
-                .doubleValue();
+    if (totals.nonFiniteSum() != 0) {
+      return Double.NaN;
+    }
+    BigDecimal scatter = totals.squares().multiply(count).subtract(totals.sum().pow(2));
+    double variance = scatter.divide(count.multiply(freedom), MathContext.DECIMAL128).doubleValue();
     return kind.name().startsWith("STDDEV") ? Math.sqrt(variance) : variance;
   }
 
   private Object quotient(Totals totals, BigDecimal divisor) {
     if (result instanceof DoubleType) {
-      return totals.beyond() + totals.sum().divide(divisor, MathContext.DECIMAL128).doubleValue();
+      return totals.nonFiniteSum()
+          + totals.sum().divide(divisor, MathContext.DECIMAL128).doubleValue();
     }
     if (result instanceof DecimalType decimal) {
       BigDecimal value = totals.sum().divide(divisor, decimal.getScale(), RoundingMode.HALF_UP);
       checkFits(value.precision() <= decimal.getPrecision());
       return value;
     }
-    BigInteger whole = totals.sum().toBigInteger().divide(divisor.toBigInteger());
-    checkFits(whole.bitLength() < Long.SIZE);
-    return Numbers.boxed(new BigDecimal(whole), result);
+    BigDecimal whole = totals.sum().divide(divisor, 0, RoundingMode.DOWN);
+    checkFits(Numbers.fits(whole, Long.SIZE));
+    return Numbers.boxed(whole, result);
   }
 
   private void checkFits(boolean fits) {
     if (!fits) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "The result of %s is too large for %s. CAST its argument to DOUBLE, or to a DECIMAL with room for it."
               .formatted(kind, result.copy(true)));
     }

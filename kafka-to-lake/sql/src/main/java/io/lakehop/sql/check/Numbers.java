@@ -5,7 +5,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Takes the numbers that SQL functions get and give to and from {@link BigDecimal}. */
+/** The ranges of Flink's numeric types, and conversions to and from {@link BigDecimal}. */
 final class Numbers {
   private Numbers() {}
 
@@ -13,17 +13,32 @@ final class Numbers {
     return finite instanceof BigDecimal decimal ? decimal : new BigDecimal(finite.toString());
   }
 
-  /** As a CAST would make it: rounded for a decimal, and cut off for an integer. */
+  /** Whether a value fits once a CAST has rounded it to a decimal or truncated it to an integer. */
   static boolean fits(BigDecimal value, LogicalType type) {
     if (type instanceof DecimalType decimal) {
       return DecimalData.fromBigDecimal(value, decimal.getPrecision(), decimal.getScale()) != null;
     }
+    return bits(type) == 0 || fits(value, bits(type));
+  }
+
+  /** Whether a signed integer of so many bits holds the value's whole part. */
+  static boolean fits(BigDecimal value, int bits) {
+    return value.toBigInteger().bitLength() < bits;
+  }
+
+  static boolean fits(long value, int bits) {
+    int spare = Long.SIZE - bits;
+    return (value << spare) >> spare == value;
+  }
+
+  /** The width of an integer type, or 0 for any other type. */
+  private static int bits(LogicalType type) {
     return switch (type.getTypeRoot()) {
-      case TINYINT -> value.toBigInteger().bitLength() < Byte.SIZE;
-      case SMALLINT -> value.toBigInteger().bitLength() < Short.SIZE;
-      case INTEGER -> value.toBigInteger().bitLength() < Integer.SIZE;
-      case BIGINT -> value.toBigInteger().bitLength() < Long.SIZE;
-      default -> true;
+      case TINYINT -> Byte.SIZE;
+      case SMALLINT -> Short.SIZE;
+      case INTEGER -> Integer.SIZE;
+      case BIGINT -> Long.SIZE;
+      default -> 0;
     };
   }
 
@@ -37,22 +52,16 @@ final class Numbers {
     return holdsWholePart(exact, other) && scale(other) <= scale(exact);
   }
 
-  /** The same, for the digits before the point. */
+  /** Like {@link #holds}, for only the digits before the point. */
   static boolean holdsWholePart(LogicalType exact, LogicalType other) {
     if (other instanceof DecimalType decimal) {
       int digits = decimal.getPrecision() - decimal.getScale();
       return fits(BigDecimal.TEN.pow(digits).subtract(BigDecimal.ONE), exact);
     }
-    return switch (other.getTypeRoot()) {
-      case TINYINT -> fits(BigDecimal.valueOf(Byte.MIN_VALUE), exact);
-      case SMALLINT -> fits(BigDecimal.valueOf(Short.MIN_VALUE), exact);
-      case INTEGER -> fits(BigDecimal.valueOf(Integer.MIN_VALUE), exact);
-      case BIGINT -> fits(BigDecimal.valueOf(Long.MIN_VALUE), exact);
-      default -> false;
-    };
+    return bits(other) > 0 && fits(BigDecimal.valueOf(2).pow(bits(other) - 1).negate(), exact);
   }
 
-  /** In the class that Flink wants for the type. An integer must fit it. */
+  /** Converts to the Java class that Flink uses for the type. An integer must be in range. */
   static Object boxed(BigDecimal value, LogicalType type) {
     return switch (type.getTypeRoot()) {
       case TINYINT -> (Object) value.byteValue();

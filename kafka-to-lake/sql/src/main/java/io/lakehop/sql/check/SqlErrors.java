@@ -3,15 +3,60 @@ package io.lakehop.sql.check;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.client.JobExecutionException;
 
-/** Finds what Flink SQL has to say to users, among the layers of its failures. */
+/**
+ * Explains Flink SQL's failures to users. Flink's exceptions have no codes, so the advice depends
+ * on their wording, and this is the only class that may match it.
+ */
 public final class SqlErrors {
   private static final int LONGEST = 600;
 
+  /** For a statement in a session: parts of Flink's messages that name no fix, and what to say. */
+  private static final Map<String, String> REPLACEMENTS =
+      Map.of(
+          "Object 'default' not found",
+          "Name the table as database.table, or choose a database with USE. SHOW DATABASES lists them.",
+          "Non-query expression",
+          "This is no SQL statement. Check its first word. To run a file, give it with -f.",
+          "Unsupported SQL query!",
+          "This statement is not supported here. See the documentation's page on SQL.",
+          "SupportsRowLevel",
+          "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
+
   private SqlErrors() {}
 
-  /** One line, with the place in the statement where Flink gives it. */
+  /** The problem of a query that is refused, or that meets a value it can't handle. */
+  public static TableProblem badQuery(String message) {
+    return new TableProblem(ProblemCode.BAD_QUERY, message);
+  }
+
+  /** Explains in one line why a statement of a session failed. */
+  public static String ofStatement(Throwable failure) {
+    String message = explain(failure);
+    boolean ran = Causes.find(failure, JobExecutionException.class).isPresent();
+    Stream<String> known = REPLACEMENTS.keySet().stream().filter(message::contains);
+    return LakehopException.within(failure)
+        .map(Throwable::getMessage)
+        .or(() -> known.findFirst().map(REPLACEMENTS::get))
+        .orElse(ran ? "The query failed as it ran: " + message : message);
+  }
+
+  /** Explains why Flink could not plan the query of a derived table. */
+  public static TableProblem ofDerivedQuery(Throwable failure) {
+    String message = explain(failure);
+    return badQuery(
+        message.contains("non-deterministic") || message.contains("NonDeterministic")
+            ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
+            : "Flink refuses its query: " + message + " Mend its `sql`.");
+  }
+
+  /** The cause in one line, with its position in the statement if Flink gives one. */
   public static String explain(Throwable failure) {
     return Causes.find(failure, TableProblem.class)
         .map(TableProblem::text)
@@ -19,23 +64,24 @@ public final class SqlErrors {
   }
 
   private static String inFlinksWords(Throwable failure) {
-    Throwable told = Causes.root(failure);
+    Throwable relevant = Causes.root(failure);
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      // These are of the planner's own class loader.
+      // These classes belong to the planner's own class loader.
       if (cause.getClass().getSimpleName().matches("CalciteContextException|SqlParseException")
           || String.valueOf(cause.getMessage()).startsWith("Invalid input arguments. Expected")) {
-        told = cause;
+        relevant = cause;
         break;
       }
     }
-    String text = requireNonNullElse(told.getMessage(), told.getClass().getSimpleName());
-    // A parser goes on with every token that it would take, and the planner with its plan.
+    String text = requireNonNullElse(relevant.getMessage(), relevant.getClass().getSimpleName());
+    // Cut off the parser's list of expected tokens, and the planner's dump of its plan.
     text =
         text.split("Was expecting|related rel plan:|\\nFlinkLogical", 2)[0]
             .strip()
             .replaceAll("\\s+", " ");
     text = text.length() > LONGEST ? text.substring(0, LONGEST) + "..." : text;
-    return (text.endsWith(".") || text.endsWith("?") ? text : text + ".") + adviceOn(told, text);
+    return (text.endsWith(".") || text.endsWith("?") ? text : text + ".")
+        + adviceOn(relevant, text);
   }
 
   private static String adviceOn(Throwable failure, String text) {

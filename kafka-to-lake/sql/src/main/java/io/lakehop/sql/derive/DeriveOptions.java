@@ -2,6 +2,7 @@ package io.lakehop.sql.derive;
 
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.Config;
+import io.lakehop.sql.derive.DerivedTables.Manner;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,13 +14,12 @@ final class DeriveOptions {
 
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          // With any other, each checkpoint would write all of the state.
+          // With any other backend, each checkpoint would write all of the state.
           "state.backend.type",
           "rocksdb",
           "execution.checkpointing.incremental",
           "true",
-          // Whole indexes push each other out of a small cache, and each look-up then reads one
-          // again.
+          // Unpartitioned indexes keep evicting each other from a small block cache.
           "state.backend.rocksdb.memory.partitioned-index-filters",
           "true",
           "state.backend.rocksdb.use-bloom-filter",
@@ -31,10 +31,10 @@ final class DeriveOptions {
       Map.of(
           "table.exec.state.ttl",
           "0",
-          // PlanFaults reads the descriptions.
+          // PlanRepairs reads the operators' descriptions.
           "table.exec.simplify-operator-name-enabled",
           "true",
-          // Repairs knows only the aggregates that have no mini-batches.
+          // PlanRepairs can't repair mini-batch aggregates.
           "table.exec.mini-batch.enabled",
           "false",
           "table.optimizer.non-deterministic-update.strategy",
@@ -49,23 +49,20 @@ final class DeriveOptions {
   private DeriveOptions() {}
 
   static Configuration toPlan(Config config) {
-    return of(config, "", new Configuration(), DerivedTables.Manner.FOLLOW);
+    return of(config, "", new Configuration(), Manner.FOLLOW);
   }
 
-  /** The options to lay over the cluster's, but for where its checkpoints are. */
-  static Configuration of(
-      Config config, String table, Configuration cluster, DerivedTables.Manner manner) {
+  /** The options that override the cluster's, except for the checkpoint folder. */
+  static Configuration of(Config config, String table, Configuration cluster, Manner manner) {
 
     Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
     reliedOn.putAll(
         Jobs.pacedBy(
-            manner == DerivedTables.Manner.CATCH_UP
-                ? WHILE_CATCHING_UP
-                : config.requireLake().commitInterval()));
-    // The name in the config's flink section would be that of all jobs.
+            manner == Manner.CATCH_UP ? WHILE_CATCHING_UP : config.requireLake().commitInterval()));
+    // A name from the config's flink section would be the same for all jobs.
     reliedOn.put("pipeline.name", config.name() + " derive " + table);
-    if (manner != DerivedTables.Manner.DETACHED) {
-      // Only we can tell whether to go on from the checkpoint.
+    if (manner != Manner.DETACHED) {
+      // Only DerivedTableRunner can tell whether the checkpoint may be restored.
       reliedOn.put("restart-strategy.type", "disable");
     }
     return Jobs.options(config, cluster, DEFAULTS, reliedOn);

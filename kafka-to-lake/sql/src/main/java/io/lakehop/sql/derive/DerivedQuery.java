@@ -1,5 +1,6 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.flink.MessageTypeInfo;
@@ -11,10 +12,10 @@ import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
-import io.lakehop.sql.check.Environments;
+import io.lakehop.sql.check.PlanRepairs;
+import io.lakehop.sql.check.SqlEnvironments;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.check.StatementCheck;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ public final class DerivedQuery {
   private final DataStream<Row> rows;
   private final TableSchema schema;
 
-  /** Says that the query reads a table which is not there. */
+  /** The query reads a table that does not exist yet. */
   public static final class SourceMissing extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -64,9 +65,9 @@ public final class DerivedQuery {
   }
 
   /**
-   * Plans it in an environment that has the {@link DeriveOptions}.
+   * Plans the query in an environment that has the {@link DeriveOptions}.
    *
-   * @param lookUp gives all columns of a table, if it is there
+   * @param lookUp gives all columns of a table, if it exists
    * @throws TableProblem if the query is wrong
    */
   DerivedQuery(
@@ -82,12 +83,9 @@ public final class DerivedQuery {
             config,
             lake,
             placeOf(derived, lake).database(),
-            place -> {
-              checkOrder(lake, place);
-              return lookUp.apply(place);
-            });
+            lookUp.compose(place -> checkOrder(lake, place)));
     try {
-      StreamTableEnvironment sql = Environments.of(job, List.of(sources));
+      StreamTableEnvironment sql = SqlEnvironments.of(job, List.of(sources));
       org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
       this.schema =
           ResultRows.schemaOf(
@@ -98,43 +96,37 @@ public final class DerivedQuery {
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
       throw refusal(e);
     }
-    PlanCheck.check(upTo(rows.getTransformation()));
+    upTo(rows.getTransformation()).forEach(PlanRepairs::checkDerived);
     if (sources.scans().isEmpty()) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "Its query reads no table, so there is nothing to follow. Use `lakehop sql` for it.");
     }
   }
 
-  /** Checks a query, and gives the columns of its result. It throws as planning does. */
+  /** Plans a query only to check it, and returns the columns of its result. */
   public static TableSchema check(
       Config config,
       DerivedConfig derived,
       Lake lake,
       Function<LakeTableId, Optional<ProjectedScan>> lookUp) {
-    return new DerivedQuery(
-            config,
-            derived,
-            lake,
-            lookUp,
-            new StreamExecutionEnvironment(DeriveOptions.toPlan(config)))
-        .schema();
+    StreamExecutionEnvironment job = new StreamExecutionEnvironment(DeriveOptions.toPlan(config));
+    return new DerivedQuery(config, derived, lake, lookUp, job).schema();
   }
 
   static LakeTableId placeOf(DerivedConfig derived, Lake lake) {
     return lake.place(Store.ICEBERG, derived.table(), derived.options().name());
   }
 
-  /** This rules out every cycle. */
-  private void checkOrder(Lake lake, LakeTableId source) {
+  /** Allows only the derived tables that are earlier in the config, which rules out cycles. */
+  private LakeTableId checkOrder(Lake lake, LakeTableId source) {
     List<DerivedConfig> all = config.derived();
     if (all.subList(all.indexOf(derived), all.size()).stream()
         .anyMatch(other -> placeOf(other, lake).equals(source))) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "Its query reads %s, and may read only the derived tables that stand above it in the config."
               .formatted(source));
     }
+    return source;
   }
 
   private RuntimeException refusal(Throwable failure) {
@@ -142,21 +134,14 @@ public final class DerivedQuery {
         .map(RuntimeException.class::cast)
         .or(() -> Causes.find(failure, TableProblem.class))
         .or(() -> sources.missing().map(SourceMissing::new))
-        .orElseGet(
-            () -> new TableProblem(ProblemCode.BAD_QUERY, explain(SqlErrors.explain(failure))));
-  }
-
-  private static String explain(String flinks) {
-    return flinks.contains("non-deterministic") || flinks.contains("NonDeterministic")
-        ? "Its query has a non-deterministic function, such as NOW() or RAND(), so its rows would change with no change of their source. Keep the time as a column, and filter when you read."
-        : "Flink refuses its query: " + flinks + " Mend its `sql`.";
+        .orElseGet(() -> SqlErrors.ofDerivedQuery(failure));
   }
 
   TableSchema schema() {
     return schema;
   }
 
-  /** The tables that it reads, with all the columns that they had. */
+  /** The tables that the query reads, with all the columns that they had at planning. */
   List<ProjectedScan> tables() {
     return sources.tables().stream()
         .filter(
@@ -165,15 +150,16 @@ public final class DerivedQuery {
   }
 
   /**
-   * Differs whenever a checkpoint or a result of one query is not that of another. Columns that it
-   * does not read make no difference.
+   * Differs between two queries unless they can share a checkpoint and a result. Columns that the
+   * query does not read make no difference. It is stored, so any change to its parts or their
+   * {@code toString} has every derived table computed again after an upgrade.
    */
   String fingerprint() {
 
     List<Object> all =
         List.of(
             FlinkVersion.current(),
-            Environments.tableOptions(rows.getExecutionEnvironment()),
+            SqlEnvironments.tableOptions(rows.getExecutionEnvironment()),
             derived.sql(),
             schema,
             String.valueOf(derived.options().partitionBy()),
@@ -184,10 +170,9 @@ public final class DerivedQuery {
     return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
   }
 
-  /** Completes the job, with the operators that write its result. */
-  StreamExecutionEnvironment writeTo(ResultTable result, StepOperator committer) {
-    // All derived tables together buffer as much as hop 2, in two operators each.
-    int sharers = 2 * config.derived().size();
+  /** Adds the operators that write the result. Their order sets the uids that checkpoints use. */
+  StreamExecutionEnvironment writeTo(ResultTable result, ResultCommitOperator committer) {
+
     DataStreamSink<Void> end =
         rows.map(
                 new ResultRows(schema),
@@ -199,22 +184,22 @@ public final class DerivedQuery {
             .transform(
                 "One row for each key",
                 new MessageTypeInfo<>(Upserts.class),
-                new UpsertOperator(sharers))
+                new UpsertOperator(config))
             .transform(
                 "Write data files",
                 new MessageTypeInfo<>(ResultWriteOperator.Output.class),
-                new ResultWriteOperator(config, result, sharers))
+                new ResultWriteOperator(config, result))
             .transform("Resolve deletes and commit", Types.VOID, committer)
             .setParallelism(1)
             .sinkTo(new DiscardingSink<>())
             .setParallelism(1);
-    // The ids that Flink would make up change with the parallelism.
+    // Flink's generated operator ids would change with the parallelism.
     List<Transformation<?>> steps = upTo(end.getTransformation());
     IntStream.range(0, steps.size()).forEach(index -> steps.get(index).setUid("derive-" + index));
     return rows.getExecutionEnvironment();
   }
 
-  /** A step and all before it, in an order that only the plan decides. */
+  /** An operator and all upstream of it, in an order that depends only on the plan. */
   private static List<Transformation<?>> upTo(Transformation<?> last) {
     List<Transformation<?>> steps = new ArrayList<>(List.of(last));
     for (int i = 0; i < steps.size(); i++) {

@@ -1,12 +1,12 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.DerivedConfig;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
@@ -35,8 +35,8 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a query's rows as hop 1 does MySQL's: each as its key and itself in JSON, with whether it
- * was added.
+ * Encodes each change of a query as its key and its row in hop 1's JSON, and whether the row was
+ * added or retracted.
  */
 final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolean>> {
   private static final long serialVersionUID = 1L;
@@ -56,18 +56,14 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
     this.all = IntStream.range(0, schema.columns().size()).toArray();
   }
 
-  /**
-   * The lake's columns for a query's. It throws a {@link TableProblem} if they or the key don't
-   * fit.
-   */
+  /** The lake schema for a query's result. Throws a {@link TableProblem} if it has none. */
   static TableSchema schemaOf(DerivedConfig derived, RowType result) {
     List<Column> columns = new ArrayList<>();
     for (RowType.RowField field : result.getFields()) {
       String name = field.getName();
       if (name.matches("EXPR\\$\\d+")
           || columns.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "Column %d of its query has no name of its own. Give it one with AS."
                 .formatted(columns.size() + 1));
       }
@@ -79,22 +75,17 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
               field.getType().isNullable()));
     }
     TableSchema keyless = new TableSchema(derived.table(), 1, columns, List.of(), 0);
-    List<String> key =
-        derived.key().stream()
-            .map(
-                name ->
-                    keyless
-                        .column(name)
-                        .map(Column::name)
-                        .orElseThrow(
-                            () ->
-                                new TableProblem(
-                                    ProblemCode.BAD_QUERY,
-                                    "Its `key` names %s, which its query does not give. %s"
-                                        .formatted(
-                                            name, Spelling.advice(name, result.getFieldNames())))))
-            .toList();
-    return new TableSchema(derived.table(), 1, List.copyOf(columns), key, 0);
+    List<String> key = new ArrayList<>();
+    for (String name : derived.key()) {
+      Column column = keyless.column(name).orElse(null);
+      if (column == null) {
+        throw badQuery(
+            "Its `key` names %s, which its query does not give. %s"
+                .formatted(name, Spelling.advice(name, result.getFieldNames())));
+      }
+      key.add(column.name());
+    }
+    return new TableSchema(derived.table(), 1, List.copyOf(columns), List.copyOf(key), 0);
   }
 
   private static ValueType typeOf(String column, LogicalType type) {
@@ -123,8 +114,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   }
 
   private static TableProblem unfit(String column, LogicalType type, String fix) {
-    return new TableProblem(
-        ProblemCode.BAD_QUERY,
+    return badQuery(
         "Column %s of its query has type %s, which a derived table can't hold. %s."
             .formatted(column, type, fix));
   }
@@ -132,12 +122,12 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   @Override
   public Tuple3<String, byte[], Boolean> map(Row row) throws IOException {
     return Tuple3.of(
-        new String(spell(row, key), UTF_8),
-        spell(row, all),
+        new String(toJson(row, key), UTF_8),
+        toJson(row, all),
         row.getKind() == RowKind.INSERT || row.getKind() == RowKind.UPDATE_AFTER);
   }
 
-  private byte[] spell(Row row, int[] positions) throws IOException {
+  private byte[] toJson(Row row, int[] positions) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
@@ -150,7 +140,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
     return bytes.toByteArray();
   }
 
-  /** The value as one that Jackson spells by itself. */
+  /** Converts dates and times to text. Jackson writes all other values as they are. */
   private static @Nullable Object plain(String column, @Nullable Object value) {
     if (value instanceof LocalDate date) {
       return checked(column, date.atStartOfDay()).toLocalDate().toString();
@@ -167,8 +157,7 @@ final class ResultRows implements MapFunction<Row, Tuple3<String, byte[], Boolea
   private static LocalDateTime checked(String column, LocalDateTime time) {
     if (time.getYear() < 0 || time.getYear() > LAST_YEAR) {
       throw Jobs.failure(
-          new TableProblem(
-              ProblemCode.BAD_QUERY,
+          badQuery(
               "Its query gives the year %d in column %s. Keep it from 0 to %d."
                   .formatted(time.getYear(), column, LAST_YEAR)));
     }

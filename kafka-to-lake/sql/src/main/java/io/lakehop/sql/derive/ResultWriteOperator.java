@@ -16,6 +16,7 @@ import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.concurrent.Callable;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -24,10 +25,9 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a derived table's upserts to data files, at each checkpoint and whenever its memory is
- * used up.
+ * Writes a derived table's upserts to data files, at each checkpoint or when memory is used up.
  *
- * <p>A query has no other table to go on with, so the task waits for its storage. It reports a long
+ * <p>The job has no other table to go on with, so the task waits for its storage. It reports a long
  * wait, and fails the job after {@link Call#PATIENCE}.
  */
 final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperator.Output>
@@ -36,46 +36,52 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
 
   private final Config pipeline;
   private final ResultTable result;
-  private final int sharers;
+
   private transient Lake lake;
   private transient CallPool pool;
   private transient long budget;
   private transient @Nullable UpsertWriter writer;
 
-  /** What it passes to the operator that commits. */
+  /** What this operator passes to the {@link ResultCommitOperator}. */
   sealed interface Output extends Serializable {}
 
   /** Files that belong to the step under way. */
   record Flushed(Changes changes) implements Output {}
 
-  /** The writer is waiting for its storage, or with no problem has stopped waiting. */
+  /** The writer is waiting for its storage. A null problem says that the wait is over. */
   record Waiting(@Nullable Problem problem) implements Output {}
 
-  /** {@code sharers} is how many operators share a writer's part of the heap. */
-  ResultWriteOperator(Config pipeline, ResultTable result, int sharers) {
+  ResultWriteOperator(Config pipeline, ResultTable result) {
     this.pipeline = pipeline;
     this.result = result;
-    this.sharers = sharers;
+
     setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  /** All derived tables together, in two operators each, may buffer as much as hop 2. */
+  static long budget(Config pipeline, RuntimeContext task) {
+    return UpsertWriter.budget(
+        2 * pipeline.derived().size() * task.getTaskInfo().getNumberOfParallelSubtasks());
   }
 
   @Override
   public void open() {
-    budget =
-        UpsertWriter.budget(
-            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    budget = budget(pipeline, getRuntimeContext());
     lake = Lakes.open(pipeline);
     pool = new CallPool("write", 1, Call.GRACE);
   }
 
   @Override
-  public void processElement(StreamRecord<Upserts> element)
-      throws IOException, InterruptedException {
+  public void processElement(StreamRecord<Upserts> element) throws InterruptedException {
     if (writer == null) {
       writer = call(this::openWriter);
     }
-    for (Upserts.Upsert change : element.getValue().changes()) {
-      writer.add(result.schemaVersion(), change.key(), change.row());
+    try {
+      for (Upserts.Upsert change : element.getValue().changes()) {
+        writer.add(result.schemaVersion(), change.key(), change.row());
+      }
+    } catch (RuntimeException e) {
+      throw result.failure(lake, e);
     }
     if (writer.bufferedBytes() > budget) {
       flush();
@@ -99,20 +105,17 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
   private void flush() throws InterruptedException {
     UpsertWriter own = writer;
     if (own != null && own.bufferedBytes() > 0) {
-      Changes changes =
-          call(
-              () -> {
-                synchronized (own) {
-                  return own.flush();
-                }
-              });
-      output.collect(new StreamRecord<>(new Flushed(changes)));
+      output.collect(new StreamRecord<>(new Flushed(call(() -> flush(own)))));
     }
   }
 
-  /**
-   * Runs work with the lake on another thread, so that this one can tell of a wait, and give it up.
-   */
+  private static Changes flush(UpsertWriter own) throws IOException {
+    synchronized (own) {
+      return own.flush();
+    }
+  }
+
+  /** Runs work with the lake on another thread, so that the task can report a stall or give up. */
   private <T> T call(Callable<T> work) throws InterruptedException {
     Call<T> call =
         pool.submit(

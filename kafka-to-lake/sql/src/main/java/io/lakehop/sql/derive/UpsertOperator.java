@@ -1,12 +1,11 @@
 package io.lakehop.sql.derive;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.flink.Jobs;
-import io.lakehop.lake.write.UpsertWriter;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.config.Config;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,9 +26,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 /**
  * Turns a query's added and retracted rows into upserts and deletes by key.
  *
- * <p>Within a step a key can have two rows for a moment, or a retraction too many. At its end each
- * must have one row or none, or the checkpoint fails and the table stays as it was. Flink's own
- * sinks would keep one of the rows in silence.
+ * <p>Between checkpoints a key may briefly have two rows, or a retraction too many. At a checkpoint
+ * each key must have one row or none, or the checkpoint fails and the table stays as it was.
+ * Flink's own sinks would silently keep one of the rows.
  */
 final class UpsertOperator extends AbstractStreamOperator<Upserts>
     implements OneInputStreamOperator<Tuple3<String, byte[], Boolean>, Upserts> {
@@ -39,31 +38,28 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   private static final int UPSERTS_AT_ONCE = 1000;
   private static final int MOST_EXAMPLES = 10_000;
 
-  private final int sharers;
+  private final Config pipeline;
   private transient long budget;
-  private transient ValueState<byte[]> tallies;
+  private transient ValueState<byte[]> sums;
   private transient Map<String, RowSum> changes;
   private transient long bytes;
   private transient long unsettled;
   private transient Map<String, Long> examples;
 
-  /** {@code sharers} is how many operators share a writer's part of the heap. */
-  UpsertOperator(int sharers) {
-    this.sharers = sharers;
+  UpsertOperator(Config pipeline) {
+    this.pipeline = pipeline;
 
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
   @Override
   public void open() {
-    tallies =
+    sums =
         getRuntimeContext()
             .getState(new ValueStateDescriptor<>("tallies", BytePrimitiveArraySerializer.INSTANCE));
     changes = new HashMap<>();
     examples = new LinkedHashMap<>();
-    budget =
-        UpsertWriter.budget(
-            sharers * getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+    budget = ResultWriteOperator.budget(pipeline, getRuntimeContext());
   }
 
   /** A change is a key and its row as JSON, and whether the row was added. */
@@ -96,16 +92,16 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
         upserts = new ArrayList<>();
       }
     }
-    // An emptied map would keep its table, which each step would walk.
+    // An emptied map would keep its large table, which each later flush would iterate over.
     changes = new HashMap<>();
     bytes = 0;
   }
 
   private Optional<Upserts.Upsert> apply(String key, RowSum change) throws IOException {
     setCurrentKey(key);
-    RowSum before = Optional.ofNullable(tallies.value()).map(RowSum::fromBytes).orElse(RowSum.NONE);
+    RowSum before = Optional.ofNullable(sums.value()).map(RowSum::fromBytes).orElse(RowSum.NONE);
     RowSum after = before.plus(change);
-    tallies.update(after.isNone() ? null : after.toBytes());
+    sums.update(after.isNone() ? null : after.toBytes());
     if (!before.isNone() && before.row().isEmpty()) {
       unsettled--;
       examples.remove(key);
@@ -125,13 +121,12 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     flush();
     if (unsettled > 0) {
-      throw Jobs.failure(
-          new TableProblem(
-              ProblemCode.BAD_QUERY,
-              examples.entrySet().stream()
-                  .findFirst()
-                  .map(example -> explain(example.getKey(), example.getValue()))
-                  .orElse("Its `key` does not tell its rows apart. Add columns to it.")));
+      String why =
+          examples.entrySet().stream()
+              .findFirst()
+              .map(example -> explain(example.getKey(), example.getValue()))
+              .orElse("Its `key` does not tell its rows apart. Add columns to it.");
+      throw Jobs.failure(badQuery(why));
     }
   }
 

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.error.Causes;
-import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.process.StopSignal;
 import io.lakehop.model.text.Output;
 import io.lakehop.sql.catalog.LakeCatalogs;
 import io.lakehop.sql.catalog.StatementWatch;
-import io.lakehop.sql.check.Environments;
 import io.lakehop.sql.check.PlanRepairs;
+import io.lakehop.sql.check.SqlEnvironments;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.check.StatementCheck;
 import java.util.ArrayList;
@@ -26,7 +24,6 @@ import java.util.regex.Pattern;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
@@ -37,7 +34,7 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Flink SQL statements one after another, with the config's targets as catalogs. */
+/** Runs Flink SQL statements one after another, with the config's stores as catalogs. */
 public final class Session implements AutoCloseable {
   private static final String TEXT = "(?:'((?:[^']|'')*+)'|([^\\s=']++))";
   private static final Pattern SET = Pattern.compile("(?i)SET\\s*+" + TEXT + "\\s*+=\\s*+" + TEXT);
@@ -51,18 +48,6 @@ public final class Session implements AutoCloseable {
   private static final Pattern NO_PLAIN_TIME =
       Pattern.compile("FOR SYSTEM_TIME (?!AS OF TIMESTAMP \\?(?! [-+]))");
 
-  /** Flink's words that say nothing of the fix, and ours. */
-  private static final Map<String, String> ADVICE =
-      Map.of(
-          "Object 'default' not found",
-              "Name the table as database.table, or choose a database with USE. SHOW DATABASES lists them.",
-          "Non-query expression",
-              "This is no SQL statement. Check its first word. To run a file, give it with -f.",
-          "Unsupported SQL query!",
-              "This statement is not supported here. See the documentation's page on SQL.",
-          "SupportsRowLevel",
-              "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
-
   private final StatementWatch watch = new StatementWatch();
   private final LocalFlink cluster;
   private final Printer printer;
@@ -72,16 +57,15 @@ public final class Session implements AutoCloseable {
   private final List<String> definitions = new ArrayList<>();
   private @Nullable TableEnvironment sql;
 
-  /** Shows results. */
   public interface Printer {
     /**
-     * Prints rows as they come, and returns false if nobody reads any more.
+     * Prints rows as they come, and returns false if the output was closed.
      *
      * @param changes whether each row is a change of a streaming result
      */
     boolean print(List<String> columns, boolean changes, Iterator<Row> rows);
 
-    /** Whether people read the output, who get a plan or a definition as plain text. */
+    /** Whether the output is for people, who get a plan or a definition as plain text. */
     boolean isForPeople();
   }
 
@@ -100,15 +84,13 @@ public final class Session implements AutoCloseable {
             .toList();
   }
 
-  /**
-   * Flink fixes the mode and much else when an environment is made, so each SET leads to a new one.
-   */
+  /** Flink fixes many options when it makes an environment, so each SET needs a new one. */
   private TableEnvironment environment() {
     if (sql == null) {
       Map<String, String> all = new HashMap<>(given);
       all.putAll(set);
       TableEnvironment fresh =
-          Environments.of(
+          SqlEnvironments.of(
               cluster.environment(Configuration.fromMap(all), PlanRepairs::of), catalogs);
       for (String definition : definitions) {
         watch.begin();
@@ -119,7 +101,7 @@ public final class Session implements AutoCloseable {
     return sql;
   }
 
-  /** Prints its result. It returns false if Ctrl-C, or the end of its reader, stopped it first. */
+  /** Runs a statement and prints its result. False if Ctrl-C or a closed output stopped it. */
   public boolean run(Script.Statement statement) throws Exception {
     if (statement.words().matches("(RE)?SET\\b.*")) {
       configure(statement);
@@ -143,7 +125,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** It is planned once beforehand, so that nothing is written from rows of the wrong time. */
+  /** Plans the statement once beforehand, so that nothing is written from rows of a wrong time. */
   private void checkTimeTravel(TableEnvironment flink, Script.Statement statement) {
     if (statement.words().contains("FOR SYSTEM_TIME")) {
       if (NO_PLAIN_TIME.matcher(statement.words()).find()) {
@@ -152,14 +134,10 @@ public final class Session implements AutoCloseable {
       }
       watch.begin();
       ((TableEnvironmentInternal) flink).getParser().parse(statement.text());
-      TIME_TRAVEL
-          .matcher(statement.text())
-          .results()
-          .forEach(
-              name ->
-                  watch.checkTravelled(
-                      requireNonNullElse(
-                          name.group(1), requireNonNullElse(name.group(2), "a subquery"))));
+      for (Matcher name = TIME_TRAVEL.matcher(statement.text()); name.find(); ) {
+        watch.checkTravelled(
+            requireNonNullElse(name.group(1), requireNonNullElse(name.group(2), "a subquery")));
+      }
     }
   }
 
@@ -196,10 +174,8 @@ public final class Session implements AutoCloseable {
     if (hasJob && statement.words().matches("(INSERT|EXECUTE|CREATE|COMPILE)\\b.*")) {
       result.await();
       watch.hasWritten();
-      System.err.println(
-          "Written to "
-              + Output.printable(String.join(", ", result.getResolvedSchema().getColumnNames()))
-              + ".");
+      String tables = String.join(", ", result.getResolvedSchema().getColumnNames());
+      System.err.println("Written to " + Output.printable(tables) + ".");
       return true;
     }
     if (!hasJob
@@ -267,23 +243,9 @@ public final class Session implements AutoCloseable {
         : statement.group(group).replace("''", "'");
   }
 
-  /** What a statement's failure means, in a line. */
+  /** Explains a statement's failure in one line. */
   public static String explain(Throwable failure) {
-    String flinks = SqlErrors.explain(failure);
-    return Output.printable(
-        LakehopException.within(failure)
-            .map(Throwable::getMessage)
-            .or(
-                () ->
-                    ADVICE.entrySet().stream()
-                        .filter(known -> flinks.contains(known.getKey()))
-                        .map(Map.Entry::getValue)
-                        .findFirst())
-            .orElse(
-                (Causes.find(failure, JobExecutionException.class).isPresent()
-                        ? "The query failed as it ran: "
-                        : "")
-                    + flinks));
+    return Output.printable(SqlErrors.ofStatement(failure));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.lakehop.sql.catalog;
 
+import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -12,8 +13,6 @@ import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.PartitionField;
 import io.lakehop.model.config.Store;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import io.lakehop.sql.changelog.ChangelogSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
@@ -59,14 +58,14 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * The Iceberg catalog in Flink SQL. It is Iceberg's own, but that it streams a table's deletes too,
- * travels in time, and changes no table that a pipeline owns.
+ * Iceberg's Flink SQL catalog, with three changes: a streaming read includes deletes, time travel
+ * works, and no table that a pipeline owns can be changed.
  */
-final class IcebergTables extends FlinkCatalog {
-  /** The option of {@code CREATE TABLE} that takes what the config's key of this name does. */
+final class IcebergSqlCatalog extends FlinkCatalog {
+  /** An option of {@code CREATE TABLE}, with the same syntax as the config key of this name. */
   private static final String PARTITION_BY = "partition-by";
 
-  private static final String THEN = "lakehop.snapshot-id";
+  private static final String TRAVELLED_TO = "lakehop.snapshot-id";
 
   private static final List<String> HINTS =
       List.of("snapshot-id", "as-of-timestamp", "tag", "branch", "start-snapshot-id", "split-size");
@@ -75,15 +74,15 @@ final class IcebergTables extends FlinkCatalog {
   private final Lake lake;
   private final StatementWatch watch;
 
-  IcebergTables(String name, Config config, Lake lake, StatementWatch watch) {
-    super(name, "default", Namespace.empty(), new Opened(lake), Map.of(), false, 0);
+  IcebergSqlCatalog(String name, Config config, Lake lake, StatementWatch watch) {
+    super(name, "default", Namespace.empty(), new OpenCatalog(lake), Map.of(), false, 0);
     this.config = config;
     this.lake = lake;
     this.watch = watch;
   }
 
-  /** Only the factory that we replace would send it anywhere. */
-  private record Opened(Lake lake) implements CatalogLoader {
+  /** Is never serialized: only Iceberg's table factory would do that, and it is replaced here. */
+  private record OpenCatalog(Lake lake) implements CatalogLoader {
     @Override
     public Catalog loadCatalog() {
       return lake.icebergCatalog();
@@ -95,15 +94,15 @@ final class IcebergTables extends FlinkCatalog {
     }
   }
 
-  /** {@code t$snapshots} and the like are Iceberg's tables about {@code t}. */
+  /** The parts of a table's name. {@code t$snapshots} and the like are metadata tables. */
   private String[] levels(ObjectPath path) {
     String name = path.getObjectName();
     int dollar = name.lastIndexOf('$');
-    boolean isAbout = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
+    boolean isMetadata = dollar > 0 && MetadataTableType.from(name.substring(dollar + 1)) != null;
     LakeTableId place =
         lake.place(
-            Store.ICEBERG, path.getDatabaseName(), isAbout ? name.substring(0, dollar) : name);
-    return isAbout
+            Store.ICEBERG, path.getDatabaseName(), isMetadata ? name.substring(0, dollar) : name);
+    return isMetadata
         ? new String[] {place.database(), place.name(), name.substring(dollar + 1)}
         : new String[] {place.database(), place.name()};
   }
@@ -125,7 +124,7 @@ final class IcebergTables extends FlinkCatalog {
     return catalog().tableExists(TableIdentifier.of(levels(path)));
   }
 
-  /** What it says is what {@code LIKE} copies, which must not make the copy a pipeline's. */
+  /** Hides Lakehop's properties, or {@code LIKE} would copy them and make the copy a pipeline's. */
   @Override
   public CatalogTable getTable(ObjectPath path) throws TableNotExistException {
     Table table = load(path);
@@ -149,15 +148,14 @@ final class IcebergTables extends FlinkCatalog {
     Table table = load(path);
     Long id = SnapshotUtil.nullableSnapshotIdAsOfTime(table, epochMillis);
     if (id == null) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "%s has no snapshot as old as %s. See `%s$snapshots` for those that it has, and raise its keep-history for more."
               .formatted(path, Instant.ofEpochMilli(epochMillis), path.getObjectName()));
     }
     watch.reads(path, id.toString());
     return describe(
             SnapshotUtil.schemaFor(table, id),
-            Map.of(THEN, id.toString(), "snapshot-id", id.toString()))
+            Map.of(TRAVELLED_TO, id.toString(), "snapshot-id", id.toString()))
         .snapshot(epochMillis)
         .build();
   }
@@ -177,11 +175,10 @@ final class IcebergTables extends FlinkCatalog {
         || !connector.equals(SourceFactory.NAME)
         || wanted.getResolvedSchema().getColumns().stream()
             .anyMatch(column -> !column.isPhysical())) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
+      throw badQuery(
           "The catalog holds only Iceberg tables, with plain columns. For a view or another connector, write CREATE TEMPORARY.");
     }
-    // With a key, Iceberg's sink would drop some rows that share one, and keep others.
+    // A primary key is dropped: Iceberg's sink would remove only some of the rows that share one.
     Schema columns = new Schema(FlinkSchemaUtil.convert(wanted.getResolvedSchema()).columns());
     String partitionBy = options.remove(PARTITION_BY);
     List<PartitionField> fields =
@@ -211,15 +208,13 @@ final class IcebergTables extends FlinkCatalog {
   }
 
   private void checkNotOwned(ObjectPath path) {
-    lake.find(place(path))
-        .map(table -> table.properties().get(Ownership.OWNER))
-        .ifPresent(
-            owner -> {
-              throw new TableProblem(
-                  ProblemCode.BAD_QUERY,
-                  "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
-                      .formatted(path, owner, Ownership.OWNER));
-            });
+    String owner =
+        lake.find(place(path)).map(table -> table.properties().get(Ownership.OWNER)).orElse(null);
+    if (owner != null) {
+      throw badQuery(
+          "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
+              .formatted(path, owner, Ownership.OWNER));
+    }
   }
 
   @Override
@@ -251,21 +246,18 @@ final class IcebergTables extends FlinkCatalog {
       return;
     }
     checkNotOwned(path);
-    if (changes.stream()
-        .anyMatch(
-            change ->
-                change instanceof TableChange.SetOption option
-                    && option.getKey().equals(PARTITION_BY))) {
-      throw new TableProblem(
-          ProblemCode.BAD_QUERY,
-          "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption option && option.getKey().equals(PARTITION_BY)) {
+        throw badQuery(
+            "A table's partition-by can't be altered here. Copy it to a new table with CREATE TABLE ... AS SELECT.");
+      }
     }
     super.alterTable(path, table, changes, ifPresent);
   }
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new Access());
+    return Optional.of(new TableFactory());
   }
 
   @Override
@@ -273,7 +265,7 @@ final class IcebergTables extends FlinkCatalog {
     lake.close();
   }
 
-  private final class Access implements SourceFactory, DynamicTableSinkFactory {
+  private final class TableFactory implements SourceFactory, DynamicTableSinkFactory {
     @Override
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
@@ -281,22 +273,19 @@ final class IcebergTables extends FlinkCatalog {
       Set<String> own =
           new HashSet<>(
               catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
-      own.addAll(List.of(PARTITION_BY, THEN, "streaming"));
+      own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming"));
       SourceFactory.checkHints(context, own, HINTS);
-      watch.reads(path, options.get(THEN));
+      watch.reads(path, options.get(TRAVELLED_TO));
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
               .anyMatch(options::containsKey);
-      Stream.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")
-          .filter(key -> !options.getOrDefault(key, "0").matches("\\d{1,19}"))
-          .forEach(
-              key -> {
-                throw new TableProblem(
-                    ProblemCode.BAD_QUERY,
-                    "The hint "
-                        + key
-                        + " takes a number: a snapshot's id, or for a time its epoch milliseconds.");
-              });
+      for (String key : List.of("snapshot-id", "start-snapshot-id", "as-of-timestamp")) {
+        if (!options.getOrDefault(key, "0").matches("\\d{1,19}")) {
+          throw badQuery(
+              "The hint %s takes a number: a snapshot's id, or for a time its epoch milliseconds."
+                  .formatted(key));
+        }
+      }
       if (isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
         return new ChangelogSource(
             config,
@@ -306,21 +295,19 @@ final class IcebergTables extends FlinkCatalog {
       }
       if (Boolean.parseBoolean(options.get("streaming"))
           || options.containsKey("start-snapshot-id")) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
-            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of "
-                + path
-                + ".");
+        throw badQuery(
+            "Iceberg's own incremental read would leave out updates and deletes. SET 'execution.runtime-mode' = 'streaming' to read the changes of %s."
+                .formatted(path));
       }
       TableLoader loader =
           new LakeTableLoader(
-              config, levels(path), PropertyUtil.propertyAsNullableLong(options, THEN));
+              config, levels(path), PropertyUtil.propertyAsNullableLong(options, TRAVELLED_TO));
       ResolvedSchema columns = context.getCatalogTable().getResolvedSchema();
-      // Under a hint, rows have today's columns, and Iceberg would apply filters to those of that
-      // time.
+      // With a hint for an earlier snapshot, rows have today's columns, but Iceberg would bind
+      // filters to the snapshot's.
       return new BatchSource(
           new IcebergTableSource(loader, columns, options, context.getConfiguration()),
-          isOfThePast && !options.containsKey(THEN)
+          isOfThePast && !options.containsKey(TRAVELLED_TO)
               ? filter -> false
               : BatchSource.fitting(FlinkSchemaUtil.convert(columns)));
     }
@@ -330,8 +317,7 @@ final class IcebergTables extends FlinkCatalog {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       checkNotOwned(path);
       if (isStreaming(context)) {
-        throw new TableProblem(
-            ProblemCode.BAD_QUERY,
+        throw badQuery(
             "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
       }
       BatchSink sink =
