@@ -1,16 +1,14 @@
 package io.lakehop.cli;
 
 import io.lakehop.bench.Bench;
-import io.lakehop.bench.Peers;
+import io.lakehop.bench.BenchServers;
+import io.lakehop.bench.BenchSizes;
 import io.lakehop.bench.Results;
-import io.lakehop.bench.Scope;
-import io.lakehop.bench.Servers;
-import io.lakehop.bench.Sizes;
-import io.lakehop.bench.Work;
+import io.lakehop.bench.Scenario;
 import io.lakehop.bench.report.Reports;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.Durations;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.process.StopSignal;
-import io.lakehop.model.text.Output;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -25,7 +24,7 @@ import picocli.CommandLine.Option;
     description =
         "Measures each hop and the lag from end to end, verifies every run, and writes a report.",
     sortOptions = false)
-final class BenchCommand implements Callable<Integer> {
+final class BenchCommand implements Callable<Integer>, Bench.Host {
   @Option(
       names = {"-c", "--config"},
       paramLabel = "FILE",
@@ -124,53 +123,44 @@ final class BenchCommand implements Callable<Integer> {
           "Each benchmark gets a new folder in it, for its report and logs (default: ${DEFAULT-VALUE}).")
   private Path output;
 
-  @Option(names = "--json", description = "Print the result as JSON.")
-  private boolean json;
+  @Mixin private JsonOption json;
 
   @Override
   public Integer call() throws IOException {
-    Sizes sizes =
-        new Sizes(
+    BenchSizes sizes =
+        new BenchSizes(
             rows,
             statementRows,
             clicks,
             rate,
-            DurationOption.parse("--duration", duration),
+            OptionValues.parse("--duration", duration, Durations::parse),
             runs,
             parallelism);
-    Set<Work> asked = Work.parse(only);
+    Set<Scenario> asked = Scenario.parse(only);
     if (file == null && (user != null || passwordVariable != null)) {
       throw LakehopException.usage(
           "--user and --password-env are for your own servers. Add -c FILE.");
     }
-    Servers own = file == null ? null : Servers.of(file, user, passwordVariable);
-    Set<Work> works = own == null ? Work.withFoundations(asked) : own.possible(asked);
-    if (baselines) {
-      Peers.check(own == null ? null : own.config());
-    }
-    Scope scope = Scope.create(output);
-    Logs.start(scope.folder().resolve("logs/bench.log"));
-    if (baselines) {
-      Peers.build(scope.folder().resolve("logs"));
-    }
-    try (StopSignal stop =
-            new StopSignal(
-                "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
-        Servers servers = own == null ? Servers.start(scope, works.contains(Work.HIVE)) : own) {
-      UserJars.addFor(servers.config());
-      Results results =
-          new Bench(scope, servers, sizes, baselines, profile, BenchHop.class, stop::wasGiven)
-              .run(works);
-      Path page = Reports.write(results, scope.folder());
-      if (json) {
-        Output.json(results);
-      } else {
-        System.out.print(Reports.text(results));
-      }
-      System.err.println("The report is " + page);
-      return results.verified() ? 0 : 1;
-    } finally {
-      scope.deleteWork();
-    }
+    BenchServers own = file == null ? null : BenchServers.of(file, user, passwordVariable);
+    Bench.Options options =
+        new Bench.Options(asked, sizes, baselines, profile, output, BenchHop.class);
+    return Bench.run(options, own, this).verified() ? 0 : 1;
+  }
+
+  @Override
+  public void startLog(Path log) {
+    Logs.start(log);
+  }
+
+  @Override
+  public void addJars(Config config) {
+    UserJars.addFor(config);
+  }
+
+  @Override
+  public void report(Results results, Path folder) throws IOException {
+    Path page = Reports.write(results, folder);
+    json.print(results, () -> Reports.text(results));
+    System.err.println("The report is " + page);
   }
 }

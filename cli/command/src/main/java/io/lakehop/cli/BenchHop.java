@@ -1,25 +1,24 @@
 package io.lakehop.cli;
 
-import io.lakehop.bench.Scope;
+import io.lakehop.bench.Bench;
+import io.lakehop.bench.HopConfig;
 import io.lakehop.model.config.Config;
 import java.nio.file.Path;
 import java.util.List;
 
-/**
- * One of Lakehop's runs in a benchmark. It does what the hop's own command does, on the benchmark's
- * tables.
- */
+/** Runs Lakehop in a benchmark's child JVM, as the hop's own command would run it. */
 public final class BenchHop {
   private BenchHop() {}
 
-  /** Takes the file to log to, and then what {@link Scope#hopArguments} gives. */
+  /** Takes the log file, and then the arguments of {@link HopConfig#fromArguments}. */
   public static void main(String[] arguments) {
     Main.execute(
         () -> {
-          Config config = Scope.configOf(List.of(arguments).subList(1, arguments.length));
+          Config config = HopConfig.fromArguments(List.of(arguments).subList(1, arguments.length));
           Logs.start(Path.of(arguments[0]));
           UserJars.addFor(config);
-          return JobCommand.run(config, false, config.mysql() == null || config.lake() == null);
+          boolean oneHop = config.mysql() == null || config.lake() == null;
+          return JobCommand.run(config, false, oneHop, Bench::announceStart);
         });
   }
 }

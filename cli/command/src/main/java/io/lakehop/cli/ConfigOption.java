@@ -29,7 +29,7 @@ final class ConfigOption {
     return started(ConfigReader.read(file, parts));
   }
 
-  /** For a command that needs the lake, and tells Kafka if there is one. */
+  /** The same for a command that needs the lake, and reports to Kafka if the config has one. */
   Config readWithLake() {
     return started(ConfigReader.readWithLake(file));
   }

@@ -1,5 +1,6 @@
 package io.lakehop.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.run.Pipeline;
@@ -23,13 +24,12 @@ import io.lakehop.verify.compare.Verifier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -88,15 +88,13 @@ final class DemoCommand implements Callable<Integer> {
             ? Files.createTempDirectory("lakehop-demo").resolve("lakehop.yaml")
             : Objects.requireNonNullElse(file, Path.of("lakehop-demo", "lakehop.yaml"));
     Path folder = requireNonNull(configFile.toAbsolutePath().getParent());
-    claim(folder);
+    claimFolder(folder);
     int exitCode;
+
     Consumer<String> progress = System.err::println;
     boolean stopped;
     try (StopSignal stop = new StopSignal();
-        LocalStack stack =
-            hive
-                ? LocalStack.startWithMetastore(folder, progress)
-                : LocalStack.start(folder, progress)) {
+        LocalStack stack = LocalStack.start(folder, hive, progress)) {
       exitCode = run(stack, configFile, folder, stop);
       stopped = stop.wasGiven();
     }
@@ -109,7 +107,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   /** The demo writes only into a folder that is empty or its own. */
-  private static void claim(Path folder) throws IOException {
+  private static void claimFolder(Path folder) throws IOException {
     Path marker = Files.createDirectories(folder).resolve(".lakehop-demo");
     if (!Files.exists(marker) && !PathUtils.isEmptyDirectory(folder)) {
       throw LakehopException.usage(
@@ -122,42 +120,24 @@ final class DemoCommand implements Callable<Integer> {
   private int run(LocalStack stack, Path configFile, Path folder, StopSignal stop)
       throws IOException, InterruptedException {
     MySqlServer mysql = stack.mysql();
-    String password = UUID.randomUUID().toString();
-    mysql.createCaptureUser("cdc", password);
-    Path passwordFile = folder.resolve("cdc-password");
-    Files.deleteIfExists(passwordFile);
+    mysql.createCaptureUser("cdc", folder.resolve("cdc-password"));
+    String template = IOUtils.resourceToString("/io/lakehop/cli/demo.yaml", UTF_8);
+    String brokers = stack.kafka().bootstrapServers();
+    String hiveTarget = stack.metastore().map(each -> HIVE_TARGET.formatted(each.uri())).orElse("");
     Files.writeString(
-        Files.createFile(
-            passwordFile,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
-        password);
-    Files.writeString(
-        configFile,
-        Resources.text("demo.yaml")
-            .formatted(
-                mysql.port(),
-                stack.kafka().bootstrapServers(),
-                stack
-                    .metastore()
-                    .map(metastore -> HIVE_TARGET.formatted(metastore.uri()))
-                    .orElse(""),
-                hive ? HIVE_ORDERS : ""));
+        configFile, template.formatted(mysql.port(), brokers, hiveTarget, hive ? HIVE_ORDERS : ""));
     Config config = ConfigReader.read(configFile, ConfigPart.values());
     Logs.start(config, "demo");
 
     System.err.printf("Filling the shop with %,d orders.%n", ORDERS);
-    ShopWorkload shop =
-        new ShopWorkload(
-            new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword()),
-            "shop",
-            1,
-            Shape.USUAL);
+    Server root = new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword());
+    ShopWorkload shop = new ShopWorkload(root, "shop", 1, Shape.USUAL);
     shop.fill(ORDERS, stop::wasGiven, progress -> {});
     if (stop.wasGiven()) {
       return stoppedEarly();
     }
     if (serversOnly) {
-      invite(configFile, folder, "run");
+      suggestCommands(configFile, folder, "run");
       stop.await();
       return 0;
     }
@@ -178,7 +158,7 @@ final class DemoCommand implements Callable<Integer> {
       if (keep) {
         try (StatusPage page = new StatusPage(config, configFile, null)) {
           System.out.printf("%nThe status page is at %s%n", page.address());
-          invite(configFile, folder, "sql 'SELECT * FROM shop.daily_revenue'");
+          suggestCommands(configFile, folder, "sql 'SELECT * FROM shop.daily_revenue'");
           stayUp(pipeline, stop);
         }
       }
@@ -204,7 +184,7 @@ final class DemoCommand implements Callable<Integer> {
     return !stop.wasGiven() && pipeline.catchUp(stop::wasGiven);
   }
 
-  /** The servers outlive the pipeline, which ends if the user starts one in its place. */
+  /** The servers stay up even if a pipeline that the user starts fences the demo's. */
   private static void stayUp(Pipeline pipeline, StopSignal stop) throws InterruptedException {
     try {
       pipeline.follow(stop::wasGiven);
@@ -215,7 +195,7 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private static void invite(Path configFile, Path folder, String command) {
+  private static void suggestCommands(Path configFile, Path folder, String command) {
     System.out.printf(
         "%nUp until Ctrl-C. In another terminal, try:%n"
             + "  %1$s %2$s -c %3$s%n"

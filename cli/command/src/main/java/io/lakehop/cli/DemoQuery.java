@@ -15,6 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
@@ -23,31 +24,29 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
-/** The query that the demo ends with. */
+/** Reads the demo's results back from Iceberg and Hive, to print them. */
 final class DemoQuery {
   private static final Schema ID =
       new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+
+  private static final List<HiveColumn> ID_COLUMN =
+      List.of(new HiveColumn("id", Types.LongType.get(), 0));
 
   private DemoQuery() {}
 
   static String hivePartitions(Config config) throws IOException {
     TextTable table = new TextTable("PARTITION", "FILES", "ORDERS", "_SUCCESS");
     try (Lake lake = Lakes.open(config)) {
-      HiveFolder folder = HiveWarehouse.of(lake).folder(lake.place(Store.HIVE, "shop", "orders"));
+      HiveWarehouse hive = HiveWarehouse.of(lake);
+      HiveFolder folder = hive.folder(lake.place(Store.HIVE, "shop", "orders"));
       for (Partition partition :
-          HiveWarehouse.of(lake)
-              .metastore()
-              .call(thrift -> thrift.get_partitions("shop", "orders", (short) -1))) {
+          hive.metastore().call(thrift -> thrift.get_partitions("shop", "orders", (short) -1))) {
         String name = "dt=" + partition.getValues().get(0);
-        List<FileStatus> files =
-            folder.dataFiles(new org.apache.hadoop.fs.Path(partition.getSd().getLocation()));
+        List<FileStatus> files = folder.dataFiles(new Path(partition.getSd().getLocation()));
         AtomicLong orders = new AtomicLong();
         for (FileStatus file : files) {
           folder.read(
-              file.getPath(),
-              List.of(new HiveColumn("id", Types.LongType.get(), 0)),
-              GenericRecord.create(ID),
-              row -> orders.incrementAndGet());
+              file.getPath(), ID_COLUMN, GenericRecord.create(ID), row -> orders.incrementAndGet());
         }
         table.add(
             name,

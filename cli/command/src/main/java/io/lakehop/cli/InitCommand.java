@@ -1,5 +1,6 @@
 package io.lakehop.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.model.error.LakehopException;
@@ -8,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -22,7 +24,7 @@ final class InitCommand implements Callable<Integer> {
       throw LakehopException.usage(
           file + " exists already. Move it away, or name another file with -c.");
     }
-    String starter = Resources.text("starter.yaml");
+    String starter = IOUtils.resourceToString("/io/lakehop/cli/starter.yaml", UTF_8);
     try {
       Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
       Files.writeString(file, starter, StandardOpenOption.CREATE_NEW);

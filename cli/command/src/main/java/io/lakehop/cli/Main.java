@@ -9,9 +9,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/**
- * The {@code lakehop} command. A failure becomes one message here, and its trace goes to the log.
- */
+/** The {@code lakehop} command. It prints a failure as one message, and logs its trace. */
 @Command(
     name = "lakehop",
     description = "Keeps Iceberg and Hive tables equal to a MySQL database, through Kafka.",
@@ -19,6 +17,7 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     version = "Lakehop 0.1.0",
     sortOptions = false,
+    resourceBundle = "io.lakehop.cli.help",
     usageHelpAutoWidth = true,
     subcommands = {
       DemoCommand.class,
@@ -27,7 +26,7 @@ import picocli.CommandLine.Command;
       JobCommand.Run.class,
       JobCommand.HopOne.class,
       JobCommand.HopTwo.class,
-      DeriveCommand.class,
+      JobCommand.Derive.class,
       VerifyCommand.class,
       StatusCommand.class,
       UiCommand.class,
@@ -45,7 +44,7 @@ public final class Main {
     execute(() -> run(arguments));
   }
 
-  /** Runs the work as the whole of this process, which ends with its exit code. */
+  /** Runs the work with this process's error handling, and exits with the code that it gives. */
   static void execute(Callable<Integer> work) {
     Logs.captureJavaLogging();
     Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);

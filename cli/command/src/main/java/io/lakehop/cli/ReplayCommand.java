@@ -1,5 +1,7 @@
 package io.lakehop.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.lakehop.lake.replay.ReplayPlan;
 import io.lakehop.lake.replay.Replayer;
 import io.lakehop.model.config.ConfigPart;
@@ -59,19 +61,13 @@ final class ReplayCommand implements Callable<Integer> {
       description = "Print the offsets that it would read, and change nothing.")
   private boolean dryRun;
 
-  @Option(names = "--json", description = "Print the result as JSON.")
-  private boolean json;
+  @Mixin private JsonOption json;
 
   @Override
   public Integer call() throws IOException {
-    StartPoint start;
-    try {
-      start = StartPoint.parse(from);
-    } catch (IllegalArgumentException e) {
-      throw LakehopException.usage("--from: " + e.getMessage());
-    }
+    StartPoint start = OptionValues.parse("--from", from, StartPoint::parse);
     try (Replayer replayer = new Replayer(option.read(ConfigPart.KAFKA, ConfigPart.LAKE))) {
-      List<TableName> chosen = TableChoice.among(replayer.tables(), List.of(table));
+      List<TableName> chosen = OptionValues.tables(replayer.tables(), List.of(table));
       if (chosen.size() > 1) {
         throw LakehopException.usage(
             "--table: %s matches %d tables. Offsets belong to one topic, so name one."
@@ -80,11 +76,12 @@ final class ReplayCommand implements Callable<Integer> {
       List<Replayer.Outcome> outcomes =
           replayer.replay(
               chosen.get(0), target, new ReplayPlan.Request(start, into, acceptsGap), dryRun);
-      if (json) {
-        Output.json(outcomes);
-      } else {
-        outcomes.forEach(outcome -> System.out.println(Output.printable(outcome.text())));
-      }
+      json.print(
+          outcomes,
+          () ->
+              outcomes.stream()
+                  .map(each -> Output.printable(each.text()) + "\n")
+                  .collect(joining()));
     }
     return 0;
   }

@@ -42,7 +42,7 @@ final class ResyncCommand implements Callable<Integer> {
     KafkaClients clients = new KafkaClients(config);
 
     try (ControlLog log = ControlLog.read(clients)) {
-      // A glob that stands for MySQL's tables should not have the derived ones computed twice.
+      // Only an exact name selects a derived table. With a glob it would be computed twice.
       List<TableName> known =
           Stream.concat(
                   log.mirroredTables().stream(),
@@ -59,7 +59,7 @@ final class ResyncCommand implements Callable<Integer> {
         throw LakehopException.usage(
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
       }
-      List<TableName> chosen = TableChoice.among(known, tables);
+      List<TableName> chosen = OptionValues.tables(known, tables);
       for (TableName table : chosen) {
         if (rebuild && log.table(table).filter(Resync::isChangelog).isPresent()) {
           throw LakehopException.usage(
@@ -67,15 +67,13 @@ final class ResyncCommand implements Callable<Integer> {
         }
       }
       Resync.request(clients, log, chosen, rebuild);
-      chosen.forEach(
-          table ->
-              System.out.println(
-                  Output.printable(
-                      table
-                          + (log.table(table).isEmpty()
-                              ? " will be computed afresh: now if derive"
-                              : " will be read again: now if cdc-to-kafka")
-                          + " is running, else when it starts.")));
+      for (TableName table : chosen) {
+        String outcome =
+            log.table(table).isEmpty()
+                ? " will be computed afresh: now if derive"
+                : " will be read again: now if cdc-to-kafka";
+        System.out.println(Output.printable(table + outcome + " is running, else when it starts."));
+      }
     }
     return 0;
   }

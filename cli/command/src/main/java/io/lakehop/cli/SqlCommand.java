@@ -59,7 +59,7 @@ final class SqlCommand implements Callable<Integer> {
   private boolean streaming;
 
   @Override
-  @SuppressWarnings("SystemConsoleNull") // Flink 1.20 runs on no Java in which that has changed.
+  @SuppressWarnings("SystemConsoleNull") // It changes in Java 22, which Flink 1.20 predates.
   public Integer call() throws IOException {
     if (statements != null && file != null) {
       throw LakehopException.usage("Give either SQL or --file.");

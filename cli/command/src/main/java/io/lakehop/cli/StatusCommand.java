@@ -5,9 +5,10 @@ import io.lakehop.cli.print.StatusText;
 import io.lakehop.kafka.status.Alert;
 import io.lakehop.kafka.status.Status;
 import io.lakehop.kafka.status.StatusReader;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
-import io.lakehop.model.text.Output;
+import io.lakehop.model.config.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,8 +24,7 @@ import picocli.CommandLine.Option;
 final class StatusCommand implements Callable<Integer> {
   @Mixin private ConfigOption option;
 
-  @Option(names = "--json", description = "Print the status as JSON.")
-  private boolean json;
+  @Mixin private JsonOption json;
 
   @Option(
       names = "--max-lag",
@@ -37,21 +37,20 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Duration limit = maxLag == null ? null : DurationOption.parse("--max-lag", maxLag);
-    try (StatusReader reader =
-        new StatusReader(option.read(ConfigPart.KAFKA), ConfigReader.hasLake(option.file()))) {
+    Duration limit =
+        maxLag == null ? null : OptionValues.parse("--max-lag", maxLag, Durations::parse);
+    Config config = option.read(ConfigPart.KAFKA);
+    boolean hasMySql = ConfigReader.hasMySql(option.file());
+    boolean hasLake = ConfigReader.hasLake(option.file());
+    try (StatusReader reader = new StatusReader(config, hasLake)) {
       Status status = reader.read();
-      boolean hasMySql = ConfigReader.hasMySql(option.file());
-      List<Alert> alerts = Alert.in(status, hasMySql, ConfigReader.hasLake(option.file()));
-      if (json) {
-        Output.json(new Report(!Alert.anyError(alerts), status, alerts));
-      } else {
-        System.out.print(StatusText.of(status, alerts));
-      }
+      List<Alert> alerts = Alert.in(status, hasMySql, hasLake);
+      Report report = new Report(!Alert.anyError(alerts), status, alerts);
+      json.print(report, () -> StatusText.of(status, alerts));
       List<String> breaches =
           limit == null ? List.of() : StatusText.breaches(status, hasMySql, limit);
       breaches.forEach(line -> System.err.println("Past --max-lag " + maxLag + ": " + line));
-      return breaches.isEmpty() && !Alert.anyError(alerts) ? 0 : 1;
+      return breaches.isEmpty() && report.ok() ? 0 : 1;
     }
   }
 }

@@ -6,14 +6,12 @@ import java.util.List;
 
 /**
  * Puts {@code lake.jars} on this process's class path, as Flink does for a job on a cluster. A
- * loader of their own would not do: Hadoop, Iceberg and JDBC each look in another.
+ * child class loader would not work, since Hadoop, Iceberg and JDBC each use a different loader.
  */
 final class UserJars {
   private UserJars() {}
 
-  /**
-   * Calls the method that Java's agents extend the class path with. The launcher opens its package.
-   */
+  /** Uses the JVM's hook for Java agents, whose package the {@code lakehop} script opens. */
   static void addFor(Config config) {
     List<String> jars = config.lake() == null ? List.of() : config.lake().jars();
     ClassLoader system = ClassLoader.getSystemClassLoader();

@@ -2,9 +2,8 @@ package io.lakehop.cli;
 
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
-import io.lakehop.model.config.HiveConfig;
+import io.lakehop.model.config.Durations;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.text.Output;
 import io.lakehop.verify.compare.Repair;
 import io.lakehop.verify.compare.Verdicts;
 import io.lakehop.verify.compare.Verifier;
@@ -50,32 +49,29 @@ final class VerifyCommand implements Callable<Integer> {
           "Have the running pipeline read the mirrors that differ again, wait for that, and compare them once more.")
   private boolean repair;
 
-  @Option(names = "--json", description = "Print the result as JSON.")
-  private boolean json;
+  @Mixin private JsonOption json;
 
   @Override
   public Integer call() throws IOException {
     Config config = option.read(ConfigPart.values());
-    HiveConfig hive = config.requireLake().hive();
     Duration patience =
-        wait != null
-            ? DurationOption.parse("--wait", wait)
-            : Duration.ofMinutes(5).plus(hive == null ? Duration.ZERO : hive.commitInterval());
+        wait == null
+            ? Verifier.defaultWait(config)
+            : OptionValues.parse("--wait", wait, Durations::parse);
     if (show < 0 || show > 10_000) {
       throw LakehopException.usage("--show takes a number from 0 to 10000.");
     }
     Verdicts verdicts =
         Verifier.verify(
-            config, all -> tables.isEmpty() ? all : TableChoice.among(all, tables), patience, show);
+            config,
+            all -> tables.isEmpty() ? all : OptionValues.tables(all, tables),
+            patience,
+            show);
     if (repair && !verdicts.equal()) {
       System.err.print(verdicts.findings());
       verdicts = Repair.run(config, verdicts, patience, show);
     }
-    if (json) {
-      Output.json(verdicts);
-    } else {
-      System.out.print(verdicts.text());
-    }
+    json.print(verdicts, verdicts::text);
     return verdicts.equal() ? 0 : 1;
   }
 }

@@ -1,4 +1,4 @@
-// Line charts of the points that the server has kept.
+// Draws line charts of the history that the server keeps.
 import { el } from "./text.js";
 
 const HEIGHT = 150;
@@ -12,7 +12,7 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-// An even, round number of the largest fitting unit, at or above the value. Its half is whole too.
+// The top of the y axis: a round, even number of the largest unit that fits, so the middle tick is whole.
 function ceiling(value, units) {
   const unit = units.findLast((each) => value >= 2 * each) ?? 1;
   const step = unit * 10 ** Math.floor(Math.log10(Math.max(1, value / unit)));
@@ -22,7 +22,7 @@ function ceiling(value, units) {
 const clock = (at) => new Date(at).toLocaleTimeString("en-GB");
 
 // Each series has a label and the field of a point that it shows.
-export function drawChart(figure, title, points, series, spell, units = []) {
+export function drawChart(figure, title, points, series, format, units = []) {
   const width = Math.max(240, figure.clientWidth - 32);
   const end = points.at(-1).at;
   const start = Math.min(points[0].at, end - SHORTEST_SPAN);
@@ -32,7 +32,7 @@ export function drawChart(figure, title, points, series, spell, units = []) {
 
   const grid = [0, top / 2, top].flatMap((value) => [
     svg("line", { x1: x(start), x2: x(end), y1: y(value), y2: y(value) }),
-    svg("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" }, spell(value)),
+    svg("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" }, format(value)),
   ]);
   const times = [[start, "start"], [(start + end) / 2, "middle"], [end, "end"]].map(([at, anchor]) =>
     svg("text", { x: x(at), y: HEIGHT - 4, "text-anchor": anchor }, clock(at)));
@@ -42,7 +42,7 @@ export function drawChart(figure, title, points, series, spell, units = []) {
     return svg("path", { class: `series-${index}`, d: steps.join("") });
   });
   const legend = series.map(({ label, field }, index) =>
-    el("span", { className: `key series-${index}` }, `${label} `, el("b", {}, spell(points.at(-1)[field]))));
+    el("span", { className: `key series-${index}` }, `${label} `, el("b", {}, format(points.at(-1)[field]))));
 
   figure.replaceChildren(
     el("figcaption", {}, el("h2", {}, title), legend),

@@ -1,4 +1,4 @@
-// The panel of one table.
+// Builds the panel that shows one table's state, schema history and files.
 import { badge, bytes, count, duration, el, phaseCell, plural, problemItem } from "./text.js";
 
 const facts = (pairs) =>
@@ -48,7 +48,7 @@ function hive(table, lake) {
       el("tbody", {}, rows))));
 }
 
-// `details` is null until the server has looked at the lake.
+// `details` is null until the server has read the table's metadata.
 export function detailSections(table, problems, details) {
   const ofMySql = table.mode !== "stream" && table.mode !== "derived";
   return [
@@ -64,7 +64,7 @@ export function detailSections(table, problems, details) {
     details?.sql && section("Query", el("pre", {}, details.sql)),
     details?.versions.length > 0 && section("Schema history", facts(
       details.versions.map((each) => [`Version ${each.version}`, each.changes.join("; ")]))),
-    details?.failure && !problems.some((problem) => problem.text.includes(details.failure)) &&
+    details?.failure && !problems.some((problem) => problem.code === details.failure_code) &&
       el("p", { className: "banner" }, details.failure),
     details?.iceberg && iceberg(table, details.iceberg),
     details?.hive && hive(table, details.hive),

@@ -8,8 +8,8 @@ const DETAILS_PAUSE = 10_000;
 const PHASES = ["blocked", "stalled", "stopped", "stale", "waiting", "loading", "computing", "new", "live", "retired"];
 const $ = (id) => document.getElementById(id);
 
-const PATIENCE = 5000;
-const OLD = 10_000;
+const TIMEOUT = 5000;
+const STALE_AFTER = 10_000;
 
 let view = null;
 let heardAt = Date.now();
@@ -22,17 +22,17 @@ const lastCommit = (table) => table.targets.map((target) => target.seconds_since
 const unlessDerived = (value) => (table) => (table.mode === "derived" ? null : value(table));
 const link = (table) => el("a", { href: `#${encodeURIComponent(table.table)}` }, table.table);
 
-// `value` is what a column sorts by. One with `spell` holds numbers.
+// A column sorts by `value`. A numeric column has a `format` function.
 const COLUMNS = [
   { title: "Table", value: (table) => table.table, cell: link },
   { title: "Phase", value: (table) => PHASES.indexOf(phaseOf(table)), cell: phaseCell },
   { title: "Mode", value: (table) => table.mode ?? NONE },
   { title: "Targets", value: (table) => table.targets.map((target) => target.target).join(", ") || NONE },
-  { title: "Lake rows", value: (table) => table.lake_rows, spell: count },
-  { title: "Rows/s", value: unlessDerived(rate), spell: count },
-  { title: "Lag", value: (table) => table.lag_seconds, spell: duration },
-  { title: "Records behind", value: unlessDerived((table) => table.lag_records), spell: count },
-  { title: "Last commit", value: lastCommit, spell: (seconds) => (seconds == null ? NONE : `${duration(seconds)} ago`) },
+  { title: "Lake rows", value: (table) => table.lake_rows, format: count },
+  { title: "Rows/s", value: unlessDerived(rate), format: count },
+  { title: "Lag", value: (table) => table.lag_seconds, format: duration },
+  { title: "Records behind", value: unlessDerived((table) => table.lag_records), format: count },
+  { title: "Last commit", value: lastCommit, format: (seconds) => (seconds == null ? NONE : `${duration(seconds)} ago`) },
 ];
 
 function jobBadge(job) {
@@ -101,7 +101,7 @@ function drawTables({ status: { tables } }) {
   update($("phases"), chips.map(([phase, size]) =>
     el("button", { value: phase ?? "", ariaPressed: String(phase === onlyPhase) }, `${phase ?? "all"} ${count(size)}`)));
 
-  const kind = (column) => (column.spell ? "number" : "");
+  const kind = (column) => (column.format ? "number" : "");
   update($("tables").tHead.rows[0], COLUMNS.map((column, index) =>
     el("th", { className: kind(column), ariaSort: index !== order.column ? "none" : order.sign > 0 ? "ascending" : "descending" },
       el("button", { value: index }, column.title))));
@@ -110,7 +110,7 @@ function drawTables({ status: { tables } }) {
   const shown = tables.filter((table) => (!onlyPhase || phaseOf(table) === onlyPhase) && table.table.toLowerCase().includes(wanted)).sort(compare);
   const body = $("tables").tBodies[0];
   shown.forEach((table, index) => update(body.rows[index] ?? body.insertRow(), COLUMNS.map((column) =>
-    el("td", { className: kind(column) }, column.cell ? column.cell(table) : (column.spell ?? String)(column.value(table))))));
+    el("td", { className: kind(column) }, column.cell ? column.cell(table) : (column.format ?? String)(column.value(table))))));
   while (body.rows.length > shown.length) body.deleteRow(-1);
   $("no-tables").hidden = shown.length > 0;
   $("no-tables").textContent = tables.length ? "No table matches." : "The pipeline has no tables yet.";
@@ -136,7 +136,7 @@ function drawDetails({ status, problems }) {
 
 async function askForDetails(panel) {
   panel.askedAt = Infinity;
-  panel.details = await fetchJson(`api/table?name=${encodeURIComponent(panel.name)}`, 3 * PATIENCE)
+  panel.details = await fetchJson(`api/table?name=${encodeURIComponent(panel.name)}`, 3 * TIMEOUT)
     .catch((failure) => ({ versions: [], failure: `Its files can't be shown: ${failure.message}.` }));
   panel.askedAt = Date.now();
   draw();
@@ -144,8 +144,8 @@ async function askForDetails(panel) {
 
 function draw() {
   if (!view) return;
-  // A sleeping machine or a hidden tab stops the polls without failing one.
-  if (Date.now() - heardAt > OLD) view = { ...view, failure: view.failure ?? "lakehop ui has not been heard from." };
+  // On a sleeping machine or in a hidden tab, polling stops without an error, so check the age too.
+  if (Date.now() - heardAt > STALE_AFTER) view = { ...view, failure: view.failure ?? "lakehop ui has not been heard from." };
   document.title = `${view.status.pipeline} · Lakehop`;
   $("pipeline").textContent = view.status.pipeline;
   $("updated").textContent = `as of ${new Date(view.points.at(-1).at).toLocaleTimeString("en-GB")}`;
@@ -154,7 +154,7 @@ function draw() {
 
 async function poll() {
   try {
-    view = await fetchJson("api/status", PATIENCE);
+    view = await fetchJson("api/status", TIMEOUT);
     heardAt = Date.now();
   } catch {
     view = view && { ...view, failure: "lakehop ui does not answer." };
@@ -163,8 +163,8 @@ async function poll() {
   draw();
 }
 
-// The address holds the filter and the order, so a reload or a link keeps them.
-function remember() {
+// The URL holds the filter and the order, so a reload or a link keeps them.
+function saveToUrl() {
   const sort = order.column === 1 && order.sign > 0 ? "" : (order.sign > 0 ? "" : "-") + COLUMNS[order.column].title;
   const chosen = Object.entries({ filter: $("filter").value, phase: onlyPhase, sort }).filter(([, value]) => value);
   const query = chosen.length ? `?${new URLSearchParams(chosen)}` : "";
@@ -172,7 +172,7 @@ function remember() {
   draw();
 }
 
-function recall() {
+function restoreFromUrl() {
   const query = new URLSearchParams(location.search);
   const sort = query.get("sort") ?? "";
   const column = COLUMNS.findIndex((each) => each.title === sort.replace(/^-/, ""));
@@ -186,7 +186,7 @@ function onButton(parent, action) {
     const button = target.closest("button");
     if (!button) return;
     action(button.value);
-    remember();
+    saveToUrl();
     parent.querySelector(`button[value="${button.value}"]`)?.focus();
   });
 }
@@ -194,10 +194,10 @@ function onButton(parent, action) {
 onButton($("phases"), (phase) => { onlyPhase = phase || null; });
 onButton($("tables").tHead, (value) => {
   const column = Number(value);
-  order = { column, sign: column === order.column ? -order.sign : COLUMNS[column].spell ? -1 : 1 };
+  order = { column, sign: column === order.column ? -order.sign : COLUMNS[column].format ? -1 : 1 };
 });
-$("filter").addEventListener("input", remember);
-// Closing a panel undoes the step that opened it, so Back has no entry that does nothing.
+$("filter").addEventListener("input", saveToUrl);
+// Closing a panel pops the history entry that opened it, so that Back never seems to do nothing.
 $("details").addEventListener("close", () => {
   if (opened.name === null) return;
   if (history.state?.isStep) history.back();
@@ -212,5 +212,5 @@ addEventListener("hashchange", ({ oldURL }) => {
 });
 document.addEventListener("visibilitychange", draw);
 addEventListener("resize", draw);
-recall();
+restoreFromUrl();
 poll();

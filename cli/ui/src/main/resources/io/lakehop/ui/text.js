@@ -1,4 +1,4 @@
-// Makes elements and spells numbers. Text only ever becomes text nodes, never markup.
+// Builds DOM elements and formats numbers. Text is always inserted as text nodes, never as markup.
 
 export function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -38,7 +38,7 @@ const TONES = { live: "good", blocked: "bad", stalled: "bad", stopped: "bad", st
 
 export const badge = (text, tone) => el("span", { className: `badge ${tone}` }, text);
 
-// A phase is what the table last was. It is not shown as the present while no rows can reach the table.
+// The reported phase is out of date while a hop moves no rows, so the table is then shown as stalled.
 export const phaseOf = (table) => (table.stalled && table.phase !== "stopped" ? "stalled" : table.phase);
 
 export const phaseCell = (table) => [
@@ -54,7 +54,7 @@ function progress(table) {
   return el("span", { className: "progress", title }, el("progress", { max: 100, value: percent }), ` ${percent}%`);
 }
 
-// The clipboard is closed to a page that is not in focus, and then the text is left selected.
+// A page without the focus may not use the clipboard. The text is then selected, for Ctrl-C.
 async function copy(button, code) {
   try {
     await navigator.clipboard.writeText(code.textContent);
@@ -83,8 +83,8 @@ export function problemItem(problem) {
     Boolean(problem.command) && commandLine(problem.command));
 }
 
-export async function fetchJson(address, patience) {
-  const answer = await fetch(address, { signal: AbortSignal.timeout(patience) });
+export async function fetchJson(address, timeout) {
+  const answer = await fetch(address, { signal: AbortSignal.timeout(timeout) });
   if (!answer.ok) throw new Error(`it answers ${answer.status}`);
   return answer.json();
 }

@@ -1,6 +1,9 @@
 package io.lakehop.bench;
 
+import io.lakehop.model.config.Config;
+import io.lakehop.model.process.StopSignal;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -9,100 +12,139 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a benchmark. The data is made once, and every run of every contender gets the same, with
- * topics and tables of its own. They take turns, in reverse order in every other round.
+ * Runs a benchmark. The data is generated once. Every run of every contender gets the same data,
+ * and its own topics and tables. Contenders take turns, in reverse order in every other round.
  */
 public final class Bench {
-  private final Scope scope;
-  private final Servers servers;
-  private final Sizes sizes;
-  private final boolean baselines;
-  private final boolean profile;
-  private final Class<?> hopMain;
-  private final BooleanSupplier stop;
-  private final Map<Work, Map<Contender, List<Run>>> runs = new EnumMap<>(Work.class);
+  private final BenchEnvironment env;
+  private final SourceData data;
 
-  /** {@code hopMain} is the main class that runs a hop, in a JVM of its own. */
-  public Bench(
-      Scope scope,
-      Servers servers,
-      Sizes sizes,
+  private final Map<Scenario, Map<Contender, List<RunResult>>> runs = new EnumMap<>(Scenario.class);
+
+  /**
+   * The options of {@code lakehop bench}.
+   *
+   * @param asked the scenarios of {@code --only}, or none for all
+   * @param hopMain the main class that runs a hop in a JVM of its own
+   */
+  public record Options(
+      Set<Scenario> asked,
+      BenchSizes sizes,
       boolean baselines,
       boolean profile,
-      Class<?> hopMain,
-      BooleanSupplier stop) {
-    this.hopMain = hopMain;
-    this.scope = scope;
-    this.servers = servers;
-    this.sizes = sizes;
-    this.baselines = baselines;
-    this.profile = profile;
-    this.stop = stop;
+      Path output,
+      Class<?> hopMain) {}
+
+  /** What the benchmark needs from the command that runs it. */
+  public interface Host {
+    void startLog(Path log);
+
+    /** Puts the config's {@code lake.jars} on the class path. */
+    void addJars(Config config);
+
+    void report(Results results, Path folder) throws IOException;
   }
 
-  /** If it is stopped, it gives the works that it has finished. */
-  public Results run(Set<Work> works) throws IOException {
-    HopConfig configs = new HopConfig(scope, servers.config(), sizes.parallelism());
-    try (BenchEnvironment ground = new BenchEnvironment(configs, servers, works)) {
-      Data data = new Data(ground, sizes, stop);
-      Trials trials = new Trials(ground, data, sizes, profile, hopMain, stop);
-      Set<Work> finished = EnumSet.noneOf(Work.class);
-      try {
-        for (Work work : works) {
-          data.prepare(work);
-          if (work == Work.SNAPSHOT && servers.areLocal()) {
-            // Whoever came first would otherwise pay for warming up the broker's JVM.
-            System.err.println("Warming the servers up, with a run that does not count.");
-            trials.run(work, Contender.LAKEHOP, 0);
-          }
-          for (int round = 1; round <= sizes.runs(); round++) {
-            runRound(trials, work, round);
-          }
-          finished.add(work);
-        }
-      } catch (CancellationException stopped) {
-        System.err.println("Cleaning up.");
-        runs.keySet().retainAll(finished);
+  private Bench(BenchEnvironment env) {
+    this.env = env;
+    this.data = new SourceData(env);
+  }
+
+  /** Runs on the user's {@code own} servers, or else on local ones that it starts and stops. */
+  public static Results run(Options options, @Nullable BenchServers own, Host host)
+      throws IOException {
+    Set<Scenario> scenarios =
+        own == null ? Scenario.withPrerequisites(options.asked) : own.possible(options.asked);
+    if (options.baselines) {
+      Peers.check(own == null ? null : own.config());
+    }
+    BenchNames names = BenchNames.create(options.output);
+    host.startLog(names.folder().resolve("logs/bench.log"));
+    if (options.baselines) {
+      Peers.build(names.folder().resolve("logs"));
+    }
+    try (StopSignal stop =
+            new StopSignal(
+                "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
+        BenchServers servers =
+            own == null ? BenchServers.start(names, scenarios.contains(Scenario.HIVE)) : own) {
+      host.addJars(servers.config());
+      Results results;
+      try (var env = new BenchEnvironment(names, servers, options, scenarios, stop::wasGiven)) {
+        results = new Bench(env).measure(scenarios);
       }
-      return Results.of(
-          Conditions.of(ground, sizes, data.clicksPerSecond()), runs, finished.equals(works));
+      host.report(results, names.folder());
+      return results;
+    } finally {
+      FileUtils.deleteQuietly(names.work().toFile());
     }
   }
 
-  private void runRound(Trials trials, Work work, int round) throws IOException {
+  /** Called in a hop's JVM once its job is submitted, to start the benchmark's clock. */
+  public static void announceStart() {
+    System.out.println(TimedProcess.STARTED);
+  }
+
+  /** After Ctrl-C, the results hold only the scenarios that had finished. */
+  private Results measure(Set<Scenario> scenarios) throws IOException {
+    Set<Scenario> finished = EnumSet.noneOf(Scenario.class);
+    try {
+      for (Scenario scenario : scenarios) {
+        data.prepare(scenario);
+        if (scenario == Scenario.SNAPSHOT && env.servers.areLocal()) {
+          // The first contender would otherwise pay for warming up the broker's JVM.
+          System.err.println("Warming the servers up, with a run that does not count.");
+          new RunExecutor(env, data, scenario, Contender.LAKEHOP, 0).run();
+        }
+        for (int round = 1; round <= env.sizes.runs(); round++) {
+          runRound(scenario, round);
+        }
+        finished.add(scenario);
+      }
+    } catch (CancellationException stopped) {
+      System.err.println("Cleaning up.");
+      runs.keySet().retainAll(finished);
+    }
+    return Results.of(
+        BenchMetadata.of(env, data.clicksPerSecond()), runs, finished.equals(scenarios));
+  }
+
+  private void runRound(Scenario scenario, int round) throws IOException {
     List<Contender> contenders =
-        new ArrayList<>(baselines ? Contender.of(work) : List.of(Contender.LAKEHOP));
+        new ArrayList<>(
+            env.options.baselines ? Contender.of(scenario) : List.of(Contender.LAKEHOP));
     if (round % 2 == 0) {
       Collections.reverse(contenders);
     }
     for (Contender contender : contenders) {
-      Run run =
-          lacksFoundation(work, contender)
-              ? Run.failed("a run that it builds on has failed")
-              : trials.run(work, contender, round);
-      runs.computeIfAbsent(work, none -> new EnumMap<>(Contender.class))
+      RunResult run =
+          prerequisiteFailed(scenario, contender)
+              ? RunResult.failed("a run that it builds on has failed")
+              : new RunExecutor(env, data, scenario, contender, round).run();
+      runs.computeIfAbsent(scenario, none -> new EnumMap<>(Contender.class))
           .computeIfAbsent(contender, none -> new ArrayList<>())
           .add(run);
       System.err.printf(
           "%s, run %s of %s: %s %s%n",
-          work.title(), round, sizes.runs(), contender.title(), run.summary());
+          scenario.title(), round, env.sizes.runs(), contender.title(), run.summary());
     }
   }
 
-  /** In the lake, every peer reads the topics that Flink SQL wrote. */
-  private boolean lacksFoundation(Work work, Contender contender) {
+  /** Whether an input of this run failed. Peers that write to the lake read Flink SQL's topics. */
+  private boolean prerequisiteFailed(Scenario scenario, Contender contender) {
     Contender source =
-        contender == Contender.LAKEHOP || work.endsInKafka() ? contender : Contender.FLINK_SQL;
-    return work.foundations().stream()
-        .flatMap(
-            earlier ->
-                runs
-                    .getOrDefault(earlier, Map.of())
-                    .getOrDefault(earlier.endsInKafka() ? source : contender, List.of())
-                    .stream())
-        .anyMatch(run -> run.failure() != null);
+        contender == Contender.LAKEHOP || scenario.endsInKafka() ? contender : Contender.FLINK_SQL;
+    for (Scenario earlier : scenario.prerequisites()) {
+      Contender writer = earlier.endsInKafka() ? source : contender;
+      List<RunResult> before = runs.getOrDefault(earlier, Map.of()).getOrDefault(writer, List.of());
+      if (before.stream().anyMatch(run -> run.failure() != null)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -2,12 +2,13 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.bench.check.Layouts;
+import io.lakehop.bench.check.BenchSchemas;
 import io.lakehop.cdc.preflight.Preflight;
 import io.lakehop.hive.files.HiveDefinition;
 import io.lakehop.hive.files.HiveFolder;
 import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.metastore.MetastoreClient;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.topic.TopicRange;
@@ -32,7 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -45,15 +48,18 @@ import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A benchmark's place on the servers. It reaches each before anything is made, and takes all away
- * at the end.
+ * A benchmark's settings, and its databases and topics on the servers. It checks every server
+ * before anything is created, and on close removes all that it created on a user's servers.
  */
 final class BenchEnvironment implements AutoCloseable {
   private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142);
 
-  final Scope scope;
+  final BenchNames names;
   final HopConfig configs;
-  final Servers servers;
+  final BenchServers servers;
+  final Bench.Options options;
+  final BenchSizes sizes;
+  final BooleanSupplier stop;
   final KafkaClients kafka;
   final Admin admin;
   private final @Nullable Lake iceberg;
@@ -61,43 +67,49 @@ final class BenchEnvironment implements AutoCloseable {
   private final @Nullable MySqlSession mysql;
   private boolean hasDatabase;
 
-  BenchEnvironment(HopConfig configs, Servers servers, Set<Work> works) {
-    this.scope = configs.scope();
-    this.configs = configs;
+  BenchEnvironment(
+      BenchNames names,
+      BenchServers servers,
+      Bench.Options options,
+      Set<Scenario> scenarios,
+      BooleanSupplier stop) {
+    this.names = names;
+    this.options = options;
+    this.sizes = options.sizes();
+    this.stop = stop;
+    this.configs = new HopConfig(names, servers.config(), sizes.parallelism());
     this.servers = servers;
-    this.kafka = new KafkaClients(configs.kafka(), scope.topicPrefix());
-    if (works.contains(Work.SNAPSHOT)
+    this.kafka = new KafkaClients(configs.kafka(), names.topicPrefix());
+    if (scenarios.contains(Scenario.SNAPSHOT)
         && Stream.of("orders", "customers", "products")
-            .anyMatch(
-                table ->
-                    servers
-                        .config()
-                        .requireMysql()
-                        .captures(new TableName(scope.database(), table)))) {
+            .map(table -> new TableName(names.database(), table))
+            .anyMatch(servers.config().requireMysql()::captures)) {
       throw LakehopException.usage(
           "mysql.tables selects the benchmark's tables, so the config's own pipeline would copy them. Add \"lakehop_bench_*.*\" to mysql.exclude, and restart that pipeline first.");
     }
     kafka.countBrokers();
     this.mysql =
-        works.contains(Work.SNAPSHOT) ? MySqlSession.open(servers.config().requireMysql()) : null;
+        scenarios.contains(Scenario.SNAPSHOT)
+            ? MySqlSession.open(servers.config().requireMysql())
+            : null;
     if (mysql != null) {
-      new Preflight(mysql, configs.of(Work.SNAPSHOT, 1)).checkServer();
+      new Preflight(mysql, configs.of(Scenario.SNAPSHOT, 1)).checkServer();
     }
     this.iceberg =
-        works.contains(Work.SEQUENTIAL) || works.contains(Work.CLICKS)
-            ? lake(Work.CLICKS, Store.ICEBERG)
+        scenarios.contains(Scenario.SEQUENTIAL) || scenarios.contains(Scenario.CLICKS)
+            ? lake(Scenario.CLICKS, Store.ICEBERG)
             : null;
-    this.hive = works.contains(Work.HIVE) ? lake(Work.HIVE, Store.HIVE) : null;
+    this.hive = scenarios.contains(Scenario.HIVE) ? lake(Scenario.HIVE, Store.HIVE) : null;
     this.admin = kafka.admin();
     if (!servers.areLocal()) {
       System.err.printf(
           "It uses the databases %s* and the topics %s*, and removes them at the end.%n",
-          scope.database(), scope.topicPrefix());
+          names.database(), names.topicPrefix());
     }
   }
 
-  private Lake lake(Work work, Store store) {
-    Lake lake = Lakes.open(configs.of(work, 1));
+  private Lake lake(Scenario scenario, Store store) {
+    Lake lake = Lakes.open(configs.of(scenario, 1));
     lake.check(store);
     return lake;
   }
@@ -106,10 +118,10 @@ final class BenchEnvironment implements AutoCloseable {
     return Optional.ofNullable(mysql);
   }
 
-  /** Finds out first whether it can be dropped again, and read by the config's user. */
+  /** Creates the empty shop, and checks that it can be dropped, and read by the config's user. */
   void createDatabase(ShopWorkload shop) {
     String grant = "GRANT %s ON `lakehop\\_bench\\_%%`.* TO %s";
-    Server writer = servers.writer();
+    Server writer = servers.requireWriter();
     try {
       dropDatabase();
       hasDatabase = true;
@@ -129,7 +141,7 @@ final class BenchEnvironment implements AutoCloseable {
           e);
     }
     try {
-      mysql().orElseThrow().query("SELECT 1 FROM " + scope.orders().quoted());
+      mysql().orElseThrow().query("SELECT 1 FROM " + names.orders().quoted());
     } catch (LakehopException e) {
       throw LakehopException.setup(
           "The config's user can't read the benchmark's database. Run: "
@@ -138,9 +150,10 @@ final class BenchEnvironment implements AutoCloseable {
     }
   }
 
-  /** With the settings of Lakehop's own. */
+  /** Creates a peer's topic if it is missing, with the settings of Lakehop's own topics. */
   void ensureTopic(String name, Mode mode) {
-    try (Topics topics = new Topics(configs.of(iceberg == null ? Work.SNAPSHOT : Work.CLICKS, 1))) {
+    try (Topics topics =
+        new Topics(configs.of(iceberg == null ? Scenario.SNAPSHOT : Scenario.CLICKS, 1))) {
       Topics.Found topic = topics.find(name, mode).orElseGet(() -> topics.create(name, mode));
       topics.endOffsets(name, topic.partitions());
     }
@@ -153,48 +166,47 @@ final class BenchEnvironment implements AutoCloseable {
   Table table(String name) {
     return requireNonNull(iceberg)
         .icebergCatalog()
-        .loadTable(TableIdentifier.of(scope.database(), name));
+        .loadTable(TableIdentifier.of(names.database(), name));
   }
 
   Table ensureTable(String name, Schema schema, PartitionSpec spec) {
     Catalog catalog = requireNonNull(iceberg).icebergCatalog();
     if (catalog instanceof SupportsNamespaces spaces
-        && !spaces.namespaceExists(Namespace.of(scope.database()))) {
-      spaces.createNamespace(Namespace.of(scope.database()));
+        && !spaces.namespaceExists(Namespace.of(names.database()))) {
+      spaces.createNamespace(Namespace.of(names.database()));
     }
-    TableIdentifier id = TableIdentifier.of(scope.database(), name);
+    TableIdentifier id = TableIdentifier.of(names.database(), name);
     return catalog.tableExists(id) ? table(name) : catalog.createTable(id, schema, spec);
   }
 
-  Lake hive() {
-    return requireNonNull(hive);
+  HiveWarehouse hive() {
+    return HiveWarehouse.of(requireNonNull(hive));
   }
 
   LakeTableId hivePlace(String name) {
-    return hive().place(Store.HIVE, scope.hiveDatabase(), name);
+    return requireNonNull(hive).place(Store.HIVE, names.hiveDatabase(), name);
   }
 
-  /** For the orders, by day. */
+  /** Creates a peer's Hive table for the orders, partitioned by day. */
   void createHiveTable(String name) {
     String folder = hivePlace(name).requireFolder();
     HiveDefinition definition =
         new HiveDefinition(
-            Layouts.hiveColumns().stream()
+            BenchSchemas.hiveColumns().stream()
                 .map(column -> new FieldSchema(column.name(), column.hiveType(), null))
                 .toList(),
             List.of(new FieldSchema("dt", "string", null)),
             Set.of());
     var table = new org.apache.hadoop.hive.metastore.api.Table();
-    table.setDbName(scope.hiveDatabase());
+    table.setDbName(names.hiveDatabase());
     table.setTableName(name);
     table.setTableType("EXTERNAL_TABLE");
     table.setParameters(Map.of("EXTERNAL", "TRUE"));
     table.setSd(definition.storage(folder));
     table.setPartitionKeys(definition.partitionKeys());
-    HiveWarehouse.of(hive())
-        .metastore()
-        .ensureDatabase(scope.hiveDatabase(), new org.apache.hadoop.fs.Path(folder).getParent());
-    HiveWarehouse.of(hive()).metastore().run(thrift -> thrift.create_table(table));
+    MetastoreClient metastore = hive().metastore();
+    metastore.ensureDatabase(names.hiveDatabase(), new Path(folder).getParent());
+    metastore.run(thrift -> thrift.create_table(table));
   }
 
   private interface Removal {
@@ -205,20 +217,11 @@ final class BenchEnvironment implements AutoCloseable {
   public void close() {
     if (!servers.areLocal()) {
       if (hasDatabase) {
-        remove("MySQL's database " + scope.database(), this::dropDatabase);
+        remove("MySQL's database " + names.database(), this::dropDatabase);
       }
-      remove(
-          "the topics that begin with " + scope.topicPrefix(),
-          () ->
-              kafka.get(
-                  admin
-                      .deleteTopics(
-                          kafka.get(admin.listTopics().names()).stream()
-                              .filter(topic -> topic.startsWith(scope.topicPrefix()))
-                              .toList())
-                      .all()));
-      remove("Iceberg's database " + scope.database(), this::dropTables);
-      remove("Hive's database " + scope.hiveDatabase(), this::dropHiveTables);
+      remove("the topics that begin with " + names.topicPrefix(), this::deleteTopics);
+      remove("Iceberg's database " + names.database(), this::dropTables);
+      remove("Hive's database " + names.hiveDatabase(), this::dropHiveTables);
     }
     Quietly.close(iceberg, hive, mysql, () -> admin.close(Duration.ZERO));
   }
@@ -232,14 +235,22 @@ final class BenchEnvironment implements AutoCloseable {
   }
 
   private void dropDatabase() throws SQLException {
-    try (Connection connection = servers.writer().connect();
+    try (Connection connection = servers.requireWriter().connect();
         Statement statement = connection.createStatement()) {
-      statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(scope.database()));
+      statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(names.database()));
     }
   }
 
+  private void deleteTopics() {
+    List<String> topics =
+        kafka.get(admin.listTopics().names()).stream()
+            .filter(topic -> topic.startsWith(names.topicPrefix()))
+            .toList();
+    kafka.get(admin.deleteTopics(topics).all());
+  }
+
   private void dropTables() {
-    Namespace database = Namespace.of(scope.database());
+    Namespace database = Namespace.of(names.database());
     Catalog catalog = iceberg == null ? null : iceberg.icebergCatalog();
     if (catalog instanceof SupportsNamespaces spaces && spaces.namespaceExists(database)) {
       catalog.listTables(database).forEach(table -> catalog.dropTable(table, true));
@@ -249,22 +260,17 @@ final class BenchEnvironment implements AutoCloseable {
 
   private void dropHiveTables() throws IOException {
     if (hive != null) {
-      HiveFolder folder = HiveWarehouse.of(hive).folder(hivePlace("orders"));
-      if (HiveWarehouse.of(hive).metastore().database(scope.hiveDatabase()).isPresent()) {
-        for (String table :
-            HiveWarehouse.of(hive)
-                .metastore()
-                .call(thrift -> thrift.get_all_tables(scope.hiveDatabase()))) {
-          HiveWarehouse.of(hive)
-              .metastore()
-              .run(thrift -> thrift.drop_table(scope.hiveDatabase(), table, false));
+      String database = names.hiveDatabase();
+      HiveFolder folder = hive().folder(hivePlace("orders"));
+      MetastoreClient metastore = hive().metastore();
+      if (metastore.database(database).isPresent()) {
+        for (String table : metastore.call(thrift -> thrift.get_all_tables(database))) {
+          metastore.run(thrift -> thrift.drop_table(database, table, false));
         }
-        HiveWarehouse.of(hive)
-            .metastore()
-            .run(thrift -> thrift.drop_database(scope.hiveDatabase(), false, false));
+        metastore.run(thrift -> thrift.drop_database(database, false, false));
       }
-      var tables = folder.resolve("").getParent();
-      if (tables.getName().startsWith(scope.hiveDatabase())) {
+      Path tables = folder.resolve("").getParent();
+      if (tables.getName().startsWith(database)) {
         folder.files().delete(tables, true);
       }
     }

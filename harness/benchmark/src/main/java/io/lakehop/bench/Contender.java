@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
 
-/** Lakehop, and what it is compared with. */
+/** Lakehop, and the programs that it is compared with. */
 public enum Contender {
   LAKEHOP("Lakehop"),
   FLINK_SQL("Flink SQL"),
@@ -28,8 +28,8 @@ public enum Contender {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** A plain loop is no product, and only shows what the machine can do. */
-  public boolean isPeer() {
+  /** The plain loop is not a peer: it only shows what the machine can do. */
+  boolean isPeer() {
     return this != LAKEHOP && this != LOOPS;
   }
 
@@ -37,8 +37,8 @@ public enum Contender {
     return this == LAKEHOP || this == FLINK_SQL;
   }
 
-  static List<Contender> of(Work work) {
-    return switch (work) {
+  static List<Contender> of(Scenario scenario) {
+    return switch (scenario) {
       case SNAPSHOT, BINLOG -> List.of(LAKEHOP, FLINK_SQL, DEBEZIUM, LOOPS);
       case SEQUENTIAL, RANDOM -> List.of(LAKEHOP, FLINK_SQL, ICEBERG_SINK, LOOPS);
       case HIVE -> List.of(LAKEHOP, FLINK_SQL);

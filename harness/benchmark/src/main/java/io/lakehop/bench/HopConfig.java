@@ -2,7 +2,7 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.bench.check.Layouts;
+import io.lakehop.bench.check.BenchSchemas;
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.model.config.ColumnRules;
 import io.lakehop.model.config.Config;
@@ -22,76 +22,75 @@ import io.lakehop.model.config.TableGlob;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.UpkeepOptions;
 import io.lakehop.model.schema.TableName;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns a config onto the benchmark's tables. Its servers and tuning stay, and its own tables and
- * streams go.
- */
-record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
+/** Derives a run's config from a base config: the same servers and tuning, but other tables. */
+public record HopConfig(BenchNames names, Config base, @Nullable Integer parallelism) {
   private static final Duration LAG_COMMITS = Duration.ofSeconds(1);
+
+  /** The arguments from which a hop's JVM rebuilds a run's config, so that no secret is passed. */
+  List<String> arguments(Path file, Scenario scenario, int round) {
+    return List.of(
+        file.toString(),
+        names.id(),
+        names.folder().toString(),
+        scenario.name(),
+        Integer.toString(round),
+        Objects.toString(parallelism, ""));
+  }
+
+  /** The inverse of {@link #arguments}. */
+  public static Config fromArguments(List<String> arguments) {
+    return new HopConfig(
+            new BenchNames(arguments.get(1), Path.of(arguments.get(2))),
+            BenchServers.read(Path.of(arguments.get(0))),
+            arguments.get(5).isEmpty() ? null : Integer.valueOf(arguments.get(5)))
+        .of(Scenario.valueOf(arguments.get(3)), Integer.parseInt(arguments.get(4)));
+  }
 
   int flinkParallelism() {
     return requireNonNullElse(parallelism, LocalFlink.parallelism(base));
   }
 
-  Config of(Work work, int round) {
-    String pipeline = scope.pipeline(Contender.LAKEHOP, round);
-    String table = scope.table(Contender.LAKEHOP, work, round);
+  Config of(Scenario scenario, int round) {
+    String pipeline = names.pipeline(Contender.LAKEHOP, round);
+    String table = names.table(Contender.LAKEHOP, scenario, round);
     List<StreamConfig> streams =
-        switch (work) {
+        switch (scenario) {
           case HIVE ->
-              List.of(
-                  stream(
-                      table,
-                      scope.topic(Contender.LAKEHOP, work, round),
-                      new StreamConfig.Format(StreamConfig.Syntax.JSON, ','),
-                      Layouts.ORDERS,
-                      options(null, Store.HIVE)
-                          .withHive(
-                              HiveOptions.partitionedBy(
-                                  List.of(
-                                      new HiveOptions.Level(
-                                          "dt", PartitionField.parse("day(created_at)")))))));
-          case CLICKS ->
-              List.of(
-                  stream(
-                      table,
-                      scope.clicksTopic(),
-                      new StreamConfig.Format(StreamConfig.Syntax.TSV, '\t'),
-                      Layouts.CLICKS,
-                      options(null, Store.ICEBERG)
-                          .withPartitionBy(List.of(PartitionField.parse("day(ts)")))));
+              List.of(ordersToHive(table, names.topic(Contender.LAKEHOP, scenario, round)));
+          case CLICKS -> List.of(clicksToIceberg(table));
           default -> List.of();
         };
-    boolean captures = work.endsInKafka() || work == Work.LAG;
-    // The other options can name the real pipeline's ports, checkpoints and metrics.
+    boolean captures = scenario.endsInKafka() || scenario == Scenario.LAG;
+    // Other Flink options are dropped, since they can name the real pipeline's ports, checkpoints
+    // and metrics.
     Map<String, String> flink = Map.of("parallelism.default", Integer.toString(flinkParallelism()));
     return new Config(
-        streams.isEmpty() ? pipeline : pipeline + "-" + work.key(),
-        scope.work().resolve("state").toString(),
+        streams.isEmpty() ? pipeline : pipeline + "-" + scenario.key(),
+        names.work().resolve("state").toString(),
         captures,
         captures ? mysql() : null,
         kafka(),
         new Settings(flink),
-        work.endsInKafka() ? null : lake(work),
+        scenario.endsInKafka() ? null : lake(scenario),
         List.of(new Config.TableRule(orders(), options(table, Store.ICEBERG))),
         streams,
         List.of());
   }
 
   private TableGlob orders() {
-    return new TableGlob(scope.database(), scope.orders().table());
+    return new TableGlob(names.database(), names.orders().table());
   }
 
-  /**
-   * It takes a server id of its own, or MySQL would end the stream of the config's real pipeline.
-   */
+  /** Drops the server id, since MySQL would disconnect the real pipeline that has the same one. */
   private MySqlConfig mysql() {
     MySqlConfig own = base.requireMysql();
     return new MySqlConfig(
@@ -114,7 +113,7 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
   KafkaConfig kafka() {
     KafkaConfig own = base.requireKafka();
     Map<String, String> properties = new HashMap<>(own.properties().reveal());
-    // With these, a peer would join or fence the clients of others.
+    // With these properties, a peer would join or fence other applications' clients.
     properties.keySet().removeAll(Set.of("group.id", "group.instance.id", "transactional.id"));
     return new KafkaConfig(
         own.bootstrapServers(),
@@ -125,19 +124,19 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
         own.topicProperties());
   }
 
-  /** Hive's partition policies go, since a user's own may tell others of a partition. */
-  private LakeConfig lake(Work work) {
+  /** Drops Hive's partition policies, since a user's policy may notify downstream systems. */
+  private LakeConfig lake(Scenario scenario) {
     LakeConfig own = base.requireLake();
-    HiveConfig hive = work == Work.HIVE ? own.requireHive() : null;
+    HiveConfig hive = scenario == Scenario.HIVE ? own.requireHive() : null;
     return new LakeConfig(
-        work == Work.LAG ? LAG_COMMITS : own.commitInterval(),
-        hive == null ? new IcebergConfig(own.requireIceberg().catalog(), scope.database()) : null,
+        scenario == Scenario.LAG ? LAG_COMMITS : own.commitInterval(),
+        hive == null ? new IcebergConfig(own.requireIceberg().catalog(), names.database()) : null,
         hive == null
             ? null
             : new HiveConfig(
                 hive.metastore(),
                 hive.warehouse(),
-                scope.hiveDatabase(),
+                names.hiveDatabase(),
                 hive.commitInterval(),
                 hive.keepReplaced(),
                 hive.maxUnpartitionedRows(),
@@ -162,6 +161,20 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
         UpkeepOptions.NONE);
   }
 
+  private StreamConfig ordersToHive(String table, String topic) {
+    var byDay = new HiveOptions.Level("dt", PartitionField.parse("day(created_at)"));
+    var options = options(null, Store.HIVE).withHive(HiveOptions.partitionedBy(List.of(byDay)));
+    var json = new StreamConfig.Format(StreamConfig.Syntax.JSON, ',');
+    return stream(table, topic, json, BenchSchemas.ORDERS, options);
+  }
+
+  private StreamConfig clicksToIceberg(String table) {
+    var byDay = PartitionField.parse("day(ts)");
+    var options = options(null, Store.ICEBERG).withPartitionBy(List.of(byDay));
+    var tsv = new StreamConfig.Format(StreamConfig.Syntax.TSV, '\t');
+    return stream(table, names.clicksTopic(), tsv, BenchSchemas.CLICKS, options);
+  }
+
   private StreamConfig stream(
       String table,
       String topic,
@@ -169,7 +182,7 @@ record HopConfig(Scope scope, Config base, @Nullable Integer parallelism) {
       List<StreamColumn> columns,
       TableOptions options) {
     return new StreamConfig(
-        new TableName(scope.database(), table),
+        new TableName(names.database(), table),
         topic,
         format,
         columns,

@@ -9,13 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The options of this JVM, which are the launcher's and the user's, for the JVMs that it starts.
- */
+/** Passes this JVM's options, from the launcher and the user, on to the contenders' JVMs. */
 final class JvmOptions {
-  /**
-   * Keeps variables, properties and command lines out of a flight recording, which people pass on.
-   */
+  /** Keeps the environment, properties and command lines out of recordings, which get shared. */
   static final String NO_SECRETS =
       Stream.of(
               "InitialEnvironmentVariable",
@@ -31,7 +27,7 @@ final class JvmOptions {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream();
   }
 
-  /** Those that bear on speed and hold for any program. Every contender gets them. */
+  /** The heap and {@code -XX} options, which affect speed. Every contender gets them. */
   static List<String> tuning() {
     return own().filter(option -> option.matches("-Xm.*|-XX:[+-]?\\w+(=[\\w.]+)?")).toList();
   }

@@ -2,8 +2,8 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.bench.check.Failure;
-import io.lakehop.bench.check.Layouts;
+import io.lakehop.bench.check.BenchSchemas;
+import io.lakehop.bench.check.RunFailure;
 import io.lakehop.bench.check.TopicRows;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
@@ -29,87 +29,82 @@ import org.apache.iceberg.Table;
 /**
  * Measures how long each update takes from MySQL to a reader of the lake.
  *
- * <p>An update writes the server's time into its row, a moment before it commits. A reader polls
- * the table, and notes when it first sees each snapshot's offsets. Afterwards the topic tells which
- * update each offset holds, so every one of them counts.
+ * <p>An update writes the server's time into its row, just before it commits. The probe polls the
+ * Iceberg table, and notes when it first sees each snapshot's offsets. Afterwards it reads the
+ * topic to learn which update each offset holds, so every update is measured.
  */
 final class LagProbe implements AutoCloseable {
-  private final BenchEnvironment ground;
+  private final BenchEnvironment env;
   private final Table table;
-  private final Sizes sizes;
+  private final BenchSizes sizes;
   private final ControlLog control;
   private final List<Sighting> sightings = new ArrayList<>();
   private final long serverAhead;
   private long loadBegan;
   private double rate;
 
-  /** Times are this machine's, in epoch milliseconds. */
+  /** When a snapshot's offsets were first seen, in this machine's epoch milliseconds. */
   private record Sighting(long time, List<Long> offsets) {}
 
-  LagProbe(BenchEnvironment ground, Table table, Sizes sizes) {
-    this.ground = ground;
+  LagProbe(BenchEnvironment env, Table table) {
+    this.env = env;
     this.table = table;
-    this.sizes = sizes;
-    this.control = ControlLog.read(new KafkaClients(ground.configs.of(Work.LAG, 1)));
-    // The question's way there makes the server seem ahead, and so each lag a little longer than it
-    // is.
+    this.sizes = env.sizes;
+    this.control = ControlLog.read(new KafkaClients(env.configs.of(Scenario.LAG, 1)));
+    // The query's travel time makes the server's clock seem ahead, so lags err on the long side.
     long asked = System.currentTimeMillis();
-    this.serverAhead = ground.mysql().orElseThrow().now() - asked;
+    this.serverAhead = env.mysql().orElseThrow().now() - asked;
   }
 
-  /** Loads the pipeline, which has just been started, and waits until all has come through. */
-  Run load(ShopWorkload shop, Stopwatch watch) throws IOException {
-    awaitAll(watch, () -> {});
-    List<Long> from = look();
+  /** Puts the newly started pipeline under load, and waits until every update is in the table. */
+  RunResult load(ShopWorkload shop, TimedProcess process) throws IOException {
+    awaitCaughtUp(process, () -> {});
+    List<Long> from = pollOffsets();
     loadBegan = System.currentTimeMillis();
     AtomicBoolean failed = new AtomicBoolean();
+    Limits limits = Limits.atRate(sizes.rate()).withDuration(sizes.warmUp().plus(sizes.duration()));
     CompletableFuture<Report> load =
         CompletableFuture.supplyAsync(
-            () ->
-                shop.change(
-                    Limits.atRate(sizes.rate()).withDuration(sizes.warmUp().plus(sizes.duration())),
-                    sizes.traffic(true),
-                    failed::get,
-                    progress -> {}),
+            () -> shop.change(limits, sizes.traffic(true), failed::get, progress -> {}),
             task -> new Thread(task).start());
     try {
-      Runnable note = () -> watch.note(Offsets.between(from, look()));
+      Runnable recordProgress = () -> process.recordProgress(Offsets.between(from, pollOffsets()));
       while (!load.isDone()) {
-        note.run();
-        watch.pause();
+        recordProgress.run();
+        process.pause();
       }
       rate = load.join().changesPerSecond();
-      awaitAll(watch, note);
-      return watch.run().withRows(load.join().changes());
+      awaitCaughtUp(process, recordProgress);
+      return process.result().withRows(load.join().changes());
     } finally {
       failed.set(true);
       load.exceptionally(failure -> null).join();
     }
   }
 
-  /** Until the table has all that MySQL has now. */
-  private void awaitAll(Stopwatch watch, Runnable meanwhile) throws IOException {
-    BinlogPosition end = ground.mysql().orElseThrow().position();
+  /** Waits until the table has every change that MySQL has now. */
+  private void awaitCaughtUp(TimedProcess process, Runnable meanwhile) throws IOException {
+    BinlogPosition end = env.mysql().orElseThrow().position();
     Instant began = Instant.now();
     do {
-      watch.pause();
+      process.pause();
       control.follow();
       meanwhile.run();
     } while (control.markWrittenAt().filter(began::isBefore).isEmpty()
         || !control.mark().orElseThrow().position().hasReached(end)
-        || feed().remainingAfter(look()) > 0);
+        || feed().remainingAfter(pollOffsets()) > 0);
     meanwhile.run();
   }
 
   private Feed feed() {
-    return requireNonNull(control.table(ground.scope.orders()).orElseThrow().feed());
+    return requireNonNull(control.table(env.names.orders()).orElseThrow().feed());
   }
 
-  private List<Long> look() {
+  private List<Long> pollOffsets() {
     table.refresh();
     List<Long> offsets =
         StoredOffsets.read(table, feed())
-            .orElseThrow(() -> new Failure("its table was built again"));
+            .orElseThrow(() -> new RunFailure("its table was built again"));
     if (loadBegan == 0) {
       sightings.clear();
     }
@@ -119,17 +114,18 @@ final class LagProbe implements AutoCloseable {
     return offsets;
   }
 
-  Run.Lag lag() {
+  RunResult.Lag lag() {
     Latency.Recorder counted = new Latency.Recorder();
     Map<Long, Long> worstBySecond = new ConcurrentSkipListMap<>();
     int[] seen = new int[feed().endOffsets().size()];
-    new TopicRows(ground.kafka, feed().topic(), sightings.get(0).offsets, feed().endOffsets())
+    new TopicRows(env.kafka, feed().topic(), sightings.get(0).offsets, feed().endOffsets())
         .forEach(
             (partition, offset, cells) -> {
               while (Offsets.of(sightings.get(seen[partition]).offsets, partition) <= offset) {
                 seen[partition]++;
               }
-              long madeAt = (Long) requireNonNull(cells[Layouts.UPDATED_AT]) / 1000 - serverAhead;
+              long madeAt =
+                  (Long) requireNonNull(cells[BenchSchemas.UPDATED_AT]) / 1000 - serverAhead;
               long lag = sightings.get(seen[partition]).time - madeAt;
               worstBySecond.merge(Math.max(0, madeAt - loadBegan) / 1000, lag, Math::max);
               if (madeAt - loadBegan >= sizes.warmUp().toMillis()) {
@@ -137,13 +133,14 @@ final class LagProbe implements AutoCloseable {
               }
             });
     if (counted.latency().max() == 0) {
-      throw new Failure("MySQL took no update after the warm-up");
+      throw new RunFailure("MySQL took no update after the warm-up");
     }
-    return new Run.Lag(
+    return new RunResult.Lag(
         Math.round(rate),
         counted.latency(),
         worstBySecond.entrySet().stream()
-            .map(second -> new Run.Point((double) second.getKey(), second.getValue() / 1000.0))
+            .map(
+                second -> new RunResult.Point((double) second.getKey(), second.getValue() / 1000.0))
             .toList());
   }
 

@@ -1,144 +1,116 @@
 package io.lakehop.bench;
 
-import io.lakehop.bench.check.Layouts;
+import io.lakehop.bench.check.BenchSchemas;
 import io.lakehop.flink.local.LocalFlink;
-import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.config.Settings;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.mysql.connect.MySqlSession;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
-import java.util.function.LongSupplier;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 
-/**
- * What a peer is to do in one run. In the lake, every peer reads the topics that Flink SQL wrote.
- */
-record PeerTask(BenchEnvironment ground, Data data, Work work, Contender peer, int round) {
+/** A peer's target and settings for one run. Peers of hop 2 read the topics of Flink SQL. */
+record PeerTask(
+    BenchEnvironment env, SourceData data, Scenario scenario, Contender peer, int round) {
   private static final long FIRST_SERVER_ID = 1_000_000_000;
 
-  /** Makes its topic or table, and gives the gauge of that. */
-  LongSupplier prepare() {
-    if (work.endsInKafka()) {
-      ground.ensureTopic(topic(), Mode.MIRROR);
-      return Gauges.inTopic(ground, topic());
+  /** Creates the peer's target topic or table, and returns the gauge of its progress. */
+  RowGauge prepare() {
+    if (scenario.endsInKafka()) {
+      env.ensureTopic(topic(), Mode.MIRROR);
+      return RowGauge.inTopic(env, topic());
     }
-    if (work == Work.HIVE) {
-      ground.createHiveTable(table());
-      return () -> 0;
+    if (scenario == Scenario.HIVE) {
+      env.createHiveTable(table());
+      return RowGauge.atJobEnd(data.records(scenario));
     }
     if (peer == Contender.ICEBERG_SINK) {
-      ground.ensureTopic(controlTopic(), Mode.CHANGELOG);
+      env.ensureTopic(controlTopic(), Mode.CHANGELOG);
     }
     Schema schema =
-        work == Work.CLICKS
-            ? Layouts.schema(Layouts.CLICKS, false)
-            : Layouts.schema(Layouts.ORDERS, peer.appliesUpdates());
-    return Gauges.inTable(
-        ground.ensureTable(
-            table(),
-            schema,
-            work == Work.CLICKS
-                ? PartitionSpec.builderFor(schema).day("ts").build()
-                : PartitionSpec.unpartitioned()));
+        scenario == Scenario.CLICKS
+            ? BenchSchemas.schema(BenchSchemas.CLICKS, false)
+            : BenchSchemas.schema(BenchSchemas.ORDERS, peer.appliesUpdates());
+    PartitionSpec spec =
+        scenario == Scenario.CLICKS
+            ? PartitionSpec.builderFor(schema).day("ts").build()
+            : PartitionSpec.unpartitioned();
+    return RowGauge.inTable(env.ensureTable(table(), schema, spec));
   }
 
   private String table() {
-    return ground.scope.table(peer, work, round);
+    return env.names.table(peer, scenario, round);
   }
 
   private String controlTopic() {
-    return ground.scope.pipeline(peer, round) + ".control." + work.key();
+    return env.names.pipeline(peer, round) + ".control." + scenario.key();
   }
 
   private String topic() {
-    Scope scope = ground.scope;
-    String rows = scope.topic(Contender.FLINK_SQL, Work.SNAPSHOT, round);
-    String updates = scope.topic(Contender.FLINK_SQL, Work.BINLOG, round);
-    return switch (work) {
+    BenchNames names = env.names;
+    String rows = names.topic(Contender.FLINK_SQL, Scenario.SNAPSHOT, round);
+    String updates = names.topic(Contender.FLINK_SQL, Scenario.BINLOG, round);
+    return switch (scenario) {
       case SEQUENTIAL -> rows;
       case RANDOM -> updates;
       case HIVE -> rows + ";" + updates;
-      case CLICKS -> scope.clicksTopic();
-      default -> scope.topic(peer, work, round);
+      case CLICKS -> names.clicksTopic();
+      default -> names.topic(peer, scenario, round);
     };
   }
 
-  Properties settings(Sizes sizes) {
-    Config config = ground.configs.of(work, round);
+  Properties settings() {
+    Config config = env.configs.of(scenario, round);
     Properties task = new Properties();
-    task.putAll(
-        Map.of(
-            "work",
-            work.key(),
-            "name",
-            ground.scope.pipeline(peer, round) + (work.endsInKafka() ? "" : "-" + work.key()),
-            "database",
-            work == Work.HIVE ? ground.scope.hiveDatabase() : ground.scope.database(),
-            "table",
-            table(),
-            "topic",
-            topic(),
-            "control-topic",
-            controlTopic(),
-            "rows",
-            Integer.toString(sizes.rows()),
-            "parallelism",
-            Integer.toString(
-                work.endsInKafka()
-                    ? config.requireMysql().snapshotConnections()
-                    : LocalFlink.parallelism(config))));
-    config
-        .requireKafka()
-        .properties()
-        .reveal()
-        .forEach((key, value) -> task.put("kafka." + key, value));
+    boolean toKafka = scenario.endsInKafka();
+    int parallelism =
+        toKafka ? config.requireMysql().snapshotConnections() : LocalFlink.parallelism(config);
+    task.put("work", scenario.key());
+    task.put("name", env.names.pipeline(peer, round) + (toKafka ? "" : "-" + scenario.key()));
+    task.put(
+        "database", scenario == Scenario.HIVE ? env.names.hiveDatabase() : env.names.database());
+    task.put("table", table());
+    task.put("topic", topic());
+    task.put("control-topic", controlTopic());
+    task.put("rows", Integer.toString(env.sizes.rows()));
+    task.put("parallelism", Integer.toString(parallelism));
+    putAll(task, "kafka.", config.requireKafka().properties());
     task.put("kafka.bootstrap.servers", config.requireKafka().bootstrapServers());
-    if (work.endsInKafka()) {
+    if (toKafka) {
       addMySql(task, config.requireMysql());
-    } else if (work == Work.HIVE) {
-      task.put("metastore", HiveWarehouse.of(ground.hive()).metastore().address());
+    } else if (scenario == Scenario.HIVE) {
+      task.put("metastore", env.hive().metastore().address());
     } else {
-      config
-          .requireLake()
-          .requireIceberg()
-          .catalog()
-          .reveal()
-          .forEach((key, value) -> task.put("catalog." + key, value));
+      putAll(task, "catalog.", config.requireLake().requireIceberg().catalog());
     }
     return task;
   }
 
+  private static void putAll(Properties task, String prefix, Settings settings) {
+    settings.reveal().forEach((key, value) -> task.put(prefix + key, value));
+  }
+
   private void addMySql(Properties task, MySqlConfig mysql) {
-    MySqlSession session = ground.mysql().orElseThrow();
+    MySqlSession session = env.mysql().orElseThrow();
     long offset =
         session
             .query(
                 "SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))")
             .get(0)
             .number(0);
-    task.putAll(
-        Map.of(
-            "mysql.host",
-            mysql.host(),
-            "mysql.port",
-            Integer.toString(mysql.port()),
-            "mysql.user",
-            mysql.user(),
-            "mysql.password",
-            mysql.password().reveal(),
-            "mysql.mariadb",
-            Boolean.toString(session.isMariaDb()),
-            "mysql.zone",
-            ZoneId.ofOffset("UTC", ZoneOffset.ofTotalSeconds((int) offset)).getId(),
-            "server-id",
-            Long.toString(FIRST_SERVER_ID + new Random().nextLong(FIRST_SERVER_ID))));
-    if (work == Work.BINLOG) {
+    task.put("mysql.host", mysql.host());
+    task.put("mysql.port", Integer.toString(mysql.port()));
+    task.put("mysql.user", mysql.user());
+    task.put("mysql.password", mysql.password().reveal());
+    task.put("mysql.mariadb", Boolean.toString(session.isMariaDb()));
+    task.put("mysql.zone", ZoneId.ofOffset("UTC", ZoneOffset.ofTotalSeconds((int) offset)).getId());
+    task.put("server-id", Long.toString(FIRST_SERVER_ID + new Random().nextLong(FIRST_SERVER_ID)));
+    if (scenario == Scenario.BINLOG) {
       task.put("binlog.file", data.beforeUpdates().file());
       task.put("binlog.offset", Long.toString(data.beforeUpdates().offset()));
     }

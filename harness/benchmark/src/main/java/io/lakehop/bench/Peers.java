@@ -17,11 +17,8 @@ import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Builds and launches the peers. Their libraries are not shipped: Maven fetches them, in a
- * checkout.
- */
-public final class Peers {
+/** Builds and launches the peers. They need a checkout, since their libraries are not shipped. */
+final class Peers {
   private static final String MODULES = "benchmark/peers";
   private static final List<String> OPENED =
       List.of(
@@ -41,8 +38,8 @@ public final class Peers {
     return Path.of(System.getProperty("lakehop.home", ""), "harness", MODULES, "pom.xml");
   }
 
-  /** Throws unless they can be built, and can reach the servers of a user's config. */
-  public static void check(@Nullable Config own) {
+  /** Throws unless the peers can be built, and support the settings of the user's config. */
+  static void check(@Nullable Config own) {
     if (!Files.exists(pom())) {
       throw LakehopException.usage(
           "--baselines builds the peers from source. Run it in a checkout of Lakehop, with Maven.");
@@ -74,18 +71,16 @@ public final class Peers {
     }
   }
 
-  public static void build(Path logs) {
+  static void build(Path logs) {
     System.err.println("Building the peers. The first time, Maven downloads their libraries.");
     Path log = logs.resolve("peers-build.log");
     try {
-      if (new ProcessBuilder("mvn", "-B", "-f", pom().toString(), "process-classes")
+      Process maven =
+          new ProcessBuilder("mvn", "-B", "-f", pom().toString(), "process-classes")
               .redirectErrorStream(true)
               .redirectOutput(log.toFile())
-              .start()
-              .onExit()
-              .join()
-              .exitValue()
-          != 0) {
+              .start();
+      if (maven.onExit().join().exitValue() != 0) {
         throw LakehopException.setup(
             "Building the peers failed. It needs a JDK 17 and Maven Central. See " + log);
       }
@@ -95,7 +90,7 @@ public final class Peers {
     }
   }
 
-  /** Each gets the heap, the collector and any other tuning of the JVM that Lakehop has. */
+  /** Each peer gets the same heap, collector and other JVM tuning as Lakehop. */
   static JavaProgram.Launch launch(Contender peer, Properties task, Path folder)
       throws IOException {
     List<String> words = new ArrayList<>(JvmOptions.tuning());

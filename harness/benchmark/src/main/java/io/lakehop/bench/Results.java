@@ -16,22 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param verified whether it is complete, and no run failed
  */
 public record Results(
-    boolean complete, boolean verified, Conditions conditions, List<Result> results) {
+    boolean complete, boolean verified, BenchMetadata conditions, List<Result> results) {
   /**
-   * One contender in one work.
+   * The runs of one contender in one scenario.
    *
    * @param median null if any run failed
-   * @param timesFastestPeer Lakehop's rate over that of the fastest peer; null for the others, and
-   *     unless every peer was measured
+   * @param timesFastestPeer Lakehop's rate over the fastest peer's; null for other contenders, or
+   *     if a peer was not measured
    */
   public record Result(
-      Work work,
+      Scenario work,
       Contender contender,
       @Nullable Median median,
       @Nullable Double timesFastestPeer,
-      List<Run> runs) {
-    /** The run in the middle, by its time or its lag. Of two, the worse. */
-    public Run middle() {
+      List<RunResult> runs) {
+    /** The median run by time, or by p99 lag. For an even number of runs, it is the worse one. */
+    public RunResult middle() {
       return runs.stream()
           .sorted(
               Comparator.comparingDouble(
@@ -41,48 +41,46 @@ public record Results(
     }
   }
 
-  /** Each is the median of its own. Of two in the middle, it is the worse. */
+  /** Each figure's own median. For an even number of runs, it is the worse middle value. */
   public record Median(
       long rowsPerSecond,
       double seconds,
       double secondsWithStart,
       double cpuSecondsPerMillionRows,
       @Nullable Long peakBytes) {
-    static @Nullable Median of(List<Run> runs) {
+    static @Nullable Median of(List<RunResult> runs) {
       if (runs.stream().anyMatch(run -> run.failure() != null)) {
         return null;
       }
       return new Median(
           Math.round(-of(runs, run -> (double) -run.rowsPerSecond())),
-          of(runs, Run::seconds),
-          of(runs, Run::secondsWithStart),
+          of(runs, RunResult::seconds),
+          of(runs, RunResult::secondsWithStart),
           of(runs, run -> run.cpuSeconds() * 1e6 / run.rows()),
           runs.stream().anyMatch(run -> run.peakBytes() == null)
               ? null
               : (Long) Math.round(of(runs, run -> (double) requireNonNull(run.peakBytes()))));
     }
 
-    private static double of(List<Run> runs, ToDoubleFunction<Run> figure) {
+    private static double of(List<RunResult> runs, ToDoubleFunction<RunResult> figure) {
       return runs.stream().mapToDouble(figure).sorted().toArray()[runs.size() / 2];
     }
   }
 
-  public static Results of(
-      Conditions conditions, Map<Work, Map<Contender, List<Run>>> runs, boolean complete) {
+  static Results of(
+      BenchMetadata conditions,
+      Map<Scenario, Map<Contender, List<RunResult>>> runs,
+      boolean complete) {
     List<Result> results = new ArrayList<>();
     runs.forEach(
         (work, contenders) ->
             contenders.forEach(
-                (contender, own) ->
-                    results.add(
-                        new Result(
-                            work,
-                            contender,
-                            Median.of(own),
-                            contender == Contender.LAKEHOP
-                                ? ratio(work, Median.of(own), contenders)
-                                : null,
-                            List.copyOf(own)))));
+                (contender, own) -> {
+                  Median median = Median.of(own);
+                  Double ratio =
+                      contender == Contender.LAKEHOP ? ratio(work, median, contenders) : null;
+                  results.add(new Result(work, contender, median, ratio, List.copyOf(own)));
+                }));
     return new Results(
         complete,
         complete && results.stream().allMatch(result -> result.median != null),
@@ -91,7 +89,7 @@ public record Results(
   }
 
   private static @Nullable Double ratio(
-      Work work, @Nullable Median ours, Map<Contender, List<Run>> contenders) {
+      Scenario work, @Nullable Median ours, Map<Contender, List<RunResult>> contenders) {
     long fastest = 0;
     for (Contender peer : Contender.of(work).stream().filter(Contender::isPeer).toList()) {
       Median median = contenders.containsKey(peer) ? Median.of(contenders.get(peer)) : null;

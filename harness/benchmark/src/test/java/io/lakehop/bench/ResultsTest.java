@@ -13,31 +13,31 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ResultsTest {
-  private static final Conditions CONDITIONS =
-      new Conditions(
+  private static final BenchMetadata CONDITIONS =
+      new BenchMetadata(
           "id", "machine", "17", List.of(), true, "8.4 <script>", 2, 1000, 20, 0, 1, 1, 2, 3, null);
 
-  private static List<Run> runs(double... seconds) {
+  private static List<RunResult> runs(double... seconds) {
     return DoubleStream.of(seconds)
         .mapToObj(
             time ->
-                new Run(
+                new RunResult(
                     1000,
                     time,
                     time + 1,
                     time,
                     1L << 30,
-                    List.of(new Run.Point(time, 1000)),
+                    List.of(new RunResult.Point(time, 1000)),
                     null,
                     null))
         .toList();
   }
 
-  private static Results snapshot(List<Run> debezium) {
+  private static Results snapshot(List<RunResult> debezium) {
     return Results.of(
         CONDITIONS,
         Map.of(
-            Work.SNAPSHOT,
+            Scenario.SNAPSHOT,
             new EnumMap<>(
                 Map.of(
                     Contender.LAKEHOP,
@@ -62,7 +62,8 @@ class ResultsTest {
 
   @Test
   void aPeerThatFailedLeavesNoRatioAndIsNamed(@TempDir Path folder) throws IOException {
-    Results results = snapshot(List.of(runs(8).get(0), Run.failed("its topic has other values")));
+    Results results =
+        snapshot(List.of(runs(8).get(0), RunResult.failed("its topic has other values")));
 
     assertThat(results.verified()).isFalse();
     assertThat(results.results().get(0).timesFastestPeer()).isNull();

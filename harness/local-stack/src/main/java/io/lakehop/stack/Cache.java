@@ -9,11 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Folders that are filled once and then only read, shared by all of a user's processes.
+ * A cache of downloaded folders, each filled once and then shared by all of a user's processes.
  *
- * <p>An entry counts only once its marker exists, which is written last, so an interrupted fill is
- * thrown away by the next. A file lock admits one filler at a time, and dies with its process.
- * Entries are filled in place, not renamed into it, because conda writes its prefix into files.
+ * <p>An entry counts only once its marker file exists, which is written last, so an interrupted
+ * fill is discarded. A file lock admits one filler at a time, and is released if its process dies.
+ * Entries are filled in place, with no rename, because conda writes its prefix into files.
  */
 record Cache(Path root) {
   /** File locks belong to the process, so its threads need a lock of their own. */

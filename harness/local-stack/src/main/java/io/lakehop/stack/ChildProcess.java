@@ -12,19 +12,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * A program that lives no longer than this JVM, and that Ctrl-C does not reach.
+ * A child process that never outlives this JVM, and that Ctrl-C does not reach.
  *
- * <p>It runs under a shell that reads a pipe from this JVM: a line asks the program to stop, and
- * the pipe's end kills it. The kernel closes the pipe however the JVM dies, so no shutdown hook is
+ * <p>It runs under a guard shell that reads a pipe from this JVM: a line sends SIGTERM, and the
+ * pipe's end sends SIGKILL. The kernel closes the pipe however the JVM dies, so no shutdown hook is
  * needed, and the JVM's own hooks can still use the servers. The shell ignores the terminal's
- * signals, which the program inherits; since a server may install handlers of its own, both also
+ * signals, and the program inherits that. Since a server may install its own handlers, both also
  * leave the terminal's session where {@code setsid} exists.
  */
-final class ChildProcess implements AutoCloseable {
+record ChildProcess(Process guard, Path log, long logStart) implements AutoCloseable {
   private static final String GUARD =
       """
       trap '' INT HUP QUIT
@@ -42,16 +43,6 @@ final class ChildProcess implements AutoCloseable {
   private static final Duration CLEAN_STOP = Duration.ofSeconds(60);
   private static final int TAIL_LINES = 15;
 
-  private final Process guard;
-  private final Path log;
-  private final long logStart;
-
-  private ChildProcess(Process guard, Path log, long logStart) {
-    this.guard = guard;
-    this.log = log;
-    this.logStart = logStart;
-  }
-
   /** Starts the command in {@code folder}, and appends all that it prints to {@code log}. */
   static ChildProcess start(Command command, Path folder, Path log) throws IOException {
     List<String> words = new ArrayList<>();
@@ -63,7 +54,7 @@ final class ChildProcess implements AutoCloseable {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-    // These can carry a debugger or JMX port that is meant for this JVM alone.
+    // These variables can name a debugger or JMX port that is meant for this JVM alone.
     List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
         .forEach(builder.environment()::remove);
     builder.environment().putAll(command.environment());
@@ -85,8 +76,9 @@ final class ChildProcess implements AutoCloseable {
     return guard.children();
   }
 
-  int exitCode() {
-    return guard.exitValue();
+  /** Waits for the program to end, and is empty if it still runs after the timeout. */
+  OptionalInt exitCode(Duration timeout) throws InterruptedIOException {
+    return awaitExit(timeout) ? OptionalInt.of(guard.exitValue()) : OptionalInt.empty();
   }
 
   /** What this process printed, without what earlier ones left in the same log. */

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** A program with its arguments, the variables added to its environment, and its input file. */
@@ -40,20 +41,21 @@ record Command(List<String> words, Map<String, String> environment, Path input) 
     return new Command(words, environment, file);
   }
 
-  /** Runs to the end and returns what was printed; a failure's message ends with that too. */
+  /** Runs the program and returns its output. On failure, the message has the output's tail. */
   String run() throws IOException {
     Path log = Files.createTempFile("lakehop-", ".log");
     try (ChildProcess child = ChildProcess.start(this, log.resolveSibling("."), log)) {
       String name = String.valueOf(Path.of(words.get(0)).getFileName());
-      if (!child.awaitExit(TOOL_TIMEOUT)) {
+      OptionalInt exit = child.exitCode(TOOL_TIMEOUT);
+      if (exit.isEmpty()) {
         throw new IOException(
             "%s did not finish in %d minutes:%n%s"
                 .formatted(name, TOOL_TIMEOUT.toMinutes(), child.outputTail()));
       }
-      if (child.exitCode() != 0) {
+      if (exit.getAsInt() != 0) {
         throw new IOException(
             "%s failed with exit code %d:%n%s"
-                .formatted(name, child.exitCode(), child.outputTail()));
+                .formatted(name, exit.getAsInt(), child.outputTail()));
       }
       return child.output();
     } finally {

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Docker Compose itself, for the one thing that it can do without an engine. */
+/** Runs Docker Compose's {@code config} command, which needs no Docker engine. */
 public final class Compose {
   private Compose() {}
 
@@ -15,7 +15,7 @@ public final class Compose {
       throws IOException {
     Path json = Files.createTempFile("lakehop-", ".json");
     try {
-      CondaForge.of(Machine.current(), progress)
+      new CondaForge(Machine.current(), progress)
           .compose()
           .withVariables(variables)
           .with("--file", file.toAbsolutePath().toString(), "--profile", "*")

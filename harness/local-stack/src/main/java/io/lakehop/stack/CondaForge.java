@@ -5,31 +5,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Installs conda-forge's packages into the cache. On ARM Linux a program is the x86-64 build with
- * its own C library, under an emulator: right for checking behaviour, useless for timing.
+ * Installs conda-forge's packages into the cache. On ARM Linux it runs the x86-64 build and its C
+ * library under an emulator, which is fine for checking behaviour but useless for timing.
  */
-final class CondaForge {
+record CondaForge(Machine machine, Consumer<String> progress) {
   private static final String MYSQL_VERSION = "8.4.2";
   private static final String FLINK_VERSION = "1.20.1";
   private static final String COMPOSE_VERSION = "5.5.1";
   private static final String MOTO_VERSION = "5.1.22";
-
-  private final Machine machine;
-  private final DebianPackages debian;
-  private final Consumer<String> progress;
-
-  CondaForge(Machine machine, DebianPackages debian, Consumer<String> progress) {
-    this.machine = machine;
-    this.debian = debian;
-    this.progress = progress;
-  }
-
-  static CondaForge of(Machine machine, Consumer<String> progress) {
-    return new CondaForge(machine, new DebianPackages(machine, progress), progress);
-  }
 
   Mysqld mySql() throws IOException {
     Path prefix = program("mysql", "MySQL", "mysql-server", MYSQL_VERSION);
@@ -49,16 +36,14 @@ final class CondaForge {
 
   /** The folder that has a distribution's {@code lib} and {@code plugins}, but not its scripts. */
   Path flink() throws IOException {
-    Path prefix =
-        machine
-            .cache()
-            .get(
-                "flink-" + FLINK_VERSION,
-                (entry, scratch) ->
-                    install(
-                        creation("Flink " + FLINK_VERSION, entry, scratch)
-                            .with("--no-deps", "apache-flink-libraries=" + FLINK_VERSION),
-                        entry));
+    Cache.Filler filler =
+        (entry, scratch) ->
+            install(
+                "Flink " + FLINK_VERSION,
+                entry,
+                scratch,
+                create -> create.with("--no-deps", "apache-flink-libraries=" + FLINK_VERSION));
+    Path prefix = machine.cache().get("flink-" + FLINK_VERSION, filler);
     // Where a Python package lands in an environment without Python depends on the installer.
     try (Stream<Path> found = Files.find(prefix, 4, (path, any) -> path.endsWith("pyflink"))) {
       return found.findFirst().orElseThrow(() -> new IOException(prefix + " holds no Flink"));
@@ -67,22 +52,19 @@ final class CondaForge {
 
   private Path program(String name, String title, String condaPackage, String version)
       throws IOException {
-    return machine
-        .cache()
-        .get(
-            String.join("-", name, version, Machine.architecture()),
-            (entry, scratch) -> {
-              Command create =
-                  creation(title + " " + version, entry, scratch)
-                      .with(condaPackage + "=" + version);
-              install(
-                  Machine.isArmLinux()
-                      ? create
-                          .withVariable("CONDA_OVERRIDE_GLIBC", "2.28")
-                          .with("sysroot_linux-64=2.28", "--platform", "linux-64")
-                      : create,
-                  entry);
-            });
+    UnaryOperator<Command> packages =
+        create -> forPlatform(create.with(condaPackage + "=" + version));
+    Cache.Filler filler =
+        (entry, scratch) -> install(title + " " + version, entry, scratch, packages);
+    return machine.cache().get(String.join("-", name, version, Machine.architecture()), filler);
+  }
+
+  private static Command forPlatform(Command create) {
+    return Machine.isArmLinux()
+        ? create
+            .withVariable("CONDA_OVERRIDE_GLIBC", "2.28")
+            .with("sysroot_linux-64=2.28", "--platform", "linux-64")
+        : create;
   }
 
   private Command command(Path prefix, Path executable) throws IOException {
@@ -96,7 +78,7 @@ final class CondaForge {
   private Path emulator() throws IOException {
     Optional<Path> installed = machine.program("qemu-x86_64-static", "qemu-x86_64");
     try {
-      return installed.isPresent() ? installed.get() : debian.qemu();
+      return installed.isPresent() ? installed.get() : new DebianPackages(machine, progress).qemu();
     } catch (IOException e) {
       throw new IOException(
           "on ARM it needs qemu-x86_64-static, which is not on PATH and cannot be unpacked: "
@@ -105,25 +87,25 @@ final class CondaForge {
     }
   }
 
-  /** The caller adds the packages. */
-  private Command creation(String title, Path prefix, Path scratch) throws IOException {
+  /** Creates an environment at {@code prefix}. {@code packages} adds what to install. */
+  private void install(String title, Path prefix, Path scratch, UnaryOperator<Command> packages)
+      throws IOException {
     Path installer =
         machine
             .program("micromamba", "mamba", "conda")
             .orElseThrow(() -> new IOException("no micromamba, mamba or conda is on PATH"));
     progress.accept(
         "Installing %s from conda-forge into %s (once)".formatted(title, machine.cache().root()));
-    return Command.of(installer)
-        .withVariable("MAMBA_ROOT_PREFIX", scratch.toString())
-        .withVariable("CONDA_PKGS_DIRS", scratch.resolve("pkgs").toString())
-        .withVariable("CONDA_REGISTER_ENVS", "false")
-        .with("create", "--yes", "--quiet", "--prefix", prefix.toString())
-        .with("--override-channels", "--channel", "conda-forge");
-  }
+    Command create =
+        Command.of(installer)
+            .withVariable("MAMBA_ROOT_PREFIX", scratch.toString())
+            .withVariable("CONDA_PKGS_DIRS", scratch.resolve("pkgs").toString())
+            .withVariable("CONDA_REGISTER_ENVS", "false")
+            .with("create", "--yes", "--quiet", "--prefix", prefix.toString())
+            .with("--override-channels", "--channel", "conda-forge");
 
-  private static void install(Command create, Path prefix) throws IOException {
     // The installers refuse a folder that exists and is no environment.
     Files.delete(prefix);
-    create.run();
+    packages.apply(create).run();
   }
 }

@@ -9,26 +9,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Creates a server's system tables. The folder appears whole or not at all, and with no account
- * that can log in over TCP.
- */
-final class DataFolder {
-  private final Mysqld mysqld;
-  private final List<String> layoutOptions;
-  private final Cache cache;
-  private final Consumer<String> progress;
+/** Creates a MySQL data folder atomically, with system tables and no account for TCP logins. */
+record DataFolder(
+    Mysqld mysqld, List<String> serverOptions, Cache cache, Consumer<String> progress) {
 
-  DataFolder(Mysqld mysqld, List<String> serverOptions, Cache cache, Consumer<String> progress) {
-    this.mysqld = mysqld;
-    this.layoutOptions = serverOptions.stream().filter(DataFolder::fixesTheLayout).toList();
-    this.cache = cache;
-    this.progress = progress;
-  }
-
-  /** A server refuses to start with other values of these than its files were made with. */
-  private static boolean fixesTheLayout(String option) {
-    return option.replace('_', '-').matches("--(lower-case-table-names|innodb-page-size)=\\w+");
+  /** The options that must have the same values at every start as when the files were made. */
+  private List<String> layoutOptions() {
+    String layout = "--(lower-case-table-names|innodb-page-size)=\\w+";
+    return serverOptions.stream().filter(each -> each.replace('_', '-').matches(layout)).toList();
   }
 
   static boolean isMariaDb(Path data) {
@@ -41,7 +29,7 @@ final class DataFolder {
     if (mysqld.isMariaDb()) {
       bootstrapMariaDb(Files.createDirectory(unfinished), temporary);
     } else {
-      String template = "data-" + mysqld.version() + String.join("", layoutOptions);
+      String template = "data-" + mysqld.version() + String.join("", layoutOptions());
       FileTrees.copy(cache.get(template, this::initializeMySql), unfinished);
     }
     Files.move(unfinished, data);
@@ -53,13 +41,13 @@ final class DataFolder {
         .isolated(data, temporary)
         .with("--initialize-insecure", "--skip-log-bin", "--innodb-redo-log-capacity=8M")
         .with("--character-set-server=utf8mb4", "--collation-server=utf8mb4_0900_ai_ci")
-        .with(layoutOptions)
+        .with(layoutOptions())
         .run();
-    // It holds the server's UUID, which each copy must make anew.
+    // This file holds the server's UUID, which must differ in each copy.
     Files.delete(data.resolve("auto.cnf"));
   }
 
-  /** mariadb-install-db needs the client's package, and a path without spaces. */
+  /** Replaces mariadb-install-db, which needs the client package and a path without spaces. */
   private void bootstrapMariaDb(Path data, Path temporary) throws IOException {
     Path script = temporary.resolve("bootstrap.sql");
     try (OutputStream out = Files.newOutputStream(script)) {
@@ -70,7 +58,7 @@ final class DataFolder {
     mysqld
         .isolated(data, temporary)
         .with("--bootstrap", "--log-warnings=0")
-        .with(layoutOptions)
+        .with(layoutOptions())
         .withInput(script)
         .run();
     Files.delete(script);

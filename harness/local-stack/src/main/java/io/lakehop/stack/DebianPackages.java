@@ -17,10 +17,10 @@ import java.util.function.Consumer;
 /**
  * Unpacks packages from the machine's own apt sources into the cache, without root.
  *
- * <p>apt gets private lists and archives and none of its hooks, and only downloads, so the system
- * stays as it is. It still reads what is installed, and so fetches just the libraries that lack.
+ * <p>apt only downloads, with private lists and archives and no hooks, so the system is unchanged.
+ * It still reads what is installed, and so fetches only the missing libraries.
  */
-final class DebianPackages {
+record DebianPackages(Machine machine, Consumer<String> progress) {
   private static final String APT_SETTINGS =
       """
       #clear APT::Update::Pre-Invoke;
@@ -40,27 +40,15 @@ final class DebianPackages {
       """;
   private static final String QEMU = "qemu-x86_64-static";
 
-  private final Machine machine;
-  private final Consumer<String> progress;
-
-  DebianPackages(Machine machine, Consumer<String> progress) {
-    this.machine = machine;
-    this.progress = progress;
-  }
-
   Mysqld mariaDb() throws IOException {
-    Path root =
-        machine
-            .cache()
-            .get(
-                entryName("mariadb"),
-                (entry, scratch) -> unpack("mariadb-server-core", entry, scratch));
+    Cache.Filler filler = (entry, scratch) -> unpack("mariadb-server-core", entry, scratch);
+    Path root = machine.cache().get(entryName("mariadb"), filler);
     Path executable = root.resolve("usr/sbin/mariadbd");
     return Mysqld.probe(
         Command.of(executable).withVariable("LD_LIBRARY_PATH", libraryPath(root)), executable);
   }
 
-  /** The emulator for x86-64 programs. The package's thirty others are not kept. */
+  /** The emulator for x86-64 programs. The package's thirty other emulators are not kept. */
   Path qemu() throws IOException {
     Cache.Filler filler =
         (entry, scratch) -> {
@@ -104,7 +92,7 @@ final class DebianPackages {
     }
   }
 
-  /** One broken source fails the update, though the others may well have the package. */
+  /** Returns apt's complaints and does not throw, since other sources may have the package. */
   private static String update(Command aptGet) throws InterruptedIOException {
     try {
       return aptGet.with("update").run().indent(4);
@@ -127,7 +115,7 @@ final class DebianPackages {
         .collect(joining(File.pathSeparator));
   }
 
-  /** What is unpacked links against one release's libraries, and a home folder can outlive it. */
+  /** Includes the OS release, since the files need its libraries and a cache can outlive it. */
   private static String entryName(String program) throws IOException {
     Properties release = new Properties();
     Path file = Path.of("/etc/os-release");

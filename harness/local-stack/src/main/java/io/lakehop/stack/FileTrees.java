@@ -5,18 +5,23 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Copies and deletes whole folders, and words what goes wrong with files. */
+/** File helpers: copying and deleting whole folders, private files, and error messages. */
 final class FileTrees {
   private FileTrees() {}
 
+  /** The folders may be on different file systems, such as a zip file and a disk. */
   static void copy(Path from, Path to) throws IOException {
     for (Path source : parentsFirst(from)) {
-      Files.copy(source, to.resolve(from.relativize(source)));
+      Path target = to.resolve(from.relativize(source).toString());
+      if (!Files.isDirectory(target)) {
+        Files.copy(source, target);
+      }
     }
   }
 
@@ -29,13 +34,19 @@ final class FileTrees {
     }
   }
 
+  /** Replaces a file atomically with one that only its owner can read. */
+  static void writePrivately(Path file, String text) throws IOException {
+    Path ownerOnly = Files.createTempFile(file.resolveSibling("."), null, null);
+    Files.move(Files.writeString(ownerOnly, text), file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
   static List<Path> parentsFirst(Path root) throws IOException {
     try (Stream<Path> paths = Files.walk(root)) {
       return paths.toList();
     }
   }
 
-  /** The message of a file system's exception is often no more than the path. */
+  /** A message for users. A file system exception's own is often only the path. */
   static String describe(IOException failure) {
     return failure instanceof FileSystemException refused
         ? "cannot use %s (%s). Choose a folder that you can write to."

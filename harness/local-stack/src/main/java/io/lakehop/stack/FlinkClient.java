@@ -15,9 +15,7 @@ public final class FlinkClient implements AutoCloseable {
 
   /** Empty while it runs. */
   public OptionalInt exitCode() throws IOException {
-    return process.awaitExit(Duration.ZERO)
-        ? OptionalInt.of(process.exitCode())
-        : OptionalInt.empty();
+    return process.exitCode(Duration.ZERO);
   }
 
   /** What it has printed so far, on both streams. */

@@ -1,5 +1,6 @@
 package io.lakehop.stack;
 
+import static io.lakehop.stack.RunningServer.LOG_FILE;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.model.error.LakehopException;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
  * each in a JVM of its own, from a stock distribution with nothing added to {@code lib}.
  */
 public final class FlinkCluster implements AutoCloseable {
-  /** What {@link #pid} knows the JobManager by. */
+  /** The JobManager's id for {@link #pid}. */
   public static final String JOB_MANAGER = "jobmanager";
 
   private static final String SESSION =
@@ -27,9 +28,10 @@ public final class FlinkCluster implements AutoCloseable {
       "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint";
 
   private final Path folder;
+  private final Path conf;
   private final FlinkJvm jvm;
-  private final RunningServer<JobManager> jobManager;
-  private final Map<String, RunningServer<TaskManager>> taskManagers = new ConcurrentHashMap<>();
+  private final RunningServer<?> jobManager;
+  private final Map<String, RunningServer<?>> taskManagers = new ConcurrentHashMap<>();
 
   /**
    * What a cluster is made of.
@@ -52,18 +54,30 @@ public final class FlinkCluster implements AutoCloseable {
 
   private FlinkCluster(Path folder, FlinkJvm jvm, Setup setup) {
     this.folder = folder;
+    this.conf = folder.resolve("conf");
     this.jvm = jvm;
     this.jobManager =
         RunningServer.start(
-            "The JobManager",
-            folder.resolve(JOB_MANAGER),
-            own -> new JobManager(jvm, conf(folder), setup));
+            "The JobManager", folder.resolve(JOB_MANAGER), 2, own -> jobManager(own, setup));
+  }
+
+  private RunningServer.Recipe jobManager(Path own, Setup setup) {
+    String entryPoint = setup.application().isEmpty() ? SESSION : APPLICATION;
+    return (ports, readyFile) -> {
+      jvm.configure(conf, ports.get(0), ports.get(1), setup.slots());
+      return jvm.jobManager(conf, own.resolve(LOG_FILE), entryPoint).with(setup.application());
+    };
+  }
+
+  private RunningServer.Recipe taskManager(Path own, String id) {
+    return (ports, readyFile) ->
+        jvm.taskManager(conf, own.resolve(LOG_FILE)).with("-Dtaskmanager.resource-id=" + id);
   }
 
   /** Starts the JobManager. The options and all logs are kept in {@code dir}. */
   public static FlinkCluster start(Path dir, Setup setup, Consumer<String> progress) {
     try {
-      Path home = CondaForge.of(Machine.current(), progress).flink();
+      Path home = new CondaForge(Machine.current(), progress).flink();
       return new FlinkCluster(
           dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop(), setup.options()), setup);
     } catch (IOException e) {
@@ -71,23 +85,19 @@ public final class FlinkCluster implements AutoCloseable {
     }
   }
 
-  private static Path conf(Path folder) {
-    return folder.resolve("conf");
-  }
-
   /** The REST API and the web UI. */
   public URI rest() {
     return URI.create("http://" + Ports.LOOPBACK + ":" + jobManager.ports().get(1));
   }
 
-  /** An application cluster ends with its job. */
+  /** Whether the JobManager has exited, as an application cluster's does when its job ends. */
   public boolean hasEnded() throws IOException {
     return jobManager.process().awaitExit(Duration.ZERO);
   }
 
   /** The process id of a TaskManager, or of {@link #JOB_MANAGER}. */
   public long pid(String id) {
-    String ownLog = "-Dlog.file=" + logBeside(server(id).folder().resolve("ready"));
+    String ownLog = "-Dlog.file=" + server(id).folder().resolve(LOG_FILE);
     return ProcessHandle.current()
         .descendants()
         .filter(process -> process.info().command().orElse("").endsWith("java"))
@@ -103,14 +113,12 @@ public final class FlinkCluster implements AutoCloseable {
         : requireNonNull(taskManagers.get(id), "There is no TaskManager " + id);
   }
 
-  /** Returns once it has joined the cluster, where {@code id} is its resource id. */
+  /** Returns once the TaskManager has joined the cluster, with {@code id} as its resource id. */
   public void startTaskManager(String id) {
     taskManagers.put(
         id,
         RunningServer.start(
-            "TaskManager " + id,
-            folder.resolve(id),
-            own -> new TaskManager(jvm, conf(folder), id)));
+            "TaskManager " + id, folder.resolve(id), 0, own -> taskManager(own, id)));
   }
 
   /** The same as {@code kill -9}. */
@@ -124,9 +132,7 @@ public final class FlinkCluster implements AutoCloseable {
       throws IOException {
     Path own = Files.createTempDirectory(folder, "client-");
     Command command =
-        jvm.client(conf(folder), own.resolve("client.log"))
-            .with(arguments)
-            .withVariables(variables);
+        jvm.client(conf, own.resolve("client.log")).with(arguments).withVariables(variables);
     return new FlinkClient(ChildProcess.start(command, own, own.resolve("output.log")));
   }
 
@@ -135,36 +141,5 @@ public final class FlinkCluster implements AutoCloseable {
   public void close() {
     taskManagers.values().forEach(RunningServer::kill);
     jobManager.kill();
-  }
-
-  private static Path logBeside(Path readyFile) {
-    return readyFile.resolveSibling("server.log");
-  }
-
-  private record JobManager(FlinkJvm jvm, Path conf, Setup setup) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 2;
-    }
-
-    @Override
-    public Command command(List<Integer> ports, Path readyFile) throws IOException {
-      jvm.configure(conf, ports.get(0), ports.get(1), setup.slots());
-      return jvm.jobManager(
-              conf, logBeside(readyFile), setup.application().isEmpty() ? SESSION : APPLICATION)
-          .with(setup.application());
-    }
-  }
-
-  private record TaskManager(FlinkJvm jvm, Path conf, String id) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 0;
-    }
-
-    @Override
-    public Command command(List<Integer> ports, Path readyFile) throws IOException {
-      return jvm.taskManager(conf, logBeside(readyFile)).with("-Dtaskmanager.resource-id=" + id);
-    }
   }
 }

@@ -73,7 +73,7 @@ record FlinkJvm(Path home, List<Path> hadoop, Map<String, String> options) {
       pekko.ask.timeout: 2 min
       """;
 
-  /** Flink tells only its log that it is ready, so that line also makes the ready file. */
+  /** Flink reports readiness only in its log, so an appender creates the ready file. */
   private static final String LOGGING =
       """
       rootLogger.level = INFO
@@ -123,13 +123,12 @@ record FlinkJvm(Path home, List<Path> hadoop, Map<String, String> options) {
     return java(conf, log).with("org.apache.flink.client.cli.CliFrontend");
   }
 
-  /** The locale is the one that a bare server or container has, which is not UTF-8. */
+  /** Uses the C locale, which is not UTF-8, as a bare server or container does. */
   private Command java(Path conf, Path log) throws IOException {
     Path temporary = Files.createDirectories(log.resolveSibling("tmp"));
     return OwnJvm.java()
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1")
-        // Soft references would hide for minutes whether the classes of an ended job can be
-        // unloaded.
+        // Soft references would hide for minutes whether an ended job's classes can be unloaded.
         .with("-XX:SoftRefLRUPolicyMSPerMB=0")
         .with(EXPORTED.stream().map("--add-exports=%s=ALL-UNNAMED"::formatted).toList())
         .with(OPENED.stream().map("--add-opens=java.base/%s=ALL-UNNAMED"::formatted).toList())

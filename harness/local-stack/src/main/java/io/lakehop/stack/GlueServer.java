@@ -1,12 +1,12 @@
 package io.lakehop.stack;
 
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Consumer;
 
-/** Glue's API as moto serves it, on a free loopback port. It takes any keys, and keeps nothing. */
+/** Moto's mock of AWS Glue on a free loopback port. It accepts any keys, and stores in memory. */
 public final class GlueServer implements AutoCloseable {
-  /** Moto's own command has no way to tell that it has bound its port. */
+  /** A script of our own, since Moto's command does not signal that it has bound its port. */
   private static final String SERVE =
       """
       import pathlib, sys
@@ -17,19 +17,23 @@ public final class GlueServer implements AutoCloseable {
       server.serve_forever()
       """;
 
-  private final RunningServer<Recipe> server;
+  private final RunningServer<?> server;
 
-  private GlueServer(RunningServer<Recipe> server) {
+  private GlueServer(RunningServer<?> server) {
     this.server = server;
   }
 
   /** Starts it with its log in {@code dir}. */
   public static GlueServer start(Path dir, Consumer<String> progress) {
-    return new GlueServer(
-        RunningServer.start(
-            "Moto",
-            dir,
-            folder -> new Recipe(CondaForge.of(Machine.current(), progress).pythonWithMoto())));
+    return new GlueServer(RunningServer.start("Moto", dir, 1, folder -> recipe(progress)));
+  }
+
+  private static RunningServer.Recipe recipe(Consumer<String> progress) throws IOException {
+    Command python = new CondaForge(Machine.current(), progress).pythonWithMoto();
+    return (ports, readyFile) ->
+        python
+            .withVariable("AWS_EC2_METADATA_DISABLED", "true")
+            .with("-I", "-c", SERVE, Ports.LOOPBACK, ports.get(0).toString(), readyFile.toString());
   }
 
   public String endpoint() {
@@ -39,19 +43,5 @@ public final class GlueServer implements AutoCloseable {
   @Override
   public void close() {
     server.kill();
-  }
-
-  private record Recipe(Command python) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 1;
-    }
-
-    @Override
-    public Command command(List<Integer> ports, Path readyFile) {
-      return python
-          .withVariable("AWS_EC2_METADATA_DISABLED", "true")
-          .with("-I", "-c", SERVE, Ports.LOOPBACK, ports.get(0).toString(), readyFile.toString());
-    }
   }
 }

@@ -11,24 +11,19 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A main class in a JVM of its own, which lives no longer than this one, and what it costs. */
+/** Runs a main class in a child JVM that ends with this one, and reads its CPU and memory use. */
 public final class JavaProgram implements AutoCloseable {
   private final ChildProcess process;
   private @Nullable ProcessHandle java;
 
-  /** What the launcher needs to run a class. */
+  /** A class path, the JVM's options and arguments, and extra environment variables. */
   public record Launch(String classPath, List<String> words, Map<String, String> environment) {}
 
   /** Starts it in {@code folder}, and appends all that it prints to {@code log}. */
   public JavaProgram(Launch launch, Path folder, Path log) throws IOException {
+    Command command = OwnJvm.java().with(launch.words).withVariables(launch.environment);
     this.process =
-        ChildProcess.start(
-            OwnJvm.java()
-                .with(launch.words)
-                .withVariables(launch.environment)
-                .withVariable("CLASSPATH", launch.classPath),
-            folder,
-            log);
+        ChildProcess.start(command.withVariable("CLASSPATH", launch.classPath), folder, log);
   }
 
   /** The class path of a module of the checkout, which has been built. */
@@ -36,15 +31,12 @@ public final class JavaProgram implements AutoCloseable {
     return OwnJvm.classPath(module, OwnJvm.target(module), List.of());
   }
 
-  /** Empty once it has ended. */
+  /** The CPU time so far. Empty once the process has ended. */
   public Optional<Duration> cpuTime() {
     return java().flatMap(found -> found.info().totalCpuDuration());
   }
 
-  /**
-   * The most memory that it has had resident. Empty once it has ended, and on a system without
-   * /proc.
-   */
+  /** The peak resident memory. Empty once the process has ended, or where there is no /proc. */
   public OptionalLong peakBytes() {
     Optional<ProcessHandle> found = java();
     if (found.isEmpty()) {
@@ -73,9 +65,9 @@ public final class JavaProgram implements AutoCloseable {
     return Optional.ofNullable(java);
   }
 
-  /** Waits a moment for its end, and gives its exit code if that has come. */
+  /** The exit code, or empty if the process still runs after the timeout. */
   public OptionalInt awaitExit(Duration timeout) throws IOException {
-    return process.awaitExit(timeout) ? OptionalInt.of(process.exitCode()) : OptionalInt.empty();
+    return process.exitCode(timeout);
   }
 
   public String output() throws IOException {

@@ -24,14 +24,14 @@ public final class KafkaBroker implements AutoCloseable {
     return startWith(dir, "", List.of());
   }
 
-  /** Likewise, with more lines in its settings, and more on its class path for them to name. */
+  /** The same, with extra lines in server.properties and extra class path entries. */
   public static KafkaBroker startWith(Path dir, String settings, List<Path> classPath) {
     return start(dir, null, settings, classPath);
   }
 
   /**
-   * Starts a broker with ACLs, and a second listener that wants TLS and a SCRAM-SHA-256 login.
-   * Whoever comes by the plain listener is its administrator.
+   * Starts a broker with ACLs, and a second listener that requires TLS and a SCRAM-SHA-256 login.
+   * Clients of the plaintext listener are super users.
    *
    * @param keyStore in PKCS #12, with the broker's key and certificate
    */
@@ -45,6 +45,7 @@ public final class KafkaBroker implements AutoCloseable {
         RunningServer.start(
             "Kafka",
             dir,
+            identity == null ? 2 : 3,
             folder ->
                 new Recipe(
                     folder,
@@ -110,11 +111,6 @@ public final class KafkaBroker implements AutoCloseable {
         authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
         super.users=User:ANONYMOUS
         """;
-
-    @Override
-    public int portCount() {
-      return identity == null ? 2 : 3;
-    }
 
     @Override
     public Command command(List<Integer> ports, Path readyFile) throws IOException {

@@ -13,40 +13,23 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * MySQL, Kafka and, if asked for, a Hive metastore on loopback, started and stopped side by side.
+ * MySQL, Kafka and optionally a Hive metastore on loopback, started and stopped in parallel.
  *
  * <p>The servers end when the stack is closed or this JVM is gone, and no sooner: Ctrl-C does not
- * reach them, so a shutdown hook can stop a pipeline cleanly first.
+ * reach them, so a pipeline can be stopped cleanly first.
  */
-public final class LocalStack implements AutoCloseable {
+public record LocalStack(MySqlServer mysql, KafkaBroker kafka, Optional<Metastore> metastore)
+    implements AutoCloseable {
   private static final Executor OWN_THREAD = task -> new Thread(task, "local-stack").start();
 
-  private final MySqlServer mysql;
-  private final KafkaBroker kafka;
-  private final Optional<Metastore> metastore;
-
-  private LocalStack(MySqlServer mysql, KafkaBroker kafka, Optional<Metastore> metastore) {
-    this.mysql = mysql;
-    this.kafka = kafka;
-    this.metastore = metastore;
-  }
-
-  /** Starts MySQL and Kafka, or neither. {@code progress} is called on the caller's thread. */
-  public static LocalStack start(Path dir, Consumer<String> progress) {
-    return startBeside(completedFuture(Optional.empty()), dir, progress);
-  }
-
-  /** Starts all three servers or none. {@code progress} is called on the caller's thread. */
-  public static LocalStack startWithMetastore(Path dir, Consumer<String> progress) {
-    progress.accept("Starting the Hive metastore");
-    return startBeside(
-        supplyAsync(() -> Optional.of(Metastore.start(dir.resolve("metastore"))), OWN_THREAD),
-        dir,
-        progress);
-  }
-
-  private static LocalStack startBeside(
-      CompletableFuture<Optional<Metastore>> metastore, Path dir, Consumer<String> progress) {
+  /** Starts all the servers or none. {@code progress} is called on the caller's thread. */
+  public static LocalStack start(Path dir, boolean withMetastore, Consumer<String> progress) {
+    CompletableFuture<Optional<Metastore>> metastore = completedFuture(Optional.empty());
+    if (withMetastore) {
+      progress.accept("Starting the Hive metastore");
+      metastore =
+          supplyAsync(() -> Optional.of(Metastore.start(dir.resolve("metastore"))), OWN_THREAD);
+    }
     progress.accept("Starting Kafka");
     CompletableFuture<KafkaBroker> kafka =
         supplyAsync(() -> KafkaBroker.start(dir.resolve("kafka")), OWN_THREAD);
@@ -67,18 +50,6 @@ public final class LocalStack implements AutoCloseable {
           ? cause
           : e;
     }
-  }
-
-  public MySqlServer mysql() {
-    return mysql;
-  }
-
-  public KafkaBroker kafka() {
-    return kafka;
-  }
-
-  public Optional<Metastore> metastore() {
-    return metastore;
   }
 
   @Override

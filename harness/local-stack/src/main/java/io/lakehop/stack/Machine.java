@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What this machine offers: where its programs are, and where downloads may be kept. */
+/** Where this machine's programs are installed, and where downloads are cached. */
 record Machine(List<Path> programFolders, Cache cache) {
   /** Where packages put servers, which an ordinary user's PATH often lacks. */
   private static final List<String> SERVER_FOLDERS =

@@ -23,7 +23,7 @@ public final class Metastore implements AutoCloseable {
     return startWith(dir, List.of());
   }
 
-  /** Likewise, with more on its class path: file systems' jars, or a folder with core-site.xml. */
+  /** The same, with extra class path entries: file system jars, or a folder with core-site.xml. */
   public static Metastore startWith(Path dir, List<Path> classPath) {
     return start(dir, OwnJvm.target("local-stack/metastore"), classPath);
   }
@@ -33,12 +33,12 @@ public final class Metastore implements AutoCloseable {
     return start(dir, moduleTarget, List.of());
   }
 
-  /** Likewise, with more on its class path. */
+  /** The same, with extra class path entries. */
   public static Metastore start(Path dir, Path moduleTarget, List<Path> classPath) {
     String name = "The metastore";
     return new Metastore(
         RunningServer.start(
-            name, dir, folder -> new Recipe(OwnJvm.of(name, moduleTarget, classPath))),
+            name, dir, 1, folder -> new Recipe(OwnJvm.of(name, moduleTarget, classPath))),
         moduleTarget);
   }
 
@@ -61,11 +61,6 @@ public final class Metastore implements AutoCloseable {
   }
 
   private record Recipe(Command java) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 1;
-    }
-
     @Override
     public Command command(List<Integer> ports, Path readyFile) {
       return java.with("-Xms256m", "-Xmx1g", "-XX:TieredStopAtLevel=1")

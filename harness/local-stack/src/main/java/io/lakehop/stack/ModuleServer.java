@@ -29,9 +29,7 @@ public final class ModuleServer implements AutoCloseable {
     }
   }
 
-  /**
-   * Starts the server of {@code module}, a folder of the checkout, with its files in {@code dir}.
-   */
+  /** Starts the server of a module under {@code harness}, with its files in {@code dir}. */
   public static ModuleServer start(
       String module, String mainClass, Path dir, int port, List<String> arguments) {
     String name = "The server of " + module;
@@ -39,8 +37,13 @@ public final class ModuleServer implements AutoCloseable {
         RunningServer.start(
             name,
             dir,
+            1,
             folder ->
-                new Recipe(OwnJvm.of(name, OwnJvm.target(module)), mainClass, port, arguments)));
+                new Recipe(
+                    OwnJvm.of(name, OwnJvm.target(module), List.of()),
+                    mainClass,
+                    port,
+                    arguments)));
   }
 
   @Override
@@ -50,11 +53,6 @@ public final class ModuleServer implements AutoCloseable {
 
   private record Recipe(Command java, String mainClass, int port, List<String> arguments)
       implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 1;
-    }
-
     @Override
     public Optional<List<Integer>> fixedPorts() {
       return Optional.of(List.of(port));

@@ -5,7 +5,6 @@ import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -22,7 +21,8 @@ import java.util.function.Consumer;
  * Commits reach the operating system but are not synced: they survive a killed server, though not a
  * power cut.
  */
-final class MySqlRecipe implements RunningServer.Recipe {
+record MySqlRecipe(Path folder, Mysqld mysqld, String password, List<String> serverOptions)
+    implements RunningServer.Recipe {
   private static final String ACCOUNTS =
       """
       SET sql_log_bin = 0;
@@ -48,18 +48,6 @@ final class MySqlRecipe implements RunningServer.Recipe {
   private static final List<String> MYSQL_OPTIONS =
       List.of("--collation-server=utf8mb4_0900_ai_ci", "--loose-mysqlx=0");
 
-  private final Path folder;
-  private final Mysqld mysqld;
-  private final String password;
-  private final List<String> serverOptions;
-
-  private MySqlRecipe(Path folder, Mysqld mysqld, String password, List<String> serverOptions) {
-    this.folder = folder;
-    this.mysqld = mysqld;
-    this.password = password;
-    this.serverOptions = serverOptions;
-  }
-
   static MySqlRecipe prepare(
       Flavor flavor, Path folder, Consumer<String> progress, List<String> serverOptions)
       throws IOException {
@@ -77,15 +65,15 @@ final class MySqlRecipe implements RunningServer.Recipe {
     }
     Path passwordFile = folder.resolve("root-password");
     if (!Files.exists(passwordFile)) {
-      writePrivately(passwordFile, UUID.randomUUID().toString().replace("-", ""));
+      FileTrees.writePrivately(passwordFile, UUID.randomUUID().toString().replace("-", ""));
     }
     String password = Files.readString(passwordFile).strip();
-    writePrivately(folder.resolve("accounts.sql"), ACCOUNTS.formatted(password));
+    FileTrees.writePrivately(folder.resolve("accounts.sql"), ACCOUNTS.formatted(password));
     progress.accept("Starting %s %s".formatted(mysqld.product(), mysqld.number()));
     return new MySqlRecipe(folder, mysqld, password, serverOptions);
   }
 
-  /** Neither product can read the other's files, so existing data settles what "any" means. */
+  /** Neither product reads the other's files, so existing data decides the flavor for ANY. */
   private static Mysqld findFor(Path data, Flavor flavor, MysqldFinder finder) {
     if (!Files.exists(data)) {
       return finder.find(flavor);
@@ -101,24 +89,6 @@ final class MySqlRecipe implements RunningServer.Recipe {
     throw LakehopException.setup(
         "%s was not made by %s, which cannot read it. Delete it, or choose another folder."
             .formatted(data, mysqld.product()));
-  }
-
-  private static void writePrivately(Path file, String text) throws IOException {
-    Path ownerOnly = Files.createTempFile(file.resolveSibling("tmp"), null, null);
-    Files.move(Files.writeString(ownerOnly, text), file, StandardCopyOption.ATOMIC_MOVE);
-  }
-
-  Mysqld mysqld() {
-    return mysqld;
-  }
-
-  String password() {
-    return password;
-  }
-
-  @Override
-  public int portCount() {
-    return 1;
   }
 
   @Override

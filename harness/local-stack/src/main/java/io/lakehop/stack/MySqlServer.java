@@ -1,19 +1,21 @@
 package io.lakehop.stack;
 
 import io.lakehop.model.error.LakehopException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A real MySQL or MariaDB on a free port of 127.0.0.1, with a binlog of full rows. */
 public final class MySqlServer implements AutoCloseable {
   /** Which server to run. An installed one comes first, then one fetched into the cache. */
   public enum Flavor {
-    /** Whichever is the least trouble on this machine. */
+    /** An installed server of either product, else a downloaded MariaDB, else MySQL. */
     ANY,
     MARIADB,
     MYSQL_8_4
@@ -37,10 +39,11 @@ public final class MySqlServer implements AutoCloseable {
         RunningServer.start(
             "MySQL",
             dir,
+            1,
             folder -> MySqlRecipe.prepare(flavor, folder, progress, List.of(serverOptions))));
   }
 
-  /** Says why this machine cannot run a flavor. Finding that out fetches the server if need be. */
+  /** Says why this machine cannot run a flavor. It may download the server to find out. */
   public static Optional<String> whyUnavailable(Flavor flavor) {
     try {
       new MysqldFinder(Machine.current(), step -> {}).find(flavor);
@@ -72,7 +75,7 @@ public final class MySqlServer implements AutoCloseable {
     return server.recipe().connect(port());
   }
 
-  /** Gives {@code user@'%'} this password and what capturing needs, outside the binlog. */
+  /** Creates {@code user@'%'} with the privileges that CDC needs, outside the binlog. */
   public void createCaptureUser(String user, String password) {
     try (Connection root = connect()) {
       execute(root, "SET sql_log_bin = 0");
@@ -83,6 +86,13 @@ public final class MySqlServer implements AutoCloseable {
       throw LakehopException.setup(
           "Cannot create the user %s on the local MySQL: %s".formatted(user, e.getMessage()), e);
     }
+  }
+
+  /** The same with a random password, which it writes to a file that only its owner can read. */
+  public void createCaptureUser(String user, Path passwordFile) throws IOException {
+    String password = UUID.randomUUID().toString();
+    createCaptureUser(user, password);
+    FileTrees.writePrivately(passwordFile, password);
   }
 
   private static void execute(Connection connection, String sql, String... values)

@@ -36,7 +36,7 @@ record Mysqld(Command program, Path home, String version) {
     return isMariaDb() ? "MariaDB" : "MySQL";
   }
 
-  /** The options that keep every run, the first too, clear of the machine's own server. */
+  /** The command with options that keep it apart from any server installed on the machine. */
   Command isolated(Path data, Path temporary) {
     Command command =
         program.with(
@@ -44,7 +44,7 @@ record Mysqld(Command program, Path home, String version) {
             "--basedir=" + home,
             "--datadir=" + data,
             "--tmpdir=" + temporary,
-            // Emulators and many containers lack the system calls.
+            // Emulators and many containers lack the system calls for native AIO.
             "--innodb-use-native-aio=0",
             "--innodb-flush-log-at-trx-commit=2",
             "--innodb-doublewrite=0");

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Finds a server program of a flavor: an installed one, else one that is kept in the cache. */
-final class MysqldFinder {
+record MysqldFinder(Machine machine, Consumer<String> progress) {
   private static final String INSTALL_MARIADB =
       """
         Debian, Ubuntu:  sudo apt-get install mariadb-server-core
@@ -26,25 +26,19 @@ final class MysqldFinder {
   private static final String INSTALL_BY_CONDA =
       "  With conda:      conda install -c conda-forge mysql-server=8.4\n";
 
-  private final Machine machine;
-  private final DebianPackages debian;
-  private final CondaForge conda;
-
   private interface Source {
     Mysqld get() throws IOException;
   }
 
   private record Way(String name, Source source) {}
 
-  MysqldFinder(Machine machine, Consumer<String> progress) {
-    this.machine = machine;
-    this.debian = new DebianPackages(machine, progress);
-    this.conda = new CondaForge(machine, debian, progress);
-  }
+  /** A flavor's name in messages, the ways to get it in order, and how to install it by hand. */
+  private record Search(String title, List<Way> ways, String advice) {}
 
   Mysqld find(Flavor flavor) {
+    Search search = searchFor(flavor);
     StringBuilder failures = new StringBuilder();
-    for (Way way : ways(flavor)) {
+    for (Way way : search.ways()) {
       try {
         return way.source().get();
       } catch (IOException e) {
@@ -56,17 +50,23 @@ final class MysqldFinder {
     }
     throw LakehopException.setup(
         "No %s server can be run on this machine.%n%sInstall one, then try again:%n%s"
-            .formatted(title(flavor), failures, advice(flavor).stripTrailing()));
+            .formatted(search.title(), failures, search.advice().stripTrailing()));
   }
 
-  private List<Way> ways(Flavor flavor) {
+  private Search searchFor(Flavor flavor) {
     Way installed = new Way("Installed", () -> installed(flavor));
-    Way fromDebian = new Way("From Debian's packages", debian::mariaDb);
-    Way fromConda = new Way("From conda-forge", conda::mySql);
+    Way fromDebian =
+        new Way("From Debian's packages", new DebianPackages(machine, progress)::mariaDb);
+    Way fromConda = new Way("From conda-forge", new CondaForge(machine, progress)::mySql);
     return switch (flavor) {
-      case ANY -> List.of(installed, fromDebian, fromConda);
-      case MARIADB -> List.of(installed, fromDebian);
-      case MYSQL_8_4 -> List.of(installed, fromConda);
+      case ANY ->
+          new Search(
+              "MySQL or MariaDB",
+              List.of(installed, fromDebian, fromConda),
+              INSTALL_MARIADB + INSTALL_BY_CONDA);
+      case MARIADB -> new Search("MariaDB", List.of(installed, fromDebian), INSTALL_MARIADB);
+      case MYSQL_8_4 ->
+          new Search("MySQL 8.4", List.of(installed, fromConda), INSTALL_MYSQL + INSTALL_BY_CONDA);
     };
   }
 
@@ -92,22 +92,6 @@ final class MysqldFinder {
       case ANY -> true;
       case MARIADB -> found.isMariaDb();
       case MYSQL_8_4 -> !found.isMariaDb() && found.version().startsWith("8.4.");
-    };
-  }
-
-  private static String title(Flavor flavor) {
-    return switch (flavor) {
-      case ANY -> "MySQL or MariaDB";
-      case MARIADB -> "MariaDB";
-      case MYSQL_8_4 -> "MySQL 8.4";
-    };
-  }
-
-  private static String advice(Flavor flavor) {
-    return switch (flavor) {
-      case ANY -> INSTALL_MARIADB + INSTALL_BY_CONDA;
-      case MARIADB -> INSTALL_MARIADB;
-      case MYSQL_8_4 -> INSTALL_MYSQL + INSTALL_BY_CONDA;
     };
   }
 }

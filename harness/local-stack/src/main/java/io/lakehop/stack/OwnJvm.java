@@ -15,10 +15,7 @@ import java.util.stream.Stream;
 final class OwnJvm {
   private OwnJvm() {}
 
-  /**
-   * The build folder of a module of {@code harness} in a checkout, or the folder of that name in
-   * the tarball.
-   */
+  /** A {@code harness} module's build folder in a checkout, or its folder in the tarball. */
   static Path target(String module) {
     String home = System.getProperty("lakehop.home");
     if (home == null) {
@@ -38,19 +35,14 @@ final class OwnJvm {
     return Command.of(Path.of(System.getProperty("java.home"), "bin", "java"));
   }
 
-  /** What tests add for each server, which they start often and load little. */
+  /** JVM options that tests set for all servers, which they start often and load little. */
   static List<String> serverOptions() {
     return Stream.of(System.getProperty("lakehop.serverJavaOptions", "").split(" ", -1))
         .filter(option -> !option.isEmpty())
         .toList();
   }
 
-  /** The caller adds its own options, the main class and the arguments. */
-  static Command of(String server, Path target) throws IOException {
-    return of(server, target, List.of());
-  }
-
-  /** With {@code more} jars and folders at the end of the class path. */
+  /** {@code more} ends the class path. The caller adds options, the main class and arguments. */
   static Command of(String server, Path target, List<Path> more) throws IOException {
     return java()
         .with("-XX:+UseSerialGC", "-XX:-UsePerfData")

@@ -26,7 +26,7 @@ final class Ports {
     return ports;
   }
 
-  /** A port that stays free for long: the system gives none of this range to a socket unasked. */
+  /** A port below the ephemeral range, which stays free since the system never assigns it. */
   static int forLater() throws IOException {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(10_000, 32_768);

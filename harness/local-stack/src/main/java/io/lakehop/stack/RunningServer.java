@@ -11,24 +11,25 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A server process that has bound its ports, with the folder that it holds until it is closed.
+ * A server process that has bound its ports, and holds a lock on its folder until it is closed.
  *
  * <p>A restarted server gets its earlier ports if they are free, so that clients and config files
- * stay valid. Readiness is a file that the server writes, never an answer on the port, which after
- * a lost race would come from a stranger.
+ * stay valid. The server signals readiness by writing a file. An answer on the port would prove
+ * nothing, since another process may have taken the port first.
  */
 record RunningServer<R extends RunningServer.Recipe>(
     R recipe, ServerFolder folder, ChildProcess process, List<Integer> ports)
     implements AutoCloseable {
+  static final String LOG_FILE = "server.log";
+
   private static final int ATTEMPTS = 5;
   private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
   /** How to start one kind of server. */
   interface Recipe {
-    int portCount();
 
-    /** Ports that clients already know, so that no others will do. */
+    /** Ports that clients already know, so that the server must use exactly these. */
     default Optional<List<Integer>> fixedPorts() {
       return Optional.empty();
     }
@@ -42,17 +43,17 @@ record RunningServer<R extends RunningServer.Recipe>(
     }
   }
 
-  /** Readies a folder that no other server is using. */
+  /** Prepares the server's folder, which is already locked, and returns the recipe. */
   interface Preparation<R> {
     R prepare(Path folder) throws IOException;
   }
 
   static <R extends Recipe> RunningServer<R> start(
-      String name, Path dir, Preparation<R> preparation) {
+      String name, Path dir, int portCount, Preparation<R> preparation) {
     try {
       ServerFolder folder = ServerFolder.claim(dir);
       try {
-        return launch(name, folder, preparation.prepare(folder.path()));
+        return launch(name, folder, portCount, preparation.prepare(folder.path()));
       } catch (IOException | RuntimeException e) {
         folder.close();
         throw e;
@@ -64,11 +65,11 @@ record RunningServer<R extends RunningServer.Recipe>(
   }
 
   private static <R extends Recipe> RunningServer<R> launch(
-      String name, ServerFolder folder, R recipe) throws IOException {
+      String name, ServerFolder folder, int portCount, R recipe) throws IOException {
     Path portsFile = folder.resolve("ports");
     Path readyFile = folder.resolve("ready");
-    Path log = folder.resolve("server.log");
-    List<Integer> ports = firstPorts(recipe, portsFile);
+    Path log = folder.resolve(LOG_FILE);
+    List<Integer> ports = firstPorts(recipe, portCount, portsFile);
     for (int attempt = 1; ; attempt++) {
       Files.deleteIfExists(readyFile);
       Files.writeString(portsFile, ports.stream().map(String::valueOf).collect(joining("\n")));
@@ -86,24 +87,20 @@ record RunningServer<R extends RunningServer.Recipe>(
       if (attempt == ATTEMPTS || recipe.fixedPorts().isPresent() || !server.lostItsPort()) {
         throw server.failure(name + " stopped while starting", log);
       }
-      ports = Ports.free(recipe.portCount());
+      ports = Ports.free(portCount);
     }
   }
 
-  private static List<Integer> firstPorts(Recipe recipe, Path portsFile) throws IOException {
+  private static List<Integer> firstPorts(Recipe recipe, int count, Path portsFile)
+      throws IOException {
     if (recipe.fixedPorts().isPresent()) {
       return recipe.fixedPorts().get();
     }
-    List<Integer> earlier = earlierPorts(portsFile);
-    return earlier.size() == recipe.portCount() && Ports.areFree(earlier)
-        ? earlier
-        : Ports.free(recipe.portCount());
-  }
-
-  private static List<Integer> earlierPorts(Path file) throws IOException {
-    return Files.exists(file)
-        ? Files.readAllLines(file).stream().map(Integer::valueOf).toList()
-        : List.of();
+    List<Integer> earlier =
+        Files.exists(portsFile)
+            ? Files.readAllLines(portsFile).stream().map(Integer::valueOf).toList()
+            : List.of();
+    return earlier.size() == count && Ports.areFree(earlier) ? earlier : Ports.free(count);
   }
 
   /** Returns false if the process ended first. */
@@ -121,7 +118,7 @@ record RunningServer<R extends RunningServer.Recipe>(
     return false;
   }
 
-  /** The log's wording depends on the locale, and the winner may be gone again: ask both. */
+  /** Checks both the ports and the log: the rival may be gone, and the wording may be localized. */
   private boolean lostItsPort() throws IOException {
     return !Ports.areFree(ports) || process.output().contains("Address already in use");
   }

@@ -12,18 +12,10 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A server's folder, held against a second server that would corrupt the data in it. */
-final class ServerFolder implements AutoCloseable {
+/** A server's folder, locked against a second server that would corrupt its data. */
+record ServerFolder(Path path, FileChannel lock) implements AutoCloseable {
   /** Checked before the lock file is opened: closing any handle on it drops this JVM's lock. */
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
-
-  private final Path path;
-  private final FileChannel lock;
-
-  private ServerFolder(Path path, FileChannel lock) {
-    this.path = path;
-    this.lock = lock;
-  }
 
   static ServerFolder claim(Path dir) throws IOException {
     Path path = Files.createDirectories(dir).toRealPath();
@@ -46,10 +38,6 @@ final class ServerFolder implements AutoCloseable {
   private static LakehopException inUse(Path path) {
     return LakehopException.setup(
         "A server is already running in " + path + ". Stop it, or choose another folder.");
-  }
-
-  Path path() {
-    return path;
   }
 
   Path resolve(String name) {

@@ -42,7 +42,7 @@ public final class TrinoServer implements AutoCloseable {
     this.server = server;
   }
 
-  /** The launcher of a Java that it runs on, which is later than ours. */
+  /** Finds a Java that Trino runs on, which must be newer than Lakehop's. */
   public static Optional<Path> java() throws IOException {
     String named = System.getenv("TRINO_JAVA_HOME");
     if (named != null) {
@@ -64,10 +64,10 @@ public final class TrinoServer implements AutoCloseable {
   }
 
   /**
-   * Starts it with its settings and log in {@code dir}.
+   * Starts Trino with its settings and log in {@code dir}.
    *
    * @param catalogs the text of each catalog's properties file, by the catalog's name
-   * @param variables what those refer to as {@code ENV:NAME}
+   * @param variables what the catalog files refer to as {@code ENV:NAME}
    */
   public static TrinoServer start(
       Path dir,
@@ -76,55 +76,41 @@ public final class TrinoServer implements AutoCloseable {
       Consumer<String> progress) {
     return new TrinoServer(
         RunningServer.start(
-            "Trino",
-            dir,
-            folder -> {
-              Path java = java().orElseThrow(() -> LakehopException.setup(NEEDS));
-              Path files = Files.createDirectories(folder.resolve("etc/catalog"));
-              for (Map.Entry<String, String> catalog : catalogs.entrySet()) {
-                Files.writeString(
-                    files.resolve(catalog.getKey() + ".properties"), catalog.getValue());
-              }
-              return new Recipe(
-                  Command.of(java).withVariables(variables), install(progress), folder);
-            }));
+            "Trino", dir, 1, folder -> prepare(folder, catalogs, variables, progress)));
   }
 
-  /** The server's {@code lib}, and a {@code plugin} folder with only the two connectors. */
-  private static Path install(Consumer<String> progress) throws IOException {
-    Machine machine = Machine.current();
-    Cache.Filler filler =
-        (entry, scratch) -> {
-          String core = "trino-server-core-" + VERSION;
-          MavenArtifacts.copy(
-              machine,
-              List.of("io.trino:trino-server-core:" + VERSION + ":tar.gz"),
-              scratch,
-              progress);
-          Command.of(Path.of("tar"))
-              .with("-xzf", scratch.resolve(core + ".tar.gz").toString(), "-C", scratch.toString())
-              .run();
-          Files.move(scratch.resolve(core).resolve("lib"), entry.resolve("lib"));
-          Path plugins = Files.createDirectory(entry.resolve("plugin"));
-          for (String connector : CONNECTORS) {
-            MavenArtifacts.copy(
-                machine,
-                List.of("io.trino:trino-%s:%s:zip".formatted(connector, VERSION)),
-                scratch,
-                progress);
-            unzip(scratch.resolve("trino-%s-%s.zip".formatted(connector, VERSION)), plugins);
-          }
-        };
-    return machine.cache().get("trino-" + VERSION, filler);
+  private static Recipe prepare(
+      Path folder,
+      Map<String, String> catalogs,
+      Map<String, String> variables,
+      Consumer<String> progress)
+      throws IOException {
+    Path java = java().orElseThrow(() -> LakehopException.setup(NEEDS));
+    Path files = Files.createDirectories(folder.resolve("etc/catalog"));
+    for (Map.Entry<String, String> catalog : catalogs.entrySet()) {
+      Files.writeString(files.resolve(catalog.getKey() + ".properties"), catalog.getValue());
+    }
+    Cache.Filler filler = (entry, scratch) -> install(entry, scratch, progress);
+    Path home = Machine.current().cache().get("trino-" + VERSION, filler);
+    return new Recipe(Command.of(java).withVariables(variables), home, folder);
   }
 
-  private static void unzip(Path archive, Path into) throws IOException {
-    try (FileSystem zip = FileSystems.newFileSystem(archive)) {
-      Path root = zip.getPath("/");
-      for (Path source : FileTrees.parentsFirst(root)) {
-        if (!source.equals(root)) {
-          Files.copy(source, into.resolve(root.relativize(source).toString()));
-        }
+  /** Downloads the server's {@code lib}, and a {@code plugin} folder with the two connectors. */
+  private static void install(Path home, Path scratch, Consumer<String> progress)
+      throws IOException {
+    String core = "trino-server-core-" + VERSION;
+    MavenArtifacts.copy("io.trino:trino-server-core:" + VERSION + ":tar.gz", scratch, progress);
+    Command.of(Path.of("tar"))
+        .with("-xzf", scratch.resolve(core + ".tar.gz").toString(), "-C", scratch.toString())
+        .run();
+    Files.move(scratch.resolve(core).resolve("lib"), home.resolve("lib"));
+    Path plugins = Files.createDirectory(home.resolve("plugin"));
+    for (String connector : CONNECTORS) {
+      MavenArtifacts.copy(
+          "io.trino:trino-%s:%s:zip".formatted(connector, VERSION), scratch, progress);
+      Path archive = scratch.resolve("trino-%s-%s.zip".formatted(connector, VERSION));
+      try (FileSystem zip = FileSystems.newFileSystem(archive)) {
+        FileTrees.copy(zip.getPath("/"), plugins);
       }
     }
   }
@@ -133,25 +119,20 @@ public final class TrinoServer implements AutoCloseable {
     return URI.create("http://" + Ports.LOOPBACK + ":" + server.ports().get(0));
   }
 
-  /** Kills it, since it holds nothing. */
+  /** Kills the server, since it has no state to save. */
   @Override
   public void close() {
     server.kill();
   }
 
   private record Recipe(Command java, Path home, Path folder) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return 1;
-    }
-
-    /** Trino tells only its log that it is ready, so {@link #serves} decides alone. */
+    /** Trino reports readiness only in its log, so {@link #serves} decides alone. */
     @Override
     public Command command(List<Integer> ports, Path readyFile) throws IOException {
       Path settings = folder.resolve("etc/config.properties");
       Files.writeString(
           settings, SETTINGS.formatted(Ports.LOOPBACK, ports.get(0), home.resolve("plugin")));
-      Files.writeString(folder.resolve("server.log"), "");
+      Files.writeString(folder.resolve(RunningServer.LOG_FILE), "");
       Files.createFile(readyFile);
       return java.with("-Xmx3g", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
           .with("-XX:ReservedCodeCacheSize=256m", "-XX:+EnableDynamicAgentLoading")
@@ -165,7 +146,7 @@ public final class TrinoServer implements AutoCloseable {
     @Override
     public boolean serves(List<Integer> ports) {
       try {
-        return new String(Files.readAllBytes(folder.resolve("server.log")), UTF_8)
+        return new String(Files.readAllBytes(folder.resolve(RunningServer.LOG_FILE)), UTF_8)
             .contains("SERVER STARTED");
       } catch (IOException e) {
         throw new UncheckedIOException(e);

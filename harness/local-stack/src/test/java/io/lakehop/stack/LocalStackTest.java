@@ -71,7 +71,7 @@ class LocalStackTest {
   void stopsKafkaAgainIfMySqlCannotStart() throws Exception {
     Files.createFile(dir.resolve("mysql"));
 
-    assertThatThrownBy(() -> LocalStack.start(dir, step -> {}))
+    assertThatThrownBy(() -> LocalStack.start(dir, false, step -> {}))
         .hasMessageContainingAll("MySQL cannot start in", "Choose a folder that you can write to");
     assertThat(ProcessHandle.current().descendants()).isEmpty();
   }
@@ -136,7 +136,7 @@ class LocalStackTest {
   /** Holds a stack as the demo does: its shutdown hook uses both servers, then closes them. */
   static final class Owner {
     public static void main(String[] args) throws IOException {
-      LocalStack stack = LocalStack.start(Path.of(args[0]), step -> {});
+      LocalStack stack = LocalStack.start(Path.of(args[0]), false, step -> {});
       Runtime.getRuntime().addShutdownHook(new Thread(() -> useAndClose(stack)));
       System.out.println("started");
       System.in.read();

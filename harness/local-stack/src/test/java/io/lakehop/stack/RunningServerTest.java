@@ -21,6 +21,7 @@ class RunningServerTest {
             RunningServer.start(
                 "MySQL",
                 dir,
+                1,
                 folder ->
                     new Outrun(
                         MySqlRecipe.prepare(Flavor.ANY, folder, step -> {}, List.of()), rival))) {
@@ -32,11 +33,6 @@ class RunningServerTest {
 
   /** Lets a rival take the first port that is chosen, just before the server starts. */
   private record Outrun(MySqlRecipe mysql, ServerSocket rival) implements RunningServer.Recipe {
-    @Override
-    public int portCount() {
-      return mysql.portCount();
-    }
-
     @Override
     public Command command(List<Integer> ports, Path readyFile) throws IOException {
       if (!rival.isBound()) {

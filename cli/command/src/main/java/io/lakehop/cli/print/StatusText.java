@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A {@link Status} for a terminal. */
+/** Formats a pipeline's {@link Status} for a terminal. */
 public final class StatusText {
   private StatusText() {}
 
@@ -27,49 +27,36 @@ public final class StatusText {
       return "Pipeline " + status.pipeline() + " has not run yet. Start it with `lakehop run`.\n";
     }
     StringBuilder text = new StringBuilder();
-    alerts.stream()
-        .filter(
-            alert ->
-                alert.table() == null
-                    && alert.severity() == Alert.Severity.ERROR
-                    && alert.code() != ProblemCode.REPLICA_BEHIND)
-        .forEach(
-            alert ->
-                text.append("Rows are not arriving. ")
-                    .append(Output.printable(alert.text()))
-                    .append("\n\n"));
-    if (status.binlogPosition() != null) {
-      text.append("cdc-to-kafka ")
-          .append(of(status.cdcToKafka()))
-          .append(". It is at ")
-          .append(status.binlogPosition());
-      if (status.sourceLagSeconds() != null) {
-        text.append(", ")
-            .append(Output.duration(status.sourceLagSeconds()))
-            .append(" behind MySQL");
-      } else {
-        text.append(", an unknown time behind MySQL");
-      }
-      if (status.binlogHeadroomSeconds() != null) {
-        text.append(", which keeps that binlog for ")
-            .append(Output.duration(status.binlogHeadroomSeconds()))
-            .append(" more");
-      }
-      text.append(".\n");
-      if (status.sourceNote() != null) {
-        text.append(Output.printable(status.sourceNote())).append('\n');
+    for (Alert alert : alerts) {
+      if (alert.table() == null
+          && alert.severity() == Alert.Severity.ERROR
+          && alert.code() != ProblemCode.REPLICA_BEHIND) {
+        text.append("Rows are not arriving. " + Output.printable(alert.text()) + "\n\n");
       }
     }
-    text.append("kafka-to-lake ")
-        .append(of(status.kafkaToLake()))
-        .append(".\n\n")
-        .append(grid(status.tables()));
-    status
-        .tables()
-        .forEach(
-            table ->
-                remark(table).ifPresent(remark -> text.append('\n').append(remark).append('\n')));
+    if (status.binlogPosition() != null) {
+      text.append(hopOne(status));
+    }
+    text.append("kafka-to-lake " + of(status.kafkaToLake()) + ".\n\n" + grid(status.tables()));
+    for (TableStatus table : status.tables()) {
+      remark(table).ifPresent(remark -> text.append("\n" + remark + "\n"));
+    }
     return text.toString();
+  }
+
+  private static String hopOne(Status status) {
+    Long lag = status.sourceLagSeconds();
+    Long headroom = status.binlogHeadroomSeconds();
+    return "cdc-to-kafka "
+        + of(status.cdcToKafka())
+        + (". It is at " + status.binlogPosition() + ", ")
+        + (lag == null ? "an unknown time" : Output.duration(lag))
+        + " behind MySQL"
+        + (headroom == null
+            ? ""
+            : ", which keeps that binlog for " + Output.duration(headroom) + " more")
+        + ".\n"
+        + (status.sourceNote() == null ? "" : Output.printable(status.sourceNote()) + "\n");
   }
 
   private static String of(JobStatus job) {
@@ -83,7 +70,7 @@ public final class StatusText {
             + " ago";
   }
 
-  /** What there is to say of a table that needs it. */
+  /** Why a table is blocked or not live, and its warning. Empty for a healthy table. */
   public static Optional<String> remark(TableStatus table) {
     return Stream.concat(
             table.standing().stream(),

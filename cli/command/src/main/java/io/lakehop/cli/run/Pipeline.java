@@ -1,6 +1,7 @@
 package io.lakehop.cli.run;
 
 import io.lakehop.cdc.job.CdcToKafka;
+import io.lakehop.flink.Hop;
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.flink.local.LocalJob;
 import io.lakehop.flink.local.ScratchFolder;
@@ -22,10 +23,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs on this machine the hops that a config has the sections for, and its derived tables, and
- * reports their progress.
- */
+/** Runs a config's hops and derived tables on an embedded Flink, and prints their progress. */
 public final class Pipeline implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(200);
 
@@ -34,14 +32,21 @@ public final class Pipeline implements AutoCloseable {
   private final LocalFlink flink;
   private final ProgressReport progress;
   private final boolean derives;
-  private volatile int heldUp;
+  private final Runnable onSubmit;
+  private volatile int derivedBehind;
 
   public Pipeline(Config config) throws IOException {
     this(config, config.lake() != null);
   }
 
   public Pipeline(Config config, boolean withDerived) throws IOException {
+    this(config, withDerived, () -> {});
+  }
+
+  /** {@code onSubmit} runs each time that the job of a hop has been submitted. */
+  public Pipeline(Config config, boolean withDerived, Runnable onSubmit) throws IOException {
     this.config = config;
+    this.onSubmit = onSubmit;
     this.derives = withDerived && !config.derived().isEmpty();
     if (withDerived && !derives) {
       DerivedTables.retireOthers(config);
@@ -54,16 +59,16 @@ public final class Pipeline implements AutoCloseable {
   /** Runs until told to stop. */
   public void follow(BooleanSupplier stop) {
     if (!derives) {
-      run(capture(false), apply(false), stop);
+      run(startHopOne(false), startHopTwo(false), stop);
       return;
     }
     AtomicBoolean ended = new AtomicBoolean();
-    // Planning a query takes seconds, in which the hops would go unwatched.
+    // In a thread of its own, since no one would watch the hops while a query is being planned.
     CompletableFuture<?> deriving =
         CompletableFuture.runAsync(
             () -> keepDeriving(ended::get), work -> new Thread(work, "derive").start());
     try {
-      run(capture(false), apply(false), () -> stop.getAsBoolean() || deriving.isDone());
+      run(startHopOne(false), startHopTwo(false), () -> stop.getAsBoolean() || deriving.isDone());
     } finally {
       ended.set(true);
       deriving.exceptionally(failure -> null).join();
@@ -71,7 +76,7 @@ public final class Pipeline implements AutoCloseable {
     deriving.join();
   }
 
-  /** A {@code derive} that someone tries out beside us must not end the hops. */
+  /** Runs the derived tables. If another {@code derive} fences them, the hops keep running. */
   private void keepDeriving(BooleanSupplier stop) {
     while (!stop.getAsBoolean()) {
       try {
@@ -107,42 +112,48 @@ public final class Pipeline implements AutoCloseable {
     Consumer<String> lines = System.err::println;
     try (DerivedTables deriver = new DerivedTables(config, flink, manner, lines)) {
       boolean finished = deriver.run(stop);
-      heldUp = deriver.heldUp().size();
+      derivedBehind = deriver.heldUp().size();
       return finished;
     }
   }
 
-  /** Runs until all that exists now has come through. It returns false if it was stopped first. */
+  /** Runs until all current source data is in the lake. Returns false if stopped before that. */
   public boolean catchUp(BooleanSupplier stop) {
     if (config.mysql() == null) {
-      KafkaToLake.requireSomethingToApply(config, progress.hasCaptureRun());
+      KafkaToLake.requireSomethingToApply(config, progress.hasHopOneRun());
     }
-    // Hop 2 knows where to end only once hop 1 has, but need not wait for that to begin.
-    if (config.mysql() != null && !run(capture(true), apply(false), stop)) {
+    // Hop 2's end offsets are known only once hop 1 has ended, so it runs unbounded until then.
+    if (config.mysql() != null && !run(startHopOne(true), startHopTwo(false), stop)) {
       return false;
     }
-    return (config.lake() == null || run(null, apply(true), stop))
+    return (config.lake() == null || run(null, startHopTwo(true), stop))
         && (!derives || derive(DerivedTables.Manner.CATCH_UP, stop));
   }
 
   /** Prints what the run did, and says whether no table is blocked. */
   public boolean summarize() {
-    return progress.summarize(heldUp);
+    return progress.summarize(derivedBehind);
   }
 
-  private @Nullable LocalJob capture(boolean untilCaughtUp) {
-    return config.mysql() == null ? null : flink.submit(new CdcToKafka(), config, untilCaughtUp);
+  private @Nullable LocalJob startHopOne(boolean untilCaughtUp) {
+    return config.mysql() == null ? null : submit(new CdcToKafka(), untilCaughtUp);
   }
 
-  private @Nullable LocalJob apply(boolean untilCaughtUp) {
-    return config.lake() == null ? null : flink.submit(new KafkaToLake(), config, untilCaughtUp);
+  private @Nullable LocalJob startHopTwo(boolean untilCaughtUp) {
+    return config.lake() == null ? null : submit(new KafkaToLake(), untilCaughtUp);
+  }
+
+  private LocalJob submit(Hop hop, boolean untilCaughtUp) {
+    LocalJob job = flink.submit(hop, config, untilCaughtUp);
+    onSubmit.run();
+    return job;
   }
 
   /** Waits until either job finishes, and then stops the other. */
-  private boolean run(@Nullable LocalJob capture, @Nullable LocalJob apply, BooleanSupplier stop) {
+  private boolean run(@Nullable LocalJob hopOne, @Nullable LocalJob hopTwo, BooleanSupplier stop) {
     try {
       while (!stop.getAsBoolean()) {
-        if ((capture != null && capture.hasFinished()) || (apply != null && apply.hasFinished())) {
+        if ((hopOne != null && hopOne.hasFinished()) || (hopTwo != null && hopTwo.hasFinished())) {
           return true;
         }
         progress.tick();
@@ -150,11 +161,11 @@ public final class Pipeline implements AutoCloseable {
       }
       return false;
     } finally {
-      if (capture != null) {
-        capture.cancel();
+      if (hopOne != null) {
+        hopOne.cancel();
       }
-      if (apply != null) {
-        apply.commitAndCancel();
+      if (hopTwo != null) {
+        hopTwo.commitAndCancel();
       }
     }
   }

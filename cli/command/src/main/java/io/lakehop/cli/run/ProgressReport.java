@@ -27,11 +27,11 @@ import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Tells on stderr how a run is going, from the control topic. */
+/** Prints a run's progress on stderr, from the records of the control topic. */
 final class ProgressReport implements AutoCloseable {
-  private static final Duration BUSY_LINES = Duration.ofSeconds(2);
-  private static final Duration SAME_LINES = Duration.ofMinutes(1);
-  private static final long NOTABLE_BINLOG = 1 << 20;
+  private static final Duration LINE_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration REPEAT_INTERVAL = Duration.ofMinutes(1);
+  private static final long LIVE_BINLOG_BYTES = 1 << 20;
 
   private final Config config;
   private final ControlLog log;
@@ -40,7 +40,7 @@ final class ProgressReport implements AutoCloseable {
   private final Rate binlogShrinking = new Rate(Duration.ofSeconds(5));
   private final Rate applying;
   private final Map<String, String> remarks = new HashMap<>();
-  private final Set<TableName> toldBlocked = new HashSet<>();
+  private final Set<TableName> reportedBlocked = new HashSet<>();
   private final long sentBefore;
 
   private Instant lastTick = started;
@@ -56,8 +56,8 @@ final class ProgressReport implements AutoCloseable {
     this.applying =
         new Rate(
             config.lake() == null
-                ? BUSY_LINES
-                : config.lake().commitInterval().multipliedBy(3).plus(BUSY_LINES));
+                ? LINE_INTERVAL
+                : config.lake().commitInterval().multipliedBy(3).plus(LINE_INTERVAL));
     this.streamEnds = StreamEnds.of(config);
     this.nextStreamEnds = CompletableFuture.completedFuture(streamEnds);
     Status status = Status.of(config, log, streamEnds);
@@ -67,7 +67,7 @@ final class ProgressReport implements AutoCloseable {
     applying.perSecond(0);
   }
 
-  boolean hasCaptureRun() {
+  boolean hasHopOneRun() {
     return log.mark().isPresent();
   }
 
@@ -77,37 +77,39 @@ final class ProgressReport implements AutoCloseable {
     streamEnds = nextStreamEnds.getNow(streamEnds);
     Status status = Status.of(config, log, streamEnds);
 
-    remark(status, true);
-    remarkOnSource(status);
-    if (now.isBefore(lastTick.plus(BUSY_LINES))) {
+    reportTables(status, true);
+    reportReplicaLag(status);
+    if (now.isBefore(lastTick.plus(LINE_INTERVAL))) {
       return;
     }
     lastTick = now;
     if (nextStreamEnds.isDone() && config.lake() != null) {
-      // The job itself tells if Kafka is away.
+      // A failure is ignored, since the job itself reports a Kafka outage.
       Map<TableName, TopicRange> last = streamEnds;
       nextStreamEnds =
           CompletableFuture.supplyAsync(() -> StreamEnds.of(config)).exceptionally(away -> last);
     }
     StringJoiner line = new StringJoiner(" | ");
     if (config.mysql() != null) {
-      line.add("to Kafka: " + (isFresh(log.markWrittenAt()) ? capture(status) : "starting"));
+      line.add(
+          "to Kafka: "
+              + (isFromThisRun(log.markWrittenAt()) ? hopOneProgress(status) : "starting"));
     }
     if (config.lake() != null) {
       line.add(
           "to the lake: "
-              + (hasCaptureRun() || !config.streams().isEmpty()
-                  ? lake(status)
+              + (hasHopOneRun() || !config.streams().isEmpty()
+                  ? hopTwoProgress(status)
                   : "waiting for cdc-to-kafka"));
     }
-    if (!line.toString().equals(lastLine) || now.isAfter(lastPrint.plus(SAME_LINES))) {
+    if (!line.toString().equals(lastLine) || now.isAfter(lastPrint.plus(REPEAT_INTERVAL))) {
       lastLine = line.toString();
       lastPrint = now;
       System.err.println(lastLine);
     }
   }
 
-  private String capture(Status status) {
+  private String hopOneProgress(Status status) {
     long rate = sending.perSecond(sent(status));
     long shrinking = binlogShrinking.perSecond(-status.binlogBytesBehind());
     List<TableStatus> reading =
@@ -125,7 +127,7 @@ final class ProgressReport implements AutoCloseable {
           speed,
           Output.eta(all - done, rate));
     }
-    return status.binlogBytesBehind() < NOTABLE_BINLOG
+    return status.binlogBytesBehind() < LIVE_BINLOG_BYTES
         ? (status.sourceNote() == null ? "live, " : "up to date with the replica, ") + speed
         : Output.bytes(status.binlogBytesBehind())
             + " of binlog behind, "
@@ -133,7 +135,7 @@ final class ProgressReport implements AutoCloseable {
             + Output.eta(status.binlogBytesBehind(), shrinking);
   }
 
-  private String lake(Status status) {
+  private String hopTwoProgress(Status status) {
     long lag = status.tables().stream().mapToLong(TableStatus::uncommitted).sum();
     long rate = applying.perSecond(log.recordsApplied());
     String idle = lag(status) == 0 ? "caught up" : "caught up, but for Hive's next commit";
@@ -143,33 +145,33 @@ final class ProgressReport implements AutoCloseable {
   }
 
   /**
-   * Says once what is blocked, stale or retired. What an earlier run left may be mended by this
-   * one.
+   * Prints each blocked, stale or retired table once, and returns whether none is blocked. {@code
+   * onlyThisRun} skips states from an earlier run, which this run may be about to clear.
    */
-  private boolean remark(Status status, boolean onlyNews) {
+  private boolean reportTables(Status status, boolean onlyThisRun) {
     boolean blocked = false;
     for (TableStatus table : status.tables()) {
       boolean ofLake = table.isBlockedInLake() || table.isStream();
-      // The derived tables tell of themselves.
+      // Derived tables print their own state.
       if (table.isDerived() || (ofLake && config.lake() == null)) {
         continue;
       }
       blocked |= table.problem() != null;
-      boolean news =
+      boolean current =
           ofLake
-              ? isFresh(
+              ? isFromThisRun(
                   table.problem() == null
                       ? log.lakeReportedAt(table.name())
                       : log.lakeBlockedAt(table.name()))
-              : config.mysql() == null || isFresh(log.markWrittenAt());
-      if (news || !onlyNews) {
+              : config.mysql() == null || isFromThisRun(log.markWrittenAt());
+      if (current || !onlyThisRun) {
         String remark = StatusText.remark(table).orElse("");
         if (!remark.equals(remarks.put(table.table(), remark)) && !remark.isEmpty()) {
           System.err.println(remark);
         }
         if (table.problem() != null) {
-          toldBlocked.add(table.name());
-        } else if (toldBlocked.remove(table.name())) {
+          reportedBlocked.add(table.name());
+        } else if (reportedBlocked.remove(table.name())) {
           System.err.println(Output.printable(table.table() + " is no longer blocked."));
         }
       }
@@ -177,9 +179,9 @@ final class ProgressReport implements AutoCloseable {
     return !blocked;
   }
 
-  /** Says once why a replica holds the lake back. */
-  private void remarkOnSource(Status status) {
-    if (isFresh(log.markWrittenAt()) && !Objects.equals(sourceNote, status.sourceNote())) {
+  /** Prints once why the source, a MySQL replica, is behind its primary. */
+  private void reportReplicaLag(Status status) {
+    if (isFromThisRun(log.markWrittenAt()) && !Objects.equals(sourceNote, status.sourceNote())) {
       sourceNote = status.sourceNote();
       System.err.println(
           sourceNote == null
@@ -188,17 +190,17 @@ final class ProgressReport implements AutoCloseable {
     }
   }
 
-  private boolean isFresh(Optional<Instant> time) {
+  private boolean isFromThisRun(Optional<Instant> time) {
     return time.filter(started::isBefore).isPresent();
   }
 
-  /** {@code heldUp} is the number of derived tables that are not up to date. */
-  boolean summarize(int heldUp) {
-    // Finds out in seconds, where reading would take a minute, that Kafka is away.
+  /** Prints the run's totals. {@code derivedBehind} counts derived tables that are not current. */
+  boolean summarize(int derivedBehind) {
+    // Detects a Kafka outage in seconds. Reading the control topic would take a minute to fail.
     new KafkaClients(config).countBrokers();
     Status status = Status.of(config, log.refresh(), StreamEnds.of(config));
-    remarkOnSource(status);
-    boolean fine = remark(status, false) && heldUp == 0;
+    reportReplicaLag(status);
+    boolean fine = reportTables(status, false) && derivedBehind == 0;
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
     StringBuilder summary =
         new StringBuilder(String.format(Locale.ROOT, "Ran for %,.1f s.", seconds));
@@ -207,14 +209,16 @@ final class ProgressReport implements AutoCloseable {
     }
     if (config.lake() != null) {
       summary.append(" To the lake: ").append(moved(log.recordsApplied(), seconds));
-      summary.append(
-          lag(status) == 0 ? "" : " It is " + Output.count(lag(status), "record") + " behind.");
+      if (lag(status) != 0) {
+        summary.append(" It is " + Output.count(lag(status), "record") + " behind.");
+      }
       long deadLetters = status.tables().stream().mapToLong(TableStatus::deadLetters).sum();
-      summary.append(
-          deadLetters == 0 ? "" : " It holds " + Output.count(deadLetters, "dead letter") + ".");
+      if (deadLetters != 0) {
+        summary.append(" It holds " + Output.count(deadLetters, "dead letter") + ".");
+      }
     }
     long blocked =
-        heldUp
+        derivedBehind
             + status.tables().stream()
                 .filter(table -> table.problem() != null && !table.isDerived())
                 .count();

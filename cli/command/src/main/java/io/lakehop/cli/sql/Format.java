@@ -9,7 +9,7 @@ import org.apache.flink.types.Row;
 /** How {@code lakehop sql} prints rows. */
 public enum Format implements Session.Printer {
   TABLE,
-  /** With an apostrophe before text that a spreadsheet would run as a formula. */
+  /** Puts an apostrophe before text that a spreadsheet would run as a formula. */
   CSV,
   RAW_CSV,
   JSON;
@@ -24,7 +24,7 @@ public enum Format implements Session.Printer {
     return this == TABLE;
   }
 
-  /** As {@code --format} takes it. */
+  /** The spelling in {@code --format}. */
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -18,10 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Takes statements at a terminal, with line editing and a history. A failure ends only its
- * statement.
- */
+/** The interactive SQL prompt, with line editing and history. It survives a failed statement. */
 public final class Prompt {
   private static final Logger LOG = LoggerFactory.getLogger(Prompt.class);
 
@@ -75,7 +72,7 @@ public final class Prompt {
     return Set.of("EXIT", "QUIT").contains(statement.words());
   }
 
-  /** Enter goes on to another line until the statement has its end. */
+  /** Makes Enter start a continuation line until the statement has its semicolon. */
   private static ParsedLine parse(String text, int cursor, Parser.ParseContext context) {
     if (context == Parser.ParseContext.ACCEPT_LINE
         && Script.split(text).stream()

@@ -31,13 +31,13 @@ import java.util.stream.Stream;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Prints a result's rows as they come, so that none is too large. */
+/** Prints a query's rows as they arrive, so that a result need not fit in memory. */
 final class RowPrinter {
   private static final int ROWS_TO_MEASURE = 1000;
   private static final String CHANGE = "_op";
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\\r\\n]|^$");
 
-  /** Spreadsheets skip white space, and some take the full-width signs too. */
+  /** A formula's start. Spreadsheets skip white space, and some accept full-width signs. */
   private static final Pattern FORMULA =
       Pattern.compile("[\\t\\r\\n]|[\\s\\p{Z}\\uFEFF]*+[-+=@\\uFF0D\\uFF0B\\uFF1D\\uFF20]");
 
@@ -56,7 +56,7 @@ final class RowPrinter {
   private final PrintStream out;
   private final int[] widths;
 
-  /** With {@code changes}, each row begins with its kind, and is shown at once. */
+  /** With {@code changes}, each row begins with its changelog kind and is printed at once. */
   RowPrinter(Format format, List<String> columns, boolean changes, PrintStream out) {
     this.format = format;
     this.names = changes ? Stream.concat(Stream.of(CHANGE), columns.stream()).toList() : columns;
@@ -65,9 +65,9 @@ final class RowPrinter {
     this.widths = new int[names.size()];
   }
 
-  /** It returns false if nobody reads any more. */
+  /** Returns false if the output was closed, as by a pipe into {@code head}. */
   boolean print(Iterator<Row> rows) {
-    // Nothing is printed for a query that fails at once.
+    // The first rows set the column widths. A query that fails at once prints no header.
     List<List<@Nullable Object>> first = new ArrayList<>();
     while (first.size() < (changes ? 1 : ROWS_TO_MEASURE) && rows.hasNext()) {
       first.add(cells(rows.next()));
@@ -92,7 +92,7 @@ final class RowPrinter {
     return cells;
   }
 
-  /** Only text is changed: a number, a date or base64 can call nothing, whatever its sign. */
+  /** Escapes only text, since a number, a date or base64 is harmless whatever its first sign. */
   private @Nullable Object cell(@Nullable Object value) {
     return format == Format.CSV && value instanceof String text && FORMULA.matcher(text).lookingAt()
         ? "'" + text
@@ -111,7 +111,7 @@ final class RowPrinter {
     };
   }
 
-  /** A column widens when it must. */
+  /** Pads the cells, and widens a column for later lines if a cell does not fit. */
   private String aligned(List<@Nullable Object> cells) {
     StringJoiner line = new StringJoiner("  ");
     for (int column = 0; column < widths.length; column++) {
@@ -124,7 +124,7 @@ final class RowPrinter {
     return line.toString().stripTrailing();
   }
 
-  /** Empty text has quotes, which NULL has not. */
+  /** Quotes empty text too, to tell it from NULL. */
   private static String quoted(String text) {
     return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
   }
@@ -143,7 +143,7 @@ final class RowPrinter {
     }
   }
 
-  /** The value as one of JSON's, spelled as in the topics. */
+  /** Converts a Flink value to a JSON value, in the same spelling as in the topics. */
   private static @Nullable Object plain(@Nullable Object value) {
     if (value == null || value instanceof Number || value instanceof Boolean) {
       return value;

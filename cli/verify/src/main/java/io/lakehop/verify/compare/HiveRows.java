@@ -13,10 +13,10 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a Hive table for comparison, from the files that the metastore points to. */
-record HiveRows(HiveView view, TableSchema schema) implements Rows {
+record HiveRows(HiveView view, TableSchema schema) implements RowSource {
 
   @Override
-  public void scan(Consumer<Row> each) throws IOException {
+  public void scan(Consumer<TextRow> each) throws IOException {
     int[] positions = TableLayout.positionsOf(view.schema(), schema, schema.columns());
     int[] key = schema.keyPositions();
     view.scan(
@@ -26,9 +26,11 @@ record HiveRows(HiveView view, TableSchema schema) implements Rows {
           for (int i = 0; i < cells.length; i++) {
             Object value = row.get(positions[i], Object.class);
             cells[i] =
-                value == null ? null : LakeRows.text(plain(schema.columns().get(i).type(), value));
+                value == null
+                    ? null
+                    : IcebergRows.text(plain(schema.columns().get(i).type(), value));
           }
-          each.accept(Row.of(cells, key, ""));
+          each.accept(TextRow.of(cells, key, ""));
         });
   }
 

@@ -10,9 +10,9 @@ import java.sql.SQLException;
 import java.util.Map;
 
 /**
- * All of verify's access to MySQL. Rows come over one connection, under one limit for all tables.
+ * Verify's connections to MySQL. All tables' rows share one connection and one rate limit.
  *
- * @param session for all but rows; it is the caller's to close
+ * @param session for every query but those of rows; the caller closes it
  */
 record MySqlReader(
     MySqlConfig config,

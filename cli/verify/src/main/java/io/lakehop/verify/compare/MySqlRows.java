@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -31,10 +32,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table for comparison. It shares nothing with hop 1's encoders: values come over the
- * binary protocol, through the driver's own conversions and {@code java.time}.
+ * Reads a MySQL table for comparison. It shares no code with hop 1's encoders, so that their faults
+ * show: values come over the binary protocol, through the driver and {@code java.time}.
  */
-final class MySqlRows implements Rows {
+final class MySqlRows implements RowSource {
   private static final int KEYS_PER_QUERY = 200;
 
   private final MySqlReader reader;
@@ -47,32 +48,38 @@ final class MySqlRows implements Rows {
     this.hashKey = HashKey.of(schema, reader.config());
   }
 
-  /** Under a row limit, each query takes about a second, so that DDL need not wait for the scan. */
+  /** Under a rate limit it reads chunks of about a second, so that DDL is not held up for long. */
   @Override
-  public void scan(Consumer<Row> each) throws SQLException {
+  public void scan(Consumer<TextRow> each) throws SQLException {
     long rate = reader.config().rowsPerSecond();
     if (rate == 0 || !reader.catalog().isKeyIndexed(schema)) {
-      scan("", each);
+      query("", List.of(), each);
       return;
     }
-    for (ChunkSplitter walk = new ChunkSplitter(reader.session(), schema, hashKey, rate);
-        walk.hasNext(); ) {
-      scan(walk.next(), each);
+    ChunkSplitter chunks = new ChunkSplitter(reader.session(), schema, hashKey, rate);
+    while (chunks.hasNext()) {
+      query(chunks.next(), List.of(), each);
     }
   }
 
-  private void scan(String where, Consumer<Row> each) throws SQLException {
+  private void query(String where, List<Object> parameters, Consumer<TextRow> each)
+      throws SQLException {
     try (PreparedStatement query = reader.connection().prepareStatement(select() + where)) {
+      for (int i = 0; i < parameters.size(); i++) {
+        query.setObject(i + 1, parameters.get(i));
+      }
       query.setFetchSize(Integer.MIN_VALUE);
-      read(query, each);
+      try (ResultSet result = query.executeQuery()) {
+        read(result, each);
+      }
     }
   }
 
-  /** Gives the rows with these keys, and any others that the key's collation takes for the same. */
+  /** Gives the rows with these keys, and any whose key is equal under the column's collation. */
   @Override
-  public void lookUp(Collection<List<String>> keys, Consumer<Row> each) throws SQLException {
+  public void lookUp(Collection<List<String>> keys, Consumer<TextRow> each) throws SQLException {
     List<Column> key = schema.keyColumns();
-    // MySQL can't find a row by its hash.
+    // MySQL can't look up a row by a masked key's hash.
     if (!keys.isEmpty() && key.stream().anyMatch(column -> column.mask() != null)) {
       scan(each);
       return;
@@ -84,22 +91,14 @@ final class MySqlRows implements Rows {
     List<List<String>> all = List.copyOf(keys);
     for (int from = 0; from < all.size(); from += KEYS_PER_QUERY) {
       List<List<String>> batch = all.subList(from, Math.min(all.size(), from + KEYS_PER_QUERY));
-      try (PreparedStatement query =
-          reader
-              .connection()
-              .prepareStatement(
-                  select()
-                      + " WHERE "
-                      + String.join(" OR ", Collections.nCopies(batch.size(), match)))) {
-        int parameter = 1;
-        for (List<String> values : batch) {
-          for (int i = 0; i < key.size(); i++) {
-            query.setObject(parameter++, parameter(key.get(i), values.get(i)));
-          }
+      List<Object> parameters = new ArrayList<>();
+      for (List<String> values : batch) {
+        for (int i = 0; i < key.size(); i++) {
+          parameters.add(parameter(key.get(i), values.get(i)));
         }
-        query.setFetchSize(Integer.MIN_VALUE);
-        read(query, each);
       }
+      String anyKey = String.join(" OR ", Collections.nCopies(batch.size(), match));
+      query(" WHERE " + anyKey, parameters, each);
     }
   }
 
@@ -118,35 +117,30 @@ final class MySqlRows implements Rows {
 
   private String select() {
     return schema.columns().stream()
-        .map(
-            column ->
-                column.mask() == Mask.NULL
-                    ? "NULL"
-                    : isTemporal(column)
-                        ? "CAST(" + TableName.quote(column.name()) + " AS CHAR)"
-                        : TableName.quote(column.name()))
+        .map(MySqlRows::expression)
         .collect(Collectors.joining(", ", "SELECT ", " FROM " + schema.table().quoted()));
   }
 
-  private static boolean isTemporal(Column column) {
-    return column.mysqlType().startsWith("date") || column.mysqlType().startsWith("time");
+  private static String expression(Column column) {
+    String name = TableName.quote(column.name());
+    boolean temporal =
+        column.mysqlType().startsWith("date") || column.mysqlType().startsWith("time");
+    return column.mask() == Mask.NULL ? "NULL" : temporal ? "CAST(" + name + " AS CHAR)" : name;
   }
 
-  private void read(PreparedStatement query, Consumer<Row> each) throws SQLException {
+  private void read(ResultSet result, Consumer<TextRow> each) throws SQLException {
     List<Column> columns = schema.columns();
     int[] key = schema.keyPositions();
-    try (ResultSet result = query.executeQuery()) {
-      while (result.next()) {
-        reader.limit().take(() -> {});
-        @Nullable String[] cells = new String[columns.size()];
-        for (int i = 0; i < cells.length; i++) {
-          Column column = columns.get(i);
-          Object value =
-              column.mask() == null ? value(result, i + 1, column) : masked(result, i + 1, column);
-          cells[i] = value == null || result.wasNull() ? null : LakeRows.text(value);
-        }
-        each.accept(Row.of(cells, key, ""));
+    while (result.next()) {
+      reader.limit().take(() -> {});
+      @Nullable String[] cells = new String[columns.size()];
+      for (int i = 0; i < cells.length; i++) {
+        Column column = columns.get(i);
+        Object value =
+            column.mask() == null ? value(result, i + 1, column) : masked(result, i + 1, column);
+        cells[i] = value == null || result.wasNull() ? null : IcebergRows.text(value);
       }
+      each.accept(TextRow.of(cells, key, ""));
     }
   }
 
@@ -187,9 +181,10 @@ final class MySqlRows implements Rows {
       case FLOAT -> result.getFloat(index);
       case DOUBLE -> result.getDouble(index);
       case DECIMAL -> result.getBigDecimal(index);
-      case DATE -> possible(result.getString(index), LocalDate::parse);
+      case DATE -> nullIfInvalid(result.getString(index), LocalDate::parse);
       case TIMESTAMP, TIMESTAMPTZ ->
-          possible(result.getString(index), text -> LocalDateTime.parse(text.replace(' ', 'T')));
+          nullIfInvalid(
+              result.getString(index), text -> LocalDateTime.parse(text.replace(' ', 'T')));
       case STRING ->
           column.mysqlType().startsWith("decimal")
               ? result.getBigDecimal(index)
@@ -198,7 +193,8 @@ final class MySqlRows implements Rows {
     };
   }
 
-  private static @Nullable Object possible(@Nullable String date, Function<String, Object> parser) {
+  private static @Nullable Object nullIfInvalid(
+      @Nullable String date, Function<String, Object> parser) {
     try {
       return date == null ? null : parser.apply(date);
     } catch (DateTimeParseException e) {

@@ -5,6 +5,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.Resync;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.Store;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
@@ -20,42 +21,36 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * Mends the mirrors that a verification found wrong, through the running pipeline, and verifies
- * them again.
+ * Repairs the mirrors that differ, through the running pipeline, and verifies them again.
  *
- * <p>It first has them read again, which keeps them flowing. Rows that another engine wrote outlast
- * that, so a table that still differs is then rebuilt.
+ * <p>It first requests a new snapshot, during which changes keep flowing. Rows that another engine
+ * wrote survive that, so a table that still differs is then rebuilt.
  */
 public final class Repair {
-  /** A read takes as long as its table needs. The wait ends early if a hop goes down. */
+  /** A snapshot may take any time. The wait still ends if a hop goes down. */
   private static final Duration PATIENCE = Duration.ofDays(365);
 
   private Repair() {}
 
-  /** Gives the verdicts as they stand afterwards. */
+  /** Returns the verdicts as they are after the repair. */
   public static Verdicts run(Config config, Verdicts found, Duration patience, int show)
       throws IOException {
     Verdicts verdicts = found;
     for (boolean rebuild : List.of(false, true)) {
       List<TableName> tables;
       try (Lake lake = Lakes.open(config);
-          PipelineWatch watch = new PipelineWatch(config, lake, PATIENCE)) {
-        tables = mendable(verdicts, watch.mirroredTables(), rebuild);
+          PipelineWaiter waiter = new PipelineWaiter(config, lake, PATIENCE)) {
+        tables = repairable(verdicts, waiter.mirroredTables(), rebuild);
         if (tables.isEmpty()) {
           break;
         }
-        tables.forEach(
-            table ->
-                System.err.println(
-                    Output.printable((rebuild ? "Rebuilding " : "Reading again: ") + table)));
-        Resync.request(new KafkaClients(config), watch.log(), tables, rebuild);
-        if (!await(config, lake, watch, tables)) {
-          return new Verdicts(
-              false,
-              watch.stopped().orElseThrow(),
-              verdicts.tables(),
-              verdicts.repaired(),
-              names(tables));
+        String lead = rebuild ? "Rebuilding " : "Reading again: ";
+        tables.forEach(table -> System.err.println(Output.printable(lead + table)));
+        Resync.request(new KafkaClients(config), waiter.log(), tables, rebuild);
+        if (!await(config, lake, waiter, tables)) {
+          List<String> names = tables.stream().map(TableName::toString).toList();
+          String stopped = waiter.stopped().orElseThrow();
+          return new Verdicts(false, stopped, verdicts.tables(), verdicts.repaired(), names);
         }
       }
       verdicts = merged(verdicts, Verifier.verify(config, all -> tables, patience, show));
@@ -63,39 +58,37 @@ public final class Repair {
     return verdicts;
   }
 
-  private static List<TableName> mendable(
+  private static List<TableName> repairable(
       Verdicts verdicts, List<TableName> mirrored, boolean rebuild) {
-    return mirrored.stream()
-        .filter(
-            table ->
-                verdicts.tables().stream()
-                    .filter(
-                        each ->
-                            each.table().equals(table.toString())
-                                && each.source().equals(Verdicts.MYSQL))
-                    .anyMatch(
-                        each ->
-                            each.result().equals("differs")
-                                || (each.problem() != null
-                                    && each.problem().code().needsResync()
-                                    && (!rebuild || each.result().equals("not compared")))))
-        .toList();
+    Set<String> wrong =
+        verdicts.tables().stream()
+            .filter(table -> needsRepair(table, rebuild))
+            .map(Verdicts.Table::table)
+            .collect(Collectors.toSet());
+    return mirrored.stream().filter(table -> wrong.contains(table.toString())).toList();
+  }
+
+  private static boolean needsRepair(Verdicts.Table table, boolean rebuild) {
+    boolean resyncHelps =
+        table.problem() != null
+            && table.problem().code().needsResync()
+            && (!rebuild || table.result().equals(Verdicts.NOT_COMPARED));
+    return table.source().equals(Verdicts.MYSQL)
+        && (table.result().equals(Verdicts.DIFFERS) || resyncHelps);
   }
 
   private static boolean await(
-      Config config, Lake lake, PipelineWatch watch, List<TableName> tables) {
-    List<Watched> watched = new ArrayList<>();
+      Config config, Lake lake, PipelineWaiter waiter, List<TableName> tables) {
+    List<VerifiedTable> verified = new ArrayList<>();
     for (TableName table : tables) {
       TableOptions options = config.optionsFor(table);
-      config
-          .storesFor(options)
-          .forEach(
-              store ->
-                  watched.add(new Watched(table, lake.place(store, table, options.name()), true)));
+      for (Store store : config.storesFor(options)) {
+        verified.add(new VerifiedTable(table, lake.place(store, table, options.name()), true));
+      }
     }
     try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
-      return watch.awaitRequests(tables) == PipelineWatch.Outcome.CAUGHT_UP
-          && watch.await(session.position(), watched) == PipelineWatch.Outcome.CAUGHT_UP;
+      return waiter.awaitRequests(tables) == PipelineWaiter.Outcome.CAUGHT_UP
+          && waiter.await(session.position(), verified) == PipelineWaiter.Outcome.CAUGHT_UP;
     }
   }
 
@@ -103,27 +96,16 @@ public final class Repair {
     Map<String, List<Verdicts.Table>> tables = new TreeMap<>(byName(before));
     tables.putAll(byName(again));
     Set<String> repaired = new TreeSet<>(before.repaired());
-    byName(again)
-        .forEach(
-            (name, targets) -> {
-              if (targets.stream().allMatch(Verdicts.Table::isEqual)) {
-                repaired.add(name);
-              }
-            });
+    for (List<Verdicts.Table> targets : byName(again).values()) {
+      if (targets.stream().allMatch(Verdicts.Table::isEqual)) {
+        repaired.add(targets.get(0).table());
+      }
+    }
     List<Verdicts.Table> all = tables.values().stream().flatMap(List::stream).toList();
-    return new Verdicts(
-        all.stream().allMatch(Verdicts.Table::isEqual),
-        again.stopped(),
-        all,
-        List.copyOf(repaired),
-        List.of());
+    return Verdicts.of(all, again.stopped(), List.copyOf(repaired));
   }
 
   private static Map<String, List<Verdicts.Table>> byName(Verdicts verdicts) {
     return verdicts.tables().stream().collect(Collectors.groupingBy(Verdicts.Table::table));
-  }
-
-  private static List<String> names(List<TableName> tables) {
-    return tables.stream().map(TableName::toString).toList();
   }
 }

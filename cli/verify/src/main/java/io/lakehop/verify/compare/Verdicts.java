@@ -1,5 +1,7 @@
 package io.lakehop.verify.compare;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Problem;
@@ -9,17 +11,16 @@ import io.lakehop.model.text.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code verify} found.
+ * The result of {@code lakehop verify}, which is also its JSON output.
  *
- * @param stopped why differences were taken as they are, without waiting for the pipeline
+ * @param stopped why the pipeline could not be waited for, so that lag counts as a difference
  * @param repaired the tables that differed, and are equal after a repair
- * @param awaitingRepair those whose repair waits for the pipeline to run
+ * @param awaitingRepair the tables whose repair waits for the pipeline to run
  */
 public record Verdicts(
     boolean equal,
@@ -29,7 +30,10 @@ public record Verdicts(
     List<String> awaitingRepair) {
   static final String MYSQL = "mysql";
   static final String KAFKA = "kafka";
+  static final String EQUAL = "equal";
   static final String HAS_GAPS = "has gaps";
+  static final String DIFFERS = "differs";
+  static final String NOT_COMPARED = "not compared";
 
   /**
    * One table in one target.
@@ -62,7 +66,7 @@ public record Verdicts(
           table.toString(),
           store.key(),
           source,
-          "not compared",
+          NOT_COMPARED,
           0,
           0,
           0,
@@ -76,37 +80,77 @@ public record Verdicts(
           problem);
     }
 
-    /** A gap that a resync went past can never be mended, so it does not fail the check. */
+    /** A gap that a resync skipped can never be filled, so it does not fail the verification. */
     @JsonIgnore
     boolean isEqual() {
-      return result.equals("equal") || result.equals(HAS_GAPS);
+      return result.equals(EQUAL) || result.equals(HAS_GAPS);
     }
 
     private String label() {
       return target.equals(Store.HIVE.key()) ? table + " in Hive" : table;
     }
+
+    private void describe(List<String> lines) {
+      differences.forEach(row -> lines.add(label() + " " + row.text()));
+      note(lines, wrongRows - differences.size(), "more wrong row", ". See --show.");
+      note(lines, laggedRows, "row", " differed only by lag, and then caught up.");
+      note(lines, changingRows, "row", " kept changing and could not be compared.");
+      note(lines, unconfirmedRows, "row", " differed, perhaps only by lag. See --wait.");
+      note(
+          lines,
+          expiredRows,
+          "row",
+          " outlived Kafka's records, and could only be checked for repeats.");
+      for (Gap gap : gaps) {
+        lines.add(
+            "%s has a gap: changes are missing before %s, at source time %s. Its row with _op g has the cause."
+                .formatted(label(), gap.position, gap.time));
+      }
+      if (problem != null) {
+        lines.add(label() + ": " + problem.message());
+      }
+    }
+
+    private void note(List<String> lines, long count, String noun, String rest) {
+      if (count > 0) {
+        lines.add(label() + ": " + Output.count(count, noun) + rest);
+      }
+    }
   }
 
-  /** Where and when a changelog went on after changes that it lacks. */
+  /** The binlog position and source time at which a changelog resumed after missing changes. */
   public record Gap(String position, String time) {}
 
   /** A row that is wrong. */
-  public record Difference(Map<String, String> key, String kind, List<Cell> columns) {}
-
-  /** A value that is wrong. */
-  public record Cell(String column, @Nullable String mysql, @Nullable String lake) {}
-
-  static String result(@Nullable Problem problem, long wrong, long unconfirmed) {
-    return problem != null
-        ? "blocked"
-        : wrong > 0 ? "differs" : unconfirmed > 0 ? "lagging" : "equal";
+  public record Difference(Map<String, String> key, String kind, List<Cell> columns) {
+    private String text() {
+      String named = key.entrySet().stream().map(Object::toString).collect(joining(", "));
+      String cells = columns.stream().map(Cell::text).collect(joining("; "));
+      return "(" + named + "): " + (cells.isEmpty() ? kind : cells);
+    }
   }
 
-  /** The differences and problems alone. */
+  /** A value that is wrong. */
+  public record Cell(String column, @Nullable String mysql, @Nullable String lake) {
+    private String text() {
+      return "%s is %s in MySQL and %s in the lake".formatted(column, quoted(mysql), quoted(lake));
+    }
+  }
+
+  static Verdicts of(List<Table> tables, @Nullable String stopped, List<String> repaired) {
+    boolean equal = tables.stream().allMatch(Table::isEqual);
+    return new Verdicts(equal, stopped, tables, repaired, List.of());
+  }
+
+  static String result(@Nullable Problem problem, long wrong, long unconfirmed) {
+    return problem != null ? "blocked" : wrong > 0 ? DIFFERS : unconfirmed > 0 ? "lagging" : EQUAL;
+  }
+
+  /** The differences and problems as text, without the grid and the summary. */
   public String findings() {
     List<String> lines = new ArrayList<>();
-    tables.forEach(table -> describe(table, lines));
-    return lines.stream().map(line -> Output.printable(line) + "\n").collect(Collectors.joining());
+    tables.forEach(table -> table.describe(lines));
+    return lines.stream().map(line -> Output.printable(line) + "\n").collect(joining());
   }
 
   public String text() {
@@ -123,7 +167,7 @@ public record Verdicts(
     List<String> lines = new ArrayList<>();
     for (Table table : tables) {
       boolean mysql = table.source.equals(MYSQL);
-      if (table.result.equals("not compared")) {
+      if (table.result.equals(NOT_COMPARED)) {
         grid.add(table.table, table.target, null, null, null, null, null, table.result);
       } else {
         grid.add(
@@ -136,34 +180,30 @@ public record Verdicts(
             table.wrongRows,
             table.result);
       }
-      describe(table, lines);
+      table.describe(lines);
     }
     repaired.forEach(table -> lines.add("Repaired " + table + "."));
     if (equal) {
-      summary(MYSQL, "row")
-          .ifPresent(size -> lines.add("Verified: the lake equals MySQL in " + size + "."));
-      summary(KAFKA, "record")
-          .ifPresent(
-              size ->
-                  lines.add(
-                      "Verified: the lake has each of Kafka's records once, in " + size + "."));
+      summary(MYSQL, "row", "Verified: the lake equals MySQL in ", lines);
+      summary(KAFKA, "record", "Verified: the lake has each of Kafka's records once, in ", lines);
     } else {
       advise(lines);
     }
     return grid.withoutEmptyColumns()
-        + lines.stream().map(Output::printable).collect(Collectors.joining("\n", "\n", "\n"));
+        + lines.stream().map(Output::printable).collect(joining("\n", "\n", "\n"));
   }
 
-  /** A table in both targets counts once. */
-  private Optional<String> summary(String source, String unit) {
+  /** Adds a line with a source's totals, in which a table in both targets counts once. */
+  private void summary(String source, String unit, String lead, List<String> lines) {
     Map<String, Long> sizes =
         tables.stream()
             .filter(table -> table.source.equals(source))
             .collect(Collectors.toMap(Table::table, Table::sourceRows, Math::max));
     long rows = sizes.values().stream().mapToLong(size -> size).sum();
-    return sizes.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Output.count(sizes.size(), "table") + " and " + Output.count(rows, unit));
+    if (!sizes.isEmpty()) {
+      lines.add(
+          lead + Output.count(sizes.size(), "table") + " and " + Output.count(rows, unit) + ".");
+    }
   }
 
   private void advise(List<String> lines) {
@@ -174,7 +214,7 @@ public record Verdicts(
     }
     Set<String> differing =
         tables.stream()
-            .filter(table -> table.result.equals("differs"))
+            .filter(table -> table.result.equals(DIFFERS))
             .map(Table::source)
             .collect(Collectors.toSet());
     if (!awaitingRepair.isEmpty()) {
@@ -191,50 +231,6 @@ public record Verdicts(
     }
     long failed = tables.stream().filter(table -> !table.isEqual()).count();
     lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "lake table") + ".");
-  }
-
-  private static void describe(Table table, List<String> lines) {
-    for (Difference row : table.differences) {
-      String key =
-          row.key.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
-      String cells =
-          row.columns.stream()
-              .map(
-                  cell ->
-                      "%s is %s in MySQL and %s in the lake"
-                          .formatted(cell.column, quoted(cell.mysql), quoted(cell.lake)))
-              .collect(Collectors.joining("; "));
-      lines.add(table.label() + " (" + key + "): " + (cells.isEmpty() ? row.kind : cells));
-    }
-    note(
-        table,
-        table.wrongRows - table.differences.size(),
-        "more wrong row",
-        ". See --show.",
-        lines);
-    note(table, table.laggedRows, "row", " differed only by lag, and then caught up.", lines);
-    note(table, table.changingRows, "row", " kept changing and could not be compared.", lines);
-    note(table, table.unconfirmedRows, "row", " differed, perhaps only by lag. See --wait.", lines);
-    note(
-        table,
-        table.expiredRows,
-        "row",
-        " outlived Kafka's records, and could only be checked for repeats.",
-        lines);
-    for (Gap gap : table.gaps) {
-      lines.add(
-          "%s has a gap: changes are missing before %s, at source time %s. Its row with _op g has the cause."
-              .formatted(table.label(), gap.position, gap.time));
-    }
-    if (table.problem != null) {
-      lines.add(table.label() + ": " + table.problem.message());
-    }
-  }
-
-  private static void note(Table table, long count, String noun, String rest, List<String> lines) {
-    if (count > 0) {
-      lines.add(table.label() + ": " + Output.count(count, noun) + rest);
-    }
   }
 
   private static String quoted(@Nullable String value) {

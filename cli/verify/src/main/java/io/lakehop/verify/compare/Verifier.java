@@ -12,12 +12,14 @@ import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.HiveConfig;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.MySqlErrors;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Mode;
@@ -37,23 +39,27 @@ import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Verifies each table in each of its stores: a mirror against MySQL, and the others against Kafka.
- */
+/** Verifies each table in each target: mirrors against MySQL, and other tables against Kafka. */
 public final class Verifier {
   private final Config config;
   private final KafkaClients clients;
   private final Lake lake;
-  private final PipelineWatch watch;
+  private final PipelineWaiter waiter;
   private final int show;
   private final List<Verdicts.Table> verdicts = new ArrayList<>();
 
-  private Verifier(Config config, Lake lake, PipelineWatch watch, int show) {
+  private Verifier(Config config, Lake lake, PipelineWaiter waiter, int show) {
     this.config = config;
     this.clients = new KafkaClients(config);
     this.lake = lake;
-    this.watch = watch;
+    this.waiter = waiter;
     this.show = show;
+  }
+
+  /** The default of {@code --wait}, which leaves time for one Hive commit. */
+  public static Duration defaultWait(Config config) {
+    HiveConfig hive = config.requireLake().hive();
+    return Duration.ofMinutes(5).plus(hive == null ? Duration.ZERO : hive.commitInterval());
   }
 
   /**
@@ -68,13 +74,13 @@ public final class Verifier {
     MySqlConfig mysql = config.mysql();
     try (MySqlSession session = mysql == null ? null : MySqlSession.open(mysql);
         Lake lake = Lakes.open(config);
-        PipelineWatch watch = new PipelineWatch(config, lake, patience);
+        PipelineWaiter waiter = new PipelineWaiter(config, lake, patience);
         ScratchFolder scratch = ScratchFolder.create(config);
-        Mirrors mirrors =
+        MirrorVerifier mirrors =
             session == null
                 ? null
-                : new Mirrors(config, session, lake, watch, scratch.folder(), show)) {
-      Verifier verifier = new Verifier(config, lake, watch, show);
+                : new MirrorVerifier(config, session, lake, waiter, scratch.folder(), show)) {
+      Verifier verifier = new Verifier(config, lake, waiter, show);
       List<TableName> all = new ArrayList<>(mirrors == null ? List.of() : mirrors.tables());
       config.streams().forEach(stream -> all.add(stream.table()));
       for (TableName table : choose.apply(all)) {
@@ -91,56 +97,42 @@ public final class Verifier {
       verdicts.sort(
           Comparator.comparing(Verdicts.Table::table)
               .thenComparing(Verdicts.Table::target, Comparator.reverseOrder()));
-      return new Verdicts(
-          verdicts.stream().allMatch(Verdicts.Table::isEqual),
-          watch.stopped().orElse(null),
-          verdicts,
-          List.of(),
-          List.of());
+      return Verdicts.of(verdicts, waiter.stopped().orElse(null), List.of());
     } catch (SQLException e) {
       throw MySqlErrors.explain(e, config.requireMysql().address(), config.requireMysql().user());
     }
   }
 
-  private void verify(TableName table, @Nullable Mirrors mirrors) throws IOException, SQLException {
+  private void verify(TableName table, @Nullable MirrorVerifier mirrors)
+      throws IOException, SQLException {
     StreamConfig stream = config.stream(table).orElse(null);
     TableOptions options = stream == null ? config.optionsFor(table) : stream.options();
     for (Store store : config.storesFor(options)) {
       try {
         if (stream != null) {
-          account(
-              store,
-              admin ->
-                  SourceTopic.Events.of(
-                      stream,
-                      TopicRange.of(clients, admin, stream.topic())
-                          .orElseThrow(
-                              () ->
-                                  new TableProblem(
-                                      ProblemCode.LOST_TOPIC, stream.missingTopic()))));
+          verifyOffsets(store, admin -> streamTopic(stream, admin));
         } else if (options.mode() == Mode.CHANGELOG) {
-          account(store, admin -> changelog(table));
+          verifyOffsets(store, admin -> changelogTopic(table));
         } else {
           requireNonNull(mirrors).compare(table, store);
         }
-      } catch (TableProblem | TableLocked problem) {
-        verdicts.add(
-            Verdicts.Table.notCompared(
-                table,
-                store,
-                options.modeOrMirror() == Mode.MIRROR ? Verdicts.MYSQL : Verdicts.KAFKA,
-                watch
-                    .problem(table, store)
-                    .orElse(
-                        problem instanceof TableProblem known
-                            ? known.problem()
-                            : TableLocked.PROBLEM)));
+      } catch (TableProblem | TableLocked e) {
+        String source = options.modeOrMirror() == Mode.MIRROR ? Verdicts.MYSQL : Verdicts.KAFKA;
+        Problem thrown = e instanceof TableProblem known ? known.problem() : TableLocked.PROBLEM;
+        Problem problem = waiter.problem(table, store).orElse(thrown);
+        verdicts.add(Verdicts.Table.notCompared(table, store, source, problem));
       }
     }
   }
 
-  private SourceTopic changelog(TableName table) {
-    ControlLog log = watch.log().refresh();
+  private SourceTopic streamTopic(StreamConfig stream, Admin admin) {
+    return TopicRange.of(clients, admin, stream.topic())
+        .map(range -> SourceTopic.Events.of(stream, range))
+        .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
+  }
+
+  private SourceTopic changelogTopic(TableName table) {
+    ControlLog log = waiter.log().refresh();
     return log.table(table)
         .map(TableState::feed)
         .filter(feed -> feed.mode() == Mode.CHANGELOG && !feed.draft())
@@ -152,12 +144,13 @@ public final class Verifier {
                     "Its changelog has not begun. Run `lakehop run --until-caught-up`."));
   }
 
-  private void account(Store store, Function<Admin, SourceTopic> origin) throws IOException {
-    watch.log();
+  private void verifyOffsets(Store store, Function<Admin, SourceTopic> topic) throws IOException {
+    // Throws at once if Kafka did not answer.
+    waiter.log();
     try (Admin admin = clients.admin()) {
       TargetTable target =
-          TargetTable.of(config, lake, origin.apply(admin), store, SourceSample.NONE);
-      verdicts.add(new Accounting(clients, lake, watch, target, show).verdict(admin));
+          TargetTable.of(config, lake, topic.apply(admin), store, SourceSample.NONE);
+      verdicts.add(new OffsetVerifier(clients, lake, waiter, target, show).verdict(admin));
     }
   }
 

@@ -45,7 +45,7 @@ public final class HdfsMain {
     NameNode.format(new Configuration(conf));
     NameNode nameNode = new NameNode(new Configuration(conf));
     DataNode.createDataNode(new String[0], new Configuration(conf));
-    // A DataNode can take blocks once its first heartbeat has told of its free space.
+    // A DataNode accepts blocks only after its first heartbeat has reported its free space.
     while (nameNode.getNamesystem().getCapacityRemaining() == 0) {
       Thread.sleep(20);
     }

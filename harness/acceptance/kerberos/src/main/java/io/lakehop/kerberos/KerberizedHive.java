@@ -15,8 +15,8 @@ import org.apache.thrift.transport.TTransportException;
 import org.apache.thrift.transport.TTransportFactory;
 
 /**
- * Hive 3.1's metastore behind Hive's own SASL: it serves only clients with a ticket, and acts on
- * HDFS in their name. Its settings are the site files on the class path.
+ * Hive 3.1's metastore with Hive's own SASL. It serves only clients with a Kerberos ticket, and
+ * impersonates them on HDFS. Its settings come from the site files on the class path.
  */
 public final class KerberizedHive implements HiveVersion {
   private static final String KRB5_CONF = "java.security.krb5.conf";

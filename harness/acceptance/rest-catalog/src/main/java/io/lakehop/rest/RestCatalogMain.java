@@ -16,8 +16,8 @@ import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 
 /**
- * Serves Iceberg's REST servlet over a JDBC catalog on SQLite, as Iceberg's own {@code
- * RESTCatalogServer} does, which listens on every address.
+ * Serves Iceberg's REST servlet over a JDBC catalog on SQLite. Iceberg's own {@code
+ * RESTCatalogServer} does the same, but listens on every address.
  */
 public final class RestCatalogMain {
   private RestCatalogMain() {}

@@ -33,15 +33,15 @@ public final class S3Main {
   }
 
   static final class Changes {
-    /** S3Mock's second connector listens on every address. */
+    /** Removes S3Mock's second connector, which would listen on every address. */
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> oneConnector() {
       return factory -> factory.getAdditionalTomcatConnectors().clear();
     }
 
     /**
-     * S3Mock tests a condition and then writes, which S3 does in one step. A download's body is
-     * sent after its turn has ended, so a slow reader holds up no one.
+     * Serializes requests, since S3Mock's conditional write is not atomic as S3's is. A download's
+     * body is sent after the lock is released, so a slow reader blocks no one.
      */
     @Bean
     Filter oneRequestAtATime() {

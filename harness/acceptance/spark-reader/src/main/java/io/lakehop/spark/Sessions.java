@@ -5,9 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 
-/**
- * Gives each request a session, made the active one, in which it sees its tables as they are now.
- */
+/** Gives each request an active Spark session that has no table metadata cached. */
 final class Sessions {
   private final SparkSession iceberg;
   private final Map<Map<String, String>, String> catalogs = new HashMap<>();
@@ -36,9 +34,7 @@ final class Sessions {
     return session;
   }
 
-  /**
-   * With no session to reuse, the builder makes one with its own catalog on the running context.
-   */
+  /** Clears the sessions first, so that the builder makes one with its own Hive catalog. */
   private static SparkSession connect(String uri) {
     SparkSession.clearActiveSession();
     SparkSession.clearDefaultSession();

@@ -6,13 +6,11 @@ import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Some rows, whatever their order: how many they are, and the sum of a hash of each one's values.
- */
+/** A checksum of rows that ignores their order: their count, and the sum of their hashes. */
 public record Digest(long rows, long sum) {
   public static final Digest EMPTY = new Digest(0, 0);
 
-  /** Adds rows up, for one thread. */
+  /** Accumulates a digest. It is not thread-safe. */
   static final class Adder {
     private long rows;
     private long sum;
@@ -27,16 +25,13 @@ public record Digest(long rows, long sum) {
     }
   }
 
-  /** Of the rows' hashes by their ids, with 0 where there is no row. */
+  /** Takes the rows' hashes indexed by id, with 0 where there is no row. */
   public static Digest of(long[] hashes) {
     return new Digest(
         LongStream.of(hashes).filter(hash -> hash != 0).count(), LongStream.of(hashes).sum());
   }
 
-  /**
-   * A row has numbers, amounts with two decimals, text, and times in microseconds. Its hash is
-   * never 0.
-   */
+  /** Hashes integers, two-place decimals, text and times in microseconds. It never gives 0. */
   static long hash(int width, IntFunction<@Nullable Object> cells) {
     long hash = 1;
     for (int column = 0; column < width; column++) {
@@ -65,7 +60,7 @@ public record Digest(long rows, long sum) {
 
   public void mustEqual(Digest wanted, String what) {
     if (!equals(wanted)) {
-      throw new Failure(
+      throw new RunFailure(
           rows == wanted.rows
               ? what + " has other values than the source"
               : String.format(

@@ -13,11 +13,11 @@ import java.util.Iterator;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the runs must reproduce. */
+/** Hashes the source data, which every run must reproduce. */
 public final class SourceRows {
   private SourceRows() {}
 
-  /** The hash of each order, by its id. The server does the conversions of times. */
+  /** Each order's hash, indexed by id. MySQL itself converts the times to microseconds. */
   public static long[] ofMySql(Server server, TableName orders, int highestId) {
     long[] hashes = new long[highestId + 1];
     try (Connection connection = server.connect();
@@ -27,7 +27,7 @@ public final class SourceRows {
           statement.executeQuery(
               "SELECT id, customer_id, product_id, status, quantity, amount, shipping_address, note, TIMESTAMPDIFF(MICROSECOND, '1970-01-01', created_at), TIMESTAMPDIFF(MICROSECOND, '1970-01-01', updated_at) FROM "
                   + orders.quoted());
-      @Nullable Object[] cells = new Object[Layouts.ORDERS.size()];
+      @Nullable Object[] cells = new Object[BenchSchemas.ORDERS.size()];
       while (row.next()) {
         for (int i = 0; i < cells.length; i++) {
           cells[i] = row.getObject(i + 1);

@@ -2,7 +2,6 @@ package io.lakehop.bench.check;
 
 import io.lakehop.hive.files.HiveFolder;
 import io.lakehop.hive.warehouse.HiveWarehouse;
-import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.parquet.DataFileRows;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.model.config.StreamColumn;
@@ -11,31 +10,32 @@ import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.DeleteFileSet;
 
-/** The rows that an engine sees in a lake table, whoever wrote it. Files are read side by side. */
+/** Digests the rows that an engine sees in any contender's table, reading files in parallel. */
 public final class TableRows {
   private TableRows() {}
+
+  private record HiveFile(Path path, LocalDate day) {}
 
   private interface Reader<T> {
     void read(T file, Digest.Adder rows) throws IOException;
   }
 
-  /** Lists the files now, and reads them when asked. */
+  /** Lists the table's files now, and reads them when the supplier is called. */
   public static Supplier<Digest> inIceberg(Table table, List<StreamColumn> layout, int highestId)
       throws IOException {
     List<FileScanTask> files = new ArrayList<>();
@@ -46,8 +46,8 @@ public final class TableRows {
   }
 
   /**
-   * Iceberg's own reader would load all equality deletes once for each data file. They are by id
-   * here, so the latest for each id is all that it takes.
+   * Applies equality deletes by hand, since Iceberg's reader would load them all again for each
+   * data file. They are all by id, so the highest sequence number of each id's deletes is enough.
    */
   private static Digest read(
       Table table, List<FileScanTask> files, List<StreamColumn> layout, int highestId) {
@@ -58,12 +58,11 @@ public final class TableRows {
         DeleteFileSet.of(
             files.stream()
                 .flatMap(file -> file.deletes().stream())
-                .filter(TableRows::isByKey)
+                .filter(TableRows::isEqualityDelete)
                 .toList())) {
       try (CloseableIterable<StructLike> keys =
-          Parquet.read(table.io().newInputFile(deletes))
+          InternalData.read(deletes.format(), table.io().newInputFile(deletes))
               .project(id)
-              .createReaderFunc(stored -> InternalReader.create(id, stored))
               .build()) {
         for (StructLike key : keys) {
           int at = key.get(0, Long.class).intValue();
@@ -76,17 +75,18 @@ public final class TableRows {
     return sum(
         files,
         (file, rows) -> {
-          boolean hasKeyDeletes = file.deletes().stream().anyMatch(TableRows::isByKey);
+          boolean hasEqualityDeletes =
+              file.deletes().stream().anyMatch(TableRows::isEqualityDelete);
           DataFileRows.read(
               table,
               file.file(),
               DataFileRows.deleted(
                   table,
                   file.file(),
-                  file.deletes().stream().filter(deletes -> !isByKey(deletes)).toList()),
+                  file.deletes().stream().filter(deletes -> !isEqualityDelete(deletes)).toList()),
               columns,
               (row, position) -> {
-                if (!hasKeyDeletes
+                if (!hasEqualityDeletes
                     || deletedAt[row.get(0, Long.class).intValue()]
                         <= file.file().dataSequenceNumber()) {
                   rows.add(hash(row));
@@ -95,43 +95,39 @@ public final class TableRows {
         });
   }
 
-  private static boolean isByKey(DeleteFile deletes) {
+  private static boolean isEqualityDelete(DeleteFile deletes) {
     return deletes.content() == FileContent.EQUALITY_DELETES;
   }
 
-  /**
-   * Likewise for the orders in the partitions that the metastore has, each of which must be of its
-   * day.
-   */
-  public static Supplier<Digest> inHive(Lake lake, LakeTableId place) throws IOException {
-    HiveFolder folder = HiveWarehouse.of(lake).folder(place);
+  /** The same for Hive's registered partitions. Each order must be in its own day's partition. */
+  public static Supplier<Digest> inHive(HiveWarehouse hive, LakeTableId place) throws IOException {
+    HiveFolder folder = hive.folder(place);
     var table =
-        HiveWarehouse.of(lake)
-            .metastore()
+        hive.metastore()
             .table(place.database(), place.name())
-            .orElseThrow(() -> new Failure("the metastore has no table " + place));
-    List<Map.Entry<FileStatus, LocalDate>> files = new ArrayList<>();
-    for (var partition : HiveWarehouse.of(lake).metastore().partitions(table)) {
-      folder
-          .dataFiles(new org.apache.hadoop.fs.Path(partition.getSd().getLocation()))
-          .forEach(
-              file -> files.add(Map.entry(file, LocalDate.parse(partition.getValues().get(0)))));
+            .orElseThrow(() -> new RunFailure("the metastore has no table " + place));
+    List<HiveFile> files = new ArrayList<>();
+    for (var partition : hive.metastore().partitions(table)) {
+      for (FileStatus file : folder.dataFiles(new Path(partition.getSd().getLocation()))) {
+        files.add(new HiveFile(file.getPath(), LocalDate.parse(partition.getValues().get(0))));
+      }
     }
-    return () ->
-        sum(
-            files,
-            (file, rows) ->
-                folder.read(
-                    file.getKey().getPath(),
-                    Layouts.hiveColumns(),
-                    GenericRecord.create(Layouts.schema(Layouts.ORDERS, false)),
-                    row -> {
-                      if (DateTimeUtil.microsToDays(row.get(Layouts.CREATED_AT, Long.class))
-                          != file.getValue().toEpochDay()) {
-                        throw new Failure("its table has a row in another day's partition");
-                      }
-                      rows.add(hash(row));
-                    }));
+    return () -> sum(files, (file, rows) -> readHive(folder, file, rows));
+  }
+
+  private static void readHive(HiveFolder folder, HiveFile file, Digest.Adder rows)
+      throws IOException {
+    folder.read(
+        file.path,
+        BenchSchemas.hiveColumns(),
+        GenericRecord.create(BenchSchemas.schema(BenchSchemas.ORDERS, false)),
+        row -> {
+          int day = DateTimeUtil.microsToDays(row.get(BenchSchemas.CREATED_AT, Long.class));
+          if (day != file.day.toEpochDay()) {
+            throw new RunFailure("its table has a row in another day's partition");
+          }
+          rows.add(hash(row));
+        });
   }
 
   private static long hash(StructLike row) {

@@ -25,10 +25,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The orders in a stretch of a topic, as flat JSON or in Debezium's envelope. Partitions are read
- * side by side.
- */
+/** Reads the orders in a range of offsets, as flat JSON or Debezium's envelope, in parallel. */
 public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<Long> to) {
   private static final JsonFactory JSON = new JsonFactory();
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -38,13 +35,13 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
     void row(int partition, long offset, @Nullable Object[] cells);
   }
 
-  /** Puts each record's hash at its id, and gives the digest of all the records. */
+  /** Stores each record's hash at its id, and returns the digest of all the records. */
   public Digest apply(long[] hashes) {
     List<Digest.Adder> adders = Stream.generate(Digest.Adder::new).limit(to.size()).toList();
     forEach(
         (partition, offset, cells) -> {
           if (!(cells[0] instanceof Long id) || id < 0 || id >= hashes.length) {
-            throw new Failure("its topic has a row that the source has not");
+            throw new RunFailure("its topic has a row that the source has not");
           }
           long hash = Digest.hash(cells.length, i -> cells[i]);
           hashes[id.intValue()] = hash;
@@ -56,31 +53,31 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
   public void forEach(Visitor visitor) {
     IntStream.range(0, to.size())
         .parallel()
-        .forEach(
-            partition -> {
-              TopicPartition source = new TopicPartition(topic, partition);
-              @Nullable Object[] cells = new Object[Layouts.ORDERS.size()];
-              try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer()) {
-                consumer.assign(List.of(source));
-                consumer.seek(source, Offsets.of(from, partition));
-                for (long heardAt = System.nanoTime();
-                    consumer.position(source) < to.get(partition); ) {
-                  if (System.nanoTime() - heardAt > PATIENCE.toNanos()) {
-                    throw new Failure("Kafka stopped answering while its topic was verified");
-                  }
-                  long before = consumer.position(source);
-                  for (ConsumerRecord<byte[], byte[]> record :
-                      consumer.poll(Duration.ofMillis(100))) {
-                    read(record.value(), cells);
-                    if (record.key() == null || !Objects.equals(cells[0], digitsOf(record.key()))) {
-                      throw new Failure("its topic has a record under another row's key");
-                    }
-                    visitor.row(partition, record.offset(), cells);
-                  }
-                  heardAt = consumer.position(source) > before ? System.nanoTime() : heardAt;
-                }
-              }
-            });
+        .forEach(partition -> readPartition(partition, visitor));
+  }
+
+  private void readPartition(int partition, Visitor visitor) {
+    TopicPartition source = new TopicPartition(topic, partition);
+    @Nullable Object[] cells = new Object[BenchSchemas.ORDERS.size()];
+    try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer()) {
+      consumer.assign(List.of(source));
+      consumer.seek(source, Offsets.of(from, partition));
+      long heardAt = System.nanoTime();
+      while (consumer.position(source) < to.get(partition)) {
+        if (System.nanoTime() - heardAt > PATIENCE.toNanos()) {
+          throw new RunFailure("Kafka stopped answering while its topic was verified");
+        }
+        long before = consumer.position(source);
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+          read(record.value(), cells);
+          if (record.key() == null || !Objects.equals(cells[0], digitsOf(record.key()))) {
+            throw new RunFailure("its topic has a record under another row's key");
+          }
+          visitor.row(partition, record.offset(), cells);
+        }
+        heardAt = consumer.position(source) > before ? System.nanoTime() : heardAt;
+      }
+    }
   }
 
   private static long digitsOf(byte[] key) {
@@ -99,9 +96,9 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
         parser.nextValue();
       }
       for (int column = 0; column < cells.length; column++, parser.nextValue()) {
-        StreamColumn wanted = Layouts.ORDERS.get(column);
+        StreamColumn wanted = BenchSchemas.ORDERS.get(column);
         if (!wanted.name().equals(parser.currentName())) {
-          throw new Failure("its topic has a record without " + wanted.name());
+          throw new RunFailure("its topic has a record without " + wanted.name());
         }
         cells[column] =
             parser.currentToken() == JsonToken.VALUE_NULL
@@ -109,7 +106,7 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
                 : cell(parser, wanted.type().kind());
       }
     } catch (IOException | DateTimeException | NumberFormatException e) {
-      throw new Failure("its topic has a record that is no order (" + Causes.summary(e) + ")");
+      throw new RunFailure("its topic has a record that is no order (" + Causes.summary(e) + ")");
     }
   }
 

@@ -2,7 +2,7 @@ package io.lakehop.bench.report;
 
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Results.Result;
-import io.lakehop.bench.Run;
+import io.lakehop.bench.RunResult;
 import io.lakehop.model.text.Output;
 import io.lakehop.model.text.TextTable;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
-/** A benchmark's results for a terminal, for scripts and for a browser. */
+/** Formats a benchmark's results as terminal text, JSON and HTML. */
 public final class Reports {
   static final List<String> HEADINGS =
       List.of(
@@ -31,11 +31,11 @@ public final class Reports {
 
   private Reports() {}
 
-  /** Writes the files, and gives the page. */
+  /** Writes the report's files, and returns the path of the HTML page. */
   public static Path write(Results results, Path folder) throws IOException {
     Files.writeString(folder.resolve("results.json"), Output.toJson(results) + "\n");
-    Files.writeString(folder.resolve("rates.svg"), Page.rates(results));
-    return Files.writeString(folder.resolve("report.html"), Page.of(results));
+    Files.writeString(folder.resolve("rates.svg"), HtmlReport.rates(results));
+    return Files.writeString(folder.resolve("report.html"), HtmlReport.of(results));
   }
 
   public static String text(Results results) {
@@ -54,7 +54,7 @@ public final class Reports {
       return cells;
     }
     LongSummaryStatistics rates =
-        result.runs().stream().mapToLong(Run::rowsPerSecond).summaryStatistics();
+        result.runs().stream().mapToLong(RunResult::rowsPerSecond).summaryStatistics();
     cells.addAll(
         List.of(
             format("%,d", median.rowsPerSecond()),
@@ -72,11 +72,11 @@ public final class Reports {
     return cells;
   }
 
-  /** The lag, and how verification went. */
+  /** The lines below the table: the lag, the failures, and how many runs were verified. */
   static List<String> notes(Results results) {
     List<String> notes = new ArrayList<>();
     for (Result result : results.results()) {
-      Run.Lag lag = result.median() == null ? null : result.middle().lag();
+      RunResult.Lag lag = result.median() == null ? null : result.middle().lag();
       if (lag != null) {
         notes.add(
             format(
@@ -92,17 +92,12 @@ public final class Reports {
                   results.conditions().rate()));
         }
       }
-      result.runs().stream()
-          .filter(run -> run.failure() != null)
-          .forEach(
-              run ->
-                  notes.add(
-                      Output.printable(
-                          "%s, %s: %s."
-                              .formatted(
-                                  result.work().title(),
-                                  result.contender().title(),
-                                  run.failure()))));
+      for (RunResult run : result.runs()) {
+        if (run.failure() != null) {
+          String subject = result.work().title() + ", " + result.contender().title();
+          notes.add(Output.printable(subject + ": " + run.failure() + "."));
+        }
+      }
     }
     Long clicks = results.conditions().generatedClicksPerSecond();
     if (clicks != null) {
@@ -111,13 +106,10 @@ public final class Reports {
     if (!results.complete()) {
       notes.add("It was stopped, and has only the works that it had finished.");
     }
-    long runs = results.results().stream().mapToLong(result -> result.runs().size()).sum();
-    long verified =
-        results.results().stream()
-            .flatMap(result -> result.runs().stream())
-            .filter(run -> run.failure() == null)
-            .count();
-    notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs, "run")));
+    List<RunResult> runs =
+        results.results().stream().flatMap(each -> each.runs().stream()).toList();
+    long verified = runs.stream().filter(run -> run.failure() == null).count();
+    notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs.size(), "run")));
     return notes;
   }
 

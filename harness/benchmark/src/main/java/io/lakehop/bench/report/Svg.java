@@ -1,19 +1,19 @@
 package io.lakehop.bench.report;
 
 import static io.lakehop.bench.report.Reports.format;
-import static java.util.stream.Collectors.joining;
 
 import io.lakehop.bench.Contender;
-import io.lakehop.bench.Run;
+import io.lakehop.bench.RunResult;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 
-/** Draws charts. Every axis starts at zero, and a contender has one colour in all. */
+/** Draws SVG charts. Every axis starts at zero, and a contender always has the same colour. */
 final class Svg {
   private static final int WIDTH = 760;
   private static final int LABELS = 170;
@@ -26,7 +26,7 @@ final class Svg {
 
   record Bar(String group, Contender contender, double value, String label) {}
 
-  record Line(Contender contender, List<Run.Point> points) {}
+  record Line(Contender contender, List<RunResult.Point> points) {}
 
   private Svg() {}
 
@@ -65,8 +65,8 @@ final class Svg {
   }
 
   static String lines(String unit, List<Line> lines) {
-    double right = step(most(lines, Run.Point::second)) * 4;
-    double top = step(most(lines, Run.Point::value)) * 4;
+    double right = step(most(lines, RunResult.Point::second)) * 4;
+    double top = step(most(lines, RunResult.Point::value)) * 4;
     int bottom = PLOT_TOP + PLOT_HEIGHT;
     StringBuilder marks = new StringBuilder(text(0, PLOT_TOP - 12, "", unit));
     for (int tick = 0; tick <= 4; tick++) {
@@ -84,21 +84,15 @@ final class Svg {
     int legend = 0;
     for (Line line : lines) {
       String colour = colour(line.contender);
+      StringJoiner points = new StringJoiner(" ");
+      for (RunResult.Point point : line.points) {
+        double x = PLOT_LEFT + point.second() / right * PLOT_WIDTH;
+        points.add(format("%.1f,%.1f", x, bottom - point.value() / top * PLOT_HEIGHT));
+      }
       marks.append(
-          line.points.stream()
-              .map(
-                  point ->
-                      format(
-                          "%.1f,%.1f",
-                          PLOT_LEFT + point.second() / right * PLOT_WIDTH,
-                          bottom - point.value() / top * PLOT_HEIGHT))
-              .collect(
-                  joining(
-                      " ",
-                      "<polyline fill=\"none\" stroke-width=\"2\" stroke=\""
-                          + colour
-                          + "\" points=\"",
-                      "\"/>\n")));
+          format(
+              "<polyline fill=\"none\" stroke-width=\"2\" stroke=\"%s\" points=\"%s\"/>%n",
+              colour, points));
       marks
           .append(
               format(
@@ -110,17 +104,13 @@ final class Svg {
     return frame(PLOT_LEFT + PLOT_WIDTH + 24, bottom + 24, marks);
   }
 
-  private static double most(List<Line> lines, ToDoubleFunction<Run.Point> coordinate) {
-    return Math.max(
-        0.1,
-        lines.stream()
-            .flatMap(line -> line.points.stream())
-            .mapToDouble(coordinate)
-            .max()
-            .orElse(1));
+  private static double most(List<Line> lines, ToDoubleFunction<RunResult.Point> coordinate) {
+    DoubleStream values =
+        lines.stream().flatMap(line -> line.points.stream()).mapToDouble(coordinate);
+    return Math.max(0.1, values.max().orElse(1));
   }
 
-  /** A round number, four of which reach the value. */
+  /** The smallest round tick interval with which four ticks reach the value. */
   private static double step(double value) {
     double power = Math.pow(10, Math.floor(Math.log10(value / 4)));
     return DoubleStream.of(1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)

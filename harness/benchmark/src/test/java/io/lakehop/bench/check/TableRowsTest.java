@@ -30,7 +30,7 @@ class TableRowsTest {
       throws IOException {
     table =
         new HadoopTables(new Configuration())
-            .create(Layouts.schema(Layouts.ORDERS, true), folder.toString());
+            .create(BenchSchemas.schema(BenchSchemas.ORDERS, true), folder.toString());
     Digest wanted =
         Digest.of(
             Stream.of(order(1, "paid"), order(2, "paid"))
@@ -42,15 +42,15 @@ class TableRowsTest {
     table.newAppend().appendFile(file(order(2, "piad"))).commit();
     assertFails(wanted, "other values");
     table.newRowDelta().addDeletes(delete(2)).addRows(file(order(2, "paid"))).commit();
-    assertThat(TableRows.inIceberg(table, Layouts.ORDERS, 2).get()).isEqualTo(wanted);
+    assertThat(TableRows.inIceberg(table, BenchSchemas.ORDERS, 2).get()).isEqualTo(wanted);
     table.newAppend().appendFile(file(order(2, "paid"))).commit();
     assertFails(wanted, "has 3 rows");
   }
 
   private void assertFails(Digest wanted, String message) {
     assertThatThrownBy(
-            () -> TableRows.inIceberg(table, Layouts.ORDERS, 2).get().mustEqual(wanted, "it"))
-        .isInstanceOf(Failure.class)
+            () -> TableRows.inIceberg(table, BenchSchemas.ORDERS, 2).get().mustEqual(wanted, "it"))
+        .isInstanceOf(RunFailure.class)
         .hasMessageContaining(message);
   }
 

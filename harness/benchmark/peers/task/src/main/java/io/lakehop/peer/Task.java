@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 
-/** What the benchmark asks of a peer. It comes in a variable, since it can hold passwords. */
+/** A peer's settings. They come in an environment variable, since they can hold passwords. */
 public final class Task {
-  /** The settings of every peer's producer, beside the user's. */
+  /** Defaults for every peer's producer, which the user's Kafka properties override. */
   public static final Map<String, String> PRODUCER =
       Map.of(
           "batch.size",
@@ -22,7 +22,7 @@ public final class Task {
           "linger.ms",
           "20");
 
-  /** The settings of every peer's consumer, beside the user's. */
+  /** Defaults for every peer's consumer, which the user's Kafka properties override. */
   public static final Map<String, String> CONSUMER =
       Map.of("max.poll.records", "10000", "receive.buffer.bytes", "-1");
 
@@ -42,12 +42,12 @@ public final class Task {
     return Integer.parseInt(get("parallelism"));
   }
 
-  /** Iceberg's catalog properties, each after the prefix. */
+  /** Iceberg's catalog properties, with the prefix before each key. */
   public Map<String, String> catalog(String prefix) {
     return section("catalog.", prefix, Map.of());
   }
 
-  /** The properties of a Kafka client, each after the prefix. */
+  /** A Kafka client's properties, with the prefix before each key. */
   public Map<String, String> kafka(String prefix, Map<String, String> tuning) {
     return section("kafka.", prefix, tuning);
   }
@@ -63,7 +63,7 @@ public final class Task {
     return section;
   }
 
-  /** Starts the benchmark's clock. The JVM and the framework are up, and the work is handed in. */
+  /** Starts the benchmark's clock. Call it once the framework is up and the job is submitted. */
   public void started() {
     System.out.println("The job is running.");
   }

@@ -16,10 +16,10 @@ import org.datanucleus.metadata.MetaDataManager;
 import org.datanucleus.store.schema.SchemaAwareStoreManager;
 
 /**
- * The metastore's database, which appears with its whole schema or not at all.
+ * Creates the metastore's Derby database atomically, with its whole schema.
  *
- * <p>Hive's jars hold no schema script, so the tables come from its object mapping. Left to itself,
- * DataNucleus creates each on first use, where it waits for the locks of the call that needs it.
+ * <p>Hive's jars hold no schema script, so the tables come from its object mapping. By default
+ * DataNucleus creates each table on first use, and then waits for locks that the same call holds.
  */
 final class DerbyDatabase {
   private static final String PROTOCOL = "jdbc:derby:";
@@ -56,7 +56,7 @@ final class DerbyDatabase {
                     "javax.jdo.option.ConnectionDriverName", "org.apache.derby.jdbc.EmbeddedDriver",
                     "datanucleus.connectionPoolingType", "None",
                     "datanucleus.schema.autoCreateAll", "true",
-                    // Hive's choices, on which the names of tables and columns depend.
+                    // The same as in Hive, since the names of tables and columns depend on them.
                     "datanucleus.identifierFactory", "datanucleus1",
                     "datanucleus.rdbms.useLegacyNativeValueStrategy", "true"));
     PersistenceNucleusContext context = factory.getNucleusContext();

@@ -20,7 +20,7 @@ public final class Hive3 implements HiveVersion {
     return RetryingHMSHandler.getProxy(conf, new HMSHandler("lakehop", conf, false), false);
   }
 
-  /** The tables of locks and transactions. */
+  /** Adds the tables for locks and transactions. */
   @Override
   public void addTables(String databaseUrl) throws Exception {
     Configuration conf = MetastoreConf.newMetastoreConf();

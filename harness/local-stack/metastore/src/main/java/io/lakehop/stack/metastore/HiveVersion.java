@@ -21,7 +21,7 @@ public interface HiveVersion {
   /** Transports that remember the user whom a client names with {@code set_ugi}. */
   TTransportFactory transports();
 
-  /** What runs the calls that arrive on those transports, each as its client's user. */
+  /** The processor that runs each call as its client's user. */
   default TProcessor processor(Iface handler) throws ReflectiveOperationException {
     return new TUGIBasedProcessor<>(handler);
   }

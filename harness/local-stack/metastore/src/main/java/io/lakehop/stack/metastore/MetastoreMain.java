@@ -41,7 +41,7 @@ public final class MetastoreMain {
         "hive.metastore.schema.verification", "false",
         "hive.metastore.warehouse.dir", "file:" + Path.of("warehouse").toAbsolutePath(),
         "fs.file.impl", ForklessFileSystem.class.getName(),
-        // The defaults of these two name classes of Hive's query engine.
+        // By default these two name classes of Hive's query engine, which is not on the class path.
         "hive.metastore.expression.proxy",
             "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy",
         "metastore.task.threads.always",

@@ -7,8 +7,8 @@ import java.lang.reflect.Proxy;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
 
 /**
- * Lets clients take turns. Derby's readers wait for the row locks of its writers, so overlapping
- * calls can deadlock, even on different tables, and Derby takes 20 seconds to notice.
+ * Serializes metastore calls. Derby's readers wait for its writers' row locks, so overlapping calls
+ * can deadlock, even on different tables, and Derby takes 20 seconds to notice.
  */
 final class OneCallAtATime implements InvocationHandler {
   private final Iface handler;

@@ -13,7 +13,7 @@ import org.apache.thrift.transport.TServerSocket;
 import org.apache.thrift.transport.TTransport;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a handler as Hive's own server does, which before Hive 4 listens on every address. */
+/** Replaces Hive's own Thrift server, which before Hive 4 always listens on every address. */
 final class ThriftServer {
   private static final long HIVE_MAX_MESSAGE_BYTES = 100 << 20;
 
@@ -33,7 +33,7 @@ final class ThriftServer {
     return server;
   }
 
-  /** The handler keeps a client's state in its thread until {@code shutdown}, which few send. */
+  /** Frees a client's thread-local state on disconnect, since few clients call {@code shutdown}. */
   private record EndOfConnection(Iface handler) implements TServerEventHandler {
     @Override
     public void deleteContext(ServerContext context, TProtocol input, TProtocol output) {

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 
-/**
- * Debezium to Kafka. Its second run goes on in the binlog from the offset that the first has left.
- */
+/** Runs Debezium from MySQL to Kafka. The binlog run resumes at the snapshot run's offset. */
 public final class Debezium {
   private Debezium() {}
 

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 
-/** Iceberg's sink, which only appends. Its second run goes on from its consumer group's offsets. */
+/** Runs Iceberg's append-only Connect sink. A second run resumes at its group's offsets. */
 public final class IcebergSink {
   private IcebergSink() {}
 
@@ -19,7 +19,7 @@ public final class IcebergSink {
     connector.put("topics", task.get("topic"));
     connector.put("iceberg.tables", task.get("database") + "." + task.get("table"));
     connector.put("iceberg.control.topic", task.get("control-topic"));
-    // It has no last commit, so its time includes the wait for the next.
+    // The sink commits only on a timer, so its time includes the wait for the next commit.
     connector.put("iceberg.control.commit.interval-ms", "2000");
     connector.put("iceberg.control.commit.timeout-ms", "4000");
     Worker.run(task, connector);

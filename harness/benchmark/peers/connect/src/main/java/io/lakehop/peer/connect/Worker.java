@@ -26,7 +26,7 @@ final class Worker {
       worker.put(converter + ".schemas.enable", "false");
     }
     worker.put("offset.storage.file.filename", "offsets");
-    // An idle sink only hears of a commit this often.
+    // An idle sink task notices a commit request only at this interval.
     worker.put("offset.flush.interval.ms", connector.containsKey("topics") ? "200" : "10000");
     worker.put("listeners", "http://127.0.0.1:0");
     worker.put("plugin.discovery", "service_load");

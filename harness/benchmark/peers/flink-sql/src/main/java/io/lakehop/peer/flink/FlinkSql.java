@@ -17,7 +17,7 @@ import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.table.catalog.hive.HiveCatalog;
 import org.apache.hadoop.hive.conf.HiveConf;
 
-/** The stock pipeline, one statement at a time, on a Flink cluster within this process. */
+/** Runs one INSERT with Flink's stock connectors, on a Flink cluster within this process. */
 public final class FlinkSql {
   private static final String COLUMNS =
       """
@@ -125,7 +125,7 @@ public final class FlinkSql {
             .formatted(table()));
   }
 
-  @SuppressWarnings("deprecation") // The other way needs a hive-site.xml.
+  @SuppressWarnings("deprecation") // The replacement needs a hive-site.xml.
   private TableResult toHive() {
     Map<String, String> source = task.kafka("properties.", Task.CONSUMER);
     source.putAll(

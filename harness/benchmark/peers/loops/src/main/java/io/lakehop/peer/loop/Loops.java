@@ -12,8 +12,8 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /**
- * What the client libraries do on their own, for tables whose columns are known beforehand. Nothing
- * here survives a crash, applies an update or follows a change of schema.
+ * Plain loops over the client libraries, for tables whose columns are known beforehand. They show
+ * the machine's limit: none survives a crash, applies an update or follows a schema change.
  */
 public final class Loops {
   private Loops() {}

@@ -25,7 +25,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Sends the orders as JSON. Their text needs no escapes, and a time may be a number. */
+/** Sends the orders as JSON, with no escaping. Times from the binlog are sent as numbers. */
 final class ToKafka {
   private static final List<byte[]> LABELS =
       Stream.of(

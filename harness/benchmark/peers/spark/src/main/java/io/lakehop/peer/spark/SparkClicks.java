@@ -9,7 +9,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 
-/** Structured Streaming, which takes all of the clicks in one batch. */
+/** Lands all of the clicks in Iceberg in one batch of Spark Structured Streaming. */
 public final class SparkClicks {
   private SparkClicks() {}
 

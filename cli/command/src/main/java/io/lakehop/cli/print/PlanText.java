@@ -1,0 +1,88 @@
+package io.lakehop.cli.print;
+
+import io.lakehop.model.text.Output;
+import io.lakehop.model.text.TextTable;
+import io.lakehop.verify.check.Plan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Formats the plan of {@code lakehop check} for a terminal. */
+public final class PlanText {
+  private static final int FEW_TABLES = 5;
+  private static final Plan.LakeTable NO_LAKE_TABLE = new Plan.LakeTable("", "", List.of());
+
+  private PlanText() {}
+
+  public static String of(Plan plan) {
+    StringBuilder text = new StringBuilder();
+    plan.findings().forEach(finding -> text.append(finding).append('\n'));
+    if (!plan.tables().isEmpty()) {
+      text.append('\n').append(grid(plan)).append(columnRules(plan)).append(notes(plan));
+      for (Plan.Table table : plan.tables()) {
+        if (table.problem() != null) {
+          text.append('\n').append(Output.blocked(table.table(), table.problem()));
+        }
+      }
+      text.append('\n');
+    }
+    return text + (plan.kafkaNeeds() == null ? "" : plan.kafkaNeeds().text());
+  }
+
+  private static TextTable grid(Plan plan) {
+    TextTable grid =
+        new TextTable(
+            "TABLE",
+            "MODE",
+            "ROWS (ABOUT)",
+            "KEY",
+            "TOPIC",
+            "TARGET",
+            "LAKE TABLE",
+            "PARTITIONED BY",
+            "WILL");
+    for (Plan.Table table : plan.tables()) {
+      for (var lake : table.lakeTables().isEmpty() ? List.of(NO_LAKE_TABLE) : table.lakeTables()) {
+        grid.add(
+            table.table(),
+            table.mode(),
+            table.rowsEstimated(),
+            String.join(", ", table.key()),
+            table.topic(),
+            lake.target(),
+            lake.name(),
+            String.join(", ", lake.partitionBy()),
+            table.action());
+      }
+    }
+    return grid;
+  }
+
+  private static String columnRules(Plan plan) {
+    TextTable rules = new TextTable("TABLE", "COLUMN", "RULE");
+    for (Plan.Table table : plan.tables()) {
+      table.concealed().forEach((column, rule) -> rules.add(table.table(), column, rule));
+    }
+    return plan.tables().stream().allMatch(each -> each.concealed().isEmpty()) ? "" : "\n" + rules;
+  }
+
+  /** A note that many tables share is printed once. */
+  private static String notes(Plan plan) {
+    Map<String, List<String>> tablesByNote = new LinkedHashMap<>();
+    for (Plan.Table table : plan.tables()) {
+      for (String note : table.notes()) {
+        tablesByNote.computeIfAbsent(note, none -> new ArrayList<>()).add(table.table());
+      }
+    }
+    StringBuilder text = new StringBuilder();
+    tablesByNote.forEach(
+        (note, tables) -> {
+          String summary = "%s and %d more".formatted(tables.get(0), tables.size() - 1);
+          for (String subject : tables.size() > FEW_TABLES ? List.of(summary) : tables) {
+            text.append("\nnote: ").append(Output.printable(subject + ": " + note));
+          }
+        });
+    return text.toString();
+  }
+}

@@ -1,0 +1,57 @@
+package io.lakehop.verify.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row in the form in which both sides are compared: each value as text, and null for NULL.
+ *
+ * @param file the data file of a lake row, which changes whenever the row is written again
+ */
+record TextRow(List<String> key, List<@Nullable String> cells, String file) {
+
+  static TextRow of(@Nullable String[] cells, int[] keyPositions, String file) {
+    List<String> key =
+        Arrays.stream(keyPositions).mapToObj(position -> String.valueOf(cells[position])).toList();
+    return new TextRow(key, Arrays.asList(cells), file);
+  }
+
+  /** A 128-bit hash of the row's values. */
+  UUID digest() {
+    try {
+      ByteBuffer hash = ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(pack(cells)));
+      return new UUID(hash.getLong(), hash.getLong());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Prefixes each text with its length, so that no two lists give the same bytes. */
+  static byte[] pack(List<? extends @Nullable String> texts) {
+    StringBuilder packed = new StringBuilder();
+    for (String text : texts) {
+      packed.append(text == null ? -1 : text.length()).append(':').append(text == null ? "" : text);
+    }
+    return packed.toString().getBytes(UTF_8);
+  }
+
+  static List<String> unpackKey(byte[] bytes) {
+    String packed = new String(bytes, UTF_8);
+    List<String> key = new ArrayList<>();
+    for (int at = 0; at < packed.length(); ) {
+      int start = packed.indexOf(':', at) + 1;
+      int end = start + Integer.parseInt(packed, at, start - 1, 10);
+      key.add(packed.substring(start, end));
+      at = end;
+    }
+    return List.copyOf(key);
+  }
+}

@@ -1,0 +1,55 @@
+package io.lakehop.bench;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakehop.load.Keys;
+import io.lakehop.load.Mix;
+import io.lakehop.load.Traffic;
+import io.lakehop.model.error.LakehopException;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The amounts of data, load and repetition in a benchmark, checked against their limits.
+ *
+ * @param parallelism null to use the config's, or the default
+ */
+public record BenchSizes(
+    int rows,
+    int statementRows,
+    int clicks,
+    int rate,
+    Duration duration,
+    int runs,
+    @Nullable Integer parallelism) {
+  static final int TRANSACTION_ROWS = 20;
+
+  public BenchSizes {
+    // Verifying keeps a few numbers for each row in memory.
+    check("--rows", rows, 30_000_000);
+    check("--statement-rows", statementRows, TRANSACTION_ROWS);
+    check("--clicks", clicks, 2_000_000_000);
+    check("--rate", rate, 1_000_000);
+    check("--duration, in seconds,", duration.toSeconds(), 3600);
+    check("--runs", runs, 99);
+    check("--parallelism", requireNonNullElse(parallelism, 1), 64);
+  }
+
+  private static void check(String option, long value, long most) {
+    if (value < 1 || value > most) {
+      throw LakehopException.usage(
+          String.format(Locale.ROOT, "%s can't be %d. Give 1 to %d.", option, value, most));
+    }
+  }
+
+  Duration warmUp() {
+    return Duration.ofSeconds((duration.toSeconds() + 1) / 2);
+  }
+
+  /** Only updates, spread uniformly over the orders. */
+  Traffic traffic(boolean onTheClock) {
+    return new Traffic(
+        new Mix(0, 1, 0), Keys.UNIFORM, 2, TRANSACTION_ROWS, statementRows, true, onTheClock);
+  }
+}

@@ -1,0 +1,87 @@
+package io.lakehop.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.Store;
+import io.lakehop.model.error.LakehopException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The scenarios that a benchmark measures, in the order in which they run. */
+public enum Scenario {
+  SNAPSHOT("Snapshot to Kafka"),
+  SEQUENTIAL("Kafka to Iceberg, sequential keys"),
+  BINLOG("Binlog to Kafka"),
+  RANDOM("Kafka to Iceberg, random keys"),
+  HIVE("Kafka to Hive, append"),
+  CLICKS("Clicks to Iceberg"),
+  LAG("MySQL to Iceberg, under load");
+
+  private final String title;
+
+  Scenario(String title) {
+    this.title = title;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  @JsonValue
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public static Set<Scenario> parse(List<String> names) {
+    Set<Scenario> scenarios = EnumSet.noneOf(Scenario.class);
+    for (String name : names) {
+      Optional<Scenario> named =
+          Stream.of(values()).filter(each -> each.key().equalsIgnoreCase(name.strip())).findFirst();
+      scenarios.add(named.orElseThrow(() -> unknown(name)));
+    }
+    return scenarios;
+  }
+
+  private static LakehopException unknown(String name) {
+    String keys = Stream.of(values()).map(Scenario::key).collect(joining(", "));
+    return LakehopException.usage("--only can't have '%s'. Give some of %s.".formatted(name, keys));
+  }
+
+  /** The given scenarios, or all if none is given, plus those that produce their input. */
+  static Set<Scenario> withPrerequisites(Set<Scenario> scenarios) {
+    Set<Scenario> all =
+        scenarios.isEmpty() ? EnumSet.allOf(Scenario.class) : EnumSet.copyOf(scenarios);
+    scenarios.forEach(scenario -> all.addAll(scenario.prerequisites()));
+    return all;
+  }
+
+  Set<Scenario> prerequisites() {
+    return switch (this) {
+      case SNAPSHOT, CLICKS -> Set.of();
+      case SEQUENTIAL, BINLOG -> Set.of(SNAPSHOT);
+      case HIVE -> Set.of(SNAPSHOT, BINLOG);
+      case RANDOM, LAG -> Set.of(SNAPSHOT, SEQUENTIAL, BINLOG);
+    };
+  }
+
+  boolean endsInKafka() {
+    return this == SNAPSHOT || this == BINLOG;
+  }
+
+  /** The config section that this scenario needs, if the config lacks it. */
+  Optional<String> missingIn(Config config) {
+    if (this != CLICKS && config.mysql() == null) {
+      return Optional.of("mysql");
+    }
+    Store store = this == HIVE ? Store.HIVE : Store.ICEBERG;
+    return endsInKafka() || (config.lake() != null && config.lake().stores().contains(store))
+        ? Optional.empty()
+        : Optional.of("lake." + store.key());
+  }
+}
