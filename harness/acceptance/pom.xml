@@ -214,6 +214,7 @@
           <systemPropertyVariables>
             <lakehop.version>${project.version}</lakehop.version>
             <lakehop.skipTarball>${lakehop.skipTarball}</lakehop.skipTarball>
+            <lakehop.excludedTests>${lakehop.excludedTests}</lakehop.excludedTests>
           </systemPropertyVariables>
         </configuration>
       </plugin>

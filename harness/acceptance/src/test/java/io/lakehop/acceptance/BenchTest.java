@@ -8,17 +8,43 @@ import io.lakehop.model.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
 /** The benchmark and the generator's change topics, at sizes that tell nothing of speed. */
 class BenchTest {
   @Test
-  void measuresAndVerifiesEveryWorkOnAUsersServersAndLeavesNothingThere() throws IOException {
+  void measuresOnAUsersServersAndLeavesNothingThere() throws IOException {
+    JsonNode results = bench("bench_some", " --only sequential");
+
+    assertThat(results)
+        .map(result -> result.get("work").asText())
+        .containsExactly("snapshot", "sequential");
+    assertThat(results.at("/1/runs/0/rows").asLong()).isPositive();
+  }
+
+  @Test
+  @Tag("full")
+  void measuresAndVerifiesEveryWorkload() throws IOException {
+    JsonNode results = bench("bench_all", "", "Rate over time", "End-to-end lag", "<polyline");
+
+    assertThat(results)
+        .map(result -> result.get("work").asText())
+        .containsExactly("snapshot", "sequential", "binlog", "random", "hive", "clicks", "lag");
+    assertThat(results.at("/4/runs/0/rows").asLong()).isEqualTo(1000);
+    assertThat(results.at("/6/runs/0/lag/millis/p99").asDouble()).isPositive();
+    assertThat(Servers.folder("bench_all").resolve("hive")).isEmptyDirectory();
+  }
+
+  /** Runs the benchmark, checks its report and that it has cleaned up, and returns its results. */
+  private static JsonNode bench(String name, String options, String... inReport)
+      throws IOException {
     Database mysql = Servers.mysql();
     try (Mirror mirror =
-            new Mirror("bench", mysql, "bench")
+            new Mirror(name, mysql, name)
                 .withHive()
                 .replace("user: cdc", "user: root")
                 .replace(Servers.PASSWORD, mysql.server().rootPassword());
@@ -26,25 +52,16 @@ class BenchTest {
       Run bench =
           mirror
               .start(
-                  "bench -c lakehop.yaml --rows 500 --clicks 2000 --rate 200 --duration 2s --runs 1 --json"
+                  ("bench -c lakehop.yaml --rows 500 --clicks 2000 --rate 200 --duration 2s --runs 1 --json"
+                          + options)
                       .split(" "))
               .exits(0);
 
-      JsonNode results = bench.json().get("results");
-      assertThat(results)
-          .map(result -> result.get("work").asText())
-          .containsExactly("snapshot", "sequential", "binlog", "random", "hive", "clicks", "lag");
-      assertThat(results.at("/4/runs/0/rows").asLong()).isEqualTo(1000);
-      assertThat(results.at("/6/runs/0/lag/millis/p99").asDouble()).isPositive();
       String id = bench.json().at("/conditions/id").asText();
       assertThat(mirror.folder.resolve("lakehop-bench/" + id + "/report.html"))
           .content()
-          .contains(
-              "Rate over time",
-              "End-to-end lag",
-              "CPU seconds per million rows",
-              "Peak memory",
-              "<polyline")
+          .contains("CPU seconds per million rows", "Peak memory")
+          .matches(report -> Stream.of(inReport).allMatch(report::contains))
           .doesNotContain(mysql.server().rootPassword());
 
       assertThat(mysql.query("SHOW DATABASES LIKE 'lakehop_bench%'")).isEmpty();
@@ -52,7 +69,8 @@ class BenchTest {
           .noneMatch(topic -> topic.startsWith("lakehop-bench"));
       assertThat(mirror.hive("SHOW DATABASES LIKE 'lakehop_bench*'").lines()).isEmpty();
       assertThat(mirror.folder.resolve("warehouse")).isEmptyDirectory();
-      assertThat(mirror.folder.resolve("hive")).isEmptyDirectory();
+
+      return bench.json().get("results");
     }
   }
 

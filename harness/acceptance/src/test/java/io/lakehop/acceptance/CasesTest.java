@@ -19,9 +19,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Runs every case through two pipelines: one that is up while each step happens, and one that is
- * started after it, where that makes a difference. Chunks are two rows long, so that each kind of
- * key has to bound one.
+ * Runs each {@link Case} through two pipelines: a live one that is up while each step happens, and
+ * a stopped one that starts only after the step, for the cases where that makes a difference.
+ * Snapshot chunks are two rows long, so that each kind of key has to bound a chunk.
+ *
+ * <p>The default suite runs every case on MariaDB. On MySQL 8.4, which is slow where it is
+ * emulated, it runs the cases that are likeliest to differ. Its stopped pipelines write only
+ * Iceberg. {@code -Pfull} or {@code -Dserver} runs all cases on each server, into both targets.
  *
  * <p>With {@code -Dhistories=N}, it runs that many random histories on each server, from {@code
  * -Dseed} on, and no other case.
@@ -30,6 +34,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CasesTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final Integer HISTORIES = Integer.getInteger("histories");
+  private static final boolean RUNS_ALL =
+      Suite.isFull() || HISTORIES != null || System.getProperty("server") != null;
+  private static final String DIFFERS_BY_SERVER =
+      "(type|binlog|random)_.*|ddl_(add_column|hidden_columns)";
 
   private final Map<TableName, Long> firstReads = new HashMap<>();
   private final SoftAssertions failures = new SoftAssertions();
@@ -45,8 +53,8 @@ class CasesTest {
     cases = cases();
     cases.forEach(each -> mysql.create(each.database(), ""));
     cases.forEach(each -> each.steps().get(0).accept(mysql));
-    try (Mirror live = mirror("live_" + flavor);
-        Mirror stopped = forRestarts(mirror("stopped_" + flavor))) {
+    try (Mirror live = mirror("live_" + flavor, true);
+        Mirror stopped = forRestarts(mirror("stopped_" + flavor, RUNS_ALL))) {
       Run running = live.start("run");
       int steps = cases.stream().mapToInt(each -> each.steps().size()).max().orElseThrow();
       for (int step = 0; step < steps; step++) {
@@ -74,7 +82,7 @@ class CasesTest {
       assertThat(live.log().knownTables())
           .extracting(TableName::table)
           .noneMatch(name -> name.matches("_._.*"));
-      assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor));
+      assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor, true));
       failures.assertAll();
       assertThat(live.start("verify").exits(0).out()).contains("Verified");
     }
@@ -90,7 +98,14 @@ class CasesTest {
     long first = mysql.server().isMariaDb() ? SEED : SEED + histories;
     LongStream.range(first, first + histories)
         .forEach(seed -> all.add(RandomHistory.of(mysql, seed)));
-    return all.stream().filter(each -> each.runsOn(mysql.server())).toList();
+    return all.stream().filter(each -> each.runsOn(mysql.server())).filter(this::isChosen).toList();
+  }
+
+  private boolean isChosen(Case each) {
+    return RUNS_ALL
+        || mysql.server().isMariaDb()
+        || !each.server().isEmpty()
+        || each.name().matches(DIFFERS_BY_SERVER);
   }
 
   private List<TableName> tables(Case each) {
@@ -99,6 +114,7 @@ class CasesTest {
         .toList();
   }
 
+  /** Compares a case with each pipeline, of which the live one comes first. */
   private void compare(Case each, int step, List<Mirror> mirrors) {
     List<Case.Block> blocks =
         each.blocks().stream().filter(block -> block.steps().contains(step)).toList();
@@ -121,7 +137,7 @@ class CasesTest {
         failures.assertThat(problem(mirror, table)).as(what).isEmpty();
         failures.check(
             () -> mirror.spark("SELECT * FROM " + table.quoted()).assertEqualTo(expected, what));
-        if (goesToHive(each)) {
+        if (goesToHive(each) && (RUNS_ALL || mirror == mirrors.get(0))) {
           failures.check(() -> mirror.assertEqualInHive(table, expected, what));
         }
       }
@@ -192,14 +208,14 @@ class CasesTest {
     return mirror.replace("  user: cdc", "  user: cdc\n  exclude: " + left);
   }
 
-  private Mirror mirror(String name) {
+  private Mirror mirror(String name, boolean writesHive) {
     Mirror mirror =
         new Mirror(name, mysql, "case_*")
             .replace("chunk-rows: 100000", "chunk-rows: 2")
             .withHive()
             .append("tables:");
     for (Case each : cases) {
-      if (!goesToHive(each)) {
+      if (!writesHive || !goesToHive(each)) {
         mirror.append("  " + each.database() + ".*: {targets: iceberg}");
       }
       each.tableConfigs()

@@ -23,6 +23,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What catalogs, object stores and other engines do that the plain case does not show. */
@@ -124,6 +125,7 @@ class CatalogQuirksTest {
   }
 
   @Test
+  @Tag("full")
   void aRollbackThatCantBeRuledOutBlocksAStream() throws IOException {
     try (Mirror mirror =
             Mirror.ofStreams("untraced")

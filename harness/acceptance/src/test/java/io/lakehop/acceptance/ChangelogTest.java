@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -78,7 +79,7 @@ class ChangelogTest {
           .contains("history.bare is blocked. Its changelog would have a gap");
       mysql.run(
           "USE history; INSERT INTO bare VALUES (7, 'a'), (7, 'a'); CREATE TABLE loose (a INT) ENGINE=MyISAM");
-      mirror.start("resync", "--table", "history.bare").exits(0);
+      mirror.resync("bare");
       assertThat(mirror.catchUp(1).err())
           .contains("history.loose is blocked. It has no key, and its engine, MyISAM,");
       assertThat(mirror.inBoth("SELECT _op, a FROM @.bare ORDER BY _kafka_offset"))
@@ -193,9 +194,18 @@ class ChangelogTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
-  void aKeylessTableThatIsWrittenThroughKillsHasEachRowOnce(Flavor flavor) {
+  @Test
+  void aKeylessTableThatIsWrittenThroughKillsHasEachRowOnce() {
+    writeAKeylessTableThroughKills(Flavor.MARIADB);
+  }
+
+  @Test
+  @Tag("full")
+  void aKeylessTableThatIsWrittenThroughKillsHasEachRowOnceOnMySql8() {
+    writeAKeylessTableThroughKills(Flavor.MYSQL_8_4);
+  }
+
+  private void writeAKeylessTableThroughKills(Flavor flavor) {
     Database server = Servers.mysql(flavor);
     String name = "keyless_" + flavor.name().toLowerCase(Locale.ROOT);
     int doublings = flavor == Flavor.MARIADB ? 16 : 12;

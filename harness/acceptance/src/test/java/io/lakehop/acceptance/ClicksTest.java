@@ -14,8 +14,10 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
+/** A large stream reaches both targets exactly once, through two {@code kill -9}s. */
 class ClicksTest {
-  private static final int CLICKS = Integer.getInteger("clicks", 2_000_000);
+  private static final int CLICKS =
+      Integer.getInteger("clicks", Suite.isFull() ? 2_000_000 : 500_000);
   private static final Clicks BEFORE_KILLS =
       new Clicks("2024-01-05T00:00:00Z", 132, CLICKS / 5 * 4);
   private static final Clicks AFTER_KILLS = new Clicks("2024-01-10T12:00:00Z", 36, CLICKS / 5);
@@ -41,7 +43,7 @@ class ClicksTest {
   }
 
   @Test
-  void millionsOfClicksLandOnceInDayPartitionsThroughKills() {
+  void clicksLandOnceInDayPartitionsThroughKills() {
     try (Mirror mirror =
             Mirror.ofStreams("clicks")
                 .append(

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,7 @@ class DemoTest {
   }
 
   @Test
+  @Tag("full")
   void mirrorsADatabaseIntoAHiveCatalogOnS3() {
     try (Mirror mirror =
             Mirror.of(

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
  * -Drounds} vary them, and with {@code -Dkills} each round has a {@code kill -9}.
  */
 class DerivedQueriesTest {
-  private static final int ROUNDS = Integer.getInteger("rounds", 4);
+  private static final int ROUNDS = Integer.getInteger("rounds", Suite.isFull() ? 4 : 2);
   private static final String TABLES =
       """
       CREATE TABLE people (id INT PRIMARY KEY, city VARCHAR(9), vip INT);

@@ -15,8 +15,8 @@ import io.lakehop.verify.check.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Hop 1 follows a promoted replica, and a purged binlog, without reading more than it must. */
 class FailoverTest {
@@ -26,9 +26,18 @@ class FailoverTest {
   private boolean maria;
   private int written;
 
-  @ParameterizedTest
-  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
-  void aReplicaTakesOverWithEachChangeOnceAndItsBinlogIsPurged(Flavor flavor) {
+  @Test
+  void aReplicaTakesOverWithEachChangeOnceAndItsBinlogIsPurged() {
+    failOverAndPurge(Flavor.MARIADB);
+  }
+
+  @Test
+  @Tag("full")
+  void aReplicaTakesOverWithEachChangeOnceAndItsBinlogIsPurgedOnMySql8() {
+    failOverAndPurge(Flavor.MYSQL_8_4);
+  }
+
+  private void failOverAndPurge(Flavor flavor) {
     maria = flavor == Flavor.MARIADB;
     CompletableFuture<MySqlServer> starting = CompletableFuture.supplyAsync(() -> start(flavor, 2));
     try (MySqlServer first = start(flavor, 1);

@@ -41,7 +41,7 @@ import org.junit.jupiter.api.Test;
 @Order(2) // The second longest.
 class FaultTest {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int FAULTS = Integer.getInteger("faults", 3);
+  private static final int FAULTS = Integer.getInteger("faults", Suite.isFull() ? 3 : 2);
   private static final boolean ON_CLUSTER = Boolean.getBoolean("cluster");
   private static final boolean IN_HIVE_CATALOG =
       System.getProperty("catalog", "hadoop").equals("hive");

@@ -179,7 +179,7 @@ class HiveMirrorTest {
 
       mirror.hive("ALTER TABLE @.big DROP PARTITION (part = 100)");
       Files.delete(mirror.hiveFiles("big", "part = 200").get(0));
-      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
+      mirror.sync();
       mirror.assertEqualInHive("big");
     }
   }

@@ -33,6 +33,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.shaded.org.apache.parquet.example.data.Group;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -202,6 +203,7 @@ class HiveReadersTest {
 
   /** The relay stands in for a database that stores a question mark for what Latin-1 lacks. */
   @Test
+  @Tag("full")
   void aMetastoreInLatin1GetsStandIns() throws IOException {
     try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =

@@ -64,6 +64,7 @@ class IsolationTest {
   }
 
   @Test
+  @Tag("full")
   void aRefusalOfTheCatalogOrOfTheStorage() throws Exception {
     try (HttpRelay catalog = new HttpRelay(Servers.restCatalog().uri());
         HttpRelay s3 = new HttpRelay(Servers.s3().endpoint());
@@ -142,6 +143,7 @@ class IsolationTest {
   }
 
   @Test
+  @Tag("full")
   void aLockThatNeverComes() {
     try (Mirror mirror = Mirror.of("lockedout", TABLES)) {
       mirror.inHiveCatalog(

@@ -62,7 +62,7 @@ class KerberosTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void flinksKeytabOptionsLogInWithOrWithoutAHadoopOfItsOwn(boolean hasHadoop) throws Exception {
-    String name = hasHadoop ? "with_hadoop" : "stock";
+    String name = hasHadoop ? "with_hadoop" : "without_hadoop";
     List<Path> classPath = new ArrayList<>();
     if (hasHadoop) {
       classPath.addAll(hadoop("3.3.4"));

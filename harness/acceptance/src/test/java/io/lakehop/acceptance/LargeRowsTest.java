@@ -8,6 +8,7 @@ import io.lakehop.mysql.binlog.BinlogScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LargeRowsTest {
@@ -56,6 +57,7 @@ class LargeRowsTest {
 
   /** They compress so well that a little of Kafka's data is a lot of heap. */
   @Test
+  @Tag("full")
   void rowsThatTogetherNearlyFillTheHeapGoThrough() {
     try (Mirror mirror =
         Mirror.of(

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A read that is merged into the binlog never puts an older row after a newer one. */
@@ -45,14 +46,14 @@ class MergeTest {
                   !mirror.log().tables().isEmpty()
                       && mirror.log().openRequests().isEmpty()
                       && mirror.state("t").read() == null);
-          mirror.start("resync", "--table", "merge.t").exits(0);
+          mirror.resync("t");
         }
       } finally {
         stop.set(true);
         writes.join();
       }
       run.terminate().exits(0);
-      mirror.catchUp(0);
+      mirror.sync();
 
       Map<String, Integer> latest = new HashMap<>();
       ObjectMapper json = new ObjectMapper();
@@ -69,21 +70,33 @@ class MergeTest {
   }
 
   @Test
-  void ddlDuringAReadAndALockedTableHoldUpNothingElse() throws SQLException {
+  @Tag("full")
+  void ddlDuringALongSnapshotRepeatsNoRow() {
     Database mysql = Servers.mysql();
     try (Mirror mirror =
         Mirror.of(
-            "locked",
-            "CREATE TABLE big (id INT PRIMARY KEY, a INT, pad TEXT); INSERT INTO big SELECT seq, 0, REPEAT('p', 300) FROM seq_1_to_300000; CREATE TABLE small (id INT PRIMARY KEY)")) {
+            "altered",
+            "CREATE TABLE big (id INT PRIMARY KEY, a INT, pad TEXT); INSERT INTO big SELECT seq, 0, REPEAT('p', 300) FROM seq_1_to_300000")) {
       Run run = mirror.start("run");
       run.until(() -> !mirror.log().tables().isEmpty() && mirror.state("big").counts().read() > 0);
       for (int i = 0; i < 6; i++) {
-        mysql.run("SET lock_wait_timeout = 60; ALTER TABLE locked.big ALTER a SET DEFAULT " + i);
+        mysql.run("SET lock_wait_timeout = 60; ALTER TABLE altered.big ALTER a SET DEFAULT " + i);
       }
       mirror.awaitCaughtUp(run);
       assertThat(mirror.state("big").counts().read()).isEqualTo(300_000);
       run.terminate().exits(0);
+    }
+  }
 
+  @Test
+  void aLockedTableHoldsUpNoOther() throws SQLException {
+    Database mysql = Servers.mysql();
+    try (Mirror mirror =
+        Mirror.of(
+            "locked",
+            "CREATE TABLE big (id INT PRIMARY KEY, a INT, pad TEXT); INSERT INTO big SELECT seq, 0, 'old' FROM seq_1_to_300; CREATE TABLE small (id INT PRIMARY KEY)")) {
+      mirror.sync();
+      Run run;
       try (Connection holder = mysql.server().connect();
           Statement statement = holder.createStatement()) {
         statement.execute("TRUNCATE locked.big");

@@ -15,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A new column is shown only with its values, while the other columns keep flowing. */
@@ -54,6 +55,7 @@ class NewColumnTest {
   }
 
   @Test
+  @Tag("full")
   void anotherEnginesCompactionDoesNotLoseItsValues() {
     try (Mirror mirror =
         Mirror.of(

@@ -62,8 +62,7 @@ class OtherEnginesTest {
           .hasSize(4);
 
       FileUtils.deleteDirectory(mirror.folder.resolve("warehouse").toFile());
-      mirror.withoutMySql();
-      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
+      mirror.withoutMySql().sync();
       mirror.assertEqual("t");
     }
   }

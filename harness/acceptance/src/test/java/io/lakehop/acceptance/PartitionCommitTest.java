@@ -13,9 +13,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** When a partition completes, and what is then done about it. */
 class PartitionCommitTest {
@@ -139,10 +138,18 @@ class PartitionCommitTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"mirror, partition-time", "changelog, process-time"})
-  void aKillOrAFailureBetweenTheFilesAndTheMarkerLosesNeither(String mode, String trigger)
-      throws IOException {
+  @Test
+  void aKillOrAFailureBetweenTheFilesAndTheMarkerLosesNeither() throws IOException {
+    interruptThePolicy("mirror", "partition-time");
+  }
+
+  @Test
+  @Tag("full")
+  void aKillOrAFailureBeforeAChangelogsMarkerLosesNothing() throws IOException {
+    interruptThePolicy("changelog", "process-time");
+  }
+
+  private void interruptThePolicy(String mode, String trigger) throws IOException {
     String name = "gated_" + mode;
     try (Mirror mirror =
         Mirror.of(

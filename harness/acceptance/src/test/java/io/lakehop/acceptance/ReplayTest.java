@@ -39,7 +39,7 @@ class ReplayTest {
       run.terminate().exits(0);
 
       mysql.run("INSERT INTO again.t VALUES (200, 0)");
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      InProcess.catchUp(mirror);
       mirror.withoutMySql();
       mirror.spark("DELETE FROM again.t WHERE id IN (2, 99)");
       mirror.spark("INSERT INTO again.t VALUES (3, -1), (300, -1)");

@@ -45,7 +45,7 @@ class SecuredKafkaTest {
   private static final String TRUST = "ssl.truststore.certificates: ${file:ca.pem}";
   private static final String KAFKA =
       """
-      name: locked
+      name: secured
       kafka:
         bootstrap-servers: %s
         topics: {create: false, partitions: 2}
@@ -55,10 +55,10 @@ class SecuredKafkaTest {
           sasl.jaas.config: org.apache.kafka.common.security.scram.ScramLoginModule required username="%s" password="%s";
           %s
       tables:
-        locked.log: {mode: changelog}
+        secured.log: {mode: changelog}
       """;
   private static final String MYSQL =
-      "mysql: {host: 127.0.0.1, port: %d, user: cdc, password: %s, tables: [locked.*], ssl: {ca: ca.pem}}\n";
+      "mysql: {host: 127.0.0.1, port: %d, user: cdc, password: %s, tables: [secured.*], ssl: {ca: ca.pem}}\n";
   private static final String LAKE =
       """
       lake: {commit-interval: 1s, iceberg: {catalog: {type: hadoop, warehouse: ./warehouse}}}
@@ -80,7 +80,7 @@ class SecuredKafkaTest {
     broker =
         KafkaBroker.startSecured(
             folder.resolve("kafka"), Certificates.file("server.p12"), Certificates.PASSWORD);
-    server = Certificates.startMariaDb("locked-mariadb");
+    server = Certificates.startMariaDb("secured-mariadb");
     admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()));
     ScramCredentialInfo scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
     for (String user : List.of("cdc-to-kafka", "kafka-to-lake")) {
@@ -92,7 +92,7 @@ class SecuredKafkaTest {
     admin.createTopics(List.of(new NewTopic("clicks", 1, (short) 1))).all().get();
     new Database(server)
         .create(
-            "locked",
+            "secured",
             "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE log (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2); INSERT INTO log VALUES (1)");
   }
 
@@ -151,9 +151,9 @@ class SecuredKafkaTest {
     assertThat(check.out())
         .contains(needs.text())
         .containsPattern(
-            "kafka-topics.sh .* --topic locked.control --partitions 1 .*cleanup.policy=compact")
-        .containsPattern("--topic locked.locked.log --partitions 2 .*cleanup.policy=delete")
-        .contains("--transactional-id locked.cdc-to-kafka --operation Write");
+            "kafka-topics.sh .* --topic secured.control --partitions 1 .*cleanup.policy=compact")
+        .containsPattern("--topic secured.secured.log --partitions 2 .*cleanup.policy=delete")
+        .contains("--transactional-id secured.cdc-to-kafka --operation Write");
     for (KafkaNeeds.Topic topic : needs.topics()) {
       admin
           .createTopics(
@@ -184,12 +184,12 @@ class SecuredKafkaTest {
     // Reading a table again ends with a scan of its topic.
     new Database(server)
         .run(
-            "TRUNCATE locked.t; INSERT INTO locked.t VALUES (3); INSERT INTO locked.log VALUES (2)");
+            "TRUNCATE secured.t; INSERT INTO secured.t VALUES (3); INSERT INTO secured.log VALUES (2)");
     try (Capture capture = new Capture(hop1, true, folder, System.currentTimeMillis())) {
       InProcess.until(() -> !capture.step());
     }
     run(0, "kafka-to-lake -c 2.yaml --until-caught-up");
-    assertThat(run(0, "status").out()).containsPattern("locked.t +live +iceberg +1 ");
+    assertThat(run(0, "status").out()).containsPattern("secured.t +live +iceberg +1 ");
     Verdicts verdicts = Verifier.verify(both, all -> all, Duration.ZERO, 5);
     assertThat(verdicts.tables()).extracting(Verdicts.Table::lakeRows).containsExactly(2L, 1L, 0L);
     assertThat(verdicts.equal()).isTrue();

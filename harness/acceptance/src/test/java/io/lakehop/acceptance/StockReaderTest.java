@@ -43,10 +43,10 @@ class StockReaderTest {
   void upsertKafkaSeesInsertsUpdatesDeletesATruncateAndANewKey() throws Exception {
     Database mysql = Servers.mysql();
     try (Mirror mirror = Mirror.of("stock", TABLE)) {
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      InProcess.catchUp(mirror);
       mysql.run(
           "USE stock; UPDATE t SET n = 9 WHERE id = 2; DELETE FROM t WHERE id = 3; UPDATE t SET code = 'moved' WHERE id > 3");
-      mirror.start("cdc-to-kafka", "--until-caught-up").exits(0);
+      InProcess.catchUp(mirror);
       assertThat(readWithFlinkSql("id, code"))
           .hasSize(3)
           .containsExactlyInAnyOrderElementsOf(

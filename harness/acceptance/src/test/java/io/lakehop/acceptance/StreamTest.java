@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each record of a topic that others write is a row or a dead letter, once, in both stores. */
@@ -128,7 +129,35 @@ class StreamTest {
   }
 
   @Test
-  void lostOffsetsAndATopicThatWasCreatedAgainAreErrorsAndNeverSkipped() {
+  void lostOffsetsAndATopicThatWasCreatedAgainBlockTheirStreams() {
+    String stream =
+        "  gapped.%s: {topic: gapped-%1$s, format: tsv, columns: {n: int}, targets: [iceberg]}";
+    try (Mirror mirror =
+            Mirror.ofStreams("gapped")
+                .append(stream.formatted("expired"))
+                .append(stream.formatted("recreated"));
+        Topic expired = new Topic(mirror, "gapped-expired").create(1).send(0, "0", "1");
+        Topic recreated = new Topic(mirror, "gapped-recreated").create(1).send(0, "0", "1")) {
+      mirror.sync();
+      expired.send(0, "2", "3", "4").expireBelow(0, 4);
+      recreated.delete();
+      recreated.create(1).send(0, "7", "7", "7");
+      mirror.syncAllowingBlocks();
+
+      assertThat(mirror.reports("expired").get(0).problem().message())
+          .contains("Kafka no longer has offset 2");
+      assertThat(mirror.reports("recreated").get(0).problem().message())
+          .contains("the topic was created again");
+      for (String table : List.of("expired", "recreated")) {
+        assertThat(mirror.spark("SELECT n FROM gapped." + table + " ORDER BY n").lines())
+            .containsExactly("0", "1");
+      }
+    }
+  }
+
+  @Test
+  @Tag("full")
+  void theCommandsNameLostOffsetsAndSkipThemOnlyWithAcceptGap() {
     try (Mirror mirror =
             Mirror.ofStreams("lossy")
                 .append("  lossy.t: {topic: lossy, format: tsv, columns: {n: int}}");
@@ -168,6 +197,7 @@ class StreamTest {
   }
 
   @Test
+  @Tag("full")
   void smallFilesAreMergedAcrossCommitsUpToTheTargetSize() {
     Random random = new Random(1);
     try (Mirror mirror =

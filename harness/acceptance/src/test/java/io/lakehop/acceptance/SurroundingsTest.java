@@ -42,16 +42,15 @@ class SurroundingsTest {
     HADOOP_ON_HDFS
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"HIVE_ON_S3", "HADOOP_ON_HDFS"})
-  void theLakeEqualsMySqlThroughChangesAnUpgradeAndARebuild(Setting setting) {
-    changeUpgradeAndRebuild(setting);
+  @Test
+  void theLakeEqualsMySqlThroughChangesAFormatUpgradeAndARebuild() {
+    changeUpgradeAndRebuild(Setting.HIVE_ON_S3);
   }
 
   @ParameterizedTest
   @Tag("full")
-  @EnumSource(names = {"REST_ON_S3", "JDBC_ON_HDFS"})
-  void soItDoesInTheOtherCatalogs(Setting setting) {
+  @EnumSource(names = {"REST_ON_S3", "JDBC_ON_HDFS", "HADOOP_ON_HDFS"})
+  void theLakeEqualsMySqlInTheOtherCatalogsAndOnHdfs(Setting setting) {
     changeUpgradeAndRebuild(setting);
   }
 

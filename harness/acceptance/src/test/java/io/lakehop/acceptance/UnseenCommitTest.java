@@ -12,18 +12,26 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A read waits for the commits that the binlog has and queries don't see yet. */
 @Isolated("It holds back every commit of the shared servers")
 class UnseenCommitTest {
+  @Test
+  void aCommitThatIsLoggedButNotYetVisibleIsNotLost() {
+    holdACommitBackDuringTheSnapshot(Flavor.MARIADB);
+  }
+
+  @Test
+  @Tag("full")
+  void aCommitThatIsLoggedButNotYetVisibleIsNotLostOnMySql8() {
+    holdACommitBackDuringTheSnapshot(Flavor.MYSQL_8_4);
+  }
+
   /** Semi-synchronous replication with no replica holds a commit back after it is in the binlog. */
-  @ParameterizedTest
-  @EnumSource(names = {"MARIADB", "MYSQL_8_4"})
-  void aCommitThatIsLoggedButNotYetVisibleIsNotLost(Flavor flavor) {
+  private void holdACommitBackDuringTheSnapshot(Flavor flavor) {
     boolean maria = flavor == Flavor.MARIADB;
     Database mysql = Servers.mysql(flavor);
     String prefix = "SET GLOBAL rpl_semi_sync_" + (maria ? "master" : "source");
@@ -66,7 +74,7 @@ class UnseenCommitTest {
    * MariaDB rotates before it commits, and the position that it says queries see moves with that.
    */
   @Test
-  void norIsOneThatEndsItsFile() {
+  void anInvisibleCommitThatEndsItsBinlogFileIsNotLost() {
     Database mysql = Servers.mysql();
     try (Mirror mirror =
         Mirror.of(

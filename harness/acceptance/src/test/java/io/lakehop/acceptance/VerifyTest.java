@@ -8,6 +8,7 @@ import io.lakehop.verify.compare.Verdicts;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class VerifyTest {
@@ -23,6 +24,7 @@ class VerifyTest {
   }
 
   @Test
+  @Tag("full")
   void withThePipelineStoppedItComparesWhatIsThere() throws IOException {
     try (Mirror mirror = mirror("at_rest")) {
       assertThat(mirror.start("verify").exits(1).out()).contains("The lake has no table at_rest.t");
