@@ -112,7 +112,8 @@ class BlockedTableTest {
   }
 
   /**
-   * On a shared server, it would have any pipeline that starts meanwhile read all its tables again.
+   * Needs a server of its own: on a shared one, the XA transaction would make any pipeline that
+   * starts meanwhile read all its tables again.
    */
   private static void assertAnXaTransactionAcrossARestartCostsOnlyItsOwnTable(
       Database own, Mirror mirror) {

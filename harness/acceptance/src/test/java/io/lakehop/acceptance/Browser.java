@@ -85,12 +85,12 @@ final class Browser implements AutoCloseable {
     call("POST", "/url", Map.of("url", address));
   }
 
-  /** {@code back} or {@code refresh}. */
+  /** Sends a navigation command: {@code back} or {@code refresh}. */
   void call(String step) throws Exception {
     call("POST", "/" + step, Map.of());
   }
 
-  /** As a phone's, which a window can't be. */
+  /** Emulates a phone's width, which is narrower than a window can be. */
   void resize(int width) throws Exception {
     call(
         "POST",
@@ -137,12 +137,12 @@ final class Browser implements AutoCloseable {
             .asText();
   }
 
-  /** Scripts' errors, and what could not be loaded or was refused, since the last call. */
+  /** The script errors and the failed or refused loads since the last call. */
   List<String> complaints() throws Exception {
     return call("POST", "/se/log", Map.of("type", "browser")).findValuesAsText("message");
   }
 
-  /** For a look after the run. */
+  /** Saves a screenshot among the run's files. */
   void screenshot(String name) throws Exception {
     Files.write(folder.resolve(name + ".png"), call("GET", "/screenshot", null).binaryValue());
   }

@@ -15,11 +15,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A database that is built and then changed in steps.
+ * A scenario for {@link CasesTest} and {@link TrinoTest}: a database that is built and then changed
+ * in steps. Most cases are SQL files in {@code src/test/resources/cases}, whose comment lines
+ * docs/development.md explains.
  *
- * @param server {@code mysql8} or {@code mariadb} if it needs that one, else empty
- * @param readOnce matches the names of the tables that no step may have read again
- * @param steps what runs before the pipeline first starts, and then each step
+ * @param server {@code mysql8} or {@code mariadb} if the case needs that server, else empty
+ * @param readOnce matches the names of the tables that must get their changes from the binlog, with
+ *     no second snapshot
+ * @param tableConfigs by table, its entry under {@code tables} in the config
+ * @param steps the first runs before the pipeline starts, and each later one once the pipeline has
+ *     caught up
  */
 record Case(
     String name,
@@ -81,8 +86,10 @@ record Case(
   }
 
   /**
-   * Whether a pipeline that is started after each step has something more to get right. Hop 2 must
-   * find keys again after a start, but can't tell the servers apart.
+   * Whether the case must also run through a pipeline that is stopped during each step. A restart
+   * makes no difference to how values are decoded. For keys it matters only to hop 2, which must
+   * find them again and can't tell the servers apart, so one server is enough. A blocked table
+   * always needs the restart.
    */
   boolean needsRestartsOn(MySqlServer mysql) {
     boolean isOfValues = name.matches("(type|random)_(?!enum_labels).*");

@@ -69,7 +69,7 @@ class CasesTest {
             .tables()
             .forEach(state -> firstReads.putIfAbsent(state.table(), state.counts().read()));
         for (Case each : stepping) {
-          // Both make their first load alike.
+          // The first snapshot is the same in both pipelines, so only one is compared.
           compare(
               each, step, step > 0 && needsRestarts(each) ? List.of(live, stopped) : List.of(live));
         }
@@ -153,7 +153,9 @@ class CasesTest {
         .orElse("");
   }
 
-  /** Reading a table again also ends equal, and would hide a binlog decoder that does not work. */
+  /**
+   * A second snapshot would also end equal, and so would hide a binlog decoder that does not work.
+   */
   private void assertChangesCameByBinlog(Case each, Mirror mirror) {
     for (TableName table : tables(each)) {
       if (table.table().matches(each.readOnce())) {
@@ -168,7 +170,8 @@ class CasesTest {
   }
 
   /**
-   * A row has the same bytes whether it came by a read or by the binlog. After DDL, its key has.
+   * A row must have the same bytes in Kafka whether it came from a snapshot or from the binlog.
+   * After a schema change, only the keys are compared.
    */
   private void assertTopicsMatchAFreshRead(Mirror live, Mirror fresh) {
     try (fresh) {
@@ -188,8 +191,8 @@ class CasesTest {
   }
 
   /**
-   * Hop 2 can't tell the servers apart, so each case goes to Hive from one of them. A long run of
-   * histories is about hop 1, and leaves Hive out.
+   * Hop 2 can't tell the servers apart, so each case goes to Hive from only one server. A long run
+   * of histories tests hop 1, and leaves Hive out.
    */
   private boolean goesToHive(Case each) {
     return HISTORIES == null && (mysql.server().isMariaDb() || !each.server().isEmpty());

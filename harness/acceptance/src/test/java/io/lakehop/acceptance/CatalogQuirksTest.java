@@ -26,7 +26,10 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What catalogs, object stores and other engines do that the plain case does not show. */
+/**
+ * Odd behaviour of catalogs, object stores and other engines: refused deletes, lost answers and
+ * untraceable rollbacks.
+ */
 class CatalogQuirksTest {
   private final Database mysql = Servers.mysql();
 
@@ -90,7 +93,7 @@ class CatalogQuirksTest {
 
   @Test
   void aHiveCatalogKeepsItsStorageHandlerAndSendsNoCommitTwice() throws IOException {
-    try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
+    try (TcpRelay relay = new TcpRelay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             Mirror.of("handled", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
         MetastoreClient metastore =

@@ -4,8 +4,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The classes of one run, archived by the JVM. It takes a third off each of the many starts that
- * follow.
+ * A class data sharing (CDS) archive of the command, which takes a third off each of the tests'
+ * many starts of Java.
  */
 final class ClassArchive {
   private static Path file;
@@ -13,8 +13,8 @@ final class ClassArchive {
   private ClassArchive() {}
 
   /**
-   * The JVM option that uses the archive. The first call makes it, by a run that gets the option
-   * to.
+   * The JVM options that use the archive. The first call makes the archive by running a small
+   * pipeline, whose own call gets the option that writes it.
    */
   static synchronized String option() {
     if (file == null) {

@@ -28,7 +28,10 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 
-/** Every value that must stay in MySQL has the word "private" in it. */
+/**
+ * Excluded and masked values never leave MySQL. Each such value has the word "private" in it, which
+ * the tests search for.
+ */
 class ColumnRulesTest {
   private static final String KEY = "0123456789abcdef-one";
   private static final String PEOPLE = "(id INT PRIMARY KEY, note VARCHAR(40), email VARCHAR(40))";

@@ -65,7 +65,7 @@ record ComposeModel(Map<String, JsonNode> services, Map<String, String> local) {
     return moved;
   }
 
-  /** Only those that the service is given. */
+  /** The environment variables that Compose gives a service. */
   Map<String, String> variables(String service) {
     Map<String, String> variables = new HashMap<>();
     for (Map.Entry<String, JsonNode> variable :

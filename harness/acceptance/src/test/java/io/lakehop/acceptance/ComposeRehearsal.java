@@ -102,7 +102,10 @@ final class ComposeRehearsal implements AutoCloseable {
                     log.lakeStates(table).stream().filter(lake -> lake.rows() > 0).count() == 2);
   }
 
-  /** The page is fetched from here, since this machine need not have wget. */
+  /**
+   * Runs a service's health check. A page is fetched from Java, since this machine need not have
+   * wget.
+   */
   boolean isHealthy(String service) throws IOException, InterruptedException {
     String[] check = model.healthCheck(service).split(" \\| ", 2);
     String fetch = "wget -q -O - " + flink.cluster.rest();

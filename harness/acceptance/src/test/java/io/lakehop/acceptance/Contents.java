@@ -23,13 +23,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A table as text, in the spelling that {@link Spark} answers in.
+ * A table or a query's result as text, with values spelled as {@link Spark} answers.
  *
- * @param columns each as its name and Spark's name for its type
+ * @param columns each column as its name, a space, and Spark's name for its type
  */
 record Contents(List<String> columns, List<List<String>> rows) {
 
-  /** The type table, written out again: what each MySQL column must be in the lake. */
+  /**
+   * What a MySQL column must be in the lake. The mapping is written out again here, so that it is
+   * independent of the product's.
+   */
   private record Expected(String type, String selection, UnaryOperator<String> spelling) {
     Expected(String type, String selection) {
       this(type, selection, UnaryOperator.identity());
@@ -114,7 +117,10 @@ record Contents(List<String> columns, List<List<String>> rows) {
     }
   }
 
-  /** The same rows under Hive's names, with its one type for times. */
+  /**
+   * The same rows as Hive shows them: under Hive's column names, and with its single timestamp
+   * type.
+   */
   Contents inHive() {
     List<String> hiveColumns = new ArrayList<>();
     List<List<String>> hiveRows = rows.stream().<List<String>>map(ArrayList::new).toList();

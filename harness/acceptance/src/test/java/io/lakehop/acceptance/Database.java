@@ -16,7 +16,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A MySQL server, as root. */
+/** Runs SQL on a MySQL or MariaDB server, as root. */
 record Database(MySqlServer server) {
 
   /** Runs statements, separated by semicolons, in a connection of their own. */
@@ -35,7 +35,8 @@ record Database(MySqlServer server) {
   }
 
   /**
-   * The same, but it goes on after a statement that the server refuses, and says whether none was.
+   * Runs statements as {@link #run} does, but skips those that the server refuses. Returns whether
+   * all succeeded.
    */
   boolean attempt(String script) {
     boolean all = true;
@@ -55,7 +56,7 @@ record Database(MySqlServer server) {
     }
   }
 
-  /** Defines Case/Summer, a zone that has the hour from 01:00 twice on 2024-10-27. */
+  /** Defines the time zone Case/Summer, in which the hour from 01:00 comes twice on 2024-10-27. */
   void defineSummerZone() {
     run(
         "USE mysql; INSERT IGNORE INTO time_zone VALUES (9001, 'N'); INSERT IGNORE INTO time_zone_name VALUES ('Case/Summer', 9001); "
@@ -67,7 +68,7 @@ record Database(MySqlServer server) {
     run("CREATE DATABASE " + database + "; USE " + database + "; " + script);
   }
 
-  /** Rows of text, with TIMESTAMPs in UTC. */
+  /** Returns a query's rows as text, with TIMESTAMPs in UTC. */
   List<List<String>> query(String sql) {
     try (Connection connection = server.connect();
         Statement statement = connection.createStatement()) {

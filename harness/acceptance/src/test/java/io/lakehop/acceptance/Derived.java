@@ -16,11 +16,11 @@ import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 
-/** Runs a pipeline's derived tables in this process, and waits for those that run elsewhere. */
+/** Runs a pipeline's derived tables in this process, or waits for a command that runs them. */
 final class Derived {
   private Derived() {}
 
-  /** What {@code derive --until-caught-up} does, and the lines that it prints. */
+  /** Does what {@code derive --until-caught-up} does, and returns the lines that it prints. */
   static String catchUp(Mirror mirror) {
     Config config = mirror.read();
     StringJoiner lines = new StringJoiner("\n");
@@ -38,15 +38,15 @@ final class Derived {
     return lines.toString();
   }
 
-  /** Both hops, and no derived table. */
+  /** Catches up both hops, and leaves the derived tables alone. */
   static void syncSources(Mirror mirror) {
     InProcess.catchUp(mirror);
     InProcess.apply(mirror);
   }
 
   /**
-   * Waits until each derived table shows all that MySQL has now. One may read the one just above
-   * it.
+   * Waits until each derived table shows all that MySQL has now. A derived table may read the one
+   * just above it in the config.
    */
   static void await(Mirror mirror, Consumer<Callable<Boolean>> until) {
     mirror.awaitCaughtUp(until);

@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 
-/** A derived table through all that can happen to it, its query and its source. */
+/**
+ * A derived table stays right through crashes, lost checkpoints, and changes to its query and its
+ * source.
+ */
 class DerivedTest {
   private static final String SCORES =
       """

@@ -22,12 +22,12 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.LongStream;
 
 /**
- * The generator's changes and a stream of numbers, which go on through any outage, and what the
- * lake must hold of them.
+ * {@link FaultTest}'s load, and the checks of what the lake must hold of it. The generator's
+ * changes and a stream of numbers go on through any outage.
  *
- * <p>Triggers give each write of an order a higher version, and note each change to a product in a
- * table that no pipeline reads. The orders with negative ids make a Hive partition that no change
- * ever mends.
+ * <p>Triggers give each write of an order a higher version, and record each change to a product in
+ * a table that no pipeline reads. The orders with negative ids fill a Hive partition that never
+ * changes, so no later rewrite can hide damage to it.
  */
 final class FaultLoad implements AutoCloseable {
   private static final int ORDERS = 6_000;
@@ -116,7 +116,10 @@ final class FaultLoad implements AutoCloseable {
     partitions = partitions + 1;
   }
 
-  /** One statement that is followed in place, or that has its table read again or rebuilt. */
+  /**
+   * Runs one random ALTER, which the pipeline follows in place, with a new snapshot, or with a
+   * rebuild.
+   */
   void alter() {
     String next = "x" + ++names;
     String last = extraColumns.size() < 2 ? null : extraColumns.removeFirst();
@@ -140,7 +143,10 @@ final class FaultLoad implements AutoCloseable {
     }
   }
 
-  /** Moves in a table whose rows the pipeline has not seen, in place of the last such. */
+  /**
+   * Renames a filled table into the mirrored database, which causes a first snapshot, and drops the
+   * table that the last call added.
+   */
   String addTable() {
     if (addedTable != null) {
       stack.mysql().run("DROP TABLE faults." + addedTable);

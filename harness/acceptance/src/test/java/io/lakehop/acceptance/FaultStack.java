@@ -17,14 +17,14 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** Servers that are there to be killed, and the pipeline on them. Each comes back on its ports. */
+/**
+ * {@link FaultTest}'s own servers, which it may kill, and the pipeline on them. Each server comes
+ * back on its old ports.
+ */
 final class FaultStack implements AutoCloseable {
   static final String NAME = "faults";
   static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(8);
 
-  /**
-   * Upkeep is so brisk that snapshots expire, values are erased and orphans go during the faults.
-   */
   private static final String SETTINGS =
       """
       flink: {restart-strategy.exponential-delay.max-backoff: 2 s}
@@ -34,7 +34,7 @@ final class FaultStack implements AutoCloseable {
       streams:
         faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}, targets: [%s]}""";
 
-  final Relay relay;
+  final TcpRelay relay;
   final Mirror mirror;
   final Topic numbers;
   final Store changelogStore;
@@ -47,8 +47,9 @@ final class FaultStack implements AutoCloseable {
   private final Database database;
 
   /**
-   * Hop 2 treats a changelog and a stream alike, so each goes to one store, and they swap with the
-   * catalog.
+   * Hop 2 treats a changelog and a stream alike, so each goes to only one target, and the catalog
+   * decides which. Table maintenance is set so brisk that snapshots expire, values are erased and
+   * orphan files go during the faults.
    */
   FaultStack(Flavor flavor, boolean inHiveCatalog) throws IOException {
     this.changelogStore = inHiveCatalog ? Store.HIVE : Store.ICEBERG;
@@ -58,10 +59,10 @@ final class FaultStack implements AutoCloseable {
     this.metastore = startMetastore();
     this.mysql = startMySql();
     this.kafka = broker.join();
-    // Both know only the address, which stays.
+    // These two hold only a server's address, which stays the same after a restart.
     this.readersMetastore = metastore;
     this.database = new Database(mysql);
-    this.relay = new Relay(URI.create(metastore.uri()).getPort());
+    this.relay = new TcpRelay(URI.create(metastore.uri()).getPort());
     this.mirror =
         new Mirror(NAME, database, NAME, kafka)
             .replace("chunk-rows: 100000", "chunk-rows: 500, rows-per-second: 4000")

@@ -32,11 +32,12 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /**
- * Strikes a pipeline that is under load and DDL with seeded faults, each at a chosen moment. After
- * each, the pipeline must heal with no help but a new process for a dead one, and be right.
+ * Injects seeded faults into a pipeline that is under load and DDL, each fault at a chosen moment.
+ * After each, the pipeline must recover with no help but a new process for a dead one, and the lake
+ * must equal MySQL.
  *
- * <p>The kinds take turns and the moments shift against them, so that five rounds make every pair.
- * The options are in docs/development.md.
+ * <p>The kinds of fault take turns and the moments shift against them, so that five rounds pair
+ * every kind with every moment. The options are in docs/development.md.
  */
 @Order(2) // The second longest.
 class FaultTest {
@@ -145,8 +146,8 @@ class FaultTest {
   }
 
   /**
-   * The private table of a Hive mirror is the same in either catalog. The mirror's other target
-   * must go on.
+   * Breaks the ledger of the Hive mirror, which is a folder with either catalog. The same table's
+   * Iceberg target must go on.
    */
   private void failOneTable(Function<Path, AutoCloseable> fault, ProblemCode code)
       throws Exception {
@@ -224,7 +225,10 @@ class FaultTest {
     }
   }
 
-  /** Waits for a read's first rows. False if it was over by then, as a short one can be. */
+  /**
+   * Waits for a snapshot's first rows. Returns false if the snapshot was over by then, as a short
+   * one can be.
+   */
   private boolean catchesRead(String table, long readBefore, Phase phase) {
     TableName name = new TableName(FaultStack.NAME, table);
     awaitSharply(

@@ -71,7 +71,9 @@ final class Flink implements AutoCloseable {
     return start(Map.of(), Stream.of(arguments).map(Object::toString).toList());
   }
 
-  /** What a client printed. Its end must come with this code, and never with a trace. */
+  /**
+   * Waits for a client to end with this exit code and no stack trace, and returns what it printed.
+   */
   static String exits(FlinkClient client, int code) throws IOException {
     until(() -> client.exitCode().isPresent());
     assertThat(client.exitCode()).as("exit code, after:%n%s", client.output()).hasValue(code);
@@ -95,7 +97,7 @@ final class Flink implements AutoCloseable {
         .until(condition);
   }
 
-  /** Waits for something that the jobs must not fail for good before they bring about. */
+  /** Waits for a condition, and fails if one of the jobs fails for good first. */
   void until(List<String> jobs, Callable<Boolean> condition) {
     until(
         () -> {
@@ -172,8 +174,9 @@ final class Flink implements AutoCloseable {
   }
 
   /**
-   * For each job whose classes an object in the process keeps loaded, the chain that leads there.
-   * To count the loaded jobs would not do, since compiled code on a thread's stack can keep one.
+   * For each job whose classes an object in the process keeps loaded, the chain of references to
+   * them. Counting the loaded jobs would not do, since compiled code on a thread's stack can keep a
+   * job loaded.
    */
   List<String> holdersOfJobsIn(String process) throws IOException {
     Path dump = Files.createTempDirectory(folder, "heap").resolve("heap.hprof");

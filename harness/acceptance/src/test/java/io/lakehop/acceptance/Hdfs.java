@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The way to an HDFS of one NameNode and one DataNode. */
+/** The address and the client settings of an HDFS with one NameNode and one DataNode. */
 record Hdfs(int port) {
   ModuleServer start(Path folder) {
     Storage.writeSite(confDir().resolve("core-site.xml"), Map.of("fs.defaultFS", logicalUri()));
@@ -23,7 +23,7 @@ record Hdfs(int port) {
     return "hdfs://lake";
   }
 
-  /** As on a cluster, it makes HDFS the default file system. */
+  /** A folder of Hadoop settings that make HDFS the default file system, as on a cluster. */
   Path confDir() {
     return Servers.folder("hdfs-conf");
   }

@@ -165,7 +165,7 @@ class HiveReadersTest {
 
   @Test
   void aRowThatMovesIsAlwaysInOnePartitionAndAMarkerIsBesideItsFiles() throws IOException {
-    try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
+    try (TcpRelay relay = new TcpRelay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             Mirror.of(
                     "hopping",
@@ -205,7 +205,7 @@ class HiveReadersTest {
   @Test
   @Tag("full")
   void aMetastoreInLatin1GetsStandIns() throws IOException {
-    try (Relay relay = new Relay(URI.create(Servers.metastore().uri()).getPort());
+    try (TcpRelay relay = new TcpRelay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             Mirror.of(
                     "latinone",

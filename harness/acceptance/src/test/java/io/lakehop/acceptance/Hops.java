@@ -4,9 +4,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** The two hops of the fault runner's pipeline, wherever they run. */
+/** The two hops of {@link FaultTest}'s pipeline, as commands or as jobs on a Flink cluster. */
 interface Hops extends AutoCloseable {
-  /** Something bad that is done, and undone as far as the hops can't be expected to. */
+  /**
+   * A fault to inject. Its action also undoes whatever the hops can't be expected to recover from
+   * alone.
+   */
   record Fault(String name, Strike strike) {}
 
   interface Strike {
@@ -16,10 +19,10 @@ interface Hops extends AutoCloseable {
   /** The faults that only this way of running has. */
   List<Fault> faults();
 
-  /** Waits for something, and fails if a hop has ended. */
+  /** Waits for a condition, and fails if a hop has ended. */
   void until(Callable<Boolean> condition);
 
-  /** Where hop 2 is logging. */
+  /** Hop 2's log file. */
   Path log();
 
   @Override

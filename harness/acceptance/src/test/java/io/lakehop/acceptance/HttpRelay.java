@@ -18,7 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 
-/** Stands between a pipeline and an HTTP server, and answers some requests itself. */
+/** A proxy between a pipeline and an HTTP server, which answers some requests itself. */
 final class HttpRelay implements AutoCloseable {
   private static final Set<String> OWN_HEADERS =
       Set.of("connection", "content-length", "expect", "host", "upgrade", "transfer-encoding");

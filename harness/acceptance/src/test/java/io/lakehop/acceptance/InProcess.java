@@ -21,7 +21,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
 
-/** The hops in this process, for tests in which starting the command is not the point. */
+/** Runs the hops in this process, for tests that need not start the command. */
 final class InProcess {
   private InProcess() {}
 
@@ -30,13 +30,14 @@ final class InProcess {
         mirror.folder.resolve("lakehop.yaml"), ConfigPart.MYSQL, ConfigPart.KAFKA);
   }
 
+  /** Runs hop 1 alone, until Kafka has all that MySQL has now. */
   static void catchUp(Mirror mirror) {
     try (Capture capture = capture(mirror, true)) {
       until(() -> !capture.step());
     }
   }
 
-  /** Hop 2 alone, until it has caught up. */
+  /** Runs hop 2 alone, until it has caught up with Kafka. */
   static void apply(Mirror mirror) {
     long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
     try (Pipeline hop2 =
@@ -54,7 +55,7 @@ final class InProcess {
     return new Capture(config(mirror), untilCaughtUp, mirror.folder, System.currentTimeMillis());
   }
 
-  /** Runs a hop 1 that has no goal until the condition holds. */
+  /** Steps a hop 1 that was made without {@code untilCaughtUp}, until the condition holds. */
   static void step(Capture capture, Callable<Boolean> condition) {
     until(() -> capture.step() && condition.call());
   }

@@ -10,11 +10,11 @@ import java.nio.file.Path;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 
-/** Packs a test's class as users would pack their own. */
+/** Packs a test's class into a jar, as users would pack a plugin. */
 final class Jars {
   private Jars() {}
 
-  /** The jar lists the class as a provider of each of the services. */
+  /** Writes the jar into a folder. It lists the class as a provider of each of the services. */
   static Path of(Path folder, Class<?> type, Class<?>... services) {
     String entry = type.getName().replace('.', '/') + ".class";
     Path file = folder.resolve(type.getSimpleName() + ".jar");

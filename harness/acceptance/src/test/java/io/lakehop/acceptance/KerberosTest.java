@@ -30,11 +30,11 @@ class KerberosTest {
   private static final String TABLES =
       "CREATE TABLE t (id INT PRIMARY KEY, p VARCHAR(9), v INT); INSERT INTO t SELECT seq, seq % 2, 0 FROM seq_1_to_200";
 
-  private static Realm realm;
+  private static KerberosRealm realm;
 
   @BeforeAll
   static void startRealm() throws IOException {
-    realm = new Realm();
+    realm = new KerberosRealm();
   }
 
   @AfterAll
@@ -73,7 +73,7 @@ class KerberosTest {
             KEYTAB,
             realm.keytab("lakehop").toString(),
             PRINCIPAL,
-            Realm.USER,
+            KerberosRealm.USER,
             "env.java.default-opts.all",
             realm.javaOption());
     try (Mirror mirror = mirror(name, "hive");
@@ -103,7 +103,7 @@ class KerberosTest {
 
       String othersKeytab = login(realm.keytab("hive"));
       assertThat(start(mirror.inLake(othersKeytab), "check").exits(1).err())
-          .contains("Can't log in to Kerberos as " + Realm.USER, "hive.keytab");
+          .contains("Can't log in to Kerberos as " + KerberosRealm.USER, "hive.keytab");
 
       mirror.replace("hive.keytab", "lost.keytab");
       assertThat(start(mirror, "check").exits(1).err()).contains("Can't read the keytab");
@@ -152,7 +152,7 @@ class KerberosTest {
   }
 
   private static String login(Path keytab) {
-    return "hadoop: {%s: %s, %s: %s}".formatted(KEYTAB, keytab, PRINCIPAL, Realm.USER);
+    return "hadoop: {%s: %s, %s: %s}".formatted(KEYTAB, keytab, PRINCIPAL, KerberosRealm.USER);
   }
 
   private static Path file(Mirror mirror) {
@@ -184,7 +184,7 @@ class KerberosTest {
   }
 
   private static void outwaitTheTicket() throws InterruptedException {
-    Thread.sleep(Realm.TICKET_LIFE.plusSeconds(5).toMillis());
+    Thread.sleep(KerberosRealm.TICKET_LIFE.plusSeconds(5).toMillis());
   }
 
   private static void change(String database) {

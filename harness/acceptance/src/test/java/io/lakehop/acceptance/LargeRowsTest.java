@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Rows and transactions that strain the heap, a queue or Kafka's transaction timeout. */
 class LargeRowsTest {
 
   @Test
@@ -55,7 +56,7 @@ class LargeRowsTest {
     }
   }
 
-  /** They compress so well that a little of Kafka's data is a lot of heap. */
+  /** The rows compress so well that a little of Kafka's data is a lot of heap. */
   @Test
   @Tag("full")
   void rowsThatTogetherNearlyFillTheHeapGoThrough() {

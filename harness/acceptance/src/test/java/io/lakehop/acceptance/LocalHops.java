@@ -68,7 +68,10 @@ final class LocalHops implements Hops {
     start(APPLY);
   }
 
-  /** It wakes once its successor has done so much that the metadata which it knew is gone. */
+  /**
+   * Freezes a hop and starts a successor. The frozen process wakes only when the table metadata
+   * that it knew is gone, and must then exit.
+   */
   private void freeze(String hop) {
     runs.get(hop).signal("STOP");
     try (Run frozen = start(hop)) {
@@ -80,7 +83,7 @@ final class LocalHops implements Hops {
     }
   }
 
-  /** No file of either hop can grow past a few bytes, so some are left half written. */
+  /** Limits both hops' files to a few bytes for a while, so some files are left half written. */
   private void fillDisk() {
     String limit = List.of("0", "700", "3000").get(random.nextInt(3));
     runs.values().forEach(run -> run.limitFiles(limit));
@@ -94,7 +97,7 @@ final class LocalHops implements Hops {
     runs.values().forEach(run -> run.limitFiles("unlimited"));
   }
 
-  /** It is frozen within a transaction, until the broker has given that up. */
+  /** Freezes hop 1 within a Kafka transaction, until the broker has aborted the transaction. */
   private void pause() {
     Run run = runs.get(CAPTURE);
     String id = FaultStack.NAME + "." + CAPTURE;
@@ -143,7 +146,10 @@ final class LocalHops implements Hops {
     }
   }
 
-  /** With few tries, so that it soon counts as lasting. */
+  /**
+   * Asserts that a lasting outage ends a hop with its cause. Few restarts are allowed, so that the
+   * outage soon counts as lasting.
+   */
   void assertALastingOutageEndsIt() {
     runs.values().forEach(Run::close);
     mirror.replace(

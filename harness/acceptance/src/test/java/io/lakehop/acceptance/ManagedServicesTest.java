@@ -14,7 +14,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Kafka as a service has it, with a create policy; and its compaction, which is brisk here. */
+/**
+ * Lakehop on managed services: a Kafka with a topic policy and quick compaction, and a MySQL like
+ * RDS.
+ */
 class ManagedServicesTest {
   private static KafkaBroker kafka;
 

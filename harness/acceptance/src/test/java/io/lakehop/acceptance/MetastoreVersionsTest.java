@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each call that we make, on the versions that the other tests do not use. */
+/** Each of Lakehop's metastore calls works on Hive 2.3 and 4, which the other tests do not use. */
 @Tag("full")
 class MetastoreVersionsTest {
 

@@ -2,7 +2,6 @@ package io.lakehop.acceptance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.lakehop.cli.run.Pipeline;
 import io.lakehop.kafka.client.KafkaClients;
@@ -32,7 +31,6 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,11 +41,17 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.TopicPartition;
 
-/** A pipeline under test: its folder, its config file, and ways to see what it did. */
+/**
+ * A pipeline under test: its folder, its config file, and the ways to run it and to read what it
+ * wrote. A test edits the config as text, runs the real command ({@link #start}) or the same code
+ * in this process ({@link #sync}), and reads the lake with Spark.
+ *
+ * <p>Tests share the servers, so the pipeline's name and its databases' names must be unique among
+ * all test classes. Methods that take a bare table name expect a database that is named as the
+ * pipeline. Closing kills the commands that still run.
+ */
 final class Mirror implements AutoCloseable {
   final Path folder;
 
@@ -104,7 +108,9 @@ final class Mirror implements AutoCloseable {
     return new Mirror(database, Servers.mysql(), database);
   }
 
-  /** A pipeline with no MySQL, for the streams that are appended to it. */
+  /**
+   * A pipeline with both targets and no MySQL. The caller appends the entries of {@code streams}.
+   */
   static Mirror ofStreams(String name) {
     Mirror mirror = new Mirror(name, Servers.mysql(), name);
     return mirror.withoutMySql().withHive().append("streams:");
@@ -118,7 +124,10 @@ final class Mirror implements AutoCloseable {
     return withHive(Servers.metastore());
   }
 
-  /** Pipelines share the metastore, so each has its name before its databases' names. */
+  /**
+   * Adds the Hive target. Pipelines share the metastore, so the pipeline's name prefixes each Hive
+   * database.
+   */
   Mirror withHive(Metastore server) {
     metastore = server;
     return replace(
@@ -188,13 +197,14 @@ final class Mirror implements AutoCloseable {
     }
   }
 
+  /** Starts the real {@code lakehop} command in the pipeline's folder. */
   Run start(String... arguments) {
     Run run = new Run(folder, List.of(arguments));
     runs.add(run);
     return run;
   }
 
-  /** For a run that is long enough to gain from the optimizing compiler. */
+  /** Starts the command with the optimizing compiler on, which only a long run gains from. */
   Run startOptimized(String... arguments) {
     return startWith("", arguments);
   }
@@ -205,6 +215,7 @@ final class Mirror implements AutoCloseable {
     return run;
   }
 
+  /** Runs {@code lakehop run --until-caught-up}, which must end with this exit code. */
   Run catchUp(int exitCode) {
     return start("run", "--until-caught-up").exits(exitCode);
   }
@@ -215,8 +226,8 @@ final class Mirror implements AutoCloseable {
   }
 
   /**
-   * What {@code run --until-caught-up} does, in this process, which spares a start of Java. No
-   * table may be blocked.
+   * Does what {@code run --until-caught-up} does, but in this process, which spares a start of
+   * Java. Fails if a table ends up blocked.
    */
   void sync() {
     syncAllowingBlocks();
@@ -234,13 +245,13 @@ final class Mirror implements AutoCloseable {
     }
   }
 
-  /** What {@code status} prints, with lags that end at Kafka. */
+  /** What {@code lakehop status} prints, except that its lags leave out hop 2's part. */
   Status status() {
     Config config = read();
     return Status.of(config, log(), StreamEnds.of(config));
   }
 
-  /** What {@code check} prints. */
+  /** The plan that {@code lakehop check} prints. */
   Plan plan() {
     return Plan.make(read());
   }
@@ -249,7 +260,7 @@ final class Mirror implements AutoCloseable {
     return plan().tables().stream().map(Plan.Table::problem).filter(Objects::nonNull).toList();
   }
 
-  /** What {@code verify} prints. */
+  /** The results that {@code lakehop verify} prints. */
   Verdicts verdicts() {
     try {
       return Verifier.verify(read(), all -> all, Run.PATIENCE, 5);
@@ -258,7 +269,7 @@ final class Mirror implements AutoCloseable {
     }
   }
 
-  /** What {@code resync} asks for. */
+  /** Asks for a new snapshot of a table, as {@code lakehop resync} does. */
   void resync(String table) {
     try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
       clients.get(
@@ -270,6 +281,7 @@ final class Mirror implements AutoCloseable {
     }
   }
 
+  /** The control topic, read to its end. It holds both hops' reports on each table. */
   ControlLog log() {
     return log.refresh();
   }
@@ -278,6 +290,7 @@ final class Mirror implements AutoCloseable {
     return clients;
   }
 
+  /** Hop 1's last state of a table. */
   TableState state(String table) {
     return log().tables().stream()
         .filter(state -> state.table().table().equals(table))
@@ -285,7 +298,10 @@ final class Mirror implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** Waits until a running pipeline has applied all that MySQL has now, or blocked its table. */
+  /**
+   * Waits until each table of a running pipeline either shows all that MySQL has now, or is
+   * blocked.
+   */
   void awaitCaughtUp(Run run) {
     awaitCaughtUp(run::until);
   }
@@ -332,25 +348,30 @@ final class Mirror implements AutoCloseable {
                         || !state.feed().loaded());
   }
 
-  /** Hop 2's last reports on a table or a stream of the database that is named as the pipeline. */
+  /** Hop 2's last report on a table or a stream, for each target. */
   List<LakeState> reports(String table) {
     return log().lakeStates(new TableName(name, table));
   }
 
-  /** Waits until readers see so many rows in both stores. */
+  /** Waits until both targets report exactly this many rows in a table. */
   void awaitRows(Run run, String table, long rows) {
     run.until(() -> reports(table).stream().filter(report -> report.rows() == rows).count() == 2);
   }
 
   /**
-   * {@code @db.} stands for that database in the metastore, and {@code @.} for the pipeline's own.
+   * Queries Hive with Spark. In the SQL, {@code @db.} stands for the Hive database of MySQL's
+   * database {@code db}, and {@code @.} for the Hive database of the one that is named as the
+   * pipeline.
    */
   Contents hive(String sql) {
     return Spark.hive(
         metastore, sql.replace("@.", "@" + name + ".").replaceAll("@(\\w+)\\.", name + "_$1."));
   }
 
-  /** The answer, which must be the same in both stores, with cells joined by bars. */
+  /**
+   * Runs a query in Iceberg and in Hive, which must agree, and returns the rows with their cells
+   * joined by bars. The SQL names tables as {@code @.table}.
+   */
   List<String> inBoth(String sql) {
     List<String> inIceberg = spark(sql.replace("@.", name + ".")).lines();
     assertThat(hive(sql).lines()).as("Hive's answer to %s", sql).isEqualTo(inIceberg);
@@ -390,10 +411,12 @@ final class Mirror implements AutoCloseable {
     assertEqualInHive(new TableName(name, table));
   }
 
+  /** Queries the pipeline's Iceberg catalog with Spark. */
   Contents spark(String sql) {
     return Spark.catalog(catalog, sql);
   }
 
+  /** Asserts that Spark reads MySQL's columns and rows from the Iceberg table. */
   void assertEqual(TableName table) {
     spark("SELECT * FROM " + table.quoted()).assertEqualTo(Contents.expected(mysql, table), table);
   }
@@ -404,30 +427,7 @@ final class Mirror implements AutoCloseable {
 
   /** Every committed record of a table's topic, in order within each partition. */
   List<ConsumerRecord<byte[], byte[]>> records(TableName table) {
-    KafkaConsumer<byte[], byte[]> consumer = clients.consumer();
-    try {
-      List<TopicPartition> partitions =
-          consumer.partitionsFor(TopicNames.of(name, table)).stream()
-              .map(each -> new TopicPartition(each.topic(), each.partition()))
-              .toList();
-      consumer.assign(partitions);
-      consumer.seekToBeginning(partitions);
-      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-      await()
-          .atMost(Run.PATIENCE)
-          .pollInSameThread()
-          .pollInterval(Duration.ofMillis(1))
-          .until(
-              () -> {
-                consumer.poll(Duration.ofMillis(10)).forEach(records::add);
-                return partitions.stream()
-                    .allMatch(each -> consumer.position(each) >= ends.get(each));
-              });
-      return records;
-    } finally {
-      consumer.close(Duration.ZERO);
-    }
+    return Topic.records(clients, TopicNames.of(name, table));
   }
 
   /** The topic's latest value for each key that is not deleted. */

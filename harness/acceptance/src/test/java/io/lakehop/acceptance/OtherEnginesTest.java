@@ -7,7 +7,10 @@ import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
-/** The table is hop 2's truth, whatever else is done to it. */
+/**
+ * A mirror stays equal to MySQL while another engine compacts, expires, rolls back or deletes its
+ * table.
+ */
 class OtherEnginesTest {
   private final Database mysql = Servers.mysql();
 

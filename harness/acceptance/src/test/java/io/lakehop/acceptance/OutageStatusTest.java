@@ -23,8 +23,8 @@ class OutageStatusTest {
     Servers.mysql()
         .create("outages", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
     int port = Servers.mysql().server().port();
-    try (Relay mysql = new Relay(port);
-        Relay metastore = new Relay(URI.create(Servers.metastore().uri()).getPort());
+    try (TcpRelay mysql = new TcpRelay(port);
+        TcpRelay metastore = new TcpRelay(URI.create(Servers.metastore().uri()).getPort());
         Mirror mirror =
             new Mirror("outages", Servers.mysql(), "outages", kafka)
                 .withHive()
@@ -43,18 +43,18 @@ class OutageStatusTest {
       browser.open(ui.out().replaceAll("(?s).*(http://\\S+).*", "$1"));
       awaitGreen(run, browser);
 
-      mysql.set(Relay.State.FROZEN);
+      mysql.set(TcpRelay.State.FROZEN);
       awaitRed(
           run, browser, "cdc-to-kafka", ProblemCode.MYSQL_AWAY, "cdc-to-kafka is stuck. MySQL at");
-      mysql.set(Relay.State.CUT);
+      mysql.set(TcpRelay.State.CUT);
       awaitRed(run, browser, "cdc-to-kafka", ProblemCode.MYSQL_AWAY, "Can't reach MySQL");
       assertThat(mirror.start("status").exits(1).out())
           .contains(
               "Rows are not arriving. cdc-to-kafka has failed", "Can't reach MySQL", "stalled")
           .doesNotContain("live");
-      mysql.set(Relay.State.OPEN);
+      mysql.set(TcpRelay.State.OPEN);
 
-      metastore.set(Relay.State.CUT);
+      metastore.set(TcpRelay.State.CUT);
       Servers.mysql().run("INSERT INTO outages.t VALUES (2)");
       awaitRed(
           run, browser, "kafka-to-lake", ProblemCode.LAKE_AWAY, "Can't reach a Hive metastore");
@@ -66,7 +66,7 @@ class OutageStatusTest {
                   .at("/kafka_to_lake/problem_code")
                   .asText())
           .isEqualTo("LAKE_AWAY");
-      metastore.set(Relay.State.OPEN);
+      metastore.set(TcpRelay.State.OPEN);
       awaitGreen(run, browser);
       mirror.start("status").exits(0);
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** When a partition completes, and what is then done about it. */
+/** When a Hive partition counts as complete, and what its commit policies then do. */
 class PartitionCommitTest {
   private static final String POLICY = GatedPolicy.class.getName();
 

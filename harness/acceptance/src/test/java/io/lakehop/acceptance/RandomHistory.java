@@ -9,8 +9,8 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
 /**
- * A case of seeded tables, writes and DDL, in sessions of any sql_mode and zone that log them in
- * all the ways that they can.
+ * A case of seeded random tables, writes and DDL. Its sessions vary the sql_mode, the time zone and
+ * the way that changes are logged.
  */
 final class RandomHistory {
   private static final int STEPS = 2;

@@ -8,7 +8,10 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Seeded statements for the tables as they are. Some don't fit, and the server refuses those. */
+/**
+ * Seeded random statements for a database's current tables. Some statements don't fit, and the
+ * server refuses them.
+ */
 final class RandomSql {
   private static final List<String> NAMES = List.of("a", "b", "c", "d", "Mixed", "x y", "change");
   private static final List<String> KEY_TYPES =
@@ -269,7 +272,7 @@ final class RandomSql {
                 ", ", "ALTER TABLE " + spelled(table) + " ", sometimes(", ALGORITHM = COPY")));
   }
 
-  /** The key's columns stay, and stay of types that can be a key. */
+  /** A random ALTER clause that keeps the key's columns, in types that can be a key. */
   private String clause(List<Field> fields) {
     Field field = any(fields);
     String place =

@@ -16,15 +16,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
-/** One process of the real {@code lakehop} command, in a zone that has daylight saving. */
+/** One process of the real {@code lakehop} command, in a time zone that has daylight saving. */
 final class Run implements AutoCloseable {
+  /** The longest that a test waits for anything. {@code -Dpatience} sets it, in seconds. */
   static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 180));
 
   private final Process process;
   private final Path out;
   private final Path err;
 
-  /** With only the quick compiler, which leaves a short run more of the two cores. */
+  /** Starts the command with only the quick JIT compiler, which costs a short run less CPU. */
   Run(Path folder, List<String> arguments) {
     this(folder, arguments, "-XX:TieredStopAtLevel=1");
   }
@@ -56,7 +57,10 @@ final class Run implements AutoCloseable {
     }
   }
 
-  /** Waits for the end, which must come with this code and never with a trace or a secret. */
+  /**
+   * Waits for the process to end with this exit code. Its output must hold no stack trace and no
+   * password.
+   */
   Run exits(int code) {
     try {
       await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive());
@@ -68,7 +72,7 @@ final class Run implements AutoCloseable {
     return this;
   }
 
-  /** Waits for something that this process must stay alive to bring about. */
+  /** Waits for a condition, and fails at once if the process ends first. */
   void until(Callable<Boolean> condition) {
     await()
         .atMost(PATIENCE)
@@ -90,7 +94,7 @@ final class Run implements AutoCloseable {
     execute("sh", "-c", "kill -" + name + " " + process.pid());
   }
 
-  /** From now on, its writes fail beyond so many bytes into any file. */
+  /** Makes the process's writes fail from now on, wherever a file would grow past this size. */
   void limitFiles(String bytes) {
     execute("prlimit", "--pid=" + process.pid(), "--fsize=" + bytes + ":");
   }
@@ -105,6 +109,7 @@ final class Run implements AutoCloseable {
     }
   }
 
+  /** Asks the process to stop, with SIGTERM. */
   Run terminate() {
     process.destroy();
     return this;
@@ -134,7 +139,7 @@ final class Run implements AutoCloseable {
     }
   }
 
-  /** The same as {@code kill -9}. */
+  /** Kills the process, as {@code kill -9} does. */
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();

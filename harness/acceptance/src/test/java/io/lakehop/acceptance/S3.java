@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The way to an S3 server that starts with one bucket. It takes path-style requests, with any keys.
+ * The address and the client settings of an S3 server that starts with one bucket. The server takes
+ * path-style requests, with any keys.
  */
 record S3(int port) {
   static final String BUCKET = "lake";

@@ -19,7 +19,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /**
- * What readers and operators see while a table changes. {@link CasesTest} has how each change ends.
+ * What readers and operators see during schema evolution. {@link CasesTest} checks the end result
+ * of each kind of change.
  */
 class SchemaChangeTest {
   private final Database mysql = Servers.mysql();

@@ -14,7 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What a server's restart can do to its binlog costs no row. */
+/** No row is lost when a restart of MySQL renames, truncates or filters the binlog. */
 class ServerRestartTest {
   private static final String NAME = "restarted";
   private static final TableName TABLE = new TableName(NAME, "t");

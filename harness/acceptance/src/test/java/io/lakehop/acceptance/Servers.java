@@ -20,7 +20,10 @@ import java.util.function.Supplier;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Assumptions;
 
-/** The servers that all tests share. Each starts on first use, and ends with the test process. */
+/**
+ * The servers that all tests share. Each server starts on first use, and ends with the test
+ * process.
+ */
 final class Servers {
   static final Path HOME = Path.of(System.getProperty("lakehop.home"));
   static final Path METASTORE_2 = HOME.resolve("harness/acceptance/metastore-2/target");
@@ -42,7 +45,10 @@ final class Servers {
 
   private Servers() {}
 
-  /** A folder for this run's files, which stay until the next run for a look after a failure. */
+  /**
+   * A folder under {@code target/run}. Its files stay until the next test run, to help explain a
+   * failure.
+   */
   static synchronized Path folder(String name) {
     try {
       if (!cleaned) {
@@ -83,7 +89,7 @@ final class Servers {
     return REST_CATALOG.get();
   }
 
-  /** What Hadoop's client needs on its class path to reach s3a:// paths. */
+  /** The jars that Hadoop's client needs to reach s3a:// paths. */
   static List<Path> s3aJars() {
     String jars = jars(HOME.resolve("harness/acceptance/s3/hadoop-client/target"));
     return Arrays.stream(jars.split(File.pathSeparator)).map(Path::of).toList();
@@ -102,7 +108,7 @@ final class Servers {
     return candidate == metastore();
   }
 
-  /** Skips a test on any server but the one that {@code -Dserver} names, if that is given. */
+  /** Skips the test if {@code -Dserver} is given and names another server. */
   static void assumeChosen(Flavor flavor) {
     Assumptions.assumeTrue(System.getProperty("server", flavor.name()).equals(flavor.name()));
   }
@@ -111,7 +117,10 @@ final class Servers {
     return mysql(Flavor.MARIADB);
   }
 
-  /** A server whose zone is neither UTC nor the one that the command runs in. */
+  /**
+   * The shared server of a flavor. Its time zone is neither UTC nor the command's, so a mix-up of
+   * zones shows.
+   */
   static Database mysql(Flavor flavor) {
     return new Database(
         DATABASES
@@ -128,7 +137,10 @@ final class Servers {
             .get());
   }
 
-  /** A server of the caller's own. Outside CI, a test is skipped if this machine can't have it. */
+  /**
+   * Starts a server that the caller owns and must close. Outside CI, the test is skipped if this
+   * machine can't get that flavor.
+   */
   static MySqlServer start(Flavor flavor, String name, String... options) {
     if (System.getenv("CI") == null) {
       MySqlServer.whyUnavailable(flavor).ifPresent(Assumptions::abort);

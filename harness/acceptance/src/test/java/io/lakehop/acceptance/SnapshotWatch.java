@@ -26,8 +26,9 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * Reads each snapshot of the orders as it is committed, with Iceberg's own reader. None may have a
- * key twice, or a row that is older than one that was seen, or one that was seen to be gone.
+ * Reads each Iceberg snapshot of the orders as it is committed, with Iceberg's own reader. No
+ * snapshot may have a key twice, an older version of a row than an earlier snapshot had, or a row
+ * that was already deleted.
  */
 final class SnapshotWatch implements AutoCloseable {
   private final Lake lake;
@@ -119,7 +120,7 @@ final class SnapshotWatch implements AutoCloseable {
     checked = checked + 1;
   }
 
-  /** Waits until it has read all that is committed, and gives how many snapshots that makes. */
+  /** Waits until every committed snapshot has been checked, and returns how many there were. */
   long assertAllWereRight() {
     long end = load().currentSnapshot().sequenceNumber();
     Flink.until(() -> sequence >= end);

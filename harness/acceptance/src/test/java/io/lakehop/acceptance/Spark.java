@@ -22,11 +22,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The Spark processes that tests read with. Each starts on first use, and ends with the test
- * process.
+ * The Spark processes that tests read the lake with. Each starts on first use, and ends with the
+ * test process.
  *
- * <p>One serves Iceberg and the shared metastore. Any other metastore gets its own, because Hive's
- * client keeps its connection in static state.
+ * <p>One process serves Iceberg and the shared metastore. Any other metastore gets a process of its
+ * own, because Hive's client keeps its connection in static state.
  */
 final class Spark {
   private static final ObjectMapper JSON =
@@ -48,8 +48,8 @@ final class Spark {
   }
 
   /**
-   * Runs in the Iceberg catalog that these properties describe. Spark knows the way to the shared
-   * S3 and HDFS, which the caller must have started if the SQL touches them.
+   * Runs SQL in the Iceberg catalog that these properties describe. Spark knows the addresses of
+   * the shared S3 and HDFS, which the caller must have started if the SQL touches them.
    */
   static Contents catalog(Map<String, String> properties, String sql) {
     Map<String, String> catalog = new HashMap<>(Storage.S3.icebergProperties());
@@ -57,7 +57,9 @@ final class Spark {
     return shared().ask(Map.of("catalog", catalog, "sql", sql));
   }
 
-  /** Runs in a new session, so nothing is remembered: no table, file listing, USE or SET. */
+  /**
+   * Runs SQL on a metastore in a new session, which remembers no table, file listing, USE or SET.
+   */
   static Contents hive(Metastore metastore, String sql) {
     Spark spark =
         Servers.isShared(metastore) ? shared() : OWN.computeIfAbsent(metastore, Spark::own);
@@ -119,7 +121,7 @@ final class Spark {
                 "-Xverify:none",
                 // The quick compiler's default is too small for all the code that Spark generates.
                 "-XX:ReservedCodeCacheSize=256m",
-                // Its answers go to stdout, where the JVM must not write.
+                // Spark's answers go to stdout, where the JVM must not write.
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:disable",
                 "-Xlog:all=warning:stderr",

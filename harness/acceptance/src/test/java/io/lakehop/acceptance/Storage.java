@@ -11,8 +11,8 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * Where the shared S3 and HDFS listen once {@link Servers} has started them. The metastore and
- * Spark learn it when they start, which may be earlier.
+ * The addresses of the shared S3 and HDFS. They are chosen before {@link Servers} starts either,
+ * because the metastore and Spark may start earlier and must know them.
  */
 final class Storage {
   static final S3 S3 = new S3(ModuleServer.choosePort());
@@ -20,7 +20,10 @@ final class Storage {
 
   private Storage() {}
 
-  /** On a class path, this folder tells Hadoop of both. The default file system stays local. */
+  /**
+   * A folder for a class path, which tells Hadoop of the shared S3 and HDFS. The default file
+   * system stays local.
+   */
   static Path clientConfDir() {
     Path folder = Servers.folder("storage-conf");
     Map<String, String> properties = new HashMap<>(S3.hadoopProperties());
@@ -29,7 +32,7 @@ final class Storage {
     return folder;
   }
 
-  /** Writes a Hadoop settings file once: another process may be reading it afterwards. */
+  /** Writes a Hadoop settings file unless it exists, since another process may be reading it. */
   static synchronized void writeSite(Path file, Map<String, String> properties) {
     if (Files.exists(file)) {
       return;

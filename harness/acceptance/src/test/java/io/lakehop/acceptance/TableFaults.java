@@ -9,11 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
-/** Faults of one table of a {@code hadoop} catalog on the local disk. Closing one mends it. */
+/** Faults of one table of a {@code hadoop} catalog on the local disk. Closing a fault mends it. */
 final class TableFaults {
   private TableFaults() {}
 
-  /** Puts a file where its data folder was. */
+  /** Puts a file where the table's data folder was. */
   static AutoCloseable blockFolder(Path table) {
     Path data = table.resolve("data");
     Path aside = table.resolve("aside");

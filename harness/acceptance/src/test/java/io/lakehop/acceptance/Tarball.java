@@ -65,7 +65,10 @@ record Tarball(Path home, Path programs) {
         Map.of("PATH", programs.toString(), "LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
   }
 
-  /** Each file with its date. Permissions do not keep root from writing, but this shows it. */
+  /**
+   * Each installed file with its modification time. Permissions do not keep root from writing, so
+   * tests compare this list.
+   */
   List<String> files() throws IOException {
     try (Stream<Path> files = Files.walk(home)) {
       return files.map(file -> file + " " + file.toFile().lastModified()).sorted().toList();

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import io.lakehop.kafka.client.KafkaClients;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,6 +16,8 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -26,12 +30,40 @@ final class Topic implements AutoCloseable {
   private final Admin admin;
   private final KafkaProducer<byte[], byte[]> producer;
 
-  /** For a topic that exists, or that {@link #create} will make. */
+  /** Refers to a topic that exists, or that {@link #create} will make. */
   Topic(Mirror pipeline, String name) {
     this.name = name;
     this.clients = pipeline.kafka();
     this.admin = clients.admin();
     this.producer = clients.plainProducer();
+  }
+
+  /** Every committed record of any topic, in order within each partition. */
+  static List<ConsumerRecord<byte[], byte[]>> records(KafkaClients clients, String topic) {
+    KafkaConsumer<byte[], byte[]> consumer = clients.consumer();
+    try {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(each -> new TopicPartition(each.topic(), each.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+      await()
+          .atMost(Run.PATIENCE)
+          .pollInSameThread()
+          .pollInterval(Duration.ofMillis(1))
+          .until(
+              () -> {
+                consumer.poll(Duration.ofMillis(10)).forEach(records::add);
+                return partitions.stream()
+                    .allMatch(each -> consumer.position(each) >= ends.get(each));
+              });
+      return records;
+    } finally {
+      consumer.close(Duration.ZERO);
+    }
   }
 
   Topic create(int partitions) {
@@ -68,7 +100,7 @@ final class Topic implements AutoCloseable {
         .until(() -> clients.settings(admin, name).apply(key).equals(value));
   }
 
-  /** Does what retention does. */
+  /** Deletes a partition's records below an offset, as retention would. */
   void expireBelow(int partition, long offset) {
     set("cleanup.policy", "delete");
     await()

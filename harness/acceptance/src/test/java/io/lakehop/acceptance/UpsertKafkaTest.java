@@ -20,7 +20,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 /** Flink's own {@code upsert-kafka} connector and JSON format see the table that MySQL has. */
-class StockReaderTest {
+class UpsertKafkaTest {
   private static final String TABLE =
       """
       CREATE TABLE t (id BIGINT UNSIGNED, code VARCHAR(9), n SMALLINT, flag BIT(1), price DECIMAL(38,10),

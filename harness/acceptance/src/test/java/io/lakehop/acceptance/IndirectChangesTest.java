@@ -9,8 +9,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows that change by way of what hop 1 does not mirror, or may not see. */
-class HiddenWritesTest {
+/**
+ * Rows stay right when they change through a table that hop 1 may not read, or through a passing
+ * duplicate of a configured key.
+ */
+class IndirectChangesTest {
   private final Database mysql = Servers.mysql();
 
   @Test

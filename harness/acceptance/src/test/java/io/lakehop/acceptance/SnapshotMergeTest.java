@@ -19,8 +19,11 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A read that is merged into the binlog never puts an older row after a newer one. */
-class MergeTest {
+/**
+ * A snapshot that is merged into the binlog never puts an older row after a newer one, and holds up
+ * no other table.
+ */
+class SnapshotMergeTest {
 
   @Test
   void countersNeverGoBackWhileTheirTableIsReadAgainAndAgain() throws IOException {

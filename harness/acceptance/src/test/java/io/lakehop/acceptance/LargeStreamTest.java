@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** A large stream reaches both targets exactly once, through two {@code kill -9}s. */
-class ClicksTest {
+class LargeStreamTest {
   private static final int CLICKS =
       Integer.getInteger("clicks", Suite.isFull() ? 2_000_000 : 500_000);
   private static final Clicks BEFORE_KILLS =

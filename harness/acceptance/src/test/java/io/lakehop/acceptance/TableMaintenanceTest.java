@@ -19,7 +19,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.junit.jupiter.api.Test;
 
 /** A running pipeline keeps its tables small, and forgets what was deleted. */
-class UpkeepTest {
+class TableMaintenanceTest {
   private static final String DELETED = "zz-deleted-row";
   private static final String DROPPED = "zz-dropped-value";
   private static final String TRUNCATED = "zz-truncated-row";

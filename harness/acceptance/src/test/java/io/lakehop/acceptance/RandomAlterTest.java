@@ -23,10 +23,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * What is worked out from an ALTER's text is what the server makes of it. A pipeline would hide a
- * mistake here, since it reads a table again that the server describes otherwise.
+ * The table definition that hop 1 works out from an ALTER's text equals the server's. A whole
+ * pipeline would hide a mistake here, since it takes a new snapshot of a table whose definition
+ * differs.
  */
-class AlterationTest {
+class RandomAlterTest {
   private static final TableName TABLE = new TableName("alteration", "t");
 
   private final SoftAssertions failures = new SoftAssertions();

@@ -16,9 +16,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** A read waits for the commits that the binlog has and queries don't see yet. */
+/** A snapshot waits for the commits that are in the binlog but not yet visible to queries. */
 @Isolated("It holds back every commit of the shared servers")
-class UnseenCommitTest {
+class InvisibleCommitTest {
   @Test
   void aCommitThatIsLoggedButNotYetVisibleIsNotLost() {
     holdACommitBackDuringTheSnapshot(Flavor.MARIADB);
@@ -71,7 +71,8 @@ class UnseenCommitTest {
   }
 
   /**
-   * MariaDB rotates before it commits, and the position that it says queries see moves with that.
+   * MariaDB rotates the binlog before it commits, and the position that it reports as visible moves
+   * to the new file too early.
    */
   @Test
   void anInvisibleCommitThatEndsItsBinlogFileIsNotLost() {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
  * A table whose catalog or storage fails is blocked with the cause, holds up no other, and goes on
  * by itself.
  */
-class IsolationTest {
+class TableIsolationTest {
   private static final String TABLES =
       "CREATE TABLE fine (id INT PRIMARY KEY); CREATE TABLE a LIKE fine; CREATE TABLE b LIKE fine; "
           + insert(1);

@@ -21,8 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What Lakehop asks of the Kafka and the MySQL that it shares with others. */
-class SharedServersTest {
+/**
+ * The topic settings and names that Lakehop needs of Kafka, and the limits that it keeps to in
+ * MySQL.
+ */
+class TopicAndLoadLimitsTest {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   @BeforeAll

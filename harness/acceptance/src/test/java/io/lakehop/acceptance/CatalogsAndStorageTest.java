@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** One pipeline's life, in each catalog and on each kind of storage. */
-class SurroundingsTest {
+/** A pipeline works in each kind of Iceberg catalog, and on each kind of storage. */
+class CatalogsAndStorageTest {
   private static final String TABLES =
       """
       CREATE TABLE t (id INT PRIMARY KEY, p VARCHAR(20), v INT);

@@ -11,8 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A KDC whose tickets are short, and an HDFS and a metastore that serve nobody without one. */
-final class Realm implements AutoCloseable {
+/** A Kerberos realm with short-lived tickets, and an HDFS and a metastore that require a ticket. */
+final class KerberosRealm implements AutoCloseable {
   static final Duration TICKET_LIFE = Duration.ofSeconds(15);
   static final String USER = "lakehop@LAKEHOP.TEST";
 
@@ -52,7 +52,7 @@ final class Realm implements AutoCloseable {
   private final ModuleServer hdfs;
   private Metastore metastore;
 
-  Realm() throws IOException {
+  KerberosRealm() throws IOException {
     int port = ModuleServer.choosePort();
     Files.writeString(krb5, KRB5.formatted(port));
     kdc =
@@ -107,7 +107,7 @@ final class Realm implements AutoCloseable {
     return metastore;
   }
 
-  /** It comes back on the same port. */
+  /** Restarts the metastore on the same port. */
   void restartMetastore() {
     metastore.kill();
     metastore = startMetastore();
@@ -122,7 +122,7 @@ final class Realm implements AutoCloseable {
     return kdcFolder.resolve(name + ".keytab");
   }
 
-  /** It stands for {@code /etc/krb5.conf}. */
+  /** The JVM option that takes the place of {@code /etc/krb5.conf}. */
   String javaOption() {
     return "-D" + KRB5_CONF + "=" + krb5;
   }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A new column is shown only with its values, while the other columns keep flowing. */
-class NewColumnTest {
+class ColumnBackfillTest {
   private final Database mysql = Servers.mysql();
 
   @Test

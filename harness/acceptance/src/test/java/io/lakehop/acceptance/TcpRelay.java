@@ -22,10 +22,10 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Stands between a pipeline and a server, where it sees calls go by, and can lose an answer or the
- * whole link.
+ * A TCP proxy between a pipeline and a server. It can watch and edit calls, lose an answer, and
+ * freeze or cut the link.
  */
-final class Relay implements AutoCloseable {
+final class TcpRelay implements AutoCloseable {
   private static final Duration HELD = Duration.ofMillis(300);
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -47,7 +47,7 @@ final class Relay implements AutoCloseable {
 
   private record Trap(String call, boolean losesAnswer, CompletableFuture<Void> sprung) {}
 
-  Relay(int serverPort) throws IOException {
+  TcpRelay(int serverPort) throws IOException {
     this.serverPort = serverPort;
     threads.execute(this::accept);
   }
@@ -57,7 +57,8 @@ final class Relay implements AutoCloseable {
   }
 
   /**
-   * Completes when the server has answered the next such call, and the client has not heard yet.
+   * Completes when the server has answered the next such call, and before the client gets the
+   * answer.
    */
   CompletableFuture<Void> intercept(String call, boolean losesAnswer) {
     Trap next = new Trap(call, losesAnswer, new CompletableFuture<>());

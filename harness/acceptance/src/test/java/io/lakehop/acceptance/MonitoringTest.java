@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 /**
  * The status page in a browser, the metrics as Prometheus gets them, and {@code status --max-lag}.
  */
-class WatchingTest {
+class MonitoringTest {
   private static final String ODD = "<img src=x onerror=alert(1)> `lakehop run`";
   private static final String TABLES =
       """

@@ -11,8 +11,11 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Tables that were there first. */
-class OwnershipTest {
+/**
+ * A pipeline writes into a lake table that already exists only if the table fits, or with {@code
+ * adopt}.
+ */
+class ExistingTablesTest {
   private static final String ROWS =
       "(id INT PRIMARY KEY, Region VARCHAR(9), price DECIMAL(6,2), ratio FLOAT, at DATETIME); INSERT INTO t VALUES (1, 'eu', 1.5, 0.1, '2024-01-05'), (2, NULL, NULL, NULL, NULL)";
 
