@@ -147,7 +147,7 @@ class BlockedTableTest {
 
       assertThat(mirror.catchUp(1).err()).contains("in topic meddled.meddled.t can't be applied");
       mirror.assertEqual("u");
-      mirror.resync("t");
+      mirror.start("resync", "--table", "meddled.t").exits(0);
       mirror.sync();
       mirror.assertEqual("t");
     }

@@ -79,7 +79,7 @@ class ChangelogTest {
           .contains("history.bare is blocked. Its changelog would have a gap");
       mysql.run(
           "USE history; INSERT INTO bare VALUES (7, 'a'), (7, 'a'); CREATE TABLE loose (a INT) ENGINE=MyISAM");
-      mirror.resync("bare");
+      mirror.start("resync", "--table", "history.bare").exits(0);
       assertThat(mirror.catchUp(1).err())
           .contains("history.loose is blocked. It has no key, and its engine, MyISAM,");
       assertThat(mirror.inBoth("SELECT _op, a FROM @.bare ORDER BY _kafka_offset"))

@@ -269,7 +269,7 @@ final class Mirror implements AutoCloseable {
     }
   }
 
-  /** Asks for a new snapshot of a table, as {@code lakehop resync} does. */
+  /** Asks for a new snapshot of a table. Unlike {@code lakehop resync}, it never rebuilds. */
   void resync(String table) {
     try (KafkaProducer<byte[], byte[]> producer = clients.plainProducer()) {
       clients.get(
