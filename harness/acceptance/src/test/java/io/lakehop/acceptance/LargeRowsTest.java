@@ -8,8 +8,10 @@ import io.lakehop.mysql.binlog.BinlogScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Rows and transactions that strain the heap, a queue or Kafka's transaction timeout. */
 class LargeRowsTest {
 
   @Test
@@ -54,8 +56,9 @@ class LargeRowsTest {
     }
   }
 
-  /** They compress so well that a little of Kafka's data is a lot of heap. */
+  /** The rows compress so well that a little of Kafka's data is a lot of heap. */
   @Test
+  @Tag("full")
   void rowsThatTogetherNearlyFillTheHeapGoThrough() {
     try (Mirror mirror =
         Mirror.of(

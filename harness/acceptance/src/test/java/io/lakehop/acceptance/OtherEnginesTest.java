@@ -7,7 +7,10 @@ import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
-/** The table is hop 2's truth, whatever else is done to it. */
+/**
+ * A mirror stays equal to MySQL while another engine compacts, expires, rolls back or deletes its
+ * table.
+ */
 class OtherEnginesTest {
   private final Database mysql = Servers.mysql();
 
@@ -62,8 +65,7 @@ class OtherEnginesTest {
           .hasSize(4);
 
       FileUtils.deleteDirectory(mirror.folder.resolve("warehouse").toFile());
-      mirror.withoutMySql();
-      mirror.start("kafka-to-lake", "--until-caught-up").exits(0);
+      mirror.withoutMySql().sync();
       mirror.assertEqual("t");
     }
   }

@@ -19,7 +19,7 @@ record Tarball(Path home, Path programs) {
   static Tarball install(Path dir) throws IOException, InterruptedException {
     String name = "lakehop-" + System.getProperty("lakehop.version");
     Path parent = Files.createDirectory(dir.resolve("tools & more"));
-    Path archive = Servers.HOME.resolve("dist/target/" + name + ".tar.gz");
+    Path archive = Servers.HOME.resolve("cli/tarball/target/" + name + ".tar.gz");
     execute("tar", "-xzf", archive.toString(), "-C", parent.toString());
     execute("chmod", "-R", "a-w", parent.toString());
 
@@ -65,7 +65,10 @@ record Tarball(Path home, Path programs) {
         Map.of("PATH", programs.toString(), "LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
   }
 
-  /** Each file with its date. Permissions do not keep root from writing, but this shows it. */
+  /**
+   * Each installed file with its modification time. Permissions do not keep root from writing, so
+   * tests compare this list.
+   */
   List<String> files() throws IOException {
     try (Stream<Path> files = Files.walk(home)) {
       return files.map(file -> file + " " + file.toFile().lastModified()).sorted().toList();

@@ -8,8 +8,12 @@ import io.lakehop.verify.compare.Verdicts;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/**
+ * {@code lakehop verify} finds the rows that differ from MySQL's, and {@code --repair} mends them.
+ */
 class VerifyTest {
   private static final String UNLOGGED =
       "SET sql_log_bin = 0; UPDATE t SET f = 1.2345679, s = NULL WHERE id = 1; DELETE FROM t WHERE id = 2; INSERT INTO t (id) VALUES (0)";
@@ -23,6 +27,7 @@ class VerifyTest {
   }
 
   @Test
+  @Tag("full")
   void withThePipelineStoppedItComparesWhatIsThere() throws IOException {
     try (Mirror mirror = mirror("at_rest")) {
       assertThat(mirror.start("verify").exits(1).out()).contains("The lake has no table at_rest.t");

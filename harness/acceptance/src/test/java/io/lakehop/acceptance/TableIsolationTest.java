@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
  * A table whose catalog or storage fails is blocked with the cause, holds up no other, and goes on
  * by itself.
  */
-class IsolationTest {
+class TableIsolationTest {
   private static final String TABLES =
       "CREATE TABLE fine (id INT PRIMARY KEY); CREATE TABLE a LIKE fine; CREATE TABLE b LIKE fine; "
           + insert(1);
@@ -64,6 +64,7 @@ class IsolationTest {
   }
 
   @Test
+  @Tag("full")
   void aRefusalOfTheCatalogOrOfTheStorage() throws Exception {
     try (HttpRelay catalog = new HttpRelay(Servers.restCatalog().uri());
         HttpRelay s3 = new HttpRelay(Servers.s3().endpoint());
@@ -142,6 +143,7 @@ class IsolationTest {
   }
 
   @Test
+  @Tag("full")
   void aLockThatNeverComes() {
     try (Mirror mirror = Mirror.of("lockedout", TABLES)) {
       mirror.inHiveCatalog(

@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** One pipeline's life, in each catalog and on each kind of storage. */
-class SurroundingsTest {
+/** A pipeline works in each kind of Iceberg catalog, and on each kind of storage. */
+class CatalogsAndStorageTest {
   private static final String TABLES =
       """
       CREATE TABLE t (id INT PRIMARY KEY, p VARCHAR(20), v INT);
@@ -42,16 +42,15 @@ class SurroundingsTest {
     HADOOP_ON_HDFS
   }
 
-  @ParameterizedTest
-  @EnumSource(names = {"HIVE_ON_S3", "HADOOP_ON_HDFS"})
-  void theLakeEqualsMySqlThroughChangesAnUpgradeAndARebuild(Setting setting) {
-    changeUpgradeAndRebuild(setting);
+  @Test
+  void theLakeEqualsMySqlThroughChangesAFormatUpgradeAndARebuild() {
+    changeUpgradeAndRebuild(Setting.HIVE_ON_S3);
   }
 
   @ParameterizedTest
   @Tag("full")
-  @EnumSource(names = {"REST_ON_S3", "JDBC_ON_HDFS"})
-  void soItDoesInTheOtherCatalogs(Setting setting) {
+  @EnumSource(names = {"REST_ON_S3", "JDBC_ON_HDFS", "HADOOP_ON_HDFS"})
+  void theLakeEqualsMySqlInTheOtherCatalogsAndOnHdfs(Setting setting) {
     changeUpgradeAndRebuild(setting);
   }
 
