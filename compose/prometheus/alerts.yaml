@@ -1,4 +1,4 @@
-# Alerts on Lakehop's metrics, which docs/watching.md lists.
+# Alerts on Lakehop's metrics, which docs/reference/metrics.md lists.
 # With several pipelines in one Prometheus, repeat the first two rules with a job_name for each.
 # A job that keeps restarting has gaps in its metrics, which max_over_time bridges.
 groups:

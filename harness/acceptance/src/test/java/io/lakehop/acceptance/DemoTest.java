@@ -86,7 +86,7 @@ class DemoTest {
                 "jobs/kafka-to-lake.jar",
                 "jobs/load-generator.jar",
                 "README.md",
-                "docs/install.md",
+                "docs/guides/install.md",
                 "LICENSE",
                 "NOTICE",
                 "licenses/THIRD-PARTY.txt",

@@ -19,7 +19,7 @@ record Tarball(Path home, Path programs) {
   static Tarball install(Path dir) throws IOException, InterruptedException {
     String name = "lakehop-" + System.getProperty("lakehop.version");
     Path parent = Files.createDirectory(dir.resolve("tools & more"));
-    Path archive = Servers.HOME.resolve("cli/tarball/target/" + name + ".tar.gz");
+    Path archive = Servers.HOME.resolve("dist/target/" + name + ".tar.gz");
     execute("tar", "-xzf", archive.toString(), "-C", parent.toString());
     execute("chmod", "-R", "a-w", parent.toString());
 

@@ -67,7 +67,7 @@ public final class BinlogStream implements AutoCloseable {
    * @param wake runs whenever {@link #poll} has something new to give
    */
   public BinlogStream(MySqlConfig config, long serverId, BinlogPosition from, Runnable wake) {
-    this(config, serverId, from, wake, new Socket());
+    this(config, serverId, from, wake, new ClearPasswordGuard(config.password()));
   }
 
   BinlogStream(

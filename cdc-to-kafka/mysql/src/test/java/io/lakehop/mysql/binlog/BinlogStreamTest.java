@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
-import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -160,6 +159,15 @@ class BinlogStreamTest {
     assertThat(read(7, "")).hasMessageEndingWith("unsupported authentication method: " + plugin);
   }
 
+  @Test
+  void thePasswordIsNeverSentUnencrypted() {
+    greet("8.4.2");
+    packet(2, bytes("\376mysql_clear_password\0"));
+
+    assertThat(read(7, ", password: hush")).hasMessageEndingWith("mysql_clear_password");
+    assertThat(sent.toString(ISO_8859_1)).doesNotContain("hush");
+  }
+
   /** Reads until the stream ends, and returns what ended it. */
   private Throwable read(long serverId, String settings) {
     MySqlConfig config =
@@ -171,7 +179,7 @@ class BinlogStreamTest {
             serverId,
             new BinlogPosition("binlog.000002", 100),
             news::release,
-            new Scripted())) {
+            new Scripted(config))) {
       return catchThrowable(
           () -> {
             while (true) {
@@ -268,7 +276,11 @@ class BinlogStreamTest {
     };
   }
 
-  private final class Scripted extends Socket {
+  private final class Scripted extends ClearPasswordGuard {
+    Scripted(MySqlConfig config) {
+      super(config.password());
+    }
+
     @Override
     public void connect(SocketAddress address, int timeout) {}
 
@@ -278,7 +290,7 @@ class BinlogStreamTest {
     }
 
     @Override
-    public OutputStream getOutputStream() {
+    OutputStream unguarded() {
       return sent;
     }
   }
