@@ -1,5 +1,12 @@
 package io.lakehop.load;
 
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.run.Progress;
+import io.lakehop.load.shop.FeedWorkload;
+import io.lakehop.load.shop.FeedWriter;
+import io.lakehop.load.shop.ShopRows;
+import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;

@@ -2,6 +2,12 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.load.events.EventPlan;
+import io.lakehop.load.events.EventTimes;
+import io.lakehop.load.events.EventTopic;
+import io.lakehop.load.events.EventWorkload;
+import io.lakehop.load.events.ProducerTuning;
+import io.lakehop.load.run.Progress;
 import io.lakehop.model.config.Settings;
 import io.lakehop.model.error.LakehopException;
 import java.time.Duration;

@@ -1,5 +1,10 @@
 package io.lakehop.load;
 
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.run.Progress;
+import io.lakehop.load.shop.Report;
+import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.load.shop.Traffic;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;

@@ -2,6 +2,9 @@ package io.lakehop.load;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lakehop.load.events.EventPlan;
+import io.lakehop.load.events.EventTimes;
+import io.lakehop.load.shop.Report;
 import io.lakehop.model.text.Output;
 import java.time.Duration;
 import java.util.Locale;

@@ -2,6 +2,7 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.load.shop.Server;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;

@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import io.lakehop.load.run.Progress;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.process.StopSignal;
 import java.io.PrintWriter;

@@ -3,6 +3,7 @@ package io.lakehop.load;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.lakehop.load.events.EventTopic;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.KafkaConfig;

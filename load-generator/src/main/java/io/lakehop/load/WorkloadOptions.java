@@ -1,5 +1,10 @@
 package io.lakehop.load;
 
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.Mix;
+import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;

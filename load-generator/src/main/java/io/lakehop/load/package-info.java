@@ -1,5 +1,5 @@
 /**
- * The {@code load} commands, which write a seeded sample shop or seeded events. They stand before
- * the data's way: they write to MySQL for hop 1, or to Kafka for hop 2.
+ * The {@code load} commands, with their options and output. They hand a user's options to the
+ * workloads in {@code shop} and {@code events}, and print the results.
  */
 package io.lakehop.load;

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.load.events.EventWorkload;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.KafkaBroker;

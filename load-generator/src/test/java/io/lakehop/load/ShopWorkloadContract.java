@@ -6,6 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.run.Progress;
+import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.Mix;
+import io.lakehop.load.shop.Report;
+import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;

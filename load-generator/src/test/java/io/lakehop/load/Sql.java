@@ -1,5 +1,6 @@
 package io.lakehop.load;
 
+import io.lakehop.load.shop.Server;
 import io.lakehop.stack.MySqlServer;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.run.Pipeline;
-import io.lakehop.load.Limits;
-import io.lakehop.load.Report;
-import io.lakehop.load.Server;
-import io.lakehop.load.Shape;
-import io.lakehop.load.ShopWorkload;
-import io.lakehop.load.Traffic;
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.shop.Report;
+import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;

@@ -3,9 +3,9 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.load.Server;
-import io.lakehop.load.Shape;
-import io.lakehop.load.ShopWorkload;
+import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.stack.MySqlServer;

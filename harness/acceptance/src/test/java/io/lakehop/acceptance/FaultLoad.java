@@ -3,10 +3,10 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.load.Limits;
-import io.lakehop.load.Mix;
-import io.lakehop.load.ShopWorkload;
-import io.lakehop.load.Traffic;
+import io.lakehop.load.run.Limits;
+import io.lakehop.load.shop.Mix;
+import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.schema.TableName;

@@ -3,7 +3,7 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.load.EventWorkload;
+import io.lakehop.load.events.EventWorkload;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

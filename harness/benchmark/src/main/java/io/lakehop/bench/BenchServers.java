@@ -2,7 +2,7 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.load.Server;
+import io.lakehop.load.shop.Server;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;

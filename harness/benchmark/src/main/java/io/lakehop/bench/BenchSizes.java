@@ -2,9 +2,9 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.load.Keys;
-import io.lakehop.load.Mix;
-import io.lakehop.load.Traffic;
+import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.Mix;
+import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
 import java.util.Locale;

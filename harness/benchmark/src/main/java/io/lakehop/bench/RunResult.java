@@ -1,6 +1,6 @@
 package io.lakehop.bench;
 
-import io.lakehop.load.Latency;
+import io.lakehop.load.run.Latency;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.lakehop.bench.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.load.Server;
+import io.lakehop.load.shop.Server;
 import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.schema.TableName;
 import java.sql.Connection;
