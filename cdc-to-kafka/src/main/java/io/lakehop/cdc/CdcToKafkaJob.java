@@ -8,7 +8,9 @@ import java.util.logging.Logger;
 
 /** The main class of {@code cdc-to-kafka.jar}. */
 public final class CdcToKafkaJob {
-  /** The binlog client would print each connection among the messages of Flink's client. */
+  /**
+   * Held so that its level stays set. The binlog client would log each connection to the console.
+   */
   private static final Logger BINLOG_CLIENT = Logger.getLogger(BinlogStream.class.getPackageName());
 
   private CdcToKafkaJob() {}

@@ -1,6 +1,12 @@
 package io.lakehop.cdc.capture;
 
+import io.lakehop.cdc.lifecycle.Event;
 import io.lakehop.cdc.mask.ColumnRuleCheck;
+import io.lakehop.cdc.mask.RenamedColumnGuard;
+import io.lakehop.cdc.progress.JobHealth;
+import io.lakehop.cdc.progress.MarkTracker;
+import io.lakehop.cdc.table.SnapshotScheduler;
+import io.lakehop.cdc.table.TableTopics;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
@@ -34,11 +40,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hop 1, as plain Java: one thread takes the binlog's events and the readers' pieces, in the one
- * order that Kafka then holds.
+ * Hop 1, as plain Java: one thread takes the binlog's events and the snapshots' rows, and puts them
+ * in the one order that Kafka then holds.
  *
- * <p>It commits only between MySQL transactions, with the place to resume. It keeps no other state:
- * it starts by fencing its predecessor and reading the control topic.
+ * <p>It commits only between MySQL transactions, together with the position to resume from, which
+ * gives exactly-once delivery. It keeps no other state: it starts by fencing its predecessor and
+ * reading the control topic.
  */
 public final class Capture implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
@@ -50,22 +57,21 @@ public final class Capture implements AutoCloseable {
   private final Config config;
   private final KafkaClients clients;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private final Semaphore news = new Semaphore(0);
+  private final Semaphore wakeups = new Semaphore(0);
   private final KafkaTransaction transaction;
   private final ControlLog log;
   private final MySqlSession session;
-
-  private final Tables tables;
+  private final TableRegistry tables;
   private final SessionPool sessions;
-  private final Reads reads;
-  private final Marks marks;
+  private final SnapshotScheduler snapshots;
+  private final MarkTracker marks;
   private final ReplicaStatus replicaStatus;
   private final TopicErasure erasure;
   private final @Nullable BinlogPosition goal;
   private final BinlogDecoder decoder;
   private final BinlogStream stream;
   private final long longestTransaction;
-  private final JobHealth vitals;
+  private final JobHealth health;
   private final BinlogPosition began;
   private long workInTransaction;
   private @Nullable ResumePoint committed;
@@ -77,13 +83,13 @@ public final class Capture implements AutoCloseable {
    *
    * @param untilCaughtUp whether to finish once all that MySQL holds now is in Kafka
    * @param scratch a local folder for temporary files
-   * @param submittedAt that of its job, in epoch milliseconds. It gives way to a later one that is
-   *     running
+   * @param submittedAt when the job was submitted, in epoch milliseconds. The job refuses to start
+   *     if a copy that was submitted later is running
    */
   public Capture(Config config, boolean untilCaughtUp, Path scratch, long submittedAt) {
     this.config = config;
     this.clients = new KafkaClients(config);
-    this.vitals = new JobHealth(config.requireMysql(), submittedAt);
+    this.health = new JobHealth(config.requireMysql(), submittedAt);
     this.longestTransaction = clients.transactionTimeout().toNanos() / 10 * 9;
     try {
       this.session = own(MySqlSession.open(config.requireMysql())).impatient();
@@ -96,7 +102,7 @@ public final class Capture implements AutoCloseable {
         throw LakehopException.setup(
             "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
       }
-      own(new HeartbeatSender(clients, vitals::beat));
+      own(new HeartbeatSender(clients, health::beat));
       this.transaction = own(new KafkaTransaction(clients));
       log.refresh();
       ResumePlan resumption = ResumePlan.find(config, session, log.resumePoint());
@@ -106,14 +112,19 @@ public final class Capture implements AutoCloseable {
       ResumePoint start = resumption.start();
       this.began = start.position();
       this.replicaStatus = new ReplicaStatus(session, config.requireMysql());
-      this.marks = new Marks(session, replicaStatus, log.mark());
+      this.marks = new MarkTracker(session, replicaStatus, log.mark());
       this.goal = untilCaughtUp ? marks.end() : null;
       this.erasure = own(new TopicErasure(config, transaction, log));
       InformationSchema catalog = new InformationSchema(session, config);
       ColumnRuleCheck.run(config, catalog, log);
-      this.tables = new Tables(config, session, catalog, topics, transaction, log, marks);
+      RenamedColumnGuard guard = new RenamedColumnGuard(config, log, catalog);
+      TableTopics tableTopics = new TableTopics(config, topics, transaction, log);
+      this.tables = new TableRegistry(config, session, catalog, tableTopics, guard, marks);
       this.sessions = new SessionPool(config.requireMysql(), start.server());
-      this.reads = own(new Reads(config, sessions, catalog, transaction, scratch, this::wake));
+      this.snapshots =
+          own(
+              new SnapshotScheduler(
+                  config, sessions, catalog, transaction, tables.lifecycle(), scratch, this::wake));
       tables.start(log, resumption);
       replicaStatus
           .refusal(marks.replication())
@@ -129,11 +140,12 @@ public final class Capture implements AutoCloseable {
       this.decoder =
           new BinlogDecoder(
               start,
-              new Changes(
+              new ChangePublisher(
                   config,
                   session,
                   catalog,
                   tables,
+                  new DdlHandler(config, catalog, tables, guard, transaction),
                   marks,
                   this::position,
                   log.mark().filter(last -> last.bytesBehind() > 0).isPresent()));
@@ -155,19 +167,19 @@ public final class Capture implements AutoCloseable {
   }
 
   private void wake() {
-    if (news.availablePermits() == 0) {
-      news.release();
+    if (wakeups.availablePermits() == 0) {
+      wakeups.release();
     }
   }
 
   /** Works for a moment. It returns false once the goal, if there is one, is committed. */
   public boolean step() throws InterruptedException {
     try {
-      vitals.beginStep(stream);
-      news.drainPermits();
+      health.beginStep(stream);
+      wakeups.drainPermits();
       long start = System.nanoTime();
       boolean busy = followBinlog();
-      // A step that took long was waiting, as in an outage.
+      // A step that took long was waiting, as in an outage, so it counts for a second at most.
       workInTransaction =
           decoder.isBetweenTransactions() || !transaction.isOpen()
               ? 0
@@ -180,16 +192,16 @@ public final class Capture implements AutoCloseable {
       if (decoder.isBetweenTransactions()) {
         tables.review(position(), this::renewSession);
         tables.catchUp(decoder, marks.isNearEnd(position()));
-        busy |= reads.merge(tables.all(), position(), marks.times());
+        busy |= snapshots.merge(tables.all(), position(), marks.times());
         if (marks.isNearEnd(position())) {
-          reads.start(tables.all(), decoder, cause -> goal != null && goal.hasReached(cause));
+          snapshots.start(tables.all(), decoder, cause -> goal != null && goal.hasReached(cause));
         }
         boolean finished = hasReachedGoal();
         if (finished
             || System.nanoTime() - committedAt
                 > (transaction.isOpen() ? BUSY_COMMITS : IDLE_COMMITS)) {
-          vitals
-              .news(log, !position().equals(began) || marks.isNearEnd(position()), finished)
+          health
+              .jobState(log, !position().equals(began) || marks.isNearEnd(position()), finished)
               .ifPresent(transaction::send);
           commit();
         }
@@ -198,7 +210,7 @@ public final class Capture implements AutoCloseable {
         }
       }
       if (!busy) {
-        news.tryAcquire(50, TimeUnit.MILLISECONDS);
+        wakeups.tryAcquire(50, TimeUnit.MILLISECONDS);
       }
       return true;
     } catch (KafkaException e) {
@@ -206,7 +218,7 @@ public final class Capture implements AutoCloseable {
     }
   }
 
-  /** Runs on past its slice to the end of a transaction, or reads would never get a turn. */
+  /** Runs past its time slice to the end of a transaction, or snapshots would never get a turn. */
   private boolean followBinlog() {
     long start = System.nanoTime();
     boolean any = false;
@@ -231,7 +243,7 @@ public final class Capture implements AutoCloseable {
     }
   }
 
-  /** The next start makes up for what is lost. */
+  /** Fails the job if the binlog is gone from where it was being read. The next start recovers. */
   private void checkBinlogIsKept(Throwable sign) {
     ResumePoint point = decoder.resumePoint();
     List<BinlogPosition> files = session.binlogFiles();
@@ -249,13 +261,7 @@ public final class Capture implements AutoCloseable {
         && position().hasReached(goal)
         && marks.isSourceTimeSettled()
         && !tables.hasWorkPutOff()
-        && tables.all().stream()
-            .filter(
-                table ->
-                    table.read() != null
-                        || table.isInDoubt()
-                        || table.uncheckedKeys().stored() != null)
-            .noneMatch(table -> table.state().owesRowsFrom(goal));
+        && tables.all().stream().noneMatch(table -> table.owesRowsFrom(goal));
   }
 
   private void commit() {
@@ -291,12 +297,15 @@ public final class Capture implements AutoCloseable {
     committedAt = System.nanoTime();
   }
 
-  /** Ends the job. Its tables are left blocked, so a later start makes up for what they missed. */
+  /**
+   * Ends the job. If the server hides changes, all tables are blocked first, so that a later start
+   * reads them again.
+   */
   private void refuse(ReplicaStatus.Refusal refusal, ResumePoint point) {
     if (refusal.hidesChanges()) {
-      tables.all().stream()
-          .filter(table -> table.phase().isFlowing())
-          .forEach(table -> table.block(new Problem(ProblemCode.HIDDEN_CHANGES, refusal.why())));
+      Event hidden =
+          new Event.Obstructed(new Problem(ProblemCode.HIDDEN_CHANGES, refusal.why()), false);
+      tables.all().forEach(table -> tables.lifecycle().fire(table, hidden));
       commit(point, null);
     }
     throw LakehopException.setup(refusal.why());

@@ -1,5 +1,6 @@
 package io.lakehop.cdc.capture;
 
+import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.mysql.binlog.LoggedStatement;
 import io.lakehop.mysql.binlog.TableMap;
@@ -17,24 +18,24 @@ import org.jspecify.annotations.Nullable;
 /** Finds the tables that are written under another name: that of a MERGE table, or of a view. */
 final class IndirectWrites {
   private final InformationSchema catalog;
-  private final Tables tables;
+  private final TableRegistry tables;
   private final Map<TableName, Optional<String>> engines = new HashMap<>();
   private @Nullable List<TableName> views;
 
-  IndirectWrites(InformationSchema catalog, Tables tables) {
+  IndirectWrites(InformationSchema catalog, TableRegistry tables) {
     this.catalog = catalog;
     this.tables = tables;
   }
 
-  /** For any statement that may have changed a table's engine, or the views. */
+  /** Called for any statement that may have changed a table's engine, or the views. */
   void forget() {
     engines.clear();
     views = null;
   }
 
   /**
-   * Those of a statement's tables that may be parts of a MERGE table which it wrote. The server
-   * opens them all, and logs the rows under the MERGE table's name alone.
+   * Finds the tables that a statement may have written as parts of a MERGE table. The server opens
+   * all the parts, and logs the rows under the MERGE table's name alone.
    */
   List<TableName> partsAmong(List<TableMap> opened) {
     List<TableName> parts = new ArrayList<>();
@@ -53,8 +54,8 @@ final class IndirectWrites {
   }
 
   /**
-   * The tables that a TRUNCATE may have emptied as parts of the one it names. If that one can't be
-   * seen, they are looked for in its database.
+   * The tables that a TRUNCATE may have emptied as parts of the MERGE table that it names. If the
+   * user can't see the named table, only tables of the same database count.
    */
   Predicate<TableName> partsOf(TableName truncated) {
     return table ->
@@ -67,7 +68,7 @@ final class IndirectWrites {
 
   /**
    * Whether a write may have gone through a view or a MERGE table, to tables of any database. Where
-   * its target is known, what it only reads does not count.
+   * the write's target is known, tables that it only reads do not count.
    */
   boolean mayReachFurther(LoggedStatement write, TableSet written) {
     if (views == null) {

@@ -3,6 +3,7 @@ package io.lakehop.cdc.capture;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.sweep.OldestRecords;
+import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.EarlierValues;
@@ -32,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees to it that values leave the mirrors' topics: those of deleted rows within the compaction
+ * Makes sure that old values leave the mirrors' topics: those of deleted rows within the compaction
  * lag, and those of a newly concealed column as soon as the table has been sent again.
  *
  * <p>Kafka compacts only closed segments, and closes one only when a record comes. So each
@@ -48,22 +49,23 @@ final class TopicErasure implements AutoCloseable {
   private final KafkaTransaction transaction;
   private final ControlLog log;
   private final KafkaClients clients;
-  private final TopicUpdates changes;
+  private final TopicUpdates updates;
   private final Duration segmentTime;
 
-  /** The feeds whose earlier records have been seen to in this round, by generation and version. */
+  /** The feeds, by generation and version, that were checked for earlier values in this round. */
   private final Set<String> seen = new HashSet<>();
 
+  /** The topics whose compaction lag has been bounded. */
   private final Set<String> bounded = new HashSet<>();
-  private long nextRoundAt = System.nanoTime();
 
+  private long nextRoundAt = System.nanoTime();
   private boolean hasMovedEnds;
 
   TopicErasure(Config config, KafkaTransaction transaction, ControlLog log) {
     this.transaction = transaction;
     this.log = log;
     this.clients = new KafkaClients(config);
-    this.changes = new TopicUpdates(config);
+    this.updates = new TopicUpdates(config);
     this.segmentTime = TopicSettings.table(config.requireKafka(), Mode.MIRROR).segmentTime();
   }
 
@@ -97,7 +99,7 @@ final class TopicErasure implements AutoCloseable {
     return hasMovedEnds || transaction.isOpen();
   }
 
-  /** Rows go on flowing without it, and the next round tries again. */
+  /** A failure stops no rows, and the next round tries again. */
   private static void attempt(Runnable work) {
     try {
       work.run();
@@ -108,13 +110,13 @@ final class TopicErasure implements AutoCloseable {
 
   private void closeSegments(Map<CapturedTable, Feed> mirrors) {
     bounded.addAll(
-        changes.boundCompactionLag(
+        updates.boundCompactionLag(
             mirrors.values().stream()
                 .map(Feed::topic)
                 .filter(topic -> !bounded.contains(topic))
                 .toList()));
     Set<TopicPartition> idle =
-        changes.idleSince(mirrors.values(), Instant.now().minus(segmentTime));
+        updates.idleSince(mirrors.values(), Instant.now().minus(segmentTime));
     try {
       sendFillers(mirrors, idle);
     } catch (KafkaException e) {
@@ -141,13 +143,16 @@ final class TopicErasure implements AutoCloseable {
     transaction.flush();
   }
 
-  /** Where Kafka does not let us remove them, compaction does, which a later round finds. */
+  /**
+   * Deletes records from before a column was concealed. Where Kafka refuses, compaction removes
+   * them, and a later round notices.
+   */
   private void removeEarlierValues(CapturedTable table, Feed feed) {
     TableSchema schema = requireNonNull(table.schema());
     if (schema.concealed().isEmpty() || EarlierValues.columns(log.refresh(), schema).isEmpty()) {
       return;
     }
-    changes.deleteBelow(feed.topic(), feed.firstOffsets());
+    updates.deleteBelow(feed.topic(), feed.firstOffsets());
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     int oldest;
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
@@ -170,6 +175,6 @@ final class TopicErasure implements AutoCloseable {
 
   @Override
   public void close() {
-    changes.close();
+    updates.close();
   }
 }

@@ -23,11 +23,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 /**
- * Hop 1 as a Flink job. Flink places it and restarts it.
+ * Hop 1 as a Flink job. Flink only schedules and restarts the job.
  *
- * <p>It is one task, because one binlog and one Kafka transaction put every row through one place.
- * Tables are read in parallel on threads within it. It needs no checkpoint, since Kafka holds its
- * state.
+ * <p>The job is one task, because one binlog and one Kafka transaction put every row through one
+ * place. Tables are read in parallel on threads within that task. The job needs no checkpoint,
+ * since Kafka holds its state.
  */
 public final class CdcToKafka implements Hop {
 
@@ -69,8 +69,7 @@ public final class CdcToKafka implements Hop {
           ControlLog log = new ControlLog(new KafkaClients(config))) {
         topics.checkControl();
         preflight.checkBinlogIsWhole(true, log.refresh()::hasFlowingTables);
-        preflight.checkGlobs(log.knownTables());
-        preflight.checkColumnRules(log);
+        preflight.checkSelection(log);
         List<Preflight.Source> sources = preflight.sources(log.mirroredTables(), log.knownTables());
         List<String> names = new ArrayList<>(List.of(TopicNames.control(config.name())));
         sources.forEach(source -> names.add(topics.nameFor(source.table())));

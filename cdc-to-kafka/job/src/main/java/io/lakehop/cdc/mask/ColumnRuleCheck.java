@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Refuses a column rule that matches nothing, since what it was meant for would be sent. */
+/** Refuses a column rule that matches nothing, since the column it meant would be sent. */
 public final class ColumnRuleCheck {
   private ColumnRuleCheck() {}
 
   /**
    * Throws for the first such rule. Tables and columns that hop 1 has met before count too: they
-   * were no typo, and their loss blocks no more than their own table.
+   * were no typo, and their loss blocks only their own table.
    */
   public static void run(Config config, InformationSchema catalog, ControlLog log) {
     List<Config.TableRule> entries =

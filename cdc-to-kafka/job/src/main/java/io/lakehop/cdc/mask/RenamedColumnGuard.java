@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * might hold such values blocks its table until the config has a rule for it.
  *
  * <p>There are two guards, since each misses what the other sees. Definitions are compared, which
- * needs no binlog. Renames in the binlog are followed, which also finds those that leave a
+ * needs no binlog. Renames in the binlog are followed, which also finds renames that leave a
  * definition as it was.
  */
 public final class RenamedColumnGuard {
@@ -38,7 +38,7 @@ public final class RenamedColumnGuard {
   private final ControlLog log;
   private final InformationSchema catalog;
   private final Map<TableName, Set<String>> renamed = new HashMap<>();
-  private @Nullable List<TableSchema> atFirstLook;
+  private @Nullable List<TableSchema> unsentWithRules;
 
   public RenamedColumnGuard(Config config, ControlLog log, InformationSchema catalog) {
     this.config = config;
@@ -48,9 +48,9 @@ public final class RenamedColumnGuard {
   }
 
   /**
-   * Judges a definition that is about to be sent.
+   * Checks a definition that is about to be sent.
    *
-   * @param before the one that was last sent
+   * @param before the definition that was last sent
    * @param swapped whether an online schema change made it, whose renames were followed
    * @throws TableProblem if it might show what was concealed
    */
@@ -65,8 +65,8 @@ public final class RenamedColumnGuard {
   }
 
   /**
-   * The same for one that was worked out from an ALTER, which tells a new column from a renamed
-   * one.
+   * Checks a definition that was worked out from an ALTER, whose text tells a new column from a
+   * renamed one.
    */
   public void checkAltered(TableSchema before, TableSchema now) {
     checkRenamed(now);
@@ -83,7 +83,7 @@ public final class RenamedColumnGuard {
     }
   }
 
-  /** The same, against what the control topic has. */
+  /** Checks a definition against the last one that the control topic has. */
   public void check(TableSchema now) {
     check(lastSent(now.table()).orElse(null), now, false);
   }
@@ -94,25 +94,27 @@ public final class RenamedColumnGuard {
         .map(feed -> log.schema(table, feed.schemaVersion()));
   }
 
-  /** At a first start, the control topic knows none of them. */
+  /**
+   * The tables with column rules that were never sent, as at a first start. MySQL describes them.
+   */
   private List<TableSchema> definitionsWithRules() {
-    if (atFirstLook == null) {
-      atFirstLook = new ArrayList<>();
+    if (unsentWithRules == null) {
+      unsentWithRules = new ArrayList<>();
       for (TableName table : catalog.capturedTables()) {
         if (!config.optionsFor(table).columns().namesByRule().isEmpty()
             && lastSent(table).isEmpty()) {
           try {
-            catalog.describe(table).ifPresent(atFirstLook::add);
+            catalog.describe(table).ifPresent(unsentWithRules::add);
           } catch (TableProblem | TableLocked e) {
-            // It says so itself when its turn comes.
+            // That table reports its problem when it is loaded.
           }
         }
       }
     }
-    return atFirstLook;
+    return unsentWithRules;
   }
 
-  /** Throws if a column that is sent as it is got its name by a concealed one's rename. */
+  /** Throws if a column that is sent as it is got its name by a concealed column's rename. */
   public void checkRenamed(TableSchema schema) {
     for (String name : unapproved(schema)) {
       if (renamedIn(schema.table()).contains(lower(name))) {
@@ -149,7 +151,10 @@ public final class RenamedColumnGuard {
     }
   }
 
-  /** A table that was as alike before, and sent the column then, has become no copy by an ALTER. */
+  /**
+   * Throws if a table may be a copy of another, and would send a column that the other conceals. A
+   * table that resembled the other before, and sent the column then, has not become a copy.
+   */
   private void checkCopy(TableSchema original, @Nullable TableSchema before, TableSchema now) {
     ColumnRules rules = config.optionsFor(original.table()).columns();
     List<String> concealed =
@@ -172,7 +177,7 @@ public final class RenamedColumnGuard {
     }
   }
 
-  /** A backup, an extract, or the shadow table of an online schema change. */
+  /** Whether a table may be a backup, an extract or an online schema change's shadow of another. */
   private static boolean resembles(TableSchema table, TableSchema original) {
     List<String> theirs = lower(original.sourceNames());
     long shared = lower(table.sourceNames()).stream().filter(theirs::contains).count();
@@ -192,7 +197,7 @@ public final class RenamedColumnGuard {
   /**
    * Follows a rename.
    *
-   * @param schema of the table that it takes columns from, if that was ever sent
+   * @param schema of the table that the rename takes columns from, if that table was ever sent
    * @return the record to store, if a concealed column got a new name
    */
   public Optional<RenamedColumns> follow(Rename rename, @Nullable TableSchema schema) {
@@ -226,7 +231,7 @@ public final class RenamedColumnGuard {
     return renamed.getOrDefault(lower(table), Set.of());
   }
 
-  static String lower(String name) {
+  private static String lower(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 

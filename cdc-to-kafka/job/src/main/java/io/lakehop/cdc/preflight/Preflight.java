@@ -13,7 +13,6 @@ import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
-import io.lakehop.model.state.ResumePoint;
 import io.lakehop.model.text.Spelling;
 import io.lakehop.mysql.binlog.BinlogScan;
 import io.lakehop.mysql.connect.MySqlSession;
@@ -40,7 +39,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out, changing nothing, whether hop 1 can work with a server. */
+/** Finds out whether hop 1 can work with a server and a config. It changes nothing. */
 public final class Preflight {
   private static final int NEEDS_PRIVILEGE = 1227;
 
@@ -54,7 +53,7 @@ public final class Preflight {
    * A table that the config selects.
    *
    * @param schema null if there is a problem
-   * @param notes on what it will cost, or what may surprise
+   * @param notes on what the table will cost, or what may surprise
    * @param cascadesFrom the tables whose changes can make it necessary to read this one again
    */
   public record Source(
@@ -100,10 +99,10 @@ public final class Preflight {
   }
 
   /**
-   * Throws if the binlog can lack changes that the tables get.
+   * Throws if tables can change without the binlog showing it, as on some replicas.
    *
-   * @param startsJob whether a job is about to start. One that has live tables refuses the server
-   *     too, but first records that those may have missed changes
+   * @param startsJob whether a job is about to start. If there are flowing tables, the refusal is
+   *     left to the job, which first records that those tables may have missed changes
    */
   public void checkBinlogIsWhole(boolean startsJob, BooleanSupplier hasFlowingTables) {
     ReplicaStatus.Refusal refusal =
@@ -172,7 +171,7 @@ public final class Preflight {
   /**
    * Throws for a glob that matches nothing.
    *
-   * @param known tables that were mirrored before, and so were no typo even if they are gone now
+   * @param known tables that were mirrored before, and so are no typo even if they are gone now
    */
   public void checkGlobs(Collection<TableName> known) {
     List<TableName> all =
@@ -184,22 +183,28 @@ public final class Preflight {
     config.tables().forEach(rule -> expectMatch("tables", rule.glob(), all));
   }
 
-  /** Throws for a column rule that matches nothing. */
-  public void checkColumnRules(ControlLog log) {
+  /** Throws for a glob or a column rule that matches nothing. */
+  public void checkSelection(ControlLog log) {
+    checkGlobs(log.knownTables());
     ColumnRuleCheck.run(config, catalog, log);
   }
 
-  /** The tables that a glob selects and that are left out, as an online schema change's. */
-  public List<TableName> shadows(Collection<TableName> known) {
-    return catalog.shadows(catalog.visibleTables(), known);
+  /** Names the tables that a glob selects, but that belong to an online schema change. */
+  public List<String> remarksOnShadows(ControlLog log) {
+    return catalog.shadows(catalog.visibleTables(), log.knownTables()).stream()
+        .map(
+            shadow ->
+                shadow
+                    + " is left out, as an online schema change's own. To mirror it, name it in mysql.tables.")
+        .toList();
   }
 
-  /** Throws if the server is a stranger to what the log has read. */
-  public ResumePlan resumption(ResumePoint stored) {
-    return ResumePlan.find(config, session, Optional.of(stored));
+  /** Where hop 1 would resume, if it has run before. It throws if it can't on this server. */
+  public Optional<ResumePlan> resumption(ControlLog log) {
+    return log.resumePoint().map(stored -> ResumePlan.find(config, session, Optional.of(stored)));
   }
 
-  public RenamedColumnGuard exposure(ControlLog log) {
+  public RenamedColumnGuard columnGuard(ControlLog log) {
     return new RenamedColumnGuard(config, log, catalog);
   }
 
@@ -223,8 +228,8 @@ public final class Preflight {
   }
 
   /**
-   * The tables to mirror. Those that were mirrored before are looked up even if we can't see them
-   * now.
+   * The tables to mirror. Tables that were mirrored before are looked up even if the user can't see
+   * them now.
    */
   public List<Source> sources(Collection<TableName> mirrored, Collection<TableName> known) {
     List<TableName> captured = catalog.capturedTables(mirrored, known);

@@ -34,9 +34,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Checks a key that MySQL does not keep unique. It takes from the topic the keys that rows were
- * given or gave up, and asks MySQL who holds them now. Two rows are a duplicate. One row under a
- * key that the topic has deleted shared it with another for a while, and must be sent again.
+ * Checks a configured key that MySQL does not keep unique. It collects the keys that the topic has
+ * inserted or deleted, and asks MySQL for their rows. Two rows under one key are a duplicate. A row
+ * whose key the topic has deleted shared that key with another row for a while, and must be sent
+ * again.
  */
 public final class KeyLookup extends ReadTask {
   private static final long MOST_KEY_BYTES = 64 << 20;
@@ -58,7 +59,7 @@ public final class KeyLookup extends ReadTask {
   private long lostBytes;
   private volatile long scanNanos;
 
-  /** It takes the records from {@code from} to the feed's ends, or as many as memory holds. */
+  /** Checks the records from {@code from} to the feed's ends, or as many as memory holds. */
   public KeyLookup(
       KafkaClients clients,
       SessionPool sessions,
@@ -122,7 +123,7 @@ public final class KeyLookup extends ReadTask {
     }
   }
 
-  /** It is true for a key that was not met before. */
+  /** Notes a record's key, and says whether the key is new to this lookup. */
   private boolean note(ConsumerRecord<byte[], byte[]> record) {
     ByteBuffer key = ByteBuffer.wrap(record.key());
     boolean isDelete = record.value() == null;

@@ -9,7 +9,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** Looks at the start of a table's topic. */
+/** Finds the oldest schema version at the start of a table's topic. */
 public final class OldestRecords {
   private OldestRecords() {}
 

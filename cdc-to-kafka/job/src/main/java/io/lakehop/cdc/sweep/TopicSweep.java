@@ -25,8 +25,9 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Ends a read of a table whose topic was not empty. Every row that exists has been written since
- * the read started, so a key last written before that belongs to a row that is gone.
+ * Ends the snapshot of a table whose topic was not empty, by finding the keys to delete. Every row
+ * that exists has been sent since the snapshot started, so a key that was last sent before then
+ * belongs to a row that is gone.
  *
  * <p>The long scan only finds candidates. Changes are watched just for the short tail after it, so
  * a busy table can't overtake the sweep.
@@ -82,8 +83,9 @@ public final class TopicSweep extends ReadTask {
   }
 
   /**
-   * Records under another key are removed where Kafka lets us. A tombstone won't do: a reader that
-   * goes by the new key takes it for one of the new rows, which may be in another partition.
+   * Whether the topic has records under an earlier key, which are then removed if Kafka allows it.
+   * A tombstone won't do: a reader that goes by the new key would take it for the delete of a new
+   * row, which may be in another partition.
    */
   private boolean hasAnotherKey(KafkaConsumer<byte[], byte[]> consumer) {
     return OldestRecords.version(consumer, feed.topic(), feed.firstOffsets(), this::checkWanted)

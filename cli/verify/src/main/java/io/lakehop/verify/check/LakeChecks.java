@@ -38,6 +38,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,17 +48,15 @@ import org.apache.kafka.clients.admin.Admin;
 
 /** The part of a {@link Plan} that asks the lake. */
 final class LakeChecks implements AutoCloseable {
-
   private final Config config;
   private final Lake lake;
-
   private final List<String> mistakes;
   private final KafkaClients clients;
   private final Admin admin;
   private final TableSettingsCheck fit = new TableSettingsCheck();
   private final Map<LakeTableId, ProjectedScan> planned = new HashMap<>();
 
-  /** What was found of one table. It grows until a problem ends the search. */
+  /** What the checks found of one table, up to the first problem. */
   static final class Findings {
     final List<Plan.LakeTable> lakeTables = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
@@ -66,7 +65,6 @@ final class LakeChecks implements AutoCloseable {
 
   LakeChecks(Config config, List<String> mistakes) {
     this.config = config;
-
     this.lake = Lakes.toLookAt(config);
     this.mistakes = mistakes;
     this.clients = new KafkaClients(config);
@@ -87,9 +85,9 @@ final class LakeChecks implements AutoCloseable {
   /**
    * Checks a table in each of its stores.
    *
-   * @param isNew whether it has never run. For one that has, the cause of a misfit may be DDL,
-   *     which must not keep the others from starting
-   * @throws TableProblem for what would block it
+   * @param isNew whether the table has never run. Only then do unfit settings stop the whole run.
+   *     Later their cause may be DDL, which must not keep other tables from starting
+   * @throws TableProblem for what would block the table
    */
   void check(SourceTopic origin, long rows, boolean isNew, Findings findings) {
     List<Problem> problems = new ArrayList<>();
@@ -150,8 +148,8 @@ final class LakeChecks implements AutoCloseable {
   }
 
   /**
-   * Plans a derived table's query on the tables that were checked before it, as they will be, and
-   * on any other of the catalog's.
+   * Plans a derived table's query. Tables that were checked before count with the columns that they
+   * will have, and any other table as the catalog has it.
    */
   private TableSchema query(DerivedConfig derived, boolean isNew) {
     try {
@@ -203,9 +201,9 @@ final class LakeChecks implements AutoCloseable {
   }
 
   /**
-   * Checks a table's settings, and what stands in its place.
+   * Checks a table's settings, and any lake table that already has its name.
    *
-   * @param tables the table, and then that of its dead letters if it has one
+   * @param tables the table, and then its dead-letter table if it has one
    * @return the table, if Lakehop has written it
    */
   private Optional<Table> inspect(List<Destination> tables, boolean isNew, Findings findings) {
@@ -214,7 +212,7 @@ final class LakeChecks implements AutoCloseable {
     Plan.LakeTable listed =
         new Plan.LakeTable(place.store().key(), place.toString(), partitioning(rows));
     findings.lakeTables.add(listed);
-    Capitals.note(config, listed).ifPresent(findings.notes::add);
+    noteOnCapitals(listed).ifPresent(findings.notes::add);
     tables.forEach(each -> checkConfig(each, isNew));
     tables.forEach(
         each ->
@@ -243,6 +241,19 @@ final class LakeChecks implements AutoCloseable {
         .ifPresent(own -> TableProvisioner.checkMayEmpty(own, rows));
     tables.stream().skip(1).forEach(new TableProvisioner(lake)::findOwn);
     return table;
+  }
+
+  /** Trino asks a catalog for every name in lower case. It can't open a {@code hadoop} catalog. */
+  private Optional<String> noteOnCapitals(Plan.LakeTable table) {
+    String lower = table.name().toLowerCase(Locale.ROOT);
+    if (!table.target().equals(Store.ICEBERG.key())
+        || lower.equals(table.name())
+        || config.requireLake().requireIceberg().type().equals("hadoop")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "Trino won't find %s, as its name has capitals. To mend that, give the table `name: %s` in the config."
+            .formatted(table.name(), lower));
   }
 
   /** Throws unless an append-only table can go on from its offsets. */

@@ -8,10 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run would find and do, as far as the config's sections let us see. Making it changes
+ * What a run would find and do, as far as the config's sections let us see. Making a plan changes
  * nothing.
  *
- * @param kafkaNeeds only if Lakehop may not create topics, or Kafka refused us
+ * @param kafkaNeeds null unless Lakehop may not create topics, or Kafka refused us
  * @param kafkaRefusal why no table could be planned: a missing right, or the control topic
  */
 public record Plan(
@@ -22,7 +22,7 @@ public record Plan(
     @JsonIgnore @Nullable LakehopException kafkaRefusal) {
 
   /**
-   * The part of one MySQL table, stream or derived table.
+   * The plan for one MySQL table, stream or derived table.
    *
    * @param concealed by column: exclude, hash or null
    */
@@ -41,21 +41,26 @@ public record Plan(
   /** Where a table goes in one target. */
   public record LakeTable(String target, String name, List<String> partitionBy) {}
 
-  /** Throws for whatever would stop the whole run. */
+  /** Makes a plan, and throws for whatever would stop the whole run. */
   public static Plan make(Config config) {
     Plan plan = survey(config);
     plan.throwKafkaRefusal();
     return plan;
   }
 
-  /** The same for a run that is about to start, less what its job must find and record itself. */
+  /**
+   * Like {@link #make}, for a run that is about to start. A server that hides changes is left for
+   * the job to refuse, since the job must record that.
+   */
   public static Plan forRun(Config config) {
     Plan plan = new Planner(config, true).plan();
     plan.throwKafkaRefusal();
     return plan;
   }
 
-  /** The same, but it keeps Kafka's refusal, so that what Kafka lacks can be printed first. */
+  /**
+   * Like {@link #make}, but keeps Kafka's refusal, so that what Kafka lacks can be printed first.
+   */
   public static Plan survey(Config config) {
     return new Planner(config, false).plan();
   }
@@ -66,7 +71,7 @@ public record Plan(
     }
   }
 
-  /** A mistake in the config is mended sooner than a table is loaded twice. */
+  /** Throws for a mistake in a new table's settings, which is cheaper to mend before the load. */
   public void refuseConfigMistakes() {
     if (!configMistakes.isEmpty()) {
       throw LakehopException.usage(configMistakes.get(0));

@@ -1,13 +1,12 @@
 package io.lakehop.verify.check;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.cdc.mask.RenamedColumnGuard;
 import io.lakehop.cdc.preflight.Preflight;
+import io.lakehop.cdc.preflight.TableForecast;
+import io.lakehop.cdc.preflight.TableForecast.NextStep;
 import io.lakehop.flink.Jobs;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.control.EarlierValues;
 import io.lakehop.kafka.topic.RequiredAcl;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
@@ -31,7 +30,6 @@ import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.text.Output;
 import io.lakehop.mysql.connect.MySqlSession;
-import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.server.ResumePlan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -50,9 +48,7 @@ final class Planner {
   private final Config config;
   private final List<String> findings = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
-
   private final boolean startsJob;
-  private @Nullable ResumePlan resumption;
 
   Planner(Config config, boolean startsJob) {
     this.startsJob = startsJob;
@@ -110,7 +106,6 @@ final class Planner {
   }
 
   private Plan refused(LakehopException refusal, @Nullable Preflight preflight, Topics topics) {
-
     List<Preflight.Source> sources =
         preflight == null ? List.of() : preflight.sources(List.of(), List.of());
     return new Plan(findings, List.of(), needs(sources, topics), mistakes, refusal);
@@ -135,11 +130,15 @@ final class Planner {
 
   private Plan plan(
       @Nullable Preflight preflight, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
-    List<Preflight.Source> sources = preflight == null ? sourcesIn(log) : sourcesOn(preflight, log);
-    RenamedColumnGuard exposure = preflight == null ? null : preflight.exposure(log);
+    ResumePlan resumption = preflight == null ? null : checkSelectionAndResumption(preflight, log);
+    List<Preflight.Source> sources =
+        preflight == null
+            ? sourcesIn(log)
+            : preflight.sources(log.mirroredTables(), log.knownTables());
+    RenamedColumnGuard guard = preflight == null ? null : preflight.columnGuard(log);
     List<Plan.Table> tables = new ArrayList<>();
     for (Preflight.Source source : sources) {
-      tables.add(plan(source, topics, log, lake, exposure));
+      tables.add(plan(new TableForecast(config, log, resumption, source), topics, lake, guard));
     }
     Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
     if (lake != null) {
@@ -178,18 +177,10 @@ final class Planner {
         null);
   }
 
-  private List<Preflight.Source> sourcesOn(Preflight preflight, ControlLog log) {
-    preflight.checkGlobs(log.knownTables());
-    preflight.checkColumnRules(log);
-    preflight
-        .shadows(log.knownTables())
-        .forEach(
-            shadow ->
-                findings.add(
-                    Output.printable(
-                        shadow
-                            + " is left out, as an online schema change's own. To mirror it, name it in mysql.tables.")));
-    resumption = log.resumePoint().map(preflight::resumption).orElse(null);
+  private @Nullable ResumePlan checkSelectionAndResumption(Preflight preflight, ControlLog log) {
+    preflight.checkSelection(log);
+    preflight.remarksOnShadows(log).forEach(remark -> findings.add(Output.printable(remark)));
+    ResumePlan resumption = preflight.resumption(log).orElse(null);
     if (resumption != null && resumption.kind() != ResumePlan.Kind.SAME_PLACE) {
       findings.add(
           resumption.news()
@@ -197,10 +188,10 @@ final class Planner {
                   ? ", so every table must be read again."
                   : "."));
     }
-    return preflight.sources(log.mirroredTables(), log.knownTables());
+    return resumption;
   }
 
-  /** Hop 2 alone knows only what hop 1 has told it. */
+  /** With no MySQL in the config, the tables are those that hop 1 has announced. */
   private static List<Preflight.Source> sourcesIn(ControlLog log) {
     List<Preflight.Source> sources = new ArrayList<>();
     for (TableState state : log.tables()) {
@@ -225,39 +216,36 @@ final class Planner {
   }
 
   private Plan.Table plan(
-      Preflight.Source source,
+      TableForecast forecast,
       Topics topics,
-      ControlLog log,
       @Nullable LakeChecks lake,
-      @Nullable RenamedColumnGuard exposure) {
+      @Nullable RenamedColumnGuard guard) {
+    Preflight.Source source = forecast.source();
+    ControlLog log = forecast.log();
     TableName name = source.table();
     TableSchema schema = source.schema();
-    Optional<TableState> state = log.table(name).filter(known -> known.feed() != null);
+    Optional<TableState> state = forecast.sent();
     String topic = topics.nameFor(name);
     Optional<Feed> feed = state.map(TableState::feed);
-    Mode mode =
-        config.mysql() == null ? feed.orElseThrow().mode() : config.optionsFor(name).modeOrMirror();
+    Mode mode = forecast.mode();
     LakeChecks.Findings inLake = new LakeChecks.Findings();
     String problem = source.problem() == null ? null : source.problem().message();
-    String action = "load";
+    NextStep next = NextStep.LOAD;
     List<String> notes = new ArrayList<>(source.notes());
-    NextStep next = new NextStep(config, log, resumption);
-    boolean behind =
-        schema != null && state.filter(known -> next.hasDdlToRead(known, schema)).isPresent();
-    try { // A change of mode converts the topic.
+    boolean behind = forecast.hasDdlToRead();
+    try {
+      // A change of mode converts the topic, so the topic is checked for the mode that it has.
       notes.addAll(
           topics.check(
               topic,
               feed.filter(sent -> config.requireKafka().createTopics())
                   .map(Feed::mode)
                   .orElse(mode)));
-      if (schema != null && exposure != null) {
-        exposure.checkRenamed(schema);
-        unlessDdlClearsIt(behind, notes, () -> exposure.check(schema));
+      if (schema != null && guard != null) {
+        guard.checkRenamed(schema);
+        unlessDdlClearsIt(behind, notes, () -> guard.check(schema));
       }
-      if (schema != null && feed.isPresent()) {
-        notes.addAll(notesOnRules(state.orElseThrow(), schema, log));
-      }
+      notes.addAll(forecast.notesOnRules());
       if (lake != null && schema != null) {
         SourceTopic origin =
             feed.filter(sent -> sent.mode() == mode && mode == Mode.CHANGELOG)
@@ -268,27 +256,20 @@ final class Planner {
             notes,
             () -> lake.check(origin, source.rowsEstimated(), state.isEmpty(), inLake));
       }
-      if (schema != null && state.isPresent()) {
-        action =
-            next.of(
-                state.get(),
-                source,
-                mode,
-                config.mysql() != null && !topics.has(feed.orElseThrow()));
+      if (schema != null) {
+        next = forecast.next(topics);
       }
     } catch (TableProblem found) {
       problem = problem == null ? found.text() : problem;
     }
     notes.addAll(inLake.notes);
-    if (action.equals(NextStep.FOLLOW_DDL)) {
-      next.sizeRisk(source, mode).ifPresent(notes::add);
+    if (next == NextStep.FOLLOW_DDL) {
+      forecast.sizeRisk().ifPresent(notes::add);
     }
-    if (problem == null && action.equals("resume") && !inLake.exists) {
+    if (problem == null && next == NextStep.RESUME && !inLake.exists) {
       notes.add("A lake table that it lacks is built from Kafka.");
     }
-    if (!source.cascadesFrom().isEmpty()) {
-      notes.add(next.cascades(source, mode));
-    }
+    forecast.cascades().ifPresent(notes::add);
     if (problem == null) {
       state
           .flatMap(log::problem)
@@ -302,12 +283,15 @@ final class Planner {
         schema == null ? Map.of() : concealed(schema),
         topic,
         inLake.lakeTables,
-        problem == null ? action : "be blocked",
+        problem == null ? next.words() : "be blocked",
         notes,
         problem);
   }
 
-  /** Only the DDL that hop 1 has yet to read tells a renamed column from a new or a dropped one. */
+  /**
+   * Turns a check's problem into a note if hop 1 has DDL to read, since only that DDL tells a
+   * renamed column from a new or a dropped one.
+   */
   private static void unlessDdlClearsIt(boolean hasDdlToRead, List<String> notes, Runnable check) {
     try {
       check.run();
@@ -327,23 +311,6 @@ final class Planner {
       rules.put(name, schema.column(name).map(Column::mask).map(Mask::key).orElse("exclude"));
     }
     return rules;
-  }
-
-  private static List<String> notesOnRules(TableState state, TableSchema now, ControlLog log) {
-    Feed feed = requireNonNull(state.feed());
-    TableSchema known = log.schema(state.table(), feed.schemaVersion());
-    List<String> notes = new ArrayList<>();
-    known.concealed().stream()
-        .filter(now::isClear)
-        .forEach(
-            name ->
-                notes.add(
-                    "Column " + name + " was excluded or masked, and will now be sent as it is."));
-    (DefinitionComparison.areSame(known, now)
-            ? EarlierValues.warning(log, state)
-            : EarlierValues.warning(log, feed, now))
-        .ifPresent(notes::add);
-    return notes;
   }
 
   private Plan.Table plan(

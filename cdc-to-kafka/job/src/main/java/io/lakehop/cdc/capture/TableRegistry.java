@@ -1,0 +1,240 @@
+package io.lakehop.cdc.capture;
+
+import io.lakehop.cdc.lifecycle.Event;
+import io.lakehop.cdc.mask.RenamedColumnGuard;
+import io.lakehop.cdc.preflight.StartFacts;
+import io.lakehop.cdc.progress.MarkTracker;
+import io.lakehop.cdc.table.CapturedTable;
+import io.lakehop.cdc.table.DefinitionReader;
+import io.lakehop.cdc.table.ForeignKeyCache;
+import io.lakehop.cdc.table.LifecycleRunner;
+import io.lakehop.cdc.table.RecentTruncates;
+import io.lakehop.cdc.table.SchemaChecker;
+import io.lakehop.cdc.table.SchemaHistory;
+import io.lakehop.cdc.table.TableTopics;
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Problem;
+import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ResyncRequest;
+import io.lakehop.model.state.TableState;
+import io.lakehop.mysql.binlog.BinlogDecoder;
+import io.lakehop.mysql.connect.MySqlSession;
+import io.lakehop.mysql.ddl.TableSet;
+import io.lakehop.mysql.schema.CascadeGraph;
+import io.lakehop.mysql.schema.InformationSchema;
+import io.lakehop.mysql.server.MirrorObstacles;
+import io.lakehop.mysql.server.ReplicationFilter;
+import io.lakehop.mysql.server.ResumePlan;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables that hop 1 knows. It raises the lifecycle events that do not come from the binlog: the
+ * start, new tables, resync requests, and obstacles on the server.
+ *
+ * <p>Nothing here waits long for MySQL, since all tables would wait too. Work on a table that is
+ * locked, or that a logged DDL statement has not yet made visible, is put off until {@link
+ * #catchUp}.
+ */
+final class TableRegistry {
+  private final Config config;
+  private final InformationSchema catalog;
+  private final MarkTracker marks;
+  private final Map<TableName, CapturedTable> tables = new LinkedHashMap<>();
+  private final RecentTruncates truncates = new RecentTruncates();
+  private final DiscoverySchedule discovery = new DiscoverySchedule(System::nanoTime);
+  private final MySqlSession session;
+  private final ForeignKeyCache foreignKeys;
+  private final DefinitionReader definitions;
+  private final LifecycleRunner lifecycle;
+  private final SchemaChecker schemaChecker;
+  private @Nullable CascadeGraph checkedCascades;
+  private List<ReplicationFilter> checkedFilters = List.of();
+
+  TableRegistry(
+      Config config,
+      MySqlSession session,
+      InformationSchema catalog,
+      TableTopics topics,
+      RenamedColumnGuard guard,
+      MarkTracker marks) {
+    this.config = config;
+    this.session = session;
+    this.catalog = catalog;
+    this.marks = marks;
+    this.foreignKeys = new ForeignKeyCache(session, catalog, tables.values());
+    this.definitions = new DefinitionReader(config.requireMysql(), session, catalog, guard);
+    this.lifecycle =
+        new LifecycleRunner(definitions, topics, truncates, foreignKeys, marks.times());
+    this.schemaChecker = new SchemaChecker(definitions, lifecycle);
+  }
+
+  /** Restores the tables of the last run, and adds those that the config or MySQL has gained. */
+  void start(ControlLog log, ResumePlan resumption) {
+    for (TableState state : log.tables()) {
+      SchemaHistory history =
+          new SchemaHistory(log.schemas(state.table()), log.traits(state.table()).orElse(null));
+      lifecycle.fire(add(state, history), StartFacts.of(config, log, resumption, state));
+    }
+    discover(List.of(TableSet.ALL), resumption.start().position());
+    discovery.add(TableSet.ALL);
+  }
+
+  private CapturedTable add(TableState state, SchemaHistory history) {
+    CapturedTable table = new CapturedTable(config, state, history);
+    tables.put(catalog.fold(state.table()), table);
+    return table;
+  }
+
+  /** Does what was put off and can be done now. It is called between transactions. */
+  void catchUp(BinlogDecoder binlog, boolean isNearEnd) {
+    BinlogPosition position = binlog.position();
+    truncates.forgetOld();
+    List<TableSet> due = discovery.due(binlog, session);
+    if (!due.isEmpty()) {
+      discover(due, position);
+      due.forEach(foreignKeys::forget);
+      // Whether a stopped changelog's table exists was asked before the statement was visible.
+      for (CapturedTable table : all()) {
+        if (table.lifecycle().awaitsResync()
+            && due.stream().anyMatch(names -> names.test(table.name()))) {
+          lifecycle.fire(table, new Event.Listed(position, catalog.isListed(table.name())));
+        }
+      }
+    }
+    lifecycle.retryLocked();
+    if (isNearEnd) {
+      schemaChecker.run(all(), position);
+    }
+    findObstacles();
+  }
+
+  /**
+   * Now and then, looks for tables that a grant has made visible, and for blocked tables that the
+   * server no longer keeps from being mirrored.
+   *
+   * @param first runs before each such review
+   */
+  void review(BinlogPosition position, Runnable first) {
+    discovery.review(
+        () -> {
+          first.run();
+          discover(List.of(TableSet.ALL), position);
+          for (CapturedTable table : all()) {
+            TableName name = table.name();
+            if (table.lifecycle().mayClear()
+                && definitions.isFit(name)
+                && obstacle(name, new CascadeGraph(catalog, List.of(name))).isEmpty()) {
+              lifecycle.fire(table, new Event.Mended(position));
+            }
+          }
+        });
+  }
+
+  void granted() {
+    discovery.granted();
+  }
+
+  /** Notes that DDL may have created these tables, or changed their foreign keys. */
+  void touched(TableSet names) {
+    discovery.add(names);
+    foreignKeys.forget(names);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Any change to the foreign keys makes a new object.
+  private void findObstacles() {
+    CascadeGraph cascades = foreignKeys.cascades();
+    List<ReplicationFilter> filters = marks.replication().filters();
+    if (cascades == checkedCascades && filters.equals(checkedFilters)) {
+      return;
+    }
+    checkedCascades = cascades;
+    checkedFilters = filters;
+    for (CapturedTable table : all()) {
+      if (table.phase().isFlowing()) {
+        obstacle(table.name(), cascades)
+            .ifPresent(problem -> lifecycle.fire(table, new Event.Obstructed(problem, true)));
+      }
+    }
+  }
+
+  private Optional<Problem> obstacle(TableName table, CascadeGraph cascades) {
+    return MirrorObstacles.of(
+        table, config.requireMysql(), catalog, cascades, marks.replication().filters());
+  }
+
+  boolean hasWorkPutOff() {
+    return !discovery.isEmpty() || lifecycle.hasLockedTables();
+  }
+
+  private void discover(List<TableSet> wanted, BinlogPosition position) {
+    Set<TableName> known = all().stream().map(CapturedTable::name).collect(Collectors.toSet());
+    List<TableName> found =
+        wanted.stream().allMatch(some -> some.names().isPresent())
+            ? catalog.capturedAmong(
+                wanted.stream()
+                    .flatMap(some -> some.names().orElseThrow().stream())
+                    .filter(name -> get(name) == null)
+                    .toList(),
+                known)
+            : catalog.capturedTables(List.of(), known);
+    for (TableName name : found) {
+      if (get(name) == null && wanted.stream().anyMatch(some -> some.test(name))) {
+        CapturedTable table =
+            add(TableState.unknown(name, position), new SchemaHistory(List.of(), null));
+        lifecycle.fire(table, new Event.Discovered(position));
+      }
+    }
+  }
+
+  @Nullable CapturedTable get(TableName name) {
+    return tables.get(catalog.fold(name));
+  }
+
+  Collection<CapturedTable> all() {
+    return tables.values();
+  }
+
+  LifecycleRunner lifecycle() {
+    return lifecycle;
+  }
+
+  ForeignKeyCache foreignKeys() {
+    return foreignKeys;
+  }
+
+  RecentTruncates truncates() {
+    return truncates;
+  }
+
+  void rowsUnknown(Predicate<TableName> affected, BinlogPosition position, String reason) {
+    for (CapturedTable table : all()) {
+      if (affected.test(table.name())) {
+        lifecycle.fire(table, new Event.RowsUnknown(position, reason));
+      }
+    }
+  }
+
+  void rowsUnknown(TableName name, BinlogPosition position, String reason) {
+    CapturedTable table = get(name);
+    if (table != null) {
+      lifecycle.fire(table, new Event.RowsUnknown(position, reason));
+    }
+  }
+
+  void serve(ResyncRequest request, BinlogPosition position) {
+    CapturedTable table = get(request.table());
+    if (table != null && table.takeRequest(request)) {
+      lifecycle.fire(table, new Event.ResyncRequested(position, request.rebuild()));
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.lakehop.cdc.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.EarlierValues;
+import io.lakehop.kafka.publish.KafkaTransaction;
+import io.lakehop.kafka.publish.TableProducer;
+import io.lakehop.kafka.topic.TopicUpdates;
+import io.lakehop.kafka.topic.Topics;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.mysql.schema.TableDefinition;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives tables their topics, schema versions and generations. */
+public final class TableTopics {
+  private static final Logger LOG = LoggerFactory.getLogger(TableTopics.class);
+
+  private final Config config;
+  private final Topics topics;
+  private final KafkaTransaction transaction;
+  private final ControlLog log;
+  private final Map<String, TableName> topicOwners = new HashMap<>();
+
+  public TableTopics(Config config, Topics topics, KafkaTransaction transaction, ControlLog log) {
+    this.config = config;
+    this.topics = topics;
+    this.transaction = transaction;
+    this.log = log;
+  }
+
+  /** Goes on in the topic of the last run, and says whether that topic still exists. */
+  boolean reopen(CapturedTable table) {
+    Feed feed = requireNonNull(table.feed());
+    Optional<Topics.Found> topic =
+        findResumed(feed).filter(found -> found.id().equals(feed.topicId()));
+    if (topic.isPresent()) {
+      claim(table, feed.topic());
+      table.attach(new TableProducer(transaction, feed, topic.get().maxRowBytes()));
+    }
+    return topic.isPresent();
+  }
+
+  /** A changelog's unfit topic stops the job, since a block would leave a gap in the changelog. */
+  private Optional<Topics.Found> findResumed(Feed feed) {
+    try {
+      return topics.find(feed.topic(), feed.mode());
+    } catch (TableProblem unfit) {
+      throw feed.mode() == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
+    }
+  }
+
+  private void claim(CapturedTable table, String topic) {
+    TableName owner = topicOwners.computeIfAbsent(topic, none -> table.name());
+    if (!owner.equals(table.name())) {
+      throw new TableProblem(
+          ProblemCode.NAME_TAKEN,
+          "It would share topic %s with %s. Add one of them to mysql.exclude."
+              .formatted(topic, owner));
+    }
+  }
+
+  /** Finds or makes the table's topic, and says whether its generation goes on. */
+  boolean open(CapturedTable table, TableDefinition definition, boolean mayContinue) {
+    transaction.flush();
+    String wanted = topics.nameFor(table.name());
+    claim(table, wanted);
+    Mode mode = table.lifecycle().settings().mode();
+    Feed old = table.feed();
+    if (old != null && old.mode() != mode) {
+      try (TopicUpdates changes = new TopicUpdates(config)) {
+        changes.convert(wanted, mode);
+      }
+    }
+    Optional<Topics.Found> existing = topics.find(wanted, mode);
+    Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));
+    Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
+    boolean continues = known != null && mayContinue && known.mode() == mode;
+    Feed feed =
+        continues
+            ? requireNonNull(known)
+            : fresh(topic, known, existing.isPresent(), mode, definition.schema());
+    if (!continues) {
+      table.uncheckedKeys().clear();
+    }
+    table.attach(new TableProducer(transaction, feed, topic.maxRowBytes()));
+    define(table, definition);
+    return continues;
+  }
+
+  private Feed fresh(
+      Topics.Found topic, @Nullable Feed known, boolean existed, Mode mode, TableSchema schema) {
+    int partitions = known == null ? topic.partitions() : known.endOffsets().size();
+    List<Long> ends =
+        existed ? topics.endOffsets(topic.name(), partitions) : Collections.nCopies(partitions, 0L);
+    if (known == null && ends.stream().anyMatch(end -> end > 0)) {
+      topics.checkOurs(topic);
+    }
+    return new Feed(
+        topic.name(),
+        topic.id(),
+        UUID.randomUUID().toString(),
+        mode,
+        schema.version(),
+        ends,
+        ends,
+        schema.key().isEmpty(),
+        false,
+        null);
+  }
+
+  /**
+   * Announces a definition in the control topic, and has the table use it. Its schema must be the
+   * last version or the one after.
+   */
+  void define(CapturedTable table, TableDefinition definition) {
+    TableSchema schema = definition.schema();
+    if (!schema.equals(table.schema())) {
+      transaction.send(new SchemaVersion(schema));
+      EarlierValues.warning(log, table.topic().feed(), schema)
+          .filter(
+              any ->
+                  table.schema() == null
+                      || !schema.concealed().equals(table.schema().concealed())
+                      || !Objects.equals(schema.hashKeyId(), table.schema().hashKeyId()))
+          .ifPresent(warning -> LOG.warn("{}: {}", table.name(), warning));
+    }
+    if (!definition.equals(table.history().definition())) {
+      transaction.send(definition.traits());
+    }
+    table.define(definition);
+  }
+}
