@@ -2,7 +2,7 @@ package io.lakehop.load;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.ShopServer;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;
@@ -47,15 +47,15 @@ final class ServerOptions {
               + " Default: the config's password for the config's user, or MYSQL_PASSWORD.")
   private @Nullable String passwordVariable;
 
-  Server resolve() {
-    Server base =
+  ShopServer resolve() {
+    ShopServer base =
         configured()
-            .map(mysql -> Server.of(mysql, user, passwordVariable))
+            .map(mysql -> ShopServer.of(mysql, user, passwordVariable))
             .orElseGet(
                 () ->
-                    new Server("127.0.0.1", 3306, "root", Server.ambientPassword())
+                    new ShopServer("127.0.0.1", 3306, "root", ShopServer.ambientPassword())
                         .as(user, passwordVariable));
-    return new Server(
+    return new ShopServer(
         requireNonNullElse(host, base.host()),
         requireNonNullElse(port, base.port()),
         base.user(),

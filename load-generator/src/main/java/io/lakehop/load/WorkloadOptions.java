@@ -1,9 +1,9 @@
 package io.lakehop.load;
 
 import io.lakehop.load.run.Limits;
-import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.KeyDistribution;
 import io.lakehop.load.shop.Mix;
-import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
 import java.util.OptionalLong;
@@ -96,8 +96,8 @@ final class WorkloadOptions {
     return seed;
   }
 
-  Shape shape() {
-    return new Shape(tables, rowBytes);
+  ShopShape shape() {
+    return new ShopShape(tables, rowBytes);
   }
 
   Limits limits() {
@@ -110,7 +110,7 @@ final class WorkloadOptions {
   Traffic traffic(int statementRows) {
     return new Traffic(
         mix == null ? Mix.DEFAULT : Mix.parse(mix),
-        Keys.parse(keys),
+        KeyDistribution.parse(keys),
         threads,
         transactionRows,
         statementRows,

@@ -8,10 +8,10 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.run.Progress;
-import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.KeyDistribution;
 import io.lakehop.load.shop.Mix;
 import io.lakehop.load.shop.Report;
-import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
@@ -86,7 +86,7 @@ abstract class ShopWorkloadContract {
 
   @Test
   void threadsThatFightOverHotRowsStillEndWithTheSeedsData() throws SQLException {
-    Traffic traffic = new Traffic(new Mix(2, 6, 2), Keys.ZIPF, 3, 12, 4, false, false);
+    Traffic traffic = new Traffic(new Mix(2, 6, 2), KeyDistribution.ZIPF, 3, 12, 4, false, false);
     List<List<String>> dumps = new ArrayList<>();
     for (String database : List.of("threads_a", "threads_b")) {
       ShopWorkload shop = shop(database, 3);
@@ -104,7 +104,7 @@ abstract class ShopWorkloadContract {
 
   @Test
   void spreadsWideOrdersOverSeveralTables() throws SQLException {
-    ShopWorkload shop = new ShopWorkload(sql.root(), "wide", 1, new Shape(3, 70_000));
+    ShopWorkload shop = new ShopWorkload(sql.root(), "wide", 1, new ShopShape(3, 70_000));
     shop.fill(8, QUIET);
     shop.change(FLAT_OUT.withChanges(40), Traffic.of(new Mix(0, 1, 0)), () -> false, QUIET);
 
@@ -116,7 +116,7 @@ abstract class ShopWorkloadContract {
         .containsExactly("3|69870", "3|69870", "2|69870");
     shop("narrow", 1).fill(1, QUIET);
     assertThatThrownBy(
-            () -> new ShopWorkload(sql.root(), "narrow", 1, new Shape(1, 500)).fill(2, QUIET))
+            () -> new ShopWorkload(sql.root(), "narrow", 1, new ShopShape(1, 500)).fill(2, QUIET))
         .hasMessageContaining("no room for wide rows");
   }
 
@@ -246,6 +246,6 @@ abstract class ShopWorkloadContract {
   }
 
   private ShopWorkload shop(String database, long seed) {
-    return new ShopWorkload(sql.root(), database, seed, Shape.USUAL);
+    return new ShopWorkload(sql.root(), database, seed, ShopShape.USUAL);
   }
 }

@@ -1,6 +1,6 @@
 package io.lakehop.load;
 
-import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.ShopServer;
 import io.lakehop.stack.MySqlServer;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -12,8 +12,8 @@ import java.util.StringJoiner;
 
 /** Looks at a server as root, past the generator. */
 record Sql(MySqlServer mysql) {
-  Server root() {
-    return new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword());
+  ShopServer root() {
+    return new ShopServer("127.0.0.1", mysql.port(), "root", mysql.rootPassword());
   }
 
   void execute(String... statements) throws SQLException {

@@ -6,6 +6,7 @@ import io.lakehop.bench.BenchSizes;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Scenario;
 import io.lakehop.bench.report.Reports;
+import io.lakehop.flink.local.UserJars;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Durations;
 import io.lakehop.model.error.LakehopException;

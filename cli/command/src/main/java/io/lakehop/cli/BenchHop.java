@@ -2,6 +2,7 @@ package io.lakehop.cli;
 
 import io.lakehop.bench.Bench;
 import io.lakehop.bench.HopConfig;
+import io.lakehop.flink.local.UserJars;
 import io.lakehop.model.config.Config;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.lakehop.cli;
 
+import io.lakehop.flink.local.UserJars;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;

@@ -3,11 +3,11 @@ package io.lakehop.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.Report;
-import io.lakehop.load.shop.Server;
-import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopServer;
+import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.config.Config;
@@ -19,8 +19,8 @@ import io.lakehop.model.text.ShellQuoting;
 import io.lakehop.stack.LocalStack;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.ui.StatusPage;
-import io.lakehop.verify.compare.Verdicts;
 import io.lakehop.verify.compare.Verifier;
+import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,8 +130,8 @@ final class DemoCommand implements Callable<Integer> {
     Logs.start(config, "demo");
 
     System.err.printf("Filling the shop with %,d orders.%n", ORDERS);
-    Server root = new Server("127.0.0.1", mysql.port(), "root", mysql.rootPassword());
-    ShopWorkload shop = new ShopWorkload(root, "shop", 1, Shape.USUAL);
+    ShopServer root = new ShopServer("127.0.0.1", mysql.port(), "root", mysql.rootPassword());
+    ShopWorkload shop = new ShopWorkload(root, "shop", 1, ShopShape.USUAL);
     shop.fill(ORDERS, stop::wasGiven, progress -> {});
     if (stop.wasGiven()) {
       return stoppedEarly();
@@ -141,11 +141,11 @@ final class DemoCommand implements Callable<Integer> {
       stop.await();
       return 0;
     }
-    try (Pipeline pipeline = new Pipeline(config)) {
+    try (LocalPipeline pipeline = new LocalPipeline(config)) {
       if (!mirrorUnderLoad(pipeline, shop, stop)) {
         return stoppedEarly();
       }
-      Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
+      VerifyReport verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
       System.out.print(
           "\nOrders by day, from the derived table shop.daily_revenue:\n"
               + DemoQuery.ordersByDay(config)
@@ -171,7 +171,8 @@ final class DemoCommand implements Callable<Integer> {
     return 1;
   }
 
-  private static boolean mirrorUnderLoad(Pipeline pipeline, ShopWorkload shop, StopSignal stop) {
+  private static boolean mirrorUnderLoad(
+      LocalPipeline pipeline, ShopWorkload shop, StopSignal stop) {
     System.err.println("Running both hops while the shop keeps changing.");
     CompletableFuture<Report> load =
         CompletableFuture.supplyAsync(
@@ -185,7 +186,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   /** The servers stay up even if a pipeline that the user starts fences the demo's. */
-  private static void stayUp(Pipeline pipeline, StopSignal stop) throws InterruptedException {
+  private static void stayUp(LocalPipeline pipeline, StopSignal stop) throws InterruptedException {
     try {
       pipeline.follow(stop::wasGiven);
     } catch (LakehopException e) {

@@ -1,7 +1,7 @@
 package io.lakehop.cli;
 
 import io.lakehop.cdc.job.CdcToKafka;
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.flink.Jobs;
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.flink.local.ScratchFolder;
@@ -68,12 +68,12 @@ abstract class JobCommand implements Callable<Integer> {
     public Integer call() throws IOException {
       Config config = option.readWithLake();
       Jobs.checkOptions(config);
-      var manner = untilCaughtUp ? DerivedTables.Manner.CATCH_UP : DerivedTables.Manner.FOLLOW;
+      var runMode = untilCaughtUp ? DerivedTables.RunMode.CATCH_UP : DerivedTables.RunMode.FOLLOW;
       Consumer<String> progress = System.err::println;
       try (StopSignal stop = new StopSignal();
           ScratchFolder scratch = ScratchFolder.create(config);
           LocalFlink flink = new LocalFlink(config, scratch.folder());
-          DerivedTables tables = new DerivedTables(config, flink, manner, progress)) {
+          DerivedTables tables = new DerivedTables(config, flink, runMode, progress)) {
         if (!tables.run(stop::wasGiven) && untilCaughtUp) {
           return stoppedEarly();
         }
@@ -91,7 +91,7 @@ abstract class JobCommand implements Callable<Integer> {
       throws IOException {
     Plan.forRun(withDerived ? config : config.withoutDerived()).refuseConfigMistakes();
     try (StopSignal stop = new StopSignal();
-        Pipeline pipeline = new Pipeline(config, withDerived, onSubmit)) {
+        LocalPipeline pipeline = new LocalPipeline(config, withDerived, onSubmit)) {
       if (!untilCaughtUp) {
         pipeline.follow(stop::wasGiven);
       } else if (!pipeline.catchUp(stop::wasGiven)) {

@@ -2,7 +2,7 @@ package io.lakehop.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.cli.sql.Format;
+import io.lakehop.cli.sql.OutputFormat;
 import io.lakehop.cli.sql.Prompt;
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.flink.local.ScratchFolder;
@@ -48,7 +48,7 @@ final class SqlCommand implements Callable<Integer> {
       defaultValue = "table",
       description =
           "How to print rows (default: ${DEFAULT-VALUE}). csv puts ' before text that a spreadsheet would run as a formula, and raw-csv does not. json has an object on each line.")
-  private Format format;
+  private OutputFormat format;
 
   @Option(names = "--json", description = "The same as --format json.")
   private boolean json;
@@ -71,7 +71,8 @@ final class SqlCommand implements Callable<Integer> {
             : file != null || System.console() == null ? read(file) : null;
     try (ScratchFolder scratch = ScratchFolder.create(config);
         LocalFlink flink = new LocalFlink(config, scratch.folder());
-        Session session = new Session(config, flink, streaming, json ? Format.JSON : format)) {
+        Session session =
+            new Session(config, flink, streaming, json ? OutputFormat.JSON : format)) {
       if (script == null) {
         Prompt.run(session);
         return 0;

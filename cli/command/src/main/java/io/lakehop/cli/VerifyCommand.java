@@ -4,9 +4,9 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.Durations;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.verify.compare.Repair;
-import io.lakehop.verify.compare.Verdicts;
+import io.lakehop.verify.compare.MirrorRepair;
 import io.lakehop.verify.compare.Verifier;
+import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -61,7 +61,7 @@ final class VerifyCommand implements Callable<Integer> {
     if (show < 0 || show > 10_000) {
       throw LakehopException.usage("--show takes a number from 0 to 10000.");
     }
-    Verdicts verdicts =
+    VerifyReport verdicts =
         Verifier.verify(
             config,
             all -> tables.isEmpty() ? all : OptionValues.tables(all, tables),
@@ -69,7 +69,7 @@ final class VerifyCommand implements Callable<Integer> {
             show);
     if (repair && !verdicts.equal()) {
       System.err.print(verdicts.findings());
-      verdicts = Repair.run(config, verdicts, patience, show);
+      verdicts = MirrorRepair.run(config, verdicts, patience, show);
     }
     json.print(verdicts, verdicts::text);
     return verdicts.equal() ? 0 : 1;

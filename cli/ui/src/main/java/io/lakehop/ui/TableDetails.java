@@ -87,7 +87,7 @@ record TableDetails(
             .or(() -> config.stream(table).map(StreamConfig::options))
             .orElse(config.optionsFor(table));
     List<Store> stores = config.storesFor(options);
-    try (Lake lake = Lakes.toLookAt(config)) {
+    try (Lake lake = Lakes.openReadOnly(config)) {
       IcebergTable iceberg = stores.contains(Store.ICEBERG) ? iceberg(lake, table, options) : null;
       HiveTable hive = stores.contains(Store.HIVE) ? hive(lake, table, options) : null;
       return new TableDetails(versions, iceberg, hive, sql, null, null);

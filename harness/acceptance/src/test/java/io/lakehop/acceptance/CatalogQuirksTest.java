@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.metastore.MetastoreClient;
-import io.lakehop.iceberg.storage.Bucket;
 import io.lakehop.iceberg.storage.S3Access;
+import io.lakehop.iceberg.storage.S3BucketFileSystem;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Store;
@@ -84,7 +84,9 @@ class CatalogQuirksTest {
       properties.put("s3.endpoint", s3.uri());
       try (S3Access access = new S3Access(properties, new Configuration())) {
         Path folder = new Path("s3://lake/raced");
-        assertThat(((Bucket) folder.getFileSystem(access.hadoop())).refusesOverwrites(folder))
+        assertThat(
+                ((S3BucketFileSystem) folder.getFileSystem(access.hadoop()))
+                    .refusesOverwrites(folder))
             .isTrue();
         assertThat(hasRaced).isTrue();
       }

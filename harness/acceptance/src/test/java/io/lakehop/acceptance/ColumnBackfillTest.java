@@ -79,7 +79,7 @@ class ColumnBackfillTest {
   }
 
   private static void assertNoSnapshotHasANullStage(Mirror mirror) throws IOException {
-    try (Lake lake = Lakes.toLookAt(mirror.read())) {
+    try (Lake lake = Lakes.openReadOnly(mirror.read())) {
       Table table = lake.find(lake.place(Store.ICEBERG, "backfill", "t")).orElseThrow();
       for (Snapshot snapshot : table.snapshots()) {
         Schema then = table.schemas().get(snapshot.schemaId());

@@ -13,8 +13,8 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.TableState;
 import io.lakehop.stack.MySqlServer.Flavor;
 import io.lakehop.verify.check.Plan;
-import io.lakehop.verify.compare.Verdicts;
 import io.lakehop.verify.compare.Verifier;
+import io.lakehop.verify.compare.VerifyReport;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Collection;
@@ -178,7 +178,7 @@ class ColumnRulesTest {
       mirror.replace("snapshot: {}", "snapshot: {rows-per-second: 80}");
       Config config = mirror.read();
       long start = System.nanoTime();
-      Verdicts verdicts = Verifier.verify(config, all -> all, Duration.ZERO, 5);
+      VerifyReport verdicts = Verifier.verify(config, all -> all, Duration.ZERO, 5);
       assertThat(verdicts.equal()).as(verdicts.text()).isTrue();
       assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(6));
 

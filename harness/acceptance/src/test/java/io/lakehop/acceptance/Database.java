@@ -3,8 +3,8 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.load.shop.Server;
-import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopServer;
+import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.TableName;
@@ -123,9 +123,9 @@ record Database(MySqlServer server) {
 
   ShopWorkload shop(String database) {
     return new ShopWorkload(
-        new Server("127.0.0.1", server.port(), "root", server.rootPassword()),
+        new ShopServer("127.0.0.1", server.port(), "root", server.rootPassword()),
         database,
         7,
-        Shape.USUAL);
+        ShopShape.USUAL);
   }
 }

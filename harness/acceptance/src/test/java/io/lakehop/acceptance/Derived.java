@@ -28,7 +28,7 @@ final class Derived {
     try (ScratchFolder scratch = ScratchFolder.create(config);
         LocalFlink flink = new LocalFlink(config, scratch.folder());
         DerivedTables deriver =
-            new DerivedTables(config, flink, DerivedTables.Manner.CATCH_UP, lines::add)) {
+            new DerivedTables(config, flink, DerivedTables.RunMode.CATCH_UP, lines::add)) {
       assertThat(deriver.run(() -> System.nanoTime() > deadline))
           .as("caught up in time, after:%n%s", lines)
           .isTrue();

@@ -2,7 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.lake.job.KafkaToLake;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
@@ -36,8 +36,8 @@ class FlinkApplicationTest {
                 Map.of("type", "hadoop", "warehouse", Servers.hdfs().logicalUri() + "/application"))
             .append("tables: {application.city: {hive: {partition-by: [name]}}}")) {
       Path config = mirror.folder.resolve("lakehop.yaml");
-      try (Pipeline hop1 =
-          new Pipeline(ConfigReader.read(config, ConfigPart.MYSQL, ConfigPart.KAFKA))) {
+      try (LocalPipeline hop1 =
+          new LocalPipeline(ConfigReader.read(config, ConfigPart.MYSQL, ConfigPart.KAFKA))) {
         assertThat(hop1.catchUp(() -> false)).isTrue();
       }
       List<String> arguments =

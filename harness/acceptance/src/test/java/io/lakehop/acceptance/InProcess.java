@@ -3,7 +3,7 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cdc.capture.Capture;
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
@@ -40,8 +40,8 @@ final class InProcess {
   /** Runs hop 2 alone, until it has caught up with Kafka. */
   static void apply(Mirror mirror) {
     long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
-    try (Pipeline hop2 =
-        new Pipeline(
+    try (LocalPipeline hop2 =
+        new LocalPipeline(
             ConfigReader.read(
                 mirror.folder.resolve("lakehop.yaml"), ConfigPart.KAFKA, ConfigPart.LAKE),
             false)) {

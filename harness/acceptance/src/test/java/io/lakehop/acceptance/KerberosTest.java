@@ -2,7 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.FlinkCluster;
@@ -173,8 +173,8 @@ class KerberosTest {
   }
 
   private static void capture(Mirror mirror) throws IOException {
-    try (Pipeline hop1 =
-        new Pipeline(ConfigReader.read(file(mirror), ConfigPart.MYSQL, ConfigPart.KAFKA))) {
+    try (LocalPipeline hop1 =
+        new LocalPipeline(ConfigReader.read(file(mirror), ConfigPart.MYSQL, ConfigPart.KAFKA))) {
       assertThat(hop1.catchUp(() -> false)).isTrue();
     }
   }

@@ -3,7 +3,7 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.protocol.ControlCodec;
@@ -24,8 +24,8 @@ import io.lakehop.model.state.TableState;
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.Metastore;
 import io.lakehop.verify.check.Plan;
-import io.lakehop.verify.compare.Verdicts;
 import io.lakehop.verify.compare.Verifier;
+import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -236,7 +236,7 @@ final class Mirror implements AutoCloseable {
 
   void syncAllowingBlocks() {
     long deadline = System.nanoTime() + Run.PATIENCE.toNanos();
-    try (Pipeline pipeline = new Pipeline(read())) {
+    try (LocalPipeline pipeline = new LocalPipeline(read())) {
       assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))
           .as("caught up in time")
           .isTrue();
@@ -261,7 +261,7 @@ final class Mirror implements AutoCloseable {
   }
 
   /** The results that {@code lakehop verify} prints. */
-  Verdicts verdicts() {
+  VerifyReport verdicts() {
     try {
       return Verifier.verify(read(), all -> all, Run.PATIENCE, 5);
     } catch (IOException e) {

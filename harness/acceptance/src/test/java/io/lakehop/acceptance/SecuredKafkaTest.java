@@ -11,8 +11,8 @@ import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.MySqlServer;
 import io.lakehop.verify.check.KafkaNeeds;
 import io.lakehop.verify.check.Plan;
-import io.lakehop.verify.compare.Verdicts;
 import io.lakehop.verify.compare.Verifier;
+import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -190,8 +190,10 @@ class SecuredKafkaTest {
     }
     run(0, "kafka-to-lake -c 2.yaml --until-caught-up");
     assertThat(run(0, "status").out()).containsPattern("secured.t +live +iceberg +1 ");
-    Verdicts verdicts = Verifier.verify(both, all -> all, Duration.ZERO, 5);
-    assertThat(verdicts.tables()).extracting(Verdicts.Table::lakeRows).containsExactly(2L, 1L, 0L);
+    VerifyReport verdicts = Verifier.verify(both, all -> all, Duration.ZERO, 5);
+    assertThat(verdicts.tables())
+        .extracting(VerifyReport.Table::lakeRows)
+        .containsExactly(2L, 1L, 0L);
     assertThat(verdicts.equal()).isTrue();
     try (Stream<Path> logs = Files.list(folder.resolve("state/logs"))) {
       assertThat(logs)

@@ -43,7 +43,7 @@ final class SnapshotWatch implements AutoCloseable {
   private volatile boolean closed;
 
   SnapshotWatch(Config config) {
-    this.lake = Lakes.toLookAt(config);
+    this.lake = Lakes.openReadOnly(config);
     thread.start();
   }
 

@@ -3,7 +3,7 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.lakehop.cli.sql.Format;
+import io.lakehop.cli.sql.OutputFormat;
 import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.model.config.Config;
 import io.lakehop.sql.session.Script;
@@ -130,7 +130,7 @@ class SqlTest {
   void whatWouldChangeAPipelinesTableOrGiveWrongRowsIsRefused() throws Exception {
     Config config = mirror.read();
     try (LocalFlink flink = new LocalFlink(config, mirror.folder);
-        Session session = new Session(config, flink, false, Format.CSV)) {
+        Session session = new Session(config, flink, false, OutputFormat.CSV)) {
       BiConsumer<String, String> refuses =
           (sql, message) ->
               assertThat(
@@ -264,7 +264,7 @@ EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
 
       Config config = live.read();
       try (LocalFlink flink = new LocalFlink(config, live.folder);
-          Session session = new Session(config, flink, false, Format.CSV)) {
+          Session session = new Session(config, flink, false, OutputFormat.CSV)) {
         for (Script.Statement statement :
             Script.split("ALTER TABLE streamed.t RESET ('lakehop.owner'); DROP TABLE streamed.t")) {
           session.run(statement);

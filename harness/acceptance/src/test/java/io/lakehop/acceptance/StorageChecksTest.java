@@ -68,7 +68,7 @@ class StorageChecksTest {
         Files.writeString(
             Servers.folder("storage").resolve("lakehop.yaml"),
             "name: storage\nlake: {" + section + "}");
-    return Lakes.toLookAt(ConfigReader.read(file, ConfigPart.LAKE));
+    return Lakes.openReadOnly(ConfigReader.read(file, ConfigPart.LAKE));
   }
 
   private static void check(String section) throws IOException {

@@ -127,7 +127,7 @@ class TableMaintenanceTest {
       mirror.assertEqual("t");
       mirror.assertEqualInHive("t");
       Config config = mirror.read();
-      try (Lake lake = Lakes.toLookAt(config)) {
+      try (Lake lake = Lakes.openReadOnly(config)) {
         assertThat(
                 lake.find(lake.place(Store.HIVE, new TableName("ledgers", "t"), null))
                     .orElseThrow()

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.lakehop.cli.run.Pipeline;
+import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.hive.warehouse.HiveWarehouse;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.lake.table.Lakes;
@@ -129,7 +129,7 @@ class TrinoTest {
   /** Hundreds of first commits take turns in the metastore and in S3Mock, which takes minutes. */
   private static void sync(Mirror mirror) throws IOException {
     long deadline = System.nanoTime() + Run.PATIENCE.multipliedBy(4).toNanos();
-    try (Pipeline pipeline = new Pipeline(mirror.read())) {
+    try (LocalPipeline pipeline = new LocalPipeline(mirror.read())) {
       assertThat(pipeline.catchUp(() -> System.nanoTime() > deadline))
           .as("caught up in time")
           .isTrue();

@@ -175,7 +175,7 @@ class UpgradeTest {
    */
   private static Map<String, Table> lakeTables(Mirror mirror) throws IOException {
     Map<String, Table> tables = new TreeMap<>();
-    try (Lake lake = Lakes.toLookAt(mirror.read())) {
+    try (Lake lake = Lakes.openReadOnly(mirror.read())) {
       for (String name : List.of("customers", "orders", "payments", "events", "by_city")) {
         for (Store store :
             name.equals("by_city") ? List.of(Store.ICEBERG) : List.of(Store.values())) {

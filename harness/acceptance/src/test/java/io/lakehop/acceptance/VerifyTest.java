@@ -3,8 +3,8 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.lakehop.verify.compare.Repair;
-import io.lakehop.verify.compare.Verdicts;
+import io.lakehop.verify.compare.MirrorRepair;
+import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,7 +37,7 @@ class VerifyTest {
 
       mysql.run("USE at_rest; UPDATE t SET n = 1 WHERE id = 5; " + UNLOGGED);
       mirror.spark("INSERT INTO at_rest.t SELECT * FROM at_rest.t WHERE id = 3");
-      Verdicts found = mirror.verdicts();
+      VerifyReport found = mirror.verdicts();
       assertThat(found.text())
           .contains(
               "at_rest.t (id=1): f is '1.2345679' in MySQL and '1.2345678' in the lake; s is NULL in MySQL and '' in the lake")
@@ -49,7 +49,7 @@ class VerifyTest {
               "at_rest.t (id=5): n is '1' in MySQL and '0' in the lake",
               "cdc-to-kafka is not running");
 
-      assertThat(Repair.run(mirror.read(), found, Run.PATIENCE, 5).text())
+      assertThat(MirrorRepair.run(mirror.read(), found, Run.PATIENCE, 5).text())
           .contains("That run will read at_rest.t again");
     }
   }

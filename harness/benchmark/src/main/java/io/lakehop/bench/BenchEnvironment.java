@@ -14,7 +14,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.table.Lakes;
-import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.ShopServer;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Causes;
@@ -52,7 +52,6 @@ import org.jspecify.annotations.Nullable;
  * before anything is created, and on close removes all that it created on a user's servers.
  */
 final class BenchEnvironment implements AutoCloseable {
-  private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142);
 
   final BenchNames names;
   final HopConfig configs;
@@ -121,13 +120,13 @@ final class BenchEnvironment implements AutoCloseable {
   /** Creates the empty shop, and checks that it can be dropped, and read by the config's user. */
   void createDatabase(ShopWorkload shop) {
     String grant = "GRANT %s ON `lakehop\\_bench\\_%%`.* TO %s";
-    Server writer = servers.requireWriter();
+    ShopServer writer = servers.requireWriter();
     try {
       dropDatabase();
       hasDatabase = true;
       shop.fill(0, progress -> {});
     } catch (SQLException | LakehopException e) {
-      if (!PRIVILEGE_ERRORS.contains(MySqlSession.errorCode(e))) {
+      if (!MySqlErrors.isDenial(MySqlSession.errorCode(e))) {
         throw e instanceof SQLException refusal
             ? MySqlErrors.explain(refusal, writer.address(), writer.user())
             : (LakehopException) e;

@@ -2,7 +2,7 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.ShopServer;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A benchmark's servers: those of a user's config, or local ones with a generated config. */
 public record BenchServers(
-    Path file, Config config, @Nullable Server writer, @Nullable LocalStack stack)
+    Path file, Config config, @Nullable ShopServer writer, @Nullable LocalStack stack)
     implements AutoCloseable {
   private static final String LOCAL =
       """
@@ -36,12 +36,14 @@ public record BenchServers(
       Path file, @Nullable String user, @Nullable String passwordVariable) {
     Config config = read(file);
     MySqlConfig mysql = config.mysql();
-    Server writer =
-        mysql == null ? null : Server.of(mysql, user, passwordVariable).through(withTlsOf(mysql));
+    ShopServer writer =
+        mysql == null
+            ? null
+            : ShopServer.of(mysql, user, passwordVariable).through(withTlsOf(mysql));
     return new BenchServers(file.toAbsolutePath(), config, writer, null);
   }
 
-  private static Server.Dialer withTlsOf(MySqlConfig mysql) {
+  private static ShopServer.Dialer withTlsOf(MySqlConfig mysql) {
     return (login, options) ->
         Connections.open(mysql.withLogin(login.user(), new Secret(login.password())), options);
   }
@@ -84,7 +86,7 @@ public record BenchServers(
   }
 
   /** The MySQL account that writes the load. */
-  Server requireWriter() {
+  ShopServer requireWriter() {
     return requireNonNull(writer);
   }
 

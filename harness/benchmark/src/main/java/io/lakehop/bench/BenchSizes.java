@@ -2,7 +2,7 @@ package io.lakehop.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lakehop.load.shop.Keys;
+import io.lakehop.load.shop.KeyDistribution;
 import io.lakehop.load.shop.Mix;
 import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.error.LakehopException;
@@ -50,6 +50,12 @@ public record BenchSizes(
   /** Only updates, spread uniformly over the orders. */
   Traffic traffic(boolean onTheClock) {
     return new Traffic(
-        new Mix(0, 1, 0), Keys.UNIFORM, 2, TRANSACTION_ROWS, statementRows, true, onTheClock);
+        new Mix(0, 1, 0),
+        KeyDistribution.UNIFORM,
+        2,
+        TRANSACTION_ROWS,
+        statementRows,
+        true,
+        onTheClock);
   }
 }

@@ -12,7 +12,7 @@ import io.lakehop.bench.check.TopicRows;
 import io.lakehop.load.events.EventWorkload;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.run.Progress;
-import io.lakehop.load.shop.Shape;
+import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.model.position.BinlogPosition;
 import java.io.IOException;
@@ -97,7 +97,8 @@ final class SourceData {
   }
 
   ShopWorkload shop() {
-    return new ShopWorkload(env.servers.requireWriter(), env.names.database(), SEED, Shape.USUAL);
+    return new ShopWorkload(
+        env.servers.requireWriter(), env.names.database(), SEED, ShopShape.USUAL);
   }
 
   /** Takes MySQL's current rows as what a mirror must hold, and returns their hashes by id. */

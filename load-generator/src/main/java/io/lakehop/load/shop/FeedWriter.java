@@ -91,7 +91,7 @@ public final class FeedWriter implements AutoCloseable {
     }
   }
 
-  public FeedWriter(Config config, String database, Shape shape) {
+  public FeedWriter(Config config, String database, ShopShape shape) {
     this.clients = new KafkaClients(config);
     try (Topics admin = new Topics(config);
         ControlLog log = ControlLog.read(clients)) {
@@ -119,7 +119,7 @@ public final class FeedWriter implements AutoCloseable {
     }
   }
 
-  private void begin(Topics admin, ControlLog log, String database, Shape shape) {
+  private void begin(Topics admin, ControlLog log, String database, ShopShape shape) {
     log.awaitTopic();
     position.set(log.mark().map(mark -> mark.position().offset()).orElse(0L));
     for (ShopTable table : shape.orderTables()) {

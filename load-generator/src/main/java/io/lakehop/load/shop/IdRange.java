@@ -41,7 +41,7 @@ final class IdRange {
   }
 
   /** Draws an id, whose row may have been deleted. */
-  long draw(Keys keys, RandomGenerator random) {
+  long draw(KeyDistribution keys, RandomGenerator random) {
     return first + keys.draw(random, count, firstCount) * stride;
   }
 

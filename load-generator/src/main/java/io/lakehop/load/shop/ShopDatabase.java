@@ -30,18 +30,18 @@ final class ShopDatabase implements AutoCloseable {
   /** Long enough for the server to notice that an earlier run has closed its connection. */
   private static final int LOCK_WAIT_SECONDS = 2;
 
-  private final Server server;
+  private final ShopServer server;
   private final String name;
   private final Connection connection;
   private final List<Connection> writers = new ArrayList<>();
 
-  private ShopDatabase(Server server, String name, Connection connection) {
+  private ShopDatabase(ShopServer server, String name, Connection connection) {
     this.server = server;
     this.name = name;
     this.connection = connection;
   }
 
-  static ShopDatabase open(Server server, String name, Shape shape) throws SQLException {
+  static ShopDatabase open(ShopServer server, String name, ShopShape shape) throws SQLException {
     ShopDatabase database = new ShopDatabase(server, name, server.connect());
     try {
       database.lock();
@@ -82,7 +82,7 @@ final class ShopDatabase implements AutoCloseable {
     }
   }
 
-  private void claim(Shape shape) throws SQLException {
+  private void claim(ShopShape shape) throws SQLException {
     boolean created = create();
     execute(connection, "USE " + quote(name));
     String comment = "Sample data of lakehop load in " + name;

@@ -45,17 +45,17 @@ public final class ShopRows {
           "Deliver after 17:00 on weekdays, or on Saturday morning");
 
   private final long seed;
-  private final Shape shape;
+  private final ShopShape shape;
 
   /** The highest ids that an order may refer to. */
   record References(long customers, long products) {}
 
-  public ShopRows(long seed, Shape shape) {
+  public ShopRows(long seed, ShopShape shape) {
     this.seed = seed;
     this.shape = shape;
   }
 
-  public Shape shape() {
+  public ShopShape shape() {
     return shape;
   }
 

@@ -70,7 +70,7 @@ record ShopTable(Kind kind, int number) {
   }
 
   /** The CREATE TABLE statement, whose one parameter is the table's comment. */
-  String create(Shape shape) {
+  String create(ShopShape shape) {
     return "CREATE TABLE %s (%s) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COMMENT=?"
         .formatted(sqlName(), String.join(", ", columns(shape.isWide())));
   }

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -26,13 +25,12 @@ import java.util.function.Consumer;
 public final class ShopWorkload {
   private static final int LONGEST_NAME = 64;
   private static final int TOO_MANY_CONNECTIONS = 1040;
-  private static final Set<Integer> PRIVILEGE_ERRORS = Set.of(1044, 1142, 1143);
 
-  private final Server server;
+  private final ShopServer server;
   private final String database;
   private final ShopRows rows;
 
-  public ShopWorkload(Server server, String database, long seed, Shape shape) {
+  public ShopWorkload(ShopServer server, String database, long seed, ShopShape shape) {
     checkName(database);
     this.server = server;
     this.database = database;
@@ -104,7 +102,7 @@ public final class ShopWorkload {
               .formatted(server.address()),
           failure);
     }
-    if (!PRIVILEGE_ERRORS.contains(failure.getErrorCode())) {
+    if (!MySqlErrors.isDenial(failure.getErrorCode())) {
       return MySqlErrors.explain(failure, server.address(), server.user());
     }
     return LakehopException.setup(

@@ -13,7 +13,7 @@ import io.lakehop.model.error.LakehopException;
  */
 public record Traffic(
     Mix mix,
-    Keys keys,
+    KeyDistribution keys,
     int threads,
     int transactionRows,
     int statementRows,
@@ -39,6 +39,6 @@ public record Traffic(
 
   /** One thread, which changes any row of any table, each with a statement of its own. */
   public static Traffic of(Mix mix) {
-    return new Traffic(mix, Keys.UNIFORM, 1, 0, 1, false, false);
+    return new Traffic(mix, KeyDistribution.UNIFORM, 1, 0, 1, false, false);
   }
 }

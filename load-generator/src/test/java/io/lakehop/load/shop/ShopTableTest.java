@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 class ShopTableTest {
   @Test
   void theAnnouncedSchemaHasTheFieldsOfAnOrdersRecord() throws IOException {
-    ShopTable orders = Shape.USUAL.orderTables().get(0);
-    Order order = new ShopRows(1, Shape.USUAL).order(orders, 1, new ShopRows.References(9, 9));
+    ShopTable orders = ShopShape.USUAL.orderTables().get(0);
+    Order order = new ShopRows(1, ShopShape.USUAL).order(orders, 1, new ShopRows.References(9, 9));
     List<Column> columns = orders.schema(new TableName("shop", "orders")).columns();
 
     assertThat(new ObjectMapper().readTree(order.json(1)).fieldNames())

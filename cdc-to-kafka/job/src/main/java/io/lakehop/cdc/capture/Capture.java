@@ -92,7 +92,7 @@ public final class Capture implements AutoCloseable {
     this.health = new JobHealth(config.requireMysql(), submittedAt);
     this.longestTransaction = clients.transactionTimeout().toNanos() / 10 * 9;
     try {
-      this.session = own(MySqlSession.open(config.requireMysql())).impatient();
+      this.session = own(MySqlSession.open(config.requireMysql())).withNetworkTimeout();
 
       Topics topics = own(new Topics(config));
       long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
@@ -282,17 +282,14 @@ public final class Capture implements AutoCloseable {
   }
 
   private void commit(ResumePoint point, @Nullable Mark mark) {
-    transaction.flush();
-    tables.all().forEach(table -> table.publish(transaction));
-    if (!point.equals(committed)) {
-      transaction.send(point);
-    }
-    if (mark != null) {
-      transaction.send(mark);
-    }
-    if (transaction.isOpen()) {
-      transaction.commit();
-    }
+    transaction.commit(
+        () -> {
+          tables.all().forEach(table -> table.publish(transaction));
+          if (!point.equals(committed)) {
+            transaction.send(point);
+          }
+        },
+        mark);
     committed = point;
     committedAt = System.nanoTime();
   }

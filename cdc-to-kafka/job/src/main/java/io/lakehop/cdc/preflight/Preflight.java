@@ -7,6 +7,7 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.TableGlob;
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
@@ -41,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whether hop 1 can work with a server and a config. It changes nothing. */
 public final class Preflight {
-  private static final int NEEDS_PRIVILEGE = 1227;
 
   private final MySqlSession session;
   private final Config config;
@@ -158,7 +158,7 @@ public final class Preflight {
       return attempt.get();
     } catch (LakehopException e) {
       // Some servers answer a binlog request without the privilege as a failed login.
-      if (MySqlSession.errorCode(e) != NEEDS_PRIVILEGE && MySqlSession.errorCode(e) != 1045) {
+      if (!MySqlErrors.isDenial(MySqlSession.errorCode(e)) && MySqlSession.errorCode(e) != 1045) {
         throw e;
       }
       throw LakehopException.setup(

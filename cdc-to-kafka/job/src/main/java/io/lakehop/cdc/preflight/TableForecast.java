@@ -111,8 +111,7 @@ public record TableForecast(
     TableSchema known = lastSchema(stored);
     TableSchema now = requireNonNull(source.schema());
     boolean compatible =
-        DefinitionComparison.continues(
-            known, DefinitionComparison.succeeding(List.of(known), now, name -> name));
+        DefinitionComparison.continues(known, now.after(List.of(known), name -> name));
     DryRun run =
         new DryRun(
             LifecycleState.of(stored, settings()),

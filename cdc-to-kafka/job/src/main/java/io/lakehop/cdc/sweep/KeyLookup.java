@@ -156,7 +156,7 @@ public final class KeyLookup extends ReadTask {
     }
     session.execute("COMMIT");
     scanNanos = isByIndex() ? 0 : System.nanoTime() - start;
-    hand(new ReadResult.KeysChecked(high, lost, List.copyOf(offsets)));
+    emit(new ReadResult.KeysChecked(high, lost, List.copyOf(offsets)));
   }
 
   private void examine(StreamedRows result, Set<ByteBuffer> wanted, BinlogPosition high)
@@ -180,7 +180,7 @@ public final class KeyLookup extends ReadTask {
         lostBytes += row.value().length;
       }
       if (lostBytes > MOST_LOST_BYTES) {
-        handSoon(new ReadResult.Rows(high, List.copyOf(lost), List.of()));
+        emitOrYield(new ReadResult.Rows(high, List.copyOf(lost), List.of()));
         lost.clear();
         lostBytes = 0;
       }

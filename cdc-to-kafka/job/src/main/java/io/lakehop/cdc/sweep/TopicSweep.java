@@ -64,7 +64,7 @@ public final class TopicSweep extends ReadTask {
 
   @Override
   protected void read() throws IOException {
-    hand(new ReadResult.Unwatch());
+    emit(new ReadResult.Unwatch());
     try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
       if (firstVersionOfKey > 1 && hasAnotherKey(consumer)) {
         try (TopicUpdates changes = new TopicUpdates(config)) {
@@ -79,7 +79,7 @@ public final class TopicSweep extends ReadTask {
     } catch (KafkaException e) {
       throw clients.explain(e);
     }
-    hand(new ReadResult.Swept());
+    emit(new ReadResult.Swept());
   }
 
   /**
@@ -116,7 +116,7 @@ public final class TopicSweep extends ReadTask {
           requireNonNull(consumer.endOffsets(List.of(source)).get(source)),
           candidates);
       ReadResult.Watch watch = new ReadResult.Watch(new CompletableFuture<>());
-      hand(watch);
+      emit(watch);
       spill(consumer, source, awaitAnswer(watch).get(source.partition()), candidates);
       candidates.drain(
           new Unsettled(
@@ -125,9 +125,9 @@ public final class TopicSweep extends ReadTask {
                     Arrays.equals(verdict, LEFT_OVER)
                         ? feed.schemaVersion()
                         : RowHeaders.EARLIER_GENERATION;
-                hand(new ReadResult.Leftovers(source.partition(), version, keys));
+                emit(new ReadResult.DeletedKeys(source.partition(), version, keys));
               }));
-      hand(new ReadResult.Unwatch());
+      emit(new ReadResult.Unwatch());
     }
   }
 

@@ -314,7 +314,7 @@ public final class CapturedTable {
     changed(key, null, headers);
   }
 
-  void sendLeftover(int partition, byte[] key, List<Header> headers) {
+  void sendDeletedKey(int partition, byte[] key, List<Header> headers) {
     topic().send(partition, key, null, headers);
     rowsChanged++;
   }

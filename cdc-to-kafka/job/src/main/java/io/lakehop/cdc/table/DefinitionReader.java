@@ -135,7 +135,7 @@ public final class DefinitionReader {
         guard.check(last, next, true);
         found.accept(table.history().versioned(now.definition, name -> name));
         boolean mayReorderKey =
-            !DefinitionComparison.spellKeysAlike(last, next)
+            !DefinitionComparison.haveSameKeyBytes(last, next)
                 || next.keyColumns().stream().anyMatch(column -> column.charset() != null);
         return new Event.SwapInspected(swap, true, mayReorderKey);
       }

@@ -55,7 +55,7 @@ public final class SchemaHistory {
   public TableDefinition versioned(
       TableDefinition now, Function<String, @Nullable String> formerName) {
     TableSchema last = last();
-    TableSchema next = DefinitionComparison.succeeding(versions, now.schema(), formerName);
+    TableSchema next = now.schema().after(versions, formerName);
     boolean same =
         last != null
             && DefinitionComparison.areSame(last, next)
@@ -67,7 +67,7 @@ public final class SchemaHistory {
   int firstVersionOfKey() {
     int first = versions.size() - 1;
     while (first > 0
-        && DefinitionComparison.spellKeysAlike(versions.get(first - 1), versions.get(first))) {
+        && DefinitionComparison.haveSameKeyBytes(versions.get(first - 1), versions.get(first))) {
       first--;
     }
     return versions.get(first).version();

@@ -275,17 +275,17 @@ public final class SnapshotScheduler implements AutoCloseable {
       if (chunk.last()) {
         finish(table, snapshot);
       }
-    } else if (result instanceof ReadResult.Leftovers gone) {
+    } else if (result instanceof ReadResult.DeletedKeys gone) {
       List<Header> headers =
           RowHeaders.of(Operation.DELETE, position, times.ofRead(), gone.schemaVersion());
       gone.keys().stream()
           .filter(work.task()::isUnchanged)
-          .forEach(key -> table.sendLeftover(gone.partition(), key, headers));
+          .forEach(key -> table.sendDeletedKey(gone.partition(), key, headers));
     } else if (result instanceof ReadResult.Failed failed) {
       snapshot.running.remove(work);
       snapshot.notBefore = System.nanoTime() + Duration.ofSeconds(1).toNanos();
       failed(table, ++snapshot.failures, failed.cause(), position);
-    } else if (result instanceof ReadResult.GaveWay) {
+    } else if (result instanceof ReadResult.Yielded) {
       snapshot.running.remove(work);
     } else if (result instanceof ReadResult.Watch watch) {
       transaction.flush();

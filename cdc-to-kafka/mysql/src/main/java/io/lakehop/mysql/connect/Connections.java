@@ -30,14 +30,10 @@ public final class Connections {
   /** Only the login has a time limit, since a query may rightly take long. */
   public static Connection open(MySqlConfig config, Map<String, String> driverOptions)
       throws SQLException {
-    Properties properties = new Properties();
-    properties.putAll(driverOptions);
-    properties.setProperty("user", config.user());
-    properties.setProperty("password", config.password().reveal());
-    properties.setProperty("characterEncoding", "UTF-8");
-    properties.setProperty("connectTimeout", "5000");
+    Properties properties =
+        MySqlConfig.loginProperties(config.user(), config.password().reveal(), driverOptions);
     properties.setProperty("socketTimeout", "8000");
-    properties.setProperty("allowPublicKeyRetrieval", "true");
+
     properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
     properties.setProperty("socketFactory", Sockets.class.getName());
     properties.setProperty("sslMode", config.tls().level().name());

@@ -168,7 +168,7 @@ public final class MySqlSession implements AutoCloseable {
   }
 
   /** Makes two minutes of silence a failure. Use it for a session of short queries only. */
-  public MySqlSession impatient() {
+  public MySqlSession withNetworkTimeout() {
     try {
       connection.setNetworkTimeout(Runnable::run, (int) Duration.ofMinutes(2).toMillis());
       return this;

@@ -7,12 +7,9 @@ import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import io.lakehop.mysql.mask.ColumnMasking;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,37 +61,11 @@ public final class DefinitionComparison {
   }
 
   /**
-   * Numbers a schema as the next version. A new column gets an id that no version has used.
-   *
-   * @param formerName gives a column's name in the last version, or null if the column is new
-   */
-  public static TableSchema succeeding(
-      List<TableSchema> versions, TableSchema now, Function<String, @Nullable String> formerName) {
-    if (versions.isEmpty()) {
-      return now;
-    }
-    TableSchema last = versions.get(versions.size() - 1);
-    int highest =
-        versions.stream()
-            .flatMap(each -> each.columns().stream())
-            .mapToInt(Column::id)
-            .max()
-            .orElseThrow();
-    List<Column> columns = new ArrayList<>();
-    for (Column column : now.columns()) {
-      Optional<Column> old =
-          Optional.ofNullable(formerName.apply(column.name())).flatMap(last::column);
-      columns.add(column.withId(old.isPresent() ? old.get().id() : ++highest));
-    }
-    return now.with(last.version() + 1, List.copyOf(columns));
-  }
-
-  /**
    * Whether a mirror can evolve to the next version within its generation: each key keeps its
    * bytes, each type stays or widens, and the lake's files hold nothing that is now concealed.
    */
   public static boolean continues(TableSchema known, TableSchema next) {
-    return spellKeysAlike(known, next)
+    return haveSameKeyBytes(known, next)
         && Column.ids(known.keyColumns()).equals(Column.ids(next.keyColumns()))
         && next.excluded().stream().noneMatch(column -> known.column(column.name()).isPresent())
         && (known.hashKeyId() == null
@@ -109,7 +80,7 @@ public final class DefinitionComparison {
   }
 
   /** Whether a row's key has the same bytes under both. */
-  public static boolean spellKeysAlike(TableSchema known, TableSchema next) {
+  public static boolean haveSameKeyBytes(TableSchema known, TableSchema next) {
     return known.key().equals(next.key())
         && known.keyColumns().stream()
             .allMatch(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
@@ -34,7 +35,6 @@ import java.util.stream.Stream;
 /** Reads the server's tables and definitions as they are now, which may be ahead of the binlog. */
 public final class InformationSchema implements CascadeGraph.Catalog {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
-  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
 
   private static final String OF_TABLE = "table_schema = ? AND table_name = ?";
   private static final String IS_TABLE =
@@ -296,7 +296,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
       session.queryBriefly("SELECT * FROM " + table.quoted() + " LIMIT 0");
       return true;
     } catch (LakehopException e) {
-      if (DENIED.contains(MySqlSession.errorCode(e))) {
+      if (MySqlErrors.isDenial(MySqlSession.errorCode(e))) {
         throw new TableProblem(
             ProblemCode.NO_GRANT,
             "User '%s' may not read all of it. Run: GRANT SELECT ON %s TO %s;"
@@ -402,7 +402,7 @@ public final class InformationSchema implements CascadeGraph.Catalog {
       if (failure.fault() == LakehopException.Fault.OUTAGE) {
         throw failure;
       }
-      return DENIED.contains(e.getErrorCode()) ? Optional.empty() : Optional.of("");
+      return MySqlErrors.isDenial(e.getErrorCode()) ? Optional.empty() : Optional.of("");
     }
   }
 

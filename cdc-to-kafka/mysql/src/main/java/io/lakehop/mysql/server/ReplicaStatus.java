@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.mysql.connect.MySqlSession;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a server's {@link Replication}, and checks that its binlog has all that it applies. */
 public final class ReplicaStatus {
-  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1227);
   private static final String CLUSTER = "cluster";
 
   private final MySqlSession session;
@@ -95,7 +95,7 @@ public final class ReplicaStatus {
         channels.addAll(group());
       }
     } catch (LakehopException e) {
-      if (!DENIED.contains(MySqlSession.errorCode(e))) {
+      if (!MySqlErrors.isDenial(MySqlSession.errorCode(e))) {
         throw e;
       }
       if (!session.isMariaDb() || !applied.isEmpty() || showsAChannel()) {

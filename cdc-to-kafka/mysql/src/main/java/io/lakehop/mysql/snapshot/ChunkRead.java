@@ -71,7 +71,7 @@ public final class ChunkRead extends ReadTask {
     }
     List<String> upTo = sql.boundary(session, range, source.chunkRows());
     if (!upTo.isEmpty()) {
-      handSoon(new ReadResult.Split(upTo));
+      emitOrYield(new ReadResult.Split(upTo));
     }
     return new KeyRange(range.after(), upTo);
   }
@@ -93,7 +93,7 @@ public final class ChunkRead extends ReadTask {
         throw TableProblem.duplicateKey(source.schema());
       }
       if (bytes >= BATCH_BYTES) {
-        handSoon(new ReadResult.Rows(high, rows, sql.bound(lastKey)));
+        emitOrYield(new ReadResult.Rows(high, rows, sql.bound(lastKey)));
         rows = new ArrayList<>();
         bytes = 0;
       }
@@ -106,6 +106,6 @@ public final class ChunkRead extends ReadTask {
     }
     result.finish();
     session.execute("COMMIT");
-    hand(new ReadResult.Rows(high, rows, List.of()));
+    emit(new ReadResult.Rows(high, rows, List.of()));
   }
 }

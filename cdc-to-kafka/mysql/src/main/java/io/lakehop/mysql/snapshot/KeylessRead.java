@@ -116,7 +116,7 @@ public final class KeylessRead extends ReadTask {
         continue;
       }
       if (bytes >= BATCH_BYTES) {
-        handSoon(new ReadResult.KeylessRows(high, place, rows::forEach, false));
+        emitOrYield(new ReadResult.KeylessRows(high, place, rows::forEach, false));
         rows = new ArrayList<>();
         bytes = 0;
       }
@@ -125,7 +125,7 @@ public final class KeylessRead extends ReadTask {
     }
     result.finish();
     session.execute("COMMIT");
-    hand(
+    emit(
         new ReadResult.KeylessRows(
             high, place, spooled == null ? rows::forEach : each -> unspool(spooled, each), true));
     // Keep the spool until its rows have been merged, after which the task is cancelled.

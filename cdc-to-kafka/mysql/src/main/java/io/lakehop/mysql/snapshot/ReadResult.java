@@ -39,7 +39,7 @@ public sealed interface ReadResult {
       implements Read {}
 
   /** Keys that the topic has and the table no longer does. */
-  record Leftovers(int partition, int schemaVersion, List<byte[]> keys) implements ReadResult {}
+  record DeletedKeys(int partition, int schemaVersion, List<byte[]> keys) implements ReadResult {}
 
   /** Asks the merging thread to track changed keys from now on, and for the topic's end offsets. */
   record Watch(CompletableFuture<List<Long>> endOffsets) implements ReadResult {}
@@ -48,7 +48,7 @@ public sealed interface ReadResult {
   record Unwatch() implements ReadResult {}
 
   /** The task timed out on a lock or under back pressure, and its remainder is to be retried. */
-  record GaveWay() implements ReadResult {}
+  record Yielded() implements ReadResult {}
 
   /** The sweep for deleted keys is over, which completes the table's snapshot. */
   record Swept() implements ReadResult {}

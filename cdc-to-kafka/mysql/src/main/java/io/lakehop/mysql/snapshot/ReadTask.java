@@ -60,9 +60,9 @@ public abstract class ReadTask implements Runnable {
         checkWanted();
         read();
       } catch (IOException | RuntimeException | Error e) {
-        hand(
+        emit(
             e instanceof NotTaken || MySqlSession.timedOut(e)
-                ? new ReadResult.GaveWay()
+                ? new ReadResult.Yielded()
                 : new ReadResult.Failed(e));
       }
     } catch (CancellationException e) {
@@ -70,16 +70,16 @@ public abstract class ReadTask implements Runnable {
     }
   }
 
-  protected final void hand(ReadResult result) {
-    hand(result, Long.MAX_VALUE);
+  protected final void emit(ReadResult result) {
+    emit(result, Long.MAX_VALUE);
   }
 
   /** For a worker that holds a lock: ends the task if the queue stays full for a few seconds. */
-  protected final void handSoon(ReadResult result) {
-    hand(result, HAND_OVER_NANOS);
+  protected final void emitOrYield(ReadResult result) {
+    emit(result, HAND_OVER_NANOS);
   }
 
-  private void hand(ReadResult result, long timeoutNanos) {
+  private void emit(ReadResult result, long timeoutNanos) {
     long start = System.nanoTime();
     try {
       do {

@@ -46,7 +46,7 @@ public final class SessionPool {
       LOG.warn("Could not ask where the host leads: {}", e.getMessage());
       return;
     }
-    session.replaceConnection(onOurServer(fresh.impatient()));
+    session.replaceConnection(onOurServer(fresh.withNetworkTimeout()));
   }
 
   private MySqlSession onOurServer(MySqlSession session) {

@@ -63,10 +63,8 @@ class DefinitionComparisonTest {
         List.of(Fixtures.schema("*id int; a int; dropped int"), Fixtures.schema("*id int; a int"));
 
     TableSchema next =
-        DefinitionComparison.succeeding(
-            versions,
-            Fixtures.schema("dropped int; *id int; b int"),
-            Map.of("id", "id", "b", "a")::get);
+        Fixtures.schema("dropped int; *id int; b int")
+            .after(versions, Map.of("id", "id", "b", "a")::get);
 
     assertThat(Column.ids(next.columns())).containsExactly(4, 1, 2);
     assertThat(next.version()).isEqualTo(2);
@@ -98,7 +96,7 @@ class DefinitionComparisonTest {
     return ((DefinitionComparison.areSame(before, after) ? "same " : "")
             + (DefinitionComparison.encodeAlike(before, after) ? "encodes " : "")
             + (DefinitionComparison.continues(before, after) ? "continues " : "")
-            + (DefinitionComparison.spellKeysAlike(before, after) ? "keys" : ""))
+            + (DefinitionComparison.haveSameKeyBytes(before, after) ? "keys" : ""))
         .strip();
   }
 }

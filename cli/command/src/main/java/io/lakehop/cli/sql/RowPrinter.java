@@ -50,14 +50,14 @@ final class RowPrinter {
   private static final ObjectMapper JSON =
       JsonMapper.builder().enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN).build();
 
-  private final Format format;
+  private final OutputFormat format;
   private final List<String> names;
   private final boolean changes;
   private final PrintStream out;
   private final int[] widths;
 
   /** With {@code changes}, each row begins with its changelog kind and is printed at once. */
-  RowPrinter(Format format, List<String> columns, boolean changes, PrintStream out) {
+  RowPrinter(OutputFormat format, List<String> columns, boolean changes, PrintStream out) {
     this.format = format;
     this.names = changes ? Stream.concat(Stream.of(CHANGE), columns.stream()).toList() : columns;
     this.changes = changes;
@@ -73,7 +73,7 @@ final class RowPrinter {
       first.add(cells(rows.next()));
     }
     first.forEach(this::aligned);
-    if (format != Format.JSON) {
+    if (format != OutputFormat.JSON) {
       out.println(line(names.stream().map(this::cell).toList()));
     }
     first.forEach(row -> out.println(line(row)));
@@ -94,7 +94,9 @@ final class RowPrinter {
 
   /** Escapes only text, since a number, a date or base64 is harmless whatever its first sign. */
   private @Nullable Object cell(@Nullable Object value) {
-    return format == Format.CSV && value instanceof String text && FORMULA.matcher(text).lookingAt()
+    return format == OutputFormat.CSV
+            && value instanceof String text
+            && FORMULA.matcher(text).lookingAt()
         ? "'" + text
         : plain(value);
   }

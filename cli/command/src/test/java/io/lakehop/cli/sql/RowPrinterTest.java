@@ -22,12 +22,12 @@ class RowPrinterTest {
               new byte[] {0, -1}),
           Row.ofKind(RowKind.DELETE, "", Double.NaN, null, new Integer[] {1, null}));
 
-  private static String printed(Format format, boolean changes) {
+  private static String printed(OutputFormat format, boolean changes) {
     return printed(format, changes, List.of("text", "n", "at", "other"), ROWS);
   }
 
   private static String printed(
-      Format format, boolean changes, List<String> header, List<Row> rows) {
+      OutputFormat format, boolean changes, List<String> header, List<Row> rows) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     new RowPrinter(format, header, changes, new PrintStream(out, true, UTF_8))
         .print(rows.iterator());
@@ -36,7 +36,7 @@ class RowPrinterTest {
 
   @Test
   void csvTellsNullFromEmptyText() {
-    assertThat(printed(Format.CSV, false))
+    assertThat(printed(OutputFormat.CSV, false))
         .isEqualTo(
             "text,n,at,other\n\"a,\"\"b\"\"\n\u001b\",0.0000001,0045-06-07 00:00:00,AP8=\n\"\",NaN,,\"[1,null]\"\n");
   }
@@ -56,16 +56,16 @@ class RowPrinterTest {
             new BigDecimal("-0.5"),
             new byte[] {-5},
             "a=b");
-    assertThat(printed(Format.CSV, true, header, List.of(row)).lines())
+    assertThat(printed(OutputFormat.CSV, true, header, List.of(row)).lines())
         .containsExactly(
             "_op,'=h,b,c,d,e,f,g,h,i", "-D,'=1+1,\"'+a,b\",' @x,'\tx,'-2,-2,-0.5,+w==,a=b");
-    assertThat(printed(Format.RAW_CSV, true, header, List.of(row)).lines())
+    assertThat(printed(OutputFormat.RAW_CSV, true, header, List.of(row)).lines())
         .containsExactly("_op,=h,b,c,d,e,f,g,h,i", "-D,=1+1,\"+a,b\", @x,\tx,-2,-2,-0.5,+w==,a=b");
   }
 
   @Test
   void jsonHasAnObjectOnEachLine() {
-    assertThat(printed(Format.JSON, true).lines())
+    assertThat(printed(OutputFormat.JSON, true).lines())
         .containsExactly(
             "{\"_op\":\"+I\",\"text\":\"a,\\\"b\\\"\\n\\u001B\",\"n\":0.0000001,\"at\":\"0045-06-07 00:00:00\",\"other\":\"AP8=\"}",
             "{\"_op\":\"-D\",\"text\":\"\",\"n\":\"NaN\",\"at\":null,\"other\":[1,null]}");
@@ -73,7 +73,7 @@ class RowPrinterTest {
 
   @Test
   void aTableLetsNoValueDriveTheTerminal() {
-    assertThat(printed(Format.TABLE, false).lines())
+    assertThat(printed(OutputFormat.TABLE, false).lines())
         .containsExactly(
             "text           n          at                   other",
             "a,\"b\"\\x0a\\x1b  0.0000001  0045-06-07 00:00:00  AP8=",

@@ -65,7 +65,7 @@ final class LakeChecks implements AutoCloseable {
 
   LakeChecks(Config config, List<String> mistakes) {
     this.config = config;
-    this.lake = Lakes.toLookAt(config);
+    this.lake = Lakes.openReadOnly(config);
     this.mistakes = mistakes;
     this.clients = new KafkaClients(config);
     this.admin = clients.admin();

@@ -28,8 +28,8 @@ final class ChangelogGaps {
   private ChangelogGaps() {}
 
   /** The gaps that a query engine sees, oldest first. */
-  static List<Verdicts.Gap> in(Lake lake, Destination changelog) throws IOException {
-    List<Verdicts.Gap> gaps = new ArrayList<>();
+  static List<VerifyReport.Gap> in(Lake lake, Destination changelog) throws IOException {
+    List<VerifyReport.Gap> gaps = new ArrayList<>();
     if (changelog.place().isHive()) {
       HiveView view = HiveView.of(lake, changelog);
       List<Integer> at =
@@ -59,7 +59,7 @@ final class ChangelogGaps {
     return gaps;
   }
 
-  private static Verdicts.Gap gap(Object position, OffsetDateTime time) {
-    return new Verdicts.Gap(position.toString(), time.toInstant().toString());
+  private static VerifyReport.Gap gap(Object position, OffsetDateTime time) {
+    return new VerifyReport.Gap(position.toString(), time.toInstant().toString());
   }
 }

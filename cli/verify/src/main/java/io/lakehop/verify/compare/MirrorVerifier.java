@@ -196,9 +196,9 @@ final class MirrorVerifier implements AutoCloseable {
     return ledger;
   }
 
-  List<Verdicts.Table> verdicts() throws IOException, SQLException {
+  List<VerifyReport.Table> verdicts() throws IOException, SQLException {
     rechecker.recheckAll();
-    List<Verdicts.Table> verdicts = new ArrayList<>();
+    List<VerifyReport.Table> verdicts = new ArrayList<>();
     for (TableComparison comparison : compared) {
       verdicts.add(comparison.verdict(waiter.problem(comparison.verified()).orElse(null)));
     }

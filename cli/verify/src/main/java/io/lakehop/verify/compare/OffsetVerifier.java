@@ -37,7 +37,7 @@ final class OffsetVerifier {
   private final PipelineWaiter waiter;
   private final TargetTable target;
   private final int show;
-  private final List<Verdicts.Difference> differences = new ArrayList<>();
+  private final List<VerifyReport.Difference> differences = new ArrayList<>();
   private long records;
   private long wrong;
   private long unconfirmed;
@@ -53,7 +53,7 @@ final class OffsetVerifier {
   }
 
   /** Checks the records up to the end offsets of the target's feed. */
-  Verdicts.Table verdict(Admin admin) throws IOException {
+  VerifyReport.Table verdict(Admin admin) throws IOException {
     Feed feed = target.feed();
     VerifiedTable verified = new VerifiedTable(target.table(), target.rows().place(), true);
     boolean mayLag = waiter.await(verified, feed) == PipelineWaiter.Outcome.STILL_BEHIND;
@@ -93,14 +93,14 @@ final class OffsetVerifier {
     if (problem == null && !stored.isEmpty() && Offsets.between(stored, range.oldest()) > 0) {
       problem = target.lostOffsets("the offsets from " + Offsets.format(stored));
     }
-    List<Verdicts.Gap> gaps =
+    List<VerifyReport.Gap> gaps =
         feed.mode() == Mode.CHANGELOG ? ChangelogGaps.in(lake, target.rows()) : List.of();
-    String result = Verdicts.result(problem, wrong, unconfirmed);
-    return new Verdicts.Table(
+    String result = VerifyReport.result(problem, wrong, unconfirmed);
+    return new VerifyReport.Table(
         target.table().toString(),
         target.store().key(),
-        Verdicts.KAFKA,
-        result.equals(Verdicts.EQUAL) && !gaps.isEmpty() ? Verdicts.HAS_GAPS : result,
+        VerifyReport.KAFKA,
+        result.equals(VerifyReport.EQUAL) && !gaps.isEmpty() ? VerifyReport.HAS_GAPS : result,
         records,
         rows.rows(),
         dead.rows(),
@@ -168,7 +168,7 @@ final class OffsetVerifier {
     if (inLake.rowsWithNoOrigin() > 0) {
       wrong += inLake.rowsWithNoOrigin();
       differences.add(
-          new Verdicts.Difference(Map.of("offset", "NULL"), "only in the lake", List.of()));
+          new VerifyReport.Difference(Map.of("offset", "NULL"), "only in the lake", List.of()));
     }
   }
 
@@ -178,7 +178,7 @@ final class OffsetVerifier {
       Map<String, String> key = new LinkedHashMap<>();
       key.put("partition", Integer.toString(partition));
       key.put("offset", Long.toString(offset));
-      differences.add(new Verdicts.Difference(key, kind, List.of()));
+      differences.add(new VerifyReport.Difference(key, kind, List.of()));
     }
   }
 }

@@ -192,7 +192,7 @@ final class TableComparison {
         mismatch.key(),
         mismatch.inLake() == null
             ? "missing from the lake"
-            : mismatch.inMySql() == null ? "only in the lake" : Verdicts.DIFFERS);
+            : mismatch.inMySql() == null ? "only in the lake" : VerifyReport.DIFFERS);
   }
 
   private void countWrong(List<String> key, String kind) {
@@ -217,26 +217,26 @@ final class TableComparison {
     unconfirmed += rows;
   }
 
-  Verdicts.Table verdict(@Nullable Problem problem) throws IOException, SQLException {
+  VerifyReport.Table verdict(@Nullable Problem problem) throws IOException, SQLException {
     Map<List<String>, TextRow> inLake = new HashMap<>();
     Map<List<String>, TextRow> inMySql = new HashMap<>();
-    if (examples.containsValue(Verdicts.DIFFERS)) {
+    if (examples.containsValue(VerifyReport.DIFFERS)) {
       lake.scan(row -> keepIfShown(row, inLake));
       mysql.lookUp(examples.keySet(), row -> keepIfShown(row, inMySql));
     }
-    List<Verdicts.Difference> differences = new ArrayList<>();
+    List<VerifyReport.Difference> differences = new ArrayList<>();
     examples.forEach(
         (key, kind) -> {
           Map<String, String> named = new LinkedHashMap<>();
           IntStream.range(0, key.size()).forEach(i -> named.put(schema.key().get(i), key.get(i)));
           differences.add(
-              new Verdicts.Difference(named, kind, columns(inMySql.get(key), inLake.get(key))));
+              new VerifyReport.Difference(named, kind, columns(inMySql.get(key), inLake.get(key))));
         });
-    return new Verdicts.Table(
+    return new VerifyReport.Table(
         schema.table().toString(),
         verified.place().store().key(),
-        Verdicts.MYSQL,
-        Verdicts.result(problem, wrong, unconfirmed),
+        VerifyReport.MYSQL,
+        VerifyReport.result(problem, wrong, unconfirmed),
         mysqlRows,
         lakeRows,
         0,
@@ -267,7 +267,7 @@ final class TableComparison {
     }
   }
 
-  private List<Verdicts.Cell> columns(@Nullable TextRow inMySql, @Nullable TextRow inLake) {
+  private List<VerifyReport.Cell> columns(@Nullable TextRow inMySql, @Nullable TextRow inLake) {
     if (inMySql == null || inLake == null) {
       return List.of();
     }
@@ -275,7 +275,7 @@ final class TableComparison {
         .filter(i -> !Objects.equals(inMySql.cells().get(i), inLake.cells().get(i)))
         .mapToObj(
             i ->
-                new Verdicts.Cell(
+                new VerifyReport.Cell(
                     schema.columns().get(i).name(), inMySql.cells().get(i), inLake.cells().get(i)))
         .toList();
   }

@@ -46,7 +46,7 @@ public final class Verifier {
   private final Lake lake;
   private final PipelineWaiter waiter;
   private final int show;
-  private final List<Verdicts.Table> verdicts = new ArrayList<>();
+  private final List<VerifyReport.Table> verdicts = new ArrayList<>();
 
   private Verifier(Config config, Lake lake, PipelineWaiter waiter, int show) {
     this.config = config;
@@ -68,7 +68,7 @@ public final class Verifier {
    * @param patience the longest wait for a running pipeline to catch up
    * @param show how many differing rows of each table to describe
    */
-  public static Verdicts verify(
+  public static VerifyReport verify(
       Config config, UnaryOperator<List<TableName>> choose, Duration patience, int show)
       throws IOException {
     MySqlConfig mysql = config.mysql();
@@ -86,7 +86,7 @@ public final class Verifier {
       for (TableName table : choose.apply(all)) {
         verifier.verify(table, mirrors);
       }
-      List<Verdicts.Table> verdicts = verifier.verdicts;
+      List<VerifyReport.Table> verdicts = verifier.verdicts;
       if (mirrors != null) {
         verdicts.addAll(mirrors.verdicts());
       }
@@ -95,9 +95,9 @@ public final class Verifier {
             "MySQL no longer has any table that mysql.tables selects, so there is nothing to compare.");
       }
       verdicts.sort(
-          Comparator.comparing(Verdicts.Table::table)
-              .thenComparing(Verdicts.Table::target, Comparator.reverseOrder()));
-      return Verdicts.of(verdicts, waiter.stopped().orElse(null), List.of());
+          Comparator.comparing(VerifyReport.Table::table)
+              .thenComparing(VerifyReport.Table::target, Comparator.reverseOrder()));
+      return VerifyReport.of(verdicts, waiter.stopped().orElse(null), List.of());
     } catch (SQLException e) {
       throw MySqlErrors.explain(e, config.requireMysql().address(), config.requireMysql().user());
     }
@@ -117,10 +117,11 @@ public final class Verifier {
           requireNonNull(mirrors).compare(table, store);
         }
       } catch (TableProblem | TableLocked e) {
-        String source = options.modeOrMirror() == Mode.MIRROR ? Verdicts.MYSQL : Verdicts.KAFKA;
+        String source =
+            options.modeOrMirror() == Mode.MIRROR ? VerifyReport.MYSQL : VerifyReport.KAFKA;
         Problem thrown = e instanceof TableProblem known ? known.problem() : TableLocked.PROBLEM;
         Problem problem = waiter.problem(table, store).orElse(thrown);
-        verdicts.add(Verdicts.Table.notCompared(table, store, source, problem));
+        verdicts.add(VerifyReport.Table.notCompared(table, store, source, problem));
       }
     }
   }

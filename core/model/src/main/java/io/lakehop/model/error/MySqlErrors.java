@@ -3,12 +3,18 @@ package io.lakehop.model.error;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Turns a MySQL error into a message for the user, and tells outages from refusals. */
 public final class MySqlErrors {
   private MySqlErrors() {}
+
+  /** Whether an error code says that the user lacks a privilege. */
+  public static boolean isDenial(int errorCode) {
+    return Set.of(1044, 1142, 1143, 1227).contains(errorCode);
+  }
 
   public static LakehopException explain(SQLException failure, String address, String user) {
     Optional<LakehopException> known = LakehopException.within(failure);
@@ -22,6 +28,12 @@ public final class MySqlErrors {
       return LakehopException.setup(
           "TLS with MySQL at %s failed (%s). Check that the server trusts the issuer of mysql.ssl.cert, if that is set, and offers TLS 1.2 or later."
               .formatted(address, Causes.summary(failure)),
+          failure);
+    }
+    if (isDenial(failure.getErrorCode())) {
+      return LakehopException.setup(
+          "User '%s' lacks a privilege on MySQL at %s: %s. Have it granted."
+              .formatted(user, address, failure.getMessage()),
           failure);
     }
     String state = String.valueOf(failure.getSQLState());
@@ -42,11 +54,7 @@ public final class MySqlErrors {
               "User '%s' has reached a limit on MySQL at %s: %s. Raise it, or lower mysql.snapshot.connections; cdc-to-kafka needs two connections more than that."
                   .formatted(user, address, failure.getMessage()),
               failure);
-      case 1044, 1142, 1143, 1227 ->
-          LakehopException.setup(
-              "User '%s' lacks a privilege on MySQL at %s: %s. Have it granted."
-                  .formatted(user, address, failure.getMessage()),
-              failure);
+
       // Too many connections, an isolated Galera node, shutdown, lock wait, and two kills.
       case 1040, 1047, 1053, 1205, 1317, 1927 ->
           LakehopException.outage(

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,33 @@ public record TableSchema(
 
   public TableSchema with(int newVersion, List<Column> newColumns) {
     return new TableSchema(table, newVersion, newColumns, key, hiddenColumns, excluded, hashKeyId);
+  }
+
+  /**
+   * Numbers this schema as the version after some others. A new column gets an id that no version
+   * has used.
+   *
+   * @param formerName gives a column's name in the last version, or null if the column is new
+   */
+  public TableSchema after(
+      List<TableSchema> versions, Function<String, @Nullable String> formerName) {
+    if (versions.isEmpty()) {
+      return this;
+    }
+    TableSchema last = versions.get(versions.size() - 1);
+    int highest =
+        versions.stream()
+            .flatMap(each -> each.columns.stream())
+            .mapToInt(Column::id)
+            .max()
+            .orElseThrow();
+    List<Column> numbered = new ArrayList<>();
+    for (Column column : columns) {
+      Optional<Column> old =
+          Optional.ofNullable(formerName.apply(column.name())).flatMap(last::column);
+      numbered.add(column.withId(old.isPresent() ? old.get().id() : ++highest));
+    }
+    return with(last.version + 1, List.copyOf(numbered));
   }
 
   public List<Column> keyColumns() {

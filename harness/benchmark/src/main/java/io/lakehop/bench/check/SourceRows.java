@@ -2,7 +2,7 @@ package io.lakehop.bench.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakehop.load.shop.Server;
+import io.lakehop.load.shop.ShopServer;
 import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.schema.TableName;
 import java.sql.Connection;
@@ -18,7 +18,7 @@ public final class SourceRows {
   private SourceRows() {}
 
   /** Each order's hash, indexed by id. MySQL itself converts the times to microseconds. */
-  public static long[] ofMySql(Server server, TableName orders, int highestId) {
+  public static long[] ofMySql(ShopServer server, TableName orders, int highestId) {
     long[] hashes = new long[highestId + 1];
     try (Connection connection = server.connect();
         Statement statement = connection.createStatement()) {

@@ -1,8 +1,8 @@
 package io.lakehop.hive.files;
 
 import io.lakehop.iceberg.parquet.ParquetFiles;
-import io.lakehop.iceberg.storage.Bucket;
 import io.lakehop.iceberg.storage.LocalDisk;
+import io.lakehop.iceberg.storage.S3BucketFileSystem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import java.io.FileNotFoundException;
@@ -126,7 +126,7 @@ public final class HiveFolder {
       Files.createLink(disk.pathToFile(copy).toPath(), disk.pathToFile(file).toPath());
       // Orphan cleanup goes by age, and a link has the original's modification time.
       files.setTimes(copy, System.currentTimeMillis(), -1);
-    } else if (files instanceof Bucket bucket) {
+    } else if (files instanceof S3BucketFileSystem bucket) {
       bucket.copy(file, copy);
     } else {
       FileUtil.copy(files, file, files, copy, false, hadoop);
@@ -144,7 +144,7 @@ public final class HiveFolder {
   }
 
   private boolean move(Path from, Path to) throws IOException {
-    if (files instanceof Bucket bucket) {
+    if (files instanceof S3BucketFileSystem bucket) {
       try {
         bucket.copy(from, to);
         return true;
@@ -160,7 +160,8 @@ public final class HiveFolder {
    */
   public void checkCommitsAreSafe() {
     try {
-      if (files instanceof Bucket bucket && !bucket.refusesOverwrites(resolve(PRIVATE))) {
+      if (files instanceof S3BucketFileSystem bucket
+          && !bucket.refusesOverwrites(resolve(PRIVATE))) {
         throw new TableProblem(
             ProblemCode.UNFIT_LAKE_TABLE,
             "The S3 server of %s ignores If-None-Match, so two writers could lose each other's commits. Upgrade it to a release with conditional writes, or use an Iceberg target."

@@ -39,7 +39,7 @@ final class HiveClaim {
   }
 
   /** The partition columns that users gave a table. */
-  static List<String> givenKeys(Table table) {
+  static List<String> userPartitionKeys(Table table) {
     String stored = table.getParameters().get(Ownership.GIVEN);
     if (stored != null) {
       return Pattern.compile("[^(,)]+").matcher(stored).results().map(MatchResult::group).toList();
@@ -91,7 +91,7 @@ final class HiveClaim {
     Map<String, String> parameters = table.getParameters();
 
     if (Ownership.isUnclaimed(parameters)) {
-      parameters.put(Ownership.GIVEN, "(" + String.join(",", givenKeys(table)) + ")");
+      parameters.put(Ownership.GIVEN, "(" + String.join(",", userPartitionKeys(table)) + ")");
     }
     HiveDefinition.disableAutomation(parameters);
     HiveFolder folder = hive.folder(wanted.place());

@@ -133,7 +133,7 @@ public final class HiveWarehouse implements Warehouse {
         hiveDatabase,
         hiveName,
         table.flatMap(this::folderOf).orElseGet(() -> newFolder(hiveDatabase, hiveName)),
-        table.map(HiveClaim::givenKeys).orElse(List.of()));
+        table.map(HiveClaim::userPartitionKeys).orElse(List.of()));
   }
 
   /** A user's table keeps its location, unless it holds files: those are left untouched. */

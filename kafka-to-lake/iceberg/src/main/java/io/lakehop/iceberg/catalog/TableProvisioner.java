@@ -147,14 +147,14 @@ public final class TableProvisioner {
     LakeTableId place = wanted.place();
     return place.isHive() || place.folder() == null || lake.find(place).isPresent()
         ? lake.load(place)
-        : conceive(wanted, input, commits).orElseThrow();
+        : stage(wanted, input, commits).orElseThrow();
   }
 
   /**
    * Stages a derived table that the catalog does not have yet, which each task does for itself. The
    * task that {@code commits} also starts a build. Empty if the catalog can't stage a table.
    */
-  public Optional<Table> conceive(Destination wanted, Input input, boolean commits) {
+  public Optional<Table> stage(Destination wanted, Input input, boolean commits) {
     LakeTableId place = wanted.place();
     TableLayout layout = TableLayout.of(wanted);
     Map<String, String> properties = properties(wanted, null);

@@ -36,9 +36,9 @@ public final class TableChanges {
 
   /** Gets all deleted rows of a step, then all added rows, then the end. Rows are reused. */
   public interface Listener {
-    void gone(StructLike row);
+    void deleted(StructLike row);
 
-    void come(StructLike row);
+    void added(StructLike row);
 
     void end();
   }
@@ -109,11 +109,13 @@ public final class TableChanges {
     before.notIn(
         after,
         (file, positions) ->
-            PositionReader.read(table.io().newInputFile(file), columns, positions, listener::gone));
+            PositionReader.read(
+                table.io().newInputFile(file), columns, positions, listener::deleted));
     after.notIn(
         before,
         (file, positions) ->
-            PositionReader.read(table.io().newInputFile(file), columns, positions, listener::come));
+            PositionReader.read(
+                table.io().newInputFile(file), columns, positions, listener::added));
     listener.end();
     position = snapshotId;
     rows = after;

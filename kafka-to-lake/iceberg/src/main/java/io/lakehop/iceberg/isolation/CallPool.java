@@ -61,7 +61,7 @@ public final class CallPool implements AutoCloseable {
   }
 
   /** Closes something in the background, and ignores a failure. */
-  public Call<Boolean> clearUp(AutoCloseable work) {
+  public Call<Boolean> closeInBackground(AutoCloseable work) {
     return submit(
         () -> {
           Quietly.close(work);

@@ -107,10 +107,11 @@ public final class MetastoreClient implements AutoCloseable {
 
   /** Throws unless a metastore answers within seconds. */
   public void check() {
-    Configuration impatient = new Configuration(settings);
-    MetastoreConf.setTimeVar(impatient, ConfVars.CLIENT_SOCKET_TIMEOUT, 8, TimeUnit.SECONDS);
-    MetastoreConf.setBoolVar(impatient, ConfVars.EXECUTE_SET_UGI, namesUser);
-    try (MetastoreClient probe = new MetastoreClient(null, impatient, setting)) {
+    Configuration withNetworkTimeout = new Configuration(settings);
+    MetastoreConf.setTimeVar(
+        withNetworkTimeout, ConfVars.CLIENT_SOCKET_TIMEOUT, 8, TimeUnit.SECONDS);
+    MetastoreConf.setBoolVar(withNetworkTimeout, ConfVars.EXECUTE_SET_UGI, namesUser);
+    try (MetastoreClient probe = new MetastoreClient(null, withNetworkTimeout, setting)) {
       probe.database("default");
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());

@@ -51,7 +51,7 @@ public record OwnerContext(
     owners.forEach(TableOwner::end);
     upkeep.stop();
     try (CallPool closing = new CallPool("close", 1, Call.GRACE)) {
-      List<Call<Boolean>> calls = owners.stream().map(closing::clearUp).toList();
+      List<Call<Boolean>> calls = owners.stream().map(closing::closeInBackground).toList();
       for (Call<Boolean> call : calls) {
         call.await(Call.GRACE);
       }

@@ -153,7 +153,7 @@ public final class TableOwner implements Closeable {
   }
 
   /** Throws a failure that maintenance has run into and that must fail the job. */
-  public void checkAlarm() {
+  public void throwJobFailure() {
     RuntimeException found = jobFailure;
     if (found != null && !over) {
       throw found;

@@ -17,8 +17,9 @@ import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /**
- * The S3 client that all {@link Bucket}s of one Hadoop configuration share. Hadoop builds a file
- * system from strings alone, so a bucket finds this object by an id. It connects on first use.
+ * The S3 client that all {@link S3BucketFileSystem}s of one Hadoop configuration share. Hadoop
+ * builds a file system from strings alone, so a bucket finds this object by an id. It connects on
+ * first use.
  */
 public final class S3Access implements Closeable {
   private static final String ID = "lakehop.s3-access";
@@ -35,7 +36,7 @@ public final class S3Access implements Closeable {
     this.hadoop = new Configuration(base);
     hadoop.set(ID, id);
     for (String scheme : List.of("s3", "s3a", "s3n")) {
-      hadoop.set("fs." + scheme + ".impl", Bucket.class.getName());
+      hadoop.set("fs." + scheme + ".impl", S3BucketFileSystem.class.getName());
       hadoop.setBoolean("fs." + scheme + ".impl.disable.cache", true);
     }
     OPEN.put(id, this);

@@ -11,10 +11,14 @@ import org.jspecify.annotations.Nullable;
  * A lake table's name in its store.
  *
  * @param folder a Hive table's folder; for Iceberg null, unless the table is not in the catalog yet
- * @param givenKeys the partition columns of a Hive table that users made
+ * @param userPartitionKeys the partition columns of a Hive table that users made
  */
 public record LakeTableId(
-    Store store, String database, String name, @Nullable String folder, List<String> givenKeys)
+    Store store,
+    String database,
+    String name,
+    @Nullable String folder,
+    List<String> userPartitionKeys)
     implements Serializable {
   /** For an Iceberg table. */
   public LakeTableId(Store store, String database, String name) {
@@ -22,7 +26,7 @@ public record LakeTableId(
   }
 
   public LakeTableId in(String location) {
-    return new LakeTableId(store, database, name, location, givenKeys);
+    return new LakeTableId(store, database, name, location, userPartitionKeys);
   }
 
   public boolean isHive() {

@@ -73,7 +73,7 @@ public final class Rebuild extends ForwardingOperations {
   }
 
   /** Deletes the build of a {@link StagedTable}, whose files no maintenance would ever find. */
-  public static void discardIfUnborn(Table view) {
+  public static void discardIfStaged(Table view) {
     if (StagedTable.is(shown(view)) && isUnderWay(view)) {
       shown(view)
           .snapshots()

@@ -26,7 +26,7 @@ class TableChangesTest {
     int changes;
 
     @Override
-    public void gone(StructLike row) {
+    public void deleted(StructLike row) {
       assertThat(rows.remove(row.get(0, String.class)))
           .as("the row that has gone")
           .isEqualTo(row.get(1, Integer.class));
@@ -34,7 +34,7 @@ class TableChangesTest {
     }
 
     @Override
-    public void come(StructLike row) {
+    public void added(StructLike row) {
       assertThat(rows.put(row.get(0, String.class), row.get(1, Integer.class)))
           .as("the row that was there")
           .isNull();

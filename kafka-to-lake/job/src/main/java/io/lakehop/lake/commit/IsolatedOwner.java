@@ -255,7 +255,7 @@ final class IsolatedOwner {
       publishCall.result();
       publishCall = null;
     }
-    owner().ifPresent(TableOwner::checkAlarm);
+    owner().ifPresent(TableOwner::throwJobFailure);
     giveUpAfter(target.attempt().patience());
   }
 
@@ -385,7 +385,7 @@ final class IsolatedOwner {
     TableOwner own = owner;
     if (own != null) {
       own.end();
-      shared.commits.clearUp(own);
+      shared.commits.closeInBackground(own);
     }
   }
 }

@@ -167,7 +167,7 @@ final class TableDiscovery implements AutoCloseable {
       if (abandoned.add(table)
           && config.storesFor(config.optionsFor(table)).contains(Store.ICEBERG)) {
         SourceTopic source = SourceTopic.of(log, table, feed);
-        pool.clearUp(() -> preparation.abandon(source));
+        pool.closeInBackground(() -> preparation.abandon(source));
       }
     } else if (feed.draft() || isOver(state, feed)) {
       stop(table);

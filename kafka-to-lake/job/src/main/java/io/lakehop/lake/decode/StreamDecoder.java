@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To add a stream format, add a constant to {@code StreamConfig.Syntax} in {@code core/model}.
  * The switch in {@link #of} then fails to compile until it names the format's decoder: a subclass
- * that is listed under {@code permits} and implements {@link #split}. {@code StreamSection} in
- * {@code core/model} reads the format's own config keys, such as {@code delimiter}. Add cases to
- * {@code StreamDecoderTest}, and describe the format in the manual's page on streams.
+ * that is listed under {@code permits} and implements {@link #split}. {@code
+ * StreamConfig.readFormat} in {@code core/model} reads the format's own config keys, such as {@code
+ * delimiter}. Add cases to {@code StreamDecoderTest}, and describe the format in the manual's page
+ * on streams.
  */
 public abstract sealed class StreamDecoder implements RowDecoder
     permits JsonDecoder, DelimitedDecoder {

@@ -92,7 +92,7 @@ public final class KafkaToLake implements Hop {
   public List<String> check(Config config, boolean untilCaughtUp) {
     try (Topics topics = new Topics(config);
         ControlLog log = new ControlLog(new KafkaClients(config));
-        Lake lake = Lakes.toLookAt(config)) {
+        Lake lake = Lakes.openReadOnly(config)) {
       topics.checkControl();
       config.requireLake().stores().forEach(lake::check);
       log.refresh();

@@ -133,7 +133,7 @@ public final class Destinations {
             .flatMap(version -> version.columns().stream())
             .map(column -> HiveNames.of(column.name()))
             .collect(Collectors.toSet());
-    List<String> keys = place.givenKeys();
+    List<String> keys = place.userPartitionKeys();
     return keys.isEmpty() || !columns.containsAll(keys)
         ? HiveOptions.NONE
         : HiveOptions.partitionedBy(

@@ -25,7 +25,7 @@ public final class Lakes {
   }
 
   /** A lake that creates nothing, not even a JDBC catalog's own tables. */
-  public static Lake toLookAt(Config config) {
+  public static Lake openReadOnly(Config config) {
     return open(config.requireLake(), true);
   }
 

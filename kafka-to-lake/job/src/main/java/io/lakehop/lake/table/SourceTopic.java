@@ -8,12 +8,10 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.position.Feed;
-import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -97,20 +95,9 @@ public sealed interface SourceTopic extends Serializable {
 
   /** The topic that a MySQL table would have if hop 1 sent it now, for inspecting lake tables. */
   static SourceTopic unsent(TableSchema now, List<TableSchema> versions, Mode mode) {
-    TableSchema last = versions.isEmpty() ? now : versions.get(versions.size() - 1);
-    // Each column keeps the id that its name had last, since renames are followed by id.
-    int unused =
-        versions.stream()
-            .flatMap(each -> each.columns().stream())
-            .mapToInt(Column::id)
-            .max()
-            .orElse(0);
-    List<Column> columns = new ArrayList<>();
-    for (Column column : now.columns()) {
-      columns.add(
-          column.withId(last.column(column.name()).map(Column::id).orElse(unused + column.id())));
-    }
-    TableSchema schema = now.with(last.version(), List.copyOf(columns));
+    // It keeps the last version's number, since no lake table can have a later one yet.
+    int version = versions.isEmpty() ? now.version() : versions.get(versions.size() - 1).version();
+    TableSchema schema = now.with(version, now.after(versions, name -> name).columns());
     Feed none =
         new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null);
     return Captured.of(mode == Mode.MIRROR ? versions.stream() : Stream.empty(), schema, none);

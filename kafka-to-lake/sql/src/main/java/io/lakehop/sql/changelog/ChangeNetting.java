@@ -35,14 +35,14 @@ final class ChangeNetting implements TableChanges.Listener {
   }
 
   @Override
-  public void gone(StructLike row) {
+  public void deleted(StructLike row) {
     BinaryRowData packed = pack(row);
     gone.merge(packed, 1, Integer::sum);
     count(packed);
   }
 
   @Override
-  public void come(StructLike row) {
+  public void added(StructLike row) {
     if (gone.isEmpty()) {
       output.accept(FlinkRows.of(row, columns));
       return;

@@ -8,7 +8,7 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.process.StopSignal;
-import io.lakehop.sql.derive.DerivedTables.Manner;
+import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.net.MalformedURLException;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -29,14 +29,14 @@ public final class DeriveJob {
       throw LakehopException.usage(
           "With --until-caught-up the client ends the jobs, so it must stay. Leave -d out.");
     }
-    Manner manner =
+    RunMode runMode =
         cluster.isDetached()
-            ? Manner.DETACHED
-            : submission.untilCaughtUp() ? Manner.CATCH_UP : Manner.FOLLOW;
+            ? RunMode.DETACHED
+            : submission.untilCaughtUp() ? RunMode.CATCH_UP : RunMode.FOLLOW;
     Consumer<String> progress = System.err::println;
     // A JobManager handles signals itself.
     try (StopSignal stop = cluster.isApplication() ? null : new StopSignal();
-        DerivedTables tables = new DerivedTables(config, cluster, manner, progress)) {
+        DerivedTables tables = new DerivedTables(config, cluster, runMode, progress)) {
       if (tables.run(
               () -> (stop != null && stop.wasGiven()) || Thread.currentThread().isInterrupted())
           && !tables.heldUp().isEmpty()) {

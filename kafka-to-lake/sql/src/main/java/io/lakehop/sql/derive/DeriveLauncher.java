@@ -14,7 +14,7 @@ import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.PlanRepairs;
-import io.lakehop.sql.derive.DerivedTables.Manner;
+import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -33,7 +33,7 @@ final class DeriveLauncher {
   private final DerivedConfig derived;
   private final Lake lake;
   private final Cluster cluster;
-  private final Manner manner;
+  private final RunMode runMode;
   private final Checkpoints checkpoints;
   private final long startedAt = System.currentTimeMillis();
   private @Nullable Long predecessor;
@@ -51,12 +51,13 @@ final class DeriveLauncher {
       @Nullable String afresh,
       DerivedState state) {}
 
-  DeriveLauncher(Config config, DerivedConfig derived, Lake lake, Cluster cluster, Manner manner) {
+  DeriveLauncher(
+      Config config, DerivedConfig derived, Lake lake, Cluster cluster, RunMode runMode) {
     this.config = config;
     this.derived = derived;
     this.lake = lake;
     this.cluster = cluster;
-    this.manner = manner;
+    this.runMode = runMode;
     this.checkpoints =
         Checkpoints.of(config, derived.table(), DerivedTables.checkpointsIn(config, cluster));
   }
@@ -93,7 +94,7 @@ final class DeriveLauncher {
         lake,
         place -> unsettled.contains(place) ? Optional.empty() : source(place),
         cluster.environment(
-            DeriveOptions.of(config, derived.table().toString(), cluster.options(), manner)));
+            DeriveOptions.of(config, derived.table().toString(), cluster.options(), runMode)));
   }
 
   /**
@@ -152,7 +153,7 @@ final class DeriveLauncher {
     Optional<Table> staged =
         table().isPresent()
             ? Optional.empty()
-            : provisioner.conceive(target.destination(), target, false);
+            : provisioner.stage(target.destination(), target, false);
     if (staged.isEmpty()) {
       provisioner.prepare(target.destination(), target);
     }

@@ -2,7 +2,7 @@ package io.lakehop.sql.derive;
 
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.Config;
-import io.lakehop.sql.derive.DerivedTables.Manner;
+import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,19 +49,21 @@ final class DeriveOptions {
   private DeriveOptions() {}
 
   static Configuration toPlan(Config config) {
-    return of(config, "", new Configuration(), Manner.FOLLOW);
+    return of(config, "", new Configuration(), RunMode.FOLLOW);
   }
 
   /** The options that override the cluster's, except for the checkpoint folder. */
-  static Configuration of(Config config, String table, Configuration cluster, Manner manner) {
+  static Configuration of(Config config, String table, Configuration cluster, RunMode runMode) {
 
     Map<String, String> reliedOn = new HashMap<>(RELIED_ON);
     reliedOn.putAll(
         Jobs.pacedBy(
-            manner == Manner.CATCH_UP ? WHILE_CATCHING_UP : config.requireLake().commitInterval()));
+            runMode == RunMode.CATCH_UP
+                ? WHILE_CATCHING_UP
+                : config.requireLake().commitInterval()));
     // A name from the config's flink section would be the same for all jobs.
     reliedOn.put("pipeline.name", config.name() + " derive " + table);
-    if (manner != Manner.DETACHED) {
+    if (runMode != RunMode.DETACHED) {
       // Only DerivedTableRunner can tell whether the checkpoint may be restored.
       reliedOn.put("restart-strategy.type", "disable");
     }

@@ -18,7 +18,7 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.SqlErrors;
 import io.lakehop.sql.derive.DeriveLauncher.Launched;
-import io.lakehop.sql.derive.DerivedTables.Manner;
+import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -47,7 +47,7 @@ final class DerivedTableRunner {
 
   private final DerivedConfig derived;
   private final DeriveLauncher launcher;
-  private final Manner manner;
+  private final RunMode runMode;
   private final DerivedStatusReporter status;
   private final InstantSource clock;
   private @Nullable Launched running;
@@ -66,12 +66,12 @@ final class DerivedTableRunner {
   DerivedTableRunner(
       DerivedConfig derived,
       DeriveLauncher launcher,
-      Manner manner,
+      RunMode runMode,
       DerivedStatusReporter status,
       InstantSource clock) {
     this.derived = derived;
     this.launcher = launcher;
-    this.manner = manner;
+    this.runMode = runMode;
     this.status = status;
     this.clock = clock;
   }
@@ -83,7 +83,7 @@ final class DerivedTableRunner {
 
   /** Acts if something is due. {@code unsettled} are the earlier derived tables to wait for. */
   void tick(Set<LakeTableId> unsettled) {
-    if (isSettled && manner != Manner.FOLLOW) {
+    if (isSettled && runMode != RunMode.FOLLOW) {
       return;
     }
     try {
@@ -121,8 +121,8 @@ final class DerivedTableRunner {
     running = job;
     recomputeReason = null;
     status.launched(job.state());
-    isSettled |= manner == Manner.DETACHED;
-    result = manner == Manner.DETACHED ? null : job.client().getJobExecutionResult();
+    isSettled |= runMode == RunMode.DETACHED;
+    result = runMode == RunMode.DETACHED ? null : job.client().getJobExecutionResult();
   }
 
   /** Polls the running job's table and sources. A brief catalog outage must not stop the job. */
@@ -170,7 +170,7 @@ final class DerivedTableRunner {
     isSettled = true;
     failures = 0;
     unproven = null;
-    if (manner == Manner.CATCH_UP) {
+    if (runMode == RunMode.CATCH_UP) {
       stop();
     }
     DerivedState state =
@@ -179,7 +179,7 @@ final class DerivedTableRunner {
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
             null);
-    status.caughtUp(manner == Manner.CATCH_UP ? state.asFinished() : state);
+    status.caughtUp(runMode == RunMode.CATCH_UP ? state.asFinished() : state);
   }
 
   private void ended(CompletableFuture<JobExecutionResult> end) {
@@ -239,7 +239,7 @@ final class DerivedTableRunner {
         RecomputeRequired.reasonIn(failure).isPresent() && failures < FAILURES_TO_BLOCK
             ? null
             : problem;
-    if (mayPass && manner != Manner.DETACHED && failures < FAILURES_TO_BLOCK) {
+    if (mayPass && runMode != RunMode.DETACHED && failures < FAILURES_TO_BLOCK) {
       status.willTryAgain(derived.table(), problem);
       nextPollAt = clock.instant().plus(pause);
     } else {

@@ -36,13 +36,13 @@ import org.apache.flink.configuration.Configuration;
 public final class DerivedTables implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(100);
 
-  private final Manner manner;
+  private final RunMode runMode;
   private final Lake lake;
   private final DerivedStatusReporter status;
   private final Map<LakeTableId, DerivedTableRunner> runners = new LinkedHashMap<>();
 
   /** How long the process stays with its jobs. */
-  public enum Manner {
+  public enum RunMode {
     FOLLOW,
     /** Until each table has all that its sources held when its job began. */
     CATCH_UP,
@@ -50,7 +50,7 @@ public final class DerivedTables implements AutoCloseable {
     DETACHED
   }
 
-  public DerivedTables(Config config, Cluster cluster, Manner manner, Consumer<String> progress) {
+  public DerivedTables(Config config, Cluster cluster, RunMode runMode, Consumer<String> progress) {
     if (config.derived().isEmpty()) {
       throw LakehopException.usage("The config has no derived tables. Add a `derived` section.");
     }
@@ -58,15 +58,15 @@ public final class DerivedTables implements AutoCloseable {
     if (config.kafka() != null) {
       retireOthers(config);
     }
-    this.manner = manner;
+    this.runMode = runMode;
     this.lake = Lakes.open(config);
     this.status = new DerivedStatusReporter(config, progress);
     for (DerivedConfig derived : config.derived()) {
       try {
         LakeTableId place = DerivedQuery.placeOf(derived, lake);
-        DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, cluster, manner);
+        DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, cluster, runMode);
         DerivedTableRunner runner =
-            new DerivedTableRunner(derived, launcher, manner, status, InstantSource.system());
+            new DerivedTableRunner(derived, launcher, runMode, status, InstantSource.system());
         if (runners.put(place, runner) != null) {
           throw new TableProblem(
               ProblemCode.NAME_TAKEN,
@@ -113,7 +113,7 @@ public final class DerivedTables implements AutoCloseable {
                     "Derived tables keep their state in checkpoints. Set execution.checkpointing.dir in the config's flink section, to a folder that all of the cluster's machines and this one can reach."));
   }
 
-  /** Runs for as long as the {@link Manner} says. Returns false if it was stopped first. */
+  /** Runs for as long as the {@link RunMode} says. Returns false if it was stopped first. */
   public boolean run(BooleanSupplier stop) {
     while (!stop.getAsBoolean()) {
       status.follow();
@@ -125,7 +125,7 @@ public final class DerivedTables implements AutoCloseable {
               unsettled.add(place);
             }
           });
-      if (manner != Manner.FOLLOW && unsettled.isEmpty()) {
+      if (runMode != RunMode.FOLLOW && unsettled.isEmpty()) {
         return true;
       }
       LockSupport.parkNanos(TICK.toNanos());

@@ -215,7 +215,7 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
       own.endsAt(new InputEnd(List.of(steps.held()), true));
     }
     own.commit();
-    own.checkAlarm();
+    own.throwJobFailure();
     Problem problem = own.problem().orElse(null);
     if (problem != null) {
       throw new TableProblem(problem);
@@ -246,7 +246,7 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
       steps
           .filesAfter(lastCheckpoint)
           .forEach(file -> Quietly.close(() -> table.io().deleteFile(file)));
-      Quietly.close(() -> Rebuild.discardIfUnborn(table));
+      Quietly.close(() -> Rebuild.discardIfStaged(table));
     }
     if (ownerContext != null) {
       ownerContext.close(owner == null ? List.of() : List.of(owner));

@@ -28,10 +28,10 @@ class ChangeNettingTest {
             COLUMNS.columns(),
             row -> seen.add(row.getRowKind().shortString() + row.getString(0) + row.getInt(1)));
 
-    netting.gone(row("a", 1));
-    netting.gone(row("b", 2));
-    netting.come(row("a", 1));
-    netting.come(row("b", 3));
+    netting.deleted(row("a", 1));
+    netting.deleted(row("b", 2));
+    netting.added(row("a", 1));
+    netting.added(row("b", 3));
     netting.end();
 
     assertThat(seen).containsExactly("-Db2", "+Ib3");

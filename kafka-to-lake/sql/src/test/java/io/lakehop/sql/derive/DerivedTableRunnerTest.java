@@ -21,7 +21,7 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.DerivedState;
-import io.lakehop.sql.derive.DerivedTables.Manner;
+import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,8 +69,8 @@ class DerivedTableRunnerTest implements Cluster {
     lake = Lakes.open(config);
     status = new DerivedStatusReporter(config, line -> {});
     DerivedConfig derived = config.derived().get(0);
-    DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, this, Manner.FOLLOW);
-    runner = new DerivedTableRunner(derived, launcher, Manner.FOLLOW, status, () -> now);
+    DeriveLauncher launcher = new DeriveLauncher(config, derived, lake, this, RunMode.FOLLOW);
+    runner = new DerivedTableRunner(derived, launcher, RunMode.FOLLOW, status, () -> now);
   }
 
   @AfterEach

@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /** How updates and deletes choose their rows. */
-public enum Keys {
+public enum KeyDistribution {
   UNIFORM,
   /** The n-th newest row is taken 1/n as often as the newest. */
   RECENT,
@@ -15,7 +15,7 @@ public enum Keys {
   private static final long PRIME = 2_147_483_647;
   private static final double LN_2 = Math.log(2);
 
-  public static Keys parse(String text) {
+  public static KeyDistribution parse(String text) {
     return Stream.of(values())
         .filter(keys -> keys.name().equalsIgnoreCase(text.strip()))
         .findFirst()

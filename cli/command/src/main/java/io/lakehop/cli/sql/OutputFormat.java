@@ -7,7 +7,7 @@ import java.util.Locale;
 import org.apache.flink.types.Row;
 
 /** How {@code lakehop sql} prints rows. */
-public enum Format implements Session.Printer {
+public enum OutputFormat implements Session.Printer {
   TABLE,
   /** Puts an apostrophe before text that a spreadsheet would run as a formula. */
   CSV,

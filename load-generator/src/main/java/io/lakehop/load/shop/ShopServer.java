@@ -13,16 +13,16 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, and an account on it that may create a database and write to it. */
-public record Server(String host, int port, String user, String password, Dialer dialer) {
+public record ShopServer(String host, int port, String user, String password, Dialer dialer) {
   /** Opens a connection with these driver options. The benchmark's uses the config's TLS. */
   public interface Dialer {
-    Connection connect(Server server, Map<String, String> options) throws SQLException;
+    Connection connect(ShopServer server, Map<String, String> options) throws SQLException;
   }
 
   private static final int LOGIN_TIMEOUT_MILLIS = 5_000;
   private static final int STATEMENT_TIMEOUT_MILLIS = 600_000;
 
-  public Server {
+  public ShopServer {
     if (!MySqlConfig.isHost(host)) {
       throw LakehopException.usage(
           "The host must be a name or an IP address alone, such as 127.0.0.1, without a port.");
@@ -33,22 +33,22 @@ public record Server(String host, int port, String user, String password, Dialer
   }
 
   /** A server that is reached with the driver's default TLS settings. */
-  public Server(String host, int port, String user, String password) {
-    this(host, port, user, password, Server::dial);
+  public ShopServer(String host, int port, String user, String password) {
+    this(host, port, user, password, ShopServer::dial);
   }
 
-  public Server through(Dialer other) {
-    return new Server(host, port, user, password, other);
+  public ShopServer through(Dialer other) {
+    return new ShopServer(host, port, user, password, other);
   }
 
   /** The config's server, with its own account unless the options of {@code load} name another. */
-  public static Server of(
+  public static ShopServer of(
       MySqlConfig mysql, @Nullable String user, @Nullable String passwordVariable) {
-    return new Server(mysql.host(), mysql.port(), mysql.user(), mysql.password().reveal())
+    return new ShopServer(mysql.host(), mysql.port(), mysql.user(), mysql.password().reveal())
         .as(user, passwordVariable);
   }
 
-  public Server as(@Nullable String other, @Nullable String passwordVariable) {
+  public ShopServer as(@Nullable String other, @Nullable String passwordVariable) {
     String account = requireNonNullElse(other, user);
     String named =
         passwordVariable == null
@@ -59,7 +59,7 @@ public record Server(String host, int port, String user, String password, Dialer
       throw LakehopException.usage(
           "The environment variable that --password-env names is not set. Export the password in a variable, and give that variable's name.");
     }
-    return new Server(host, port, account, named);
+    return new ShopServer(host, port, account, named);
   }
 
   public static String ambientPassword() {

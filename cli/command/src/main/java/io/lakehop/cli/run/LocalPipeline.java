@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a config's hops and derived tables on an embedded Flink, and prints their progress. */
-public final class Pipeline implements AutoCloseable {
+public final class LocalPipeline implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(200);
 
   private final Config config;
@@ -35,16 +35,16 @@ public final class Pipeline implements AutoCloseable {
   private final Runnable onSubmit;
   private volatile int derivedBehind;
 
-  public Pipeline(Config config) throws IOException {
+  public LocalPipeline(Config config) throws IOException {
     this(config, config.lake() != null);
   }
 
-  public Pipeline(Config config, boolean withDerived) throws IOException {
+  public LocalPipeline(Config config, boolean withDerived) throws IOException {
     this(config, withDerived, () -> {});
   }
 
   /** {@code onSubmit} runs each time that the job of a hop has been submitted. */
-  public Pipeline(Config config, boolean withDerived, Runnable onSubmit) throws IOException {
+  public LocalPipeline(Config config, boolean withDerived, Runnable onSubmit) throws IOException {
     this.config = config;
     this.onSubmit = onSubmit;
     this.derives = withDerived && !config.derived().isEmpty();
@@ -80,7 +80,7 @@ public final class Pipeline implements AutoCloseable {
   private void keepDeriving(BooleanSupplier stop) {
     while (!stop.getAsBoolean()) {
       try {
-        derive(DerivedTables.Manner.FOLLOW, stop);
+        derive(DerivedTables.RunMode.FOLLOW, stop);
       } catch (LakehopException e) {
         if (e.fault() == LakehopException.Fault.USAGE) {
           throw e;
@@ -108,9 +108,9 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private boolean derive(DerivedTables.Manner manner, BooleanSupplier stop) {
+  private boolean derive(DerivedTables.RunMode runMode, BooleanSupplier stop) {
     Consumer<String> lines = System.err::println;
-    try (DerivedTables deriver = new DerivedTables(config, flink, manner, lines)) {
+    try (DerivedTables deriver = new DerivedTables(config, flink, runMode, lines)) {
       boolean finished = deriver.run(stop);
       derivedBehind = deriver.heldUp().size();
       return finished;
@@ -127,7 +127,7 @@ public final class Pipeline implements AutoCloseable {
       return false;
     }
     return (config.lake() == null || run(null, startHopTwo(true), stop))
-        && (!derives || derive(DerivedTables.Manner.CATCH_UP, stop));
+        && (!derives || derive(DerivedTables.RunMode.CATCH_UP, stop));
   }
 
   /** Prints what the run did, and says whether no table is blocked. */

@@ -40,7 +40,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
  * <p>The SDK's exceptions stay unchecked on purpose. Iceberg would take an IOException to mean that
  * a table does not exist, or that a commit surely failed and its files can be deleted.
  */
-public final class Bucket extends FileSystem {
+public final class S3BucketFileSystem extends FileSystem {
   private static final Pattern SURELY_A_FILE =
       Pattern.compile("[^=]*\\.(avro|gz|json|parquet|temp|text)|_SUCCESS");
 

@@ -10,11 +10,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class KeysTest {
+class KeyDistributionTest {
   private static final int ROWS = 100;
   private static final int DRAWS = 400_000;
 
-  private static long[] counts(Keys keys, int rows) {
+  private static long[] counts(KeyDistribution keys, int rows) {
     SplittableRandom random = new SplittableRandom(1);
     long[] counts = new long[rows];
     IntStream.range(0, DRAWS).forEach(draw -> counts[(int) keys.draw(random, rows, ROWS)]++);
@@ -23,7 +23,7 @@ class KeysTest {
 
   @Test
   void theNthNewestRowIsTakenOneNthAsOftenAsTheNewest() {
-    long[] counts = counts(Keys.RECENT, ROWS);
+    long[] counts = counts(KeyDistribution.RECENT, ROWS);
 
     for (int n : new int[] {2, 3, 10, ROWS}) {
       assertThat(counts[ROWS - n] * n).isCloseTo(counts[ROWS - 1], withinPercentage(8));
@@ -32,9 +32,9 @@ class KeysTest {
 
   @Test
   void zipfsHotRowsAreScatteredAndStayAsTheTableGrows() {
-    assertThat(LongStream.of(counts(Keys.ZIPF, ROWS)).min().orElseThrow()).isPositive();
-    assertThat(hottest(counts(Keys.ZIPF, ROWS)))
-        .isEqualTo(hottest(counts(Keys.ZIPF, 3 * ROWS)))
+    assertThat(LongStream.of(counts(KeyDistribution.ZIPF, ROWS)).min().orElseThrow()).isPositive();
+    assertThat(hottest(counts(KeyDistribution.ZIPF, ROWS)))
+        .isEqualTo(hottest(counts(KeyDistribution.ZIPF, 3 * ROWS)))
         .isNotEqualTo(List.of(0, 1, 2, 3));
   }
 

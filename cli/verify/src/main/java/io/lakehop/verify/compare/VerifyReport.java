@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param repaired the tables that differed, and are equal after a repair
  * @param awaitingRepair the tables whose repair waits for the pipeline to run
  */
-public record Verdicts(
+public record VerifyReport(
     boolean equal,
     @Nullable String stopped,
     List<Table> tables,
@@ -137,9 +137,9 @@ public record Verdicts(
     }
   }
 
-  static Verdicts of(List<Table> tables, @Nullable String stopped, List<String> repaired) {
+  static VerifyReport of(List<Table> tables, @Nullable String stopped, List<String> repaired) {
     boolean equal = tables.stream().allMatch(Table::isEqual);
-    return new Verdicts(equal, stopped, tables, repaired, List.of());
+    return new VerifyReport(equal, stopped, tables, repaired, List.of());
   }
 
   static String result(@Nullable Problem problem, long wrong, long unconfirmed) {

@@ -1,4 +1,4 @@
-package io.lakehop.cli;
+package io.lakehop.flink.local;
 
 import io.lakehop.model.config.Config;
 import java.lang.reflect.Method;
@@ -8,11 +8,11 @@ import java.util.List;
  * Puts {@code lake.jars} on this process's class path, as Flink does for a job on a cluster. A
  * child class loader would not work, since Hadoop, Iceberg and JDBC each use a different loader.
  */
-final class UserJars {
+public final class UserJars {
   private UserJars() {}
 
   /** Uses the JVM's hook for Java agents, whose package the {@code lakehop} script opens. */
-  static void addFor(Config config) {
+  public static void addFor(Config config) {
     List<String> jars = config.lake() == null ? List.of() : config.lake().jars();
     ClassLoader system = ClassLoader.getSystemClassLoader();
     try {

@@ -11,15 +11,15 @@ import java.util.stream.Stream;
  * @param tables how many tables the orders are spread over
  * @param rowBytes an order's approximate size, reached by padding its note; 0 for no padding
  */
-public record Shape(int tables, int rowBytes) {
-  public static final Shape USUAL = new Shape(1, 0);
+public record ShopShape(int tables, int rowBytes) {
+  public static final ShopShape USUAL = new ShopShape(1, 0);
 
   private static final int NATURAL_BYTES = 150;
   private static final int BYTES_WITHOUT_NOTE = 130;
   private static final int MOST_TABLES = 1000;
   private static final int MOST_BYTES = 1_000_000;
 
-  public Shape {
+  public ShopShape {
     if (tables < 1 || tables > MOST_TABLES) {
       throw LakehopException.usage(
           "--tables can't be %d. Give 1 to %d.".formatted(tables, MOST_TABLES));

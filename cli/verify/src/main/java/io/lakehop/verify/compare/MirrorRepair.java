@@ -26,16 +26,16 @@ import java.util.stream.Collectors;
  * <p>It first requests a new snapshot, during which changes keep flowing. Rows that another engine
  * wrote survive that, so a table that still differs is then rebuilt.
  */
-public final class Repair {
+public final class MirrorRepair {
   /** A snapshot may take any time. The wait still ends if a hop goes down. */
   private static final Duration PATIENCE = Duration.ofDays(365);
 
-  private Repair() {}
+  private MirrorRepair() {}
 
   /** Returns the verdicts as they are after the repair. */
-  public static Verdicts run(Config config, Verdicts found, Duration patience, int show)
+  public static VerifyReport run(Config config, VerifyReport found, Duration patience, int show)
       throws IOException {
-    Verdicts verdicts = found;
+    VerifyReport verdicts = found;
     for (boolean rebuild : List.of(false, true)) {
       List<TableName> tables;
       try (Lake lake = Lakes.open(config);
@@ -50,7 +50,7 @@ public final class Repair {
         if (!await(config, lake, waiter, tables)) {
           List<String> names = tables.stream().map(TableName::toString).toList();
           String stopped = waiter.stopped().orElseThrow();
-          return new Verdicts(false, stopped, verdicts.tables(), verdicts.repaired(), names);
+          return new VerifyReport(false, stopped, verdicts.tables(), verdicts.repaired(), names);
         }
       }
       verdicts = merged(verdicts, Verifier.verify(config, all -> tables, patience, show));
@@ -59,22 +59,22 @@ public final class Repair {
   }
 
   private static List<TableName> repairable(
-      Verdicts verdicts, List<TableName> mirrored, boolean rebuild) {
+      VerifyReport verdicts, List<TableName> mirrored, boolean rebuild) {
     Set<String> wrong =
         verdicts.tables().stream()
             .filter(table -> needsRepair(table, rebuild))
-            .map(Verdicts.Table::table)
+            .map(VerifyReport.Table::table)
             .collect(Collectors.toSet());
     return mirrored.stream().filter(table -> wrong.contains(table.toString())).toList();
   }
 
-  private static boolean needsRepair(Verdicts.Table table, boolean rebuild) {
+  private static boolean needsRepair(VerifyReport.Table table, boolean rebuild) {
     boolean resyncHelps =
         table.problem() != null
             && table.problem().code().needsResync()
-            && (!rebuild || table.result().equals(Verdicts.NOT_COMPARED));
-    return table.source().equals(Verdicts.MYSQL)
-        && (table.result().equals(Verdicts.DIFFERS) || resyncHelps);
+            && (!rebuild || table.result().equals(VerifyReport.NOT_COMPARED));
+    return table.source().equals(VerifyReport.MYSQL)
+        && (table.result().equals(VerifyReport.DIFFERS) || resyncHelps);
   }
 
   private static boolean await(
@@ -92,20 +92,20 @@ public final class Repair {
     }
   }
 
-  private static Verdicts merged(Verdicts before, Verdicts again) {
-    Map<String, List<Verdicts.Table>> tables = new TreeMap<>(byName(before));
+  private static VerifyReport merged(VerifyReport before, VerifyReport again) {
+    Map<String, List<VerifyReport.Table>> tables = new TreeMap<>(byName(before));
     tables.putAll(byName(again));
     Set<String> repaired = new TreeSet<>(before.repaired());
-    for (List<Verdicts.Table> targets : byName(again).values()) {
-      if (targets.stream().allMatch(Verdicts.Table::isEqual)) {
+    for (List<VerifyReport.Table> targets : byName(again).values()) {
+      if (targets.stream().allMatch(VerifyReport.Table::isEqual)) {
         repaired.add(targets.get(0).table());
       }
     }
-    List<Verdicts.Table> all = tables.values().stream().flatMap(List::stream).toList();
-    return Verdicts.of(all, again.stopped(), List.copyOf(repaired));
+    List<VerifyReport.Table> all = tables.values().stream().flatMap(List::stream).toList();
+    return VerifyReport.of(all, again.stopped(), List.copyOf(repaired));
   }
 
-  private static Map<String, List<Verdicts.Table>> byName(Verdicts verdicts) {
-    return verdicts.tables().stream().collect(Collectors.groupingBy(Verdicts.Table::table));
+  private static Map<String, List<VerifyReport.Table>> byName(VerifyReport verdicts) {
+    return verdicts.tables().stream().collect(Collectors.groupingBy(VerifyReport.Table::table));
   }
 }
