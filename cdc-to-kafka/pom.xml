@@ -11,6 +11,7 @@
   <description>Hop 1's main class and its jar.</description>
 
   <properties>
+    <lakehop.mainClass>io.lakehop.cdc.CdcToKafkaJob</lakehop.mainClass>
     <lakehop.allowedModules>io.lakehop:core-*, io.lakehop:cdc-to-kafka-*</lakehop.allowedModules>
     <lakehop.bannedLibraries>org.apache.iceberg</lakehop.bannedLibraries>
   </properties>
@@ -47,44 +48,11 @@
             </goals>
             <configuration>
               <skip>${lakehop.skipJobJars}</skip>
-              <outputFile>${project.build.directory}/cdc-to-kafka.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <exclude>org.slf4j:*</exclude>
                 </excludes>
               </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/*.SF</exclude>
-                    <exclude>META-INF/*.DSA</exclude>
-                    <exclude>META-INF/*.RSA</exclude>
-                    <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>*log4j*.properties</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.lakehop.cdc.CdcToKafkaJob</mainClass>
-                  <manifestEntries>
-                    <Multi-Release>true</Multi-Release>
-                  </manifestEntries>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>NOTICE</resource>
-                </transformer>
-              </transformers>
             </configuration>
           </execution>
         </executions>

@@ -11,6 +11,7 @@
   <description>Hop 2's main class and its jar.</description>
 
   <properties>
+    <lakehop.mainClass>io.lakehop.lake.KafkaToLakeJob</lakehop.mainClass>
     <lakehop.allowedModules>io.lakehop:core-*, io.lakehop:kafka-to-lake-*</lakehop.allowedModules>
     <lakehop.bannedLibraries>com.mysql</lakehop.bannedLibraries>
   </properties>
@@ -47,8 +48,6 @@
             </goals>
             <configuration>
               <skip>${lakehop.skipJobJars}</skip>
-              <outputFile>${project.build.directory}/kafka-to-lake.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <exclude>org.slf4j:*</exclude>
@@ -56,19 +55,7 @@
                   <exclude>com.github.luben:zstd-jni</exclude>
                 </excludes>
               </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/*.SF</exclude>
-                    <exclude>META-INF/*.DSA</exclude>
-                    <exclude>META-INF/*.RSA</exclude>
-                    <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>*log4j*.properties</exclude>
-                  </excludes>
-                </filter>
+              <filters combine.children="append">
                 <filter>
                   <!-- Services that Iceberg never calls, and native code for rare platforms. -->
                   <artifact>org.apache.iceberg:iceberg-aws-bundle</artifact>
@@ -84,23 +71,6 @@
                   </excludes>
                 </filter>
               </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.lakehop.lake.KafkaToLakeJob</mainClass>
-                  <manifestEntries>
-                    <Multi-Release>true</Multi-Release>
-                  </manifestEntries>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>NOTICE</resource>
-                </transformer>
-              </transformers>
             </configuration>
           </execution>
         </executions>

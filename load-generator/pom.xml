@@ -11,6 +11,7 @@
   <description>Seeded workloads for MySQL and Kafka.</description>
 
   <properties>
+    <lakehop.mainClass>io.lakehop.load.LoadCommand</lakehop.mainClass>
     <lakehop.allowedModules>io.lakehop:core-model, io.lakehop:core-kafka, io.lakehop:local-stack</lakehop.allowedModules>
     <lakehop.bannedLibraries>org.apache.flink, org.apache.iceberg</lakehop.bannedLibraries>
   </properties>
@@ -91,31 +92,6 @@
             <goals>
               <goal>shade</goal>
             </goals>
-            <configuration>
-              <!-- With its own file name, the runnable jar does not replace the module's. -->
-              <outputFile>${project.build.directory}/load-generator.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>**/module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.lakehop.load.LoadCommand</mainClass>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>LICENSE</resource>
-                </transformer>
-              </transformers>
-            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -6,8 +6,6 @@ import io.lakehop.bench.BenchSizes;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Scenario;
 import io.lakehop.bench.report.Reports;
-import io.lakehop.flink.local.UserJars;
-import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Durations;
 import io.lakehop.model.error.LakehopException;
 import java.io.IOException;
@@ -151,11 +149,6 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
   @Override
   public void startLog(Path log) {
     Logs.start(log);
-  }
-
-  @Override
-  public void addJars(Config config) {
-    UserJars.addFor(config);
   }
 
   @Override

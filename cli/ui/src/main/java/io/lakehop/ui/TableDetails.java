@@ -13,6 +13,8 @@ import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.error.Causes;
+import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param versions the latest first
  * @param failure why the table's files could not be read
- * @param failureCode set if the failure is a table problem, which the page may already show
+ * @param failureCode set if the failure is a known problem, which the page may already show
  */
 record TableDetails(
     List<Version> versions,
@@ -93,7 +95,11 @@ record TableDetails(
       return new TableDetails(versions, iceberg, hive, sql, null, null);
     } catch (IOException | RuntimeException e) {
       ProblemCode code =
-          Causes.find(e, TableProblem.class).map(known -> known.problem().code()).orElse(null);
+          Causes.find(e, TableProblem.class)
+              .map(TableProblem::problem)
+              .or(() -> LakehopException.within(e).map(LakehopException::problem))
+              .map(Problem::code)
+              .orElse(null);
       return new TableDetails(versions, null, null, sql, StatusPoller.messageOf(e), code);
     }
   }

@@ -1,6 +1,6 @@
 package io.lakehop.bench;
 
-import io.lakehop.model.config.Config;
+import io.lakehop.flink.local.UserJars;
 import io.lakehop.model.process.StopSignal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,9 +43,6 @@ public final class Bench {
   public interface Host {
     void startLog(Path log);
 
-    /** Puts the config's {@code lake.jars} on the class path. */
-    void addJars(Config config);
-
     void report(Results results, Path folder) throws IOException;
   }
 
@@ -72,7 +69,7 @@ public final class Bench {
                 "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
         BenchServers servers =
             own == null ? BenchServers.start(names, scenarios.contains(Scenario.HIVE)) : own) {
-      host.addJars(servers.config());
+      UserJars.addFor(servers.config());
       Results results;
       try (var env = new BenchEnvironment(names, servers, options, scenarios, stop::wasGiven)) {
         results = new Bench(env).measure(scenarios);

@@ -1,5 +1,6 @@
 package io.lakehop.stack;
 
+import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -119,15 +121,13 @@ record MySqlRecipe(Path folder, Mysqld mysqld, String password, List<String> ser
   }
 
   Connection connect(int port) throws SQLException {
-    Properties properties = new Properties();
-    properties.setProperty("user", "root");
-    properties.setProperty("password", password);
-    properties.setProperty("characterEncoding", "UTF-8");
-    properties.setProperty("allowPublicKeyRetrieval", "true");
+    Properties properties =
+        MySqlConfig.loginProperties(
+            "root", password, Map.of("maxAllowedPacket", String.valueOf(256 << 20)));
     // On loopback TLS hides nothing, and its handshake makes a connection eight times as slow.
     properties.setProperty(
         "sslMode", serverOptions.contains("--require-secure-transport") ? "REQUIRED" : "DISABLED");
-    properties.setProperty("maxAllowedPacket", String.valueOf(256 << 20));
+
     return DriverManager.getConnection("jdbc:mysql://" + Ports.LOOPBACK + ":" + port, properties);
   }
 }

@@ -132,32 +132,25 @@ final class ChangePublisher implements BinlogListener {
 
   private void sendToMirror(
       RowsEvent event, CapturedTable table, BinlogEncoder encoder, long micros) {
-    List<Header> headers = table.headers(event.operation(), position.get(), micros);
+    BinlogPosition at = position.get();
+    List<Header> headers = table.headers(event.operation(), at, micros);
     event.forEachRow(
         (before, after) -> {
           if (event.operation() == Operation.DELETE) {
-            table.sendDelete(encoder.key(before), position.get(), micros, headers);
+            table.sendDelete(encoder.key(before), at, micros, headers);
             return;
           }
           EncodedRow row = encoder.row(before, after);
           if (event.operation() == Operation.UPDATE && encoder.keyMayDiffer(before, after)) {
             byte[] oldKey = encoder.key(before);
             if (!Arrays.equals(oldKey, row.key())) {
-              table.sendDelete(
-                  oldKey,
-                  position.get(),
-                  micros,
-                  table.headers(Operation.DELETE, position.get(), micros));
-              table.sendInsert(
-                  row,
-                  position.get(),
-                  micros,
-                  table.headers(Operation.INSERT, position.get(), micros));
+              table.sendDelete(oldKey, at, micros, table.headers(Operation.DELETE, at, micros));
+              table.sendInsert(row, at, micros, table.headers(Operation.INSERT, at, micros));
               return;
             }
           }
           if (event.operation() == Operation.INSERT) {
-            table.sendInsert(row, position.get(), micros, headers);
+            table.sendInsert(row, at, micros, headers);
           } else {
             table.sendChange(row, headers);
           }
@@ -166,7 +159,8 @@ final class ChangePublisher implements BinlogListener {
 
   private void sendToChangelog(
       RowsEvent event, CapturedTable table, BinlogEncoder encoder, long micros) {
-    List<Header> headers = table.headers(event.operation(), position.get(), micros);
+    BinlogPosition at = position.get();
+    List<Header> headers = table.headers(event.operation(), at, micros);
     event.forEachRow(
         (before, after) -> {
           if (event.operation() == Operation.INSERT) {
@@ -179,9 +173,8 @@ final class ChangePublisher implements BinlogListener {
           if (row == null || Arrays.equals(old.key(), row.key())) {
             sendWithBefore(table, old, row, headers);
           } else {
-            sendWithBefore(
-                table, old, null, table.headers(Operation.DELETE, position.get(), micros));
-            table.sendChange(row, table.headers(Operation.INSERT, position.get(), micros));
+            sendWithBefore(table, old, null, table.headers(Operation.DELETE, at, micros));
+            table.sendChange(row, table.headers(Operation.INSERT, at, micros));
           }
         });
   }

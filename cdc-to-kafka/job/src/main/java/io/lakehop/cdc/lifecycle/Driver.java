@@ -14,11 +14,30 @@ public interface Driver {
     store(transition.state());
     for (Action action : transition.actions()) {
       if (action instanceof Query query) {
-        fire(query.answer(this));
+        fire(answer(query));
       } else {
         perform(action);
       }
     }
+  }
+
+  private Event answer(Query query) {
+    if (query instanceof Query.ReopenTopic reopen) {
+      return reopenTopic(reopen);
+    } else if (query instanceof Query.Describe describe) {
+      return describe(describe.reload());
+    } else if (query instanceof Query.InspectChangelog inspect) {
+      return inspectChangelog(inspect);
+    } else if (query instanceof Query.InspectSwap swap) {
+      return inspectSwap(swap.position());
+    } else if (query instanceof Query.EstimateRows estimate) {
+      return new Event.Estimated(estimate.reload(), estimateRows());
+    } else if (query instanceof Query.OpenFeed open) {
+      return openFeed(open);
+    } else if (query instanceof Query.MarkEmpty empty) {
+      return markEmpty(empty.position());
+    }
+    return ((Query.Then) query).event();
   }
 
   LifecycleState state();

@@ -89,13 +89,9 @@ public final class KafkaTransaction implements AutoCloseable {
       send(mark);
     }
     if (open) {
-      commit();
+      producer.commitTransaction();
+      open = false;
     }
-  }
-
-  public void commit() {
-    producer.commitTransaction();
-    open = false;
   }
 
   public void abort() {

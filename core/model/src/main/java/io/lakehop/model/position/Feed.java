@@ -45,45 +45,20 @@ public record Feed(
   }
 
   public Feed endingAt(List<Long> offsets) {
-    return new Feed(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        offsets,
-        draft,
-        loaded,
-        backfill);
+    return with(generation, firstOffsets, offsets, draft);
   }
 
   public Feed startingAt(List<Long> offsets, boolean asDraft) {
-    return new Feed(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        offsets,
-        endOffsets,
-        asDraft,
-        loaded,
-        backfill);
+    return with(generation, offsets, endOffsets, asDraft);
   }
 
   public Feed withGeneration(String other) {
+    return with(other, firstOffsets, endOffsets, draft);
+  }
+
+  private Feed with(String id, List<Long> first, List<Long> ends, boolean asDraft) {
     return new Feed(
-        topic,
-        topicId,
-        other,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        endOffsets,
-        draft,
-        loaded,
-        backfill);
+        topic, topicId, id, mode, schemaVersion, first, ends, asDraft, loaded, backfill);
   }
 
   /** How many offsets a reader at the given offsets has left to read. */

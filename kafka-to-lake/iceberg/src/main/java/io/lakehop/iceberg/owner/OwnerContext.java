@@ -8,7 +8,6 @@ import io.lakehop.iceberg.maintenance.SnapshotsInUse;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.model.position.Input;
 import io.lakehop.model.process.Quietly;
-import io.lakehop.model.process.StallWatch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -30,17 +29,6 @@ public record OwnerContext(
     long submittedAt,
     CallPool upkeep,
     InstantSource clock) {
-  public OwnerContext(
-      Lake lake, SnapshotsInUse inUse, Path scratch, Duration pace, long submittedAt) {
-    this(
-        lake,
-        inUse,
-        scratch,
-        pace,
-        submittedAt,
-        new CallPool("upkeep", 1, StallWatch.STALL),
-        InstantSource.system());
-  }
 
   Committer committer(Destination destination, Input input) {
     return new Committer(lake.load(destination.place()), destination, input, scratch, submittedAt);

@@ -6,9 +6,11 @@ import io.lakehop.flink.Hop;
 import io.lakehop.flink.Jobs;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
+import io.lakehop.iceberg.owner.OwnerContext;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.lake.table.Attempt;
+import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.lake.write.PollingOperator;
 import io.lakehop.lake.write.Written;
@@ -24,12 +26,14 @@ import io.lakehop.model.state.JobState;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.SourceSample;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
 /**
  * Commits each table through an {@link IsolatedOwner}. At a checkpoint, all tables with changes
@@ -62,7 +66,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     try {
       shared =
           new IsolatedOwner.Shared(
-              OwnerContexts.open(pipeline, getContainingTask(), submittedAt),
+              ownerContext(pipeline, getContainingTask(), submittedAt),
               new TopicSampler(new KafkaClients(pipeline)),
               new CallPool("commit", THREADS, Call.GRACE),
               new CallPool("publish", PUBLISHERS, StallWatch.STALL));
@@ -71,6 +75,22 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     }
     reporter = new ControlWriter(new KafkaClients(pipeline));
     pollEvery(Duration.ofMillis(500), this::poll);
+  }
+
+  /**
+   * What the table owners of a task share. {@code submittedAt} is when the job was submitted, in
+   * epoch milliseconds.
+   */
+  public static OwnerContext ownerContext(
+      Config pipeline, StreamTask<?, ?> task, long submittedAt) {
+    return new OwnerContext(
+        Lakes.open(pipeline),
+        new DerivedTableSnapshots(pipeline),
+        Jobs.scratch(task.getEnvironment().getTaskManagerInfo().getConfiguration()),
+        pipeline.requireLake().pace(),
+        submittedAt,
+        new CallPool("upkeep", 1, StallWatch.STALL),
+        InstantSource.system());
   }
 
   @Override

@@ -104,7 +104,7 @@ public final class UpsertWriter {
   }
 
   /** Writes the files of all changes since the last flush. */
-  public Changes flush() throws IOException {
+  public synchronized Changes flush() throws IOException {
     KeyList deleted = new KeyList();
     int[] order = keys.orderOfRanks();
     KeyList sorted = keys.in(order);
@@ -171,7 +171,7 @@ public final class UpsertWriter {
   }
 
   /** Drops what was not flushed. */
-  public void abandon() {
+  public synchronized void abandon() {
     files.abandon();
   }
 }

@@ -14,7 +14,7 @@ import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.HeartbeatSender;
-import io.lakehop.lake.commit.OwnerContexts;
+import io.lakehop.lake.commit.CommitOperator;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
@@ -111,7 +111,7 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
   @Override
   public void open() {
     begunAt = new TreeMap<>();
-    ownerContext = OwnerContexts.open(pipeline, getContainingTask(), job.deriverStartedAt);
+    ownerContext = CommitOperator.ownerContext(pipeline, getContainingTask(), job.deriverStartedAt);
     if (pipeline.kafka() != null) {
       heartbeats = new HeartbeatSender(new KafkaClients(pipeline), this::heartbeat);
     }

@@ -105,13 +105,7 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
   private void flush() throws InterruptedException {
     UpsertWriter own = writer;
     if (own != null && own.bufferedBytes() > 0) {
-      output.collect(new StreamRecord<>(new Flushed(call(() -> flush(own)))));
-    }
-  }
-
-  private static Changes flush(UpsertWriter own) throws IOException {
-    synchronized (own) {
-      return own.flush();
+      output.collect(new StreamRecord<>(new Flushed(call(own::flush))));
     }
   }
 
@@ -126,6 +120,16 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
                 throw result.failure(lake, e);
               }
             });
+    try {
+      await(call);
+      return call.result();
+    } finally {
+      // A cancelled job must not leave a flush running, whose files nobody would hear of.
+      call.abandon();
+    }
+  }
+
+  private void await(Call<?> call) throws InterruptedException {
     Problem stall = null;
     while (!call.await(call.waited().plus(Call.GRACE))) {
       if (stall == null) {
@@ -134,14 +138,12 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
           output.collect(new StreamRecord<>(new Waiting(stall)));
         }
       } else if (call.waited().compareTo(Call.PATIENCE) >= 0) {
-        call.abandon();
         throw result.failure(lake, new TableProblem(stall));
       }
     }
     if (stall != null) {
       output.collect(new StreamRecord<>(new Waiting(null)));
     }
-    return call.result();
   }
 
   @Override
@@ -150,14 +152,7 @@ final class ResultWriteOperator extends AbstractStreamOperator<ResultWriteOperat
     UpsertWriter own = writer;
     try {
       if (own != null) {
-        pool.submit(
-                () -> {
-                  synchronized (own) {
-                    own.abandon();
-                  }
-                  return true;
-                })
-            .await(Call.GRACE);
+        pool.closeInBackground(own::abandon).await(Call.GRACE);
       }
     } finally {
       if (pool != null) {
