@@ -289,6 +289,8 @@
       <!-- The formatter check and linter on all code, and the type checks on source. -->
       <id>checks</id>
       <build>
+        <!-- Classes that a plain build has left would count as checked. -->
+        <directory>${project.basedir}/target/checks</directory>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>

@@ -19,7 +19,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Plan plan = Plan.survey(config.read(ConfigReader.partsIn(config.file())));
+    Plan plan = Plan.makeDespiteKafka(config.read(ConfigReader.partsIn(config.file())));
     json.print(plan, () -> PlanText.of(plan));
     plan.throwKafkaRefusal();
     return plan.tables().stream().anyMatch(table -> table.problem() != null) ? 1 : 0;

@@ -3,7 +3,6 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cli.run.LocalPipeline;
-import io.lakehop.lake.job.KafkaToLake;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.FlinkCluster;
@@ -43,7 +42,7 @@ class FlinkApplicationTest {
       List<String> arguments =
           List.of(
               "--job-classname",
-              KafkaToLake.class.getName(),
+              "io.lakehop.lake.KafkaToLakeJob",
               "--jars",
               "local://" + Flink.HOP_2,
               "--",

@@ -147,7 +147,7 @@ class SecuredKafkaTest {
 
     Run check = run(1, "check");
     assertThat(check.err()).contains("denied access");
-    KafkaNeeds needs = Plan.survey(both).kafkaNeeds();
+    KafkaNeeds needs = Plan.makeDespiteKafka(both).kafkaNeeds();
     assertThat(check.out())
         .contains(needs.text())
         .containsPattern(

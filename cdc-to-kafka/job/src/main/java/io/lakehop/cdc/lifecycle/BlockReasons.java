@@ -13,8 +13,13 @@ import org.jspecify.annotations.Nullable;
  * <p>To add a reason for a block, first give it a {@link ProblemCode}. If a rule of the lifecycle
  * decides it, word it here and call {@code step.block} in that rule. If a look at MySQL or Kafka
  * finds it, no rule changes: throw a {@code TableProblem} from {@code InformationSchema.define} for
- * a table's own definition, or return the problem from {@code MirrorObstacles} for its
- * surroundings. Both reach the job and {@code check}.
+ * a table's own definition, or return the problem from {@code MirrorObstacles} for the server
+ * around it, under a code of its own unless it hides changes. Both reach the job and {@code check}.
+ * The job looks again at such a block about every minute, because of {@link
+ * LifecycleState#mayClear} and whatever the code says of retries.
+ *
+ * <p>Test a rule in {@code LifecycleTest}. Test a look at the server by a case with a {@code --
+ * blocked} line, such as the acceptance tests' {@code engine_blackhole.sql}.
  */
 public final class BlockReasons {
   private BlockReasons() {}
@@ -34,7 +39,10 @@ public final class BlockReasons {
         Map.of(Problem.REASON, reason));
   }
 
-  /** For a changelog with an obstacle too. The code stays, so that the next start looks again. */
+  /**
+   * Adds advice to resync to a blocked changelog's problem. The code stays, so that the next start
+   * looks again.
+   */
   static Problem gapAfterMending(TableName table, Problem obstacle) {
     return obstacle.withMessage(
         "%s Its changelog then has a gap, so also run %s."

@@ -15,15 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>If the server stores and prints it like an existing {@link Family}, add its name there.
- *       Otherwise add a family, and decide its {@code hasCharset} and {@code canBeZeroDate}.
+ *       Otherwise add a family, and decide its {@code hasCharset}, {@code isInteger} and {@code
+ *       canBeZeroDate}.
  *   <li>Compile. No switch on the family has a default, so the compiler lists the places: {@code
  *       valueType} here, {@code BinlogEncoder}, {@code SnapshotEncoder}, {@code CellHash}, {@code
  *       KeySql}, {@code TypeWidening}, {@code GeneratedColumns}, and {@code MySqlRows} in {@code
  *       cli/verify}.
  *   <li>The compiler can't list two more: {@code ColumnLayout.read}, if the binlog has a new type
- *       number for it, and {@code ColumnReader}, if DDL has synonyms or a default size for it.
- *   <li>Add it to a script in {@code src/test/resources/recorded}, run the tests' {@code Recorder},
- *       and list it in the manual's table of types.
+ *       number for it ({@code BinlogEncoder.fits} pairs a family with the {@code Storage} of the
+ *       same name), and {@code ColumnReader}, if DDL has synonyms or a default size for it.
+ *   <li>Add it to a script in {@code src/test/resources/recorded}, run the tests' {@code Recorder}
+ *       and then {@code RecordedValuesTest}, and list it in docs/reference/formats.md.
  * </ol>
  *
  * @param size the first number in brackets, or 0

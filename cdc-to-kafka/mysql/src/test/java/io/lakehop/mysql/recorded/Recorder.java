@@ -32,15 +32,16 @@ import java.util.TreeMap;
  * statement ends with a semicolon at the end of a line.
  *
  * <p>Use a throwaway server, since the scripts drop the database {@code recorded} and change global
- * settings. Start it with {@code --log-bin=binlog --binlog-format=ROW --server-id=1}, so that no
- * host name gets into the recording, and MySQL 8.4 also with {@code --gtid-mode=ON
- * --enforce-gtid-consistency}. Then, from the repository's root:
+ * settings. {@code lakehop demo --servers-only} starts a MariaDB that will do, and writes its port
+ * and root's password to its folder. Start any other with {@code --log-bin=binlog
+ * --binlog-format=ROW --server-id=1}, so that no host name gets into the recording, and MySQL 8.4
+ * also with {@code --gtid-mode=ON --enforce-gtid-consistency}. Then, from the repository's root:
  *
  * <pre>
  * mvn -q test-compile dependency:build-classpath -pl cdc-to-kafka/mysql -am -Dmdep.outputFile=target/classpath
  * cd cdc-to-kafka/mysql
  * MYSQL_PWD=... java -cp target/classes:target/test-classes:$(cat target/classpath) \
- *     io.lakehop.mysql.recorded.Recorder 127.0.0.1 3306 root src/test/resources/recorded/types.sql
+ *     io.lakehop.mysql.recorded.Recorder 127.0.0.1 PORT root src/test/resources/recorded/types.sql
  * </pre>
  */
 public final class Recorder {
@@ -54,6 +55,10 @@ public final class Recorder {
 
   /** Takes a host, a port, a user with all privileges, and the scripts. */
   public static void main(String[] arguments) throws IOException, SQLException {
+    if (arguments.length < 4) {
+      throw new IllegalArgumentException(
+          "Give HOST PORT USER SCRIPT..., and the password in MYSQL_PWD. Use a throwaway server.");
+    }
     Config config =
         Fixtures.config(
             "host: '%s', port: %s, user: '%s', password: '${MYSQL_PWD}'"

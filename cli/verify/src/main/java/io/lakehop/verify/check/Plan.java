@@ -43,7 +43,7 @@ public record Plan(
 
   /** Makes a plan, and throws for whatever would stop the whole run. */
   public static Plan make(Config config) {
-    Plan plan = survey(config);
+    Plan plan = makeDespiteKafka(config);
     plan.throwKafkaRefusal();
     return plan;
   }
@@ -61,7 +61,7 @@ public record Plan(
   /**
    * Like {@link #make}, but keeps Kafka's refusal, so that what Kafka lacks can be printed first.
    */
-  public static Plan survey(Config config) {
+  public static Plan makeDespiteKafka(Config config) {
     return new Planner(config, false).plan();
   }
 

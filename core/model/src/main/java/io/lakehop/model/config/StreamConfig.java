@@ -13,11 +13,7 @@ import java.util.Set;
 /**
  * An entry under {@code streams}: a topic that others write, and its lake table.
  *
- * <p>To add a format: add a constant to {@link Syntax} and its delimiter rules to {@code
- * readFormat}. Then, in package {@code io.lakehop.lake.decode} of kafka-to-lake/job, write a
- * subclass of {@code StreamDecoder}, permit it there and choose it in {@code StreamDecoder.of}. Add
- * cases to {@code StreamDecoderTest}, and the format to the list in {@code HiveAndStreamConfigTest}
- * and to the manual's page on streams.
+ * <p>The comment of {@code StreamDecoder}, in kafka-to-lake/job, says how to add a format.
  *
  * @param maxRate records per second; 0 for no limit
  * @param idleTimeout after so long without a record, event time follows the clock
@@ -53,7 +49,7 @@ public record StreamConfig(
   /** How records are encoded. JSON ignores the delimiter. */
   public record Format(Syntax syntax, char delimiter) implements Serializable {}
 
-  /** The values of {@code format}. The class comment says how to add one. */
+  /** The values of {@code format}. */
   public enum Syntax {
     JSON,
     TSV,
@@ -107,7 +103,12 @@ public record StreamConfig(
         stream.get("format").required("format: json").value(ValueParsers.oneOf(Syntax.values()));
     Section delimiter = stream.get("delimiter");
     if (!delimiter.isPresent()) {
-      return new Format(syntax, syntax == Syntax.TSV ? '\t' : ',');
+      return new Format(
+          syntax,
+          switch (syntax) {
+            case TSV -> '\t';
+            case CSV, JSON -> ',';
+          });
     }
     if (syntax == Syntax.JSON) {
       throw delimiter.error("JSON has no delimiter. Remove it, or set `format` to csv or tsv.");

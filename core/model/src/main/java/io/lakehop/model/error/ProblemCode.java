@@ -7,9 +7,10 @@ import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
  * the control topic and shown by {@code status --json} and the metrics, so a name never changes.
  *
  * <p>To add a reason: add a constant here, with its scope, whether a retry can help, and the
- * command that fixes it. Throw a {@link TableProblem} with that code where the condition is found,
- * in either hop, and list the code under "Problem codes" in the manual. The control topic, {@code
- * status}, the status page and the metrics need no change.
+ * command that fixes it. Throw a {@link TableProblem} with that code where the condition is found.
+ * In hop 1 the comment of {@code BlockReasons} says where that is. List the code in
+ * docs/reference/problem-codes.md. The control topic, {@code status}, the status page and the
+ * metrics need no change.
  */
 public enum ProblemCode {
   MYSQL_AWAY(Scope.SERVER, Retry.HELPS, Remedy.CHECK),

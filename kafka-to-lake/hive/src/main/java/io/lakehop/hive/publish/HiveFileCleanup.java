@@ -59,7 +59,7 @@ final class HiveFileCleanup {
   /** Deletes the orphan files of crashed writers, at most every ten minutes. */
   void trim(PublishedStateFile published) throws IOException {
     long now = System.currentTimeMillis();
-    if (now - trimmedAt < EVERY.toMillis() || !published.state().isShown()) {
+    if (now - trimmedAt < EVERY.toMillis() || !published.state().isPublished()) {
       return;
     }
     trimmedAt = now;

@@ -63,7 +63,7 @@ public final class HiveView {
     PublishedStateFile file = new PublishedStateFile(ledger, folder);
     for (int attempt = 1; ; attempt++) {
       file.refresh();
-      if (file.state().isShown() || attempt >= MOST_ATTEMPTS) {
+      if (file.state().isPublished() || attempt >= MOST_ATTEMPTS) {
         HiveView view =
             new HiveView(
                 ledger,
@@ -98,7 +98,7 @@ public final class HiveView {
         .filter(
             state ->
                 state.isOf(ledger)
-                    && state.isShown()
+                    && state.isPublished()
                     && state.schemaVersion() >= input.schemaVersion())
         .map(PublishedState::offsets);
   }

@@ -213,7 +213,7 @@ final class MetastoreRegistrar {
     }
     boolean moved =
         !isPartitioned()
-            && (!state.isShown() || !table.getSd().getLocation().equals(tableLocation()));
+            && (!state.isPublished() || !table.getSd().getLocation().equals(tableLocation()));
     if (HiveDefinition.disableAutomation(table.getParameters())
         || moved
         || !stamp().equals(table.getParameters().get(REGISTERED))) {

@@ -135,7 +135,7 @@ public record PublishedState(
   }
 
   /** Whether the files and the metastore match this state. Public, since the JSON has it. */
-  public boolean isShown() {
+  public boolean isPublished() {
     return partitions.stream().noneMatch(partition -> partition.step == Step.SHOW)
         && replaced.stream().allMatch(old -> old.since > 0 && !old.expired);
   }

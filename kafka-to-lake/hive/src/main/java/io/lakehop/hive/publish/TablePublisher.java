@@ -186,7 +186,7 @@ final class TablePublisher {
       steps.moveFiles(before);
       due = true;
     } else if (!checked
-        || !before.isShown()
+        || !before.isPublished()
         || (due && (!before.isAnnounced() || problem != null))) {
       problem = rollForward(commit);
     }
@@ -254,7 +254,7 @@ final class TablePublisher {
             || hasNewRows(snapshot, before);
     HiveLayout layout = commit.layout();
     PendingPartitions pending =
-        hasChanges || !checked || !before.isShown()
+        hasChanges || !checked || !before.isPublished()
             ? PendingPartitions.of(hive, destination, ledger, snapshot, before, layout)
             : null;
     boolean isRefused = !rebuilt && hasRefusedValues(before);
@@ -324,7 +324,7 @@ final class TablePublisher {
    * forward. A run that could not probe the metastore's charset stores such a state.
    */
   private boolean hasRefusedValues(PublishedState state) {
-    return !state.isShown()
+    return !state.isPublished()
         && state.partitions().stream()
             .anyMatch(
                 each ->
@@ -375,7 +375,7 @@ final class TablePublisher {
 
   private void show(@Nullable Problem problem) {
     PublishedState state = file.state();
-    boolean isNew = state.isOf(ledger) && state.isShown();
+    boolean isNew = state.isOf(ledger) && state.isPublished();
     shown =
         new Shown(
             isNew ? state.offsets() : shown.offsets(),

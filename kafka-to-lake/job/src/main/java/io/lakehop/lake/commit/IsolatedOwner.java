@@ -346,15 +346,15 @@ final class IsolatedOwner {
     Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
     LakeState standing =
         own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
-    Problem unproven = target.attempt().unproven();
+    Problem lastProblem = target.attempt().lastProblem();
     if (halted != null || (own != null && own.isOver())) {
       return standing.told(0, halted, writerAt(Stage.HALTED));
     }
-    boolean isOnTrial = own == null || (unproven != null && !own.isProven());
+    boolean isOnTrial = own == null || (lastProblem != null && !own.isProven());
     Problem problem =
         ObjectUtils.firstNonNull(
             stall,
-            isOnTrial ? unproven : null,
+            isOnTrial ? lastProblem : null,
             standing.problem(),
             own == null ? null : own.upkeepProblem());
     return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING));

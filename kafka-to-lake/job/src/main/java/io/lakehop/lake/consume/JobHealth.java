@@ -3,7 +3,7 @@ package io.lakehop.lake.consume;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.commons.lang3.ObjectUtils.max;
 
-import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlState;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.process.StallWatch;
@@ -37,7 +37,7 @@ final class JobHealth {
   private @Nullable Instant assignedAt;
   private Instant committedAt;
   private boolean hasRestarted;
-  private ControlLog.@Nullable Dated<JobState> failure;
+  private ControlState.@Nullable Dated<JobState> failure;
   private Instant failureSeenAt = Instant.MIN;
 
   JobHealth(long submittedAt, Duration pace, boolean bounded, InstantSource clock) {
@@ -95,7 +95,7 @@ final class JobHealth {
    * The report that should follow the job's last on the control topic, if any. A task that knew the
    * cause of a restart has reported it by now.
    */
-  synchronized Optional<JobState> nextReport(Optional<ControlLog.Dated<JobState>> last) {
+  synchronized Optional<JobState> nextReport(Optional<ControlState.Dated<JobState>> last) {
     boolean restarted = hasRestarted;
     hasRestarted = false;
     if (last.isEmpty() || last.get().record().phase() != JobState.Phase.FAILED) {

@@ -40,7 +40,7 @@ final class TableSupervisor {
   private String generation = "";
   private Attempt attempt = Attempt.ONLY;
   private int failures;
-  private @Nullable Problem unproven;
+  private @Nullable Problem lastProblem;
   private @Nullable Feed feed;
   private @Nullable Call<Start> preparing;
   private @Nullable Start reading;
@@ -78,7 +78,7 @@ final class TableSupervisor {
   TableSupervisor(TargetTable.Id id, Context context) {
     this.id = id;
     this.context = context;
-    this.unproven =
+    this.lastProblem =
         last()
             .filter(report -> report.writer() != null && !report.isAt(LakeState.Stage.WRITING))
             .map(LakeState::problem)
@@ -102,13 +102,13 @@ final class TableSupervisor {
     TablePreparation.Discovered now = discovered.get();
     Feed next = now.source().feed();
     if (!next.generation().equals(generation)) {
-      unproven = null;
+      lastProblem = null;
       failures = 0;
     }
     // A stream that has gained a partition keeps its writers.
     if (reading == null || next.mode() != Mode.STREAM || !next.generation().equals(generation)) {
       attempt =
-          new Attempt(context.attemptIds.getAsLong(), context.bounded ? 0 : failures, unproven);
+          new Attempt(context.attemptIds.getAsLong(), context.bounded ? 0 : failures, lastProblem);
     }
     version = found;
     generation = next.generation();
@@ -169,15 +169,15 @@ final class TableSupervisor {
     }
     if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
-      unproven = requireNonNullElse(report.problem(), Attempt.REPLACED);
-      if (unproven.code().isRetryable()) {
+      lastProblem = requireNonNullElse(report.problem(), Attempt.REPLACED);
+      if (lastProblem.code().isRetryable()) {
         retryLater();
       } else {
-        unproven = null;
+        lastProblem = null;
       }
-    } else if (report.isAt(LakeState.Stage.WRITING) && (failures > 0 || unproven != null)) {
+    } else if (report.isAt(LakeState.Stage.WRITING) && (failures > 0 || lastProblem != null)) {
       failures = 0;
-      unproven = null;
+      lastProblem = null;
       if (attempt.rate() > 0) {
         attempt = attempt.proven();
         context.starts.accept(new Start(start.target.in(attempt), start.offsets));

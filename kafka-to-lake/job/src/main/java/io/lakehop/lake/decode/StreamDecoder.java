@@ -20,12 +20,18 @@ import org.jspecify.annotations.Nullable;
  * Turns a stream's record, which others wrote, into a row. Either every value is converted exactly,
  * or the record is a {@link BadRecord}.
  *
- * <p>To add a stream format, add a constant to {@code StreamConfig.Syntax} in {@code core/model}.
- * The switch in {@link #of} then fails to compile until it names the format's decoder: a subclass
- * that is listed under {@code permits} and implements {@link #split}. {@code
- * StreamConfig.readFormat} in {@code core/model} reads the format's own config keys, such as {@code
- * delimiter}. Add cases to {@code StreamDecoderTest}, and describe the format in the manual's page
- * on streams.
+ * <p>To add a stream format:
+ *
+ * <ol>
+ *   <li>Add a constant to {@code StreamConfig.Syntax} in core/model. The compiler then asks for its
+ *       default delimiter there, and for its decoder in {@link #of}.
+ *   <li>Write that decoder: a subclass that is listed under {@code permits} and implements {@link
+ *       #split}.
+ *   <li>Add cases to {@code StreamDecoderTest}, and the name to the list in {@code
+ *       HiveAndStreamConfigTest}.
+ *   <li>Describe it in docs/reference/stream-formats.md. List it in docs/reference/configuration.md
+ *       and in the command's {@code starter.yaml}.
+ * </ol>
  */
 public abstract sealed class StreamDecoder implements RowDecoder
     permits JsonDecoder, DelimitedDecoder {

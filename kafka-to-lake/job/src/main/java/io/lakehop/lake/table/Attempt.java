@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id grows with each attempt
  * @param failures how many attempts in a row have failed just before this one
- * @param unproven the problem that halted the previous attempt, shown until this one commits
+ * @param lastProblem the problem that halted the previous attempt, shown until this one commits
  */
-public record Attempt(long id, int failures, @Nullable Problem unproven) implements Serializable {
+public record Attempt(long id, int failures, @Nullable Problem lastProblem)
+    implements Serializable {
   /** For a table that is written or inspected outside a running hop. */
   public static final Attempt ONLY = new Attempt(0, 0, null);
 
@@ -51,7 +52,7 @@ public record Attempt(long id, int failures, @Nullable Problem unproven) impleme
    * backlog again and again at the other tables' cost.
    */
   public long rate() {
-    return failures > 1 && unproven != null ? TRIAL_RATE : 0;
+    return failures > 1 && lastProblem != null ? TRIAL_RATE : 0;
   }
 
   public Attempt proven() {

@@ -1,6 +1,5 @@
 package io.lakehop.lake.write;
 
-
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.Changes;

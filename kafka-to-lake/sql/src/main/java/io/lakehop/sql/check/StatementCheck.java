@@ -1,6 +1,5 @@
 package io.lakehop.sql.check;
 
-
 import io.lakehop.model.error.TableProblem;
 import java.util.List;
 import org.apache.flink.table.api.TableEnvironment;

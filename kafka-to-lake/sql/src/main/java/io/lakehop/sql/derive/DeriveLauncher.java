@@ -102,14 +102,14 @@ final class DeriveLauncher {
    *
    * @param recomputeReason why the checkpoint is useless, if that is known
    * @param request the id of the last resync request, if Kafka has one
-   * @param unproven why the previous job failed, shown until this one has made a step
+   * @param lastProblem why the previous job failed, shown until this one has made a step
    */
   Launched launch(
       DerivedQuery query,
       @Nullable String recomputeReason,
       Optional<String> request,
       DerivedState last,
-      @Nullable Problem unproven)
+      @Nullable Problem lastProblem)
       throws Exception {
 
     Computation held = table().flatMap(Computation::of).orElse(null);
@@ -137,7 +137,7 @@ final class DeriveLauncher {
                 afresh,
                 query.tables().stream().map(table -> table.place().toString()).toList(),
                 afresh == null ? Math.min(now, last.asOf()) : now)
-            .troubled(unproven);
+            .troubled(lastProblem);
     ResultCommitOperator.Job job =
         new ResultCommitOperator.Job(startedAt, UUID.randomUUID().toString());
     StreamExecutionEnvironment environment =

@@ -55,7 +55,7 @@ final class DerivedTableRunner {
   private List<ProjectedScan> sources = List.of();
   private @Nullable LakeTableId awaited;
   private @Nullable String recomputeReason;
-  private @Nullable Problem unproven;
+  private @Nullable Problem lastProblem;
   private boolean hasStepped;
   private boolean isSettled;
   private int failures;
@@ -117,7 +117,7 @@ final class DerivedTableRunner {
     TableName table = derived.table();
     Launched job =
         launcher.launch(
-            query, recomputeReason, status.request(table), status.last(table), unproven);
+            query, recomputeReason, status.request(table), status.last(table), lastProblem);
     running = job;
     recomputeReason = null;
     status.launched(job.state());
@@ -169,7 +169,7 @@ final class DerivedTableRunner {
     hasStepped = true;
     isSettled = true;
     failures = 0;
-    unproven = null;
+    lastProblem = null;
     if (runMode == RunMode.CATCH_UP) {
       stop();
     }
@@ -235,7 +235,7 @@ final class DerivedTableRunner {
                         ProblemCode.JOB_FAILED,
                         "Its job failed: %s Mend its query or its source; it is tried again."
                             .formatted(SqlErrors.explain(failure))));
-    unproven =
+    lastProblem =
         RecomputeRequired.reasonIn(failure).isPresent() && failures < FAILURES_TO_BLOCK
             ? null
             : problem;
