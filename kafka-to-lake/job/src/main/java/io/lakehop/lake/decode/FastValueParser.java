@@ -93,7 +93,7 @@ final class FastValueParser {
   }
 
   private static @Nullable Object floating(ValueType.Kind kind, byte[] bytes, int from, int to) {
-    if (to - from > LONGEST_FLOAT || FlatJsonScanner.endOfNumber(bytes, from, to) != to) {
+    if (to - from > LONGEST_FLOAT || endOfNumber(bytes, from, to) != to) {
       return null;
     }
     String text = new String(bytes, from, to - from, ISO_8859_1);
@@ -102,6 +102,29 @@ final class FastValueParser {
             ? (Number) NumberInput.parseFloat(text, true)
             : (Number) NumberInput.parseDouble(text, true);
     return Double.isInfinite(value.doubleValue()) ? null : value;
+  }
+
+  /** The index after the JSON number at {@code start}, or -1 if there is none. */
+  private static int endOfNumber(byte[] json, int start, int stop) {
+    int first = start < stop && json[start] == '-' ? start + 1 : start;
+    int next = first < stop && json[first] == '0' ? first + 1 : endOfDigits(json, first, stop);
+    if (next >= 0 && next < stop && json[next] == '.') {
+      next = endOfDigits(json, next + 1, stop);
+    }
+    if (next >= 0 && next + 1 < stop && (json[next] | ' ') == 'e') {
+      next =
+          endOfDigits(
+              json, json[next + 1] == '+' || json[next + 1] == '-' ? next + 2 : next + 1, stop);
+    }
+    return next;
+  }
+
+  private static int endOfDigits(byte[] json, int start, int stop) {
+    int next = start;
+    while (next < stop && (char) (json[next] - '0') <= 9) {
+      next++;
+    }
+    return next == start ? -1 : next;
   }
 
   private static long time(StreamColumn column, byte[] bytes, int from, int to) {

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import io.lakehop.lake.decode.FlatJsonScanner.Token;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class JsonDecoder extends StreamDecoder {
   private static final int MOST_EXPECTED = 10_000;
 
   private final Map<String, Integer> indexes = new HashMap<>();
-  private final FlatJsonScanner object = new FlatJsonScanner();
+  private final JsonRecordParser input = new JsonRecordParser();
   private final List<Field> expected = new ArrayList<>();
   private final long[] lastSeenIn;
   private final CdcEnvelopes envelopes;
@@ -50,7 +50,7 @@ final class JsonDecoder extends StreamDecoder {
    * A field of the previous record, which the next likely has at the same index. {@code column} is
    * -1 for an unknown field, and {@code sign} comes from {@link CdcEnvelopes#signOf}.
    */
-  private record Field(byte[] quotedName, int column, int sign) {}
+  private record Field(SerializedString name, int column, int sign) {}
 
   JsonDecoder(StreamConfig stream, Schema table) {
     super(stream, table);
@@ -63,19 +63,22 @@ final class JsonDecoder extends StreamDecoder {
 
   @Override
   boolean decodePlain(byte[] record, StructLike row) {
-    if (!object.open(record, 0, record.length)) {
+    try {
+      return decodeFlat(input.open(record, 0, record.length), row);
+    } catch (IOException | BadRecord e) {
       return false;
     }
+  }
+
+  private boolean decodeFlat(JsonParser parser, StructLike row) throws IOException, BadRecord {
     records++;
     int found = 0;
     int signs = 0;
     int place = 0;
-    for (; !object.isClosed(); place++) {
-      Field field = field(place);
-      Token token = field == null ? Token.OTHER : object.value();
-      if (field == null
-          || token == Token.OTHER
-          || (field.column >= 0 && !take(field.column, token, row))) {
+    for (Field field; (field = field(parser, place)) != null; place++) {
+      JsonToken token = parser.nextToken();
+      if (!token.isScalarValue()
+          || (field.column >= 0 && !take(parser, token, field.column, row))) {
         return false;
       }
       found += field.column >= 0 ? 1 : 0;
@@ -86,20 +89,25 @@ final class JsonDecoder extends StreamDecoder {
         row.set(positions[i], null);
       }
     }
-    return found > 0 && !CdcEnvelopes.mayBeFlat(signs, place);
+    return input.finish(parser) && found > 0 && !CdcEnvelopes.mayBeFlat(signs, place);
   }
 
-  private @Nullable Field field(int place) {
-    if (place < expected.size() && object.skipName(expected.get(place).quotedName)) {
+  private @Nullable Field field(JsonParser parser, int place) throws IOException {
+    if (place >= expected.size()) {
+      parser.nextToken();
+    } else if (parser.nextFieldName(expected.get(place).name)) {
       return expected.get(place);
     }
-    String name = place < MOST_EXPECTED ? object.name() : null;
-    if (name == null) {
+    if (parser.currentToken() != JsonToken.FIELD_NAME || place >= MOST_EXPECTED) {
+      return null;
+    }
+    String name = parser.currentName();
+    if (hasLoneSurrogate(name)) {
       return null;
     }
     Field field =
         new Field(
-            FlatJsonScanner.quoted(name),
+            new SerializedString(name),
             indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1),
             CdcEnvelopes.signOf(name));
     if (place < expected.size()) {
@@ -110,19 +118,17 @@ final class JsonDecoder extends StreamDecoder {
     return field;
   }
 
-  private boolean take(int index, Token token, StructLike row) {
+  private boolean take(JsonParser parser, JsonToken token, int index, StructLike row)
+      throws IOException, BadRecord {
     StreamColumn column = columns.get(index);
     if (lastSeenIn[index] == records
-        || (token == Token.STRING && column.form() == StreamColumn.Form.JSON)) {
+        || (token == JsonToken.VALUE_STRING && column.form() == StreamColumn.Form.JSON)) {
       return false;
     }
     lastSeenIn[index] = records;
-    try {
-      row.set(positions[index], token == Token.NULL ? null : object.cell(column));
-      return true;
-    } catch (BadRecord e) {
-      return false;
-    }
+    row.set(
+        positions[index], token == JsonToken.VALUE_NULL ? null : input.cell(parser, token, column));
+    return true;
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.lakehop.lake.decode;
 
-import io.lakehop.lake.decode.FlatJsonScanner.Token;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.ValueType;
@@ -16,10 +18,9 @@ public final class RowParser {
   /** The position of a column whose values are left out. */
   static final int NOWHERE = -1;
 
-  private final FlatJsonScanner object = new FlatJsonScanner();
+  private final JsonRecordParser input = new JsonRecordParser();
   private final StreamColumn[] columns;
-  private final byte[][] names;
-  private final Token[] tokens;
+  private final SerializedString[] names;
   private final int[] positions;
 
   /** Each column's value goes to the given position of a row. */
@@ -30,52 +31,55 @@ public final class RowParser {
             .toArray(StreamColumn[]::new);
     this.names =
         columns.stream()
-            .map(column -> FlatJsonScanner.quoted(column.name()))
-            .toArray(byte[][]::new);
-    this.tokens = columns.stream().map(column -> tokenOf(column.type())).toArray(Token[]::new);
+            .map(column -> new SerializedString(column.name()))
+            .toArray(SerializedString[]::new);
     this.positions = positions.clone();
   }
 
-  private static Token tokenOf(ValueType type) {
+  private static boolean fits(JsonParser parser, JsonToken token, ValueType type)
+      throws IOException {
     return switch (type.kind()) {
-      case BOOLEAN -> Token.BOOLEAN;
-      case INT, LONG, FLOAT, DOUBLE, DECIMAL -> Token.NUMBER;
-      case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> Token.STRING;
+      case BOOLEAN -> token.isBoolean();
+      case INT, LONG, DECIMAL -> token.isNumeric();
+      case FLOAT, DOUBLE ->
+          token.isNumeric() || List.of("NaN", "Infinity", "-Infinity").contains(parser.getText());
+      case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> token == JsonToken.VALUE_STRING;
     };
   }
 
-  /** Fills a row, whose text values refer to the bytes. A failure's message quotes no value. */
+  /** Fills a row. A failure's message quotes no value. */
   public void parse(byte[] json, int from, int to, StructLike row) throws IOException {
-    if (!object.open(json, from, to)) {
-      throw lacks(0);
+    int i = 0;
+    boolean isWhole;
+    try {
+      JsonParser parser = input.open(json, from, to);
+      while (i < columns.length && read(parser, i, row)) {
+        i++;
+      }
+      isWhole = i == columns.length && parser.nextToken() != null && input.finish(parser);
+    } catch (IOException | BadRecord e) {
+      throw lacks(Math.min(i, columns.length - 1));
     }
-    for (int i = 0; i < columns.length; i++) {
-      Token token =
-          object.skipName(names[i]) || columns[i].name().equals(object.name())
-              ? object.value()
-              : Token.OTHER;
-      if (token == Token.STRING && isFloating(columns[i].type()) && object.isNotFinite()) {
-        token = Token.NUMBER;
-      }
-      if (token != Token.NULL
-          && (positions[i] == NOWHERE ? token == Token.OTHER : token != tokens[i])) {
-        throw lacks(i);
-      }
-      try {
-        if (positions[i] != NOWHERE) {
-          row.set(positions[i], token == Token.NULL ? null : object.cell(columns[i]));
-        }
-      } catch (BadRecord e) {
-        throw lacks(i);
-      }
-    }
-    if (!object.isClosed()) {
-      throw new IOException("it has more than the table's columns");
+    if (!isWhole) {
+      throw i < columns.length ? lacks(i) : new IOException("it has more than the table's columns");
     }
   }
 
-  private static boolean isFloating(ValueType type) {
-    return type.kind() == ValueType.Kind.FLOAT || type.kind() == ValueType.Kind.DOUBLE;
+  private boolean read(JsonParser parser, int column, StructLike row)
+      throws IOException, BadRecord {
+    if (!parser.nextFieldName(names[column])) {
+      return false;
+    }
+    JsonToken token = parser.nextToken();
+    if (positions[column] == NOWHERE) {
+      return token.isScalarValue();
+    }
+    boolean isNull = token == JsonToken.VALUE_NULL;
+    if (!isNull && !fits(parser, token, columns[column].type())) {
+      return false;
+    }
+    row.set(positions[column], isNull ? null : input.cell(parser, token, columns[column]));
+    return true;
   }
 
   private IOException lacks(int column) {
