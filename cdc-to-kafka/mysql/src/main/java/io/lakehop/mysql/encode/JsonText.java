@@ -1,11 +1,11 @@
-package io.lakehop.model.text;
+package io.lakehop.mysql.encode;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Scans the bytes of a JSON string, for hop 1's encoder and hop 2's decoder. */
-public final class JsonText {
+final class JsonText {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101_0101_0101_0101L;
@@ -16,7 +16,7 @@ public final class JsonText {
    * Skips eight bytes at a time, up to a quote, a backslash, a control character or a non-ASCII
    * byte, and returns that index. The caller must check the last few bytes before the end.
    */
-  public static int skipOrdinary(byte[] utf8, int from, int end) {
+  static int skipOrdinary(byte[] utf8, int from, int end) {
     int next = from;
     for (; next + Long.BYTES <= end; next += Long.BYTES) {
       long word = (long) WORDS.get(utf8, next);
