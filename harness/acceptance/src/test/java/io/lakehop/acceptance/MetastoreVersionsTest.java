@@ -21,7 +21,8 @@ class MetastoreVersionsTest {
     Metastore metastore =
         Metastore.start(
             Servers.folder("metastore-" + version),
-            version == 2 ? Servers.METASTORE_2 : Servers.METASTORE_4);
+            version == 2 ? Servers.METASTORE_2 : Servers.METASTORE_4,
+            List.of());
     try (metastore;
         Mirror mirror =
             Mirror.of(

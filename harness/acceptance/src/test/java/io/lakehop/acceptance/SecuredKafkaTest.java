@@ -9,6 +9,7 @@ import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.stack.KafkaBroker;
 import io.lakehop.stack.MySqlServer;
+import io.lakehop.stack.SecuredBroker;
 import io.lakehop.verify.check.KafkaNeeds;
 import io.lakehop.verify.check.Plan;
 import io.lakehop.verify.compare.Verifier;
@@ -78,7 +79,7 @@ class SecuredKafkaTest {
       Files.copy(Certificates.file(name), folder.resolve(name));
     }
     broker =
-        KafkaBroker.startSecured(
+        SecuredBroker.start(
             folder.resolve("kafka"), Certificates.file("server.p12"), Certificates.PASSWORD);
     server = Certificates.startMariaDb("secured-mariadb");
     admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()));
@@ -104,7 +105,7 @@ class SecuredKafkaTest {
   }
 
   private static String kafka(String user, String password, String trust) {
-    return KAFKA.formatted(broker.securedBootstrapServers(), user, password, trust);
+    return KAFKA.formatted(SecuredBroker.bootstrapServers(broker), user, password, trust);
   }
 
   private static Config write(String file, String yaml) throws IOException {

@@ -15,7 +15,7 @@ public final class Compose {
       throws IOException {
     Path json = Files.createTempFile("lakehop-", ".json");
     try {
-      new CondaForge(Machine.current(), progress)
+      new CondaPrograms(progress)
           .compose()
           .withVariables(variables)
           .with("--file", file.toAbsolutePath().toString(), "--profile", "*")

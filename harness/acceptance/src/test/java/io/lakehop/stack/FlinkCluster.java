@@ -77,7 +77,7 @@ public final class FlinkCluster implements AutoCloseable {
   /** Starts the JobManager. The options and all logs are kept in {@code dir}. */
   public static FlinkCluster start(Path dir, Setup setup, Consumer<String> progress) {
     try {
-      Path home = new CondaForge(Machine.current(), progress).flink();
+      Path home = new CondaPrograms(progress).flink();
       return new FlinkCluster(
           dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop(), setup.options()), setup);
     } catch (IOException e) {

@@ -29,7 +29,7 @@ public final class GlueServer implements AutoCloseable {
   }
 
   private static RunningServer.Recipe recipe(Consumer<String> progress) throws IOException {
-    Command python = new CondaForge(Machine.current(), progress).pythonWithMoto();
+    Command python = new CondaPrograms(progress).pythonWithMoto();
     return (ports, readyFile) ->
         python
             .withVariable("AWS_EC2_METADATA_DISABLED", "true")

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A server whose main class is in a Maven module of its own, in a JVM with that module's class
@@ -20,10 +21,18 @@ public final class ModuleServer implements AutoCloseable {
     this.server = server;
   }
 
-  /** A loopback port that clients can be told about long before its server starts. */
+  /**
+   * A loopback port that clients can be told about long before its server starts. It lies below the
+   * ephemeral range, and so stays free, since the system never assigns it.
+   */
   public static int choosePort() {
     try {
-      return Ports.forLater();
+      while (true) {
+        int port = ThreadLocalRandom.current().nextInt(10_000, 32_768);
+        if (Ports.areFree(List.of(port))) {
+          return port;
+        }
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * Installs conda-forge's packages into the cache. On ARM Linux it runs the x86-64 build and its C
@@ -14,9 +13,6 @@ import java.util.stream.Stream;
  */
 record CondaForge(Machine machine, Consumer<String> progress) {
   private static final String MYSQL_VERSION = "8.4.2";
-  private static final String FLINK_VERSION = "1.20.1";
-  private static final String COMPOSE_VERSION = "5.5.1";
-  private static final String MOTO_VERSION = "5.1.22";
 
   Mysqld mySql() throws IOException {
     Path prefix = program("mysql", "MySQL", "mysql-server", MYSQL_VERSION);
@@ -24,34 +20,7 @@ record CondaForge(Machine machine, Consumer<String> progress) {
     return Mysqld.probe(command(prefix, executable), executable);
   }
 
-  Command compose() throws IOException {
-    Path prefix = program("compose", "Docker Compose", "docker-compose", COMPOSE_VERSION);
-    return command(prefix, prefix.resolve("bin/docker-compose"));
-  }
-
-  Command pythonWithMoto() throws IOException {
-    Path prefix = program("moto", "Moto", "moto", MOTO_VERSION);
-    return command(prefix, prefix.resolve("bin/python"));
-  }
-
-  /** The folder that has a distribution's {@code lib} and {@code plugins}, but not its scripts. */
-  Path flink() throws IOException {
-    Cache.Filler filler =
-        (entry, scratch) ->
-            install(
-                "Flink " + FLINK_VERSION,
-                entry,
-                scratch,
-                create -> create.with("--no-deps", "apache-flink-libraries=" + FLINK_VERSION));
-    Path prefix = machine.cache().get("flink-" + FLINK_VERSION, filler);
-    // Where a Python package lands in an environment without Python depends on the installer.
-    try (Stream<Path> found = Files.find(prefix, 4, (path, any) -> path.endsWith("pyflink"))) {
-      return found.findFirst().orElseThrow(() -> new IOException(prefix + " holds no Flink"));
-    }
-  }
-
-  private Path program(String name, String title, String condaPackage, String version)
-      throws IOException {
+  Path program(String name, String title, String condaPackage, String version) throws IOException {
     UnaryOperator<Command> packages =
         create -> forPlatform(create.with(condaPackage + "=" + version));
     Cache.Filler filler =
@@ -67,7 +36,7 @@ record CondaForge(Machine machine, Consumer<String> progress) {
         : create;
   }
 
-  private Command command(Path prefix, Path executable) throws IOException {
+  Command command(Path prefix, Path executable) throws IOException {
     if (!Machine.isArmLinux()) {
       return Command.of(executable);
     }
@@ -88,7 +57,7 @@ record CondaForge(Machine machine, Consumer<String> progress) {
   }
 
   /** Creates an environment at {@code prefix}. {@code packages} adds what to install. */
-  private void install(String title, Path prefix, Path scratch, UnaryOperator<Command> packages)
+  void install(String title, Path prefix, Path scratch, UnaryOperator<Command> packages)
       throws IOException {
     Path installer =
         machine

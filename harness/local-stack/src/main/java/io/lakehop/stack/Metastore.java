@@ -29,11 +29,6 @@ public final class Metastore implements AutoCloseable {
   }
 
   /** Starts the version whose module was built in {@code moduleTarget}. */
-  public static Metastore start(Path dir, Path moduleTarget) {
-    return start(dir, moduleTarget, List.of());
-  }
-
-  /** The same, with extra class path entries. */
   public static Metastore start(Path dir, Path moduleTarget, List<Path> classPath) {
     String name = "The metastore";
     return new Metastore(

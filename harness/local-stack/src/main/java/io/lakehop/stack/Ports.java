@@ -7,7 +7,6 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds free loopback ports. Another process may still take one before its server binds it. */
 final class Ports {
@@ -24,16 +23,6 @@ final class Ports {
       }
     }
     return ports;
-  }
-
-  /** A port below the ephemeral range, which stays free since the system never assigns it. */
-  static int forLater() throws IOException {
-    while (true) {
-      int port = ThreadLocalRandom.current().nextInt(10_000, 32_768);
-      if (areFree(List.of(port))) {
-        return port;
-      }
-    }
   }
 
   static boolean areFree(List<Integer> ports) throws IOException {
