@@ -44,7 +44,8 @@ final class InProcess {
         new LocalPipeline(
             ConfigReader.read(
                 mirror.folder.resolve("lakehop.yaml"), ConfigPart.KAFKA, ConfigPart.LAKE),
-            false)) {
+            false,
+            () -> {})) {
       assertThat(hop2.catchUp(() -> System.nanoTime() > deadline)).as("caught up in time").isTrue();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Values go into the SQL as literals, so that a batch is one string. All text comes from the
  * lists here, and none holds a quote or a backslash.
  */
-public final class ShopRows {
+public record ShopRows(long seed, ShopShape shape) {
   private static final LocalDateTime FIRST_DAY = LocalDate.of(2025, 1, 6).atStartOfDay();
   private static final int WEEK_SECONDS = 7 * 24 * 3600;
   private static final DateTimeFormatter SECONDS =
@@ -44,20 +44,8 @@ public final class ShopRows {
           "Ring twice; the side door is behind the bicycle shed",
           "Deliver after 17:00 on weekdays, or on Saturday morning");
 
-  private final long seed;
-  private final ShopShape shape;
-
   /** The highest ids that an order may refer to. */
   record References(long customers, long products) {}
-
-  public ShopRows(long seed, ShopShape shape) {
-    this.seed = seed;
-    this.shape = shape;
-  }
-
-  public ShopShape shape() {
-    return shape;
-  }
 
   /** Appends a row in parentheses, with its values in the order of the table's columns. */
   StringBuilder appendRow(StringBuilder sql, ShopTable table, long id, References references) {

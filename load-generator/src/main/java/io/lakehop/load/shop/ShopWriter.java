@@ -13,26 +13,15 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One connection, which applies a planner's changes a transaction at a time. */
-final class ShopWriter implements WorkerThreads.Worker {
+record ShopWriter(
+    Connection connection,
+    ChangePlanner planner,
+    ChangeRun run,
+    Function<SQLException, RuntimeException> explain)
+    implements WorkerThreads.Worker {
   private static final int DEADLOCK = 1213;
   private static final int MOST_ATTEMPTS = 100;
   private static final int BATCH_CHARS = 1 << 20;
-
-  private final Connection connection;
-  private final ChangePlanner planner;
-  private final ChangeRun run;
-  private final Function<SQLException, RuntimeException> explain;
-
-  ShopWriter(
-      Connection connection,
-      ChangePlanner planner,
-      ChangeRun run,
-      Function<SQLException, RuntimeException> explain) {
-    this.connection = connection;
-    this.planner = planner;
-    this.run = run;
-    this.explain = explain;
-  }
 
   @Override
   public boolean canGoOn() {

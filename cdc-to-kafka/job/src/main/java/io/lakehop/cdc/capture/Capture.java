@@ -145,7 +145,7 @@ public final class Capture implements AutoCloseable {
                   session,
                   catalog,
                   tables,
-                  new DdlHandler(config, catalog, tables, guard, transaction),
+                  new DdlHandler(config, catalog, tables, tables.lifecycle(), guard, transaction),
                   marks,
                   this::position,
                   log.mark().filter(last -> last.bytesBehind() > 0).isPresent()));

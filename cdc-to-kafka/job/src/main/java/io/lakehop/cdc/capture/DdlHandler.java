@@ -40,31 +40,16 @@ import org.slf4j.LoggerFactory;
  * by its text, at its own place in the binlog, so that schema evolution needs no snapshot however
  * far behind the reader is.
  */
-final class DdlHandler {
+record DdlHandler(
+    Config config,
+    InformationSchema catalog,
+    TableRegistry tables,
+    LifecycleRunner lifecycle,
+    RenamedColumnGuard guard,
+    KafkaTransaction transaction) {
   private static final Logger LOG = LoggerFactory.getLogger(DdlHandler.class);
   private static final Pattern COPY_SETTINGS =
       Pattern.compile("(?i)alter_algorithm|old_alter_table");
-
-  private final Config config;
-  private final InformationSchema catalog;
-  private final TableRegistry tables;
-  private final LifecycleRunner lifecycle;
-  private final RenamedColumnGuard guard;
-  private final KafkaTransaction transaction;
-
-  DdlHandler(
-      Config config,
-      InformationSchema catalog,
-      TableRegistry tables,
-      RenamedColumnGuard guard,
-      KafkaTransaction transaction) {
-    this.config = config;
-    this.catalog = catalog;
-    this.tables = tables;
-    this.lifecycle = tables.lifecycle();
-    this.guard = guard;
-    this.transaction = transaction;
-  }
 
   void follow(LoggedStatement statement, StatementEffect ddl, BinlogPosition position) {
     List<Rename> renames = RenameScanner.scan(statement);

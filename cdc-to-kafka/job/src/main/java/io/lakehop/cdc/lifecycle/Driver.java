@@ -49,7 +49,7 @@ public interface Driver {
 
   Event.TopicReopened reopenTopic(Query.ReopenTopic query);
 
-  /** Answers {@code Described}, {@code Missing}, {@code Locked} or {@code Unfit}. */
+  /** Answers {@code Described}, {@code Missing} or {@code Unfit}. */
   Event.Answer describe(Reload reload);
 
   Event.ChangelogInspected inspectChangelog(Query.InspectChangelog query);

@@ -138,10 +138,8 @@ public sealed interface Event {
 
   record Missing(BinlogPosition at) implements Answer {}
 
-  record Locked(Reload reload, BinlogPosition at, Problem problem) implements Answer {}
-
-  /** The table can't be mirrored as the server has it now. */
-  record Unfit(BinlogPosition at, Problem problem) implements Answer {}
+  /** The table can't be mirrored now. If the cause is a lock, {@code retry} is tried later. */
+  record Unfit(BinlogPosition at, Problem problem, @Nullable Reload retry) implements Answer {}
 
   /** The unfitness is why the table can't be mirrored as the server has it, if that is known. */
   record ChangelogInspected(Reload reload, boolean exists, @Nullable Problem unfitness)

@@ -141,10 +141,8 @@ public final class Lifecycle {
       reloads.described(described);
     } else if (answer instanceof Event.Missing missing) {
       reloads.missing(missing.at());
-    } else if (answer instanceof Event.Locked locked) {
-      reloads.locked(locked);
     } else if (answer instanceof Event.Unfit unfit) {
-      reloads.undescribable(unfit.at(), unfit.problem());
+      reloads.unfit(unfit);
     } else if (answer instanceof Event.ChangelogInspected inspected) {
       reloads.changelogInspected(inspected);
     } else if (answer instanceof Event.SwapInspected inspected) {

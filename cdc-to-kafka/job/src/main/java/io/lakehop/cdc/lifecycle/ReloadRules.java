@@ -15,14 +15,8 @@ import io.lakehop.model.state.TableState.Phase;
  * binlog events before that position are skipped, since the snapshot covers them, and DDL after it
  * is met before any row that it affects. {@link #reread} keeps the definition and skips nothing.
  */
-final class ReloadRules {
+record ReloadRules(Step step) {
   private static final String DROPPED = "It was dropped or renamed in MySQL.";
-
-  private final Step step;
-
-  ReloadRules(Step step) {
-    this.step = step;
-  }
 
   /** Reloads under the server's definition, unless skipping events leaves a gap in a changelog. */
   void redefine(Kind kind, BinlogPosition cause, String reason) {
@@ -118,15 +112,13 @@ final class ReloadRules {
   }
 
   /** DDL up to {@code at} is skipped, since the server's verdict covers it. */
-  void undescribable(BinlogPosition at, Problem problem) {
-    step.skipTo(at);
-    step.block(problem, true);
-  }
-
-  void locked(Event.Locked event) {
-    undescribable(event.at(), event.problem());
-    step.deferred = event.reload();
-    step.emit(Task.RETRY_LATER);
+  void unfit(Event.Unfit event) {
+    step.skipTo(event.at());
+    step.block(event.problem(), true);
+    if (event.retry() != null) {
+      step.deferred = event.retry();
+      step.emit(Task.RETRY_LATER);
+    }
   }
 
   void retryLocked() {

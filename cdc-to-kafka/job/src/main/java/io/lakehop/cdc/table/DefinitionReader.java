@@ -28,28 +28,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers the lifecycle's queries about a table as MySQL has it now. It changes nothing. */
-public final class DefinitionReader {
+public record DefinitionReader(
+    MySqlConfig mysql, MySqlSession session, InformationSchema catalog, RenamedColumnGuard guard) {
   private static final Logger LOG = LoggerFactory.getLogger(DefinitionReader.class);
   private static final Duration LOOK_AHEAD = Duration.ofMinutes(2);
 
-  private final MySqlConfig mysql;
-  private final MySqlSession session;
-  private final InformationSchema catalog;
-  private final RenamedColumnGuard guard;
-
   /** A table's definition as of a position, or null if it has none. */
   record Observation(@Nullable TableDefinition definition, BinlogPosition position) {}
-
-  public DefinitionReader(
-      MySqlConfig mysql,
-      MySqlSession session,
-      InformationSchema catalog,
-      RenamedColumnGuard guard) {
-    this.mysql = mysql;
-    this.session = session;
-    this.catalog = catalog;
-    this.guard = guard;
-  }
 
   /**
    * If the binlog moves meanwhile, a definition counts once it is the same on both sides of a
@@ -87,9 +72,9 @@ public final class DefinitionReader {
     try {
       now = observe(table.name());
     } catch (TableProblem problem) {
-      return new Event.Unfit(before, problem.problem());
+      return new Event.Unfit(before, problem.problem(), null);
     } catch (TableLocked locked) {
-      return new Event.Locked(reload, before, TableLocked.PROBLEM);
+      return new Event.Unfit(before, TableLocked.PROBLEM, reload);
     }
     if (now.definition == null) {
       return new Event.Missing(now.position);

@@ -178,7 +178,7 @@ public final class LifecycleRunner {
     public Event.Answer describe(Reload reload) {
       table.schemaCheck = null;
       Event.Answer answer = definitions.describe(table, reload, found -> definition = found);
-      if (!(answer instanceof Event.Locked)) {
+      if (!(answer instanceof Event.Unfit unfit && unfit.retry() != null)) {
         foreignKeys.forget(table.name());
       }
       return answer;

@@ -164,8 +164,8 @@ class LifecyclePropertiesTest {
       hasUnmarkedGap |= state.isBegunChangelog();
       return switch (random.nextInt(10)) {
         case 0 -> new Event.Missing(position);
-        case 1 -> new Event.Locked(reload, position, Samples.problem(ProblemCode.TABLE_LOCKED));
-        case 2 -> new Event.Unfit(position, Samples.problem(ProblemCode.NO_KEY));
+        case 1 -> new Event.Unfit(position, Samples.problem(ProblemCode.TABLE_LOCKED), reload);
+        case 2 -> new Event.Unfit(position, Samples.problem(ProblemCode.NO_KEY), null);
         default ->
             new Event.Described(
                 reload, position, estimateRows(), !rarely(), rarely(ProblemCode.EXPOSED_COLUMN));

@@ -162,8 +162,8 @@ final class Samples {
         "Described(exposes)",
         new Event.Described(automatic, HERE, 0, true, problem(ProblemCode.EXPOSED_COLUMN)));
     all.put("Missing", new Event.Missing(HERE));
-    all.put("Locked", new Event.Locked(automatic, HERE, problem(ProblemCode.TABLE_LOCKED)));
-    all.put("Unfit", new Event.Unfit(HERE, noKey));
+    all.put("Locked", new Event.Unfit(HERE, problem(ProblemCode.TABLE_LOCKED), automatic));
+    all.put("Unfit", new Event.Unfit(HERE, noKey, null));
     all.put("ChangelogInspected", new Event.ChangelogInspected(automatic, true, null));
     all.put("ChangelogInspected(unfit)", new Event.ChangelogInspected(automatic, true, noKey));
     all.put("ChangelogInspected(gone)", new Event.ChangelogInspected(automatic, false, null));

@@ -18,13 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Applies a table's {@code include}, {@code exclude} and {@code mask} rules to its schema. */
-public final class ColumnMasking {
-  private final Config config;
-
-  public ColumnMasking(Config config) {
-    this.config = config;
-  }
-
+public record ColumnMasking(Config config) {
   /**
    * The schema to send for a table of this definition.
    *

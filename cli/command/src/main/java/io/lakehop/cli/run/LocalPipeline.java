@@ -36,11 +36,7 @@ public final class LocalPipeline implements AutoCloseable {
   private volatile int derivedBehind;
 
   public LocalPipeline(Config config) throws IOException {
-    this(config, config.lake() != null);
-  }
-
-  public LocalPipeline(Config config, boolean withDerived) throws IOException {
-    this(config, withDerived, () -> {});
+    this(config, config.lake() != null, () -> {});
   }
 
   /** {@code onSubmit} runs each time that the job of a hop has been submitted. */

@@ -102,7 +102,7 @@ final class Planner {
   }
 
   private static boolean isDenial(LakehopException failure) {
-    return Causes.find(failure, AuthorizationException.class).isPresent();
+    return Causes.has(failure, AuthorizationException.class);
   }
 
   private Plan refused(LakehopException refusal, @Nullable Preflight preflight, Topics topics) {

@@ -167,7 +167,7 @@ final class IcebergCatalog implements Warehouse {
                 uri == null ? "" : " at " + uri,
                 Causes.summary(failure),
                 SETTING,
-                Causes.find(failure, NoSuchMethodException.class).isPresent()
+                Causes.has(failure, NoSuchMethodException.class)
                     ? "and that the classes which it names are in lake.jars"
                     : "its login, and that its server is running");
     return sqlState(failure).matches("(28|3D|42).*")

@@ -152,6 +152,6 @@ public final class LakeFailures {
   }
 
   private static boolean isAny(Throwable failure, List<Class<? extends Throwable>> types) {
-    return types.stream().anyMatch(type -> Causes.find(failure, type).isPresent());
+    return types.stream().anyMatch(type -> Causes.has(failure, type));
   }
 }

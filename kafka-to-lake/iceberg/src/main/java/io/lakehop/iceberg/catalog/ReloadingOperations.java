@@ -70,7 +70,7 @@ public final class ReloadingOperations extends ForwardingOperations {
     try {
       delegate.commit(base, metadata);
     } catch (CommitFailedException failure) {
-      if (Causes.find(failure, IOException.class).isPresent()) {
+      if (Causes.has(failure, IOException.class)) {
         throw new CommitStateUnknownException(failure);
       }
       if (!hasLanded(base, metadata.currentSnapshot())) {

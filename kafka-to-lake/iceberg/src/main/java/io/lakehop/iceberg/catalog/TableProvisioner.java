@@ -44,16 +44,9 @@ import org.jspecify.annotations.Nullable;
  * only a table that is this pipeline's, is empty or is adopted. It discards rows only from a mirror
  * or a derived table, since those can be built again from their input.
  */
-public final class TableProvisioner {
-
+public record TableProvisioner(Lake lake) {
   private static final int MOST_RETRIES = 5;
   private static final String BEFORE_ADOPT = "before-adopt-";
-
-  private final Lake lake;
-
-  public TableProvisioner(Lake lake) {
-    this.lake = lake;
-  }
 
   /** Finds the table if Lakehop wrote it. Throws a {@link TableProblem} if it is off limits. */
   public Optional<Table> findOwn(Destination wanted) {

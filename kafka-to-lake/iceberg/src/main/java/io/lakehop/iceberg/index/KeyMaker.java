@@ -37,11 +37,7 @@ public final class KeyMaker {
   private final MessageDigest digest;
   private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
-  public KeyMaker(List<Types.NestedField> key) {
-    this(key, false);
-  }
-
-  private KeyMaker(List<Types.NestedField> key, boolean nullable) {
+  KeyMaker(List<Types.NestedField> key, boolean nullable) {
     this.nullable = nullable;
     this.schema = new Schema(key);
     this.width = key.size();

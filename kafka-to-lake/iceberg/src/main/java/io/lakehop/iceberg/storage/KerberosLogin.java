@@ -146,7 +146,7 @@ final class KerberosLogin {
     String start = "%s (%s). ".formatted(what, Causes.summary(cause).strip());
     return Stream.of(
                 SocketException.class, SocketTimeoutException.class, UnknownHostException.class)
-            .anyMatch(type -> Causes.find(cause, type).isPresent())
+            .anyMatch(type -> Causes.has(cause, type))
         ? LakehopException.outage(
             ProblemCode.LAKE_AWAY, start + "Check that the KDC of krb5.conf is running.", cause)
         : LakehopException.setup(

@@ -118,7 +118,7 @@ public final class StorageCheck {
     return "Check %s, and that its server is running. %s"
         .formatted(
             setting,
-            Causes.find(failure, UnknownHostException.class).isPresent()
+            Causes.has(failure, UnknownHostException.class)
                 ? "An HDFS nameservice needs lake.hadoop-conf-dir."
                 : "Its settings come from lake.hadoop-conf-dir and lake.hadoop.");
   }

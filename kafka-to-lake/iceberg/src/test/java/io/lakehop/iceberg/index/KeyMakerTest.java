@@ -47,7 +47,7 @@ class KeyMakerTest {
 
   @Test
   void columnsDoNotRunTogether() throws IOException {
-    KeyMaker keys = new KeyMaker(SCHEMA.columns());
+    KeyMaker keys = new KeyMaker(SCHEMA.columns(), false);
     GenericRecord row = GenericRecord.create(SCHEMA);
     assertThat(keys.of(row.copy("a", "xy", "b", "")))
         .isNotEqualTo(keys.of(row.copy("a", "x", "b", "y")))

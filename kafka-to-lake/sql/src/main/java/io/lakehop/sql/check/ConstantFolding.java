@@ -26,15 +26,9 @@ import org.jspecify.annotations.Nullable;
  * the class in Flink's cache of compiled code, and calls again. It uses reflection because the
  * planner's types belong to another class loader.
  */
-final class ConstantFolding implements InvocationHandler {
+record ConstantFolding(Object original) implements InvocationHandler {
   /** The classes already checked. It is also the lock, since all planners share Flink's cache. */
   private static final Set<Class<?>> CHECKED = Collections.newSetFromMap(new WeakHashMap<>());
-
-  private final Object original;
-
-  private ConstantFolding(Object original) {
-    this.original = original;
-  }
 
   static void register(TableEnvironment sql) {
     try {

@@ -39,7 +39,7 @@ public final class SqlErrors {
   /** Explains in one line why a statement of a session failed. */
   public static String ofStatement(Throwable failure) {
     String message = explain(failure);
-    boolean ran = Causes.find(failure, JobExecutionException.class).isPresent();
+    boolean ran = Causes.has(failure, JobExecutionException.class);
     Stream<String> known = REPLACEMENTS.keySet().stream().filter(message::contains);
     return LakehopException.within(failure)
         .map(Throwable::getMessage)

@@ -187,7 +187,7 @@ final class DerivedTableRunner {
     running = null;
     result = null;
     Throwable failure = end.handle((none, cause) -> cause).join();
-    if (failure == null || Causes.find(failure, JobCancellationException.class).isPresent()) {
+    if (failure == null || Causes.has(failure, JobCancellationException.class)) {
       throw LakehopException.setup(
           "The job of %s was stopped or cancelled. Start derive again to go on."
               .formatted(derived.table()));

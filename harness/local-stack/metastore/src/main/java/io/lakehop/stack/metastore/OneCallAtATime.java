@@ -10,13 +10,7 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Iface;
  * Serializes metastore calls. Derby's readers wait for its writers' row locks, so overlapping calls
  * can deadlock, even on different tables, and Derby takes 20 seconds to notice.
  */
-final class OneCallAtATime implements InvocationHandler {
-  private final Iface handler;
-
-  private OneCallAtATime(Iface handler) {
-    this.handler = handler;
-  }
-
+record OneCallAtATime(Iface handler) implements InvocationHandler {
   static Iface around(Iface handler) {
     return (Iface)
         Proxy.newProxyInstance(
