@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Scans the bytes of a JSON string, for hop 1's encoder and hop 2's decoder. */
+/** Finds the bytes of a text that may need an escape in JSON. */
 final class JsonText {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);

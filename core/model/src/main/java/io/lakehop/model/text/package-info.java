@@ -1,5 +1,5 @@
 /**
- * Formats tables, JSON and advice for people, and scans JSON strings. The commands hand it their
- * results to print, and both hops use it for JSON rows.
+ * Formats tables, JSON and advice for people. The commands hand it their results to print, and all
+ * modules use it to word their messages.
  */
 package io.lakehop.model.text;
