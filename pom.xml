@@ -30,6 +30,8 @@
     <module>load-generator</module>
     <module>cli/verify</module>
     <module>cli/ui</module>
+    <module>cli/sql</module>
+    <module>cli/connectors</module>
     <module>cli/command</module>
     <module>cli/tarball</module>
     <module>harness/benchmark</module>
@@ -59,6 +61,8 @@
     <lakehop.bannedLibraries>io.lakehop:none</lakehop.bannedLibraries>
 
     <flink.version>1.20.3</flink.version>
+    <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
+    <flink-hive.version>1.20.1</flink-hive.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
     <hadoop.version>3.4.1</hadoop.version>
     <hive.version>3.1.3</hive.version>

@@ -53,6 +53,24 @@
     </dependency>
     <dependency>
       <groupId>io.lakehop</groupId>
+      <artifactId>cli-sql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- Built with the command, and loaded by SqlClassLoader alone. -->
+    <dependency>
+      <groupId>io.lakehop</groupId>
+      <artifactId>cli-connectors</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.lakehop</groupId>
       <artifactId>load-generator</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -84,11 +102,6 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-runtime</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-planner-loader</artifactId>
       <version>${flink.version}</version>
     </dependency>
     <dependency>

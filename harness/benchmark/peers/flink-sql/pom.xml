@@ -20,7 +20,7 @@
       <!-- It overrides classes of Debezium by name, so it comes first. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-mysql-cdc</artifactId>
-      <version>3.6.0-2.2</version>
+      <version>${flink-cdc.version}</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>
@@ -142,7 +142,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-hive_2.12</artifactId>
-      <version>1.20.1</version>
+      <version>${flink-hive.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

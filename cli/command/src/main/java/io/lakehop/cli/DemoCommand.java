@@ -138,7 +138,7 @@ final class DemoCommand implements Callable<Integer> {
     }
     if (serversOnly) {
       suggestCommands(configFile, folder, "run");
-      stop.await();
+      stop.given().join();
       return 0;
     }
     try (LocalPipeline pipeline = new LocalPipeline(config)) {
@@ -192,7 +192,7 @@ final class DemoCommand implements Callable<Integer> {
     } catch (LakehopException e) {
       System.err.println(
           e.getMessage() + "\nThe demo's pipeline has stopped. Its servers stay up until Ctrl-C.");
-      stop.await();
+      stop.given().join();
     }
   }
 

@@ -8,6 +8,7 @@ import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.flink.local.ScratchFolder;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
+import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.sql.session.Script;
 import io.lakehop.sql.session.Session;
@@ -18,6 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "sql",
     description =
-        "Runs Flink SQL on the lake, with the catalogs iceberg and hive ready: a statement, a file, standard input or a prompt. It needs only the lake section.")
+        "Runs Flink SQL, with Flink's connectors and the catalogs iceberg, hive and kafka ready: a statement, a file, standard input or a prompt.")
 final class SqlCommand implements Callable<Integer> {
   private static final int LONGEST_SCRIPT = 16 << 20;
 
@@ -64,21 +67,39 @@ final class SqlCommand implements Callable<Integer> {
     if (statements != null && file != null) {
       throw LakehopException.usage("Give either SQL or --file.");
     }
-    Config config = option.read(ConfigPart.LAKE).forQueries();
+    Config config = config().forQueries();
+    Supplier<Config> withKafka =
+        !option.isAbsent() && ConfigReader.hasKafka(option.file())
+            ? () -> ConfigReader.read(option.file(), ConfigPart.KAFKA)
+            : null;
     String script =
         statements != null
             ? statements
             : file != null || System.console() == null ? read(file) : null;
     try (ScratchFolder scratch = ScratchFolder.create(config);
-        LocalFlink flink = new LocalFlink(config, scratch.folder());
+        LocalFlink flink = LocalFlink.forQueries(config, scratch.folder());
         Session session =
-            new Session(config, flink, streaming, json ? OutputFormat.JSON : format)) {
+            new Session(config, withKafka, flink, streaming, json ? OutputFormat.JSON : format)) {
       if (script == null) {
         Prompt.run(session);
         return 0;
       }
       return run(session, Script.split(script));
     }
+  }
+
+  /**
+   * The {@code kafka} section is read only for a statement that needs it, and with it its secrets.
+   */
+  private Config config() {
+    if (option.isAbsent()) {
+      System.err.println(
+          "There is no "
+              + option.file()
+              + " here, so the catalogs iceberg, hive and kafka are missing. Name a config with -c.");
+      return option.none();
+    }
+    return ConfigReader.hasLake(option.file()) ? option.read(ConfigPart.LAKE) : option.read();
   }
 
   private static int run(Session session, List<Script.Statement> script) {
@@ -89,7 +110,8 @@ final class SqlCommand implements Callable<Integer> {
     for (Script.Statement statement : script) {
       try {
         if (!session.run(statement)) {
-          return session.isStreaming() ? 0 : 1;
+          session.stopWrites();
+          return session.wasStreaming() ? 0 : 1;
         }
       } catch (Exception | AssertionError | StackOverflowError e) {
         throw LakehopException.setup(
@@ -97,6 +119,11 @@ final class SqlCommand implements Callable<Integer> {
                 + Session.explain(e),
             e);
       }
+    }
+    try {
+      session.awaitWrites();
+    } catch (ExecutionException e) {
+      throw LakehopException.setup(Session.explain(e), e);
     }
     return 0;
   }

@@ -42,7 +42,7 @@ final class UiCommand implements Callable<Integer> {
     try (StopSignal stop = new StopSignal("Stopping.");
         StatusPage page = new StatusPage(config, option.file(), port)) {
       System.out.println("The status page is at " + page.address() + " until Ctrl-C.");
-      stop.await();
+      stop.given().join();
     }
     return 0;
   }

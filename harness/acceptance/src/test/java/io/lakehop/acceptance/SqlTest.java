@@ -130,7 +130,7 @@ class SqlTest {
   void whatWouldChangeAPipelinesTableOrGiveWrongRowsIsRefused() throws Exception {
     Config config = mirror.read();
     try (LocalFlink flink = new LocalFlink(config, mirror.folder);
-        Session session = new Session(config, flink, false, OutputFormat.CSV)) {
+        Session session = new Session(config, null, flink, false, OutputFormat.CSV)) {
       BiConsumer<String, String> refuses =
           (sql, message) ->
               assertThat(
@@ -264,7 +264,7 @@ EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
 
       Config config = live.read();
       try (LocalFlink flink = new LocalFlink(config, live.folder);
-          Session session = new Session(config, flink, false, OutputFormat.CSV)) {
+          Session session = new Session(config, null, flink, false, OutputFormat.CSV)) {
         for (Script.Statement statement :
             Script.split("ALTER TABLE streamed.t RESET ('lakehop.owner'); DROP TABLE streamed.t")) {
           session.run(statement);

@@ -46,7 +46,7 @@ class AnswersTest {
                 .formatted(folder.resolve("warehouse")));
     Config config = ConfigReader.read(file, ConfigPart.LAKE).forQueries();
     flink = new LocalFlink(config, folder);
-    session = new Session(config, flink, false, OutputFormat.RAW_CSV);
+    session = new Session(config, null, flink, false, OutputFormat.RAW_CSV);
     run(
         """
         CREATE TABLE db.t AS SELECT 2 AS id, 4294967298 AS big, CAST(2.5 AS DECIMAL(5, 2)) AS cost,

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Pipeline;
+import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
@@ -24,7 +25,8 @@ record LocalExecutor(MiniCluster cluster, LocalFlink.GraphHook hook)
       throws IOException, IllegalAccessException {
     // Flink SQL submits its jobs itself, so this is the only place to change their graphs.
     return cluster
-        .submitJob(hook.apply((StreamGraph) pipeline).getJobGraph())
+        .submitJob(
+            PipelineExecutorUtils.getJobGraph(hook.apply((StreamGraph) pipeline), options, loader))
         .thenApply(
             job ->
                 new MiniClusterJobClient(

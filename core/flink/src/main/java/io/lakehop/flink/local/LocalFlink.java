@@ -20,6 +20,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -33,8 +34,12 @@ public final class LocalFlink implements Cluster, AutoCloseable {
   private static final int MAX_DEFAULT_PARALLELISM = 4;
   private static final int MANAGED_MEGABYTES_PER_SLOT = 128;
 
+  /** For queries at any useful parallelism, and for the writes that run beside them. */
+  private static final int QUERY_SLOTS = 32;
+
   private final MiniCluster cluster;
   private final int parallelism;
+  private final int slots;
   private final Configuration defaults = new Configuration();
   private final Set<String> announced = new HashSet<>();
 
@@ -45,6 +50,15 @@ public final class LocalFlink implements Cluster, AutoCloseable {
 
   /** Starts a cluster with enough slots for both hops and the derived tables. */
   public LocalFlink(Config config, Path scratch) {
+    this(config, scratch, 0);
+  }
+
+  /** Starts a cluster for {@code lakehop sql}. */
+  public static LocalFlink forQueries(Config config, Path scratch) {
+    return new LocalFlink(config, scratch, QUERY_SLOTS);
+  }
+
+  private LocalFlink(Config config, Path scratch, int leastSlots) {
     defaults.set(
         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
         new org.apache.flink.core.fs.Path(
@@ -74,13 +88,21 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     options.put("pekko.ask.timeout", "2 min");
     int forOneDerived =
         Configuration.fromMap(config.flink().reveal()).get(CoreOptions.DEFAULT_PARALLELISM);
-    int slots = parallelism(config) + 1 + config.derived().size() * forOneDerived;
+    int usualSlots = parallelism(config) + 1 + config.derived().size() * forOneDerived;
+    int slots = Math.max(usualSlots, leastSlots);
     // Managed memory is allocated only when RocksDB, a sort or a join needs it.
-    options.put("taskmanager.memory.managed.size", slots * MANAGED_MEGABYTES_PER_SLOT + " mb");
+    options.put("taskmanager.memory.managed.size", usualSlots * MANAGED_MEGABYTES_PER_SLOT + " mb");
     options.putAll(config.flink().reveal());
     try {
       PrometheusEndpoint.replaceFlinks(options);
       Configuration configuration = Configuration.fromMap(options);
+      // Slots share managed memory evenly, so spare slots must bring their own.
+      configuration.set(
+          TaskManagerOptions.MANAGED_MEMORY_SIZE,
+          configuration
+              .get(TaskManagerOptions.MANAGED_MEMORY_SIZE)
+              .multiply((double) slots / usualSlots));
+      this.slots = slots;
       this.parallelism = parallelism(config);
       configuration.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
       this.cluster =
@@ -101,6 +123,11 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     return Configuration.fromMap(config.flink().reveal())
         .getOptional(CoreOptions.DEFAULT_PARALLELISM)
         .orElse(Math.min(MAX_DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors()));
+  }
+
+  /** The sum of the parallelisms of all jobs that can run at once. */
+  public int slots() {
+    return slots;
   }
 
   @Override

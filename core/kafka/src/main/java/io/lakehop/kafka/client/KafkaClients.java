@@ -82,15 +82,18 @@ public final class KafkaClients {
   public Admin admin() {
     return create(
         Admin::create,
-        Map.of("request.timeout.ms", 30_000, "default.api.timeout.ms", 30_000),
-        Map.of());
+        settings(Map.of("request.timeout.ms", 30_000, "default.api.timeout.ms", 30_000), Map.of()));
   }
 
   /** A consumer of committed records that belongs to no group and never skips an offset. */
   public KafkaConsumer<byte[], byte[]> consumer() {
+    return create(BoundedConsumer::new, consumerSettings());
+  }
+
+  /** The settings of a {@link #consumer}, which may hold secrets. */
+  public Map<String, Object> consumerSettings() {
     long fetchBytes = Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE);
-    return create(
-        BoundedConsumer::new,
+    return settings(
         Map.ofEntries(
             Map.entry("max.poll.records", 20_000),
             Map.entry("fetch.max.wait.ms", 100),
@@ -134,14 +137,10 @@ public final class KafkaClients {
       Map<String, Object> tuning, Map<String, Object> fixed) {
     return create(
         all -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()),
-        tuning,
-        fixed);
+        settings(tuning, fixed));
   }
 
-  private <T> T create(
-      Function<Map<String, Object>, T> factory,
-      Map<String, Object> tuning,
-      Map<String, Object> fixed) {
+  private Map<String, Object> settings(Map<String, Object> tuning, Map<String, Object> fixed) {
     Map<String, Object> all = new HashMap<>(tuning);
     all.put("enable.metrics.push", false);
     all.putAll(config.properties().reveal());
@@ -149,6 +148,10 @@ public final class KafkaClients {
     all.remove("transactional.id");
     all.putAll(fixed);
     all.put("bootstrap.servers", config.bootstrapServers());
+    return all;
+  }
+
+  private <T> T create(Function<Map<String, Object>, T> factory, Map<String, Object> all) {
     try {
       return factory.apply(all);
     } catch (KafkaException e) {

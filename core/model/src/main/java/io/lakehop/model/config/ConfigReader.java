@@ -29,9 +29,13 @@ public final class ConfigReader {
     return unread(file).get("lake").isPresent();
   }
 
+  public static boolean hasKafka(Path file) {
+    return unread(file).get("kafka").isPresent();
+  }
+
   /** Reads the lake's part, and Kafka's too if the file has one. */
   public static Config readWithLake(Path file) {
-    return unread(file).get("kafka").isPresent()
+    return hasKafka(file)
         ? read(file, ConfigPart.LAKE, ConfigPart.KAFKA)
         : read(file, ConfigPart.LAKE);
   }

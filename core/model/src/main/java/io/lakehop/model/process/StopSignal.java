@@ -4,7 +4,7 @@ import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * While open, turns the first Ctrl-C or SIGTERM into a request to stop, and the second into an
@@ -13,7 +13,7 @@ import java.util.concurrent.CountDownLatch;
 public final class StopSignal implements AutoCloseable {
   private static final int INTERRUPTED = 130;
 
-  private final CountDownLatch given = new CountDownLatch(1);
+  private final CompletableFuture<Boolean> given = new CompletableFuture<>();
   private final Map<String, Object> previousHandlers = new HashMap<>();
 
   private final String message;
@@ -40,15 +40,16 @@ public final class StopSignal implements AutoCloseable {
       Runtime.getRuntime().halt(INTERRUPTED);
     }
     System.err.println(message);
-    given.countDown();
+    given.complete(true);
   }
 
   public boolean wasGiven() {
-    return given.getCount() == 0;
+    return given.isDone();
   }
 
-  public void await() throws InterruptedException {
-    given.await();
+  /** Completes when the signal is given. */
+  public CompletableFuture<?> given() {
+    return given.copy();
   }
 
   @Override

@@ -76,6 +76,11 @@ public final class HiveWarehouse implements Warehouse {
     return "Hive metastore at " + metastore.address();
   }
 
+  /** The Hadoop settings through which the tables' folders are reached. */
+  public Configuration hadoop() {
+    return hadoop;
+  }
+
   public MetastoreClient metastore() {
     return metastore;
   }

@@ -134,7 +134,7 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
   }
 
   /** Adds an underscore to an Iceberg metadata column's name, such as _pos, or Spark would fail. */
-  static String nameOf(TableSchema table, String column) {
+  public static String nameOf(TableSchema table, String column) {
     if (!MetadataColumns.isMetadataColumn(column)) {
       return column;
     }

@@ -1,6 +1,5 @@
 package io.lakehop.lake.consume;
 
-import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.schema.Mode;
@@ -10,7 +9,6 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Headers;
 
 /**
  * A table's position in one partition. It holds records back while the rate limit is used up, and
@@ -59,22 +57,9 @@ final class PartitionCursor {
     Mode mode = target.feed().mode();
     List<TopicRecord> changes = new ArrayList<>(records.size());
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      int version = mode == Mode.STREAM ? 0 : RowHeaders.schemaVersion(record.headers());
-      TopicRecord.Event event = mode == Mode.CHANGELOG ? event(record.headers()) : null;
-      changes.add(
-          new TopicRecord(
-              record.offset(), record.timestamp(), version, record.key(), record.value(), event));
+      changes.add(TopicRecord.of(record, mode));
     }
     held = changes;
-  }
-
-  private static TopicRecord.Event event(Headers headers) {
-    return new TopicRecord.Event(
-        RowHeaders.text(headers, RowHeaders.OPERATION),
-        RowHeaders.text(headers, RowHeaders.POSITION),
-        RowHeaders.text(headers, RowHeaders.TIME),
-        RowHeaders.text(headers, RowHeaders.MICROS),
-        RowHeaders.bytes(headers, RowHeaders.BEFORE));
   }
 
   /** Releases the held records that the schema version and the rate limit allow. */

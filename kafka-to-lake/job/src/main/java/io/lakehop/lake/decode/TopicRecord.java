@@ -1,7 +1,10 @@
 package io.lakehop.lake.decode;
 
 import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.model.schema.Mode;
 import java.io.Serializable;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,23 @@ public record TopicRecord(
     byte @Nullable [] value,
     @Nullable Event event)
     implements Serializable {
+  /** A record of a topic that feeds a table of this mode. */
+  public static TopicRecord of(ConsumerRecord<byte[], byte[]> record, Mode mode) {
+    int version = mode == Mode.STREAM ? 0 : RowHeaders.schemaVersion(record.headers());
+    Event event = mode == Mode.CHANGELOG ? event(record.headers()) : null;
+    return new TopicRecord(
+        record.offset(), record.timestamp(), version, record.key(), record.value(), event);
+  }
+
+  private static Event event(Headers headers) {
+    return new Event(
+        RowHeaders.text(headers, RowHeaders.OPERATION),
+        RowHeaders.text(headers, RowHeaders.POSITION),
+        RowHeaders.text(headers, RowHeaders.TIME),
+        RowHeaders.text(headers, RowHeaders.MICROS),
+        RowHeaders.bytes(headers, RowHeaders.BEFORE));
+  }
+
   public long bytes() {
     return length(key) + length(value) + (event == null ? 0 : length(event.before()));
   }

@@ -35,11 +35,11 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** The metastore as a read-only Flink SQL catalog, for the Hive tables that pipelines write. */
-final class HiveSqlCatalog extends GenericInMemoryCatalog {
+public final class HiveSqlCatalog extends GenericInMemoryCatalog {
   private final Config config;
   private final Lake lake;
 
-  HiveSqlCatalog(String name, Config config, Lake lake) {
+  public HiveSqlCatalog(String name, Config config, Lake lake) {
     super(name);
     this.config = config;
     this.lake = lake;
@@ -74,12 +74,21 @@ final class HiveSqlCatalog extends GenericInMemoryCatalog {
     return find(path).isPresent();
   }
 
+  /** Whether a pipeline writes this table, so that this catalog can read it. */
+  public boolean isLakehops(ObjectPath path) {
+    return find(path).filter(HiveSqlCatalog::isLakehops).isPresent();
+  }
+
+  private static boolean isLakehops(Table table) {
+    return table.getParameters().containsKey(MetastoreClient.FOLDER);
+  }
+
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     Table table = find(path).orElseThrow(() -> new TableNotExistException(getName(), path));
-    if (!table.getParameters().containsKey(MetastoreClient.FOLDER)) {
+    if (!isLakehops(table)) {
       throw badQuery(
-          "The metastore's %s is not a Hive table that Lakehop writes. Read it with Spark, Trino or Flink's Hive connector."
+          "The metastore's %s is not a Hive table that Lakehop writes. Read it with `lakehop sql`, or through Flink's Hive connector."
               .formatted(path));
     }
     return FlinkRows.table(columnsOf(table))
@@ -110,7 +119,7 @@ final class HiveSqlCatalog extends GenericInMemoryCatalog {
 
   private static TableProblem readOnly() {
     return badQuery(
-        "Hive tables can only be read here, since a pipeline alone may change its own. Write to a table of the Iceberg catalog.");
+        "A pipeline's Hive tables can only be read, since it alone may change them. Write to another table.");
   }
 
   @Override

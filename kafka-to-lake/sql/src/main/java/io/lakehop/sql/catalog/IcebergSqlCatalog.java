@@ -16,6 +16,7 @@ import io.lakehop.model.config.Store;
 import io.lakehop.sql.changelog.ChangelogSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
+import io.lakehop.sql.check.SqlErrors;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +34,7 @@ import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -61,7 +63,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  * Iceberg's Flink SQL catalog, with three changes: a streaming read includes deletes, time travel
  * works, and no table that a pipeline owns can be changed.
  */
-final class IcebergSqlCatalog extends FlinkCatalog {
+public final class IcebergSqlCatalog extends FlinkCatalog {
   /** An option of {@code CREATE TABLE}, with the same syntax as the config key of this name. */
   private static final String PARTITION_BY = "partition-by";
 
@@ -74,7 +76,7 @@ final class IcebergSqlCatalog extends FlinkCatalog {
   private final Lake lake;
   private final StatementWatch watch;
 
-  IcebergSqlCatalog(String name, Config config, Lake lake, StatementWatch watch) {
+  public IcebergSqlCatalog(String name, Config config, Lake lake, StatementWatch watch) {
     super(name, "default", Namespace.empty(), new OpenCatalog(lake), Map.of(), false, 0);
     this.config = config;
     this.lake = lake;
@@ -117,6 +119,17 @@ final class IcebergSqlCatalog extends FlinkCatalog {
     } catch (NoSuchTableException e) {
       throw new TableNotExistException(getName(), path, e);
     }
+  }
+
+  /**
+   * A session starts in {@code default}, and may keep temporary tables there, though no catalog
+   * need have it.
+   */
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    return database.equals(getDefaultDatabase()) && !databaseExists(database)
+        ? List.of()
+        : super.listTables(database);
   }
 
   @Override
@@ -211,9 +224,11 @@ final class IcebergSqlCatalog extends FlinkCatalog {
     String owner =
         lake.find(place(path)).map(table -> table.properties().get(Ownership.OWNER)).orElse(null);
     if (owner != null) {
-      throw badQuery(
-          "%1$s belongs to %2$s, which alone may change it. Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %1$s RESET ('%3$s') makes it yours."
-              .formatted(path, owner, Ownership.OWNER));
+      throw SqlErrors.owned(
+          path,
+          owner,
+          "Change its source, or make a copy with CREATE TABLE ... AS SELECT. Once the pipeline no longer has it, ALTER TABLE %s RESET ('%s') makes it yours."
+              .formatted(path, Ownership.OWNER));
     }
   }
 
@@ -316,12 +331,9 @@ final class IcebergSqlCatalog extends FlinkCatalog {
     public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       checkNotOwned(path);
-      if (isStreaming(context)) {
-        throw badQuery(
-            "A streaming INSERT would write its rows again at each start. Run it in batch mode, or keep the query's result as a table under `derived` in the config.");
-      }
-      BatchSink sink =
-          new BatchSink(
+
+      AppendSink sink =
+          new AppendSink(
               lake.find(place(path)).orElseThrow(),
               new LakeTableLoader(config, levels(path), null),
               context);

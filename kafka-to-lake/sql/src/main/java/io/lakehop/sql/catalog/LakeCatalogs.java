@@ -29,8 +29,8 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 
 /**
- * Makes the catalogs of a config's stores, for {@code lakehop sql} and for {@code CREATE CATALOG}
- * in any Flink SQL client.
+ * Makes the catalog of one of a config's stores, for {@code CREATE CATALOG} in any Flink SQL
+ * client.
  */
 public final class LakeCatalogs implements CatalogFactory {
   private static final ClassLoader OURS = LakeCatalogs.class.getClassLoader();
@@ -39,11 +39,11 @@ public final class LakeCatalogs implements CatalogFactory {
   private static final ConfigOption<Store> TARGET =
       ConfigOptions.key("target").enumType(Store.class).noDefaultValue();
 
-  public static AbstractCatalog of(String name, Config config, Store store, StatementWatch watch) {
+  private static AbstractCatalog of(String name, Config config, Store store) {
     Lake lake = Lakes.open(config);
     return store == Store.HIVE
         ? new HiveSqlCatalog(name, config, lake)
-        : new IcebergSqlCatalog(name, config, lake, watch);
+        : new IcebergSqlCatalog(name, config, lake, new StatementWatch());
   }
 
   @Override
@@ -60,8 +60,7 @@ public final class LakeCatalogs implements CatalogFactory {
     }
     JdbcDrivers.register();
     try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(OURS)) {
-      return (Catalog)
-          inOurLoader(of(context.getName(), config, store, new StatementWatch()), Catalog.class);
+      return (Catalog) inOurLoader(of(context.getName(), config, store), Catalog.class);
     }
   }
 

@@ -69,7 +69,7 @@ public final class FlinkRows {
     return InternalTypeInfo.of(type(columns));
   }
 
-  static RowType type(List<Types.NestedField> columns) {
+  public static RowType type(List<Types.NestedField> columns) {
     return FlinkSchemaUtil.convert(new Schema(columns));
   }
 }

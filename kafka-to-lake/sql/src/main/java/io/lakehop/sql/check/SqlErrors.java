@@ -47,6 +47,21 @@ public final class SqlErrors {
         .orElse(ran ? "The query failed as it ran: " + message : message);
   }
 
+  /** Whether batch mode was refused a source that has no end, or that gives changes. */
+  public static boolean needsStreaming(Throwable failure) {
+    return String.valueOf(Causes.root(failure).getMessage())
+        .matches("(?s)Querying (an unbounded table|a table in batch mode).*");
+  }
+
+  /**
+   * The refusal to change what a pipeline owns. {@code what} names that, and {@code advice} the way
+   * that works.
+   */
+  public static TableProblem owned(Object what, String owner, String advice) {
+    return badQuery(
+        "%s belongs to %s, which alone may change it. %s".formatted(what, owner, advice));
+  }
+
   /** Explains why Flink could not plan the query of a derived table. */
   public static TableProblem ofDerivedQuery(Throwable failure) {
     String message = explain(failure);

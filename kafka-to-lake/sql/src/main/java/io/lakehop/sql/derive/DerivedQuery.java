@@ -85,7 +85,7 @@ public final class DerivedQuery {
             placeOf(derived, lake).database(),
             lookUp.compose(place -> checkOrder(lake, place)));
     try {
-      StreamTableEnvironment sql = SqlEnvironments.of(job, List.of(sources));
+      StreamTableEnvironment sql = SqlEnvironments.of(job, sources);
       org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
       this.schema =
           ResultRows.schemaOf(

@@ -11,6 +11,8 @@ import org.apache.commons.lang3.StringUtils;
 /** Splits SQL into statements, at each semicolon outside quotes, comments and statement sets. */
 public final class Script {
 
+  private static final String OLD_SET = "BEGIN STATEMENT SET ;";
+
   private Script() {}
 
   /**
@@ -19,7 +21,14 @@ public final class Script {
    * @param line where it begins, from 1
    * @param words its tokens in capitals, joined by spaces, with {@code ?} for quoted text
    */
-  public record Statement(String text, int line, String words, boolean isEnded) {}
+  public record Statement(String text, int line, String words, boolean isEnded) {
+    /** The text, with the SQL client's older spelling of a statement set changed to Flink's own. */
+    String forFlink() {
+      return words.startsWith(OLD_SET)
+          ? "EXECUTE STATEMENT SET BEGIN" + text.substring(SqlTokens.withHints(text).get(3).end())
+          : text;
+    }
+  }
 
   public static List<Statement> split(String sql) {
     List<Statement> statements = new ArrayList<>();
@@ -56,9 +65,10 @@ public final class Script {
 
   private static boolean isInSet(List<String> words) {
     int size = words.size();
-    return size > 3
-        && Collections.indexOfSubList(words.subList(0, 4), List.of("STATEMENT", "SET", "BEGIN"))
-            >= 0
-        && !words.subList(size - 2, size).equals(List.of(";", "END"));
+    List<String> first = words.subList(0, Math.min(size, 4));
+    boolean hasBegun =
+        Collections.indexOfSubList(first, List.of("STATEMENT", "SET", "BEGIN")) >= 0
+            || Collections.indexOfSubList(first, List.of("BEGIN", "STATEMENT", "SET")) == 0;
+    return hasBegun && !words.subList(size - 2, size).equals(List.of(";", "END"));
   }
 }

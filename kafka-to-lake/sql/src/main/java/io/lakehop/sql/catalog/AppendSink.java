@@ -1,10 +1,13 @@
 package io.lakehop.sql.catalog;
 
+import io.lakehop.sql.check.SqlErrors;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.StreamSupport;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.types.RowKind;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
@@ -17,17 +20,18 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * Iceberg's sink, corrected for an INSERT OVERWRITE whose result is empty. Iceberg then commits
- * nothing, and so keeps the rows that should have been replaced.
+ * Iceberg's sink for a table with no key, with two corrections. Iceberg would write updates and
+ * deletes as new rows. For an INSERT OVERWRITE whose result is empty it would commit nothing, and
+ * so keep the rows that should have been replaced.
  */
-final class BatchSink extends IcebergTableSink {
+final class AppendSink extends IcebergTableSink {
   private final Table table;
   private final String branch;
   private final Set<Long> earlierSnapshots = new HashSet<>();
   private boolean overwrites;
   private Map<String, String> partition = Map.of();
 
-  BatchSink(Table table, TableLoader loader, DynamicTableFactory.Context context) {
+  AppendSink(Table table, TableLoader loader, DynamicTableFactory.Context context) {
     super(
         loader,
         context.getCatalogTable().getResolvedSchema(),
@@ -40,6 +44,15 @@ final class BatchSink extends IcebergTableSink {
             .getOptions()
             .getOrDefault(FlinkWriteOptions.BRANCH.key(), SnapshotRef.MAIN_BRANCH);
     table.snapshots().forEach(snapshot -> earlierSnapshots.add(snapshot.snapshotId()));
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    if (!requested.containsOnly(RowKind.INSERT)) {
+      throw SqlErrors.badQuery(
+          "The query updates or deletes rows, and this catalog's tables only take new ones. Keep its result as a table under `derived` in the config, or write upserts to a table of CREATE CATALOG ... WITH ('type' = 'iceberg').");
+    }
+    return requested;
   }
 
   @Override

@@ -1,0 +1,103 @@
+package io.lakehop.sql.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlState;
+import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.decode.ChangelogColumns;
+import io.lakehop.lake.decode.StreamDecoder;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
+import io.lakehop.sql.check.SqlErrors;
+import java.util.List;
+import org.apache.iceberg.types.Types;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic as a table, with the columns that its lake table has.
+ *
+ * @param versions a MySQL table's schemas, oldest first; none for a stream
+ * @param feed null for a stream
+ */
+record TopicTable(
+    TableName name,
+    String topic,
+    Mode mode,
+    TableSchema schema,
+    List<TableSchema> versions,
+    @Nullable Feed feed) {
+
+  static TopicTable of(StreamConfig stream) {
+    return new TopicTable(
+        stream.table(),
+        stream.topic(),
+        Mode.STREAM,
+        StreamDecoder.schemaOf(stream),
+        List.of(),
+        null);
+  }
+
+  static TopicTable of(TableName name, Feed feed, ControlState log) {
+    List<TableSchema> versions =
+        log.schemas(name).stream().filter(each -> each.version() <= feed.schemaVersion()).toList();
+    TableSchema schema = log.schema(name, feed.schemaVersion());
+    if (feed.mode() == Mode.CHANGELOG) {
+      schema = new ChangelogColumns(versions).schema();
+    } else if (feed.isBackfilling()) {
+      // As in the lake, a new column appears once all rows have their values.
+      TableSchema whole = log.schema(name, requireNonNull(feed.backfill()).from());
+      schema =
+          schema.with(
+              schema.version(),
+              schema.columns().stream()
+                  .filter(column -> whole.column(column.id()).isPresent())
+                  .toList());
+    }
+    return new TopicTable(name, feed.topic(), feed.mode(), schema, versions, feed);
+  }
+
+  List<Types.NestedField> fields() {
+    return fieldsOf(schema);
+  }
+
+  /** A schema's columns under their names in the lake. Each keeps its id. */
+  static List<Types.NestedField> fieldsOf(TableSchema schema) {
+    return schema.columns().stream()
+        .map(
+            column ->
+                Types.NestedField.optional(
+                    column.id(),
+                    TableLayout.nameOf(schema, column.name()),
+                    TableLayout.typeOf(column.type())))
+        .toList();
+  }
+
+  /**
+   * The offsets of the table's committed records now. Earlier ones are of a table that was since
+   * rebuilt.
+   */
+  TopicRange range(KafkaClients clients) {
+    try (Admin admin = clients.admin()) {
+      TopicRange all =
+          (feed == null
+                  ? TopicRange.of(clients, admin, topic)
+                  : TopicRange.of(clients, admin, feed))
+              .orElseThrow(
+                  () ->
+                      SqlErrors.badQuery(
+                          "Topic %s of %s does not exist, or was made again. See `lakehop check`."
+                              .formatted(topic, name)));
+      return feed == null
+          ? all
+          : new TopicRange(
+              topic, all.id(), Offsets.furthest(all.oldest(), feed.firstOffsets()), all.ends());
+    }
+  }
+}

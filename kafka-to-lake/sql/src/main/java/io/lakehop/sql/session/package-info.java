@@ -1,5 +1,0 @@
-/**
- * Runs the statements of {@code lakehop sql}. It takes SQL text from the command, runs it on the
- * catalogs of {@code catalog}, and hands the rows to the command's printer.
- */
-package io.lakehop.sql.session;
