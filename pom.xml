@@ -147,6 +147,11 @@
                   <exclude>META-INF/*.RSA</exclude>
                   <exclude>META-INF/DEPENDENCIES</exclude>
                   <exclude>*log4j*.properties</exclude>
+                  <!-- Native code of zstd, Snappy and LZ4, but for Linux and macOS on x86-64 and ARM64. -->
+                  <exclude>%regex[(aix|freebsd|win)/.*]</exclude>
+                  <exclude>%regex[linux/(arm|i386|loongarch64|mips64|ppc64|ppc64le|riscv64|s390x)/.*]</exclude>
+                  <exclude>%regex[org/xerial/snappy/native/(?!(Linux|Mac)/(x86_64|aarch64)/).*]</exclude>
+                  <exclude>%regex[net/jpountz/util/(win32|linux/(i386|ppc64le|s390x))/.*]</exclude>
                 </excludes>
               </filter>
             </filters>

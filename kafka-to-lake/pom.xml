@@ -70,6 +70,16 @@
                     <exclude>windows/**</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- Only Hadoop's servers call Curator and Nimbus. Hadoop's own Guava is the one in thirdparty. -->
+                  <artifact>org.apache.hadoop:hadoop-client-runtime</artifact>
+                  <excludes>
+                    <exclude>org/apache/hadoop/shaded/org/apache/curator/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/com/nimbusds/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/com/google/common/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/com/google/thirdparty/**</exclude>
+                  </excludes>
+                </filter>
               </filters>
             </configuration>
           </execution>

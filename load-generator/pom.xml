@@ -93,6 +93,30 @@
               <goal>shade</goal>
             </goals>
           </execution>
+          <execution>
+            <!-- The tarball's copy takes its other libraries from hop 1's jar, which lies beside it. -->
+            <id>for-tarball</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <skip>${lakehop.skipTarball}</skip>
+              <outputFile>${project.build.directory}/for-tarball/${project.artifactId}.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>org.hdrhistogram:*</include>
+                  <include>org.slf4j:*</include>
+                </includes>
+              </artifactSet>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries combine.children="append">
+                    <Class-Path>cdc-to-kafka.jar</Class-Path>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -56,6 +56,37 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- RocksDB with native code only for Linux and macOS on x86-64 and ARM64, which halves it. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <skip>${lakehop.skipTarball}</skip>
+              <outputFile>${project.build.directory}/frocksdbjni.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>com.ververica:frocksdbjni</include>
+                </includes>
+              </artifactSet>
+              <filters combine.self="override">
+                <filter>
+                  <artifact>com.ververica:frocksdbjni</artifact>
+                  <excludes>
+                    <exclude>librocksdbjni-linux32*</exclude>
+                    <exclude>librocksdbjni-linux-ppc64le*</exclude>
+                    <exclude>librocksdbjni-win64*</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers combine.self="override"/>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>

@@ -20,11 +20,27 @@
       <outputDirectory>jobs</outputDirectory>
     </file>
     <file>
-      <source>../../load-generator/target/load-generator.jar</source>
+      <source>../../load-generator/target/for-tarball/load-generator.jar</source>
       <outputDirectory>jobs</outputDirectory>
     </file>
     <file>
+      <source>${project.build.directory}/frocksdbjni.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>NOTICE</source>
+    </file>
+    <!-- The demo's servers put their own jars first, and take the rest from the command's. -->
+    <file>
+      <source>kafka.classpath</source>
+      <outputDirectory>local-stack/kafka</outputDirectory>
+      <destName>classpath</destName>
+      <filtered>true</filtered>
+    </file>
+    <file>
+      <source>metastore.classpath</source>
+      <outputDirectory>local-stack/metastore</outputDirectory>
+      <destName>classpath</destName>
     </file>
   </files>
 
@@ -49,20 +65,38 @@
       <outputDirectory>local-stack/kafka</outputDirectory>
       <includes>
         <include>classes/**</include>
-        <include>classpath</include>
         <include>lib/*</include>
         <include>licenses/*</include>
       </includes>
+      <excludes>
+        <!-- The other jars in kafka.classpath hold these. -->
+        <exclude>lib/jackson-annotations-*</exclude>
+        <exclude>lib/jackson-core-*</exclude>
+        <exclude>lib/jackson-databind-*</exclude>
+        <exclude>lib/log4j-*</exclude>
+        <exclude>lib/lz4-java-*</exclude>
+        <exclude>lib/snappy-java-*</exclude>
+        <exclude>lib/zstd-jni-*</exclude>
+      </excludes>
     </fileSet>
     <fileSet>
       <directory>../../harness/local-stack/metastore/target</directory>
       <outputDirectory>local-stack/metastore</outputDirectory>
       <includes>
         <include>classes/**</include>
-        <include>classpath</include>
         <include>lib/*</include>
         <include>licenses/*</include>
       </includes>
+      <excludes>
+        <!-- The other jars in metastore.classpath hold these. -->
+        <exclude>lib/commons-lang*</exclude>
+        <exclude>lib/guava-*</exclude>
+        <exclude>lib/hadoop-client-*</exclude>
+        <exclude>lib/hive-*</exclude>
+        <exclude>lib/jackson-*</exclude>
+        <exclude>lib/libfb303-*</exclude>
+        <exclude>lib/libthrift-*</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 
@@ -76,6 +110,12 @@
         <exclude>io.lakehop:core-*</exclude>
         <exclude>io.lakehop:cdc-to-kafka*</exclude>
         <exclude>io.lakehop:kafka-to-lake*</exclude>
+        <!-- The hops have these too, though Maven reaches them by another way first. -->
+        <exclude>com.mysql:mysql-connector-j</exclude>
+        <exclude>info.picocli:picocli</exclude>
+        <exclude>org.apache.commons:commons-lang3</exclude>
+        <!-- The smaller copy above replaces it. -->
+        <exclude>com.ververica:frocksdbjni</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>

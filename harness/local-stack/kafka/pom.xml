@@ -16,6 +16,13 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <version>${kafka-broker.version}</version>
+      <exclusions>
+        <exclusion>
+          <!-- Only Scala's compiler loads it, to expand the logging macros. -->
+          <groupId>org.scala-lang</groupId>
+          <artifactId>scala-reflect</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -7,6 +7,7 @@ import io.lakehop.model.text.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -17,6 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A new user's first steps, from the unpacked tarball. */
 @DisabledIfSystemProperty(named = "lakehop.skipTarball", matches = "true")
 class DemoTest {
+  private static final String CONFIG = "lakehop-demo/lakehop.yaml";
+
   private static Tarball tarball;
   private static List<String> unpacked;
 
@@ -49,10 +52,22 @@ class DemoTest {
       List<ProcessHandle> servers = demo.descendants();
       assertThat(servers).hasSizeGreaterThanOrEqualTo(3);
 
-      try (Run status = tarball.start(folder, "status", "-c", "lakehop-demo/lakehop.yaml")) {
+      try (Run status = tarball.start(folder, "status", "-c", CONFIG)) {
         assertThat(status.exits(0).out())
             .containsPattern("shop.orders +live")
             .containsPattern("shop.daily_revenue +live +iceberg +\\d");
+      }
+      String count = "SELECT COUNT(*) > 0 AS filled FROM shop.orders";
+      try (Run sql = tarball.start(folder, "sql", "-c", CONFIG, "--format", "csv", count)) {
+        assertThat(sql.exits(0).out().lines()).containsExactly("filled", "true");
+      }
+      // The generator and the broker both take their codecs from hop 1's jar.
+      for (String codec : List.of("lz4", "snappy", "zstd")) {
+        String setting = "--producer=compression.type=" + codec;
+        try (Run load =
+            tarball.startGenerator(folder, "clicks", "-c", CONFIG, "--count=100", setting)) {
+          assertThat(load.exits(0).err()).doesNotContain("SLF4J");
+        }
       }
       demo.terminate().exits(0);
       await().atMost(Run.PATIENCE).until(() -> servers.stream().noneMatch(ProcessHandle::isAlive));
@@ -76,6 +91,18 @@ class DemoTest {
       run.terminate().exits(0);
       assertThat(mirror.spark("SELECT * FROM packaged.t").lines()).containsExactly("1|東京");
     }
+  }
+
+  /** Each hop's jar must run alone, and the broker needs its own version of Kafka's client. */
+  @Test
+  void holdsNoLargeLibraryTwice() throws IOException {
+    Map<String, Long> repeatedBytes = tarball.repeatedBytes();
+    repeatedBytes
+        .keySet()
+        .removeIf(
+            jar -> jar.matches("jobs/kafka-to-lake.jar|local-stack/kafka/lib/kafka-clients-.*"));
+    assertThat(repeatedBytes)
+        .allSatisfy((jar, bytes) -> assertThat(bytes).as(jar).isLessThan(1_000_000));
   }
 
   @Test

@@ -7,9 +7,15 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
  * The tarball as a user may have installed it: read-only, under a path with spaces, behind a
@@ -63,6 +69,33 @@ record Tarball(Path home, Path programs) {
         folder,
         List.of(arguments),
         Map.of("PATH", programs.toString(), "LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+  }
+
+  Run startGenerator(Path folder, String... arguments) {
+    List<String> words =
+        new ArrayList<>(List.of("-jar", home.resolve("jobs/load-generator.jar").toString()));
+    words.addAll(List.of(arguments));
+    return new Run(
+        Path.of(System.getProperty("java.home"), "bin", "java"), folder, words, Map.of());
+  }
+
+  /** For each jar, the packed size of the entries that a jar earlier in path order has too. */
+  Map<String, Long> repeatedBytes() throws IOException {
+    Set<String> seen = new HashSet<>();
+    Map<String, Long> repeated = new TreeMap<>();
+    try (Stream<Path> files = Files.walk(home)) {
+      for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
+        try (ZipFile zip = new ZipFile(jar.toFile())) {
+          repeated.put(
+              home.relativize(jar).toString(),
+              zip.stream()
+                  .filter(entry -> !seen.add(entry.getName()))
+                  .mapToLong(ZipEntry::getCompressedSize)
+                  .sum());
+        }
+      }
+    }
+    return repeated;
   }
 
   /**
