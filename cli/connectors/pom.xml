@@ -282,6 +282,15 @@
                     <exclude>org/apache/commons/**</exclude>
                     <exclude>org/apache/hadoop/hive/metastore/api/**</exclude>
                     <exclude>org/apache/thrift/**</exclude>
+                    <!-- It would replace Hadoop's local file system. -->
+                    <exclude>META-INF/services/org.apache.hadoop.fs.FileSystem</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- This module has a shorter list of its factories. -->
+                  <artifact>org.apache.flink:flink-connector-hive_2.12</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/org.apache.flink.table.factories.Factory</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -289,7 +298,7 @@
                 <relocation>
                   <!-- Hive needs Avro 1.8, and the control topic's schemas a later one. -->
                   <pattern>org.apache.avro</pattern>
-                  <shadedPattern>io.lakehop.shaded.hive.avro</shadedPattern>
+                  <shadedPattern>org.apache.hive.org.apache.avro</shadedPattern>
                 </relocation>
               </relocations>
               <transformers combine.self="override">

@@ -22,6 +22,11 @@
       <artifactId>cli-command</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.lakehop</groupId>
+      <artifactId>cli-connectors</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -28,6 +28,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>../connectors/target/connectors.jar</source>
+      <outputDirectory>sql</outputDirectory>
+    </file>
+    <file>
       <source>NOTICE</source>
     </file>
     <!-- The demo's servers put their own jars first, and take the rest from the command's. -->
@@ -107,6 +111,7 @@
       <useProjectArtifact>false</useProjectArtifact>
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
+        <exclude>io.lakehop:cli-connectors</exclude>
         <exclude>io.lakehop:core-*</exclude>
         <exclude>io.lakehop:cdc-to-kafka*</exclude>
         <exclude>io.lakehop:kafka-to-lake*</exclude>

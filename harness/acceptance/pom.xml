@@ -182,31 +182,6 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-hive_2.12</artifactId>
-      <version>${flink-hive.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- It bundles old libraries, so it comes last. -->
-    <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-exec</artifactId>
-      <version>${hive.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -222,6 +197,8 @@
             </goals>
             <configuration>
               <excludedGroups>plain,${lakehop.excludedTests}</excludedGroups>
+              <!-- Last, so that hop 1 keeps its binlog client. So mysql-cdc needs the real command. -->
+              <additionalClasspathElements>${maven.multiModuleProjectDirectory}/cli/connectors/target/connectors.jar</additionalClasspathElements>
             </configuration>
           </execution>
           <execution>

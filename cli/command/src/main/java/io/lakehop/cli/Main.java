@@ -40,12 +40,8 @@ import picocli.CommandLine.Command;
 public final class Main {
   private Main() {}
 
-  public static void main(String[] arguments) throws Throwable {
-    if (SqlClassLoader.isNeededFor(arguments)) {
-      SqlClassLoader.runMain(Main.class.getName(), arguments);
-    } else {
-      execute(() -> run(arguments));
-    }
+  public static void main(String[] arguments) {
+    execute(() -> run(arguments));
   }
 
   /** Runs the work with this process's error handling, and exits with the code that it gives. */

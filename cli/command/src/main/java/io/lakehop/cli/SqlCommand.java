@@ -14,6 +14,7 @@ import io.lakehop.sql.session.Script;
 import io.lakehop.sql.session.Session;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +69,7 @@ final class SqlCommand implements Callable<Integer> {
       throw LakehopException.usage("Give either SQL or --file.");
     }
     Config config = config().forQueries();
+    silenceHive();
     Supplier<Config> withKafka =
         !option.isAbsent() && ConfigReader.hasKafka(option.file())
             ? () -> ConfigReader.read(option.file(), ConfigPart.KAFKA)
@@ -86,6 +88,21 @@ final class SqlCommand implements Callable<Integer> {
       }
       return run(session, Script.split(script));
     }
+  }
+
+  /**
+   * Hive prints a session id for each statement in its dialect, and has no setting against that.
+   */
+  private static void silenceHive() {
+    System.setErr(
+        new PrintStream(System.err, true, UTF_8) {
+          @Override
+          public void println(@Nullable String line) {
+            if (line == null || !line.startsWith("Hive Session ID = ")) {
+              super.println(line);
+            }
+          }
+        });
   }
 
   /**

@@ -39,6 +39,9 @@ class CasesTest {
   private static final String DIFFERS_BY_SERVER =
       "(type|binlog|random)_.*|ddl_(add_column|hidden_columns)";
 
+  private static final String SHAPES_A_TOPIC =
+      "type_.*|ddl_(add_column|change_key|change_type|odd_names|rename_and_drop|reserved_names|truncate)";
+
   private final Map<TableName, Long> firstReads = new HashMap<>();
   private final SoftAssertions failures = new SoftAssertions();
   private Database mysql;
@@ -83,6 +86,7 @@ class CasesTest {
           .extracting(TableName::table)
           .noneMatch(name -> name.matches("_._.*"));
       assertTopicsMatchAFreshRead(live, mirror("fresh_" + flavor, true));
+      assertSqlReadsTheTopics(live);
       failures.assertAll();
       assertThat(live.start("verify").exits(0).out()).contains("Verified");
     }
@@ -187,6 +191,65 @@ class CasesTest {
           failures.assertThat(rows).as("the topic of %s", table).isEqualTo(expected);
         }
       }
+    }
+  }
+
+  /** The topics now hold records of every schema and generation that their tables have had. */
+  private void assertSqlReadsTheTopics(Mirror live) {
+    try (Sql sql = new Sql(live)) {
+      for (Case each : cases) {
+        if (HISTORIES == null
+            && (RUNS_ALL || (goesToHive(each) && each.name().matches(SHAPES_A_TOPIC)))) {
+          tables(each)
+              .forEach(
+                  table ->
+                      failures.check(
+                          () ->
+                              sql.assertHolds(
+                                  "kafka." + table.quoted(), Contents.expected(mysql, table))));
+        }
+      }
+      // EXP
+      try {
+        java.nio.file.Files.writeString(
+            live.folder.resolve("hive-site.xml"),
+            "<configuration><property><name>hive.metastore.uris</name><value>"
+                + Servers.metastore().uri()
+                + "</value></property></configuration>");
+      } catch (IOException e) {
+        throw new RuntimeException(e);
+      }
+      sql.run("CREATE CATALOG stock WITH ('type'='hive','hive-conf-dir'='" + live.folder + "')");
+      for (String mapred : List.of("true", "false"))
+        for (Case each : cases) {
+          sql.run("SET table.exec.hive.fallback-mapred-reader=" + mapred);
+          if (goesToHive(each) && each.name().matches("type_.*|key_partition.*"))
+            for (TableName table : tables(each)) {
+              String n =
+                  live.folder.getFileName().toString().toLowerCase()
+                      + "_"
+                      + table.database()
+                      + ".`"
+                      + Contents.hiveName(table.table())
+                      + "`";
+              List<String> ours = sql.run("SELECT * FROM hive." + n).stream().sorted().toList();
+              try {
+                List<String> stock = sql.run("SELECT * FROM stock." + n).stream().sorted().toList();
+                System.out.println(
+                    "EXP "
+                        + n
+                        + (stock.equals(ours)
+                            ? " same"
+                            : " DIFF %.400s VS %.400s"
+                                .formatted(
+                                    ours.stream().filter(x -> !stock.contains(x)).toList(),
+                                    stock.stream().filter(x -> !ours.contains(x)).toList())));
+              } catch (Throwable t) {
+                System.out.println("EXP " + n + " FAILS " + t.getMessage());
+              }
+            }
+        }
+      // END
     }
   }
 

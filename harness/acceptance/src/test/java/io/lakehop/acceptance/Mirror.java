@@ -1,6 +1,5 @@
 package io.lakehop.acceptance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.cli.run.LocalPipeline;
@@ -432,13 +431,7 @@ final class Mirror implements AutoCloseable {
 
   /** The topic's latest value for each key that is not deleted. */
   Map<String, String> upserted(TableName table) {
-    Map<String, String> rows = new HashMap<>();
-    for (ConsumerRecord<byte[], byte[]> record : records(table)) {
-      rows.compute(
-          new String(record.key(), UTF_8),
-          (key, old) -> record.value() == null ? null : new String(record.value(), UTF_8));
-    }
-    return rows;
+    return Topic.upserted(records(table));
   }
 
   @Override

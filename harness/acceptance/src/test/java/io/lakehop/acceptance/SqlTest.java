@@ -1,13 +1,7 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.lakehop.cli.sql.OutputFormat;
-import io.lakehop.flink.local.LocalFlink;
-import io.lakehop.model.config.Config;
-import io.lakehop.sql.session.Script;
-import io.lakehop.sql.session.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,15 +122,8 @@ class SqlTest {
 
   @Test
   void whatWouldChangeAPipelinesTableOrGiveWrongRowsIsRefused() throws Exception {
-    Config config = mirror.read();
-    try (LocalFlink flink = new LocalFlink(config, mirror.folder);
-        Session session = new Session(config, null, flink, false, OutputFormat.CSV)) {
-      BiConsumer<String, String> refuses =
-          (sql, message) ->
-              assertThat(
-                      Session.explain(catchThrowable(() -> session.run(Script.split(sql).get(0)))))
-                  .as(sql)
-                  .contains(message);
+    try (Sql session = new Sql(mirror)) {
+      BiConsumer<String, String> refuses = session::assertRefuses;
       Stream.of(
               "INSERT OVERWRITE asked.t SELECT * FROM asked.t",
               "DELETE FROM asked.t",
@@ -149,7 +136,7 @@ class SqlTest {
       Stream.of(
               "INSERT INTO hive.asked_asked.t SELECT * FROM hive.asked_asked.t",
               "DROP TABLE hive.asked_asked.t")
-          .forEach(sql -> refuses.accept(sql, "Hive tables can only be read here"));
+          .forEach(sql -> refuses.accept(sql, "asked_asked.t belongs to pipeline asked"));
       refuses.accept(
           "SELECT id FROM asked.t FOR SYSTEM_TIME AS OF TIMESTAMP '2001-01-01 00:00:00'",
           "has no snapshot as old as 2001-01-01T00:00:00Z");
@@ -160,7 +147,7 @@ class SqlTest {
           "at two times in one statement");
       String then = " FOR SYSTEM_TIME AS OF TIMESTAMP '" + beforeTheChange + "'";
       refuses.accept("SELECT o.id FROM asked.t" + then + " AS o", "can't give asked.t an alias");
-      session.run(Script.split("CREATE TEMPORARY VIEW asked.v AS SELECT id FROM asked.t").get(0));
+      session.run("CREATE TEMPORARY VIEW asked.v AS SELECT id FROM asked.t");
       refuses.accept("SELECT id FROM asked.v" + then, "which v is not");
       refuses.accept(
           "SELECT id FROM asked.t FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP - INTERVAL '1' MINUTE",
@@ -179,17 +166,14 @@ class SqlTest {
           "CREATE TABLE asked.failed AS SELECT 1 / (id - 1) AS n FROM asked.t",
           "/ by zero. To get NULL");
       refuses.accept("DESCRIBE asked.failed", "doesn't exist");
-      for (Script.Statement statement :
-          Script.split(
+      session.run(
 """
-CREATE TABLE asked.priced (price DECIMAL(5, 2));
+              CREATE TABLE asked.priced (price DECIMAL(5, 2));
 CREATE TABLE asked.kept (id INT) WITH ('format-version' = '1');
 INSERT OVERWRITE asked.kept SELECT 1;
 INSERT OVERWRITE asked.kept /*+ OPTIONS('branch' = 'side') */ SELECT 2;
 EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
-""")) {
-        session.run(statement);
-      }
+""");
       refuses.accept(
           "INSERT INTO asked.priced SELECT id * 1000 FROM asked.t WHERE id = 1",
           "1000 has too many digits for DECIMAL(5, 2)");
@@ -262,13 +246,8 @@ EXPLAIN INSERT OVERWRITE asked.kept SELECT 3
               "{\"_op\":\"-D\",\"id\":2,\"city\":null}",
               "{\"_op\":\"+I\",\"id\":1,\"city\":\"Lima\"}");
 
-      Config config = live.read();
-      try (LocalFlink flink = new LocalFlink(config, live.folder);
-          Session session = new Session(config, null, flink, false, OutputFormat.CSV)) {
-        for (Script.Statement statement :
-            Script.split("ALTER TABLE streamed.t RESET ('lakehop.owner'); DROP TABLE streamed.t")) {
-          session.run(statement);
-        }
+      try (Sql session = new Sql(live)) {
+        session.run("ALTER TABLE streamed.t RESET ('lakehop.owner'); DROP TABLE streamed.t");
       }
       assertThat(live.spark("SHOW TABLES IN streamed").rows())
           .as("once its table is released and dropped")

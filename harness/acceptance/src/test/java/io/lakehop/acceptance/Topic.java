@@ -7,6 +7,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -64,6 +65,17 @@ final class Topic implements AutoCloseable {
     } finally {
       consumer.close(Duration.ZERO);
     }
+  }
+
+  /** The latest value of each key that is not deleted. */
+  static Map<String, String> upserted(List<ConsumerRecord<byte[], byte[]>> records) {
+    Map<String, String> rows = new HashMap<>();
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      rows.compute(
+          new String(record.key(), UTF_8),
+          (key, old) -> record.value() == null ? null : new String(record.value(), UTF_8));
+    }
+    return rows;
   }
 
   Topic create(int partitions) {

@@ -3,12 +3,9 @@ package io.lakehop.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.model.schema.TableName;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -95,7 +92,7 @@ class UpsertKafkaTest {
           change -> {
             List<String> row =
                 IntStream.range(0, change.getArity())
-                    .mapToObj(i -> text(change.getField(i)))
+                    .mapToObj(i -> Sql.text(change.getField(i)))
                     .toList();
             if (change.getKind() == RowKind.INSERT || change.getKind() == RowKind.UPDATE_AFTER) {
               rows.add(row);
@@ -105,14 +102,5 @@ class UpsertKafkaTest {
           });
     }
     return rows;
-  }
-
-  private static String text(Object value) {
-    if (value instanceof byte[] bytes) {
-      return HexFormat.of().formatHex(bytes);
-    }
-    return value instanceof BigDecimal decimal
-        ? decimal.toPlainString()
-        : Objects.toString(value, null);
   }
 }

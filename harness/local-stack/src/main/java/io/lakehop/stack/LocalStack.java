@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -20,6 +21,9 @@ import java.util.function.Consumer;
  */
 public record LocalStack(MySqlServer mysql, KafkaBroker kafka, Optional<Metastore> metastore)
     implements AutoCloseable {
+  /** As on a stock broker, so that users' own SQL can write to new topics. */
+  private static final String STOCK_TOPICS = "auto.create.topics.enable=true";
+
   private static final Executor OWN_THREAD = task -> new Thread(task, "local-stack").start();
 
   /** Starts all the servers or none. {@code progress} is called on the caller's thread. */
@@ -32,7 +36,8 @@ public record LocalStack(MySqlServer mysql, KafkaBroker kafka, Optional<Metastor
     }
     progress.accept("Starting Kafka");
     CompletableFuture<KafkaBroker> kafka =
-        supplyAsync(() -> KafkaBroker.start(dir.resolve("kafka")), OWN_THREAD);
+        supplyAsync(
+            () -> KafkaBroker.startWith(dir.resolve("kafka"), STOCK_TOPICS, List.of()), OWN_THREAD);
     MySqlServer mysql = null;
     try {
       mysql = MySqlServer.start(Flavor.ANY, dir.resolve("mysql"), progress);

@@ -26,6 +26,7 @@ import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /**
@@ -43,11 +44,11 @@ public final class MetastoreCatalog extends HiveCatalog {
     this.lakehops = lakehops;
   }
 
-  public static Catalog of(String name, Config config, Lake lake) {
+  public static Catalog of(String name, Config config, Lake lake, Configuration hadoop) {
     HiveWarehouse hive = HiveWarehouse.of(lake);
     // Hive's client would retry for long, and then fail with less to go on.
     hive.metastore().check();
-    HiveConf settings = new HiveConf(hive.hadoop(), HiveConf.class);
+    HiveConf settings = new HiveConf(hadoop, HiveConf.class);
     settings.set("hive.metastore.uris", hive.metastore().address());
     return new MetastoreCatalog(name, settings, new HiveSqlCatalog(name, config, lake));
   }

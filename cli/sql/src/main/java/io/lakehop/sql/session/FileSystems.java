@@ -21,9 +21,12 @@ final class FileSystems {
       return new Configuration();
     }
     Configuration hadoop =
-        config.requireLake().hive() == null
-            ? HadoopSettings.of(config.requireLake().hadoop(), Map::of)
-            : HiveWarehouse.of(lake).hadoop();
+        new Configuration(
+            config.requireLake().hive() == null
+                ? HadoopSettings.of(config.requireLake().hadoop(), Map::of)
+                : HiveWarehouse.of(lake).hadoop());
+    // Lakehop's own file system for a local disk lacks what Hive's readers need.
+    hadoop.unset("fs.file.impl");
     Map<String, String> options = new HashMap<>();
     hadoop.forEach(setting -> options.put("flink.hadoop." + setting.getKey(), setting.getValue()));
     // For these schemes Flink would insist on a plugin of its own.

@@ -1,11 +1,13 @@
 package io.lakehop.sql.session;
 
+import io.lakehop.flink.local.LocalJob;
 import io.lakehop.model.text.Output;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.slf4j.Logger;
@@ -23,10 +25,21 @@ final class RunningWrites {
   private CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
   private record Write(
-      JobClient job, String tables, int slots, String savepoints, CompletableFuture<?> end) {}
+      JobClient job,
+      LocalJob restarts,
+      String tables,
+      int slots,
+      String savepoints,
+      CompletableFuture<?> end) {}
 
   /** {@code checkpoints} and {@code savepoints} are the folders for those of all jobs. */
-  void add(JobClient job, String tables, int slots, String checkpoints, String savepoints) {
+  void add(
+      JobClient job,
+      LocalJob restarts,
+      String tables,
+      int slots,
+      String checkpoints,
+      String savepoints) {
     CompletableFuture<Throwable> first = failure;
     CompletableFuture<?> end =
         job.getJobExecutionResult()
@@ -36,7 +49,7 @@ final class RunningWrites {
                     first.complete(cause);
                   }
                 });
-    writes.add(new Write(job, tables, slots, savepoints, end));
+    writes.add(new Write(job, restarts, tables, slots, savepoints, end));
     System.err.println(
         Output.printable(
             "Writing to %s until Ctrl-C. Its checkpoints are in %s/%s"
@@ -56,13 +69,14 @@ final class RunningWrites {
     return failure;
   }
 
-  /**
-   * Completes once all of the writes have ended, as they do if their sources turn out to have an
-   * end.
-   */
-  CompletableFuture<?> end() {
-    return CompletableFuture.allOf(
-        writes.stream().map(Write::end).toArray(CompletableFuture[]::new));
+  /** Prints the causes of restarts until the signal comes, a write fails, or all of them end. */
+  void await(CompletableFuture<?> signal) {
+    while (!signal.isDone()
+        && !failure.isDone()
+        && !writes.stream().allMatch(write -> write.end.isDone())) {
+      writes.forEach(write -> write.restarts.printRestart());
+      CompletableFuture.anyOf(signal, failure).completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
+    }
   }
 
   /**

@@ -93,13 +93,14 @@ public final class Session implements AutoCloseable {
     this.stateDir = Path.of(config.stateDir(), "sql");
     this.options = SessionOptions.of(config, streaming);
     this.lake = config.lake() == null ? null : Lakes.open(config);
+    var hadoop = FileSystems.shareWithFlink(config, lake);
     Map<String, Supplier<Catalog>> ready = new LinkedHashMap<>();
     for (Store store : lake == null ? List.<Store>of() : config.requireLake().stores()) {
       ready.put(
           store.key(),
           () ->
               store == Store.HIVE
-                  ? MetastoreCatalog.of(store.key(), config, requireNonNull(lake))
+                  ? MetastoreCatalog.of(store.key(), config, requireNonNull(lake), hadoop)
                   : new IcebergSqlCatalog(store.key(), config, requireNonNull(lake), watch));
     }
     String first = ready.keySet().stream().findFirst().orElse(Workspace.FLINKS_CATALOG);
@@ -108,9 +109,7 @@ public final class Session implements AutoCloseable {
     }
     this.workspace = new Workspace(ready);
     this.tables = new SessionTables(workspace);
-    this.guard =
-        new OwnerGuard(
-            workspace.catalogs(), config.name(), FileSystems.shareWithFlink(config, lake));
+    this.guard = new OwnerGuard(workspace.catalogs(), config.name(), hadoop);
     workspace.catalogs().setCurrentCatalog(first);
   }
 
@@ -198,6 +197,7 @@ public final class Session implements AutoCloseable {
       Configuration used = Configuration.fromMap(parsed.job.getConfiguration().toMap());
       writes.add(
           job,
+          cluster.watch("The write to " + Output.printable(names), job.getJobID()),
           names,
           parsed.job.slots(),
           used.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY),
@@ -210,7 +210,9 @@ public final class Session implements AutoCloseable {
       return true;
     }
     try (StopSignal stop = new StopSignal("Cancelling the query.")) {
-      var unused = CompletableFuture.anyOf(stop.given(), writes.failure()).thenRun(job::cancel);
+      var unused =
+          CompletableFuture.anyOf(stop.given(), writes.failure())
+              .thenCompose(reason -> job.cancel());
       CloseableIterator<Row> rows = result.collect();
       try {
         if (isWrite) {
@@ -255,9 +257,7 @@ public final class Session implements AutoCloseable {
     }
     try (StopSignal stop =
         new StopSignal("Stopping. Press Ctrl-C again to quit at once, at the last checkpoint.")) {
-      CompletableFuture.anyOf(
-              stop.given(), writes.failure(), writes.end().exceptionally(failed -> null))
-          .join();
+      writes.await(stop.given());
       stopWrites();
       return !stop.wasGiven();
     }

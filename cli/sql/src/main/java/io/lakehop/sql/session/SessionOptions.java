@@ -41,6 +41,10 @@ final class SessionOptions {
     given.put("parallelism.default", parallelism);
     given.put("table.exec.iceberg.infer-source-parallelism.max", parallelism);
     given.put("table.exec.hive.infer-source-parallelism.max", parallelism);
+    // Flink's own parquet reader shifts the times that Hive has written in any zone but UTC.
+    given.put("table.exec.hive.fallback-mapred-reader", "true");
+    // A result's row must fit in one batch, and Flink's 2 MB are less than a row may have.
+    given.put("collect-sink.batch-size.max", "72 mb");
     given.putAll(config.flink().reveal());
     if (streaming) {
       given.put(MODE, "streaming");

@@ -33,4 +33,12 @@ class ScriptTest {
         .matches(statement -> !statement.isEnded());
     assertThat(Script.split(" ; -- nothing")).isEmpty();
   }
+
+  @Test
+  void theOlderSpellingOfAStatementSetIsOneStatement() {
+    assertThat(
+            Script.split("begin statement set /* ; */ ;\nINSERT INTO a SELECT 1;\nend; SELECT 2"))
+        .extracting(Script.Statement::forFlink)
+        .containsExactly("EXECUTE STATEMENT SET BEGIN\nINSERT INTO a SELECT 1;\nend", "SELECT 2");
+  }
 }

@@ -160,6 +160,11 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     return new LocalJob(hop.name(), cluster, id);
   }
 
+  /** A job that Flink SQL has submitted, under a name for messages. */
+  public LocalJob watch(String name, JobID job) {
+    return new LocalJob(name, cluster, job);
+  }
+
   @Override
   public void close() {
     try {

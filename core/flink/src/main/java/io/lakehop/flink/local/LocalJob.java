@@ -15,7 +15,7 @@ import org.apache.flink.util.SerializedThrowable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A hop that runs on the {@link LocalFlink}. */
+/** A job that runs on the {@link LocalFlink}. */
 public final class LocalJob {
   private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
   private static final long STOP_SECONDS = 30;
@@ -46,6 +46,12 @@ public final class LocalJob {
       }
       return true;
     }
+    printRestart();
+    return false;
+  }
+
+  /** Prints the cause of the latest restart, once. */
+  public void printRestart() {
     ErrorInfo retried = cluster.getArchivedExecutionGraph(id).join().getFailureInfo();
     if (retried != null && retried.getTimestamp() != lastFailureAt) {
       lastFailureAt = retried.getTimestamp();
@@ -61,7 +67,6 @@ public final class LocalJob {
                 + known.map(Throwable::getMessage).orElseGet(() -> Causes.summary(cause)));
       }
     }
-    return false;
   }
 
   /** Commits what the job has read, then cancels it. After a failure the next run rereads. */

@@ -14,15 +14,15 @@ public final class UserJars {
   /** Uses the JVM's hook for Java agents, whose package the {@code lakehop} script opens. */
   public static void addFor(Config config) {
     List<String> jars = config.lake() == null ? List.of() : config.lake().jars();
-    ClassLoader loader = UserJars.class.getClassLoader();
+    ClassLoader system = ClassLoader.getSystemClassLoader();
     try {
       for (String jar : jars) {
         Method append =
-            loader
+            system
                 .getClass()
                 .getDeclaredMethod("appendToClassPathForInstrumentation", String.class);
         append.setAccessible(true);
-        append.invoke(loader, jar);
+        append.invoke(system, jar);
       }
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);

@@ -50,6 +50,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkCatalog;
@@ -118,6 +119,16 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
       return catalog().loadTable(TableIdentifier.of(levels(path)));
     } catch (NoSuchTableException e) {
       throw new TableNotExistException(getName(), path, e);
+    }
+  }
+
+  /** A folder catalog has no root until its first table. */
+  @Override
+  public List<String> listDatabases() {
+    try {
+      return super.listDatabases();
+    } catch (NoSuchNamespaceException e) {
+      return List.of();
     }
   }
 

@@ -107,6 +107,9 @@ public final class SqlErrors {
     if (text.matches("(Encountered \"|Incorrect syntax near the keyword ')\\p{Alpha}.*")) {
       return " If that word is a name, put it in backticks.";
     }
+    if (text.startsWith("Failed to replace GTID event")) {
+      return " mysql-cdc can't read past an XA transaction or a two-phase ALTER in MariaDB's binlog. Start it afresh, or mirror the table with Lakehop.";
+    }
     if (text.contains("Illegal use of 'NULL'")) {
       return " Give it a type, as in CAST(NULL AS INT).";
     }
