@@ -61,6 +61,7 @@
       <groupId>io.lakehop</groupId>
       <artifactId>cli-connectors</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

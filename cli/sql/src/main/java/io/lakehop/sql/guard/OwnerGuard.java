@@ -25,7 +25,6 @@ import org.apache.flink.table.operations.ddl.AddPartitionsOperation;
 import org.apache.flink.table.operations.ddl.AlterPartitionPropertiesOperation;
 import org.apache.flink.table.operations.ddl.AlterTableChangeOperation;
 import org.apache.flink.table.operations.ddl.AlterTableOperation;
-import org.apache.flink.table.operations.ddl.AlterTableOptionsOperation;
 import org.apache.flink.table.operations.ddl.AnalyzeTableOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.DropDatabaseOperation;
@@ -104,14 +103,11 @@ public final class OwnerGuard {
     }
   }
 
-  @SuppressWarnings("deprecation") // The Hive dialect still makes that operation.
   private static Stream<Map<String, String>> newOptions(AlterTableOperation alter) {
     if (alter instanceof AlterTableChangeOperation change) {
       return Stream.of(change.getNewTable().getOptions());
     }
-    if (alter instanceof AlterTableOptionsOperation change) {
-      return Stream.of(change.getCatalogTable().getOptions());
-    }
+
     if (alter instanceof AlterPartitionPropertiesOperation change) {
       return Stream.of(change.getCatalogPartition().getProperties());
     }
