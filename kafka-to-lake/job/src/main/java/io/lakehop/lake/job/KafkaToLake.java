@@ -38,8 +38,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 
 /**
  * Hop 2 as a Flink job. Its graph is fixed, and tables arrive as data.
@@ -71,15 +74,21 @@ public final class KafkaToLake implements Hop {
   @Override
   public void addTo(StreamExecutionEnvironment job, Config config, boolean untilCaughtUp) {
     long submittedAt = System.currentTimeMillis();
-    job.fromSource(
-            new TopicSource(config, untilCaughtUp, submittedAt),
-            WatermarkStrategy.noWatermarks(),
-            "Kafka",
-            new MessageTypeInfo<>(Fetched.class))
-        .uid("consume")
-        .transform(
-            "Write data files", new MessageTypeInfo<>(Written.class), new WriteOperator(config))
-        .uid("write")
+    DataStream<Written> files =
+        job.fromSource(
+                new TopicSource(config, untilCaughtUp, submittedAt),
+                WatermarkStrategy.noWatermarks(),
+                "Kafka",
+                new MessageTypeInfo<>(Fetched.class))
+            .uid("consume")
+            .transform(
+                "Write data files", new MessageTypeInfo<>(Written.class), new WriteOperator(config))
+            .uid("write");
+    // Flink 1.20 would not chain the writer to its reader, and in Flink 2 no operator can ask for
+    // it.
+    ((PhysicalTransformation<?>) files.getTransformation())
+        .setChainingStrategy(ChainingStrategy.ALWAYS);
+    files
         .keyBy(written -> written.target().table().toString(), Types.STRING)
         .transform(
             "Resolve deletes and commit", Types.VOID, new CommitOperator(config, submittedAt))

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,6 @@ public abstract class PollingOperator<I, O> extends AbstractStreamOperator<O>
 
   protected PollingOperator(Config pipeline) {
     this.pipeline = pipeline;
-    setChainingStrategy(ChainingStrategy.ALWAYS);
   }
 
   /** Call this last in {@code open}: {@link #release} runs only if it was reached. */

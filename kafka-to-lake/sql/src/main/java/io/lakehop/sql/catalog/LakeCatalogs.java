@@ -2,6 +2,7 @@ package io.lakehop.sql.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.flink.SqlSupport;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Config;
@@ -49,6 +50,7 @@ public final class LakeCatalogs implements CatalogFactory {
   @Override
   @SuppressWarnings("try")
   public Catalog createCatalog(Context context) {
+    SqlSupport.require("The lakehop catalog needs", "sql");
     FactoryUtil.CatalogFactoryHelper helper = FactoryUtil.createCatalogFactoryHelper(this, context);
     helper.validate();
     Config config = ConfigReader.read(Path.of(helper.getOptions().get(CONFIG)), ConfigPart.LAKE);

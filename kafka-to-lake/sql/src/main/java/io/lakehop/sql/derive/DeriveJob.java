@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakehop.flink.JobSubmission;
 import io.lakehop.flink.RemoteCluster;
+import io.lakehop.flink.SqlSupport;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.error.LakehopException;
@@ -20,6 +21,7 @@ public final class DeriveJob {
   private DeriveJob() {}
 
   public static void run(JobSubmission submission) throws MalformedURLException {
+    SqlSupport.require("Derived tables need", COMMAND);
     Config config = ConfigReader.readWithLake(submission.file());
     RemoteCluster cluster = submission.cluster(config);
     if (cluster.options().contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
