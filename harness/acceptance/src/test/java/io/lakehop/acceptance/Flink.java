@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.stack.FlinkClient;
 import io.lakehop.stack.FlinkCluster;
+import io.lakehop.stack.FlinkRelease;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -57,12 +58,24 @@ final class Flink implements AutoCloseable {
   private final List<FlinkClient> clients = new ArrayList<>();
 
   Flink(String name, FlinkCluster.Setup setup) {
+    this(name, FlinkRelease.FLINK_1, setup);
+  }
+
+  Flink(String name, FlinkRelease release, FlinkCluster.Setup setup) {
     this.folder = Servers.folder(name);
-    this.cluster = FlinkCluster.start(folder, setup, System.err::println);
+    this.cluster = FlinkCluster.start(folder, release, setup, System.err::println);
   }
 
   FlinkClient start(Map<String, String> variables, List<String> arguments) throws IOException {
     FlinkClient client = cluster.client(variables, arguments);
+    clients.add(client);
+    return client;
+  }
+
+  /** Runs a script in Flink's SQL client, with a jar added to it. */
+  FlinkClient sql(Path jar, String script) throws IOException {
+    Path file = Files.writeString(Files.createTempFile(folder, "script", ".sql"), script);
+    FlinkClient client = cluster.sqlClient("-j", jar.toString(), "-f", file.toString());
     clients.add(client);
     return client;
   }
@@ -79,6 +92,19 @@ final class Flink implements AutoCloseable {
     assertThat(client.exitCode()).as("exit code, after:%n%s", client.output()).hasValue(code);
     assertThat(client.output()).doesNotContain("\tat ");
     return client.output();
+  }
+
+  /** The arguments of {@code standalone-job.sh} for a hop that ends once it has caught up. */
+  static List<String> application(Path jar, String mainClass, Path config) {
+    return List.of(
+        "--job-classname",
+        mainClass,
+        "--jars",
+        "local://" + jar,
+        "--",
+        "-c",
+        config.toString(),
+        "--until-caught-up");
   }
 
   /** The id of a client's job, once that is submitted. */
@@ -103,7 +129,7 @@ final class Flink implements AutoCloseable {
         () -> {
           for (String job : jobs) {
             if (state(job).equals("FAILED")) {
-              throw new AssertionError(get("/jobs/" + job + "/exceptions").get("root-exception"));
+              throw new AssertionError(get("/jobs/" + job + "/exceptions").get("exceptionHistory"));
             }
           }
           return condition.call();
@@ -129,6 +155,23 @@ final class Flink implements AutoCloseable {
     return hosts;
   }
 
+  boolean isRunningWithout(String job, String taskManager)
+      throws IOException, InterruptedException {
+    Set<String> hosts = hosts(job);
+    return !hosts.isEmpty() && !hosts.contains(taskManager);
+  }
+
+  /** Stops a job with {@code flink stop}, and returns its savepoint. */
+  String stop(String job, Path savepoints) throws IOException, InterruptedException {
+    String output = exits(start("stop", "--savepointPath", savepoints, job), 0);
+    assertThat(state(job)).isEqualTo("FINISHED");
+    return output.replaceAll("(?s).*Path: (\\S+).*", "$1");
+  }
+
+  String restoredFrom(String job) throws IOException, InterruptedException {
+    return get("/jobs/" + job + "/checkpoints").at("/latest/restored/external_path").asText();
+  }
+
   List<String> parallelisms(String job) throws IOException, InterruptedException {
     return get("/jobs/" + job).get("vertices").findValuesAsText("parallelism");
   }
@@ -152,15 +195,26 @@ final class Flink implements AutoCloseable {
 
   /** Every log, all that the clients printed, and the pages that the web UI is made from. */
   Map<String, String> allThatIsShown() throws IOException, InterruptedException {
-    Map<String, String> shown = new TreeMap<>();
+    Map<String, String> shown = logs();
     List<String> pages =
         new ArrayList<>(List.of("/jobmanager/config", "/jobmanager/environment", "/taskmanagers"));
     for (String job : get("/jobs").findValuesAsText("id")) {
       PAGES_OF_A_JOB.forEach(page -> pages.add("/jobs/" + job + page));
     }
+    // Only Flink 2 has applications.
+    for (JsonNode application : get("/applications/overview").path("applications")) {
+      String page = "/applications/" + application.get("id").asText();
+      pages.addAll(List.of(page, page + "/exceptions", page + "/jobmanager/config"));
+    }
     for (String page : pages) {
       shown.put(page, send("GET", page));
     }
+    return shown;
+  }
+
+  /** Every log, and all that the clients printed. */
+  Map<String, String> logs() throws IOException {
+    Map<String, String> shown = new TreeMap<>();
     try (Stream<Path> logs = Files.find(folder, 2, (file, any) -> isLog(file))) {
       for (Path log : logs.toList()) {
         shown.put(log.toString(), new String(Files.readAllBytes(log), UTF_8));
@@ -197,6 +251,31 @@ final class Flink implements AutoCloseable {
     JavaClass itself = heap.getJavaClassByID(held.getInstanceId());
     String name = (itself == null ? held.getJavaClass() : itself).getName();
     return held.isGCRoot() ? name : chainTo(heap, held.getNearestGCRootPointer()) + " > " + name;
+  }
+
+  /** Asserts that no thread or class of an ended job stays in these processes. */
+  void assertEndedJobsAreGoneFrom(List<String> processes) throws IOException, InterruptedException {
+    for (String process : processes) {
+      until(() -> !threadsIn(process).contains("lakehop"));
+      // A cache can keep the last job that used it. A leak keeps each of a hop's jobs.
+      await()
+          .atMost(Run.PATIENCE)
+          .pollInSameThread()
+          .untilAsserted(
+              () ->
+                  assertThat(holdersOfJobsIn(process))
+                      .as(process)
+                      .hasSizeLessThan(2)
+                      .noneMatch(chain -> chain.contains("ObjectMethods")));
+      assertThat(threadsIn(process))
+          .doesNotContain("iceberg", "kafka", "mysql", "hadoop", "amazon");
+    }
+    allThatIsShown()
+        .forEach(
+            (place, text) ->
+                assertThat(List.of("java.lang.NoClassDefFoundError", "closed classloader"))
+                    .as(place)
+                    .noneMatch(text::contains));
   }
 
   String threadsIn(String process) throws IOException {

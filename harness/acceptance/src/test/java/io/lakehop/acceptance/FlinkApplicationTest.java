@@ -6,6 +6,7 @@ import io.lakehop.cli.run.LocalPipeline;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.stack.FlinkCluster;
+import io.lakehop.stack.FlinkRelease;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Hop 2 in application mode, on a cluster with an older Hadoop and no UTF-8 locale. */
@@ -20,6 +22,16 @@ class FlinkApplicationTest {
 
   @Test
   void writesToHdfsThroughTheClustersOwnHadoopAndEnds() throws IOException {
+    runOn(FlinkRelease.FLINK_1, "application");
+  }
+
+  @Test
+  @Tag("full")
+  void doesTheSameOnFlink2() throws IOException {
+    runOn(FlinkRelease.FLINK_2, "application2");
+  }
+
+  private static void runOn(FlinkRelease release, String name) throws IOException {
     String tables =
         """
         CREATE TABLE `größe` (id INT PRIMARY KEY, `名` VARCHAR(9)) CHARSET utf8mb4;
@@ -28,34 +40,26 @@ class FlinkApplicationTest {
         INSERT INTO city VALUES (1, 'Köln')
         """;
     try (Mirror mirror =
-        Mirror.of("application", tables)
+        Mirror.of(name, tables)
             .withHive()
             .inLake("hadoop-conf-dir: " + Servers.hdfs().confDir())
             .inCatalog(
-                Map.of("type", "hadoop", "warehouse", Servers.hdfs().logicalUri() + "/application"))
-            .append("tables: {application.city: {hive: {partition-by: [name]}}}")) {
+                Map.of("type", "hadoop", "warehouse", Servers.hdfs().logicalUri() + "/" + name))
+            .append("tables: {%s.city: {hive: {partition-by: [name]}}}".formatted(name))) {
       Path config = mirror.folder.resolve("lakehop.yaml");
       try (LocalPipeline hop1 =
           new LocalPipeline(ConfigReader.read(config, ConfigPart.MYSQL, ConfigPart.KAFKA))) {
         assertThat(hop1.catchUp(() -> false)).isTrue();
       }
       List<String> arguments =
-          List.of(
-              "--job-classname",
-              "io.lakehop.lake.KafkaToLakeJob",
-              "--jars",
-              "local://" + Flink.HOP_2,
-              "--",
-              "-c",
-              config.toString(),
-              "--until-caught-up");
+          Flink.application(Flink.HOP_2, "io.lakehop.lake.KafkaToLakeJob", config);
       try (Flink flink =
-          new Flink("flink-application", new FlinkCluster.Setup(1, hadoop(), arguments))) {
+          new Flink("flink-" + name, release, new FlinkCluster.Setup(1, hadoop(), arguments))) {
         flink.cluster.startTaskManager("only");
         Flink.until(flink.cluster::hasEnded);
         assertThat(Files.readString(flink.folder.resolve("jobmanager/server.log")))
             .contains("Hadoop version: 3.3.", "switched from state RUNNING to FINISHED")
-            .contains("error: application.city is blocked");
+            .contains("error: " + name + ".city is blocked");
       }
       mirror.assertEqual("größe");
       mirror.assertEqualInHive("größe");

@@ -2,7 +2,6 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
 import com.mysql.cj.jdbc.Driver;
 import io.lakehop.cdc.job.CdcToKafka;
@@ -28,7 +27,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -213,14 +211,10 @@ class FlinkClusterTest {
     String victim = flink.hosts(hop1).iterator().next();
     flink.cluster.killTaskManager(victim);
     flink.cluster.startTaskManager("third");
-    until(() -> isRunningWithout(hop1, victim) && isRunningWithout(hop2, victim));
+    until(() -> flink.isRunningWithout(hop1, victim) && flink.isRunningWithout(hop2, victim));
     awaitFlow();
 
-    Path savepoints = mirror.folder.resolve("savepoints");
-    String savepoint =
-        Flink.exits(flink.start("stop", "--savepointPath", savepoints, hop2), 0)
-            .replaceAll("(?s).*Path: (\\S+).*", "$1");
-    assertThat(flink.state(hop2)).isEqualTo("FINISHED");
+    String savepoint = flink.stop(hop2, mirror.folder.resolve("savepoints"));
     awaitCaptured();
     hop2 =
         Flink.jobOf(flink.start("run", "-d", "-p", 3, "-s", savepoint, Flink.HOP_2, "-c", config));
@@ -228,12 +222,7 @@ class FlinkClusterTest {
     flink.cancel(hop1);
     awaitApplied();
     assertThat(flink.parallelisms(hop2)).containsOnly("3");
-    assertThat(
-            flink
-                .get("/jobs/" + hop2 + "/checkpoints")
-                .at("/latest/restored/external_path")
-                .asText())
-        .isEqualTo(savepoint);
+    assertThat(flink.restoredFrom(hop2)).isEqualTo(savepoint);
 
     stopLoad.set(true);
     assertThat(load.join().deleted()).isPositive();
@@ -252,11 +241,6 @@ class FlinkClusterTest {
         .containsExactlyInAnyOrderElementsOf(mysql.query(TOTALS));
     assertThat(deriver.output()).containsOnlyOnce("is being computed");
     deriver.close();
-  }
-
-  private boolean isRunningWithout(String job, String taskManager) throws Exception {
-    Set<String> hosts = flink.hosts(job);
-    return !hosts.isEmpty() && !hosts.contains(taskManager);
   }
 
   /** Waits until what MySQL has now has reached both targets. */
@@ -312,27 +296,6 @@ class FlinkClusterTest {
     assertThat(flink.holdersOfJobsIn(processes.get(0))).as("while it runs").isNotEmpty();
     processes.add(FlinkCluster.JOB_MANAGER);
     flink.cancel(hop2);
-    for (String process : processes) {
-      Flink.until(() -> !flink.threadsIn(process).contains("lakehop"));
-      // A cache can keep the last job that used it. A leak keeps each of a hop's jobs.
-      await()
-          .atMost(Run.PATIENCE)
-          .pollInSameThread()
-          .untilAsserted(
-              () ->
-                  assertThat(flink.holdersOfJobsIn(process))
-                      .as(process)
-                      .hasSizeLessThan(2)
-                      .noneMatch(chain -> chain.contains("ObjectMethods")));
-      assertThat(flink.threadsIn(process))
-          .doesNotContain("iceberg", "kafka", "mysql", "hadoop", "amazon");
-    }
-    flink
-        .allThatIsShown()
-        .forEach(
-            (place, text) ->
-                assertThat(List.of("java.lang.NoClassDefFoundError", "closed classloader"))
-                    .as(place)
-                    .noneMatch(text::contains));
+    flink.assertEndedJobsAreGoneFrom(processes);
   }
 }

@@ -75,9 +75,10 @@ public final class FlinkCluster implements AutoCloseable {
   }
 
   /** Starts the JobManager. The options and all logs are kept in {@code dir}. */
-  public static FlinkCluster start(Path dir, Setup setup, Consumer<String> progress) {
+  public static FlinkCluster start(
+      Path dir, FlinkRelease release, Setup setup, Consumer<String> progress) {
     try {
-      Path home = new CondaPrograms(progress).flink();
+      Path home = release.home(progress);
       return new FlinkCluster(
           dir.toAbsolutePath(), new FlinkJvm(home, setup.hadoop(), setup.options()), setup);
     } catch (IOException e) {
@@ -133,6 +134,13 @@ public final class FlinkCluster implements AutoCloseable {
     Path own = Files.createTempDirectory(folder, "client-");
     Command command =
         jvm.client(conf, own.resolve("client.log")).with(arguments).withVariables(variables);
+    return new FlinkClient(ChildProcess.start(command, own, own.resolve("output.log")));
+  }
+
+  /** Starts {@code bin/sql-client.sh} with these arguments. */
+  public FlinkClient sqlClient(String... arguments) throws IOException {
+    Path own = Files.createTempDirectory(folder, "client-");
+    Command command = jvm.sqlClient(conf, own.resolve("client.log")).with(arguments);
     return new FlinkClient(ChildProcess.start(command, own, own.resolve("output.log")));
   }
 

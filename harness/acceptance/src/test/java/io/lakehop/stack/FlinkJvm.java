@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The Java commands that the scripts of a stock Flink 1.20 would make, with the memory and the
- * module options of its {@code config.yaml}.
+ * The Java commands that the scripts of a stock Flink would make, with the memory and the module
+ * options of its {@code config.yaml}.
  *
  * @param home the distribution
  * @param hadoop what {@code HADOOP_CLASSPATH} would hold
@@ -51,6 +51,7 @@ record FlinkJvm(Path home, List<Path> hadoop, Map<String, String> options) {
       rest.address: %1$s
       rest.bind-address: %1$s
       rest.port: %3$d
+      sql-gateway.endpoint.rest.bind-address: %1$s
       taskmanager.host: %1$s
       taskmanager.bind-host: %1$s
       taskmanager.numberOfTaskSlots: %4$d
@@ -121,6 +122,13 @@ record FlinkJvm(Path home, List<Path> hadoop, Map<String, String> options) {
 
   Command client(Path conf, Path log) throws IOException {
     return java(conf, log).with("org.apache.flink.client.cli.CliFrontend");
+  }
+
+  Command sqlClient(Path conf, Path log) throws IOException {
+    return java(conf, log)
+        .withVariable("CLASSPATH", classPath() + File.pathSeparator + home.resolve("opt/*"))
+        .with("org.apache.flink.table.client.SqlClient")
+        .with("--history", log.resolveSibling("history").toString());
   }
 
   /** Uses the C locale, which is not UTF-8, as a bare server or container does. */
