@@ -211,7 +211,7 @@
         </executions>
         <configuration>
           <!-- Pipelines also run in this process: briefly, and in a zone that has daylight saving. -->
-          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -Xverify:none -XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m -Duser.timezone=America/New_York --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.nio=ALL-UNNAMED</argLine>
+          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -Xverify:none -XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m -Duser.timezone=America/New_York --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.nio=ALL-UNNAMED --add-opens java.base/java.net=ALL-UNNAMED</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <lakehop.version>${project.version}</lakehop.version>

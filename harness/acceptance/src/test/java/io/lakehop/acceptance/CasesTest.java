@@ -209,47 +209,6 @@ class CasesTest {
                                   "kafka." + table.quoted(), Contents.expected(mysql, table))));
         }
       }
-      // EXP
-      try {
-        java.nio.file.Files.writeString(
-            live.folder.resolve("hive-site.xml"),
-            "<configuration><property><name>hive.metastore.uris</name><value>"
-                + Servers.metastore().uri()
-                + "</value></property></configuration>");
-      } catch (IOException e) {
-        throw new RuntimeException(e);
-      }
-      sql.run("CREATE CATALOG stock WITH ('type'='hive','hive-conf-dir'='" + live.folder + "')");
-      for (String mapred : List.of("true", "false"))
-        for (Case each : cases) {
-          sql.run("SET table.exec.hive.fallback-mapred-reader=" + mapred);
-          if (goesToHive(each) && each.name().matches("type_.*|key_partition.*"))
-            for (TableName table : tables(each)) {
-              String n =
-                  live.folder.getFileName().toString().toLowerCase()
-                      + "_"
-                      + table.database()
-                      + ".`"
-                      + Contents.hiveName(table.table())
-                      + "`";
-              List<String> ours = sql.run("SELECT * FROM hive." + n).stream().sorted().toList();
-              try {
-                List<String> stock = sql.run("SELECT * FROM stock." + n).stream().sorted().toList();
-                System.out.println(
-                    "EXP "
-                        + n
-                        + (stock.equals(ours)
-                            ? " same"
-                            : " DIFF %.400s VS %.400s"
-                                .formatted(
-                                    ours.stream().filter(x -> !stock.contains(x)).toList(),
-                                    stock.stream().filter(x -> !ours.contains(x)).toList())));
-              } catch (Throwable t) {
-                System.out.println("EXP " + n + " FAILS " + t.getMessage());
-              }
-            }
-        }
-      // END
     }
   }
 

@@ -100,7 +100,9 @@ class DemoTest {
     repeatedBytes
         .keySet()
         .removeIf(
-            jar -> jar.matches("jobs/kafka-to-lake.jar|local-stack/kafka/lib/kafka-clients-.*"));
+            jar ->
+                jar.matches(
+                    "jobs/kafka-to-lake.jar|sql/connectors.jar|local-stack/kafka/lib/kafka-clients-.*"));
     assertThat(repeatedBytes)
         .allSatisfy((jar, bytes) -> assertThat(bytes).as(jar).isLessThan(1_000_000));
   }

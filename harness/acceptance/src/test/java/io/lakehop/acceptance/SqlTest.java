@@ -107,6 +107,20 @@ class SqlTest {
         .containsExactly("1|Oslo", "3|東京");
   }
 
+  /** Once Flink's connector gives NULL here, {@code HiveSource} may no longer be needed. */
+  @Test
+  void onlyLakehopsOwnHiveSourceReadsANullPartition() throws IOException {
+    try (Sql sql = new Sql(mirror)) {
+      sql.run(
+          "CREATE CATALOG stock WITH ('type' = 'hive', 'hive-conf-dir' = '%s')"
+              .formatted(RecipesTest.hiveConfDir(mirror.folder)));
+      String query = "SELECT city IS NULL, city FROM %s.asked_asked.t WHERE id = 2";
+      assertThat(sql.run(query.formatted("hive"))).containsExactly("true|null");
+      assertThat(sql.run(query.formatted("stock")))
+          .containsExactly("false|__HIVE_DEFAULT_PARTITION__");
+    }
+  }
+
   @Test
   void tryCastGivesNullAndConstantsAreRightAndPushedDown() {
     String sql =

@@ -31,8 +31,8 @@ import org.apache.hadoop.hive.conf.HiveConf;
 
 /**
  * Flink's own Hive catalog on the config's metastore, except that {@link HiveSqlCatalog} reads the
- * tables that pipelines write. Flink's connector misreads some of their values, and its client does
- * not work with a metastore 2.3.
+ * tables that pipelines write. Flink's connector reads a NULL in a text partition column as {@code
+ * __HIVE_DEFAULT_PARTITION__}, and its client does not work with a metastore 2.3.
  */
 public final class MetastoreCatalog extends HiveCatalog {
   private static final String CLIENT_VERSION = "3.1.3";
