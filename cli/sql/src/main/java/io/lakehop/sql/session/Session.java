@@ -210,7 +210,7 @@ public final class Session implements AutoCloseable {
       return true;
     }
     try (StopSignal stop = new StopSignal("Cancelling the query.")) {
-      var unused =
+      CompletableFuture<?> canceller =
           CompletableFuture.anyOf(stop.given(), writes.failure())
               .thenCompose(reason -> job.cancel());
       CloseableIterator<Row> rows = result.collect();
@@ -229,6 +229,7 @@ public final class Session implements AutoCloseable {
         }
         throw e;
       } finally {
+        canceller.cancel(false);
         rows.close();
       }
     }

@@ -6,12 +6,12 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
-import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.TableState;
+import io.lakehop.sql.catalog.ReadOnlyCatalog;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
 import io.lakehop.sql.check.SqlErrors;
@@ -24,8 +24,6 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.CatalogDatabase;
-import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -39,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * A read-only catalog with the topic of each MySQL table and each stream, under that table's or
  * stream's name.
  */
-public final class TopicCatalog extends GenericInMemoryCatalog {
+public final class TopicCatalog extends ReadOnlyCatalog {
   public static final String NAME = "kafka";
 
   private final Config config;
@@ -50,7 +48,9 @@ public final class TopicCatalog extends GenericInMemoryCatalog {
 
   /** The config must have its {@code kafka} section. */
   public TopicCatalog(Config config) {
-    super(NAME);
+    super(
+        NAME,
+        "The catalog kafka can only be read. To write to a topic of your own, use CREATE TABLE ... WITH ('connector' = 'kafka').");
     this.config = config;
   }
 
@@ -125,41 +125,6 @@ public final class TopicCatalog extends GenericInMemoryCatalog {
   public CatalogBaseTable getTable(ObjectPath path, long epochMillis) {
     throw SqlErrors.badQuery(
         "A topic has no snapshots. Ask the Iceberg table for an earlier time.");
-  }
-
-  private static TableProblem readOnly() {
-    return SqlErrors.badQuery(
-        "The catalog kafka can only be read. To write to a topic of your own, use CREATE TABLE ... WITH ('connector' = 'kafka').");
-  }
-
-  @Override
-  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void dropTable(ObjectPath path, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void renameTable(ObjectPath path, String name, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void createDatabase(String name, CatalogDatabase database, boolean ifAbsent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void dropDatabase(String name, boolean ifPresent, boolean cascade) {
-    throw readOnly();
   }
 
   @Override

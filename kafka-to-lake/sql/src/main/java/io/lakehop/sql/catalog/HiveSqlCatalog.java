@@ -7,7 +7,6 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.iceberg.metastore.MetastoreClient;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.error.TableProblem;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
 import java.util.ArrayList;
@@ -18,10 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.CatalogDatabase;
-import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
-import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -35,12 +31,14 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** The metastore as a read-only Flink SQL catalog, for the Hive tables that pipelines write. */
-public final class HiveSqlCatalog extends GenericInMemoryCatalog {
+public final class HiveSqlCatalog extends ReadOnlyCatalog {
   private final Config config;
   private final Lake lake;
 
   public HiveSqlCatalog(String name, Config config, Lake lake) {
-    super(name);
+    super(
+        name,
+        "A pipeline's Hive tables can only be read, since it alone may change them. Write to another table.");
     this.config = config;
     this.lake = lake;
   }
@@ -115,52 +113,6 @@ public final class HiveSqlCatalog extends GenericInMemoryCatalog {
   @Override
   public Optional<Factory> getFactory() {
     return Optional.of(new TableFactory());
-  }
-
-  private static TableProblem readOnly() {
-    return badQuery(
-        "A pipeline's Hive tables can only be read, since it alone may change them. Write to another table.");
-  }
-
-  @Override
-  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void dropTable(ObjectPath path, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void renameTable(ObjectPath path, String name, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifPresent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void createDatabase(String name, CatalogDatabase database, boolean ifAbsent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void dropDatabase(String name, boolean ifPresent, boolean cascade) {
-    throw readOnly();
-  }
-
-  @Override
-  public void createPartition(
-      ObjectPath path, CatalogPartitionSpec partition, CatalogPartition details, boolean ifAbsent) {
-    throw readOnly();
-  }
-
-  @Override
-  public void dropPartition(ObjectPath path, CatalogPartitionSpec partition, boolean ifPresent) {
-    throw readOnly();
   }
 
   @Override
