@@ -60,7 +60,9 @@
     <lakehop.allowedModules>io.lakehop:none</lakehop.allowedModules>
     <lakehop.bannedLibraries>io.lakehop:none</lakehop.bannedLibraries>
 
-    <flink.version>1.20.3</flink.version>
+    <flink.version>1.20.4</flink.version>
+    <!-- For the modules that can't be had at flink.version. Each depends only on Flink's public API. -->
+    <flink-extras.version>1.20.3</flink-extras.version>
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <flink-hive.version>1.20.1</flink-hive.version>
     <flink-kafka.version>3.4.0-1.20</flink-kafka.version>

@@ -131,7 +131,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-metrics-prometheus</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jline</groupId>
@@ -141,7 +141,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -188,7 +188,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-csv</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -246,6 +246,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <!-- Hive's LOAD DATA links to it. -->
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>4.0.4</version>
     </dependency>
     <dependency>
       <groupId>commons-codec</groupId>

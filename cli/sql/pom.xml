@@ -45,7 +45,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

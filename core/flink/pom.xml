@@ -37,7 +37,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-metrics-prometheus</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

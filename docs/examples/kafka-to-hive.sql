@@ -9,7 +9,7 @@ CREATE TABLE clicks (
   WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
 ) WITH (
   'connector' = 'kafka',
-  'topic' = 'clicks',
+  'topic' = 'web_clicks',
   'properties.bootstrap.servers' = '127.0.0.1:9092',
   'scan.startup.mode' = 'earliest-offset',
   'scan.watermark.idle-timeout' = '10 s',

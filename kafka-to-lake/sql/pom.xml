@@ -43,7 +43,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink-extras.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -13,6 +13,8 @@
   <description>What the benchmark compares Lakehop with, each on a class path of its own.</description>
 
   <properties>
+    <!-- The stock planner loader can only be had at this version. -->
+    <flink.version>1.20.3</flink.version>
     <lakehop.allowedModules>io.lakehop:peer-*</lakehop.allowedModules>
   </properties>
 

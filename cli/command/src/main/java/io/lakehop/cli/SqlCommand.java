@@ -130,7 +130,7 @@ final class SqlCommand implements Callable<Integer> {
           session.stopWrites();
           return session.wasStreaming() ? 0 : 1;
         }
-      } catch (Exception | AssertionError | StackOverflowError e) {
+      } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
         throw LakehopException.setup(
             (script.size() > 1 ? "In the statement at line " + statement.line() + ": " : "")
                 + Session.explain(e),
@@ -139,7 +139,7 @@ final class SqlCommand implements Callable<Integer> {
     }
     try {
       session.awaitWrites();
-    } catch (ExecutionException e) {
+    } catch (ExecutionException | InterruptedException e) {
       throw LakehopException.setup(Session.explain(e), e);
     }
     return 0;

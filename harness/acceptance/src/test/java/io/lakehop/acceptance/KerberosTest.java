@@ -54,8 +54,14 @@ class KerberosTest {
       mirror.awaitCaughtUp(run);
       assertThat(run.terminate().exits(0).err()).doesNotContain("GSS");
       assertVerified(mirror);
-      assertThat(start(mirror, "sql", "SELECT SUM(v) FROM keytab.t").exits(0).out())
-          .contains("570");
+      assertThat(
+              start(
+                      mirror,
+                      "sql",
+                      "SELECT SUM(v) + (SELECT SUM(v) FROM hive.keytab_keytab.t) FROM keytab.t")
+                  .exits(0)
+                  .out())
+          .contains("1140");
     }
   }
 

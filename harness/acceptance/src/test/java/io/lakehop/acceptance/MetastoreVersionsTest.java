@@ -48,6 +48,11 @@ class MetastoreVersionsTest {
       assertThat(mirror.hive("SELECT n, more FROM @.s ORDER BY _kafka_offset").lines())
           .containsExactly("1|null", "1|true");
 
+      try (Sql sql = new Sql(mirror)) {
+        assertThat(sql.run("SELECT p FROM %s_%1$s.t WHERE dt = '2024-01-05'".formatted(name)))
+            .containsExactly("z");
+      }
+
       mirror.hive("CREATE TABLE @.w (id INT, a INT) STORED AS PARQUET");
       mysql.run(
           "CREATE TABLE %s.w (id INT PRIMARY KEY, a INT); INSERT INTO %1$s.w VALUES (1, 2)"

@@ -137,7 +137,7 @@ class RecipesTest {
           start(
               mirror,
               recipe("kafka-to-hive")
-                  .replace("'topic' = 'clicks'", "'topic' = 'recipe-clicks'")
+                  .replace("'topic' = 'web_clicks'", "'topic' = 'recipe-clicks'")
                   .replace("/etc/hive/conf", hiveConfDir(mirror.folder).toString())
                   .replace(
                       "EXISTS web;",
@@ -196,30 +196,45 @@ class RecipesTest {
   @Test
   void aScriptForFlinksClientRunsWithNoConfig() throws IOException {
     Path folder = Servers.folder("no-config");
+    Files.writeString(folder.resolve("more.txt"), "5\n");
     Files.writeString(
         folder.resolve("script.sql"),
         """
-        CREATE TABLE numbers (n INT, t AS PROCTIME()) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '4');
-        CREATE TABLE in_avro (n INT) WITH ('connector' = 'filesystem', 'path' = '%1$s/avro', 'format' = 'avro');
-        CREATE TABLE in_csv WITH ('path' = '%1$s/csv', 'format' = 'csv') LIKE in_avro;
+        CREATE TABLE numbers (n INT, t TIMESTAMP(3), WATERMARK FOR t AS t)
+        WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '4');
+        CREATE TABLE in_avro (n INT, t TIMESTAMP(3)) WITH ('connector' = 'filesystem', 'path' = '%1$s/avro', 'format' = 'avro');
+        CREATE TABLE in_parquet (n INT) WITH ('connector' = 'filesystem', 'path' = '%1$s/parquet', 'format' = 'parquet');
         CREATE VIEW even AS SELECT n FROM numbers WHERE MOD(n, 2) = 0;
         SET table.dml-sync = true;
         BEGIN STATEMENT SET;
-        INSERT INTO in_avro SELECT n FROM numbers;
-        INSERT INTO in_csv SELECT n FROM even;
+        INSERT INTO in_avro SELECT * FROM numbers;
+        INSERT INTO in_parquet SELECT n FROM even;
         END;
         CREATE CATALOG hive WITH ('type' = 'hive', 'hive-conf-dir' = '%2$s');
         USE CATALOG hive;
         SET table.sql-dialect = hive;
+        SET hivevar:times = 10;
         CREATE TABLE no_config (n INT) STORED AS AVRO;
-        INSERT INTO no_config SELECT n * 10 FROM default_catalog.default_database.in_csv;
+        CREATE TABLE no_config_loaded (n INT) PARTITIONED BY (p STRING);
+        CREATE VIEW no_config_view AS SELECT n FROM no_config_loaded;
+        LOAD DATA LOCAL INPATH '%1$s/more.txt' INTO TABLE no_config_loaded PARTITION (p = 'a');
+        INSERT INTO no_config SELECT n * ${hivevar:times} FROM default_catalog.default_database.in_parquet
+        UNION ALL SELECT n FROM no_config_view;
         SET table.sql-dialect = default;
         SELECT (SELECT SUM(n) FROM default_catalog.default_database.in_avro) AS a, SUM(n) AS b FROM no_config;
+        USE CATALOG default_catalog;
+        CREATE TABLE misspelt (n INT) WITH ('connector' = 'datagen', 'pasword' = '%3$s');
+        SELECT * FROM misspelt;
         """
-            .formatted(folder, hiveConfDir(folder)));
+            .formatted(folder, hiveConfDir(folder), Servers.PASSWORD));
 
-    Run run = new Run(folder, List.of("sql", "--format", "csv", "-f", "script.sql")).exits(0);
+    Run run = new Run(folder, List.of("sql", "--format", "csv", "-f", "script.sql")).exits(1);
 
-    assertThat(run.out().lines()).containsExactly("a,b", "10,60");
+    assertThat(run.out().lines()).as(run.err()).containsExactly("a,b", "10,65");
+    assertThat(run.err()).contains("Unsupported options: pasword");
+    assertThat(folder.resolve("state/logs/sql.log"))
+        .content()
+        .contains("'pasword'=")
+        .doesNotContain(Servers.PASSWORD);
   }
 }

@@ -75,7 +75,10 @@ class SqlGuardTest {
                 """
         CREATE TABLE stock_iceberg.guarded.mine LIKE stock_iceberg.guarded.t (EXCLUDING OPTIONS);
         INSERT INTO stock_iceberg.guarded.mine SELECT * FROM hive.guarded_guarded.t;
-        SELECT SUM(id) FROM guarded.mine
+        CREATE TABLE hive.guarded_guarded.mine AS SELECT * FROM guarded.mine;
+                CREATE TABLE hive.guarded_guarded.alike LIKE hive.guarded_guarded.t;
+                INSERT INTO hive.guarded_guarded.alike SELECT * FROM hive.guarded_guarded.mine;
+                SELECT SUM(id) FROM hive.guarded_guarded.alike
         """))
         .containsExactly("3");
   }
@@ -121,6 +124,12 @@ class SqlGuardTest {
               .formatted(folder),
           OWNED);
     }
+    for (String option : List.of("location", "write.data.path")) {
+      sql.assertRefuses(
+          "CREATE TABLE guarded.inside (id INT) WITH ('%s' = '%s')"
+              .formatted(option, mirror.folder.resolve("warehouse/guarded/t/data")),
+          OWNED);
+    }
     assertThat(sql.run("SELECT * FROM files")).containsExactly("6");
   }
 
@@ -147,6 +156,9 @@ class SqlGuardTest {
       sql.assertRefuses(
           "INSERT INTO topic /*+ OPTIONS('topic-pattern' = 'g.*') */ VALUES (3)",
           "List its topics");
+      sql.assertRefuses(
+          "INSERT INTO topic /*+ OPTIONS('sink.delivery-guarantee' = 'exactly-once') */ VALUES (3)",
+          "aborts all of its rows");
 
       assertThat(
               sql.run(

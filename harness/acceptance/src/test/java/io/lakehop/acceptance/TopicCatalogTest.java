@@ -3,7 +3,10 @@ package io.lakehop.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -102,6 +105,42 @@ class TopicCatalogTest {
           "USE college; ALTER TABLE scores DROP points; INSERT INTO scores VALUES (9, 'z', NULL)");
       InProcess.catchUp(mirror);
       assertThat(run.exits(1).err()).contains("Column score of college.scores was dropped");
+    }
+  }
+
+  /** The old key's records are removed with no tombstones, so their rows would count twice. */
+  @Test
+  void aStreamingWriteKeepsItsTableAtCtrlCAndDoesNotGoOnUnderAnotherKey() {
+    try (Mirror mirror = Mirror.of("academy", SCORES)) {
+      InProcess.catchUp(mirror);
+      String print =
+          "CREATE TABLE shown (score INT) WITH ('connector' = 'print'); INSERT INTO shown SELECT score FROM kafka.academy.scores";
+      Run first =
+          mirror.start(
+              "sql",
+              "--streaming",
+              print
+                  + "; CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5');"
+                  + " SET table.dml-sync = true; CREATE TABLE academy.kept AS SELECT * FROM ticks");
+      Run second = mirror.start("sql", "--streaming", print);
+      first.until(
+          () ->
+              first.err().contains("academy.kept")
+                  && first.out().contains("+I[30]")
+                  && Files.exists(mirror.folder.resolve("warehouse/academy/kept/data")));
+      Matcher resume =
+          Pattern.compile("Stopped writing to iceberg.default.shown.*: (SET .*)")
+              .matcher(first.terminate().exits(0).err());
+      assertThat(resume.find()).as(first.err()).isTrue();
+      assertThat(mirror.spark("SELECT * FROM academy.kept").rows()).isNotEmpty();
+      second.until(() -> second.out().contains("+I[30]"));
+
+      mysql.run("ALTER TABLE academy.scores CHANGE id k INT");
+      InProcess.catchUp(mirror);
+
+      assertThat(second.exits(1).err()).contains("The key of academy.scores changed while");
+      assertThat(mirror.start("sql", "--streaming", resume.group(1) + print).exits(1).err())
+          .contains("The key of academy.scores has changed since");
     }
   }
 }

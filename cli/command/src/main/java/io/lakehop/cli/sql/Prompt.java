@@ -51,7 +51,7 @@ public final class Prompt {
   private static boolean run(Session session, Script.Statement statement) {
     try {
       return session.run(statement) && session.awaitWrites();
-    } catch (Exception | AssertionError | StackOverflowError e) {
+    } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
       LOG.warn("A statement failed", e);
       System.err.println("error: " + Session.explain(e));
       return false;

@@ -32,7 +32,10 @@ record OwnedFolders(Configuration hadoop) {
   void check(String location, boolean deletes) {
     try {
       Path given = new Path(location);
-      FileSystem files = given.getFileSystem(hadoop);
+      FileSystem files = fileSystemOf(given).orElse(null);
+      if (files == null) {
+        return;
+      }
       Path folder = files.makeQualified(given);
       if (folder.toUri().getScheme().equals("file")) {
         folder = new Path("file", null, new File(folder.toUri().getPath()).getCanonicalPath());
@@ -41,10 +44,25 @@ record OwnedFolders(Configuration hadoop) {
         checkOne(files, above);
       }
       checkFrom(files, folder, deletes);
-    } catch (UnsupportedFileSystemException e) {
-      // Flink's connectors can't write there either, and say so.
+
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Empty for a scheme that Hadoop lacks here. No connector that deletes files can reach that
+   * either.
+   */
+  private Optional<FileSystem> fileSystemOf(Path folder) throws IOException {
+    String scheme = folder.toUri().getScheme();
+    String named = hadoop.get("fs." + scheme + ".impl");
+    try {
+      return named != null && hadoop.getClassByNameOrNull(named) == null
+          ? Optional.empty()
+          : Optional.of(folder.getFileSystem(hadoop));
+    } catch (UnsupportedFileSystemException e) {
+      return Optional.empty();
     }
   }
 

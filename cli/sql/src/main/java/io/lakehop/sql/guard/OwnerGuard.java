@@ -3,7 +3,9 @@ package io.lakehop.sql.guard;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Catalog;
@@ -11,6 +13,7 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.hive.HiveCatalog;
@@ -43,14 +46,25 @@ import org.apache.iceberg.flink.FlinkCatalog;
 public final class OwnerGuard {
   private static final String HIVE_LOCATION = "hive.location-uri";
 
-  private final CatalogManager catalogs;
-  private final OwnedTopics topics;
-  private final OwnedFolders folders;
+  private static final List<String> ICEBERG_LOCATIONS =
+      List.of(
+          "location",
+          "write.data.path",
+          "write.metadata.path",
+          "write.folder-storage.path",
+          "write.object-storage.path");
 
-  /** {@code pipeline} is the name in the session's own config. */
-  public OwnerGuard(CatalogManager catalogs, String pipeline, Configuration hadoop) {
+  private final CatalogManager catalogs;
+  private final KafkaSinks topics;
+  private final OwnedFolders folders;
+  private final boolean isStreaming;
+
+  /** A guard for one statement. {@code pipeline} is the name in the session's own config. */
+  public OwnerGuard(
+      CatalogManager catalogs, String pipeline, Configuration hadoop, boolean isStreaming) {
+    this.isStreaming = isStreaming;
     this.catalogs = catalogs;
-    this.topics = new OwnedTopics(pipeline);
+    this.topics = new KafkaSinks(pipeline);
     this.folders = new OwnedFolders(hadoop);
   }
 
@@ -105,7 +119,12 @@ public final class OwnerGuard {
 
   private static Stream<Map<String, String>> newOptions(AlterTableOperation alter) {
     if (alter instanceof AlterTableChangeOperation change) {
-      return Stream.of(change.getNewTable().getOptions());
+      return change.getTableChanges().stream()
+          .flatMap(
+              each ->
+                  each instanceof TableChange.SetOption set
+                      ? Stream.of(Map.of(set.getKey(), set.getValue()))
+                      : Stream.empty());
     }
 
     if (alter instanceof AlterPartitionPropertiesOperation change) {
@@ -125,6 +144,14 @@ public final class OwnerGuard {
     }
     Optional.ofNullable(options.get(HIVE_LOCATION))
         .ifPresent(folder -> folders.check(folder, true));
+    checkIcebergLocations(options);
+  }
+
+  private void checkIcebergLocations(Map<String, String> options) {
+    ICEBERG_LOCATIONS.stream()
+        .map(options::get)
+        .filter(Objects::nonNull)
+        .forEach(folder -> folders.check(folder, false));
   }
 
   private void checkWrite(
@@ -139,13 +166,14 @@ public final class OwnerGuard {
     if (!isOfIcebergCatalog) {
       checkConnector(table.getIdentifier(), options, overwrites);
     }
+    checkIcebergLocations(options);
   }
 
   /** Checks what a connector's options point to. */
   private void checkConnector(
       ObjectIdentifier name, Map<String, String> options, boolean overwrites) {
     switch (options.getOrDefault("connector", "")) {
-      case "kafka", "upsert-kafka" -> topics.check(options);
+      case "kafka", "upsert-kafka" -> topics.check(options, isStreaming);
       case "filesystem" ->
           Optional.ofNullable(options.get("path"))
               .ifPresent(folder -> folders.check(folder, overwrites));

@@ -7,14 +7,18 @@ import io.lakehop.sql.catalog.HiveSqlCatalog;
 import io.lakehop.sql.changelog.SourceFactory;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.catalog.hive.HiveCatalog;
@@ -81,6 +85,23 @@ public final class MetastoreCatalog extends HiveCatalog {
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long epochMillis) {
     return lakehops.getTable(path, epochMillis);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Flink would take a table with no connector for a managed one.
+  public boolean supportsManagedTable() {
+    return false;
+  }
+
+  /** A table with no connector is a Hive table. */
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifAbsent)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    options.merge(
+        "connector", "hive", (given, hive) -> given.equals(SourceFactory.NAME) ? hive : given);
+    super.createTable(
+        path, table instanceof CatalogTable plain ? plain.copy(options) : table, ifAbsent);
   }
 
   @Override

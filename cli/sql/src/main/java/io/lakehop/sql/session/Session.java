@@ -57,7 +57,8 @@ public final class Session implements AutoCloseable {
   private final @Nullable Lake lake;
   private final Workspace workspace;
   private final SessionTables tables;
-  private final OwnerGuard guard;
+  private final String pipeline;
+  private final org.apache.hadoop.conf.Configuration hadoop;
   private SessionOptions options;
   private boolean wasStreaming;
 
@@ -93,7 +94,7 @@ public final class Session implements AutoCloseable {
     this.stateDir = Path.of(config.stateDir(), "sql");
     this.options = SessionOptions.of(config, streaming);
     this.lake = config.lake() == null ? null : Lakes.open(config);
-    var hadoop = FileSystems.shareWithFlink(config, lake);
+    this.hadoop = FileSystems.shareWithFlink(config, lake);
     Map<String, Supplier<Catalog>> ready = new LinkedHashMap<>();
     for (Store store : lake == null ? List.<Store>of() : config.requireLake().stores()) {
       ready.put(
@@ -109,7 +110,7 @@ public final class Session implements AutoCloseable {
     }
     this.workspace = new Workspace(ready);
     this.tables = new SessionTables(workspace);
-    this.guard = new OwnerGuard(workspace.catalogs(), config.name(), hadoop);
+    this.pipeline = config.name();
     workspace.catalogs().setCurrentCatalog(first);
   }
 
@@ -118,7 +119,7 @@ public final class Session implements AutoCloseable {
    * with no end is only started.
    */
   public boolean run(Script.Statement statement) throws Exception {
-    if (statement.words().matches("(RE)?SET\\b.*")) {
+    if (statement.words().matches("(RE)?SET\\b.*") && !SessionOptions.isHives(statement)) {
       configure(statement);
       return true;
     }
@@ -129,16 +130,21 @@ public final class Session implements AutoCloseable {
     TimeTravel.checkSpelling(statement);
     Parsed parsed = parse(statement);
     TimeTravel.check(statement, watch);
-    guard.check(parsed.operation);
+    new OwnerGuard(workspace.catalogs(), pipeline, hadoop, wasStreaming).check(parsed.operation);
+    if (writes.mustStop().isDone()) {
+      wasStreaming = true;
+      return false;
+    }
     boolean succeeded = false;
     try {
       succeeded = execute(statement, parsed);
-      return succeeded;
     } finally {
       if (!succeeded) {
         watch.failed();
       }
     }
+    // A table that a streaming write has created stays, however that write ends.
+    return succeeded && (!options.waitsForWrites() || awaitWrites());
   }
 
   private Parsed parse(Script.Statement statement) {
@@ -157,6 +163,7 @@ public final class Session implements AutoCloseable {
     watch.begin();
     Environment flink = prepare(all);
     TableEnvironmentInternal sql = flink.sql;
+    tables.resolveFor(wasStreaming);
     String text = statement.forFlink();
     List<Operation> operations =
         sql.getParser()
@@ -203,15 +210,12 @@ public final class Session implements AutoCloseable {
           used.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY),
           used.getOptional(CheckpointingOptions.SAVEPOINT_DIRECTORY)
               .orElse(JobPlanner.flinkPath(stateDir.resolve("savepoints"))));
-      if (options.waitsForWrites()) {
-        wasStreaming = true;
-        return awaitWrites();
-      }
+
       return true;
     }
     try (StopSignal stop = new StopSignal("Cancelling the query.")) {
       CompletableFuture<?> canceller =
-          CompletableFuture.anyOf(stop.given(), writes.failure())
+          CompletableFuture.anyOf(stop.given(), writes.mustStop())
               .thenCompose(reason -> job.cancel());
       CloseableIterator<Row> rows = result.collect();
       try {
@@ -224,7 +228,7 @@ public final class Session implements AutoCloseable {
         return printer.print(result.getResolvedSchema().getColumnNames(), wasStreaming, rows)
             && !stop.wasGiven();
       } catch (RuntimeException | ExecutionException e) {
-        if (stop.wasGiven() || writes.failure().isDone()) {
+        if (stop.wasGiven() || writes.mustStop().isDone()) {
           return false;
         }
         throw e;
@@ -252,16 +256,11 @@ public final class Session implements AutoCloseable {
    * Waits until the writes that were started end, one of them fails, or Ctrl-C stops them. False
    * for Ctrl-C.
    */
-  public boolean awaitWrites() throws ExecutionException {
-    if (writes.isEmpty()) {
-      return true;
-    }
-    try (StopSignal stop =
-        new StopSignal("Stopping. Press Ctrl-C again to quit at once, at the last checkpoint.")) {
-      writes.await(stop.given());
-      stopWrites();
-      return !stop.wasGiven();
-    }
+  public boolean awaitWrites() throws InterruptedException, ExecutionException {
+    writes.await();
+    boolean wasStopped = writes.mustStop().isDone();
+    stopWrites();
+    return !wasStopped;
   }
 
   /** Stops the writes that were started, and throws if one of them has failed. */

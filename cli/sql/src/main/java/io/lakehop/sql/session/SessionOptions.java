@@ -52,6 +52,13 @@ final class SessionOptions {
     return new SessionOptions(given, new TreeMap<>());
   }
 
+  /**
+   * Whether the statement sets or shows a variable of the Hive dialect, which Flink keeps itself.
+   */
+  static boolean isHives(Script.Statement statement) {
+    return statement.words().matches("SET (HIVEVAR|HIVECONF|SYSTEM|ENV|METACONF) : .*");
+  }
+
   /** The options after a {@code SET} of one key, or a {@code RESET}. */
   SessionOptions after(Script.Statement statement) {
     SortedMap<String, String> changed = new TreeMap<>(set);

@@ -4,16 +4,22 @@ import io.lakehop.model.config.Store;
 import io.lakehop.sql.changelog.SourceFactory;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.SqlDialect;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.CreateTableASOperation;
 import org.apache.flink.table.operations.NopOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.ddl.AlterTableRenameOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.CreateViewOperation;
 import org.apache.flink.table.operations.ddl.DropTableOperation;
@@ -34,6 +40,11 @@ final class SessionTables {
   /** Each table's other name, or its own if it has no other. */
   private final Map<ObjectIdentifier, ObjectIdentifier> twins = new HashMap<>();
 
+  /** The tables that this session has created, in any catalog. */
+  private final Set<ObjectIdentifier> created = new HashSet<>();
+
+  private boolean isStreaming;
+
   SessionTables(Workspace workspace) {
     this.workspace = workspace;
     this.catalogs = workspace.catalogs();
@@ -42,6 +53,11 @@ final class SessionTables {
   /** Does what the operation asks of such a table, and gives what is left for Flink to do. */
   Operation apply(Operation operation, SqlDialect dialect) {
     boolean mayCreate = dialect == SqlDialect.DEFAULT;
+    if (operation instanceof CreateTableOperation table) {
+      created.add(table.getTableIdentifier());
+    } else if (operation instanceof AlterTableRenameOperation rename) {
+      created.add(rename.getNewTableIdentifier());
+    }
     if (operation instanceof CreateTableOperation table && mayCreate && create(table)) {
       return new NopOperation();
     }
@@ -71,6 +87,32 @@ final class SessionTables {
       return new NopOperation();
     }
     return operation;
+  }
+
+  /**
+   * Call this with each new environment. A table in memory keeps the columns that it was given in
+   * the mode of its CREATE, and only in streaming mode is a column with a watermark a time
+   * attribute.
+   */
+  void resolveFor(boolean streaming) {
+    if (streaming == isStreaming) {
+      return;
+    }
+    isStreaming = streaming;
+    for (ObjectIdentifier name : created) {
+      ContextResolvedTable stored = catalogs.getTable(name).orElse(null);
+      if (stored != null && stored.getTable() instanceof CatalogTable table) {
+        if (stored.isTemporary()) {
+          catalogs.dropTemporaryTable(name, false);
+          catalogs.createTemporaryTable(table, name, false);
+        } else if (stored
+            .getCatalog()
+            .filter(GenericInMemoryCatalog.class::isInstance)
+            .isPresent()) {
+          catalogs.alterTable(table, name, false);
+        }
+      }
+    }
   }
 
   private boolean create(CreateTableOperation table) {
@@ -111,6 +153,7 @@ final class SessionTables {
         .forEach(each -> catalogs.createTemporaryTable(table, each, false));
     twins.put(name, twin);
     twins.put(twin, name);
+    created.add(twin);
   }
 
   private void remove(ObjectIdentifier name, Consumer<ObjectIdentifier> drop) {

@@ -17,7 +17,7 @@ final class TimeTravel {
 
   /** A temporal or lookup join, whose time is a column of the other table, is no time travel. */
   private static final String OF_A_JOIN =
-      "AS OF (?!(?:CURRENT_(?:DATE|TIME|TIMESTAMP)|LOCALTIME|LOCALTIMESTAMP|TIMESTAMP|DATE)\\b)(?:(?:[\\w$]++|\\?) \\. )?(?:[\\w$]++|\\?)(?! [-+(.])";
+      "AS OF (?!(?:CURRENT_(?:DATE|TIME|TIMESTAMP)|LOCALTIME|LOCALTIMESTAMP|TIMESTAMP|DATE|INTERVAL)\\b)(?:(?:[\\w$]++|\\?) \\. )?(?:[\\w$]++|\\?)(?! [-+(.])";
 
   private static final Pattern NO_PLAIN_TIME =
       Pattern.compile("FOR SYSTEM_TIME (?!AS OF TIMESTAMP \\?(?! [-+])|" + OF_A_JOIN + ")");

@@ -78,6 +78,9 @@ final class Workspace implements AutoCloseable {
     Configuration all = options.getConfiguration();
     List.copyOf(all.keySet()).forEach(all::removeKey);
     all.addAll(given);
+    // The environment keeps its first parser for computed columns and views, which only Flink's own
+    // can read.
+    options.setSqlDialect(SqlDialect.DEFAULT);
     TableEnvironmentInternal sql =
         new StreamTableEnvironmentImpl(
             catalogs,
@@ -90,6 +93,7 @@ final class Workspace implements AutoCloseable {
                 executor, options, loader, modules, catalogs, functions),
             executor,
             given.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING);
+    all.addAll(given);
     if (options.getSqlDialect() == SqlDialect.HIVE) {
       SqlEnvironments.removeFunctions(sql);
     } else {

@@ -76,8 +76,7 @@ final class TopicSource implements FlatSource {
             .setTopics(table.topic())
             .setProperties(settings)
             .setStartingOffsets(
-                OffsetsInitializer.offsets(
-                    byPartition(range.oldest()), OffsetResetStrategy.EARLIEST))
+                OffsetsInitializer.offsets(byPartition(range.oldest()), OffsetResetStrategy.NONE))
             .setDeserializer(
                 isMirror
                     ? new UpsertDeserializer(config, table, columns)
@@ -91,7 +90,8 @@ final class TopicSource implements FlatSource {
     return isMirror
         ? records
             .keyBy(Upsert::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
-            .process(new LatestRows(columns, isBounded), FlinkRows.typeInfo(columns))
+            .process(
+                new LatestRows(table.schema(), columns, isBounded), FlinkRows.typeInfo(columns))
             .name("Latest rows of " + table.name())
             .setParallelism(job.getParallelism())
         : records;

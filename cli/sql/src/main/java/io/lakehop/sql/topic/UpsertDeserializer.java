@@ -99,6 +99,13 @@ final class UpsertDeserializer implements KafkaRecordDeserializationSchema<RowDa
 
   private Reader reader(int number, ConsumerRecord<byte[], byte[]> record) {
     TableSchema version = Iterables.getLast(schemas.upTo(number, record));
+    if (number > planned.version()
+        && !Upsert.spellingOfKey(version).equals(Upsert.spellingOfKey(planned))) {
+      throw Jobs.failure(
+          SqlErrors.badQuery(
+              "The key of %s changed while the query ran. Run it again."
+                  .formatted(planned.table())));
+    }
     List<Types.NestedField> fields = new ArrayList<>();
     List<Integer> targets = new ArrayList<>();
     for (int i = 0; i < columns.fields().size(); i++) {

@@ -30,6 +30,7 @@ class TimeTravelTest {
         "CURRENT_TIMESTAMP",
         "localtimestamp",
         "NOW()",
+        "INTERVAL '-1' DAY + CURRENT_TIMESTAMP",
         "DATE '2025-01-06'",
         "TIMESTAMP '2025-01-06 12:00:00' - INTERVAL '1' DAY",
         "a.at - INTERVAL '1' DAY",

@@ -299,7 +299,7 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
       Set<String> own =
           new HashSet<>(
               catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
-      own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming"));
+      own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming", "monitor-interval"));
       SourceFactory.checkHints(context, own, HINTS);
       watch.reads(path, options.get(TRAVELLED_TO));
       boolean isOfThePast =

@@ -6,8 +6,12 @@ import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import java.sql.SQLException;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.runtime.client.JobExecutionException;
 
 /**
@@ -16,6 +20,8 @@ import org.apache.flink.runtime.client.JobExecutionException;
  */
 public final class SqlErrors {
   private static final int LONGEST = 600;
+  private static final Pattern FAILED_SOURCE =
+      Pattern.compile("OperatorCoordinator for 'Source: (.+?)\\[\\d+]");
 
   /** For a statement in a session: parts of Flink's messages that name no fix, and what to say. */
   private static final Map<String, String> REPLACEMENTS =
@@ -44,7 +50,22 @@ public final class SqlErrors {
     return LakehopException.within(failure)
         .map(Throwable::getMessage)
         .or(() -> known.findFirst().map(REPLACEMENTS::get))
-        .orElse(ran ? "The query failed as it ran: " + message : message);
+        .orElse(ran ? "The query failed as it ran: " + message + adviceOnSource(failure) : message);
+  }
+
+  /** The connectors' own messages seldom say which table or server they are about. */
+  private static String adviceOnSource(Throwable failure) {
+    String trace = ExceptionUtils.getStackTrace(failure);
+    Matcher source = FAILED_SOURCE.matcher(trace);
+    String table = source.find() ? "table " + source.group(1) : "the table";
+    if (trace.contains("Caused by: org.apache.kafka.common.errors.")
+        && trace.contains("connector.kafka.source")) {
+      return " Check the 'topic' and the 'properties.*' of %s, and that its Kafka is running."
+          .formatted(table);
+    }
+    return trace.contains("org.apache.flink.cdc.") && Causes.has(failure, SQLException.class)
+        ? " Check the 'hostname', 'port' and login of %s.".formatted(table)
+        : "";
   }
 
   /** Whether batch mode was refused a source that has no end, or that gives changes. */
@@ -109,6 +130,9 @@ public final class SqlErrors {
     }
     if (text.startsWith("Failed to replace GTID event")) {
       return " mysql-cdc can't read past an XA transaction or a two-phase ALTER in MariaDB's binlog. Start it afresh, or mirror the table with Lakehop.";
+    }
+    if (text.contains("The transaction timeout is larger")) {
+      return " Set the table's 'properties.transaction.timeout.ms' to at most the broker's limit, which is usually 900000.";
     }
     if (text.contains("Illegal use of 'NULL'")) {
       return " Give it a type, as in CAST(NULL AS INT).";

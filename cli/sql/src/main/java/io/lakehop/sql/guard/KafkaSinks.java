@@ -22,15 +22,21 @@ import org.apache.kafka.common.KafkaException;
 
 /**
  * Refuses a Kafka sink that would write to a pipeline's topics, {@code NAME.control} and any {@code
- * NAME.database.table}, or to a topic that can't be had.
+ * NAME.database.table}, or whose rows would not arrive.
  */
-record OwnedTopics(String ownPipeline) {
+record KafkaSinks(String ownPipeline) {
   private static final Pattern OF_A_PIPELINE =
       Pattern.compile("([^.]+)\\.(?:control|[^.]+\\.[^.]+)");
   private static final String PREFIX = "properties.";
 
   /** Takes the options of the {@code kafka} or {@code upsert-kafka} connector. */
-  void check(Map<String, String> options) {
+  void check(Map<String, String> options, boolean isStreaming) {
+    String guarantee =
+        options.getOrDefault("sink.semantic", options.getOrDefault("sink.delivery-guarantee", ""));
+    if (!isStreaming && guarantee.matches("(?i)exactly.once")) {
+      throw SqlErrors.badQuery(
+          "In batch mode, Flink's exactly-once Kafka sink aborts all of its rows and reports success. Set its 'sink.delivery-guarantee' to 'at-least-once', or SET 'execution.runtime-mode' = 'streaming'.");
+    }
     if (options.containsKey("topic-pattern")) {
       throw SqlErrors.badQuery(
           "With topic-pattern, a sink could write to a pipeline's topics. List its topics under 'topic', with ; between them.");
