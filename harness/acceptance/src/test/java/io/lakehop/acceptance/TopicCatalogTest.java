@@ -140,7 +140,7 @@ class TopicCatalogTest {
 
       assertThat(second.exits(1).err()).contains("The key of academy.scores changed while");
       assertThat(mirror.start("sql", "--streaming", resume.group(1) + print).exits(1).err())
-          .contains("The key of academy.scores has changed since");
+          .contains("because the table's key changed");
     }
   }
 }

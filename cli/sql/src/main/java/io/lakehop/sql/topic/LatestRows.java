@@ -2,21 +2,12 @@ package io.lakehop.sql.topic;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.flink.Jobs;
-import io.lakehop.model.schema.TableName;
-import io.lakehop.model.schema.TableSchema;
 import io.lakehop.sql.changelog.FlinkRows;
-import io.lakehop.sql.check.SqlErrors;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.runtime.state.FunctionInitializationContext;
-import org.apache.flink.runtime.state.FunctionSnapshotContext;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -31,46 +22,18 @@ import org.jspecify.annotations.Nullable;
  * batch mode, where Flink sorts the records by key and loses their order, it gives each key's last
  * row.
  */
-final class LatestRows extends KeyedProcessFunction<String, RowData, RowData>
-    implements CheckpointedFunction {
+final class LatestRows extends KeyedProcessFunction<String, RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
   private final InternalTypeInfo<RowData> upserts;
   private final RowDataSerializer rows;
   private final boolean isBounded;
-  private final TableName table;
-  private final String key;
   private transient @Nullable ValueState<RowData> latest;
 
-  LatestRows(TableSchema schema, List<Types.NestedField> columns, boolean isBounded) {
-    this.table = schema.table();
-    this.key = Upsert.spellingOfKey(schema);
+  LatestRows(List<Types.NestedField> columns, boolean isBounded) {
     this.upserts = Upsert.typeInfo(columns);
     this.rows = new RowDataSerializer(FlinkRows.type(columns));
     this.isBounded = isBounded;
-  }
-
-  /** Rows that a savepoint holds under another key would never be replaced. */
-  @Override
-  public void initializeState(FunctionInitializationContext context) throws Exception {
-    ListState<String> saved =
-        context
-            .getOperatorStateStore()
-            .getUnionListState(new ListStateDescriptor<>("key", String.class));
-    for (String earlier : saved.get()) {
-      if (!earlier.equals(key)) {
-        throw Jobs.failure(
-            SqlErrors.badQuery(
-                "The key of %s has changed since that savepoint or checkpoint. Start afresh, into an empty table."
-                    .formatted(table)));
-      }
-    }
-    saved.update(List.of(key));
-  }
-
-  @Override
-  public void snapshotState(FunctionSnapshotContext context) {
-    // The saved key never changes.
   }
 
   @Override

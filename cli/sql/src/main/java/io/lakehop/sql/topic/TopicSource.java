@@ -71,6 +71,7 @@ final class TopicSource implements FlatSource {
     settings.setProperty("register.consumer.metrics", "false");
     settings.setProperty("partition.discovery.interval.ms", "10000");
     boolean isMirror = table.mode() == Mode.MIRROR;
+    // Records that go before they are read, as those of an earlier key do, must fail the job.
     KafkaSourceBuilder<RowData> source =
         KafkaSource.<RowData>builder()
             .setTopics(table.topic())
@@ -90,8 +91,7 @@ final class TopicSource implements FlatSource {
     return isMirror
         ? records
             .keyBy(Upsert::keyOf, BasicTypeInfo.STRING_TYPE_INFO)
-            .process(
-                new LatestRows(table.schema(), columns, isBounded), FlinkRows.typeInfo(columns))
+            .process(new LatestRows(columns, isBounded), FlinkRows.typeInfo(columns))
             .name("Latest rows of " + table.name())
             .setParallelism(job.getParallelism())
         : records;

@@ -32,6 +32,8 @@ public final class SqlErrors {
           "This is no SQL statement. Check its first word. To run a file, give it with -f.",
           "Unsupported SQL query!",
           "This statement is not supported here. See the documentation's page on SQL.",
+          "is out of range for partition",
+          "Kafka has removed records that the query had not read yet, by retention or because the table's key changed. Start it afresh.",
           "SupportsRowLevel",
           "Single rows can't be updated or deleted. Use INSERT OVERWRITE with the rows that are to stay.");
 
