@@ -122,6 +122,39 @@ class SqlTest {
   }
 
   @Test
+  void theHiveCatalogReadsSparksTablesOnS3AndRefusesWhatItWouldGetWrong() {
+    try (Mirror remote =
+        Mirror.of("sql_s3", "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+            .withHive()
+            .onS3()
+            .replace("./hive", "s3a://lake/sql_s3")) {
+      remote.sync();
+      remote.hive(
+          "CREATE TABLE @.sparks (id INT, ts TIMESTAMP) PARTITIONED BY (p STRING) STORED AS PARQUET");
+      remote.hive(
+          "INSERT INTO @.sparks PARTITION (p = 'a') VALUES (1, TIMESTAMP '1969-03-10 02:30:00')");
+      remote.hive(
+          "CREATE TABLE @.other_format (id INT) STORED AS PARQUET TBLPROPERTIES ('table_type' = 'ICEBERG')");
+
+      Run run =
+          remote
+              .start(
+                  "sql",
+                  "--format",
+                  "csv",
+                  "USE hive.sql_s3_sql_s3; SELECT ts, p FROM sparks JOIN t USING (id); INSERT INTO sparks SELECT * FROM sparks")
+              .exits(1);
+
+      assertThat(run.out().lines()).as(run.err()).containsExactly("ts,p", "1969-03-10 02:30:00,a");
+      assertThat(run.err()).contains("can't write to S3");
+      try (Sql sql = new Sql(remote)) {
+        sql.assertRefuses(
+            "SELECT * FROM hive.sql_s3_sql_s3.other_format", "Use a catalog of that format");
+      }
+    }
+  }
+
+  @Test
   void tryCastGivesNullAndConstantsAreRightAndPushedDown() {
     String sql =
         "SELECT TRY_CAST(cost * 20 AS DECIMAL(3, 1)) AS a, try_cast(id * 50 as tinyint) AS b, cost / 10000 AS c, HOUR(TIMESTAMP '1969-12-31 23:00:00') AS d, ROUND(cost, 1 + 0) AS e, FLOOR(sold + INTERVAL '23' DAY TO MONTH) AS f, TRY_CAST(CAST(id AS STRING) || 'k' AS DECIMAL(5, 1)) AS g FROM asked.t ORDER BY id; "

@@ -160,6 +160,10 @@ public final class OwnerGuard {
     options.putAll(hints);
     if (table.isPermanent()) {
       checkStored(table.getIdentifier(), overwrites);
+      inMetastore(table.getIdentifier())
+          .filter(stored -> "hive".equals(options.get("connector")))
+          .map(stored -> stored.getSd().getLocation())
+          .ifPresent(OwnerGuard::checkNotOnS3);
     }
     boolean isOfIcebergCatalog =
         table.getCatalog().filter(FlinkCatalog.class::isInstance).isPresent();
@@ -176,7 +180,11 @@ public final class OwnerGuard {
       case "kafka", "upsert-kafka" -> topics.check(options, isStreaming);
       case "filesystem" ->
           Optional.ofNullable(options.get("path"))
-              .ifPresent(folder -> folders.check(folder, overwrites));
+              .ifPresent(
+                  folder -> {
+                    checkNotOnS3(folder);
+                    folders.check(folder, overwrites);
+                  });
       case "hive" ->
           Optional.ofNullable(options.get(HIVE_LOCATION))
               .ifPresent(folder -> folders.check(folder, overwrites));
@@ -247,6 +255,14 @@ public final class OwnerGuard {
           : Optional.empty();
     } catch (TableNotExistException e) {
       return Optional.empty();
+    }
+  }
+
+  /** These sinks commit by renaming folders, which Lakehop's file system for S3 does not do. */
+  private static void checkNotOnS3(String folder) {
+    if (folder.matches("(?is)s3[an]?:.*")) {
+      throw SqlErrors.badQuery(
+          "The Hive and filesystem connectors can't write to S3 here. Write to an Iceberg table, or run the statement on a Flink with its S3 plugin.");
     }
   }
 
