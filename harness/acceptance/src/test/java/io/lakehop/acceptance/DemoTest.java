@@ -93,7 +93,10 @@ class DemoTest {
     }
   }
 
-  /** Each hop's jar must run alone, and the broker needs its own version of Kafka's client. */
+  /**
+   * Each hop's jar must run alone. The broker needs its own Kafka client and Scala, and the
+   * connectors their own Hive and binlog client.
+   */
   @Test
   void holdsNoLargeLibraryTwice() throws IOException {
     Map<String, Long> repeatedBytes = tarball.repeatedBytes();
@@ -102,7 +105,7 @@ class DemoTest {
         .removeIf(
             jar ->
                 jar.matches(
-                    "jobs/kafka-to-lake.jar|sql/connectors.jar|local-stack/kafka/lib/kafka-clients-.*"));
+                    "jobs/kafka-to-lake.jar|sql/connectors.jar|local-stack/kafka/lib/(kafka-clients|scala-library)-.*"));
     assertThat(repeatedBytes)
         .allSatisfy((jar, bytes) -> assertThat(bytes).as(jar).isLessThan(1_000_000));
   }

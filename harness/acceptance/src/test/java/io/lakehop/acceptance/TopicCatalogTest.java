@@ -28,24 +28,24 @@ class TopicCatalogTest {
   void aBatchQueryGivesTheCommittedStateOfMirrorsChangelogsAndStreams() {
     try (Mirror mirror =
             Mirror.of(
-                    "school",
+                    "lyceum",
                     SCORES
                         + "; CREATE TABLE visits (id INT PRIMARY KEY, room INT); CREATE TABLE unused (id INT PRIMARY KEY); INSERT INTO visits VALUES (1, 7)")
-                .append("tables: {school.visits: {mode: changelog}}")
+                .append("tables: {lyceum.visits: {mode: changelog}}")
                 .append(
-                    "streams: {school.bells: {topic: school-bells, format: tsv, columns: {n: int, ts: timestamp-millis}}}");
-        Topic bells = new Topic(mirror, "school-bells").create(2)) {
+                    "streams: {lyceum.bells: {topic: lyceum-bells, format: tsv, columns: {n: int, ts: timestamp-millis}}}");
+        Topic bells = new Topic(mirror, "lyceum-bells").create(2)) {
       bells.send(0, "1\t1700000000000", "no number\t0").sendInTransaction(1, false, "2\t0");
       bells.sendInTransaction(1, true, "3\t\\N");
       mirror.sync();
       mysql.run(
-          "USE school; UPDATE scores SET score = 21 WHERE id = 2; DELETE FROM scores WHERE id = 3; ALTER TABLE scores CHANGE name pupil VARCHAR(9); "
+          "USE lyceum; UPDATE scores SET score = 21 WHERE id = 2; DELETE FROM scores WHERE id = 3; ALTER TABLE scores CHANGE name pupil VARCHAR(9); "
               + "INSERT INTO scores VALUES (4, 'd', 5, 2); UPDATE visits SET room = 8; ALTER TABLE visits ADD note TEXT; DELETE FROM visits");
       mirror.sync();
 
       try (Sql sql = new Sql(mirror);
           KafkaProducer<byte[], byte[]> open =
-              mirror.kafka().producer(Map.of(), Map.of("transactional.id", "school-open"))) {
+              mirror.kafka().producer(Map.of(), Map.of("transactional.id", "lyceum-open"))) {
         open.initTransactions();
         open.beginTransaction();
         mirror
@@ -53,28 +53,28 @@ class TopicCatalogTest {
             .get(
                 open.send(
                     new ProducerRecord<>(
-                        "school.school.scores", "{\"id\":1}".getBytes(UTF_8), null)));
+                        "lyceum.lyceum.scores", "{\"id\":1}".getBytes(UTF_8), null)));
 
-        assertThat(sql.run("SHOW TABLES IN kafka.school"))
+        assertThat(sql.run("SHOW TABLES IN kafka.lyceum"))
             .containsExactly("bells", "scores", "unused", "visits");
-        assertThat(sql.run("SELECT SUM(score), COUNT(*) FROM kafka.school.scores"))
+        assertThat(sql.run("SELECT SUM(score), COUNT(*) FROM kafka.lyceum.scores"))
             .containsExactly("36|3");
-        assertThat(sql.run("SELECT COUNT(*) FROM kafka.school.unused")).containsExactly("0");
+        assertThat(sql.run("SELECT COUNT(*) FROM kafka.lyceum.unused")).containsExactly("0");
         assertThat(
                 sql.run(
-                    "SELECT k.pupil FROM kafka.school.scores k JOIN school.scores i USING (id, pupil)"))
+                    "SELECT k.pupil FROM kafka.lyceum.scores k JOIN lyceum.scores i USING (id, pupil)"))
             .containsExactlyInAnyOrder("a", "b", "d");
         String changes =
             "id, room, note, _op, _position, _time, _before, _kafka_partition, _kafka_offset";
         sql.assertHolds(
-            "kafka.school.visits", mirror.spark("SELECT " + changes + " FROM school.visits"));
-        sql.assertHolds("kafka.school.bells", mirror.spark("SELECT * FROM school.bells"));
-        assertThat(sql.run("SELECT n FROM kafka.school.bells")).containsExactlyInAnyOrder("1", "3");
-        sql.assertRefuses("INSERT INTO kafka.school.unused VALUES (1)", "can only be read");
-        sql.assertRefuses("DROP TABLE kafka.school.unused", "can only be read");
+            "kafka.lyceum.visits", mirror.spark("SELECT " + changes + " FROM lyceum.visits"));
+        sql.assertHolds("kafka.lyceum.bells", mirror.spark("SELECT * FROM lyceum.bells"));
+        assertThat(sql.run("SELECT n FROM kafka.lyceum.bells")).containsExactlyInAnyOrder("1", "3");
+        sql.assertRefuses("INSERT INTO kafka.lyceum.unused VALUES (1)", "can only be read");
+        sql.assertRefuses("DROP TABLE kafka.lyceum.unused", "can only be read");
 
         open.commitTransaction();
-        sql.assertRefuses("SELECT COUNT(*) FROM kafka.school.scores", "Lakehop did not write it");
+        sql.assertRefuses("SELECT COUNT(*) FROM kafka.lyceum.scores", "Lakehop did not write it");
       }
     }
   }
