@@ -99,6 +99,7 @@ public final class OwnerGuard {
       throw SqlErrors.badQuery(
           "A plan in a file escapes the checks on what it writes. Run the INSERT itself.");
     } else if (operation.getClass().getSimpleName().equals("HiveExecutableOperation")) {
+      // By name, so that no other statement loads a class of the Hive connector.
       checkHive((HiveExecutableOperation) operation);
     }
   }

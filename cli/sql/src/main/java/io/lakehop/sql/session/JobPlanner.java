@@ -1,6 +1,7 @@
 package io.lakehop.sql.session;
 
 import io.lakehop.flink.TickSource;
+import io.lakehop.flink.local.LocalFlink;
 import io.lakehop.sql.check.SqlErrors;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ final class JobPlanner extends DefaultExecutor {
       options.put("state.backend.type", "rocksdb");
       options.put("execution.checkpointing.incremental", "true");
     }
-    options.put("execution.checkpointing.dir", flinkPath(checkpoints));
+    options.put("execution.checkpointing.dir", LocalFlink.flinkPath(checkpoints));
     if (writes && isEndless) {
       options.put("execution.checkpointing.interval", "10 s");
       options.put(
@@ -108,11 +109,5 @@ final class JobPlanner extends DefaultExecutor {
       options.put("execution.checkpointing.interval", "1 s");
     }
     return options;
-  }
-
-  /** Flink's own spelling, which unlike a URI's escapes nothing. */
-  static String flinkPath(Path folder) {
-    return new org.apache.flink.core.fs.Path("file", null, folder.toAbsolutePath().toString())
-        .toString();
   }
 }

@@ -77,7 +77,7 @@ public final class Session implements AutoCloseable {
   private record Environment(TableEnvironmentInternal sql, JobPlanner job) {}
 
   /** A parsed statement, with the environment that must run it. */
-  private record Parsed(Operation operation, TableEnvironmentInternal sql, JobPlanner job) {}
+  private record Parsed(Operation operation, Environment flink) {}
 
   /**
    * {@code withKafka} gives the config with its {@code kafka} section, at the first use of that
@@ -171,7 +171,7 @@ public final class Session implements AutoCloseable {
                 sql.getConfig().getSqlDialect() == SqlDialect.HIVE
                     ? text
                     : StatementCheck.of(sql, text));
-    return new Parsed(Iterables.getOnlyElement(operations), sql, flink.job);
+    return new Parsed(Iterables.getOnlyElement(operations), flink);
   }
 
   private Environment prepare(Configuration all) {
@@ -185,13 +185,14 @@ public final class Session implements AutoCloseable {
     if (parsed.operation instanceof CreateCatalogOperation create) {
       workspace.makeRoomFor(create);
     }
-    Operation operation = tables.apply(parsed.operation, parsed.sql.getConfig().getSqlDialect());
+    Operation operation =
+        tables.apply(parsed.operation, parsed.flink.sql.getConfig().getSqlDialect());
     boolean isWrite =
         operation instanceof ModifyOperation || operation instanceof StatementSetOperation;
     if (isWrite) {
-      parsed.job.willWrite();
+      parsed.flink.job.willWrite();
     }
-    TableResult result = parsed.sql.executeInternal(operation);
+    TableResult result = parsed.flink.sql.executeInternal(operation);
     if (result.getResultKind() == ResultKind.SUCCESS) {
       return true;
     }
@@ -200,16 +201,16 @@ public final class Session implements AutoCloseable {
       return print(statement, result);
     }
     String names = String.join(", ", result.getResolvedSchema().getColumnNames());
-    if (isWrite && parsed.job.isEndless()) {
-      Configuration used = Configuration.fromMap(parsed.job.getConfiguration().toMap());
+    if (isWrite && parsed.flink.job.isEndless()) {
+      Configuration used = Configuration.fromMap(parsed.flink.job.getConfiguration().toMap());
       writes.add(
           job,
           cluster.watch("The write to " + Output.printable(names), job.getJobID()),
           names,
-          parsed.job.slots(),
+          parsed.flink.job.slots(),
           used.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY),
           used.getOptional(CheckpointingOptions.SAVEPOINT_DIRECTORY)
-              .orElse(JobPlanner.flinkPath(stateDir.resolve("savepoints"))));
+              .orElse(LocalFlink.flinkPath(stateDir.resolve("savepoints"))));
 
       return true;
     }

@@ -21,8 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
@@ -143,9 +141,7 @@ public final class TopicCatalog extends ReadOnlyCatalog {
       SourceFactory.checkHints(context, Set.of(), List.of());
       TopicTable table =
           requireNonNull(described.get(context.getObjectIdentifier().toObjectPath()));
-      boolean isBounded =
-          context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-              != RuntimeExecutionMode.STREAMING;
+      boolean isBounded = !SourceFactory.isStreaming(context);
       Feed feed = table.feed();
       if (feed != null
           && (feed.draft() || (isBounded && table.mode() == Mode.MIRROR && !feed.loaded()))) {

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
@@ -98,11 +97,8 @@ final class TopicSource implements FlatSource {
   }
 
   private Map<TopicPartition, Long> byPartition(List<Long> offsets) {
-    return IntStream.range(0, offsets.size())
-        .boxed()
-        .collect(
-            Collectors.toMap(
-                partition -> new TopicPartition(table.topic(), partition), offsets::get));
+    return KafkaClients.partitionsOf(table.topic(), offsets.size()).stream()
+        .collect(Collectors.toMap(each -> each, each -> offsets.get(each.partition())));
   }
 
   @Override

@@ -61,9 +61,7 @@ public final class LocalFlink implements Cluster, AutoCloseable {
   private LocalFlink(Config config, Path scratch, int leastSlots) {
     defaults.set(
         CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-        new org.apache.flink.core.fs.Path(
-                "file", null, Path.of(config.stateDir(), "checkpoints").toAbsolutePath().toString())
-            .toString());
+        flinkPath(Path.of(config.stateDir(), "checkpoints")));
     Map<String, String> options = new HashMap<>();
     for (String host :
         List.of(
@@ -116,6 +114,12 @@ public final class LocalFlink implements Cluster, AutoCloseable {
       throw LakehopException.setup(
           "Flink can't start (" + Causes.summary(e) + "). Check the config's flink section.", e);
     }
+  }
+
+  /** A folder in Flink's own spelling, which unlike a URI's escapes nothing. */
+  public static String flinkPath(Path folder) {
+    return new org.apache.flink.core.fs.Path("file", null, folder.toAbsolutePath().toString())
+        .toString();
   }
 
   /** The parallelism of hop 2 and of queries on this machine. */

@@ -26,8 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -312,7 +310,7 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
                   .formatted(key));
         }
       }
-      if (isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
+      if (SourceFactory.isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
         return new ChangelogSource(
             config,
             ProjectedScan.of(place(path), lake.find(place(path)).orElseThrow()),
@@ -350,11 +348,6 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
               context);
       watch.onceWritten(sink::finish);
       return sink;
-    }
-
-    private static boolean isStreaming(DynamicTableFactory.Context context) {
-      return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-          == RuntimeExecutionMode.STREAMING;
     }
   }
 }

@@ -5,7 +5,9 @@ import static io.lakehop.sql.check.SqlErrors.badQuery;
 import io.lakehop.model.text.Spelling;
 import java.util.List;
 import java.util.Set;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
@@ -26,6 +28,11 @@ public interface SourceFactory extends DynamicTableSourceFactory {
                     known.isEmpty() ? "Leave it out." : Spelling.advice(key, known)));
       }
     }
+  }
+
+  static boolean isStreaming(DynamicTableFactory.Context context) {
+    return context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+        == RuntimeExecutionMode.STREAMING;
   }
 
   @Override
