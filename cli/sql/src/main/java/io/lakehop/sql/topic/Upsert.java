@@ -44,7 +44,8 @@ final class Upsert {
 
   /**
    * What decides the bytes of a row's key. When it changes, hop 1 removes the old records and sends
-   * no tombstones for them.
+   * no tombstones for them. Keep it in step with hop 1's {@code
+   * DefinitionComparison.haveSameKeyBytes}.
    */
   static String spellingOfKey(TableSchema schema) {
     return schema.keyColumns().stream()
@@ -55,7 +56,11 @@ final class Upsert {
   private static String spellingOf(Column column, TableSchema schema) {
     ValueType type = column.type();
     String kind =
-        type.kind() == ValueType.Kind.INT ? ValueType.Kind.LONG.name() : type.kind().name();
+        switch (type.kind()) {
+          case INT, LONG -> "integer";
+          case TIMESTAMP, TIMESTAMPTZ, FLOAT -> column.mysqlType();
+          case BOOLEAN, DOUBLE, DECIMAL, DATE, STRING, BINARY -> type.kind().name();
+        };
     return kind
         + " "
         + type.scale()
