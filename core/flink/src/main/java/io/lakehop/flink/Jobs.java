@@ -16,12 +16,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.ConfigConstants;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +44,7 @@ public final class Jobs {
           Map.entry("pipeline.generic-types", "false"),
           Map.entry("pipeline.closure-cleaner-level", "NONE"));
 
-  private static final Set<JobID> STOPPING = ConcurrentHashMap.newKeySet();
+  private static final Set<String> STOPPING = ConcurrentHashMap.newKeySet();
 
   private Jobs() {}
 
@@ -84,7 +87,7 @@ public final class Jobs {
   public static Map<String, String> pacedBy(Duration interval) {
     return Map.ofEntries(
         Map.entry("execution.checkpointing.interval", interval.toMillis() + " ms"),
-        // A checkpoint waits for the commits, and a timeout would only restart them.
+        // A checkpoint waits for files to be written, and a timeout would only restart that.
         Map.entry("execution.checkpointing.timeout", "7 d"),
         Map.entry("execution.checkpointing.mode", "EXACTLY_ONCE"),
         Map.entry("execution.checkpointing.unaligned.enabled", "false"),
@@ -141,13 +144,15 @@ public final class Jobs {
     return failure(cause);
   }
 
-  /** Tells a local job that its next checkpoint is the last, and must wait for slow tables. */
+  /** Tells a local job to commit what it has read, and end. */
   public static void announceStop(JobID job) {
-    STOPPING.add(job);
+    STOPPING.add(job.toString());
   }
 
-  public static boolean isStopping(JobID job) {
-    return STOPPING.contains(job);
+  /** Whether the job was told to stop. A source learns its job's id only from its metrics. */
+  public static BooleanSupplier stopSignal(MetricGroup ofTheJob) {
+    String job = ofTheJob.getAllVariables().get(ScopeFormat.SCOPE_JOB_ID);
+    return () -> job != null && STOPPING.contains(job);
   }
 
   /** A folder on this TaskManager's disk, which Flink's {@code io.tmp.dirs} option chooses. */

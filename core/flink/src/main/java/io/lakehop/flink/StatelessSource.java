@@ -87,8 +87,12 @@ public abstract class StatelessSource<T, S extends SourceSplit & Serializable>
     @Override
     public void addReader(int subtask) {}
 
+    /** Called as each checkpoint begins. */
+    protected void checkpointBegins() {}
+
     @Override
     public final Boolean snapshotState(long checkpoint) {
+      checkpointBegins();
       return true;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.bench.check.BenchSchemas;
 import io.lakehop.flink.local.LocalFlink;
+import io.lakehop.model.config.ChangeTracking;
 import io.lakehop.model.config.ColumnRules;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.HiveConfig;
@@ -142,6 +143,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
                 hive.maxUnpartitionedRows(),
                 HiveOptions.NONE),
         own.upkeep(),
+        null,
         own.s3(),
         own.hadoop(),
         own.jars());
@@ -158,7 +160,8 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         null,
         Map.of(),
         HiveOptions.NONE,
-        UpkeepOptions.NONE);
+        UpkeepOptions.NONE,
+        ChangeTracking.NONE);
   }
 
   private StreamConfig ordersToHive(String table, String topic) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.publish.TableProducer;
 import io.lakehop.kafka.topic.Topics;
@@ -49,6 +50,7 @@ public final class FeedWriter implements AutoCloseable {
 
   private final KafkaClients clients;
   private final KafkaTransaction transaction;
+  private final CutWriter cuts;
   private final Map<ShopTable, Topic> topics = new HashMap<>();
   private final ReadWriteLock commitLock = new ReentrantReadWriteLock(true);
   private final AtomicLong position = new AtomicLong();
@@ -60,7 +62,6 @@ public final class FeedWriter implements AutoCloseable {
     final TableProducer producer;
     final AtomicLong highestId;
     final AtomicLong changes;
-    @Nullable TableState published;
 
     Topic(TableName table, Feed feed, TableState.Counts counts) {
       this.table = table;
@@ -69,25 +70,20 @@ public final class FeedWriter implements AutoCloseable {
       this.changes = new AtomicLong(counts.changed());
     }
 
-    void publish() {
-      TableState state =
-          new TableState(
-              table,
-              TableState.Phase.LIVE,
-              null,
-              producer.feed(),
-              new BinlogPosition(SOURCE, 0),
-              null,
-              null,
-              new TableState.Counts(highestId.get(), changes.get(), 0),
-              null,
-              null,
-              null,
-              null);
-      if (!state.equals(published)) {
-        transaction.send(state);
-        published = state;
-      }
+    TableState state() {
+      return new TableState(
+          table,
+          TableState.Phase.LIVE,
+          null,
+          producer.feed(),
+          new BinlogPosition(SOURCE, 0),
+          null,
+          null,
+          new TableState.Counts(highestId.get(), changes.get(), 0),
+          null,
+          null,
+          null,
+          null);
     }
   }
 
@@ -108,6 +104,8 @@ public final class FeedWriter implements AutoCloseable {
         throw clients.explain(e);
       }
       try {
+        log.awaitTopic();
+        this.cuts = new CutWriter(transaction, log, admin.ensureCuts().orElse(null));
         begin(admin, log, database, shape);
       } catch (RuntimeException e) {
         close();
@@ -120,7 +118,6 @@ public final class FeedWriter implements AutoCloseable {
   }
 
   private void begin(Topics admin, ControlLog log, String database, ShopShape shape) {
-    log.awaitTopic();
     position.set(log.mark().map(mark -> mark.position().offset()).orElse(0L));
     for (ShopTable table : shape.orderTables()) {
       TableName name = new TableName(database, table.sqlName());
@@ -223,7 +220,8 @@ public final class FeedWriter implements AutoCloseable {
     try {
       Mark mark =
           new Mark(new BinlogPosition(SOURCE, position.get()), System.currentTimeMillis(), 0, 0);
-      transaction.commit(() -> topics.values().forEach(Topic::publish), mark);
+      cuts.cut(() -> topics.values().stream().map(Topic::state).toList(), mark, null);
+      transaction.commit();
       committedAt = System.nanoTime();
     } catch (KafkaException e) {
       throw clients.explain(e);

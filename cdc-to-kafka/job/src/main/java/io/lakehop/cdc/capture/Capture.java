@@ -10,6 +10,7 @@ import io.lakehop.cdc.table.TableTopics;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.model.config.Config;
@@ -17,7 +18,6 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.BinlogPosition;
-import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.ResumePoint;
 import io.lakehop.mysql.binlog.BinlogDecoder;
 import io.lakehop.mysql.binlog.BinlogStream;
@@ -65,6 +65,7 @@ public final class Capture implements AutoCloseable {
   private final SessionPool sessions;
   private final SnapshotScheduler snapshots;
   private final MarkTracker marks;
+  private final CutSchedule cuts;
   private final ReplicaStatus replicaStatus;
   private final TopicErasure erasure;
   private final @Nullable BinlogPosition goal;
@@ -120,6 +121,9 @@ public final class Capture implements AutoCloseable {
       RenamedColumnGuard guard = new RenamedColumnGuard(config, log, catalog);
       TableTopics tableTopics = new TableTopics(config, topics, transaction, log);
       this.tables = new TableRegistry(config, session, catalog, tableTopics, guard, marks);
+      this.cuts =
+          new CutSchedule(
+              new CutWriter(transaction, log, topics.ensureCuts().orElse(null)), marks, tables);
       this.sessions = new SessionPool(config.requireMysql(), start.server());
       this.snapshots =
           own(
@@ -143,10 +147,10 @@ public final class Capture implements AutoCloseable {
               new ChangePublisher(
                   config,
                   session,
-                  catalog,
                   tables,
                   new DdlHandler(config, catalog, tables, tables.lifecycle(), guard, transaction),
                   marks,
+                  cuts,
                   this::position,
                   log.mark().filter(last -> last.bytesBehind() > 0).isPresent()));
       this.stream =
@@ -270,26 +274,25 @@ public final class Capture implements AutoCloseable {
       checkBinlogIsKept(new IllegalStateException("It ends at " + marks.end()));
     }
     replicaStatus.refusal(marks.replication()).ifPresent(why -> refuse(why, decoder.resumePoint()));
-    commit(decoder.resumePoint(), marks.next(position()));
+    cuts.cut(position());
+    commit(decoder.resumePoint());
     if (erasure.run(tables.all())) {
-      commit(decoder.resumePoint(), marks.next(position()));
+      cuts.cut(position());
+      commit(decoder.resumePoint());
     }
     if (committedAt - hostCheckedAt > HOST_CHECKS) {
       renewSession();
     }
     log.follow();
     log.openRequests().forEach(request -> tables.serve(request, position()));
+    log.cutRequest().ifPresent(cuts::ask);
   }
 
-  private void commit(ResumePoint point, @Nullable Mark mark) {
-    transaction.commit(
-        () -> {
-          tables.all().forEach(table -> table.publish(transaction));
-          if (!point.equals(committed)) {
-            transaction.send(point);
-          }
-        },
-        mark);
+  private void commit(ResumePoint point) {
+    if (!point.equals(committed)) {
+      transaction.send(point);
+    }
+    transaction.commit();
     committed = point;
     committedAt = System.nanoTime();
   }
@@ -303,7 +306,8 @@ public final class Capture implements AutoCloseable {
       Event hidden =
           new Event.Obstructed(new Problem(ProblemCode.HIDDEN_CHANGES, refusal.why()), false);
       tables.all().forEach(table -> tables.lifecycle().fire(table, hidden));
-      commit(point, null);
+      cuts.sendStates();
+      commit(point);
     }
     throw LakehopException.setup(refusal.why());
   }

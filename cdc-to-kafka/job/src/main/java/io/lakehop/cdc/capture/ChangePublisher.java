@@ -48,6 +48,7 @@ final class ChangePublisher implements BinlogListener {
   private final Config config;
   private final InformationSchema catalog;
   private final MarkTracker marks;
+  private final CutSchedule cuts;
   private final ForeignKeyCache foreignKeys;
   private final IndirectWrites indirectWrites;
   private final Set<TableName> updatedUnderLaterKeys = new HashSet<>();
@@ -66,10 +67,10 @@ final class ChangePublisher implements BinlogListener {
   ChangePublisher(
       Config config,
       MySqlSession session,
-      InformationSchema catalog,
       TableRegistry tables,
       DdlHandler ddlHandler,
       MarkTracker marks,
+      CutSchedule cuts,
       Supplier<BinlogPosition> position,
       boolean wasBehind) {
     this.wasBehind = wasBehind;
@@ -77,8 +78,9 @@ final class ChangePublisher implements BinlogListener {
     this.tables = tables;
     this.ddlHandler = ddlHandler;
     this.server = new ServerText(session);
-    this.catalog = catalog;
+    this.catalog = ddlHandler.catalog();
     this.marks = marks;
+    this.cuts = cuts;
     this.foreignKeys = tables.foreignKeys();
     this.indirectWrites = new IndirectWrites(catalog, tables);
     this.position = position;
@@ -86,7 +88,7 @@ final class ChangePublisher implements BinlogListener {
 
   @Override
   public void begin(Commit commit) {
-    marks.begin(commit, position.get());
+    cuts.begin(commit, position.get());
   }
 
   @Override

@@ -137,12 +137,13 @@ public final class MarkTracker {
         && !before.unloggedGtids().equals(replication.appliedGtids());
   }
 
-  public void begin(BinlogListener.Commit commit, BinlogPosition position) {
+  /** A transaction begins. Returns the epoch microsecond that its records will have. */
+  public long begin(BinlogListener.Commit commit, BinlogPosition position) {
     pass(position);
-    times.begin(commit.micros());
     if (commit.isReplicated() && replication.mayBeReplica()) {
       applied.replicated(commit.origin(), commit.micros() / 1000);
     }
+    return times.begin(commit.micros());
   }
 
   /**
@@ -173,7 +174,8 @@ public final class MarkTracker {
         serverTime,
         times.last(),
         replication.remark().orElse(null),
-        new Mark.Server(lapses(), replicaStatus.unloggedGtids(replication)));
+        new Mark.Server(lapses(), replicaStatus.unloggedGtids(replication)),
+        null);
   }
 
   private long retentionSeconds() {

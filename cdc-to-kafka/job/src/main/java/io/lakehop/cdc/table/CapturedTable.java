@@ -7,7 +7,6 @@ import io.lakehop.cdc.lifecycle.Action;
 import io.lakehop.cdc.lifecycle.LifecycleState;
 import io.lakehop.cdc.progress.RecordTimes;
 import io.lakehop.kafka.protocol.RowHeaders;
-import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.publish.TableProducer;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
@@ -56,7 +55,7 @@ public final class CapturedTable {
   private final UncheckedKeys uncheckedKeys = new UncheckedKeys();
   private @Nullable ReadTask lookup;
   private RecentTruncates.@Nullable SentKeys sentKeys;
-  private @Nullable TableState published;
+
   private @Nullable BinlogEncoder encoder;
   private @Nullable TableMap encodedLayout;
 
@@ -347,16 +346,12 @@ public final class CapturedTable {
         lifecycle.problem());
   }
 
-  /** Writes the state if it changed. The transaction must have been flushed. */
-  public void publish(KafkaTransaction transaction) {
+  /** The state for the control topic. The transaction must have been flushed. */
+  public TableState stateToSend() {
     owedSince =
         phase() == Phase.LIVE || phase() == Phase.RETIRED
             ? null
             : requireNonNullElse(owedSince, System.currentTimeMillis());
-    TableState state = state();
-    if (!state.equals(published)) {
-      transaction.send(state);
-      published = state;
-    }
+    return state();
   }
 }

@@ -151,8 +151,7 @@ public final class LifecycleRunner {
 
     private void startGeneration() {
       // The sweep's deletes must be no older than the TRUNCATE.
-      times.ofChange();
-      table.topic().startGeneration();
+      table.topic().startGeneration(times.ofChange());
       truncates.remember(table);
     }
 
@@ -202,7 +201,8 @@ public final class LifecycleRunner {
     @Override
     public Event.Answer openFeed(Query.OpenFeed query) {
       try {
-        boolean continued = topics.open(table, requireNonNull(definition), query.mayContinue());
+        boolean continued =
+            topics.open(table, requireNonNull(definition), query.mayContinue(), times::ofRead);
         return new Event.FeedOpened(
             query, continued, LifecycleState.FeedState.of(table.topic().feed()));
       } catch (TableProblem problem) {

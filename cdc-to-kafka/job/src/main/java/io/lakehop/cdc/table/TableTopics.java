@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,8 +78,12 @@ public final class TableTopics {
     }
   }
 
-  /** Finds or makes the table's topic, and says whether its generation goes on. */
-  boolean open(CapturedTable table, TableDefinition definition, boolean mayContinue) {
+  /**
+   * Finds or makes the table's topic, and says whether its generation goes on. {@code time} gives
+   * the epoch microsecond for a new one.
+   */
+  boolean open(
+      CapturedTable table, TableDefinition definition, boolean mayContinue, LongSupplier time) {
     transaction.flush();
     String wanted = topics.nameFor(table.name());
     claim(table, wanted);
@@ -96,7 +101,8 @@ public final class TableTopics {
     Feed feed =
         continues
             ? requireNonNull(known)
-            : fresh(topic, known, existing.isPresent(), mode, definition.schema());
+            : fresh(
+                topic, known, existing.isPresent(), mode, definition.schema(), time.getAsLong());
     if (!continues) {
       table.uncheckedKeys().clear();
     }
@@ -106,7 +112,12 @@ public final class TableTopics {
   }
 
   private Feed fresh(
-      Topics.Found topic, @Nullable Feed known, boolean existed, Mode mode, TableSchema schema) {
+      Topics.Found topic,
+      @Nullable Feed known,
+      boolean existed,
+      Mode mode,
+      TableSchema schema,
+      long startedAt) {
     int partitions = known == null ? topic.partitions() : known.endOffsets().size();
     List<Long> ends =
         existed ? topics.endOffsets(topic.name(), partitions) : Collections.nCopies(partitions, 0L);
@@ -123,7 +134,8 @@ public final class TableTopics {
         ends,
         schema.key().isEmpty(),
         false,
-        null);
+        null,
+        startedAt);
   }
 
   /**

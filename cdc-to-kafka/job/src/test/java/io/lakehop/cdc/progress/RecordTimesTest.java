@@ -18,8 +18,8 @@ class RecordTimesTest {
   void aTimeNeverFallsBelowAMarkOrAnEarlierRecord() {
     assertThat(commit(9_000_000)).isEqualTo(10_000_000);
     assertThat(commit(12_000_345)).isEqualTo(12_000_345);
-    assertThat(commit(11_000_000)).isEqualTo(12_000_345);
-    assertThat(times.ofRead()).isEqualTo(12_000_345);
+    assertThat(commit(11_000_000)).as("each is later than the last").isEqualTo(12_000_346);
+    assertThat(times.ofRead()).isEqualTo(12_000_346);
     mark.set(13_000);
     assertThat(times.ofRead()).isEqualTo(13_000_000);
   }

@@ -21,12 +21,12 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 
 /**
- * Refuses a Kafka sink that would write to a pipeline's topics, {@code NAME.control} and any {@code
- * NAME.database.table}, or whose rows would not arrive.
+ * Refuses a Kafka sink that would write to a pipeline's topics, {@code NAME.control}, {@code
+ * NAME.cuts} and any {@code NAME.database.table}, or whose rows would not arrive.
  */
 record KafkaSinks(String ownPipeline) {
   private static final Pattern OF_A_PIPELINE =
-      Pattern.compile("([^.]+)\\.(?:control|[^.]+\\.[^.]+)");
+      Pattern.compile("([^.]+)\\.(?:control|cuts|[^.]+\\.[^.]+)");
   private static final String PREFIX = "properties.";
 
   /** Takes the options of the {@code kafka} or {@code upsert-kafka} connector. */

@@ -32,13 +32,21 @@ public record KafkaNeeds(List<Topic> topics, List<Grant> rights) {
       List<String> operations,
       String command) {}
 
-  /** Takes the table topics, and adds the control topic. */
+  static Topic cutsTopic(Config config, int brokers) {
+    KafkaConfig kafka = config.requireKafka();
+    return topic(kafka, TopicNames.cuts(config.name()), TopicSettings.cuts(kafka), brokers);
+  }
+
+  /** Takes the table topics, and adds the control topic and the cuts topic. */
   static KafkaNeeds of(Config config, Map<String, Mode> tableTopics, int brokers) {
     KafkaConfig kafka = config.requireKafka();
     List<Topic> topics = new ArrayList<>();
     if (!kafka.createTopics()) {
       topics.add(
           topic(kafka, TopicNames.control(config.name()), TopicSettings.control(kafka), brokers));
+      if (config.hasMySqlSection()) {
+        topics.add(cutsTopic(config, brokers));
+      }
       tableTopics.forEach(
           (name, mode) ->
               topics.add(topic(kafka, name, TopicSettings.table(kafka, mode), brokers)));

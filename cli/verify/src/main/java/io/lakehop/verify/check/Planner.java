@@ -86,6 +86,9 @@ final class Planner {
           }
           return refused(e, preflight, topics);
         }
+        if (config.hasMySqlSection()) {
+          topics.checkCuts().ifPresent(why -> findings.add(withoutCuts(why, topics)));
+        }
         if (lake != null) {
           findings.addAll(lake.checkStores());
         }
@@ -99,6 +102,11 @@ final class Planner {
         }
       }
     }
+  }
+
+  private String withoutCuts(String why, Topics topics) {
+    return "No cuts are kept, so a backlog shows in one commit, tags are missed while kafka-to-lake is down, and `replay --until` has no earlier time. %s\n  %s"
+        .formatted(why, KafkaNeeds.cutsTopic(config, topics.brokers()).command());
   }
 
   private static boolean isDenial(LakehopException failure) {

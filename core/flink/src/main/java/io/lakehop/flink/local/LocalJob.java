@@ -3,11 +3,14 @@ package io.lakehop.flink.local;
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -69,12 +72,14 @@ public final class LocalJob {
     }
   }
 
-  /** Commits what the job has read, then cancels it. After a failure the next run rereads. */
+  /** Has the job commit what it has read, and end. After a failure the next run rereads. */
   public void commitAndCancel() {
-    if (!result.isDone()) {
-      Jobs.announceStop(id);
-      // No timeout is needed: the job gives up on a table whose server does not answer.
-      awaitQuietly(cluster.triggerCheckpoint(id));
+    Jobs.announceStop(id);
+    // No timeout is needed: the job gives up on a table whose server does not answer.
+    while (!result.isDone()
+        && cluster.getJobStatus(id).exceptionally(gone -> JobStatus.FAILED).join()
+            == JobStatus.RUNNING) {
+      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
     }
     cancel();
   }

@@ -75,6 +75,10 @@ public final class KafkaClients {
     return TopicNames.control(pipeline);
   }
 
+  public String cutsTopic() {
+    return TopicNames.cuts(pipeline);
+  }
+
   public String transactionalId() {
     return pipeline + ".cdc-to-kafka";
   }

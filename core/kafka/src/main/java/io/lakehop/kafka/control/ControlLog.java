@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -32,14 +33,23 @@ public final class ControlLog extends ControlState implements AutoCloseable {
   private final KafkaClients clients;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final TopicPartition partition;
+  private final long since;
 
   /** The time of the last heartbeat of each copy of hop 1, by when that copy was submitted. */
   private final TreeMap<Long, Long> lastBeats = new TreeMap<>();
 
   public ControlLog(KafkaClients clients) {
+    this(clients, clients.controlTopic(), 0);
+  }
+
+  /**
+   * Reads a topic of control records from an epoch millisecond on, or from its start if that is 0.
+   */
+  ControlLog(KafkaClients clients, String topic, long since) {
     this.clients = clients;
     this.consumer = clients.consumer();
-    this.partition = new TopicPartition(clients.controlTopic(), 0);
+    this.partition = new TopicPartition(topic, 0);
+    this.since = since;
   }
 
   /** Opens the log and reads it. Fails within seconds if Kafka is unreachable. */
@@ -101,7 +111,16 @@ public final class ControlLog extends ControlState implements AutoCloseable {
 
   private void assign() {
     consumer.assign(List.of(partition));
-    consumer.seekToBeginning(List.of(partition));
+    if (since == 0) {
+      consumer.seekToBeginning(List.of(partition));
+      return;
+    }
+    OffsetAndTimestamp first = consumer.offsetsForTimes(Map.of(partition, since)).get(partition);
+    if (first == null) {
+      consumer.seekToEnd(List.of(partition));
+    } else {
+      consumer.seek(partition, first.offset());
+    }
   }
 
   private boolean poll(Duration wait) {

@@ -8,9 +8,12 @@ import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
+import io.lakehop.model.state.Cut;
+import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
+import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.OldestVersion;
@@ -23,6 +26,7 @@ import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableTraits;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -31,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +43,9 @@ import org.jspecify.annotations.Nullable;
  * ControlLog} fills it from the control topic, and a test can fill it directly. It is not
  * thread-safe.
  *
- * <p>Hop 1 writes a mark last in its transaction, so the table states here are never older than the
- * mark here. Every time here is a record's timestamp, by the clock of the record's sender.
+ * <p>Hop 1 writes a mark after the states that it vouches for, so the table states here are never
+ * older than the mark here. Every time here is a record's timestamp, by the clock of the record's
+ * sender.
  */
 public class ControlState {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
@@ -61,6 +67,11 @@ public class ControlState {
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
   private @Nullable Instant markWrittenAt;
+  private final Map<TableName, TableState> atMark = new HashMap<>();
+  private final List<TableState> sinceMark = new ArrayList<>();
+  private @Nullable Consumer<Cut> cutListener;
+  private @Nullable CutRequest cutRequest;
+  private LakeProgress progress = LakeProgress.NONE;
 
   /** A record and its timestamp. */
   public record Dated<T>(T record, Instant at) {}
@@ -75,6 +86,7 @@ public class ControlState {
       traits.put(latest.table(), latest);
     } else if (record instanceof TableState state) {
       tables.put(state.table(), state);
+      sinceMark.add(state);
     } else if (record instanceof LakeState state) {
       lakeStates
           .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
@@ -107,7 +119,44 @@ public class ControlState {
     } else if (record instanceof Mark latest) {
       mark = latest;
       markWrittenAt = writtenAt;
+      sinceMark.forEach(state -> atMark.put(state.table(), state));
+      sinceMark.clear();
+      if (cutListener != null) {
+        lastCut().ifPresent(cutListener);
+      }
+    } else if (record instanceof CutRequest request) {
+      cutRequest = request;
+    } else if (record instanceof LakeProgress latest) {
+      progress = latest;
     }
+  }
+
+  /** The cut of the last mark. A table's state counts only once the mark after it has arrived. */
+  public Optional<Cut> lastCut() {
+    if (mark == null) {
+      return Optional.empty();
+    }
+    Map<TableName, TableState> states = new HashMap<>(atMark);
+    // A hop 1 that ends by blocking its tables sends no mark, and compaction then drops their
+    // earlier states.
+    sinceMark.stream()
+        .filter(state -> state.phase() == TableState.Phase.BLOCKED)
+        .forEach(state -> states.putIfAbsent(state.table(), state));
+    return Optional.of(new Cut(mark, requireNonNull(markWrittenAt).toEpochMilli(), states));
+  }
+
+  /** Passes on each cut that is read from now on. */
+  public void onCut(Consumer<Cut> listener) {
+    cutListener = listener;
+  }
+
+  /** The latest request for a cut, whether or not hop 1 has answered it. */
+  public Optional<CutRequest> cutRequest() {
+    return Optional.ofNullable(cutRequest);
+  }
+
+  public LakeProgress progress() {
+    return progress;
   }
 
   /** Every table that hop 1 has discovered, in name order. */
@@ -250,14 +299,7 @@ public class ControlState {
 
   /** The present state of a MySQL table's topic. The table must have a feed. */
   public SourceSample sample(TableState state) {
-    Feed feed = requireNonNull(state.feed());
-    return new SourceSample(
-        feed.endOffsets(),
-        System.currentTimeMillis(),
-        state.wholeUntil(mark().map(Mark::sourceTime).orElse(0L)),
-        state.mayLackRow() ? TableState.Phase.LIVE : state.phase(),
-        feed.loaded(),
-        feed.loaded() && !feed.isBackfilling());
+    return state.sample(mark().map(Mark::sourceTime).orElse(0L), System.currentTimeMillis());
   }
 
   public Optional<ResumePoint> resumePoint() {

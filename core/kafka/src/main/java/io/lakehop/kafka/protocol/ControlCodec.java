@@ -12,9 +12,11 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
+import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
+import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.OldestVersion;
@@ -55,6 +57,8 @@ public final class ControlCodec {
           Map.entry(TableState.class, "table"),
           Map.entry(ResumePoint.class, "resume"),
           Map.entry(Mark.class, "mark"),
+          Map.entry(CutRequest.class, "cut"),
+          Map.entry(LakeProgress.class, "progress"),
           Map.entry(LakeState.class, "lake"),
           Map.entry(StreamStart.class, "stream"),
           Map.entry(ResyncRequest.class, "resync"),

@@ -3,7 +3,6 @@ package io.lakehop.kafka.publish;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.ControlCodec;
 import io.lakehop.model.state.ControlRecord;
-import io.lakehop.model.state.Mark;
 import java.time.Duration;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -76,18 +75,8 @@ public final class KafkaTransaction implements AutoCloseable {
     producer.flush();
   }
 
-  /**
-   * Commits in the order that readers rely on: the rows, then the states with the rows' end
-   * offsets, then the mark that vouches for those states. It commits nothing if nothing was sent.
-   *
-   * @param sendStates sends the tables' states, and any other control records
-   */
-  public void commit(Runnable sendStates, @Nullable Mark mark) {
-    flush();
-    sendStates.run();
-    if (mark != null) {
-      send(mark);
-    }
+  /** Commits what was sent, if anything was. */
+  public void commit() {
     if (open) {
       producer.commitTransaction();
       open = false;

@@ -30,6 +30,7 @@ public final class TableProducer {
   private String generation;
   private int schemaVersion;
   private List<Long> firstOffsets;
+  private long startedAt;
   private boolean draft;
   private boolean loaded;
   private @Nullable Backfill backfill;
@@ -43,6 +44,7 @@ public final class TableProducer {
     this.generation = feed.generation();
     this.schemaVersion = feed.schemaVersion();
     this.firstOffsets = feed.firstOffsets();
+    this.startedAt = feed.startedAt();
     this.draft = feed.draft();
     this.loaded = feed.loaded();
     this.backfill = feed.backfill();
@@ -76,7 +78,8 @@ public final class TableProducer {
         IntStream.range(0, endOffsets.length()).mapToObj(endOffsets::get).toList(),
         draft,
         loaded,
-        backfill);
+        backfill,
+        startedAt);
   }
 
   /** Moves the feed's start past all records sent so far, and makes the feed a draft. */
@@ -86,8 +89,9 @@ public final class TableProducer {
     draft = true;
   }
 
-  /** Starts a new generation after all records sent so far. */
-  public void startGeneration() {
+  /** Starts a new generation after all records sent so far, at an epoch microsecond. */
+  public void startGeneration(long micros) {
+    startedAt = micros;
     restartDraft();
     draft = false;
     generation = UUID.randomUUID().toString();

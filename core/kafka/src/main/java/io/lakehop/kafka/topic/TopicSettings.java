@@ -37,6 +37,8 @@ public final class TopicSettings {
   /** How long after the minimum compaction lag a deleted row must be gone. */
   private static final long COMPACTION_SLACK = Duration.ofDays(3).toMillis();
 
+  private static final long LEAST_COMPACTION_LAG = Duration.ofMinutes(10).toMillis();
+
   /** Above this, a deleted row's key can outlast the lake's 30 days. */
   private static final long LONGEST_COMPACTION_LAG = Duration.ofDays(14).toMillis();
 
@@ -58,6 +60,10 @@ public final class TopicSettings {
 
   public static TopicSettings control(KafkaConfig config) {
     return new TopicSettings(config, Mode.MIRROR, true);
+  }
+
+  public static TopicSettings cuts(KafkaConfig config) {
+    return new TopicSettings(config, Mode.CHANGELOG, true);
   }
 
   public static TopicSettings table(KafkaConfig config, Mode mode) {
@@ -84,7 +90,10 @@ public final class TopicSettings {
     }
     Map<String, String> own = config.topicProperties().reveal();
     if (control) {
-      all.putAll(Map.of(SEGMENT_TIME, "600000", "min.cleanable.dirty.ratio", "0.1"));
+      all.putAll(
+          mode == Mode.MIRROR
+              ? Map.of(SEGMENT_TIME, "600000", "min.cleanable.dirty.ratio", "0.1")
+              : Map.of(SEGMENT_TIME, Long.toString(DAY), "retention.bytes", "-1"));
       if (number(own.getOrDefault(MAX_BYTES, "")).orElse(0) >= LEAST_CONTROL_BYTES) {
         all.put(MAX_BYTES, own.get(MAX_BYTES));
       } else if (own.containsKey(MAX_BYTES)) {
@@ -222,6 +231,13 @@ public final class TopicSettings {
       risks.add(
           "Its topic may keep a deleted row for more than 30 days. It needs %s=%s, which cdc-to-kafka sets on a topic that has no limit, if it may."
               .formatted(MAX_COMPACTION_LAG, maxCompactionLag(WEEK)));
+    }
+    if (mode == Mode.MIRROR
+        && !control
+        && number(settings.apply(MIN_COMPACTION_LAG)).orElse(0) < LEAST_COMPACTION_LAG) {
+      risks.add(
+          "Kafka may compact its topic before kafka-to-lake has read it, so under writes it may get no tags, and its history may lack versions. It needs %s=%d."
+              .formatted(MIN_COMPACTION_LAG, WEEK));
     }
     if (brokers > 1 && (replicas == 1 || settings.apply(MIN_IN_SYNC).equals("1"))) {
       risks.add(

@@ -32,9 +32,13 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds, checks and creates a pipeline's topics. */
 public final class Topics implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
+
   /** Room for a record's headers, its batch's, and what compression can add. */
   private static final int RECORD_OVERHEAD = 1024;
 
@@ -109,6 +113,44 @@ public final class Topics implements AutoCloseable {
           .orElseGet(() -> create(clients.controlTopic(), TopicSettings.control(config)));
     } catch (TableProblem problem) {
       throw LakehopException.setup(problem.text());
+    }
+  }
+
+  /**
+   * Finds or makes the cuts topic, and gives its name. Empty if that can't be done: the pipeline
+   * works without one.
+   */
+  public Optional<String> ensureCuts() {
+    Optional<String> obstacle = obstacleToCuts(wanted -> create(clients.cutsTopic(), wanted));
+    obstacle.ifPresent(why -> LOG.warn("No cuts are kept. {}", why));
+    return obstacle.isPresent() ? Optional.empty() : Optional.of(clients.cutsTopic());
+  }
+
+  /** Says why hop 1 would keep no cuts, if it would keep none. Changes nothing. */
+  public Optional<String> checkCuts() {
+    return obstacleToCuts(
+        wanted -> {
+          checkMayCreate(clients.cutsTopic(), wanted);
+          if (runsHopOne) {
+            wouldCreate(clients.cutsTopic(), wanted);
+          }
+        });
+  }
+
+  private Optional<String> obstacleToCuts(Consumer<TopicSettings> ifMissing) {
+    TopicSettings wanted = TopicSettings.cuts(config);
+    try {
+      if (find(clients.cutsTopic(), wanted, risk -> {}).isEmpty()) {
+        ifMissing.accept(wanted);
+      }
+      return Optional.empty();
+    } catch (TableProblem problem) {
+      return Optional.of(problem.text());
+    } catch (LakehopException e) {
+      if (!Causes.has(e, AuthorizationException.class)) {
+        throw e;
+      }
+      return Optional.of("Kafka denies this user topic " + clients.cutsTopic() + ".");
     }
   }
 
@@ -254,7 +296,9 @@ public final class Topics implements AutoCloseable {
   }
 
   private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {
-    if (name.equals(clients.controlTopic()) || TopicNames.isSpare(name)) {
+    if (name.equals(clients.controlTopic())
+        || name.equals(clients.cutsTopic())
+        || TopicNames.isSpare(name)) {
       throw unfit(
           "Kafka refuses the topic name %s (%s). Give the pipeline another name."
               .formatted(name, refusal.getMessage()));

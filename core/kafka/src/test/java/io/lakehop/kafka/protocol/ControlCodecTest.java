@@ -192,7 +192,8 @@ class ControlCodecTest {
                 4,
                 5,
                 new Mark.Replica("stopped", true),
-                new Mark.Server("sync_binlog = 0", "0-1-2")),
+                new Mark.Server("sync_binlog = 0", "0-1-2"),
+                null),
             new OldestVersion(TABLE, 3),
             new TableTraits(
                 TABLE,

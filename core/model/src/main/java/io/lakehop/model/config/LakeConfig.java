@@ -27,6 +27,7 @@ public record LakeConfig(
     @Nullable IcebergConfig iceberg,
     @Nullable HiveConfig hive,
     UpkeepOptions upkeep,
+    @Nullable TagSchedule tags,
     @Nullable Settings s3,
     HadoopConfig hadoop,
     List<String> jars)
@@ -59,6 +60,7 @@ public record LakeConfig(
             "iceberg",
             "hive",
             "upkeep",
+            "tags",
             "s3",
             "hadoop-conf-dir",
             "hadoop",
@@ -78,6 +80,7 @@ public record LakeConfig(
             iceberg.isPresent() ? IcebergConfig.read(iceberg) : null,
             hive.isPresent() ? HiveConfig.read(hive) : null,
             UpkeepOptions.read(lake.get("upkeep")),
+            TagSchedule.read(lake.get("tags")),
             readS3(lake.get("s3")),
             HadoopConfig.read(lake),
             readJars(lake.get("jars")));
@@ -85,12 +88,34 @@ public record LakeConfig(
     if (conflict.isPresent()) {
       throw lake.get("upkeep").error(conflict.get());
     }
+    Optional<String> noTags =
+        config.tags == null ? Optional.empty() : config.obstacleToTags(config.tags.keep());
+    if (noTags.isPresent()) {
+      throw lake.get("tags").error(noTags.get());
+    }
     if (config.targetsShareNames()) {
       throw hive.get("database")
           .error(
               "the Iceberg catalog is this same metastore, where one name can't be two tables. Give a target its own databases, for example `database: \"{db}_hive\"`.");
     }
     return config;
+  }
+
+  /** Says why the tables can't have a tag that is kept for so long, if they can't. */
+  public Optional<String> obstacleToTags(Duration keep) {
+    if (iceberg == null) {
+      return Optional.of(
+          "only Iceberg tables have tags, and there is no lake.iceberg. Add that target.");
+    }
+    if (iceberg.type().equals("nessie")) {
+      return Optional.of(
+          "a table in Nessie keeps no tags of its own. Use another catalog for them.");
+    }
+    if (upkeep.isOn() && keep.compareTo(upkeep.longestHistory()) > 0) {
+      return Optional.of(
+          "a tag holds deleted values, so lake.upkeep.erase-deleted-within (30d by default) must be at least twice its `keep` (7d by default). Change one of them.");
+    }
+    return Optional.empty();
   }
 
   private boolean targetsShareNames() {

@@ -28,7 +28,8 @@ public record TableOptions(
     @Nullable List<PartitionField> partitionBy,
     Map<String, String> icebergProperties,
     HiveOptions hive,
-    UpkeepOptions upkeep)
+    UpkeepOptions upkeep,
+    ChangeTracking tracking)
     implements Serializable {
   public static final TableOptions DEFAULTS =
       new TableOptions(
@@ -41,7 +42,8 @@ public record TableOptions(
           null,
           Map.of(),
           HiveOptions.NONE,
-          UpkeepOptions.NONE);
+          UpkeepOptions.NONE,
+          ChangeTracking.NONE);
   private static final Pattern FORMAT_VERSION = Pattern.compile("[vV]?[23]");
 
   public Mode modeOrMirror() {
@@ -54,27 +56,67 @@ public record TableOptions(
 
   public TableOptions withAdopt(@Nullable Boolean other) {
     return new TableOptions(
-        name, mode, targets, key, columns, other, partitionBy, icebergProperties, hive, upkeep);
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        other,
+        partitionBy,
+        icebergProperties,
+        hive,
+        upkeep,
+        tracking);
   }
 
   public TableOptions withPartitionBy(List<PartitionField> other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep);
+        name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep, tracking);
   }
 
   TableOptions withTargets(List<Store> other) {
     return new TableOptions(
-        name, mode, other, key, columns, adopt, partitionBy, icebergProperties, hive, upkeep);
+        name,
+        mode,
+        other,
+        key,
+        columns,
+        adopt,
+        partitionBy,
+        icebergProperties,
+        hive,
+        upkeep,
+        tracking);
   }
 
   public TableOptions withHive(HiveOptions other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, other, upkeep);
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        adopt,
+        partitionBy,
+        icebergProperties,
+        other,
+        upkeep,
+        tracking);
   }
 
   public TableOptions withUpkeep(UpkeepOptions other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, partitionBy, icebergProperties, hive, other);
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        adopt,
+        partitionBy,
+        icebergProperties,
+        hive,
+        other,
+        tracking);
   }
 
   TableOptions overriddenBy(TableOptions other) {
@@ -90,13 +132,25 @@ public record TableOptions(
         other.partitionBy == null ? partitionBy : other.partitionBy,
         properties,
         hive.overriddenBy(other.hive),
-        upkeep.overriddenBy(other.upkeep));
+        upkeep.overriddenBy(other.upkeep),
+        tracking.overriddenBy(other.tracking));
   }
 
   /** Reads an entry for MySQL tables. Options for a missing target have no effect. */
   static TableOptions read(Section table, List<Store> stores) {
     table.allowing(
-        "mode", "name", "targets", "key", "columns", "adopt", "iceberg", "hive", "upkeep");
+        "mode",
+        "name",
+        "targets",
+        "key",
+        "columns",
+        "adopt",
+        "iceberg",
+        "hive",
+        "upkeep",
+        "change-columns",
+        "deletes",
+        "history");
     return read(
         table,
         stores,
@@ -120,7 +174,8 @@ public record TableOptions(
             table
                 .get("hive")
                 .allowing("partition-by", "zone", "target-file-size", "partition-commit")),
-        UpkeepOptions.read(table.get("upkeep")));
+        UpkeepOptions.read(table.get("upkeep")),
+        ChangeTracking.read(table));
   }
 
   private static Map<String, String> readIcebergProperties(Section iceberg) {

@@ -1,6 +1,7 @@
 package io.lakehop.model.position;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakehop.model.schema.Mode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param draft whether {@code firstOffsets} may still advance, so that no reader may start yet
  * @param loaded whether every row of the table has been sent in this generation
  * @param backfill the latest backfill in this generation, if there was one
+ * @param startedAt the commit time at which this generation began, in epoch microseconds; 0 if
+ *     unknown
  */
 public record Feed(
     String topic,
@@ -27,8 +30,43 @@ public record Feed(
     List<Long> endOffsets,
     boolean draft,
     boolean loaded,
-    @Nullable Backfill backfill)
+    @Nullable Backfill backfill,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long startedAt)
     implements Input {
+
+  /** A feed whose generation has no time of beginning. */
+  public Feed(
+      String topic,
+      String topicId,
+      String generation,
+      Mode mode,
+      int schemaVersion,
+      List<Long> firstOffsets,
+      List<Long> endOffsets,
+      boolean draft,
+      boolean loaded,
+      @Nullable Backfill backfill) {
+    this(
+        topic,
+        topicId,
+        generation,
+        mode,
+        schemaVersion,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        backfill,
+        0);
+  }
+
+  /**
+   * Whether both feeds have the same generation and schema version, and so fit the same lake table.
+   */
+  public boolean hasShapeOf(Feed other) {
+    return generation.equals(other.generation) && schemaVersion == other.schemaVersion;
+  }
+
   @Override
   public String inputName() {
     return topic;
@@ -58,7 +96,7 @@ public record Feed(
 
   private Feed with(String id, List<Long> first, List<Long> ends, boolean asDraft) {
     return new Feed(
-        topic, topicId, id, mode, schemaVersion, first, ends, asDraft, loaded, backfill);
+        topic, topicId, id, mode, schemaVersion, first, ends, asDraft, loaded, backfill, startedAt);
   }
 
   /** How many offsets a reader at the given offsets has left to read. */

@@ -24,6 +24,10 @@ public final class TopicNames {
     return pipeline + ".control";
   }
 
+  public static String cuts(String pipeline) {
+    return pipeline + ".cuts";
+  }
+
   /** {@code NAME.db.table}. A character that Kafka refuses, or a dot, becomes {@code -uXXXX}. */
   public static String of(String pipeline, TableName table) {
     String name = pipeline + "." + escape(table.database()) + "." + escape(table.table());

@@ -10,6 +10,8 @@ public sealed interface ControlRecord
         TableState,
         ResumePoint,
         Mark,
+        CutRequest,
+        LakeProgress,
         LakeState,
         DerivedState,
         StreamStart,

@@ -1,5 +1,6 @@
 package io.lakehop.model.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.position.Feed;
@@ -35,8 +36,13 @@ public record LakeState(
     @Nullable Problem problem,
     @Nullable Writer writer)
     implements ControlRecord {
-  /** An owner's attempt at writing the table, and the stage that it has reached. */
-  public record Writer(long attempt, Stage stage) {}
+  /**
+   * An owner's attempt at writing the table, and the stage that it has reached.
+   *
+   * @param cut the number of the last cut that the attempt has brought the table to, or 0
+   */
+  public record Writer(
+      long attempt, Stage stage, @JsonInclude(JsonInclude.Include.NON_DEFAULT) long cut) {}
 
   public enum Stage {
     /** The problem is the previous attempt's, and stands until this attempt has committed. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastRecordMicros the latest time that any record has, in epoch microseconds
  * @param replica null unless the server is, or may be, a replica that holds the source time back
  * @param server null if the mark does not record the server's settings
+ * @param link null in a mark of format 1, and in one that is yet to be sent
  */
 public record Mark(
     BinlogPosition position,
@@ -25,7 +26,8 @@ public record Mark(
     long serverTime,
     long lastRecordMicros,
     @Nullable Replica replica,
-    @Nullable Server server)
+    @Nullable Server server,
+    @Nullable Link link)
     implements ControlRecord {
   /**
    * Why the source time does not follow the server's clock.
@@ -43,13 +45,52 @@ public record Mark(
    */
   public record Server(String lapses, @Nullable String unloggedGtids) {}
 
+  /**
+   * The mark's place in the series of {@link Cut}s.
+   *
+   * @param previous the number of the cut before, or 0
+   * @param previousTime the {@link #time} of the cut before; for the first cut, its own
+   * @param lastKept the number of the latest cut in the cuts topic, which may be this one; 0 if hop
+   *     1 keeps none
+   * @param request the id of the last {@link CutRequest} that hop 1 has answered
+   * @param asked whether this cut is the answer to that request
+   */
+  public record Link(
+      long number,
+      long previous,
+      long previousTime,
+      long lastKept,
+      @Nullable String request,
+      boolean asked) {}
+
   public Mark {
     serverTime = Math.max(serverTime, sourceTime);
   }
 
   /** A mark for a server that is not a replica. */
   public Mark(BinlogPosition position, long sourceTime, long bytesBehind, long retentionSeconds) {
-    this(position, sourceTime, bytesBehind, retentionSeconds, sourceTime, 0, null, null);
+    this(position, sourceTime, bytesBehind, retentionSeconds, sourceTime, 0, null, null, null);
+  }
+
+  public Mark linked(Link other) {
+    return new Mark(
+        position,
+        sourceTime,
+        bytesBehind,
+        retentionSeconds,
+        serverTime,
+        lastRecordMicros,
+        replica,
+        server,
+        other);
+  }
+
+  /**
+   * MySQL's clock at the mark, in epoch milliseconds. No earlier record has a later time, and no
+   * later record an earlier time.
+   */
+  public long time() {
+    return Math.max(sourceTime, lastRecordMicros / 1000);
   }
 
   /** Whether the source time tells how far Kafka is behind. */

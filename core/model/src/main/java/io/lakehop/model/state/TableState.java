@@ -1,5 +1,6 @@
 package io.lakehop.model.state;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -133,6 +134,47 @@ public record TableState(
   /** Caps a mark's source time at the time up to which this table is known to be complete. */
   public long wholeUntil(long sourceTime) {
     return uncheckedKeys == null ? sourceTime : Math.min(sourceTime, uncheckedKeys.sourceTime());
+  }
+
+  /** The state of the table's topic as of a mark's source time. The table must have a feed. */
+  public SourceSample sample(long sourceTime, long takenAt) {
+    Feed sent = requireNonNull(feed);
+    return new SourceSample(
+        sent.endOffsets(),
+        takenAt,
+        wholeUntil(sourceTime),
+        mayLackRow() ? Phase.LIVE : phase,
+        sent.loaded(),
+        sent.loaded() && !sent.isBackfilling());
+  }
+
+  /**
+   * This state without the key ranges that its snapshot has yet to read, which hold keys' values.
+   */
+  public TableState withoutRanges() {
+    Read bare =
+        read == null
+            ? null
+            : new Read(
+                read.cause,
+                read.startOffsets,
+                List.of(),
+                read.rowsRead,
+                read.rowsEstimated,
+                read.again);
+    return new TableState(
+        table,
+        phase,
+        note,
+        feed,
+        since,
+        unconfirmedSince,
+        bare,
+        counts,
+        servedRequest,
+        owedSince,
+        uncheckedKeys,
+        problem);
   }
 
   /** Whether a mirror was retired before its first snapshot ended, so its rows are useless. */

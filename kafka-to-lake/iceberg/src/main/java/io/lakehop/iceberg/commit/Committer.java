@@ -6,6 +6,7 @@ import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.NewFile;
@@ -189,13 +190,29 @@ public final class Committer implements Closeable {
    */
   public void finish(List<Long> from, List<Long> to, Map<String, String> properties)
       throws IOException {
+    finish(from, to, properties, null);
+  }
+
+  /** Like {@link #finish(List, List, Map)}, for changes that end at a cut. */
+  public void finish(
+      List<Long> from, List<Long> to, Map<String, String> properties, @Nullable StoredCut cut)
+      throws IOException {
     Transaction transaction = table.newTransaction();
-    if (destination.isAppendOnly()) {
-      commit(transaction, edits.asAppend(transaction), from, to, properties);
-    } else {
+    if (!destination.isAppendOnly()) {
       PositionDeletes.stage(table, edits, locator().takeChanged());
-      commit(transaction, edits.asDelta(transaction, base), from, to, properties);
     }
+    SnapshotUpdate<?> update =
+        destination.isAppendOnly() ? edits.asAppend(transaction) : edits.asDelta(transaction, base);
+    if (cut != null) {
+      cut.addTo(update);
+    }
+    commit(transaction, update, from, to, properties);
+  }
+
+  /** Commits a snapshot that changes no row, and says that the rows stand at this cut. */
+  public void relabel(StoredCut cut) {
+    Transaction transaction = table.newTransaction();
+    commitUpkeep(transaction, transaction.newAppend(), Map.of(), Optional.of(cut));
   }
 
   /**
@@ -266,7 +283,16 @@ public final class Committer implements Closeable {
 
   private void commitUpkeep(
       Transaction transaction, SnapshotUpdate<?> update, Map<String, String> properties) {
+    commitUpkeep(transaction, update, properties, StoredCut.of(table));
+  }
+
+  private void commitUpkeep(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      Map<String, String> properties,
+      Optional<StoredCut> cut) {
     List<Long> held = StoredOffsets.read(table, input).orElseThrow();
+    cut.ifPresent(same -> same.addTo(update));
     update.set(UPKEEP, "true");
     commit(transaction, update, held, held, properties);
   }

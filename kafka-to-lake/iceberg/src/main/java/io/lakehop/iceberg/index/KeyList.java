@@ -11,6 +11,7 @@ import java.util.stream.LongStream;
 public final class KeyList implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int WORDS = 3;
+  public static final int BYTES_PER_KEY = WORDS * Long.BYTES;
 
   private static final int DIGIT_BITS = 11;
 

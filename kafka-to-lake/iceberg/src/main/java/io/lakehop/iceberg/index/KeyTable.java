@@ -1,14 +1,13 @@
 package io.lakehop.iceberg.index;
 
+import io.lakehop.model.process.Spool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
@@ -159,22 +158,13 @@ final class KeyTable implements Closeable {
     if (count <= MOST_SLOTS_ON_HEAP) {
       return new Slots(count, new LongBuffer[] {LongBuffer.allocate((int) count * WORDS)}, null);
     }
-    FileChannel file = scratchFile(scratch);
+    FileChannel file = Spool.scratchFile(scratch);
     try {
       return map(file, count);
     } catch (IOException e) {
       file.close();
       throw e;
     }
-  }
-
-  /** Creates a temporary file that is deleted when it is closed. */
-  static FileChannel scratchFile(Path folder) throws IOException {
-    return FileChannel.open(
-        Files.createTempFile(Files.createDirectories(folder), "keys", null),
-        StandardOpenOption.READ,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.DELETE_ON_CLOSE);
   }
 
   /** Fills the file first, because a full disk under a mapping would crash the process. */

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.index;
 
+import io.lakehop.model.process.Spool;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,7 +35,7 @@ public final class RowMoves implements Closeable {
   }
 
   public RowMoves(Path scratch) throws IOException {
-    this.file = KeyTable.scratchFile(scratch);
+    this.file = Spool.scratchFile(scratch);
   }
 
   public Input from(DataFile data, RoaringBitmap skipped) {

@@ -1,6 +1,5 @@
 package io.lakehop.iceberg.owner;
 
-import io.lakehop.model.state.SourceSample;
 import java.util.List;
 
 /**
@@ -9,8 +8,4 @@ import java.util.List;
  */
 public record InputEnd(List<Long> position, boolean isComplete) {
   public static final InputEnd UNKNOWN = new InputEnd(List.of(), false);
-
-  public static InputEnd of(SourceSample sample) {
-    return new InputEnd(sample.ends(), sample.filled());
-  }
 }

@@ -6,21 +6,19 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
 import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.iceberg.maintenance.TableMaintenance;
+import io.lakehop.iceberg.table.CutTags;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
-import io.lakehop.iceberg.write.Changes;
-import io.lakehop.iceberg.write.NewFile;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Input;
 import io.lakehop.model.position.Offsets;
-import io.lakehop.model.process.Quietly;
 import io.lakehop.model.state.LakeState;
 import java.io.Closeable;
 import java.io.IOException;
@@ -57,21 +55,22 @@ public final class TableOwner implements Closeable {
   private final Lake lake;
   private final Destination destination;
   private final Input input;
+  private final List<Long> endAtStart;
   private final List<TableMaintenance> maintenance = new ArrayList<>();
   private final Committer rows;
   private final @Nullable Committer deadLetters;
   private final @Nullable AfterCommit afterCommit;
-  private final List<ChangeBatch> pending = new ArrayList<>();
+  private final PendingBatches pending = new PendingBatches();
   private final AtomicLong newRecords = new AtomicLong();
   private volatile @Nullable Problem problem;
   private volatile LakeState state;
-  private volatile boolean awaitsLoad;
+
   private volatile boolean isProven;
   private volatile boolean over;
   private volatile @Nullable RuntimeException jobFailure;
 
   private List<Long> offsets;
-  private boolean mayHaveLanded;
+
   private InputEnd end;
   private Map<String, String> labels = Map.of();
 
@@ -87,6 +86,7 @@ public final class TableOwner implements Closeable {
     this.destination = destination;
     this.input = input;
     this.end = end;
+    this.endAtStart = end.position();
     this.afterCommit = afterCommit;
     this.rows = context.committer(destination, input);
     this.deadLetters = deadLetterTable == null ? null : context.committer(deadLetterTable, input);
@@ -112,7 +112,7 @@ public final class TableOwner implements Closeable {
   }
 
   private LakeState readState() {
-    awaitsLoad = !end.isComplete() && hasUnshown();
+
     return LakeStates.of(
         destination,
         input,
@@ -186,7 +186,11 @@ public final class TableOwner implements Closeable {
   }
 
   /** Adds a batch to the next commit, or discards it if the owner has halted or ended. */
-  public synchronized void accept(ChangeBatch batch) {
+  public void accept(ChangeBatch batch) {
+    accept(new HeldBatch(batch));
+  }
+
+  public synchronized void accept(HeldBatch batch) {
     if (problem == null && !over) {
       pending.add(batch);
     } else {
@@ -195,28 +199,12 @@ public final class TableOwner implements Closeable {
   }
 
   /** Deletes the files of a batch that will never be committed. */
-  public void discard(ChangeBatch batch) {
-    for (Changes changes : List.of(batch.rows(), batch.deadLetters())) {
-      for (NewFile file : changes.files()) {
-        Quietly.close(() -> rows.table().io().deleteFile(file.file().location()));
-      }
-    }
+  public void discard(HeldBatch batch) {
+    batch.discard(rows.table().io());
   }
 
   private void dropPending() {
-    if (!mayHaveLanded) {
-      pending.forEach(this::discard);
-    }
-    pending.clear();
-  }
-
-  /** Whether readers are yet to see the input's schema version, so {@link #endsAt} is needed. */
-  public boolean isWithholding() {
-    return !over && problem == null && state.shownVersion() < input.schemaVersion();
-  }
-
-  public boolean awaitsLoad() {
-    return awaitsLoad;
+    pending.drop(rows.table().io());
   }
 
   /** Tells the owner where the input ends now. */
@@ -225,7 +213,17 @@ public final class TableOwner implements Closeable {
   }
 
   private boolean hasAllRows() {
-    return problem == null && end.isComplete() && Offsets.between(offsets, end.position()) == 0;
+    return problem == null
+        && end.isComplete()
+        && Offsets.between(offsets, end.position()) == 0
+        && !isBehindShown();
+  }
+
+  /** A rebuild from the same records passes earlier cuts, to which readers must not go back. */
+  private boolean isBehindShown() {
+    return Rebuild.isUnderWay(rows.table())
+        && StoredOffsets.isOfGeneration(Rebuild.shown(rows.table()), input)
+        && Offsets.between(offsets, endAtStart) > 0;
   }
 
   /** Whether the table has left this generation or schema version, or the owner was ended. */
@@ -255,18 +253,25 @@ public final class TableOwner implements Closeable {
     }
   }
 
-  public synchronized void commit() throws IOException {
+  public void commit() throws IOException {
+    commit(null);
+  }
+
+  /** Commits the pending batches, which end at the cut if one is given. */
+  public synchronized void commit(@Nullable CutCommit cut) throws IOException {
     try {
-      for (int attempt = 1;
-          !over && (!pending.isEmpty() || (hasAllRows() && hasUnshown()));
-          attempt++) {
+      for (int attempt = 1; !over && problem == null; attempt++) {
         try {
           if (!pending.isEmpty()) {
-            commitOnce();
+            commitOnce(cut);
           }
           if (!over && hasAllRows() && hasUnshown() && begin() && hasAllRows()) {
             show();
           }
+          if (!over && cut != null) {
+            settleAt(cut);
+          }
+          break;
         } catch (ValidationException | CommitFailedException | NotFoundException e) {
           // A file is not found if another engine has compacted and expired it meanwhile.
           dropLocators();
@@ -282,7 +287,9 @@ public final class TableOwner implements Closeable {
       }
     } catch (IOException | RuntimeException e) {
       dropLocators();
-      mayHaveLanded &= !wasRefused(e);
+      if (wasRefused(e)) {
+        pending.wereRefused();
+      }
       fail(e);
     }
   }
@@ -290,9 +297,7 @@ public final class TableOwner implements Closeable {
   /** Whether a commit surely did not land, so that its files can be deleted. */
   private boolean wasRefused(Exception failure) {
     try {
-      return failure instanceof CleanableFailure
-          && rows.begin().equals(Optional.of(offsets))
-          && pending.stream().allMatch(batch -> batch.deadLetters().isEmpty());
+      return failure instanceof CleanableFailure && rows.begin().equals(Optional.of(offsets));
     } catch (IOException | RuntimeException e) {
       return false;
     }
@@ -321,52 +326,51 @@ public final class TableOwner implements Closeable {
     return !over;
   }
 
-  private void commitOnce() throws IOException {
+  private void commitOnce(@Nullable CutCommit cut) throws IOException {
     if (!begin()) {
       return;
     }
-    List<Long> to = after(offsets);
-    if (deadLetters != null && pending.stream().anyMatch(batch -> !batch.deadLetters().isEmpty())) {
+    List<Long> to = pending.after(offsets).orElse(null);
+    if (to == null) {
+      throw moved();
+    }
+    if (deadLetters != null && pending.owesDeadLetters()) {
       List<Long> reached = deadLetters.begin().orElse(null);
       if (reached == null) {
         throw moved();
       }
-      for (ChangeBatch batch : pending) {
-        deadLetters.stage(batch.deadLetters());
-      }
-      mayHaveLanded = true;
-      deadLetters.finish(reached, Offsets.furthest(reached, to), Map.of());
-      pending.replaceAll(ChangeBatch::withoutDeadLetters);
+      pending.commitDeadLetters(deadLetters, reached, Offsets.furthest(reached, to));
     }
-    rows.expect(pending.stream().mapToLong(batch -> batch.rows().keyCount()).sum());
-    for (ChangeBatch batch : pending) {
-      rows.stage(batch.rows());
-    }
+    pending.stage(rows);
     Map<String, String> properties = new HashMap<>(labels);
-    properties.putAll(
-        EventTimes.after(rows.table(), pending.stream().map(ChangeBatch::ranges).toList()));
-    mayHaveLanded = true;
-    rows.finish(offsets, to, properties);
+    properties.putAll(EventTimes.after(rows.table(), pending.ranges()));
+    rows.finish(offsets, to, properties, cut == null ? null : cut.labelFor(rows.table()));
     offsets = to;
-    newRecords.addAndGet(pending.stream().mapToLong(ChangeBatch::recordCount).sum());
-    pending.clear();
-    mayHaveLanded = false;
+    newRecords.addAndGet(pending.landed());
     isProven = true;
   }
 
-  private List<Long> after(List<Long> from) throws IOException {
-    List<Long> to = new ArrayList<>(from);
-    for (ChangeBatch batch : pending) {
-      for (var range : batch.ranges().entrySet()) {
-        while (to.size() <= range.getKey()) {
-          to.add(0L);
-        }
-        if (to.set(range.getKey(), range.getValue().to()) != range.getValue().from()) {
-          throw moved();
-        }
-      }
+  /** Has the table's last snapshot name the cut where that matters, and tags it. */
+  private void settleAt(CutCommit cut) throws IOException {
+    Table table = rows.table();
+    List<Long> reached = offsets;
+    if (!(cut.isUnsaidIn(table) || cut.lacksTagIn(table)) || !begin()) {
+      return;
     }
-    return List.copyOf(to);
+    if (!offsets.equals(reached) || Offsets.between(offsets, end.position()) > 0) {
+      throw moved();
+    }
+    if (cut.isUnsaidIn(table)) {
+      rows.relabel(cut.labelFor(table));
+    }
+    if (cut.lacksTagIn(table)) {
+      CutTags.put(
+          table,
+          table.currentSnapshot(),
+          cut.cut().time(),
+          cut.tags(),
+          destination.options().upkeep());
+    }
   }
 
   /** The problem of unexpected offsets. If an earlier job caused them, this also fences it. */

@@ -117,6 +117,7 @@ public final class Rebuild extends ForwardingOperations {
     Transaction transaction = swapped.newTransaction();
     RowDelta rows = transaction.newRowDelta();
     Set<String> kept = RebuildFiles.addTo(rows, next.io(), built);
+    StoredCut.of(view).ifPresent(cut -> cut.addTo(rows));
     // All of the build's files get the sequence number of this commit.
     String dropped = LakeProperties.DROPPED_SEQUENCE;
     StoredOffsets.commit(

@@ -14,16 +14,4 @@ public record ChangeBatch(Map<Integer, OffsetRange> ranges, Changes rows, Change
     return new ChangeBatch(
         Map.of(0, new OffsetRange(from, to, 0, OffsetRange.NO_TIME)), rows, Changes.none());
   }
-
-  public ChangeBatch withoutDeadLetters() {
-    return new ChangeBatch(ranges, rows, Changes.none());
-  }
-
-  public long recordCount() {
-    return ranges.values().stream().mapToLong(OffsetRange::records).sum();
-  }
-
-  public long keyCount() {
-    return rows.keyCount() + deadLetters.keyCount();
-  }
 }

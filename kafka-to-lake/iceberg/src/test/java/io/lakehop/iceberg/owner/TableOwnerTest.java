@@ -219,18 +219,17 @@ class TableOwnerTest {
     rebuilding.endsAt(new InputEnd(List.of(1L), false));
     local.commit(rebuilding, table, 0, Map.of("b", 2));
     assertHolds(1, Map.of("a", 1, "b", 1));
-    assertThat(rebuilding.awaitsLoad()).isTrue();
 
     rebuilding.endsAt(new InputEnd(List.of(2L), true));
     rebuilding.commit();
     assertHolds(1, Map.of("a", 1, "b", 1));
-    assertThat(rebuilding.isWithholding()).isTrue();
+    assertThat(rebuilding.standing().shownVersion()).isZero();
 
     local.commit(rebuilding, table, 1, Map.of("c", 2));
     assertThat(rows(local.load(table), "n")).isEqualTo(Map.of("b", 2, "c", 2));
     assertThat(StoredOffsets.read(local.load(table), input("second"))).contains(List.of(2L));
     assertThat(local.load(table).refs()).containsOnlyKeys("main", "before-rebuild-1");
-    assertThat(rebuilding.isWithholding()).isFalse();
+    assertThat(rebuilding.standing().shownVersion()).isOne();
   }
 
   @Test

@@ -27,33 +27,40 @@ import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.SourceSample;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
 /**
- * Commits each table through an {@link IsolatedOwner}. At a checkpoint, all tables with changes
- * commit in parallel. The checkpoint waits for a commit that is making progress, but not for one
- * that waits for a server, which is reported when it ends. Hive tables are published on separate
- * threads, which only the end of a bounded run waits for.
+ * Commits each table through an {@link IsolatedOwner}, as soon as all of its partitions have come
+ * to a cut. Commits run on other threads, and so does the publishing of Hive tables. No checkpoint
+ * waits for either; only the end of the input does.
  */
 public final class CommitOperator extends PollingOperator<Written, Void> {
   private static final long serialVersionUID = 1L;
   private static final Heartbeat.Hop HOP = Heartbeat.Hop.KAFKA_TO_LAKE;
   private static final int THREADS = 4;
   private static final int PUBLISHERS = 2;
-  private static final long MOST_WAITING_KEYS = 2_000_000;
+  private static final long MOST_WAITING_BYTES = Runtime.getRuntime().maxMemory() / 24;
+  private static final Duration POLL = Duration.ofMillis(20);
+  private static final int POLLS_PER_ROUND = 25;
 
   private final long submittedAt;
   private transient ControlWriter reporter;
   private transient IsolatedOwner.Shared shared;
   private transient Map<TargetTable.Id, IsolatedOwner> owners;
 
-  private transient long waitingKeys;
+  private transient Set<IsolatedOwner> active;
+  private transient long addedBytes;
+  private transient long polls;
 
   public CommitOperator(Config pipeline, long submittedAt) {
     super(pipeline);
@@ -63,6 +70,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   @Override
   public void open() {
     owners = new LinkedHashMap<>();
+    active = new LinkedHashSet<>();
     try {
       shared =
           new IsolatedOwner.Shared(
@@ -74,7 +82,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
       throw Jobs.failure(pipeline, HOP, e);
     }
     reporter = new ControlWriter(new KafkaClients(pipeline));
-    pollEvery(Duration.ofMillis(500), this::poll);
+    pollEvery(POLL, () -> poll(++polls % POLLS_PER_ROUND == 0 ? owners.values() : active));
   }
 
   /**
@@ -103,33 +111,38 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
             ? new IsolatedOwner(shared, target, last)
             : last;
     owners.put(target.id(), owner);
-    long before = owner.waitingKeys();
-    boolean isUrgent = owner.accept(written);
-    waitingKeys += owner.waitingKeys() - before;
-    guarded(
-        () -> {
-          if (isUrgent && !owner.isBusy()) {
-            start(List.of(owner), !(written instanceof Written.Opened));
-            owner.await(Call.GRACE);
-            owner.nextReport().ifPresent(reporter::report);
-          }
-          if (waitingKeys > MOST_WAITING_KEYS) {
-            commitAll();
-          }
-        });
+    active.remove(last);
+    active.add(owner);
+    long before = owner.inbox().heapBytes();
+    owner.accept(written);
+    addedBytes += owner.inbox().heapBytes() - before;
+    if (addedBytes > MOST_WAITING_BYTES / 4) {
+      guarded(this::makeRoom);
+    }
+  }
+
+  /** Spills the largest inboxes first. */
+  private void makeRoom() {
+    addedBytes = 0;
+    long room = MOST_WAITING_BYTES;
+    for (IsolatedOwner owner :
+        owners.values().stream()
+            .sorted(Comparator.comparingLong(each -> each.inbox().heapBytes()))
+            .toList()) {
+      room -= owner.inbox().heapBytes();
+      if (room < 0) {
+        owner.spill();
+      }
+    }
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
     guarded(
         () -> {
-          if (isStopping()) {
-            commitAndWait();
-          } else {
-            commitAll();
-          }
           samplePublishedTopics();
-          owners.values().forEach(owner -> owner.publish(false));
+          owners.values().forEach(IsolatedOwner::checkpoint);
+          poll();
         });
   }
 
@@ -138,6 +151,9 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     guarded(
         () -> {
           commitAndWait();
+          if (isStopping()) {
+            return;
+          }
           awaitAll(true);
           owners.values().forEach(owner -> owner.publish(true));
           awaitAll(true);
@@ -167,59 +183,46 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     }
   }
 
-  private void commitAll() throws InterruptedException {
-    poll();
-    List<IsolatedOwner> due = owners.values().stream().filter(IsolatedOwner::isDue).toList();
-    start(due, true);
-    for (IsolatedOwner owner : due) {
-      owner.await(Call.GRACE);
-      owner.nextReport().ifPresent(reporter::report);
-    }
-    // The keys that still wait belong to tables whose previous commit has not ended.
-    if (owners.values().stream().mapToLong(IsolatedOwner::waitingKeys).sum() > MOST_WAITING_KEYS) {
-      for (IsolatedOwner owner : owners.values()) {
-        owner.makeRoom();
-      }
-    }
-    waitingKeys = 0;
-    poll();
-  }
-
-  /** Commits all input, and waits for slow servers up to {@link Call#PATIENCE}. */
+  /** Commits all that can be, and waits for slow servers up to {@link Call#PATIENCE}. */
   private void commitAndWait() throws InterruptedException {
-    commitAll();
+    owners.values().forEach(owner -> owner.inbox().checkpoint());
     awaitAll(false);
-    if (owners.values().stream().anyMatch(IsolatedOwner::hasInput)) {
-      commitAll();
-      awaitAll(false);
-    }
+    owners.values().forEach(owner -> owner.inbox().close());
+    awaitAll(false);
   }
 
   private void awaitAll(boolean withPublishing) throws InterruptedException {
-    for (IsolatedOwner owner : owners.values()) {
-      for (Call<?> call : owner.lastCalls(withPublishing).toList()) {
-        while (!call.await(call.waited().plus(Call.GRACE))) {
-          owners.values().forEach(each -> each.giveUpAfter(Call.PATIENCE));
-          poll();
-        }
+    while (true) {
+      poll();
+      Call<?> call =
+          owners.values().stream()
+              .flatMap(owner -> owner.lastCalls(withPublishing))
+              .findFirst()
+              .orElse(null);
+      if (call != null && !call.await(call.waited().plus(Call.GRACE))) {
+        owners.values().forEach(each -> each.giveUpAfter(Call.PATIENCE));
+      } else if (call == null
+          && owners.values().stream()
+              .noneMatch(owner -> withPublishing ? owner.isActive() : owner.isCommitting())) {
+        poll();
+        return;
       }
     }
-    poll();
   }
 
-  private void start(List<IsolatedOwner> due, boolean commits) {
-    TopicSampler sampler = shared.sampler();
-    Map<TargetTable.Id, SourceSample> samples =
-        sampler.sample(due.stream().filter(IsolatedOwner::wantsSample));
-    Predicate<Feed> isSameTopic =
-        sampler.sameTopics(
-            due.stream().filter(IsolatedOwner::hasBatches).map(owner -> owner.target().feed()));
-    for (IsolatedOwner owner : due) {
-      owner.start(
-          commits || owner.hasBatches(),
-          samples.get(owner.target().id()),
-          !owner.hasBatches() || isSameTopic.test(owner.target().feed()));
-    }
+  private void start(List<IsolatedOwner> due) {
+    Map<IsolatedOwner, Inbox.Work> work = new LinkedHashMap<>();
+    due.forEach(owner -> work.put(owner, owner.inbox().take()));
+    List<Feed> written =
+        work.entrySet().stream()
+            .filter(each -> !each.getValue().batches().isEmpty())
+            .map(each -> each.getKey().target().feed())
+            .toList();
+    Predicate<Feed> isSameTopic = shared.sampler().sameTopics(written.stream());
+    work.forEach(
+        (owner, taken) ->
+            owner.start(
+                taken, taken.batches().isEmpty() || isSameTopic.test(owner.target().feed())));
   }
 
   /** A Hive table needs fresh samples of its topic to tell which partitions are complete. */
@@ -233,10 +236,21 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   }
 
   private void poll() throws InterruptedException {
-    for (IsolatedOwner owner : owners.values()) {
+    poll(owners.values());
+  }
+
+  private void poll(Collection<IsolatedOwner> some) throws InterruptedException {
+    List<IsolatedOwner> polled = List.copyOf(some);
+    for (IsolatedOwner owner : polled) {
       owner.poll();
       owner.nextReport().ifPresent(reporter::report);
     }
+    List<IsolatedOwner> due = polled.stream().filter(IsolatedOwner::isDue).toList();
+    if (!due.isEmpty()) {
+      start(due);
+    }
+    active.addAll(polled);
+    active.removeIf(owner -> !owner.isActive());
     reporter.flush();
   }
 
@@ -244,6 +258,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   protected void release() throws InterruptedException {
     shared.commits().stop();
     shared.publishers().stop();
+    owners.values().forEach(owner -> owner.inbox().release());
     try {
       shared
           .context()

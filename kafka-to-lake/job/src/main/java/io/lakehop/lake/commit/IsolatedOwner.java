@@ -3,13 +3,19 @@ package io.lakehop.lake.commit;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Suppliers;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
 import io.lakehop.iceberg.maintenance.TableMaintenance;
 import io.lakehop.iceberg.owner.AfterCommit;
+import io.lakehop.iceberg.owner.CutCommit;
+import io.lakehop.iceberg.owner.HeldBatch;
 import io.lakehop.iceberg.owner.InputEnd;
 import io.lakehop.iceberg.owner.OwnerContext;
 import io.lakehop.iceberg.owner.TableOwner;
+import io.lakehop.iceberg.table.StoredCut;
+import io.lakehop.lake.consume.Step;
+import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
@@ -17,15 +23,15 @@ import io.lakehop.lake.write.Written;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.Feed;
-import io.lakehop.model.process.StallWatch;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.LakeState.Stage;
-import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableCut;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +47,8 @@ final class IsolatedOwner {
   private final Shared shared;
   private final TargetTable target;
   private final Object publishLock;
-  private final List<Written> inbox = new ArrayList<>();
+  private final Inbox inbox;
+  private final Supplier<Duration> compactionLag;
   private volatile @Nullable TableOwner owner;
   private volatile boolean retired;
   private volatile long tombstonesCheckedAt = System.currentTimeMillis();
@@ -52,7 +59,9 @@ final class IsolatedOwner {
   private @Nullable Problem writerStall;
 
   private @Nullable LakeState reported;
-  private long waitingKeys;
+  private volatile long landedCut;
+  private boolean isPublishDue;
+  private boolean hasCommitted;
   private int stalledWriters;
 
   record Shared(
@@ -62,6 +71,12 @@ final class IsolatedOwner {
   IsolatedOwner(Shared shared, TargetTable target, @Nullable IsolatedOwner before) {
     this.shared = shared;
     this.target = target;
+    this.inbox = new Inbox(target);
+    this.compactionLag =
+        Suppliers.memoizeWithExpiration(
+            shared.sampler.compaction(target.feed())::lag,
+            TOMBSTONE_INTERVAL.toMillis(),
+            TimeUnit.MILLISECONDS);
     // A stuck publisher never releases its lock, so take a new one. The old publisher is fenced
     // like that of a frozen process.
     this.publishLock =
@@ -71,7 +86,7 @@ final class IsolatedOwner {
             ? new Object()
             : before.publishLock;
     if (before != null) {
-      inbox.addAll(before.inbox.stream().filter(Written.Batch.class::isInstance).toList());
+      inbox.inherit(before.inbox);
       before.retire();
     }
   }
@@ -88,71 +103,46 @@ final class IsolatedOwner {
     return owner().flatMap(TableOwner::afterCommit);
   }
 
-  long waitingKeys() {
-    return waitingKeys;
+  Inbox inbox() {
+    return inbox;
   }
 
-  /** Queues a message. Returns true if it should be handled now, before the next checkpoint. */
-  boolean accept(Written written) {
-    boolean isOurs = isOfThisAttempt(written);
-    if (written instanceof Written.Batch batch) {
-      inbox.add(batch);
-      waitingKeys += batch.changes().keyCount();
-    } else if (isOurs && written instanceof Written.Waiting waiting) {
+  void accept(Written written) {
+    if (!(written instanceof Written.Waiting waiting)) {
+      inbox.add(written);
+    } else if (written.target().attempt().id() == target.attempt().id()) {
       stalledWriters += waiting.problem() == null ? -1 : 1;
       writerStall =
           stalledWriters <= 0 ? null : waiting.problem() == null ? writerStall : waiting.problem();
-    } else if (isOurs) {
-      inbox.add(written);
-      return true;
     }
-    return false;
   }
 
-  private boolean isOfThisAttempt(Written written) {
-    return written.target().attempt().id() == target.attempt().id();
+  /** Whether a call is under way or due. */
+  boolean isActive() {
+    return isCommitting() || publishCall != null;
   }
 
-  boolean hasInput() {
-    return !inbox.isEmpty();
+  boolean isCommitting() {
+    return call != null || inbox.hasWork();
   }
 
-  boolean isBusy() {
-    return call != null;
-  }
-
-  boolean hasBatches() {
-    return inbox.stream().anyMatch(Written.Batch.class::isInstance);
-  }
-
-  /** Whether the next round of commits has work for this table. */
   boolean isDue() {
-    return !isBusy() && (!inbox.isEmpty() || owner().filter(TableOwner::isWithholding).isPresent());
-  }
-
-  /** Whether the next commit should come with a sample of its topic. */
-  boolean wantsSample() {
-    return owner()
-        .filter(own -> own.awaitsLoad() || (mayBeFarBehind() && hasBatches()))
-        .isPresent();
+    return call == null && inbox.hasWork();
   }
 
   /**
-   * Starts a call that handles the queued messages. No other may be under way.
+   * Starts a call that does some work from the inbox. No other may be under way.
    *
-   * @param commits whether to commit too. A blocked writer's last batch is committed in any case
    * @param hasTopic false if Kafka has just said that the topic is gone
    */
-  void start(boolean commits, @Nullable SourceSample sample, boolean hasTopic) {
-    List<Written> taken = List.copyOf(inbox);
+  void start(Inbox.Work work, boolean hasTopic) {
     Problem halted = halt;
-    inbox.clear();
-    waitingKeys = 0;
+    hasCommitted |= work.step() != null || !work.batches().isEmpty();
     call =
         shared.commits.submit(
             () -> {
               try {
-                work(taken, commits, sample, hasTopic, halted);
+                work(work, hasTopic, halted);
                 return Optional.empty();
               } catch (IOException | RuntimeException e) {
                 return Optional.of(Lakes.problemOf(shared.context.lake(), target.source(), e));
@@ -160,16 +150,12 @@ final class IsolatedOwner {
             });
   }
 
-  private void work(
-      List<Written> taken,
-      boolean commits,
-      @Nullable SourceSample sample,
-      boolean hasTopic,
-      @Nullable Problem halted)
+  private void work(Inbox.Work work, boolean hasTopic, @Nullable Problem halted)
       throws IOException {
     TableOwner own = owner;
     if (own == null) {
       if (halted != null) {
+        work.unwanted().forEach(HeldBatch::release);
         return;
       }
       own =
@@ -178,44 +164,45 @@ final class IsolatedOwner {
               target.rows(),
               target.deadLetters(),
               target.feed(),
-              InputEnd.of(target.sample()),
+              new InputEnd(target.sample().ends(), false),
               target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
       owner = own;
     }
-    if (retired) {
+    if (retired || work.isOutdated()) {
       own.close();
     }
     if (halted != null) {
       own.halt(halted);
     }
-    Problem blocked = null;
-    for (Written written : taken) {
-      if (written instanceof Written.Batch batch) {
-        if (isOfThisAttempt(batch)) {
-          own.accept(batch.changes());
-        } else {
-          own.discard(batch.changes());
-        }
-      } else if (written instanceof Written.Blocked block) {
-        blocked = requireNonNullElse(blocked, block.problem());
-      } else if (written instanceof Written.Outdated) {
-        own.close();
-      }
-    }
-    if (sample != null && own.awaitsLoad()) {
-      own.endsAt(InputEnd.of(sample));
-    }
-    if (sample != null && mayBeFarBehind()) {
-      checkTombstones(own, sample);
+    work.unwanted().forEach(own::discard);
+    for (HeldBatch batch : work.batches()) {
+      own.accept(batch);
     }
     if (!hasTopic && !shared.sampler.awaitTopic(target.feed())) {
       own.halt(new Problem(ProblemCode.LOST_TOPIC, target.lostTopic()));
     }
-    if (commits || blocked != null) {
+    if (own.problem().isEmpty() && work.step() != null) {
+      commit(own, work.step());
+    } else if (!work.batches().isEmpty()) {
       own.commit();
     }
-    if (blocked != null) {
-      own.halt(blocked);
+    if (work.blocked() != null) {
+      own.halt(work.blocked());
+    }
+  }
+
+  private void commit(TableOwner own, Step step) throws IOException {
+    TableCut cut = step.stop().cut();
+    TopicCompaction compaction = shared.sampler.compaction(cut.feed());
+    if (mayBeFarBehind()) {
+      checkTombstones(own, compaction);
+    }
+    own.endsAt(new InputEnd(cut.ends(), cut.isFilled()));
+    StoredCut label =
+        StoredCut.of(cut, compaction.isExact(cut, compactionLag), step.changedAfter());
+    own.commit(new CutCommit(label, step.stop().isPinned(), step.stop().tags()));
+    if (own.problem().isEmpty() && !own.isOver()) {
+      landedCut = cut.number();
     }
   }
 
@@ -224,24 +211,16 @@ final class IsolatedOwner {
   }
 
   /** Halts a mirror that lags beyond Kafka's tombstone retention. The next attempt rebuilds it. */
-  private void checkTombstones(TableOwner own, SourceSample sample) {
+  private void checkTombstones(TableOwner own, TopicCompaction compaction) {
     tombstonesCheckedAt = System.currentTimeMillis();
-    Feed feed = target.feed().endingAt(sample.ends());
+
     Duration grace = TOMBSTONE_INTERVAL.plus(shared.context.pace().multipliedBy(2));
     own.haltIf(
-        (table, offsets) -> shared.sampler.mayHaveLostTombstones(feed, table, offsets, grace),
+        (table, offsets) -> compaction.mayHaveLostTombstones(table, offsets, grace),
         new Problem(
             ProblemCode.TABLE_MOVED,
             "%s is further behind than Kafka keeps deletes, so it is built again from its topic."
                 .formatted(target.rows())));
-  }
-
-  /** Waits for the commit, unless it has been waiting for a server for {@code patience}. */
-  void await(Duration patience) throws InterruptedException {
-    if (call != null) {
-      call.await(patience);
-    }
-    poll();
   }
 
   /** Collects finished calls, and gives up the attempt if one hangs. Throws to fail the job. */
@@ -250,10 +229,19 @@ final class IsolatedOwner {
       Optional<Problem> failure = call.result();
       call = null;
       failure.ifPresent(this::halt);
+      isPublishDue |= hasCommitted;
     }
     if (publishCall != null && publishCall.isDone()) {
       publishCall.result();
       publishCall = null;
+    }
+    if (isPublishDue && publishCall == null) {
+      isPublishDue = false;
+      publish(false);
+    }
+    if (halt != null
+        || owner().filter(own -> own.isOver() || own.problem().isPresent()).isPresent()) {
+      inbox.close();
     }
     owner().ifPresent(TableOwner::throwJobFailure);
     giveUpAfter(target.attempt().patience());
@@ -293,18 +281,20 @@ final class IsolatedOwner {
   }
 
   /**
-   * Frees memory by waiting for an overdue commit. If that commit is stalled, the table halts and
-   * drops its queued batches, which the next attempt reads again.
+   * Notes a checkpoint. A Hive table that gets no commits has partitions to complete all the same.
    */
-  void makeRoom() throws InterruptedException {
-    while (call != null && waitingKeys > 0) {
-      Problem hung = call.stall().orElse(null);
-      if (hung != null) {
-        halt(hung);
-        inbox.clear();
-        waitingKeys = 0;
-      }
-      await(StallWatch.STALL);
+  void checkpoint() {
+    inbox.checkpoint();
+    isPublishDue |= !hasCommitted && !isActive();
+    hasCommitted = call != null;
+  }
+
+  /** Moves the waiting batches' keys to local disk. */
+  void spill() {
+    try {
+      inbox.spill(shared.context.scratch());
+    } catch (IOException e) {
+      halt(Lakes.problemOf(shared.context.lake(), target.source(), e));
     }
   }
 
@@ -340,6 +330,8 @@ final class IsolatedOwner {
   }
 
   LakeState state() {
+    // The cut is read first, so that a report never has a later cut than offsets.
+    long cut = landedCut;
     TableOwner own = owner;
     Feed feed = target.feed();
     Problem halted = halt != null || own == null ? halt : own.problem().orElse(null);
@@ -348,7 +340,7 @@ final class IsolatedOwner {
         own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
     Problem lastProblem = target.attempt().lastProblem();
     if (halted != null || (own != null && own.isOver())) {
-      return standing.told(0, halted, writerAt(Stage.HALTED));
+      return standing.told(0, halted, writerAt(Stage.HALTED, cut));
     }
     boolean isOnTrial = own == null || (lastProblem != null && !own.isProven());
     Problem problem =
@@ -357,11 +349,11 @@ final class IsolatedOwner {
             isOnTrial ? lastProblem : null,
             standing.problem(),
             own == null ? null : own.upkeepProblem());
-    return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING));
+    return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING, cut));
   }
 
-  private LakeState.Writer writerAt(Stage stage) {
-    return new LakeState.Writer(target.attempt().id(), stage);
+  private LakeState.Writer writerAt(Stage stage, long cut) {
+    return new LakeState.Writer(target.attempt().id(), stage, cut);
   }
 
   /** The state, if it has changed. After a halt is reported, only the next attempt reports. */

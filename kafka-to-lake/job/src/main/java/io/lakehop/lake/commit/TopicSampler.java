@@ -7,7 +7,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.topic.TopicRange;
-import io.lakehop.lake.consume.TombstoneRetention;
+import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
@@ -22,13 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the topics' end offsets, which tell when a rebuild or a Hive partition is complete. Only
- * the task's thread may call {@link #sample}; the other methods are thread-safe.
+ * Samples the topics' end offsets, which tell when a Hive partition is complete. Only the task's
+ * thread may call {@link #sample}; the other methods are thread-safe.
  */
 final class TopicSampler implements AutoCloseable {
   private final KafkaClients clients;
@@ -62,8 +61,8 @@ final class TopicSampler implements AutoCloseable {
     return clients.awaitTopic(admin, feed);
   }
 
-  boolean mayHaveLostTombstones(Feed feed, Table table, List<Long> offsets, Duration grace) {
-    return TombstoneRetention.mayBeLost(clients, admin, feed, table, offsets, grace);
+  TopicCompaction compaction(Feed feed) {
+    return new TopicCompaction(clients, admin, feed);
   }
 
   Map<TargetTable.Id, SourceSample> sample(Stream<IsolatedOwner> owners) {

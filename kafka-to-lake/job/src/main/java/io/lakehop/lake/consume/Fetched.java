@@ -17,6 +17,9 @@ public sealed interface Fetched extends Serializable {
   record Records(TargetTable target, int partition, long from, long to, List<TopicRecord> changes)
       implements Fetched {}
 
+  /** So many of the table's partitions have come exactly to the end of a step that commits. */
+  record Reached(TargetTable target, Step step, int partitions) implements Fetched {}
+
   /** The topic can't be read any further, which blocks the table. */
   record Stuck(TargetTable target, Problem problem) implements Fetched {}
 }

@@ -36,6 +36,7 @@ final class JobHealth {
   private final Map<Integer, Instant> readersHeardAt = new HashMap<>();
   private @Nullable Instant assignedAt;
   private Instant committedAt;
+  private Instant settledAt = Instant.MIN;
   private boolean hasRestarted;
   private ControlState.@Nullable Dated<JobState> failure;
   private Instant failureSeenAt = Instant.MIN;
@@ -57,7 +58,9 @@ final class JobHealth {
     assignedAt = requireNonNullElse(assignedAt, clock.instant());
   }
 
+  /** Notes a checkpoint. The commits that the one before began have had their time by now. */
   synchronized void committed() {
+    settledAt = committedAt;
     committedAt = clock.instant();
   }
 
@@ -111,8 +114,7 @@ final class JobHealth {
     Instant since = assignedAt == null ? null : max(assignedAt, failureSeenAt);
     boolean isProven =
         since != null
-            && (committedAt.isAfter(since.plus(pace.dividedBy(2)))
-                || clock.instant().isAfter(since.plus(RECOVERY_TIME)));
+            && (settledAt.isAfter(since) || clock.instant().isAfter(since.plus(RECOVERY_TIME)));
     return isProven ? Optional.of(JobState.recovered(HOP)) : Optional.empty();
   }
 }

@@ -13,12 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The split enumerator, which spreads each table's partitions over the readers.
+ * The split enumerator, which spreads each table's partitions over the readers, and tells them up
+ * to which cuts to read.
  *
  * <p>A new round begins whenever all readers have registered, as after a restart, and reads its
  * start offsets from the lake tables again. Discovery runs on Flink's worker thread, and its
@@ -35,14 +38,17 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
   private final JobHealth health;
   private final StatusMetrics problems;
   private final Set<Integer> readers = new HashSet<>();
+  private final AtomicBoolean commitsAreDue = new AtomicBoolean();
+  private final BooleanSupplier isStopping;
   private volatile int round = NO_ROUND;
   private volatile boolean closed;
   private int rounds;
   private int discoveredRound = NO_ROUND;
   private int endedRound = NO_ROUND;
 
-  private record Found(int round, List<TableSupervisor.Start> starts, boolean isAll) {
-    static final Found NOTHING = new Found(NO_ROUND, List.of(), false);
+  private record Found(int round, TableDiscovery.News news, boolean isAll) {
+    static final Found NOTHING =
+        new Found(NO_ROUND, new TableDiscovery.News(List.of(), List.of()), false);
   }
 
   PartitionAssigner(
@@ -53,6 +59,7 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     this.config = config;
     this.context = context;
     this.bounded = bounded;
+    this.isStopping = Jobs.stopSignal(context.metricGroup());
     this.health =
         new JobHealth(submittedAt, config.requireLake().pace(), bounded, InstantSource.system());
     this.discovery = new TableDiscovery(config, health, bounded);
@@ -93,6 +100,13 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     health.heard(subtask);
   }
 
+  /** Looks for the latest cut at once, so that a commit is as fresh as can be. */
+  @Override
+  protected void checkpointBegins() {
+    commitsAreDue.set(true);
+    context.callAsync(this::discover, this::assign);
+  }
+
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
     health.committed();
@@ -109,10 +123,10 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
         discovery.forget();
         discoveredRound = now;
       }
-      List<TableSupervisor.Start> starts = discovery.next();
+      TableDiscovery.News news = discovery.next(commitsAreDue.getAndSet(false));
       boolean isAll = bounded && discovery.isSettled();
       endedRound = isAll ? now : endedRound;
-      return new Found(now, starts, isAll);
+      return new Found(now, news, isAll);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Found.NOTHING;
@@ -129,13 +143,13 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     if (failure != null) {
       throw Jobs.failure(failure);
     }
-    if (found.round == NO_ROUND || found.round != round) {
+    if (found.round == NO_ROUND || found.round != round || isStopping.getAsBoolean()) {
       return;
     }
     health.assigned();
     int parallelism = context.currentParallelism();
     for (int reader = 0; reader < parallelism; reader++) {
-      for (TableSupervisor.Start start : found.starts) {
+      for (TableSupervisor.Start start : found.news.starts()) {
         int first = start.target().table().toString().hashCode();
         // A rate-limited table gets one reader, which keeps the limit however records are spread.
         boolean oneReader = start.target().maxRate() > 0;
@@ -146,6 +160,9 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
           }
         }
         context.assignSplit(new Assignment(start.target(), share), reader);
+      }
+      if (!found.news.steps().isEmpty()) {
+        context.sendEventToSourceReader(reader, new Steps(found.news.steps()));
       }
       if (found.isAll) {
         context.signalNoMoreSplits(reader);

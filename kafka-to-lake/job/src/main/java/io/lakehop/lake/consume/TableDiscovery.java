@@ -7,9 +7,11 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.control.KeptCuts;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.consume.TablePreparation.Discovered;
+import io.lakehop.lake.table.Destinations;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
@@ -22,7 +24,9 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
+import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
@@ -36,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -57,16 +62,24 @@ final class TableDiscovery implements AutoCloseable {
   private final CallPool pool;
   private final TablePreparation preparation;
   private final TableSupervisor.Context context;
+  private final Routes routes;
+  private final boolean bounded;
   private final Map<TargetTable.Id, TableSupervisor> supervisors = new LinkedHashMap<>();
   private final Map<TableName, List<Store>> stores = new HashMap<>();
   private final Set<TableName> unservedStreams = new HashSet<>();
   private final Set<TableName> abandoned = new HashSet<>();
   private final List<TableSupervisor.Start> starts = new ArrayList<>();
   private @Nullable HeartbeatSender heartbeats;
+  private LakeProgress progress = LakeProgress.NONE;
+  private boolean hasRoutes;
   private long streamsSeenAt;
   private long lastAttempt;
 
+  /** What the readers have yet to be given. */
+  record News(List<TableSupervisor.Start> starts, List<Steps.Entry> steps) {}
+
   TableDiscovery(Config config, JobHealth health, boolean bounded) {
+    this.bounded = bounded;
     this.config = config;
     this.health = health;
     this.lake = Lakes.open(config);
@@ -76,9 +89,14 @@ final class TableDiscovery implements AutoCloseable {
     this.reporter = new ControlWriter(clients);
     this.pool = new CallPool("prepare", 1, Call.GRACE);
     this.preparation = new TablePreparation(config, lake, clients, admin);
+    this.routes =
+        new Routes(
+            config.requireLake().tags(),
+            (since, before, each) -> KeptCuts.read(clients, since, before, each),
+            InstantSource.system());
     this.context =
         new TableSupervisor.Context(
-            log::lakeState,
+            id -> log.lakeState(id.table(), id.store()),
             reporter::report,
             pool,
             preparation::prepare,
@@ -112,6 +130,7 @@ final class TableDiscovery implements AutoCloseable {
     supervisors.clear();
     starts.clear();
     streamsSeenAt = 0;
+    hasRoutes = false;
   }
 
   synchronized void reportHealth() {
@@ -121,8 +140,11 @@ final class TableDiscovery implements AutoCloseable {
     }
   }
 
-  /** Runs one round of discovery, and returns what the readers have yet to be given. */
-  synchronized List<TableSupervisor.Start> next() throws InterruptedException {
+  /**
+   * Runs one round of discovery. {@code commitsAreDue} has every table that changed commit at the
+   * latest cut.
+   */
+  synchronized News next(boolean commitsAreDue) throws InterruptedException {
     if (heartbeats == null && !config.streams().isEmpty()) {
       try (Topics topics = new Topics(config)) {
         topics.ensureControl();
@@ -136,10 +158,13 @@ final class TableDiscovery implements AutoCloseable {
     if (heartbeats != null) {
       health.nextReport(log.job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
     }
-    for (TableState state : log.tables()) {
-      Feed feed = state.feed();
-      if (feed != null && config.stream(state.table()).isEmpty()) {
-        discover(state, feed);
+    Cut cut = latestCut().orElse(null);
+    if (cut != null) {
+      for (TableState state : new TreeMap<>(cut.tables()).values()) {
+        Feed feed = state.feed();
+        if (feed != null && config.stream(state.table()).isEmpty()) {
+          discover(state, feed, cut);
+        }
       }
     }
     long now = System.currentTimeMillis();
@@ -147,20 +172,70 @@ final class TableDiscovery implements AutoCloseable {
       streamsSeenAt = now;
       config.streams().forEach(stream -> discover(stream, now));
     }
+    List<Steps.Entry> steps = new ArrayList<>();
     for (TableSupervisor supervisor : supervisors.values()) {
       supervisor.poll();
+      steps.addAll(supervisor.advance(commitsAreDue || bounded));
+    }
+    if (cut != null && (commitsAreDue || !steps.isEmpty())) {
+      reportProgress(cut, steps.stream().anyMatch(entry -> entry.step().commits()), commitsAreDue);
     }
     reporter.flush();
-    List<TableSupervisor.Start> due = List.copyOf(starts);
+    News news = new News(List.copyOf(starts), steps);
     starts.clear();
-    return due;
+    return news;
+  }
+
+  /** A bounded run keeps to its first cut. After a gap in the marks, every table begins again. */
+  private Optional<Cut> latestCut() {
+    Cut newest = hasRoutes && routes.last().isPresent() ? null : log.lastCut().orElse(null);
+    if (newest != null) {
+      supervisors.keySet().stream()
+          .map(TargetTable.Id::table)
+          .filter(newest.tables()::containsKey)
+          .toList()
+          .forEach(this::stop);
+      routes.beginAt(newest);
+      hasRoutes = true;
+      if (!bounded) {
+        log.onCut(routes::follow);
+      }
+    }
+    return routes.last();
+  }
+
+  /**
+   * Reports before the readers get their steps, so that no snapshot has a later cut than the
+   * report.
+   */
+  private void reportProgress(Cut cut, boolean commits, boolean isDue) {
+    if (config.requireLake().iceberg() == null || !(commits || isDue)) {
+      return;
+    }
+    Map<String, Long> behind = new TreeMap<>();
+    supervisors.forEach(
+        (id, supervisor) -> {
+          if (id.store() == Store.ICEBERG
+              && cut.tables().containsKey(id.table())
+              && supervisor.through() < cut.number()) {
+            behind.put(ownerOf(id), supervisor.through());
+          }
+        });
+    if (commits || !behind.equals(progress.behind())) {
+      progress = new LakeProgress(cut.number(), behind);
+      reporter.report(progress);
+    }
+  }
+
+  private String ownerOf(TargetTable.Id id) {
+    return Destinations.ownerOf(config, id.table());
   }
 
   synchronized boolean isSettled() {
     return supervisors.values().stream().allMatch(TableSupervisor::isSettled);
   }
 
-  private void discover(TableState state, Feed feed) {
+  private void discover(TableState state, Feed feed, Cut cut) {
     TableName table = state.table();
     if (state.isAbandoned()) {
       stop(table);
@@ -177,7 +252,12 @@ final class TableDiscovery implements AutoCloseable {
           table,
           () -> config.optionsFor(table),
           feed.generation() + " " + feed.schemaVersion(),
-          () -> new Discovered(SourceTopic.of(log, table, feed), log.sample(state), null));
+          () ->
+              new Discovered(
+                  SourceTopic.of(log, table, feed),
+                  state.sample(cut.mark().sourceTime(), System.currentTimeMillis()),
+                  null,
+                  routes));
     }
   }
 
@@ -198,7 +278,8 @@ final class TableDiscovery implements AutoCloseable {
               .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
       StreamStart start = log.streamStart(table).orElse(null);
       Supplier<Discovered> found =
-          () -> new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start);
+          () ->
+              new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start, null);
       supervise(table, stream::options, range.id() + " " + range.ends().size(), found);
     } catch (TableProblem unserved) {
       stop(table);
@@ -223,7 +304,9 @@ final class TableDiscovery implements AutoCloseable {
       Supplier<Discovered> discovered) {
     for (Store store : stores.computeIfAbsent(table, none -> storesOf(table, options.get()))) {
       supervisors
-          .computeIfAbsent(new TargetTable.Id(table, store), id -> new TableSupervisor(id, context))
+          .computeIfAbsent(
+              new TargetTable.Id(table, store),
+              id -> new TableSupervisor(id, context, log.progress().through(ownerOf(id))))
           .update(version, discovered);
     }
   }

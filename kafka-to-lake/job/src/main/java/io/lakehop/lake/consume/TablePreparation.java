@@ -2,6 +2,7 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.TableProvisioner;
+import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlWriter;
@@ -33,8 +34,17 @@ import org.slf4j.LoggerFactory;
 record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
   private static final Logger LOG = LoggerFactory.getLogger(TablePreparation.class);
 
-  /** A table as found in Kafka. {@code start} is where a stream's previous new table began. */
-  record Discovered(SourceTopic source, SourceSample sample, @Nullable StreamStart start) {}
+  /**
+   * A table as found in Kafka.
+   *
+   * @param start where a stream's previous new table began
+   * @param routes null for a stream, which has no cuts
+   */
+  record Discovered(
+      SourceTopic source,
+      SourceSample sample,
+      @Nullable StreamStart start,
+      @Nullable Routes routes) {}
 
   /**
    * Prepares a table. With {@code topicIsDue} it waits for a missing topic, which may be new.
@@ -42,22 +52,56 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
    * @throws TableProblem if this table can't be written now. Any other exception fails the job
    */
   TableSupervisor.Start prepare(
-      Discovered discovered, Store store, Attempt attempt, boolean topicIsDue) {
+      Discovered discovered,
+      TargetTable.Id id,
+      Attempt attempt,
+      @Nullable Itinerary itinerary,
+      boolean topicIsDue) {
     SourceTopic source = discovered.source();
     try {
       TargetTable target =
-          TargetTable.of(config, lake, source, store, discovered.sample).in(attempt);
+          TargetTable.of(config, lake, source, id.store(), discovered.sample).in(attempt);
       Feed feed = source.feed();
       if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
-      return prepare(target, discovered.start);
+      return itinerary == null
+          ? prepare(target, discovered.start, null)
+          : prepareAtFirstStop(target, itinerary);
     } catch (RuntimeException e) {
       throw new TableProblem(Lakes.problemOf(lake, source, e));
     }
   }
 
-  private TableSupervisor.Start prepare(TargetTable found, @Nullable StreamStart last) {
+  /**
+   * A table that has cuts of an earlier generation or schema version to stop at begins with that.
+   */
+  private TableSupervisor.Start prepareAtFirstStop(TargetTable latest, Itinerary itinerary) {
+    Feed now = latest.feed();
+    Itinerary.Position position =
+        lake.findForWriting(latest.rows().place())
+            .filter(table -> Ownership.isOurs(latest.rows(), table.properties()))
+            .map(table -> Itinerary.Position.of(table, now))
+            .orElse(Itinerary.Position.NONE);
+    Feed first = itinerary.first(position, any -> true).feed();
+    if (!first.hasShapeOf(now)
+        && first.schemaVersion() <= now.schemaVersion()
+        && first.topicId().equals(now.topicId())) {
+      try {
+        return prepare(
+            latest.reading(config, lake, itinerary.source().asOf(first)), null, itinerary);
+      } catch (TableProblem problem) {
+        if (problem.problem().code().isRetryable()) {
+          throw problem;
+        }
+        LOG.warn("{} skips the cuts of its earlier columns: {}", latest.rows(), problem.text());
+      }
+    }
+    return prepare(latest, null, itinerary);
+  }
+
+  private TableSupervisor.Start prepare(
+      TargetTable found, @Nullable StreamStart last, @Nullable Itinerary itinerary) {
     Feed feed = found.feed();
     ConfigMismatch.check(config, lake, found);
     TableProvisioner provisioner = new TableProvisioner(lake);
@@ -71,8 +115,8 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, feed, target.table());
-    if (TombstoneRetention.mayBeLost(
-        clients, admin, feed, table, held(table, feed), Duration.ZERO)) {
+    if (new TopicCompaction(clients, admin, feed)
+        .mayHaveLostTombstones(table, held(table, feed), Duration.ZERO)) {
       LOG.warn(
           "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
           target.rows());
@@ -81,8 +125,13 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     if (target.deadLetters() != null) {
       provisioner.prepare(target.deadLetters(), target.feed());
     }
+    long firstCut = 0;
+    if (itinerary != null) {
+      Itinerary.Position position = Itinerary.Position.of(table, feed);
+      firstCut = Math.max(position.cut(), itinerary.first(position, feed::hasShapeOf).number());
+    }
     return new TableSupervisor.Start(
-        target, Offsets.padded(held(table, feed), feed.endOffsets().size()));
+        target, Offsets.padded(held(table, feed), feed.endOffsets().size()), firstCut);
   }
 
   private static List<Long> held(Table table, Feed feed) {

@@ -6,29 +6,29 @@ import static java.util.Objects.requireNonNullElse;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
 import io.lakehop.lake.table.Attempt;
+import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
-import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
-import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.LakeState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one table in one store being written. It begins an {@link Attempt} for each generation and
- * schema version, and retries with a backoff when an attempt is refused or halts. So a table's
- * failure restarts only that table. Not thread-safe.
+ * schema version that it commits in, and retries with a backoff when an attempt is refused or
+ * halts. So a table's failure restarts only that table. Not thread-safe.
  */
 final class TableSupervisor {
 
@@ -45,16 +45,30 @@ final class TableSupervisor {
   private @Nullable Call<Start> preparing;
   private @Nullable Start reading;
   private @Nullable LakeState refusal;
+  private @Nullable Itinerary itinerary;
+  private @Nullable CutWalk walk;
+  private boolean isDirect;
+  private long through;
+  private long notBefore;
   private boolean hasRefused;
   private Instant retryAt = Instant.MAX;
 
-  /** The start offset of each partition. An empty list tells the readers to drop the table. */
-  record Start(TargetTable target, List<Long> offsets) {}
+  /**
+   * Where an attempt begins.
+   *
+   * @param offsets for each partition; an empty list tells the readers to drop the table
+   * @param firstCut the number of the first cut to stop at
+   */
+  record Start(TargetTable target, List<Long> offsets, long firstCut) {}
 
   /** Does what {@link TablePreparation#prepare} does. */
   interface Preparer {
     Start prepare(
-        TablePreparation.Discovered discovered, Store store, Attempt attempt, boolean topicIsDue);
+        TablePreparation.Discovered discovered,
+        TargetTable.Id id,
+        Attempt attempt,
+        @Nullable Itinerary itinerary,
+        boolean topicIsDue);
   }
 
   /**
@@ -65,7 +79,7 @@ final class TableSupervisor {
    * @param bounded whether the run ends at the offsets that the topics had at its start
    */
   record Context(
-      BiFunction<TableName, Store, Optional<LakeState>> reports,
+      Function<TargetTable.Id, Optional<LakeState>> reports,
       Consumer<LakeState> reporter,
       CallPool pool,
       Preparer preparation,
@@ -74,8 +88,12 @@ final class TableSupervisor {
       boolean bounded,
       InstantSource clock) {}
 
-  /** A problem that an earlier job reported stays visible until this job has committed. */
-  TableSupervisor(TargetTable.Id id, Context context) {
+  /**
+   * A problem that an earlier job reported stays visible until this job has committed. That job had
+   * brought the table {@code through} a cut.
+   */
+  TableSupervisor(TargetTable.Id id, Context context, long through) {
+    this.through = through;
     this.id = id;
     this.context = context;
     this.lastProblem =
@@ -88,12 +106,18 @@ final class TableSupervisor {
   }
 
   private Optional<LakeState> last() {
-    return context.reports.apply(id.table(), id.store());
+    return context.reports.apply(id);
   }
 
-  /** Begins an attempt if a retry is due, or if {@code found}, the topic's version, has changed. */
+  /**
+   * Begins an attempt if a retry is due, or if {@code found}, the topic's version, has changed and
+   * the last attempt has no more to commit.
+   */
   void update(String found, Supplier<TablePreparation.Discovered> discovered) {
-    boolean isNewVersion = !found.equals(version) && !(context.bounded && !version.isEmpty());
+    boolean isNewVersion =
+        walk != null
+            ? walk.isOver()
+            : !found.equals(version) && !(context.bounded && !version.isEmpty());
     if (preparing != null
         || !(isNewVersion || context.clock.instant().isAfter(retryAt))
         || (context.bounded && !isNewVersion && isSettled())) {
@@ -114,10 +138,16 @@ final class TableSupervisor {
     generation = next.generation();
     feed = next;
     retryAt = Instant.MAX;
+    notBefore = walk == null ? notBefore : walk.next();
+    endWalk();
     Attempt begun = attempt;
+    Itinerary stops =
+        now.routes() != null && now.source() instanceof SourceTopic.Captured table
+            ? new Itinerary(now.routes(), table, id.store(), notBefore, isDirect)
+            : null;
+    itinerary = stops;
     preparing =
-        context.pool.submit(
-            () -> context.preparation.prepare(now, id.store(), begun, isNewVersion));
+        context.pool.submit(() -> context.preparation.prepare(now, id, begun, stops, isNewVersion));
   }
 
   /** Follows the attempt. It waits for a preparation only while that is making progress. */
@@ -134,6 +164,25 @@ final class TableSupervisor {
     }
   }
 
+  /** The steps to send to the readers now. {@code isDue} asks for a commit at the latest cut. */
+  List<Steps.Entry> advance(boolean isDue) {
+    return walk == null
+        ? List.of()
+        : walk.advance(isDue).stream()
+            .map(step -> new Steps.Entry(id, attempt.id(), step))
+            .toList();
+  }
+
+  /** The lake table has all changes up to the cut of this number. */
+  long through() {
+    return walk == null ? through : walk.through();
+  }
+
+  private void endWalk() {
+    through = through();
+    walk = null;
+  }
+
   private void pollPreparation(Call<Start> call) throws InterruptedException {
     if (!call.await(Call.GRACE)) {
       call.stall().ifPresent(this::refuse);
@@ -148,6 +197,9 @@ final class TableSupervisor {
       reading = call.result();
       refusal = null;
       context.starts.accept(reading);
+      if (itinerary != null) {
+        walk = new CutWalk(itinerary::from, reading.target.feed(), reading.firstCut, through);
+      }
     } catch (TableProblem refused) {
       Problem problem = refused.problem();
       stop();
@@ -167,10 +219,16 @@ final class TableSupervisor {
     if (report == null) {
       return;
     }
+    if (walk != null) {
+      walk.landed(requireNonNull(report.writer()).cut());
+    }
     if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
       lastProblem = requireNonNullElse(report.problem(), Attempt.REPLACED);
-      if (lastProblem.code().isRetryable()) {
+      ProblemCode code = lastProblem.code();
+      // The cure for a table that is stuck at an earlier cut may be the generation that follows it.
+      isDirect = !code.isRetryable() || code.needsResync();
+      if (code.isRetryable() || !start.target.feed().hasShapeOf(requireNonNull(feed))) {
         retryLater();
       } else {
         lastProblem = null;
@@ -178,9 +236,10 @@ final class TableSupervisor {
     } else if (report.isAt(LakeState.Stage.WRITING) && (failures > 0 || lastProblem != null)) {
       failures = 0;
       lastProblem = null;
-      if (attempt.rate() > 0) {
+      isDirect = false;
+      if (walk == null && attempt.rate() > 0) {
         attempt = attempt.proven();
-        context.starts.accept(new Start(start.target.in(attempt), start.offsets));
+        context.starts.accept(new Start(start.target.in(attempt), start.offsets, 0));
       }
     }
   }
@@ -199,10 +258,11 @@ final class TableSupervisor {
     retryAt = context.clock.instant().plus(Attempt.backoff(failures++, LONGEST_PAUSE));
   }
 
-  /** Whether a bounded run has either started the table or used up its tries. */
+  /** Whether a bounded run has either sent the table's last step or used up its tries. */
   boolean isSettled() {
     Problem problem = refusal == null ? null : refusal.problem();
     return preparing == null
+        && (walk == null || walk.hasSentAll())
         && (problem == null
             || !Attempt.mayPassSoon(problem)
             || failures >= Attempt.TRIES_BEFORE_ENDING);
@@ -210,12 +270,13 @@ final class TableSupervisor {
 
   /** Tells the readers to drop the table. */
   void stop() {
+    endWalk();
     if (preparing != null) {
       preparing.abandon();
       preparing = null;
     }
     if (reading != null) {
-      context.starts.accept(new Start(reading.target, List.of()));
+      context.starts.accept(new Start(reading.target, List.of(), 0));
       reading = null;
     }
   }

@@ -2,19 +2,23 @@ package io.lakehop.lake.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Offsets;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -25,18 +29,25 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Kafka consumer that passes each partition on as contiguous offset ranges. It reads a topic for
- * at most one table and store, because a table's stores may be at different offsets.
+ * at most one lake table, because a topic's lake tables may be at different offsets.
  */
 public final class TopicConsumer implements AutoCloseable {
+  /** Records that were polled past a cut wait for the next step, up to this much for all tables. */
+  private static final long MOST_HELD_BYTES = 16 << 20;
+
+  private static final Duration IDLE = Duration.ofMillis(20);
+
   private final KafkaClients clients;
   private final boolean capped;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
+  private final Map<String, TableCursor> tables = new HashMap<>();
+  private final Map<PartitionCursor, Long> waiting = new HashMap<>();
 
-  /** {@code capped} says whether rate limits apply, such as a stream's {@code max-rate}. */
+  /** {@code capped} says whether a stream's rate limits apply, such as its {@code max-rate}. */
   public TopicConsumer(KafkaClients clients, boolean capped) {
     this.capped = capped;
     this.clients = clients;
@@ -44,43 +55,75 @@ public final class TopicConsumer implements AutoCloseable {
   }
 
   boolean carries(TargetTable target) {
-    return cursors.values().stream().anyMatch(cursor -> cursor.target.id().equals(target.id()));
+    return tables.values().stream().anyMatch(table -> table.target.id().equals(target.id()));
   }
 
   boolean hasTopicOf(TargetTable target) {
-    return cursors.keySet().stream()
-        .anyMatch(partition -> partition.topic().equals(target.feed().topic()));
+    return tables.containsKey(target.feed().topic());
   }
 
   boolean isEmpty() {
-    return cursors.isEmpty();
+    return tables.isEmpty();
   }
 
-  void assign(Assignment assignment, Backpressure backpressure) {
+  /** A table with cuts then waits for its steps. Any other is read to {@code ends}, or for ever. */
+  void assign(Assignment assignment, Backpressure backpressure, @Nullable List<Long> ends) {
     TargetTable target = assignment.target();
-    Predicate<PartitionCursor> goesOn =
-        cursor ->
-            cursor.target.attempt().id() == target.attempt().id()
-                && assignment.starts().containsKey(cursor.partition.partition());
-    cursors.values().removeIf(old -> old.target.id().equals(target.id()) && !goesOn.test(old));
+    String topic = target.feed().topic();
+    TableCursor last = tables.get(topic);
+    Map<Integer, PartitionCursor> known =
+        last != null
+                && last.target.attempt().id() == target.attempt().id()
+                && last.target.id().equals(target.id())
+            ? last.partitions
+            : Map.of();
+    tables.values().removeIf(old -> old.target.id().equals(target.id()));
     LongStream caps = LongStream.of(target.maxRate(), target.attempt().rate());
     RateLimiter limiter =
-        new RateLimiter(caps.filter(rate -> capped && rate > 0).min().orElse(0), System::nanoTime);
-    List<PartitionCursor> added = new ArrayList<>();
-    for (var start : assignment.starts().entrySet()) {
-      PartitionCursor fresh =
-          new PartitionCursor(target, start.getKey(), start.getValue(), limiter, backpressure);
-      PartitionCursor known = cursors.putIfAbsent(fresh.partition, fresh);
-      if (known == null) {
-        added.add(fresh);
-      } else {
-        known.target = target;
-        known.limiter = limiter;
-        known.backpressure = backpressure;
-      }
+        new RateLimiter(
+            caps.filter(rate -> capped && !target.hasCuts() && rate > 0).min().orElse(0),
+            System::nanoTime);
+    TableCursor table = new TableCursor(target, limiter, backpressure);
+    assignment
+        .starts()
+        .forEach(
+            (number, start) ->
+                table.partitions.put(
+                    number,
+                    known.getOrDefault(
+                        number, new PartitionCursor(new TopicPartition(topic, number), start))));
+    if (ends != null) {
+      table.limitTo(ends::get);
+    } else if (!target.hasCuts()) {
+      table.limitTo(number -> Long.MAX_VALUE);
     }
-    consumer.assign(cursors.keySet());
-    added.forEach(cursor -> consumer.seek(cursor.partition, cursor.next()));
+    if (!table.partitions.isEmpty()) {
+      tables.put(topic, table);
+    }
+    reassign();
+    table.partitions.forEach(
+        (number, cursor) -> {
+          if (!known.containsKey(number)) {
+            consumer.seek(cursor.partition, cursor.next());
+          }
+        });
+  }
+
+  private void reassign() {
+    Set<PartitionCursor> all =
+        tables.values().stream()
+            .flatMap(table -> table.partitions.values().stream())
+            .collect(Collectors.toSet());
+    waiting.keySet().retainAll(all);
+    consumer.assign(all.stream().map(cursor -> cursor.partition).toList());
+  }
+
+  /** Ignores a step of a table or an attempt that this consumer does not read. */
+  void add(Steps.Entry entry) {
+    TableCursor table = tables.get(entry.step().stop().feed().topic());
+    if (table != null && table.target.attempt().id() == entry.attempt()) {
+      table.add(entry.step());
+    }
   }
 
   public interface RecordHandler {
@@ -88,7 +131,7 @@ public final class TopicConsumer implements AutoCloseable {
   }
 
   /**
-   * Reads one table from the given offsets to the ends of its feed, or a little further.
+   * Reads one table from the given offsets to the ends of its feed.
    *
    * @throws TableProblem if Kafka no longer has one of the offsets
    */
@@ -96,7 +139,10 @@ public final class TopicConsumer implements AutoCloseable {
       throws IOException {
     Map<Integer, Long> starts = new HashMap<>();
     IntStream.range(0, from.size()).forEach(each -> starts.put(each, from.get(each)));
-    assign(new Assignment(target, starts), new Backpressure());
+    assign(
+        new Assignment(target, starts),
+        new Backpressure(),
+        Offsets.padded(target.feed().endOffsets(), from.size()));
     List<Fetched> fetched = new ArrayList<>();
     for (dropFinished(); !isEmpty(); dropFinished()) {
       poll(Duration.ofMillis(100), fetched::add);
@@ -110,37 +156,35 @@ public final class TopicConsumer implements AutoCloseable {
     }
   }
 
-  /** Stops reading the partitions that have no backlog left, or no writer for it. */
+  /**
+   * Stops reading the tables that have nothing left to read. Call it once no more steps will come.
+   */
   void dropFinished() {
-    if (cursors
-        .values()
-        .removeIf(cursor -> !cursor.hasBacklog() || cursor.backpressure.hasEnded())) {
-      consumer.assign(cursors.keySet());
+    if (tables.values().removeIf(TableCursor::isFinished)) {
+      reassign();
     }
+  }
+
+  /** Does {@link TableCursor#finishWithin} for each table. */
+  void finishWithin(long offsets) {
+    tables.values().forEach(table -> table.finishWithin(offsets));
   }
 
   /** Passes on what arrives within the wait. Returns whether anything did. */
   boolean poll(Duration wait, Consumer<Fetched> output) {
     List<Fetched> fetched = new ArrayList<>();
     try {
-      if (!cursors.isEmpty()) {
-        fetch(wait, fetched);
-      }
+      fetch(wait, fetched);
     } catch (OffsetOutOfRangeException e) {
-      for (TopicPartition partition : e.partitions()) {
-        PartitionCursor cursor = requireNonNull(cursors.remove(partition));
-        String lost = "offset %d in partition %d".formatted(cursor.next(), partition.partition());
-        fetched.add(new Fetched.Stuck(cursor.target, cursor.target.lostOffsets(lost)));
-      }
-      consumer.assign(cursors.keySet());
+      e.offsetOutOfRangePartitions()
+          .forEach(
+              (partition, offset) -> {
+                String lost = "offset %d in partition %d".formatted(offset, partition.partition());
+                drop(partition.topic(), target -> target.lostOffsets(lost), fetched);
+              });
     } catch (TopicAuthorizationException e) {
-      for (PartitionCursor cursor : List.copyOf(cursors.values())) {
-        if (e.unauthorizedTopics().contains(cursor.partition.topic())) {
-          cursors.remove(cursor.partition);
-          fetched.add(new Fetched.Stuck(cursor.target, KafkaErrors.ofTopic(e).orElseThrow()));
-        }
-      }
-      consumer.assign(cursors.keySet());
+      e.unauthorizedTopics()
+          .forEach(topic -> drop(topic, target -> KafkaErrors.ofTopic(e).orElseThrow(), fetched));
     } catch (KafkaException e) {
       throw clients.explain(e);
     }
@@ -148,30 +192,62 @@ public final class TopicConsumer implements AutoCloseable {
     return !fetched.isEmpty();
   }
 
+  private void drop(String topic, Function<TargetTable, Problem> problem, List<Fetched> fetched) {
+    TableCursor table = tables.remove(topic);
+    if (table != null) {
+      fetched.add(new Fetched.Stuck(table.target, problem.apply(table.target)));
+      reassign();
+    }
+  }
+
   private void fetch(Duration wait, List<Fetched> fetched) {
-    List<PartitionCursor> holding =
-        cursors.values().stream()
-            .filter(PartitionCursor::isHolding)
-            .collect(Collectors.toCollection(ArrayList::new));
-    consumer.resume(consumer.paused());
-    consumer.pause(
-        cursors.values().stream()
-            .filter(cursor -> cursor.isHolding() || cursor.backpressure.isOn())
-            .map(cursor -> cursor.partition)
-            .toList());
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
-    for (PartitionCursor cursor : cursors.values()) {
-      List<ConsumerRecord<byte[], byte[]>> own = records.records(cursor.partition);
-      if (own.isEmpty()) {
-        cursor.skipTo(() -> consumer.position(cursor.partition)).ifPresent(fetched::add);
-      } else {
-        cursor.hold(own);
-        holding.add(cursor);
+    Map<TopicPartition, TableCursor> wanted = new HashMap<>();
+    for (TableCursor table : tables.values()) {
+      table.release(fetched::add);
+      for (PartitionCursor cursor : table.partitions.values()) {
+        if (!cursor.isAtLimit() && !cursor.isHolding() && !table.backpressure.isOn()) {
+          wanted.put(cursor.partition, table);
+        }
       }
     }
-    // Under a rate limit, no partition may always be served first.
-    Collections.shuffle(holding);
-    holding.forEach(cursor -> cursor.release().ifPresent(fetched::add));
+    Duration patience = fetched.isEmpty() ? wait : Duration.ZERO;
+    if (wanted.isEmpty()) {
+      LockSupport.parkNanos(Math.min(patience.toNanos(), IDLE.toNanos()));
+      return;
+    }
+    consumer.pause(
+        Sets.difference(consumer.assignment(), Sets.union(consumer.paused(), wanted.keySet())));
+    consumer.resume(wanted.keySet());
+    ConsumerRecords<byte[], byte[]> records = consumer.poll(patience);
+    List<PartitionCursor> polled = new ArrayList<>();
+    wanted.forEach(
+        (partition, table) -> {
+          PartitionCursor cursor = requireNonNull(table.partitions.get(partition.partition()));
+          List<ConsumerRecord<byte[], byte[]>> own = records.records(partition);
+          if (own.isEmpty()) {
+            cursor.skipTo(table.target, consumer.position(partition)).ifPresent(fetched::add);
+          } else {
+            cursor.hold(own, table.target);
+            polled.add(cursor);
+          }
+        });
+    Set.copyOf(wanted.values()).forEach(table -> table.release(fetched::add));
+    boundWaiting(polled);
+  }
+
+  private void boundWaiting(List<PartitionCursor> polled) {
+    waiting.keySet().removeIf(cursor -> !cursor.isHolding() || polled.contains(cursor));
+    long room = MOST_HELD_BYTES - waiting.values().stream().mapToLong(bytes -> bytes).sum();
+    for (PartitionCursor cursor : polled) {
+      long bytes = cursor.isAtLimit() ? cursor.heldBytes() : 0;
+      if (bytes > room) {
+        cursor.dropHeld();
+        consumer.seek(cursor.partition, cursor.next());
+      } else if (bytes > 0) {
+        waiting.put(cursor, bytes);
+        room -= bytes;
+      }
+    }
   }
 
   @Override

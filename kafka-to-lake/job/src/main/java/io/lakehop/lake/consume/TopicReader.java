@@ -16,6 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private static final Duration WAIT = Duration.ofMillis(50);
 
+  /** A job that stops reads at most so many more offsets of a table, to commit what it has read. */
+  private static final long OFFSETS_AT_STOP = 500_000;
+
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> aliveEvents;
   private final Config config;
@@ -34,6 +38,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private final @Nullable StatusMetrics meters;
   private final List<TopicConsumer> consumers = new ArrayList<>();
   private final List<Fetched> opened = new ArrayList<>();
+  private final BooleanSupplier isStopping;
   private boolean allAssigned;
   private boolean busy;
 
@@ -47,6 +52,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
     this.config = config;
     this.clients = new KafkaClients(config);
     this.bounded = bounded;
+    this.isStopping = Jobs.stopSignal(context.metricGroup());
     this.meters =
         context.getIndexOfSubtask() == 0
             ? StatusMetrics.ofFigures(config, Heartbeat.Hop.KAFKA_TO_LAKE, context.metricGroup())
@@ -60,10 +66,22 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   public void addSplits(List<Assignment> assignments) {
     for (Assignment assignment : assignments) {
       Backpressure backpressure = new Backpressure();
-      consumerFor(assignment.target()).assign(assignment, backpressure);
+      TargetTable target = assignment.target();
+      consumerFor(target)
+          .assign(
+              assignment,
+              backpressure,
+              bounded && !target.hasCuts() ? target.feed().endOffsets() : null);
       if (!assignment.starts().isEmpty()) {
-        opened.add(new Fetched.Opened(assignment.target(), backpressure));
+        opened.add(new Fetched.Opened(target, backpressure));
       }
+    }
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    for (Steps.Entry entry : ((Steps) event).entries()) {
+      consumers.forEach(consumer -> consumer.add(entry));
     }
   }
 
@@ -88,13 +106,17 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   public InputStatus pollNext(ReaderOutput<Fetched> output) throws InterruptedException {
     opened.forEach(output::collect);
     opened.clear();
-    if (bounded) {
+    boolean stops = isStopping.getAsBoolean();
+    if (stops) {
+      consumers.forEach(consumer -> consumer.finishWithin(OFFSETS_AT_STOP));
+    }
+    if (stops || allAssigned) {
       consumers.forEach(TopicConsumer::dropFinished);
     }
     List<TopicConsumer> active =
         consumers.stream().filter(consumer -> !consumer.isEmpty()).toList();
     if (active.isEmpty()) {
-      if (allAssigned) {
+      if (stops || allAssigned) {
         return InputStatus.END_OF_INPUT;
       }
       Thread.sleep(WAIT.toMillis());

@@ -10,6 +10,7 @@ import io.lakehop.iceberg.owner.LakeStates;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.Changes;
@@ -18,6 +19,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
+import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.consume.TopicConsumer;
 import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
@@ -32,6 +34,7 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.position.Operation;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
+import io.lakehop.model.state.TableCut;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,6 +62,7 @@ final class Replay {
   private final Lake lake;
   private final ReplayPlan plan;
   private final TargetTable target;
+  private final @Nullable TableCut cut;
   private final List<Long> reached;
   private final List<Map<Integer, OffsetRange>> ranges = new ArrayList<>();
   private final List<KeyList> revived = new ArrayList<>();
@@ -67,7 +71,9 @@ final class Replay {
 
   record Result(long records, LakeState state) {}
 
-  Replay(Lake lake, ReplayPlan plan) {
+  /** {@code cut} is where the plan ends; null for a stream. */
+  Replay(Lake lake, ReplayPlan plan, @Nullable TableCut cut) {
+    this.cut = cut;
     this.lake = lake;
     this.plan = plan;
     this.target = plan.target();
@@ -104,7 +110,7 @@ final class Replay {
         if (dead != null && hasDeadLetters) {
           dead.finish(deadHeld, Offsets.furthest(deadHeld, to), Map.of());
         }
-        rows.finish(held, to, properties);
+        rows.finish(held, to, properties, cutAt(new KafkaClients(config)));
       } catch (ValidationException | CommitFailedException e) {
         throw overtaken();
       }
@@ -121,6 +127,22 @@ final class Replay {
           LakeStates.of(
               target.rows(), target.feed(), rows.table(), dead == null ? null : dead.table(), to);
       return new Result(records, hive == null ? state : hive.shown(state));
+    }
+  }
+
+  /**
+   * The cut that the rows stand at. Only a table that has all of its topic's records equals MySQL.
+   */
+  private @Nullable StoredCut cutAt(KafkaClients clients) {
+
+    if (cut == null) {
+      return null;
+    }
+    boolean isWhole =
+        plan.skipped() == 0 && target.feed().firstOffsets().equals(cut.feed().firstOffsets());
+    try (Admin admin = clients.admin()) {
+      TopicCompaction compaction = new TopicCompaction(clients, admin, cut.feed());
+      return StoredCut.of(cut, isWhole && compaction.isExact(cut, compaction::lag), 0);
     }
   }
 
@@ -187,7 +209,7 @@ final class Replay {
         new TopicRecord.Event(
             Operation.GAP.code(),
             mark.position().toString(),
-            Long.toString(Math.max(mark.sourceTime(), mark.lastRecordMicros() / 1000)),
+            Long.toString(mark.time()),
             "",
             RowHeaders.gapCause(
                 "Kafka no longer had some records before "

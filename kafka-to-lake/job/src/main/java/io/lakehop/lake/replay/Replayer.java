@@ -23,9 +23,11 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.process.Rate;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableCut;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.text.Output;
 import java.io.IOException;
@@ -133,7 +135,9 @@ public final class Replayer implements AutoCloseable {
     }
     try (ScratchFolder scratch = ScratchFolder.create(config)) {
       List<ReplayPlan> plans = new ArrayList<>();
-      for (TargetTable live : targets(table, onlyStore)) {
+      Cut latest = log.refresh().lastCut().orElse(null);
+      TableCut cut = latest == null ? null : latest.of(table).orElse(null);
+      for (TargetTable live : targets(table, onlyStore, latest)) {
         ReplayPlan plan = ReplayPlan.make(config, lake, clients, admin, live, request);
         ConfigMismatch.check(config, lake, plan.target());
         plans.add(plan);
@@ -143,7 +147,7 @@ public final class Replayer implements AutoCloseable {
         Replay.Result result =
             dryRun
                 ? null
-                : new Replay(lake, plan).run(config, log, scratch.folder(), progress(plan));
+                : new Replay(lake, plan, cut).run(config, log, scratch.folder(), progress(plan));
         if (result != null && overOwn) {
           report(result.state());
         }
@@ -178,7 +182,8 @@ public final class Replayer implements AutoCloseable {
     return false;
   }
 
-  private List<TargetTable> targets(TableName table, @Nullable String onlyStore) {
+  private List<TargetTable> targets(
+      TableName table, @Nullable String onlyStore, @Nullable Cut cut) {
     SourceTopic source;
     SourceSample sample;
     StreamConfig stream = config.stream(table).orElse(null);
@@ -191,9 +196,9 @@ public final class Replayer implements AutoCloseable {
       source = SourceTopic.Events.of(stream, range);
       sample = range.sample(now);
     } else {
-      TableState state = log.refresh().table(table).orElseThrow();
-      Feed feed = state.feed();
-      if (feed == null || feed.draft()) {
+      TableState state = cut == null ? null : cut.tables().get(table);
+      Feed feed = state == null ? null : state.feed();
+      if (state == null || feed == null || feed.draft()) {
         throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
       }
       source = SourceTopic.of(log, table, feed);

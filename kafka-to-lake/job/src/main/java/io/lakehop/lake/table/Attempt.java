@@ -48,7 +48,7 @@ public record Attempt(long id, int failures, @Nullable Problem lastProblem)
   }
 
   /**
-   * A limit in records per second, or 0 for none. A table that keeps failing must not read its
+   * A limit in records per second, or 0 for none. A stream that keeps failing must not read its
    * backlog again and again at the other tables' cost.
    */
   public long rate() {

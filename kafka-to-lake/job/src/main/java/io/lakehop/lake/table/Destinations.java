@@ -19,6 +19,7 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import java.time.Duration;
@@ -64,13 +65,17 @@ public final class Destinations {
         settings.commitInterval(),
         configured,
         place.isHive() && mode == Mode.MIRROR ? settings.hive() : null);
-    String owner =
-        HiveNames.inLatin1("pipeline " + config.name() + ", table " + schema.table().quoted());
+    String owner = ownerOf(config, schema.table());
     TableOptions options =
         new RenamedPartitionColumns(earlier, schema).followedIn(written, place.store());
     Partitioning partitioning = lake.warehouse(place.store()).partitioning();
     return new Destination(
         place, owner, mode, schema, earlier, options.withUpkeep(upkeep), partitioning);
+  }
+
+  /** The {@link Destination#owner} of a source table's lake tables. */
+  public static String ownerOf(Config config, TableName table) {
+    return HiveNames.inLatin1("pipeline " + config.name() + ", table " + table.quoted());
   }
 
   public static Destination deadLettersOf(Lake lake, Destination rows) {

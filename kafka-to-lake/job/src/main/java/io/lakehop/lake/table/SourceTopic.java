@@ -8,11 +8,14 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The topic that a table's rows are made from, with the columns that its records have. */
@@ -37,6 +40,29 @@ public sealed interface SourceTopic extends Serializable {
   record Captured(List<TableSchema> versions, Feed feed) implements SourceTopic {
     private static Captured of(Stream<TableSchema> earlier, TableSchema latest, Feed feed) {
       return new Captured(Stream.concat(earlier, Stream.of(latest)).toList(), feed);
+    }
+
+    /** The topic as it was at a cut, whose schema version must be among these. */
+    public Captured asOf(Feed earlier) {
+      return new Captured(
+          versions.stream().filter(each -> each.version() <= earlier.schemaVersion()).toList(),
+          earlier);
+    }
+
+    /** Whether a schema version excludes and masks the same columns as the latest does. */
+    public boolean concealsAsIn(int version) {
+      TableSchema now = latest();
+      return versions.stream()
+          .anyMatch(
+              then ->
+                  then.version() == version
+                      && then.concealed().equals(now.concealed())
+                      && Objects.equals(then.hashKeyId(), now.hashKeyId())
+                      && masks(then).equals(masks(now)));
+    }
+
+    private static List<Mask> masks(TableSchema schema) {
+      return schema.columns().stream().map(Column::mask).filter(Objects::nonNull).toList();
     }
 
     @Override

@@ -35,7 +35,7 @@ public record TargetTable(
     implements Serializable {
 
   /** A table in one store, whatever its generation, its schema version and the attempt. */
-  public record Id(TableName table, Store store) {}
+  public record Id(TableName table, Store store) implements Serializable {}
 
   public static TargetTable of(
       Config config, Lake lake, SourceTopic source, Store store, SourceSample sample) {
@@ -47,6 +47,11 @@ public record TargetTable(
   /** This table under another name, where it may not adopt an existing table that has rows. */
   public TargetTable copyAt(Config config, Lake lake, LakeTableId place) {
     return at(config, lake, source, place, source.options(config).withAdopt(false), sample);
+  }
+
+  /** This table as of another generation or schema version of its topic. */
+  public TargetTable reading(Config config, Lake lake, SourceTopic other) {
+    return at(config, lake, other, rows.place(), other.options(config), sample).in(attempt);
   }
 
   private static TargetTable at(
@@ -109,6 +114,11 @@ public record TargetTable(
         source instanceof SourceTopic.Events events ? events.stream().idleTimeout() : null;
     PartitionWatermark watermark = new PartitionWatermark(sample, idleTimeout, pace);
     return new HivePublishing(lake, rows, deadLetters, feed(), watermark, lock);
+  }
+
+  /** Whether the table commits only at cuts. A stream commits what it has at each checkpoint. */
+  public boolean hasCuts() {
+    return feed().mode() != Mode.STREAM;
   }
 
   public long maxRate() {

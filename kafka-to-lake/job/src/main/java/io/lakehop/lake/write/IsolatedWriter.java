@@ -36,7 +36,7 @@ final class IsolatedWriter {
   private final CallPool pool;
   private final TargetTable target;
   private final Consumer<Written> output;
-  private final Queue<Step> steps = new ArrayDeque<>();
+  private final Queue<Work> steps = new ArrayDeque<>();
   private final Object lock = new Object();
   private Backpressure backpressure = new Backpressure();
   private @Nullable Call<List<Written>> call;
@@ -46,7 +46,7 @@ final class IsolatedWriter {
   private volatile boolean ended;
   private boolean hasRecords;
 
-  private interface Step {
+  private interface Work {
     void run(List<Written> results) throws IOException;
   }
 
@@ -55,6 +55,10 @@ final class IsolatedWriter {
     this.pool = pool;
     this.target = target;
     this.output = output;
+  }
+
+  boolean hasCuts() {
+    return target.hasCuts();
   }
 
   Attempt attempt() {
@@ -78,7 +82,7 @@ final class IsolatedWriter {
 
   void add(Fetched.Records records) throws InterruptedException {
     hasRecords = true;
-    Step step = results -> add(records, results);
+    Work step = results -> add(records, results);
     if (!ended && !isLate() && writer != null && !target.rows().isAppendOnly()) {
       // A mirror only buffers its records, which is not worth a switch of threads.
       run(step).forEach(output);
@@ -120,6 +124,16 @@ final class IsolatedWriter {
     }
   }
 
+  /** Closes the files at a cut, and passes the cut on after them. */
+  void reach(Fetched.Reached cut) throws InterruptedException {
+    hasRecords = false;
+    take(
+        results -> {
+          flush(results);
+          results.add(new Written.Reached(target, cut.step(), cut.partitions()));
+        });
+  }
+
   void block(Problem problem) throws InterruptedException {
     take(results -> end(new Written.Blocked(target, problem), results));
   }
@@ -129,7 +143,7 @@ final class IsolatedWriter {
     results.add(last);
   }
 
-  private void take(Step step) throws InterruptedException {
+  private void take(Work step) throws InterruptedException {
     if (!ended) {
       steps.add(step);
     }
@@ -140,7 +154,7 @@ final class IsolatedWriter {
   void advance(Duration patience) throws InterruptedException {
     while (call != null || !steps.isEmpty()) {
       if (call == null) {
-        Step next = steps.remove();
+        Work next = steps.remove();
         call = pool.submit(() -> run(next));
       }
       Call<List<Written>> running = call;
@@ -189,7 +203,7 @@ final class IsolatedWriter {
     }
   }
 
-  private List<Written> run(Step step) {
+  private List<Written> run(Work step) {
     List<Written> results = new ArrayList<>();
     synchronized (lock) {
       try {

@@ -33,9 +33,9 @@ public abstract class PollingOperator<I, O> extends AbstractStreamOperator<O>
             .scheduleWithFixedDelay(time -> guarded(poll), period.toMillis(), period.toMillis());
   }
 
-  /** Whether this checkpoint is the job's last, and so must wait for slow tables too. */
+  /** Whether the input ends because the job was told to stop, and not because it has caught up. */
   protected final boolean isStopping() {
-    return Jobs.isStopping(getRuntimeContext().getJobInfo().getJobId());
+    return Jobs.stopSignal(getMetricGroup()).getAsBoolean();
   }
 
   /** Whether {@code status} should show this failure as the cause of the job's restart. */

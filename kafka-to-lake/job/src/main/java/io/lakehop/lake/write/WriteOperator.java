@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Runs an {@link IsolatedWriter} per table, and flushes at checkpoints or when memory is full. */
+/**
+ * Runs an {@link IsolatedWriter} per table, and flushes when memory is full. It also flushes a
+ * stream at each checkpoint, and any other table at its cuts.
+ */
 public final class WriteOperator extends PollingOperator<Fetched, Written> {
   private static final long serialVersionUID = 1L;
 
@@ -66,6 +69,8 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
       writer.block(stuck.problem());
     } else if (fetched instanceof Fetched.Records records) {
       writer.add(records);
+    } else if (fetched instanceof Fetched.Reached cut) {
+      writer.reach(cut);
     }
   }
 
@@ -106,17 +111,19 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    guarded(() -> flushAll(isStopping()));
+    guarded(() -> flushStreams(false));
   }
 
   @Override
   public void endInput() {
-    guarded(() -> flushAll(true));
+    guarded(() -> flushStreams(true));
   }
 
-  private void flushAll(boolean isEnding) throws InterruptedException {
+  private void flushStreams(boolean isEnding) throws InterruptedException {
     for (IsolatedWriter writer : writers.values()) {
-      writer.flush();
+      if (!writer.hasCuts()) {
+        writer.flush();
+      }
     }
     if (isEnding) {
       for (IsolatedWriter writer : writers.values()) {

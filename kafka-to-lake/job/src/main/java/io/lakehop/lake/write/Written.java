@@ -1,6 +1,7 @@
 package io.lakehop.lake.write;
 
 import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.lake.consume.Step;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
 import java.io.Serializable;
@@ -14,6 +15,9 @@ public sealed interface Written extends Serializable {
   record Opened(TargetTable target) implements Written {}
 
   record Batch(TargetTable target, ChangeBatch changes) implements Written {}
+
+  /** The batches of so many partitions, up to the end of a step, have all been passed on. */
+  record Reached(TargetTable target, Step step, int partitions) implements Written {}
 
   /** The writer has stopped. The table keeps its stored offsets, so no record is lost. */
   record Blocked(TargetTable target, Problem problem) implements Written {}

@@ -58,23 +58,28 @@ class TableSupervisorTest {
     return new TableSupervisor(
         new TargetTable.Id(LocalLake.TABLE, Store.ICEBERG),
         new TableSupervisor.Context(
-            (table, store) -> Optional.ofNullable(report),
+            id -> Optional.ofNullable(report),
             sent -> report = sent,
             pool,
             this::prepare,
             starts::add,
             () -> attempts.size() + 1,
             bounded,
-            () -> now));
+            () -> now),
+        0);
   }
 
   private Start prepare(
-      TablePreparation.Discovered found, Store store, Attempt attempt, boolean topicIsDue) {
+      TablePreparation.Discovered found,
+      TargetTable.Id id,
+      Attempt attempt,
+      Itinerary itinerary,
+      boolean topicIsDue) {
     attempts.add(attempt);
     if (refusal != null) {
       throw new TableProblem(refusal);
     }
-    return new Start(lake.target(found.source()).in(attempt), List.of(7L));
+    return new Start(lake.target(found.source()).in(attempt), List.of(7L), 0);
   }
 
   private SourceTopic source() {
@@ -86,7 +91,7 @@ class TableSupervisorTest {
     int before = attempts.size();
     now = now.plusMillis(millis);
     supervisor.update(
-        generation, () -> new TablePreparation.Discovered(source(), SourceSample.NONE, null));
+        generation, () -> new TablePreparation.Discovered(source(), SourceSample.NONE, null, null));
     supervisor.poll();
     return attempts.size() > before;
   }
@@ -95,7 +100,7 @@ class TableSupervisorTest {
       throws InterruptedException {
     report =
         LakeState.unopened(LocalLake.TABLE, Store.ICEBERG, source().feed())
-            .told(0, problem, new LakeState.Writer(attempt, stage));
+            .told(0, problem, new LakeState.Writer(attempt, stage, 0));
     supervisor.poll();
   }
 

@@ -1,0 +1,47 @@
+package io.lakehop.iceberg.owner;
+
+import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.StoredCut;
+import io.lakehop.model.config.TagSchedule;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/**
+ * Says that the batches which an owner has accepted end at a cut.
+ *
+ * @param isPinned whether the table needs a snapshot of this very cut, even if no row has changed
+ * @param tags for that snapshot, if it is exact
+ */
+public record CutCommit(StoredCut cut, boolean isPinned, List<TagSchedule.Tag> tags) {
+
+  /**
+   * The cut as a snapshot may state it. Rows whose columns are still hidden don't equal MySQL's.
+   */
+  StoredCut labelFor(Table table) {
+    return HiddenColumns.exist(table) ? cut.inexact() : cut;
+  }
+
+  /** Whether a table that has all changes up to the cut needs an empty commit to say so. */
+  boolean isUnsaidIn(Table table) {
+    StoredCut stored = StoredCut.of(table).orElse(null);
+    Snapshot last = table.currentSnapshot();
+    boolean isExact = labelFor(table).isExact();
+    if (last == null || stored == null) {
+      return isExact && (isPinned || last != null);
+    }
+    // A snapshot is read with the columns that it was committed under.
+    return stored.isExact() != isExact
+        || (isExact
+            && (!Objects.equals(last.schemaId(), table.schema().schemaId())
+                || (isPinned && stored.number() != cut.number())));
+  }
+
+  boolean lacksTagIn(Table table) {
+    return labelFor(table).isExact()
+        && !Rebuild.isUnderWay(table)
+        && tags.stream().anyMatch(tag -> !table.refs().containsKey(tag.name()));
+  }
+}
