@@ -22,6 +22,7 @@ final class TableCursor {
   final TargetTable target;
   final Backpressure backpressure;
   private final RateLimiter limiter;
+  private long passedCut;
 
   TableCursor(TargetTable target, RateLimiter limiter, Backpressure backpressure) {
     this.target = target;
@@ -35,6 +36,10 @@ final class TableCursor {
   }
 
   void add(Step step) {
+    // A job that stops may have passed a cut on before the step that commits there arrives.
+    if (step.stop().number() <= passedCut) {
+      return;
+    }
     if (!steps.isEmpty() && !steps.getLast().commits()) {
       steps.removeLast();
     }
@@ -59,6 +64,7 @@ final class TableCursor {
     }
     all.forEach(cursor -> cursor.release(target, limiter).ifPresent(output));
     while (!steps.isEmpty() && steps.getFirst().commits() && isAtLimit()) {
+      passedCut = steps.getFirst().stop().number();
       output.accept(new Fetched.Reached(target, steps.removeFirst(), partitions.size()));
       limitToNextStep();
     }
