@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 
 /**
  * {@link FaultTest}'s load, and the checks of what the lake must hold of it. The generator's
- * changes and a stream of numbers go on through any outage.
+ * changes, {@link Transfers} and a stream of numbers go on through any outage.
  *
  * <p>Triggers give each write of an order a higher version, and record each change to a product in
  * a table that no pipeline reads. The orders with negative ids fill a Hive partition that never
@@ -46,11 +46,14 @@ final class FaultLoad implements AutoCloseable {
       CREATE TRIGGER g AFTER DELETE ON products FOR EACH ROW INSERT INTO aside.changes VALUES ('d', OLD.id, OLD.version)
       """;
 
+  final MySqlHistory history;
+  private final Transfers transfers;
   private final FaultStack stack;
   private final ShopWorkload shop;
   private final Random random;
   private final ReentrantLock changing = new ReentrantLock(true);
   private final ReentrantLock sending = new ReentrantLock(true);
+  private final ReentrantLock transferring = new ReentrantLock(true);
   private final List<CompletableFuture<Void>> loops = new ArrayList<>();
   private final Deque<String> extraColumns = new ArrayDeque<>();
   private final long products;
@@ -66,6 +69,9 @@ final class FaultLoad implements AutoCloseable {
     this.shop = stack.mysql().shop(FaultStack.NAME);
     shop.fill(ORDERS, progress -> {});
     stack.mysql().run(BOOKKEEPING);
+    this.history =
+        new MySqlHistory(stack.mysql(), FaultStack.NAME, List.of("checking", "savings"), List.of());
+    this.transfers = new Transfers(history, random.nextLong());
     this.products =
         Long.parseLong(stack.mysql().query("SELECT COUNT(*) FROM faults.products").get(0).get(0));
   }
@@ -73,6 +79,7 @@ final class FaultLoad implements AutoCloseable {
   void start() {
     loop(changing, this::change);
     loop(sending, this::send);
+    loop(transferring, transfers::transfer);
   }
 
   private void loop(ReentrantLock lock, Runnable step) {
@@ -117,10 +124,12 @@ final class FaultLoad implements AutoCloseable {
   }
 
   /**
-   * Runs one random ALTER, which the pipeline follows in place, with a new snapshot, or with a
-   * rebuild.
+   * Runs random DDL, which the pipeline follows in place, with a new snapshot, or with a rebuild.
+   * The savings must stay live.
    */
   void alter() {
+    boolean altersSavings = random.nextInt(3) == 0;
+    transfers.alter(altersSavings ? "savings" : "checking", !altersSavings);
     String next = "x" + ++names;
     String last = extraColumns.size() < 2 ? null : extraColumns.removeFirst();
     int choice = random.nextInt(last == null ? 3 : 4);
@@ -164,6 +173,7 @@ final class FaultLoad implements AutoCloseable {
   void compare(Runnable catchUp, boolean withHistory) {
     changing.lock();
     sending.lock();
+    transferring.lock();
     try {
       loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
       catchUp.run();
@@ -187,6 +197,7 @@ final class FaultLoad implements AutoCloseable {
         compareHistory(mirror);
       }
     } finally {
+      transferring.unlock();
       sending.unlock();
       changing.unlock();
     }
@@ -230,5 +241,6 @@ final class FaultLoad implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    history.close();
   }
 }

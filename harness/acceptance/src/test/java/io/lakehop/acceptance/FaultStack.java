@@ -30,6 +30,7 @@ final class FaultStack implements AutoCloseable {
       flink: {restart-strategy.exponential-delay.max-backoff: 2 s}
       tables:
         faults.orders: {hive: {partition-by: {part: "truncate(2000, id)"}}}
+        faults.savings: {targets: [iceberg]}
         faults.products: {mode: changelog, targets: [%s]}
       streams:
         faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}, targets: [%s]}""";

@@ -1,6 +1,7 @@
 package io.lakehop.acceptance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.acceptance.Hops.Fault;
 import io.lakehop.model.config.Store;
@@ -34,7 +35,8 @@ import org.junit.jupiter.api.Test;
 /**
  * Injects seeded faults into a pipeline that is under load and DDL, each fault at a chosen moment.
  * After each, the pipeline must recover with no help but a new process for a dead one, and the lake
- * must equal MySQL.
+ * must equal MySQL. A cut is asked for just as each fault strikes, and {@link CutCheck} holds
+ * throughout.
  *
  * <p>The kinds of fault take turns and the moments shift against them, so that five rounds pair
  * every kind with every moment. The options are in docs/development.md.
@@ -74,7 +76,8 @@ class FaultTest {
       hops = running;
       catchUp();
       load.start();
-      try (SnapshotWatch snapshots = new SnapshotWatch(stack.mirror.read())) {
+      try (CutCheck cuts = new CutCheck(stack.mirror, load.history)) {
+        cuts.watch.add(Store.ICEBERG, new TableName(FaultStack.NAME, "orders"), new RowVersions());
         List<Fault> kinds = kinds();
         List<Moment> moments = new ArrayList<>(List.of(Moment.values()));
         Collections.shuffle(moments, random);
@@ -82,18 +85,49 @@ class FaultTest {
           int kind = (number - 1) % kinds.size();
           Moment moment = moments.get((kind + (number - 1) / kinds.size()) % moments.size());
           note("fault %d: %s, in %s".formatted(number, kinds.get(kind).name(), moment));
-          load.alter();
-          await(moment);
-          kinds.get(kind).strike().run();
-          catchUp();
-          load.compare(this::catchUp, number % FAULTS_PER_FULL_COMPARISON == 0 || number == FAULTS);
-          note("right, as are all %,d snapshots so far".formatted(snapshots.assertAllWereRight()));
+          survive(
+              kinds.get(kind),
+              moment,
+              cuts,
+              number % FAULTS_PER_FULL_COMPARISON == 0 || number == FAULTS);
         }
+        assertThat(cuts.fewestStates())
+            .as("the states of MySQL that each table has shown, most of them under load")
+            .isGreaterThan(2 * FAULTS);
       }
       if (hops instanceof LocalHops local) {
         local.assertALastingOutageEndsIt();
       }
     }
+  }
+
+  private void survive(Fault fault, Moment moment, CutCheck cuts, boolean withHistory)
+      throws Exception {
+    long began = System.nanoTime();
+    load.alter();
+    await(moment);
+    cuts.askForCut();
+    long struck = System.nanoTime();
+    fault.strike().run();
+    long mended = System.nanoTime();
+    catchUp();
+    long healed = System.nanoTime();
+    load.compare(
+        () -> {
+          catchUp();
+          cuts.assertRightAndCurrent(1);
+        },
+        withHistory);
+    long compared = System.nanoTime();
+    note(
+        "right, as are all %,d snapshots so far. %.1f s: %.1f to the moment, %.1f to strike, %.1f to heal, %.1f to compare"
+            .formatted(
+                cuts.watch.assertAllWereRight(),
+                (compared - began) / 1e9,
+                (struck - began) / 1e9,
+                (mended - struck) / 1e9,
+                (healed - mended) / 1e9,
+                (compared - healed) / 1e9));
   }
 
   private void note(String line) throws IOException {

@@ -9,6 +9,7 @@ import io.lakehop.model.state.LakeState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.awaitility.Awaitility;
 
 /** Each hop as a process of the {@code lakehop} command. */
 final class LocalHops implements Hops {
@@ -183,11 +185,13 @@ final class LocalHops implements Hops {
 
   @Override
   public void until(Callable<Boolean> condition) {
-    Flink.until(
-        () -> {
-          runs.values().forEach(Run::assertAlive);
-          return condition.call();
-        });
+    Awaitility.await()
+        .atMost(Run.PATIENCE)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .failFast(() -> runs.values().forEach(Run::assertAlive))
+        .until(condition);
   }
 
   @Override
