@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.acceptance.Hops.Fault;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.LakeState;
@@ -172,7 +173,7 @@ class FaultTest {
   }
 
   private Optional<LakeState> report(Store store) {
-    return stack.mirror.log().lakeState(new TableName(FaultStack.NAME, "orders"), store);
+    return stack.mirror.log().lakeState(new TableName(FaultStack.NAME, "orders"), Target.of(store));
   }
 
   private void loseReply() {

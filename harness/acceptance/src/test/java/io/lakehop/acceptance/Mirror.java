@@ -336,7 +336,8 @@ final class Mirror implements AutoCloseable {
       return true;
     }
     List<LakeState> reports = log.lakeStates(state);
-    return reports.size() == config.storesFor(config.optionsFor(state.table())).size()
+    return reports.size()
+            == config.targetsFor(config.optionsFor(state.table()), state.feed().mode()).size()
         && reports.stream()
             .allMatch(
                 lake ->

@@ -220,7 +220,19 @@ class MonitoringTest {
                 isBlocked ? new Problem(ProblemCode.ROW_TOO_LARGE, "A row is too large.") : null));
         reporter.report(
             new LakeState(
-                table, Store.ICEBERG, "g", List.of(0L), List.of(0L), 1, i, 0, 0, 0, null, null));
+                table,
+                Store.ICEBERG,
+                "g",
+                List.of(0L),
+                List.of(0L),
+                1,
+                i,
+                0,
+                0,
+                0,
+                null,
+                null,
+                false));
       }
       reporter.flush();
       try (StatusPage page =
@@ -330,7 +342,8 @@ class MonitoringTest {
               0,
               0,
               null,
-              null));
+              null,
+              false));
       reporter.report(new Mark(position, System.currentTimeMillis(), 0, 0));
       reporter.flush();
       assertThat(breaches(mirror)).containsExactly("lags.LOADING is 60m behind.");

@@ -8,6 +8,7 @@ import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.changes.ProjectedScan;
 import io.lakehop.iceberg.maintenance.FileDeletion;
 import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableLayout;
@@ -21,6 +22,7 @@ import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
@@ -91,17 +93,24 @@ final class LakeChecks implements AutoCloseable {
    */
   void check(SourceTopic origin, long rows, boolean isNew, Findings findings) {
     List<Problem> problems = new ArrayList<>();
-    for (Store store : config.storesFor(origin.options(config))) {
+    for (Target each : config.targetsFor(origin.options(config), origin.feed().mode())) {
       try {
-        TargetTable target = TargetTable.of(config, lake, origin, store, SourceSample.NONE);
+        TargetTable target = TargetTable.of(config, lake, origin, each, SourceSample.NONE);
         inspect(target.destinations(), isNew, findings)
-            .filter(any -> target.rows().isAppendOnly() && !target.feed().draft())
-            .ifPresent(table -> checkContinues(table, target));
-        if (store == Store.HIVE) {
+            .ifPresent(
+                table -> {
+                  if (target.rows().isAppendOnly() && !target.feed().draft()) {
+                    checkContinues(table, target);
+                  } else if (target.rows().keeps() != Keeps.NOTHING
+                      && Keeps.of(table) != Keeps.NOTHING) {
+                    TableProvisioner.continues(table, target.rows(), target.feed());
+                  }
+                });
+        if (each.store() == Store.HIVE) {
           HivePublishing.checkSize(lake, target.rows(), rows);
         }
       } catch (RuntimeException e) {
-        problems.add(store.explain(Lakes.problemOf(lake, origin, e)));
+        problems.add(each.explain(Lakes.problemOf(lake, origin, e)));
       }
     }
     if (!problems.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.lakehop.verify.compare;
 
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.ProblemCode;
@@ -23,12 +24,16 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the given snapshot of a table, or else its latest, with Iceberg's own reader. */
+/**
+ * Reads the given snapshot of a table, or else its latest, with Iceberg's own reader. It leaves out
+ * deleted rows and past versions that the table keeps.
+ */
 record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) implements RowSource {
 
   @Override
@@ -41,6 +46,7 @@ record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) imple
     int[] key = schema.keyPositions();
     IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
     snapshot.ifPresent(scan::useSnapshot);
+    Keeps.of(table).endColumn().map(Expressions::isNull).ifPresent(scan::where);
     try (CloseableIterable<Record> records =
         scan.project(new Schema(fields)).reuseContainers().build()) {
       for (Record record : records) {

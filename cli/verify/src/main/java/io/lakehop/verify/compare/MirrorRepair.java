@@ -4,9 +4,11 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.Resync;
 import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.config.Store;
 import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.Target;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
 import io.lakehop.mysql.connect.MySqlSession;
@@ -82,8 +84,10 @@ public final class MirrorRepair {
     List<VerifiedTable> verified = new ArrayList<>();
     for (TableName table : tables) {
       TableOptions options = config.optionsFor(table);
-      for (Store store : config.storesFor(options)) {
-        verified.add(new VerifiedTable(table, lake.place(store, table, options.name()), true));
+      for (Target target : config.targetsFor(options, Mode.MIRROR)) {
+        verified.add(
+            new VerifiedTable(
+                table, target, TargetTable.placeOf(lake, table, options, target), true));
       }
     }
     try (MySqlSession session = MySqlSession.open(config.requireMysql())) {

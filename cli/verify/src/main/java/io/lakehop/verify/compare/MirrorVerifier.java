@@ -12,6 +12,7 @@ import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
@@ -74,7 +75,7 @@ final class MirrorVerifier implements AutoCloseable {
   }
 
   /** Compares a table, unless MySQL no longer has it. */
-  void compare(TableName name, Store store) throws IOException, SQLException {
+  void compare(TableName name, Target target) throws IOException, SQLException {
     TableSchema schema = catalog.describe(name).orElse(null);
     if (schema == null) {
       return;
@@ -92,8 +93,8 @@ final class MirrorVerifier implements AutoCloseable {
       renameGuard.check(schema);
     }
     SourceTopic topic = SourceTopic.unsent(schema, waiter.log().schemas(name), Mode.MIRROR);
-    Destination destination = TargetTable.of(config, lake, topic, store, SourceSample.NONE).rows();
-    VerifiedTable published = new VerifiedTable(name, destination.place(), true);
+    Destination destination = TargetTable.of(config, lake, topic, target, SourceSample.NONE).rows();
+    VerifiedTable published = new VerifiedTable(name, target, destination.place(), true);
     RowSource rows;
     try {
       rows = rowsOf(destination);
@@ -109,7 +110,7 @@ final class MirrorVerifier implements AutoCloseable {
     }
     TableComparison comparison =
         new TableComparison(published, new MySqlRows(reader, schema), rows, schema, show);
-    if (store == Store.ICEBERG) {
+    if (target.store() == Store.ICEBERG) {
       scanAllowingForLag(comparison);
       compared.add(comparison);
     } else {
@@ -132,8 +133,8 @@ final class MirrorVerifier implements AutoCloseable {
     TableLayout.checkColumns(table.schema(), destination.schema());
     checkNoDroppedColumn(table, destination);
     return destination.place().isHive()
-        ? new HiveRows(HiveView.of(lake, destination), destination.schema())
-        : new IcebergRows(table, destination.schema(), OptionalLong.empty());
+        ? new HiveRows(HiveView.of(lake, destination), destination.schema().sent())
+        : new IcebergRows(table, destination.schema().sent(), OptionalLong.empty());
   }
 
   /** Throws if a dropped or excluded column remains. Columns that users added are ignored. */
@@ -173,7 +174,7 @@ final class MirrorVerifier implements AutoCloseable {
     if (outcome != PipelineWaiter.Outcome.CAUGHT_UP || waiter.problem(published).isPresent()) {
       return first;
     }
-    TableSchema schema = destination.schema();
+    TableSchema schema = destination.schema().sent();
     HiveView view = HiveView.of(lake, destination);
     RowSource exported =
         view.snapshotId().isEmpty()
@@ -187,7 +188,7 @@ final class MirrorVerifier implements AutoCloseable {
     }
     TableComparison ledger =
         new TableComparison(
-            new VerifiedTable(published.table(), published.place(), false),
+            new VerifiedTable(published.table(), published.target(), published.place(), false),
             new MySqlRows(reader, schema),
             new IcebergRows(view.ledger(), schema, OptionalLong.empty()),
             schema,

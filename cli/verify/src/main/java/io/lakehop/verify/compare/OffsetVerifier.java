@@ -55,7 +55,8 @@ final class OffsetVerifier {
   /** Checks the records up to the end offsets of the target's feed. */
   VerifyReport.Table verdict(Admin admin) throws IOException {
     Feed feed = target.feed();
-    VerifiedTable verified = new VerifiedTable(target.table(), target.rows().place(), true);
+    VerifiedTable verified =
+        new VerifiedTable(target.table(), target.id().target(), target.rows().place(), true);
     boolean mayLag = waiter.await(verified, feed) == PipelineWaiter.Outcome.STILL_BEHIND;
     Table table = lake.find(verified.place()).orElseThrow(() -> Verifier.noTable(verified.place()));
     TableProvisioner.continues(table, target.rows(), feed);

@@ -3,12 +3,13 @@ package io.lakehop.verify.compare;
 import io.lakehop.hive.publish.HiveView;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
@@ -100,8 +101,8 @@ final class PipelineWaiter implements AutoCloseable {
     return log == null ? List.of() : log.mirroredTables();
   }
 
-  /** Why a table or a stream is blocked in a store, by either hop. */
-  Optional<Problem> problem(TableName table, Store store) {
+  /** Why a table or a stream is blocked in a target, by either hop. */
+  Optional<Problem> problem(TableName table, Target target) {
     if (log == null) {
       return Optional.empty();
     }
@@ -111,13 +112,13 @@ final class PipelineWaiter implements AutoCloseable {
     }
     return (state == null ? log.lakeStates(table) : log.lakeStates(state))
         .stream()
-            .filter(report -> report.store() == store && !report.generation().isEmpty())
+            .filter(report -> report.target().equals(target) && !report.generation().isEmpty())
             .findFirst()
             .map(LakeState::problem);
   }
 
   Optional<Problem> problem(VerifiedTable verified) {
-    return problem(verified.table(), verified.place().store());
+    return problem(verified.table(), verified.target());
   }
 
   /** Waits until the lake tables hold every change up to a position. */
@@ -212,7 +213,8 @@ final class PipelineWaiter implements AutoCloseable {
               .filter(
                   found ->
                       StoredOffsets.schemaVersion(found) >= feed.schemaVersion()
-                          && !HiddenColumns.exist(found))
+                          && !HiddenColumns.exist(found)
+                          && Restatement.dueIn(found).isEmpty())
               .flatMap(found -> StoredOffsets.read(found, feed));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

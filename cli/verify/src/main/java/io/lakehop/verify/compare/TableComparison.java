@@ -234,7 +234,7 @@ final class TableComparison {
         });
     return new VerifyReport.Table(
         schema.table().toString(),
-        verified.place().store().key(),
+        verified.target().key(),
         VerifyReport.MYSQL,
         VerifyReport.result(problem, wrong, unconfirmed),
         mysqlRows,

@@ -17,6 +17,7 @@ import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.error.Problem;
@@ -107,21 +108,23 @@ public final class Verifier {
       throws IOException, SQLException {
     StreamConfig stream = config.stream(table).orElse(null);
     TableOptions options = stream == null ? config.optionsFor(table) : stream.options();
-    for (Store store : config.storesFor(options)) {
+    for (Target target :
+        config.targetsFor(options, stream == null ? options.modeOrMirror() : Mode.STREAM)) {
+      Store store = target.store();
       try {
         if (stream != null) {
           verifyOffsets(store, admin -> streamTopic(stream, admin));
         } else if (options.mode() == Mode.CHANGELOG) {
           verifyOffsets(store, admin -> changelogTopic(table));
         } else {
-          requireNonNull(mirrors).compare(table, store);
+          requireNonNull(mirrors).compare(table, target);
         }
       } catch (TableProblem | TableLocked e) {
         String source =
             options.modeOrMirror() == Mode.MIRROR ? VerifyReport.MYSQL : VerifyReport.KAFKA;
         Problem thrown = e instanceof TableProblem known ? known.problem() : TableLocked.PROBLEM;
-        Problem problem = waiter.problem(table, store).orElse(thrown);
-        verdicts.add(VerifyReport.Table.notCompared(table, store, source, problem));
+        Problem problem = waiter.problem(table, target).orElse(thrown);
+        verdicts.add(VerifyReport.Table.notCompared(table, target, source, problem));
       }
     }
   }

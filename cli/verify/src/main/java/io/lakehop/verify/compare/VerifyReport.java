@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
@@ -61,10 +62,10 @@ public record VerifyReport(
       List<Difference> differences,
       List<Gap> gaps,
       @Nullable Problem problem) {
-    static Table notCompared(TableName table, Store store, String source, Problem problem) {
+    static Table notCompared(TableName table, Target target, String source, Problem problem) {
       return new Table(
           table.toString(),
-          store.key(),
+          target.key(),
           source,
           NOT_COMPARED,
           0,

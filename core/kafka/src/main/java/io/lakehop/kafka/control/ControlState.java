@@ -2,7 +2,7 @@ package io.lakehop.kafka.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
@@ -50,11 +50,11 @@ import org.jspecify.annotations.Nullable;
 public class ControlState {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
   private final SortedMap<TableName, TableState> tables = new TreeMap<>();
-  private final Map<TableName, Map<Store, LakeState>> lakeStates = new HashMap<>();
+  private final Map<TableName, Map<Target, LakeState>> lakeStates = new HashMap<>();
   private final SortedMap<TableName, DerivedState> derived = new TreeMap<>();
   private final Map<TableName, Instant> derivedHeardAt = new HashMap<>();
   private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
-  private final Map<TableName, Map<Store, Long>> applied = new HashMap<>();
+  private final Map<TableName, Map<Target, Long>> applied = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
@@ -89,11 +89,11 @@ public class ControlState {
       sinceMark.add(state);
     } else if (record instanceof LakeState state) {
       lakeStates
-          .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
-          .put(state.store(), state);
+          .computeIfAbsent(state.table(), table -> new TreeMap<>())
+          .put(state.target(), state);
       applied
-          .computeIfAbsent(state.table(), table -> new EnumMap<>(Store.class))
-          .merge(state.store(), state.newRecords(), Long::sum);
+          .computeIfAbsent(state.table(), table -> new TreeMap<>())
+          .merge(state.target(), state.newRecords(), Long::sum);
       lakeReportedAt.put(state.table(), writtenAt);
       if (state.problem() != null && !state.isAt(LakeState.Stage.ON_TRIAL)) {
         lakeBlockedAt.put(state.table(), writtenAt);
@@ -209,7 +209,7 @@ public class ControlState {
     return List.copyOf(renamed.values());
   }
 
-  /** Hop 2's reports on the table's present generation, one for each store. */
+  /** Hop 2's reports on the table's present generation, one for each target. */
   public List<LakeState> lakeStates(TableState state) {
     Feed feed = state.feed();
     return lakeStates(state.table()).stream()
@@ -217,14 +217,14 @@ public class ControlState {
         .toList();
   }
 
-  public Optional<LakeState> lakeState(TableName table, Store store) {
-    return lakeStates(table).stream().filter(report -> report.store() == store).findFirst();
+  public Optional<LakeState> lakeState(TableName table, Target target) {
+    return lakeStates(table).stream().filter(report -> report.target().equals(target)).findFirst();
   }
 
-  /** Hop 2's latest report for each store that the table goes to. */
+  /** Hop 2's latest report for each target that the table goes to. */
   public List<LakeState> lakeStates(TableName table) {
     return lakeStates.getOrDefault(table, Map.of()).values().stream()
-        .filter(lake -> !lake.equals(LakeState.withdrawn(table, lake.store())))
+        .filter(lake -> !lake.equals(LakeState.withdrawn(table, lake.target())))
         .toList();
   }
 
@@ -266,9 +266,9 @@ public class ControlState {
     return applied.values().stream().mapToLong(stores -> Collections.max(stores.values())).sum();
   }
 
-  /** Counts the records that hop 2 reports as committed to one table in one store. */
-  public long recordsApplied(TableName table, Store store) {
-    return applied.getOrDefault(table, Map.of()).getOrDefault(store, 0L);
+  /** Counts the records that hop 2 reports as committed to one table in one target. */
+  public long recordsApplied(TableName table, Target target) {
+    return applied.getOrDefault(table, Map.of()).getOrDefault(target, 0L);
   }
 
   /** Resets {@link #recordsApplied()} to 0. */

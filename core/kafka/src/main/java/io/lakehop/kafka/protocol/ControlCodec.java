@@ -85,7 +85,7 @@ public final class ControlCodec {
         if (problem != null) {
           value.put(CODE, problem.code().name()).putPOJO(ARGUMENTS, problem.arguments());
         }
-        for (String subject : List.of("table", "store", "hop")) {
+        for (String subject : List.of("table", "store", "history", "hop")) {
           if (value.has(subject)) {
             key.set(subject, value.get(subject));
           }

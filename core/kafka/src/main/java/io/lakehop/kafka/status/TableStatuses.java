@@ -60,7 +60,7 @@ record TableStatuses(
 
   private InTarget target(Reports reports, LakeState report, int version) {
     return new InTarget(
-        report.store().key(),
+        report.target().key(),
         report.rows(),
         Offsets.between(report.shownOffsets(), reports.ends),
         lagSeconds(reports, Stream.of(report.shownOffsets())),
@@ -70,7 +70,7 @@ record TableStatuses(
             .orElse(0),
         report.deadLetters(),
         secondsSinceCommit(report.committedAt()),
-        log.recordsApplied(report.table(), report.store()),
+        log.recordsApplied(report.table(), report.target()),
         report.shownVersion() > 0 && report.shownVersion() < version,
         report.problem());
   }

@@ -113,7 +113,19 @@ class StatusTest {
     write(
         0,
         new LakeState(
-            ORDERS, Store.HIVE, "g", List.of(8L), List.of(4L), 1, 4, 0, 0, millis(20), null, null));
+            ORDERS,
+            Store.HIVE,
+            "g",
+            List.of(8L),
+            List.of(4L),
+            1,
+            4,
+            0,
+            0,
+            millis(20),
+            null,
+            null,
+            false));
     assertThat(tableAt(60).lagSeconds()).as("before any mark").isNull();
 
     write(50, new Mark(POSITION, millis(50), 0, 0));

@@ -35,6 +35,19 @@ public record ChangeTracking(
     return Boolean.TRUE.equals(history);
   }
 
+  boolean asksForAny() {
+    return hasChangeColumns() || keepsDeleted() || hasHistory();
+  }
+
+  /**
+   * The settings of one of a mirror's two lake tables. In them, {@code history} says which it is.
+   */
+  public ChangeTracking of(boolean historyTable) {
+    return historyTable
+        ? new ChangeTracking(null, null, true)
+        : new ChangeTracking(changeColumns, deletes, null);
+  }
+
   ChangeTracking overriddenBy(ChangeTracking other) {
     return new ChangeTracking(
         other.changeColumns == null ? changeColumns : other.changeColumns,

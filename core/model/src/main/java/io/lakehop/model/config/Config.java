@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,16 @@ public record Config(
     List<Store> targets = options.targets();
     return requireLake().stores().stream()
         .filter(store -> targets == null || targets.contains(store))
+        .toList();
+  }
+
+  /** The lake tables of a source table. Only a mirror has a history. */
+  public List<Target> targetsFor(TableOptions options, Mode mode) {
+    boolean hasHistory = mode == Mode.MIRROR && options.tracking().hasHistory();
+    return storesFor(options).stream()
+        .flatMap(store -> Stream.of(Target.of(store), new Target(store, true)))
+        .filter(target -> hasHistory || !target.isHistory())
+        .sorted()
         .toList();
   }
 

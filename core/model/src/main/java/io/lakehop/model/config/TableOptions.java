@@ -104,6 +104,21 @@ public record TableOptions(
         tracking);
   }
 
+  public TableOptions withTracking(ChangeTracking other) {
+    return new TableOptions(
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        adopt,
+        partitionBy,
+        icebergProperties,
+        hive,
+        upkeep,
+        other);
+  }
+
   public TableOptions withUpkeep(UpkeepOptions other) {
     return new TableOptions(
         name,
@@ -151,11 +166,19 @@ public record TableOptions(
         "change-columns",
         "deletes",
         "history");
-    return read(
-        table,
-        stores,
-        table.get("mode").valueOrNull(ValueParsers.oneOf(new Mode[] {Mode.MIRROR, Mode.CHANGELOG})),
-        ColumnRules.read(table.get("columns")));
+    TableOptions options =
+        read(
+            table,
+            stores,
+            table
+                .get("mode")
+                .valueOrNull(ValueParsers.oneOf(new Mode[] {Mode.MIRROR, Mode.CHANGELOG})),
+            ColumnRules.read(table.get("columns")));
+    if (options.mode == Mode.CHANGELOG && options.tracking.asksForAny()) {
+      throw table.error(
+          "change-columns, deletes and history are for a mirror; a changelog has every change already. Remove them, or `mode`.");
+    }
+    return options;
   }
 
   static TableOptions read(

@@ -23,6 +23,7 @@ public record Column(
     @Nullable Mask mask)
     implements Serializable {
   private static final String NULLABLE = "NULL";
+  private static final String ADDED = "added";
 
   public Column(
       int id,
@@ -39,9 +40,18 @@ public record Column(
     return new Column(id, name, type, nullable ? NULLABLE : "", null, List.of());
   }
 
+  /** A column of a mirror's lake table that the latest records don't have. */
+  public static Column added(int id, String name, ValueType type) {
+    return new Column(id, name, type, ADDED, null, List.of());
+  }
+
+  public boolean isAdded() {
+    return mysqlType.equals(ADDED);
+  }
+
   /** Whether a key may hold NULL here, as in GROUP BY. Never true for a MySQL column. */
   public boolean mayBeNullInKey() {
-    return mysqlType.equals(NULLABLE);
+    return mysqlType.equals(NULLABLE) || isAdded();
   }
 
   public static List<Integer> ids(List<Column> columns) {

@@ -74,6 +74,15 @@ public record TableSchema(
     return with(last.version + 1, List.copyOf(numbered));
   }
 
+  /** This schema as its records have it: without the columns that only the lake table has. */
+  public TableSchema sent() {
+    List<Column> sent = columns.stream().filter(column -> !column.isAdded()).toList();
+    List<String> sentKey = keyColumns().stream().filter(sent::contains).map(Column::name).toList();
+    return sent.size() == columns.size()
+        ? this
+        : new TableSchema(table, version, sent, sentKey, hiddenColumns, excluded, hashKeyId);
+  }
+
   public List<Column> keyColumns() {
     return key.stream().map(name -> column(name).orElseThrow()).toList();
   }

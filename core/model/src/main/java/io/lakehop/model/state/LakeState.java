@@ -1,7 +1,9 @@
 package io.lakehop.model.state;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param committedAt the epoch millisecond of the table's last commit; 0 if there is none
  * @param problem why the table is blocked, and the fix
  * @param writer null in a report that is not from the table's owner
+ * @param history whether the report is on the table's history, and not on the table itself
  */
 public record LakeState(
     TableName table,
@@ -34,7 +37,8 @@ public record LakeState(
     long deadLetters,
     long committedAt,
     @Nullable Problem problem,
-    @Nullable Writer writer)
+    @Nullable Writer writer,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean history)
     implements ControlRecord {
   /**
    * An owner's attempt at writing the table, and the stage that it has reached.
@@ -55,18 +59,33 @@ public record LakeState(
 
   public static LakeState blocked(
       TableName table, Store store, String generation, List<Long> offsets, Problem problem) {
-    return new LakeState(table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem, null);
+    return new LakeState(
+        table, store, generation, offsets, offsets, 0, 0, 0, 0, 0, problem, null, false);
   }
 
   /** The report on a table that its owner has not loaded yet. */
   public static LakeState unopened(TableName table, Store store, Feed feed) {
     List<Long> first = feed.firstOffsets();
-    return new LakeState(table, store, feed.generation(), first, first, 0, 0, 0, 0, 0, null, null);
+    return new LakeState(
+        table, store, feed.generation(), first, first, 0, 0, 0, 0, 0, null, null, false);
   }
 
-  /** Says that the table no longer goes to this store. */
-  public static LakeState withdrawn(TableName table, Store store) {
-    return new LakeState(table, store, "", List.of(), List.of(), 0, 0, 0, 0, 0, null, null);
+  /** Says that the table no longer goes to this target. */
+  public static LakeState withdrawn(TableName table, Target target) {
+    return new LakeState(
+        table,
+        target.store(),
+        "",
+        List.of(),
+        List.of(),
+        0,
+        0,
+        0,
+        0,
+        0,
+        null,
+        null,
+        target.isHistory());
   }
 
   /** This state as an owner reports it, with the records committed since its last report. */
@@ -83,7 +102,8 @@ public record LakeState(
         deadLetters,
         committedAt,
         cause,
-        by);
+        by,
+        history);
   }
 
   /** This state with what the readers of the Hive table see. */
@@ -100,7 +120,30 @@ public record LakeState(
         deadLetters,
         committedAt,
         cause,
-        writer);
+        writer,
+        history);
+  }
+
+  public LakeState ofHistory(boolean isHistory) {
+    return new LakeState(
+        table,
+        store,
+        generation,
+        offsets,
+        shownOffsets,
+        shownVersion,
+        rows,
+        newRecords,
+        deadLetters,
+        committedAt,
+        problem,
+        writer,
+        isHistory);
+  }
+
+  @JsonIgnore
+  public Target target() {
+    return new Target(store, history);
   }
 
   public boolean isAt(Stage stage) {
@@ -113,7 +156,7 @@ public record LakeState(
   }
 
   public Optional<Problem> explanation() {
-    return Optional.ofNullable(problem).map(store::explain);
+    return Optional.ofNullable(problem).map(target()::explain);
   }
 
   /** This state as blocked. It keeps its row count, and its offsets in the same generation. */
@@ -131,6 +174,7 @@ public record LakeState(
         deadLetters,
         committedAt,
         cause,
-        null);
+        null,
+        history);
   }
 }

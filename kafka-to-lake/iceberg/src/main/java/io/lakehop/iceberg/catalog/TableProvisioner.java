@@ -7,12 +7,14 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.ExistingTable;
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.LakeProperties;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.MetadataRetention;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.ReplacementMetadata;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.SchemaEvolution;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableLayout;
@@ -25,7 +27,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -42,7 +43,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Creates an Iceberg table or a ledger, or makes an existing one ready for its input. It changes
  * only a table that is this pipeline's, is empty or is adopted. It discards rows only from a mirror
- * or a derived table, since those can be built again from their input.
+ * or a derived table, since those can be built again from their input, and never rows that only the
+ * lake has.
  */
 public record TableProvisioner(Lake lake) {
   private static final int MOST_RETRIES = 5;
@@ -62,50 +64,17 @@ public record TableProvisioner(Lake lake) {
    * {@link TableProblem} if a rebuild would lose the only copy, or the columns don't fit.
    */
   public static boolean continues(Table table, Destination wanted, Input input) {
-    Map<String, String> properties = table.properties();
-    String obstacle = null;
-    if (!isInModeOf(wanted, table)) {
-      obstacle = "was written as a " + properties.get(LakeProperties.MODE);
-    } else if (!StoredOffsets.isOfGeneration(table, input)) {
-      obstacle =
-          "holds offsets of another topic than %s, or the topic was created again"
-              .formatted(input.inputName());
-    } else if (StoredOffsets.read(table, input).isEmpty()) {
-      obstacle = "was rolled back past all of Lakehop's commits";
-    } else if (HiddenColumns.mayHaveLostValues(table)) {
-      obstacle = "was rewritten without its hidden columns";
-    } else if (wanted.place().isHive()
-        && !wanted.partitionBy().equals(properties.get(LakeProperties.PARTITION_BY))) {
-      obstacle =
-          "is partitioned by %s, which Hive can't change"
-              .formatted(properties.get(LakeProperties.PARTITION_BY));
-    }
-    Optional<SchemaEvolution> evolution = SchemaEvolution.of(table, wanted);
-    if (obstacle == null && evolution.isPresent()) {
-      obstacle = evolution.get().obstacle(table, wanted).orElse(null);
-    } else if (obstacle == null) {
-      TableLayout.missingFields(HiddenColumns.written(table), wanted);
-    }
-    if (obstacle != null) {
-      checkMayEmpty(table, wanted, obstacle);
-    }
-    return obstacle == null;
+    return Continuation.of(table, wanted, input, false) == Continuation.GOES_ON;
   }
 
-  /** Throws a {@link TableProblem} if a change of mode would discard append-only rows. */
+  /**
+   * Throws a {@link TableProblem} if the config's mode or tracking would discard rows that only the
+   * lake has.
+   */
   public static void checkMayEmpty(Table table, Destination wanted) {
-    checkMayEmpty(table, wanted, "was written as a " + table.properties().get(LakeProperties.MODE));
-  }
-
-  private static void checkMayEmpty(Table table, Destination wanted, String obstacle) {
-    if (Stream.of(Mode.values())
-            .filter(Mode::isKeyed)
-            .noneMatch(mode -> mode.key().equals(table.properties().get(LakeProperties.MODE)))
-        && table.currentSnapshot() != null) {
-      throw new TableProblem(
-          ProblemCode.UNFIT_LAKE_TABLE,
-          "Lake table %s %s. Its rows may be the only copy, so Lakehop leaves it. Give the table another `name` in the config, or else %s, and restart: it is then built from what Kafka has."
-              .formatted(wanted.place(), obstacle, wanted.place().howToDrop()));
+    String obstacle = Continuation.obstacleInKind(table, wanted);
+    if (obstacle != null) {
+      Continuation.checkMayEmpty(table, wanted, obstacle);
     }
   }
 
@@ -117,7 +86,10 @@ public record TableProvisioner(Lake lake) {
     return prepare(wanted, input, true);
   }
 
-  /** Starts a rebuild of a mirror from its topic, even though its rows are from this input. */
+  /**
+   * Starts a rebuild or a restatement of a mirror from its topic, even though its rows are from
+   * this input.
+   */
   public Table startOver(Destination wanted, Input input) {
     return prepare(wanted, input, false);
   }
@@ -192,17 +164,22 @@ public record TableProvisioner(Lake lake) {
     Optional<Runnable> takeover = lake.warehouse(place.store()).takeover(wanted);
     Table table = TableInspection.findWritable(lake, wanted);
     boolean unclaimed = table != null && Ownership.isUnclaimed(table.properties());
-    boolean continues =
-        table != null && !unclaimed && continues(table, wanted, input) && mayContinue;
+    Continuation next =
+        table == null || unclaimed
+            ? Continuation.EMPTIED
+            : Continuation.of(table, wanted, input, !mayContinue);
     takeover.ifPresent(Runnable::run);
     Map<String, String> properties = properties(wanted, table);
     properties.put(StoredOffsets.SCHEMA_VERSION, Integer.toString(input.schemaVersion()));
-    if (table != null && continues) {
+    if (table != null && next != Continuation.EMPTIED) {
       if (StoredOffsets.schemaVersion(table) > input.schemaVersion()) {
         throw new TableProblem(
             ProblemCode.FOREIGN_TABLE,
             "Lake table %s has later columns than this run knows of. Keep one kafka-to-lake running."
                 .formatted(place));
+      }
+      if (next == Continuation.RESTATED) {
+        Restatement.begin(table, input, !mayContinue);
       }
       TableUpdate.evolve(table, wanted, input, properties);
       TableUpdate.hideIfEmpty(table, wanted, input);
@@ -248,6 +225,7 @@ public record TableProvisioner(Lake lake) {
                 ? null
                 : Integer.toString(format));
     Map<String, String> given = table == null ? Map.of() : table.properties();
+    properties.putAll(Keeps.properties(wanted, given));
     MetadataRetention.properties(wanted, given, lake.isNessie()).forEach(properties::putIfAbsent);
     if (Ownership.isUnclaimed(given)) {
       properties.putIfAbsent(

@@ -1,11 +1,14 @@
 package io.lakehop.iceberg.commit;
 
+import io.lakehop.iceberg.index.FileRows;
+import io.lakehop.iceberg.index.KeyList;
 import io.lakehop.iceberg.index.KeyLocator;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.Changes;
@@ -20,10 +23,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -177,6 +182,18 @@ public final class Committer implements Closeable {
     }
   }
 
+  /** Finds the rows that have these keys, among the table's and the staged ones. */
+  public Collection<FileRows> find(KeyList keys) throws IOException {
+    return locator().find(keys);
+  }
+
+  /**
+   * All rows of the table and of the staged files, except those of the files at these locations.
+   */
+  public List<FileRows> rowsOutside(Set<String> locations) throws IOException {
+    return locator().rowsOutside(locations);
+  }
+
   private KeyLocator locator() throws IOException {
     if (locator == null) {
       locator = new KeyLocator(table, destination.schema(), scratch);
@@ -293,6 +310,7 @@ public final class Committer implements Closeable {
       Optional<StoredCut> cut) {
     List<Long> held = StoredOffsets.read(table, input).orElseThrow();
     cut.ifPresent(same -> same.addTo(update));
+    Restatement.dueIn(table).ifPresent(due -> due.addTo(update));
     update.set(UPKEEP, "true");
     commit(transaction, update, held, held, properties);
   }

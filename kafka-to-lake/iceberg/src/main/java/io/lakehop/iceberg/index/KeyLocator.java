@@ -12,13 +12,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
@@ -112,6 +116,37 @@ public final class KeyLocator implements Closeable {
     }
   }
 
+  /** The rows that have these keys. */
+  public Collection<FileRows> find(KeyList wanted) throws IOException {
+    loadFilesThatMayHold(wanted);
+    Map<Integer, FileRows> found = new TreeMap<>();
+    for (int i = 0; i < wanted.size(); i++) {
+      long location = follow(locations.get(wanted.get(i)));
+      if (location != KeyTable.ABSENT) {
+        found
+            .computeIfAbsent(
+                fileOf(location),
+                number ->
+                    new FileRows(requireNonNull(loaded.get(number)).data(), new RoaringBitmap()))
+            .positions()
+            .add((int) location);
+      }
+    }
+    return found.values();
+  }
+
+  /** The live rows of all files but those at the given locations. */
+  public List<FileRows> rowsOutside(Set<String> skipped) {
+    unloaded.forEach(this::readDeletes);
+    return Stream.concat(loaded.values().stream(), unloaded.stream())
+        .filter(file -> !skipped.contains(file.data().location()))
+        .map(
+            file ->
+                new FileRows(
+                    file.data(), RoaringBitmap.flip(file.deleted(), 0, file.data().recordCount())))
+        .toList();
+  }
+
   /** The files that have lost rows since the last call. Files with no live row are forgotten. */
   public List<LiveFile> takeChanged() {
     List<LiveFile> files = List.copyOf(changed.values());
@@ -194,9 +229,17 @@ public final class KeyLocator implements Closeable {
     return (int) (location >>> 32);
   }
 
+  /** Where an indexed row is now, after any compaction. */
+  private long follow(long known) {
+    if (known == KeyTable.ABSENT || forgotten.contains(fileOf(known))) {
+      return KeyTable.ABSENT;
+    }
+    return forwarding == null ? known : forwarding.follow(known);
+  }
+
   private void markDeleted(long known) {
-    if (known != KeyTable.ABSENT && !forgotten.contains(fileOf(known))) {
-      long location = forwarding == null ? known : forwarding.follow(known);
+    long location = follow(known);
+    if (location != KeyTable.ABSENT) {
       int number = fileOf(location);
       LiveFile file = requireNonNull(loaded.get(number));
       file.delete((int) location);

@@ -84,6 +84,11 @@ final class KeyTable implements Closeable {
     }
   }
 
+  /** The key's location, or {@link #ABSENT}. */
+  long get(Key key) {
+    return slots.get(find(key.high(), key.low()), 2);
+  }
+
   /** Returns the key's previous location, or {@link #ABSENT}. */
   long put(Key key, long location) throws IOException {
     reserve(1);

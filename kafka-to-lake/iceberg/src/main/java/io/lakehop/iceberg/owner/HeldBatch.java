@@ -13,12 +13,13 @@ import java.util.stream.Stream;
 import org.apache.iceberg.io.FileIO;
 
 /**
- * A batch that waits for its commit. Its keys can be spilled to local disk, so one commit can hold
- * more changes than the heap. Not thread-safe.
+ * A batch that waits for its commit. It can be spilled to local disk, so one commit can hold more
+ * changes than the heap. Not thread-safe.
  */
 public final class HeldBatch {
   private final Map<Integer, OffsetRange> ranges;
   private final long keyCount;
+  private final long recordBytes;
   private final boolean hasDeadLetters;
   private final List<String> files;
   private final Spool<ChangeBatch> batch;
@@ -26,6 +27,7 @@ public final class HeldBatch {
   public HeldBatch(ChangeBatch batch) {
     this.ranges = batch.ranges();
     this.keyCount = batch.rows().keyCount();
+    this.recordBytes = batch.records().size();
     this.hasDeadLetters = !batch.deadLetters().isEmpty();
     this.files =
         Stream.of(batch.rows(), batch.deadLetters())
@@ -49,7 +51,7 @@ public final class HeldBatch {
 
   /** The approximate bytes that spilling would free. */
   public long heapBytes() {
-    return batch.isSpilled() ? 0 : keyCount * KeyList.BYTES_PER_KEY;
+    return batch.isSpilled() ? 0 : keyCount * KeyList.BYTES_PER_KEY + recordBytes;
   }
 
   public void spill(Path scratch) throws IOException {

@@ -2,6 +2,7 @@ package io.lakehop.iceberg.owner;
 
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.model.position.Input;
@@ -34,6 +35,7 @@ public final class LakeStates {
         deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),
         StoredOffsets.committedAt(Rebuild.shown(rows)),
         null,
-        null);
+        null,
+        destination.keeps() == Keeps.VERSIONS);
   }
 }

@@ -1,6 +1,7 @@
 package io.lakehop.iceberg.owner;
 
 import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.commit.Stager;
 import io.lakehop.iceberg.write.OffsetRange;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,13 +63,21 @@ final class PendingBatches {
     hasCommittedDeadLetters = true;
   }
 
-  /** Stages the rows for a commit, which may land from now on. */
-  void stage(Committer table) throws IOException {
+  /** Stages the rows for a commit, which may land from now on. Returns properties for it. */
+  Map<String, String> stage(Committer table, Stager.Factory stagers) throws IOException {
     table.expect(batches.stream().mapToLong(HeldBatch::keyCount).sum());
-    for (HeldBatch batch : batches) {
-      table.stage(batch.read().rows());
+    Stager stager = stagers.begin(table);
+    try {
+      for (HeldBatch batch : batches) {
+        stager.add(batch.read());
+      }
+      Map<String, String> properties = stager.finish();
+      mayHaveLanded = true;
+      return properties;
+    } catch (IOException | RuntimeException e) {
+      stager.abandon();
+      throw e;
     }
-    mayHaveLanded = true;
   }
 
   /** Notes that the last commit surely did not land. Dead letters may have, in their own commit. */

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.LakeFailures;
 import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.commit.Stager;
 import io.lakehop.iceberg.maintenance.TableMaintenance;
 import io.lakehop.iceberg.table.CutTags;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.model.error.LakehopException;
@@ -72,6 +74,7 @@ public final class TableOwner implements Closeable {
   private List<Long> offsets;
 
   private InputEnd end;
+  private Stager.Factory stagers = Stager.Factory.OF_FILES;
   private Map<String, String> labels = Map.of();
 
   /** Loads the tables and starts their maintenance. Only a ledger has an {@code afterCommit}. */
@@ -176,6 +179,11 @@ public final class TableOwner implements Closeable {
     return rows.table();
   }
 
+  /** Sets how batches are staged, if they hold records instead of files. */
+  public synchronized void stageWith(Stager.Factory factory) {
+    stagers = factory;
+  }
+
   /** Sets table properties to store with each later commit. */
   public synchronized void label(Map<String, String> properties) {
     labels = properties;
@@ -262,7 +270,7 @@ public final class TableOwner implements Closeable {
     try {
       for (int attempt = 1; !over && problem == null; attempt++) {
         try {
-          if (!pending.isEmpty()) {
+          if (!pending.isEmpty() || (cut != null && Restatement.dueIn(rows.table()).isPresent())) {
             commitOnce(cut);
           }
           if (!over && hasAllRows() && hasUnshown() && begin() && hasAllRows()) {
@@ -341,8 +349,8 @@ public final class TableOwner implements Closeable {
       }
       pending.commitDeadLetters(deadLetters, reached, Offsets.furthest(reached, to));
     }
-    pending.stage(rows);
     Map<String, String> properties = new HashMap<>(labels);
+    properties.putAll(pending.stage(rows, stagers));
     properties.putAll(EventTimes.after(rows.table(), pending.ranges()));
     rows.finish(offsets, to, properties, cut == null ? null : cut.labelFor(rows.table()));
     offsets = to;

@@ -6,7 +6,10 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import java.util.List;
 
-/** The columns that Lakehop adds to changelogs, streams and dead letters. */
+/**
+ * The columns that Lakehop adds to changelogs, streams, dead letters and mirrors that track
+ * changes.
+ */
 public final class AddedColumns {
   public static final String OPERATION = "_op";
   public static final String POSITION = "_position";
@@ -14,6 +17,11 @@ public final class AddedColumns {
   public static final String BEFORE = "_before";
   public static final String PARTITION = "_kafka_partition";
   public static final String OFFSET = "_kafka_offset";
+
+  public static final String DELETED_AT = "_deleted_at";
+  public static final String VALID_FROM = "_valid_from";
+  public static final String VALID_TO = "_valid_to";
+  public static final String GAP_BEFORE = "_gap_before";
 
   private AddedColumns() {}
 

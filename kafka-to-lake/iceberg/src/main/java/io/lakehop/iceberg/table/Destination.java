@@ -39,6 +39,14 @@ public record Destination(
     return !mode.isKeyed();
   }
 
+  public Keeps keeps() {
+    return Keeps.of(mode, options.tracking());
+  }
+
+  public boolean hasChangeColumns() {
+    return mode == Mode.MIRROR && options.tracking().hasChangeColumns();
+  }
+
   /** Whether data files are written in Hive's format, and leave the ledger once published. */
   public boolean hasStagedFiles() {
     return place.isHive() && isAppendOnly();

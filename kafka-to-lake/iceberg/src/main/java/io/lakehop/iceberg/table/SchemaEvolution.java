@@ -17,6 +17,7 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
@@ -33,7 +34,47 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
     return wanted.earlier().stream()
         .filter(earlier -> earlier.version() == version)
         .findFirst()
-        .map(earlier -> new SchemaEvolution(earlier, wanted.schema()));
+        .map(
+            earlier ->
+                new SchemaEvolution(asIn(HiddenColumns.written(table), earlier), wanted.schema()));
+  }
+
+  /** A table that has only just begun to track changes lacks the columns for that. */
+  private static TableSchema asIn(Schema table, TableSchema version) {
+    return version.with(
+        version.version(),
+        version.columns().stream()
+            .filter(
+                column ->
+                    !column.isAdded()
+                        || table.asStruct().caseInsensitiveField(column.name()) != null)
+            .toList());
+  }
+
+  /**
+   * Whether the table's rows, those that MySQL no longer has among them, still have one key each.
+   * They do if the key has only gained columns, and every row has values in those.
+   */
+  public boolean keepsKey(Table table) {
+    List<Integer> before = Column.ids(from.sent().keyColumns());
+    List<Integer> after = Column.ids(to.sent().keyColumns());
+    return after.containsAll(before)
+        && after.stream()
+            .filter(id -> !before.contains(id))
+            .allMatch(
+                id ->
+                    from.column(id)
+                        .map(
+                            old ->
+                                table
+                                    .schema()
+                                    .findField(
+                                        fieldOf(HiddenColumns.written(table), from, old).fieldId()))
+                        .filter(
+                            field ->
+                                !TableFiles.hasRow(
+                                    table, field.name(), Expressions.isNull(field.name())))
+                        .isPresent());
   }
 
   /** Whether the partitioning is unchanged. In Iceberg, renaming its column is no change. */
@@ -116,6 +157,9 @@ public record SchemaEvolution(TableSchema from, TableSchema to) {
       if (!TableLayout.nameOf(from, old.name()).equals(TableLayout.nameOf(to, now.name()))) {
         update.renameColumn(field.name(), TableLayout.nameOf(to, now.name()));
       }
+    }
+    if (from.key().size() != to.key().size()) {
+      update.setIdentifierFields(List.of());
     }
     update.commit();
     addColumns(transaction);

@@ -143,6 +143,20 @@ public final class StoredOffsets {
   }
 
   /**
+   * The offsets of Lakehop's last commit, if they are in the input's topic. They may lie before its
+   * generation.
+   */
+  static Optional<List<Long>> ofAnyGeneration(Table table, Input input) {
+    return read(table, input)
+        .or(
+            () ->
+                lastWithOffsets(table)
+                    .map(Snapshot::summary)
+                    .filter(summary -> input.inputId().equals(summary.get(TOPIC_ID)))
+                    .map(summary -> Offsets.parse(requireNonNull(summary.get(TO)))));
+  }
+
+  /**
    * Throws a {@link TableProblem} if an append-only table's offsets may be ahead of its rows. That
    * is so if snapshots have expired without a trace, and the row count is not what Lakehop left.
    */

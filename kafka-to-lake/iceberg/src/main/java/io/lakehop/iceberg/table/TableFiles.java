@@ -22,6 +22,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
@@ -33,6 +35,16 @@ public final class TableFiles {
   public static List<FileScanTask> plan(TableScan scan) throws IOException {
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
       return Lists.newArrayList(tasks);
+    }
+  }
+
+  /** Whether the table has a row that passes a test on one column. */
+  public static boolean hasRow(Table table, String column, Expression test) {
+    try (CloseableIterable<?> rows =
+        IcebergGenerics.read(table).select(column).where(test).build()) {
+      return rows.iterator().hasNext();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -106,13 +106,15 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
   }
 
   /**
-   * The columns to add to an append-only table. Throws a {@link TableProblem} if a column has an
-   * unfit type, or if a mirror lacks a column.
+   * The columns to add to an append-only table, or those of Lakehop's own to add to a mirror.
+   * Throws a {@link TableProblem} if a column has an unfit type, or if a mirror lacks a column.
    */
   public static List<Types.NestedField> missingFields(Schema actual, Destination wanted) {
     if (!wanted.isAppendOnly()) {
-      checkColumns(actual, wanted.schema());
-      return List.of();
+      checkColumns(actual, wanted.schema().sent());
+      if (wanted.schema().columns().stream().noneMatch(Column::isAdded)) {
+        return List.of();
+      }
     }
     List<Types.NestedField> missing = new ArrayList<>();
     for (Types.NestedField field : of(wanted).schema().columns()) {

@@ -3,6 +3,7 @@ package io.lakehop.iceberg.table;
 import static io.lakehop.iceberg.table.ForwardingOperations.operationsOf;
 
 import io.lakehop.model.position.Input;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ public final class TableUpdate {
 
   /**
    * Evolves a table to the input's schema and to the config, in one commit. New columns are hidden
-   * while their backfill runs, except in a rebuild, which readers don't see anyway.
+   * while their backfill runs, except in a rebuild, which readers don't see anyway. A table that is
+   * restated in place of a rebuild hides them too.
    */
   public static void evolve(
       Table table, Destination wanted, Input input, Map<String, String> properties) {
@@ -33,8 +35,9 @@ public final class TableUpdate {
     TableLayout layout =
         SchemaEvolution.keepsPartitioning(table, wanted) ? null : TableLayout.of(wanted);
     boolean backfills =
-        input.backfill() != null
-            && StoredOffsets.schemaVersion(table) < input.backfill().to()
+        (Restatement.dueIn(table).isPresent()
+                || (input.backfill() != null
+                    && StoredOffsets.schemaVersion(table) < input.backfill().to()))
             && !Rebuild.isUnderWay(table);
     int lastField = operationsOf(table).current().lastColumnId();
     Set<Integer> hidden = HiddenColumns.ids(table);
@@ -46,6 +49,19 @@ public final class TableUpdate {
             HiddenColumns.uncover(draft);
           }
           Transaction transaction = draft.newTransaction();
+          if (Keeps.hasChangeColumns(table) && !wanted.hasChangeColumns()) {
+            transaction
+                .updateSchema()
+                .deleteColumn(AddedColumns.OPERATION)
+                .deleteColumn(AddedColumns.TIME)
+                .deleteColumn(AddedColumns.POSITION)
+                .commit();
+          }
+          if (wanted.place().isHive()
+              && (Keeps.hasChangeColumns(table) != wanted.hasChangeColumns()
+                  || Keeps.of(table) != wanted.keeps())) {
+            properties.put(LakeProperties.BUILD, UUID.randomUUID().toString());
+          }
           if (evolution != null) {
             evolution.apply(transaction);
             if (evolution.dropsColumn() && table.currentSnapshot() != null) {
@@ -65,7 +81,14 @@ public final class TableUpdate {
                 draft,
                 wanted,
                 field ->
-                    hidden.contains(field.fieldId()) || (backfills && field.fieldId() > lastField));
+                    hidden.contains(field.fieldId())
+                        || (backfills
+                            && field.fieldId() > lastField
+                            && wanted
+                                .schema()
+                                .column(field.name())
+                                .filter(Column::isAdded)
+                                .isEmpty()));
           }
         });
   }

@@ -16,6 +16,7 @@ import io.lakehop.iceberg.owner.TableOwner;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.lake.consume.Step;
 import io.lakehop.lake.consume.TopicCompaction;
+import io.lakehop.lake.past.PastMerge;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
@@ -166,6 +167,7 @@ final class IsolatedOwner {
               target.feed(),
               new InputEnd(target.sample().ends(), false),
               target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
+      own.stageWith(PastMerge.stagers(shared.context.lake(), target, false, compactionLag));
       owner = own;
     }
     if (retired || work.isOutdated()) {
@@ -337,7 +339,10 @@ final class IsolatedOwner {
     Problem halted = halt != null || own == null ? halt : own.problem().orElse(null);
     Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
     LakeState standing =
-        own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
+        own != null
+            ? own.standing()
+            : LakeState.unopened(target.table(), target.store(), feed)
+                .ofHistory(target.id().target().isHistory());
     Problem lastProblem = target.attempt().lastProblem();
     if (halted != null || (own != null && own.isOver())) {
       return standing.told(0, halted, writerAt(Stage.HALTED, cut));

@@ -1,5 +1,6 @@
 package io.lakehop.lake.consume;
 
+import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
@@ -15,7 +16,11 @@ public sealed interface Fetched extends Serializable {
 
   /** All records of a partition from offset {@code from} up to, but not including, {@code to}. */
   record Records(TargetTable target, int partition, long from, long to, List<TopicRecord> changes)
-      implements Fetched {}
+      implements Fetched {
+    public OffsetRange range() {
+      return new OffsetRange(from, to, changes.size(), OffsetRange.NO_TIME);
+    }
+  }
 
   /** So many of the table's partitions have come exactly to the end of a step that commits. */
   record Reached(TargetTable target, Step step, int partitions) implements Fetched {}

@@ -86,6 +86,11 @@ record Itinerary(
         .toList();
   }
 
+  /** Like {@link #from}, for a table that can commit only once it has every row. */
+  List<Stop> loadedFrom(long number) {
+    return from(number).stream().filter(stop -> stop.feed().loaded()).toList();
+  }
+
   /**
    * Hop 1 removes the records of a column that is now concealed, and no new snapshot may show it.
    */

@@ -48,9 +48,10 @@ final class PartitionCursor {
   /** Takes newly polled records. The previous ones must all have been released. */
   void hold(List<ConsumerRecord<byte[], byte[]>> records, TargetTable target) {
     Mode mode = target.feed().mode();
+    boolean withEvent = target.needsEvents();
     List<TopicRecord> changes = new ArrayList<>(records.size());
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      changes.add(TopicRecord.of(record, mode));
+      changes.add(TopicRecord.of(record, mode, withEvent));
     }
     held = changes;
   }

@@ -19,10 +19,12 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
@@ -41,7 +43,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +69,7 @@ final class TableDiscovery implements AutoCloseable {
   private final Routes routes;
   private final boolean bounded;
   private final Map<TargetTable.Id, TableSupervisor> supervisors = new LinkedHashMap<>();
-  private final Map<TableName, List<Store>> stores = new HashMap<>();
+  private final Map<TableName, Wanted> wanted = new HashMap<>();
   private final Set<TableName> unservedStreams = new HashSet<>();
   private final Set<TableName> abandoned = new HashSet<>();
   private final List<TableSupervisor.Start> starts = new ArrayList<>();
@@ -74,6 +78,9 @@ final class TableDiscovery implements AutoCloseable {
   private boolean hasRoutes;
   private long streamsSeenAt;
   private long lastAttempt;
+
+  /** The lake tables of a table in a mode. */
+  private record Wanted(Mode mode, List<Target> targets) {}
 
   /** What the readers have yet to be given. */
   record News(List<TableSupervisor.Start> starts, List<Steps.Entry> steps) {}
@@ -96,7 +103,7 @@ final class TableDiscovery implements AutoCloseable {
             InstantSource.system());
     this.context =
         new TableSupervisor.Context(
-            id -> log.lakeState(id.table(), id.store()),
+            id -> log.lakeState(id.table(), id.target()),
             reporter::report,
             pool,
             preparation::prepare,
@@ -228,7 +235,7 @@ final class TableDiscovery implements AutoCloseable {
   }
 
   private String ownerOf(TargetTable.Id id) {
-    return Destinations.ownerOf(config, id.table());
+    return Destinations.ownerOf(config, id.table(), id.target().isHistory());
   }
 
   synchronized boolean isSettled() {
@@ -250,6 +257,7 @@ final class TableDiscovery implements AutoCloseable {
       abandoned.remove(table);
       supervise(
           table,
+          feed.mode(),
           () -> config.optionsFor(table),
           feed.generation() + " " + feed.schemaVersion(),
           () ->
@@ -267,7 +275,13 @@ final class TableDiscovery implements AutoCloseable {
       return false;
     }
     List<LakeState> reports = log.lakeStates(state);
-    return !reports.isEmpty() && reports.stream().allMatch(report -> report.shows(feed));
+    // One of its lake tables may be done before another has reported at all.
+    boolean awaitsReport =
+        Stream.ofNullable(wanted.get(state.table()))
+            .anyMatch(known -> known.targets.size() > reports.size());
+    return !reports.isEmpty()
+        && !awaitsReport
+        && reports.stream().allMatch(report -> report.shows(feed));
   }
 
   private void discover(StreamConfig stream, long now) {
@@ -280,12 +294,12 @@ final class TableDiscovery implements AutoCloseable {
       Supplier<Discovered> found =
           () ->
               new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start, null);
-      supervise(table, stream::options, range.id() + " " + range.ends().size(), found);
+      supervise(table, Mode.STREAM, stream::options, range.id() + " " + range.ends().size(), found);
     } catch (TableProblem unserved) {
       stop(table);
       boolean isFirst = unservedStreams.add(table);
       for (Store store : config.storesFor(stream.options())) {
-        LakeState last = log.lakeState(table, store).orElse(null);
+        LakeState last = log.lakeState(table, Target.of(store)).orElse(null);
         LakeState blocked =
             last == null || unserved.problem().code() == ProblemCode.LOST_TOPIC
                 ? LakeState.blocked(table, store, "", List.of(), unserved.problem())
@@ -299,32 +313,43 @@ final class TableDiscovery implements AutoCloseable {
 
   private void supervise(
       TableName table,
+      Mode mode,
       Supplier<TableOptions> options,
       String version,
       Supplier<Discovered> discovered) {
-    for (Store store : stores.computeIfAbsent(table, none -> storesOf(table, options.get()))) {
+    Wanted known = wanted.get(table);
+    if (known == null || known.mode != mode) {
+      known = new Wanted(mode, config.targetsFor(options.get(), mode));
+      withdrawAllBut(table, known.targets);
+      wanted.put(table, known);
+    }
+    for (Target target : known.targets) {
       supervisors
           .computeIfAbsent(
-              new TargetTable.Id(table, store),
+              new TargetTable.Id(table, target),
               id -> new TableSupervisor(id, context, log.progress().through(ownerOf(id))))
           .update(version, discovered);
     }
   }
 
-  /** Also withdraws the table's reports for stores that it no longer goes to. */
-  private List<Store> storesOf(TableName table, TableOptions options) {
-    List<Store> wanted = config.storesFor(options);
+  /** Stops writing the lake tables that a table no longer goes to, and withdraws their reports. */
+  private void withdrawAllBut(TableName table, List<Target> targets) {
+    stop(table, target -> !targets.contains(target));
     log.lakeStates(table).stream()
-        .filter(report -> !wanted.contains(report.store()))
-        .forEach(report -> reporter.report(LakeState.withdrawn(table, report.store())));
-    return wanted;
+        .filter(report -> !targets.contains(report.target()))
+        .forEach(report -> reporter.report(LakeState.withdrawn(table, report.target())));
   }
 
   private void stop(TableName table) {
-    for (Store store : Store.values()) {
-      Optional.ofNullable(supervisors.remove(new TargetTable.Id(table, store)))
-          .ifPresent(TableSupervisor::stop);
-    }
+    stop(table, any -> true);
+  }
+
+  private void stop(TableName table, Predicate<Target> which) {
+    Stream.ofNullable(wanted.get(table))
+        .flatMap(known -> known.targets.stream())
+        .filter(which)
+        .flatMap(target -> Stream.ofNullable(supervisors.remove(new TargetTable.Id(table, target))))
+        .forEach(TableSupervisor::stop);
   }
 
   @Override

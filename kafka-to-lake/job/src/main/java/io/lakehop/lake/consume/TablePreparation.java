@@ -3,6 +3,7 @@ package io.lakehop.lake.consume;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlWriter;
@@ -60,7 +61,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     SourceTopic source = discovered.source();
     try {
       TargetTable target =
-          TargetTable.of(config, lake, source, id.store(), discovered.sample).in(attempt);
+          TargetTable.of(config, lake, source, id.target(), discovered.sample).in(attempt);
       Feed feed = source.feed();
       if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
@@ -122,6 +123,16 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
           target.rows());
       table = provisioner.startOver(target.rows(), feed);
     }
+    List<Long> held = held(table, feed);
+    if (Offsets.between(held, feed.firstOffsets()) > 0
+        && Restatement.dueIn(table).isPresent()
+        && TopicRange.of(clients, admin, feed)
+            .filter(range -> Offsets.between(held, range.oldest()) > 0)
+            .isPresent()) {
+      LOG.warn(
+          "Kafka no longer has the last changes that {} lacks of its earlier rows", target.rows());
+      table = provisioner.startOver(target.rows(), feed);
+    }
     if (target.deadLetters() != null) {
       provisioner.prepare(target.deadLetters(), target.feed());
     }
@@ -131,7 +142,10 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       firstCut = Math.max(position.cut(), itinerary.first(position, feed::hasShapeOf).number());
     }
     return new TableSupervisor.Start(
-        target, Offsets.padded(held(table, feed), feed.endOffsets().size()), firstCut);
+        target,
+        Offsets.padded(held(table, feed), feed.endOffsets().size()),
+        firstCut,
+        Restatement.dueIn(table).isPresent());
   }
 
   private static List<Long> held(Table table, Feed feed) {

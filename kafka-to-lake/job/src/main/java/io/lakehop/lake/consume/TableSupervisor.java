@@ -58,8 +58,13 @@ final class TableSupervisor {
    *
    * @param offsets for each partition; an empty list tells the readers to drop the table
    * @param firstCut the number of the first cut to stop at
+   * @param restates whether the first commit must have every row of the feed
    */
-  record Start(TargetTable target, List<Long> offsets, long firstCut) {}
+  record Start(TargetTable target, List<Long> offsets, long firstCut, boolean restates) {
+    Start(TargetTable target, List<Long> offsets) {
+      this(target, offsets, 0, false);
+    }
+  }
 
   /** Does what {@link TablePreparation#prepare} does. */
   interface Preparer {
@@ -198,7 +203,12 @@ final class TableSupervisor {
       refusal = null;
       context.starts.accept(reading);
       if (itinerary != null) {
-        walk = new CutWalk(itinerary::from, reading.target.feed(), reading.firstCut, through);
+        walk =
+            new CutWalk(
+                reading.restates ? itinerary::loadedFrom : itinerary::from,
+                reading.target.feed(),
+                reading.firstCut,
+                through);
       }
     } catch (TableProblem refused) {
       Problem problem = refused.problem();
@@ -239,7 +249,7 @@ final class TableSupervisor {
       isDirect = false;
       if (walk == null && attempt.rate() > 0) {
         attempt = attempt.proven();
-        context.starts.accept(new Start(start.target.in(attempt), start.offsets, 0));
+        context.starts.accept(new Start(start.target.in(attempt), start.offsets));
       }
     }
   }
@@ -251,7 +261,8 @@ final class TableSupervisor {
         last != null
             ? last.blockedIn(refused, problem)
             : LakeState.blocked(
-                id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem);
+                    id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem)
+                .ofHistory(id.target().isHistory());
   }
 
   private void retryLater() {
@@ -276,7 +287,7 @@ final class TableSupervisor {
       preparing = null;
     }
     if (reading != null) {
-      context.starts.accept(new Start(reading.target, List.of(), 0));
+      context.starts.accept(new Start(reading.target, List.of()));
       reading = null;
     }
   }

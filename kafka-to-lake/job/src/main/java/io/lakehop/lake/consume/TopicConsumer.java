@@ -3,10 +3,12 @@ package io.lakehop.lake.consume;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Offsets;
 import java.io.IOException;
@@ -40,6 +42,11 @@ public final class TopicConsumer implements AutoCloseable {
   private static final long MOST_HELD_BYTES = 16 << 20;
 
   private static final Duration IDLE = Duration.ofMillis(20);
+
+  private static final Problem EARLIER_RECORDS_GONE =
+      new Problem(
+          ProblemCode.TABLE_MOVED,
+          "Kafka has removed the records from before its rebuild, so it goes on without them.");
 
   private final KafkaClients clients;
   private final boolean capped;
@@ -180,7 +187,14 @@ public final class TopicConsumer implements AutoCloseable {
           .forEach(
               (partition, offset) -> {
                 String lost = "offset %d in partition %d".formatted(offset, partition.partition());
-                drop(partition.topic(), target -> target.lostOffsets(lost), fetched);
+                drop(
+                    partition.topic(),
+                    target ->
+                        offset < Offsets.of(target.feed().firstOffsets(), partition.partition())
+                                && target.rows().keeps() != Keeps.NOTHING
+                            ? EARLIER_RECORDS_GONE
+                            : target.lostOffsets(lost),
+                    fetched);
               });
     } catch (TopicAuthorizationException e) {
       e.unauthorizedTopics()

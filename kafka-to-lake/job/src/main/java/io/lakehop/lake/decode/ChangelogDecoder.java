@@ -70,10 +70,7 @@ public final class ChangelogDecoder implements RowDecoder {
       if (json != null) {
         parser.parse(json, 0, json.length, row);
       }
-      row.set(
-          time,
-          Long.parseLong(event.time()) * 1000
-              + (event.micros().isEmpty() ? 0 : Long.parseLong(event.micros())));
+      row.set(time, event.epochMicros());
     } catch (IOException | NumberFormatException e) {
       throw new BadRecord(String.valueOf(e.getMessage()));
     }

@@ -54,10 +54,11 @@ public final class MirrorDecoder {
   }
 
   private Reading reading(TableSchema version) {
-    int[] targets = version.columns().stream().mapToInt(this::positionOf).toArray();
+    List<Column> sent = version.sent().columns();
+    int[] targets = sent.stream().mapToInt(this::positionOf).toArray();
     return new Reading(
-        new RowParser(version.columns(), targets),
-        positionsWhere(now -> version.column(now.id()).isEmpty()),
+        new RowParser(sent, targets),
+        positionsWhere(now -> version.column(now.id()).filter(old -> !old.isAdded()).isEmpty()),
         positionsWhere(
             now -> version.column(now.id()).orElse(now).type().kind() != now.type().kind()));
   }

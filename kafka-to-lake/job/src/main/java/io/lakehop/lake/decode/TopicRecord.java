@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One Kafka record. In a mirror, a null value is a tombstone.
  *
  * @param timestamp Kafka's timestamp, in epoch milliseconds
- * @param event null unless the record is a changelog's
+ * @param event null unless the table's rows need it
  */
 public record TopicRecord(
     long offset,
@@ -23,8 +23,13 @@ public record TopicRecord(
     implements Serializable {
   /** A record of a topic that feeds a table of this mode. */
   public static TopicRecord of(ConsumerRecord<byte[], byte[]> record, Mode mode) {
+    return of(record, mode, mode == Mode.CHANGELOG);
+  }
+
+  public static TopicRecord of(
+      ConsumerRecord<byte[], byte[]> record, Mode mode, boolean withEvent) {
     int version = mode == Mode.STREAM ? 0 : RowHeaders.schemaVersion(record.headers());
-    Event event = mode == Mode.CHANGELOG ? event(record.headers()) : null;
+    Event event = withEvent ? event(record.headers()) : null;
     return new TopicRecord(
         record.offset(), record.timestamp(), version, record.key(), record.value(), event);
   }
@@ -46,8 +51,14 @@ public record TopicRecord(
     return bytes == null ? 0 : bytes.length;
   }
 
-  /** The {@link RowHeaders} of a changelog's record. */
+  /** The {@link RowHeaders} of a record. */
   public record Event(
       String operation, String position, String time, String micros, byte @Nullable [] before)
-      implements Serializable {}
+      implements Serializable {
+
+    /** The commit time. Throws a {@link NumberFormatException} for a record that is not hop 1's. */
+    public long epochMicros() {
+      return Long.parseLong(time) * 1000 + (micros.isEmpty() ? 0 : Long.parseLong(micros));
+    }
+  }
 }

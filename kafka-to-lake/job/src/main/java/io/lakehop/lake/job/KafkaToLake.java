@@ -20,8 +20,8 @@ import io.lakehop.lake.write.WriteOperator;
 import io.lakehop.lake.write.Written;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
-import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
@@ -134,8 +134,8 @@ public final class KafkaToLake implements Hop {
   private static Optional<Problem> settingsProblem(
       Config config, Lake lake, TableSettingsCheck settings, SourceTopic source) {
     try {
-      for (Store store : config.storesFor(source.options(config))) {
-        TargetTable.of(config, lake, source, store, SourceSample.NONE)
+      for (Target target : config.targetsFor(source.options(config), source.feed().mode())) {
+        TargetTable.of(config, lake, source, target, SourceSample.NONE)
             .destinations()
             .forEach(settings::check);
       }

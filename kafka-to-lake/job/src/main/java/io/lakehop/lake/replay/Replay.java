@@ -4,12 +4,15 @@ import io.lakehop.hive.publish.HivePublishing;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.commit.Committer;
+import io.lakehop.iceberg.commit.Stager;
 import io.lakehop.iceberg.index.KeyList;
 import io.lakehop.iceberg.owner.EventTimes;
 import io.lakehop.iceberg.owner.LakeStates;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
@@ -22,6 +25,7 @@ import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.consume.TopicConsumer;
 import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.past.PastMerge;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.lake.write.OffsetSet;
 import io.lakehop.lake.write.TableWriter;
@@ -98,13 +102,24 @@ final class Replay {
       if (!plan.held().isEmpty() && !Offsets.padded(held, plan.held().size()).equals(plan.held())) {
         throw overtaken();
       }
-      if (plan.isWholeMirror()) {
+      if (Restatement.dueIn(rows.table()).isPresent()) {
+        throw ReplayPlan.refusal(
+            "Lake table %s is being read again. Run `lakehop kafka-to-lake --until-caught-up` first."
+                .formatted(target.rows().place()));
+      }
+      if (plan.isWholeMirror() && target.rows().keeps() == Keeps.NOTHING) {
         rows.clear();
       }
+      // Only a history asks for the compaction lag, and no replay writes one.
+      Stager stager =
+          PastMerge.stagers(
+                  lake, target, plan.isWholeMirror() && target.feed().loaded(), () -> Duration.ZERO)
+              .begin(rows);
       OffsetSet present = fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet();
-      read(new KafkaClients(config), log, rows, dead, present, progress);
+      read(new KafkaClients(config), log, rows.table(), stager, dead, present, progress);
       List<Long> to = Offsets.furthest(held, reached);
       Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), ranges));
+      properties.putAll(stager.finish());
       properties.putAll(StoredOffsets.reachingBackTo(rows.table(), plan.from()));
       try {
         if (dead != null && hasDeadLetters) {
@@ -171,12 +186,13 @@ final class Replay {
   private void read(
       KafkaClients clients,
       ControlLog log,
-      Committer rows,
+      Table table,
+      Stager rows,
       @Nullable Committer dead,
       OffsetSet present,
       LongConsumer progress)
       throws IOException {
-    TableWriter writer = TableWriter.of(lake, target, rows.table(), present);
+    TableWriter writer = TableWriter.of(lake, target, table, present);
     try (TopicConsumer consumer = new TopicConsumer(clients, false);
         Admin admin = clients.admin()) {
       if (plan.lost() != null) {
@@ -189,7 +205,7 @@ final class Replay {
             add(some, writer);
             reached.set(some.partition(), some.to());
             records += some.changes().size();
-            if (writer.bufferedBytes() > UpsertWriter.budget(1)) {
+            if (writer.isFull() || writer.bufferedBytes() > UpsertWriter.budget(1)) {
               stage(writer, rows, dead);
             }
             progress.accept(records);
@@ -228,11 +244,10 @@ final class Replay {
     }
   }
 
-  private void stage(TableWriter writer, Committer rows, @Nullable Committer dead)
-      throws IOException {
+  private void stage(TableWriter writer, Stager rows, @Nullable Committer dead) throws IOException {
     ChangeBatch batch = writer.flush().orElse(null);
     if (batch != null) {
-      rows.stage(batch.rows());
+      rows.add(batch);
       ranges.add(batch.ranges());
       if (dead != null && !batch.deadLetters().isEmpty()) {
         dead.stage(new Changes(batch.deadLetters().files(), new KeyList()));

@@ -54,7 +54,7 @@ public final class ConfigMismatch {
       return Optional.of(
           "the config makes it a %s, and its topic is a %s".formatted(wanted.key(), sent.key()));
     }
-    return target.rows().schema().columns().stream()
+    return target.rows().schema().sent().columns().stream()
         .filter(column -> sent == Mode.MIRROR && hidesMore(rules, column))
         .findFirst()
         .map(Column::name)

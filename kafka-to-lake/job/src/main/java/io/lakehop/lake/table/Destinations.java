@@ -65,7 +65,7 @@ public final class Destinations {
         settings.commitInterval(),
         configured,
         place.isHive() && mode == Mode.MIRROR ? settings.hive() : null);
-    String owner = ownerOf(config, schema.table());
+    String owner = ownerOf(config, schema.table(), configured.tracking().hasHistory());
     TableOptions options =
         new RenamedPartitionColumns(earlier, schema).followedIn(written, place.store());
     Partitioning partitioning = lake.warehouse(place.store()).partitioning();
@@ -74,8 +74,9 @@ public final class Destinations {
   }
 
   /** The {@link Destination#owner} of a source table's lake tables. */
-  public static String ownerOf(Config config, TableName table) {
-    return HiveNames.inLatin1("pipeline " + config.name() + ", table " + table.quoted());
+  public static String ownerOf(Config config, TableName table, boolean isHistory) {
+    return (isHistory ? "the history of " : "")
+        + HiveNames.inLatin1("pipeline " + config.name() + ", table " + table.quoted());
   }
 
   public static Destination deadLettersOf(Lake lake, Destination rows) {

@@ -4,20 +4,26 @@ import io.lakehop.hive.publish.HivePublishing;
 import io.lakehop.hive.publish.PartitionWatermark;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.table.Destination;
+import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.LakeTableId;
+import io.lakehop.model.config.ChangeTracking;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.SourceSample;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,24 +40,67 @@ public record TargetTable(
     Attempt attempt)
     implements Serializable {
 
-  /** A table in one store, whatever its generation, its schema version and the attempt. */
-  public record Id(TableName table, Store store) implements Serializable {}
+  /** A lake table, whatever its generation, its schema version and the attempt. */
+  public record Id(TableName table, Target target) implements Serializable {
+    public Store store() {
+      return target.store();
+    }
+  }
 
   public static TargetTable of(
       Config config, Lake lake, SourceTopic source, Store store, SourceSample sample) {
+    return of(config, lake, source, Target.of(store), sample);
+  }
+
+  public static TargetTable of(
+      Config config, Lake lake, SourceTopic source, Target target, SourceSample sample) {
     TableOptions options = source.options(config);
-    LakeTableId place = lake.place(store, source.table(), options.name());
-    return at(config, lake, source, place, options, sample);
+    return at(
+        config,
+        lake,
+        source,
+        placeOf(lake, source.table(), options, target),
+        optionsOf(options, target.isHistory()),
+        sample);
+  }
+
+  /** The name of one of a source table's lake tables. */
+  public static LakeTableId placeOf(
+      Lake lake, TableName table, TableOptions options, Target target) {
+    String suffix = target.isHistory() ? ChangeTracking.HISTORY : "";
+    return lake.place(
+        target.store(),
+        new TableName(table.database(), table.table() + suffix),
+        options.name() == null ? null : options.name() + suffix);
+  }
+
+  /** A history adopts no table: its name is not the user's choice. */
+  private static TableOptions optionsOf(TableOptions source, boolean isHistory) {
+    TableOptions own = source.withTracking(source.tracking().of(isHistory));
+    return isHistory ? own.withAdopt(false) : own;
   }
 
   /** This table under another name, where it may not adopt an existing table that has rows. */
   public TargetTable copyAt(Config config, Lake lake, LakeTableId place) {
-    return at(config, lake, source, place, source.options(config).withAdopt(false), sample);
+    return at(
+        config,
+        lake,
+        source,
+        place,
+        optionsOf(source.options(config), isHistory()).withAdopt(false),
+        sample);
   }
 
   /** This table as of another generation or schema version of its topic. */
   public TargetTable reading(Config config, Lake lake, SourceTopic other) {
-    return at(config, lake, other, rows.place(), other.options(config), sample).in(attempt);
+    return at(
+            config,
+            lake,
+            other,
+            rows.place(),
+            optionsOf(other.options(config), isHistory()),
+            sample)
+        .in(attempt);
   }
 
   private static TargetTable at(
@@ -62,9 +111,21 @@ public record TargetTable(
       TableOptions configured,
       SourceSample sample) {
     Mode mode = source.feed().mode();
+    List<TableSchema> versions =
+        Stream.concat(source.earlier().stream(), Stream.of(source.lakeSchema())).toList();
+    if (mode == Mode.MIRROR) {
+      versions = TrackedSchemas.of(versions, configured.tracking());
+    }
+    int latest = versions.size() - 1;
     Destination rows =
         Destinations.of(
-            config, lake, place, mode, source.lakeSchema(), source.earlier(), configured);
+            config,
+            lake,
+            place,
+            mode,
+            versions.get(latest),
+            List.copyOf(versions.subList(0, latest)),
+            configured);
     boolean setsAside =
         source instanceof SourceTopic.Events events
             && events.stream().onError() == StreamConfig.OnError.DEAD_LETTER;
@@ -126,7 +187,18 @@ public record TargetTable(
   }
 
   public Id id() {
-    return new Id(table(), store());
+    return new Id(table(), new Target(store(), isHistory()));
+  }
+
+  private boolean isHistory() {
+    return rows.keeps() == Keeps.VERSIONS;
+  }
+
+  /** Whether its rows need the operation, time and position of each record. */
+  public boolean needsEvents() {
+    return feed().mode() == Mode.CHANGELOG
+        || rows.hasChangeColumns()
+        || rows.keeps() != Keeps.NOTHING;
   }
 
   /** The problem of a table whose topic has lost offsets that it needs, with the fix. */
@@ -139,6 +211,18 @@ public record TargetTable(
     String replay = table().command("replay", "--from earliest --accept-gap");
     String fix = "To go on without the lost records, stop kafka-to-lake and run " + replay + ".";
     return new Problem(ProblemCode.LOST_RECORDS, cause + fix);
+  }
+
+  /** The problem of a mirror's record that can't be applied. {@code why} is a clause. */
+  public TableProblem unreadable(int partition, long offset, @Nullable String why) {
+    return unreadable("Offset " + offset + " of partition " + partition, why);
+  }
+
+  public TableProblem unreadable(String which, @Nullable String why) {
+    return new TableProblem(
+        ProblemCode.DAMAGED_TOPIC,
+        "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."
+            .formatted(which, feed().topic(), why, table().resyncCommand()));
   }
 
   /** The message for a table whose topic was deleted or created again. */

@@ -107,6 +107,8 @@ final class IsolatedWriter {
     if (problem.isPresent()) {
       flush(results);
       end(new Written.Blocked(target, problem.get()), results);
+    } else if (own.isFull()) {
+      flush(results);
     }
   }
 

@@ -9,8 +9,6 @@ import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
-import io.lakehop.model.error.ProblemCode;
-import io.lakehop.model.error.TableProblem;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,17 +36,13 @@ final class MirrorWriter implements TableWriter {
     for (TopicRecord change : records.changes()) {
       try {
         if (change.schemaVersion() != RowHeaders.EARLIER_GENERATION) {
-          upserts.add(change.schemaVersion(), change.key(), change.value());
+          upserts.add(change);
         }
       } catch (UpsertWriter.UnreadableRow e) {
-        throw unreadable("Offset " + change.offset() + " of partition " + records.partition(), e);
+        throw target.unreadable(records.partition(), change.offset(), e.getMessage());
       }
     }
-    ranges.merge(
-        records.partition(),
-        new OffsetRange(
-            records.from(), records.to(), records.changes().size(), OffsetRange.NO_TIME),
-        OffsetRange::then);
+    ranges.merge(records.partition(), records.range(), OffsetRange::then);
     return Optional.empty();
   }
 
@@ -62,16 +56,8 @@ final class MirrorWriter implements TableWriter {
       ranges = new HashMap<>();
       return Optional.of(batch);
     } catch (UpsertWriter.UnreadableRow e) {
-      throw unreadable("A record", e);
+      throw target.unreadable("A record", e.getMessage());
     }
-  }
-
-  private TableProblem unreadable(String which, UpsertWriter.UnreadableRow cause) {
-    return new TableProblem(
-        ProblemCode.DAMAGED_TOPIC,
-        "%s in topic %s can't be applied: %s. Keep other producers off the topic, and run %s."
-            .formatted(
-                which, target.feed().topic(), cause.getMessage(), target.table().resyncCommand()));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.lakehop.lake.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.index.Key;
 import io.lakehop.iceberg.index.KeyList;
@@ -7,8 +9,10 @@ import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.DataFileWriter;
+import io.lakehop.lake.decode.ChangeColumns;
 import io.lakehop.lake.decode.MirrorDecoder;
 import io.lakehop.lake.decode.RowParser;
+import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.schema.TableSchema;
 import java.io.IOException;
@@ -34,10 +38,14 @@ public final class UpsertWriter {
   /** A rank is a key's prefix. Keys that share one are sorted as objects, and all keys might. */
   private static final int BYTES_PER_TIED_RECORD = 280;
 
+  private static final int BYTES_PER_EVENT = 250;
+
   private final Destination destination;
   private final DataFileWriter files;
   private final GenericRecord keyRow;
   private final KeyMaker keyMaker;
+  private final @Nullable ChangeColumns changeColumns;
+  private final List<TopicRecord.Event> events = new ArrayList<>();
   private MirrorDecoder decoder;
   private RowParser keyParser;
   private ChangeBuffer changes;
@@ -59,6 +67,7 @@ public final class UpsertWriter {
   public UpsertWriter(Lake lake, Destination destination, Table table) {
     this.destination = destination;
     this.files = new DataFileWriter(destination, table, Lakes.format(lake, destination, table));
+    this.changeColumns = ChangeColumns.of(destination, files.schema());
     this.keyMaker = KeyMaker.of(table, destination.schema());
     this.keyRow = GenericRecord.create(keyMaker.schema());
     begin();
@@ -79,6 +88,7 @@ public final class UpsertWriter {
     keys = new KeyList();
 
     bytes = 0;
+    events.clear();
   }
 
   public long bufferedBytes() {
@@ -101,6 +111,15 @@ public final class UpsertWriter {
         (keyMaker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
             + key.length
             + (row == null ? 0 : row.length);
+  }
+
+  /** Adds a topic's record, whose event goes into the change columns if the table has those. */
+  void add(TopicRecord record) {
+    add(record.schemaVersion(), record.key(), record.value());
+    if (changeColumns != null) {
+      events.add(requireNonNull(record.event()));
+      bytes += BYTES_PER_EVENT;
+    }
   }
 
   /** Writes the files of all changes since the last flush. */
@@ -165,7 +184,11 @@ public final class UpsertWriter {
   private void parse(int record) {
     try {
       changes.readValue(record, decoder, files.row());
-    } catch (IOException e) {
+      if (changeColumns != null) {
+        TopicRecord.Event event = events.get(record);
+        changeColumns.fill(files.row(), event.operation(), event.epochMicros(), event.position());
+      }
+    } catch (IOException | NumberFormatException e) {
       throw new UnreadableRow(e.getMessage());
     }
   }

@@ -10,6 +10,7 @@ import io.lakehop.lake.table.LocalLake;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -56,7 +57,7 @@ class TableSupervisorTest {
 
   private TableSupervisor supervisor(boolean bounded) {
     return new TableSupervisor(
-        new TargetTable.Id(LocalLake.TABLE, Store.ICEBERG),
+        new TargetTable.Id(LocalLake.TABLE, Target.of(Store.ICEBERG)),
         new TableSupervisor.Context(
             id -> Optional.ofNullable(report),
             sent -> report = sent,
@@ -79,7 +80,7 @@ class TableSupervisorTest {
     if (refusal != null) {
       throw new TableProblem(refusal);
     }
-    return new Start(lake.target(found.source()).in(attempt), List.of(7L), 0);
+    return new Start(lake.target(found.source()).in(attempt), List.of(7L));
   }
 
   private SourceTopic source() {
