@@ -113,13 +113,25 @@ class HistoryTest {
             .noneMatch(column -> column.startsWith("price"));
       }
 
+      mirror.spark("DELETE FROM pastddl.t_history WHERE id = 2");
+      mirror.spark("DELETE FROM pastddl.t WHERE id = 2");
+      mysql.run("UPDATE pastddl.t SET title = 'z'");
+      mirror.sync();
+      assertThat(
+              mirror
+                  .spark(
+                      "SELECT DISTINCT id FROM pastddl.t JOIN pastddl.t_history USING (id) ORDER BY id")
+                  .lines())
+          .containsExactly("1", "3");
+
       mysql.run(
           "USE pastddl; ALTER TABLE t ADD code INT NOT NULL DEFAULT 7; ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (code)");
       mirror.syncAllowingBlocks();
       assertThat(mirror.reports("t"))
           .hasSize(4)
           .allMatch(report -> report.problem().message().contains("new key"));
-      assertThat(mirror.inBoth("SELECT count(*) FROM @.t")).containsExactly("3");
+      assertThat(mirror.inBoth("SELECT id FROM @.t WHERE id <> 2 ORDER BY id"))
+          .containsExactly("1", "3");
     }
   }
 

@@ -52,9 +52,14 @@ public final class RecordTimes {
   public long ofChange() {
     if (!isFixed) {
       isFixed = true;
-      last = Math.max(next, floor());
+      last = reached();
     }
     return last;
+  }
+
+  /** The latest time that the binlog has shown, or 0. Asking for it raises no record's time. */
+  public long reached() {
+    return Math.max(next, floor());
   }
 
   /** The time for a snapshot's record, which is merged in between transactions. */

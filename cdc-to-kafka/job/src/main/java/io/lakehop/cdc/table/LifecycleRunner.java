@@ -202,7 +202,7 @@ public final class LifecycleRunner {
     public Event.Answer openFeed(Query.OpenFeed query) {
       try {
         boolean continued =
-            topics.open(table, requireNonNull(definition), query.mayContinue(), times::ofRead);
+            topics.open(table, requireNonNull(definition), query.mayContinue(), times.reached());
         return new Event.FeedOpened(
             query, continued, LifecycleState.FeedState.of(table.topic().feed()));
       } catch (TableProblem problem) {

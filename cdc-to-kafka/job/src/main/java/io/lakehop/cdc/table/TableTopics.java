@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,11 +78,10 @@ public final class TableTopics {
   }
 
   /**
-   * Finds or makes the table's topic, and says whether its generation goes on. {@code time} gives
-   * the epoch microsecond for a new one.
+   * Finds or makes the table's topic, and says whether its generation goes on. A new one begins at
+   * the epoch microsecond {@code now}.
    */
-  boolean open(
-      CapturedTable table, TableDefinition definition, boolean mayContinue, LongSupplier time) {
+  boolean open(CapturedTable table, TableDefinition definition, boolean mayContinue, long now) {
     transaction.flush();
     String wanted = topics.nameFor(table.name());
     claim(table, wanted);
@@ -101,8 +99,7 @@ public final class TableTopics {
     Feed feed =
         continues
             ? requireNonNull(known)
-            : fresh(
-                topic, known, existing.isPresent(), mode, definition.schema(), time.getAsLong());
+            : fresh(topic, known, existing.isPresent(), mode, definition.schema(), now);
     if (!continues) {
       table.uncheckedKeys().clear();
     }

@@ -71,6 +71,7 @@ public class ControlState {
   private final List<TableState> sinceMark = new ArrayList<>();
   private @Nullable Consumer<Cut> cutListener;
   private @Nullable CutRequest cutRequest;
+  private Consumer<LakeState> reportListener = report -> {};
   private LakeProgress progress = LakeProgress.NONE;
 
   /** A record and its timestamp. */
@@ -95,6 +96,7 @@ public class ControlState {
           .computeIfAbsent(state.table(), table -> new TreeMap<>())
           .merge(state.target(), state.newRecords(), Long::sum);
       lakeReportedAt.put(state.table(), writtenAt);
+      reportListener.accept(state);
       if (state.problem() != null && !state.isAt(LakeState.Stage.ON_TRIAL)) {
         lakeBlockedAt.put(state.table(), writtenAt);
       }
@@ -148,6 +150,14 @@ public class ControlState {
   /** Passes on each cut that is read from now on. */
   public void onCut(Consumer<Cut> listener) {
     cutListener = listener;
+  }
+
+  /**
+   * Passes on each report of hop 2 that is read from now on, even one that the next replaces at
+   * once.
+   */
+  public void onReport(Consumer<LakeState> listener) {
+    reportListener = listener;
   }
 
   /** The latest request for a cut, whether or not hop 1 has answered it. */

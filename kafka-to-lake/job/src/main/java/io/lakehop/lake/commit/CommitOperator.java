@@ -121,10 +121,11 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     }
   }
 
-  /** Spills the largest inboxes first. */
+  /** Spills the largest inboxes, until the rest fit beside the batches that are being committed. */
   private void makeRoom() {
     addedBytes = 0;
-    long room = MOST_WAITING_BYTES;
+    long room =
+        MOST_WAITING_BYTES - owners.values().stream().mapToLong(IsolatedOwner::bytesInCall).sum();
     for (IsolatedOwner owner :
         owners.values().stream()
             .sorted(Comparator.comparingLong(each -> each.inbox().heapBytes()))
@@ -211,6 +212,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   }
 
   private void start(List<IsolatedOwner> due) {
+    makeRoom();
     Map<IsolatedOwner, Inbox.Work> work = new LinkedHashMap<>();
     due.forEach(owner -> work.put(owner, owner.inbox().take()));
     List<Feed> written =

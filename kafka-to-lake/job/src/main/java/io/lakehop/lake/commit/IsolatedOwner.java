@@ -63,6 +63,7 @@ final class IsolatedOwner {
   private volatile long landedCut;
   private boolean isPublishDue;
   private boolean hasCommitted;
+  private long bytesInCall;
   private int stalledWriters;
 
   record Shared(
@@ -137,6 +138,7 @@ final class IsolatedOwner {
    * @param hasTopic false if Kafka has just said that the topic is gone
    */
   void start(Inbox.Work work, boolean hasTopic) {
+    bytesInCall = work.batches().stream().mapToLong(HeldBatch::heapBytes).sum();
     Problem halted = halt;
     hasCommitted |= work.step() != null || !work.batches().isEmpty();
     call =
@@ -291,7 +293,12 @@ final class IsolatedOwner {
     hasCommitted = call != null;
   }
 
-  /** Moves the waiting batches' keys to local disk. */
+  /** The heap that the batches of the running commit hold. */
+  long bytesInCall() {
+    return call == null ? 0 : bytesInCall;
+  }
+
+  /** Moves the waiting batches to local disk. */
   void spill() {
     try {
       inbox.spill(shared.context.scratch());

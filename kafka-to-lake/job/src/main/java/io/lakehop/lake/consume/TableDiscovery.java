@@ -92,6 +92,7 @@ final class TableDiscovery implements AutoCloseable {
     this.lake = Lakes.open(config);
     this.clients = new KafkaClients(config);
     this.log = new ControlLog(clients);
+    log.onReport(this::heard);
     this.admin = clients.admin();
     this.reporter = new ControlWriter(clients);
     this.pool = new CallPool("prepare", 1, Call.GRACE);
@@ -122,6 +123,14 @@ final class TableDiscovery implements AutoCloseable {
     try (TableDiscovery spare = new TableDiscovery(config, unused, true)) {
       spare.log.refresh();
       config.requireLake().stores().forEach(spare.lake::check);
+    }
+  }
+
+  private void heard(LakeState report) {
+    TableSupervisor supervisor =
+        supervisors.get(new TargetTable.Id(report.table(), report.target()));
+    if (supervisor != null) {
+      supervisor.heard(report);
     }
   }
 

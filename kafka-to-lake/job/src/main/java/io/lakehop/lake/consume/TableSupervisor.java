@@ -183,6 +183,14 @@ final class TableSupervisor {
     return walk == null ? through : walk.through();
   }
 
+  /** Takes each of the table's reports. Those of a second copy of the hop may come in between. */
+  void heard(LakeState report) {
+    LakeState.Writer writer = report.writer();
+    if (walk != null && writer != null && writer.attempt() == attempt.id()) {
+      walk.landed(writer.cut());
+    }
+  }
+
   private void endWalk() {
     through = through();
     walk = null;
@@ -229,9 +237,7 @@ final class TableSupervisor {
     if (report == null) {
       return;
     }
-    if (walk != null) {
-      walk.landed(requireNonNull(report.writer()).cut());
-    }
+
     if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
       lastProblem = requireNonNullElse(report.problem(), Attempt.REPLACED);
