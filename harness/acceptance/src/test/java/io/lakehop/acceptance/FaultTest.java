@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.acceptance.Hops.Fault;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.LakeState;
@@ -206,7 +207,7 @@ class FaultTest {
   }
 
   private Optional<LakeState> report(Store store) {
-    return stack.mirror.log().lakeState(new TableName(FaultStack.NAME, "orders"), store);
+    return stack.mirror.log().lakeState(new TableName(FaultStack.NAME, "orders"), Target.of(store));
   }
 
   private void loseReply() {
