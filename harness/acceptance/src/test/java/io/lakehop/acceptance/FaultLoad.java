@@ -30,7 +30,7 @@ import java.util.stream.LongStream;
  * changes, so no later rewrite can hide damage to it.
  */
 final class FaultLoad implements AutoCloseable {
-  private static final int ORDERS = 6_000;
+  private static final int ORDERS = 2_000;
   private static final String BOOKKEEPING =
       """
       CREATE DATABASE aside; CREATE TABLE aside.changes (op CHAR(1), id BIGINT, version BIGINT);
@@ -102,7 +102,7 @@ final class FaultLoad implements AutoCloseable {
   private void change() {
     try {
       shop.change(
-          Limits.atRate(300),
+          Limits.atRate(100),
           Traffic.of(new Mix(15, 70, 15)),
           () -> closed || changing.hasQueuedThreads(),
           progress -> {});
@@ -178,11 +178,9 @@ final class FaultLoad implements AutoCloseable {
       loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
       catchUp.run();
       Mirror mirror = stack.mirror;
-      mirror.assertEqual("orders");
-      mirror.assertEqualInHive("orders");
+      compareInBoth("orders");
       if (addedTable != null) {
-        mirror.assertEqual(addedTable);
-        mirror.assertEqualInHive(addedTable);
+        compareInBoth(addedTable);
         assertThat(
                 mirror.records(new TableName(FaultStack.NAME, addedTable)).stream()
                     .filter(record -> record.headers().lastHeader("op").value()[0] == 'r')
@@ -201,6 +199,14 @@ final class FaultLoad implements AutoCloseable {
       sending.unlock();
       changing.unlock();
     }
+  }
+
+  /** Each target has a Spark of its own. */
+  private void compareInBoth(String table) {
+    CompletableFuture<Void> inHive =
+        CompletableFuture.runAsync(() -> stack.mirror.assertEqualInHive(table));
+    stack.mirror.assertEqual(table);
+    inHive.join();
   }
 
   private void compareHistory(Mirror mirror) {

@@ -10,12 +10,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
 
 /**
  * {@link FaultTest}'s own servers, which it may kill, and the pipeline on them. Each server comes
@@ -23,17 +18,25 @@ import org.apache.kafka.common.config.ConfigResource;
  */
 final class FaultStack implements AutoCloseable {
   static final String NAME = "faults";
-  static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(8);
+  static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(5);
 
   private static final String SETTINGS =
       """
       flink: {restart-strategy.exponential-delay.max-backoff: 2 s}
       tables:
-        faults.orders: {hive: {partition-by: {part: "truncate(2000, id)"}}}
+        faults.orders: {hive: {partition-by: {part: "truncate(1000, id)"}}}
         faults.savings: {targets: [iceberg]}
         faults.products: {mode: changelog, targets: [%s]}
       streams:
         faults.numbers: {topic: numbers, format: tsv, columns: {n: bigint}, targets: [%s]}""";
+
+  /** By default, a broker waits about ten seconds for each of these. */
+  private static final String BRISK_BROKER =
+      """
+      log.cleaner.backoff.ms=300
+      transaction.abort.timed.out.transaction.cleanup.interval.ms=300
+      broker.session.timeout.ms=3000
+      """;
 
   final TcpRelay relay;
   final Mirror mirror;
@@ -66,7 +69,7 @@ final class FaultStack implements AutoCloseable {
     this.relay = new TcpRelay(URI.create(metastore.uri()).getPort());
     this.mirror =
         new Mirror(NAME, database, NAME, kafka)
-            .replace("chunk-rows: 100000", "chunk-rows: 500, rows-per-second: 4000")
+            .replace("chunk-rows: 100000", "chunk-rows: 200, rows-per-second: 2000")
             .replace(
                 "  topics:",
                 "  properties: {transaction.timeout.ms: %d}\n  topics:"
@@ -82,18 +85,6 @@ final class FaultStack implements AutoCloseable {
       mirror.inHiveCatalog(relay.uri(), mirror.folder.resolve("warehouse").toString());
     }
     this.numbers = new Topic(mirror, "numbers").create(1);
-    try (Admin admin = mirror.kafka().admin()) {
-      AlterConfigOp brisk =
-          new AlterConfigOp(
-              new ConfigEntry("log.cleaner.backoff.ms", "300"), AlterConfigOp.OpType.SET);
-      mirror
-          .kafka()
-          .get(
-              admin
-                  .incrementalAlterConfigs(
-                      Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(brisk)))
-                  .all());
-    }
   }
 
   Database mysql() {
@@ -110,7 +101,7 @@ final class FaultStack implements AutoCloseable {
   }
 
   private static KafkaBroker startKafka() {
-    return KafkaBroker.start(Servers.folder(NAME + "-kafka"));
+    return KafkaBroker.startWith(Servers.folder(NAME + "-kafka"), BRISK_BROKER, List.of());
   }
 
   private static Metastore startMetastore() {

@@ -40,7 +40,7 @@ final class LocalHops implements Hops {
   }
 
   private Run start(String hop) {
-    return runs.put(hop, mirror.start(hop));
+    return runs.put(hop, mirror.startWith("-XX:TieredStopAtLevel=1 -Xverify:none -Xms512m", hop));
   }
 
   @Override

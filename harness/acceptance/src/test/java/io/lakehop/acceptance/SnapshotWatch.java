@@ -119,7 +119,9 @@ final class SnapshotWatch implements AutoCloseable {
           unseen.add(snapshot);
         }
       }
-      if (last != null && table.currentSnapshot().sequenceNumber() < sequence) {
+      // A ledger has no readers, so its rebuild begins by emptying it.
+      Snapshot current = table.currentSnapshot();
+      if (current == null ? last != null && !place.isHive() : current.sequenceNumber() < sequence) {
         faults.add(place + " went back from sequence number " + sequence);
       }
       unseen.sort(Comparator.comparingLong(Snapshot::sequenceNumber));
