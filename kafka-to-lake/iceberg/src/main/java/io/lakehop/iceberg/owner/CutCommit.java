@@ -32,11 +32,16 @@ public record CutCommit(StoredCut cut, boolean isPinned, List<TagSchedule.Tag> t
     if (last == null || stored == null) {
       return isExact && (isPinned || last != null);
     }
-    // A snapshot is read with the columns that it was committed under.
+
     return stored.isExact() != isExact
         || (isExact
-            && (!Objects.equals(last.schemaId(), table.schema().schemaId())
-                || (isPinned && stored.number() != cut.number())));
+            && (wasAlteredSinceItsCut(table) || (isPinned && stored.number() != cut.number())));
+  }
+
+  /** A snapshot is read with the columns that it was committed under. */
+  static boolean wasAlteredSinceItsCut(Table table) {
+    return StoredCut.of(table).filter(StoredCut::isExact).isPresent()
+        && !Objects.equals(table.currentSnapshot().schemaId(), table.schema().schemaId());
   }
 
   boolean lacksTagIn(Table table) {

@@ -4,6 +4,7 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.Rebuild;
+import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.model.position.Input;
 import io.lakehop.model.state.LakeState;
@@ -29,7 +30,9 @@ public final class LakeStates {
         input.generation(),
         offsets,
         isBuild ? StoredOffsets.first(rows) : offsets,
-        isBuild ? 0 : input.schemaVersion() - (HiddenColumns.exist(rows) ? 1 : 0),
+        isBuild || Restatement.dueIn(rows).isPresent()
+            ? 0
+            : input.schemaVersion() - (HiddenColumns.exist(rows) ? 1 : 0),
         Rebuild.shownRows(rows),
         0,
         deadLetters == null ? 0 : StoredOffsets.liveRows(deadLetters),

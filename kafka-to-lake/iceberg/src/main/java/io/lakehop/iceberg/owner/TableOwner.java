@@ -74,6 +74,7 @@ public final class TableOwner implements Closeable {
   private List<Long> offsets;
 
   private InputEnd end;
+  private boolean awaitsCut;
   private Stager.Factory stagers = Stager.Factory.OF_FILES;
   private Map<String, String> labels = Map.of();
 
@@ -98,6 +99,7 @@ public final class TableOwner implements Closeable {
         Ownership.isOurs(destination, rows.table().properties())
             && !StoredOffsets.isLaidOutFor(rows.table(), input);
     this.isProven = Offsets.between(offsets, end.position()) == 0;
+    this.awaitsCut = CutCommit.wasAlteredSinceItsCut(rows.table());
     this.state = readState();
 
     for (Committer committer : deadLetters == null ? List.of(rows) : List.of(rows, deadLetters)) {
@@ -144,7 +146,8 @@ public final class TableOwner implements Closeable {
         throw moved();
       }
       state = readState();
-      return !Rebuild.isUnderWay(committer.table());
+      // Its snapshots would repeat the last cut under columns that MySQL did not have then.
+      return !awaitsCut && !Rebuild.isUnderWay(committer.table());
     } catch (IOException | RuntimeException e) {
       try {
         fail(e);
@@ -274,10 +277,11 @@ public final class TableOwner implements Closeable {
             commitOnce(cut);
           }
           if (!over && hasAllRows() && hasUnshown() && begin() && hasAllRows()) {
-            show();
+            show(cut);
           }
           if (!over && cut != null) {
             settleAt(cut);
+            awaitsCut = false;
           }
           break;
         } catch (ValidationException | CommitFailedException | NotFoundException e) {
@@ -311,9 +315,9 @@ public final class TableOwner implements Closeable {
     }
   }
 
-  private void show() throws IOException {
+  private void show(@Nullable CutCommit cut) throws IOException {
     if (Rebuild.isUnderWay(rows.table())) {
-      Rebuild.publish(rows.table(), input, destination.options());
+      Rebuild.publish(rows.table(), input, destination.options(), cut == null ? null : cut.cut());
     } else {
       HiddenColumns.show(rows.table(), destination);
     }

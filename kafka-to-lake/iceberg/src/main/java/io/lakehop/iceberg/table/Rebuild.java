@@ -106,7 +106,8 @@ public final class Rebuild extends ForwardingOperations {
    * Replaces the table's columns and rows with the build's in one commit, and tags the replaced
    * snapshot. Throws {@link CommitFailedException} if either has changed since the last refresh.
    */
-  public static void publish(Table view, Input input, TableOptions options) throws IOException {
+  public static void publish(Table view, Input input, TableOptions options, @Nullable StoredCut cut)
+      throws IOException {
     Rebuild next = behind(view);
     TableMetadata base = next.delegate.current();
     TableMetadata built = next.current();
@@ -117,7 +118,9 @@ public final class Rebuild extends ForwardingOperations {
     Transaction transaction = swapped.newTransaction();
     RowDelta rows = transaction.newRowDelta();
     Set<String> kept = RebuildFiles.addTo(rows, next.io(), built);
-    StoredCut.of(view).ifPresent(cut -> cut.addTo(rows));
+    if (cut != null) {
+      cut.addTo(rows);
+    }
     // All of the build's files get the sequence number of this commit.
     String dropped = LakeProperties.DROPPED_SEQUENCE;
     StoredOffsets.commit(

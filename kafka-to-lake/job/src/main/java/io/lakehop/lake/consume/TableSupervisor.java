@@ -48,6 +48,7 @@ final class TableSupervisor {
   private @Nullable Itinerary itinerary;
   private @Nullable CutWalk walk;
   private boolean isDirect;
+  private boolean skipsAhead;
   private long through;
   private long notBefore;
   private boolean hasRefused;
@@ -142,6 +143,7 @@ final class TableSupervisor {
     version = found;
     generation = next.generation();
     feed = next;
+    skipsAhead = false;
     retryAt = Instant.MAX;
     notBefore = walk == null ? notBefore : walk.next();
     endWalk();
@@ -244,7 +246,8 @@ final class TableSupervisor {
       ProblemCode code = lastProblem.code();
       // The cure for a table that is stuck at an earlier cut may be the generation that follows it.
       isDirect = !code.isRetryable() || code.needsResync();
-      if (code.isRetryable() || !start.target.feed().hasShapeOf(requireNonNull(feed))) {
+      skipsAhead = isDirect && !start.target.feed().hasShapeOf(requireNonNull(feed));
+      if (code.isRetryable() || skipsAhead) {
         retryLater();
       } else {
         lastProblem = null;
@@ -279,6 +282,7 @@ final class TableSupervisor {
   boolean isSettled() {
     Problem problem = refusal == null ? null : refusal.problem();
     return preparing == null
+        && !skipsAhead
         && (walk == null || walk.hasSentAll())
         && (problem == null
             || !Attempt.mayPassSoon(problem)
