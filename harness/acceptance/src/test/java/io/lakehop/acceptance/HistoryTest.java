@@ -145,12 +145,11 @@ class HistoryTest {
       mirror.sync();
       mysql.run("USE pastlater; UPDATE t SET name = 'a2' WHERE id = 1; DELETE FROM t WHERE id = 2");
       mirror.append("tables: {pastlater.t: {deletes: keep, history: true}}").sync();
+      mirror.replace("deletes: keep", "deletes: keep, change-columns: true").sync();
       mysql.run(
           "USE pastlater; ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (id, name); INSERT INTO t VALUES (1, 'z')");
-      mirror.replace("deletes: keep", "deletes: keep, change-columns: true").sync();
-      assertThat(mirror.inBoth(ROWS + ", name"))
-          .hasSize(3)
-          .contains("1|a2|r|false", "2|b|null|true");
+      mirror.sync();
+      assertThat(mirror.inBoth(ROWS + ", name")).hasSize(3).contains("1|a2|r|false", "2|b|d|true");
       assertThat(mirror.inBoth(VERSIONS))
           .hasSize(4)
           .startsWith("1|a|r|false", "1|a2|u|true")

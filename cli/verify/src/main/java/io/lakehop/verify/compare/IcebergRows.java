@@ -46,7 +46,13 @@ record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) imple
     int[] key = schema.keyPositions();
     IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
     snapshot.ifPresent(scan::useSnapshot);
-    Keeps.of(table).endColumn().map(Expressions::isNull).ifPresent(scan::where);
+    Keeps.of(table)
+        .endColumn()
+        .ifPresent(
+            end -> {
+              fields.add(table.schema().findField(end));
+              scan.where(Expressions.isNull(end));
+            });
     try (CloseableIterable<Record> records =
         scan.project(new Schema(fields)).reuseContainers().build()) {
       for (Record record : records) {
