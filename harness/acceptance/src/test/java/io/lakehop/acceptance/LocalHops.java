@@ -90,11 +90,13 @@ final class LocalHops implements Hops {
     String limit = List.of("0", "700", "3000").get(random.nextInt(3));
     runs.values().forEach(run -> run.limitFiles(limit));
     // The stream goes on, so only a disk that is really full keeps its table still.
+    Supplier<List<List<Long>>> offsets =
+        () -> mirror.reports("numbers").stream().map(LakeState::offsets).toList();
     until(
         () -> {
-          List<LakeState> before = mirror.reports("numbers");
+          List<List<Long>> before = offsets.get();
           Thread.sleep(3_000);
-          return mirror.reports("numbers").equals(before);
+          return offsets.get().equals(before);
         });
     runs.values().forEach(run -> run.limitFiles("unlimited"));
   }
