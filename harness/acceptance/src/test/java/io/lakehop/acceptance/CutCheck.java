@@ -1,8 +1,10 @@
 package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.lake.tag.Tagger;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.schema.TableName;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -42,6 +45,7 @@ final class CutCheck implements AutoCloseable {
   private final ControlWriter requests;
   private final List<Copy> copies = new ArrayList<>();
   private final Map<String, Integer> askedAt = new LinkedHashMap<>();
+  private final List<String> tags = new ArrayList<>();
   private final Map<String, Cut> answers = new HashMap<>();
 
   CutCheck(Mirror mirror, MySqlHistory history) {
@@ -76,6 +80,15 @@ final class CutCheck implements AutoCloseable {
     String id = UUID.randomUUID().toString();
     askedAt.put(id, history.latest());
     requests.report(new CutRequest(id));
+  }
+
+  /** Does what {@code lakehop tag} does, while every table is live. All must get the tag. */
+  CompletableFuture<Void> tag(String name) {
+    tags.add(name);
+    Tagger.Request request = new Tagger.Request(name, Duration.ofDays(1), Run.PATIENCE, false);
+    return CompletableFuture.runAsync(
+        () -> assertThatNoException().isThrownBy(() -> Tagger.tag(mirror.read(), request)),
+        work -> new Thread(work, "tag").start());
   }
 
   /** Whether hop 1 has made each cut that was asked for. */
@@ -161,6 +174,7 @@ final class CutCheck implements AutoCloseable {
     Map<String, String> positions = new HashMap<>();
     for (Copy copy : copies.stream().filter(each -> each.store == Store.ICEBERG).toList()) {
       Table table = watch.load(copy.store, copy.name);
+      assertThat(table.refs().keySet()).as("the tags of %s", copy).containsAll(tags);
       table
           .refs()
           .forEach(

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +64,9 @@ class WholeTransactionsTest {
       for (int number = 0; number < ROUNDS; number++) {
         play(next(rounds, Round.values()));
         mirror.awaitCaughtUp(this::transferUntil);
+        CompletableFuture<Void> tagged = check.tag("round-" + number);
+        transferUntil(tagged::isDone);
+        tagged.join();
         check.assertRight(1);
       }
       mirror.awaitCaughtUp(hops.get(HOP_2));
