@@ -102,11 +102,12 @@ public final class Session implements AutoCloseable {
           () ->
               store == Store.HIVE
                   ? MetastoreCatalog.of(store.key(), config, requireNonNull(lake), hadoop)
-                  : new IcebergSqlCatalog(store.key(), config, requireNonNull(lake), watch));
+                  : new IcebergSqlCatalog(
+                      store.key(), config, requireNonNull(lake), watch, withKafka));
     }
     String first = ready.keySet().stream().findFirst().orElse(Workspace.FLINKS_CATALOG);
     if (withKafka != null) {
-      ready.put(TopicCatalog.NAME, () -> new TopicCatalog(withKafka.get()));
+      ready.put(TopicCatalog.NAME, () -> new TopicCatalog(withKafka.get(), watch::statement));
     }
     this.workspace = new Workspace(ready);
     this.tables = new SessionTables(workspace);

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -39,21 +40,32 @@ public final class TopicCatalog extends ReadOnlyCatalog {
   public static final String NAME = "kafka";
 
   private final Config config;
+  private final LongSupplier statement;
   private @Nullable ControlLog log;
+  private long readFor;
 
   /** Flink asks for a table first, and for its source later, when the schema may have changed. */
   private final Map<ObjectPath, TopicTable> described = new HashMap<>();
 
-  /** The config must have its {@code kafka} section. */
-  public TopicCatalog(Config config) {
+  /**
+   * The config must have its {@code kafka} section. {@code statement} changes with each statement.
+   */
+  public TopicCatalog(Config config, LongSupplier statement) {
     super(
         NAME,
         "The catalog kafka can only be read. To write to a topic of your own, use CREATE TABLE ... WITH ('connector' = 'kafka').");
     this.config = config;
+    this.statement = statement;
   }
 
+  /** The control topic is read once for a statement, so that all of its tables end at one cut. */
   private ControlLog log() {
-    log = log == null ? ControlLog.read(new KafkaClients(config)) : log.refresh();
+    if (log == null) {
+      log = ControlLog.read(new KafkaClients(config));
+    } else if (readFor != statement.getAsLong()) {
+      log.refresh();
+    }
+    readFor = statement.getAsLong();
     return log;
   }
 

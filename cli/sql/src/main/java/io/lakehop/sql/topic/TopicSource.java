@@ -28,7 +28,7 @@ import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Reads a topic's committed records with Flink's Kafka source: up to the present end in batch mode,
+ * Reads a topic's committed records with Flink's Kafka source: up to the last cut in batch mode,
  * and on and on in streaming mode.
  *
  * <p>Flink's {@code upsert-kafka} table wraps the same source, but does not run in batch mode, and

@@ -14,6 +14,7 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.TableCut;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.List;
 import org.apache.iceberg.types.Types;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param versions a MySQL table's schemas, oldest first; none for a stream
  * @param feed null for a stream
+ * @param cut the offsets of the last cut; null for a stream, and for a feed that is newer than it
  */
 record TopicTable(
     TableName name,
@@ -32,7 +34,8 @@ record TopicTable(
     Mode mode,
     TableSchema schema,
     List<TableSchema> versions,
-    @Nullable Feed feed) {
+    @Nullable Feed feed,
+    @Nullable List<Long> cut) {
 
   static TopicTable of(StreamConfig stream) {
     return new TopicTable(
@@ -41,6 +44,7 @@ record TopicTable(
         Mode.STREAM,
         StreamDecoder.schemaOf(stream),
         List.of(),
+        null,
         null);
   }
 
@@ -60,7 +64,18 @@ record TopicTable(
                   .filter(column -> whole.column(column.id()).isPresent())
                   .toList());
     }
-    return new TopicTable(name, feed.topic(), feed.mode(), schema, versions, feed);
+    List<Long> cut =
+        log.lastCut()
+            .flatMap(last -> last.of(name))
+            .map(TableCut::feed)
+            .filter(
+                then ->
+                    then.hasShapeOf(feed)
+                        && then.loaded() == feed.loaded()
+                        && then.isBackfilling() == feed.isBackfilling())
+            .map(Feed::endOffsets)
+            .orElse(null);
+    return new TopicTable(name, feed.topic(), feed.mode(), schema, versions, feed, cut);
   }
 
   List<Types.NestedField> fields() {
@@ -80,8 +95,8 @@ record TopicTable(
   }
 
   /**
-   * The offsets of the table's committed records now. Earlier ones are of a table that was since
-   * rebuilt.
+   * The offsets of the table's committed records, up to the cut if it has one. Earlier ones are of
+   * a table that was since rebuilt.
    */
   TopicRange range(KafkaClients clients) {
     try (Admin admin = clients.admin()) {
@@ -94,10 +109,12 @@ record TopicTable(
                       SqlErrors.badQuery(
                           "Topic %s of %s does not exist, or was made again. See `lakehop check`."
                               .formatted(topic, name)));
-      return feed == null
-          ? all
-          : new TopicRange(
-              topic, all.id(), Offsets.furthest(all.oldest(), feed.firstOffsets()), all.ends());
+      if (feed == null) {
+        return all;
+      }
+      List<Long> first = Offsets.furthest(all.oldest(), feed.firstOffsets());
+      return new TopicRange(
+          topic, all.id(), first, cut == null ? all.ends() : Offsets.furthest(first, cut));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.changes;
 
+import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import java.util.Optional;
@@ -17,6 +18,10 @@ public final class RecomputeRequired extends RuntimeException {
     return LakehopException.setup(
         "The query can't go on, because " + why + ". Start it again, and it is computed afresh.",
         new RecomputeRequired(why));
+  }
+
+  public static LakehopException dropped(LakeTableId place) {
+    return because(place + " was dropped");
   }
 
   /** The reason, if this exception is among the failure's causes. */

@@ -59,7 +59,23 @@ public final class TableChanges {
   public void advance(Listener listener) throws IOException {
     table.refresh();
     scan.checkFits(table);
-    Snapshot head = table.currentSnapshot();
+    advanceTo(table.currentSnapshot(), listener);
+  }
+
+  /** Like {@link #advance}, but moves to the snapshot of this id, or to {@link #START}. */
+  public void advanceTo(long snapshotId, Listener listener) throws IOException {
+    table.refresh();
+    scan.checkFits(table);
+    if (snapshotId != position) {
+      Snapshot target = table.snapshot(snapshotId);
+      if (target == null && snapshotId != START) {
+        throw expired();
+      }
+      advanceTo(target, listener);
+    }
+  }
+
+  private void advanceTo(@Nullable Snapshot head, Listener listener) throws IOException {
     try {
       for (Snapshot snapshot : pathTo(head)) {
         if (changesNoRow(snapshot)) {

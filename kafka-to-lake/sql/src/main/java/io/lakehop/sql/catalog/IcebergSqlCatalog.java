@@ -13,10 +13,13 @@ import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.PartitionField;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.process.Quietly;
 import io.lakehop.sql.changelog.ChangelogSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
 import io.lakehop.sql.check.SqlErrors;
+import io.lakehop.sql.cut.ControlReader;
+import io.lakehop.sql.cut.CutFinder;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -57,6 +61,7 @@ import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.source.IcebergTableSource;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Iceberg's Flink SQL catalog, with three changes: a streaming read includes deletes, time travel
@@ -74,12 +79,24 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
   private final Config config;
   private final Lake lake;
   private final StatementWatch watch;
+  private final @Nullable Supplier<Config> withKafka;
+  private final @Nullable ControlReader control;
+  private final CutFinder finder;
 
-  public IcebergSqlCatalog(String name, Config config, Lake lake, StatementWatch watch) {
+  /** {@code withKafka} gives the config with its {@code kafka} section, if it has one. */
+  public IcebergSqlCatalog(
+      String name,
+      Config config,
+      Lake lake,
+      StatementWatch watch,
+      @Nullable Supplier<Config> withKafka) {
     super(name, "default", Namespace.empty(), new OpenCatalog(lake), Map.of(), false, 0);
     this.config = config;
     this.lake = lake;
     this.watch = watch;
+    this.withKafka = withKafka;
+    this.control = withKafka == null ? null : new ControlReader(withKafka, false);
+    this.finder = new CutFinder(config, lake, control);
   }
 
   /** Is never serialized: only Iceberg's table factory would do that, and it is replaced here. */
@@ -286,6 +303,7 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
 
   @Override
   public void close() {
+    Quietly.close(control);
     lake.close();
   }
 
@@ -294,9 +312,8 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
     public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
       ObjectPath path = context.getObjectIdentifier().toObjectPath();
       Map<String, String> options = context.getCatalogTable().getOptions();
-      Set<String> own =
-          new HashSet<>(
-              catalog().loadTable(TableIdentifier.of(levels(path))).properties().keySet());
+      Table table = catalog().loadTable(TableIdentifier.of(levels(path)));
+      Set<String> own = new HashSet<>(table.properties().keySet());
       own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming", "monitor-interval"));
       SourceFactory.checkHints(context, own, HINTS);
       watch.reads(path, options.get(TRAVELLED_TO));
@@ -310,11 +327,19 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
                   .formatted(key));
         }
       }
-      if (SourceFactory.isStreaming(context) && levels(path).length == 2 && !isOfThePast) {
+      boolean isOfThePresent = levels(path).length == 2 && !isOfThePast;
+      Optional<StatementCut> cut =
+          isOfThePresent
+                  && !options.containsKey("start-snapshot-id")
+                  && context.getConfiguration().get(CutFinder.ENABLED)
+              ? watch.cut(() -> new StatementCut(finder, withKafka))
+              : Optional.empty();
+      if (SourceFactory.isStreaming(context) && isOfThePresent) {
         return new ChangelogSource(
             config,
-            ProjectedScan.of(place(path), lake.find(place(path)).orElseThrow()),
+            ProjectedScan.of(place(path), table),
             PropertyUtil.propertyAsLong(options, "start-snapshot-id", TableChanges.START),
+            cut.map(common -> common.addStreaming(place(path), table)).orElse(null),
             scan -> {});
       }
       if (Boolean.parseBoolean(options.get("streaming"))
@@ -327,13 +352,17 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
           new LakeTableLoader(
               config, levels(path), PropertyUtil.propertyAsNullableLong(options, TRAVELLED_TO));
       ResolvedSchema columns = context.getCatalogTable().getResolvedSchema();
+      Map<String, String> readOptions = new HashMap<>(options);
       // With a hint for an earlier snapshot, rows have today's columns, but Iceberg would bind
       // filters to the snapshot's.
       return new BatchSource(
-          new IcebergTableSource(loader, columns, options, context.getConfiguration()),
+          new IcebergTableSource(loader, columns, readOptions, context.getConfiguration()),
+          readOptions,
           isOfThePast && !options.containsKey(TRAVELLED_TO)
               ? filter -> false
-              : BatchSource.fitting(FlinkSchemaUtil.convert(columns)));
+              : BatchSource.fitting(FlinkSchemaUtil.convert(columns)),
+          columns.getColumnNames(),
+          cut.map(common -> common.addBatch(place(path), table)).orElse(read -> Optional.empty()));
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class LakeCatalogs implements CatalogFactory {
     Lake lake = Lakes.open(config);
     return store == Store.HIVE
         ? new HiveSqlCatalog(name, config, lake)
-        : new IcebergSqlCatalog(name, config, lake, new StatementWatch());
+        : new IcebergSqlCatalog(name, config, lake, new StatementWatch(), null);
   }
 
   @Override

@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +23,15 @@ public final class StatementWatch {
   private final Set<String> travelled = new HashSet<>();
   private final List<Runnable> afterWriting = new ArrayList<>();
   private final List<Runnable> afterFailure = new ArrayList<>();
+  private @Nullable StatementCut cut;
+  private long statement;
   private boolean isOn;
 
   /** Starts a statement. Where nobody calls this, as in Flink's SQL client, nothing is recorded. */
   public void begin() {
     isOn = true;
+    statement++;
+    cut = null;
     times.clear();
     travelled.clear();
     afterWriting.clear();
@@ -55,6 +61,19 @@ public final class StatementWatch {
           "FOR SYSTEM_TIME must follow the name of an Iceberg table, which %s is not. Put it within the view or the subquery."
               .formatted(name));
     }
+  }
+
+  /** A number that changes with each statement. */
+  public long statement() {
+    return statement;
+  }
+
+  /** The statement's cut, which {@code first} makes. Empty where statements can't be told apart. */
+  Optional<StatementCut> cut(Supplier<StatementCut> first) {
+    if (isOn && cut == null) {
+      cut = first.get();
+    }
+    return Optional.ofNullable(cut);
   }
 
   void onceWritten(Runnable step) {

@@ -19,6 +19,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg table as a Flink SQL changelog: first its rows, then each row that is added or
@@ -27,6 +28,7 @@ import org.apache.iceberg.types.Types;
 public final class ChangelogSource implements FlatSource {
   private final Config config;
   private final long after;
+  private final @Nullable SourceGroup group;
   private final Consumer<ProjectedScan> planned;
   private ProjectedScan scan;
 
@@ -34,10 +36,17 @@ public final class ChangelogSource implements FlatSource {
    * Reads all of the scan's columns, unless Flink pushes a projection down.
    *
    * @param after the snapshot whose rows to leave out, or {@link TableChanges#START}
+   * @param group the sources to step with; null for a source that always goes to the latest
+   *     snapshot
    * @param planned is given each scan that becomes part of a job
    */
   public ChangelogSource(
-      Config config, ProjectedScan scan, long after, Consumer<ProjectedScan> planned) {
+      Config config,
+      ProjectedScan scan,
+      long after,
+      @Nullable SourceGroup group,
+      Consumer<ProjectedScan> planned) {
+    this.group = group;
     this.config = config;
     this.scan = scan;
     this.after = after;
@@ -63,7 +72,11 @@ public final class ChangelogSource implements FlatSource {
         .transform(
             "Changes of " + scan.place(),
             FlinkRows.typeInfo(scan.columns()),
-            new ChangesOperator(config, scan, after))
+            new ChangesOperator(
+                config,
+                scan,
+                after,
+                group == null ? new SourceGroup(SourceGroup.Purpose.QUERY) : group))
         .setParallelism(1);
   }
 
@@ -87,7 +100,7 @@ public final class ChangelogSource implements FlatSource {
 
   @Override
   public DynamicTableSource copy() {
-    return new ChangelogSource(config, scan, after, planned);
+    return new ChangelogSource(config, scan, after, group, planned);
   }
 
   @Override

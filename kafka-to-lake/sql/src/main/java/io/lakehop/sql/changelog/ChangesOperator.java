@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Emits a table's new changes just before each checkpoint barrier, or every second in a job without
  * checkpoints. So a checkpoint covers whole snapshots, and never half an update. The operator's
- * state is the id of the last snapshot that it has emitted.
+ * state is the id of the last snapshot that it has emitted. The sources of one {@link SourceGroup}
+ * go to snapshots of one cut.
  */
 final class ChangesOperator extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<Boolean, RowData> {
@@ -41,14 +42,19 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
 
   private final Config pipeline;
   private final ProjectedScan scan;
+  private final SourceGroup group;
+  private final int index;
   private long position;
   private transient @Nullable ListState<Long> stored;
   private transient Lake lake;
   private transient ChangeNetting netting;
   private transient @Nullable TableChanges changes;
+  private transient @Nullable GroupSteps steps;
   private transient long steppedAt;
 
-  ChangesOperator(Config pipeline, ProjectedScan scan, long after) {
+  ChangesOperator(Config pipeline, ProjectedScan scan, long after, SourceGroup group) {
+    this.group = group;
+    this.index = group.add(scan);
     this.pipeline = pipeline;
     this.scan = scan;
     this.position = after;
@@ -65,32 +71,43 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public void open() {
+  public void open() throws IOException {
     netting = new ChangeNetting(scan.columns(), row -> output.collect(new StreamRecord<>(row)));
     steppedAt = System.nanoTime() - PAUSE;
     lake = Lakes.open(pipeline);
+    if (group.scans().size() > 1) {
+      StepBoard board =
+          new StepBoard(getContainingTask().getEnvironment().getGlobalAggregateManager());
+      board.register(index, position);
+      steps = new GroupSteps(pipeline, lake, group, index, board);
+    }
   }
 
   @Override
-  public void processElement(StreamRecord<Boolean> tick) {
+  public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
     if (!getOperatorConfig().isCheckpointingEnabled() && System.nanoTime() - steppedAt >= PAUSE) {
-      step();
+      step(0);
       steppedAt = System.nanoTime();
     }
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
-    step();
+  public void prepareSnapshotPreBarrier(long checkpoint) throws InterruptedException {
+    step(checkpoint);
   }
 
-  private void step() {
+  private void step(long checkpoint) throws InterruptedException {
     try {
       if (changes == null) {
         changes =
             new TableChanges(lake.find(scan.place()).orElseThrow(this::dropped), scan, position);
       }
-      changes.advance(netting);
+      if (steps == null) {
+        changes.advance(netting);
+      } else {
+        boolean isTimed = !getOperatorConfig().isCheckpointingEnabled();
+        changes.advanceTo(steps.next(isTimed ? null : checkpoint), netting);
+      }
       position = changes.position();
     } catch (ExceptionInChainedOperatorException e) {
       throw e;
@@ -102,7 +119,7 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
   }
 
   private LakehopException dropped() {
-    return RecomputeRequired.because(scan.place() + " was dropped");
+    return RecomputeRequired.dropped(scan.place());
   }
 
   @Override
@@ -112,7 +129,7 @@ final class ChangesOperator extends AbstractStreamOperator<RowData>
 
   @Override
   public void close() throws Exception {
-    Quietly.close(lake);
+    Quietly.close(steps, lake);
     super.close();
   }
 }

@@ -13,6 +13,7 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.state.DerivedState;
+import io.lakehop.sql.changelog.SourceGroup;
 import io.lakehop.sql.check.PlanRepairs;
 import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.util.Optional;
@@ -94,7 +95,8 @@ final class DeriveLauncher {
         lake,
         place -> unsettled.contains(place) ? Optional.empty() : source(place),
         cluster.environment(
-            DeriveOptions.of(config, derived.table().toString(), cluster.options(), runMode)));
+            DeriveOptions.of(config, derived.table().toString(), cluster.options(), runMode)),
+        runMode == RunMode.CATCH_UP ? SourceGroup.Purpose.CATCH_UP : SourceGroup.Purpose.DERIVE);
   }
 
   /**

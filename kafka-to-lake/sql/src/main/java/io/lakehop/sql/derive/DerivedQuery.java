@@ -14,6 +14,7 @@ import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.sql.changelog.SourceGroup;
 import io.lakehop.sql.check.PlanRepairs;
 import io.lakehop.sql.check.SqlEnvironments;
 import io.lakehop.sql.check.SqlErrors;
@@ -75,7 +76,8 @@ public final class DerivedQuery {
       DerivedConfig derived,
       Lake lake,
       Function<LakeTableId, Optional<ProjectedScan>> lookUp,
-      StreamExecutionEnvironment job) {
+      StreamExecutionEnvironment job,
+      SourceGroup.Purpose purpose) {
     this.config = config;
     this.derived = derived;
     this.sources =
@@ -83,7 +85,8 @@ public final class DerivedQuery {
             config,
             lake,
             placeOf(derived, lake).database(),
-            lookUp.compose(place -> checkOrder(lake, place)));
+            lookUp.compose(place -> checkOrder(lake, place)),
+            purpose);
     try {
       StreamTableEnvironment sql = SqlEnvironments.of(job, sources);
       org.apache.flink.table.api.Table result = sql.sqlQuery(StatementCheck.of(sql, derived.sql()));
@@ -110,7 +113,8 @@ public final class DerivedQuery {
       Lake lake,
       Function<LakeTableId, Optional<ProjectedScan>> lookUp) {
     StreamExecutionEnvironment job = new StreamExecutionEnvironment(DeriveOptions.toPlan(config));
-    return new DerivedQuery(config, derived, lake, lookUp, job).schema();
+    return new DerivedQuery(config, derived, lake, lookUp, job, SourceGroup.Purpose.DERIVE)
+        .schema();
   }
 
   static LakeTableId placeOf(DerivedConfig derived, Lake lake) {

@@ -89,9 +89,13 @@ final class DerivedStatusReporter implements AutoCloseable {
     }
   }
 
-  void caughtUp(DerivedState state) {
+  /**
+   * Reports a job's first step. {@code isHeldBack} says that one source keeps the others waiting.
+   */
+  void stepped(DerivedState state, boolean isHeldBack) {
     told.remove(state.table());
-    say(state.table() + " is up to date, with " + Output.count(state.rows(), "row") + ".");
+    String how = isHeldBack ? " waits for a source that is behind the others" : " is up to date";
+    say(state.table() + how + ", with " + Output.count(state.rows(), "row") + ".");
     send(state);
   }
 

@@ -17,6 +17,7 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.sql.check.SqlErrors;
+import io.lakehop.sql.cut.CutFinder;
 import io.lakehop.sql.derive.DeriveLauncher.Launched;
 import io.lakehop.sql.derive.DerivedTables.RunMode;
 import java.time.Duration;
@@ -30,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -173,13 +175,18 @@ final class DerivedTableRunner {
     if (runMode == RunMode.CATCH_UP) {
       stop();
     }
+    long begun = launchedAt.toEpochMilli();
+    long asOf =
+        PropertyUtil.propertyAsLong(table.properties(), ResultCommitOperator.DERIVED_AS_OF, begun);
     DerivedState state =
         first.reached(
-            launchedAt.toEpochMilli(),
+            Math.min(begun, asOf),
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
             null);
-    status.caughtUp(runMode == RunMode.CATCH_UP ? state.asFinished() : state);
+    status.stepped(
+        runMode == RunMode.CATCH_UP ? state.asFinished() : state,
+        runMode != RunMode.CATCH_UP && begun - asOf > CutFinder.NOTABLE_LAG.toMillis());
   }
 
   private void ended(CompletableFuture<JobExecutionResult> end) {

@@ -22,11 +22,14 @@ import io.lakehop.model.process.Quietly;
 import io.lakehop.model.process.StallWatch;
 import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.DerivedState;
+import io.lakehop.sql.changelog.StepBoard;
+import io.lakehop.sql.cut.CutFinder;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -57,6 +60,9 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<ResultWriteOperator.Output, Void> {
   /** The table property that names the last job to have committed a step of its own. */
   static final String DERIVED_BY = "lakehop.derived-by";
+
+  /** The table property with the {@link DerivedState#asOf} of that job's last commit. */
+  static final String DERIVED_AS_OF = "lakehop.derived-as-of";
 
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(ResultCommitOperator.class);
@@ -189,7 +195,12 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
 
   private void commitCheckpoint(long checkpoint, long time) throws IOException {
     TableOwner own = requireNonNull(owner);
-    own.label(Map.of(DERIVED_BY, job.label()));
+    // A source that waits for another has snapshots left to read, which must not expire.
+    Optional<StepBoard.Step> step =
+        new StepBoard(getContainingTask().getEnvironment().getGlobalAggregateManager())
+            .find(checkpoint);
+    long asOf = Math.min(time, step.map(StepBoard.Step::asOf).orElse(time));
+    own.label(Map.of(DERIVED_BY, job.label(), DERIVED_AS_OF, Long.toString(asOf)));
     long keys = steps.keyCount();
     commit(steps.take(checkpoint), true);
     if (keys > 0) {
@@ -197,12 +208,22 @@ final class ResultCommitOperator extends AbstractStreamOperator<Void>
       LOG.info("{} took {} ms for a step of {} rows", target.name(), millis, keys);
     }
     Table table = own.table();
-    state =
+    DerivedState next =
         state.reached(
-            time,
+            asOf,
             StoredOffsets.liveRows(table),
             StoredOffsets.committedAt(table),
             own.upkeepProblem());
+    state =
+        next.problem() == null && time - asOf > CutFinder.NOTABLE_LAG.toMillis()
+            ? next.running(
+                next.phase(),
+                "it waits for "
+                    + step.orElseThrow().slowest()
+                    + ", which is behind its other sources",
+                next.sources(),
+                asOf)
+            : next;
   }
 
   /** {@code isWhole} says that the steps end at a checkpoint, so a rebuild may be swapped in. */

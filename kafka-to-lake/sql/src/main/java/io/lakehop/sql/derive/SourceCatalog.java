@@ -9,6 +9,8 @@ import io.lakehop.model.config.Store;
 import io.lakehop.sql.changelog.ChangelogSource;
 import io.lakehop.sql.changelog.FlinkRows;
 import io.lakehop.sql.changelog.SourceFactory;
+import io.lakehop.sql.changelog.SourceGroup;
+import io.lakehop.sql.cut.CutFinder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,17 +35,23 @@ final class SourceCatalog extends GenericInMemoryCatalog {
   private final Function<LakeTableId, Optional<ProjectedScan>> lookUp;
   private final Map<LakeTableId, Optional<ProjectedScan>> asked = new HashMap<>();
   private final List<ProjectedScan> scans = new ArrayList<>();
+  private final SourceGroup group;
   private @Nullable LakeTableId missing;
 
   SourceCatalog(
       Config config,
       Lake lake,
       String database,
-      Function<LakeTableId, Optional<ProjectedScan>> lookUp) {
+      Function<LakeTableId, Optional<ProjectedScan>> lookUp,
+      SourceGroup.Purpose purpose) {
     super(Store.ICEBERG.key(), database);
     this.config = config;
     this.lake = lake;
     this.lookUp = lookUp;
+    this.group = new SourceGroup(purpose);
+    if (config.kafka() != null) {
+      group.useKafka(config);
+    }
   }
 
   /** The scans of the planned job, with only the columns that it reads. */
@@ -94,6 +102,7 @@ final class SourceCatalog extends GenericInMemoryCatalog {
               config,
               find(context.getObjectIdentifier().toObjectPath()).orElseThrow(),
               TableChanges.START,
+              context.getConfiguration().get(CutFinder.ENABLED) ? group : null,
               scans::add);
         };
     return Optional.of(factory);
