@@ -16,6 +16,7 @@ import io.lakehop.iceberg.owner.TableOwner;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.lake.consume.Step;
 import io.lakehop.lake.consume.TopicCompaction;
+import io.lakehop.lake.past.PastMerge;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
@@ -62,6 +63,7 @@ final class IsolatedOwner {
   private volatile long landedCut;
   private boolean isPublishDue;
   private boolean hasCommitted;
+  private long bytesInCall;
   private int stalledWriters;
 
   record Shared(
@@ -136,6 +138,7 @@ final class IsolatedOwner {
    * @param hasTopic false if Kafka has just said that the topic is gone
    */
   void start(Inbox.Work work, boolean hasTopic) {
+    bytesInCall = work.batches().stream().mapToLong(HeldBatch::heapBytes).sum();
     Problem halted = halt;
     hasCommitted |= work.step() != null || !work.batches().isEmpty();
     call =
@@ -166,6 +169,7 @@ final class IsolatedOwner {
               target.feed(),
               new InputEnd(target.sample().ends(), false),
               target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
+      own.stageWith(PastMerge.stagers(shared.context.lake(), target, false, compactionLag));
       owner = own;
     }
     if (retired || work.isOutdated()) {
@@ -289,7 +293,12 @@ final class IsolatedOwner {
     hasCommitted = call != null;
   }
 
-  /** Moves the waiting batches' keys to local disk. */
+  /** The heap that the batches of the running commit hold. */
+  long bytesInCall() {
+    return call == null ? 0 : bytesInCall;
+  }
+
+  /** Moves the waiting batches to local disk. */
   void spill() {
     try {
       inbox.spill(shared.context.scratch());
@@ -337,7 +346,10 @@ final class IsolatedOwner {
     Problem halted = halt != null || own == null ? halt : own.problem().orElse(null);
     Problem stall = calls().flatMap(each -> each.stall().stream()).findFirst().orElse(writerStall);
     LakeState standing =
-        own != null ? own.standing() : LakeState.unopened(target.table(), target.store(), feed);
+        own != null
+            ? own.standing()
+            : LakeState.unopened(target.table(), target.store(), feed)
+                .ofHistory(target.id().target().isHistory());
     Problem lastProblem = target.attempt().lastProblem();
     if (halted != null || (own != null && own.isOver())) {
       return standing.told(0, halted, writerAt(Stage.HALTED, cut));

@@ -58,8 +58,13 @@ final class TableSupervisor {
    *
    * @param offsets for each partition; an empty list tells the readers to drop the table
    * @param firstCut the number of the first cut to stop at
+   * @param restates whether the first commit must have every row of the feed
    */
-  record Start(TargetTable target, List<Long> offsets, long firstCut) {}
+  record Start(TargetTable target, List<Long> offsets, long firstCut, boolean restates) {
+    Start(TargetTable target, List<Long> offsets) {
+      this(target, offsets, 0, false);
+    }
+  }
 
   /** Does what {@link TablePreparation#prepare} does. */
   interface Preparer {
@@ -178,6 +183,14 @@ final class TableSupervisor {
     return walk == null ? through : walk.through();
   }
 
+  /** Takes each of the table's reports. Those of a second copy of the hop may come in between. */
+  void heard(LakeState report) {
+    LakeState.Writer writer = report.writer();
+    if (walk != null && writer != null && writer.attempt() == attempt.id()) {
+      walk.landed(writer.cut());
+    }
+  }
+
   private void endWalk() {
     through = through();
     walk = null;
@@ -198,7 +211,12 @@ final class TableSupervisor {
       refusal = null;
       context.starts.accept(reading);
       if (itinerary != null) {
-        walk = new CutWalk(itinerary::from, reading.target.feed(), reading.firstCut, through);
+        walk =
+            new CutWalk(
+                reading.restates ? itinerary::loadedFrom : itinerary::from,
+                reading.target.feed(),
+                reading.firstCut,
+                through);
       }
     } catch (TableProblem refused) {
       Problem problem = refused.problem();
@@ -219,9 +237,7 @@ final class TableSupervisor {
     if (report == null) {
       return;
     }
-    if (walk != null) {
-      walk.landed(requireNonNull(report.writer()).cut());
-    }
+
     if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
       lastProblem = requireNonNullElse(report.problem(), Attempt.REPLACED);
@@ -239,7 +255,7 @@ final class TableSupervisor {
       isDirect = false;
       if (walk == null && attempt.rate() > 0) {
         attempt = attempt.proven();
-        context.starts.accept(new Start(start.target.in(attempt), start.offsets, 0));
+        context.starts.accept(new Start(start.target.in(attempt), start.offsets));
       }
     }
   }
@@ -251,7 +267,8 @@ final class TableSupervisor {
         last != null
             ? last.blockedIn(refused, problem)
             : LakeState.blocked(
-                id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem);
+                    id.table(), id.store(), refused.generation(), refused.firstOffsets(), problem)
+                .ofHistory(id.target().isHistory());
   }
 
   private void retryLater() {
@@ -276,7 +293,7 @@ final class TableSupervisor {
       preparing = null;
     }
     if (reading != null) {
-      context.starts.accept(new Start(reading.target, List.of(), 0));
+      context.starts.accept(new Start(reading.target, List.of()));
       reading = null;
     }
   }
