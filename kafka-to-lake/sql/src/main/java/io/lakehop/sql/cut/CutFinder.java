@@ -15,8 +15,10 @@ import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.control.ControlState;
 import io.lakehop.lake.table.Destinations;
+import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
@@ -112,10 +114,10 @@ public final class CutFinder {
     System.err.println(Output.printable(notice));
   }
 
-  /** Whether a table is a mirror or a changelog of this pipeline. */
+  /** Whether a table is a mirror, a history or a changelog of this pipeline. */
   public boolean hasCuts(Table table) {
     String mode = table.properties().get(LakeProperties.MODE);
-    return ownerOf(table).startsWith("pipeline " + config.name() + ", ")
+    return ownerOf(table).matches("(?s)(the history of )?pipeline " + config.name() + ", .*")
         && (Mode.MIRROR.key().equals(mode) || Mode.CHANGELOG.key().equals(mode));
   }
 
@@ -185,19 +187,20 @@ public final class CutFinder {
 
     private void admitByKafka(LakeTableId place, Table table, long own, Cut cut) {
       String owner = ownerOf(table);
+      Target target = new Target(Store.ICEBERG, !owner.startsWith("pipeline "));
       TableName name =
           cut.tables().keySet().stream()
-              .filter(each -> Destinations.ownerOf(config, each).equals(owner))
+              .filter(each -> Destinations.ownerOf(config, each, target.isHistory()).equals(owner))
               .findFirst()
               .orElse(null);
       // A copy from `replay --into` has the owner of the pipeline's own table.
       if (name == null
-          || !lake.place(Store.ICEBERG, name, config.optionsFor(name).name()).equals(place)) {
+          || !TargetTable.placeOf(lake, name, config.optionsFor(name), target).equals(place)) {
         leaveOut(place, "is not kept up to date by the pipeline");
         return;
       }
       TableCut latest = cut.of(name).orElse(null);
-      long last = latest == null ? 0 : Math.max(own, lastKnown(name, table, latest));
+      long last = latest == null ? 0 : Math.max(own, lastKnown(name, target, table, latest));
       if (latest == null || last == 0 || (own == 0 && !latest.isLive())) {
         leaveOut(place, "is being loaded");
       } else {
@@ -206,7 +209,7 @@ public final class CutFinder {
     }
 
     /** The last cut at which the table's current snapshot is known to hold. */
-    private long lastKnown(TableName name, Table table, TableCut latest) {
+    private long lastKnown(TableName name, Target target, Table table, TableCut latest) {
       ControlState log = requireNonNull(known);
       Feed feed = latest.feed();
       List<Long> offsets = StoredOffsets.read(table, feed).orElse(null);
@@ -215,7 +218,7 @@ public final class CutFinder {
       }
       // A run that has ended may not have reported its progress after its last commits.
       Optional<Long> reported =
-          log.lakeState(name, Store.ICEBERG)
+          log.lakeState(name, target)
               .filter(report -> report.generation().equals(feed.generation()))
               .filter(report -> offsets != null && Offsets.between(offsets, report.offsets()) == 0)
               .map(LakeState::writer)

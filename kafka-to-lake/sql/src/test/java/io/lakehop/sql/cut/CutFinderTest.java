@@ -80,7 +80,7 @@ class CutFinderTest {
   }
 
   private String owner(String name) {
-    return Destinations.ownerOf(config, new TableName("db", name));
+    return Destinations.ownerOf(config, new TableName("db", name), false);
   }
 
   private LakeTableId place(String name) {
@@ -272,6 +272,17 @@ class CutFinderTest {
     commit("a", 8, 6);
     progress(6);
     assertThat(snapshots("a", "b")).containsExactly(a, TableChanges.START);
+  }
+
+  @Test
+  void aHistoryTakesPartWithItsOwnProgress() throws InterruptedException {
+    String owner = Destinations.ownerOf(config, new TableName("db", "a"), true);
+    create("a_history", owner, Mode.MIRROR);
+    List<Long> common = List.of(commit("a", 3, 0), commit("a_history", 3, 0));
+    commit("a", 8, 6);
+    mark(9, feed(8), feed(0));
+    log.accept(new LakeProgress(9, Map.of(owner, 6L)), Instant.EPOCH);
+    assertThat(snapshots("a", "a_history")).isEqualTo(common);
   }
 
   @Test
