@@ -74,6 +74,8 @@ class TopicCatalogTest {
         sql.assertRefuses("DROP TABLE kafka.lyceum.unused", "can only be read");
 
         open.commitTransaction();
+        mysql.run("UPDATE lyceum.scores SET score = 11 WHERE id = 1");
+        InProcess.catchUp(mirror);
         sql.assertRefuses("SELECT COUNT(*) FROM kafka.lyceum.scores", "Lakehop did not write it");
       }
     }
