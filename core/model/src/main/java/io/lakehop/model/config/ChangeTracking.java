@@ -55,7 +55,7 @@ public record ChangeTracking(
         other.history == null ? history : other.history);
   }
 
-  /** Reads the keys of an entry under {@code tables}. */
+  /** Reads these keys of a MySQL table's entry. */
   static ChangeTracking read(Section table) {
     return new ChangeTracking(
         table.get("change-columns").valueOrNull(ValueParsers::flag),
