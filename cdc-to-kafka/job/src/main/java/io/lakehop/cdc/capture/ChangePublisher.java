@@ -273,6 +273,10 @@ final class ChangePublisher implements BinlogListener {
               name ->
                   tables.rowsUnknown(indirectWrites.partsOf(name), position.get(), THROUGH_MERGE));
     }
+    if (tables.all().stream().map(CapturedTable::name).anyMatch(ddl.touches())) {
+      // DDL may send no record, but a cut that shows it must not have an earlier time.
+      marks.times().ofChange();
+    }
     ddlHandler.follow(statement, ddl, position.get());
     if (keysWereAhead) {
       catchUpOnCascades(ddl);
