@@ -10,6 +10,7 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "replay",
     description =
-        "Applies a table's topic to the lake again, from an offset or a time to its end. It needs no MySQL.")
+        "Applies a table's topic to the lake again, from an offset or a time to its end, or up to a commit time. It needs no MySQL.")
 final class ReplayCommand implements Callable<Integer> {
   @Mixin private ConfigOption option;
 
@@ -33,10 +34,17 @@ final class ReplayCommand implements Callable<Integer> {
 
   @Option(
       names = "--from",
-      required = true,
       paramLabel = "START",
-      description = "earliest, a time such as 2024-01-05T10:00:00Z, or offsets such as 0:12,1:40.")
-  private String from;
+      description =
+          "earliest, a time such as 2024-01-05T10:00:00Z, or offsets such as 0:12,1:40 (default with --until: earliest).")
+  private @Nullable String from;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      description =
+          "Build the table as it was at this commit time in MySQL, such as 2024-01-05T10:00:00Z. It needs --into.")
+  private @Nullable String until;
 
   @Option(
       names = "--into",
@@ -65,7 +73,17 @@ final class ReplayCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    StartPoint start = OptionValues.parse("--from", from, StartPoint::parse);
+    if (from == null && until == null) {
+      throw LakehopException.usage("Give --from, --until or both. See `lakehop replay --help`.");
+    }
+    ReplayPlan.Request request =
+        new ReplayPlan.Request(
+            from == null
+                ? new StartPoint.Earliest()
+                : OptionValues.parse("--from", from, StartPoint::parse),
+            until == null ? null : commitTime(until),
+            into,
+            acceptsGap);
     try (Replayer replayer = new Replayer(option.read(ConfigPart.KAFKA, ConfigPart.LAKE))) {
       List<TableName> chosen = OptionValues.tables(replayer.tables(), List.of(table));
       if (chosen.size() > 1) {
@@ -73,9 +91,7 @@ final class ReplayCommand implements Callable<Integer> {
             "--table: %s matches %d tables. Offsets belong to one topic, so name one."
                 .formatted(table, chosen.size()));
       }
-      List<Replayer.Outcome> outcomes =
-          replayer.replay(
-              chosen.get(0), target, new ReplayPlan.Request(start, into, acceptsGap), dryRun);
+      List<Replayer.Outcome> outcomes = replayer.replay(chosen.get(0), target, request, dryRun);
       json.print(
           outcomes,
           () ->
@@ -84,5 +100,18 @@ final class ReplayCommand implements Callable<Integer> {
                   .collect(joining()));
     }
     return 0;
+  }
+
+  private static Instant commitTime(String text) {
+    String advice =
+        "--until: '%s' is no time. Write one such as 2024-01-05T10:00:00Z.".formatted(text);
+    try {
+      if (StartPoint.parse(text) instanceof StartPoint.Time time) {
+        return time.time();
+      }
+    } catch (IllegalArgumentException e) {
+      throw LakehopException.usage(advice);
+    }
+    throw LakehopException.usage(advice);
   }
 }

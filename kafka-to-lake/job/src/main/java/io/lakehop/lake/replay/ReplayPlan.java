@@ -15,6 +15,7 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -36,8 +37,29 @@ public record ReplayPlan(
   /** An offset that retention has removed. */
   public record Lost(int partition, long offset) {}
 
-  /** The command's options. {@code into} names a new {@code table} or {@code database.table}. */
-  public record Request(StartPoint from, @Nullable String into, boolean acceptsGap) {}
+  /**
+   * The command's options.
+   *
+   * @param into names a new {@code table} or {@code database.table}
+   * @param until the latest commit time to apply; null to read to the topic's end
+   */
+  public record Request(
+      StartPoint from, @Nullable Instant until, @Nullable String into, boolean acceptsGap) {
+    public Request {
+      if (until != null && into == null) {
+        throw LakehopException.usage(
+            "--until needs --into, since the pipeline's own table never goes back. Name a new table.");
+      }
+      if (until != null && from instanceof StartPoint.Time start && start.time().isAfter(until)) {
+        throw LakehopException.usage("--from lies after --until. Give an earlier start.");
+      }
+    }
+
+    /** A request to read to the topic's end. */
+    public Request(StartPoint from, @Nullable String into, boolean acceptsGap) {
+      this(from, null, into, acceptsGap);
+    }
+  }
 
   public List<Long> ends() {
     return target.feed().endOffsets();
@@ -62,7 +84,7 @@ public record ReplayPlan(
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
     TableProvisioner provisioner = new TableProvisioner(lake);
     UnaryOperator<List<Long>> start =
-        unnamed -> start(clients, admin, range, feed, request.from(), unnamed);
+        unnamed -> start(clients, admin, range, feed, request, unnamed);
     if (request.into() != null) {
       LakeTableId place = lake.place(live.store(), live.table(), request.into());
       if (place.equals(live.rows().place())) {
@@ -118,7 +140,7 @@ public record ReplayPlan(
         || !Offsets.padded(itsStart, from.size()).subList(0, from.size()).equals(from)
         || !TableProvisioner.continues(table, target.rows(), target.feed())) {
       throw refusal(
-          "Lake table %s exists already, from another start. Name a new one, or else %s."
+          "Lake table %s exists already, from another start or with another end. Name a new one, or else %s."
               .formatted(place, place.howToDrop()));
     }
     List<Long> reached = Offsets.padded(stored.get(), from.size());
@@ -131,7 +153,7 @@ public record ReplayPlan(
       Admin admin,
       TopicRange range,
       Feed feed,
-      StartPoint point,
+      Request request,
       List<Long> unnamed) {
     int partitions = feed.endOffsets().size();
     TopicRange used =
@@ -140,7 +162,14 @@ public record ReplayPlan(
             range.id(),
             range.oldest().subList(0, partitions),
             range.ends().subList(0, partitions));
-    return Offsets.furthest(used.resolve(clients, admin, point, unnamed), feed.firstOffsets());
+    List<Long> from =
+        Offsets.furthest(
+            used.resolve(clients, admin, request.from(), unnamed), feed.firstOffsets());
+    return request.until() == null
+        ? from
+        : IntStream.range(0, partitions)
+            .mapToObj(each -> Math.min(from.get(each), feed.endOffsets().get(each)))
+            .toList();
   }
 
   /** Plans a new table. Part of a mirror gets its own generation, so no job takes it for whole. */
@@ -182,6 +211,11 @@ public record ReplayPlan(
     }
     if (Offsets.between(needed, range.oldest()) > 0) {
       String upTo = Offsets.format(Offsets.furthest(needed, range.oldest()));
+      if (request.until() != null) {
+        throw refusal(
+            "Kafka no longer has its records before %s. For a copy without them, pass --accept-gap."
+                .formatted(upTo));
+      }
       throw new TableProblem(
           target.lostOffsets(
               "the offsets from %s up to %s".formatted(Offsets.format(needed), upTo)));

@@ -5,7 +5,6 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.ControlWriter;
-import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.job.KafkaToLake;
@@ -34,11 +33,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,6 +56,8 @@ public final class Replayer implements AutoCloseable {
    *
    * @param skippedOffsets how many offsets the table goes without
    * @param records how many records were read; null in a dry run, as is {@code rows}
+   * @param asOf with {@code --until}, the commit time at which the table equals MySQL's
+   * @param note why that is earlier than asked for, if it is
    */
   public record Outcome(
       String target,
@@ -71,9 +69,11 @@ public final class Replayer implements AutoCloseable {
       long offsets,
       long skippedOffsets,
       @Nullable Long records,
-      @Nullable Long rows) {
+      @Nullable Long rows,
+      @Nullable String asOf,
+      @Nullable String note) {
 
-    static Outcome of(ReplayPlan plan, Replay.@Nullable Result result) {
+    static Outcome of(ReplayPlan plan, Replay.@Nullable Result result, @Nullable PointInTime past) {
       TargetTable target = plan.target();
       return new Outcome(
           target.store().key(),
@@ -85,7 +85,9 @@ public final class Replayer implements AutoCloseable {
           Offsets.between(plan.from(), plan.ends()),
           plan.skipped(),
           result == null ? null : result.records(),
-          result == null ? null : result.state().rows());
+          result == null ? null : result.state().rows(),
+          past == null ? null : Instant.ofEpochMilli(past.cut().time()).toString(),
+          past == null ? null : past.note());
     }
 
     public String text() {
@@ -97,10 +99,12 @@ public final class Replayer implements AutoCloseable {
           skippedOffsets == 0
               ? ""
               : " It goes without the " + Output.count(skippedOffsets, "offset") + " before that.";
+      String remarks =
+          gap + (note != null ? " " + note : asOf != null ? " It is as of " + asOf + "." : "");
       return records == null || rows == null
-          ? "Would read " + Output.count(offsets, "offset") + " of " + what + "." + gap
+          ? "Would read " + Output.count(offsets, "offset") + " of " + what + "." + remarks
           : "Replayed %s of %s, which has %s.%s"
-              .formatted(Output.count(records, "record"), what, Output.count(rows, "row"), gap);
+              .formatted(Output.count(records, "record"), what, Output.count(rows, "row"), remarks);
     }
   }
 
@@ -129,15 +133,20 @@ public final class Replayer implements AutoCloseable {
       TableName table, @Nullable String onlyStore, ReplayPlan.Request request, boolean dryRun)
       throws IOException {
     boolean overOwn = request.into() == null;
-    if (overOwn && !dryRun && isHopTwoRunning()) {
+    if (overOwn && !dryRun && new HopWatch(config, log, Heartbeat.Hop.KAFKA_TO_LAKE).isRunning()) {
       throw LakehopException.setup(
           "kafka-to-lake is running, and writes this table. Stop it for the replay, or build another table with --into.");
     }
     try (ScratchFolder scratch = ScratchFolder.create(config)) {
       List<ReplayPlan> plans = new ArrayList<>();
       Cut latest = log.refresh().lastCut().orElse(null);
-      TableCut cut = latest == null ? null : latest.of(table).orElse(null);
-      for (TargetTable live : targets(table, onlyStore, latest)) {
+      PointInTime past = request.until() == null ? null : pointInTime(table, request.until());
+      TableCut cut =
+          past != null ? past.cut() : latest == null ? null : latest.of(table).orElse(null);
+      for (TargetTable live :
+          past == null
+              ? targets(table, onlyStore, latest)
+              : targets(past.source(), past.sample(), onlyStore)) {
         ReplayPlan plan = ReplayPlan.make(config, lake, clients, admin, live, request);
         ConfigMismatch.check(config, lake, plan.target());
         plans.add(plan);
@@ -151,7 +160,12 @@ public final class Replayer implements AutoCloseable {
         if (result != null && overOwn) {
           report(result.state());
         }
-        outcomes.add(Outcome.of(plan, result));
+        if (result != null && past != null && past.mayBeCompacted(clients, admin)) {
+          throw ReplayPlan.refusal(
+              "Kafka may have compacted its topic during the replay, so %s may lack rows. Don't use it: %s."
+                  .formatted(plan.target().rows(), plan.target().rows().place().howToDrop()));
+        }
+        outcomes.add(Outcome.of(plan, result, past));
       }
       if (overOwn && !dryRun && plans.stream().anyMatch(plan -> plan.lost() != null)) {
         String advice =
@@ -165,27 +179,17 @@ public final class Replayer implements AutoCloseable {
     }
   }
 
-  /** The last heartbeat may be from a run that has just ended, so this waits for another. */
-  private boolean isHopTwoRunning() {
-    Optional<Instant> last = log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE);
-    Instant until =
-        last.map(
-                heard ->
-                    Collections.min(List.of(heard, Instant.now())).plus(HeartbeatSender.SILENCE))
-            .orElse(Instant.MIN);
-    while (Instant.now().isBefore(until)) {
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-      if (!log.refresh().heardAt(Heartbeat.Hop.KAFKA_TO_LAKE).equals(last)) {
-        return true;
-      }
+  private PointInTime pointInTime(TableName table, Instant time) {
+    if (config.stream(table).isPresent()) {
+      throw LakehopException.usage(
+          "--until takes MySQL's commit time, which a stream does not have. Leave the option out.");
     }
-    return false;
+    return PointInTime.find(clients, admin, log, table, time);
   }
 
+  /** The lake tables of the table as it is at the latest cut. */
   private List<TargetTable> targets(
       TableName table, @Nullable String onlyStore, @Nullable Cut cut) {
-    SourceTopic source;
-    SourceSample sample;
     StreamConfig stream = config.stream(table).orElse(null);
     if (stream != null) {
       long now = System.currentTimeMillis();
@@ -193,17 +197,18 @@ public final class Replayer implements AutoCloseable {
           TopicRange.of(clients, admin, stream.topic())
               .orElseThrow(
                   () -> ReplayPlan.refusal("Topic " + stream.topic() + " does not exist."));
-      source = SourceTopic.Events.of(stream, range);
-      sample = range.sample(now);
-    } else {
-      TableState state = cut == null ? null : cut.tables().get(table);
-      Feed feed = state == null ? null : state.feed();
-      if (state == null || feed == null || feed.draft()) {
-        throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
-      }
-      source = SourceTopic.of(log, table, feed);
-      sample = log.sample(state);
+      return targets(SourceTopic.Events.of(stream, range), range.sample(now), onlyStore);
     }
+    TableState state = cut == null ? null : cut.tables().get(table);
+    Feed feed = state == null ? null : state.feed();
+    if (state == null || feed == null || feed.draft()) {
+      throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
+    }
+    return targets(SourceTopic.of(log, table, feed), log.sample(state), onlyStore);
+  }
+
+  private List<TargetTable> targets(
+      SourceTopic source, SourceSample sample, @Nullable String onlyStore) {
     List<Store> all = config.storesFor(source.options(config));
     List<Store> stores =
         all.stream()
@@ -212,7 +217,9 @@ public final class Replayer implements AutoCloseable {
     if (stores.isEmpty()) {
       throw LakehopException.usage(
           "--target: %s goes to %s only."
-              .formatted(table, all.stream().map(Store::key).collect(Collectors.joining(" and "))));
+              .formatted(
+                  source.table(),
+                  all.stream().map(Store::key).collect(Collectors.joining(" and "))));
     }
     return stores.stream()
         .map(store -> TargetTable.of(config, lake, source, store, sample))
