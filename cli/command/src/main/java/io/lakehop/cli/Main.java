@@ -31,6 +31,7 @@ import picocli.CommandLine.Command;
       StatusCommand.class,
       UiCommand.class,
       SqlCommand.class,
+      TagCommand.class,
       ReplayCommand.class,
       ResyncCommand.class,
       LoadCommand.class,
