@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cli.run.LocalPipeline;
+import io.lakehop.lake.tag.TagReport;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.Report;
 import io.lakehop.load.shop.ShopServer;
@@ -24,10 +25,14 @@ import io.lakehop.verify.compare.VerifyReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.file.PathUtils;
@@ -42,6 +47,7 @@ import picocli.CommandLine.Option;
 final class DemoCommand implements Callable<Integer> {
   private static final int ORDERS = 100_000;
   private static final Limits LOAD = Limits.atRate(2_000).withDuration(Duration.ofSeconds(12));
+  private static final Executor OWN_THREAD = work -> new Thread(work, "demo").start();
 
   private static final String HIVE_TARGET =
       """
@@ -81,7 +87,7 @@ final class DemoCommand implements Callable<Integer> {
   private @Nullable Path file;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws IOException, InterruptedException, SQLException {
     boolean temporary = file == null && !keep && !serversOnly;
     Path configFile =
         temporary
@@ -118,7 +124,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private int run(LocalStack stack, Path configFile, Path folder, StopSignal stop)
-      throws IOException, InterruptedException {
+      throws IOException, InterruptedException, SQLException {
     MySqlServer mysql = stack.mysql();
     mysql.createCaptureUser("cdc", folder.resolve("cdc-password"));
     String template = IOUtils.resourceToString("/io/lakehop/cli/demo.yaml", UTF_8);
@@ -141,10 +147,13 @@ final class DemoCommand implements Callable<Integer> {
       stop.given().join();
       return 0;
     }
+    DemoGiftCards.create(mysql);
     try (LocalPipeline pipeline = new LocalPipeline(config)) {
-      if (!mirrorUnderLoad(pipeline, shop, stop)) {
+      TagReport tag = mirrorUnderLoad(config, pipeline, mysql, shop, stop).orElse(null);
+      if (tag == null || !pipeline.catchUp(stop::wasGiven)) {
         return stoppedEarly();
       }
+      DemoGiftCards.Join join = DemoGiftCards.join(config, tag);
       VerifyReport verdicts = Verifier.verify(config, all -> all, Duration.ofMinutes(1), 20);
       System.out.print(
           "\nOrders by day, from the derived table shop.daily_revenue:\n"
@@ -154,6 +163,8 @@ final class DemoCommand implements Callable<Integer> {
                       + DemoQuery.hivePartitions(config)
                   : "")
               + "\n"
+              + join.text()
+              + "\n"
               + verdicts.text());
       if (keep) {
         try (StatusPage page = new StatusPage(config, configFile, null)) {
@@ -162,7 +173,7 @@ final class DemoCommand implements Callable<Integer> {
           stayUp(pipeline, stop);
         }
       }
-      return verdicts.equal() ? 0 : 1;
+      return verdicts.equal() && join.balances() ? 0 : 1;
     }
   }
 
@@ -171,18 +182,29 @@ final class DemoCommand implements Callable<Integer> {
     return 1;
   }
 
-  private static boolean mirrorUnderLoad(
-      LocalPipeline pipeline, ShopWorkload shop, StopSignal stop) {
+  /** Gives the tag that it made under the load, or nothing if it was stopped. */
+  private static Optional<TagReport> mirrorUnderLoad(
+      Config config,
+      LocalPipeline pipeline,
+      MySqlServer mysql,
+      ShopWorkload shop,
+      StopSignal stop) {
     System.err.println("Running both hops while the shop keeps changing.");
     CompletableFuture<Report> load =
         CompletableFuture.supplyAsync(
             () -> shop.change(LOAD, Traffic.USUAL, stop::wasGiven, progress -> {}));
-    pipeline.follow(load::isDone);
+    CompletableFuture<Optional<TagReport>> tag =
+        CompletableFuture.supplyAsync(() -> DemoGiftCards.tag(config, stop::wasGiven), OWN_THREAD);
+    BooleanSupplier isOver = () -> load.isDone() && (tag.isDone() || stop.wasGiven());
+    CompletableFuture<?> payments =
+        CompletableFuture.runAsync(() -> DemoGiftCards.pay(mysql, isOver), OWN_THREAD);
+    pipeline.follow(isOver);
+    payments.join();
     Report report = load.join();
     System.err.printf(
         "The load made %,d inserts, %,d updates and %,d deletes.%n",
         report.inserted(), report.updated(), report.deleted());
-    return !stop.wasGiven() && pipeline.catchUp(stop::wasGiven);
+    return stop.wasGiven() ? Optional.empty() : tag.join();
   }
 
   /** The servers stay up even if a pipeline that the user starts fences the demo's. */

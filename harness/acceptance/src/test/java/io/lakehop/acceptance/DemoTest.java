@@ -40,13 +40,14 @@ class DemoTest {
     try (Run demo = tarball.start(folder, "demo", "--keep", "--hive")) {
       demo.until(() -> demo.out().contains(" verify -c "));
       assertThat(demo.out())
-          .contains("Orders by day", "Verified: the lake equals MySQL in 3 tables")
+          .contains("Orders by day", "Verified: the lake equals MySQL in 5 tables")
           .contains(
               "Up until Ctrl-C",
               "The status page is at http://127.0.0.1:",
               ShellQuoting.word(tarball.launcher().toString()) + " sql ");
       assertThat(demo.out())
           .containsPattern("dt=2025-01-06 +1 +[\\d,]+ +yes")
+          .containsPattern("EACH CARD BALANCES\n +[1-9]\\d* +([\\d,.]+) +\\1 +yes")
           .containsPattern("shop.orders +hive .* equal");
       assertThat(demo.err()).containsPattern("[\\d,]+ rows/s").doesNotContain("SLF4J");
       List<ProcessHandle> servers = demo.descendants();
