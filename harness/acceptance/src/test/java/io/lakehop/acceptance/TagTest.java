@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 
 /** {@code lakehop tag} puts one name on one cut, in every Iceberg table that equals MySQL there. */
 class TagTest {
-  private static final List<String> TABLES = List.of("account", "entry", "idle", "vacant");
+  private static final List<String> TABLES =
+      List.of("account", "account_history", "entry", "idle", "vacant");
   private static final Duration DAY = Duration.ofDays(1);
 
   private final Database mysql = Servers.mysql();
@@ -77,7 +78,7 @@ class TagTest {
                 "tagged",
                 "CREATE TABLE account (id INT PRIMARY KEY, balance INT); CREATE TABLE entry (id INT AUTO_INCREMENT PRIMARY KEY, amount INT); "
                     + "CREATE TABLE idle LIKE account; CREATE TABLE vacant LIKE account; INSERT INTO account VALUES (1, 0); INSERT INTO idle VALUES (1, 0)")
-            .append("tables: {tagged.entry: {mode: changelog}}")) {
+            .append("tables: {tagged.entry: {mode: changelog}, tagged.account: {history: true}}")) {
       mirror = pipeline;
       tags = new Tags(mirror);
       assertBadRequestsAreRefused();
@@ -91,7 +92,7 @@ class TagTest {
       mysql.run("CREATE TABLE tagged.keyless (v INT)");
       mirror.awaitCaughtUp(run);
       assertThat(mirror.start("tag", "brief", "--keep", "6s").exits(1).out())
-          .contains("Tagged 4 tables as brief", "tagged.keyless has no tag. It was blocked");
+          .contains("Tagged 5 tables as brief", "tagged.keyless has no tag. It was blocked");
       run.until(() -> tags.among("brief", TABLES).isEmpty());
       assertThat(tags.among("close", TABLES)).isEqualTo(TABLES);
     }
@@ -163,9 +164,9 @@ class TagTest {
 
   private void assertATagIsCompletedButMovedOnlyOnRequest(int closing) {
     pay();
-    assertThatThrownBy(() -> tag("close")).hasMessageContaining("exists already on 4 tables");
+    assertThatThrownBy(() -> tag("close")).hasMessageContaining("exists already on 5 tables");
     untag("entry", "close");
-    assertThat(tag("close").text()).contains("Tagged 4 tables", "An earlier run had begun");
+    assertThat(tag("close").text()).contains("Tagged 5 tables", "An earlier run had begun");
     assertThat(balanceAt("close")).isEqualTo(closing);
 
     pay();

@@ -6,7 +6,6 @@ import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.lake.replay.HopWatch;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.config.Store;
 import io.lakehop.model.config.TagSchedule;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
@@ -85,7 +84,7 @@ final class TagRun {
                   ? "It has not reached the cut within --timeout. Run this command again to go on waiting."
                   : null;
       for (TaggedTable table : List.copyOf(waiting)) {
-        Optional<LakeState> report = log.lakeState(table.source(), Store.ICEBERG);
+        Optional<LakeState> report = log.lakeState(table.source(), table.target());
         if (!report.equals(seen.put(table, report)) || givenUp != null) {
           TagReport.Table outcome = attempt(table, report.orElse(null), givenUp);
           if (outcome != null) {

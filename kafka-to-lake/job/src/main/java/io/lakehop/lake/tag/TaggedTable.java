@@ -8,6 +8,7 @@ import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.TableCut;
@@ -23,7 +24,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 
 /** An Iceberg table that is to get a tag, and the MySQL table that it is made from. */
-record TaggedTable(TableName source, Destination destination) {
+record TaggedTable(TableName source, Target target, Destination destination) {
 
   /** The table as readers see it, if this pipeline has written it. */
   Optional<Table> find(Lake lake) {

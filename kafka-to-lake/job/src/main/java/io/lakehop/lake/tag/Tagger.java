@@ -1,7 +1,6 @@
 package io.lakehop.lake.tag;
 
 import io.lakehop.iceberg.catalog.Lake;
-import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
@@ -79,9 +78,17 @@ public final class Tagger {
   }
 
   /** The Iceberg tables that are made from a MySQL table. */
-  private List<Destination> lakeTablesOf(TableName table, Feed feed) {
+  private List<TaggedTable> lakeTablesOf(TableName table, Feed feed) {
     SourceTopic source = SourceTopic.of(log, table, feed);
-    return List.of(TargetTable.of(config, lake, source, Store.ICEBERG, SourceSample.NONE).rows());
+    return config.targetsFor(config.optionsFor(table), feed.mode()).stream()
+        .filter(target -> target.store() == Store.ICEBERG)
+        .map(
+            target ->
+                new TaggedTable(
+                    table,
+                    target,
+                    TargetTable.of(config, lake, source, target, SourceSample.NONE).rows()))
+        .toList();
   }
 
   private boolean goesToIceberg(TableName table) {
@@ -159,7 +166,7 @@ public final class Tagger {
         continue;
       }
       try {
-        lakeTablesOf(table, feed).forEach(each -> live.add(new TaggedTable(table, each)));
+        live.addAll(lakeTablesOf(table, feed));
       } catch (TableProblem problem) {
         left.add(new TagReport.Table(table.toString(), null, null, problem.text()));
       }
@@ -192,8 +199,7 @@ public final class Tagger {
     try {
       return feed == null || !goesToIceberg(state.table())
           ? Stream.empty()
-          : lakeTablesOf(state.table(), feed).stream()
-              .map(each -> new TaggedTable(state.table(), each));
+          : lakeTablesOf(state.table(), feed).stream();
     } catch (TableProblem reportedIfLive) {
       return Stream.empty();
     }
