@@ -58,9 +58,11 @@ class DemoTest {
             .containsPattern("shop.orders +live")
             .containsPattern("shop.daily_revenue +live +iceberg +\\d");
       }
-      String count = "SELECT COUNT(*) > 0 AS filled FROM shop.orders";
-      try (Run sql = tarball.start(folder, "sql", "-c", CONFIG, "--format", "csv", count)) {
-        assertThat(sql.exits(0).out().lines()).containsExactly("filled", "true");
+      String join =
+          "SELECT SUM(c.balance - e.total) = 0 AS balances FROM shop.gift_cards /*+ OPTIONS('tag'='demo') */ c "
+              + "JOIN (SELECT card_id, SUM(amount) AS total FROM shop.gift_card_entries /*+ OPTIONS('tag'='demo') */ GROUP BY card_id) e ON e.card_id = c.id";
+      try (Run sql = tarball.start(folder, "sql", "-c", CONFIG, "--format", "csv", join)) {
+        assertThat(sql.exits(0).out().lines()).containsExactly("balances", "true");
       }
       // The generator and the broker both take their codecs from hop 1's jar.
       for (String codec : List.of("lz4", "snappy", "zstd")) {

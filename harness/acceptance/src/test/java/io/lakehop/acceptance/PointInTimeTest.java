@@ -71,6 +71,7 @@ class PointInTimeTest {
           .containsExactly("r|0|4", "u|2|2");
 
       assertNoStateIsGivenThatMySqlNeverHad();
+      assertAChangelogCanGoWithoutItsOldestRecords();
       assertTheCommandResumesItsOwnCopyOnly();
       assertRefusals(mysql);
     }
@@ -116,6 +117,20 @@ class PointInTimeTest {
         assertThat(refused).hasMessageContaining("it was stale");
       }
     }
+  }
+
+  private void assertAChangelogCanGoWithoutItsOldestRecords() throws IOException {
+    try (Topic log = new Topic(mirror, "undone.undone.log")) {
+      log.expireBelow(0, 1);
+    }
+    assertRefused("log", 19, "pass --accept-gap");
+    try (Replayer replayer = new Replayer(mirror.read())) {
+      ReplayPlan.Request request =
+          new ReplayPlan.Request(new StartPoint.Earliest(), at(19), "holed", true);
+      replayer.replay(new TableName("undone", "log"), "iceberg", request, false);
+    }
+    assertThat(mirror.spark("SELECT _op, COUNT(*) FROM undone.holed GROUP BY 1 ORDER BY 1").lines())
+        .containsExactly("g|1", "r|3", "u|2");
   }
 
   private Run command(String... options) {

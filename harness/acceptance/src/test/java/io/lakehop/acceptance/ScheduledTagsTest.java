@@ -98,7 +98,7 @@ class ScheduledTagsTest {
       mysql.runAt(end, "UPDATE hourly.busy SET v = 2");
       mysql.captureAt(end.plusSeconds(60), mirror);
 
-      Instant lapse = Instant.now().plusSeconds(40);
+      Instant lapse = Instant.now().plusSeconds(60);
       mirror.inLake(
           "tags: {every: hour, keep: %ds}".formatted(Duration.between(end, lapse).toSeconds()));
       InProcess.apply(mirror);
