@@ -103,6 +103,7 @@ final class ChangePublisher implements BinlogListener {
 
   @Override
   public void rows(RowsEvent event) {
+    cuts.beforeChange();
     TableName name = event.map().table();
     followCascades(event, foreignKeys.cascades().from(name));
     CapturedTable table = tables.get(name);
@@ -245,6 +246,12 @@ final class ChangePublisher implements BinlogListener {
     if (effect.kind() != StatementEffect.Kind.WRITE) {
       indirectWrites.forget();
     }
+    if (effect.kind() != StatementEffect.Kind.NONE
+        && tables.all().stream().map(CapturedTable::name).anyMatch(effect.touches())) {
+      cuts.beforeChange();
+      // A statement may send no record, but a cut that shows it must not have an earlier time.
+      marks.times().ofChange();
+    }
     switch (effect.kind()) {
       case NONE -> {}
       case GRANT -> tables.granted();
@@ -273,10 +280,7 @@ final class ChangePublisher implements BinlogListener {
               name ->
                   tables.rowsUnknown(indirectWrites.partsOf(name), position.get(), THROUGH_MERGE));
     }
-    if (tables.all().stream().map(CapturedTable::name).anyMatch(ddl.touches())) {
-      // DDL may send no record, but a cut that shows it must not have an earlier time.
-      marks.times().ofChange();
-    }
+
     ddlHandler.follow(statement, ddl, position.get());
     if (keysWereAhead) {
       catchUpOnCascades(ddl);

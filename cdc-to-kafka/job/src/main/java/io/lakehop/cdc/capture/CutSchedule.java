@@ -11,15 +11,23 @@ import io.lakehop.mysql.binlog.BinlogListener;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts at each commit, and also just before the first transaction of each quarter hour. */
+/**
+ * Cuts at each commit. It also cuts just before a transaction that changes a table, if that is the
+ * first of a quarter hour, or the first since any table's phase, generation or schema has changed.
+ */
 final class CutSchedule {
   private final CutWriter writer;
   private final MarkTracker marks;
   private final TableRegistry tables;
   private @Nullable Asked asked;
+  private @Nullable Begun begun;
+  private long breaksCut;
 
   /** A request, and the end of the binlog when it was seen. */
   private record Asked(CutRequest request, BinlogPosition end) {}
+
+  /** A transaction that has changed no table yet, with its time in epoch milliseconds. */
+  private record Begun(BinlogPosition position, long millis, boolean followsBreak) {}
 
   CutSchedule(CutWriter writer, MarkTracker marks, TableRegistry tables) {
     this.writer = writer;
@@ -27,13 +35,36 @@ final class CutSchedule {
     this.tables = tables;
   }
 
-  /** A transaction begins at this position, and none of its changes has been sent yet. */
   void begin(BinlogListener.Commit commit, BinlogPosition position) {
-    long millis = marks.begin(commit, position) / 1000;
-    if (writer.endsQuarterHour(millis)) {
-      marks.times().raiseTo(Cut.quarterHourOf(millis) * 1000);
-      writer.cut(this::states, marks.next(position), null);
+    begun =
+        new Begun(
+            position,
+            marks.begin(commit, position) / 1000,
+            tables.lifecycle().breaks() != breaksCut);
+  }
+
+  /**
+   * The transaction is about to change a table. Others don't count: on a lagging replica, a local
+   * write to another table is hours ahead of the changes that are still to come.
+   */
+  void beforeChange() {
+    Begun transaction = begun;
+    begun = null;
+    if (transaction == null) {
+      return;
     }
+    boolean endsQuarterHour = writer.endsQuarterHour(transaction.millis);
+    if (endsQuarterHour) {
+      marks.times().raiseTo(Cut.quarterHourOf(transaction.millis) * 1000);
+    }
+    if (endsQuarterHour || transaction.followsBreak) {
+      cut(transaction.position, null);
+    }
+  }
+
+  private void cut(BinlogPosition position, @Nullable CutRequest answered) {
+    breaksCut = tables.lifecycle().breaks();
+    writer.cut(this::states, marks.next(position), answered);
   }
 
   /** Takes up a request, unless it was answered or an earlier one still waits. */
@@ -47,7 +78,7 @@ final class CutSchedule {
   /** Cuts at a position between two transactions. */
   void cut(BinlogPosition position) {
     CutRequest answered = asked != null && position.hasReached(asked.end) ? asked.request : null;
-    writer.cut(this::states, marks.next(position), answered);
+    cut(position, answered);
     asked = answered == null ? asked : null;
   }
 

@@ -39,6 +39,7 @@ public final class LifecycleRunner {
   private final RecordTimes times;
   private final Set<CapturedTable> locked = new LinkedHashSet<>();
   private long retryAt = System.nanoTime();
+  private long breaks;
 
   public LifecycleRunner(
       DefinitionReader definitions,
@@ -67,6 +68,11 @@ public final class LifecycleRunner {
     if (!locked.isEmpty() && System.nanoTime() - retryAt >= 0) {
       fire(locked.iterator().next(), new Event.LockRetryDue());
     }
+  }
+
+  /** Counts the changes of any table's phase, generation or schema. */
+  public long breaks() {
+    return breaks;
   }
 
   public boolean hasLockedTables() {
@@ -112,6 +118,7 @@ public final class LifecycleRunner {
             enter.phase(),
             enter.note() == null ? "" : ": " + enter.note());
         table.endWork(enter.phase());
+        breaks++;
       } else if (action instanceof Action.StartSnapshot start) {
         table.startSnapshot(start);
       } else if (action instanceof Action.SendGap gap) {
@@ -131,7 +138,7 @@ public final class LifecycleRunner {
     private Runnable task(Action.Task task) {
       return switch (task) {
         case MOVE_POSITIONS -> table::movePositions;
-        case ADOPT_DEFINITION -> () -> topics.define(table, requireNonNull(definition));
+        case ADOPT_DEFINITION -> this::adoptDefinition;
         case BEGIN_BACKFILL ->
             () -> table.topic().beginBackfill(requireNonNull(schemaBefore).version());
         case START_GENERATION -> this::startGeneration;
@@ -149,7 +156,13 @@ public final class LifecycleRunner {
       table.topic().send(0, null, null, headers);
     }
 
+    private void adoptDefinition() {
+      breaks++;
+      topics.define(table, requireNonNull(definition));
+    }
+
     private void startGeneration() {
+      breaks++;
       // The sweep's deletes must be no older than the TRUNCATE.
       table.topic().startGeneration(times.ofChange());
       truncates.remember(table);
@@ -201,6 +214,7 @@ public final class LifecycleRunner {
     @Override
     public Event.Answer openFeed(Query.OpenFeed query) {
       try {
+        breaks++;
         boolean continued =
             topics.open(table, requireNonNull(definition), query.mayContinue(), times.reached());
         return new Event.FeedOpened(

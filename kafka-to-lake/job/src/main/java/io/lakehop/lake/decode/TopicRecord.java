@@ -34,7 +34,7 @@ public record TopicRecord(
         record.offset(), record.timestamp(), version, record.key(), record.value(), event);
   }
 
-  private static Event event(Headers headers) {
+  public static Event event(Headers headers) {
     return new Event(
         RowHeaders.text(headers, RowHeaders.OPERATION),
         RowHeaders.text(headers, RowHeaders.POSITION),

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The two cuts that enclose a commit time. Hop 1 keeps a cut whenever a table's phase, generation
- * or schema version has changed, so any such change between them lies in its last commit before
- * {@code after}.
+ * or schema version has changed, so any such change between them is the last before {@code after}.
  *
  * @param before the last kept cut at or before the time
  * @param after the next kept cut, or else the latest cut

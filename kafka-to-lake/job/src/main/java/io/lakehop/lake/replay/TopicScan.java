@@ -2,6 +2,7 @@ package io.lakehop.lake.replay;
 
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.RowHeaders;
+import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Offsets;
 import java.io.IOException;
@@ -37,9 +38,7 @@ record TopicScan(List<Long> ends, @Nullable Change last) {
       int colon = position.lastIndexOf(':');
       try {
         return new Change(
-            CutsAround.ofMicros(
-                Long.parseLong(RowHeaders.text(headers, RowHeaders.TIME)) * 1000
-                    + Long.parseLong("0" + RowHeaders.text(headers, RowHeaders.MICROS))),
+            CutsAround.ofMicros(TopicRecord.event(headers).epochMicros()),
             new BinlogPosition(
                 position.substring(0, Math.max(0, colon)),
                 Long.parseLong(position.substring(colon + 1))),
