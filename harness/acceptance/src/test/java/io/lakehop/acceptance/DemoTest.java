@@ -40,13 +40,14 @@ class DemoTest {
     try (Run demo = tarball.start(folder, "demo", "--keep", "--hive")) {
       demo.until(() -> demo.out().contains(" verify -c "));
       assertThat(demo.out())
-          .contains("Orders by day", "Verified: the lake equals MySQL in 3 tables")
+          .contains("Orders by day", "Verified: the lake equals MySQL in 5 tables")
           .contains(
               "Up until Ctrl-C",
               "The status page is at http://127.0.0.1:",
               ShellQuoting.word(tarball.launcher().toString()) + " sql ");
       assertThat(demo.out())
           .containsPattern("dt=2025-01-06 +1 +[\\d,]+ +yes")
+          .containsPattern("EACH CARD BALANCES\n +[1-9]\\d* +([\\d,.]+) +\\1 +yes")
           .containsPattern("shop.orders +hive .* equal");
       assertThat(demo.err()).containsPattern("[\\d,]+ rows/s").doesNotContain("SLF4J");
       List<ProcessHandle> servers = demo.descendants();
@@ -57,9 +58,11 @@ class DemoTest {
             .containsPattern("shop.orders +live")
             .containsPattern("shop.daily_revenue +live +iceberg +\\d");
       }
-      String count = "SELECT COUNT(*) > 0 AS filled FROM shop.orders";
-      try (Run sql = tarball.start(folder, "sql", "-c", CONFIG, "--format", "csv", count)) {
-        assertThat(sql.exits(0).out().lines()).containsExactly("filled", "true");
+      String join =
+          "SELECT SUM(c.balance - e.total) = 0 AS balances FROM shop.gift_cards /*+ OPTIONS('tag'='demo') */ c "
+              + "JOIN (SELECT card_id, SUM(amount) AS total FROM shop.gift_card_entries /*+ OPTIONS('tag'='demo') */ GROUP BY card_id) e ON e.card_id = c.id";
+      try (Run sql = tarball.start(folder, "sql", "-c", CONFIG, "--format", "csv", join)) {
+        assertThat(sql.exits(0).out().lines()).containsExactly("balances", "true");
       }
       // The generator and the broker both take their codecs from hop 1's jar.
       for (String codec : List.of("lz4", "snappy", "zstd")) {
