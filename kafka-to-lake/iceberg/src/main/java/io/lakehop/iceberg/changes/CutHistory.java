@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -24,20 +23,6 @@ public record CutHistory(List<Span> spans) {
    * @param time MySQL's clock at the first cut, in epoch milliseconds
    */
   public record Span(long snapshotId, long first, long last, long time) {}
-
-  /** The cut of the rows that readers see now. Empty if another engine has changed them. */
-  public static Optional<StoredCut> cutOfHead(Table table) {
-    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-      if (!isForeignCompaction(snapshot)) {
-        return StoredCut.of(snapshot);
-      }
-    }
-    return Optional.empty();
-  }
-
-  private static boolean isForeignCompaction(Snapshot snapshot) {
-    return DataOperations.REPLACE.equals(snapshot.operation()) && StoredCut.of(snapshot).isEmpty();
-  }
 
   /**
    * Reads a table's history. A table with no snapshot has one span, at {@link TableChanges#START}.
@@ -57,7 +42,7 @@ public record CutHistory(List<Span> spans) {
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       newest = newest == null ? snapshot : newest;
       hasOldest |= snapshot.snapshotId() == oldest;
-      if (isForeignCompaction(snapshot)) {
+      if (StoredCut.isForeignCompaction(snapshot)) {
         continue;
       }
       StoredCut cut = StoredCut.of(snapshot).orElse(null);

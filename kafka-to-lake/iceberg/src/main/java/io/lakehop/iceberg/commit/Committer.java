@@ -221,7 +221,7 @@ public final class Committer implements Closeable {
     SnapshotUpdate<?> update =
         destination.isAppendOnly() ? edits.asAppend(transaction) : edits.asDelta(transaction, base);
     if (cut != null) {
-      cut.addTo(update);
+      cut.statedBy(table).addTo(update);
     }
     commit(transaction, update, from, to, properties);
   }
@@ -229,7 +229,7 @@ public final class Committer implements Closeable {
   /** Commits a snapshot that changes no row, and says that the rows stand at this cut. */
   public void relabel(StoredCut cut) {
     Transaction transaction = table.newTransaction();
-    commitUpkeep(transaction, transaction.newAppend(), Map.of(), Optional.of(cut));
+    commitUpkeep(transaction, transaction.newAppend(), Map.of(), Optional.of(cut.statedBy(table)));
   }
 
   /**
@@ -300,7 +300,11 @@ public final class Committer implements Closeable {
 
   private void commitUpkeep(
       Transaction transaction, SnapshotUpdate<?> update, Map<String, String> properties) {
-    commitUpkeep(transaction, update, properties, StoredCut.of(table));
+    commitUpkeep(
+        transaction,
+        update,
+        properties,
+        StoredCut.ofRows(table).or(() -> StoredCut.of(table).map(StoredCut::inexact)));
   }
 
   private void commitUpkeep(

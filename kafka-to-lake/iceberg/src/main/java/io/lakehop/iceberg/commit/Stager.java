@@ -1,11 +1,19 @@
 package io.lakehop.iceberg.commit;
 
 import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.iceberg.write.OffsetRange;
 import java.io.IOException;
 import java.util.Map;
 
 /** Stages the batches of one commit, in order. */
 public interface Stager {
+  /** Whether to {@link #preview} a batch of these offsets, before any batch is added. */
+  default boolean previews(Map<Integer, OffsetRange> ranges) {
+    return false;
+  }
+
+  default void preview(ChangeBatch batch) throws IOException {}
+
   void add(ChangeBatch batch) throws IOException;
 
   /** Stages what is left, and returns table properties to commit with it. */

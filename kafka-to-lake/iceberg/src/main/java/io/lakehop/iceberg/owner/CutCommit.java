@@ -1,6 +1,5 @@
 package io.lakehop.iceberg.owner;
 
-import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.model.config.TagSchedule;
@@ -17,18 +16,11 @@ import org.apache.iceberg.Table;
  */
 public record CutCommit(StoredCut cut, boolean isPinned, List<TagSchedule.Tag> tags) {
 
-  /**
-   * The cut as a snapshot may state it. Rows whose columns are still hidden don't equal MySQL's.
-   */
-  StoredCut labelFor(Table table) {
-    return HiddenColumns.exist(table) ? cut.inexact() : cut;
-  }
-
   /** Whether a table that has all changes up to the cut needs an empty commit to say so. */
   boolean isUnsaidIn(Table table) {
     StoredCut stored = StoredCut.of(table).orElse(null);
     Snapshot last = table.currentSnapshot();
-    boolean isExact = labelFor(table).isExact();
+    boolean isExact = cut.statedBy(table).isExact();
     if (last == null || stored == null) {
       return isExact && (isPinned || last != null);
     }
@@ -45,7 +37,7 @@ public record CutCommit(StoredCut cut, boolean isPinned, List<TagSchedule.Tag> t
   }
 
   boolean lacksTagIn(Table table) {
-    return labelFor(table).isExact()
+    return cut.statedBy(table).isExact()
         && !Rebuild.isUnderWay(table)
         && tags.stream().anyMatch(tag -> !table.refs().containsKey(tag.name()));
   }

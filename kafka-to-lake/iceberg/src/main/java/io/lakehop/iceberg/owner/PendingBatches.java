@@ -69,6 +69,11 @@ final class PendingBatches {
     Stager stager = stagers.begin(table);
     try {
       for (HeldBatch batch : batches) {
+        if (stager.previews(batch.ranges())) {
+          stager.preview(batch.read());
+        }
+      }
+      for (HeldBatch batch : batches) {
         stager.add(batch.read());
       }
       Map<String, String> properties = stager.finish();

@@ -13,6 +13,7 @@ import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.Restatement;
+import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.model.error.LakehopException;
@@ -356,7 +357,7 @@ public final class TableOwner implements Closeable {
     Map<String, String> properties = new HashMap<>(labels);
     properties.putAll(pending.stage(rows, stagers));
     properties.putAll(EventTimes.after(rows.table(), pending.ranges()));
-    rows.finish(offsets, to, properties, cut == null ? null : cut.labelFor(rows.table()));
+    rows.finish(offsets, to, properties, cut == null ? null : cut.cut());
     offsets = to;
     newRecords.addAndGet(pending.landed());
     isProven = true;
@@ -369,11 +370,14 @@ public final class TableOwner implements Closeable {
     if (!(cut.isUnsaidIn(table) || cut.lacksTagIn(table)) || !begin()) {
       return;
     }
-    if (!offsets.equals(reached) || Offsets.between(offsets, end.position()) > 0) {
+    boolean isPast =
+        StoredCut.of(table).filter(last -> last.number() > cut.cut().number()).isPresent()
+            && Offsets.between(end.position(), offsets) > 0;
+    if (isPast || !offsets.equals(reached) || Offsets.between(offsets, end.position()) > 0) {
       throw moved();
     }
     if (cut.isUnsaidIn(table)) {
-      rows.relabel(cut.labelFor(table));
+      rows.relabel(cut.cut());
     }
     if (cut.lacksTagIn(table)) {
       CutTags.put(

@@ -9,10 +9,12 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * The cut that a snapshot's rows stand at, as its summary says.
@@ -58,7 +60,26 @@ public record StoredCut(
     return StoredOffsets.lastWithOffsets(table).flatMap(StoredCut::of);
   }
 
-  /** This cut, for rows that readers can't see whole yet. */
+  /** The cut of the table's present rows. Empty if another engine has changed them. */
+  public static Optional<StoredCut> ofRows(Table table) {
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
+      if (!isForeignCompaction(snapshot)) {
+        return of(snapshot);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public static boolean isForeignCompaction(Snapshot snapshot) {
+    return DataOperations.REPLACE.equals(snapshot.operation()) && of(snapshot).isEmpty();
+  }
+
+  /** This cut as a table may state it. Rows whose columns are still hidden don't equal MySQL's. */
+  public StoredCut statedBy(Table table) {
+    return HiddenColumns.exist(table) ? inexact() : this;
+  }
+
+  /** This cut, for rows that differ from MySQL's there. */
   public StoredCut inexact() {
     return new StoredCut(number, position, time, false, changedAfter);
   }

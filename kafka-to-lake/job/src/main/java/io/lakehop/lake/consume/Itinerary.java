@@ -46,13 +46,16 @@ record Itinerary(
               StoredOffsets.committedAt(table), cut.map(StoredCut::time).orElse(Long.MAX_VALUE)));
     }
 
-    /** The table's own cut counts, since a crash may have come before its tags. */
+    /**
+     * The table's own cut counts, since a crash may have come before its tags. Format 1 stored no
+     * cut, and its offsets may lie past a feed's end.
+     */
     boolean leadsTo(Stop stop) {
       Feed feed = stop.feed();
       return feed.generation().equals(generation)
           ? stop.number() >= cut
               && feed.schemaVersion() >= version
-              && Offsets.between(feed.endOffsets(), offsets) == 0
+              && (cut > 0 || Offsets.between(feed.endOffsets(), offsets) == 0)
           : stop.number() > Math.max(cut, shownCut);
     }
   }

@@ -12,6 +12,7 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.LakeState;
 import java.time.Duration;
@@ -47,6 +48,7 @@ final class TableSupervisor {
   private @Nullable LakeState refusal;
   private @Nullable Itinerary itinerary;
   private @Nullable CutWalk walk;
+  private @Nullable LakeState ownReport;
   private boolean isDirect;
   private boolean skipsAhead;
   private long through;
@@ -188,8 +190,11 @@ final class TableSupervisor {
   /** Takes each of the table's reports. Those of a second copy of the hop may come in between. */
   void heard(LakeState report) {
     LakeState.Writer writer = report.writer();
-    if (walk != null && writer != null && writer.attempt() == attempt.id()) {
-      walk.landed(writer.cut());
+    if (writer != null && writer.attempt() == attempt.id()) {
+      ownReport = report;
+      if (walk != null) {
+        walk.landed(writer.cut());
+      }
     }
   }
 
@@ -213,6 +218,7 @@ final class TableSupervisor {
       refusal = null;
       context.starts.accept(reading);
       if (itinerary != null) {
+        through = holdsWhatWasReported(reading) ? through : 0;
         walk =
             new CutWalk(
                 reading.restates ? itinerary::loadedFrom : itinerary::from,
@@ -231,9 +237,19 @@ final class TableSupervisor {
     }
   }
 
+  /** A table that was rolled back, or is built again, no longer has the changes that it had. */
+  private boolean holdsWhatWasReported(Start start) {
+    return last()
+        .filter(
+            report ->
+                report.generation().equals(start.target.feed().generation())
+                    && Offsets.between(start.offsets, report.offsets()) == 0)
+        .isPresent();
+  }
+
   private void pollWriter(Start start) {
     LakeState report =
-        last()
+        Optional.ofNullable(ownReport)
             .filter(sent -> sent.writer() != null && sent.writer().attempt() == attempt.id())
             .orElse(null);
     if (report == null) {

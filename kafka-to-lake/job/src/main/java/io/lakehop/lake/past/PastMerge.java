@@ -15,10 +15,12 @@ import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.iceberg.write.ChangeBatch;
+import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.decode.ChangeColumns;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.position.Offsets;
 import io.lakehop.model.position.Operation;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -60,9 +62,9 @@ public final class PastMerge implements Stager {
   private final SortedOutput output;
   private final long compactedBefore;
   private final long endTime;
-  private final Map<Key, List<Change>> ofEarlierGenerations = new HashMap<>();
-  private final Map<Key, List<Change>> ofThisGeneration = new HashMap<>();
+  private final Map<Key, List<Change>> byKey = new HashMap<>();
   private final Set<String> restatedFiles = new HashSet<>();
+  private boolean isInEarlierGenerations = true;
   private long bytes;
   private long missingUntil;
 
@@ -125,20 +127,46 @@ public final class PastMerge implements Stager {
             compactionLag);
   }
 
+  /**
+   * The records of earlier generations go first. A key that gained a column has changed its
+   * partition.
+   */
+  @Override
+  public boolean previews(Map<Integer, OffsetRange> ranges) {
+    return ranges.entrySet().stream()
+        .anyMatch(
+            range ->
+                range.getValue().from() < Offsets.of(target.feed().firstOffsets(), range.getKey()));
+  }
+
+  @Override
+  public void preview(ChangeBatch batch) throws IOException {
+    take(batch);
+  }
+
   @Override
   public void add(ChangeBatch batch) throws IOException {
+    if (isInEarlierGenerations) {
+      merge();
+      isInEarlierGenerations = false;
+    }
+    take(batch);
+  }
+
+  private void take(ChangeBatch batch) throws IOException {
     DataInputStream records = batch.records().open();
     while (records.available() > 0) {
-      add(Change.readFrom(records));
+      take(Change.readFrom(records));
       if (bytes > BUDGET) {
         merge();
       }
     }
   }
 
-  private void add(Change change) {
+  private void take(Change change) {
     boolean isEarlier = change.isBelow(target.feed().firstOffsets());
-    if (!isEarlier && change.version == RowHeaders.EARLIER_GENERATION) {
+    if (isEarlier != isInEarlierGenerations
+        || (!isEarlier && change.version == RowHeaders.EARLIER_GENERATION)) {
       return;
     }
     Key key;
@@ -158,10 +186,7 @@ public final class PastMerge implements Stager {
         && (restatement == null || !change.isBelow(restatement.applied()))) {
       missingUntil = Math.max(missingUntil, change.micros);
     }
-    append(
-        (isEarlier ? ofEarlierGenerations : ofThisGeneration)
-            .computeIfAbsent(key, none -> new ArrayList<>(1)),
-        change);
+    append(byKey.computeIfAbsent(key, none -> new ArrayList<>(1)), change);
     bytes += change.bytes();
   }
 
@@ -178,19 +203,11 @@ public final class PastMerge implements Stager {
     changes.set(changes.size() - 1, next);
   }
 
-  /** A key stays in its partition, so its changes of earlier generations all come first. */
   private void merge() throws IOException {
-    merge(ofEarlierGenerations);
-    int earlier = output.staged().size();
-    merge(ofThisGeneration);
-    restatedFiles.addAll(output.staged().subList(earlier, output.staged().size()));
-    bytes = 0;
-  }
-
-  private void merge(Map<Key, List<Change>> byKey) throws IOException {
     if (byKey.isEmpty()) {
       return;
     }
+    int filesBefore = output.staged().size();
     KeyList wanted = new KeyList();
     byKey.forEach(
         (key, changes) -> {
@@ -211,6 +228,10 @@ public final class PastMerge implements Stager {
       output.add(key, rules.apply(null, requireNonNull(byKey.remove(key))));
     }
     output.flush();
+    if (!isInEarlierGenerations) {
+      restatedFiles.addAll(output.staged().subList(filesBefore, output.staged().size()));
+    }
+    bytes = 0;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.lakehop.lake.table;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Sets;
 import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.model.config.ChangeTracking;
@@ -14,10 +15,13 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
 import io.lakehop.model.schema.ValueType.Kind;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +40,14 @@ final class TrackedSchemas {
   private @Nullable TableSchema last;
   private int lastId;
 
-  /** {@code source} is the id of the MySQL column, and {@code name} the name that it had. */
-  private record Retired(int source, String name, Column column) {}
+  /**
+   * A retired column.
+   *
+   * @param sources the ids of the MySQL columns whose values it may hold. An online schema change
+   *     shows a rename as a drop and an addition
+   * @param name the name that it had
+   */
+  private record Retired(Set<Integer> sources, String name, Column column) {}
 
   private TrackedSchemas(Keeps keeps, boolean hasChangeColumns) {
     this.keeps = keeps;
@@ -98,7 +108,7 @@ final class TrackedSchemas {
     last = version;
     List<Column> columns = new ArrayList<>(now.values());
     retired.replaceAll(
-        each -> new Retired(each.source, each.name, withFreeName(each.column, version)));
+        each -> new Retired(each.sources, each.name, withFreeName(each.column, version)));
     retired.forEach(each -> columns.add(each.column));
     own.stream().filter(column -> version.column(column.name()).isEmpty()).forEach(columns::add);
     List<String> key = new ArrayList<>(version.key());
@@ -126,28 +136,38 @@ final class TrackedSchemas {
         version.concealed().stream()
             .filter(name -> before.concealed().stream().noneMatch(name::equalsIgnoreCase))
             .toList();
-    retired.removeIf(each -> concealed.stream().anyMatch(each.name::equalsIgnoreCase));
+    boolean addsConcealed =
+        concealed.stream()
+            .anyMatch(name -> before.sourceNames().stream().noneMatch(name::equalsIgnoreCase));
+    Set<Integer> added = Sets.difference(now.keySet(), present.keySet());
+    Set<Integer> hidden = new HashSet<>();
     present.forEach(
         (source, old) -> {
           Column column = now.get(source);
-          if (column != null && column.id() == old.id()) {
-            return;
-          }
-          // A column that is gone while another becomes concealed may have been renamed to that.
-          boolean stays =
-              column == null
-                  ? keeps == Keeps.VERSIONS && concealed.isEmpty()
-                  : !isMaskedAnew(old, before, column, version);
-          if (stays) {
-            retired.add(
-                new Retired(
-                    source,
-                    old.name(),
-                    Column.added(old.id(), old.name() + "_v" + before.version(), old.type())));
-          } else {
-            retired.removeIf(each -> each.source == source);
+          if (column == null
+              ? concealed.stream().anyMatch(old.name()::equalsIgnoreCase)
+              : isMaskedAnew(old, before, column, version)) {
+            hidden.add(source);
+          } else if (column != null && column.id() != old.id()) {
+            retire(old, before, Set.of(source));
+          } else if (column == null && keeps == Keeps.VERSIONS && !addsConcealed) {
+            retire(old, before, Set.copyOf(Sets.union(Set.of(source), added)));
+          } else if (column == null) {
+            hidden.add(source);
           }
         });
+    retired.removeIf(
+        each ->
+            !Collections.disjoint(each.sources, hidden)
+                || concealed.stream().anyMatch(each.name::equalsIgnoreCase));
+  }
+
+  private void retire(Column old, TableSchema last, Set<Integer> sources) {
+    retired.add(
+        new Retired(
+            sources,
+            old.name(),
+            Column.added(old.id(), old.name() + "_v" + last.version(), old.type())));
   }
 
   private static Column withFreeName(Column retired, TableSchema version) {

@@ -1,8 +1,10 @@
 package io.lakehop.lake.consume;
 
+import io.lakehop.iceberg.table.Destination;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
@@ -41,7 +43,7 @@ public final class SampleCuts {
   public static TargetTable target(Mode mode, long attempt) {
     return new TargetTable(
         new SourceTopic.Captured(List.of(), feed(mode, 1, List.of(0L, 0L))),
-        null,
+        new Destination(null, "", mode, null, List.of(), TableOptions.DEFAULTS, null),
         null,
         SourceSample.NONE,
         new Attempt(attempt, 0, null));

@@ -102,6 +102,7 @@ class TableSupervisorTest {
     report =
         LakeState.unopened(LocalLake.TABLE, Store.ICEBERG, source().feed())
             .told(0, problem, new LakeState.Writer(attempt, stage, 0));
+    supervisor.heard(report);
     supervisor.poll();
   }
 

@@ -7,6 +7,7 @@ import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.iceberg.commit.Stager;
 import io.lakehop.iceberg.table.StoredCut;
+import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.decode.TopicRecord;
 import io.lakehop.lake.table.LocalLake;
@@ -172,7 +173,11 @@ class PastMergeTest {
               topic.subList(held.get(0).intValue(), topic.size())));
       Stager stager =
           PastMerge.stagers(lake.lake(), target, false, () -> Duration.ofDays(7)).begin(committer);
-      stager.add(writer.flush().orElseThrow());
+      ChangeBatch batch = writer.flush().orElseThrow();
+      if (stager.previews(batch.ranges())) {
+        stager.preview(batch);
+      }
+      stager.add(batch);
       committer.finish(
           held,
           target.feed().endOffsets(),

@@ -24,7 +24,6 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
-import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.TableCut;
 import io.lakehop.model.text.Output;
 import io.lakehop.sql.cut.Choice.Pin;
@@ -35,7 +34,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -168,7 +166,7 @@ public final class CutFinder {
 
     /** Notes up to which cut a table's current snapshot holds, or else why it takes no part. */
     private void admit(LakeTableId place, Table table) {
-      StoredCut head = CutHistory.cutOfHead(table).orElse(null);
+      StoredCut head = StoredCut.ofRows(table).orElse(null);
       long own = head == null ? 0 : head.number();
       if (Rebuild.isUnderWay(Rebuild.of(table))) {
         leaveOut(place, "is being rebuilt");
@@ -195,6 +193,7 @@ public final class CutFinder {
               .orElse(null);
       // A copy from `replay --into` has the owner of the pipeline's own table.
       if (name == null
+          || !config.targetsFor(config.optionsFor(name), Mode.MIRROR).contains(target)
           || !TargetTable.placeOf(lake, name, config.optionsFor(name), target).equals(place)) {
         leaveOut(place, "is not kept up to date by the pipeline");
         return;
@@ -216,14 +215,20 @@ public final class CutFinder {
       if (offsets != null && latest.isLive() && feed.remainingAfter(offsets) == 0) {
         return latest.number();
       }
-      // A run that has ended may not have reported its progress after its last commits.
-      Optional<Long> reported =
-          log.lakeState(name, target)
-              .filter(report -> report.generation().equals(feed.generation()))
-              .filter(report -> offsets != null && Offsets.between(offsets, report.offsets()) == 0)
-              .map(LakeState::writer)
-              .map(LakeState.Writer::cut);
-      return Math.max(reported.orElse(0L), log.progress().through(ownerOf(table)));
+      // Hop 2's word counts only for a table that still holds what hop 2 reported. A run that has
+      // ended may not have reported its progress after its last commits.
+      return log.lakeState(name, target)
+          .filter(
+              report ->
+                  StoredOffsets.read(table, feed.withGeneration(report.generation()))
+                      .filter(held -> Offsets.between(held, report.offsets()) == 0)
+                      .isPresent())
+          .map(
+              report ->
+                  Math.max(
+                      report.writer() == null ? 0 : report.writer().cut(),
+                      log.progress().through(ownerOf(table))))
+          .orElse(0L);
     }
 
     private void leaveOut(LakeTableId place, String why) {

@@ -59,7 +59,8 @@ class CutFinderTest {
 
   @BeforeEach
   void open(@TempDir Path folder) throws IOException {
-    String yaml = "name: test\nlake: {iceberg: {catalog: {type: hadoop, warehouse: .}}}";
+    String yaml =
+        "name: test\nlake: {iceberg: {catalog: {type: hadoop, warehouse: .}}}\ntables: {db.a: {history: true}}";
     config =
         ConfigReader.read(Files.writeString(folder.resolve("lakehop.yaml"), yaml), ConfigPart.LAKE);
     lake = Lakes.open(config);
@@ -144,6 +145,30 @@ class CutFinderTest {
   private void progress(long ofB) {
     mark(99, feed(99), feed(99));
     log.accept(new LakeProgress(50, Map.of(owner("b"), ofB)), Instant.EPOCH);
+    report("a", false);
+    report("b", false);
+  }
+
+  /** Hop 2 reports the offsets that a table has now. */
+  private void report(String name, boolean isHistory) {
+    List<Long> offsets =
+        StoredOffsets.read(table(isHistory ? name + "_history" : name), feed(0)).orElseThrow();
+    log.accept(
+        LakeState.unopened(
+                new TableName("db", name), Store.ICEBERG, feed(0).startingAt(offsets, false))
+            .ofHistory(isHistory),
+        Instant.EPOCH);
+  }
+
+  @Test
+  void hopTwosProgressDoesNotCountForATableThatWasRolledBack() throws InterruptedException {
+    List<Long> common = List.of(commit("a", 3, 0), commit("b", 3, 0));
+    commit("a", 8, 3);
+    commit("b", 8, 3);
+    progress(50);
+    table("a").manageSnapshots().rollbackTo(common.get(0)).commit();
+
+    assertThat(snapshots("a", "b")).isEqualTo(common);
   }
 
   private Choice choose(String... names) throws InterruptedException {
@@ -282,6 +307,7 @@ class CutFinderTest {
     commit("a", 8, 6);
     mark(9, feed(8), feed(0));
     log.accept(new LakeProgress(9, Map.of(owner, 6L)), Instant.EPOCH);
+    report("a", true);
     assertThat(snapshots("a", "a_history")).isEqualTo(common);
   }
 
