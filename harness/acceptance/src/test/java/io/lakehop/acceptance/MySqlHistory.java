@@ -43,6 +43,7 @@ final class MySqlHistory implements AutoCloseable {
   private final NavigableMap<BinlogPosition, Integer> numbers = new TreeMap<>();
   private Database mysql;
   private Connection connection;
+  private volatile boolean closed;
 
   /**
    * A table's columns and rows.
@@ -122,7 +123,7 @@ final class MySqlHistory implements AutoCloseable {
    * than that of the first server's, so that its positions come later.
    */
   synchronized void moveTo(Database replica) {
-    close();
+    disconnect();
     mysql = replica;
     List<BinlogPosition> ends = ask(statement -> ownEnds(statement, new BinlogPosition("", 0)));
     List<BinlogPosition> recorded = ends.subList(tables.size() - 1, ends.size());
@@ -239,7 +240,7 @@ final class MySqlHistory implements AutoCloseable {
         }
       } catch (SQLException e) {
         dropConnection(e);
-        if (System.nanoTime() - deadline > 0) {
+        if (closed || System.nanoTime() - deadline > 0) {
           throw new IllegalStateException("MySQL has not come back", e);
         }
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
@@ -249,15 +250,21 @@ final class MySqlHistory implements AutoCloseable {
 
   /** Throws any failure but a lost connection. */
   private void dropConnection(SQLException failure) {
-    close();
+    disconnect();
     if (!String.valueOf(failure.getSQLState()).startsWith("08")) {
       throw new IllegalStateException(failure);
     }
   }
 
-  @Override
-  public synchronized void close() {
+  private synchronized void disconnect() {
     Quietly.close(connection);
     connection = null;
+  }
+
+  /** Also ends another thread's wait for the server. */
+  @Override
+  public void close() {
+    closed = true;
+    disconnect();
   }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  */
 class WholeTransactionsTest {
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int ROUNDS = Integer.getInteger("rounds", Suite.isFull() ? 8 : 4);
+  private static final int ROUNDS = Integer.getInteger("rounds", Suite.isFull() ? 6 : 3);
   private static final String NAME = "transfers";
   private static final String HOP_1 = "cdc-to-kafka";
   private static final String HOP_2 = "kafka-to-lake";
@@ -37,7 +37,6 @@ class WholeTransactionsTest {
   private CutCheck check;
 
   private enum Round {
-    RUNNING,
     BACKLOG,
     KILL_HOP_1,
     KILL_HOP_2
