@@ -199,7 +199,8 @@ class MonitoringTest {
                 List.of(0L),
                 false,
                 !isLoading,
-                null);
+                null,
+                0);
         reporter.report(
             new TableState(
                 table,

@@ -97,7 +97,8 @@ public final class LocalLake implements AutoCloseable {
         List.of(0L),
         false,
         true,
-        backfill);
+        backfill,
+        0);
   }
 
   public static Input input(String generation) {

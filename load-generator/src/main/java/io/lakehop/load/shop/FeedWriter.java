@@ -145,7 +145,7 @@ public final class FeedWriter implements AutoCloseable {
     String generation = UUID.randomUUID().toString();
     Feed feed =
         new Feed(
-            topic.name(), topic.id(), generation, Mode.MIRROR, 1, ends, ends, false, true, null);
+            topic.name(), topic.id(), generation, Mode.MIRROR, 1, ends, ends, false, true, null, 0);
     return new Topic(table, feed, new TableState.Counts(0, 0, 0));
   }
 

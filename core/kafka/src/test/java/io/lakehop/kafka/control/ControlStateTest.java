@@ -27,7 +27,7 @@ class ControlStateTest {
   private void state(TableName table, Phase phase, long end) {
     Feed feed =
         new Feed(
-            "topic", "id", "one", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null);
+            "topic", "id", "one", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null, 0);
     TableState.Counts counts = new TableState.Counts(0, 0, 0);
     log.accept(
         new TableState(

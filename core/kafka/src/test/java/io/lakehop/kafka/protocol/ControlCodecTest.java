@@ -61,7 +61,8 @@ class ControlCodecTest {
           List.of(5L, 6L),
           true,
           false,
-          null);
+          null,
+          0);
 
   private static final TableSchema CONCEALING =
       new TableSchema(
@@ -88,14 +89,8 @@ class ControlCodecTest {
 
   @Test
   void readsFormatOne() throws IOException {
-    TableState.Read read =
-        new TableState.Read(
-            POSITION,
-            List.of(3L, 4L),
-            List.of(new TableState.KeyRange(List.of("7"), List.of())),
-            8,
-            9,
-            POSITION);
+    List<TableState.KeyRange> ranges = List.of(new TableState.KeyRange(List.of("7"), List.of()));
+    TableState.Read read = new TableState.Read(POSITION, List.of(3L, 4L), ranges, 8, 9, POSITION);
     List<ControlRecord> records =
         List.of(
             new SchemaVersion(

@@ -191,7 +191,8 @@ class StatusTest {
 
   private static TableState liveTable() {
     Feed feed =
-        new Feed("topic", "id", "g", Mode.MIRROR, 1, List.of(0L), List.of(10L), false, true, null);
+        new Feed(
+            "topic", "id", "g", Mode.MIRROR, 1, List.of(0L), List.of(10L), false, true, null, 0);
     TableState.Counts counts = new TableState.Counts(10, 0, 0);
     return new TableState(
         ORDERS,

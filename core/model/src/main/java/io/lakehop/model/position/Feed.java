@@ -34,32 +34,6 @@ public record Feed(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) long startedAt)
     implements Input {
 
-  /** A feed whose generation has no time of beginning. */
-  public Feed(
-      String topic,
-      String topicId,
-      String generation,
-      Mode mode,
-      int schemaVersion,
-      List<Long> firstOffsets,
-      List<Long> endOffsets,
-      boolean draft,
-      boolean loaded,
-      @Nullable Backfill backfill) {
-    this(
-        topic,
-        topicId,
-        generation,
-        mode,
-        schemaVersion,
-        firstOffsets,
-        endOffsets,
-        draft,
-        loaded,
-        backfill,
-        0);
-  }
-
   /**
    * Whether both feeds have the same generation and schema version, and so fit the same lake table.
    */

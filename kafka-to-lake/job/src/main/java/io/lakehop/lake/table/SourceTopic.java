@@ -91,7 +91,8 @@ public sealed interface SourceTopic extends Serializable {
       String id = range.id();
       List<Long> first = range.oldest();
       Feed feed =
-          new Feed(range.topic(), id, id, Mode.STREAM, 1, first, range.ends(), false, true, null);
+          new Feed(
+              range.topic(), id, id, Mode.STREAM, 1, first, range.ends(), false, true, null, 0);
       return new Events(stream, feed);
     }
 
@@ -125,7 +126,7 @@ public sealed interface SourceTopic extends Serializable {
     int version = versions.isEmpty() ? now.version() : versions.get(versions.size() - 1).version();
     TableSchema schema = now.with(version, now.after(versions, name -> name).columns());
     Feed none =
-        new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null);
+        new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null, 0);
     return Captured.of(mode == Mode.MIRROR ? versions.stream() : Stream.empty(), schema, none);
   }
 

@@ -44,7 +44,17 @@ public record LocalLake(Config config, Lake lake) implements AutoCloseable {
     AddedColumns.add(columns, "note", ValueType.Kind.STRING);
     Feed feed =
         new Feed(
-            "topic", "id", generation, Mode.MIRROR, 2, List.of(0L), List.of(0L), false, true, null);
+            "topic",
+            "id",
+            generation,
+            Mode.MIRROR,
+            2,
+            List.of(0L),
+            List.of(0L),
+            false,
+            true,
+            null,
+            0);
     return new SourceTopic.Captured(List.of(first, first.with(2, columns)), feed);
   }
 

@@ -101,7 +101,7 @@ class CutFinderTest {
 
   private static Feed feed(long end) {
     return new Feed(
-        "topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null);
+        "topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null, 0);
   }
 
   private long commit(String name, long cut, long changedAfter) {
