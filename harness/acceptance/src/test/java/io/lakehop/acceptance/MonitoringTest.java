@@ -177,6 +177,11 @@ class MonitoringTest {
   }
 
   /** The tables are only reports in the control topic, which is all that the list is made from. */
+  private static Feed emptyFeed(String topic, int version, boolean isLoaded) {
+    List<Long> none = List.of(0L);
+    return new Feed(topic, "id", "g", Mode.MIRROR, version, none, none, false, isLoaded, null, 0);
+  }
+
   @Test
   void threeHundredTablesCanBeSortedAndFiltered() throws Exception {
     try (Mirror mirror = new Mirror("crowd", mysql, "crowd");
@@ -188,19 +193,7 @@ class MonitoringTest {
         TableName table = new TableName("crowd", "t" + i);
         boolean isLoading = i % 100 == 50;
         boolean isBlocked = i % 10 == 7;
-        Feed feed =
-            new Feed(
-                "crowd.t" + i,
-                "id",
-                "g",
-                Mode.MIRROR,
-                i == 299 ? 2 : 1,
-                List.of(0L),
-                List.of(0L),
-                false,
-                !isLoading,
-                null,
-                0);
+        Feed feed = emptyFeed("crowd.t" + i, i == 299 ? 2 : 1, !isLoading);
         reporter.report(
             new TableState(
                 table,
