@@ -159,6 +159,6 @@ public final class ControlLog extends ControlState implements AutoCloseable {
 
   @Override
   public void close() {
-    consumer.close(Duration.ofSeconds(1));
+    consumer.close(Duration.ZERO);
   }
 }

@@ -50,8 +50,8 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   private static final int THREADS = 4;
   private static final int PUBLISHERS = 2;
   private static final long MOST_WAITING_BYTES = Runtime.getRuntime().maxMemory() / 24;
-  private static final Duration POLL = Duration.ofMillis(20);
-  private static final int POLLS_PER_ROUND = 25;
+  private static final Duration POLL = Duration.ofMillis(10);
+  private static final int POLLS_PER_ROUND = 50;
 
   private final long submittedAt;
   private transient ControlWriter reporter;

@@ -41,7 +41,7 @@ public final class TopicConsumer implements AutoCloseable {
   /** Records that were polled past a cut wait for the next step, up to this much for all tables. */
   private static final long MOST_HELD_BYTES = 16 << 20;
 
-  private static final Duration IDLE = Duration.ofMillis(20);
+  private static final Duration IDLE = Duration.ofMillis(10);
 
   private static final Problem EARLIER_RECORDS_GONE =
       new Problem(

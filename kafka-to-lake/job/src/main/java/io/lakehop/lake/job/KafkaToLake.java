@@ -47,8 +47,8 @@ import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 /**
  * Hop 2 as a Flink job. Its graph is fixed, and tables arrive as data.
  *
- * <p>Checkpoints only set the pace: at each, the writers close their files and the owners commit.
- * They hold no state. Exactly-once comes from each table storing its offsets with its rows.
+ * <p>Checkpoints only set the pace: at each, the tables are told to commit at the latest cut. They
+ * hold no state. Exactly-once comes from each table storing its offsets with its rows.
  */
 public final class KafkaToLake implements Hop {
 
@@ -83,7 +83,9 @@ public final class KafkaToLake implements Hop {
             .uid("consume")
             .transform(
                 "Write data files", new MessageTypeInfo<>(Written.class), new WriteOperator(config))
-            .uid("write");
+            .uid("write")
+            // No barrier follows a cut to push it on, and the messages are few.
+            .setBufferTimeout(0);
     // Flink 1.20 would not chain the writer to its reader, and in Flink 2 no operator can ask for
     // it.
     ((PhysicalTransformation<?>) files.getTransformation())
