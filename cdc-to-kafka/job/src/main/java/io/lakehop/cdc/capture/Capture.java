@@ -51,6 +51,7 @@ public final class Capture implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
   private static final long SLICE = Duration.ofMillis(20).toNanos();
   private static final long BUSY_COMMITS = Duration.ofMillis(400).toNanos();
+  private static final long CAUGHT_UP_COMMITS = Duration.ofMillis(250).toNanos();
   private static final long HOST_CHECKS = Duration.ofSeconds(30).toNanos();
   private static final long IDLE_COMMITS = Duration.ofSeconds(1).toNanos();
 
@@ -203,7 +204,9 @@ public final class Capture implements AutoCloseable {
         boolean finished = hasReachedGoal();
         if (finished
             || System.nanoTime() - committedAt
-                > (transaction.isOpen() ? BUSY_COMMITS : IDLE_COMMITS)) {
+                > (!transaction.isOpen()
+                    ? IDLE_COMMITS
+                    : busy ? BUSY_COMMITS : CAUGHT_UP_COMMITS)) {
           health
               .jobState(log, !position().equals(began) || marks.isNearEnd(position()), finished)
               .ifPresent(transaction::send);
