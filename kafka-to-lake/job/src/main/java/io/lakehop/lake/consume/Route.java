@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
  * a backlog shows progress. Not thread-safe.
  */
 final class Route {
-  /** The most offsets between two stops, if there is a cut between them. */
-  static final long STRIDE = 1_500_000;
+  /**
+   * The most offsets between two stops, if there is a cut between them. That is about ten seconds
+   * of work.
+   */
+  static final long STRIDE = 2_500_000;
 
   /** Older cuts have left the cuts topic too. */
   private static final long LONGEST_MILLIS = Duration.ofDays(8).toMillis();
