@@ -67,7 +67,11 @@ record Itinerary(
         now.generation().equals(position.generation)
             ? now.remainingAfter(position.offsets) <= Route.STRIDE
             : now.remainingAfter(now.firstOffsets()) <= Route.STRIDE;
-    routes.reachBackTo(isNear && !routes.hasSchedule() ? Long.MAX_VALUE : position.time);
+    if (!isNear || routes.hasSchedule()) {
+      routes.reachBackTo(position.time);
+    } else if (routes.hasEverBeenAsked()) {
+      routes.reachBackTo(Long.MAX_VALUE);
+    }
     List<Stop> stops = from(0);
     return stops.stream()
         .filter(

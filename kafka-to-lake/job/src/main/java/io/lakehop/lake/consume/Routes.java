@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.model.config.TagSchedule;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
+import io.lakehop.model.state.Mark;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -81,6 +82,13 @@ final class Routes {
                     .add(own.isLive() ? stop : stop.unpinned());
               });
     }
+  }
+
+  /** Whether a {@code lakehop tag} may be waiting for a cut from before the first. */
+  synchronized boolean hasEverBeenAsked() {
+    return Optional.ofNullable(requireNonNull(first).mark().link())
+        .map(Mark.Link::request)
+        .isPresent();
   }
 
   boolean hasSchedule() {
