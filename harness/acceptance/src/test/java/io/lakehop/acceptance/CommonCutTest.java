@@ -22,6 +22,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Queries and derived tables over several tables, between which money moves in transactions. */
@@ -111,6 +112,7 @@ class CommonCutTest {
   }
 
   @Test
+  @Tag("full")
   void aBlockedTableHoldsTheOthersBackUntilItCatchesUp() throws IOException {
     try (Mirror mirror = bank("vault")) {
       Derived.syncSources(mirror);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.verify.compare.VerifyReport;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Change columns, kept rows and history, in both targets. */
@@ -136,6 +137,7 @@ class HistoryTest {
   }
 
   @Test
+  @Tag("full")
   void theOptionsComeAndGoOnATableThatHasRows() {
     try (Mirror mirror =
         Mirror.of(
