@@ -232,7 +232,8 @@ class FlinkUpgradeTest {
     }
     FlinkClient rest = flink.start("run", Flink.HOP_2, "-c", config, "--until-caught-up");
     assertThat(Flink.exits(rest, 0)).contains("has finished");
-    assertAllIsEqual();
+    // No hop 1 runs now that could pass what other tests write to the binlog.
+    assertTheLakeIsEqual();
   }
 
   @Test
@@ -320,6 +321,10 @@ class FlinkUpgradeTest {
 
   private void assertAllIsEqual() {
     awaitFlow();
+    assertTheLakeIsEqual();
+  }
+
+  private void assertTheLakeIsEqual() {
     until(
         () ->
             mirror.reports("clicks").stream()

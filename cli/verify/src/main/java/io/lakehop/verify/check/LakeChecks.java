@@ -218,8 +218,8 @@ final class LakeChecks implements AutoCloseable {
   private Optional<Table> inspect(List<Destination> tables, boolean isNew, Findings findings) {
     Destination rows = tables.get(0);
     LakeTableId place = rows.place();
-    Plan.LakeTable listed =
-        new Plan.LakeTable(place.store().key(), place.toString(), partitioning(rows));
+    String target = new Target(place.store(), rows.keeps() == Keeps.VERSIONS).key();
+    Plan.LakeTable listed = new Plan.LakeTable(target, place.toString(), partitioning(rows));
     findings.lakeTables.add(listed);
     noteOnCapitals(listed).ifPresent(findings.notes::add);
     tables.forEach(each -> checkConfig(each, isNew));
@@ -233,8 +233,7 @@ final class LakeChecks implements AutoCloseable {
     if (found.givenPartitioning() != null) {
       List<String> kept = found.givenPartitioning().stream().map(Object::toString).toList();
       findings.lakeTables.set(
-          findings.lakeTables.size() - 1,
-          new Plan.LakeTable(place.store().key(), place.toString(), kept));
+          findings.lakeTables.size() - 1, new Plan.LakeTable(target, place.toString(), kept));
       if (rows.options().partitionBy() != null && !kept.equals(partitioning(rows))) {
         findings.notes.add("The table's own partitioning is kept, and not that of partition-by.");
       }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads lengths of time as people type them: {@code 10s}, {@code 5 min}, {@code 1.5h}. */
 public final class Durations {
@@ -34,6 +35,15 @@ public final class Durations {
         };
     return Duration.ofMillis(
         new BigDecimal(form.group(1)).multiply(BigDecimal.valueOf(unitMillis)).longValue());
+  }
+
+  /** Spells a duration as {@link #parse} reads it, in the largest unit that divides it. */
+  static String format(Duration duration) {
+    return Stream.of("d", "h", "m", "s", "ms")
+        .filter(unit -> duration.toMillis() % parse("1" + unit).toMillis() == 0)
+        .map(unit -> duration.dividedBy(parse("1" + unit)) + unit)
+        .findFirst()
+        .orElseThrow();
   }
 
   static Duration parseOrZero(String text) {

@@ -113,7 +113,8 @@ public record LakeConfig(
     }
     if (upkeep.isOn() && keep.compareTo(upkeep.longestHistory()) > 0) {
       return Optional.of(
-          "a tag holds deleted values, so lake.upkeep.erase-deleted-within (30d by default) must be at least twice its `keep` (7d by default). Change one of them.");
+          "a tag holds deleted values, so lake.upkeep.erase-deleted-within must be at least twice its `keep`. That allows %s here, and not %s. Lower `keep`, or raise erase-deleted-within."
+              .formatted(Durations.format(upkeep.longestHistory()), Durations.format(keep)));
     }
     return Optional.empty();
   }

@@ -60,7 +60,7 @@ enum Continuation {
     }
     return Keeps.of(table) == Keeps.NOTHING || Keeps.of(table) == wanted.keeps()
         ? null
-        : "keeps rows that the config no longer asks for";
+        : "keeps rows that the config no longer asks for (if by mistake, put that option back)";
   }
 
   private static @Nullable String obstacleInRows(Table table, Destination wanted, Input input) {

@@ -109,6 +109,11 @@ public final class Tagger {
     CutChoice choice =
         completes ? cutOf(existing, hopOne) : CutChoice.now(clients, log, hopOne, deadline);
     Instant time = Instant.ofEpochMilli(choice.time());
+    if (!choice.isAsked() && !hopOne.status().finished()) {
+      throw LakehopException.setup(
+          "No table was tagged: cdc-to-kafka is not running, and has read MySQL only up to %s. Start the pipeline, or run `lakehop run --until-caught-up` first."
+              .formatted(time));
+    }
     Instant expiry = time.plus(request.keep);
     if (expiry.isBefore(Instant.now())) {
       throw LakehopException.setup(
@@ -251,7 +256,7 @@ public final class Tagger {
     List<String> notes = new ArrayList<>();
     if (!choice.isAsked()) {
       notes.add(
-          "cdc-to-kafka is not running, so the tag is at its last cut, and lacks what MySQL has committed since.");
+          "cdc-to-kafka has finished its run, so the tag is at its last cut, and lacks what MySQL has committed since.");
     } else if (completes) {
       notes.add("An earlier run had begun this tag, so it is at that run's cut.");
     }

@@ -246,6 +246,15 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
     }
   }
 
+  private void checkHasRef(ObjectPath path, String ref) {
+    Set<String> refs = catalog().loadTable(TableIdentifier.of(levels(path))).refs().keySet();
+    if (!refs.contains(ref)) {
+      throw badQuery(
+          "%s has no tag or branch %s. See `%s$refs` for those that it has."
+              .formatted(path, ref, path.getObjectName()));
+    }
+  }
+
   private void checkNotOwned(ObjectPath path) {
     String owner =
         lake.find(place(path)).map(table -> table.properties().get(Ownership.OWNER)).orElse(null);
@@ -317,6 +326,8 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
       own.addAll(List.of(PARTITION_BY, TRAVELLED_TO, "streaming", "monitor-interval"));
       SourceFactory.checkHints(context, own, HINTS);
       watch.reads(path, options.get(TRAVELLED_TO));
+      Stream.ofNullable(options.getOrDefault("tag", options.get("branch")))
+          .forEach(ref -> checkHasRef(path, ref));
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
               .anyMatch(options::containsKey);
