@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.iceberg.commit.Stager;
+import io.lakehop.iceberg.parquet.DataFileRows;
 import io.lakehop.iceberg.table.StoredCut;
+import io.lakehop.iceberg.table.TableFiles;
+import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.decode.TopicRecord;
@@ -25,7 +28,6 @@ import io.lakehop.model.state.SourceSample;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,11 +38,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.DateTimeUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -189,19 +188,21 @@ class PastMergeTest {
 
   private static List<String> rows(Table table, String... columns) throws IOException {
     List<String> rows = new ArrayList<>();
-    try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
-      for (Record record : records) {
-        rows.add(
-            Stream.of(columns)
-                .map(record::getField)
-                .map(
-                    value ->
-                        value instanceof OffsetDateTime at
-                            ? DateTimeUtil.microsFromTimestamptz(at)
-                            : value)
-                .map(String::valueOf)
-                .collect(Collectors.joining(" ")));
-      }
+    for (FileScanTask task : TableFiles.plan(table.newScan())) {
+      DataFileRows.read(
+          table,
+          task.file(),
+          DataFileRows.deleted(table, task.file(), task.deletes()),
+          table.schema(),
+          (row, position) ->
+              rows.add(
+                  Stream.of(columns)
+                      .map(
+                          name ->
+                              String.valueOf(
+                                  row.get(
+                                      TableLayout.positionOf(table.schema(), name), Object.class)))
+                      .collect(Collectors.joining(" "))));
     }
     return rows;
   }
