@@ -246,9 +246,8 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
     }
   }
 
-  private void checkHasRef(ObjectPath path, String ref) {
-    Set<String> refs = catalog().loadTable(TableIdentifier.of(levels(path))).refs().keySet();
-    if (!refs.contains(ref)) {
+  private static void checkHasRef(ObjectPath path, Table table, String ref) {
+    if (!table.refs().containsKey(ref)) {
       throw badQuery(
           "%s has no tag or branch %s. See `%s$refs` for those that it has."
               .formatted(path, ref, path.getObjectName()));
@@ -327,7 +326,7 @@ public final class IcebergSqlCatalog extends FlinkCatalog {
       SourceFactory.checkHints(context, own, HINTS);
       watch.reads(path, options.get(TRAVELLED_TO));
       Stream.ofNullable(options.getOrDefault("tag", options.get("branch")))
-          .forEach(ref -> checkHasRef(path, ref));
+          .forEach(ref -> checkHasRef(path, table, ref));
       boolean isOfThePast =
           Stream.of("snapshot-id", "as-of-timestamp", "tag", "branch")
               .anyMatch(options::containsKey);
