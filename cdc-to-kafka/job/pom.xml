@@ -27,6 +27,12 @@
       <artifactId>cdc-to-kafka-mysql</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Kafka's client brings it too. -->
+    <dependency>
+      <groupId>org.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.8.0</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>

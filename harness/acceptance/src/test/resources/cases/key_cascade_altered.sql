@@ -1,4 +1,5 @@
 -- The foreign key is gone, or its column has moved, by the time that the change is read.
+-- reads: once for freed
 -- before
 CREATE TABLE parent (id INT PRIMARY KEY, code INT UNIQUE);
 CREATE TABLE freed (id INT PRIMARY KEY, parent INT, CONSTRAINT owner FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);

@@ -1,4 +1,5 @@
 -- Cascades pass through tables, into the table itself, and by SET NULL.
+-- reads: once
 -- before
 CREATE TABLE a (id INT PRIMARY KEY, code INT UNIQUE, v INT);
 CREATE TABLE b (id INT PRIMARY KEY, a INT, FOREIGN KEY (a) REFERENCES a (code) ON DELETE CASCADE ON UPDATE SET NULL);

@@ -1,4 +1,5 @@
 -- The binlog has the parent's old name, and the foreign key its new one.
+-- reads: once for child
 -- before
 CREATE TABLE parent (id INT PRIMARY KEY);
 CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);

@@ -46,7 +46,7 @@ final class VerifyCommand implements Callable<Integer> {
   @Option(
       names = "--repair",
       description =
-          "Have the running pipeline read the mirrors that differ again, wait for that, and compare them once more.")
+          "Have the running pipeline read the rows that differ again, or their whole table if they are many. Then wait for that, and compare once more.")
   private boolean repair;
 
   @Mixin private JsonOption json;

@@ -44,6 +44,9 @@ public final class Jobs {
           Map.entry("pipeline.generic-types", "false"),
           Map.entry("pipeline.closure-cleaner-level", "NONE"));
 
+  /** Set where Lakehop runs Flink itself, which gives each process new temporary folders. */
+  public static final String CACHE_OPTION = "lakehop.cache-dir";
+
   private static final Set<String> STOPPING = ConcurrentHashMap.newKeySet();
 
   private Jobs() {}
@@ -153,6 +156,13 @@ public final class Jobs {
   public static BooleanSupplier stopSignal(MetricGroup ofTheJob) {
     String job = ofTheJob.getAllVariables().get(ScopeFormat.SCOPE_JOB_ID);
     return () -> job != null && STOPPING.contains(job);
+  }
+
+  /** A folder on this TaskManager's disk for files that are worth keeping after the job. */
+  public static Path cache(Configuration taskManagerOptions) {
+    return Path.of(
+        taskManagerOptions.getString(
+            CACHE_OPTION, scratch(taskManagerOptions).resolve("lakehop").toString()));
   }
 
   /** A folder on this TaskManager's disk, which Flink's {@code io.tmp.dirs} option chooses. */

@@ -37,7 +37,7 @@ class CasesTest {
   private static final boolean RUNS_ALL =
       Suite.isFull() || HISTORIES != null || System.getProperty("server") != null;
   private static final String DIFFERS_BY_SERVER =
-      "(type|binlog|random)_.*|ddl_(add_column|hidden_columns)";
+      "(type|binlog|random|graph)_.*|key_cascade_chain|ddl_(add_column|hidden_columns)";
 
   private static final String SHAPES_A_TOPIC =
       "type_.*|ddl_(add_column|change_key|change_type|odd_names|rename_and_drop|reserved_names|truncate)";
@@ -98,6 +98,7 @@ class CasesTest {
     if (HISTORIES == null) {
       all.addAll(Case.fromFiles());
       all.addAll(RandomCases.of(mysql, SEED));
+      all.add(RandomGraph.asCase(SEED + (mysql.server().isMariaDb() ? 0 : 1)));
     }
     long first = mysql.server().isMariaDb() ? SEED : SEED + histories;
     LongStream.range(first, first + histories)

@@ -34,7 +34,7 @@ class ColumnBackfillTest {
       mirror.replace("chunk-rows: 100000", "chunk-rows: 10, rows-per-second: 1");
       Run slow = mirror.start("run");
       mysql.run(
-          "USE backfill; ALTER TABLE t ADD state VARCHAR(9) NOT NULL DEFAULT 'draft' AFTER id; UPDATE t SET n = 7, state = 'sent' WHERE id = 300; INSERT INTO t VALUES (301, 'new', 1)");
+          "USE backfill; ALTER TABLE t ADD state VARCHAR(9) NOT NULL DEFAULT (LOWER('DRAFT')) AFTER id; UPDATE t SET n = 7, state = 'sent' WHERE id = 300; INSERT INTO t VALUES (301, 'new', 1)");
       mirror.awaitRows(slow, "t", 301);
       assertThat(mirror.inBoth("SELECT * FROM @.t WHERE id >= 300 ORDER BY id"))
           .containsExactly("300|7", "301|1");
@@ -65,7 +65,7 @@ class ColumnBackfillTest {
       mirror.replace("chunk-rows: 100000", "chunk-rows: 10, rows-per-second: 1");
       Run slow = mirror.start("run");
       mysql.run(
-          "USE backfill2; ALTER TABLE t ADD stage INT NOT NULL DEFAULT 5; INSERT INTO t VALUES (0, 6)");
+          "USE backfill2; ALTER TABLE t ADD stage INT NOT NULL DEFAULT (2 + 3); INSERT INTO t VALUES (0, 6)");
       slow.until(() -> mirror.reports("t").get(0).rows() == 301);
       slow.until(() -> mirror.state("t").read() != null && mirror.state("t").read().rowsRead() > 0);
       List<Long> sent = mirror.state("t").feed().endOffsets();

@@ -110,9 +110,20 @@ record Database(MySqlServer server) {
   }
 
   BinlogPosition position() {
-    List<String> status =
-        query(server.isMariaDb() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
-    return new BinlogPosition(status.get(0), Long.parseLong(status.get(1)));
+    try (Connection connection = server.connect()) {
+      return position(connection, server.isMariaDb());
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static BinlogPosition position(Connection connection, boolean isMariaDb) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet status =
+            statement.executeQuery(isMariaDb ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS")) {
+      status.next();
+      return new BinlogPosition(status.getString(1), status.getLong(2));
+    }
   }
 
   List<TableName> tables(String database) {

@@ -53,7 +53,12 @@ final class InProcess {
   }
 
   static Capture capture(Mirror mirror, boolean untilCaughtUp) {
-    return new Capture(config(mirror), untilCaughtUp, mirror.folder, System.currentTimeMillis());
+    return new Capture(
+        config(mirror),
+        untilCaughtUp,
+        mirror.folder,
+        mirror.folder.resolve("state"),
+        System.currentTimeMillis());
   }
 
   /** Steps a hop 1 that was made without {@code untilCaughtUp}, until the condition holds. */

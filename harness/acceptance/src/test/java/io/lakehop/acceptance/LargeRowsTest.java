@@ -49,7 +49,7 @@ class LargeRowsTest {
                       before,
                       mysql.position(),
                       Run.PATIENCE,
-                      statement -> statements.add(statement.sql())));
+                      (position, statement) -> statements.add(statement.sql())));
 
       assertThat(scan).succeedsWithin(Run.PATIENCE).isEqualTo(true);
       assertThat(statements).contains("DROP DATABASE scanned");

@@ -328,7 +328,8 @@ final class Mirror implements AutoCloseable {
                         state ->
                             state.read() != null
                                 || state.unconfirmedSince() != null
-                                || state.uncheckedKeys() != null));
+                                || state.uncheckedKeys() != null
+                                || state.owed() != null));
   }
 
   private boolean isApplied(TableState state, Config config) {

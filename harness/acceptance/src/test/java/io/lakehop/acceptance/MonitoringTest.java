@@ -211,6 +211,8 @@ class MonitoringTest {
                 null,
                 null,
                 null,
+                null,
+                null,
                 isBlocked ? new Problem(ProblemCode.ROW_TOO_LARGE, "A row is too large.") : null));
         reporter.report(
             new LakeState(
@@ -320,6 +322,8 @@ class MonitoringTest {
                 new TableState.Counts(0, 0, 0),
                 null,
                 phase == TableState.Phase.LOADING ? hourAgo : null,
+                null,
+                null,
                 null,
                 null));
       }

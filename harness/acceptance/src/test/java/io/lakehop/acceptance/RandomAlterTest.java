@@ -72,7 +72,12 @@ class RandomAlterTest {
       return false;
     }
     List<LoggedStatement> logged = new ArrayList<>();
-    BinlogScan.statements(config, start, mysql.position(), Run.PATIENCE, logged::add);
+    BinlogScan.statements(
+        config,
+        start,
+        mysql.position(),
+        Run.PATIENCE,
+        (position, statement) -> logged.add(statement));
     logged.removeIf(statement -> !statement.database().equals(TABLE.database()));
     if (logged.isEmpty()) {
       return false;

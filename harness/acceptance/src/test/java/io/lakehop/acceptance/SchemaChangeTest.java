@@ -208,10 +208,7 @@ class SchemaChangeTest {
           .satisfiesExactly(
               line ->
                   assertThat(line)
-                      .contains(
-                          "child resume",
-                          "in replanned.cut may cascade",
-                          "about 0 rows, is then read again"),
+                      .contains("child resume", "(cut) to replanned.cut is followed by key."),
               line -> assertThat(line).contains("cut resume", "goes from [] to [p]", "replay"),
               line -> assertThat(line).contains("joins load"),
               line -> assertThat(line).contains("logged rebuild"),

@@ -186,7 +186,7 @@ class SecuredKafkaTest {
     new Database(server)
         .run(
             "TRUNCATE secured.t; INSERT INTO secured.t VALUES (3); INSERT INTO secured.log VALUES (2)");
-    try (Capture capture = new Capture(hop1, true, folder, System.currentTimeMillis())) {
+    try (Capture capture = new Capture(hop1, true, folder, folder, System.currentTimeMillis())) {
       InProcess.until(() -> !capture.step());
     }
     run(0, "kafka-to-lake -c 2.yaml --until-caught-up");

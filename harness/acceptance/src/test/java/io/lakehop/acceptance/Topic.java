@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -41,10 +42,32 @@ final class Topic implements AutoCloseable {
 
   /** Every committed record of any topic, in order within each partition. */
   static List<ConsumerRecord<byte[], byte[]>> records(KafkaClients clients, String topic) {
+    return records(clients, List.of(topic));
+  }
+
+  /** The topics of a pipeline. */
+  static List<String> namesOf(Mirror pipeline) {
+    try (Admin admin = pipeline.kafka().admin()) {
+      String prefix = pipeline.kafka().controlTopic().replace(".control", ".");
+      return pipeline.kafka().get(admin.listTopics().names()).stream()
+          .filter(name -> name.startsWith(prefix))
+          .toList();
+    }
+  }
+
+  /** The records of all a pipeline's topics that have any. */
+  static Map<String, List<ConsumerRecord<byte[], byte[]>>> recordsOfAll(Mirror pipeline) {
+    return records(pipeline.kafka(), namesOf(pipeline)).stream()
+        .collect(Collectors.groupingBy(ConsumerRecord::topic));
+  }
+
+  private static List<ConsumerRecord<byte[], byte[]>> records(
+      KafkaClients clients, List<String> topics) {
     KafkaConsumer<byte[], byte[]> consumer = clients.consumer();
     try {
       List<TopicPartition> partitions =
-          consumer.partitionsFor(topic).stream()
+          topics.stream()
+              .flatMap(topic -> consumer.partitionsFor(topic).stream())
               .map(each -> new TopicPartition(each.topic(), each.partition()))
               .toList();
       consumer.assign(partitions);

@@ -80,7 +80,7 @@ class VerifyTest {
         assertThat(repair.err())
             .containsSubsequence(
                 "(id=900): only in the lake",
-                "Reading again: in_motion.t",
+                "Reading again: 4 rows of in_motion.t",
                 "Rebuilding in_motion.t");
         assertThat(repair.out()).contains("Repaired in_motion.t.", "Verified");
       } finally {

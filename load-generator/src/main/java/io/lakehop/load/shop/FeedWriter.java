@@ -83,6 +83,8 @@ public final class FeedWriter implements AutoCloseable {
           null,
           null,
           null,
+          null,
+          null,
           null);
     }
   }

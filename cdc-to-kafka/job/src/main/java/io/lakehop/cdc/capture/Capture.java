@@ -7,6 +7,9 @@ import io.lakehop.cdc.progress.JobHealth;
 import io.lakehop.cdc.progress.MarkTracker;
 import io.lakehop.cdc.table.SnapshotScheduler;
 import io.lakehop.cdc.table.TableTopics;
+import io.lakehop.cdc.unlogged.IndexFolder;
+import io.lakehop.cdc.unlogged.RowIndexes;
+import io.lakehop.cdc.unlogged.UnloggedChanges;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
@@ -14,6 +17,7 @@ import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
@@ -23,10 +27,12 @@ import io.lakehop.mysql.binlog.BinlogDecoder;
 import io.lakehop.mysql.binlog.BinlogStream;
 import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.ddl.TableSet;
+import io.lakehop.mysql.encode.ServerText;
 import io.lakehop.mysql.schema.InformationSchema;
 import io.lakehop.mysql.server.ReplicaStatus;
 import io.lakehop.mysql.server.ResumePlan;
 import io.lakehop.mysql.snapshot.SessionPool;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -65,6 +71,9 @@ public final class Capture implements AutoCloseable {
   private final TableRegistry tables;
   private final SessionPool sessions;
   private final SnapshotScheduler snapshots;
+  private final RowIndexes indexes;
+  private final UnloggedChanges unlogged;
+  private final HeldTables held;
   private final MarkTracker marks;
   private final CutSchedule cuts;
   private final ReplicaStatus replicaStatus;
@@ -85,10 +94,11 @@ public final class Capture implements AutoCloseable {
    *
    * @param untilCaughtUp whether to finish once all that MySQL holds now is in Kafka
    * @param scratch a local folder for temporary files
+   * @param cache a local folder for the row indexes, which should outlast the job
    * @param submittedAt when the job was submitted, in epoch milliseconds. The job refuses to start
    *     if a copy that was submitted later is running
    */
-  public Capture(Config config, boolean untilCaughtUp, Path scratch, long submittedAt) {
+  public Capture(Config config, boolean untilCaughtUp, Path scratch, Path cache, long submittedAt) {
     this.config = config;
     this.clients = new KafkaClients(config);
     this.health = new JobHealth(config.requireMysql(), submittedAt);
@@ -99,18 +109,12 @@ public final class Capture implements AutoCloseable {
       Topics topics = own(new Topics(config));
       long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
       this.log = own(new ControlLog(clients));
-      log.awaitTopic();
-      if (log.hasCaptureAfter(submittedAt)) {
-        throw LakehopException.setup(
-            "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
-      }
+      yieldToLaterCopy(submittedAt);
       own(new HeartbeatSender(clients, health::beat));
       this.transaction = own(new KafkaTransaction(clients));
       log.refresh();
       ResumePlan resumption = ResumePlan.find(config, session, log.resumePoint());
-      if (resumption.kind() != ResumePlan.Kind.SAME_PLACE) {
-        LOG.warn("{}", resumption.news());
-      }
+
       ResumePoint start = resumption.start();
       this.began = start.position();
       this.replicaStatus = new ReplicaStatus(session, config.requireMysql());
@@ -121,7 +125,9 @@ public final class Capture implements AutoCloseable {
       ColumnRuleCheck.run(config, catalog, log);
       RenamedColumnGuard guard = new RenamedColumnGuard(config, log, catalog);
       TableTopics tableTopics = new TableTopics(config, topics, transaction, log);
-      this.tables = new TableRegistry(config, session, catalog, tableTopics, guard, marks);
+      this.tables =
+          new TableRegistry(
+              config, session, catalog, tableTopics, guard, marks, transaction, this::position);
       this.cuts =
           new CutSchedule(
               new CutWriter(transaction, log, topics.ensureCuts().orElse(null)), marks, tables);
@@ -130,30 +136,27 @@ public final class Capture implements AutoCloseable {
           own(
               new SnapshotScheduler(
                   config, sessions, catalog, transaction, tables.lifecycle(), scratch, this::wake));
-      tables.start(log, resumption);
-      replicaStatus
-          .refusal(marks.replication())
-          .or(replicaStatus::filterRefusal)
-          .ifPresent(why -> refuse(why, start));
-      if (resumption.kind() == ResumePlan.Kind.SAME_PLACE && marks.hasAppliedUnlogged()) {
-        tables.rowsUnknown(
-            TableSet.ALL,
-            start.position(),
-            "MySQL applied changes as a replica that it may not have logged");
-      }
-      log.openRequests().forEach(request -> tables.serve(request, start.position()));
+      this.indexes =
+          own(
+              new RowIndexes(
+                  tables.related(),
+                  new IndexFolder(cache, config.name(), scratch),
+                  clients,
+                  transaction,
+                  !catalog.logsCascades(),
+                  this::wake));
+      this.unlogged =
+          new UnloggedChanges(tables.related(), indexes, tableTopics, snapshots, marks.times());
+      resume(resumption);
+      RowPublisher rows =
+          new RowPublisher(config.requireMysql(), new ServerText(session), tables, unlogged);
+      this.held = new HeldTables(rows, indexes, marks.times(), resumption);
+      indexes.start();
+      DdlHandler ddl =
+          new DdlHandler(config, catalog, tables, tables.lifecycle(), guard, transaction);
       this.decoder =
           new BinlogDecoder(
-              start,
-              new ChangePublisher(
-                  config,
-                  session,
-                  tables,
-                  new DdlHandler(config, catalog, tables, tables.lifecycle(), guard, transaction),
-                  marks,
-                  cuts,
-                  this::position,
-                  log.mark().filter(last -> last.bytesBehind() > 0).isPresent()));
+              start, new ChangePublisher(rows, held, ddl, marks, cuts, this::position));
       this.stream =
           own(new BinlogStream(config.requireMysql(), serverId, start.position(), this::wake));
     } catch (RuntimeException e) {
@@ -162,13 +165,38 @@ public final class Capture implements AutoCloseable {
     }
   }
 
+  private void yieldToLaterCopy(long submittedAt) {
+    log.awaitTopic();
+    if (log.hasCaptureAfter(submittedAt)) {
+      throw LakehopException.setup(
+          "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
+    }
+  }
+
+  private void resume(ResumePlan resumption) {
+    if (resumption.kind() != ResumePlan.Kind.SAME_PLACE) {
+      LOG.warn("{}", resumption.news());
+    }
+    tables.start(log, resumption);
+    replicaStatus
+        .refusal(marks.replication())
+        .or(replicaStatus::filterRefusal)
+        .ifPresent(why -> refuse(why, resumption.start()));
+    if (resumption.kind() == ResumePlan.Kind.SAME_PLACE && marks.hasAppliedUnlogged()) {
+      tables.rowsUnknown(
+          TableSet.ALL, began, "MySQL applied changes as a replica that it may not have logged");
+    }
+    log.openRequests().forEach(request -> tables.serve(request, began));
+  }
+
   private <T extends AutoCloseable> T own(T resource) {
     resources.push(resource);
     return resource;
   }
 
+  /** The tables are restored before there is a decoder. */
   private BinlogPosition position() {
-    return decoder.position();
+    return decoder == null ? began : decoder.position();
   }
 
   private void wake() {
@@ -197,10 +225,12 @@ public final class Capture implements AutoCloseable {
       if (decoder.isBetweenTransactions()) {
         tables.review(position(), this::renewSession);
         tables.catchUp(decoder, marks.isNearEnd(position()));
+        busy |= held.catchUp(position());
         busy |= snapshots.merge(tables.all(), position(), marks.times());
         if (marks.isNearEnd(position())) {
           snapshots.start(tables.all(), decoder, cause -> goal != null && goal.hasReached(cause));
         }
+        busy |= unlogged.step(decoder, marks.isNearEnd(position()));
         boolean finished = hasReachedGoal();
         if (finished
             || System.nanoTime() - committedAt
@@ -220,7 +250,7 @@ public final class Capture implements AutoCloseable {
         wakeups.tryAcquire(50, TimeUnit.MILLISECONDS);
       }
       return true;
-    } catch (KafkaException e) {
+    } catch (KafkaException | UncheckedIOException e) {
       throw explained(e);
     }
   }
@@ -268,6 +298,7 @@ public final class Capture implements AutoCloseable {
         && position().hasReached(goal)
         && marks.isSourceTimeSettled()
         && !tables.hasWorkPutOff()
+        && !unlogged.isBusy()
         && tables.all().stream().noneMatch(table -> table.owesRowsFrom(goal));
   }
 
@@ -296,6 +327,7 @@ public final class Capture implements AutoCloseable {
       transaction.send(point);
     }
     transaction.commit();
+    indexes.committed();
     committed = point;
     committedAt = System.nanoTime();
   }
@@ -321,6 +353,13 @@ public final class Capture implements AutoCloseable {
   }
 
   private RuntimeException explained(RuntimeException failure) {
+    if (failure instanceof UncheckedIOException) {
+      return LakehopException.outage(
+          ProblemCode.LOCAL_DISK_FAILED,
+          "Hop 1's local files can't be written or read (%s). Nothing is lost. Make room in state-dir, or in Flink's io.tmp.dirs."
+              .formatted(Causes.summary(failure)),
+          failure);
+    }
     return failure instanceof KafkaException ? clients.explain(failure) : failure;
   }
 

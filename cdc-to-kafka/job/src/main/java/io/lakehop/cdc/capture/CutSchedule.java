@@ -88,6 +88,7 @@ final class CutSchedule {
   }
 
   private List<TableState> states() {
+    tables.related().passOnStaleness();
     return tables.all().stream().map(CapturedTable::stateToSend).toList();
   }
 }

@@ -1,5 +1,6 @@
 package io.lakehop.cdc.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.cdc.lifecycle.Event;
@@ -13,6 +14,7 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.mysql.binlog.LoggedStatement;
@@ -21,13 +23,17 @@ import io.lakehop.mysql.ddl.Clause;
 import io.lakehop.mysql.ddl.Rename;
 import io.lakehop.mysql.ddl.RenameScanner;
 import io.lakehop.mysql.ddl.StatementEffect;
+import io.lakehop.mysql.encode.SnapshotEncoder;
+import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.schema.InformationSchema;
 import io.lakehop.mysql.schema.SchemaMapping;
 import io.lakehop.mysql.schema.ShadowTables;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -129,6 +135,7 @@ record DdlHandler(
     }
     TableSchema before = last.schema();
     TableSchema after = next.schema();
+    Map<Integer, String> defaults = defaults(result, after);
     Set<Effect> effects = EnumSet.allOf(Effect.class);
     effects.removeIf(
         effect ->
@@ -140,7 +147,8 @@ record DdlHandler(
               case REORDERS_KEY ->
                   result.reordersKey()
                       || !Column.ids(before.keyColumns()).equals(Column.ids(after.keyColumns()));
-              case REUSES_NAME -> table.history().hasANameReusedBy(after);
+              case ADDS_DEFAULTS -> !defaults.isEmpty();
+              case RENAMES -> table.history().isMisnamedUnder(after);
             });
     Problem exposure = null;
     try {
@@ -148,7 +156,31 @@ record DdlHandler(
     } catch (TableProblem problem) {
       exposure = problem.problem();
     }
-    lifecycle.fire(table, new Event.Altered(position, effects, exposure), next);
+    lifecycle.fire(table, new Event.Altered(position, effects, exposure), next, defaults);
+  }
+
+  /**
+   * The new columns' values as they are sent, by column id. Those that are NULL there are left out.
+   */
+  private Map<Integer, String> defaults(Alteration.Result result, TableSchema schema) {
+    Map<Integer, String> cells = new HashMap<>();
+    result
+        .defaults()
+        .forEach(
+            (name, text) ->
+                schema
+                    .column(name)
+                    .filter(column -> column.mask() != Mask.NULL)
+                    .ifPresent(
+                        column ->
+                            cells.put(
+                                column.id(),
+                                SnapshotEncoder.cell(
+                                    schema.table(),
+                                    column,
+                                    text.getBytes(UTF_8),
+                                    HashKey.of(schema, config.requireMysql())))));
+    return cells;
   }
 
   /** A setting can force a copy. The binlog shows a session's only in MariaDB's SET STATEMENT. */

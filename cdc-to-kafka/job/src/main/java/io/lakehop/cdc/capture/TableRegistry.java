@@ -1,5 +1,8 @@
 package io.lakehop.cdc.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.cdc.lifecycle.Event;
 import io.lakehop.cdc.mask.RenamedColumnGuard;
 import io.lakehop.cdc.preflight.StartFacts;
@@ -12,11 +15,15 @@ import io.lakehop.cdc.table.RecentTruncates;
 import io.lakehop.cdc.table.SchemaChecker;
 import io.lakehop.cdc.table.SchemaHistory;
 import io.lakehop.cdc.table.TableTopics;
+import io.lakehop.cdc.unlogged.RelatedTables;
 import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.OwedWork;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.binlog.BinlogDecoder;
@@ -24,9 +31,11 @@ import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.ddl.TableSet;
 import io.lakehop.mysql.schema.CascadeGraph;
 import io.lakehop.mysql.schema.InformationSchema;
+import io.lakehop.mysql.schema.TableDefinition;
 import io.lakehop.mysql.server.MirrorObstacles;
 import io.lakehop.mysql.server.ReplicationFilter;
 import io.lakehop.mysql.server.ResumePlan;
+import io.lakehop.mysql.snapshot.KeySql;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +43,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +64,7 @@ final class TableRegistry {
   private final DiscoverySchedule discovery = new DiscoverySchedule(System::nanoTime);
   private final MySqlSession session;
   private final ForeignKeyCache foreignKeys;
+  private final RelatedTables related;
   private final DefinitionReader definitions;
   private final LifecycleRunner lifecycle;
   private final SchemaChecker schemaChecker;
@@ -66,20 +77,26 @@ final class TableRegistry {
       InformationSchema catalog,
       TableTopics topics,
       RenamedColumnGuard guard,
-      MarkTracker marks) {
+      MarkTracker marks,
+      KafkaTransaction transaction,
+      Supplier<BinlogPosition> position) {
     this.config = config;
     this.session = session;
     this.catalog = catalog;
     this.marks = marks;
-    this.foreignKeys = new ForeignKeyCache(session, catalog, tables.values());
+    this.foreignKeys =
+        new ForeignKeyCache(
+            config.requireMysql(), session, catalog, tables.values(), transaction::send, position);
     this.definitions = new DefinitionReader(config.requireMysql(), session, catalog, guard);
     this.lifecycle =
         new LifecycleRunner(definitions, topics, truncates, foreignKeys, marks.times());
+    this.related = new RelatedTables(this::get, tables.values(), lifecycle, foreignKeys);
     this.schemaChecker = new SchemaChecker(definitions, lifecycle);
   }
 
   /** Restores the tables of the last run, and adds those that the config or MySQL has gained. */
   void start(ControlLog log, ResumePlan resumption) {
+    foreignKeys.restore(log.foreignKeys(), resumption.kind() == ResumePlan.Kind.SAME_PLACE);
     for (TableState state : log.tables()) {
       SchemaHistory history =
           new SchemaHistory(log.schemas(state.table()), log.traits(state.table()).orElse(null));
@@ -102,7 +119,7 @@ final class TableRegistry {
     List<TableSet> due = discovery.due(binlog, session);
     if (!due.isEmpty()) {
       discover(due, position);
-      due.forEach(foreignKeys::forget);
+      due.forEach(foreignKeys::recheck);
       // Whether a stopped changelog's table exists was asked before the statement was visible.
       for (CapturedTable table : all()) {
         if (table.lifecycle().awaitsResync()
@@ -112,6 +129,11 @@ final class TableRegistry {
       }
     }
     lifecycle.retryLocked();
+    for (TableName altered : foreignKeys.takeAlteredUnseen()) {
+      String reason = "the foreign keys of " + altered + " were changed outside the binlog";
+      related.rowsUnknown(List.of(altered), position, reason);
+      related.rowsUnknown(foreignKeys.cascades().from(altered).onAnyChange(), position, reason);
+    }
     if (isNearEnd) {
       schemaChecker.run(all(), position);
     }
@@ -119,8 +141,8 @@ final class TableRegistry {
   }
 
   /**
-   * Now and then, looks for tables that a grant has made visible, and for blocked tables that the
-   * server no longer keeps from being mirrored.
+   * Now and then, looks for tables that a grant has made visible, for foreign keys that changed
+   * unlogged, and for blocked tables that the server no longer keeps from being mirrored.
    *
    * @param first runs before each such review
    */
@@ -128,6 +150,8 @@ final class TableRegistry {
     discovery.review(
         () -> {
           first.run();
+          CascadeGraph cascades = foreignKeys.cascades();
+          foreignKeys.recheck(name -> !cascades.keysOf(name).isEmpty());
           discover(List.of(TableSet.ALL), position);
           for (CapturedTable table : all()) {
             TableName name = table.name();
@@ -144,10 +168,9 @@ final class TableRegistry {
     discovery.granted();
   }
 
-  /** Notes that DDL may have created these tables, or changed their foreign keys. */
+  /** Notes that DDL may have created these tables. */
   void touched(TableSet names) {
     discovery.add(names);
-    foreignKeys.forget(names);
   }
 
   @SuppressWarnings("ReferenceEquality") // Any change to the foreign keys makes a new object.
@@ -212,6 +235,10 @@ final class TableRegistry {
     return foreignKeys;
   }
 
+  RelatedTables related() {
+    return related;
+  }
+
   RecentTruncates truncates() {
     return truncates;
   }
@@ -233,8 +260,27 @@ final class TableRegistry {
 
   void serve(ResyncRequest request, BinlogPosition position) {
     CapturedTable table = get(request.table());
-    if (table != null && table.takeRequest(request)) {
+    if (table == null || !table.takeRequest(request)) {
+      return;
+    }
+    if (canLookUp(table, request.keys())) {
+      OwedWork.Moment now = new OwedWork.Moment(position, marks.times().ofRead());
+      request
+          .keys()
+          .forEach(key -> table.pending().lookUp(table.lookupOf(key.getBytes(UTF_8)), now));
+    } else {
       lifecycle.fire(table, new Event.ResyncRequested(position, request.rebuild()));
     }
+  }
+
+  /** Whether these are keys of a mirror that flows, under its present key. */
+  private static boolean canLookUp(CapturedTable table, List<String> keys) {
+    if (keys.isEmpty() || !table.phase().isFlowing() || table.topic().mode() != Mode.MIRROR) {
+      return false;
+    }
+    TableDefinition definition = requireNonNull(table.history().definition());
+    return definition.hasUniqueKey()
+        && KeySql.canLookUp(definition.schema().keyColumns())
+        && keys.stream().allMatch(key -> table.cells().isKey(key.getBytes(UTF_8)));
   }
 }

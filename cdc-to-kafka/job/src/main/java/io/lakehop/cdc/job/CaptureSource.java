@@ -52,7 +52,11 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
           if (capture == null) {
             capture =
                 new Capture(
-                    config, isBounded(), Jobs.scratch(context.getConfiguration()), submittedAt);
+                    config,
+                    isBounded(),
+                    Jobs.scratch(context.getConfiguration()),
+                    Jobs.cache(context.getConfiguration()),
+                    submittedAt);
           }
           return capture.step() ? InputStatus.MORE_AVAILABLE : InputStatus.END_OF_INPUT;
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -10,6 +10,7 @@ public sealed interface Action
         Action.Task,
         Action.EnterPhase,
         Action.StartSnapshot,
+        Action.StartFill,
         Action.SendGap,
         Action.SendTruncate,
         Action.DeleteSentKeys {
@@ -20,8 +21,13 @@ public sealed interface Action
     MOVE_POSITIONS,
     /** Send the table's next records under the definition that the event was about. */
     ADOPT_DEFINITION,
-    /** Note that the columns of the adopted definition lack values until a snapshot has ended. */
+    /**
+     * Note that the columns of the adopted definition lack values until a snapshot or a fill has
+     * ended.
+     */
     BEGIN_BACKFILL,
+    /** Note that a changelog's earlier records no longer tell its present rows. */
+    FORGET_ROWS,
     START_GENERATION,
     /** Cancel the tasks that are reading the table. Their ranges are taken up again later. */
     PAUSE_SNAPSHOT,
@@ -53,6 +59,9 @@ public sealed interface Action
     /** It reads no rows, and only deletes the keys of earlier generations. */
     SWEEP_ONLY
   }
+
+  /** Send a mirror's rows again under its present columns, taking them from its own topic. */
+  record StartFill(BinlogPosition cause) implements Action {}
 
   /** Tell a changelog's readers that changes are missing. */
   record SendGap(BinlogPosition position, String explanation) implements Action {}

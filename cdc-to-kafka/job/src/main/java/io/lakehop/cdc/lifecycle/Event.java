@@ -75,8 +75,13 @@ public sealed interface Event {
     INCOMPATIBLE,
     /** The rows are in another key order, so a snapshot's remaining ranges are void. */
     REORDERS_KEY,
-    /** A column takes an earlier column's name. The lake goes by ids, but other readers don't. */
-    REUSES_NAME
+    /** New columns have a known value, other than NULL, in all existing rows. */
+    ADDS_DEFAULTS,
+    /**
+     * A column has a new name, or an earlier column's. The lake goes by ids, but other readers
+     * don't.
+     */
+    RENAMES
   }
 
   /** Any other DDL. Only the server can tell what it did. */
@@ -85,7 +90,7 @@ public sealed interface Event {
   /** An event that only a loading, live or stale table heeds. */
   sealed interface WhileFlowing extends Event {}
 
-  /** Rows may have changed in a way that the binlog does not show, as by a cascade. */
+  /** Rows may have changed in a way that the binlog does not show, as by a logged statement. */
   record RowsUnknown(BinlogPosition position, String reason) implements WhileFlowing {}
 
   /** A binlog row does not fit the table's schema. */

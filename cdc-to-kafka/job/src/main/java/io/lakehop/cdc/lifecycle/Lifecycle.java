@@ -267,6 +267,7 @@ public final class Lifecycle {
       case SAME -> confirmSchema();
       case OTHER_KEY, OTHER_COLUMNS -> {
         if (event.verdict() == Event.Verdict.OTHER_KEY && step.isBegunChangelog()) {
+          step.emit(Task.FORGET_ROWS);
           step.restartSnapshot();
           confirmSchema();
         } else {
@@ -317,15 +318,20 @@ public final class Lifecycle {
       step.restartSnapshot();
     }
     if (step.isBegunChangelog()) {
+      if (effects.contains(Effect.CHANGES_ROWS) || effects.contains(Effect.INCOMPATIBLE)) {
+        step.emit(Task.FORGET_ROWS);
+      }
       return;
     }
     if (effects.contains(Effect.CHANGES_ROWS)) {
       step.emit(Task.BEGIN_BACKFILL);
       step.emit(new Query.Then(new Event.RowsUnknown(position, "an ALTER changed its rows")));
       step.emit(Task.END_REST);
-    } else if (effects.contains(Effect.REUSES_NAME)) {
-      String reason = "a column has the name of an earlier one, whose values its topic still holds";
-      step.emit(new Query.EstimateRows(new Reload(Kind.OPTIONAL, position, reason)));
+    } else if (effects.contains(Effect.ADDS_DEFAULTS) && !step.isDraft()) {
+      step.emit(Task.BEGIN_BACKFILL);
+      step.emit(new Action.StartFill(position));
+    } else if (effects.contains(Effect.RENAMES) && !step.isDraft()) {
+      step.emit(new Action.StartFill(position));
     }
   }
 
@@ -335,6 +341,7 @@ public final class Lifecycle {
       return;
     }
     step.emit(Task.ADOPT_DEFINITION);
+    step.emit(Task.FORGET_ROWS);
     if (event.mayReorderKey()) {
       step.restartSnapshot();
     }

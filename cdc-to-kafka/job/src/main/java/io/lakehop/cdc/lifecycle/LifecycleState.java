@@ -71,7 +71,8 @@ public record LifecycleState(
   /** Restores the state from the control topic. */
   public static LifecycleState of(TableState stored, Settings settings) {
     TableState.Read read = stored.read();
-    // A table that only waits for a key lookup is shown as stale, but is live here.
+    // A table that only waits for a key lookup or for owed work is shown as stale, but is live
+    // here.
     return new LifecycleState(
         stored.table(),
         settings,

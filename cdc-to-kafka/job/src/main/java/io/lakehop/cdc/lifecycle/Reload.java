@@ -19,8 +19,7 @@ public record Reload(Kind kind, BinlogPosition cause, String reason) {
     SWAP,
     /** Like {@link #AUTOMATIC}, after an ALTER that the present generation can't hold. */
     INCOMPATIBLE_ALTER,
-    /** The job does, but only to tidy the topic. A table that is too large goes on without. */
-    OPTIONAL,
+
     /** A person does, by a command or the config, so any size is read. */
     RESYNC,
     /** Like {@link #RESYNC}, and a mirror starts a new generation. */
@@ -28,7 +27,7 @@ public record Reload(Kind kind, BinlogPosition cause, String reason) {
 
     boolean isLimited() {
       return switch (this) {
-        case AUTOMATIC, SWAP, INCOMPATIBLE_ALTER, OPTIONAL -> true;
+        case AUTOMATIC, SWAP, INCOMPATIBLE_ALTER -> true;
         case RESYNC, REBUILD -> false;
       };
     }

@@ -59,19 +59,14 @@ record ReloadRules(Step step) {
   }
 
   /**
-   * Says whether a reload of so many rows may go ahead, and blocks the table if the reload is
-   * needed and may not. This is the only comparison with the size limit. A first load has no limit.
+   * Says whether a reload of so many rows may go ahead, and blocks the table if it may not. This is
+   * the only comparison with the size limit. A first load has no limit.
    */
   private boolean passesSizeLimit(Reload reload, long rows) {
-    if (rows <= step.settings.autoResyncRows() || !reload.kind().isLimited()) {
+    if (rows <= step.settings.autoResyncRows() || !reload.kind().isLimited() || !step.isLoaded()) {
       return true;
     }
-    if (reload.kind() == Kind.OPTIONAL) {
-      return false;
-    }
-    if (!step.isLoaded()) {
-      return true;
-    }
+
     step.block(BlockReasons.tooLarge(step.table, rows, reload.reason()));
     return false;
   }
@@ -86,9 +81,6 @@ record ReloadRules(Step step) {
       step.startSnapshot(Start.AFTER_REST, reload.cause(), rows, reload.reason());
     } else {
       reread(reload);
-    }
-    if (reload.kind() == Kind.OPTIONAL) {
-      step.emit(Task.END_REST);
     }
   }
 

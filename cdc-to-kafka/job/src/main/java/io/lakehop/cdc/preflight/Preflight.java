@@ -30,7 +30,9 @@ import io.lakehop.mysql.server.ReplicationFilter;
 import io.lakehop.mysql.server.ResumePlan;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -54,13 +56,13 @@ public final class Preflight {
    *
    * @param schema null if there is a problem
    * @param notes on what the table will cost, or what may surprise
-   * @param cascadesFrom the tables whose changes can make it necessary to read this one again
+   * @param cascades one for each foreign key that can change its rows
    */
   public record Source(
       TableName table,
       @Nullable TableSchema schema,
       long rowsEstimated,
-      List<TableName> cascadesFrom,
+      List<CascadeForecast> cascades,
       List<String> notes,
       @Nullable Problem problem) {}
 
@@ -235,39 +237,51 @@ public final class Preflight {
     List<TableName> captured = catalog.capturedTables(mirrored, known);
     List<ReplicationFilter> filters = replica.look().filters();
     CascadeGraph cascades = new CascadeGraph(catalog, captured);
+    Map<TableName, TableDefinition> fit = new HashMap<>();
     List<Source> sources = new ArrayList<>();
     for (TableName table : captured) {
-      List<TableName> parents =
-          cascades.parents().stream()
-              .filter(parent -> cascades.from(parent).onAnyChange().contains(catalog.fold(table)))
-              .toList();
       long rows = catalog.size(table).rows();
       try {
         Problem obstacle =
             MirrorObstacles.of(table, mysql, catalog, cascades, filters).orElse(null);
-        catalog
-            .define(table)
-            .ifPresent(
-                found ->
-                    sources.add(
-                        new Source(
-                            table,
-                            obstacle == null ? found.schema() : null,
-                            rows,
-                            parents,
-                            obstacle == null ? notes(found) : List.of(),
-                            obstacle)));
+        TableDefinition found = catalog.define(table).orElse(null);
+        if (found != null && obstacle == null) {
+          fit.put(catalog.fold(table), found);
+          sources.add(new Source(table, found.schema(), rows, List.of(), notes(found), null));
+        } else if (found != null) {
+          sources.add(new Source(table, null, rows, List.of(), List.of(), obstacle));
+        }
       } catch (TableProblem | TableLocked problem) {
         sources.add(
             new Source(
                 table,
                 null,
                 rows,
-                parents,
+                List.of(),
                 List.of(),
                 problem instanceof TableProblem unfit ? unfit.problem() : TableLocked.PROBLEM));
       }
     }
+    boolean areLogged = catalog.logsCascades();
+    sources.replaceAll(
+        source ->
+            source.schema == null
+                ? source
+                : new Source(
+                    source.table,
+                    source.schema,
+                    source.rowsEstimated,
+                    cascades.keysOf(source.table).stream()
+                        .map(
+                            key ->
+                                CascadeForecast.of(
+                                    key,
+                                    areLogged,
+                                    cascades,
+                                    name -> Optional.ofNullable(fit.get(name))))
+                        .toList(),
+                    source.notes,
+                    null));
     return sources;
   }
 

@@ -17,7 +17,6 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
-import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
@@ -27,7 +26,6 @@ import io.lakehop.mysql.server.ResumePlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -188,14 +186,11 @@ public record TableForecast(
         .filter(code -> code == ProblemCode.TOO_LARGE_TO_READ)
         .map(
             code ->
-                "If that DDL changed its rows, as a default does, it will wait for `resync`: it has more than mysql.snapshot.auto-resync-rows.");
+                "If that DDL changed its rows, as a new type can, it will wait for `resync`: it has more than mysql.snapshot.auto-resync-rows.");
   }
 
-  /** What the foreign keys that can cascade to the table will cost, if there are any. */
-  public Optional<String> cascades() {
-    if (source.cascadesFrom().isEmpty()) {
-      return Optional.empty();
-    }
+  /** A note on each foreign key that can cascade to the table. */
+  public List<String> cascades() {
     String rows = Output.count(source.rowsEstimated(), "row");
     String cost =
         blockForUnknownRows()
@@ -208,13 +203,19 @@ public record TableForecast(
             .orElse(
                 "All of it, about %s, is then read again; if that keeps happening, with a rest between reads."
                     .formatted(rows));
-    return Optional.of(
-        "A delete or key update in %s may cascade to it, which the binlog leaves out. %s"
-            .formatted(
-                source.cascadesFrom().stream()
-                    .map(TableName::toString)
-                    .collect(Collectors.joining(" or ")),
-                cost));
+    Optional<String> rowsAreUnknown =
+        sent()
+            .filter(
+                state ->
+                    mode() == Mode.CHANGELOG
+                        && state.phase().isFlowing()
+                        && requireNonNull(state.feed()).mode() == Mode.CHANGELOG)
+            .filter(state -> state.knownRows() == null || state.knownRows().from() == null)
+            .map(
+                state ->
+                    "its changelog does not tell its present rows until you run "
+                        + state.table().resyncCommand());
+    return source.cascades().stream().map(key -> key.note(rowsAreUnknown, cost)).toList();
   }
 
   /** What a change of the column rules will reveal, and which earlier values stay in the topic. */

@@ -13,21 +13,28 @@ import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Operation;
+import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.KnownRows;
+import io.lakehop.model.state.OwedWork.Lookup;
+import io.lakehop.model.state.OwedWork.Moment;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableState.Phase;
 import io.lakehop.mysql.binlog.TableMap;
 import io.lakehop.mysql.encode.BinlogEncoder;
 import io.lakehop.mysql.encode.EncodedRow;
+import io.lakehop.mysql.encode.RowCells;
 import io.lakehop.mysql.encode.ServerText;
 import io.lakehop.mysql.mask.HashKey;
 import io.lakehop.mysql.schema.TableDefinition;
 import io.lakehop.mysql.snapshot.KeylessRead;
 import io.lakehop.mysql.snapshot.ReadTask;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +60,17 @@ public final class CapturedTable {
   private long zeroDates;
   private final SnapshotPace pace = new SnapshotPace(System::nanoTime);
   private final UncheckedKeys uncheckedKeys = new UncheckedKeys();
-  private @Nullable ReadTask lookup;
+  private final PendingWork pending;
+  private final CurrentRows rows;
+
+  /** The tasks, outside a snapshot, that must hear of the keys that change. */
+  private final List<ReadTask> lookups = new ArrayList<>();
+
   private RecentTruncates.@Nullable SentKeys sentKeys;
 
   private @Nullable BinlogEncoder encoder;
   private @Nullable TableMap encodedLayout;
+  private @Nullable RowCells cells;
 
   /** The server's answer to a schema check, kept until the binlog reader has come as far. */
   DefinitionReader.@Nullable Observation schemaCheck;
@@ -69,6 +82,8 @@ public final class CapturedTable {
       uncheckedKeys.restore(state.uncheckedKeys(), state.mayLackRow() || state.read() != null);
     }
     this.lastFeed = state.feed();
+    this.pending = new PendingWork(state.owed());
+    this.rows = new CurrentRows(requireNonNullElse(state.knownRows(), KnownRows.NONE));
     this.history = history;
     this.snapshot = state.read() == null ? null : new Snapshot(state.read());
     this.servedRequest = state.servedRequest();
@@ -98,7 +113,7 @@ public final class CapturedTable {
     return lifecycle.followsAt(position);
   }
 
-  boolean isUnconfirmed() {
+  public boolean isUnconfirmed() {
     return lifecycle.unconfirmedSince() != null;
   }
 
@@ -122,11 +137,60 @@ public final class CapturedTable {
     return snapshot;
   }
 
-  /**
-   * Whether a snapshot, a schema check or a key lookup is still owed for changes up to a position.
-   */
+  public PendingWork pending() {
+    return pending;
+  }
+
+  public CurrentRows rows() {
+    return rows;
+  }
+
+  public boolean hasSnapshot() {
+    return snapshot != null;
+  }
+
+  public boolean hasRowsToRead() {
+    return snapshot != null && !snapshot.remaining.isEmpty();
+  }
+
+  /** Whether each row has been sent or is being looked up by its key. */
+  public boolean hasSentEveryKey() {
+    return !hasRowsToRead()
+        && !(pending.hasLookups()
+            && pending.hasLookupsBeyond(Column.ids(requireNonNull(schema()).keyColumns())));
+  }
+
+  public boolean hasBegunReading() {
+    return snapshot != null && snapshot.progress() == LifecycleState.Progress.READING;
+  }
+
+  /** Whether rows from MySQL must wait, since no task could hear of all changes to them. */
+  public boolean isWaitingForIndex() {
+    return pending.held() != null || rows.isBeingIndexed();
+  }
+
+  /** The offsets from which all records of the topic are true rows. Null if rows changed unseen. */
+  public @Nullable List<Long> trustedFrom() {
+    if (topic == null || !phase().isFlowing()) {
+      return null;
+    }
+    if (topic.mode() == Mode.CHANGELOG) {
+      return rows.from();
+    }
+    if (snapshot == null) {
+      return topic.firstOffsets();
+    }
+    return lifecycle.repeatAt() != null || snapshot.startOffsets.isEmpty()
+        ? null
+        : snapshot.startOffsets;
+  }
+
+  /** Whether a snapshot, a check or other work is still owed for changes up to a position. */
   public boolean owesRowsFrom(BinlogPosition position) {
-    return (snapshot != null || isUnconfirmed() || uncheckedKeys.stored() != null)
+    return (snapshot != null
+            || isUnconfirmed()
+            || uncheckedKeys.stored() != null
+            || pending.stored() != null)
         && state().owesRowsFrom(position);
   }
 
@@ -159,12 +223,14 @@ public final class CapturedTable {
   void attach(TableProducer newTopic) {
     topic = newTopic;
     encoder = null;
+    cells = null;
   }
 
   /** Sends the next records under this definition. A snapshot goes on from where it has come. */
   void define(TableDefinition definition) {
     if (history.add(definition)) {
       encoder = null;
+      cells = null;
       pauseSnapshot();
     }
     topic().useSchema(definition.schema().version());
@@ -172,6 +238,7 @@ public final class CapturedTable {
 
   void movePositions() {
     uncheckedKeys.moveTo(lifecycle.since());
+    pending.moveTo(lifecycle.since());
     if (snapshot != null) {
       snapshot.cause = lifecycle.since();
     }
@@ -184,6 +251,8 @@ public final class CapturedTable {
     if (!next.isFlowing()) {
       schemaCheck = null;
       uncheckedKeys.clear();
+      pending.clear();
+      rows.forget();
     }
   }
 
@@ -208,8 +277,8 @@ public final class CapturedTable {
   }
 
   /** Cancels the tasks that are reading the table. Their ranges are taken up again later. */
-  void pauseSnapshot() {
-    lookup = null;
+  public void pauseSnapshot() {
+    stopLookups();
     if (snapshot != null) {
       snapshot.cancel();
     }
@@ -222,8 +291,36 @@ public final class CapturedTable {
   void finishSnapshot(boolean repeats) {
     Snapshot finished = requireNonNull(snapshot);
     pace.restAfter(finished, !topic().isLoaded());
-    topic().finishBackfill(repeats ? finished.schemaVersion : Integer.MAX_VALUE);
     topic().finishLoad();
+    rows.complete();
+    if (pending.fillVersion() == 0) {
+      topic().finishBackfill(repeats ? finished.schemaVersion : Integer.MAX_VALUE);
+      if (topic().mode() == Mode.MIRROR) {
+        rows.dropDefaults();
+      }
+    }
+  }
+
+  /** Ends a mirror's fill: every row was sent in the present version, or is about to be read. */
+  public void finishFill() {
+    pending.fill(0, null);
+    if (snapshot == null) {
+      topic().finishBackfill(Integer.MAX_VALUE);
+      rows.dropDefaults();
+    }
+  }
+
+  public RowCells cells() {
+    if (cells == null) {
+      cells = new RowCells(requireNonNull(schema()), topic().maxRowBytes());
+    }
+    return cells;
+  }
+
+  /** The lookup of the row that has a key. */
+  public Lookup lookupOf(byte[] key) {
+    List<Integer> columns = Column.ids(requireNonNull(schema()).keyColumns());
+    return new Lookup(columns, List.of(RowCells.split(key, columns.size())));
   }
 
   public BinlogEncoder encoder(TableMap layout, ServerText server, MySqlConfig config) {
@@ -245,13 +342,29 @@ public final class CapturedTable {
     return uncheckedKeys;
   }
 
-  /** Tells a key lookup of the keys that change, as the snapshot's tasks are told. */
-  void watch(@Nullable ReadTask task) {
-    lookup = task;
+  /** Tells a lookup of the keys that change, as the snapshot's tasks are told. */
+  public void watch(ReadTask task) {
+    lookups.add(task);
   }
 
-  boolean isWatchedBy(ReadTask task) {
-    return task.equals(lookup);
+  void stopLookups() {
+    lookups.clear();
+  }
+
+  public void unwatch(ReadTask task) {
+    lookups.remove(task);
+  }
+
+  public boolean isWatchedBy(ReadTask task) {
+    return lookups.contains(task);
+  }
+
+  /** Tells every task that is reading the table. */
+  public void tell(Consumer<ReadTask> news) {
+    if (snapshot != null) {
+      snapshot.running.forEach(work -> news.accept(work.task()));
+    }
+    lookups.forEach(news);
   }
 
   void noteKeysIn(RecentTruncates.@Nullable SentKeys keys) {
@@ -259,48 +372,53 @@ public final class CapturedTable {
   }
 
   /** Sends the rows of a task, except for keys that have changed since the task began. */
-  void sendRead(List<EncodedRow> rows, ReadTask task, BinlogPosition position, RecordTimes times) {
-    List<Header> headers = headers(Operation.READ, position, times.ofRead());
-    for (EncodedRow row : rows) {
-      if (task.isUnchanged(row.key())) {
+  void sendRead(List<EncodedRow> read, ReadTask task, BinlogPosition position, RecordTimes times) {
+    Moment now = new Moment(snapshot == null ? position : snapshot.cause, times.ofRead());
+    List<Header> headers = headers(Operation.READ, position, now.micros());
+    for (EncodedRow row : read) {
+      if (isStillTrue(row, task, now)) {
         sendRead(row, headers);
       }
     }
   }
 
-  void sendRead(EncodedRow row, List<Header> headers) {
+  /**
+   * Whether a task's row is as MySQL has it here. One that a cascade may have changed is looked up.
+   */
+  public boolean isStillTrue(EncodedRow row, ReadTask task, Moment since) {
+    if (!task.isUnchanged(row.key())) {
+      return false;
+    }
+    IndexedRows index = rows.index();
+    if (index != null
+        && task.sawCascade()
+        && !index.terms(requireNonNull(schema()).version(), row.value()).stream()
+            .allMatch(task::isUnchanged)) {
+      pending.suspect(lookupOf(row.key()), since);
+      return false;
+    }
+    return true;
+  }
+
+  public void sendRead(EncodedRow row, List<Header> headers) {
     noteKey(row.key());
     topic().send(row.key(), row.value(), headers);
+    rows.put(row.key(), row.value(), headers, requireNonNull(schema()));
     rowsRead++;
     zeroDates += row.zeroDates();
+  }
+
+  /** Sends a row that has not changed, under the present schema. */
+  public void sendAgain(EncodedRow row, List<Header> headers) {
+    topic().send(row.key(), row.value(), headers);
+    rows.put(row.key(), row.value(), headers, requireNonNull(schema()));
+    rowsChanged++;
   }
 
   public void sendChange(EncodedRow row, List<Header> headers) {
     noteKey(row.key());
     changed(row.key(), row.value(), headers);
     zeroDates += row.zeroDates();
-  }
-
-  /** Sends a mirror's row under a key that it did not have before. */
-  public void sendInsert(
-      EncodedRow row, BinlogPosition position, long micros, List<Header> headers) {
-    if (!history.keyIsUnique()) {
-      uncheckedKeys.take(row.key(), here(position, micros));
-    }
-    sendChange(row, headers);
-  }
-
-  /** Sends the tombstone for a key that a mirror's row no longer has. */
-  public void sendDelete(byte[] key, BinlogPosition position, long micros, List<Header> headers) {
-    uncheckedKeys.giveUp(
-        key,
-        here(position, micros),
-        snapshot != null && !snapshot.remaining.isEmpty() && !history.keyIsUnique());
-    sendDelete(key, headers);
-  }
-
-  private Supplier<TableState.UncheckedKeys> here(BinlogPosition position, long micros) {
-    return () -> new TableState.UncheckedKeys(position, micros / 1000, topic().feed().endOffsets());
   }
 
   private void noteKey(byte[] key) {
@@ -315,26 +433,35 @@ public final class CapturedTable {
 
   void sendDeletedKey(int partition, byte[] key, List<Header> headers) {
     topic().send(partition, key, null, headers);
+    rows.put(key, null, headers, requireNonNull(schema()));
     rowsChanged++;
   }
 
   private void changed(byte[] key, byte @Nullable [] value, List<Header> headers) {
     topic().send(key, value, headers);
+    rows.put(key, value, headers, requireNonNull(schema()));
     rowsChanged++;
-    if (snapshot != null) {
-      snapshot.running.forEach(work -> work.task().keyChanged(key));
-    }
-    if (lookup != null) {
-      lookup.keyChanged(key);
+    if (snapshot != null || !lookups.isEmpty()) {
+      tell(task -> task.keyChanged(key));
     }
   }
 
+  /** Why a table that the lifecycle takes for live does not equal MySQL yet; null if it does. */
+  private @Nullable String whyStale() {
+    if (phase() != Phase.LIVE) {
+      return null;
+    }
+    return pending.isStale(requireNonNull(feed()).isBackfilling())
+        ? pending.note()
+        : uncheckedKeys.mayLackRow() ? MAY_LACK_ROW : null;
+  }
+
   private TableState state() {
-    boolean mayLackRow = phase() == Phase.LIVE && uncheckedKeys.mayLackRow();
+    String whyStale = whyStale();
     return new TableState(
         name(),
-        mayLackRow ? Phase.STALE : phase(),
-        mayLackRow ? MAY_LACK_ROW : lifecycle.note(),
+        whyStale == null ? phase() : Phase.STALE,
+        whyStale == null ? lifecycle.note() : whyStale,
         feed(),
         lifecycle.since(),
         lifecycle.unconfirmedSince(),
@@ -343,6 +470,8 @@ public final class CapturedTable {
         servedRequest,
         owedSince,
         uncheckedKeys.stored(),
+        pending.stored(),
+        rows.stored(),
         lifecycle.problem());
   }
 

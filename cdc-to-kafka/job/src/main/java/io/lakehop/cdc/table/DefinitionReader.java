@@ -140,7 +140,7 @@ public record DefinitionReader(
             from,
             to,
             LOOK_AHEAD,
-            statement -> {
+            (position, statement) -> {
               StatementEffect effect = StatementEffect.of(statement, catalog::fold);
               if (effect.kind() != StatementEffect.Kind.WRITE && effect.touches().test(name)) {
                 ddl.add(effect);

@@ -51,6 +51,7 @@ final class KeyLookupScheduler {
           && !running.containsKey(table)
           && table.snapshot() == null
           && !table.isUnconfirmed()
+          && !table.isWaitingForIndex()
           && table.followsAt(binlog.position())) {
         long overdue = now - notBefore.computeIfAbsent(table, none -> now);
         if (overdue > longest
@@ -121,7 +122,7 @@ final class KeyLookupScheduler {
       failures.remove(ended.table);
     }
     ended.task.cancel();
-    ended.table.watch(null);
+    ended.table.unwatch(ended.task);
     running.remove(ended.table);
   }
 }

@@ -13,11 +13,14 @@ import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Operation;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.OwedWork;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +66,17 @@ public final class LifecycleRunner {
     new TableDriver(table, definition).fire(event);
   }
 
+  /** Fires an ALTER, with the JSON values of its new columns by their ids. */
+  public void fire(
+      CapturedTable table,
+      Event.Altered event,
+      TableDefinition definition,
+      Map<Integer, String> defaults) {
+    TableDriver driver = new TableDriver(table, definition);
+    driver.defaults = defaults;
+    driver.fire(event);
+  }
+
   /** Tries one locked table again, if it is time. A try can hold all tables up for a second. */
   public void retryLocked() {
     if (!locked.isEmpty() && System.nanoTime() - retryAt >= 0) {
@@ -83,11 +97,14 @@ public final class LifecycleRunner {
   private final class TableDriver implements Driver {
     private final CapturedTable table;
     private final @Nullable TableSchema schemaBefore;
+    private final boolean wasFlowing;
     private @Nullable TableDefinition definition;
+    private Map<Integer, String> defaults = Map.of();
 
     TableDriver(CapturedTable table, @Nullable TableDefinition definition) {
       this.table = table;
       this.schemaBefore = table.schema();
+      this.wasFlowing = table.phase().isFlowing();
       this.definition = definition;
     }
 
@@ -121,11 +138,21 @@ public final class LifecycleRunner {
         breaks++;
       } else if (action instanceof Action.StartSnapshot start) {
         table.startSnapshot(start);
+        if (table.topic().mode() == Mode.CHANGELOG && table.rows().areForgotten()) {
+          table.rows().begin(topics.endsOf(table), wasFlowing && table.topic().isLoaded());
+        }
+      } else if (action instanceof Action.StartFill fill) {
+        table
+            .pending()
+            .fill(
+                requireNonNull(table.schema()).version(),
+                new OwedWork.Moment(fill.cause(), times.reached()));
       } else if (action instanceof Action.SendGap gap) {
         List<Header> headers = table.headers(Operation.GAP, gap.position(), times.ofRead());
         sendKeyless(RowHeaders.withBefore(headers, RowHeaders.gapCause(gap.explanation())));
       } else if (action instanceof Action.SendTruncate truncate) {
         sendKeyless(table.headers(Operation.TRUNCATE, truncate.position(), times.ofChange()));
+        table.rows().begin(topics.endsOf(table), false);
       } else if (action instanceof Action.DeleteSentKeys delete) {
         truncates.deleteSentKeys(
             table, table.headers(Operation.DELETE, delete.position(), times.ofChange()));
@@ -141,6 +168,7 @@ public final class LifecycleRunner {
         case ADOPT_DEFINITION -> this::adoptDefinition;
         case BEGIN_BACKFILL ->
             () -> table.topic().beginBackfill(requireNonNull(schemaBefore).version());
+        case FORGET_ROWS -> table.rows()::forget;
         case START_GENERATION -> this::startGeneration;
         case PAUSE_SNAPSHOT -> table::pauseSnapshot;
         case RESTART_SNAPSHOT -> table::restartSnapshot;
@@ -159,6 +187,7 @@ public final class LifecycleRunner {
     private void adoptDefinition() {
       breaks++;
       topics.define(table, requireNonNull(definition));
+      table.rows().addDefaults(defaults);
     }
 
     private void startGeneration() {
@@ -191,7 +220,7 @@ public final class LifecycleRunner {
       table.schemaCheck = null;
       Event.Answer answer = definitions.describe(table, reload, found -> definition = found);
       if (!(answer instanceof Event.Unfit unfit && unfit.retry() != null)) {
-        foreignKeys.forget(table.name());
+        foreignKeys.recheck(table.name());
       }
       return answer;
     }

@@ -65,7 +65,7 @@ public final class RecentTruncates {
         .keys
         .forEach(key -> table.sendDelete(Utils.toArray(key), headers));
     table.uncheckedKeys().clear();
-    table.watch(null);
+    table.stopLookups();
     remember(table);
   }
 

@@ -7,8 +7,8 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableTraits;
 import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.schema.TableDefinition;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +18,17 @@ public final class SchemaHistory {
   private @Nullable TableTraits traits;
 
   public SchemaHistory(List<TableSchema> oldestFirst, @Nullable TableTraits traits) {
-    this.versions = new ArrayList<>(oldestFirst);
+    this.versions = new CopyOnWriteArrayList<>(oldestFirst);
     this.traits = traits;
   }
 
   @Nullable TableSchema last() {
     return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+  }
+
+  /** Any thread may call this. */
+  TableSchema version(int number) {
+    return versions.stream().filter(each -> each.version() == number).findFirst().orElseThrow();
   }
 
   public @Nullable TableDefinition definition() {
@@ -73,17 +78,26 @@ public final class SchemaHistory {
     return versions.get(first).version();
   }
 
-  /** Whether the next version gives a column a name that another column has had. */
-  public boolean hasANameReusedBy(TableSchema next) {
+  /**
+   * Whether a reader that goes by names would get a column of the next version wrong in earlier
+   * rows.
+   */
+  public boolean isMisnamedUnder(TableSchema next) {
+    TableSchema last = requireNonNull(last());
     return next.columns().stream()
-        .filter(column -> !hasName(requireNonNull(last()), column, true))
-        .anyMatch(column -> versions.stream().anyMatch(version -> hasName(version, column, false)));
+        .filter(column -> !hasName(last, column, true))
+        .anyMatch(
+            column ->
+                last.column(column.id()).isPresent()
+                    || versions.stream().anyMatch(version -> hasName(version, column, false)));
   }
 
   private static boolean hasName(TableSchema version, Column column, boolean isSameColumn) {
     return version
         .column(column.name())
-        .filter(found -> (found.id() == column.id()) == isSameColumn)
+        .filter(
+            found ->
+                found.name().equals(column.name()) && (found.id() == column.id()) == isSameColumn)
         .isPresent();
   }
 }

@@ -21,6 +21,7 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Operation;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableState.KeyRange;
@@ -31,6 +32,7 @@ import io.lakehop.mysql.snapshot.CommitVisibility;
 import io.lakehop.mysql.snapshot.KeylessRead;
 import io.lakehop.mysql.snapshot.ReadResult;
 import io.lakehop.mysql.snapshot.ReadTask;
+import io.lakehop.mysql.snapshot.RowLookup;
 import io.lakehop.mysql.snapshot.RowRateLimiter;
 import io.lakehop.mysql.snapshot.SessionPool;
 import java.io.IOException;
@@ -124,6 +126,8 @@ public final class SnapshotScheduler implements AutoCloseable {
               || (snapshot.failures == 0 && urgent.test(snapshot.cause));
       while (free > 0
           && due
+          && !table.isWaitingForIndex()
+          && (table.hasRowsToRead() || !table.pending().hasLookups())
           && (!table.isUnconfirmed() || snapshot.remaining.isEmpty())
           && table.followsAt(binlog.position())
           && startTask(table, snapshot, binlog)) {
@@ -134,7 +138,9 @@ public final class SnapshotScheduler implements AutoCloseable {
     if (snapshotsGoFirst && free > 0) {
       keyLookups.start(tables, binlog, urgent);
     }
-    if (reading.isEmpty() && keyLookups.running() == 0) {
+    if (reading.isEmpty()
+        && keyLookups.running() == 0
+        && tables.stream().noneMatch(table -> table.pending().hasLookups())) {
       sessions.dropAll();
     }
   }
@@ -155,9 +161,22 @@ public final class SnapshotScheduler implements AutoCloseable {
     return task;
   }
 
+  /** Starts to read the rows with some values. The task takes the next worker that is free. */
+  public RowLookup startLookup(
+      CapturedTable table, List<Column> columns, List<List<String>> values, BinlogDecoder binlog) {
+    ChunkRead.Source source =
+        new ChunkRead.Source(
+            requireNonNull(table.schema()), table.topic().maxRowBytes(), 0, config, limit);
+    RowLookup task =
+        new RowLookup(sessions, source, columns, values, CommitVisibility.of(binlog), wake);
+    pool.execute(task);
+    return task;
+  }
+
   private boolean startTask(CapturedTable table, Snapshot snapshot, BinlogDecoder binlog) {
     if (snapshot.progress() == LifecycleState.Progress.NOT_BEGUN) {
       snapshot.startedAt = System.nanoTime();
+      table.finishFill();
     }
     if (snapshot.startOffsets.isEmpty()) {
       transaction.flush();
@@ -315,7 +334,7 @@ public final class SnapshotScheduler implements AutoCloseable {
   }
 
   /** Throws a failure that concerns all tables, and tells the table's lifecycle of any other. */
-  void failed(CapturedTable table, int failures, Throwable cause, BinlogPosition position) {
+  public void failed(CapturedTable table, int failures, Throwable cause, BinlogPosition position) {
     LOG.warn("Reading {} failed", table.name(), cause);
     if (cause instanceof Error error) {
       throw error;

@@ -16,6 +16,7 @@ import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.state.SchemaVersion;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.Collections;
@@ -50,20 +51,63 @@ public final class TableTopics {
   boolean reopen(CapturedTable table) {
     Feed feed = requireNonNull(table.feed());
     Optional<Topics.Found> topic =
-        findResumed(feed).filter(found -> found.id().equals(feed.topicId()));
+        findResumed(feed, feed.mode()).filter(found -> found.id().equals(feed.topicId()));
     if (topic.isPresent()) {
       claim(table, feed.topic());
       table.attach(new TableProducer(transaction, feed, topic.get().maxRowBytes()));
+      reopenCopy(table);
     }
     return topic.isPresent();
   }
 
+  /**
+   * A copy that is gone is made again, if the changelog's own topic or its row index still has the
+   * rows.
+   */
+  private void reopenCopy(CapturedTable table) {
+    Feed copy = table.rows().storedCopy();
+    if (copy != null) {
+      table
+          .rows()
+          .attachCopy(
+              findResumed(copy, Mode.CHANGELOG)
+                  .filter(found -> found.id().equals(copy.topicId()))
+                  .map(found -> new TableProducer(transaction, copy, found.maxRowBytes()))
+                  .orElse(null));
+    }
+  }
+
+  /**
+   * Starts an empty compacted copy of a changelog's rows.
+   *
+   * @throws TableProblem if its topic is unfit, or is missing and may not be created
+   */
+  public void openCopy(CapturedTable table) {
+    transaction.flush();
+    String name = TopicNames.copyOf(table.topic().feed().topic());
+    Topics.Found topic =
+        topics.find(name, Mode.MIRROR).orElseGet(() -> topics.create(name, Mode.MIRROR));
+    Feed feed = fresh(topic, null, true, Mode.MIRROR, requireNonNull(table.schema()), 0);
+    if (feed.firstOffsets().stream().anyMatch(offset -> offset > 0)) {
+      try (TopicUpdates changes = new TopicUpdates(config)) {
+        changes.deleteBelow(topic.name(), feed.firstOffsets());
+      }
+    }
+    table.rows().attachCopy(new TableProducer(transaction, feed, topic.maxRowBytes()));
+  }
+
+  /** The table's end offsets, with all that was sent so far. */
+  List<Long> endsOf(CapturedTable table) {
+    transaction.flush();
+    return table.topic().feed().endOffsets();
+  }
+
   /** A changelog's unfit topic stops the job, since a block would leave a gap in the changelog. */
-  private Optional<Topics.Found> findResumed(Feed feed) {
+  private Optional<Topics.Found> findResumed(Feed feed, Mode ofTable) {
     try {
       return topics.find(feed.topic(), feed.mode());
     } catch (TableProblem unfit) {
-      throw feed.mode() == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
+      throw ofTable == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
     }
   }
 
@@ -102,6 +146,8 @@ public final class TableTopics {
             : fresh(topic, known, existing.isPresent(), mode, definition.schema(), now);
     if (!continues) {
       table.uncheckedKeys().clear();
+      table.rows().forget();
+      table.pending().fill(0, null);
     }
     table.attach(new TableProducer(transaction, feed, topic.maxRowBytes()));
     define(table, definition);

@@ -171,12 +171,10 @@ final class Samples {
     all.put("SwapInspected(unknown)", new Event.SwapInspected(HERE, false, false));
     all.put("Estimated", new Event.Estimated(automatic, LIMIT));
     all.put("Estimated(large)", new Event.Estimated(automatic, LIMIT + 1));
-    for (Kind kind : List.of(Kind.OPTIONAL, Kind.INCOMPATIBLE_ALTER)) {
-      all.put("Estimated(" + kind + ")", new Event.Estimated(reload(kind), LIMIT));
-    }
-    for (Kind kind : List.of(Kind.OPTIONAL, Kind.RESYNC)) {
-      all.put("Estimated(large, " + kind + ")", new Event.Estimated(reload(kind), LIMIT + 1));
-    }
+    all.put(
+        "Estimated(INCOMPATIBLE_ALTER)",
+        new Event.Estimated(reload(Kind.INCOMPATIBLE_ALTER), LIMIT));
+    all.put("Estimated(large, RESYNC)", new Event.Estimated(reload(Kind.RESYNC), LIMIT + 1));
     Query.OpenFeed open = new Query.OpenFeed(automatic, 1, true);
     FeedState fresh = new FeedState(state.settings().mode(), false, false);
     all.put(

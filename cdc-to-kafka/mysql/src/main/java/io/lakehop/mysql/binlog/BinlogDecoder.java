@@ -40,6 +40,8 @@ public final class BinlogDecoder {
   private static final int SERVER_VERSION_BYTES = 50;
   private static final int ARTIFICIAL_FLAG = 0x20;
   private static final int IGNORABLE_FLAG = 0x80;
+  private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
+  private static final int MYSQL_LOGS_CASCADES = 0x10;
   private static final int MARIADB_IN_GROUP = 2;
   private static final int MARIADB_XA = 64 | 128;
   private static final int MARIADB_UNFINISHED_ALTER = 2 | 8;
@@ -57,6 +59,7 @@ public final class BinlogDecoder {
   private long fileCreated;
   private long ownServerId;
   private int checksumBytes;
+  private int rowsEvents;
   private boolean takesEffect = true;
   private boolean past4GiB;
   private long bytesSincePosition;
@@ -218,6 +221,7 @@ public final class BinlogDecoder {
   private void begin(byte[] event, int end) {
     ByteReader body = new ByteReader(event, HEADER_BYTES, end);
     takesEffect = true;
+    rowsEvents = 0;
     if ((event[4] & 0xFF) == 162) {
       int flags = body.skip(12).smallNumber(1);
       transactions.beginMariaDb(flags);
@@ -272,8 +276,9 @@ public final class BinlogDecoder {
       listener.openedTogether(statementMaps);
     }
     rowsFollowedMaps = true;
+    int number = rowsEvents++;
     KnownMap known = tableMaps.get(body.number(6));
-    body.skip(2);
+    int flags = body.smallNumber(2);
     if ((type >= 30 && type <= 39) || type >= 169) {
       body.skip(body.smallNumber(2) - 2);
     }
@@ -288,7 +293,10 @@ public final class BinlogDecoder {
       return;
     }
     ByteReader bytes = type >= 166 ? inflateRows(operation, body) : body;
-    RowsEvent rows = new RowsEvent(known.map, operation, bytes, type == 39);
+    boolean hidesCascades =
+        operation != Operation.INSERT
+            && (flags & (NO_FOREIGN_KEY_CHECKS | (mariaDb ? 0 : MYSQL_LOGS_CASCADES))) == 0;
+    RowsEvent rows = new RowsEvent(known.map, operation, bytes, type == 39, number, hidesCascades);
     if (transactions.isXa()) {
       transactions.hold(rows, bytes.array().length);
     } else {

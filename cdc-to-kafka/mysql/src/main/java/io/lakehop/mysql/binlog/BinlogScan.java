@@ -1,5 +1,7 @@
 package io.lakehop.mysql.binlog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.TableName;
@@ -8,6 +10,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -71,20 +75,45 @@ public final class BinlogScan {
         .orElse(false);
   }
 
-  /** Passes on each statement between two positions. Returns false if it timed out. */
+  /**
+   * Passes on each statement between two positions, with its transaction's. False if it timed out.
+   */
   public static boolean statements(
       MySqlConfig config,
       BinlogPosition from,
       BinlogPosition to,
       Duration timeout,
-      Consumer<LoggedStatement> each) {
+      BiConsumer<BinlogPosition, LoggedStatement> each) {
     long deadline = System.nanoTime() + timeout.toNanos();
+    AtomicReference<BinlogDecoder> decoder = new AtomicReference<>();
+    decoder.set(
+        decoder(
+            from, statement -> each.accept(requireNonNull(decoder.get()).position(), statement)));
     return scan(
             config,
-            decoder(from, each),
+            requireNonNull(decoder.get()),
             to,
             event -> System.nanoTime() - deadline > 0 ? event : null)
         .isEmpty();
+  }
+
+  /**
+   * Feeds a decoder up to a position, or up to the first end of a transaction after the given time.
+   */
+  public static void advance(
+      MySqlConfig config, BinlogDecoder decoder, BinlogPosition to, Duration time) {
+    long deadline = System.nanoTime() + time.toNanos();
+    long before = decoder.transactionCount();
+    scan(
+        config,
+        decoder,
+        to,
+        event ->
+            decoder.isBetweenTransactions()
+                    && decoder.transactionCount() > before
+                    && System.nanoTime() - deadline > 0
+                ? event
+                : null);
   }
 
   private static BinlogDecoder decoder(BinlogPosition from, Consumer<LoggedStatement> each) {

@@ -100,6 +100,11 @@ public final class RowImage {
     return event;
   }
 
+  /** Whether the server logged a column. */
+  public boolean has(int column) {
+    return present.get(column);
+  }
+
   public boolean isNull(int column) {
     return lengths[column] == NULL;
   }

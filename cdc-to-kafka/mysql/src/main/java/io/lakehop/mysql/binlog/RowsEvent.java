@@ -11,11 +11,21 @@ public final class RowsEvent {
   private final ByteReader rows;
   private final boolean readable;
   private final boolean partial;
+  private final int number;
+  private final boolean hidesCascades;
   private final RowImage before;
   private final RowImage after;
 
   /** {@code event} is at the column count. A partial update may hold JSON differences. */
-  RowsEvent(TableMap map, Operation operation, ByteReader event, boolean partial) {
+  RowsEvent(
+      TableMap map,
+      Operation operation,
+      ByteReader event,
+      boolean partial,
+      int number,
+      boolean hidesCascades) {
+    this.number = number;
+    this.hidesCascades = hidesCascades;
     this.partial = partial;
     this.map = map;
     this.operation = operation;
@@ -40,6 +50,16 @@ public final class RowsEvent {
     return operation;
   }
 
+  /** Counts the rows events of a transaction from 0, whatever their tables. */
+  public int number() {
+    return number;
+  }
+
+  /** Whether foreign keys acted on these rows, and the server logs nothing of what they changed. */
+  public boolean hidesCascades() {
+    return hidesCascades;
+  }
+
   /** Whether every column has a known storage type, without which the rows cannot be parsed. */
   public boolean isReadable() {
     return readable;
@@ -48,6 +68,17 @@ public final class RowsEvent {
   /** Whether the rows are readable, and each image has the first {@code columns} columns. */
   public boolean isComplete(int columns) {
     return readable && before.hasColumns(columns) && after.hasColumns(columns);
+  }
+
+  /**
+   * Whether the rows before the change have a column. An insert's count as both before and after.
+   */
+  public boolean logsBefore(int column) {
+    return before.has(column);
+  }
+
+  public boolean logsAfter(int column) {
+    return after.has(column);
   }
 
   /** Visits the before and after image of each row. For an insert or a delete they are the same. */

@@ -191,6 +191,9 @@ final class AlterReader {
       indexParts(skipClause(), isUnique);
     } else if (tokens.isAt(INDEXES)) {
       clauses.add(new Clause.Copy());
+      if (tokens.isAt("FOREIGN")) {
+        clauses.add(new Clause.AddForeignKey());
+      }
       skipClause();
     } else {
       tokens.take("COLUMN");

@@ -14,6 +14,7 @@ import io.lakehop.mysql.schema.MySqlType;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class Alteration {
   private final boolean strict;
   private final List<Slot> slots = new ArrayList<>();
   private final Map<String, Slot> before = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, String> defaults = new HashMap<>();
   private String charset;
   private String keyIndex;
   private boolean changesRows;
@@ -51,7 +53,8 @@ public final class Alteration {
    * @param whole the schema before column rules are applied; it has no key if the key is unknown
    * @param formerNames the old name of each surviving column, by its new name
    * @param expressions for each column, the quoted names in its default or generating expression
-   * @param changesRows whether rows may now differ from those already sent, and need a new snapshot
+   * @param defaults the value that each added column has in the existing rows, as a query prints it
+   * @param changesRows whether rows may now differ in any other way, and need a new snapshot
    * @param reordersKey whether keys may now sort in another order
    */
   public record Result(
@@ -59,6 +62,7 @@ public final class Alteration {
       TableTraits traits,
       Map<String, String> formerNames,
       Map<String, String> expressions,
+      Map<String, String> defaults,
       boolean changesRows,
       boolean reordersKey) {}
 
@@ -144,6 +148,7 @@ public final class Alteration {
         kept.stream()
             .collect(Collectors.toMap(Slot::name, slot -> requireNonNull(slot.formerName))),
         slots.stream().collect(Collectors.toMap(Slot::name, Alteration::expression)),
+        Map.copyOf(defaults),
         changesRows,
         kept.stream().anyMatch(slot -> slot.reordered && schema.key().contains(slot.formerName)));
   }
@@ -328,7 +333,10 @@ public final class Alteration {
       slot.attributes.addAll(spec.attributes());
       slot.mentions = spec.mentions();
       slot.recomputed = spec.has(Attribute.GENERATED);
-      changesRows |= !spec.attributes().isEmpty();
+      if (!spec.attributes().isEmpty()) {
+        ConstantDefault.of(spec, slot.column).ifPresent(value -> defaults.put(spec.name(), value));
+        changesRows |= !defaults.containsKey(spec.name());
+      }
       insert(slot, spec.after());
     }
   }
@@ -364,7 +372,10 @@ public final class Alteration {
           primary.get().columns().stream()
               .map(name -> find(name).orElseThrow(Tokens.Unreadable::new))
               .toList();
-      key.forEach(slot -> changesRows |= slot.attributes.add(Attribute.NOT_NULL) && !strict);
+      key.forEach(
+          slot ->
+              changesRows |=
+                  slot.attributes.add(Attribute.NOT_NULL) && (!strict || slot.formerName == null));
     } else if (keyIndex.isEmpty() || !slots.containsAll(key)) {
       keyIndex = "";
       return List.of();

@@ -34,6 +34,8 @@ public sealed interface Clause {
 
   record RenameIndex(String name, String newName) implements Clause {}
 
+  record AddForeignKey() implements Clause {}
+
   /** Drops a foreign key, a check or a unique index. */
   record DropConstraint(String name) implements Clause {}
 

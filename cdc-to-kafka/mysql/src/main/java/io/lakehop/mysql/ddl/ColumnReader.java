@@ -196,6 +196,7 @@ final class ColumnReader {
   /** Skips a REFERENCES clause, which changes no row of the table that it names. */
   private void reference() {
     implied.accept(new Clause.Copy());
+    implied.accept(new Clause.AddForeignKey());
     tokens.table();
     if (tokens.isAt("(")) {
       tokens.unit();

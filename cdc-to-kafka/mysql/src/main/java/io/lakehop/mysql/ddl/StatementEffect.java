@@ -1,8 +1,12 @@
 package io.lakehop.mysql.ddl;
 
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ForeignKey;
+import io.lakehop.model.state.ForeignKeys;
 import io.lakehop.mysql.binlog.LoggedStatement;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -33,6 +37,66 @@ public record StatementEffect(Kind kind, TableSet touches, List<Clause> clauses)
   /** {@code fold} maps all spellings that the server takes for one table to the same name. */
   public static StatementEffect of(LoggedStatement statement, UnaryOperator<TableName> fold) {
     return new StatementReader(statement, fold).read();
+  }
+
+  /**
+   * Whether a table may have other cascading foreign keys after this, or ones that act otherwise.
+   */
+  public boolean mayAlter(ForeignKeys known) {
+    if (kind != Kind.ALTER && kind != Kind.REPLACE && kind != Kind.UNKNOWN) {
+      return false;
+    }
+    if (touches.test(known.table())
+        && (mayChangeForeignKeys() || clauses.contains(new Clause.AddForeignKey()))) {
+      return true;
+    }
+    for (ForeignKey key : known.keys()) {
+      if (touches.test(key.child()) && redefines(key.columns())) {
+        return true;
+      }
+      if (touches.test(key.parent())
+          && (kind != Kind.ALTER || redefines(key.parentColumns()) || mayMove(key))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean redefines(List<String> columns) {
+    Predicate<String> isAmong = name -> columns.stream().anyMatch(name::equalsIgnoreCase);
+    return clauses.stream()
+        .anyMatch(
+            clause ->
+                clause instanceof Clause.Engine
+                    || (clause instanceof Clause.Charset charset && charset.converts())
+                    || (clause instanceof Clause.Drop drop && isAmong.test(drop.name()))
+                    || (clause instanceof Clause.RenameColumn rename
+                        && (isAmong.test(rename.name()) || isAmong.test(rename.newName())))
+                    || (clause instanceof Clause.Change change && isAmong.test(change.name()))
+                    || definition(clause)
+                        .filter(
+                            column ->
+                                isAmong.test(column.name())
+                                    || column.mentions().stream()
+                                        .map(Tokens::unquoted)
+                                        .anyMatch(isAmong))
+                        .isPresent());
+  }
+
+  /** A table's first column, which most keys refer to, moves only if another is put first. */
+  private boolean mayMove(ForeignKey key) {
+    return key.parts().stream().allMatch(part -> part.parentPosition() == 0)
+        ? clauses.stream()
+            .flatMap(clause -> definition(clause).stream())
+            .anyMatch(column -> "".equals(column.after()))
+        : movesColumns();
+  }
+
+  private static Optional<ColumnSpec> definition(Clause clause) {
+    return Optional.ofNullable(
+        clause instanceof Clause.Add add
+            ? add.column()
+            : clause instanceof Clause.Change change ? change.column() : null);
   }
 
   /** Whether the tables may have lost a foreign key, or have been replaced. */

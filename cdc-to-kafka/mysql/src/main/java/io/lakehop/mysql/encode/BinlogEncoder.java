@@ -44,25 +44,60 @@ public final class BinlogEncoder {
       int maxRowBytes,
       ServerText server,
       @Nullable HashKey hashKey) {
-    List<Column> columns = schema.columns();
+    this(schema, sourcesOf(schema, layout), layout, maxRowBytes, server, hashKey);
+  }
+
+  /**
+   * Compiles an encoder for {@link #cells} of some columns, at these positions of the layout.
+   *
+   * @throws StaleSchema if the layout has no such columns there
+   */
+  public static BinlogEncoder ofColumns(
+      TableName table,
+      List<Column> columns,
+      int[] positions,
+      List<ColumnLayout> layout,
+      ServerText server,
+      @Nullable HashKey hashKey) {
+    return new BinlogEncoder(
+        new TableSchema(table, 1, columns, List.of(), 0),
+        positions,
+        layout,
+        Integer.MAX_VALUE,
+        server,
+        hashKey);
+  }
+
+  private static int[] sourcesOf(TableSchema schema, List<ColumnLayout> layout) {
     List<String> names = schema.sourceNames();
-    this.width = names.size();
-    if (layout.size() != width + schema.hiddenColumns()) {
-      throw new StaleSchema("it has " + layout.size() + " columns, not " + width);
+    if (layout.size() != names.size() + schema.hiddenColumns()) {
+      throw new StaleSchema("it has " + layout.size() + " columns, not " + names.size());
     }
     for (TableSchema.Excluded column : schema.excluded()) {
       if (layout.get(column.position()).storage() == Storage.UNKNOWN) {
         throw new StaleSchema("column " + column.name() + " is stored in an unknown way");
       }
     }
-    this.sources = columns.stream().map(Column::name).mapToInt(names::indexOf).toArray();
+    return schema.columns().stream().map(Column::name).mapToInt(names::indexOf).toArray();
+  }
+
+  private BinlogEncoder(
+      TableSchema schema,
+      int[] sources,
+      List<ColumnLayout> layout,
+      int maxRowBytes,
+      ServerText server,
+      @Nullable HashKey hashKey) {
+    List<Column> columns = schema.columns();
+    this.width = columns.size() + schema.excluded().size();
+    this.sources = sources;
     this.nulled = new boolean[columns.size()];
     this.writer = new RowWriter(schema, maxRowBytes, hashKey);
     this.keyPositions = schema.keyPositions();
     this.cells = new CellWriter[columns.size()];
     for (int i = 0; i < cells.length; i++) {
       Column column = columns.get(i);
-      if (!fits(MySqlType.of(column), layout.get(sources[i]))) {
+      if (sources[i] >= layout.size() || !fits(MySqlType.of(column), layout.get(sources[i]))) {
         throw new StaleSchema(
             "column " + column.name() + " is not stored as a " + column.mysqlType());
       }
@@ -101,27 +136,48 @@ public final class BinlogEncoder {
     return false;
   }
 
+  /**
+   * An image's {@link RowCells}. Those that the server did not log are null.
+   *
+   * @throws UnreadableRow if a JSON value is a difference from one that was not logged
+   */
+  public @Nullable String[] cells(RowImage before, RowImage image) {
+    @Nullable String[] texts = new String[cells.length];
+    writer.beginRow();
+    for (int column = 0; column < cells.length; column++) {
+      if (nulled[column] || image.has(sources[column])) {
+        texts[column] = write(before, image, column) ? writer.lastCell(column) : RowCells.NULL;
+      }
+    }
+    return texts;
+  }
+
   private void write(RowImage before, RowImage image, boolean keyOnly) {
     writer.beginRow();
     for (int column = 0; column < cells.length; column++) {
-      if (keyOnly && !writer.isKey(column)) {
-        continue;
+      if (!keyOnly || writer.isKey(column)) {
+        write(before, image, column);
       }
-      int source = sources[column];
-      if (nulled[column] || image.isNull(source)) {
-        writer.nullCell(column);
-        continue;
-      }
-      if (image.isJsonDiff(source)) {
-        byte[] document = JsonDiffs.apply(before, image, source);
-        writer.beginCell(column, document.length).string(document);
-      } else {
-        int length = image.length(source);
-        cells[column].write(
-            image.event(), image.start(source), length, writer.beginCell(column, length / 4));
-      }
-      writer.endCell(column);
     }
+  }
+
+  /** Returns false for NULL. */
+  private boolean write(RowImage before, RowImage image, int column) {
+    int source = sources[column];
+    if (nulled[column] || image.isNull(source)) {
+      writer.nullCell(column);
+      return false;
+    }
+    if (image.isJsonDiff(source)) {
+      byte[] document = JsonDiffs.apply(before, image, source);
+      writer.beginCell(column, document.length).string(document);
+    } else {
+      int length = image.length(source);
+      cells[column].write(
+          image.event(), image.start(source), length, writer.beginCell(column, length / 4));
+    }
+    writer.endCell(column);
+    return true;
   }
 
   private static boolean fits(MySqlType type, ColumnLayout layout) {

@@ -1,6 +1,7 @@
 package io.lakehop.mysql.encode;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.model.error.ProblemCode;
@@ -11,6 +12,7 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType.Kind;
 import io.lakehop.mysql.mask.HashKey;
 import java.time.YearMonth;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,12 @@ final class RowWriter {
   private final int[] starts;
   private final int[] ends;
   private int zeroDates;
+
+  /** A writer that only copies cells, and so needs no hash key. */
+  static RowWriter ofMaskedCells(TableSchema schema, int maxBytes) {
+    List<Column> unmasked = schema.columns().stream().map(column -> column.withMask(null)).toList();
+    return new RowWriter(schema.with(schema.version(), unmasked), maxBytes, null);
+  }
 
   RowWriter(TableSchema schema, int maxBytes, @Nullable HashKey hashKey) {
     int width = schema.columns().size();
@@ -124,6 +132,22 @@ final class RowWriter {
       throw TableProblem.nullKey(schema.table(), name(column));
     }
     value.put(prefixes[column]).put(NULL);
+  }
+
+  /** Writes a cell that an encoder has written before. */
+  void copyCell(int column, String json) {
+    if (json.equals(RowCells.NULL)) {
+      nullCell(column);
+    } else {
+      beginCell(column, json.length()).put(json.getBytes(UTF_8));
+      ends[column] = value.size();
+    }
+  }
+
+  /** The cell that was written last. */
+  String lastCell(int column) {
+    int from = starts[column] - 1 + prefixes[column].length;
+    return new String(value.array(), from, value.size() - from, UTF_8);
   }
 
   /** Empty for a table that has no key. */

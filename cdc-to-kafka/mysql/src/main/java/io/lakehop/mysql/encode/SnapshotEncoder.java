@@ -70,6 +70,15 @@ public final class SnapshotEncoder {
     };
   }
 
+  /** The {@link RowCells cell} for a value of a column, as a snapshot's query would print it. */
+  public static String cell(
+      TableName table, Column column, byte[] text, @Nullable HashKey hashKey) {
+    SnapshotEncoder encoder =
+        new SnapshotEncoder(
+            new TableSchema(table, 1, List.of(column), List.of(), 0), Integer.MAX_VALUE, hashKey);
+    return RowCells.split(encoder.encode(any -> text).value(), 1)[0];
+  }
+
   /** Encodes the current row, whose first columns are the schema's {@link #selections}. */
   public EncodedRow encode(TextRow row) {
     writer.beginRow();

@@ -4,7 +4,7 @@ package io.lakehop.mysql.encode;
 public final class UnreadableRow extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  UnreadableRow(String reason) {
+  public UnreadableRow(String reason) {
     super(reason);
   }
 }

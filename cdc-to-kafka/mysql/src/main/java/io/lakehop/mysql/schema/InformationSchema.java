@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the server's tables and definitions as they are now, which may be ahead of the binlog. */
-public final class InformationSchema implements CascadeGraph.Catalog {
+public final class InformationSchema implements ForeignKeyReader.Catalog {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
 
   private static final String OF_TABLE = "table_schema = ? AND table_name = ?";
@@ -314,7 +314,6 @@ public final class InformationSchema implements CascadeGraph.Catalog {
     }
   }
 
-  @Override
   public String account() {
     return session.account();
   }
@@ -380,11 +379,28 @@ public final class InformationSchema implements CascadeGraph.Catalog {
                 .thenComparing(index -> index.columns.size()));
   }
 
-  @Override
   public List<String> columnNames(TableName table) {
-    return about(table, "column_name", "columns", "ordinal_position").stream()
-        .map(row -> row.text(0))
+    return columnFacts(table).stream().map(ForeignKeyReader.ColumnFacts::name).toList();
+  }
+
+  @Override
+  public List<ForeignKeyReader.ColumnFacts> columnFacts(TableName table) {
+    return about(
+            table,
+            "column_name, column_type, collation_name, generation_expression",
+            "columns",
+            "ordinal_position")
+        .stream()
+        .map(
+            row ->
+                new ForeignKeyReader.ColumnFacts(
+                    row.text(0), row.text(1), row.text(2), row.text(3)))
         .toList();
+  }
+
+  /** Whether the server logs the rows that foreign keys change, as MySQL does from 9.6 on. */
+  public boolean logsCascades() {
+    return session.variable("innodb_native_foreign_keys").equals("OFF");
   }
 
   /** The CREATE statement: empty text if there is no such table, and absent if access is denied. */
@@ -401,6 +417,12 @@ public final class InformationSchema implements CascadeGraph.Catalog {
       LakehopException failure = session.explain(e);
       if (failure.fault() == LakehopException.Fault.OUTAGE) {
         throw failure;
+      }
+      if (MySqlSession.timedOut(failure)) {
+        throw LakehopException.outage(
+            ProblemCode.MYSQL_AWAY,
+            "DDL has kept the foreign keys of %s from being read for 30 seconds.".formatted(table),
+            e);
       }
       return MySqlErrors.isDenial(e.getErrorCode()) ? Optional.empty() : Optional.of("");
     }

@@ -85,7 +85,7 @@ public record MySqlType(Family family, String name, int size, int scale, boolean
         .map(known -> new Column(0, name, known.valueType(), type, usual, labels(type)));
   }
 
-  private static Optional<MySqlType> parse(String text) {
+  static Optional<MySqlType> parse(String text) {
     Matcher form =
         FORM.matcher(text.startsWith("enum(") ? "enum" : text.startsWith("set(") ? "set" : text);
     if (!form.matches()) {

@@ -26,7 +26,14 @@ public final class MirrorObstacles {
             setting ->
                 "MySQL is a replica whose %s keeps this table's changes from it. Mend the filter and the replica's copy, or add the table to mysql.exclude. If it is written on the replica itself, add it to mysql.written-on-replica."
                     .formatted(setting))
-        .or(() -> cascades.problem(table))
+        .or(
+            () ->
+                cascades
+                    .unseenAncestorOf(table)
+                    .map(
+                        parent ->
+                            "Changes cascade to it from %s, whose own foreign keys Lakehop may not see, so it can't tell when they do. Run: GRANT SELECT ON %s TO %s;"
+                                .formatted(parent, parent.quoted(), catalog.account())))
         .map(why -> new Problem(ProblemCode.HIDDEN_CHANGES, why));
   }
 

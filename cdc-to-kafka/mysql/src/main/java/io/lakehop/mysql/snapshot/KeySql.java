@@ -67,7 +67,12 @@ public final class KeySql {
 
   /** Whether MySQL can find a row by its key as the topic spells it. */
   public boolean canLookUp() {
-    return key.stream().allMatch(column -> column.mask() == null && isFoundByText(column));
+    return canLookUp(key);
+  }
+
+  /** Whether MySQL can find rows by these columns' values as the topic spells them. */
+  public static boolean canLookUp(List<Column> columns) {
+    return columns.stream().allMatch(column -> column.mask() == null && isFoundByText(column));
   }
 
   private static boolean isFoundByText(Column column) {
@@ -80,15 +85,21 @@ public final class KeySql {
 
   /** Selects the rows with these keys or keys that collate equal; with no keys, all rows. */
   public String rowsAmong(List<byte[]> keys) {
-    String condition = keys.stream().map(this::equalTo).collect(Collectors.joining(" OR "));
-    return selectAll(selections) + (keys.isEmpty() ? "" : " WHERE " + condition);
+    return rowsAmong(key, keys);
   }
 
-  private String equalTo(byte[] json) {
+  /** Like {@link #rowsAmong(List)}, for JSON objects or arrays of the values of any columns. */
+  String rowsAmong(List<Column> columns, List<byte[]> values) {
+    String condition =
+        values.stream().map(json -> equalTo(columns, json)).collect(Collectors.joining(" OR "));
+    return selectAll(selections) + (values.isEmpty() ? "" : " WHERE " + condition);
+  }
+
+  private String equalTo(List<Column> columns, byte[] json) {
     StringJoiner all = new StringJoiner(" AND ", "(", ")");
     try (JsonParser parser = JSON.createParser(json)) {
       parser.nextToken();
-      for (Column column : key) {
+      for (Column column : columns) {
         parser.nextValue();
         all.add(TableName.quote(column.name()) + " = " + valueOf(column, parser));
       }

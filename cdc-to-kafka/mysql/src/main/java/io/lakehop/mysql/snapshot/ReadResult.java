@@ -38,6 +38,9 @@ public sealed interface ReadResult {
   record KeysChecked(BinlogPosition high, List<EncodedRow> lost, List<Long> offsets)
       implements Read {}
 
+  /** Rows that a {@link RowLookup} found. */
+  record LookedUp(BinlogPosition high, List<EncodedRow> rows, boolean last) implements Read {}
+
   /** Keys that the topic has and the table no longer does. */
   record DeletedKeys(int partition, int schemaVersion, List<byte[]> keys) implements ReadResult {}
 

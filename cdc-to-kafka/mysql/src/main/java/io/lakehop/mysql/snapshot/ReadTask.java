@@ -41,6 +41,7 @@ public abstract class ReadTask implements Runnable {
   private final Runnable wake;
   private long changedBytes;
   private boolean watching = true;
+  private boolean sawCascade;
   private volatile boolean cancelled;
 
   private static final class NotTaken extends RuntimeException {
@@ -138,6 +139,16 @@ public abstract class ReadTask implements Runnable {
     if (watching && !isOvertaken() && changed.add(ByteBuffer.wrap(key))) {
       changedBytes += key.length + BYTES_PER_ENTRY;
     }
+  }
+
+  /** Notes that a cascade changed all rows with a foreign key's value, which a term stands for. */
+  public final void cascaded(byte[] term) {
+    sawCascade = true;
+    keyChanged(term);
+  }
+
+  public final boolean sawCascade() {
+    return sawCascade;
   }
 
   public final boolean isUnchanged(byte[] key) {

@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Follows an ALTER TABLE from its text to the table's next definition. A star marks a column of the
- * key. "keep" means that the mirrored rows stay right, and "read" that they must be read again.
+ * key. "keep" means that the mirrored rows stay right, "fill" that they only lack a known default,
+ * and "read" that they must be read again.
  */
 class AlterTableTest {
   private static final long STRICT = 1 << 21;
@@ -33,8 +34,8 @@ class AlterTableTest {
       ADD COLUMN c INT AFTER ID, ADD d BIT AFTER c | *id int; c int; d bit(1); a int; b text  | keep
       ADD (c INT, d DATE)                      | *id int; a int; b text; c int; d date        | keep
       ADD IF NOT EXISTS a DATE                 | *id int; a int; b text                       | keep
-      ADD c INT DEFAULT 0                      | *id int; a int; b text; c int                | read
-      ADD c INT NOT NULL                       | *id int; a int; b text; c int                | read
+      ADD c INT DEFAULT 0                      | *id int; a int; b text; c int                | fill
+      ADD c INT NOT NULL                       | *id int; a int; b text; c int                | fill
       ADD c INT AS (a + 1)                     | *id int; a int; b text; c int                | read
       ADD c INT, ALTER c SET DEFAULT 1         | *id int; a int; b text; c int                | read
       ADD c TIMESTAMP                          | *id int; a int; b text; c timestamp          | read
@@ -190,6 +191,47 @@ class AlterTableTest {
         .contains(rows);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      nullValues = "unknown",
+      textBlock =
+          """
+          VARCHAR(9) NOT NULL DEFAULT 'it''s é'  | it's é
+          VARCHAR(9) NOT NULL                    | ~~
+          INT DEFAULT -007                       | -7
+          INT UNSIGNED NOT NULL DEFAULT '12'     | 12
+          BOOLEAN NOT NULL DEFAULT TRUE          | 1
+          BIT DEFAULT b'1'                       | 1
+          DECIMAL(6,2) DEFAULT .5                | 0.50
+          DOUBLE NOT NULL                        | 0
+          ENUM('p','q') NOT NULL                 | p
+          SET('p','q') DEFAULT 'q'               | q
+          DATETIME(3) DEFAULT '2024-01-05'       | 2024-01-05 00:00:00.000
+          TIME DEFAULT '08:30:00'                | 08:30:00
+          INT DEFAULT 1.5                        | unknown
+          INT DEFAULT 1e2                        | unknown
+          INT DEFAULT (1)                        | unknown
+          INT NOT NULL AUTO_INCREMENT            | unknown
+          DECIMAL(6,2) DEFAULT 0.125             | unknown
+          FLOAT(6,2) DEFAULT 0.125               | unknown
+          CHAR(9) DEFAULT 'a '                   | unknown
+          VARCHAR(9) DEFAULT 'a' 'b'             | unknown
+          VARCHAR(9) DEFAULT 7                   | unknown
+          VARCHAR(9) CHARSET latin1 DEFAULT '名' | unknown
+          ENUM('p','q') DEFAULT 'Q'              | unknown
+          ENUM('2','1') DEFAULT 1                | unknown
+          DATE NOT NULL                          | unknown
+          DATETIME DEFAULT CURRENT_TIMESTAMP     | unknown
+          TIMESTAMP DEFAULT '2024-01-05'         | unknown
+          """)
+  void knowsANewColumnsValueOnlyIfEveryServerStoresItAsWritten(String definition, String value) {
+    Alteration.Result result = alter(table("*id int"), "ADD c " + definition).orElseThrow();
+    assertThat(result.defaults().get("c")).isEqualTo(value);
+    assertThat(result.changesRows()).isEqualTo(value == null);
+  }
+
   @Test
   void tellsWhereEachColumnCameFromAndWhatFillsIt() {
     Alteration.Result result =
@@ -226,7 +268,7 @@ class AlterTableTest {
   }
 
   private static String verdict(Alteration.Result result) {
-    return result.changesRows() ? "read" : "keep";
+    return result.changesRows() ? "read" : result.defaults().isEmpty() ? "keep" : "fill";
   }
 
   private static Optional<Alteration.Result> alter(TableDefinition table, String clauses) {

@@ -3,21 +3,21 @@ package io.lakehop.mysql.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.model.schema.TableName;
-import java.util.ArrayList;
+import io.lakehop.mysql.schema.ForeignKeyReader.ColumnFacts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each table has the columns {@code id} and {@code parent}. */
-class CascadeGraphTest implements CascadeGraph.Catalog {
+class CascadeGraphTest implements ForeignKeyReader.Catalog {
   private final Map<String, String> definitions = new HashMap<>(Map.of("a", ""));
-  private final List<String> asked = new ArrayList<>();
 
   /** Table b refers to a, and c to the named column of b. */
   @ParameterizedTest
@@ -69,22 +69,8 @@ class CascadeGraphTest implements CascadeGraph.Catalog {
 
     CascadeGraph graph = new CascadeGraph(this, List.of(table("a"), table("b")));
 
-    assertThat(graph.problem(table("b")).orElseThrow())
-        .endsWith("GRANT SELECT ON `db`.`secret` TO cdc;");
-    assertThat(graph.problem(table("a"))).isEmpty();
-  }
-
-  @Test
-  void afterDdlOnlyTheChangedTablesAndTheirChildrenAreAskedAgain() {
-    refer("b", "`a` (`id`) ON DELETE CASCADE");
-    refer("c", "`b` (`id`) ON DELETE CASCADE");
-    CascadeGraph graph = new CascadeGraph(this, List.of(table("c")));
-    definitions.put("b", "");
-    asked.clear();
-
-    assertThat(graph.after(table("b")::equals, List.of(table("a"), table("c"))).parents())
-        .containsExactly(table("b"));
-    assertThat(asked).containsExactlyInAnyOrder("b", "c");
+    assertThat(graph.unseenAncestorOf(table("b"))).contains(table("secret"));
+    assertThat(graph.unseenAncestorOf(table("a"))).isEmpty();
   }
 
   private void refer(String child, String reference) {
@@ -106,17 +92,12 @@ class CascadeGraphTest implements CascadeGraph.Catalog {
 
   @Override
   public Optional<String> createStatement(TableName table) {
-    asked.add(table.table());
+
     return Optional.ofNullable(definitions.get(table.table()));
   }
 
   @Override
-  public List<String> columnNames(TableName table) {
-    return List.of("ID", "parent");
-  }
-
-  @Override
-  public String account() {
-    return "cdc";
+  public List<ColumnFacts> columnFacts(TableName table) {
+    return Stream.of("ID", "parent").map(name -> new ColumnFacts(name, "int", "", "")).toList();
   }
 }

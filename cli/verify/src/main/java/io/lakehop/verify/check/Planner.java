@@ -1,6 +1,7 @@
 package io.lakehop.verify.check;
 
 import io.lakehop.cdc.mask.RenamedColumnGuard;
+import io.lakehop.cdc.preflight.CascadeForecast;
 import io.lakehop.cdc.preflight.Preflight;
 import io.lakehop.cdc.preflight.TableForecast;
 import io.lakehop.cdc.preflight.TableForecast.NextStep;
@@ -122,11 +123,15 @@ final class Planner {
   private KafkaNeeds needs(List<Preflight.Source> sources, Topics topics) {
     Map<String, Mode> modes = new LinkedHashMap<>();
     if (config.mysql() != null && !config.requireKafka().createTopics()) {
-      sources.forEach(
-          source ->
-              modes.put(
-                  topics.nameFor(source.table()),
-                  config.optionsFor(source.table()).modeOrMirror()));
+      for (Preflight.Source source : sources) {
+        String topic = topics.nameFor(source.table());
+        Mode mode = config.optionsFor(source.table()).modeOrMirror();
+        modes.put(topic, mode);
+        if (mode == Mode.CHANGELOG
+            && source.cascades().stream().anyMatch(CascadeForecast::needsIndex)) {
+          modes.put(TopicNames.copyOf(topic), Mode.MIRROR);
+        }
+      }
     }
     try {
       modes.values().forEach(topics::checkConfig);
@@ -277,7 +282,7 @@ final class Planner {
     if (problem == null && next == NextStep.RESUME && !inLake.exists) {
       notes.add("A lake table that it lacks is built from Kafka.");
     }
-    forecast.cascades().ifPresent(notes::add);
+    notes.addAll(forecast.cascades());
     if (problem == null) {
       state
           .flatMap(log::problem)

@@ -10,6 +10,7 @@ import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.text.Output;
 import io.lakehop.mysql.connect.MySqlSession;
 import java.io.IOException;
@@ -25,12 +26,16 @@ import java.util.stream.Collectors;
 /**
  * Repairs the mirrors that differ, through the running pipeline, and verifies them again.
  *
- * <p>It first requests a new snapshot, during which changes keep flowing. Rows that another engine
- * wrote survive that, so a table that still differs is then rebuilt.
+ * <p>It first has the rows that differ read again, or the whole table if they are many, while
+ * changes keep flowing. Rows that another engine wrote survive that, so a table that still differs
+ * is then rebuilt.
  */
 public final class MirrorRepair {
   /** A snapshot may take any time. The wait still ends if a hop goes down. */
   private static final Duration PATIENCE = Duration.ofDays(365);
+
+  /** Hop 1 keeps the keys in its state, which must stay small. */
+  private static final int MOST_KEY_CHARACTERS = 50_000;
 
   private MirrorRepair() {}
 
@@ -46,10 +51,26 @@ public final class MirrorRepair {
         if (tables.isEmpty()) {
           break;
         }
-        String lead = rebuild ? "Rebuilding " : "Reading again: ";
-        tables.forEach(table -> System.err.println(Output.printable(lead + table)));
-        Resync.request(new KafkaClients(config), waiter.log(), tables, rebuild);
-        if (!await(config, lake, waiter, tables)) {
+        KafkaClients clients = new KafkaClients(config);
+        List<ResyncRequest> byKey = new ArrayList<>();
+        for (TableName table : tables) {
+          List<String> keys = rebuild ? List.of() : fewWrongKeys(verdicts, table);
+          if (keys.isEmpty()) {
+            System.err.println(
+                Output.printable((rebuild ? "Rebuilding " : "Reading again: ") + table));
+            Resync.request(clients, waiter.log(), List.of(table), rebuild);
+          } else {
+            System.err.println(
+                Output.printable(
+                    "Reading again: " + Output.count(keys.size(), "row") + " of " + table));
+            byKey.add(Resync.requestRows(clients, table, keys));
+          }
+        }
+        boolean areAccepted = waiter.awaitRequests(tables) == PipelineWaiter.Outcome.CAUGHT_UP;
+        if (areAccepted) {
+          byKey.forEach(request -> Resync.dropKeys(clients, waiter.log(), request));
+        }
+        if (!areAccepted || !await(config, lake, waiter, tables)) {
           List<String> names = tables.stream().map(TableName::toString).toList();
           String stopped = waiter.stopped().orElseThrow();
           return new VerifyReport(false, stopped, verdicts.tables(), verdicts.repaired(), names);
@@ -68,6 +89,23 @@ public final class MirrorRepair {
             .map(VerifyReport.Table::table)
             .collect(Collectors.toSet());
     return mirrored.stream().filter(table -> wrong.contains(table.toString())).toList();
+  }
+
+  /**
+   * The keys that differ in any of a table's targets. Empty unless that is all that is wrong, and
+   * they are few.
+   */
+  private static List<String> fewWrongKeys(VerifyReport verdicts, TableName table) {
+    List<VerifyReport.Table> wrong =
+        verdicts.tables().stream()
+            .filter(each -> each.table().equals(table.toString()) && needsRepair(each, false))
+            .toList();
+    List<String> keys =
+        wrong.stream().flatMap(each -> each.wrongKeys().stream()).distinct().toList();
+    return wrong.stream().allMatch(each -> each.problem() == null && !each.wrongKeys().isEmpty())
+            && keys.stream().mapToInt(String::length).sum() <= MOST_KEY_CHARACTERS
+        ? keys
+        : List.of();
   }
 
   private static boolean needsRepair(VerifyReport.Table table, boolean rebuild) {
@@ -91,8 +129,7 @@ public final class MirrorRepair {
       }
     }
     try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
-      return waiter.awaitRequests(tables) == PipelineWaiter.Outcome.CAUGHT_UP
-          && waiter.await(session.position(), verified) == PipelineWaiter.Outcome.CAUGHT_UP;
+      return waiter.await(session.position(), verified) == PipelineWaiter.Outcome.CAUGHT_UP;
     }
   }
 

@@ -112,7 +112,8 @@ final class OffsetVerifier {
         expired,
         differences,
         gaps,
-        problem);
+        problem,
+        List.of());
   }
 
   /** A stream that now blocks on bad records may still have dead letters from before. */

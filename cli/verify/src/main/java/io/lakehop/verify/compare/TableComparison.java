@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +33,7 @@ final class TableComparison {
   private static final int MYSQL_ENTRY = 16;
   private static final int LAKE_ENTRY = 20;
   private static final int LONGEST_VALUE = 80;
+  private static final int FEW_KEYS = 1000;
 
   private final TableSchema schema;
   private final VerifiedTable verified;
@@ -39,6 +41,7 @@ final class TableComparison {
   private final RowSource lake;
   private final int show;
   private final Map<List<String>, String> examples = new LinkedHashMap<>();
+  private final Set<List<String>> wrongKeys = new LinkedHashSet<>();
   private long mysqlRows;
   private long lakeRows;
   private long wrong;
@@ -197,6 +200,9 @@ final class TableComparison {
 
   private void countWrong(List<String> key, String kind) {
     wrong++;
+    if (wrong <= FEW_KEYS) {
+      wrongKeys.add(key);
+    }
     if (examples.size() < show) {
       examples.putIfAbsent(key, kind);
     }
@@ -207,6 +213,7 @@ final class TableComparison {
     unconfirmed += wrong;
     wrong = 0;
     examples.clear();
+    wrongKeys.clear();
   }
 
   void countChanging(long rows) {
@@ -247,7 +254,8 @@ final class TableComparison {
         0,
         differences,
         List.of(),
-        problem);
+        problem,
+        wrong <= FEW_KEYS && unconfirmed == 0 ? TopicKeys.of(schema, wrongKeys) : List.of());
   }
 
   /** Keeps a row that will be printed. A long value is cut to its start and a digest. */

@@ -45,6 +45,7 @@ public record VerifyReport(
    * @param changingRows rows that changed at every look, and so could not be compared
    * @param unconfirmedRows rows that differed, and for which lag was not ruled out
    * @param expiredRows rows whose records Kafka no longer has
+   * @param wrongKeys the keys of all wrong rows as the topic spells them; empty if they are many
    */
   public record Table(
       String table,
@@ -61,7 +62,8 @@ public record VerifyReport(
       long expiredRows,
       List<Difference> differences,
       List<Gap> gaps,
-      @Nullable Problem problem) {
+      @Nullable Problem problem,
+      @JsonIgnore List<String> wrongKeys) {
     static Table notCompared(TableName table, Target target, String source, Problem problem) {
       return new Table(
           table.toString(),
@@ -78,7 +80,8 @@ public record VerifyReport(
           0,
           List.of(),
           List.of(),
-          problem);
+          problem,
+          List.of());
     }
 
     /** A gap that a resync skipped can never be filled, so it does not fail the verification. */

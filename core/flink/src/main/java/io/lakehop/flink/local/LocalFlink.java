@@ -74,6 +74,7 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     }
     options.put("rest.bind-port", config.flink().reveal().getOrDefault("rest.port", "0"));
     options.put("io.tmp.dirs", scratch.toString());
+    options.put(Jobs.CACHE_OPTION, config.stateDir());
     options.put("web.tmpdir", scratch.toString());
 
     // The jobs share this process's class path, so libraries' static fields may outlive a job.

@@ -94,6 +94,13 @@ public final class KafkaClients {
     return create(BoundedConsumer::new, consumerSettings());
   }
 
+  /** Like {@link #consumer}, but it also gives the records of open and aborted transactions. */
+  public KafkaConsumer<byte[], byte[]> uncommittedConsumer() {
+    Map<String, Object> settings = consumerSettings();
+    settings.put("isolation.level", "read_uncommitted");
+    return create(BoundedConsumer::new, settings);
+  }
+
   /** The settings of a {@link #consumer}, which may hold secrets. */
   public Map<String, Object> consumerSettings() {
     long fetchBytes = Math.min(512 << 10, Runtime.getRuntime().maxMemory() / HEAP_PER_FETCHED_BYTE);

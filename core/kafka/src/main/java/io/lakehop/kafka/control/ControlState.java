@@ -11,6 +11,7 @@ import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.state.ForeignKeys;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
 import io.lakehop.model.state.LakeProgress;
@@ -63,6 +64,7 @@ public class ControlState {
   private final Map<Heartbeat.Hop, Dated<JobState>> jobs = new EnumMap<>(Heartbeat.Hop.class);
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
   private final Map<TableName, TableTraits> traits = new HashMap<>();
+  private final Map<TableName, ForeignKeys> foreignKeys = new HashMap<>();
   private final Map<TableName, Integer> oldestVersions = new HashMap<>();
   private @Nullable ResumePoint resumePoint;
   private @Nullable Mark mark;
@@ -85,6 +87,8 @@ public class ControlState {
           .put(schema.version(), schema);
     } else if (record instanceof TableTraits latest) {
       traits.put(latest.table(), latest);
+    } else if (record instanceof ForeignKeys keys) {
+      foreignKeys.put(keys.table(), keys);
     } else if (record instanceof TableState state) {
       tables.put(state.table(), state);
       sinceMark.add(state);
@@ -208,6 +212,11 @@ public class ControlState {
 
   public Optional<TableTraits> traits(TableName table) {
     return Optional.ofNullable(traits.get(table));
+  }
+
+  /** The foreign keys of each table for which they are known. */
+  public List<ForeignKeys> foreignKeys() {
+    return foreignKeys.values().stream().filter(keys -> keys.since() != null).toList();
   }
 
   /** The oldest schema version of which the table's topic may still have records. */

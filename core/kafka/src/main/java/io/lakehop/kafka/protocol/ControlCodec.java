@@ -14,6 +14,7 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.DerivedState;
+import io.lakehop.model.state.ForeignKeys;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
 import io.lakehop.model.state.LakeProgress;
@@ -54,6 +55,7 @@ public final class ControlCodec {
       Map.ofEntries(
           Map.entry(SchemaVersion.class, "schema"),
           Map.entry(TableTraits.class, "traits"),
+          Map.entry(ForeignKeys.class, "foreign-keys"),
           Map.entry(TableState.class, "table"),
           Map.entry(ResumePoint.class, "resume"),
           Map.entry(Mark.class, "mark"),

@@ -49,6 +49,11 @@ public final class RowHeaders {
     return all;
   }
 
+  public static List<Header> withoutBefore(List<Header> headers) {
+    int last = headers.size() - 1;
+    return headers.get(last).key().equals(BEFORE) ? headers.subList(0, last) : headers;
+  }
+
   /** The {@link #BEFORE} of a gap. */
   public static byte[] gapCause(String cause) {
     return JsonNodeFactory.instance.objectNode().put("cause", cause).toString().getBytes(UTF_8);

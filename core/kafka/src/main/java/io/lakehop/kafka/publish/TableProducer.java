@@ -58,6 +58,14 @@ public final class TableProducer {
     return initial.mode();
   }
 
+  public List<Long> firstOffsets() {
+    return firstOffsets;
+  }
+
+  public String generation() {
+    return generation;
+  }
+
   public boolean isLoaded() {
     return loaded;
   }

@@ -31,7 +31,8 @@ class ControlStateTest {
     TableState.Counts counts = new TableState.Counts(0, 0, 0);
     log.accept(
         new TableState(
-            table, phase, null, feed, POSITION, null, null, counts, null, null, null, null),
+            table, phase, null, feed, POSITION, null, null, counts, null, null, null, null, null,
+            null),
         Instant.EPOCH);
   }
 

@@ -121,6 +121,8 @@ class ControlCodecTest {
                 "r",
                 null,
                 null,
+                null,
+                null,
                 null),
             new ResumePoint(
                 "server_id 1",
@@ -214,6 +216,8 @@ class ControlCodecTest {
                 null,
                 null,
                 new TableState.UncheckedKeys(POSITION, 7, List.of(4L)),
+                null,
+                null,
                 null),
             JobState.failed(
                 Heartbeat.Hop.KAFKA_TO_LAKE, new Problem(ProblemCode.LAKE_AWAY, "away")),

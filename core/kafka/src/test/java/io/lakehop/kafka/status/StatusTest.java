@@ -206,6 +206,8 @@ class StatusTest {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 

@@ -58,6 +58,10 @@ public record Column(
     return columns.stream().map(Column::id).toList();
   }
 
+  public Column withMask(@Nullable Mask other) {
+    return new Column(id, name, type, mysqlType, charset, labels, other);
+  }
+
   public Column withId(int newId) {
     return new Column(newId, name, type, mysqlType, charset, labels, mask);
   }

@@ -37,6 +37,12 @@ public final class TopicNames {
     return endingInDigest(name);
   }
 
+  /** The compacted copy of a changelog's rows. */
+  public static String copyOf(String changelogTopic) {
+    String name = changelogTopic + ".current-rows";
+    return name.length() <= MAX_LENGTH ? name : endingInDigest(name);
+  }
+
   /** The fallback name for a topic whose usual name collides with another topic's. */
   public static String spare(String usual) {
     return endingInDigest(usual + "-");

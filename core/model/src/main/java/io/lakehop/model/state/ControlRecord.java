@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface ControlRecord
     permits SchemaVersion,
         TableTraits,
+        ForeignKeys,
         TableState,
         ResumePoint,
         Mark,

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param servedRequest the id of the last {@link ResyncRequest} that hop 1 accepted
  * @param owedSince the epoch millisecond since which the table has been loading, stale or blocked
  * @param uncheckedKeys null unless the topic has records whose configured key may be a duplicate
+ * @param owed null unless there is work left besides a snapshot
+ * @param knownRows null unless rows need defaults, or the table is a changelog
  * @param problem null unless the table is blocked
  */
 public record TableState(
@@ -39,6 +41,8 @@ public record TableState(
     @Nullable String servedRequest,
     @Nullable Long owedSince,
     @Nullable UncheckedKeys uncheckedKeys,
+    @Nullable OwedWork owed,
+    @Nullable KnownRows knownRows,
     @Nullable Problem problem)
     implements ControlRecord {
   public TableState {
@@ -61,6 +65,8 @@ public record TableState(
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 
@@ -70,7 +76,7 @@ public record TableState(
     LOADING,
     /** The topic follows the binlog. */
     LIVE,
-    /** Rows may have changed outside the binlog, so a new snapshot is being read. */
+    /** The topic lacks changes, which a new snapshot or other owed work will bring. */
     STALE,
     /** The table can't be mirrored correctly until someone acts. */
     BLOCKED,
@@ -122,10 +128,13 @@ public record TableState(
     return phase == Phase.LOADING
         || (unconfirmedSince != null && position.hasReached(unconfirmedSince))
         || (uncheckedKeys != null && position.hasReached(uncheckedKeys.since()))
+        || (owed != null && position.hasReached(owed.since().position()))
         || (read != null && position.hasReached(read.cause()));
   }
 
-  /** Whether the table is stale only until its configured key has been checked. */
+  /**
+   * Whether the table is stale only until its configured key is checked and its owed work is done.
+   */
   @JsonIgnore
   public boolean mayLackRow() {
     return phase == Phase.STALE && read == null;
@@ -133,7 +142,11 @@ public record TableState(
 
   /** Caps a mark's source time at the time up to which this table is known to be complete. */
   public long wholeUntil(long sourceTime) {
-    return uncheckedKeys == null ? sourceTime : Math.min(sourceTime, uncheckedKeys.sourceTime());
+    long checked =
+        uncheckedKeys == null ? sourceTime : Math.min(sourceTime, uncheckedKeys.sourceTime());
+    return owed == null || phase == Phase.LIVE
+        ? checked
+        : Math.min(checked, owed.since().micros() / 1000);
   }
 
   /** The state of the table's topic as of a mark's source time. The table must have a feed. */
@@ -148,9 +161,7 @@ public record TableState(
         sent.loaded() && !sent.isBackfilling());
   }
 
-  /**
-   * This state without the key ranges that its snapshot has yet to read, which hold keys' values.
-   */
+  /** This state without its key ranges and lookups, which hold keys' values. */
   public TableState withoutRanges() {
     Read bare =
         read == null
@@ -174,6 +185,8 @@ public record TableState(
         servedRequest,
         owedSince,
         uncheckedKeys,
+        owed == null ? null : owed.withoutValues(),
+        knownRows,
         problem);
   }
 

@@ -116,6 +116,9 @@ record PointInTime(SourceTopic source, TableCut cut, @Nullable String note) {
       // A block keeps no position, and can come in the middle of a transaction.
       return next.phase() != TableState.Phase.BLOCKED
           && (next.read() == null || !record.position().hasReached(next.read().cause()))
+          && (next.owed() == null
+              || next.phase() == TableState.Phase.LIVE
+              || !record.position().hasReached(next.owed().since().position()))
           && (!next.mayLackRow()
               || next.uncheckedKeys() == null
               || !record.position().hasReached(next.uncheckedKeys().since()));

@@ -62,6 +62,8 @@ class RoutesTest {
             null,
             null,
             null,
+            null,
+            null,
             null);
     Mark.Link link = new Mark.Link(number, number - 1, timeOf(number - 1), 0, "request", isAsked);
     return new Cut(

@@ -134,6 +134,8 @@ class CutFinderTest {
                         null,
                         null,
                         null,
+                        null,
+                        null,
                         null),
                     Instant.EPOCH));
     log.accept(
