@@ -29,11 +29,27 @@ class BenchTest {
   @Test
   @Tag("full")
   void measuresAndVerifiesEveryWorkload() throws IOException {
-    JsonNode results = bench("bench_all", "", "Rate over time", "End-to-end lag", "<polyline");
+    JsonNode results =
+        bench(
+            "bench_all",
+            "",
+            "Rate over time",
+            "End-to-end lag, under cascades",
+            "The row index took",
+            "<polyline");
 
     assertThat(results)
         .map(result -> result.get("work").asText())
-        .containsExactly("snapshot", "sequential", "binlog", "random", "hive", "clicks", "lag");
+        .containsExactly(
+            "snapshot",
+            "sequential",
+            "binlog",
+            "random",
+            "hive",
+            "clicks",
+            "lag",
+            "child",
+            "cascade");
     assertThat(results.at("/4/runs/0/rows").asLong()).isEqualTo(1000);
     assertThat(results.at("/6/runs/0/lag/millis/p99").asDouble()).isPositive();
     assertThat(Servers.folder("bench_all").resolve("hive")).isEmptyDirectory();

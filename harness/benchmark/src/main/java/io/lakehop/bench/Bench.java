@@ -97,6 +97,12 @@ public final class Bench {
           System.err.println("Warming the servers up, with a run that does not count.");
           new RunExecutor(env, data, scenario, Contender.LAKEHOP, 0).run();
         }
+        if (scenario == Scenario.CASCADE) {
+          System.err.println(
+              "Loading the child table into Iceberg, with a run that does not count.");
+          new RunExecutor(env, data, Scenario.SEQUENTIAL, Contender.LAKEHOP, scenario.pipeline(1))
+              .run();
+        }
         for (int round = 1; round <= env.sizes.runs(); round++) {
           runRound(scenario, round);
         }
@@ -106,8 +112,7 @@ public final class Bench {
       System.err.println("Cleaning up.");
       runs.keySet().retainAll(finished);
     }
-    return Results.of(
-        BenchMetadata.of(env, data.clicksPerSecond()), runs, finished.equals(scenarios));
+    return Results.of(BenchMetadata.of(env, data), runs, finished.equals(scenarios));
   }
 
   private void runRound(Scenario scenario, int round) throws IOException {

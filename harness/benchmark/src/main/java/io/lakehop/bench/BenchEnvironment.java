@@ -136,7 +136,9 @@ final class BenchEnvironment implements AutoCloseable {
           "MySQL's user %s may not write the benchmark's database. Name another with --user and --password-env, or run: %s"
               .formatted(
                   writer.user(),
-                  grant.formatted("CREATE, DROP, SELECT, INSERT, UPDATE", writer.user())),
+                  grant.formatted(
+                      "CREATE, DROP, ALTER, REFERENCES, SELECT, INSERT, UPDATE, DELETE",
+                      writer.user())),
           e);
     }
     try {

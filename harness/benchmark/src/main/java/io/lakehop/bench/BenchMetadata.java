@@ -25,8 +25,10 @@ public record BenchMetadata(
     long warmUpSeconds,
     long lagSeconds,
     int runs,
-    @Nullable Long generatedClicksPerSecond) {
-  static BenchMetadata of(BenchEnvironment env, @Nullable Long clicksPerSecond) {
+    @Nullable Long generatedClicksPerSecond,
+    @Nullable Long indexBytesPerRow,
+    @Nullable Long parentDeletesPerSecond) {
+  static BenchMetadata of(BenchEnvironment env, SourceData data) {
     BenchSizes sizes = env.sizes;
     long memory =
         ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
@@ -51,6 +53,8 @@ public record BenchMetadata(
         sizes.warmUp().toSeconds(),
         sizes.duration().toSeconds(),
         sizes.runs(),
-        clicksPerSecond);
+        data.clicksPerSecond(),
+        data.indexBytesPerRow(),
+        data.parentDeletes.measuredPerSecond());
   }
 }

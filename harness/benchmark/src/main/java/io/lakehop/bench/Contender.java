@@ -43,7 +43,7 @@ public enum Contender {
       case SEQUENTIAL, RANDOM -> List.of(LAKEHOP, FLINK_SQL, ICEBERG_SINK, LOOPS);
       case HIVE -> List.of(LAKEHOP, FLINK_SQL);
       case CLICKS -> List.of(LAKEHOP, SPARK, LOOPS);
-      case LAG -> List.of(LAKEHOP);
+      case LAG, CHILD, CASCADE -> List.of(LAKEHOP);
     };
   }
 }

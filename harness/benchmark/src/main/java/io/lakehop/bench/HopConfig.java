@@ -70,7 +70,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
           case CLICKS -> List.of(clicksToIceberg(table));
           default -> List.of();
         };
-    boolean captures = scenario.endsInKafka() || scenario == Scenario.LAG;
+    boolean captures = scenario.endsInKafka() || scenario.measuresLag();
     // Other Flink options are dropped, since they can name the real pipeline's ports, checkpoints
     // and metrics.
     Map<String, String> flink = Map.of("parallelism.default", Integer.toString(flinkParallelism()));
@@ -130,7 +130,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
     LakeConfig own = base.requireLake();
     HiveConfig hive = scenario == Scenario.HIVE ? own.requireHive() : null;
     return new LakeConfig(
-        scenario == Scenario.LAG ? LAG_COMMITS : own.commitInterval(),
+        scenario.measuresLag() ? LAG_COMMITS : own.commitInterval(),
         hive == null ? new IcebergConfig(own.requireIceberg().catalog(), names.database()) : null,
         hive == null
             ? null

@@ -12,6 +12,7 @@ import io.lakehop.load.run.Latency;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.Report;
 import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 
 /**
@@ -46,18 +49,22 @@ final class LagProbe implements AutoCloseable {
   /** When a snapshot's offsets were first seen, in this machine's epoch milliseconds. */
   private record Sighting(long time, List<Long> offsets) {}
 
-  LagProbe(BenchEnvironment env, Table table) {
+  LagProbe(BenchEnvironment env, Config pipeline, Table table) {
     this.env = env;
     this.table = table;
     this.sizes = env.sizes;
-    this.control = ControlLog.read(new KafkaClients(env.configs.of(Scenario.LAG, 1)));
+    this.control = ControlLog.read(new KafkaClients(pipeline));
     // The query's travel time makes the server's clock seem ahead, so lags err on the long side.
     long asked = System.currentTimeMillis();
     this.serverAhead = env.mysql().orElseThrow().now() - asked;
   }
 
-  /** Puts the newly started pipeline under load, and waits until every update is in the table. */
-  RunResult load(ShopWorkload shop, TimedProcess process) throws IOException {
+  /**
+   * Puts the newly started pipeline under load, and waits until every update is in the table.
+   * {@code besides} adds to the load until it is told to stop.
+   */
+  RunResult load(ShopWorkload shop, Consumer<BooleanSupplier> besides, TimedProcess process)
+      throws IOException {
     awaitCaughtUp(process, () -> {});
     List<Long> from = pollOffsets();
     loadBegan = System.currentTimeMillis();
@@ -67,12 +74,16 @@ final class LagProbe implements AutoCloseable {
         CompletableFuture.supplyAsync(
             () -> shop.change(limits, sizes.traffic(true), failed::get, progress -> {}),
             task -> new Thread(task).start());
+    CompletableFuture<Void> more =
+        CompletableFuture.runAsync(
+            () -> besides.accept(load::isDone), task -> new Thread(task).start());
     try {
       Runnable recordProgress = () -> process.recordProgress(Offsets.between(from, pollOffsets()));
       while (!load.isDone()) {
         recordProgress.run();
         process.pause();
       }
+      more.join();
       rate = load.join().changesPerSecond();
       awaitCaughtUp(process, recordProgress);
       return process.result().withRows(load.join().changes());
@@ -119,7 +130,7 @@ final class LagProbe implements AutoCloseable {
     Map<Long, Long> worstBySecond = new ConcurrentSkipListMap<>();
     int[] seen = new int[feed().endOffsets().size()];
     new TopicRows(env.kafka, feed().topic(), sightings.get(0).offsets, feed().endOffsets())
-        .forEach(
+        .forEachButDeletes(
             (partition, offset, cells) -> {
               while (Offsets.of(sightings.get(seen[partition]).offsets, partition) <= offset) {
                 seen[partition]++;

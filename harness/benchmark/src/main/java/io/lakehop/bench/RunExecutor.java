@@ -25,14 +25,17 @@ record RunExecutor(
     String name = "%s-%s-%s.log".formatted(scenario.key(), contender.key(), round);
     Path log = env.names.folder().resolve("logs").resolve(name);
     try {
-      if (scenario == Scenario.LAG) {
+      if (scenario.measuresLag()) {
         return runLag(log);
       }
-      String topic = env.names.topic(contender, scenario, round);
+      String topic = env.names.topic(contender, scenario, pipelineRound());
       List<Long> from = scenario.endsInKafka() ? env.ends(topic) : List.of();
       RunResult run = contender == Contender.LAKEHOP ? runLakehop(log) : runPeer(log);
       if (scenario.endsInKafka()) {
         data.checkTopic(scenario, topic, from);
+      }
+      if (scenario == Scenario.CHILD) {
+        data.measureIndex(env.configs.of(scenario, pipelineRound()));
       }
       return run;
     } catch (CancellationException stopped) {
@@ -49,9 +52,8 @@ record RunExecutor(
     return scenario.endsInKafka() ? () -> {} : data.tableCheck(scenario, contender, table());
   }
 
-  /** Every lag run resumes the first round's pipeline, since each run leaves MySQL changed. */
   private int pipelineRound() {
-    return scenario == Scenario.LAG ? 1 : round;
+    return scenario.pipeline(round);
   }
 
   private String table() {
@@ -59,7 +61,7 @@ record RunExecutor(
   }
 
   private RunResult runLakehop(Path log) throws IOException {
-    Config config = env.configs.of(scenario, round);
+    Config config = env.configs.of(scenario, pipelineRound());
     try (ControlLog control = ControlLog.read(new KafkaClients(config))) {
       RowGauge gauge =
           scenario.endsInKafka()
@@ -77,9 +79,14 @@ record RunExecutor(
 
   private RunResult runLag(Path log) throws IOException {
     RunResult run;
-    try (LagProbe probe = new LagProbe(env, env.table(table()))) {
+    try (LagProbe probe =
+        new LagProbe(env, env.configs.of(scenario, pipelineRound()), env.table(table()))) {
       try (TimedProcess process = startLakehop(log)) {
-        run = probe.load(data.shop(), process);
+        run =
+            probe.load(
+                data.shop(),
+                scenario == Scenario.CASCADE ? data.parentDeletes::run : stop -> {},
+                process);
       }
       run = run.withLag(probe.lag());
     }

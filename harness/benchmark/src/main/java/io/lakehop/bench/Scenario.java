@@ -21,7 +21,9 @@ public enum Scenario {
   RANDOM("Kafka to Iceberg, random keys"),
   HIVE("Kafka to Hive, append"),
   CLICKS("Clicks to Iceberg"),
-  LAG("MySQL to Iceberg, under load");
+  LAG("MySQL to Iceberg, under load"),
+  CHILD("Snapshot to Kafka, with a row index"),
+  CASCADE("MySQL to Iceberg, under cascades");
 
   private final String title;
 
@@ -64,14 +66,28 @@ public enum Scenario {
   Set<Scenario> prerequisites() {
     return switch (this) {
       case SNAPSHOT, CLICKS -> Set.of();
-      case SEQUENTIAL, BINLOG -> Set.of(SNAPSHOT);
+      case SEQUENTIAL, BINLOG, CHILD -> Set.of(SNAPSHOT);
       case HIVE -> Set.of(SNAPSHOT, BINLOG);
-      case RANDOM, LAG -> Set.of(SNAPSHOT, SEQUENTIAL, BINLOG);
+      case RANDOM -> Set.of(SNAPSHOT, SEQUENTIAL, BINLOG);
+      case LAG -> Set.of(SNAPSHOT, SEQUENTIAL);
+      case CASCADE -> Set.of(SNAPSHOT, CHILD);
     };
   }
 
   boolean endsInKafka() {
-    return this == SNAPSHOT || this == BINLOG;
+    return this == SNAPSHOT || this == BINLOG || this == CHILD;
+  }
+
+  public boolean measuresLag() {
+    return this == LAG || this == CASCADE;
+  }
+
+  /**
+   * The number in the names of a run's pipeline and table. A child table's are apart from the
+   * others. Every lag run resumes a first round's pipeline, since each run leaves MySQL changed.
+   */
+  int pipeline(int round) {
+    return (this == CHILD || this == CASCADE ? 100 : 0) + (measuresLag() ? 1 : round);
   }
 
   /** The config section that this scenario needs, if the config lacks it. */

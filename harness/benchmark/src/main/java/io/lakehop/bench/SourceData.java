@@ -9,13 +9,16 @@ import io.lakehop.bench.check.RunFailure;
 import io.lakehop.bench.check.SourceRows;
 import io.lakehop.bench.check.TableRows;
 import io.lakehop.bench.check.TopicRows;
+import io.lakehop.cdc.unlogged.IndexFolder;
 import io.lakehop.load.events.EventWorkload;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.run.Progress;
 import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.position.BinlogPosition;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -23,6 +26,7 @@ import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Generates the source data as each scenario needs it, and checks each run's output against it. */
@@ -32,6 +36,7 @@ final class SourceData {
   private static final Duration WEEK = Duration.ofDays(7);
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(10);
 
+  final ParentDeletes parentDeletes;
   private final BenchEnvironment env;
   private final BenchSizes sizes;
   private final BooleanSupplier stop;
@@ -41,12 +46,14 @@ final class SourceData {
   private Digest clicks = Digest.EMPTY;
   private @Nullable BinlogPosition beforeUpdates;
   private @Nullable Long clicksPerSecond;
+  private @Nullable Long indexBytesPerRow;
   private long reportedAt = System.nanoTime();
 
   SourceData(BenchEnvironment env) {
     this.env = env;
     this.sizes = env.sizes;
     this.stop = env.stop;
+    this.parentDeletes = new ParentDeletes(env);
   }
 
   void prepare(Scenario scenario) {
@@ -79,6 +86,10 @@ final class SourceData {
         clicks =
             SourceRows.ofClicks(
                 EventWorkload.CLICKS.records(SEED, sizes.clicks(), FIRST_CLICK, WEEK), stop);
+      }
+      case CHILD -> {
+        tell("Giving the %,d orders a foreign key.", sizes.rows());
+        parentDeletes.addForeignKey();
       }
       default -> {}
     }
@@ -129,7 +140,7 @@ final class SourceData {
    * topics must agree with each other.
    */
   void checkTopic(Scenario scenario, String topic, List<Long> from) {
-    long[] rows = scenario == Scenario.SNAPSHOT ? new long[filled.length] : filled.clone();
+    long[] rows = scenario == Scenario.BINLOG ? filled.clone() : new long[filled.length];
     Digest sent = new TopicRows(env.kafka, topic, from, env.ends(topic)).apply(rows);
     if (sent.rows() != sizes.rows()) {
       throw new RunFailure(
@@ -165,6 +176,18 @@ final class SourceData {
     return scenario != Scenario.HIVE && contender.appliesUpdates()
         ? current
         : Digest.of(filled).plus(requireNonNullElse(updates, Digest.EMPTY));
+  }
+
+  /** Notes the size of the row index that a run has left. Throws if it has left none. */
+  void measureIndex(Config pipeline) {
+    long bytes =
+        FileUtils.sizeOfDirectory(
+            IndexFolder.usual(Path.of(pipeline.stateDir()), pipeline.name()).toFile());
+    indexBytesPerRow = bytes / sizes.rows();
+  }
+
+  @Nullable Long indexBytesPerRow() {
+    return indexBytesPerRow;
   }
 
   @Nullable Long clicksPerSecond() {

@@ -15,7 +15,23 @@ import org.junit.jupiter.api.io.TempDir;
 class ResultsTest {
   private static final BenchMetadata CONDITIONS =
       new BenchMetadata(
-          "id", "machine", "17", List.of(), true, "8.4 <script>", 2, 1000, 20, 0, 1, 1, 2, 3, null);
+          "id",
+          "machine",
+          "17",
+          List.of(),
+          true,
+          "8.4 <script>",
+          2,
+          1000,
+          20,
+          0,
+          1,
+          1,
+          2,
+          3,
+          null,
+          null,
+          null);
 
   private static List<RunResult> runs(double... seconds) {
     return DoubleStream.of(seconds)

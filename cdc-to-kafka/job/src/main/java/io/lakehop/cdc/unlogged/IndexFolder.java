@@ -26,8 +26,12 @@ public final class IndexFolder implements AutoCloseable {
 
   /** Creates nothing until an index is needed. */
   public IndexFolder(Path cache, String pipeline, Path scratch) {
-    this.usual = cache.resolve("row-index").resolve(pipeline);
+    this.usual = usual(cache, pipeline);
     this.scratch = scratch;
+  }
+
+  public static Path usual(Path cache, String pipeline) {
+    return cache.resolve("row-index").resolve(pipeline);
   }
 
   /** The folder for the index of the table that has this topic. */

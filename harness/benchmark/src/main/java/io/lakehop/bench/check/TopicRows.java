@@ -39,6 +39,7 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
   public Digest apply(long[] hashes) {
     List<Digest.Adder> adders = Stream.generate(Digest.Adder::new).limit(to.size()).toList();
     forEach(
+        false,
         (partition, offset, cells) -> {
           if (!(cells[0] instanceof Long id) || id < 0 || id >= hashes.length) {
             throw new RunFailure("its topic has a row that the source has not");
@@ -50,13 +51,17 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
     return adders.stream().map(Digest.Adder::digest).reduce(Digest.EMPTY, Digest::plus);
   }
 
-  public void forEach(Visitor visitor) {
-    IntStream.range(0, to.size())
-        .parallel()
-        .forEach(partition -> readPartition(partition, visitor));
+  public void forEachButDeletes(Visitor visitor) {
+    forEach(true, visitor);
   }
 
-  private void readPartition(int partition, Visitor visitor) {
+  private void forEach(boolean skipsDeletes, Visitor visitor) {
+    IntStream.range(0, to.size())
+        .parallel()
+        .forEach(partition -> readPartition(partition, skipsDeletes, visitor));
+  }
+
+  private void readPartition(int partition, boolean skipsDeletes, Visitor visitor) {
     TopicPartition source = new TopicPartition(topic, partition);
     @Nullable Object[] cells = new Object[BenchSchemas.ORDERS.size()];
     try (KafkaConsumer<byte[], byte[]> consumer = kafka.consumer()) {
@@ -69,6 +74,9 @@ public record TopicRows(KafkaClients kafka, String topic, List<Long> from, List<
         }
         long before = consumer.position(source);
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+          if (skipsDeletes && record.value() == null) {
+            continue;
+          }
           read(record.value(), cells);
           if (record.key() == null || !Objects.equals(cells[0], digitsOf(record.key()))) {
             throw new RunFailure("its topic has a record under another row's key");

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -62,14 +61,17 @@ final class HtmlReport {
             "Rate over time",
             "Of each contender's middle run. Rows count when readers see them, so a step is a commit.")
         .append(ratesOverTime(results));
-    for (RunResult.Lag lag :
-        measured(results).map(each -> each.middle().lag()).filter(Objects::nonNull).toList()) {
+    for (Result result : measured(results).filter(each -> each.work().measuresLag()).toList()) {
+      RunResult.Lag lag = requireNonNull(result.middle().lag());
       String explanation =
           format(
               "The longest that an update made in each second took from MySQL to a reader of the Iceberg table. The first %d seconds warm the job up, and are not in the percentiles.",
               results.conditions().warmUpSeconds());
       Svg.Line line = new Svg.Line(Contender.LAKEHOP, lag.worstSeconds());
-      section(body, "End-to-end lag", explanation)
+      section(
+              body,
+              "End-to-end lag" + (result.work() == Scenario.CASCADE ? ", under cascades" : ""),
+              explanation)
           .append(Svg.lines("seconds of lag", List.of(line)));
     }
     section(
@@ -106,7 +108,7 @@ final class HtmlReport {
 
   static String rates(Results results) {
     return bars(
-        measured(results).filter(result -> result.work() != Scenario.LAG),
+        measured(results).filter(result -> !result.work().measuresLag()),
         median -> (double) median.rowsPerSecond(),
         "%,.0f rows/s");
   }

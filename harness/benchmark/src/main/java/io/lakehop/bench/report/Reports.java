@@ -3,6 +3,7 @@ package io.lakehop.bench.report;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Results.Result;
 import io.lakehop.bench.RunResult;
+import io.lakehop.bench.Scenario;
 import io.lakehop.model.text.Output;
 import io.lakehop.model.text.TextTable;
 import java.io.IOException;
@@ -80,8 +81,13 @@ public final class Reports {
       if (lag != null) {
         notes.add(
             format(
-                "Lag from MySQL to Iceberg, at %,d updates/s with 1 s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
+                "Lag from MySQL to Iceberg, at %,d updates/s%s with 1 s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
                 lag.updatesPerSecond(),
+                result.work() == Scenario.CASCADE
+                    ? format(
+                        " and %,d deletes/s of their parents,",
+                        results.conditions().parentDeletesPerSecond())
+                    : "",
                 lag.millis().p50() / 1000,
                 lag.millis().p99() / 1000,
                 lag.millis().max() / 1000));
@@ -98,6 +104,12 @@ public final class Reports {
           notes.add(Output.printable(subject + ": " + run.failure() + "."));
         }
       }
+    }
+    if (results.conditions().indexBytesPerRow() != null) {
+      notes.add(
+          format(
+              "The row index took %,d bytes for each row.",
+              results.conditions().indexBytesPerRow()));
     }
     Long clicks = results.conditions().generatedClicksPerSecond();
     if (clicks != null) {
