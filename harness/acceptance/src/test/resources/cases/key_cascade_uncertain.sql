@@ -12,7 +12,7 @@ INSERT INTO accented VALUES (1, 'é'), (2, 'o '), (3, 'ü');
 INSERT INTO plain VALUES (1, 'E'), (2, 'u');
 INSERT INTO a VALUES (1), (2);
 INSERT INTO b VALUES (2);
-INSERT INTO computed VALUES (1, 1);
+INSERT INTO computed (id, a) VALUES (1, 1);
 INSERT INTO shared VALUES (1, 2);
 -- step
 DELETE FROM word WHERE id IN ('e', 'o');

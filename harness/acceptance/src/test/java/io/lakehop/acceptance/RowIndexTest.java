@@ -87,6 +87,13 @@ class RowIndexTest {
                       && !RowHeaders.text(record.headers(), RowHeaders.OPERATION).equals("r"))
           .extracting(record -> RowHeaders.text(record.headers(), RowHeaders.OPERATION))
           .containsExactly("d", "c");
+
+      assertThat(Topic.records(mirror.kafka(), "held.held.likes.current-rows")).isNotEmpty();
+      InProcess.catchUp(
+          mirror.replace("mode: changelog", "mode: changelog, columns: {exclude: [post]}"));
+      assertThat(Topic.records(mirror.kafka(), "held.held.likes.current-rows"))
+          .as("the copy, once a column is concealed")
+          .isEmpty();
     }
   }
 
@@ -167,6 +174,38 @@ class RowIndexTest {
       assertThat(
               mirror.folder.resolve("state/row-index/masked_index/masked_index.masked_index.users"))
           .doesNotExist();
+    }
+  }
+
+  @Test
+  void aKeyThatComesBackBeforeItsRowIsMissedHidesNoOrphan() {
+    String chain =
+        """
+        CREATE TABLE r (id INT PRIMARY KEY); INSERT INTO r VALUES (1), (2);
+        CREATE TABLE a (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES r (id) ON DELETE CASCADE);
+        CREATE TABLE b (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES a (id) ON DELETE CASCADE);
+        CREATE TABLE c (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES b (id) ON DELETE CASCADE);
+        INSERT INTO a SELECT seq, IF(seq = 900, 1, 2) FROM seq_1_to_900; INSERT INTO b VALUES (1, 900); INSERT INTO c VALUES (1, 1); ANALYZE TABLE a""";
+    try (Mirror mirror =
+        Mirror.of("hidden_orphan", chain).replace("chunk-rows: 100000", "rows-per-second: 20")) {
+      try (Capture capture = InProcess.capture(mirror, false)) {
+        InProcess.step(
+            capture,
+            () ->
+                mirror.log().tables().stream().filter(state -> state.phase() == Phase.LIVE).count()
+                    == 3);
+        mysql.run("DELETE FROM hidden_orphan.r WHERE id = 1");
+        InProcess.step(
+            capture,
+            () ->
+                mirror.state("c").owed() != null
+                    && mirror.state("c").owed().doubtedKeys().isEmpty());
+        assertThat(mirror.state("c").phase()).isEqualTo(Phase.STALE);
+        mysql.run("INSERT INTO hidden_orphan.b VALUES (1, 1)");
+        InProcess.step(capture, () -> mirror.state("b").counts().changed() == 1);
+      }
+      InProcess.catchUp(mirror.replace("{rows-per-second: 20}", "{}"));
+      assertHasMySqlsKeys(mirror, "hidden_orphan", "a", "b", "c");
     }
   }
 

@@ -118,8 +118,9 @@ final class HeldTables {
                     parent ->
                         !Collections.disjoint(
                             related.flowing(graph.from(parent).onAnyChange()), held));
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
     if (concerns && awaitIndexes(held)) {
-      while (catchUp(position)) {
+      while (catchUp(position) && System.nanoTime() - deadline < 0) {
         LOG.debug("DDL at {} waits for the held tables", position);
       }
     }

@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 record RowPublisher(
     MySqlConfig config, ServerText server, TableRegistry tables, UnloggedChanges unlogged) {
-  private static final BiConsumer<RowImage, RowImage> NOTHING = (before, after) -> {};
 
   boolean wants(TableName name) {
     return tables.get(name) != null || tables.foreignKeys().cascades().from(name).isSomething();
@@ -63,7 +62,7 @@ record RowPublisher(
   private final class OwnRows implements BiConsumer<RowImage, RowImage> {
     private final CapturedTable table;
     private final BinlogPosition position;
-    private BiConsumer<RowImage, RowImage> sender = NOTHING;
+    private @Nullable BiConsumer<RowImage, RowImage> sender;
 
     OwnRows(RowsEvent event, CapturedTable table, Moment at) {
       this.table = table;
@@ -85,7 +84,7 @@ record RowPublisher(
     @Override
     public void accept(RowImage before, RowImage after) {
       try {
-        if (table.followsAt(position)) {
+        if (sender != null && table.followsAt(position)) {
           sender.accept(before, after);
         }
       } catch (UnreadableRow | TableProblem e) {
@@ -94,7 +93,7 @@ record RowPublisher(
     }
 
     private void fail(RuntimeException failure) {
-      sender = NOTHING;
+      sender = null;
       String how = String.valueOf(failure.getMessage());
       tables
           .lifecycle()

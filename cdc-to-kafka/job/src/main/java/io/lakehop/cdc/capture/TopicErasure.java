@@ -8,6 +8,7 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.EarlierValues;
 import io.lakehop.kafka.publish.KafkaTransaction;
+import io.lakehop.kafka.publish.TableProducer;
 import io.lakehop.kafka.topic.TopicSettings;
 import io.lakehop.kafka.topic.TopicUpdates;
 import io.lakehop.model.config.Config;
@@ -21,11 +22,15 @@ import io.lakehop.model.state.TableState.Phase;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -33,8 +38,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes sure that old values leave the mirrors' topics: those of deleted rows within the compaction
- * lag, and those of a newly concealed column as soon as the table has been sent again.
+ * Makes sure that old values leave the mirrors' topics and the changelogs' copies: those of deleted
+ * rows within the compaction lag, and those of a newly concealed column as soon as the table has
+ * been sent again.
  *
  * <p>Kafka compacts only closed segments, and closes one only when a record comes. So each
  * partition that has been idle for a segment's time gets a record, in a transaction that is
@@ -75,11 +81,14 @@ final class TopicErasure implements AutoCloseable {
    */
   boolean run(Collection<CapturedTable> tables) {
     Map<CapturedTable, Feed> mirrors = new LinkedHashMap<>();
+    List<Feed> copies = new ArrayList<>();
     for (CapturedTable table : tables) {
       Feed feed = table.feed();
       if (feed != null && feed.mode() == Mode.MIRROR) {
         mirrors.put(table, feed);
       }
+      Optional.ofNullable(table.rows().copy()).map(TableProducer::feed).ifPresent(copies::add);
+      removeAbandonedCopy(table);
     }
     hasMovedEnds = false;
     if (System.nanoTime() - nextRoundAt >= 0) {
@@ -87,7 +96,7 @@ final class TopicErasure implements AutoCloseable {
           System.nanoTime()
               + Math.max(LEAST_PAUSE.toNanos(), segmentTime.toNanos() / ROUNDS_PER_SEGMENT);
       seen.clear();
-      attempt(() -> closeSegments(mirrors));
+      attempt(() -> closeSegments(mirrors, copies));
     }
     mirrors.forEach(
         (table, feed) -> {
@@ -108,7 +117,21 @@ final class TopicErasure implements AutoCloseable {
     }
   }
 
-  private void closeSegments(Map<CapturedTable, Feed> mirrors) {
+  private void removeAbandonedCopy(CapturedTable table) {
+    Feed copy = table.rows().abandonedCopy();
+    if (copy != null) {
+      LOG.info(
+          "Deleting the outdated records of topic {}. If that is not allowed, they stay until you delete the topic",
+          copy.topic());
+      attempt(
+          () -> {
+            updates.deleteBelow(copy.topic(), copy.endOffsets());
+            table.rows().abandon(null);
+          });
+    }
+  }
+
+  private void closeSegments(Map<CapturedTable, Feed> mirrors, List<Feed> copies) {
     bounded.addAll(
         updates.boundCompactionLag(
             mirrors.values().stream()
@@ -116,8 +139,14 @@ final class TopicErasure implements AutoCloseable {
                 .filter(topic -> !bounded.contains(topic))
                 .toList()));
     Set<TopicPartition> idle =
-        updates.idleSince(mirrors.values(), Instant.now().minus(segmentTime));
+        updates.idleSince(
+            Stream.concat(mirrors.values().stream(), copies.stream()).toList(),
+            Instant.now().minus(segmentTime));
     try {
+      idle.stream()
+          .filter(
+              partition -> copies.stream().anyMatch(copy -> copy.topic().equals(partition.topic())))
+          .forEach(transaction::sendFiller);
       sendFillers(mirrors, idle);
     } catch (KafkaException e) {
       LOG.warn("Could not close a segment: {}", Causes.summary(e));

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.cdc.lifecycle.Action;
 import io.lakehop.cdc.lifecycle.LifecycleState;
-import io.lakehop.cdc.progress.RecordTimes;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.kafka.publish.TableProducer;
 import io.lakehop.model.config.Config;
@@ -19,7 +18,6 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.KnownRows;
 import io.lakehop.model.state.OwedWork.Lookup;
-import io.lakehop.model.state.OwedWork.Moment;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableState.Phase;
@@ -151,13 +149,6 @@ public final class CapturedTable {
 
   public boolean hasRowsToRead() {
     return snapshot != null && !snapshot.remaining.isEmpty();
-  }
-
-  /** Whether each row has been sent or is being looked up by its key. */
-  public boolean hasSentEveryKey() {
-    return !hasRowsToRead()
-        && !(pending.hasLookups()
-            && pending.hasLookupsBeyond(Column.ids(requireNonNull(schema()).keyColumns())));
   }
 
   public boolean hasBegunReading() {
@@ -371,47 +362,16 @@ public final class CapturedTable {
     sentKeys = keys;
   }
 
-  /** Sends the rows of a task, except for keys that have changed since the task began. */
-  void sendRead(List<EncodedRow> read, ReadTask task, BinlogPosition position, RecordTimes times) {
-    Moment now = new Moment(snapshot == null ? position : snapshot.cause, times.ofRead());
-    List<Header> headers = headers(Operation.READ, position, now.micros());
-    for (EncodedRow row : read) {
-      if (isStillTrue(row, task, now)) {
-        sendRead(row, headers);
-      }
-    }
-  }
-
-  /**
-   * Whether a task's row is as MySQL has it here. One that a cascade may have changed is looked up.
-   */
-  public boolean isStillTrue(EncodedRow row, ReadTask task, Moment since) {
-    if (!task.isUnchanged(row.key())) {
-      return false;
-    }
-    IndexedRows index = rows.index();
-    if (index != null
-        && task.sawCascade()
-        && !index.terms(requireNonNull(schema()).version(), row.value()).stream()
-            .allMatch(task::isUnchanged)) {
-      pending.suspect(lookupOf(row.key()), since);
-      return false;
-    }
-    return true;
-  }
-
   public void sendRead(EncodedRow row, List<Header> headers) {
     noteKey(row.key());
-    topic().send(row.key(), row.value(), headers);
-    rows.put(row.key(), row.value(), headers, requireNonNull(schema()));
+    send(row.key(), row.value(), headers);
     rowsRead++;
     zeroDates += row.zeroDates();
   }
 
   /** Sends a row that has not changed, under the present schema. */
   public void sendAgain(EncodedRow row, List<Header> headers) {
-    topic().send(row.key(), row.value(), headers);
-    rows.put(row.key(), row.value(), headers, requireNonNull(schema()));
+    send(row.key(), row.value(), headers);
     rowsChanged++;
   }
 
@@ -437,9 +397,13 @@ public final class CapturedTable {
     rowsChanged++;
   }
 
-  private void changed(byte[] key, byte @Nullable [] value, List<Header> headers) {
+  private void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
     topic().send(key, value, headers);
     rows.put(key, value, headers, requireNonNull(schema()));
+  }
+
+  private void changed(byte[] key, byte @Nullable [] value, List<Header> headers) {
+    send(key, value, headers);
     rowsChanged++;
     if (snapshot != null || !lookups.isEmpty()) {
       tell(task -> task.keyChanged(key));

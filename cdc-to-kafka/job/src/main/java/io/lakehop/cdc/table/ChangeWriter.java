@@ -25,7 +25,7 @@ public final class ChangeWriter {
   private final boolean isChangelog;
   private final Map<Operation, List<Header>> headers = new EnumMap<>(Operation.class);
 
-  /** {@code onNewKey} hears of each key that a row takes. */
+  /** {@code onNewKey} hears of each key that a row takes, before that row is sent. */
   public ChangeWriter(CapturedTable table, Moment at, Consumer<byte[]> onNewKey) {
     this.table = table;
     this.at = at;
@@ -53,8 +53,8 @@ public final class ChangeWriter {
     }
     if (after != null) {
       noteConfiguredKey(after.key(), true);
-      table.sendChange(after, headers(Operation.INSERT));
       onNewKey.accept(after.key());
+      table.sendChange(after, headers(Operation.INSERT));
     }
   }
 

@@ -8,6 +8,7 @@ import io.lakehop.model.state.KnownRows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class CurrentRows {
   private boolean partial;
   private @Nullable Feed storedCopy;
   private @Nullable TableProducer copy;
+  private Supplier<@Nullable Feed> abandoned;
   private @Nullable IndexedRows index;
   private boolean isBeingIndexed;
   private long puts;
@@ -30,10 +32,13 @@ public final class CurrentRows {
     this.from = stored.from();
     this.partial = stored.partial();
     this.storedCopy = stored.copy();
+    this.abandoned = stored::abandonedCopy;
   }
 
   @Nullable KnownRows stored() {
-    KnownRows now = new KnownRows(defaults, from, partial, copy == null ? storedCopy : copy.feed());
+    KnownRows now =
+        new KnownRows(
+            defaults, from, partial, copy == null ? storedCopy : copy.feed(), abandoned.get());
     return now.equals(KnownRows.NONE) ? null : now;
   }
 
@@ -80,7 +85,21 @@ public final class CurrentRows {
     from = null;
     partial = false;
     defaults = Map.of();
+    TableProducer last = copy;
+    Feed stored = storedCopy;
+    if (last != null || stored != null) {
+      abandoned = () -> last == null ? stored : last.feed();
+    }
     attachCopy(null);
+  }
+
+  /** A copy that is no longer kept up, and whose records are yet to be deleted. */
+  public @Nullable Feed abandonedCopy() {
+    return abandoned.get();
+  }
+
+  public void abandon(@Nullable Feed earlier) {
+    abandoned = () -> earlier;
   }
 
   @Nullable Feed storedCopy() {

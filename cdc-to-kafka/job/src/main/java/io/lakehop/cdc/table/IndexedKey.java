@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ForeignKey;
 import io.lakehop.model.state.ForeignKey.Equality;
+import io.lakehop.model.state.OwedWork;
 import io.lakehop.mysql.encode.RowCells;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,7 @@ public record IndexedKey(List<Integer> columns, List<Equality> equalities) {
       Equality equality = equalities.get(i);
       isUsual &= equality == Equality.EXACT || isPlain(cells[i]);
       term.append(columns.get(i).intValue())
-          .append((char) ('a' + equality.ordinal()))
+          .append(equality.name().charAt(0))
           .append(equality == Equality.CASELESS_TEXT ? cells[i].toLowerCase(Locale.ROOT) : cells[i])
           .append(',');
     }
@@ -48,6 +49,23 @@ public record IndexedKey(List<Integer> columns, List<Equality> equalities) {
   /** The term of all rows whose text may equal other text, as an accent or a trailing space can. */
   public byte[] unusual() {
     return name().getBytes(UTF_8);
+  }
+
+  /**
+   * Whether a lookup would no longer find some of its rows, once those with this value have
+   * another.
+   */
+  public boolean mayMiss(OwedWork.Lookup lookup, String[] value) {
+    boolean sharesAColumn = false;
+    for (int i = 0; i < value.length; i++) {
+      int at = lookup.columns().indexOf(columns.get(i));
+      String asked = at < 0 ? value[i] : lookup.values().get(at);
+      if (!asked.equalsIgnoreCase(value[i]) && isPlain(asked)) {
+        return false;
+      }
+      sharesAColumn |= at >= 0;
+    }
+    return sharesAColumn;
   }
 
   public boolean isUnusual(byte[] term) {

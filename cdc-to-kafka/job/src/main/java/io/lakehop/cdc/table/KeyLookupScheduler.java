@@ -89,9 +89,9 @@ final class KeyLookupScheduler {
     CapturedTable table = lookup.table;
     ReadResult result = lookup.task.next(position);
     if (result instanceof ReadResult.Rows some) {
-      table.sendRead(some.rows(), lookup.task, position, times);
+      new ReadMerge(table, some.rows(), lookup.task).send(position, position, times);
     } else if (result instanceof ReadResult.KeysChecked checked) {
-      table.sendRead(checked.lost(), lookup.task, position, times);
+      new ReadMerge(table, checked.lost(), lookup.task).send(position, position, times);
       failures.remove(table);
       end(lookup);
       if (Offsets.between(checked.offsets(), lookup.ends) == 0) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -155,10 +156,9 @@ public final class PendingWork {
     return due.containsKey(rows) || underWay.containsKey(rows);
   }
 
-  /** Whether rows are being looked up by other columns than these. */
-  public boolean hasLookupsBeyond(List<Integer> columns) {
-    return Stream.concat(underWay.keySet().stream(), due.keySet().stream())
-        .anyMatch(lookup -> !lookup.columns().equals(columns));
+  public boolean hasLookup(Predicate<Lookup> wanted) {
+    return hasLookups()
+        && Stream.concat(underWay.keySet().stream(), due.keySet().stream()).anyMatch(wanted);
   }
 
   /** Whether lookups were left out, so that only a snapshot can make the table whole. */
@@ -241,6 +241,11 @@ public final class PendingWork {
             .reduce(Moment::earlier)
             .orElse(null)
         : doubtedSince;
+  }
+
+  /** Whether the topic may have rows that a cascade has deleted. */
+  public boolean mayHaveOrphans() {
+    return missedCascade || doubtedSince != null || inherited != null;
   }
 
   /**

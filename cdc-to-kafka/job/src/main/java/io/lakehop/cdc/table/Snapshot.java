@@ -1,11 +1,13 @@
 package io.lakehop.cdc.table;
 
+
 import io.lakehop.cdc.lifecycle.LifecycleState.Progress;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableState.KeyRange;
 import io.lakehop.mysql.snapshot.ChunkRead;
 import io.lakehop.mysql.snapshot.ReadTask;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A read of a whole table: the key ranges that are left, and the tasks that are reading them. */
 final class Snapshot {
+  private static final long WAIT_FOR_LOOKUPS = Duration.ofSeconds(10).toNanos();
+
   BinlogPosition cause;
 
   /** The table's schema version when the snapshot became due, or 0 if that is not known. */
@@ -27,6 +31,7 @@ final class Snapshot {
   ChunkRead.@Nullable Source source;
   long notBefore = System.nanoTime();
   long startedAt = System.nanoTime();
+  long readAt = System.nanoTime();
   int failures;
   boolean earnsRest = true;
 
@@ -63,6 +68,16 @@ final class Snapshot {
     boolean untouched =
         running.isEmpty() && remaining.size() == 1 && remaining.get(0).keys.equals(KeyRange.ALL);
     return untouched ? Progress.NOT_BEGUN : Progress.READING;
+  }
+
+  /**
+   * The sweep would delete rows that are being looked up, and leave them to come back. So it waits
+   * a while.
+   */
+  boolean awaitsLookups(PendingWork pending) {
+    return remaining.isEmpty()
+        && pending.hasLookups()
+        && System.nanoTime() - readAt < WAIT_FOR_LOOKUPS;
   }
 
   Optional<Range> freeRange() {

@@ -127,7 +127,7 @@ public final class SnapshotScheduler implements AutoCloseable {
       while (free > 0
           && due
           && !table.isWaitingForIndex()
-          && (table.hasRowsToRead() || !table.pending().hasLookups())
+          && !snapshot.awaitsLookups(table.pending())
           && (!table.isUnconfirmed() || snapshot.remaining.isEmpty())
           && table.followsAt(binlog.position())
           && startTask(table, snapshot, binlog)) {
@@ -278,7 +278,13 @@ public final class SnapshotScheduler implements AutoCloseable {
       requireNonNull(range).keys = new KeyRange(range.keys.after(), split.upTo());
       snapshot.remaining.add(new Range(new KeyRange(split.upTo(), List.of())));
     } else if (result instanceof ReadResult.Rows chunk) {
-      table.sendRead(chunk.rows(), work.task(), position, times);
+      ReadMerge rows = new ReadMerge(table, chunk.rows(), work.task());
+      if (rows.hasManySuspects()) {
+        work.task().cancel();
+        snapshot.running.remove(work);
+        return;
+      }
+      rows.send(position, snapshot.cause, times);
       snapshot.rowsRead += chunk.rows().size();
       snapshot.failures = 0;
       advance(snapshot, work, chunk.lastKey(), table);
@@ -322,6 +328,7 @@ public final class SnapshotScheduler implements AutoCloseable {
       return;
     }
     snapshot.remaining.remove(range);
+    snapshot.readAt = System.nanoTime();
     snapshot.running.remove(work);
     boolean topicWasEmpty = snapshot.startOffsets.stream().allMatch(offset -> offset == 0);
     if (snapshot.remaining.isEmpty() && (topicWasEmpty || table.topic().mode() == Mode.CHANGELOG)) {

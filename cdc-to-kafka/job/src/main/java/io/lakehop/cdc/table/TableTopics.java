@@ -89,9 +89,7 @@ public final class TableTopics {
         topics.find(name, Mode.MIRROR).orElseGet(() -> topics.create(name, Mode.MIRROR));
     Feed feed = fresh(topic, null, true, Mode.MIRROR, requireNonNull(table.schema()), 0);
     if (feed.firstOffsets().stream().anyMatch(offset -> offset > 0)) {
-      try (TopicUpdates changes = new TopicUpdates(config)) {
-        changes.deleteBelow(topic.name(), feed.firstOffsets());
-      }
+      table.rows().abandon(feed);
     }
     table.rows().attachCopy(new TableProducer(transaction, feed, topic.maxRowBytes()));
   }

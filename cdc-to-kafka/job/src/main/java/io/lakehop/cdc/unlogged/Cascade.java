@@ -47,6 +47,7 @@ final class Cascade {
   private final Map<CapturedTable, ChangeWriter> writers = new HashMap<>();
   private final Set<Action> unfollowed = new HashSet<>();
   private final Set<Action> unseen = new HashSet<>();
+  private final Set<CapturedTable> missed = new HashSet<>();
 
   /** SET NULL waits for the deletes, so that a row which goes anyway is not updated first. */
   private final Deque<Runnable> deferred = new ArrayDeque<>();
@@ -176,7 +177,7 @@ final class Cascade {
     } else if (!Arrays.equals(from, to)) {
       apply(step, term);
       if (to != null && !setsNull) {
-        lookUpMovedRows(step, to);
+        lookUpMovedRows(step, from, to);
       }
     }
   }
@@ -200,17 +201,24 @@ final class Cascade {
           task.cascaded(step.via.indexed().unusual());
         });
     child.pending().missCascade();
-    if (!child.hasSentEveryKey()) {
+    if (missed.add(child)) {
+      tables.passOnStaleness(child);
+    }
+    if (!OrphanSearch.knowsEveryKey(child)) {
       passOnUnseen(step.action, step.changedColumns);
     }
     rows.index().takeEachWith(term, entry -> change(step, rows, entry));
   }
 
-  /** A row that is yet to be read may have moved to a key range that has been read. */
-  private void lookUpMovedRows(Step step, String[] to) {
+  /**
+   * A row that is yet to be read may have moved to a key range that has been read, or away from its
+   * lookup.
+   */
+  private void lookUpMovedRows(Step step, String[] from, String[] to) {
     CapturedTable child = step.via.child();
-    if ((child.hasBegunReading() || child.pending().hasLookups())
-        && CascadeGraph.overlap(step.changedColumns, requireNonNull(child.schema()).key())) {
+    if (CascadeGraph.overlap(step.changedColumns, requireNonNull(child.schema()).key())
+        && (child.hasBegunReading()
+            || child.pending().hasLookup(lookup -> step.via.indexed().mayMiss(lookup, from)))) {
       child
           .pending()
           .suspect(new Lookup(step.via.indexed().columns(), List.of(to)), reader.moment());

@@ -7,6 +7,7 @@ import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.cdc.table.ChangeWriter;
 import io.lakehop.cdc.table.IndexedRows;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.state.ForeignKey;
 import io.lakehop.model.state.OwedWork.Moment;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class OrphanSearch {
   /** Whether a new key in this table may hide orphans. */
   boolean watches(CapturedTable parent) {
     for (ForeignKey key : tables.graph().keysTo(parent.name())) {
-      if (parent.pending().missedCascade() || isDoubted(key)) {
+      if (parent.pending().mayHaveOrphans() || isDoubted(key)) {
         return true;
       }
     }
@@ -60,14 +61,23 @@ final class OrphanSearch {
         table,
         at,
         newKey -> {
+          boolean wasDeleted =
+              !keys.isEmpty()
+                  && table.pending().mayHaveOrphans()
+                  && wasDeletedUnseen(table, newKey);
           for (ForeignKey key : keys) {
-            if (isDoubted(key)
-                || (table.pending().missedCascade()
-                    && table.pending().isLookedUp(table.lookupOf(newKey)))) {
+            if (wasDeleted || isDoubted(key)) {
               suspectChildren(key, List.of(table.lookupOf(newKey).values()), at, at.position());
             }
           }
         });
+  }
+
+  /** A key can be taken only once its row is gone. */
+  private boolean wasDeletedUnseen(CapturedTable table, byte[] newKey) {
+    IndexedRows rows = indexes.usable(table);
+    return (rows != null && rows.index().get(newKey) != null)
+        || (table.pending().missedCascade() && table.pending().isLookedUp(table.lookupOf(newKey)));
   }
 
   /**
@@ -166,8 +176,17 @@ final class OrphanSearch {
     return true;
   }
 
+  /** Whether each row of a table has been sent, or is being looked up by its key. */
+  static boolean knowsEveryKey(CapturedTable table) {
+    if (table.hasRowsToRead() || !table.pending().hasLookups()) {
+      return !table.hasRowsToRead();
+    }
+    List<Integer> key = Column.ids(requireNonNull(table.schema()).keyColumns());
+    return !table.pending().hasLookup(lookup -> !lookup.columns().equals(key));
+  }
+
   private boolean isWhole(CapturedTable table) {
-    return table.hasSentEveryKey() && !table.isWaitingForIndex() && indexes.usable(table) != null;
+    return knowsEveryKey(table) && !table.isWaitingForIndex() && indexes.usable(table) != null;
   }
 
   private boolean lacksParent(FollowedKey via, String[] row) {

@@ -118,11 +118,13 @@ public final class RelatedTables {
   /** Makes each table stale for as long as an ancestor's work may turn up changes to it. */
   public void passOnStaleness() {
     all.forEach(table -> table.pending().inherit(null));
-    for (CapturedTable table : all) {
-      OwedWork.Moment since = table.pending().mayReachChildrenSince();
-      if (since != null) {
-        beneath(table).forEach(child -> child.pending().inherit(since));
-      }
+    all.forEach(this::passOnStaleness);
+  }
+
+  void passOnStaleness(CapturedTable table) {
+    OwedWork.Moment since = table.pending().mayReachChildrenSince();
+    if (since != null) {
+      beneath(table).forEach(child -> child.pending().inherit(since));
     }
   }
 

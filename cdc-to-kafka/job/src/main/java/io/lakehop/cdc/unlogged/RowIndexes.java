@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
 public final class RowIndexes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RowIndexes.class);
   private static final Duration KEPT_UNUSED = Duration.ofDays(1);
+  private static final Duration KEPT_AFTER_START = Duration.ofHours(6);
   private static final Duration CHECKPOINTS = Duration.ofSeconds(30);
   private static final long MOST_UNSAVED_RECORDS = 2_000_000;
   private static final int POSTINGS_ON_HEAP = 1_000_000;
@@ -111,8 +112,10 @@ public final class RowIndexes implements AutoCloseable {
       for (CapturedTable table : tables.all()) {
         boolean hadOne =
             !left.isEmpty() && table.trustedFrom() != null && left.contains(folderOf(table));
-        if (hadOne || table.pending().held() != null) {
+        if (table.pending().held() != null) {
           need(table);
+        } else if (hadOne) {
+          neededUntil.put(table, System.nanoTime() + KEPT_AFTER_START.toNanos());
         }
       }
       review();
@@ -333,6 +336,8 @@ public final class RowIndexes implements AutoCloseable {
 
   private void drop(CapturedTable table) throws IOException {
     Entry entry = requireNonNull(entries.remove(table));
+    // Without the index, nothing tells which rows of a task a cascade has changed.
+    table.pauseSnapshot();
     table.rows().attach(null, false);
     close(entry);
     RowIndex.delete(entry.folder);

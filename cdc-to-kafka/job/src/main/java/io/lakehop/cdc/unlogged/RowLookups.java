@@ -7,6 +7,7 @@ import io.lakehop.cdc.progress.RecordTimes;
 import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.cdc.table.ChangeWriter;
 import io.lakehop.cdc.table.IndexedRows;
+import io.lakehop.cdc.table.ReadMerge;
 import io.lakehop.cdc.table.SnapshotScheduler;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
@@ -49,7 +50,8 @@ final class RowLookups {
   private @Nullable Batch batch;
 
   /** {@code missing} starts as the keys that are asked for, and loses each that is found. */
-  private record Batch(CapturedTable table, RowLookup task, Moment since, Set<Lookup> missing) {}
+  private record Batch(
+      CapturedTable table, RowLookup task, Moment since, boolean isByKey, Set<Lookup> missing) {}
 
   RowLookups(
       RelatedTables tables,
@@ -123,12 +125,14 @@ final class RowLookups {
         workers.startLookup(
             table, columns, asked.keySet().stream().map(Lookup::values).toList(), binlog);
     table.watch(task);
+    boolean isByKey = columns.equals(schema.keyColumns());
     batch =
         new Batch(
             table,
             task,
             asked.values().stream().reduce(Moment::earlier).orElseThrow(),
-            new LinkedHashSet<>(columns.equals(schema.keyColumns()) ? asked.keySet() : Set.of()));
+            isByKey,
+            new LinkedHashSet<>(isByKey ? asked.keySet() : Set.of()));
   }
 
   private boolean merge(Batch running, BinlogPosition position) {
@@ -165,12 +169,16 @@ final class RowLookups {
       end(running, false, 0);
       return;
     }
-    for (EncodedRow row : found.rows()) {
-      running.missing.remove(table.lookupOf(row.key()));
-      if (table.isStillTrue(row, running.task, running.since)) {
-        send(table, row, writer.needsValueBefore() ? requireNonNull(index) : null, writer, now);
-      }
+    ReadMerge rows = new ReadMerge(table, found.rows(), running.task);
+    if (rows.hasSuspects() && !running.isByKey) {
+      // A cascade may have moved those rows to keys that nobody asks for.
+      end(running, false, 0);
+      return;
     }
+    found.rows().forEach(row -> running.missing.remove(table.lookupOf(row.key())));
+    rows.stillTrue()
+        .forEach(row -> send(table, row, writer.needsValueBefore() ? index : null, writer, now));
+    rows.lookUpSuspects(running.since);
     if (!found.last()) {
       return;
     }

@@ -127,6 +127,7 @@ public final class UnloggedChanges {
   /** Works for a moment between transactions, and says whether there is more to do at once. */
   public boolean step(BinlogDecoder binlog, boolean isNearEnd) {
     BinlogPosition position = binlog.position();
+    tables.passOnStaleness();
     indexes.review();
     fills.review(position);
     long start = System.nanoTime();

@@ -41,6 +41,12 @@ final class ConstantDefault {
       return Optional.empty();
     }
     ConstantDefault value = new ConstantDefault(column);
+    // Outside strict mode, MySQL takes an empty default of a TEXT or a BLOB for none.
+    if (!spec.has(Attribute.NOT_NULL)
+        && value.type.name().matches(".*(text|blob)")
+        && spec.mentions().equals(List.of("''"))) {
+      return Optional.empty();
+    }
     return Optional.ofNullable(
         spec.has(Attribute.DEFAULT) ? value.written(spec.mentions()) : value.implicit());
   }

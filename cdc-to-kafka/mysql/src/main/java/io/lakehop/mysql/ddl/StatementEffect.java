@@ -51,7 +51,16 @@ public record StatementEffect(Kind kind, TableSet touches, List<Clause> clauses)
       return true;
     }
     for (ForeignKey key : known.keys()) {
-      if (touches.test(key.child()) && redefines(key.columns())) {
+      // The obstacle may be any generated column.
+      boolean mayLoseObstacle =
+          key.obstacle() != null
+              && clauses.stream()
+                  .anyMatch(
+                      clause ->
+                          clause instanceof Clause.Drop
+                              || clause instanceof Clause.Change
+                              || clause instanceof Clause.RenameColumn);
+      if (touches.test(key.child()) && (mayLoseObstacle || redefines(key.columns()))) {
         return true;
       }
       if (touches.test(key.parent())

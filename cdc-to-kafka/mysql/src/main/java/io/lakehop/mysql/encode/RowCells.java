@@ -69,6 +69,8 @@ public final class RowCells {
   }
 
   /**
+   * Puts a row together.
+   *
    * @throws TableProblem if the row is too large, or its key holds NULL
    */
   public EncodedRow row(String[] cells) {

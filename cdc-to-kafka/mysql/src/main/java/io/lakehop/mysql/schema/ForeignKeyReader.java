@@ -6,9 +6,12 @@ import io.lakehop.model.state.ForeignKey.Equality;
 import io.lakehop.model.state.ForeignKey.Rule;
 import io.lakehop.model.state.ForeignKeys;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -59,12 +62,15 @@ public record ForeignKeyReader(Catalog catalog) {
   /** The result has no {@code since}. */
   public ForeignKeys read(TableName child) {
     Optional<String> definition = catalog.createStatement(child);
+    Map<TableName, List<ColumnFacts>> columns = new HashMap<>();
     List<ForeignKey> keys =
         FOREIGN_KEY
             .matcher(definition.orElse(""))
             .results()
             .filter(key -> rule(key.group(5)) != Rule.NONE || rule(key.group(6)) != Rule.NONE)
-            .map(key -> key(child, key))
+            .map(
+                key ->
+                    key(child, key, table -> columns.computeIfAbsent(table, catalog::columnFacts)))
             .toList();
     return new ForeignKeys(
         child,
@@ -74,14 +80,15 @@ public record ForeignKeyReader(Catalog catalog) {
         null);
   }
 
-  private ForeignKey key(TableName child, MatchResult text) {
+  private ForeignKey key(
+      TableName child, MatchResult text, Function<TableName, List<ColumnFacts>> columnsOf) {
     List<String> name = identifiers(text.group(3));
     TableName parent =
         catalog.fold(
             new TableName(
                 name.size() == 1 ? child.database() : name.get(0), name.get(name.size() - 1)));
-    List<ColumnFacts> own = catalog.columnFacts(child);
-    List<ColumnFacts> parents = catalog.columnFacts(parent);
+    List<ColumnFacts> own = columnsOf.apply(child);
+    List<ColumnFacts> parents = columnsOf.apply(parent);
     List<String> columns = identifiers(text.group(2));
     List<String> referred = identifiers(text.group(4));
     List<ForeignKey.Part> parts = new ArrayList<>();

@@ -222,6 +222,7 @@ class AlterTableTest {
           VARCHAR(9) CHARSET latin1 DEFAULT '名' | unknown
           ENUM('p','q') DEFAULT 'Q'              | unknown
           ENUM('2','1') DEFAULT 1                | unknown
+          TEXT DEFAULT ''                        | unknown
           DATE NOT NULL                          | unknown
           DATETIME DEFAULT CURRENT_TIMESTAMP     | unknown
           TIMESTAMP DEFAULT '2024-01-05'         | unknown

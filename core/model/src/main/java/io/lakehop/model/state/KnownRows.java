@@ -13,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  *     does not
  * @param partial whether that holds only once the changelog's present snapshot has ended
  * @param copy the compacted topic that keeps a changelog's rows after their changes have expired
+ * @param abandonedCopy an earlier copy, whose records are yet to be deleted
  */
 public record KnownRows(
     Map<Integer, String> defaults,
     @Nullable List<Long> from,
     boolean partial,
-    @Nullable Feed copy) {
-  public static final KnownRows NONE = new KnownRows(Map.of(), null, false, null);
+    @Nullable Feed copy,
+    @Nullable Feed abandonedCopy) {
+  public static final KnownRows NONE = new KnownRows(Map.of(), null, false, null, null);
 }
