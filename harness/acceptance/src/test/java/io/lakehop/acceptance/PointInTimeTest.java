@@ -77,10 +77,15 @@ class PointInTimeTest {
     }
   }
 
+  /**
+   * The cascade into {@code child} passes through a table that is not mirrored, so it leaves no
+   * record.
+   */
   private void makeMistakes(ClockedMySql mysql) {
     mysql.runAt(
         at(0),
-        "CREATE DATABASE undone; USE undone; CREATE TABLE parent (id INT PRIMARY KEY); INSERT INTO parent SELECT seq FROM seq_1_to_5");
+        "CREATE DATABASE undone; CREATE DATABASE above; USE above; CREATE TABLE root (id INT PRIMARY KEY); INSERT INTO root SELECT seq FROM seq_1_to_5; "
+            + "CREATE TABLE parent (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES root (id) ON DELETE CASCADE); INSERT INTO parent SELECT * FROM root");
     for (String table : TABLES) {
       mysql.runAt(
           at(0),
@@ -89,7 +94,7 @@ class PointInTimeTest {
     }
     mysql.runAt(
         at(0),
-        "USE undone; ALTER TABLE child ADD FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE");
+        "USE undone; ALTER TABLE child ADD FOREIGN KEY (id) REFERENCES above.parent (id) ON DELETE CASCADE");
     mysql.captureAt(at(5), mirror);
     TABLES.forEach(
         table -> mysql.runAt(at(10), "UPDATE undone." + table + " SET v = 1 WHERE id < 3"));
@@ -97,7 +102,7 @@ class PointInTimeTest {
         at(20),
         "USE undone; UPDATE updated SET v = 9; UPDATE log SET v = 9; TRUNCATE emptied; ALTER TABLE altered DROP v; "
             + "ALTER TABLE retyped MODIFY v TEXT; DROP TABLE dropped; "
-            + "BEGIN; UPDATE child SET v = 7 WHERE id = 4; DELETE FROM parent WHERE id = 1; COMMIT");
+            + "BEGIN; UPDATE child SET v = 7 WHERE id = 4; DELETE FROM above.root WHERE id = 1; COMMIT");
     mysql.runAt(
         at(30),
         "USE undone; INSERT INTO child VALUES (5, 5); INSERT INTO emptied VALUES (5, 5); INSERT INTO altered VALUES (5); DELETE FROM updated");

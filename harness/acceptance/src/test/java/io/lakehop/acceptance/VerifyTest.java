@@ -76,12 +76,12 @@ class VerifyTest {
             .containsExactlyInAnyOrder("0", "1", "2", "900");
         assertThat(table.get("wrong_rows").asInt()).isEqualTo(4);
 
+        // These are too many to be read by key, and the topic knows nothing of them.
+        mirror.spark("INSERT INTO in_motion.t SELECT id, 0, '', 0 FROM range(1000, 2000)");
         Run repair = mirror.start("verify", "--repair").exits(0);
         assertThat(repair.err())
             .containsSubsequence(
-                "(id=900): only in the lake",
-                "Reading again: 4 rows of in_motion.t",
-                "Rebuilding in_motion.t");
+                "only in the lake", "Reading again: in_motion.t", "Rebuilding in_motion.t");
         assertThat(repair.out()).contains("Repaired in_motion.t.", "Verified");
       } finally {
         stop.set(true);

@@ -7,6 +7,7 @@ import io.lakehop.cdc.unlogged.BinlogReader;
 import io.lakehop.cdc.unlogged.RelatedTables;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ForeignKey;
 import io.lakehop.model.state.OwedWork;
 import io.lakehop.mysql.binlog.BinlogListener;
 import io.lakehop.mysql.binlog.LoggedStatement;
@@ -19,7 +20,6 @@ import io.lakehop.mysql.schema.InformationSchema;
 import io.lakehop.mysql.schema.ShadowTables;
 import io.lakehop.mysql.schema.StorageEngines;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -105,10 +105,6 @@ final class ChangePublisher implements BinlogListener, BinlogReader {
   @Override
   public boolean sendsTo(CapturedTable table) {
     return table.pending().held() == null;
-  }
-
-  private void cascaded(TableName parent, Set<TableName> children) {
-    tables.related().rowsUnknown(children, position(), RelatedTables.reason(parent));
   }
 
   @Override
@@ -201,15 +197,20 @@ final class ChangePublisher implements BinlogListener, BinlogReader {
           position.get(),
           "it lost a constraint, which may have been a foreign key that cascaded");
     }
-    if (ddl.mayChangeForeignKeys()) {
-      cascadeAnyChange(ddl.touches());
-    } else if (ddl.movesColumns()) {
-      CascadeGraph cascades = foreignKeys.cascades();
-      cascades.parents().stream()
-          .filter(ddl.touches())
-          .flatMap(parent -> cascades.keysTo(parent).stream())
-          .filter(key -> !foreignKeys.areKnownAt(key.child(), position()))
-          .forEach(key -> tables.related().giveUp(key, false, position()));
+    CascadeGraph cascades = foreignKeys.cascades();
+    for (TableName parent : cascades.parents().stream().filter(ddl.touches()).toList()) {
+      for (ForeignKey key : cascades.keysTo(parent)) {
+        boolean isGuessed = !foreignKeys.areKnownAt(key.child(), position());
+        boolean mayHaveMissed =
+            ddl.mayChangeForeignKeys()
+                && (isGuessed || !foreignKeys.areKnownAt(parent, position()));
+        if (mayHaveMissed) {
+          tables.related().giveUp(key, true, position());
+        }
+        if (mayHaveMissed || (isGuessed && ddl.movesColumns())) {
+          tables.related().giveUp(key, false, position());
+        }
+      }
     }
   }
 
@@ -218,7 +219,12 @@ final class ChangePublisher implements BinlogListener, BinlogReader {
   }
 
   private void cascadeAnyChange(TableName parent) {
-    cascaded(parent, foreignKeys.cascades().from(parent).onAnyChange());
+    tables
+        .related()
+        .rowsUnknown(
+            foreignKeys.cascades().from(parent).onAnyChange(),
+            position(),
+            RelatedTables.reason(parent));
   }
 
   @Override
