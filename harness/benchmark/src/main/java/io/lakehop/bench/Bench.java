@@ -100,8 +100,11 @@ public final class Bench {
         if (scenario == Scenario.CASCADE) {
           System.err.println(
               "Loading the child table into Iceberg, with a run that does not count.");
-          new RunExecutor(env, data, Scenario.SEQUENTIAL, Contender.LAKEHOP, scenario.pipeline(1))
-              .run();
+          RunResult load =
+              new RunExecutor(
+                      env, data, Scenario.SEQUENTIAL, Contender.LAKEHOP, scenario.pipeline(1))
+                  .run();
+          System.err.println(load.summary());
         }
         for (int round = 1; round <= env.sizes.runs(); round++) {
           runRound(scenario, round);

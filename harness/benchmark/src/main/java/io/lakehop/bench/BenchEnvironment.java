@@ -95,7 +95,7 @@ final class BenchEnvironment implements AutoCloseable {
       new Preflight(mysql, configs.of(Scenario.SNAPSHOT, 1)).checkServer();
     }
     this.iceberg =
-        scenarios.contains(Scenario.SEQUENTIAL) || scenarios.contains(Scenario.CLICKS)
+        scenarios.stream().anyMatch(Scenario::endsInIceberg)
             ? lake(Scenario.CLICKS, Store.ICEBERG)
             : null;
     this.hive = scenarios.contains(Scenario.HIVE) ? lake(Scenario.HIVE, Store.HIVE) : null;

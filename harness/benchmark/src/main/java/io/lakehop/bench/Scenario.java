@@ -78,6 +78,10 @@ public enum Scenario {
     return this == SNAPSHOT || this == BINLOG || this == CHILD;
   }
 
+  boolean endsInIceberg() {
+    return !endsInKafka() && this != HIVE;
+  }
+
   public boolean measuresLag() {
     return this == LAG || this == CASCADE;
   }
