@@ -195,7 +195,6 @@ final class RandomGraph {
               any(List.of(
                       "INT NOT NULL DEFAULT 7 AFTER id",
                       "VARCHAR(9) NOT NULL DEFAULT 'dr''aft'",
-                      
                       "TEXT"))
                   .replace(
                       "AFTER id",
