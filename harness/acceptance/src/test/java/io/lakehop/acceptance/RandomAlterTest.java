@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.mysql.binlog.BinlogScan;
@@ -15,9 +16,12 @@ import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.schema.InformationSchema;
 import io.lakehop.mysql.schema.TableDefinition;
 import io.lakehop.stack.MySqlServer.Flavor;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -108,13 +112,48 @@ class RandomAlterTest {
         .as("%s", what)
         .isEqualTo(after.traits().defaultCharset());
     if (!result.changesRows()) {
+      List<List<String>> now = Contents.expected(mysql, TABLE).rows();
+      for (Column column : after.schema().columns()) {
+        String filled = result.defaults().get(column.name());
+        if (filled != null) {
+          failures.assertThat(othersThan(filled, column, mysql)).as("%s", what).isEmpty();
+          now.forEach(row -> row.set(after.schema().columns().indexOf(column), null));
+        }
+      }
       failures
-          .assertThat(Contents.expected(mysql, TABLE).rows())
+          .assertThat(now)
           .as("%s", what)
           .containsExactlyInAnyOrderElementsOf(
               rows.rows().stream().map(row -> moved(row, before.schema(), result)).toList());
     }
     return true;
+  }
+
+  /** The values in a column that the server prints otherwise. A number may have other zeros. */
+  private static List<String> othersThan(String value, Column column, Database mysql) {
+    boolean isNumber = column.mysqlType().matches("(\\w*int|bit|decimal|float|double)\\b.*");
+    String printed = isNumber ? "%s + 0" : "CAST(%s AS CHAR CHARACTER SET utf8mb4)";
+    UnaryOperator<String> spelling =
+        text ->
+            isNumber && text != null
+                ? new BigDecimal(text)
+                    .round(
+                        column.mysqlType().startsWith("float")
+                            ? MathContext.DECIMAL32
+                            : MathContext.UNLIMITED)
+                    .stripTrailingZeros()
+                    .toPlainString()
+                : text;
+    return mysql
+        .query(
+            "SELECT "
+                + printed.formatted(TableName.quote(column.name()))
+                + " FROM "
+                + TABLE.quoted())
+        .stream()
+        .map(row -> spelling.apply(row.get(0)))
+        .filter(found -> !spelling.apply(value).equals(found))
+        .toList();
   }
 
   private static List<String> moved(
