@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * only once they are all on disk. Whatever was written after that is dropped at the next opening.
  */
 final class IndexFiles implements Closeable {
-  private static final int FORMAT = 1;
+  static final int FORMAT = 1;
   private static final String MANIFEST = "manifest.json";
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -69,17 +69,7 @@ final class IndexFiles implements Closeable {
       List<SavedSegment> segments,
       long compactedAt,
       long entries,
-      long outdated) {
-    Manifest(
-        long seed,
-        RowIndex.Contents contents,
-        List<SavedSegment> segments,
-        long compactedAt,
-        long entries,
-        long outdated) {
-      this(FORMAT, seed, contents, segments, compactedAt, entries, outdated);
-    }
-  }
+      long outdated) {}
 
   /** Keeps the files of a manifest, and deletes all others. */
   IndexFiles(Path folder, @Nullable Manifest kept) throws IOException {

@@ -340,7 +340,9 @@ public final class RowIndex implements Closeable {
     } catch (IOException e) {
       throw failure(e);
     }
-    files.save(new IndexFiles.Manifest(seed, contents, saved, compactedAt, entries, outdated));
+    files.save(
+        new IndexFiles.Manifest(
+            IndexFiles.FORMAT, seed, contents, saved, compactedAt, entries, outdated));
     changed = false;
   }
 

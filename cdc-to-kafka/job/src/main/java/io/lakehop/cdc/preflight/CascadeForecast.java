@@ -34,14 +34,7 @@ public record CascadeForecast(
         key.onDelete() == ForeignKey.Rule.SET_NULL || key.onUpdate() != ForeignKey.Rule.NONE;
     List<String> shared =
         key.columns().stream()
-            .filter(
-                column ->
-                    updates
-                        && graph.keysOf(key.child()).stream()
-                            .anyMatch(
-                                other ->
-                                    !other.equals(key)
-                                        && CascadeGraph.overlap(List.of(column), other.columns())))
+            .filter(column -> updates && graph.anotherKeyHas(key, List.of(column)))
             .toList();
     return new CascadeForecast(
         key, isLogged, FollowedKeys.obstacleOnTheWay(key, graph, mirrored).orElse(null), shared);

@@ -207,7 +207,19 @@ final class Cascade {
     if (!OrphanSearch.knowsEveryKey(child)) {
       passOnUnseen(step.action, step.changedColumns);
     }
-    rows.index().takeEachWith(term, entry -> change(step, rows, entry));
+    // Where two keys act on one column, the outcome depends on InnoDB's order.
+    boolean isShared = graph.anotherKeyHas(step.action.key, step.changedColumns);
+    List<Action> following = actionsAfter(step.action, step.changedColumns);
+    rows.index()
+        .takeEachWith(
+            term,
+            entry -> {
+              if (isShared || !child.phase().isFlowing()) {
+                lose(step);
+                return false;
+              }
+              return change(step, following, rows, entry);
+            });
   }
 
   /**
@@ -226,12 +238,8 @@ final class Cascade {
   }
 
   /** Changes one child row, and says whether the others can be changed too. */
-  private boolean change(Step step, IndexedRows rows, IndexEntry entry) {
+  private boolean change(Step step, List<Action> following, IndexedRows rows, IndexEntry entry) {
     CapturedTable child = step.via.child();
-    if (!child.phase().isFlowing() || sharesAChangedColumn(step)) {
-      lose(step);
-      return false;
-    }
     if (child.pending().hasLookups() && child.pending().isLookedUp(child.lookupOf(entry.key()))) {
       child.pending().suspect(child.lookupOf(entry.key()), reader.moment());
       return true;
@@ -249,22 +257,10 @@ final class Cascade {
       giveUp(step.action);
       return false;
     }
-    for (Action next : actionsAfter(step.action, step.changedColumns)) {
+    for (Action next : following) {
       passOn(step, next, before, after);
     }
     return true;
-  }
-
-  /**
-   * Where two keys act on one column, the outcome depends on the order in which InnoDB takes them.
-   */
-  private boolean sharesAChangedColumn(Step step) {
-    return !step.changedColumns.isEmpty()
-        && graph.keysOf(step.action.key.child()).stream()
-            .anyMatch(
-                other ->
-                    !other.equals(step.action.key)
-                        && CascadeGraph.overlap(step.changedColumns, other.columns()));
   }
 
   private List<Action> actionsAfter(Action action, List<String> changedColumns) {

@@ -115,10 +115,8 @@ final class MinimalRows {
       throw new UnreadableRow(REASON);
     }
     byte[] key = key(table, cells);
-    if (replaced != null && !Arrays.equals(replaced.key(), key)) {
+    if (!Arrays.equals(oldKey, key)) {
       writer.send(replaced, null);
-    }
-    if (replaced == null || !Arrays.equals(replaced.key(), key)) {
       writer.announce(key);
     }
     table.pending().lookUp(table.lookupOf(key), at);

@@ -150,12 +150,11 @@ public final class RowIndexes implements AutoCloseable {
   /** A table's index, if it has every row that the table was sent, and all of those are true. */
   @Nullable IndexedRows usable(CapturedTable table) {
     Entry entry = entries.get(table);
-    return entry != null
-            && entry.build == null
-            && fits(entry.saved, table)
-            && entry.keys.containsAll(tables.indexedKeys(table))
-        ? entry.rows
-        : null;
+    return entry != null && entry.build == null && serves(entry, table) ? entry.rows : null;
+  }
+
+  private boolean serves(Entry entry, CapturedTable table) {
+    return fits(entry.saved, table) && entry.keys.containsAll(tables.indexedKeys(table));
   }
 
   private static boolean fits(Contents contents, CapturedTable table) {
@@ -208,10 +207,7 @@ public final class RowIndexes implements AutoCloseable {
           isWanted(table)
               && table.trustedFrom() != null
               && !requireNonNull(table.schema()).key().isEmpty();
-      if (entry != null
-          && !(isWanted
-              && fits(entry.saved, table)
-              && entry.keys.containsAll(tables.indexedKeys(table)))) {
+      if (entry != null && !(isWanted && serves(entry, table))) {
         drop(table);
         entry = null;
       }

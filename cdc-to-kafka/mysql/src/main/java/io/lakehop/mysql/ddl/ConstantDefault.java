@@ -67,14 +67,14 @@ final class ConstantDefault {
       return first.contains("\\") ? null : string(Tokens.unquoted(first));
     }
     String literal = String.join("", tokens).toLowerCase(Locale.ROOT);
-    return number(
-        switch (literal) {
-          case "true", "b'1'" ->
-              literal.startsWith("b") && type.family() != MySqlType.Family.BIT ? "" : "1";
-          case "false", "b'0'" ->
-              literal.startsWith("b") && type.family() != MySqlType.Family.BIT ? "" : "0";
-          default -> literal;
-        });
+    boolean isBit = type.family() == MySqlType.Family.BIT;
+    return switch (literal) {
+      case "true" -> number("1");
+      case "false" -> number("0");
+      case "b'1'" -> isBit ? "1" : null;
+      case "b'0'" -> isBit ? "0" : null;
+      default -> number(literal);
+    };
   }
 
   private @Nullable String number(String literal) {

@@ -134,6 +134,12 @@ public final class CascadeGraph {
     }
   }
 
+  /** Whether another cascading key of a key's child has one of some columns. */
+  public boolean anotherKeyHas(ForeignKey key, List<String> columns) {
+    return keysOf(key.child()).stream()
+        .anyMatch(other -> !other.equals(key) && overlap(columns, other.columns()));
+  }
+
   /** Whether two lists of a table's columns have one in common. */
   public static boolean overlap(List<String> some, List<String> others) {
     return some.stream().anyMatch(name -> others.stream().anyMatch(name::equalsIgnoreCase));
