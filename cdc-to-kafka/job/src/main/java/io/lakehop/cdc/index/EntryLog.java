@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * block's offset in the file, followed by its own offset in the block, so addresses only grow.
  */
 final class EntryLog implements Closeable {
-  private static final int OFFSET_BITS = 13;
+  private static final int OFFSET_BITS = 12;
   private static final int BLOCK_BYTES = 1 << OFFSET_BITS;
   private static final int HEADER_BYTES = 3 * Integer.BYTES;
   private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
@@ -108,22 +108,24 @@ final class EntryLog implements Closeable {
 
   private Block block(long offset) throws IOException {
     if (lastRead == null || lastRead.offset != offset) {
-      ByteBuffer header = readFully(offset, HEADER_BYTES);
-      byte[] packed = readFully(offset + HEADER_BYTES, header.getInt(0)).array();
-      if (checksum(packed, 0, packed.length) != header.getInt(8)) {
+      // One read nearly always holds the whole block.
+      ByteBuffer stored = readFully(offset, (int) Math.min(BLOCK_BYTES, length - offset));
+      int packed = stored.getInt(0);
+      if (packed < 0 || packed > stored.limit() - HEADER_BYTES) {
+        stored = readFully(offset, HEADER_BYTES + packed);
+      }
+      if (packed < 0 || checksum(stored.array(), HEADER_BYTES, packed) != stored.getInt(8)) {
         throw new DamagedIndex("a block has the wrong checksum");
       }
-      lastRead =
-          new Block(
-              offset,
-              offset + HEADER_BYTES + packed.length,
-              ByteBuffer.wrap(LZ4.safeDecompressor().decompress(packed, header.getInt(4))));
+      byte[] plain = new byte[stored.getInt(4)];
+      int size = LZ4.safeDecompressor().decompress(stored.array(), HEADER_BYTES, packed, plain, 0);
+      lastRead = new Block(offset, offset + HEADER_BYTES + packed, ByteBuffer.wrap(plain, 0, size));
     }
     return lastRead;
   }
 
   private ByteBuffer readFully(long offset, int count) throws IOException {
-    if (count <= 0 || offset + count > length) {
+    if (count < HEADER_BYTES || offset + count > length) {
       throw new DamagedIndex("a block has an impossible length");
     }
     ByteBuffer bytes = ByteBuffer.allocate(count);

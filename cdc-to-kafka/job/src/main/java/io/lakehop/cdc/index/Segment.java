@@ -50,7 +50,7 @@ final class Segment implements Closeable {
   }
 
   long bytes() {
-    return log.length() + runs.stream().mapToLong(run -> 2 * Long.BYTES * run.size()).sum();
+    return log.length() + runs.stream().mapToLong(SortedRun::bytes).sum();
   }
 
   /**
@@ -73,7 +73,7 @@ final class Segment implements Closeable {
   /** Moves the recent postings to a run. */
   void flush() throws IOException {
     if (recent.size() > 0) {
-      runs.add(SortedRun.write(files.path(files.newName("run")), recent::writeTo));
+      runs.add(SortedRun.write(files.path(files.newName("run")), recent.size(), recent::writeTo));
       recent = new RecentPostings();
     }
     merge();
