@@ -236,6 +236,12 @@ class RowIndexTest {
       assertThat(MirrorRepair.run(mirror.read(), mirror.verdicts(), Run.PATIENCE, 5).repaired())
           .containsExactly("mended.t");
       assertThat(mirror.state("t").counts().read()).isEqualTo(502);
+      assertThat(
+              Topic.upserted(Topic.records(mirror.kafka(), mirror.kafka().controlTopic())).values())
+          .filteredOn(record -> record.contains("\"resync\""))
+          .singleElement()
+          .asString()
+          .doesNotContain("keys");
       assertThat(mirror.upserted(new TableName("mended", "t"))).hasSize(499);
       mirror.assertEqual("t");
     }

@@ -23,6 +23,7 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.state.ResumePoint;
+import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.mysql.binlog.BinlogDecoder;
 import io.lakehop.mysql.binlog.BinlogStream;
 import io.lakehop.mysql.connect.MySqlSession;
@@ -186,7 +187,16 @@ public final class Capture implements AutoCloseable {
       tables.rowsUnknown(
           TableSet.ALL, began, "MySQL applied changes as a replica that it may not have logged");
     }
-    log.openRequests().forEach(request -> tables.serve(request, began));
+    serveRequests(began);
+  }
+
+  /** An accepted request is written again without its keys, which would else stay for good. */
+  private void serveRequests(BinlogPosition position) {
+    for (ResyncRequest request : log.openRequests()) {
+      if (tables.serve(request, position) && !request.keys().isEmpty()) {
+        transaction.send(new ResyncRequest(request.table(), request.id(), request.rebuild()));
+      }
+    }
   }
 
   private <T extends AutoCloseable> T own(T resource) {
@@ -318,7 +328,7 @@ public final class Capture implements AutoCloseable {
       renewSession();
     }
     log.follow();
-    log.openRequests().forEach(request -> tables.serve(request, position()));
+    serveRequests(position());
     log.cutRequest().ifPresent(cuts::ask);
   }
 

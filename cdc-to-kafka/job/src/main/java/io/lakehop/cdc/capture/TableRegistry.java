@@ -258,10 +258,11 @@ final class TableRegistry {
     }
   }
 
-  void serve(ResyncRequest request, BinlogPosition position) {
+  /** Says whether the request was new. */
+  boolean serve(ResyncRequest request, BinlogPosition position) {
     CapturedTable table = get(request.table());
     if (table == null || !table.takeRequest(request)) {
-      return;
+      return false;
     }
     if (canLookUp(table, request.keys())) {
       OwedWork.Moment now = new OwedWork.Moment(position, marks.times().ofRead());
@@ -271,6 +272,7 @@ final class TableRegistry {
     } else {
       lifecycle.fire(table, new Event.ResyncRequested(position, request.rebuild()));
     }
+    return true;
   }
 
   /** Whether these are keys of a mirror that flows, under its present key. */

@@ -15,12 +15,18 @@ import org.jspecify.annotations.Nullable;
  * How hop 1 will learn what one foreign key does to a table.
  *
  * @param isLogged whether the server logs the cascades itself
+ * @param needsIndex whether hop 1 keeps a row index for the key, as it may despite an obstacle
+ *     above
  * @param obstacle why they can't be worked out from the row index; null if they can
  * @param sharedColumns its columns that an update can change, and that another cascading key has
  *     too
  */
 public record CascadeForecast(
-    ForeignKey key, boolean isLogged, @Nullable String obstacle, List<String> sharedColumns) {
+    ForeignKey key,
+    boolean isLogged,
+    boolean needsIndex,
+    @Nullable String obstacle,
+    List<String> sharedColumns) {
   /**
    * {@code mirrored} gives a table's definition, if the table is mirrored, as the key's child must
    * be.
@@ -37,11 +43,13 @@ public record CascadeForecast(
             .filter(column -> updates && graph.anotherKeyHas(key, List.of(column)))
             .toList();
     return new CascadeForecast(
-        key, isLogged, FollowedKeys.obstacleOnTheWay(key, graph, mirrored).orElse(null), shared);
-  }
-
-  public boolean needsIndex() {
-    return !isLogged && obstacle == null;
+        key,
+        isLogged,
+        !isLogged
+            && FollowedKeys.obstacle(key, mirrored.apply(key.child()).orElseThrow(), graph)
+                .isEmpty(),
+        FollowedKeys.obstacleOnTheWay(key, graph, mirrored).orElse(null),
+        shared);
   }
 
   /**
@@ -59,12 +67,12 @@ public record CascadeForecast(
     }
     String why = obstacle == null ? tableObstacle.orElse(null) : obstacle;
     if (why != null) {
-      return "%s is not followed by key, because %s. The binlog leaves out its cascades, so any delete or key update there may have changed this table. %s"
+      return "%s is not followed by key, because %s. The binlog leaves out its cascades, so any delete or key update there may change this table. %s"
           .formatted(name, why, cost);
     }
     List<String> limits = new ArrayList<>();
     if (key.parts().stream().anyMatch(part -> part.equality() != ForeignKey.Equality.EXACT)) {
-      limits.add("its text is printable ASCII with no trailing space");
+      limits.add("its text in every row is printable ASCII with no trailing space");
     }
     if (!sharedColumns.isEmpty()) {
       limits.add(

@@ -201,19 +201,18 @@ public record TableForecast(
                             .formatted(rows)
                         : "That blocks its changelog until `resync`.")
             .orElse(
-                "All of it, about %s, is then read again; if that keeps happening, with a rest between reads."
+                "All of it, about %s, is then read again. If that keeps happening, there is a pause between the reads."
                     .formatted(rows));
     Optional<String> rowsAreUnknown =
         sent()
             .filter(
                 state ->
                     mode() == Mode.CHANGELOG
-                        && state.phase().isFlowing()
                         && requireNonNull(state.feed()).mode() == Mode.CHANGELOG)
             .filter(state -> state.knownRows() == null || state.knownRows().from() == null)
             .map(
                 state ->
-                    "its changelog does not tell its present rows until you run "
+                    "its present rows can't be worked out from its changelog until you run "
                         + state.table().resyncCommand());
     return source.cascades().stream().map(key -> key.note(rowsAreUnknown, cost)).toList();
   }

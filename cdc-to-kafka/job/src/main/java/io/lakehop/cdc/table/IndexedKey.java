@@ -78,7 +78,8 @@ public record IndexedKey(List<Integer> columns, List<Equality> equalities) {
 
   private static boolean isPlain(String json) {
     for (int at = 0; at < json.length(); at++) {
-      if (json.charAt(at) < ' ' || json.charAt(at) > '~' || json.charAt(at) == '\\') {
+      char next = json.charAt(at);
+      if (next < ' ' || next > '~' || (next == '\\' && "\"\\".indexOf(json.charAt(++at)) < 0)) {
         return false;
       }
     }

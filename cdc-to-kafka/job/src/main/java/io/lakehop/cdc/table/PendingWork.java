@@ -200,6 +200,16 @@ public final class PendingWork {
     missedCascade = false;
   }
 
+  /** For a new generation, whose key may spell values otherwise. Its load reads all rows. */
+  void outdateLookups() {
+    if (missedCascade) {
+      // As with too many lookups, the table's children are then read again too.
+      lookupBytes += MOST_LOOKUP_BYTES + 1;
+    } else {
+      dropLookups();
+    }
+  }
+
   /** A cascade came that may have changed the rows that are being looked up. */
   public void missCascade() {
     missedCascade |= hasLookups();

@@ -146,6 +146,7 @@ public final class TableTopics {
       table.uncheckedKeys().clear();
       table.rows().forget();
       table.pending().fill(0, null);
+      table.pending().outdateLookups();
     }
     table.attach(new TableProducer(transaction, feed, topic.maxRowBytes()));
     define(table, definition);

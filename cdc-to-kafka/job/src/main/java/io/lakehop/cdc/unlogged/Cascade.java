@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Cascade {
   private static final int MOST_DEFERRED = 100_000;
+  private static final String UNUSUAL = "text is not printable ASCII or ends in a space";
 
   private final RelatedTables tables;
   private final RowIndexes indexes;
@@ -168,7 +169,7 @@ final class Cascade {
     }
     Step step = new Step(action, via, action.deletes() ? null : cells, changed);
     if (via.indexed().isUnusual(term)) {
-      lose(step);
+      lose(step, "the parent's " + UNUSUAL);
     } else if (action.ofDelete && setsNull) {
       deferred.add(() -> apply(step, term));
       if (deferred.size() > MOST_DEFERRED) {
@@ -192,7 +193,7 @@ final class Cascade {
     CapturedTable child = step.via.child();
     IndexedRows rows = indexes.usable(child);
     if (rows == null || rows.hasUnusual(step.via.indexed())) {
-      lose(step);
+      lose(step, rows == null ? "the table's present rows are not known" : "any row's " + UNUSUAL);
       return;
     }
     child.tell(
@@ -215,7 +216,7 @@ final class Cascade {
             term,
             entry -> {
               if (isShared || !child.phase().isFlowing()) {
-                lose(step);
+                lose(step, "another key shares its column");
                 return false;
               }
               return change(step, following, rows, entry);
@@ -290,11 +291,13 @@ final class Cascade {
   }
 
   /** Has the child read again, since its index can't tell what the step does. */
-  private void lose(Step step) {
+  private void lose(Step step, String why) {
     tables.rowsUnknown(
         List.of(step.via.child().name()),
         reader.position(),
-        RelatedTables.reason(step.action.key.parent()));
+        "%s, and %s can't be followed where %s"
+            .formatted(
+                RelatedTables.reason(step.action.key.parent()), step.action.key.name(), why));
     passOnUnseen(step.action, step.changedColumns);
   }
 

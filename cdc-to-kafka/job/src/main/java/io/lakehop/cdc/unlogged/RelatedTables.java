@@ -154,6 +154,6 @@ public final class RelatedTables {
 
   /** Why a table is read again for a cascade. */
   public static String reason(TableName parent) {
-    return "a foreign key may have passed on a change to " + parent;
+    return "a change in " + parent + " may have cascaded to it through a foreign key";
   }
 }

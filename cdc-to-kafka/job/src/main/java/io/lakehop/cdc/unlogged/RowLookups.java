@@ -19,7 +19,6 @@ import io.lakehop.model.state.OwedWork.Lookup;
 import io.lakehop.model.state.OwedWork.Moment;
 import io.lakehop.mysql.binlog.BinlogDecoder;
 import io.lakehop.mysql.encode.EncodedRow;
-import io.lakehop.mysql.snapshot.KeySql;
 import io.lakehop.mysql.snapshot.ReadResult;
 import io.lakehop.mysql.snapshot.RowLookup;
 import java.time.Duration;
@@ -115,15 +114,14 @@ final class RowLookups {
     Map<Lookup, Moment> asked = table.pending().beginLookups(KEYS_PER_QUERY);
     List<Integer> ids = asked.keySet().iterator().next().columns();
     List<Column> columns = ids.stream().flatMap(id -> schema.column(id).stream()).toList();
+    List<List<String>> values = asked.keySet().stream().map(Lookup::values).toList();
     if (columns.size() < ids.size()
-        || !KeySql.canLookUp(columns)
+        || !RowLookup.canAsk(schema, columns, values)
         || !requireNonNull(table.history().definition()).hasUniqueKey()) {
       giveUp(table, binlog.position());
       return;
     }
-    RowLookup task =
-        workers.startLookup(
-            table, columns, asked.keySet().stream().map(Lookup::values).toList(), binlog);
+    RowLookup task = workers.startLookup(table, columns, values, binlog);
     table.watch(task);
     boolean isByKey = columns.equals(schema.keyColumns());
     batch =

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.TableSchema;
 import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.connect.StreamedRows;
 import io.lakehop.mysql.encode.EncodedRow;
 import io.lakehop.mysql.encode.SnapshotEncoder;
 import io.lakehop.mysql.mask.HashKey;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +36,24 @@ public final class RowLookup extends ReadTask {
     this.visibility = visibility;
     this.query =
         new KeySql(source.schema(), HashKey.of(source.schema(), source.config()))
-            .rowsAmong(
-                columns,
-                values.stream()
-                    .map(cells -> ("[" + String.join(",", cells) + "]").getBytes(UTF_8))
-                    .toList());
+            .rowsAmong(columns, asJson(values));
+  }
+
+  /** Whether MySQL can be asked for these values. A repair's may be any text from the lake. */
+  public static boolean canAsk(
+      TableSchema schema, List<Column> columns, List<List<String>> values) {
+    try {
+      return KeySql.canLookUp(columns)
+          && !new KeySql(schema, null).rowsAmong(columns, asJson(values)).isEmpty();
+    } catch (IllegalStateException | UncheckedIOException unfit) {
+      return false;
+    }
+  }
+
+  private static List<byte[]> asJson(List<List<String>> values) {
+    return values.stream()
+        .map(cells -> ("[" + String.join(",", cells) + "]").getBytes(UTF_8))
+        .toList();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableState.KeyRange;
 import io.lakehop.mysql.Fixtures;
 import java.sql.SQLException;
@@ -48,6 +49,18 @@ class KeySqlTest {
       """)
   void aBoundIsALiteralOfItsColumnsType(String type, String cell, String literal) {
     assertThat(bound(sql("*id " + type), cell)).containsExactly(literal);
+  }
+
+  @Test
+  void aValueThatItsColumnCannotHoldIsNotLookedUp() {
+    TableSchema schema = Fixtures.schema("*at time; *id binary(16)");
+    assertThat(
+            Stream.of(
+                    List.of("\"10:00:00\"", "\"AA==\""),
+                    List.of("\"n/a\"", "\"AA==\""),
+                    List.of("\"10:00:00\"", "\"0f-a!\""))
+                .map(key -> RowLookup.canAsk(schema, schema.keyColumns(), List.of(key))))
+        .containsExactly(true, false, false);
   }
 
   @Test

@@ -26,6 +26,7 @@ import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.TopicNames;
+import io.lakehop.model.state.KnownRows;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
@@ -254,6 +255,10 @@ final class Planner {
               feed.filter(sent -> config.requireKafka().createTopics())
                   .map(Feed::mode)
                   .orElse(mode)));
+      state
+          .map(TableState::knownRows)
+          .map(KnownRows::copy)
+          .ifPresent(copy -> notes.addAll(topics.check(copy.topic(), Mode.MIRROR)));
       if (schema != null && guard != null) {
         guard.checkRenamed(schema);
         unlessDdlClearsIt(behind, notes, () -> guard.check(schema));

@@ -10,7 +10,6 @@ import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
-import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.text.Output;
 import io.lakehop.mysql.connect.MySqlSession;
 import java.io.IOException;
@@ -52,7 +51,7 @@ public final class MirrorRepair {
           break;
         }
         KafkaClients clients = new KafkaClients(config);
-        List<ResyncRequest> byKey = new ArrayList<>();
+
         for (TableName table : tables) {
           List<String> keys = rebuild ? List.of() : fewWrongKeys(verdicts, table);
           if (keys.isEmpty()) {
@@ -63,14 +62,11 @@ public final class MirrorRepair {
             System.err.println(
                 Output.printable(
                     "Reading again: " + Output.count(keys.size(), "row") + " of " + table));
-            byKey.add(Resync.requestRows(clients, table, keys));
+            Resync.requestRows(clients, table, keys);
           }
         }
-        boolean areAccepted = waiter.awaitRequests(tables) == PipelineWaiter.Outcome.CAUGHT_UP;
-        if (areAccepted) {
-          byKey.forEach(request -> Resync.dropKeys(clients, waiter.log(), request));
-        }
-        if (!areAccepted || !await(config, lake, waiter, tables)) {
+        if (waiter.awaitRequests(tables) != PipelineWaiter.Outcome.CAUGHT_UP
+            || !await(config, lake, waiter, tables)) {
           List<String> names = tables.stream().map(TableName::toString).toList();
           String stopped = waiter.stopped().orElseThrow();
           return new VerifyReport(false, stopped, verdicts.tables(), verdicts.repaired(), names);

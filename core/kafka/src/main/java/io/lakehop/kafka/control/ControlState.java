@@ -31,9 +31,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -59,6 +61,7 @@ public class ControlState {
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
+  private final Set<String> requestIds = new HashSet<>();
   private final Map<Heartbeat.Hop, Dated<Heartbeat>> heartbeats =
       new EnumMap<>(Heartbeat.Hop.class);
   private final Map<Heartbeat.Hop, Dated<JobState>> jobs = new EnumMap<>(Heartbeat.Hop.class);
@@ -110,7 +113,7 @@ public class ControlState {
     } else if (record instanceof StreamStart start) {
       streamStarts.put(start.table(), start);
     } else if (record instanceof ResyncRequest request) {
-      requests.put(request.table(), request);
+      accept(request);
     } else if (record instanceof RenamedColumns columns) {
       renamed.put(columns.table(), columns);
     } else if (record instanceof OldestVersion oldest) {
@@ -134,6 +137,14 @@ public class ControlState {
       cutRequest = request;
     } else if (record instanceof LakeProgress latest) {
       progress = latest;
+    }
+  }
+
+  /** Hop 1 repeats a request that it accepts, and a later request may have come in between. */
+  private void accept(ResyncRequest request) {
+    if (requestIds.add(request.id())
+        || lastRequest(request.table()).orElse("").equals(request.id())) {
+      requests.put(request.table(), request);
     }
   }
 

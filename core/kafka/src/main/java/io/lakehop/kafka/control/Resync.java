@@ -28,30 +28,10 @@ public final class Resync {
     }
   }
 
-  /**
-   * Asks for only the rows with some keys, and gives the request. Hop 1 reads all rows if it can't
-   * do that.
-   */
-  public static ResyncRequest requestRows(
-      KafkaClients clients, TableName table, List<String> keys) {
-    ResyncRequest request = new ResyncRequest(table, UUID.randomUUID().toString(), false, keys);
-    send(clients, request);
-    return request;
-  }
-
-  /**
-   * Takes the keys of a request that was accepted out of the control topic, where they would stay
-   * for good.
-   */
-  public static void dropKeys(KafkaClients clients, ControlLog log, ResyncRequest accepted) {
-    if (log.refresh().lastRequest(accepted.table()).filter(accepted.id()::equals).isPresent()) {
-      send(clients, new ResyncRequest(accepted.table(), accepted.id(), false));
-    }
-  }
-
-  private static void send(KafkaClients clients, ResyncRequest request) {
+  /** Asks for only the rows with some keys. Hop 1 reads all rows if it can't do that. */
+  public static void requestRows(KafkaClients clients, TableName table, List<String> keys) {
     try (ControlWriter writer = new ControlWriter(clients)) {
-      writer.report(request);
+      writer.report(new ResyncRequest(table, UUID.randomUUID().toString(), false, keys));
       writer.flush();
     }
   }

@@ -8,6 +8,7 @@ import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Mark;
+import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableCut;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableState.Phase;
@@ -82,6 +83,14 @@ class ControlStateTest {
     state(B, Phase.BLOCKED, 9);
     assertThat(last(A).ends()).containsExactly(5L);
     assertThat(last(B).isLive()).isFalse();
+  }
+
+  @Test
+  void theRepeatOfAnAcceptedRequestDoesNotReplaceALaterOne() {
+    for (String id : List.of("first", "second", "first")) {
+      log.accept(new ResyncRequest(A, id, false), Instant.EPOCH);
+    }
+    assertThat(log.lastRequest(A)).contains("second");
   }
 
   @Test
