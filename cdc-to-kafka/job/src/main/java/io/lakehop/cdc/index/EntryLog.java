@@ -114,11 +114,12 @@ final class EntryLog implements Closeable {
       if (packed < 0 || packed > stored.limit() - HEADER_BYTES) {
         stored = readFully(offset, HEADER_BYTES + packed);
       }
-      if (packed < 0 || checksum(stored.array(), HEADER_BYTES, packed) != stored.getInt(8)) {
+      int start = stored.arrayOffset() + HEADER_BYTES;
+      if (packed < 0 || checksum(stored.array(), start, packed) != stored.getInt(8)) {
         throw new DamagedIndex("a block has the wrong checksum");
       }
       byte[] plain = new byte[stored.getInt(4)];
-      int size = LZ4.safeDecompressor().decompress(stored.array(), HEADER_BYTES, packed, plain, 0);
+      int size = LZ4.safeDecompressor().decompress(stored.array(), start, packed, plain, 0);
       lastRead = new Block(offset, offset + HEADER_BYTES + packed, ByteBuffer.wrap(plain, 0, size));
     }
     return lastRead;
