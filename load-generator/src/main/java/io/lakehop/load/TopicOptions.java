@@ -78,7 +78,8 @@ final class TopicOptions {
             true,
             count,
             replicas,
-            new Settings(Map.of())));
+            new Settings(Map.of()),
+            null));
   }
 
   private String bootstrapServers(Optional<KafkaConfig> file) {

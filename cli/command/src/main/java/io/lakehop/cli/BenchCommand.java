@@ -56,7 +56,7 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
       paramLabel = "WORK",
       split = ",",
       description =
-          "Some of snapshot, sequential, binlog, random, hive, clicks, lag, child and cascade, with those that they build on (default: all).")
+          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child and cascade, with those that they build on (default: all).")
   private List<String> only = List.of();
 
   @Option(

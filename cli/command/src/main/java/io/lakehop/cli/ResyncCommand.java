@@ -50,7 +50,7 @@ final class ResyncCommand implements Callable<Integer> {
                       .map(DerivedState::table)
                       .filter(table -> tables.contains(table.toString())))
               .toList();
-      if (config.streams().stream()
+      if (log.streams(config).stream()
           .anyMatch(stream -> tables.contains(stream.table().toString()))) {
         throw LakehopException.usage(
             "A stream has no MySQL table to read. To read its topic again, use `lakehop replay`.");

@@ -60,10 +60,11 @@ lake:
 #   shop.imports:
 #     key: [event_id]             # for a mirror with no primary key
 
-# streams:                        # topics that others write
+# streams:                        # topics that others write; see `lakehop init --topic`
+#   crm.customers: {topic: dbz.crm.customers, format: debezium-json, mode: mirror}
 #   web.clicks:
 #     topic: clicks
-#     format: tsv                 # json, tsv or csv
+#     format: tsv                 # or json, csv, avro, canal-json and more
 #     columns: {uid: bigint, courseid: int, deviceid: int, ts: timestamp-millis}
 
 # derived:                        # the results of queries, kept current as Iceberg tables

@@ -87,6 +87,12 @@ record TableDetails(
         derived
             .map(DerivedConfig::options)
             .or(() -> config.stream(table).map(StreamConfig::options))
+            .or(
+                () ->
+                    config.streams().stream()
+                        .filter(entry -> schemas.isEmpty() && entry.glob().matches(table))
+                        .findFirst()
+                        .map(StreamConfig::options))
             .orElse(config.optionsFor(table));
     List<Store> stores = config.storesFor(options);
     try (Lake lake = Lakes.openReadOnly(config)) {

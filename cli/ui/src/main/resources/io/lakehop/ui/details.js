@@ -50,7 +50,7 @@ function hive(table, lake) {
 
 // `details` is null until the server has read the table's metadata.
 export function detailSections(table, problems, details) {
-  const ofMySql = table.mode !== "stream" && table.mode !== "derived";
+  const ofMySql = !table.mode?.startsWith("stream") && table.mode !== "derived";
   return [
     facts([
       ["Phase", el("span", {}, phaseCell(table))],

@@ -247,7 +247,7 @@ final class Mirror implements AutoCloseable {
   /** What {@code lakehop status} prints, except that its lags leave out hop 2's part. */
   Status status() {
     Config config = read();
-    return Status.of(config, log(), StreamEnds.of(config));
+    return Status.of(config, log(), StreamEnds.of(config, log.streams(config)));
   }
 
   /** The plan that {@code lakehop check} prints. */

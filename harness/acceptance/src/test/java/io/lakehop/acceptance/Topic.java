@@ -161,6 +161,20 @@ final class Topic implements AutoCloseable {
     return this;
   }
 
+  /** In the key and the value, a single quote stands for a double one. Either may be null. */
+  Topic sendJson(int partition, String key, String value) {
+    sendBytes(partition, json(key), json(value));
+    return this;
+  }
+
+  private static byte[] json(String text) {
+    return text == null ? null : text.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  void send(ProducerRecord<byte[], byte[]> record) {
+    clients.get(producer.send(record));
+  }
+
   void sendAt(int partition, Instant timestamp, String value) {
     clients.get(producer.send(record(partition, timestamp.toEpochMilli(), value)));
   }

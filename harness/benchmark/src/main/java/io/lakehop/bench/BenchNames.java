@@ -58,6 +58,10 @@ record BenchNames(String id, Path folder) {
     return database().replace('_', '-');
   }
 
+  String debeziumTopic() {
+    return topicPrefix() + "." + orders();
+  }
+
   String clicksTopic() {
     return topicPrefix() + ".clicks";
   }
@@ -75,6 +79,11 @@ record BenchNames(String id, Path folder) {
 
   /** A run's lake table. The updates go into the same table as the snapshot's rows. */
   String table(Contender contender, Scenario scenario, int round) {
-    return (scenario == Scenario.CLICKS ? "clicks_" : "orders_") + contender.key() + "_" + round;
+    return (scenario == Scenario.CLICKS
+            ? "clicks_"
+            : scenario == Scenario.DEBEZIUM ? "debezium_" : "orders_")
+        + contender.key()
+        + "_"
+        + round;
   }
 }

@@ -41,7 +41,7 @@ public enum Contender {
     return switch (scenario) {
       case SNAPSHOT, BINLOG -> List.of(LAKEHOP, FLINK_SQL, DEBEZIUM, LOOPS);
       case SEQUENTIAL, RANDOM -> List.of(LAKEHOP, FLINK_SQL, ICEBERG_SINK, LOOPS);
-      case HIVE -> List.of(LAKEHOP, FLINK_SQL);
+      case HIVE, DEBEZIUM -> List.of(LAKEHOP, FLINK_SQL);
       case CLICKS -> List.of(LAKEHOP, SPARK, LOOPS);
       case LAG, CHILD, CASCADE -> List.of(LAKEHOP);
     };

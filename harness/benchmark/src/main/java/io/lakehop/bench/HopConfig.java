@@ -15,10 +15,10 @@ import io.lakehop.model.config.LakeConfig;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.PartitionField;
 import io.lakehop.model.config.Settings;
-import io.lakehop.model.config.StartPoint;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.StreamFormat;
 import io.lakehop.model.config.TableGlob;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.UpkeepOptions;
@@ -68,6 +68,14 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
           case HIVE ->
               List.of(ordersToHive(table, names.topic(Contender.LAKEHOP, scenario, round)));
           case CLICKS -> List.of(clicksToIceberg(table));
+          case DEBEZIUM ->
+              List.of(
+                  stream(
+                      table,
+                      names.debeziumTopic(),
+                      StreamFormat.DEBEZIUM_JSON,
+                      BenchSchemas.ORDERS,
+                      options(null, Store.ICEBERG)));
           default -> List.of();
         };
     boolean captures = scenario.endsInKafka() || scenario.measuresLag();
@@ -122,7 +130,8 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         true,
         own.partitions(),
         own.replicationFactor(),
-        own.topicProperties());
+        own.topicProperties(),
+        null);
   }
 
   /** Drops Hive's partition policies, since a user's policy may notify downstream systems. */
@@ -167,32 +176,29 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
   private StreamConfig ordersToHive(String table, String topic) {
     var byDay = new HiveOptions.Level("dt", PartitionField.parse("day(created_at)"));
     var options = options(null, Store.HIVE).withHive(HiveOptions.partitionedBy(List.of(byDay)));
-    var json = new StreamConfig.Format(StreamConfig.Syntax.JSON, ',');
-    return stream(table, topic, json, BenchSchemas.ORDERS, options);
+
+    return stream(table, topic, StreamFormat.JSON, BenchSchemas.ORDERS, options);
   }
 
   private StreamConfig clicksToIceberg(String table) {
     var byDay = PartitionField.parse("day(ts)");
     var options = options(null, Store.ICEBERG).withPartitionBy(List.of(byDay));
-    var tsv = new StreamConfig.Format(StreamConfig.Syntax.TSV, '\t');
-    return stream(table, names.clicksTopic(), tsv, BenchSchemas.CLICKS, options);
+
+    return stream(table, names.clicksTopic(), StreamFormat.TSV, BenchSchemas.CLICKS, options);
   }
 
   private StreamConfig stream(
       String table,
       String topic,
-      StreamConfig.Format format,
+      StreamFormat format,
       List<StreamColumn> columns,
       TableOptions options) {
-    return new StreamConfig(
+    return StreamConfig.of(
         new TableName(names.database(), table),
         topic,
         format,
+        format.isCdc() ? StreamConfig.Landing.MIRROR : StreamConfig.Landing.APPEND,
         columns,
-        new StartPoint.Earliest(),
-        0,
-        StreamConfig.OnError.DEAD_LETTER,
-        Duration.ofMinutes(1),
         options);
   }
 }

@@ -60,6 +60,7 @@ record PeerTask(
       case RANDOM -> updates;
       case HIVE -> rows + ";" + updates;
       case CLICKS -> names.clicksTopic();
+      case DEBEZIUM -> names.debeziumTopic();
       default -> names.topic(peer, scenario, round);
     };
   }

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Builds and launches the peers. They need a checkout, since their libraries are not shipped. */
-final class Peers {
+public final class Peers {
   private static final String MODULES = "benchmark/peers";
   private static final List<String> OPENED =
       List.of(
@@ -71,7 +71,7 @@ final class Peers {
     }
   }
 
-  static void build(Path logs) {
+  public static void build(Path logs) {
     System.err.println("Building the peers. The first time, Maven downloads their libraries.");
     Path log = logs.resolve("peers-build.log");
     try {
@@ -91,7 +91,7 @@ final class Peers {
   }
 
   /** Each peer gets the same heap, collector and other JVM tuning as Lakehop. */
-  static JavaProgram.Launch launch(Contender peer, Properties task, Path folder)
+  public static JavaProgram.Launch launch(Contender peer, Properties task, Path folder)
       throws IOException {
     List<String> words = new ArrayList<>(JvmOptions.tuning());
     words.addAll(

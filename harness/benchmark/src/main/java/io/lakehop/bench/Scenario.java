@@ -20,6 +20,7 @@ public enum Scenario {
   BINLOG("Binlog to Kafka"),
   RANDOM("Kafka to Iceberg, random keys"),
   HIVE("Kafka to Hive, append"),
+  DEBEZIUM("Debezium's JSON to Iceberg"),
   CLICKS("Clicks to Iceberg"),
   LAG("MySQL to Iceberg, under load"),
   CHILD("Snapshot to Kafka, with a row index"),
@@ -67,7 +68,7 @@ public enum Scenario {
     return switch (this) {
       case SNAPSHOT, CLICKS -> Set.of();
       case SEQUENTIAL, BINLOG, CHILD -> Set.of(SNAPSHOT);
-      case HIVE -> Set.of(SNAPSHOT, BINLOG);
+      case HIVE, DEBEZIUM -> Set.of(SNAPSHOT, BINLOG);
       case RANDOM -> Set.of(SNAPSHOT, SEQUENTIAL, BINLOG);
       case LAG -> Set.of(SNAPSHOT, SEQUENTIAL);
       case CASCADE -> Set.of(SNAPSHOT, CHILD);

@@ -87,6 +87,10 @@ final class SourceData {
             SourceRows.ofClicks(
                 EventWorkload.CLICKS.records(SEED, sizes.clicks(), FIRST_CLICK, WEEK), stop);
       }
+      case DEBEZIUM -> {
+        tell("Writing %,d changes as Debezium's JSON.", 2 * sizes.rows());
+        DebeziumTopic.write(env, env.names.topic(Contender.LAKEHOP, Scenario.BINLOG, 1));
+      }
       case CHILD -> {
         tell("Giving the %,d orders a foreign key.", sizes.rows());
         parentDeletes.addForeignKey();
@@ -131,7 +135,7 @@ final class SourceData {
   long records(Scenario scenario) {
     return scenario == Scenario.CLICKS
         ? sizes.clicks()
-        : (scenario == Scenario.HIVE ? 2L : 1L) * sizes.rows();
+        : (scenario == Scenario.HIVE || scenario == Scenario.DEBEZIUM ? 2L : 1L) * sizes.rows();
   }
 
   /**

@@ -94,7 +94,7 @@ public final class DefinitionComparison {
     return key.mask() == next.mask()
         && key.type().widensTo(next.type())
         && switch (key.type().kind()) {
-          case TIMESTAMP, TIMESTAMPTZ, FLOAT -> haveSameType(key, next);
+          case TIMESTAMP, TIMESTAMPTZ, FLOAT, ARRAY, MAP, ROW -> haveSameType(key, next);
           case BOOLEAN, INT, LONG, DOUBLE, DECIMAL, DATE, STRING, BINARY -> true;
         };
   }

@@ -240,7 +240,7 @@ class RecordedValuesTest {
       case DOUBLE -> Double.parseDouble(text);
       case DATE, TIMESTAMP -> isDate(text) ? text : null;
       case TIMESTAMPTZ -> isDate(text) ? text + "Z" : null;
-      case STRING -> text;
+      case STRING, ARRAY, MAP, ROW -> text;
       case BINARY -> Base64.getEncoder().encodeToString(HexFormat.of().parseHex(text));
     };
   }

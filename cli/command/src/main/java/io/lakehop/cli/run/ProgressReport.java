@@ -10,6 +10,7 @@ import io.lakehop.kafka.status.StreamEnds;
 import io.lakehop.kafka.status.TableStatus;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.process.Rate;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a run's progress on stderr, from the records of the control topic. */
@@ -47,8 +49,17 @@ final class ProgressReport implements AutoCloseable {
   private Instant lastPrint = started;
   private String lastLine = "";
   private @Nullable String sourceNote;
-  private Map<TableName, TopicRange> streamEnds;
-  private CompletableFuture<Map<TableName, TopicRange>> nextStreamEnds;
+  private Ends streamEnds;
+  private CompletableFuture<Ends> nextStreamEnds;
+
+  /** The offset ranges of the streams that were known when they were asked for. */
+  private record Ends(Set<TableName> asked, Map<TableName, TopicRange> ranges) {
+    static Ends of(Config config, List<StreamConfig> streams) {
+      return new Ends(
+          streams.stream().map(StreamConfig::table).collect(Collectors.toSet()),
+          StreamEnds.of(config, streams));
+    }
+  }
 
   ProgressReport(Config config) {
     this.config = config;
@@ -58,9 +69,9 @@ final class ProgressReport implements AutoCloseable {
             config.lake() == null
                 ? LINE_INTERVAL
                 : config.lake().commitInterval().multipliedBy(3).plus(LINE_INTERVAL));
-    this.streamEnds = StreamEnds.of(config);
+    this.streamEnds = Ends.of(config, log.streams(config));
     this.nextStreamEnds = CompletableFuture.completedFuture(streamEnds);
-    Status status = Status.of(config, log, streamEnds);
+    Status status = Status.of(config, log, streamEnds.ranges);
     this.sentBefore = sent(status);
     sending.perSecond(sentBefore);
     log.forgetApplied();
@@ -75,7 +86,7 @@ final class ProgressReport implements AutoCloseable {
     Instant now = Instant.now();
     log.follow();
     streamEnds = nextStreamEnds.getNow(streamEnds);
-    Status status = Status.of(config, log, streamEnds);
+    Status status = Status.of(config, log, streamEnds.ranges);
 
     reportTables(status, true);
     reportReplicaLag(status);
@@ -85,9 +96,10 @@ final class ProgressReport implements AutoCloseable {
     lastTick = now;
     if (nextStreamEnds.isDone() && config.lake() != null) {
       // A failure is ignored, since the job itself reports a Kafka outage.
-      Map<TableName, TopicRange> last = streamEnds;
+      Ends last = streamEnds;
+      List<StreamConfig> streams = log.streams(config);
       nextStreamEnds =
-          CompletableFuture.supplyAsync(() -> StreamEnds.of(config)).exceptionally(away -> last);
+          CompletableFuture.supplyAsync(() -> Ends.of(config, streams)).exceptionally(away -> last);
     }
     StringJoiner line = new StringJoiner(" | ");
     if (config.mysql() != null) {
@@ -153,7 +165,9 @@ final class ProgressReport implements AutoCloseable {
     for (TableStatus table : status.tables()) {
       boolean ofLake = table.isBlockedInLake() || table.isStream();
       // Derived tables print their own state.
-      if (table.isDerived() || (ofLake && config.lake() == null)) {
+      if (table.isDerived()
+          || (ofLake && config.lake() == null)
+          || (onlyThisRun && table.isStream() && !streamEnds.asked.contains(table.name()))) {
         continue;
       }
       blocked |= table.problem() != null;
@@ -198,7 +212,7 @@ final class ProgressReport implements AutoCloseable {
   boolean summarize(int derivedBehind) {
     // Detects a Kafka outage in seconds. Reading the control topic would take a minute to fail.
     new KafkaClients(config).countBrokers();
-    Status status = Status.of(config, log.refresh(), StreamEnds.of(config));
+    Status status = Status.of(config, log.refresh(), StreamEnds.of(config, log.streams(config)));
     reportReplicaLag(status);
     boolean fine = reportTables(status, false) && derivedBehind == 0;
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;

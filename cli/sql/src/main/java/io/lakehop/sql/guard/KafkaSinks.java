@@ -81,7 +81,13 @@ record KafkaSinks(String ownPipeline) {
         .map(
             servers ->
                 new KafkaConfig(
-                    servers, new Settings(properties), false, 1, null, new Settings(Map.of())));
+                    servers,
+                    new Settings(properties),
+                    false,
+                    1,
+                    null,
+                    new Settings(Map.of()),
+                    null));
   }
 
   /** Whether the control topic is one that Lakehop wrote, as far as the sink may see. */

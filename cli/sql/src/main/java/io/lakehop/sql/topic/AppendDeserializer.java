@@ -1,17 +1,19 @@
 package io.lakehop.sql.topic;
 
 import io.lakehop.iceberg.table.AddedColumns;
-import io.lakehop.lake.decode.BadRecord;
 import io.lakehop.lake.decode.ChangelogColumns;
 import io.lakehop.lake.decode.ChangelogDecoder;
 import io.lakehop.lake.decode.RowDecoder;
 import io.lakehop.lake.decode.StreamDecoder;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.decode.StreamShape;
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.RegistryConfig;
 import io.lakehop.model.config.StreamConfig;
-import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.sql.changelog.FlinkRows;
+import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
@@ -36,6 +38,7 @@ final class AppendDeserializer implements KafkaRecordDeserializationSchema<RowDa
   private final TopicSchemas schemas;
   private final @Nullable StreamConfig stream;
   private final int plannedVersion;
+  private final @Nullable RegistryConfig registry;
   private final Types.StructType columns;
   private transient @Nullable Reader reader;
 
@@ -48,27 +51,36 @@ final class AppendDeserializer implements KafkaRecordDeserializationSchema<RowDa
   AppendDeserializer(Config config, TopicTable table, List<Types.NestedField> columns) {
     this.schemas = new TopicSchemas(config, table);
     this.stream = config.stream(table.name()).orElse(null);
+    this.registry = config.registry();
     this.plannedVersion = table.schema().version();
     this.columns = Types.StructType.of(columns);
   }
 
   @Override
-  public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<RowData> output) {
-    TopicRecord content = TopicRecord.of(record, stream == null ? Mode.CHANGELOG : Mode.STREAM);
+  public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<RowData> output)
+      throws IOException {
+    TopicRecord content =
+        stream == null
+            ? TopicRecord.of(record, true)
+            : TopicRecord.ofStream(record, TopicRecord.needsEnvelope(stream));
     if (reader == null || content.schemaVersion() > reader.version) {
       reader = reader(Math.max(plannedVersion, content.schemaVersion()), record);
     }
+    Reader own = reader;
     try {
-      reader.decoder.decode(content, reader.row);
+      own.decoder.decode(
+          content,
+          own.row,
+          refill -> {
+            own.row.setField(AddedColumns.PARTITION, record.partition());
+            own.row.setField(AddedColumns.OFFSET, record.offset());
+            output.collect(FlinkRows.of(own.wanted, columns.fields()));
+          });
     } catch (BadRecord e) {
-      if (stream != null && stream.onError() == StreamConfig.OnError.DEAD_LETTER) {
-        return;
+      if (stream == null || stream.onError() != StreamConfig.OnError.DEAD_LETTER) {
+        throw TopicSchemas.unreadable(record, e.reason());
       }
-      throw TopicSchemas.unreadable(record, String.valueOf(e.getMessage()));
     }
-    reader.row.setField(AddedColumns.PARTITION, record.partition());
-    reader.row.setField(AddedColumns.OFFSET, record.offset());
-    output.collect(FlinkRows.of(reader.wanted, columns.fields()));
   }
 
   private Reader reader(int version, ConsumerRecord<byte[], byte[]> record) {
@@ -78,7 +90,7 @@ final class AppendDeserializer implements KafkaRecordDeserializationSchema<RowDa
             TopicTable.fieldsOf(
                 stream == null
                     ? new ChangelogColumns(versions).schema()
-                    : StreamDecoder.schemaOf(stream)));
+                    : StreamShape.declared(stream).schema(stream)));
     GenericRecord row = GenericRecord.create(all);
     // A changelog's columns keep their names as it grows, but not their ids.
     Schema wanted =
@@ -86,7 +98,9 @@ final class AppendDeserializer implements KafkaRecordDeserializationSchema<RowDa
             columns.fields().stream().map(column -> all.asStruct().field(column.name())).toList());
     return new Reader(
         version,
-        stream == null ? new ChangelogDecoder(versions, all) : StreamDecoder.of(stream, all),
+        stream == null
+            ? new ChangelogDecoder(versions, all)
+            : new StreamDecoder(stream, StreamShape.declared(stream), registry, all),
         row,
         StructProjection.create(all, wanted).wrap(row));
   }

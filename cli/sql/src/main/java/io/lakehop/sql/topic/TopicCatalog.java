@@ -71,7 +71,7 @@ public final class TopicCatalog extends ReadOnlyCatalog {
 
   private Stream<TableName> names() {
     return Stream.concat(
-        config.streams().stream().map(StreamConfig::table),
+        config.streams().stream().filter(stream -> !stream.isSurveyed()).map(StreamConfig::table),
         log().tables().stream()
             .filter(state -> state.feed() != null && state.phase() != TableState.Phase.RETIRED)
             .map(TableState::table));
@@ -81,6 +81,7 @@ public final class TopicCatalog extends ReadOnlyCatalog {
   private Optional<TopicTable> find(ObjectPath path) {
     TableName name = new TableName(path.getDatabaseName(), path.getObjectName());
     return config.stream(name)
+        .or(() -> log().stream(config, name))
         .map(TopicTable::of)
         .or(
             () -> {

@@ -7,16 +7,19 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlState;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.lake.decode.ChangelogColumns;
-import io.lakehop.lake.decode.StreamDecoder;
+import io.lakehop.lake.decode.StreamShape;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableCut;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +41,17 @@ record TopicTable(
     @Nullable List<Long> cut) {
 
   static TopicTable of(StreamConfig stream) {
+    if (stream.isSurveyed()) {
+      throw SqlErrors.badQuery(
+          "The catalog kafka has only the streams that append one topic with fixed `columns`. Query the lake table of "
+              + stream.table()
+              + ".");
+    }
     return new TopicTable(
         stream.table(),
         stream.topic(),
         Mode.STREAM,
-        StreamDecoder.schemaOf(stream),
+        StreamShape.declared(stream).schema(stream),
         List.of(),
         null,
         null);
@@ -84,13 +93,16 @@ record TopicTable(
 
   /** A schema's columns under their names in the lake. Each keeps its id. */
   static List<Types.NestedField> fieldsOf(TableSchema schema) {
+    AtomicInteger partIds =
+        new AtomicInteger(schema.columns().stream().mapToInt(Column::id).max().orElse(0));
     return schema.columns().stream()
         .map(
             column ->
                 Types.NestedField.optional(
                     column.id(),
                     TableLayout.nameOf(schema, column.name()),
-                    TableLayout.typeOf(column.type())))
+                    TypeUtil.assignFreshIds(
+                        TableLayout.typeOf(column.type()), partIds::incrementAndGet)))
         .toList();
   }
 

@@ -59,7 +59,8 @@ final class Upsert {
         switch (type.kind()) {
           case INT, LONG -> "integer";
           case TIMESTAMP, TIMESTAMPTZ, FLOAT -> column.mysqlType();
-          case BOOLEAN, DOUBLE, DECIMAL, DATE, STRING, BINARY -> type.kind().name();
+          case BOOLEAN, DOUBLE, DECIMAL, DATE, STRING, BINARY, ARRAY, MAP, ROW ->
+              type.kind().name();
         };
     return kind
         + " "

@@ -14,9 +14,9 @@ import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.StreamShapes;
 import io.lakehop.lake.table.TableSettingsCheck;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
@@ -95,11 +95,12 @@ final class LakeChecks implements AutoCloseable {
     List<Problem> problems = new ArrayList<>();
     for (Target each : config.targetsFor(origin.options(config), origin.feed().mode())) {
       try {
-        TargetTable target = TargetTable.of(config, lake, origin, each, SourceSample.NONE);
+        TargetTable target =
+            TargetTable.of(config, lake, shaped(origin, each), each, SourceSample.NONE);
         inspect(target.destinations(), isNew, findings)
             .ifPresent(
                 table -> {
-                  if (target.rows().isAppendOnly() && !target.feed().draft()) {
+                  if (target.feed().mode() != Mode.MIRROR && !target.feed().draft()) {
                     checkContinues(table, target);
                   } else if (target.rows().keeps() != Keeps.NOTHING
                       && Keeps.of(table) != Keeps.NOTHING) {
@@ -116,6 +117,11 @@ final class LakeChecks implements AutoCloseable {
     if (!problems.isEmpty()) {
       throw new TableProblem(problems.get(0));
     }
+  }
+
+  /** Gives a stream the columns that it will have in a target. */
+  SourceTopic shaped(SourceTopic origin, Target target) {
+    return new StreamShapes(config, lake).shaped(origin, target, StreamShapes.Reading.NONE);
   }
 
   Plan.Table plan(DerivedConfig derived, Set<String> mysqlTables, ControlLog log) {
@@ -153,7 +159,8 @@ final class LakeChecks implements AutoCloseable {
         findings.lakeTables,
         problem != null ? "be blocked" : findings.exists ? "follow its query" : "be computed",
         findings.notes,
-        problem);
+        problem,
+        null);
   }
 
   /**
@@ -245,7 +252,7 @@ final class LakeChecks implements AutoCloseable {
         .flatMap(own -> FileDeletion.obstacle(own, rows.options().upkeep()))
         .ifPresent(findings.notes::add);
     table
-        .filter(any -> !rows.isAppendOnly())
+        .filter(any -> rows.mode().isRebuildable())
         .ifPresent(own -> TableProvisioner.checkMayEmpty(own, rows));
     tables.stream().skip(1).forEach(new TableProvisioner(lake)::findOwn);
     return table;
@@ -264,13 +271,15 @@ final class LakeChecks implements AutoCloseable {
             .formatted(table.name(), lower));
   }
 
-  /** Throws unless an append-only table can go on from its offsets. */
+  /** Throws unless a changelog or a stream can go on from its offsets. */
   private void checkContinues(Table table, TargetTable target) {
     TableProvisioner.continues(table, target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, target.feed(), target.table());
     List<Long> held = StoredOffsets.read(table, target.feed()).orElse(List.of());
     if (!held.isEmpty()
-        && TopicRange.of(clients, admin, target.feed())
+        && target
+            .source()
+            .range(clients, admin)
             .filter(range -> Offsets.between(held, range.oldest()) > 0)
             .isPresent()) {
       throw new TableProblem(target.lostOffsets("the offsets from " + Offsets.format(held)));

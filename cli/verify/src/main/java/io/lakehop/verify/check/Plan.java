@@ -1,6 +1,8 @@
 package io.lakehop.verify.check;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.lakehop.lake.table.StreamSample;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.LakehopException;
 import java.util.List;
@@ -25,6 +27,7 @@ public record Plan(
    * The plan for one MySQL table, stream or derived table.
    *
    * @param concealed by column: exclude, hash or null
+   * @param sample null unless the table is a stream whose records were read
    */
   public record Table(
       String table,
@@ -36,7 +39,8 @@ public record Plan(
       List<LakeTable> lakeTables,
       String action,
       List<String> notes,
-      @Nullable String problem) {}
+      @Nullable String problem,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamSample sample) {}
 
   /** Where a table goes in one target. */
   public record LakeTable(String target, String name, List<String> partitionBy) {}

@@ -9,17 +9,13 @@ import io.lakehop.flink.Jobs;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.topic.RequiredAcl;
-import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.model.config.Config;
-import io.lakehop.model.config.StartPoint;
-import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
-import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.Mode;
@@ -28,7 +24,6 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.state.KnownRows;
 import io.lakehop.model.state.LakeState;
-import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.text.Output;
 import io.lakehop.mysql.connect.MySqlSession;
@@ -41,7 +36,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
@@ -156,13 +150,13 @@ final class Planner {
     }
     Set<String> planned = tables.stream().map(Plan.Table::table).collect(Collectors.toSet());
     if (lake != null) {
-      config.streams().forEach(stream -> tables.add(plan(stream, planned, log, lake)));
+      tables.addAll(new StreamPlanner(config, log, lake, startsJob).plan(planned, findings));
     }
     RequiredAcl.check(
         config,
         Stream.concat(
                 Stream.of(TopicNames.control(config.name())),
-                tables.stream().map(Plan.Table::topic))
+                tables.stream().map(Plan.Table::topic).filter(TopicNames::isLegal))
             .collect(Collectors.toSet()));
     if (lake != null) {
       config.derived().forEach(derived -> tables.add(lake.plan(derived, planned, log)));
@@ -180,6 +174,7 @@ final class Planner {
                 List.of(),
                 "retire",
                 List.of(),
+                null,
                 null));
       }
     }
@@ -303,7 +298,8 @@ final class Planner {
         inLake.lakeTables,
         problem == null ? next.words() : "be blocked",
         notes,
-        problem);
+        problem,
+        null);
   }
 
   /**
@@ -329,67 +325,5 @@ final class Planner {
       rules.put(name, schema.column(name).map(Column::mask).map(Mask::key).orElse("exclude"));
     }
     return rules;
-  }
-
-  private Plan.Table plan(
-      StreamConfig stream, Set<String> mysqlTables, ControlLog log, LakeChecks lake) {
-    if (mysqlTables.contains(stream.table().toString())) {
-      throw LakehopException.usage(
-          "streams: %s is also a MySQL table of this pipeline. Give the stream another name."
-              .formatted(stream.table()));
-    }
-    KafkaClients clients = new KafkaClients(config);
-    LakeChecks.Findings inLake = new LakeChecks.Findings();
-    long records = 0;
-    String problem = null;
-    try (Admin admin = clients.admin()) {
-      Optional<TopicRange> found = TopicRange.of(clients, admin, stream.topic());
-      TopicRange range = found.orElse(new TopicRange(stream.topic(), "", List.of(), List.of()));
-      records = Offsets.between(range.oldest(), range.ends());
-      SourceTopic origin = SourceTopic.Events.of(stream, range);
-      lake.check(
-          found.isPresent() ? origin : origin.withFeed(origin.feed().startingAt(List.of(), true)),
-          records,
-          true,
-          inLake);
-      if (found.isEmpty()) {
-        problem = stream.missingTopic();
-      } else if (!inLake.exists && log.streamStart(stream.table()).isEmpty()) {
-        range.resolve(clients, admin, stream.start(), List.of());
-      }
-    } catch (TableProblem found) {
-      problem = found.text();
-    }
-    List<String> notes = problem != null ? List.of() : notesOn(stream, log, inLake);
-    return new Plan.Table(
-        stream.table().toString(),
-        Mode.STREAM.key(),
-        records,
-        List.of(),
-        Map.of(),
-        stream.topic(),
-        inLake.lakeTables,
-        problem != null ? "be blocked" : inLake.exists ? "resume" : "load",
-        notes,
-        problem);
-  }
-
-  private static List<String> notesOn(
-      StreamConfig stream, ControlLog log, LakeChecks.Findings inLake) {
-    List<String> notes = new ArrayList<>(inLake.notes);
-    log.lakeStates(stream.table()).stream()
-        .filter(last -> !last.generation().isEmpty())
-        .flatMap(last -> last.explanation().stream())
-        .forEach(last -> notes.add("The last run blocked it: " + last.message()));
-    String began =
-        log.streamStart(stream.table())
-            .map(StreamStart::start)
-            .orElse(new StartPoint.Earliest().toString());
-    if (inLake.exists && !began.equals(stream.start().toString())) {
-      notes.add(
-          "Its table began at %s, and `start` counts only for a new one. To add earlier records, run %s."
-              .formatted(began, stream.table().command("replay", "--from " + stream.start())));
-    }
-    return notes;
   }
 }

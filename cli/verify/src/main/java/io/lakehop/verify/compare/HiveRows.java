@@ -35,13 +35,15 @@ record HiveRows(HiveView view, TableSchema schema) implements RowSource {
           @Nullable String[] cells = new String[positions.length];
           for (int i = 0; i < cells.length; i++) {
             Object value = row.get(positions[i], Object.class);
-            cells[i] =
-                value == null
-                    ? null
-                    : IcebergRows.text(plain(schema.columns().get(i).type(), value));
+            cells[i] = value == null ? null : text(schema.columns().get(i).type(), value);
           }
           each.accept(TextRow.of(cells, key, ""));
         });
+  }
+
+  /** Does what {@link IcebergRows#text} does, for one of Iceberg's internal values. */
+  static String text(ValueType type, Object internal) {
+    return IcebergRows.text(plain(type, internal));
   }
 
   private static Object plain(ValueType type, Object internal) {

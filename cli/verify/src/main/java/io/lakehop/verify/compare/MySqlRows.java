@@ -110,7 +110,7 @@ final class MySqlRows implements RowSource {
       case FLOAT -> (double) Float.parseFloat(text);
       case DOUBLE -> Double.parseDouble(text);
       case TIMESTAMP, TIMESTAMPTZ -> text.replace('T', ' ');
-      case DATE, STRING -> text;
+      case DATE, STRING, ARRAY, MAP, ROW -> text;
       case BINARY -> HexFormat.of().parseHex(text);
     };
   }
@@ -190,6 +190,7 @@ final class MySqlRows implements RowSource {
               ? result.getBigDecimal(index)
               : result.getString(index);
       case BINARY -> result.getBytes(index);
+      case ARRAY, MAP, ROW -> throw new IllegalArgumentException("MySQL has no nested types");
     };
   }
 

@@ -7,10 +7,14 @@ import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.lake.consume.TopicConsumer;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.decode.ChangeReader;
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.Destinations;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.lake.write.OffsetSet;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -29,9 +33,10 @@ import org.apache.kafka.clients.admin.Admin;
 
 /**
  * Verifies a changelog or a stream against Kafka: each offset of the topic must be in the lake
- * exactly once, as a row or as a dead letter, and the lake must hold no other offset.
+ * exactly once, as its rows or as a dead letter, and the lake must hold no other offset.
  */
 final class OffsetVerifier {
+  private final Config config;
   private final KafkaClients clients;
   private final Lake lake;
   private final PipelineWaiter waiter;
@@ -43,9 +48,9 @@ final class OffsetVerifier {
   private long unconfirmed;
   private long expired;
 
-  OffsetVerifier(
-      KafkaClients clients, Lake lake, PipelineWaiter waiter, TargetTable target, int show) {
-    this.clients = clients;
+  OffsetVerifier(Config config, Lake lake, PipelineWaiter waiter, TargetTable target, int show) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
     this.lake = lake;
     this.waiter = waiter;
     this.target = target;
@@ -62,33 +67,50 @@ final class OffsetVerifier {
     TableProvisioner.continues(table, target.rows(), feed);
     List<Long> stored = waiter.offsets(verified, feed).orElse(List.of());
     OffsetSet rows = OffsetSet.in(lake, target.rows());
-    OffsetSet dead = deadLetters();
+    OffsetSet dead = deadLetters(lake, target);
     TopicRange range =
-        TopicRange.of(clients, admin, feed)
+        target
+            .source()
+            .range(clients, admin)
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic()));
     List<Long> from =
         Offsets.furthest(StoredOffsets.first(table), range.oldest())
             .subList(0, feed.endOffsets().size());
     OffsetSet inKafka = new OffsetSet();
+    StreamConfig stream = target.stream();
+    ChangeReader reader = stream == null ? null : new ChangeReader(stream, config.registry());
     read(
         from,
-        (partition, offset) -> {
-          records++;
+        (partition, record) -> {
+          long offset = record.offset();
+          int found = rows.count(partition, offset);
+          // Parsing takes most of the time, and an event with one row has no more.
+          int wanted =
+              reader == null
+                      || stream == null
+                      || (found == 1 && stream.landing() == StreamConfig.Landing.APPEND)
+                  ? 1
+                  : rowsOf(reader, stream, record);
+          records += wanted == 0 ? 0 : 1;
           inKafka.add(partition, offset);
-          if (rows.contains(partition, offset) && dead.contains(partition, offset)) {
-            countWrong(partition, offset, "both a row and a dead letter");
-          } else if (!rows.contains(partition, offset) && !dead.contains(partition, offset)) {
-            if (mayLag && offset >= Offsets.of(stored, partition)) {
-              unconfirmed++;
-            } else {
-              countWrong(partition, offset, "missing from the lake");
+          if (dead.contains(partition, offset)) {
+            if (found > 0) {
+              countWrong(partition, offset, "both a row and a dead letter");
             }
+          } else if (found > wanted) {
+            countWrong(
+                partition, offset, wanted == 0 ? "only in the lake" : "more than once in the lake");
+          } else if (found < wanted && mayLag && offset >= Offsets.of(stored, partition)) {
+            unconfirmed++;
+          } else if (found < wanted) {
+            countWrong(partition, offset, "missing from the lake");
           }
         });
     boolean compacted =
-        clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
+        feed.hasSeveralTopics()
+            || clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
     for (OffsetSet inLake : List.of(rows, dead)) {
-      checkRowsHaveRecords(inLake, inKafka, range, compacted);
+      checkRowsHaveRecords(inLake, inLake == dead, inKafka, range, compacted);
     }
     Problem problem = waiter.problem(verified).orElse(null);
     if (problem == null && !stored.isEmpty() && Offsets.between(stored, range.oldest()) > 0) {
@@ -116,9 +138,18 @@ final class OffsetVerifier {
         List.of());
   }
 
+  /** How many rows a record gives. One that can't be read must be a row or a dead letter. */
+  private static int rowsOf(ChangeReader reader, StreamConfig stream, TopicRecord record) {
+    try {
+      return record.value() == null && stream.format().isCdc() ? 0 : reader.read(record).size();
+    } catch (BadRecord bad) {
+      return 1;
+    }
+  }
+
   /** A stream that now blocks on bad records may still have dead letters from before. */
-  private OffsetSet deadLetters() throws IOException {
-    if (target.feed().mode() != Mode.STREAM) {
+  static OffsetSet deadLetters(Lake lake, TargetTable target) throws IOException {
+    if (target.stream() == null) {
       return new OffsetSet();
     }
     Destination deadLetters = Destinations.deadLettersOf(lake, target.rows());
@@ -130,7 +161,7 @@ final class OffsetVerifier {
         : new OffsetSet();
   }
 
-  private void read(List<Long> from, BiConsumer<Integer, Long> each) throws IOException {
+  private void read(List<Long> from, BiConsumer<Integer, TopicRecord> each) throws IOException {
     List<Long> ends = target.feed().endOffsets();
     try (TopicConsumer consumer = new TopicConsumer(clients, false)) {
       consumer.readBacklog(
@@ -139,7 +170,7 @@ final class OffsetVerifier {
           fetched -> {
             for (TopicRecord change : fetched.changes()) {
               if (change.offset() < ends.get(fetched.partition())) {
-                each.accept(fetched.partition(), change.offset());
+                each.accept(fetched.partition(), change);
               }
             }
           });
@@ -148,14 +179,17 @@ final class OffsetVerifier {
 
   /** Finds repeated and unknown offsets. Past the feed's end, an offset need only exist. */
   private void checkRowsHaveRecords(
-      OffsetSet inLake, OffsetSet inKafka, TopicRange range, boolean compacted) {
+      OffsetSet inLake, boolean isDead, OffsetSet inKafka, TopicRange range, boolean compacted) {
     for (int partition : inLake.partitions()) {
       for (PrimitiveIterator.OfLong offsets = inLake.offsets(partition).iterator();
           offsets.hasNext(); ) {
         long offset = offsets.nextLong();
-        if (inLake.containsTwice(partition, offset)) {
+        if (inLake.count(partition, offset) > 1
+            && (isDead || (!inKafka.contains(partition, offset) && hasOneRowToARecord()))) {
           countWrong(partition, offset, "more than once in the lake");
-        } else if (partition < 0 || offset < 0 || offset >= Offsets.of(range.ends(), partition)) {
+        } else if (partition < 0
+            || offset < 0
+            || (offset >= Offsets.of(range.ends(), partition) && !isGone(partition))) {
           countWrong(partition, offset, "only in the lake");
         } else if (!inKafka.contains(partition, offset)
             && offset < Offsets.of(target.feed().endOffsets(), partition)) {
@@ -174,13 +208,25 @@ final class OffsetVerifier {
     }
   }
 
+  private boolean hasOneRowToARecord() {
+    StreamConfig stream = target.stream();
+    return stream == null || stream.format().isDelimited();
+  }
+
+  private boolean isGone(int partition) {
+    return partition < target.feed().endOffsets().size() && target.source().isGone(partition);
+  }
+
   private void countWrong(int partition, long offset, String kind) {
-    wrong++;
-    if (differences.size() < show) {
-      Map<String, String> key = new LinkedHashMap<>();
-      key.put("partition", Integer.toString(partition));
-      key.put("offset", Long.toString(offset));
-      differences.add(new VerifyReport.Difference(key, kind, List.of()));
+    if (wrong++ < show) {
+      differences.add(difference(partition, offset, kind));
     }
+  }
+
+  static VerifyReport.Difference difference(int partition, long offset, String kind) {
+    Map<String, String> key = new LinkedHashMap<>();
+    key.put("partition", Integer.toString(partition));
+    key.put("offset", Long.toString(offset));
+    return new VerifyReport.Difference(key, kind, List.of());
   }
 }

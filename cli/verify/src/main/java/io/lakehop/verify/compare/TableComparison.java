@@ -263,16 +263,18 @@ final class TableComparison {
     if (examples.containsKey(row.key())) {
       List<@Nullable String> cells = new ArrayList<>();
       for (String cell : row.cells()) {
-        cells.add(
-            cell == null || cell.length() <= LONGEST_VALUE
-                ? cell
-                : "%s... (a longer value, with digest %.8s)"
-                    .formatted(
-                        cell.substring(0, LONGEST_VALUE),
-                        UUID.nameUUIDFromBytes(cell.getBytes(UTF_8))));
+        cells.add(shortened(cell));
       }
       kept.put(row.key(), new TextRow(row.key(), cells, row.file()));
     }
+  }
+
+  static @Nullable String shortened(@Nullable String cell) {
+    return cell == null || cell.length() <= LONGEST_VALUE
+        ? cell
+        : "%s... (a longer value, with digest %.8s)"
+            .formatted(
+                cell.substring(0, LONGEST_VALUE), UUID.nameUUIDFromBytes(cell.getBytes(UTF_8)));
   }
 
   private List<VerifyReport.Cell> columns(@Nullable TextRow inMySql, @Nullable TextRow inLake) {

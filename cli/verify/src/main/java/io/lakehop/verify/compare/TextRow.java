@@ -44,14 +44,18 @@ record TextRow(List<String> key, List<@Nullable String> cells, String file) {
   }
 
   static List<String> unpackKey(byte[] bytes) {
+    return unpack(bytes).stream().map(String::valueOf).toList();
+  }
+
+  static List<@Nullable String> unpack(byte[] bytes) {
     String packed = new String(bytes, UTF_8);
-    List<String> key = new ArrayList<>();
+    List<@Nullable String> texts = new ArrayList<>();
     for (int at = 0; at < packed.length(); ) {
       int start = packed.indexOf(':', at) + 1;
-      int end = start + Integer.parseInt(packed, at, start - 1, 10);
-      key.add(packed.substring(start, end));
-      at = end;
+      int length = Integer.parseInt(packed, at, start - 1, 10);
+      at = start + Math.max(0, length);
+      texts.add(length < 0 ? null : packed.substring(start, at));
     }
-    return List.copyOf(key);
+    return texts;
   }
 }

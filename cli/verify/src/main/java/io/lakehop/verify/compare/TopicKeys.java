@@ -65,7 +65,7 @@ final class TopicKeys {
               MICROS
                   .format(LocalDateTime.parse(text))
                   .substring(0, SECONDS_LENGTH + (digits == 0 ? 0 : 1 + digits));
-          case INT, LONG, FLOAT, DOUBLE, DECIMAL, DATE, STRING, BINARY -> text;
+          case INT, LONG, FLOAT, DOUBLE, DECIMAL, DATE, STRING, BINARY, ARRAY, MAP, ROW -> text;
         };
     return printed.getBytes(UTF_8);
   }

@@ -2,14 +2,18 @@ package io.lakehop.verify.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.lakehop.flink.local.ScratchFolder;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.lake.survey.StreamSurvey;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.StreamShapes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.HiveConfig;
@@ -30,26 +34,32 @@ import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.connect.TableLocked;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /** Verifies each table in each target: mirrors against MySQL, and other tables against Kafka. */
 public final class Verifier {
+  private static final Duration LONGEST_SURVEY = Duration.ofMinutes(1);
+
   private final Config config;
   private final KafkaClients clients;
   private final Lake lake;
   private final PipelineWaiter waiter;
   private final int show;
+  private final Path scratch;
   private final List<VerifyReport.Table> verdicts = new ArrayList<>();
 
-  private Verifier(Config config, Lake lake, PipelineWaiter waiter, int show) {
+  private Verifier(Config config, Lake lake, PipelineWaiter waiter, Path scratch, int show) {
+    this.scratch = scratch;
     this.config = config;
     this.clients = new KafkaClients(config);
     this.lake = lake;
@@ -81,11 +91,12 @@ public final class Verifier {
             session == null
                 ? null
                 : new MirrorVerifier(config, session, lake, waiter, scratch.folder(), show)) {
-      Verifier verifier = new Verifier(config, lake, waiter, show);
+      Verifier verifier = new Verifier(config, lake, waiter, scratch.folder(), show);
       List<TableName> all = new ArrayList<>(mirrors == null ? List.of() : mirrors.tables());
-      config.streams().forEach(stream -> all.add(stream.table()));
+      Map<TableName, StreamConfig> streams = verifier.streams();
+      all.addAll(streams.keySet());
       for (TableName table : choose.apply(all)) {
-        verifier.verify(table, mirrors);
+        verifier.verify(table, streams.get(table), mirrors);
       }
       List<VerifyReport.Table> verdicts = verifier.verdicts;
       if (mirrors != null) {
@@ -104,24 +115,42 @@ public final class Verifier {
     }
   }
 
-  private void verify(TableName table, @Nullable MirrorVerifier mirrors)
+  /** A table that hop 2 has yet to find counts too. */
+  private Map<TableName, StreamConfig> streams() {
+    List<StreamConfig> streams = config.streams();
+    if (streams.stream().anyMatch(StreamConfig::isSurveyed) && waiter.stopped().isEmpty()) {
+      try (Admin admin = clients.admin()) {
+        StreamSurvey.run(config, admin, waiter.log(), unsaved -> {}, LONGEST_SURVEY);
+      }
+      streams = waiter.log().streams(config);
+    }
+    return Maps.uniqueIndex(streams, StreamConfig::table);
+  }
+
+  private void verify(
+      TableName table, @Nullable StreamConfig stream, @Nullable MirrorVerifier mirrors)
       throws IOException, SQLException {
-    StreamConfig stream = config.stream(table).orElse(null);
+
     TableOptions options = stream == null ? config.optionsFor(table) : stream.options();
     for (Target target :
-        config.targetsFor(options, stream == null ? options.modeOrMirror() : Mode.STREAM)) {
+        config.targetsFor(
+            options, stream == null ? options.modeOrMirror() : stream.landing().mode())) {
       Store store = target.store();
       try {
         if (stream != null) {
-          verifyOffsets(store, admin -> streamTopic(stream, admin));
+          verifyStream(stream, store);
         } else if (options.mode() == Mode.CHANGELOG) {
-          verifyOffsets(store, admin -> changelogTopic(table));
+          verifyOffsets(store, changelogTopic(table));
         } else {
           requireNonNull(mirrors).compare(table, target);
         }
       } catch (TableProblem | TableLocked e) {
         String source =
-            options.modeOrMirror() == Mode.MIRROR ? VerifyReport.MYSQL : VerifyReport.KAFKA;
+            stream != null
+                ? stream.landing() == StreamConfig.Landing.MIRROR
+                    ? VerifyReport.TOPIC
+                    : VerifyReport.KAFKA
+                : options.modeOrMirror() == Mode.MIRROR ? VerifyReport.MYSQL : VerifyReport.KAFKA;
         Problem thrown = e instanceof TableProblem known ? known.problem() : TableLocked.PROBLEM;
         Problem problem = waiter.problem(table, target).orElse(thrown);
         verdicts.add(VerifyReport.Table.notCompared(table, target, source, problem));
@@ -129,10 +158,31 @@ public final class Verifier {
     }
   }
 
-  private SourceTopic streamTopic(StreamConfig stream, Admin admin) {
-    return TopicRange.of(clients, admin, stream.topic())
-        .map(range -> SourceTopic.Events.of(stream, range))
-        .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
+  private void verifyStream(StreamConfig stream, Store store) throws IOException {
+    Optional<Problem> unclear = waiter.log().problem(stream);
+    if (unclear.isPresent()) {
+      throw new TableProblem(unclear.get());
+    }
+    try (Admin admin = clients.admin()) {
+      TopicRange range =
+          StreamRanges.now(clients, admin)
+              .of(stream)
+              .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
+      if (!stream.isReady()) {
+        throw new TableProblem(ProblemCode.NOT_COMPARABLE, "No table was found in its topic yet.");
+      }
+      SourceTopic.Events source = SourceTopic.Events.of(stream, range);
+      if (stream.landing() == StreamConfig.Landing.MIRROR) {
+        verdicts.add(
+            new StreamMirrorVerifier(config, lake, waiter, scratch, show)
+                .verdict(source, store, admin));
+      } else {
+        verifyOffsets(
+            store,
+            new StreamShapes(config, lake)
+                .shaped(source, Target.of(store), StreamShapes.Reading.NONE));
+      }
+    }
   }
 
   private SourceTopic changelogTopic(TableName table) {
@@ -148,13 +198,10 @@ public final class Verifier {
                     "Its changelog has not begun. Run `lakehop run --until-caught-up`."));
   }
 
-  private void verifyOffsets(Store store, Function<Admin, SourceTopic> topic) throws IOException {
-    // Throws at once if Kafka did not answer.
-    waiter.log();
+  private void verifyOffsets(Store store, SourceTopic topic) throws IOException {
     try (Admin admin = clients.admin()) {
-      TargetTable target =
-          TargetTable.of(config, lake, topic.apply(admin), store, SourceSample.NONE);
-      verdicts.add(new OffsetVerifier(clients, lake, waiter, target, show).verdict(admin));
+      TargetTable target = TargetTable.of(config, lake, topic, store, SourceSample.NONE);
+      verdicts.add(new OffsetVerifier(config, lake, waiter, target, show).verdict(admin));
     }
   }
 

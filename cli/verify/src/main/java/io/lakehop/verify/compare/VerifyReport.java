@@ -31,6 +31,7 @@ public record VerifyReport(
     List<String> awaitingRepair) {
   static final String MYSQL = "mysql";
   static final String KAFKA = "kafka";
+  static final String TOPIC = "topic";
   static final String EQUAL = "equal";
   static final String HAS_GAPS = "has gaps";
   static final String DIFFERS = "differs";
@@ -39,11 +40,13 @@ public record VerifyReport(
   /**
    * One table in one target.
    *
-   * @param source what it was compared with: mysql or kafka
+   * @param source what it was compared with: mysql, kafka for the offsets of records, or topic for
+   *     the rows that they add up to
    * @param result equal, has gaps, differs, lagging, blocked or not compared
    * @param laggedRows rows that differed at first, and were equal once the pipeline had caught up
    * @param changingRows rows that changed at every look, and so could not be compared
-   * @param unconfirmedRows rows that differed, and for which lag was not ruled out
+   * @param unconfirmedRows rows that differed, and for which lag was not ruled out. Against a
+   *     topic, the offsets that are not applied yet
    * @param expiredRows rows whose records Kafka no longer has
    * @param wrongKeys the keys of all wrong rows as the topic spells them; empty if they are many
    */
@@ -95,11 +98,16 @@ public record VerifyReport(
     }
 
     private void describe(List<String> lines) {
-      differences.forEach(row -> lines.add(label() + " " + row.text()));
+      differences.forEach(
+          row -> lines.add(label() + " " + row.text(source.equals(MYSQL) ? "MySQL" : "the topic")));
       note(lines, wrongRows - differences.size(), "more wrong row", ". See --show.");
       note(lines, laggedRows, "row", " differed only by lag, and then caught up.");
       note(lines, changingRows, "row", " kept changing and could not be compared.");
-      note(lines, unconfirmedRows, "row", " differed, perhaps only by lag. See --wait.");
+      if (source.equals(TOPIC)) {
+        note(lines, unconfirmedRows, "offset", " of its topic not applied yet. See --wait.");
+      } else {
+        note(lines, unconfirmedRows, "row", " differed, perhaps only by lag. See --wait.");
+      }
       note(
           lines,
           expiredRows,
@@ -127,17 +135,18 @@ public record VerifyReport(
 
   /** A row that is wrong. */
   public record Difference(Map<String, String> key, String kind, List<Cell> columns) {
-    private String text() {
+    private String text(String source) {
       String named = key.entrySet().stream().map(Object::toString).collect(joining(", "));
-      String cells = columns.stream().map(Cell::text).collect(joining("; "));
+      String cells = columns.stream().map(cell -> cell.text(source)).collect(joining("; "));
       return "(" + named + "): " + (cells.isEmpty() ? kind : cells);
     }
   }
 
-  /** A value that is wrong. */
+  /** A value that is wrong. For a stream's mirror, {@code mysql} has the topic's value. */
   public record Cell(String column, @Nullable String mysql, @Nullable String lake) {
-    private String text() {
-      return "%s is %s in MySQL and %s in the lake".formatted(column, quoted(mysql), quoted(lake));
+    private String text(String source) {
+      return "%s is %s in %s and %s in the lake"
+          .formatted(column, quoted(mysql), source, quoted(lake));
     }
   }
 
@@ -163,6 +172,7 @@ public record VerifyReport(
             "TABLE",
             "TARGET",
             "MYSQL ROWS",
+            "TOPIC ROWS",
             "KAFKA RECORDS",
             "LAKE ROWS",
             "DEAD LETTERS",
@@ -172,13 +182,14 @@ public record VerifyReport(
     for (Table table : tables) {
       boolean mysql = table.source.equals(MYSQL);
       if (table.result.equals(NOT_COMPARED)) {
-        grid.add(table.table, table.target, null, null, null, null, null, table.result);
+        grid.add(table.table, table.target, null, null, null, null, null, null, table.result);
       } else {
         grid.add(
             table.table,
             table.target,
             mysql ? table.sourceRows : null,
-            mysql ? null : table.sourceRows,
+            table.source.equals(TOPIC) ? table.sourceRows : null,
+            table.source.equals(KAFKA) ? table.sourceRows : null,
             table.lakeRows,
             mysql ? null : table.deadLetters,
             table.wrongRows,
@@ -189,6 +200,7 @@ public record VerifyReport(
     repaired.forEach(table -> lines.add("Repaired " + table + "."));
     if (equal) {
       summary(MYSQL, "row", "Verified: the lake equals MySQL in ", lines);
+      summary(TOPIC, "row", "Verified: the lake equals what its topics add up to, in ", lines);
       summary(KAFKA, "record", "Verified: the lake has each of Kafka's records once, in ", lines);
     } else {
       advise(lines);
@@ -232,6 +244,10 @@ public record VerifyReport(
     if (differing.contains(KAFKA)) {
       lines.add(
           "To fill in records that stay missing, run `lakehop replay --table DB.TABLE --from earliest`.");
+    }
+    if (differing.contains(TOPIC)) {
+      lines.add(
+          "To apply a mirror's topic again, run `lakehop replay --table DB.TABLE --from earliest`.");
     }
     long failed = tables.stream().filter(table -> !table.isEqual()).count();
     lines.add("Not verified: " + failed + " of " + Output.count(tables.size(), "lake table") + ".");

@@ -230,9 +230,13 @@ public final class KafkaClients {
     }
   }
 
-  /** Whether the feed's topic exists, and has not been recreated since. */
+  /**
+   * Whether the feed's topic exists, and has not been recreated since. A pattern's topics may come
+   * and go.
+   */
   public boolean hasTopic(Admin admin, Feed feed) {
-    return feed.topicId().equals(topicIds(admin, Set.of(feed.topic())).get(feed.topic()));
+    return feed.hasSeveralTopics()
+        || feed.topicId().equals(topicIds(admin, Set.of(feed.topic())).get(feed.topic()));
   }
 
   /** Like {@link #hasTopic}, but waits a few seconds, since brokers learn of new topics late. */

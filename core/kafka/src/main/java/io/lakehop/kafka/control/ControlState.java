@@ -2,6 +2,9 @@ package io.lakehop.kafka.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakehop.model.config.Config;
+import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.StreamFormat;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.position.Feed;
@@ -24,8 +27,10 @@ import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.SchemaVersion;
 import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.StreamStart;
+import io.lakehop.model.state.StreamTable;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableTraits;
+import io.lakehop.model.state.TopicSurvey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,6 +62,8 @@ public class ControlState {
   private final SortedMap<TableName, DerivedState> derived = new TreeMap<>();
   private final Map<TableName, Instant> derivedHeardAt = new HashMap<>();
   private final Map<TableName, StreamStart> streamStarts = new HashMap<>();
+  private final SortedMap<TableName, StreamTable> streamTables = new TreeMap<>();
+  private final Map<List<Object>, TopicSurvey> surveys = new HashMap<>();
   private final Map<TableName, Map<Target, Long>> applied = new HashMap<>();
   private final Map<TableName, Instant> lakeReportedAt = new HashMap<>();
   private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
@@ -112,6 +119,10 @@ public class ControlState {
       derivedHeardAt.put(state.table(), writtenAt);
     } else if (record instanceof StreamStart start) {
       streamStarts.put(start.table(), start);
+    } else if (record instanceof StreamTable found) {
+      streamTables.put(found.table(), found);
+    } else if (record instanceof TopicSurvey survey) {
+      surveys.put(List.of(survey.topic(), survey.syntax()), survey);
     } else if (record instanceof ResyncRequest request) {
       accept(request);
     } else if (record instanceof RenamedColumns columns) {
@@ -275,6 +286,54 @@ public class ControlState {
   /** The id of the last resync request for a table. */
   public Optional<String> lastRequest(TableName table) {
     return Optional.ofNullable(requests.get(table)).map(ResyncRequest::id);
+  }
+
+  /** The tables of a config's streams. An entry of which none was found yet stands for itself. */
+  public List<StreamConfig> streams(Config config) {
+    List<StreamConfig> streams = new ArrayList<>();
+    for (StreamConfig entry : config.streams()) {
+      List<StreamConfig> found =
+          streamTablesOf(entry).values().stream()
+              .filter(
+                  each ->
+                      !entry.isGlob()
+                          || (config.stream(each.table()).isEmpty() && !isMirrored(each.table())))
+              .map(each -> entry.found(each.table(), each.source()))
+              .toList();
+      streams.addAll(found.isEmpty() ? List.of(entry) : found);
+    }
+    return streams;
+  }
+
+  private boolean isMirrored(TableName table) {
+    return table(table).filter(state -> state.phase() != TableState.Phase.RETIRED).isPresent();
+  }
+
+  /** The tables that were found for an entry under {@code streams}, in name order. */
+  public Map<TableName, StreamTable> streamTablesOf(StreamConfig entry) {
+    String identity = entry.identity();
+    Map<TableName, StreamTable> own = new TreeMap<>(streamTables);
+    own.values().removeIf(each -> !entry.isSurveyed() || !each.entry().equals(identity));
+    return own;
+  }
+
+  public Optional<StreamConfig> stream(Config config, TableName table) {
+    return streams(config).stream().filter(stream -> stream.table().equals(table)).findFirst();
+  }
+
+  public Optional<StreamTable> streamTable(TableName table) {
+    return Optional.ofNullable(streamTables.get(table));
+  }
+
+  /** Why it is not clear which records are a stream's. */
+  public Optional<Problem> problem(StreamConfig stream) {
+    return streamTable(stream.table())
+        .filter(any -> stream.source() != null)
+        .map(StreamTable::problem);
+  }
+
+  public Optional<TopicSurvey> survey(String topic, StreamFormat format) {
+    return Optional.ofNullable(surveys.get(List.of(topic, format)));
   }
 
   public Optional<StreamStart> streamStart(TableName table) {

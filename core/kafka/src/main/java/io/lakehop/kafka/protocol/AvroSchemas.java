@@ -81,6 +81,7 @@ final class AvroSchemas {
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
       case STRING -> Schema.create(Schema.Type.STRING);
       case BINARY -> Schema.create(Schema.Type.BYTES);
+      case ARRAY, MAP, ROW -> throw new IllegalArgumentException("MySQL has no nested types");
       case DECIMAL ->
           LogicalTypes.decimal(type.precision(), type.scale())
               .addToSchema(Schema.create(Schema.Type.BYTES));

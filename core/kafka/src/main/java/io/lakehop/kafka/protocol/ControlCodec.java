@@ -26,8 +26,10 @@ import io.lakehop.model.state.ResumePoint;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.SchemaVersion;
 import io.lakehop.model.state.StreamStart;
+import io.lakehop.model.state.StreamTable;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.state.TableTraits;
+import io.lakehop.model.state.TopicSurvey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -63,6 +65,8 @@ public final class ControlCodec {
           Map.entry(LakeProgress.class, "progress"),
           Map.entry(LakeState.class, "lake"),
           Map.entry(StreamStart.class, "stream"),
+          Map.entry(StreamTable.class, "stream-table"),
+          Map.entry(TopicSurvey.class, "survey"),
           Map.entry(ResyncRequest.class, "resync"),
           Map.entry(RenamedColumns.class, "renamed"),
           Map.entry(OldestVersion.class, "oldest"),
@@ -87,7 +91,7 @@ public final class ControlCodec {
         if (problem != null) {
           value.put(CODE, problem.code().name()).putPOJO(ARGUMENTS, problem.arguments());
         }
-        for (String subject : List.of("table", "store", "history", "hop")) {
+        for (String subject : List.of("table", "store", "history", "hop", "topic", "syntax")) {
           if (value.has(subject)) {
             key.set(subject, value.get(subject));
           }

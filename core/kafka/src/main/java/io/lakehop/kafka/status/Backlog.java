@@ -1,11 +1,13 @@
 package io.lakehop.kafka.status;
 
 import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.kafka.common.TopicPartition;
 
 /** Finds the age of the oldest records that a lake table does not show yet. */
 interface Backlog {
   /** For a status whose lags in seconds leave out hop 2. */
-  Backlog IGNORED = (topic, from, ends) -> List.of();
+  Backlog IGNORED = (partitions, from, ends) -> List.of();
 
   /**
    * The oldest such record of a partition. Its times are in epoch milliseconds.
@@ -15,5 +17,5 @@ interface Backlog {
   record First(long happenedAt, long sentAt) {}
 
   /** The first record of each partition between {@code from} and {@code ends}, if any. */
-  List<First> firstAfter(String topic, List<Long> from, List<Long> ends);
+  List<First> firstAfter(IntFunction<TopicPartition> partitions, List<Long> from, List<Long> ends);
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -45,10 +46,11 @@ final class BacklogReader implements Backlog, AutoCloseable {
 
   /** Notes the request, and returns only the records that {@link #fetch} has found. */
   @Override
-  public List<First> firstAfter(String topic, List<Long> from, List<Long> ends) {
+  public List<First> firstAfter(
+      IntFunction<TopicPartition> partitions, List<Long> from, List<Long> ends) {
     List<First> found = new ArrayList<>();
     for (int partition = 0; partition < ends.size(); partition++) {
-      Position at = new Position(new TopicPartition(topic, partition), Offsets.of(from, partition));
+      Position at = new Position(partitions.apply(partition), Offsets.of(from, partition));
       if (at.offset < ends.get(partition)) {
         requested.put(at, ends.get(partition));
         Optional.ofNullable(known.get(at)).ifPresent(found::add);

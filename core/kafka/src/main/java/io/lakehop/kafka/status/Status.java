@@ -56,8 +56,7 @@ public record Status(
         new TableStatuses(log, backlog, now, hopOne.problem() != null, hopTwo.problem() != null);
     List<TableStatus> tables = new ArrayList<>();
     log.tables().forEach(state -> tables.add(statuses.table(state)));
-    config
-        .streams()
+    log.streams(config)
         .forEach(stream -> tables.add(statuses.stream(stream, streams.get(stream.table()))));
     Stream.concat(
             config.derived().stream().map(DerivedConfig::table),

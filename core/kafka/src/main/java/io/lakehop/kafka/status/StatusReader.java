@@ -33,12 +33,12 @@ public final class StatusReader implements AutoCloseable {
 
   /** A cheaper status, in which hop 2's lag is given in records only. */
   public Status readBriefly() {
-    return Status.of(config, log.refresh(), StreamEnds.of(config));
+    return Status.of(config, log.refresh(), StreamEnds.of(config, log.streams(config)));
   }
 
   public Status read() {
     log.refresh();
-    Map<TableName, TopicRange> streams = StreamEnds.of(config);
+    Map<TableName, TopicRange> streams = StreamEnds.of(config, log.streams(config));
     if (!hasLake && log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE).isEmpty()) {
       return Status.of(config, log, streams);
     }

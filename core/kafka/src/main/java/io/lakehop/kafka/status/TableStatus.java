@@ -73,7 +73,7 @@ public record TableStatus(
 
   @JsonIgnore
   public boolean isStream() {
-    return Mode.STREAM.key().equals(mode);
+    return mode != null && mode.startsWith(Mode.STREAM.key());
   }
 
   @JsonIgnore

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.lakehop.kafka.control.ControlState;
 import io.lakehop.kafka.control.EarlierValues;
 import io.lakehop.kafka.status.TableStatus.InTarget;
+import io.lakehop.kafka.topic.StreamPartitions;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
@@ -22,7 +23,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Computes each table's status from the control topic, as of {@code now}. */
@@ -36,7 +39,7 @@ record TableStatuses(
    */
   private record Reports(
       List<LakeState> all,
-      String topic,
+      IntFunction<TopicPartition> partitions,
       List<Long> first,
       List<Long> ends,
       @Nullable Long wholeUntil) {
@@ -64,7 +67,7 @@ record TableStatuses(
         report.rows(),
         Offsets.between(report.shownOffsets(), reports.ends),
         lagSeconds(reports, Stream.of(report.shownOffsets())),
-        backlog.firstAfter(reports.topic, report.shownOffsets(), reports.ends).stream()
+        backlog.firstAfter(reports.partitions, report.shownOffsets(), reports.ends).stream()
             .mapToLong(record -> secondsSince(record.sentAt()))
             .max()
             .orElse(0),
@@ -89,7 +92,7 @@ record TableStatuses(
         ? null
         : secondsSince(
             positions
-                .flatMap(at -> backlog.firstAfter(reports.topic, at, reports.ends).stream())
+                .flatMap(at -> backlog.firstAfter(reports.partitions, at, reports.ends).stream())
                 .mapToLong(Backlog.First::happenedAt)
                 .reduce(reports.wholeUntil, Math::min));
   }
@@ -106,10 +109,11 @@ record TableStatuses(
                 .reduce(now.toEpochMilli(), Math::min);
     Reports reports =
         feed == null
-            ? new Reports(log.lakeStates(state), "", List.of(), List.of(), wholeUntil)
+            ? new Reports(
+                log.lakeStates(state), StreamPartitions.of(""), List.of(), List.of(), wholeUntil)
             : new Reports(
                 log.lakeStates(state),
-                feed.topic(),
+                StreamPartitions.of(feed.topic()),
                 feed.firstOffsets(),
                 // A retired table has no lag, whatever is left in its topic.
                 state.phase() == TableState.Phase.RETIRED ? List.of() : feed.endOffsets(),
@@ -144,20 +148,24 @@ record TableStatuses(
     List<LakeState> all =
         log.lakeStates(stream.table()).stream()
             .filter(report -> range == null || !report.generation().isEmpty())
+            .filter(report -> !waitsForRows(report.problem()))
             .toList();
     Reports reports =
         new Reports(
             all,
-            stream.topic(),
+            StreamPartitions.of(stream),
             range == null ? List.of() : range.oldest(),
-            range == null ? List.of() : range.ends(),
+            range == null || !stream.isReady() ? List.of() : range.ends(),
             now.toEpochMilli());
-    Problem problem = problem(stream, range, all);
+    Problem problem =
+        log.problem(stream)
+            .filter(unclear -> !waitsForRows(unclear))
+            .orElse(problem(stream, range, all));
     long deadLetters = all.stream().mapToLong(LakeState::deadLetters).max().orElse(0);
     return new TableStatus(
         stream.table(),
         stream.table().toString(),
-        Mode.STREAM.key(),
+        stream.landing().title(),
         problem != null ? "blocked" : all.isEmpty() ? "new" : "live",
         problem == null && hopTwoIsStuck && !all.isEmpty(),
         null,
@@ -182,13 +190,19 @@ record TableStatuses(
         problem != null);
   }
 
+  /** An empty topic tells no columns, and is no fault. */
+  private static boolean waitsForRows(@Nullable Problem problem) {
+    return problem != null && problem.code() == ProblemCode.NOT_LIVE;
+  }
+
   private static @Nullable Problem problem(
       StreamConfig stream, @Nullable TopicRange range, List<LakeState> reports) {
-    if (range == null) {
+    if (range == null && !stream.isPattern()) {
       return new Problem(ProblemCode.LOST_TOPIC, stream.missingTopic());
     }
-    if (reports.stream()
-        .anyMatch(report -> report.rows() > 0 && !report.generation().equals(range.id()))) {
+    if (range != null
+        && reports.stream()
+            .anyMatch(report -> report.rows() > 0 && !report.generation().equals(range.id()))) {
       return new Problem(ProblemCode.LOST_TOPIC, stream.otherTopic());
     }
     return reports.stream()

@@ -53,7 +53,12 @@ public record RequiredAcl(
             Hop.CDC_TO_KAFKA, TRANSACTIONAL_ID, clients.transactionalId(), false, write));
     acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, prefix, true, reading));
     acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, clients.controlTopic(), false, writing));
-    for (String topic : config.streams().stream().map(StreamConfig::topic).distinct().toList()) {
+    for (String topic :
+        config.streams().stream()
+            .filter(stream -> !stream.isPattern())
+            .map(StreamConfig::topic)
+            .distinct()
+            .toList()) {
       acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, topic, false, reading));
     }
     return acls;

@@ -3,6 +3,7 @@ package io.lakehop.kafka.topic;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.model.config.StartPoint;
+import io.lakehop.model.config.StreamSource;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -25,8 +26,18 @@ import org.apache.kafka.common.IsolationLevel;
  * The offset range of a topic's committed records at one moment.
  *
  * @param oldest per partition, the first offset that retention has left
+ * @param partitions what each offset is of, if the range is of a pattern's topics
  */
-public record TopicRange(String topic, String id, List<Long> oldest, List<Long> ends) {
+public record TopicRange(
+    String topic,
+    String id,
+    List<Long> oldest,
+    List<Long> ends,
+    List<StreamSource.Partition> partitions) {
+  public TopicRange(String topic, String id, List<Long> oldest, List<Long> ends) {
+    this(topic, id, oldest, ends, List.of());
+  }
+
   /** Empty if there is no such topic. */
   public static Optional<TopicRange> of(KafkaClients clients, Admin admin, String topic) {
     return clients.describe(admin, topic).map(found -> of(clients, admin, found));
@@ -64,6 +75,16 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
         list(clients, admin, found.name(), partitions, OffsetSpec.latest()));
   }
 
+  /** The same range of only the first so many partitions. */
+  public TopicRange first(int count) {
+    return new TopicRange(
+        topic,
+        id,
+        oldest.subList(0, count),
+        ends.subList(0, count),
+        partitions.stream().limit(count).toList());
+  }
+
   /** Empty if the feed's topic was deleted or recreated. */
   public static Optional<TopicRange> of(KafkaClients clients, Admin admin, Feed feed) {
     return of(clients, admin, feed.topic()).filter(range -> range.id.equals(feed.topicId()));
@@ -95,7 +116,18 @@ public record TopicRange(String topic, String id, List<Long> oldest, List<Long> 
                 .formatted(time));
       }
       OffsetSpec spec = OffsetSpec.forTimestamp(time.time().toEpochMilli());
-      return atTime(list(clients, admin, topic, ends.size(), spec), time);
+      return atTime(
+          partitions.isEmpty()
+              ? list(clients, admin, topic, ends.size(), spec)
+              : partitions.stream()
+                  .map(
+                      each ->
+                          each.isGone()
+                              ? 0
+                              : list(clients, admin, each.topic(), each.number() + 1, spec)
+                                  .get(each.number()))
+                  .toList(),
+          time);
     }
     if (start instanceof StartPoint.At at) {
       return named(at.offsets(), unnamed);

@@ -250,7 +250,9 @@ class ControlCodecTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"ARRAY", "MAP", "ROW"})
   void everyTypeSurvivesAvro(Kind kind) {
     ValueType type = kind == Kind.DECIMAL ? ValueType.decimal(38, 38) : ValueType.of(kind);
     SchemaVersion schema =

@@ -34,6 +34,13 @@ public record Config(
     List<DerivedConfig> derived)
     implements Serializable {
   public Config {
+    for (StreamConfig stream : streams) {
+      if (stream.format().isAvro() && kafka != null && kafka.registry() == null) {
+        throw LakehopException.usage(
+            "streams: %s is in Avro, whose schemas are in a registry. Add `schema-registry: {url: https://registry:8081}` under kafka."
+                .formatted(stream.table()));
+      }
+    }
     for (TableRule rule : tables) {
       if (mysql != null
           && mysql.hashKey() == null
@@ -53,8 +60,19 @@ public record Config(
     return requireNonNull(kafka, "kafka was not read");
   }
 
+  /** Null unless Kafka's section was read, and has one. */
+  public @Nullable RegistryConfig registry() {
+    return kafka == null ? null : kafka.registry();
+  }
+
   public LakeConfig requireLake() {
     return requireNonNull(lake, "lake was not read");
+  }
+
+  /** The entry of exactly this name. {@code ControlState} also knows the tables of a glob. */
+  public Config withStreams(List<StreamConfig> others) {
+    return new Config(
+        name, stateDir, hasMySqlSection, mysql, kafka, flink, lake, tables, others, derived);
   }
 
   public Optional<StreamConfig> stream(TableName table) {

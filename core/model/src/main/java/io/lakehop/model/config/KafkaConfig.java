@@ -21,7 +21,8 @@ public record KafkaConfig(
     boolean createTopics,
     int partitions,
     @Nullable Integer replicationFactor,
-    Settings topicProperties)
+    Settings topicProperties,
+    @Nullable RegistryConfig registry)
     implements Serializable {
   private static final Pattern BROKER = Pattern.compile("(?:\\w+://)?[\\w.:\\[\\]-]+:(\\d{1,5})");
 
@@ -38,7 +39,7 @@ public record KafkaConfig(
     String example = "bootstrap-servers: 127.0.0.1:9092";
     kafka
         .required("kafka: {" + example + "}")
-        .allowing("bootstrap-servers", "properties", "topics");
+        .allowing("bootstrap-servers", "properties", "topics", "schema-registry");
     Section topics =
         kafka.get("topics").allowing("create", "partitions", "replication-factor", "properties");
 
@@ -52,7 +53,8 @@ public record KafkaConfig(
         topics.get("create").value(ValueParsers::flag, true),
         topics.get("partitions").value(ValueParsers.upTo(1024), 4),
         topics.get("replication-factor").valueOrNull(ValueParsers.upTo(32)),
-        new Settings(topics.get("properties").properties()));
+        new Settings(topics.get("properties").properties()),
+        RegistryConfig.read(kafka.get("schema-registry")));
   }
 
   /** Resolves paths against the config's folder, and sets the store type for PEM text. */

@@ -1,11 +1,6 @@
 package io.lakehop.model.config;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -59,13 +54,13 @@ public record MySqlTls(
       return checked(ssl, new MySqlTls(ssl.value(LEVEL, Level.PREFERRED), null, null, null));
     }
     ssl.allowing("mode", "ca", "cert", "key");
-    String ca = ssl.get("ca").valueOrNull(text -> certificates(pem(text, ssl)));
-    String cert = ssl.get("cert").valueOrNull(text -> certificates(pem(text, ssl)));
+    String ca = ssl.get("ca").valueOrNull(text -> Pem.certificatesIn(Pem.read(text, ssl)));
+    String cert = ssl.get("cert").valueOrNull(text -> Pem.certificatesIn(Pem.read(text, ssl)));
     if (ssl.get("key").isPresent() != (cert != null)) {
       throw ssl.error("`cert` and `key` go together. Give both, or neither.");
     }
     Secret key =
-        cert == null ? null : ssl.get("key").value(text -> privateKey(pem(text, ssl), cert));
+        cert == null ? null : ssl.get("key").value(text -> privateKey(Pem.read(text, ssl), cert));
     Level implied =
         ca != null ? Level.VERIFY_IDENTITY : cert != null ? Level.REQUIRED : Level.PREFERRED;
     return checked(
@@ -86,31 +81,8 @@ public record MySqlTls(
     return tls;
   }
 
-  private static String certificates(String pem) {
-    Pem.certificates(pem);
-    // The file may hold the private key too, which must not stay outside a Secret.
-    return pem.replaceAll("(?s)-----BEGIN ([A-Z ]*PRIVATE KEY)-----.*?-----END \\1-----", "");
-  }
-
   private static Secret privateKey(String pem, String cert) {
     Pem.privateKey(pem, Pem.certificates(cert).get(0).getPublicKey());
     return new Secret(pem);
-  }
-
-  /** Reads a value that is either a path or the PEM text itself. */
-  private static String pem(String text, Section ssl) {
-    if (text.contains("-----") || text.contains("\n")) {
-      return text;
-    }
-    Path file = ssl.resolve(text);
-    try {
-      return Files.readString(file, ISO_8859_1);
-    } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "can't read the file that this names. Check that it exists and is readable; a relative path starts at "
-              + ssl.substitution().folder()
-              + ".",
-          e);
-    }
   }
 }

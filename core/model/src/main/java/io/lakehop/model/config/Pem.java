@@ -1,7 +1,12 @@
 package io.lakehop.model.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
@@ -45,6 +50,30 @@ final class Pem {
       }
     }
     return all;
+  }
+
+  /** Checks that the text has certificates, and gives it without any private key. */
+  static String certificatesIn(String pem) {
+    certificates(pem);
+    // The file may hold the private key too, which must not stay outside a Secret.
+    return pem.replaceAll("(?s)-----BEGIN ([A-Z ]*PRIVATE KEY)-----.*?-----END \\1-----", "");
+  }
+
+  /** Reads a value that is either a path or the PEM text itself. */
+  static String read(String text, Section section) {
+    if (text.contains("-----") || text.contains("\n")) {
+      return text;
+    }
+    Path file = section.resolve(text);
+    try {
+      return Files.readString(file, ISO_8859_1);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "can't read the file that this names. Check that it exists and is readable; a relative path starts at "
+              + section.substitution().folder()
+              + ".",
+          e);
+    }
   }
 
   /** Reads a key in PKCS #8, or in OpenSSL's older forms, which MySQL's own files can have. */

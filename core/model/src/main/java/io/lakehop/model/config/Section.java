@@ -3,10 +3,11 @@ package io.lakehop.model.config;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.text.Spelling;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -181,21 +182,39 @@ record Section(Path file, Substitution substitution, String path, int line, @Nul
     return Objects.requireNonNullElse(list(parser), List.of());
   }
 
-  /**
-   * Reads a mapping of names to single values, in order. YAML cuts {@code {price: decimal(10,2)}}
-   * at its comma, so a value takes in the keys after it until its brackets close.
-   */
+  /** Reads a mapping of names to single values, in order. */
   <T> List<T> pairs(BiFunction<String, String, T> parser) {
+    return pairs(parser, (name, value) -> parser.apply(name, value.rawText()));
+  }
+
+  /**
+   * Reads a mapping of names to single values or further mappings, in order. YAML cuts {@code
+   * {price: decimal(10,2)}} at its comma, so a value takes in the keys after it until its brackets
+   * close.
+   */
+  <T> List<T> pairs(
+      BiFunction<String, String, T> ofText, BiFunction<String, Section, T> ofMapping) {
     List<T> pairs = new ArrayList<>();
-    for (Iterator<Map.Entry<String, Section>> all = tuples().iterator(); all.hasNext(); ) {
-      Map.Entry<String, Section> pair = all.next();
-      String text = pair.getValue().rawText().strip();
-      if (text.lastIndexOf('(') > text.lastIndexOf(')') && all.hasNext()) {
-        text += ", " + all.next().getKey();
+    Deque<Map.Entry<String, Section>> left = new ArrayDeque<>(tuples());
+    while (!left.isEmpty()) {
+      Map.Entry<String, Section> pair = left.remove();
+      Section value = pair.getValue();
+      if (value.isMapping()) {
+        pairs.add(value.checked(name -> ofMapping.apply(name, value), pair.getKey()));
+        continue;
       }
-      pairs.add(pair.getValue().checked(value -> parser.apply(pair.getKey(), value), text));
+      StringBuilder text = new StringBuilder(value.rawText().strip());
+      while (isOpen(text) && !left.isEmpty() && !left.element().getValue().isPresent()) {
+        text.append(", ").append(left.remove().getKey());
+      }
+      pairs.add(value.checked(whole -> ofText.apply(pair.getKey(), whole), text.toString()));
     }
     return List.copyOf(pairs);
+  }
+
+  private static boolean isOpen(CharSequence text) {
+    return text.chars().map(c -> c == '(' || c == '<' ? 1 : c == ')' || c == '>' ? -1 : 0).sum()
+        > 0;
   }
 
   <T> T checked(Function<String, T> parser, String text) {

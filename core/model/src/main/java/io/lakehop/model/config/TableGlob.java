@@ -46,7 +46,7 @@ public record TableGlob(String database, String table) implements Serializable {
     return glob.substring(inGlob).chars().allMatch(rest -> rest == '*');
   }
 
-  boolean isExact() {
+  public boolean isExact() {
     return toString().chars().noneMatch(c -> c == '*' || c == '?');
   }
 

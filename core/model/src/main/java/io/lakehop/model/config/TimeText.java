@@ -18,7 +18,10 @@ public record TimeText(LocalDateTime local, @Nullable ZoneOffset offset) {
       Pattern.compile(
           "(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)"
               + "(?:[Tt ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?"
-              + " ?([Zz]|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?");
+              + "(?: ?([Zz]|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)"
+              // Java and Go follow the offset with the zone's name, and Go with its monotonic
+              // clock.
+              + "(?:\\[[\\w/+:-]+]| (?:[A-Z]{3,5}|[+-]\\d{2,4})(?: m=[+-][\\d.]+)?)?)?)?");
 
   /**
    * Parses a date or a time. A date alone means its midnight.

@@ -58,6 +58,12 @@ public enum ProblemCode {
   MAY_LACK_RECORDS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY),
   /** A stream's record does not parse, and its {@code on-error} says to stop. */
   BAD_RECORD(Scope.TABLE, Retry.USELESS, Remedy.NONE),
+  /**
+   * A stream's record has a column or a type that its table is yet to get. It is never reported.
+   */
+  NEW_COLUMNS(Scope.TABLE, Retry.HELPS, Remedy.NONE),
+  /** The schema registry does not answer, or refuses the login. */
+  REGISTRY_AWAY(Scope.TABLE, Retry.HELPS, Remedy.CHECK),
   /** A warning only: a stream has written records to its dead-letter table. */
   DEAD_LETTERS(Scope.TABLE, Retry.USELESS, Remedy.REPLAY),
   /** A warning only: values were sent before a column rule hid them. */

@@ -51,6 +51,27 @@ public record Feed(
     return topicId;
   }
 
+  /** Whether the feed is of several topics, whose pattern then stands in place of a name. */
+  @JsonIgnore
+  public boolean hasSeveralTopics() {
+    return topic.startsWith("/");
+  }
+
+  public Feed inVersion(int version) {
+    return new Feed(
+        topic,
+        topicId,
+        generation,
+        mode,
+        version,
+        firstOffsets,
+        endOffsets,
+        draft,
+        loaded,
+        backfill,
+        startedAt);
+  }
+
   @JsonIgnore
   public boolean isBackfilling() {
     return backfill != null && !backfill.done();

@@ -1,11 +1,29 @@
 package io.lakehop.model.schema;
 
-import java.io.Serializable;
-import java.util.Locale;
+import static java.util.Objects.requireNonNullElse;
 
-/** A column's type in Kafka and in the lake. Precision and scale are 0 except for decimals. */
-public record ValueType(Kind kind, int precision, int scale) implements Serializable {
-  /** The types that every target can hold. Times are in microseconds. */
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/**
+ * A column's type in Kafka and in the lake. Precision and scale are 0 except for decimals.
+ *
+ * @param parts an array's element, a map's key and value, or a row's fields
+ */
+public record ValueType(Kind kind, int precision, int scale, List<Part> parts)
+    implements Serializable {
+  /** A type within a nested type. */
+  public record Part(String name, ValueType type) implements Serializable {}
+
+  public ValueType {
+    parts = requireNonNullElse(parts, List.of());
+  }
+
+  /**
+   * The types that every target can hold. Times are in microseconds. Only streams have nested ones.
+   */
   public enum Kind {
     BOOLEAN,
     INT,
@@ -17,15 +35,22 @@ public record ValueType(Kind kind, int precision, int scale) implements Serializ
     TIMESTAMP,
     TIMESTAMPTZ,
     STRING,
-    BINARY
+    BINARY,
+    ARRAY,
+    MAP,
+    ROW
   }
 
   public static ValueType of(Kind kind) {
-    return new ValueType(kind, 0, 0);
+    return new ValueType(kind, 0, 0, List.of());
   }
 
   public static ValueType decimal(int precision, int scale) {
-    return new ValueType(Kind.DECIMAL, precision, scale);
+    return new ValueType(Kind.DECIMAL, precision, scale, List.of());
+  }
+
+  public boolean isNested() {
+    return !parts.isEmpty();
   }
 
   /** Whether a lake column can be widened to the other type without rewriting its files. */
@@ -33,13 +58,22 @@ public record ValueType(Kind kind, int precision, int scale) implements Serializ
     return switch (kind) {
       case INT -> other.kind == Kind.INT || other.kind == Kind.LONG;
       case FLOAT -> other.kind == Kind.FLOAT || other.kind == Kind.DOUBLE;
-      default -> kind == other.kind && scale == other.scale && precision <= other.precision;
+      default ->
+          kind == other.kind
+              && scale == other.scale
+              && precision <= other.precision
+              && parts.equals(other.parts);
     };
   }
 
   @Override
   public String toString() {
     String name = kind.name().toLowerCase(Locale.ROOT);
+    if (isNested()) {
+      return parts.stream()
+          .map(part -> (kind == Kind.ROW ? part.name + " " : "") + part.type)
+          .collect(Collectors.joining(", ", name + "<", ">"));
+    }
     return kind == Kind.DECIMAL ? name + "(" + precision + "," + scale + ")" : name;
   }
 }

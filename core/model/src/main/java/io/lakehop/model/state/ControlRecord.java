@@ -16,6 +16,8 @@ public sealed interface ControlRecord
         LakeState,
         DerivedState,
         StreamStart,
+        StreamTable,
+        TopicSurvey,
         ResyncRequest,
         RenamedColumns,
         OldestVersion,

@@ -91,7 +91,7 @@ class HiveAndStreamConfigTest {
         "Asia/Shanghai | CST | 'CST' is not a time zone",
         "64MB | 64 | '64' is not a size",
         "success-file | sucess-file | 'sucess-file' is not a policy",
-        "format: tsv | format: avro | Use one of: json, tsv, csv.",
+        "format: tsv | format: orc  | Use one of: json, tsv, csv,",
         "topic: clicks | targets: [iceberg] | topic: this is missing",
         "start: 0:12,1:40 | targets: [iceberg] | name targets that the `lake` section has: hive",
         "0:12,1:40 | 0:12,0:40 | names a partition twice",
@@ -99,7 +99,7 @@ class HiveAndStreamConfigTest {
         "uid: bigint | uid: bigin | Did you mean bigint?",
         "tax: | UID: | is another column's but for letter case",
         "{dt: day(ts), b: bucket(16, uid)} | [day(ts)] | Write `partition-by: {dt: day(ts)}`",
-        "web.clicks | web.* | this must be one table"
+        "web.clicks | web.* | must begin at its first record"
       })
   void aMistakeIsNamed(String right, String wrong, String message) {
     assertThatThrownBy(() -> read(CLEAN.replace(right, wrong)))

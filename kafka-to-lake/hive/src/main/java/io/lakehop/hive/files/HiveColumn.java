@@ -1,13 +1,19 @@
 package io.lakehop.hive.files;
 
-import static org.apache.iceberg.shaded.org.apache.parquet.schema.Types.optional;
+import static org.apache.iceberg.shaded.org.apache.parquet.schema.Types.primitive;
 
+import io.lakehop.iceberg.metastore.HiveNames;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.ConversionPatterns;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.Type.Repetition;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -45,6 +51,16 @@ public record HiveColumn(String name, Type type, int position) {
       case LONG -> "bigint";
       case DECIMAL -> type.toString().replace(" ", "");
       case TIMESTAMP -> "timestamp";
+      case LIST ->
+          parts().stream()
+              .map(HiveColumn::hiveType)
+              .collect(Collectors.joining(",", "array<", ">"));
+      case MAP ->
+          parts().stream().map(HiveColumn::hiveType).collect(Collectors.joining(",", "map<", ">"));
+      case STRUCT ->
+          parts().stream()
+              .map(part -> part.name + ":" + part.hiveType())
+              .collect(Collectors.joining(",", "struct<", ">"));
       default ->
           throw new TableProblem(
               ProblemCode.UNFIT_LAKE_TABLE,
@@ -52,25 +68,52 @@ public record HiveColumn(String name, Type type, int position) {
     };
   }
 
+  private List<HiveColumn> parts() {
+    return type.asNestedType().fields().stream()
+        .map(field -> new HiveColumn(HiveNames.of(field.name()), field.type(), -1))
+        .toList();
+  }
+
   /** The parquet type that every Hive version reads: INT96 timestamps, fixed-length decimals. */
-  PrimitiveType parquetType() {
+  org.apache.iceberg.shaded.org.apache.parquet.schema.Type parquetType() {
+    return switch (type.typeId()) {
+      case LIST ->
+          ConversionPatterns.listOfElements(
+              Repetition.OPTIONAL, name, parts().get(0).parquetType());
+      case MAP ->
+          ConversionPatterns.mapType(
+              Repetition.OPTIONAL,
+              name,
+              parts().get(0).flatType(Repetition.REQUIRED),
+              parts().get(1).parquetType());
+      case STRUCT ->
+          new GroupType(
+              Repetition.OPTIONAL, name, parts().stream().map(HiveColumn::parquetType).toList());
+      default -> flatType(Repetition.OPTIONAL);
+    };
+  }
+
+  private PrimitiveType flatType(Repetition repetition) {
     var builder =
         switch (type.typeId()) {
-          case BOOLEAN -> optional(PrimitiveTypeName.BOOLEAN);
-          case INTEGER -> optional(PrimitiveTypeName.INT32);
-          case LONG -> optional(PrimitiveTypeName.INT64);
-          case FLOAT -> optional(PrimitiveTypeName.FLOAT);
-          case DOUBLE -> optional(PrimitiveTypeName.DOUBLE);
-          case DATE -> optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
-          case TIMESTAMP -> optional(PrimitiveTypeName.INT96);
-          case STRING -> optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+          case BOOLEAN -> primitive(PrimitiveTypeName.BOOLEAN, repetition);
+          case INTEGER -> primitive(PrimitiveTypeName.INT32, repetition);
+          case LONG -> primitive(PrimitiveTypeName.INT64, repetition);
+          case FLOAT -> primitive(PrimitiveTypeName.FLOAT, repetition);
+          case DOUBLE -> primitive(PrimitiveTypeName.DOUBLE, repetition);
+          case DATE ->
+              primitive(PrimitiveTypeName.INT32, repetition).as(LogicalTypeAnnotation.dateType());
+          case TIMESTAMP -> primitive(PrimitiveTypeName.INT96, repetition);
+          case STRING ->
+              primitive(PrimitiveTypeName.BINARY, repetition)
+                  .as(LogicalTypeAnnotation.stringType());
           case DECIMAL -> {
             Types.DecimalType decimal = (Types.DecimalType) type;
-            yield optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+            yield primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, repetition)
                 .length(TypeUtil.decimalRequiredBytes(decimal.precision()))
                 .as(LogicalTypeAnnotation.decimalType(decimal.scale(), decimal.precision()));
           }
-          default -> optional(PrimitiveTypeName.BINARY);
+          default -> primitive(PrimitiveTypeName.BINARY, repetition);
         };
     return builder.named(name);
   }

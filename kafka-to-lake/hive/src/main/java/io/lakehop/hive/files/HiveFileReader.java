@@ -58,12 +58,19 @@ public final class HiveFileReader {
                 new DummyRecordConverter(wanted).getRootConverter(),
                 wanted,
                 file.getFileMetaData().getCreatedBy());
-        ColumnReader[] readers =
-            wanted.getColumns().stream().map(store::getColumnReader).toArray(ColumnReader[]::new);
+        List<List<ColumnReader>> readers =
+            Stream.of(present)
+                .map(
+                    column ->
+                        wanted.getColumns().stream()
+                            .filter(leaf -> leaf.getPath()[0].equals(column.name()))
+                            .map(store::getColumnReader)
+                            .toList())
+                .toList();
         for (long left = group.getRowCount(); left > 0; left--) {
-          for (int i = 0; i < readers.length; i++) {
-            row.set(present[i].position(), StoredValues.read(present[i].type(), readers[i]));
-            readers[i].consume();
+          for (int i = 0; i < present.length; i++) {
+            row.set(
+                present[i].position(), StoredValues.take(present[i].type(), readers.get(i), 1, 0));
           }
           visitor.row(row);
         }

@@ -6,6 +6,7 @@ import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.iceberg.table.LakeProperties;
 import io.lakehop.iceberg.table.Ownership;
+import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.SchemaEvolution;
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableFiles;
@@ -14,6 +15,7 @@ import io.lakehop.model.config.ChangeTracking;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Input;
+import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -47,11 +49,36 @@ enum Continuation {
     if (obstacle == null) {
       obstacle = gap == null || staysInPlace ? obstacleInLayout(table, wanted) : gap;
     }
+    if (obstacle == null && startsOver && wanted.mode() == Mode.STREAM_MIRROR) {
+      obstacle = "is further behind than Kafka keeps its topic's deletes";
+    }
     if (obstacle != null) {
-      checkMayEmpty(table, wanted, obstacle);
+      if (!isAllInTopic(table, wanted, input)) {
+        checkMayEmpty(
+            table,
+            wanted,
+            wanted.mode() == Mode.STREAM_MIRROR
+                    && TableProvisioner.isInModeOf(wanted, table)
+                    && StoredOffsets.isOfGeneration(table, input)
+                ? obstacle
+                    + ", and Kafka has expired or compacted some records that it would be built again from"
+                : obstacle);
+      }
       return EMPTIED;
     }
     return gap == null && !startsOver ? GOES_ON : staysInPlace ? RESTATED : EMPTIED;
+  }
+
+  /**
+   * Whether a stream's mirror can be built again, since no record that it was made from has
+   * expired.
+   */
+  private static boolean isAllInTopic(Table table, Destination wanted, Input input) {
+    return wanted.mode() == Mode.STREAM_MIRROR
+        && TableProvisioner.isInModeOf(wanted, table)
+        && StoredOffsets.isOfGeneration(table, input)
+        && !wanted.options().icebergProperties().containsKey(LakeProperties.MAY_OUTLAST_TOPIC)
+        && Offsets.between(StoredOffsets.first(Rebuild.shown(table)), input.firstOffsets()) == 0;
   }
 
   static @Nullable String obstacleInKind(Table table, Destination wanted) {
@@ -89,6 +116,10 @@ enum Continuation {
       TableLayout.missingFields(HiddenColumns.written(table), wanted);
       return null;
     }
+    if (wanted.mode() == Mode.STREAM_MIRROR
+        && !evolution.from().key().equals(evolution.to().key())) {
+      return "has the key " + evolution.from().key();
+    }
     return wanted.keeps() == Keeps.NOTHING || evolution.keepsKey(table)
         ? evolution.obstacle(table, wanted).orElse(null)
         : "has rows that don't fit the table's new key, or the key's new type or mask";
@@ -104,7 +135,7 @@ enum Continuation {
         switch (keeps) {
           case NOTHING ->
               Stream.of(Mode.values())
-                  .filter(Mode::isKeyed)
+                  .filter(Mode::isRebuildable)
                   .noneMatch(keyed -> keyed.key().equals(mode));
           case VERSIONS -> true;
           case DELETED_ROWS ->

@@ -82,7 +82,7 @@ public final class LakeFailures {
       return known.problem();
     }
     LOG.warn("Writing {} failed", table, failure);
-    if (mode.isKeyed() && isDamage(failure)) {
+    if (mode.isRebuildable() && isDamage(failure)) {
       return new Problem(
           ProblemCode.DAMAGED_MIRROR,
           "Writing it failed: %s. Lakehop keeps trying. Mend its settings or its files, or run %s."

@@ -212,8 +212,8 @@ public record TableProvisioner(Lake lake) {
 
   /** The properties to set. They include the format version only if it must change. */
   private Map<String, String> properties(Destination wanted, @Nullable Table table) {
-    Map<String, String> properties =
-        new HashMap<>(wanted.place().isHive() ? Map.of() : wanted.options().icebergProperties());
+    Map<String, String> properties = new HashMap<>(wanted.options().icebergProperties());
+    properties.keySet().removeIf(key -> wanted.place().isHive() && !key.startsWith("lakehop."));
     properties.put(Ownership.OWNER, wanted.owner());
     properties.put(LakeProperties.MODE, wanted.mode().key());
     properties.put(LakeProperties.PARTITION_BY, wanted.partitionBy());

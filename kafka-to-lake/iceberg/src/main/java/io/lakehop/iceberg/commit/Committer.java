@@ -158,9 +158,10 @@ public final class Committer implements Closeable {
         .orElse(NO_JOB);
   }
 
-  /** Makes the commit delete every row of the table. Call it before {@link #stage}. */
+  /** Makes the commit delete every row of the table, and those that were staged so far. */
   public void clear() throws IOException {
     close();
+    edits.dropAddedRows();
     locator().deleteAll();
   }
 

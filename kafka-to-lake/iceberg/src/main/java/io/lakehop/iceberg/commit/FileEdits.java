@@ -43,6 +43,11 @@ final class FileEdits {
     removedDeletes.add(file);
   }
 
+  void dropAddedRows() {
+    unused.addAll(addedRows.values());
+    addedRows.clear();
+  }
+
   boolean removesAny() {
     return !removedRows.isEmpty() || !removedDeletes.isEmpty();
   }

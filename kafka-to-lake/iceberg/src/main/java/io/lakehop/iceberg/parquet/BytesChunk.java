@@ -2,6 +2,7 @@ package io.lakehop.iceberg.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakehop.model.config.Target;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -45,8 +46,8 @@ final class BytesChunk extends ColumnChunk {
       keep(text.bytes, text.from, text.length);
     } else if (storage == PrimitiveTypeName.INT96) {
       long micros = (Long) value;
-      plain.setLong(plain.extend(Long.BYTES), Math.floorMod(micros, MICROS_PER_DAY) * 1000);
-      plain.putInt((int) Math.floorDiv(micros, MICROS_PER_DAY) + JULIAN_DAY_OF_1970);
+      plain.setLong(plain.extend(Long.BYTES), nanosOfDay(micros));
+      plain.putInt(julianDay(micros));
     } else if (storage == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY) {
       keepDecimal(((BigDecimal) value).scaleByPowerOfTen(scale), type.getTypeLength());
     } else if (value instanceof ByteBuffer binary) {
@@ -59,6 +60,14 @@ final class BytesChunk extends ColumnChunk {
     }
     ends[values] = plain.size;
     return plain.size - start;
+  }
+
+  static long nanosOfDay(long micros) {
+    return Math.floorMod(micros, MICROS_PER_DAY) * 1000;
+  }
+
+  static int julianDay(long micros) {
+    return (int) Math.floorDiv(micros, MICROS_PER_DAY) + JULIAN_DAY_OF_1970;
   }
 
   private void keep(byte[] bytes, int from, int length) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.parquet.ParquetCodecFactory;
@@ -23,17 +24,19 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a parquet file with no nested columns. For speed it encodes pages itself, a column at a
- * time, where parquet's writers pass each value through several layers. The parquet library still
+ * Writes a parquet file. For speed it encodes the pages of flat columns itself, a column at a time,
+ * where parquet's writers pass each value through several layers. The parquet library still
  * compresses the pages, and writes their headers, the indexes and the footer. Not thread-safe.
  */
 public final class FlatParquetWriter {
   private static final int INDEXED_BYTES = 64;
+  private static final int NESTED_ROWS_PER_CHECK = 8;
   private static final int BYTES_PER_CHECK = 64 << 10;
 
   private final FileSink file;
   private final MessageType schema;
   private final int[] positions;
+  private final int[] nestedPositions;
   private final FileOptions options;
   private final Map<String, String> metadata;
   private final @Nullable String constant;
@@ -42,6 +45,7 @@ public final class FlatParquetWriter {
   private final ColumnChunk[] chunks;
   private ColumnChunkPageWriteStore pages;
   private @Nullable ParquetFileWriter writer;
+  private @Nullable NestedColumns nested;
   private long groupRows;
   private long unseenBytes;
   private boolean closed;
@@ -69,12 +73,21 @@ public final class FlatParquetWriter {
     }
     this.file = file;
     this.schema = schema;
-    this.positions = positions.clone();
+    this.positions =
+        IntStream.range(0, positions.length)
+            .filter(i -> schema.getType(i).isPrimitive())
+            .map(i -> positions[i])
+            .toArray();
+    this.nestedPositions =
+        IntStream.range(0, positions.length)
+            .filter(i -> !schema.getType(i).isPrimitive())
+            .map(i -> positions[i])
+            .toArray();
     this.options = options;
     this.metadata = metadata;
     this.constant = constant;
     this.codecs = new ParquetCodecFactory(levels, Math.min(BYTES_PER_CHECK, options.pageBytes()));
-    this.chunks = new ColumnChunk[positions.length];
+    this.chunks = new ColumnChunk[this.positions.length];
     this.pages = beginGroup();
   }
 
@@ -86,7 +99,15 @@ public final class FlatParquetWriter {
             new HeapByteBufferAllocator(),
             INDEXED_BYTES,
             true);
-    List<ColumnDescriptor> columns = schema.getColumns();
+    if (nestedPositions.length > 0) {
+      MessageType groups =
+          new MessageType(
+              schema.getName(),
+              schema.getFields().stream().filter(field -> !field.isPrimitive()).toList());
+      nested = new NestedColumns(groups, nestedPositions, store, options);
+    }
+    List<ColumnDescriptor> columns =
+        schema.getColumns().stream().filter(column -> column.getPath().length == 1).toList();
     for (int i = 0; i < chunks.length; i++) {
       PrimitiveType type = columns.get(i).getPrimitiveType();
       ColumnChunk.Target target =
@@ -107,6 +128,10 @@ public final class FlatParquetWriter {
   public void write(StructLike row) throws IOException {
     for (int i = 0; i < chunks.length; i++) {
       unseenBytes += chunks[i].add(positions[i] < 0 ? null : row.get(positions[i], Object.class));
+    }
+    if (nested != null) {
+      nested.write(row);
+      unseenBytes += BYTES_PER_CHECK / NESTED_ROWS_PER_CHECK;
     }
     groupRows++;
     if (unseenBytes >= Math.min(BYTES_PER_CHECK, options.rowGroupBytes())) {
@@ -136,7 +161,7 @@ public final class FlatParquetWriter {
   }
 
   private long groupBytes() {
-    long bytes = 0;
+    long bytes = nested == null ? 0 : nested.bytes();
     for (ColumnChunk chunk : chunks) {
       bytes += chunk.bytes();
     }
@@ -168,6 +193,9 @@ public final class FlatParquetWriter {
   private void endGroup() throws IOException {
     for (ColumnChunk chunk : chunks) {
       chunk.finish();
+    }
+    if (nested != null) {
+      nested.finish();
     }
     writer().startBlock(groupRows);
     pages.flushToFileWriter(writer());

@@ -34,6 +34,14 @@ public final class AddedColumns {
     add(columns, name, ValueType.of(kind));
   }
 
+  /** Appends the columns that tell of a changelog's change. */
+  public static void addOfChangelog(List<Column> columns) {
+    add(columns, OPERATION, ValueType.Kind.STRING);
+    add(columns, POSITION, ValueType.Kind.STRING);
+    add(columns, TIME, ValueType.Kind.TIMESTAMPTZ);
+    add(columns, BEFORE, ValueType.Kind.STRING);
+  }
+
   /** Appends the Kafka partition and offset columns to the list, and returns it as a schema. */
   public static TableSchema withOrigin(
       TableName table, int version, List<Column> columns, boolean asKey) {

@@ -13,6 +13,15 @@ public final class LakeProperties {
 
   public static final String MODE = "lakehop.mode";
 
+  /** Set once a stream's mirror has a value that the last record of its row lacks. */
+  public static final String HAS_UNSENT_VALUES = "lakehop.has-unsent-values";
+
+  /**
+   * Set once such a table's topic is found to be compacted, or one of a pattern's topics to be
+   * gone.
+   */
+  public static final String MAY_OUTLAST_TOPIC = "lakehop.may-outlast-topic";
+
   public static final String PARTITION_BY = "lakehop.partition-by";
 
   private LakeProperties() {}

@@ -9,6 +9,8 @@ import io.lakehop.model.schema.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataColumns;
@@ -29,12 +31,15 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
     TableSchema table = destination.schema();
 
     List<Types.NestedField> fields = new ArrayList<>();
+    AtomicInteger lastId =
+        new AtomicInteger(table.columns().stream().mapToInt(Column::id).max().orElse(0));
     for (Column column : table.columns()) {
       String name = nameOf(table, column.name());
+      Type type = typeOf(column.type(), lastId::incrementAndGet);
       fields.add(
           table.key().contains(column.name()) && !column.mayBeNullInKey()
-              ? Types.NestedField.required(column.id(), name, typeOf(column.type()))
-              : Types.NestedField.optional(column.id(), name, typeOf(column.type())));
+              ? Types.NestedField.required(column.id(), name, type)
+              : Types.NestedField.optional(column.id(), name, type));
     }
     // Iceberg takes no optional or floating-point column as an identifier.
     boolean identifiable =
@@ -71,9 +76,16 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
 
   /** Whether a column can hold values of a type. Widening a float key would change its hash. */
   static boolean holds(Type column, Type values, boolean isKey) {
+    if (column.isNestedType() && column.typeId() == values.typeId()) {
+      return withoutIds(column).equals(withoutIds(values));
+    }
     return column.isPrimitiveType()
         && TypeUtil.isPromotionAllowed(values, column.asPrimitiveType())
         && !(isKey && values.typeId() == Type.TypeID.FLOAT && !column.equals(values));
+  }
+
+  private static Type withoutIds(Type nested) {
+    return TypeUtil.assignFreshIds(nested, () -> 0);
   }
 
   /** The positions of source ints and floats whose lake columns are longs and doubles. */
@@ -161,6 +173,18 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
   }
 
   public static Type typeOf(ValueType type) {
+    return typeOf(type, new AtomicInteger()::incrementAndGet);
+  }
+
+  /** The fields within a nested type take their ids from {@code ids}. */
+  public static Type typeOf(ValueType type, IntSupplier ids) {
+    List<Types.NestedField> parts =
+        type.parts().stream()
+            .map(
+                part ->
+                    Types.NestedField.optional(
+                        ids.getAsInt(), part.name(), typeOf(part.type(), ids)))
+            .toList();
     return switch (type.kind()) {
       case BOOLEAN -> Types.BooleanType.get();
       case INT -> Types.IntegerType.get();
@@ -173,6 +197,14 @@ public record TableLayout(Schema schema, PartitionSpec spec, SortOrder order) {
       case TIMESTAMPTZ -> Types.TimestampType.withZone();
       case STRING -> Types.StringType.get();
       case BINARY -> Types.BinaryType.get();
+      case ARRAY -> Types.ListType.ofOptional(parts.get(0).fieldId(), parts.get(0).type());
+      case MAP ->
+          Types.MapType.ofOptional(
+              parts.get(0).fieldId(),
+              parts.get(1).fieldId(),
+              parts.get(0).type(),
+              parts.get(1).type());
+      case ROW -> Types.StructType.of(parts);
     };
   }
 

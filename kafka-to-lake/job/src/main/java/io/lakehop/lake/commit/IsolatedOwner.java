@@ -24,6 +24,7 @@ import io.lakehop.lake.write.Written;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.LakeState.Stage;
 import io.lakehop.model.state.TableCut;
@@ -167,7 +168,7 @@ final class IsolatedOwner {
               target.rows(),
               target.deadLetters(),
               target.feed(),
-              new InputEnd(target.sample().ends(), false),
+              new InputEnd(target.sample().ends(), !target.hasCuts()),
               target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
       own.stageWith(PastMerge.stagers(shared.context.lake(), target, false, compactionLag));
       owner = own;
@@ -188,6 +189,13 @@ final class IsolatedOwner {
     if (own.problem().isEmpty() && work.step() != null) {
       commit(own, work.step());
     } else if (!work.batches().isEmpty()) {
+      TopicCompaction compaction =
+          target.feed().mode() == Mode.STREAM_MIRROR && mayBeFarBehind()
+              ? shared.sampler.compactionUpToNow(target).orElse(null)
+              : null;
+      if (compaction != null) {
+        checkTombstones(own, compaction);
+      }
       own.commit();
     }
     if (work.blocked() != null) {
@@ -352,16 +360,21 @@ final class IsolatedOwner {
                 .ofHistory(target.id().target().isHistory());
     Problem lastProblem = target.attempt().lastProblem();
     if (halted != null || (own != null && own.isOver())) {
-      return standing.told(0, halted, writerAt(Stage.HALTED, cut));
+      return standing.told(0, toldOf(halted), writerAt(Stage.HALTED, cut));
     }
     boolean isOnTrial = own == null || (lastProblem != null && !own.isProven());
     Problem problem =
         ObjectUtils.firstNonNull(
             stall,
-            isOnTrial ? lastProblem : null,
+            isOnTrial ? toldOf(lastProblem) : null,
             standing.problem(),
             own == null ? null : own.upkeepProblem());
     return standing.told(0, problem, writerAt(isOnTrial ? Stage.ON_TRIAL : Stage.WRITING, cut));
+  }
+
+  /** New columns only begin the next attempt, and are nothing for users to mend. */
+  private static @Nullable Problem toldOf(@Nullable Problem problem) {
+    return problem == null || problem.code() == ProblemCode.NEW_COLUMNS ? null : problem;
   }
 
   private LakeState.Writer writerAt(Stage stage, long cut) {

@@ -6,14 +6,14 @@ import static java.util.stream.Collectors.toSet;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.kafka.control.ControlLog;
-import io.lakehop.kafka.topic.TopicRange;
+import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
-import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.SourceSample;
 import java.time.Duration;
 import java.util.HashMap;
@@ -45,8 +45,11 @@ final class TopicSampler implements AutoCloseable {
    */
   Predicate<Feed> sameTopics(Stream<Feed> feeds) {
     try {
-      Map<String, String> ids = clients.topicIds(admin, feeds.map(Feed::topic).collect(toSet()));
-      return feed -> feed.topicId().equals(ids.get(feed.topic()));
+      Map<String, String> ids =
+          clients.topicIds(
+              admin,
+              feeds.filter(feed -> !feed.hasSeveralTopics()).map(Feed::topic).collect(toSet()));
+      return feed -> feed.hasSeveralTopics() || feed.topicId().equals(ids.get(feed.topic()));
     } catch (LakehopException e) {
       if (KafkaErrors.ofTopic(e).isEmpty()) {
         throw e;
@@ -65,22 +68,35 @@ final class TopicSampler implements AutoCloseable {
     return new TopicCompaction(clients, admin, feed);
   }
 
+  /** For a stream, whose feed ends where the topic did when its attempt began. */
+  Optional<TopicCompaction> compactionUpToNow(TargetTable target) {
+    return target
+        .source()
+        .range(clients, admin)
+        .map(range -> compaction(target.feed().endingAt(range.ends())));
+  }
+
   Map<TargetTable.Id, SourceSample> sample(Stream<IsolatedOwner> owners) {
     List<TargetTable> targets = owners.map(IsolatedOwner::target).toList();
-    if (targets.stream().anyMatch(target -> target.feed().mode() != Mode.STREAM)) {
+    if (targets.stream().anyMatch(TargetTable::hasCuts)) {
       log = (log == null ? new ControlLog(clients) : log).refresh();
     }
     Map<TargetTable.Id, SourceSample> samples = new HashMap<>();
-    targets.forEach(target -> sample(target).ifPresent(sample -> samples.put(target.id(), sample)));
+    StreamRanges ranges = StreamRanges.ifServed(clients, admin);
+    long now = System.currentTimeMillis();
+    targets.forEach(
+        target ->
+            sample(target, ranges, now).ifPresent(sample -> samples.put(target.id(), sample)));
     return samples;
   }
 
-  private Optional<SourceSample> sample(TargetTable target) {
+  private Optional<SourceSample> sample(TargetTable target, StreamRanges ranges, long now) {
     Feed feed = target.feed();
-    if (feed.mode() == Mode.STREAM) {
-      long now = System.currentTimeMillis();
+    StreamConfig stream = target.stream();
+    if (stream != null) {
       try {
-        return TopicRange.ifServed(clients, admin, feed.topic())
+        return ranges
+            .of(stream)
             .filter(range -> range.id().equals(feed.topicId()))
             .map(range -> range.sample(now));
       } catch (TableProblem toldByDiscovery) {

@@ -1,7 +1,7 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.iceberg.write.OffsetRange;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
 import java.io.Serializable;

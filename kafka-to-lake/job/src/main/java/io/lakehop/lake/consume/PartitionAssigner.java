@@ -3,8 +3,10 @@ package io.lakehop.lake.consume;
 import io.lakehop.flink.Jobs;
 import io.lakehop.flink.StatelessSource;
 import io.lakehop.flink.StatusMetrics;
+import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.process.ClassLoaders;
+import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.Heartbeat;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -97,6 +99,9 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
+    if (event instanceof ReadToEnd end) {
+      discovery.heard(end);
+    }
     health.heard(subtask);
   }
 
@@ -150,16 +155,21 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
     int parallelism = context.currentParallelism();
     for (int reader = 0; reader < parallelism; reader++) {
       for (TableSupervisor.Start start : found.news.starts()) {
-        int first = start.target().table().toString().hashCode();
-        // A rate-limited table gets one reader, which keeps the limit however records are spread.
-        boolean oneReader = start.target().maxRate() > 0;
+        TargetTable target = start.target();
+        // Tables that share a topic meet in the same readers.
+        int first =
+            (TopicConsumer.sharesTopic(target) ? target.feed().topic() : target.table().toString())
+                .hashCode();
+        // One reader keeps a rate limit however records are spread, and sees a key that changes its
+        // partition.
+        boolean oneReader = target.maxRate() > 0 || target.feed().mode() == Mode.STREAM_MIRROR;
         Map<Integer, Long> share = new HashMap<>();
         for (int partition = 0; partition < start.offsets().size(); partition++) {
           if (Math.floorMod((long) first + (oneReader ? 0 : partition), parallelism) == reader) {
             share.put(partition, start.offsets().get(partition));
           }
         }
-        context.assignSplit(new Assignment(start.target(), share), reader);
+        context.assignSplit(new Assignment(target, share), reader);
       }
       if (!found.news.steps().isEmpty()) {
         context.sendEventToSourceReader(reader, new Steps(found.news.steps()));

@@ -1,12 +1,9 @@
 package io.lakehop.lake.consume;
 
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
-import io.lakehop.model.schema.Mode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -14,19 +11,32 @@ import org.apache.kafka.common.TopicPartition;
  * records back while the rate limit is used up.
  */
 final class PartitionCursor {
+  /** The index of the partition among the table's offsets. */
+  final int number;
+
   final TopicPartition partition;
   private long next;
+  private long polledTo;
   private long limit;
+  private long polledTime = Long.MIN_VALUE;
+  private boolean isDrained;
   private List<TopicRecord> held = List.of();
 
-  PartitionCursor(TopicPartition partition, long next) {
+  PartitionCursor(int number, TopicPartition partition, long next) {
+    this.number = number;
     this.partition = partition;
     this.next = next;
+    this.polledTo = next;
     this.limit = next;
   }
 
   long next() {
     return next;
+  }
+
+  /** The offset after those that it holds. */
+  long polledTo() {
+    return polledTo;
   }
 
   void limitTo(long offset) {
@@ -45,56 +55,56 @@ final class PartitionCursor {
     return held.stream().mapToLong(TopicRecord::bytes).sum();
   }
 
-  /** Takes newly polled records. The previous ones must all have been released. */
-  void hold(List<ConsumerRecord<byte[], byte[]>> records, TargetTable target) {
-    Mode mode = target.feed().mode();
-    boolean withEvent = target.needsEvents();
-    List<TopicRecord> changes = new ArrayList<>(records.size());
-    for (ConsumerRecord<byte[], byte[]> record : records) {
-      changes.add(TopicRecord.of(record, mode, withEvent));
-    }
-    held = changes;
+  /** Takes the table's records up to an offset. The previous ones must all have been released. */
+  void hold(List<TopicRecord> records, long to) {
+    held = records;
+    polledTo = to;
+  }
+
+  /** Notes the latest timestamp of any table's record in a poll, and whether Kafka had no more. */
+  void polled(long time, boolean wasAll) {
+    polledTime = Math.max(polledTime, time);
+    isDrained = wasAll;
+  }
+
+  /** The latest timestamp among the first so many held records, if it holds more. */
+  long timeAfter(int records) {
+    return held.size() <= records
+        ? Long.MAX_VALUE
+        : held.stream().limit(records).mapToLong(TopicRecord::timestamp).max().orElseThrow();
+  }
+
+  /** The timestamp up to which it has probably polled all records. */
+  long knownUntil() {
+    return isDrained || polledTo >= limit ? Long.MAX_VALUE : polledTime;
   }
 
   /** Forgets the held records, which must then be polled again. */
   void dropHeld() {
     held = List.of();
-  }
-
-  /** Releases the held records that both limits allow. */
-  Optional<Fetched> release(TargetTable target, RateLimiter limiter) {
-    if (isAtLimit() || !isHolding()) {
-      return Optional.empty();
-    }
-    int below = held.size();
-    while (below > 0 && held.get(below - 1).offset() >= limit) {
-      below--;
-    }
-    int count = limiter.take(below);
-    if (count == 0 && below > 0) {
-      return Optional.empty();
-    }
-    List<TopicRecord> going = List.copyOf(held.subList(0, count));
-    held = List.copyOf(held.subList(count, held.size()));
-    return Optional.of(
-        advance(
-            target,
-            count == below && isHolding() ? limit : going.get(count - 1).offset() + 1,
-            going));
+    polledTo = next;
   }
 
   /**
-   * Skips offsets that hold no record, such as compacted ones and transaction markers. Otherwise
-   * the table would never reach its limit.
+   * Releases the held records that the limits allow, and none with a later timestamp than given. It
+   * passes over offsets that hold no record, such as compacted ones and transaction markers.
    */
-  Optional<Fetched> skipTo(TargetTable target, long position) {
-    long reached = Math.min(position, limit);
-    return reached > next ? Optional.of(advance(target, reached, List.of())) : Optional.empty();
-  }
-
-  private Fetched advance(TargetTable target, long to, List<TopicRecord> changes) {
-    Fetched fetched = new Fetched.Records(target, partition.partition(), next, to, changes);
+  Optional<Fetched> release(TargetTable target, RateLimiter limiter, long untilTime) {
+    int allowed = 0;
+    while (allowed < held.size()
+        && held.get(allowed).offset() < limit
+        && held.get(allowed).timestamp() <= untilTime) {
+      allowed++;
+    }
+    int count = limiter.take(allowed);
+    long to = Math.min(limit, count < held.size() ? held.get(count).offset() : polledTo);
+    if (to <= next) {
+      return Optional.empty();
+    }
+    Fetched fetched =
+        new Fetched.Records(target, number, next, to, List.copyOf(held.subList(0, count)));
+    held = count == held.size() ? List.of() : held.subList(count, held.size());
     next = to;
-    return fetched;
+    return Optional.of(fetched);
   }
 }

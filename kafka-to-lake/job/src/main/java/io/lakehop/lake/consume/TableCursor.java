@@ -1,6 +1,7 @@
 package io.lakehop.lake.consume;
 
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.schema.Mode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,6 +10,8 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 
@@ -17,12 +20,15 @@ import java.util.function.IntToLongFunction;
  * before a cut are passed on ahead of it, and none after it.
  */
 final class TableCursor {
+  private static final int RECORDS_AT_ONCE = 2_000;
+
   final Map<Integer, PartitionCursor> partitions = new HashMap<>();
   private final Deque<Step> steps = new ArrayDeque<>();
   final TargetTable target;
   final Backpressure backpressure;
   private final RateLimiter limiter;
   private long passedCut;
+  private boolean hasToldEnd;
 
   TableCursor(TargetTable target, RateLimiter limiter, Backpressure backpressure) {
     this.target = target;
@@ -62,7 +68,11 @@ final class TableCursor {
       Collections.shuffle(shuffled);
       all = shuffled;
     }
-    all.forEach(cursor -> cursor.release(target, limiter).ifPresent(output));
+    if (target.feed().mode() == Mode.STREAM_MIRROR) {
+      releaseInTimeOrder(output);
+    } else {
+      all.forEach(cursor -> cursor.release(target, limiter, Long.MAX_VALUE).ifPresent(output));
+    }
     while (!steps.isEmpty() && steps.getFirst().commits() && isAtLimit()) {
       passedCut = steps.getFirst().stop().number();
       output.accept(new Fetched.Reached(target, steps.removeFirst(), partitions.size()));
@@ -70,8 +80,38 @@ final class TableCursor {
     }
   }
 
+  /**
+   * A key of others' topics may move between partitions, so a mirror reads them all at one pace.
+   */
+  private void releaseInTimeOrder(Consumer<Fetched> output) {
+    List<Fetched> some;
+    do {
+      long until =
+          partitions.values().stream()
+              .filter(cursor -> !cursor.isAtLimit())
+              .mapToLong(cursor -> Math.min(cursor.knownUntil(), cursor.timeAfter(RECORDS_AT_ONCE)))
+              .min()
+              .orElse(Long.MAX_VALUE);
+      some =
+          partitions.values().stream()
+              .flatMap(cursor -> cursor.release(target, limiter, until).stream())
+              .toList();
+      some.forEach(output);
+    } while (!some.isEmpty());
+  }
+
   private boolean isAtLimit() {
     return partitions.values().stream().allMatch(PartitionCursor::isAtLimit);
+  }
+
+  /** Says once that a stream's writer has taken all records up to the limits. */
+  Optional<ReadToEnd> takeEnd() {
+    if (hasToldEnd || target.hasCuts() || backpressure.isOn() || !isAtLimit()) {
+      return Optional.empty();
+    }
+    hasToldEnd = true;
+    return Optional.of(
+        new ReadToEnd(target.id(), target.attempt().id(), Set.copyOf(partitions.keySet())));
   }
 
   /** Whether nothing is left to pass on, or no writer for it. */

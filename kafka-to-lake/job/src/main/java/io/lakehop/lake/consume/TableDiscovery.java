@@ -8,9 +8,11 @@ import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
 import io.lakehop.kafka.control.KeptCuts;
+import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.consume.TablePreparation.Discovered;
+import io.lakehop.lake.survey.StreamSurvey;
 import io.lakehop.lake.table.Destinations;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
@@ -20,6 +22,7 @@ import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.Target;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
@@ -40,11 +43,15 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +62,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableDiscovery implements AutoCloseable {
   private static final long STREAM_POLL_MILLIS = 2_000;
+  private static final Duration SURVEY_SLICE = Duration.ofMillis(250);
 
   private final Config config;
   private final KafkaClients clients;
@@ -76,7 +84,12 @@ final class TableDiscovery implements AutoCloseable {
   private @Nullable HeartbeatSender heartbeats;
   private LakeProgress progress = LakeProgress.NONE;
   private boolean hasRoutes;
-  private long streamsSeenAt;
+  private long streamsDueAt;
+  private boolean isSurveyed;
+  private @Nullable StreamRanges surveyedTo;
+  private Set<TableName> streams = Set.of();
+  private final StreamSurvey survey;
+  private final Queue<ReadToEnd> ends = new ConcurrentLinkedQueue<>();
   private long lastAttempt;
 
   /** The lake tables of a table in a mode. */
@@ -95,6 +108,7 @@ final class TableDiscovery implements AutoCloseable {
     log.onReport(this::heard);
     this.admin = clients.admin();
     this.reporter = new ControlWriter(clients);
+    this.survey = new StreamSurvey(config, clients, admin, log, reporter::report);
     this.pool = new CallPool("prepare", 1, Call.GRACE);
     this.preparation = new TablePreparation(config, lake, clients, admin);
     this.routes =
@@ -134,6 +148,11 @@ final class TableDiscovery implements AutoCloseable {
     }
   }
 
+  /** Any thread may call this. */
+  void heard(ReadToEnd end) {
+    ends.add(end);
+  }
+
   /** Attempt ids come from the clock, so that an earlier job's reports match none of this job's. */
   private long nextAttempt() {
     lastAttempt = Math.max(lastAttempt + 1, System.currentTimeMillis() * 1000);
@@ -145,7 +164,8 @@ final class TableDiscovery implements AutoCloseable {
     supervisors.values().forEach(TableSupervisor::stop);
     supervisors.clear();
     starts.clear();
-    streamsSeenAt = 0;
+    streamsDueAt = 0;
+    isSurveyed = false;
     hasRoutes = false;
   }
 
@@ -183,10 +203,15 @@ final class TableDiscovery implements AutoCloseable {
         }
       }
     }
-    long now = System.currentTimeMillis();
-    if (now - streamsSeenAt >= STREAM_POLL_MILLIS) {
-      streamsSeenAt = now;
-      config.streams().forEach(stream -> discover(stream, now));
+    for (ReadToEnd end = ends.poll(); end != null; end = ends.poll()) {
+      TableSupervisor supervisor = supervisors.get(end.table());
+      if (supervisor != null) {
+        supervisor.heard(end);
+      }
+    }
+    if (System.currentTimeMillis() >= streamsDueAt
+        || supervisors.values().stream().anyMatch(TableSupervisor::isOutgrown)) {
+      discoverStreams();
     }
     List<Steps.Entry> steps = new ArrayList<>();
     for (TableSupervisor supervisor : supervisors.values()) {
@@ -248,7 +273,7 @@ final class TableDiscovery implements AutoCloseable {
   }
 
   synchronized boolean isSettled() {
-    return supervisors.values().stream().allMatch(TableSupervisor::isSettled);
+    return isSurveyed && supervisors.values().stream().allMatch(TableSupervisor::isSettled);
   }
 
   private void discover(TableState state, Feed feed, Cut cut) {
@@ -293,17 +318,59 @@ final class TableDiscovery implements AutoCloseable {
         && reports.stream().allMatch(report -> report.shows(feed));
   }
 
-  private void discover(StreamConfig stream, long now) {
+  /** A bounded run begins its streams only once it knows all of their tables and topics. */
+  private void discoverStreams() {
+    long now = System.currentTimeMillis();
+    StreamRanges ranges = StreamRanges.ifServed(clients, admin);
+    if (!(bounded && isSurveyed)) {
+      // A survey goes on to the ends that it began with, or busy topics would keep it from the
+      // others.
+      surveyedTo = isSurveyed || surveyedTo == null ? ranges : surveyedTo;
+      isSurveyed = survey.advance(surveyedTo, SURVEY_SLICE);
+      if (bounded && isSurveyed) {
+        survey.save();
+      }
+    }
+    if (isSurveyed || !bounded) {
+      List<StreamConfig> all = log.streams(config);
+      Set<TableName> names = all.stream().map(StreamConfig::table).collect(Collectors.toSet());
+      Stream.concat(streams.stream(), config.streams().stream().map(StreamConfig::table))
+          .filter(table -> !names.contains(table) && log.table(table).isEmpty())
+          .forEach(table -> withdrawAllBut(table, List.of()));
+      streams = names;
+      all.forEach(stream -> discover(stream, ranges, now));
+    }
+    // Listing the offsets of many topics must not take up most of the time.
+    long took = System.currentTimeMillis() - now;
+    streamsDueAt = isSurveyed ? now + Math.max(STREAM_POLL_MILLIS, 4 * took) : 0;
+  }
+
+  private void discover(StreamConfig stream, StreamRanges ranges, long now) {
     TableName table = stream.table();
     try {
+      Optional<Problem> problem = log.problem(stream).or(() -> survey.problemOf(stream));
+      if (problem.isPresent()) {
+        throw new TableProblem(problem.get());
+      }
+      if (!stream.isReady() && survey.hasTopics(stream)) {
+        withdrawAllBut(table, List.of());
+        return;
+      }
       TopicRange range =
-          TopicRange.ifServed(clients, admin, stream.topic())
+          ranges
+              .of(stream)
+              .filter(any -> stream.isReady())
               .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, stream.missingTopic()));
       StreamStart start = log.streamStart(table).orElse(null);
       Supplier<Discovered> found =
           () ->
               new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start, null);
-      supervise(table, Mode.STREAM, stream::options, range.id() + " " + range.ends().size(), found);
+      supervise(
+          table,
+          stream.landing().mode(),
+          stream::options,
+          range.id() + " " + range.ends().size() + " " + Objects.hashCode(stream.source()),
+          found);
     } catch (TableProblem unserved) {
       stop(table);
       boolean isFirst = unservedStreams.add(table);
@@ -364,6 +431,6 @@ final class TableDiscovery implements AutoCloseable {
   @Override
   public synchronized void close() {
     pool.stop();
-    Quietly.close(heartbeats, lake, log, reporter, () -> admin.close(Duration.ZERO));
+    Quietly.close(heartbeats, survey, lake, log, reporter, () -> admin.close(Duration.ZERO));
   }
 }

@@ -12,6 +12,7 @@ import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.ConfigMismatch;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.StreamShapes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StartPoint;
@@ -60,8 +61,11 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       boolean topicIsDue) {
     SourceTopic source = discovered.source();
     try {
+      StreamShapes.Reading reading =
+          attempt.lastProblem() == null ? StreamShapes.Reading.NONE : StreamShapes.Reading.NEXT;
+      SourceTopic shaped = new StreamShapes(config, lake).shaped(source, id.target(), reading);
       TargetTable target =
-          TargetTable.of(config, lake, source, id.target(), discovered.sample).in(attempt);
+          TargetTable.of(config, lake, shaped, id.target(), discovered.sample).in(attempt);
       Feed feed = source.feed();
       if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
@@ -112,7 +116,11 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
             .findOwn(found.rows())
             .filter(own -> TableProvisioner.continues(own, found.rows(), feed))
             .isEmpty()) {
-      target = found.withFeed(feed.startingAt(startOf(events.stream(), feed, last), false));
+      target =
+          found.withFeed(
+              feed.startingAt(
+                  Offsets.furthest(feed.firstOffsets(), startOf(events.stream(), feed, last)),
+                  false));
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, feed, target.table());
@@ -126,7 +134,9 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     List<Long> held = held(table, feed);
     if (Offsets.between(held, feed.firstOffsets()) > 0
         && Restatement.dueIn(table).isPresent()
-        && TopicRange.of(clients, admin, feed)
+        && found
+            .source()
+            .range(clients, admin)
             .filter(range -> Offsets.between(held, range.oldest()) > 0)
             .isPresent()) {
       LOG.warn(

@@ -8,18 +8,20 @@ import io.lakehop.iceberg.isolation.CallPool;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
-import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.LakeState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -34,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class TableSupervisor {
 
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+  private static final int MOST_OUTGROWN_AT_ONE_PLACE = 5;
 
   private final TargetTable.Id id;
   private final Context context;
@@ -50,7 +53,10 @@ final class TableSupervisor {
   private @Nullable CutWalk walk;
   private @Nullable LakeState ownReport;
   private boolean isDirect;
-  private boolean skipsAhead;
+  private boolean isNextDue;
+  private final Set<Integer> readToEnd = new HashSet<>();
+  private List<Long> outgrownAt = List.of();
+  private int outgrownThere;
   private long through;
   private long notBefore;
   private boolean hasRefused;
@@ -137,15 +143,18 @@ final class TableSupervisor {
       lastProblem = null;
       failures = 0;
     }
-    // A stream that has gained a partition keeps its writers.
-    if (reading == null || next.mode() != Mode.STREAM || !next.generation().equals(generation)) {
+    // A stream that has gained a partition keeps its writers, unless they know its partitions.
+    boolean isPlain =
+        now.source() instanceof SourceTopic.Events events && !events.stream().isSurveyed();
+    if (reading == null || !isPlain || !next.generation().equals(generation)) {
       attempt =
           new Attempt(context.attemptIds.getAsLong(), context.bounded ? 0 : failures, lastProblem);
     }
     version = found;
     generation = next.generation();
     feed = next;
-    skipsAhead = false;
+    isNextDue = false;
+    readToEnd.clear();
     retryAt = Instant.MAX;
     notBefore = walk == null ? notBefore : walk.next();
     endWalk();
@@ -195,6 +204,12 @@ final class TableSupervisor {
       if (walk != null) {
         walk.landed(writer.cut());
       }
+    }
+  }
+
+  void heard(ReadToEnd end) {
+    if (end.attempt() == attempt.id()) {
+      readToEnd.addAll(end.partitions());
     }
   }
 
@@ -256,14 +271,22 @@ final class TableSupervisor {
       return;
     }
 
-    if (report.isAt(LakeState.Stage.HALTED)) {
+    if (report.isAt(LakeState.Stage.HALTED)
+        && report.problem() == null
+        && mayBeOutgrown(start, report)) {
+      stop();
+      lastProblem = Attempt.OUTGROWN;
+      isNextDue = true;
+      retryAt = Instant.MIN;
+    } else if (report.isAt(LakeState.Stage.HALTED)) {
       stop();
       lastProblem = requireNonNullElse(report.problem(), Attempt.REPLACED);
       ProblemCode code = lastProblem.code();
       // The cure for a table that is stuck at an earlier cut may be the generation that follows it.
       isDirect = !code.isRetryable() || code.needsResync();
-      skipsAhead = isDirect && !start.target.feed().hasShapeOf(requireNonNull(feed));
-      if (code.isRetryable() || skipsAhead) {
+      isNextDue =
+          itinerary != null && isDirect && !start.target.feed().hasShapeOf(requireNonNull(feed));
+      if (code.isRetryable() || isNextDue) {
         retryLater();
       } else {
         lastProblem = null;
@@ -277,6 +300,18 @@ final class TableSupervisor {
         context.starts.accept(new Start(start.target.in(attempt), start.offsets));
       }
     }
+  }
+
+  private static boolean followsRecords(Start start) {
+    StreamConfig stream = start.target.stream();
+    return stream != null && stream.followsRecords();
+  }
+
+  /** A table that gets no further has some other reason to end its attempts. */
+  private boolean mayBeOutgrown(Start start, LakeState report) {
+    outgrownThere = report.offsets().equals(outgrownAt) ? outgrownThere + 1 : 1;
+    outgrownAt = report.offsets();
+    return followsRecords(start) && outgrownThere <= MOST_OUTGROWN_AT_ONE_PLACE;
   }
 
   private void refuse(Problem problem) {
@@ -294,11 +329,18 @@ final class TableSupervisor {
     retryAt = context.clock.instant().plus(Attempt.backoff(failures++, LONGEST_PAUSE));
   }
 
+  boolean isOutgrown() {
+    return isNextDue && Attempt.OUTGROWN.equals(lastProblem);
+  }
+
   /** Whether a bounded run has either sent the table's last step or used up its tries. */
   boolean isSettled() {
     Problem problem = refusal == null ? null : refusal.problem();
     return preparing == null
-        && !skipsAhead
+        && !isNextDue
+        && (reading == null
+            || !followsRecords(reading)
+            || readToEnd.size() == reading.offsets.size())
         && (walk == null || walk.hasSentAll())
         && (problem == null
             || !Attempt.mayPassSoon(problem)

@@ -30,7 +30,7 @@ public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
    * @param grace a lag that always counts as safe
    */
   public boolean mayHaveLostTombstones(Table table, List<Long> offsets, Duration grace) {
-    if (feed.mode() != Mode.MIRROR
+    if (!losesTombstones()
         || table.currentSnapshot() == null
         || feed.remainingAfter(offsets) == 0) {
       return false;
@@ -42,6 +42,17 @@ public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
     }
     long horizon = System.currentTimeMillis() - Math.max(kept.toMillis(), grace.toMillis());
     return StoredOffsets.begunAt(table) < horizon && hasOlder(offsets, feed.endOffsets(), horizon);
+  }
+
+  /** Others' topics are often not compacted, and then lose records only from their beginning. */
+  private boolean losesTombstones() {
+    return feed.mode() == Mode.MIRROR
+        || (feed.mode() == Mode.STREAM_MIRROR
+            && !feed.hasSeveralTopics()
+            && clients
+                .settings(admin, feed.topic())
+                .apply(TopicConfig.CLEANUP_POLICY_CONFIG)
+                .equals(TopicConfig.CLEANUP_POLICY_COMPACT));
   }
 
   /** The least age of a record that compaction removes, or lets replace another. */

@@ -1,12 +1,11 @@
 package io.lakehop.lake.consume;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Sets;
 import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -20,11 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -35,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Kafka consumer that passes each partition on as contiguous offset ranges. It reads a topic for
- * at most one lake table, because a topic's lake tables may be at different offsets.
+ * at most one lake table, because those may be far apart, unless the topic holds several tables.
  */
 public final class TopicConsumer implements AutoCloseable {
   /** Records that were polled past a cut wait for the next step, up to this much for all tables. */
@@ -51,7 +49,8 @@ public final class TopicConsumer implements AutoCloseable {
   private final KafkaClients clients;
   private final boolean capped;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Map<String, TableCursor> tables = new HashMap<>();
+  private final Map<TargetTable.Id, TableCursor> tables = new HashMap<>();
+  private final Map<TopicPartition, SharedPartition> partitions = new HashMap<>();
   private final Map<PartitionCursor, Long> waiting = new HashMap<>();
 
   /** {@code capped} says whether a stream's rate limits apply, such as its {@code max-rate}. */
@@ -62,11 +61,22 @@ public final class TopicConsumer implements AutoCloseable {
   }
 
   boolean carries(TargetTable target) {
-    return tables.values().stream().anyMatch(table -> table.target.id().equals(target.id()));
+    return tables.containsKey(target.id());
   }
 
-  boolean hasTopicOf(TargetTable target) {
-    return tables.containsKey(target.feed().topic());
+  boolean hasRoomFor(TargetTable target) {
+    return tables.values().stream()
+        .map(table -> table.target)
+        .filter(other -> other.feed().topic().equals(target.feed().topic()))
+        .allMatch(
+            other ->
+                sharesTopic(other) && sharesTopic(target) && !other.table().equals(target.table()));
+  }
+
+  /** Whether the topic may hold other tables too. */
+  static boolean sharesTopic(TargetTable target) {
+    StreamConfig stream = target.stream();
+    return stream != null && stream.format().isCdc();
   }
 
   boolean isEmpty() {
@@ -76,15 +86,11 @@ public final class TopicConsumer implements AutoCloseable {
   /** A table with cuts then waits for its steps. Any other is read to {@code ends}, or for ever. */
   void assign(Assignment assignment, Backpressure backpressure, @Nullable List<Long> ends) {
     TargetTable target = assignment.target();
-    String topic = target.feed().topic();
-    TableCursor last = tables.get(topic);
+    TableCursor last = tables.remove(target.id());
     Map<Integer, PartitionCursor> known =
-        last != null
-                && last.target.attempt().id() == target.attempt().id()
-                && last.target.id().equals(target.id())
+        last != null && last.target.attempt().id() == target.attempt().id()
             ? last.partitions
             : Map.of();
-    tables.values().removeIf(old -> old.target.id().equals(target.id()));
     LongStream caps = LongStream.of(target.maxRate(), target.attempt().rate());
     RateLimiter limiter =
         new RateLimiter(
@@ -98,39 +104,56 @@ public final class TopicConsumer implements AutoCloseable {
                 table.partitions.put(
                     number,
                     known.getOrDefault(
-                        number, new PartitionCursor(new TopicPartition(topic, number), start))));
+                        number,
+                        new PartitionCursor(
+                            number, target.source().partitions().apply(number), start))));
     if (ends != null) {
-      table.limitTo(ends::get);
+      table.limitTo(number -> target.source().isGone(number) ? 0 : ends.get(number));
     } else if (!target.hasCuts()) {
-      table.limitTo(number -> Long.MAX_VALUE);
+      table.limitTo(number -> target.source().isGone(number) ? 0 : Long.MAX_VALUE);
     }
     if (!table.partitions.isEmpty()) {
-      tables.put(topic, table);
+      tables.put(target.id(), table);
     }
     reassign();
-    table.partitions.forEach(
-        (number, cursor) -> {
-          if (!known.containsKey(number)) {
-            consumer.seek(cursor.partition, cursor.next());
-          }
-        });
   }
 
   private void reassign() {
-    Set<PartitionCursor> all =
-        tables.values().stream()
-            .flatMap(table -> table.partitions.values().stream())
-            .collect(Collectors.toSet());
-    waiting.keySet().retainAll(all);
-    consumer.assign(all.stream().map(cursor -> cursor.partition).toList());
+    partitions.values().forEach(SharedPartition::clear);
+    for (TableCursor table : tables.values()) {
+      table.partitions.values().stream()
+          .filter(cursor -> !table.target.source().isGone(cursor.number))
+          .forEach(
+              cursor ->
+                  partitions
+                      .computeIfAbsent(cursor.partition, none -> new SharedPartition())
+                      .add(cursor, table));
+    }
+    partitions.values().removeIf(SharedPartition::isEmpty);
+    waiting
+        .keySet()
+        .retainAll(
+            tables.values().stream()
+                .flatMap(table -> table.partitions.values().stream())
+                .collect(Collectors.toSet()));
+    Set<TopicPartition> added =
+        Set.copyOf(Sets.difference(partitions.keySet(), consumer.assignment()));
+    consumer.assign(partitions.keySet());
+    // Each partition needs a position, even while it is paused. Its first poll seeks again.
+    added.forEach(partition -> consumer.seek(partition, 0));
   }
 
   /** Ignores a step of a table or an attempt that this consumer does not read. */
   void add(Steps.Entry entry) {
-    TableCursor table = tables.get(entry.step().stop().feed().topic());
+    TableCursor table = tables.get(entry.table());
     if (table != null && table.target.attempt().id() == entry.attempt()) {
       table.add(entry.step());
     }
+  }
+
+  /** The streams that have come to their ends since the last call. */
+  List<ReadToEnd> takeEnds() {
+    return tables.values().stream().flatMap(table -> table.takeEnd().stream()).toList();
   }
 
   public interface RecordHandler {
@@ -185,20 +208,21 @@ public final class TopicConsumer implements AutoCloseable {
     } catch (OffsetOutOfRangeException e) {
       e.offsetOutOfRangePartitions()
           .forEach(
-              (partition, offset) -> {
-                String lost = "offset %d in partition %d".formatted(offset, partition.partition());
-                drop(
-                    partition.topic(),
-                    target ->
-                        offset < Offsets.of(target.feed().firstOffsets(), partition.partition())
-                                && target.rows().keeps() != Keeps.NOTHING
-                            ? EARLIER_RECORDS_GONE
-                            : target.lostOffsets(lost),
-                    fetched);
-              });
+              (partition, offset) ->
+                  Stream.ofNullable(partitions.get(partition))
+                      .flatMap(shared -> shared.tablesAt(offset).stream())
+                      .toList()
+                      .forEach(
+                          table -> drop(table, lost(table.target, partition, offset), fetched)));
     } catch (TopicAuthorizationException e) {
-      e.unauthorizedTopics()
-          .forEach(topic -> drop(topic, target -> KafkaErrors.ofTopic(e).orElseThrow(), fetched));
+      tables.values().stream()
+          .filter(
+              table ->
+                  table.partitions.values().stream()
+                      .anyMatch(
+                          cursor -> e.unauthorizedTopics().contains(cursor.partition.topic())))
+          .toList()
+          .forEach(table -> drop(table, KafkaErrors.ofTopic(e).orElseThrow(), fetched));
     } catch (KafkaException e) {
       throw clients.explain(e);
     }
@@ -206,24 +230,31 @@ public final class TopicConsumer implements AutoCloseable {
     return !fetched.isEmpty();
   }
 
-  private void drop(String topic, Function<TargetTable, Problem> problem, List<Fetched> fetched) {
-    TableCursor table = tables.remove(topic);
-    if (table != null) {
-      fetched.add(new Fetched.Stuck(table.target, problem.apply(table.target)));
-      reassign();
-    }
+  private static Problem lost(TargetTable target, TopicPartition partition, long offset) {
+    return offset < Offsets.of(target.feed().firstOffsets(), partition.partition())
+            && target.rows().keeps() != Keeps.NOTHING
+        ? EARLIER_RECORDS_GONE
+        : target.lostOffsets(
+            "offset %d in partition %s"
+                .formatted(
+                    offset, target.feed().hasSeveralTopics() ? partition : partition.partition()));
+  }
+
+  private void drop(TableCursor table, Problem problem, List<Fetched> fetched) {
+    tables.remove(table.target.id());
+    fetched.add(new Fetched.Stuck(table.target, problem));
+    reassign();
   }
 
   private void fetch(Duration wait, List<Fetched> fetched) {
-    Map<TopicPartition, TableCursor> wanted = new HashMap<>();
-    for (TableCursor table : tables.values()) {
-      table.release(fetched::add);
-      for (PartitionCursor cursor : table.partitions.values()) {
-        if (!cursor.isAtLimit() && !cursor.isHolding() && !table.backpressure.isOn()) {
-          wanted.put(cursor.partition, table);
-        }
-      }
-    }
+    tables.values().forEach(table -> table.release(fetched::add));
+    Map<TopicPartition, SharedPartition> wanted = new HashMap<>();
+    partitions.forEach(
+        (partition, shared) -> {
+          if (shared.prepare(offset -> consumer.seek(partition, offset))) {
+            wanted.put(partition, shared);
+          }
+        });
     Duration patience = fetched.isEmpty() ? wait : Duration.ZERO;
     if (wanted.isEmpty()) {
       LockSupport.parkNanos(Math.min(patience.toNanos(), IDLE.toNanos()));
@@ -235,18 +266,19 @@ public final class TopicConsumer implements AutoCloseable {
     ConsumerRecords<byte[], byte[]> records = consumer.poll(patience);
     List<PartitionCursor> polled = new ArrayList<>();
     wanted.forEach(
-        (partition, table) -> {
-          PartitionCursor cursor = requireNonNull(table.partitions.get(partition.partition()));
-          List<ConsumerRecord<byte[], byte[]>> own = records.records(partition);
-          if (own.isEmpty()) {
-            cursor.skipTo(table.target, consumer.position(partition)).ifPresent(fetched::add);
-          } else {
-            cursor.hold(own, table.target);
-            polled.add(cursor);
-          }
-        });
-    Set.copyOf(wanted.values()).forEach(table -> table.release(fetched::add));
+        (partition, shared) ->
+            polled.addAll(
+                shared.handOut(
+                    records.records(partition),
+                    consumer.position(partition),
+                    isDrained(partition, shared))));
+    tables.values().forEach(table -> table.release(fetched::add));
     boundWaiting(polled);
+  }
+
+  /** Asking costs a request while the lag is unknown, so only those ask that need to. */
+  private boolean isDrained(TopicPartition partition, SharedPartition shared) {
+    return shared.hasMirrorOfStream() && consumer.currentLag(partition).orElse(1) <= 0;
   }
 
   private void boundWaiting(List<PartitionCursor> polled) {
@@ -256,7 +288,7 @@ public final class TopicConsumer implements AutoCloseable {
       long bytes = cursor.isAtLimit() ? cursor.heldBytes() : 0;
       if (bytes > room) {
         cursor.dropHeld();
-        consumer.seek(cursor.partition, cursor.next());
+
       } else if (bytes > 0) {
         waiting.put(cursor, bytes);
         room -= bytes;

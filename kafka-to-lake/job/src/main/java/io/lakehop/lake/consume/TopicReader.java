@@ -33,6 +33,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> aliveEvents;
   private final Config config;
+  private final SourceReaderContext context;
   private final KafkaClients clients;
   private final boolean bounded;
   private final @Nullable StatusMetrics meters;
@@ -50,6 +51,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
   /** The first reader also publishes the job's metrics. */
   TopicReader(Config config, boolean bounded, SourceReaderContext context) {
     this.config = config;
+    this.context = context;
     this.clients = new KafkaClients(config);
     this.bounded = bounded;
     this.isStopping = Jobs.stopSignal(context.metricGroup());
@@ -89,7 +91,7 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
     return consumers.stream()
         .filter(consumer -> consumer.carries(target))
         .findFirst()
-        .or(() -> consumers.stream().filter(consumer -> !consumer.hasTopicOf(target)).findFirst())
+        .or(() -> consumers.stream().filter(consumer -> consumer.hasRoomFor(target)).findFirst())
         .orElseGet(
             () -> {
               consumers.add(new TopicConsumer(clients, true));
@@ -109,6 +111,10 @@ final class TopicReader extends StatelessSource.Reader<Fetched, Assignment> {
     boolean stops = isStopping.getAsBoolean();
     if (stops) {
       consumers.forEach(consumer -> consumer.finishWithin(OFFSETS_AT_STOP));
+    }
+    if (bounded) {
+      consumers.forEach(
+          consumer -> consumer.takeEnds().forEach(context::sendSourceEventToCoordinator));
     }
     if (stops || allAssigned) {
       consumers.forEach(TopicConsumer::dropFinished);

@@ -6,7 +6,6 @@ import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.ValueType;
-import io.lakehop.model.schema.ValueType.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,10 +64,8 @@ public final class ChangelogColumns {
       copies.put(version.version(), copies(version, places, holders));
       byVersion.put(version.version(), places);
     }
-    AddedColumns.add(columns, AddedColumns.OPERATION, Kind.STRING);
-    AddedColumns.add(columns, AddedColumns.POSITION, Kind.STRING);
-    AddedColumns.add(columns, AddedColumns.TIME, Kind.TIMESTAMPTZ);
-    AddedColumns.add(columns, AddedColumns.BEFORE, Kind.STRING);
+
+    AddedColumns.addOfChangelog(columns);
     TableSchema latest = versions.get(versions.size() - 1);
     this.schema = AddedColumns.withOrigin(latest.table(), latest.version(), columns, false);
   }

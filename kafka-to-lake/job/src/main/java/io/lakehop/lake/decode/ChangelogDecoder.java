@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakehop.iceberg.table.AddedColumns;
 import io.lakehop.iceberg.table.TableLayout;
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.model.position.Operation;
 import io.lakehop.model.schema.TableSchema;
 import java.io.IOException;
@@ -49,7 +51,19 @@ public final class ChangelogDecoder implements RowDecoder {
   }
 
   @Override
-  public void decode(TopicRecord record, StructLike row) throws BadRecord {
+  public void decode(TopicRecord record, StructLike row, Sink sink) throws BadRecord, IOException {
+    fill(record, row);
+    sink.add(
+        () -> {
+          try {
+            fill(record, row);
+          } catch (BadRecord e) {
+            throw new IllegalStateException("It was decoded before", e);
+          }
+        });
+  }
+
+  private void fill(TopicRecord record, StructLike row) throws BadRecord {
     RowParser parser = parsers.get(record.schemaVersion());
     TopicRecord.Event event = record.event();
     if (parser == null || event == null) {

@@ -38,7 +38,7 @@ final class FastValueParser {
       case DATE -> to - from == DATE_LENGTH ? asInt(day(bytes, from)) : null;
       case TIMESTAMP, TIMESTAMPTZ -> boxed(time(column, bytes, from, to));
       case FLOAT, DOUBLE -> floating(column.type().kind(), bytes, from, to);
-      case BOOLEAN, BINARY -> null;
+      case BOOLEAN, BINARY, ARRAY, MAP, ROW -> null;
     };
   }
 
@@ -132,7 +132,7 @@ final class FastValueParser {
       case EPOCH_SECONDS -> epoch(digits(bytes, from, to), MICROS);
       case EPOCH_MILLIS -> epoch(digits(bytes, from, to), 1000);
       case EPOCH_MICROS -> epoch(digits(bytes, from, to), 1);
-      case USUAL, JSON ->
+      default ->
           column.type().kind() == ValueType.Kind.TIMESTAMP
               ? clock(bytes, from, to)
               : from < to && bytes[to - 1] == 'Z' ? clock(bytes, from, to - 1) : NONE;

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.NumberInput;
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.Utf8;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.schema.ValueType;
@@ -56,7 +58,8 @@ final class JsonRecordParser extends InputStream {
     at = from;
     end = to;
     isPlainAscii = isPlainAscii();
-    if (!(isPlainAscii || isUtf8()) || parser.nextToken() != JsonToken.START_OBJECT) {
+    if (!(isPlainAscii || Utf8.isValid(json, from, to))
+        || parser.nextToken() != JsonToken.START_OBJECT) {
       throw new IOException("it is no JSON object");
     }
     return parser;
@@ -74,15 +77,6 @@ final class JsonRecordParser extends InputStream {
       special |= bytes[next] == '\\' ? -1 : bytes[next];
     }
     return (special & (ONES << 7)) == 0;
-  }
-
-  /** Jackson accepts overlong forms and surrogates. */
-  private boolean isUtf8() {
-    int next = at;
-    while (next >= 0 && next < end) {
-      next = bytes[next] >= 0 ? next + 1 : Utf8.skip(bytes, next, end);
-    }
-    return next >= 0;
   }
 
   /** Whether the parser is at the object's end, and only white space follows. */
@@ -111,13 +105,13 @@ final class JsonRecordParser extends InputStream {
           case FLOAT, DOUBLE -> token.isNumeric() ? floating(json, type) : null;
           case DECIMAL -> token.isNumeric() ? decimal(json, type) : null;
           case DATE, TIMESTAMP, TIMESTAMPTZ -> time(json, column);
-          case BINARY -> null;
+          case BINARY, ARRAY, MAP, ROW -> null;
         };
     if (value != null) {
       return value;
     }
     String text = json.getText();
-    if (!isPlainAscii && JsonDecoder.hasLoneSurrogate(text)) {
+    if (!isPlainAscii && Utf8.hasLoneSurrogate(text)) {
       throw new BadRecord("it holds half of a surrogate pair");
     }
     return type.kind() == ValueType.Kind.STRING ? text : ValueParser.parse(column, text);

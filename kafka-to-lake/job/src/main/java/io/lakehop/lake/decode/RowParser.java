@@ -3,6 +3,7 @@ package io.lakehop.lake.decode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.lakehop.lake.format.BadRecord;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.ValueType;
@@ -44,6 +45,7 @@ public final class RowParser {
       case FLOAT, DOUBLE ->
           token.isNumeric() || List.of("NaN", "Infinity", "-Infinity").contains(parser.getText());
       case DATE, TIMESTAMP, TIMESTAMPTZ, STRING, BINARY -> token == JsonToken.VALUE_STRING;
+      case ARRAY, MAP, ROW -> false;
     };
   }
 

@@ -1,5 +1,7 @@
 package io.lakehop.lake.decode;
 
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.ConnectTypes;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.TimeText;
 import io.lakehop.model.schema.ValueType;
@@ -9,18 +11,32 @@ import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Parses a value's text into Iceberg's internal value. Only a float is ever rounded. */
 final class ValueParser {
   private static final int LONGEST_NUMBER = 1000;
   private static final Pattern FLOATING =
       Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+  private static final Pattern WHOLE = Pattern.compile("-?\\d+");
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+  private static final Map<String, DateTimeFormatter> PATTERNS = new ConcurrentHashMap<>();
   private static final long FIRST_MICRO =
       micros(LocalDate.of(0, 1, 1).atStartOfDay().toInstant(ZoneOffset.UTC));
   private static final long END_MICRO =
@@ -33,16 +49,31 @@ final class ValueParser {
     String text = cell.strip();
     try {
       return switch (type.kind()) {
-        case STRING -> cell;
+        case STRING ->
+            column.form() == StreamColumn.Form.TIME_MICROS && WHOLE.matcher(text).matches()
+                ? ConnectTypes.timeOfMicros(Long.parseLong(text))
+                : cell;
         case BOOLEAN -> flag(text);
         case INT -> Math.toIntExact(integer(text));
         case LONG -> integer(text);
         case FLOAT -> (float) floating(text, Float::parseFloat);
         case DOUBLE -> floating(text, Double::parseDouble);
-        case DECIMAL -> decimal(text, type.precision(), type.scale());
+        case DECIMAL ->
+            decimal(
+                column.form() == StreamColumn.Form.DECIMAL_BASE64
+                    ? ConnectTypes.unscaled(text, type.scale()).toString()
+                    : text,
+                type.precision(),
+                type.scale());
         case BINARY ->
             ByteBuffer.wrap(Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/')));
-        case DATE -> date(TimeText.parse(text));
+        case DATE ->
+            column.form() == StreamColumn.Form.EPOCH_DAYS && WHOLE.matcher(text).matches()
+                ? (int)
+                    (checked(Math.multiplyExact(Long.parseLong(text), MICROS_PER_DAY))
+                        / MICROS_PER_DAY)
+                : date(timeText(column, text));
+        case ARRAY, MAP, ROW -> throw new IllegalArgumentException();
         case TIMESTAMP, TIMESTAMPTZ -> time(column, text);
       };
     } catch (ArithmeticException e) {
@@ -57,6 +88,9 @@ final class ValueParser {
   }
 
   private static String expectation(StreamColumn column) {
+    if (column.clock() != null && column.clock().pattern() != null) {
+      return " of its pattern";
+    }
     return switch (column.type().kind()) {
       case DATE -> " such as 2024-01-05";
       case TIMESTAMP, TIMESTAMPTZ ->
@@ -66,7 +100,7 @@ final class ValueParser {
               : "";
 
       case BINARY -> " in base64";
-      case BOOLEAN, STRING, DECIMAL, INT, LONG, FLOAT, DOUBLE -> "";
+      case BOOLEAN, STRING, DECIMAL, INT, LONG, FLOAT, DOUBLE, ARRAY, MAP, ROW -> "";
     };
   }
 
@@ -123,23 +157,59 @@ final class ValueParser {
   }
 
   private static long time(StreamColumn column, String text) throws BadRecord {
-    long micros =
+    return checked(
         switch (column.form()) {
           case EPOCH_SECONDS -> epoch(text, 6);
           case EPOCH_MILLIS -> epoch(text, 3);
-          case EPOCH_MICROS -> integer(text);
-          case USUAL, JSON -> written(column, TimeText.parse(text));
-        };
+          case EPOCH_MICROS -> epoch(text, 0);
+          case CLOCK_MILLIS, CLOCK_MICROS ->
+              WHOLE.matcher(text).matches()
+                  ? epoch(text, column.form() == StreamColumn.Form.CLOCK_MILLIS ? 3 : 0)
+                  : written(column, TimeText.parse(text));
+          default -> written(column, timeText(column, text));
+        });
+  }
+
+  /** Throws an ArithmeticException for a time outside the years 0 to 9999. */
+  static long checked(long micros) {
     if (micros < FIRST_MICRO || micros >= END_MICRO) {
       throw new ArithmeticException();
     }
     return micros;
   }
 
+  private static TimeText timeText(StreamColumn column, String text) {
+    String pattern = column.clock() == null ? null : column.clock().pattern();
+    if (pattern == null) {
+      return TimeText.parse(text);
+    }
+    TemporalAccessor parsed = PATTERNS.computeIfAbsent(pattern, ValueParser::formatter).parse(text);
+    // A time that is only partly known, as with hh and no a, must not become midnight.
+    boolean hasTime =
+        Stream.of(ChronoField.values())
+            .anyMatch(field -> field.isTimeBased() && parsed.isSupported(field));
+    LocalDateTime local =
+        LocalDate.from(parsed).atTime(hasTime ? LocalTime.from(parsed) : LocalTime.MIDNIGHT);
+    ZoneId zone = parsed.query(TemporalQueries.zone());
+    ZoneOffset offset = parsed.query(TemporalQueries.offset());
+    return new TimeText(
+        local, offset != null || zone == null ? offset : local.atZone(zone).getOffset());
+  }
+
+  /** Only strict resolving refuses 30 February, and that needs an era for {@code yyyy}. */
+  private static DateTimeFormatter formatter(String pattern) {
+    return new DateTimeFormatterBuilder()
+        .parseCaseInsensitive()
+        .appendPattern(pattern)
+        .parseDefaulting(ChronoField.ERA, 1)
+        .toFormatter(Locale.ENGLISH)
+        .withResolverStyle(ResolverStyle.STRICT);
+  }
+
   /** Digits past the microsecond are cut off. */
   private static long epoch(String text, int digitsToMicros) {
     return isWhole(text)
-        ? Math.multiplyExact(Long.parseLong(text), digitsToMicros == 3 ? 1_000L : 1_000_000L)
+        ? Math.multiplyExact(Long.parseLong(text), (long) Math.pow(10, digitsToMicros))
         : decimal(text, 38, 19)
             .movePointRight(digitsToMicros)
             .setScale(0, RoundingMode.FLOOR)
@@ -148,18 +218,22 @@ final class ValueParser {
 
   private static long written(StreamColumn column, TimeText time) throws BadRecord {
     boolean isInstant = column.type().kind() == ValueType.Kind.TIMESTAMPTZ;
+    ZoneId zone = column.clock() == null ? null : column.clock().zone();
+    if (time.offset() == null && zone != null) {
+      return micros(time.local().atZone(zone).toInstant());
+    }
     if (isInstant != (time.offset() != null)) {
       throw new BadRecord(
           "column %s holds a time %s an offset from UTC, so its type should be %s"
               .formatted(
                   column.name(),
                   isInstant ? "without" : "with",
-                  isInstant ? "timestamp" : "timestamptz"));
+                  isInstant ? "timestamp, unless the column is given a `zone`" : "timestamptz"));
     }
     return micros(time.instantOr(ZoneOffset.UTC));
   }
 
-  private static long micros(Instant instant) {
-    return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+  static long micros(Instant instant) {
+    return Math.multiplyExact(instant.getEpochSecond(), 1_000_000) + instant.getNano() / 1000;
   }
 }

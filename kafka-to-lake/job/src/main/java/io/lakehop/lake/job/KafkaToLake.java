@@ -7,11 +7,11 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.topic.RequiredAcl;
-import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.commit.CommitOperator;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.TopicSource;
+import io.lakehop.lake.decode.StreamShape;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TableSettingsCheck;
@@ -24,6 +24,7 @@ import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
+import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TopicNames;
@@ -112,7 +113,9 @@ public final class KafkaToLake implements Hop {
       }
       Set<String> names = new HashSet<>(Set.of(TopicNames.control(config.name())));
       log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
-      config.streams().forEach(stream -> names.add(stream.topic()));
+      config.streams().stream()
+          .filter(stream -> !stream.isPattern())
+          .forEach(stream -> names.add(stream.topic()));
       RequiredAcl.check(config, names);
       TableSettingsCheck settings = new TableSettingsCheck();
       List<String> blocked = new ArrayList<>();
@@ -124,7 +127,13 @@ public final class KafkaToLake implements Hop {
         }
       }
       for (StreamConfig stream : config.streams()) {
-        Optional<Problem> mistake = settingsProblem(config, lake, settings, unread(stream));
+        // The columns of a stream that follows its records are not known yet.
+        Optional<Problem> mistake =
+            stream.followsRecords()
+                    || stream.isGlob()
+                    || !StreamShape.declared(stream).isWhole(stream)
+                ? Optional.empty()
+                : settingsProblem(config, lake, settings, SourceTopic.Events.unread(stream));
         if (mistake.isPresent()) {
           throw LakehopException.usage(stream.table() + ": " + mistake.get().message());
         }
@@ -147,13 +156,6 @@ public final class KafkaToLake implements Hop {
     }
   }
 
-  /** A stream's settings can be checked before its topic exists. */
-  private static SourceTopic unread(StreamConfig stream) {
-    SourceTopic source =
-        SourceTopic.Events.of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
-    return source.withFeed(source.feed().startingAt(List.of(), true));
-  }
-
   /** Throws if hop 1 has never run and there are no streams: a bounded run would wait for ever. */
   public static void requireSomethingToApply(Config config, boolean hasCaptureRun) {
     if (config.streams().isEmpty() && !hasCaptureRun) {
@@ -173,9 +175,10 @@ public final class KafkaToLake implements Hop {
     for (TableState state : log.tables()) {
       log.problem(state).ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
     }
-    for (StreamConfig stream : config.streams()) {
+    for (StreamConfig stream : log.streams(config)) {
       log.lakeStates(stream.table()).stream()
           .flatMap(report -> report.explanation().stream())
+          .filter(why -> why.code() != ProblemCode.NOT_LIVE)
           .forEach(why -> blocked.add(Hop.blocked(stream.table(), why)));
     }
     return blocked;

@@ -2,7 +2,7 @@ package io.lakehop.lake.past;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.position.Operation;
 import java.io.DataInput;
@@ -108,14 +108,14 @@ public final class Change {
         in.readUTF());
   }
 
-  private static void write(byte @Nullable [] bytes, DataOutput out) throws IOException {
+  static void write(byte @Nullable [] bytes, DataOutput out) throws IOException {
     out.writeInt(bytes == null ? -1 : bytes.length);
     if (bytes != null) {
       out.write(bytes);
     }
   }
 
-  private static byte @Nullable [] readBytes(DataInput in) throws IOException {
+  static byte @Nullable [] readBytes(DataInput in) throws IOException {
     int length = in.readInt();
     if (length < 0) {
       return null;

@@ -22,6 +22,7 @@ import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.position.Operation;
+import io.lakehop.model.schema.Mode;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -114,6 +115,9 @@ public final class PastMerge implements Stager {
    */
   public static Stager.Factory stagers(
       Lake lake, TargetTable target, boolean isWhole, Supplier<Duration> compactionLag) {
+    if (target.feed().mode() == Mode.STREAM_MIRROR) {
+      return committer -> new PatchMerge(lake, target, committer);
+    }
     if (target.rows().keeps() == Keeps.NOTHING) {
       return Stager.Factory.OF_FILES;
     }

@@ -11,6 +11,7 @@ import io.lakehop.iceberg.owner.LakeStates;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.Keeps;
+import io.lakehop.iceberg.table.LakeProperties;
 import io.lakehop.iceberg.table.Rebuild;
 import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredCut;
@@ -24,7 +25,7 @@ import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.consume.TopicConsumer;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.past.PastMerge;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.lake.write.OffsetSet;
@@ -107,7 +108,9 @@ final class Replay {
             "Lake table %s is being read again. Run `lakehop kafka-to-lake --until-caught-up` first."
                 .formatted(target.rows().place()));
       }
-      if (plan.isWholeMirror() && target.rows().keeps() == Keeps.NOTHING) {
+      if (plan.isWholeMirror()
+          && target.rows().keeps() == Keeps.NOTHING
+          && hasAllRows(rows.table())) {
         rows.clear();
       }
       // Only a history asks for the compaction lag, and no replay writes one.
@@ -116,7 +119,7 @@ final class Replay {
                   lake, target, plan.isWholeMirror() && target.feed().loaded(), () -> Duration.ZERO)
               .begin(rows);
       OffsetSet present = fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet();
-      read(new KafkaClients(config), log, rows.table(), stager, dead, present, progress);
+      read(config, log, rows.table(), stager, dead, present, progress);
       List<Long> to = Offsets.furthest(held, reached);
       Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), ranges));
       properties.putAll(stager.finish());
@@ -143,6 +146,17 @@ final class Replay {
               target.rows(), target.feed(), rows.table(), dead == null ? null : dead.table(), to);
       return new Result(records, hive == null ? state : hive.shown(state));
     }
+  }
+
+  /** A stream's mirror may have rows or values whose records are gone. */
+  private boolean hasAllRows(Table table) {
+    return target.stream() == null
+        || (Offsets.between(StoredOffsets.first(table), plan.from()) == 0
+            && !target
+                .rows()
+                .options()
+                .icebergProperties()
+                .containsKey(LakeProperties.MAY_OUTLAST_TOPIC));
   }
 
   /**
@@ -184,7 +198,7 @@ final class Replay {
   }
 
   private void read(
-      KafkaClients clients,
+      Config config,
       ControlLog log,
       Table table,
       Stager rows,
@@ -192,7 +206,8 @@ final class Replay {
       OffsetSet present,
       LongConsumer progress)
       throws IOException {
-    TableWriter writer = TableWriter.of(lake, target, table, present);
+    KafkaClients clients = new KafkaClients(config);
+    TableWriter writer = TableWriter.of(config, lake, target, table, plan.from(), present);
     try (TopicConsumer consumer = new TopicConsumer(clients, false);
         Admin admin = clients.admin()) {
       if (plan.lost() != null) {

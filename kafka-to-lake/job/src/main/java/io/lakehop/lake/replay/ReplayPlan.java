@@ -80,7 +80,8 @@ public record ReplayPlan(
       Request request) {
     Feed feed = live.feed();
     TopicRange range =
-        TopicRange.of(clients, admin, feed)
+        live.source()
+            .range(clients, admin)
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, live.lostTopic()));
     TableProvisioner provisioner = new TableProvisioner(lake);
     UnaryOperator<List<Long>> start =
@@ -156,12 +157,7 @@ public record ReplayPlan(
       Request request,
       List<Long> unnamed) {
     int partitions = feed.endOffsets().size();
-    TopicRange used =
-        new TopicRange(
-            range.topic(),
-            range.id(),
-            range.oldest().subList(0, partitions),
-            range.ends().subList(0, partitions));
+    TopicRange used = range.first(partitions);
     List<Long> from =
         Offsets.furthest(
             used.resolve(clients, admin, request.from(), unnamed), feed.firstOffsets());
@@ -177,7 +173,7 @@ public record ReplayPlan(
       TargetTable target, TopicRange range, List<Long> from, boolean isCopy, Request request) {
     Feed feed = target.feed();
     boolean partOnPurpose =
-        (isCopy || feed.mode() == Mode.STREAM) && !(request.from() instanceof StartPoint.Earliest);
+        (isCopy || feed.mode().isStream()) && !(request.from() instanceof StartPoint.Earliest);
     long skipped = partOnPurpose ? 0 : Offsets.between(feed.firstOffsets(), from);
     Feed own = feed.startingAt(from, false);
     if (feed.mode() == Mode.MIRROR && !from.equals(feed.firstOffsets())) {
@@ -204,7 +200,7 @@ public record ReplayPlan(
     if (plan.skipped == 0) {
       return plan;
     }
-    if (request.acceptsGap() && target.rows().isAppendOnly()) {
+    if (request.acceptsGap() && target.feed().mode() != Mode.MIRROR) {
       Lost lost =
           target.feed().mode() == Mode.CHANGELOG ? lost(needed, range, plan.from.size()) : null;
       return new ReplayPlan(target, plan.held, plan.from, plan.skipped, lost);
@@ -226,6 +222,6 @@ public record ReplayPlan(
                 target.rows().place(),
                 Offsets.format(needed),
                 Offsets.format(plan.from),
-                target.rows().isAppendOnly() ? ", or pass --accept-gap" : ""));
+                target.feed().mode() != Mode.MIRROR ? ", or pass --accept-gap" : ""));
   }
 }

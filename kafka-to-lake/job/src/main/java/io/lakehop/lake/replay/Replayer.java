@@ -5,23 +5,29 @@ import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.job.KafkaToLake;
+import io.lakehop.lake.survey.StreamSurvey;
 import io.lakehop.lake.table.ConfigMismatch;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.SourceTopic;
+import io.lakehop.lake.table.StreamShapes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.process.Quietly;
 import io.lakehop.model.process.Rate;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.LakeState;
@@ -34,6 +40,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
@@ -44,12 +51,14 @@ import org.jspecify.annotations.Nullable;
 /** Runs {@code lakehop replay}: replays a table in each of its stores, within this process. */
 public final class Replayer implements AutoCloseable {
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(2);
+  private static final Duration LONGEST_SURVEY = Duration.ofHours(1);
 
   private final Config config;
   private final KafkaClients clients;
   private final ControlLog log;
   private final Admin admin;
   private final Lake lake;
+  private final List<ControlRecord> findings = new ArrayList<>();
 
   /**
    * What was done to one lake table, or would be in a dry run.
@@ -117,9 +126,13 @@ public final class Replayer implements AutoCloseable {
   }
 
   public List<TableName> tables() {
+    StreamSurvey.run(config, admin, log, findings::add, LONGEST_SURVEY);
     List<TableName> tables =
         Stream.concat(
-                log.knownTables().stream(), config.streams().stream().map(StreamConfig::table))
+                log.knownTables().stream(),
+                log.streams(config).stream()
+                    .filter(stream -> !stream.isGlob())
+                    .map(StreamConfig::table))
             .distinct()
             .toList();
     if (tables.isEmpty()) {
@@ -180,7 +193,7 @@ public final class Replayer implements AutoCloseable {
   }
 
   private PointInTime pointInTime(TableName table, Instant time) {
-    if (config.stream(table).isPresent()) {
+    if (log.stream(config, table).isPresent()) {
       throw LakehopException.usage(
           "--until takes MySQL's commit time, which a stream does not have. Leave the option out.");
     }
@@ -190,13 +203,23 @@ public final class Replayer implements AutoCloseable {
   /** The lake tables of the table as it is at the latest cut. */
   private List<TargetTable> targets(
       TableName table, @Nullable String onlyStore, @Nullable Cut cut) {
-    StreamConfig stream = config.stream(table).orElse(null);
+    StreamConfig stream = log.stream(config, table).orElse(null);
     if (stream != null) {
+      Optional<Problem> unclear = log.problem(stream);
+      if (unclear.isPresent()) {
+        throw new TableProblem(unclear.get());
+      }
       long now = System.currentTimeMillis();
       TopicRange range =
-          TopicRange.of(clients, admin, stream.topic())
+          StreamRanges.now(clients, admin)
+              .of(stream)
+              .filter(any -> stream.isReady())
               .orElseThrow(
-                  () -> ReplayPlan.refusal("Topic " + stream.topic() + " does not exist."));
+                  () ->
+                      ReplayPlan.refusal(
+                          stream.isPattern()
+                              ? stream.missingTopic()
+                              : "Topic " + stream.topic() + " does not exist."));
       return targets(SourceTopic.Events.of(stream, range), range.sample(now), onlyStore);
     }
     TableState state = cut == null ? null : cut.tables().get(table);
@@ -222,7 +245,15 @@ public final class Replayer implements AutoCloseable {
                   all.stream().map(Store::key).collect(Collectors.joining(" and "))));
     }
     return stores.stream()
-        .map(store -> TargetTable.of(config, lake, source, store, sample))
+        .map(
+            store ->
+                TargetTable.of(
+                    config,
+                    lake,
+                    new StreamShapes(config, lake)
+                        .shaped(source, Target.of(store), StreamShapes.Reading.ALL),
+                    store,
+                    sample))
         .toList();
   }
 
@@ -230,6 +261,8 @@ public final class Replayer implements AutoCloseable {
     try (Topics topics = new Topics(config);
         ControlWriter reporter = new ControlWriter(clients)) {
       topics.ensureControl();
+      findings.forEach(reporter::report);
+      findings.clear();
       reporter.report(state);
       reporter.flush();
     }

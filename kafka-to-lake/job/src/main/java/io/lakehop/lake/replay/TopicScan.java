@@ -2,7 +2,7 @@ package io.lakehop.lake.replay;
 
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.RowHeaders;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Offsets;
 import java.io.IOException;

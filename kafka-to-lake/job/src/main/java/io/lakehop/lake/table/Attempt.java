@@ -29,6 +29,10 @@ public record Attempt(long id, int failures, @Nullable Problem lastProblem)
           ProblemCode.TABLE_MOVED,
           "Something else has replaced its lake table, or the branch of its rebuild. It is taken up again.");
 
+  /** Ends an attempt at a record that needs other columns. It is never reported. */
+  public static final Problem OUTGROWN =
+      new Problem(ProblemCode.NEW_COLUMNS, "Its records have new columns.");
+
   private static final int MOST_DOUBLINGS = 4;
   private static final int TRIAL_RATE = 2_000;
 
@@ -52,7 +56,7 @@ public record Attempt(long id, int failures, @Nullable Problem lastProblem)
    * backlog again and again at the other tables' cost.
    */
   public long rate() {
-    return failures > 1 && lastProblem != null ? TRIAL_RATE : 0;
+    return failures > 1 && lastProblem != null && !lastProblem.equals(OUTGROWN) ? TRIAL_RATE : 0;
   }
 
   public Attempt proven() {

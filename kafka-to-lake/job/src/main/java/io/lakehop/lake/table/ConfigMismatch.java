@@ -28,7 +28,7 @@ public final class ConfigMismatch {
   public static void check(Config config, Lake lake, TargetTable target) {
     Destination rows = target.rows();
     Optional<String> difference =
-        target.sample().phase() == TableState.Phase.RETIRED || target.feed().mode() == Mode.STREAM
+        target.sample().phase() == TableState.Phase.RETIRED || target.feed().mode().isStream()
             ? Optional.empty()
             : difference(config, target);
     if (difference.isPresent()

@@ -1,13 +1,19 @@
 package io.lakehop.lake.table;
 
+import io.lakehop.iceberg.table.LakeProperties;
+import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.topic.StreamPartitions;
+import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.lake.decode.ChangelogColumns;
-import io.lakehop.lake.decode.StreamDecoder;
+import io.lakehop.lake.decode.StreamShape;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.StreamSource;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.position.Feed;
+import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.Mode;
@@ -16,7 +22,12 @@ import io.lakehop.model.schema.TableSchema;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The topic that a table's rows are made from, with the columns that its records have. */
 public sealed interface SourceTopic extends Serializable {
@@ -31,6 +42,9 @@ public sealed interface SourceTopic extends Serializable {
 
   /** A mirror's earlier schema versions, which its records and its lake table may still have. */
   default List<TableSchema> earlier() {
+    if (this instanceof Events events) {
+      return events.before == null ? List.of() : List.of(events.before.schema(events.stream));
+    }
     return this instanceof Captured table && feed().mode() == Mode.MIRROR
         ? List.copyOf(table.versions.subList(0, table.versions.size() - 1))
         : List.of();
@@ -85,15 +99,52 @@ public sealed interface SourceTopic extends Serializable {
     }
   }
 
-  /** A stream: a topic that others write. The topic's id serves as the generation. */
-  record Events(StreamConfig stream, Feed feed) implements SourceTopic {
+  /**
+   * A stream: topics that others write. The first topic's id serves as the generation.
+   *
+   * @param shape only the config's, until {@link StreamShapes} has looked
+   * @param before a mirror's shape that its table still has, if that is another
+   * @param mayLackValues whether compaction, or the deletion of a topic, may have removed records
+   *     with values that the table still has
+   */
+  record Events(
+      StreamConfig stream,
+      Feed feed,
+      StreamShape shape,
+      @Nullable StreamShape before,
+      boolean mayLackValues)
+      implements SourceTopic {
     public static Events of(StreamConfig stream, TopicRange range) {
       String id = range.id();
-      List<Long> first = range.oldest();
+      StreamSource source = stream.source();
+      List<Long> first =
+          source != null && source.partitions().get(0).topicId().equals(id)
+              ? Offsets.furthest(range.oldest(), source.firstOffsets())
+              : range.oldest();
       Feed feed =
           new Feed(
-              range.topic(), id, id, Mode.STREAM, 1, first, range.ends(), false, true, null, 0);
-      return new Events(stream, feed);
+              range.topic(),
+              id,
+              id,
+              stream.landing().mode(),
+              1,
+              first,
+              range.ends(),
+              false,
+              true,
+              null,
+              0);
+      return new Events(stream, feed, StreamShape.declared(stream), null, false);
+    }
+
+    /** A stream whose topic does not exist yet, for checking its settings. */
+    public static SourceTopic unread(StreamConfig stream) {
+      SourceTopic source = of(stream, new TopicRange(stream.topic(), "", List.of(), List.of()));
+      return source.withFeed(source.feed().startingAt(List.of(), true));
+    }
+
+    Events shapedAs(StreamShape next, @Nullable StreamShape stored, boolean lacksValues) {
+      return new Events(stream, feed.inVersion(next.version()), next, stored, lacksValues);
     }
 
     @Override
@@ -103,13 +154,65 @@ public sealed interface SourceTopic extends Serializable {
 
     @Override
     public TableSchema lakeSchema() {
-      return StreamDecoder.schemaOf(stream);
+      return shape.schema(stream).after(earlier(), name -> name);
     }
 
     @Override
     public SourceTopic withFeed(Feed other) {
-      return new Events(stream, other);
+      return new Events(stream, other, shape, before, mayLackValues);
     }
+
+    @Override
+    public TableOptions options(Config config) {
+      TableOptions options =
+          stream.isSurveyed()
+              ? stream.options().withProperty(StreamShape.PROPERTY, shape.text())
+              : stream.options();
+      if (stream.format().isCdc() && stream.source() != null) {
+        options =
+            options.withProperty(StreamShapes.SOURCE_TABLE, StreamShapes.sourceTableOf(stream));
+      }
+      if (mayLackValues) {
+        options = options.withProperty(LakeProperties.MAY_OUTLAST_TOPIC, "true");
+      }
+      return stream.isPattern()
+          ? options.withProperty(StreamShapes.PARTITIONS, StreamShapes.partitionsOf(stream))
+          : options;
+    }
+
+    @Override
+    public IntFunction<TopicPartition> partitions() {
+      return StreamPartitions.of(stream);
+    }
+
+    @Override
+    public Optional<TopicRange> range(KafkaClients clients, Admin admin) {
+      return StreamRanges.now(clients, admin)
+          .of(stream)
+          .filter(range -> range.id().equals(feed.topicId()));
+    }
+  }
+
+  /** The partition that each of its offsets is of. */
+  default IntFunction<TopicPartition> partitions() {
+    return StreamPartitions.of(feed().topic());
+  }
+
+  /** Whether the topic of one of its offsets was deleted, so that nothing is left to read there. */
+  default boolean isGone(int number) {
+    return this instanceof Events events && StreamPartitions.isGone(events.stream, number);
+  }
+
+  /** Says which record of the table's topics is meant, as the start of a sentence. */
+  default String placeOf(int partition, long offset) {
+    TopicPartition real = partitions().apply(partition);
+    return "Offset %d of partition %d in topic %s"
+        .formatted(offset, real.partition(), real.topic());
+  }
+
+  /** Its offset range now. Empty if its topic was deleted or created again. */
+  default Optional<TopicRange> range(KafkaClients clients, Admin admin) {
+    return TopicRange.of(clients, admin, feed());
   }
 
   /** The topic of a MySQL table, as hop 1 has described it on the control topic. */
@@ -131,6 +234,6 @@ public sealed interface SourceTopic extends Serializable {
   }
 
   default TableOptions options(Config config) {
-    return this instanceof Events events ? events.stream().options() : config.optionsFor(table());
+    return config.optionsFor(table());
   }
 }

@@ -179,7 +179,12 @@ public record TargetTable(
 
   /** Whether the table commits only at cuts. A stream commits what it has at each checkpoint. */
   public boolean hasCuts() {
-    return feed().mode() != Mode.STREAM;
+    return !feed().mode().isStream();
+  }
+
+  /** Null for a MySQL table. */
+  public @Nullable StreamConfig stream() {
+    return source instanceof SourceTopic.Events events ? events.stream() : null;
   }
 
   public long maxRate() {
@@ -210,7 +215,13 @@ public record TargetTable(
     }
     String replay = table().command("replay", "--from earliest --accept-gap");
     String fix = "To go on without the lost records, stop kafka-to-lake and run " + replay + ".";
-    return new Problem(ProblemCode.LOST_RECORDS, cause + fix);
+    return new Problem(
+        ProblemCode.LOST_RECORDS,
+        cause
+            + fix
+            + (feed().mode() == Mode.STREAM_MIRROR
+                ? " Then have its producer send all rows again."
+                : ""));
   }
 
   /** The problem of a mirror's record that can't be applied. {@code why} is a clause. */

@@ -1,7 +1,5 @@
 package io.lakehop.lake.write;
 
-import io.lakehop.lake.decode.MirrorDecoder;
-import io.lakehop.lake.decode.RowParser;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,14 +91,14 @@ final class ChangeBuffer {
     return records[record * FIELDS + END] == NO_VALUE;
   }
 
-  void readKey(int record, RowParser parser, StructLike row) throws IOException {
+  void readKey(int record, RowCodec codec, StructLike row) throws IOException {
     int at = record * FIELDS;
-    parser.parse(pages.get(records[at + PAGE]), records[at + START], records[at + KEY_END], row);
+    codec.readKey(pages.get(records[at + PAGE]), records[at + START], records[at + KEY_END], row);
   }
 
-  void readValue(int record, MirrorDecoder decoder, StructLike row) throws IOException {
+  void readValue(int record, RowCodec codec, StructLike row) throws IOException {
     int at = record * FIELDS;
-    decoder.decode(
+    codec.readRow(
         records[at + VERSION],
         pages.get(records[at + PAGE]),
         records[at + KEY_END],

@@ -9,7 +9,7 @@ import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.DataFileWriter;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;

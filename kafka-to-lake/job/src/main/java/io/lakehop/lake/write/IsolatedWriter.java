@@ -12,8 +12,10 @@ import io.lakehop.lake.consume.Backpressure;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.table.Attempt;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.process.StallWatch;
+import io.lakehop.model.schema.Mode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * this table's records stay in Kafka.
  */
 final class IsolatedWriter {
+  private final Config config;
   private final Lake lake;
   private final CallPool pool;
   private final TargetTable target;
@@ -50,7 +53,9 @@ final class IsolatedWriter {
     void run(List<Written> results) throws IOException;
   }
 
-  IsolatedWriter(Lake lake, CallPool pool, TargetTable target, Consumer<Written> output) {
+  IsolatedWriter(
+      Config config, Lake lake, CallPool pool, TargetTable target, Consumer<Written> output) {
+    this.config = config;
     this.lake = lake;
     this.pool = pool;
     this.target = target;
@@ -83,8 +88,8 @@ final class IsolatedWriter {
   void add(Fetched.Records records) throws InterruptedException {
     hasRecords = true;
     Work step = results -> add(records, results);
-    if (!ended && !isLate() && writer != null && !target.rows().isAppendOnly()) {
-      // A mirror only buffers its records, which is not worth a switch of threads.
+    if (!ended && !isLate() && writer != null && target.feed().mode() == Mode.MIRROR) {
+      // A mirror does little more than buffer its records, which is not worth a switch of threads.
       run(step).forEach(output);
     } else {
       take(step);
@@ -100,7 +105,14 @@ final class IsolatedWriter {
         end(new Written.Outdated(target), results);
         return;
       }
-      own = TableWriter.of(lake, target, table, new OffsetSet());
+      own =
+          TableWriter.of(
+              config,
+              lake,
+              target,
+              table,
+              StoredOffsets.read(table, target.feed()).orElse(List.of()),
+              new OffsetSet());
       writer = own;
     }
     Optional<Problem> problem = own.add(records);
@@ -116,6 +128,20 @@ final class IsolatedWriter {
     if (hasRecords) {
       hasRecords = false;
       take(this::flush);
+    } else {
+      rest();
+    }
+  }
+
+  /** The memory that {@link #rest} can free. */
+  long rememberedBytes() {
+    TableWriter own = writer;
+    return own == null || isLate() ? 0 : own.rememberedBytes();
+  }
+
+  void rest() {
+    if (!isLate()) {
+      Optional.ofNullable(writer).ifPresent(TableWriter::rest);
     }
   }
 

@@ -6,7 +6,7 @@ import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
 import java.io.IOException;

@@ -7,6 +7,7 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.LakeProperties;
 import io.lakehop.iceberg.table.TableLayout;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,10 +20,13 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** The Kafka offsets that an append-only table has rows for. A million take 128 KB at most. */
+/**
+ * The Kafka offsets that an append-only table has rows for. A million that have one row each take
+ * 128 KB at most.
+ */
 public final class OffsetSet {
   private final Map<Integer, Roaring64NavigableMap> once = new TreeMap<>();
-  private final Map<Integer, Roaring64NavigableMap> again = new TreeMap<>();
+  private final Map<Integer, Map<Long, Integer>> again = new TreeMap<>();
   private long rows;
   private long rowsWithNoOrigin;
   private long adoptedRows;
@@ -65,25 +69,23 @@ public final class OffsetSet {
     rows++;
     if (partition == null || offset == null) {
       rowsWithNoOrigin++;
+    } else if (contains(partition, offset)) {
+      again.computeIfAbsent(partition, none -> new HashMap<>()).merge(offset, 1, Integer::sum);
     } else {
-      (contains(partition, offset) ? again : once)
-          .computeIfAbsent(partition, none -> new Roaring64NavigableMap())
-          .addLong(offset);
+      once.computeIfAbsent(partition, none -> new Roaring64NavigableMap()).addLong(offset);
     }
   }
 
   public boolean contains(int partition, long offset) {
-    return rows > 0 && holds(once, partition, offset);
-  }
-
-  public boolean containsTwice(int partition, long offset) {
-    return holds(again, partition, offset);
-  }
-
-  private static boolean holds(
-      Map<Integer, Roaring64NavigableMap> sets, int partition, long offset) {
-    Roaring64NavigableMap set = sets.get(partition);
+    Roaring64NavigableMap set = rows > 0 ? once.get(partition) : null;
     return set != null && set.contains(offset);
+  }
+
+  /** How many rows have this offset. */
+  public int count(int partition, long offset) {
+    return contains(partition, offset)
+        ? 1 + again.getOrDefault(partition, Map.of()).getOrDefault(offset, 0)
+        : 0;
   }
 
   public Set<Integer> partitions() {

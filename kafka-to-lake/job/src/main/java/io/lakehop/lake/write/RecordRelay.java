@@ -5,7 +5,7 @@ import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.iceberg.write.PackedRecords;
 import io.lakehop.lake.consume.Fetched;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.past.Change;
 import io.lakehop.model.error.Problem;
 import java.io.ByteArrayOutputStream;

@@ -10,11 +10,8 @@ import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.DataFileWriter;
 import io.lakehop.lake.decode.ChangeColumns;
-import io.lakehop.lake.decode.MirrorDecoder;
-import io.lakehop.lake.decode.RowParser;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.Lakes;
-import io.lakehop.model.schema.TableSchema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,9 +23,9 @@ import org.apache.iceberg.data.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buffers upserts and deletes, whose keys and rows are JSON, and writes the latest row of each key
- * to data files in key order. No other writer may get the same keys. A row that is replaced before
- * the flush is never parsed. Not thread-safe.
+ * Buffers upserts and deletes, whose keys and rows are those of its {@link RowCodec}, and writes
+ * the latest row of each key to data files in key order. No other writer may get the same keys. A
+ * row that is replaced before the flush is never parsed. Not thread-safe.
  */
 public final class UpsertWriter {
   private static final int HEAP_SHARE = 6;
@@ -46,8 +43,7 @@ public final class UpsertWriter {
   private final KeyMaker keyMaker;
   private final @Nullable ChangeColumns changeColumns;
   private final List<TopicRecord.Event> events = new ArrayList<>();
-  private MirrorDecoder decoder;
-  private RowParser keyParser;
+  private RowCodec codec;
   private ChangeBuffer changes;
   private KeyList keys;
 
@@ -78,12 +74,9 @@ public final class UpsertWriter {
     return Math.min(512L << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARE / threads);
   }
 
-  /** Empties the buffer. The parsers are replaced too, since each refers to its last page. */
-  private void begin() {
-    TableSchema schema = destination.schema();
-    decoder = new MirrorDecoder(destination.earlier(), schema, files.schema());
-    keyParser =
-        new RowParser(schema.keyColumns(), IntStream.range(0, schema.key().size()).toArray());
+  /** Empties the buffer. The codec is replaced too, since it refers to its last page. */
+  void begin() {
+    codec = RowCodec.of(destination, files.schema());
     changes = new ChangeBuffer();
     keys = new KeyList();
 
@@ -97,11 +90,11 @@ public final class UpsertWriter {
 
   /** A null row deletes the key. Only the key is parsed now, and the row by the flush. */
   public void add(int schemaVersion, byte @Nullable [] key, byte @Nullable [] row) {
-    if (!decoder.knows(schemaVersion) || key == null) {
+    if (!codec.knows(schemaVersion) || key == null) {
       throw new UnreadableRow("Lakehop did not write it");
     }
     try {
-      keyParser.parse(key, 0, key.length, keyRow);
+      codec.readKey(key, 0, key.length, keyRow);
       keys.add(keyMaker.of(keyRow));
     } catch (IOException e) {
       throw new UnreadableRow(e.getMessage());
@@ -161,7 +154,7 @@ public final class UpsertWriter {
     List<Tied> latest = new ArrayList<>();
     for (int record : records) {
       StructLike row = keyRow.copy();
-      changes.readKey(record, keyParser, row);
+      changes.readKey(record, codec, row);
       latest.add(new Tied(record, keys.get(record), row));
     }
     // The sort is stable, so a key's last change stays last.
@@ -183,7 +176,7 @@ public final class UpsertWriter {
 
   private void parse(int record) {
     try {
-      changes.readValue(record, decoder, files.row());
+      changes.readValue(record, codec, files.row());
       if (changeColumns != null) {
         TopicRecord.Event event = events.get(record);
         changeColumns.fill(files.row(), event.operation(), event.epochMicros(), event.position());

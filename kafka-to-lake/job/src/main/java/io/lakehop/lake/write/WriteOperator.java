@@ -9,6 +9,7 @@ import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.error.LakehopException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -58,7 +59,7 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
       Optional.ofNullable(writer).ifPresent(IsolatedWriter::abandon);
       writer =
           new IsolatedWriter(
-              lake, pool, target, written -> output.collect(new StreamRecord<>(written)));
+              pipeline, lake, pool, target, written -> output.collect(new StreamRecord<>(written)));
       writers.put(target.id(), writer);
     } else if (writer.attempt().id() > target.attempt().id()) {
       return;
@@ -82,9 +83,15 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
   private void makeRoom() throws InterruptedException {
     long late = 0;
     long all = 0;
+    long remembered = 0;
     for (IsolatedWriter writer : writers.values()) {
       all += writer.bufferedBytes();
+      remembered += writer.rememberedBytes();
       late += writer.isLate() ? writer.bufferedBytes() : 0;
+    }
+    if (remembered > budget) {
+      Collections.max(writers.values(), Comparator.comparingLong(IsolatedWriter::rememberedBytes))
+          .rest();
     }
     if (all - late > Math.max(budget - late, budget / 4)) {
       largest(false).flush();

@@ -3,7 +3,7 @@ package io.lakehop.lake.consume;
 import static io.lakehop.lake.consume.SampleCuts.step;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.model.schema.Mode;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +11,6 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
@@ -23,21 +22,16 @@ class TableCursorTest {
         new TableCursor(
             SampleCuts.target(Mode.MIRROR, 1), new RateLimiter(0, () -> 0), new Backpressure());
     for (int number = 0; number < partitions; number++) {
-      table.partitions.put(number, new PartitionCursor(new TopicPartition("topic", number), 0));
+      table.partitions.put(
+          number, new PartitionCursor(number, new TopicPartition("topic", number), 0));
     }
     return table;
   }
 
   private static void hold(TableCursor table, int partition, LongStream offsets) {
-    table
-        .partitions
-        .get(partition)
-        .hold(
-            offsets
-                .mapToObj(
-                    at -> new ConsumerRecord<>("topic", partition, at, new byte[1], new byte[1]))
-                .toList(),
-            table.target);
+    List<TopicRecord> records =
+        offsets.mapToObj(at -> new TopicRecord(at, at, 1, new byte[1], new byte[1], null)).toList();
+    table.partitions.get(partition).hold(records, records.get(records.size() - 1).offset() + 1);
   }
 
   private static Step withoutCommit(Step step) {
@@ -125,7 +119,7 @@ class TableCursorTest {
         long[] found =
             LongStream.range(from, polled[number]).filter(topic.get(number)::contains).toArray();
         if (found.length == 0) {
-          cursor.skipTo(table.target, polled[number]).ifPresent(passed::add);
+          cursor.hold(List.of(), polled[number]);
         } else {
           hold(table, number, LongStream.of(found));
         }

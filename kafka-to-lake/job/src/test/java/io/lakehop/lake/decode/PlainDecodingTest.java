@@ -3,11 +3,15 @@ package io.lakehop.lake.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.lake.format.BadRecord;
+import io.lakehop.lake.format.TopicRecord;
+import io.lakehop.lake.format.Utf8;
 import io.lakehop.model.config.StreamColumn;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,10 +45,13 @@ class PlainDecodingTest {
     int taken = 0;
     for (int attempt = 0; attempt < 20_000; attempt++) {
       byte[] record = damaged(whole, attempt == 0 ? 0 : 1 + random.nextInt(2), random);
-      if (plain.decoder().decodePlain(record, plain.row())) {
+      if (plain.decoder().fast.read(record, plain.row())) {
         taken++;
-        any.decoder().decodeAny(record, any.row());
-        assertThat(plain.values()).as(() -> new String(record, UTF_8)).isEqualTo(any.values());
+        List<Object[]> rows = any.decoder().rows(new TopicRecord(0, 0, 0, null, record, null));
+        assertThat(rows).hasSize(1);
+        assertThat(plain.values())
+            .as(() -> new String(record, UTF_8))
+            .isEqualTo(Arrays.asList(rows.get(0)));
       }
     }
     assertThat(taken).isBetween(100, 19_000);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lakehop.lake.format.BadRecord;
 import java.util.List;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
@@ -17,9 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StreamDecoderTest {
   private static List<Object> decode(String format, String columns, byte[] record)
       throws BadRecord {
-    Decoding decoding = Decoding.of(format, columns);
-    decoding.decoder().decode(new TopicRecord(0, 0, 0, null, record, null), decoding.row());
-    return decoding.values();
+    return Decoding.of(format, columns).rowsOf(record).get(0);
   }
 
   private static List<Object> decode(String format, String columns, String record)
@@ -93,8 +92,8 @@ class StreamDecoderTest {
           json | [1]                      | not a JSON object
           json | null                     | not a JSON object
           json | {"x": 1}                 | none of its fields is a column
-          json | {"a": 1, "A": 2}         | two fields for column a
-          json | {"a": 1} {"a": 2}        | more follows
+          json | {"a": 1, "a": 2}         | two fields for column a
+          json | {"a": 1} x               | not valid JSON
           json | {"a": {"b": 1}}          | column a holds no int
           json | {"a": ""}                | column a holds no int
           json | {"b": "\\ud800"}         | half of a surrogate pair
@@ -128,8 +127,8 @@ class StreamDecoderTest {
           debezium-json        | {"before":{"id":5},"after":null,"op":"d"}
           debezium-json        | {"source":{"db":"d"},"op":"t","ts_ms":1}
           debezium-json        | {"source":{"db":"d"},"databaseName":"d","ddl":"DROP TABLE t","tableChanges":[]}
-          schemas.enable=false | {"schema":{"type":"struct"},"payload":{"id":5}}
-          schemas.enable=false | {"schema":null,"payload":"text"}
+          connect-json         | {"schema":{"type":"struct"},"payload":{"id":5}}
+          connect-json         | {"schema":null,"payload":"text"}
           """)
   void anEnvelopeIsNoRowAndItsFormatIsNamed(String format, String record) {
     String columns = "id: int, type: string, source: json, data: json, payload: json, price: int";

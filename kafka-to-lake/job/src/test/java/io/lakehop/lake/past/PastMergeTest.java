@@ -12,7 +12,7 @@ import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.lake.consume.Fetched;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.LocalLake;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
@@ -162,7 +162,8 @@ class PastMergeTest {
     try (Committer committer =
         new Committer(table, target.rows(), target.feed(), folder, Committer.NO_JOB)) {
       List<Long> held = committer.begin().orElseThrow();
-      TableWriter writer = TableWriter.of(lake.lake(), target, table, new OffsetSet());
+      TableWriter writer =
+          TableWriter.of(lake.config(), lake.lake(), target, table, List.of(), new OffsetSet());
       writer.add(
           new Fetched.Records(
               target,

@@ -11,7 +11,7 @@ import io.lakehop.iceberg.write.NewFile;
 import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
-import io.lakehop.lake.decode.TopicRecord;
+import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.table.LocalLake;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
@@ -71,7 +71,7 @@ class TableWriterTest {
     target = lake.target(source);
     target.destinations().forEach(each -> lake.create(each, source.feed()));
     table = lake.lake().load(target.rows().place());
-    writer = TableWriter.of(lake.lake(), target, table, present);
+    writer = TableWriter.of(lake.config(), lake.lake(), target, table, List.of(), present);
   }
 
   /** Single quotes stand for double ones. */

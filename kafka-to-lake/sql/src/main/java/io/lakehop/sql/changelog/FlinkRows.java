@@ -1,13 +1,15 @@
 package io.lakehop.sql.changelog;
 
-import io.lakehop.iceberg.parquet.IcebergFiles;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -21,22 +23,26 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
 
 /** Converts Iceberg's internal values and types to Flink's. */
 public final class FlinkRows {
   private FlinkRows() {}
 
-  /** {@code columns} describes the row, and may have only {@link IcebergFiles#FLAT_TYPES}. */
+  /** {@code columns} describes the row. */
   public static RowData of(StructLike row, List<Types.NestedField> columns) {
     GenericRowData data = new GenericRowData(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       Object value = row.get(i, Object.class);
-      data.setField(i, value == null ? null : cell(columns.get(i).type(), value));
+      data.setField(i, cell(columns.get(i).type(), value));
     }
     return data;
   }
 
-  private static Object cell(Type type, Object value) {
+  private static @Nullable Object cell(Type type, @Nullable Object value) {
+    if (value == null) {
+      return null;
+    }
     return switch (type.typeId()) {
       case STRING -> StringData.fromString(value.toString());
       case BINARY -> ByteBuffers.toByteArray((ByteBuffer) value);
@@ -48,6 +54,21 @@ public final class FlinkRows {
       case TIMESTAMP ->
           TimestampData.fromEpochMillis(
               Math.floorDiv((long) value, 1000), Math.floorMod((long) value, 1000) * 1000);
+      case STRUCT -> of((StructLike) value, type.asStructType().fields());
+      case LIST ->
+          new GenericArrayData(
+              ((List<?>) value)
+                  .stream().map(item -> cell(type.asListType().elementType(), item)).toArray());
+      case MAP -> {
+        Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+        ((Map<?, ?>) value)
+            .forEach(
+                (key, item) ->
+                    entries.put(
+                        cell(type.asMapType().keyType(), key),
+                        cell(type.asMapType().valueType(), item)));
+        yield new GenericMapData(entries);
+      }
       default -> value;
     };
   }

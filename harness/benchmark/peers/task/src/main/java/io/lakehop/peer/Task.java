@@ -47,6 +47,11 @@ public final class Task {
     return section("catalog.", prefix, Map.of());
   }
 
+  /** Settings that are laid over those of a Connect worker, or of its connector. */
+  public Map<String, String> overrides(String of) {
+    return section(of + ".", "", Map.of());
+  }
+
   /** A Kafka client's properties, with the prefix before each key. */
   public Map<String, String> kafka(String prefix, Map<String, String> tuning) {
     return section("kafka.", prefix, tuning);

@@ -30,9 +30,11 @@ final class Worker {
     worker.put("offset.flush.interval.ms", connector.containsKey("topics") ? "200" : "10000");
     worker.put("listeners", "http://127.0.0.1:0");
     worker.put("plugin.discovery", "service_load");
+    worker.putAll(task.overrides("worker"));
     Connect<StandaloneHerder> connect = new ConnectStandalone().startConnect(worker);
     String name = task.get("name");
     Map<String, String> named = new HashMap<>(connector);
+    named.putAll(task.overrides("connector"));
     named.put("name", name);
     FutureCallback<Herder.Created<ConnectorInfo>> created = new FutureCallback<>();
     connect.herder().putConnectorConfig(name, named, false, created);

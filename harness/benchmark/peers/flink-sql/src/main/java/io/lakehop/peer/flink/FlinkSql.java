@@ -70,6 +70,7 @@ public final class FlinkSql {
                       "scan.startup.specific-offset.pos",
                       task.get("binlog.offset")));
           case "hive" -> flink.toHive();
+          case "debezium" -> flink.fromDebezium();
           default -> flink.toIceberg();
         };
     task.started();
@@ -116,17 +117,19 @@ public final class FlinkSql {
     Map<String, String> source = upsertKafka(Task.CONSUMER);
     source.put("scan.bounded.mode", "latest-offset");
     create("source", KEYED, source);
-    Map<String, String> catalog = task.catalog("");
-    Optional.ofNullable(catalog.put("type", "iceberg"))
-        .ifPresent(type -> catalog.put("catalog-type", type));
-    sql.createCatalog("lake", CatalogDescriptor.of("lake", Configuration.fromMap(catalog)));
-    return sql.executeSql(
-        "INSERT INTO lake.%s /*+ OPTIONS('upsert-enabled'='true') */ SELECT * FROM source"
-            .formatted(table()));
+    return upsert("*");
   }
 
-  @SuppressWarnings("deprecation") // The replacement needs a hive-site.xml.
-  private TableResult toHive() {
+  /** Debezium writes a DATETIME with a Z, which Flink reads only as an instant. */
+  private TableResult fromDebezium() {
+    Map<String, String> source = boundedKafka("debezium-json");
+    source.put("debezium-json.timestamp-format.standard", "ISO-8601");
+    create("source", KEYED.replace("TIMESTAMP(6)", "TIMESTAMP_LTZ(6)"), source);
+    return upsert(
+        "id, customer_id, product_id, status, quantity, amount, shipping_address, note, CAST(created_at AS TIMESTAMP(6)), updated_at");
+  }
+
+  private Map<String, String> boundedKafka(String format) {
     Map<String, String> source = task.kafka("properties.", Task.CONSUMER);
     source.putAll(
         Map.of(
@@ -135,12 +138,27 @@ public final class FlinkSql {
             "topic",
             task.get("topic"),
             "format",
-            "json",
+            format,
             "scan.startup.mode",
             "earliest-offset",
             "scan.bounded.mode",
             "latest-offset"));
-    create("source", COLUMNS, source);
+    return source;
+  }
+
+  private TableResult upsert(String columns) {
+    Map<String, String> catalog = task.catalog("");
+    Optional.ofNullable(catalog.put("type", "iceberg"))
+        .ifPresent(type -> catalog.put("catalog-type", type));
+    sql.createCatalog("lake", CatalogDescriptor.of("lake", Configuration.fromMap(catalog)));
+    return sql.executeSql(
+        "INSERT INTO lake.%s /*+ OPTIONS('upsert-enabled'='true') */ SELECT %s FROM source"
+            .formatted(table(), columns));
+  }
+
+  @SuppressWarnings("deprecation") // The replacement needs a hive-site.xml.
+  private TableResult toHive() {
+    create("source", COLUMNS, boundedKafka("json"));
     HiveConf hive = new HiveConf();
     hive.set("hive.metastore.uris", task.get("metastore"));
     sql.registerCatalog("lake", new HiveCatalog("lake", "default", hive, "3.1.3"));

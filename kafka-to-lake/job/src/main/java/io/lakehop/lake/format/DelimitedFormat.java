@@ -1,103 +1,84 @@
-package io.lakehop.lake.decode;
+package io.lakehop.lake.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.config.StreamFormat;
 import io.lakehop.model.schema.ValueType;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes one line of TSV or CSV per record. CSV has quotes as in RFC 4180, and TSV has none. An
+ * One line of TSV or CSV in each record. CSV has quotes as in RFC 4180, and TSV has none. An
  * unquoted {@code \N} is NULL, and so is a blank field in a column that is not text.
  */
-final class DelimitedDecoder extends StreamDecoder {
+public final class DelimitedFormat implements ChangeFormat {
   private static final List<Character> OTHER_DELIMITERS = List.of('\t', ',', ';', '|');
 
+  private final List<StreamColumn> columns;
+  private final String[] names;
   private final char delimiter;
   private final boolean hasQuotes;
 
-  DelimitedDecoder(StreamConfig stream, Schema table, boolean hasQuotes) {
-    super(stream, table);
-    this.delimiter = stream.format().delimiter();
-    this.hasQuotes = hasQuotes;
+  DelimitedFormat(StreamConfig stream) {
+    this.columns =
+        stream.columns().stream()
+            .filter(column -> column.origin().part() == StreamColumn.Part.VALUE)
+            .toList();
+    this.names =
+        columns.stream().map(column -> column.origin().path().get(0)).toArray(String[]::new);
+    this.delimiter = stream.delimiter();
+    this.hasQuotes = stream.format() == StreamFormat.CSV;
   }
 
   @Override
-  boolean decodePlain(byte[] record, StructLike row) {
-    int end = record.length;
-    while (end > 0 && isLineBreak((char) record[end - 1])) {
-      end--;
-    }
-    // A first byte that is printable ASCII rules out a blank record and a byte order mark.
-    if (end == 0 || record[0] <= ' ' || record[0] == delimiter) {
-      return false;
-    }
-    int from = 0;
-    for (int i = 0; i < positions.length; i++) {
-      int to = plainEnd(record, from, end);
-      if (to < 0
-          || (to == end) != (i == positions.length - 1)
-          || (i == 0 && mayBeHeader(record, to))) {
-        return false;
-      }
-      StreamColumn column = columns.get(i);
-      Object value = null;
-      if (!(to == from + 2 && record[from] == '\\' && record[from + 1] == 'N')) {
-        value =
-            column.form() == StreamColumn.Form.JSON
-                ? null
-                : FastValueParser.read(column, record, from, to);
-        try {
-          value = value == null ? parse(i, new String(record, from, to - from, UTF_8)) : value;
-        } catch (BadRecord e) {
-          return false;
-        }
-      }
-      row.set(positions[i], value);
-      from = to + 1;
-    }
-    return true;
+  public List<SourceChange> read(TopicRecord record) throws BadRecord {
+    return List.of(SourceChange.upsert(Struct.of(names, split(text(record.value()))), List.of()));
   }
 
-  /** The end of a field, or -1 if it has a quote, a line break or bytes that are not UTF-8. */
-  private int plainEnd(byte[] record, int from, int end) {
-    int at = from;
-    while (at >= 0 && at < end && record[at] != delimiter) {
-      byte next = record[at];
-      at =
-          next > '"'
-              ? at + 1
-              : next < 0
-                  ? Utf8.skip(record, at, end)
-                  : isLineBreak((char) next) || (next == '"' && hasQuotes) ? -1 : at + 1;
-    }
-    return at;
-  }
-
-  private boolean mayBeHeader(byte[] record, int to) {
-    String name = columns.get(0).name();
-    return (name.charAt(0) > 0x7F || (record[0] | ' ') == (name.charAt(0) | ' '))
-        && name.equalsIgnoreCase(new String(record, 0, to, UTF_8).strip());
-  }
-
-  private @Nullable Object parse(int index, String cell) throws BadRecord {
-    return isNull(index, cell) ? null : ValueParser.parse(columns.get(index), cell);
-  }
-
-  private boolean isNull(int index, String cell) {
-    StreamColumn column = columns.get(index);
+  public static boolean isNull(StreamColumn column, String cell) {
     return !(column.type().kind() == ValueType.Kind.STRING
             && column.form() == StreamColumn.Form.USUAL)
         && cell.isBlank();
   }
 
-  @Override
-  @Nullable String[] split(String record) throws BadRecord {
+  /** Decodes UTF-8, without a byte order mark or the line breaks around the record. */
+  private static String text(byte @Nullable [] bytes) throws BadRecord {
+    if (bytes == null) {
+      throw new BadRecord("it has no value");
+    }
+    String text = new String(bytes, UTF_8);
+    if (text.indexOf('\uFFFD') >= 0) {
+      try {
+        text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      } catch (CharacterCodingException e) {
+        throw new BadRecord("it is not UTF-8 text");
+      }
+    }
+    int from = text.startsWith("\uFEFF") ? 1 : 0;
+    int to = text.length();
+    while (from < to && isLineBreak(text.charAt(from))) {
+      from++;
+    }
+    while (from < to && isLineBreak(text.charAt(to - 1))) {
+      to--;
+    }
+    String content = text.substring(from, to);
+    if (content.isBlank()) {
+      throw new BadRecord("it is empty");
+    }
+    return content;
+  }
+
+  public static boolean isLineBreak(char c) {
+    return c == '\n' || c == '\r';
+  }
+
+  private @Nullable String[] split(String record) throws BadRecord {
     @Nullable String[] cells = new String[columns.size()];
     StringBuilder quoted = null;
     int count = 0;
@@ -116,7 +97,7 @@ final class DelimitedDecoder extends StreamDecoder {
       }
       anyText |= end > at;
       if (count < cells.length) {
-        cells[count] = cell == null || isNull(count, cell) ? null : cell;
+        cells[count] = cell == null || isNull(columns.get(count), cell) ? null : cell;
       }
       at = end + 1;
     }
