@@ -115,7 +115,10 @@ final class SharedPartition {
         takers.keySet().stream()
             .filter(cursor -> wants(cursor) && cursor.polledTo() >= from && cursor.polledTo() <= to)
             .toList();
-    long time = records.stream().mapToLong(ConsumerRecord::timestamp).max().orElse(Long.MIN_VALUE);
+    long time =
+        hasMirrorOfStream()
+            ? records.stream().mapToLong(ConsumerRecord::timestamp).max().orElse(Long.MIN_VALUE)
+            : Long.MIN_VALUE;
     Supplier<Map<Optional<TableName>, List<ConsumerRecord<byte[], byte[]>>>> byTable =
         Suppliers.memoize(
             () ->
