@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Callable;
-import java.util.function.UnaryOperator;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -87,24 +86,17 @@ final class InitCommand implements Callable<Integer> {
                         ? ""
                         : "\n  schema-registry: "
                             + TopicStarter.quoted(
-                                checked("--schema-registry", RegistryConfig::url, registry))));
+                                OptionValues.parse(
+                                    "--schema-registry", registry, RegistryConfig::url))));
     Path draft = Files.createTempFile("lakehop", ".yaml");
     try {
       return head
           + new TopicStarter(
                   ConfigReader.read(Files.writeString(draft, head), ConfigPart.KAFKA),
-                  checked("--topic", StreamConfig::parseTopic, name))
+                  OptionValues.parse("--topic", name, StreamConfig::parseTopic))
               .entry();
     } finally {
       Files.delete(draft);
-    }
-  }
-
-  private static String checked(String option, UnaryOperator<String> parser, String text) {
-    try {
-      return parser.apply(text);
-    } catch (IllegalArgumentException e) {
-      throw LakehopException.usage(option + ": " + e.getMessage());
     }
   }
 }

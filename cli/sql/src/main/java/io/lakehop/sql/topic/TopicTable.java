@@ -19,7 +19,6 @@ import io.lakehop.model.state.TableCut;
 import io.lakehop.sql.check.SqlErrors;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -101,8 +100,7 @@ record TopicTable(
                 Types.NestedField.optional(
                     column.id(),
                     TableLayout.nameOf(schema, column.name()),
-                    TypeUtil.assignFreshIds(
-                        TableLayout.typeOf(column.type()), partIds::incrementAndGet)))
+                    TableLayout.typeOf(column.type(), partIds::incrementAndGet)))
         .toList();
   }
 

@@ -23,7 +23,6 @@ import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
@@ -224,9 +223,10 @@ final class OffsetVerifier {
   }
 
   static VerifyReport.Difference difference(int partition, long offset, String kind) {
-    Map<String, String> key = new LinkedHashMap<>();
-    key.put("partition", Integer.toString(partition));
-    key.put("offset", Long.toString(offset));
-    return new VerifyReport.Difference(key, kind, List.of());
+    return VerifyReport.Difference.of(
+        List.of("partition", "offset"),
+        List.of(Integer.toString(partition), Long.toString(offset)),
+        kind,
+        List.of());
   }
 }

@@ -233,12 +233,10 @@ final class TableComparison {
     }
     List<VerifyReport.Difference> differences = new ArrayList<>();
     examples.forEach(
-        (key, kind) -> {
-          Map<String, String> named = new LinkedHashMap<>();
-          IntStream.range(0, key.size()).forEach(i -> named.put(schema.key().get(i), key.get(i)));
-          differences.add(
-              new VerifyReport.Difference(named, kind, columns(inMySql.get(key), inLake.get(key))));
-        });
+        (key, kind) ->
+            differences.add(
+                VerifyReport.Difference.of(
+                    schema.key(), key, kind, columns(inMySql.get(key), inLake.get(key)))));
     return new VerifyReport.Table(
         schema.table().toString(),
         verified.target().key(),

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -176,9 +175,7 @@ final class TopicComparison implements SpillBuckets.Visitor, Closeable {
   }
 
   private void countWrong(List<String> of, String kind, List<VerifyReport.Cell> cells) {
-    Map<String, String> named = new LinkedHashMap<>();
-    IntStream.range(0, of.size()).forEach(i -> named.put(schema.key().get(i), of.get(i)));
-    countWrong(new VerifyReport.Difference(named, kind, cells));
+    countWrong(VerifyReport.Difference.of(schema.key(), of, kind, cells));
   }
 
   void countWrong(VerifyReport.Difference difference) {

@@ -10,10 +10,12 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Output;
 import io.lakehop.model.text.TextTable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,6 +137,13 @@ public record VerifyReport(
 
   /** A row that is wrong. */
   public record Difference(Map<String, String> key, String kind, List<Cell> columns) {
+    static Difference of(
+        List<String> keyColumns, List<String> key, String kind, List<Cell> columns) {
+      Map<String, String> named = new LinkedHashMap<>();
+      IntStream.range(0, key.size()).forEach(i -> named.put(keyColumns.get(i), key.get(i)));
+      return new Difference(named, kind, columns);
+    }
+
     private String text(String source) {
       String named = key.entrySet().stream().map(Object::toString).collect(joining(", "));
       String cells = columns.stream().map(cell -> cell.text(source)).collect(joining("; "));

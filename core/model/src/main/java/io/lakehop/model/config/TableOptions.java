@@ -74,21 +74,6 @@ public record TableOptions(
         name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep, tracking);
   }
 
-  public TableOptions withKey(List<String> other) {
-    return new TableOptions(
-        name,
-        mode,
-        targets,
-        other,
-        columns,
-        adopt,
-        partitionBy,
-        icebergProperties,
-        hive,
-        upkeep,
-        tracking);
-  }
-
   /** Adds a table property. One of Lakehop's own is also stored with a Hive table's ledger. */
   public TableOptions withProperty(String property, String value) {
     Map<String, String> properties = new HashMap<>(icebergProperties);

@@ -57,9 +57,7 @@ enum Continuation {
         checkMayEmpty(
             table,
             wanted,
-            wanted.mode() == Mode.STREAM_MIRROR
-                    && TableProvisioner.isInModeOf(wanted, table)
-                    && StoredOffsets.isOfGeneration(table, input)
+            mirrorsSameStream(table, wanted, input)
                 ? obstacle
                     + ", and Kafka has expired or compacted some records that it would be built again from"
                 : obstacle);
@@ -74,11 +72,15 @@ enum Continuation {
    * expired.
    */
   private static boolean isAllInTopic(Table table, Destination wanted, Input input) {
-    return wanted.mode() == Mode.STREAM_MIRROR
-        && TableProvisioner.isInModeOf(wanted, table)
-        && StoredOffsets.isOfGeneration(table, input)
+    return mirrorsSameStream(table, wanted, input)
         && !wanted.options().icebergProperties().containsKey(LakeProperties.MAY_OUTLAST_TOPIC)
         && Offsets.between(StoredOffsets.first(Rebuild.shown(table)), input.firstOffsets()) == 0;
+  }
+
+  private static boolean mirrorsSameStream(Table table, Destination wanted, Input input) {
+    return wanted.mode() == Mode.STREAM_MIRROR
+        && TableProvisioner.isInModeOf(wanted, table)
+        && StoredOffsets.isOfGeneration(table, input);
   }
 
   static @Nullable String obstacleInKind(Table table, Destination wanted) {

@@ -30,9 +30,9 @@ public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
    * @param grace a lag that always counts as safe
    */
   public boolean mayHaveLostTombstones(Table table, List<Long> offsets, Duration grace) {
-    if (!losesTombstones()
-        || table.currentSnapshot() == null
-        || feed.remainingAfter(offsets) == 0) {
+    if (table.currentSnapshot() == null
+        || feed.remainingAfter(offsets) == 0
+        || !losesTombstones()) {
       return false;
     }
     // Some brokers don't give the setting, and some use -1 for no limit.

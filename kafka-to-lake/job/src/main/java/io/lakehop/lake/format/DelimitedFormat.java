@@ -6,8 +6,6 @@ import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.StreamFormat;
 import io.lakehop.model.schema.ValueType;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +49,10 @@ public final class DelimitedFormat implements ChangeFormat {
     if (bytes == null) {
       throw new BadRecord("it has no value");
     }
-    String text = new String(bytes, UTF_8);
-    if (text.indexOf('\uFFFD') >= 0) {
-      try {
-        text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      } catch (CharacterCodingException e) {
-        throw new BadRecord("it is not UTF-8 text");
-      }
+    if (!Utf8.isValid(bytes, 0, bytes.length)) {
+      throw new BadRecord("it is not UTF-8 text");
     }
+    String text = new String(bytes, UTF_8);
     int from = text.startsWith("\uFEFF") ? 1 : 0;
     int to = text.length();
     while (from < to && isLineBreak(text.charAt(from))) {

@@ -72,8 +72,8 @@ public final class StreamSurvey implements AutoCloseable {
     this.scan = new RecordScan(clients);
   }
 
-  /** Surveys for a command, for so long at most. Returns whether it has read all that it should. */
-  public static boolean run(
+  /** Surveys for a command, for so long at most. */
+  public static void run(
       Config config,
       Admin admin,
       ControlState state,
@@ -81,7 +81,7 @@ public final class StreamSurvey implements AutoCloseable {
       Duration longest) {
     KafkaClients clients = new KafkaClients(config);
     try (StreamSurvey survey = new StreamSurvey(config, clients, admin, state, saver)) {
-      return survey.advance(StreamRanges.ifServed(clients, admin), longest);
+      survey.advance(StreamRanges.ifServed(clients, admin), longest);
     }
   }
 
