@@ -191,7 +191,7 @@ class EventCommandTest {
               () ->
                   assertThat(log.refresh().tables().get(0).feed().endOffsets())
                       .containsExactlyElementsOf(ends.values()));
-      assertThat(log.mark()).isPresent();
+      assertThat(log.own().mark()).isPresent();
     }
   }
 

@@ -6,6 +6,7 @@ import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableTraits;
@@ -102,7 +103,9 @@ public final class Fixtures {
             List.of(),
             "innodb",
             true,
-            false);
+            false,
+            null,
+            Comments.NONE);
     return SchemaMapping.configure(
         config(tableOptions), whole, traits, Map.of(), List.of(whole.key()));
   }

@@ -18,7 +18,7 @@ public final class BenchHop {
           Config config = HopConfig.fromArguments(List.of(arguments).subList(1, arguments.length));
           Logs.start(Path.of(arguments[0]));
           UserJars.addFor(config);
-          boolean oneHop = config.mysql() == null || config.lake() == null;
+          boolean oneHop = !config.readsMySql() || config.lake() == null;
           return JobCommand.run(config, false, oneHop, Bench::announceStart);
         });
   }

@@ -22,6 +22,6 @@ final class CheckCommand implements Callable<Integer> {
     Plan plan = Plan.makeDespiteKafka(config.read(ConfigReader.partsIn(config.file())));
     json.print(plan, () -> PlanText.of(plan));
     plan.throwKafkaRefusal();
-    return plan.tables().stream().anyMatch(table -> table.problem() != null) ? 1 : 0;
+    return plan.hasProblems() ? 1 : 0;
   }
 }

@@ -51,7 +51,7 @@ final class ConfigOption {
             "",
             Path.of("state").toAbsolutePath().toString(),
             false,
-            null,
+            List.of(),
             null,
             new Settings(Map.of()),
             null,

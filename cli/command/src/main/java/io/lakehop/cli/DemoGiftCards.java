@@ -86,7 +86,7 @@ final class DemoGiftCards {
   static Optional<TagReport> tag(Config config, BooleanSupplier stop) {
     Instant start = Instant.now();
     try (ControlLog log = new ControlLog(new KafkaClients(config))) {
-      while (log.refresh().markWrittenAt().filter(start::isBefore).isEmpty()
+      while (log.refresh().own().markWrittenAt().filter(start::isBefore).isEmpty()
           || log.heardAt(Heartbeat.Hop.KAFKA_TO_LAKE).filter(start::isBefore).isEmpty()
           || log.tables().stream()
               .map(TableState::phase)

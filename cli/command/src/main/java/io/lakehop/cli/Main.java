@@ -34,6 +34,7 @@ import picocli.CommandLine.Command;
       TagCommand.class,
       ReplayCommand.class,
       ResyncCommand.class,
+      RemoveCommand.class,
       LoadCommand.class,
       BenchCommand.class,
       CommandLine.HelpCommand.class

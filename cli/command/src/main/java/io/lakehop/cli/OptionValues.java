@@ -5,6 +5,7 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.Spelling;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -22,14 +23,34 @@ final class OptionValues {
     }
   }
 
-  /** Resolves {@code --table} options, each an exact name or else a glob that matches a table. */
+  /**
+   * Resolves {@code --table} options, each an exact name or else a glob that matches a table.
+   * Either may begin with a server and a colon.
+   */
   static List<TableName> tables(List<TableName> known, List<String> globs) {
     Set<TableName> chosen = new TreeSet<>();
     for (String text : globs) {
       List<TableName> matches =
           known.stream().filter(table -> table.toString().equals(text)).toList();
       if (matches.isEmpty()) {
-        matches = known.stream().filter(parse("--table", text, TableGlob::parse)::matches).toList();
+        String server =
+            known.stream()
+                .map(TableName::server)
+                .filter(name -> text.startsWith(name + ":"))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        TableGlob glob =
+            parse(
+                "--table",
+                server == null ? text : text.substring(server.length() + 1),
+                TableGlob::parse);
+        matches =
+            known.stream()
+                .filter(
+                    table ->
+                        glob.matches(table) && (server == null || server.equals(table.server())))
+                .toList();
       }
       if (matches.isEmpty()) {
         String advice = Spelling.advice(text, known.stream().map(TableName::toString).toList());

@@ -86,6 +86,10 @@ final class ReplayCommand implements Callable<Integer> {
             acceptsGap);
     try (Replayer replayer = new Replayer(option.read(ConfigPart.KAFKA, ConfigPart.LAKE))) {
       List<TableName> chosen = OptionValues.tables(replayer.tables(), List.of(table));
+      // A shard may have the name of its merged table.
+      if (chosen.stream().anyMatch(each -> each.isMerged() && each.toString().equals(table))) {
+        chosen = chosen.stream().filter(TableName::isMerged).toList();
+      }
       if (chosen.size() > 1) {
         throw LakehopException.usage(
             "--table: %s matches %d tables. Offsets belong to one topic, so name one."

@@ -45,7 +45,9 @@ final class ResyncCommand implements Callable<Integer> {
       // Only an exact name selects a derived table. With a glob it would be computed twice.
       List<TableName> known =
           Stream.concat(
-                  log.mirroredTables().stream(),
+                  Stream.concat(
+                      log.mirroredTables().stream(),
+                      log.merges().shardsByTable(config).keySet().stream()),
                   log.derived().stream()
                       .map(DerivedState::table)
                       .filter(table -> tables.contains(table.toString())))
@@ -59,7 +61,16 @@ final class ResyncCommand implements Callable<Integer> {
         throw LakehopException.usage(
             "Pipeline " + config.name() + " has no tables yet. Start it with `lakehop run`.");
       }
-      List<TableName> chosen = OptionValues.tables(known, tables);
+      List<TableName> named = OptionValues.tables(known, tables);
+      List<TableName> chosen =
+          known.stream()
+              .filter(
+                  table ->
+                      !table.isMerged()
+                          && (named.contains(table)
+                              || (log.table(table).isPresent()
+                                  && config.mergeOf(table).filter(named::contains).isPresent())))
+              .toList();
       for (TableName table : chosen) {
         if (rebuild && log.table(table).filter(Resync::isChangelog).isPresent()) {
           throw LakehopException.usage(
@@ -67,9 +78,12 @@ final class ResyncCommand implements Callable<Integer> {
         }
       }
       Resync.request(clients, log, chosen, rebuild);
-      for (TableName table : chosen) {
+      named.stream()
+          .filter(table -> rebuild && table.isMerged())
+          .forEach(merged -> Resync.rebuildMerged(clients, log, merged));
+      for (TableName table : named) {
         String outcome =
-            log.table(table).isEmpty()
+            log.table(table).isEmpty() && !table.isMerged()
                 ? " will be computed afresh: now if derive"
                 : " will be read again: now if cdc-to-kafka";
         System.out.println(Output.printable(table + outcome + " is running, else when it starts."));

@@ -60,6 +60,7 @@ export function detailSections(table, problems, details) {
       ["Zero dates", table.zero_dates ? `${count(table.zero_dates)}, made NULL` : null],
     ]),
     problems.length > 0 && el("ul", { className: "problems" }, problems.map(problemItem)),
+    Object.keys(table.shards?.attention ?? {}).length > 0 && section("Shards that need attention", facts(Object.entries(table.shards.attention))),
     !details && el("p", { className: "quiet" }, "Looking at its files…"),
     details?.sql && section("Query", el("pre", {}, details.sql)),
     details?.versions.length > 0 && section("Schema history", facts(

@@ -5,7 +5,7 @@ import { NONE, badge, bytes, count, duration, el, fetchJson, phaseCell, phaseOf,
 
 const PAUSE = 2000;
 const DETAILS_PAUSE = 10_000;
-const PHASES = ["blocked", "stalled", "stopped", "stale", "waiting", "loading", "computing", "new", "live", "retired"];
+const PHASES = ["blocked", "partly blocked", "stalled", "stopped", "stale", "waiting", "loading", "computing", "new", "live", "retired"];
 const $ = (id) => document.getElementById(id);
 
 const TIMEOUT = 5000;
@@ -20,7 +20,8 @@ let opened = { name: null, details: null, askedAt: 0 };
 const rate = (table) => Math.max(view.rates[table.table].to_kafka, view.rates[table.table].to_lake);
 const lastCommit = (table) => table.targets.map((target) => target.seconds_since_commit).find((seconds) => seconds != null);
 const unlessDerived = (value) => (table) => (table.mode === "derived" ? null : value(table));
-const link = (table) => el("a", { href: `#${encodeURIComponent(table.table)}` }, table.table);
+const link = (table) => el("a", { href: `#${encodeURIComponent(table.table)}` },
+  table.table, table.shards ? ` (${plural(table.shards.count, "shard")})` : null);
 
 // A column sorts by `value`. A numeric column has a `format` function.
 const COLUMNS = [
@@ -55,12 +56,13 @@ function drawFlow({ status, points }) {
       el("span", { className: "arrow" }),
       el("span", {}, `${name} `, jobBadge(job)));
   const derived = status.tables.filter((table) => table.mode === "derived").length;
+  const topics = status.tables.filter((table) => table.mode).reduce((total, table) => total + (table.shards?.count ?? 1), 0);
   update($("flow"), [
     stage("MySQL", status.binlog_position ?? "Not read yet",
       moves(status.cdc_to_kafka) && `${bytes(status.binlog_bytes_behind)} of binlog to read`,
       status.binlog_headroom_seconds != null && `${duration(status.binlog_headroom_seconds)} until it may be purged`),
     hop("cdc-to-kafka", status.cdc_to_kafka, now.to_kafka),
-    stage("Kafka", plural(status.tables.filter((table) => table.mode).length - derived, "topic"),
+    stage("Kafka", plural(topics - derived, "topic"),
       `${plural(sum("lag_records"), "record")} waiting`,
       status.source_lag_seconds != null && `${duration(status.source_lag_seconds)} behind MySQL`),
     hop("kafka-to-lake", status.kafka_to_lake, now.to_lake),

@@ -34,7 +34,7 @@ export function bytes(number) {
   return `${(number / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-const TONES = { live: "good", blocked: "bad", stalled: "bad", stopped: "bad", stale: "warn", waiting: "warn", retired: "off", new: "off" };
+const TONES = { live: "good", blocked: "bad", "partly blocked": "bad", stalled: "bad", stopped: "bad", stale: "warn", waiting: "warn", retired: "off", new: "off" };
 
 export const badge = (text, tone) => el("span", { className: `badge ${tone}` }, text);
 

@@ -16,7 +16,7 @@ class StatusPollerTest {
   private static final JobStatus UP = new JobStatus(true, 0L, false, null);
   private static final View AT_EPOCH =
       new View(
-          new Status("shop", null, 0, UP, UP, null, null, null, List.of()),
+          new Status("shop", null, 0, UP, UP, null, null, null, List.of(), List.of()),
           List.of(),
           Map.of(),
           List.of(new Point(0, 0, 0, null, null)),

@@ -99,7 +99,7 @@ public final class StatusMetrics implements AutoCloseable {
   }
 
   private static Map<Name, @Nullable Number> problems(Config config, Status status) {
-    List<Alert> alerts = Alert.in(status, config.mysql() != null, config.lake() != null);
+    List<Alert> alerts = Alert.in(status, config.readsMySql(), config.lake() != null);
     Map<Name, @Nullable Number> all = new HashMap<>();
     all.put(ARRIVING, flag(!Alert.anyError(alerts)));
     for (Alert alert : alerts) {

@@ -60,7 +60,7 @@ class BadInputTest {
         .startsWith("error: ")
         .contains(phrases);
     assertThat(run.out()).isEmpty();
-    assertThat(mirror.log().mark()).isEmpty();
+    assertThat(mirror.log().own().mark()).isEmpty();
   }
 
   private static int closedPort() throws IOException {
@@ -73,7 +73,7 @@ class BadInputTest {
   void checkPrintsThePlanAndChangesNothing() {
     assertThat(mirror.start("check").exits(0).out())
         .containsPattern("bad.t +mirror +0 +id +bad\\d+.bad.t +iceberg +bad.t +- +load");
-    assertThat(mirror.log().mark()).isEmpty();
+    assertThat(mirror.log().own().mark()).isEmpty();
     assertThat(mirror.folder.resolve("warehouse")).doesNotExist();
   }
 

@@ -54,7 +54,7 @@ final class CutCheck implements AutoCloseable {
     this.history = history;
     this.watch = new SnapshotWatch(config);
     this.requests = new ControlWriter(mirror.kafka());
-    mirror.log().onCut(cut -> cut.request().ifPresent(id -> answers.put(id, cut)));
+    mirror.log().own().onCut(cut -> cut.request().ifPresent(id -> answers.put(id, cut)));
     for (String table : history.tables) {
       TableName name = new TableName(history.database, table);
       boolean isChangelog = history.isChangelog(table);

@@ -92,7 +92,8 @@ class FailoverTest {
       server.run("FLUSH BINARY LOGS");
       String file = server.position().file();
       InProcess.step(
-          capture, () -> mirror.log().resumePoint().orElseThrow().position().file().equals(file));
+          capture,
+          () -> mirror.log().own().resumePoint().orElseThrow().position().file().equals(file));
     }
     purge(server);
     write(server, "");

@@ -253,7 +253,7 @@ class FlinkClusterTest {
     BinlogPosition end = mysql.position();
     until(
         () ->
-            mirror.log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
+            mirror.log().own().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
                 && mirror.log().tables().stream().allMatch(state -> state.read() == null));
   }
 

@@ -49,7 +49,8 @@ class InvisibleCommitTest {
       await().atMost(Run.PATIENCE).until(() -> !mysql.position().equals(before));
       Run run = mirror.start("run", "--until-caught-up");
       Set<Mark> marks = new HashSet<>();
-      run.until(() -> mirror.log().mark().filter(marks::add).isPresent() && marks.size() >= 3);
+      run.until(
+          () -> mirror.log().own().mark().filter(marks::add).isPresent() && marks.size() >= 3);
       assertThat(mysql.query("SELECT v FROM unseen.t")).containsExactly(List.of("1"));
       assertThat(mirror.state("t").counts().read()).isZero();
 
@@ -94,7 +95,8 @@ class InvisibleCommitTest {
       try (Capture capture = InProcess.capture(mirror, false)) {
         Set<Mark> marks = new HashSet<>();
         InProcess.step(
-            capture, () -> mirror.log().mark().filter(marks::add).isPresent() && marks.size() >= 5);
+            capture,
+            () -> mirror.log().own().mark().filter(marks::add).isPresent() && marks.size() >= 5);
         assertThat(mysql.query("SELECT v FROM rotated.t")).containsExactly(List.of("old"));
         mysql.run("SET GLOBAL rpl_semi_sync_master_enabled = OFF");
         commit.join();

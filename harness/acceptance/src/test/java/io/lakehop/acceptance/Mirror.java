@@ -321,7 +321,7 @@ final class Mirror implements AutoCloseable {
     BinlogPosition end = mysql.position();
     until.accept(
         () ->
-            log().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
+            log().own().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
                 && log.openRequests().isEmpty()
                 && log.tables().stream()
                     .noneMatch(

@@ -179,7 +179,8 @@ class MonitoringTest {
   /** The tables are only reports in the control topic, which is all that the list is made from. */
   private static Feed emptyFeed(String topic, int version, boolean isLoaded) {
     List<Long> none = List.of(0L);
-    return new Feed(topic, "id", "g", Mode.MIRROR, version, none, none, false, isLoaded, null, 0);
+    return new Feed(
+        topic, "id", "g", Mode.MIRROR, version, none, none, false, isLoaded, null, 0, null);
   }
 
   @Test

@@ -275,7 +275,7 @@ class ReplicaTest {
   }
 
   private static Mark mark(Mirror mirror) {
-    return mirror.log().mark().orElseThrow();
+    return mirror.log().own().mark().orElseThrow();
   }
 
   private static void awaitMarkAfter(long serverTime, Capture capture, Mirror mirror) {

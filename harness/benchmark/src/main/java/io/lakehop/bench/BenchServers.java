@@ -35,7 +35,7 @@ public record BenchServers(
   public static BenchServers of(
       Path file, @Nullable String user, @Nullable String passwordVariable) {
     Config config = read(file);
-    MySqlConfig mysql = config.mysql();
+    MySqlConfig mysql = config.servers().stream().findFirst().orElse(null);
     ShopServer writer =
         mysql == null
             ? null

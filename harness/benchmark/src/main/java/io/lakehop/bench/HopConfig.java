@@ -14,6 +14,7 @@ import io.lakehop.model.config.KafkaConfig;
 import io.lakehop.model.config.LakeConfig;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.PartitionField;
+import io.lakehop.model.config.RowRules;
 import io.lakehop.model.config.Settings;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamColumn;
@@ -86,7 +87,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         streams.isEmpty() ? pipeline : pipeline + "-" + scenario.key(),
         names.work().resolve("state").toString(),
         captures,
-        captures ? mysql() : null,
+        captures ? List.of(mysql()) : List.of(),
         kafka(),
         new Settings(flink),
         scenario.endsInKafka() ? null : lake(scenario),
@@ -116,7 +117,9 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         requireNonNullElse(parallelism, own.snapshotConnections()),
         own.chunkRows(),
         own.rowsPerSecond(),
-        own.autoResyncRows());
+        own.autoResyncRows(),
+        null,
+        null);
   }
 
   KafkaConfig kafka() {
@@ -170,7 +173,8 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         Map.of(),
         HiveOptions.NONE,
         UpkeepOptions.NONE,
-        ChangeTracking.NONE);
+        ChangeTracking.NONE,
+        RowRules.NONE);
   }
 
   private StreamConfig ordersToHive(String table, String topic) {

@@ -101,8 +101,8 @@ final class LagProbe implements AutoCloseable {
       process.pause();
       control.follow();
       meanwhile.run();
-    } while (control.markWrittenAt().filter(began::isBefore).isEmpty()
-        || !control.mark().orElseThrow().position().hasReached(end)
+    } while (control.own().markWrittenAt().filter(began::isBefore).isEmpty()
+        || !control.own().mark().orElseThrow().position().hasReached(end)
         || feed().remainingAfter(pollOffsets()) > 0);
     meanwhile.run();
   }

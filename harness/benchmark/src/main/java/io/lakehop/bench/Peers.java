@@ -47,7 +47,7 @@ public final class Peers {
     if (own == null) {
       return;
     }
-    MySqlConfig mysql = own.mysql();
+    MySqlConfig mysql = own.servers().stream().findFirst().orElse(null);
     LakeConfig lake = own.lake();
     refuse(mysql != null && mysql.tls().level().isAtLeast(MySqlTls.Level.REQUIRED), "mysql.ssl");
     refuse(mysql != null && mysql.rowsPerSecond() > 0, "mysql.snapshot.rows-per-second");

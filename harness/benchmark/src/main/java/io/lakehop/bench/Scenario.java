@@ -97,7 +97,7 @@ public enum Scenario {
 
   /** The config section that this scenario needs, if the config lacks it. */
   Optional<String> missingIn(Config config) {
-    if (this != CLICKS && config.mysql() == null) {
+    if (this != CLICKS && !config.readsMySql()) {
       return Optional.of("mysql");
     }
     Store store = this == HIVE ? Store.HIVE : Store.ICEBERG;

@@ -98,7 +98,8 @@ public final class LocalLake implements AutoCloseable {
         false,
         true,
         backfill,
-        0);
+        0,
+        null);
   }
 
   public static Input input(String generation) {

@@ -120,7 +120,7 @@ public final class FeedWriter implements AutoCloseable {
   }
 
   private void begin(Topics admin, ControlLog log, String database, ShopShape shape) {
-    position.set(log.mark().map(mark -> mark.position().offset()).orElse(0L));
+    position.set(log.own().mark().map(mark -> mark.position().offset()).orElse(0L));
     for (ShopTable table : shape.orderTables()) {
       TableName name = new TableName(database, table.sqlName());
       TableState last = log.table(name).orElse(null);
@@ -147,7 +147,18 @@ public final class FeedWriter implements AutoCloseable {
     String generation = UUID.randomUUID().toString();
     Feed feed =
         new Feed(
-            topic.name(), topic.id(), generation, Mode.MIRROR, 1, ends, ends, false, true, null, 0);
+            topic.name(),
+            topic.id(),
+            generation,
+            Mode.MIRROR,
+            1,
+            ends,
+            ends,
+            false,
+            true,
+            null,
+            0,
+            null);
     return new Topic(table, feed, new TableState.Counts(0, 0, 0));
   }
 

@@ -13,6 +13,7 @@ import io.lakehop.cdc.unlogged.UnloggedChanges;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.control.ServerRoster;
 import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.topic.Topics;
@@ -77,6 +78,7 @@ public final class Capture implements AutoCloseable {
   private final HeldTables held;
   private final MarkTracker marks;
   private final CutSchedule cuts;
+  private final Removals removals;
   private final ReplicaStatus replicaStatus;
   private final TopicErasure erasure;
   private final @Nullable BinlogPosition goal;
@@ -89,6 +91,11 @@ public final class Capture implements AutoCloseable {
   private @Nullable ResumePoint committed;
   private long hostCheckedAt = System.nanoTime();
   private long committedAt = System.nanoTime() - IDLE_COMMITS;
+
+  /** The cause of a failure that says that a later copy of hop 1 has taken over. */
+  public static final class Replaced extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
   /**
    * Connects and resumes.
@@ -109,17 +116,18 @@ public final class Capture implements AutoCloseable {
 
       Topics topics = own(new Topics(config));
       long serverId = config.requireMysql().serverIdFor(config.name(), topics.ensureControl().id());
-      this.log = own(new ControlLog(clients));
+      this.log = own(ControlLog.ofOneServer(clients));
       yieldToLaterCopy(submittedAt);
       own(new HeartbeatSender(clients, health::beat));
       this.transaction = own(new KafkaTransaction(clients));
-      log.refresh();
-      ResumePlan resumption = ResumePlan.find(config, session, log.resumePoint());
+      ServerRoster.announce(clients, log.refresh(), List.of());
+      Removals.serveAtStart(log, transaction);
+      ResumePlan resumption = ResumePlan.find(config, session, log.own().resumePoint());
 
       ResumePoint start = resumption.start();
       this.began = start.position();
       this.replicaStatus = new ReplicaStatus(session, config.requireMysql());
-      this.marks = new MarkTracker(session, replicaStatus, log.mark());
+      this.marks = new MarkTracker(session, replicaStatus, log.own().mark());
       this.goal = untilCaughtUp ? marks.end() : null;
       this.erasure = own(new TopicErasure(config, transaction, log));
       InformationSchema catalog = new InformationSchema(session, config);
@@ -132,6 +140,7 @@ public final class Capture implements AutoCloseable {
       this.cuts =
           new CutSchedule(
               new CutWriter(transaction, log, topics.ensureCuts().orElse(null)), marks, tables);
+      this.removals = new Removals(log, transaction, tables, cuts);
       this.sessions = new SessionPool(config.requireMysql(), start.server());
       this.snapshots =
           own(
@@ -170,7 +179,8 @@ public final class Capture implements AutoCloseable {
     log.awaitTopic();
     if (log.hasCaptureAfter(submittedAt)) {
       throw LakehopException.setup(
-          "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.");
+          "Another cdc-to-kafka with the same pipeline name, which was started later, has taken over. Nothing is lost. Keep one copy of each hop running.",
+          new Replaced());
     }
   }
 
@@ -328,8 +338,9 @@ public final class Capture implements AutoCloseable {
       renewSession();
     }
     log.follow();
+    removals.serve();
     serveRequests(position());
-    log.cutRequest().ifPresent(cuts::ask);
+    log.own().cutRequest().ifPresent(cuts::ask);
   }
 
   private void commit(ResumePoint point) {

@@ -4,6 +4,7 @@ import io.lakehop.cdc.progress.MarkTracker;
 import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.TableState;
@@ -80,6 +81,10 @@ final class CutSchedule {
     CutRequest answered = asked != null && position.hasReached(asked.end) ? asked.request : null;
     cut(position, answered);
     asked = answered == null ? asked : null;
+  }
+
+  void forget(TableName removed) {
+    writer.forget(removed);
   }
 
   /** Sends the tables' states with no mark, which would vouch for the position. */

@@ -113,7 +113,7 @@ record RowPublisher(
       EncodedRow row = operation == Operation.DELETE ? null : encoder.row(before, after);
       if (operation == Operation.INSERT) {
         writer.send(null, row);
-      } else if (writer.needsValueBefore()) {
+      } else if (writer.wantsValueBefore()) {
         writer.send(encoder.row(before), row);
       } else {
         writer.send(

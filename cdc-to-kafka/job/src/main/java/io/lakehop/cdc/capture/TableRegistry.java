@@ -24,6 +24,7 @@ import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.OwedWork;
+import io.lakehop.model.state.Removal;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.binlog.BinlogDecoder;
@@ -217,6 +218,14 @@ final class TableRegistry {
         lifecycle.fire(table, new Event.Discovered(position));
       }
     }
+  }
+
+  /** Says whether the table is gone now. */
+  boolean removeIfRetired(Removal removal) {
+    CapturedTable table = get(removal.table());
+    return table == null
+        || (removal.covers(table.stateToSend())
+            && tables.remove(catalog.fold(removal.table()), table));
   }
 
   @Nullable CapturedTable get(TableName name) {

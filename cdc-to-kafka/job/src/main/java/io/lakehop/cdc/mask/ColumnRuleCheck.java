@@ -34,7 +34,8 @@ public final class ColumnRuleCheck {
         Stream.concat(present.stream(), log.knownTables().stream()).distinct().toList();
     for (Config.TableRule entry : entries) {
       List<TableName> tables = all.stream().filter(entry.glob()::matches).toList();
-      if (tables.isEmpty()) {
+      // Another server may have the table, which Preflights checks.
+      if (tables.isEmpty() && config.serverNames().isEmpty()) {
         throw LakehopException.usage(
             "tables: %s has column rules, and matches no table that is mirrored. %s"
                 .formatted(

@@ -5,6 +5,7 @@ import io.lakehop.cdc.mask.RenamedColumnGuard;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.config.RowFilter;
 import io.lakehop.model.config.TableGlob;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.MySqlErrors;
@@ -28,6 +29,7 @@ import io.lakehop.mysql.server.ReplicaStatus;
 import io.lakehop.mysql.server.Replication;
 import io.lakehop.mysql.server.ReplicationFilter;
 import io.lakehop.mysql.server.ResumePlan;
+import io.lakehop.mysql.server.SnapshotReplica;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -145,7 +147,22 @@ public final class Preflight {
           "MySQL has binlog_order_commits = OFF and no GTIDs, so each chunk of a read waits for an instant with no commit. Turn either on.");
     }
     Optional.ofNullable(BinlogRetention.of(session).remark()).ifPresent(remarks::add);
+    mysql.onReplica().map(this::remarkOnReplica).ifPresent(remarks::add);
     return remarks;
+  }
+
+  private String remarkOnReplica(MySqlConfig other) {
+    try (MySqlSession there = MySqlSession.open(other)) {
+      return new SnapshotReplica(there, other)
+          .obstacle(SnapshotReplica.committedOn(session), catalog.capturedTables())
+          .map(why -> "warning: " + why)
+          .orElse("Tables are read from the replica at " + other.address() + ".");
+    } catch (LakehopException e) {
+      if (e.fault() != LakehopException.Fault.OUTAGE) {
+        throw e;
+      }
+      return "warning: Reads will wait for mysql.snapshot.host. " + e.getMessage();
+    }
   }
 
   private Optional<String> expect(String variable, String wanted, String fix) {
@@ -171,18 +188,36 @@ public final class Preflight {
   }
 
   /**
-   * Throws for a glob that matches nothing.
+   * Throws for a glob that matches nothing. With several servers, {@link Preflights} does that.
    *
    * @param known tables that were mirrored before, and so are no typo even if they are gone now
    */
   public void checkGlobs(Collection<TableName> known) {
-    List<TableName> all =
-        Stream.concat(catalog.visibleTables().stream(), known.stream()).distinct().toList();
-    mysql.tables().forEach(glob -> expectMatch("mysql.tables", glob, all));
-    if (all.stream().noneMatch(mysql::captures)) {
-      throw LakehopException.usage("mysql.exclude leaves no table to mirror. Narrow it.");
+    List<TableName> all = tables(known);
+    if (config.serverNames().isEmpty()) {
+      checkGlobsAmong(all);
+      if (all.stream().noneMatch(mysql::captures)) {
+        throw LakehopException.usage("mysql.exclude leaves no table to mirror. Narrow it.");
+      }
     }
-    config.tables().forEach(rule -> expectMatch("tables", rule.glob(), all));
+  }
+
+  /** The tables that the user can see, and the known ones. */
+  List<TableName> tables(Collection<TableName> known) {
+    return Stream.concat(catalog.visibleTables().stream(), known.stream()).distinct().toList();
+  }
+
+  /** An entry under {@code tables} may also be for a merged table. */
+  void checkGlobsAmong(List<TableName> all) {
+    mysql.tables().forEach(glob -> expectMatch("mysql.tables", glob, all));
+    config.tables().stream()
+        .filter(
+            rule ->
+                rule.options().rows().mergeInto() != null
+                    || rule.options().rows().where() != null
+                    || !rule.options().columns().namesByRule().isEmpty()
+                    || config.mergedTables().stream().noneMatch(rule.glob()::matches))
+        .forEach(rule -> expectMatch("tables", rule.glob(), all));
   }
 
   /** Throws for a glob or a column rule that matches nothing. */
@@ -203,7 +238,9 @@ public final class Preflight {
 
   /** Where hop 1 would resume, if it has run before. It throws if it can't on this server. */
   public Optional<ResumePlan> resumption(ControlLog log) {
-    return log.resumePoint().map(stored -> ResumePlan.find(config, session, Optional.of(stored)));
+    return log.own()
+        .resumePoint()
+        .map(stored -> ResumePlan.find(config, session, Optional.of(stored)));
   }
 
   public RenamedColumnGuard columnGuard(ControlLog log) {
@@ -286,6 +323,15 @@ public final class Preflight {
   }
 
   private List<String> notes(TableDefinition found) {
+    RowFilter filter = found.filter();
+    Stream<String> onText =
+        Stream.of(
+                "Its `where` compares text exactly, whatever the collation: 'Paid' is not 'paid'.")
+            .filter(any -> filter != null && filter.comparesText());
+    return Stream.concat(onText, notesOnKey(found).stream()).toList();
+  }
+
+  private List<String> notesOnKey(TableDefinition found) {
     if (found.traits().keyIsUnique()
         || config.optionsFor(found.schema().table()).modeOrMirror() != Mode.MIRROR) {
       return List.of();

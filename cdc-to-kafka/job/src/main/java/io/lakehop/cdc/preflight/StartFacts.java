@@ -4,6 +4,7 @@ import io.lakehop.cdc.lifecycle.Event;
 import io.lakehop.cdc.lifecycle.Event.ConfigChange;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.Where;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableState;
@@ -11,6 +12,7 @@ import io.lakehop.mysql.mask.ColumnMasking;
 import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.server.ResumePlan;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Works out what a start means for a table of an earlier run, for the job and for {@code check}.
@@ -24,7 +26,7 @@ public final class StartFacts {
         switch (resumption.kind()) {
           case SAME_PLACE -> false;
           // The position of a definition that the reader had not reached can't be found again.
-          case MOVED -> !log.resumePoint().orElseThrow().position().hasReached(table.since());
+          case MOVED -> !log.own().resumePoint().orElseThrow().position().hasReached(table.since());
           case LOST -> true;
         };
     return new Event.Started(
@@ -44,6 +46,12 @@ public final class StartFacts {
     if (!new ColumnMasking(config).fits(last)) {
       return ConfigChange.COLUMN_RULES;
     }
-    return DefinitionComparison.fitsConfig(last, config) ? ConfigChange.NONE : ConfigChange.OTHER;
+    Where where = config.optionsFor(table).rows().where();
+    boolean filtersAlike =
+        Objects.equals(
+            where == null ? null : where.text(), log.traits(table).orElseThrow().where());
+    return filtersAlike && DefinitionComparison.fitsConfig(last, config)
+        ? ConfigChange.NONE
+        : ConfigChange.OTHER;
   }
 }

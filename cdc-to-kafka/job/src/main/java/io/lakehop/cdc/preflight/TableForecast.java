@@ -65,13 +65,13 @@ public record TableForecast(
   }
 
   public Mode mode() {
-    return config.mysql() == null
+    return !config.readsMySql()
         ? sent().map(TableState::feed).orElseThrow().mode()
         : config.optionsFor(source.table()).modeOrMirror();
   }
 
   private Settings settings() {
-    return config.mysql() == null
+    return !config.readsMySql()
         ? new Settings(true, mode(), Long.MAX_VALUE)
         : Settings.of(config, source.table());
   }
@@ -115,7 +115,7 @@ public record TableForecast(
             LifecycleState.of(stored, settings()),
             source.rowsEstimated(),
             compatible,
-            config.mysql() == null || topics.has(feed));
+            !config.readsMySql() || topics.has(feed));
     if (resumption != null) {
       run.fire(StartFacts.of(config, log, resumption, stored));
     }

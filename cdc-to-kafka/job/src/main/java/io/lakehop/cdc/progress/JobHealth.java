@@ -77,6 +77,7 @@ public final class JobHealth {
       return Optional.of(JobState.finished(HOP, submittedAt));
     }
     return Optional.of(JobState.recovered(HOP))
-        .filter(any -> advances && log.hasFailed(HOP) && System.nanoTime() - startedAt > PROOF);
+        .filter(
+            any -> advances && log.own().hasFailed(HOP) && System.nanoTime() - startedAt > PROOF);
   }
 }

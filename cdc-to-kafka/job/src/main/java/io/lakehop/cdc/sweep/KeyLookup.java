@@ -169,7 +169,7 @@ public final class KeyLookup extends ReadTask {
       source.limit().take(checkWanted);
       EncodedRow row = encoder.encode(result);
       ByteBuffer key = ByteBuffer.wrap(row.key());
-      if (!wanted.contains(key)) {
+      if (!wanted.contains(key) || !source.filter().keeps(row)) {
         continue;
       }
       if (!found.add(key)) {

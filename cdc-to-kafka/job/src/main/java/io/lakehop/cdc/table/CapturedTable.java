@@ -425,7 +425,9 @@ public final class CapturedTable {
     return new TableState(
         name(),
         whyStale == null ? phase() : Phase.STALE,
-        whyStale == null ? lifecycle.note() : whyStale,
+        whyStale != null
+            ? whyStale
+            : snapshot != null && snapshot.obstacle != null ? snapshot.obstacle : lifecycle.note(),
         feed(),
         lifecycle.since(),
         lifecycle.unconfirmedSince(),

@@ -7,6 +7,7 @@ import io.lakehop.model.position.Operation;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.OwedWork.Moment;
 import io.lakehop.model.state.TableState;
+import io.lakehop.mysql.encode.EncodedFilter;
 import io.lakehop.mysql.encode.EncodedRow;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -23,6 +24,7 @@ public final class ChangeWriter {
   private final Moment at;
   private final Consumer<byte[]> onNewKey;
   private final boolean isChangelog;
+  private final EncodedFilter filter;
   private final Map<Operation, List<Header>> headers = new EnumMap<>(Operation.class);
 
   /** {@code onNewKey} hears of each key that a row takes, before that row is sent. */
@@ -30,6 +32,7 @@ public final class ChangeWriter {
     this.table = table;
     this.at = at;
     this.onNewKey = onNewKey;
+    this.filter = table.history().filter();
     this.isChangelog = table.topic().mode() == Mode.CHANGELOG;
   }
 
@@ -39,10 +42,24 @@ public final class ChangeWriter {
   }
 
   /**
+   * Whether that value is worth having. Without it, a row that is filtered out is deleted each
+   * time.
+   */
+  public boolean wantsValueBefore() {
+    return isChangelog || !filter.keepsAll();
+  }
+
+  /**
    * Sends an insert if there was no row before, a delete if there is none after, and else an
-   * update.
+   * update. A row that the table's {@code where} leaves out counts as none.
    */
   public void send(@Nullable EncodedRow before, @Nullable EncodedRow after) {
+    sendKept(
+        before == null || filter.keeps(before) ? before : null,
+        after == null || filter.keeps(after) ? after : null);
+  }
+
+  private void sendKept(@Nullable EncodedRow before, @Nullable EncodedRow after) {
     if (before != null && after != null && Arrays.equals(before.key(), after.key())) {
       table.sendChange(after, headers(Operation.UPDATE, before, after));
       return;

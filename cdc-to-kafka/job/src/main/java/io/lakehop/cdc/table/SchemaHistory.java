@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableTraits;
+import io.lakehop.mysql.encode.EncodedFilter;
 import io.lakehop.mysql.schema.DefinitionComparison;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaHistory {
   private final List<TableSchema> versions;
   private @Nullable TableTraits traits;
+  private @Nullable EncodedFilter filter;
 
   public SchemaHistory(List<TableSchema> oldestFirst, @Nullable TableTraits traits) {
     this.versions = new CopyOnWriteArrayList<>(oldestFirst);
@@ -35,6 +37,15 @@ public final class SchemaHistory {
     return traits == null ? null : new TableDefinition(requireNonNull(last()), traits);
   }
 
+  /** Keeps the rows that the last version's {@code where} lets through. */
+  EncodedFilter filter() {
+    if (filter == null) {
+      TableDefinition last = definition();
+      filter = last == null ? EncodedFilter.ALL : new EncodedFilter(last.filter());
+    }
+    return filter;
+  }
+
   boolean keyIsUnique() {
     return traits != null && traits.keyIsUnique();
   }
@@ -49,6 +60,7 @@ public final class SchemaHistory {
    */
   boolean add(TableDefinition definition) {
     traits = definition.traits();
+    filter = null;
     return !definition.schema().equals(last()) && versions.add(definition.schema());
   }
 

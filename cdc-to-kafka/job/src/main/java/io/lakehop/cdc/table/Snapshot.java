@@ -1,5 +1,6 @@
 package io.lakehop.cdc.table;
 
+
 import io.lakehop.cdc.lifecycle.LifecycleState.Progress;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.state.TableState;
@@ -32,6 +33,10 @@ final class Snapshot {
   long startedAt = System.nanoTime();
   long readAt = System.nanoTime();
   int failures;
+
+  /** What it has long been waiting for, as a clause. */
+  @Nullable String obstacle;
+
   boolean earnsRest = true;
 
   /** A range shrinks from below as its rows are sent. */

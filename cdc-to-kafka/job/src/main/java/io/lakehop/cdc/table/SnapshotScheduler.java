@@ -95,7 +95,8 @@ public final class SnapshotScheduler implements AutoCloseable {
     this.keyLookups = new KeyLookupScheduler(transaction, this);
     this.pool =
         Executors.newFixedThreadPool(
-            this.config.snapshotConnections(),
+            // Workers may all be waiting for a replica, and lookups must not.
+            this.config.snapshotConnections() + (this.config.replica() == null ? 0 : 1),
             work -> {
               Thread thread = new Thread(work, "read");
               thread.setDaemon(true);
@@ -166,7 +167,12 @@ public final class SnapshotScheduler implements AutoCloseable {
       CapturedTable table, List<Column> columns, List<List<String>> values, BinlogDecoder binlog) {
     ChunkRead.Source source =
         new ChunkRead.Source(
-            requireNonNull(table.schema()), table.topic().maxRowBytes(), 0, config, limit);
+            requireNonNull(table.schema()),
+            table.topic().maxRowBytes(),
+            0,
+            config,
+            limit,
+            table.history().filter());
     RowLookup task =
         new RowLookup(sessions, source, columns, values, CommitVisibility.of(binlog), wake);
     pool.execute(task);
@@ -238,7 +244,8 @@ public final class SnapshotScheduler implements AutoCloseable {
           Math.min(fitting, Math.max(1, config.rowsPerSecond() / config.snapshotConnections()));
     }
     long chunkRows = catalog.isKeyIndexed(schema) ? Math.min(config.chunkRows(), fitting) : 0;
-    return new ChunkRead.Source(schema, table.topic().maxRowBytes(), chunkRows, config, limit);
+    return new ChunkRead.Source(
+        schema, table.topic().maxRowBytes(), chunkRows, config, limit, table.history().filter());
   }
 
   /** Merges at most one result of each task, so that the binlog keeps flowing. True if any came. */
@@ -250,6 +257,7 @@ public final class SnapshotScheduler implements AutoCloseable {
       if (snapshot == null) {
         continue;
       }
+      snapshot.obstacle = snapshot.remaining.isEmpty() ? null : sessions.obstacle();
       for (Running work : List.copyOf(snapshot.running)) {
         if (work.task().isOvertaken()) {
           LOG.info("Changes to {} overtook a part of its read, which starts again", table.name());

@@ -6,6 +6,7 @@ import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.EarlierValues;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.kafka.publish.TableProducer;
+import io.lakehop.kafka.topic.TopicSettings;
 import io.lakehop.kafka.topic.TopicUpdates;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.model.config.Config;
@@ -135,7 +136,9 @@ public final class TableTopics {
       }
     }
     Optional<Topics.Found> existing = topics.find(wanted, mode);
-    Topics.Found topic = existing.orElseGet(() -> topics.create(wanted, mode));
+    Topics.Found topic =
+        existing.orElseGet(
+            () -> topics.create(wanted, TopicSettings.table(config, table.name(), mode)));
     Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
     boolean continues = known != null && mayContinue && known.mode() == mode;
     Feed feed =
@@ -177,7 +180,8 @@ public final class TableTopics {
         schema.key().isEmpty(),
         false,
         null,
-        startedAt);
+        startedAt,
+        null);
   }
 
   /**

@@ -144,7 +144,9 @@ public final class Alteration {
                 .map(Clause.Engine::name)
                 .reduce(traits.engine(), (last, next) -> next),
             TableCopy.staysInPlace(traits, clauses) && having(Attribute.GENERATED).isEmpty(),
-            false),
+            false,
+            traits.where(),
+            traits.comments()),
         kept.stream()
             .collect(Collectors.toMap(Slot::name, slot -> requireNonNull(slot.formerName))),
         slots.stream().collect(Collectors.toMap(Slot::name, Alteration::expression)),

@@ -29,6 +29,9 @@ public final class FollowedKeys {
     if (graph.isVersioned(key.parent())) {
       return Optional.of(key.parent() + " is system-versioned");
     }
+    if (child.traits().where() != null) {
+      return Optional.of(key.child() + " has a `where`");
+    }
     if (!child.hasUniqueKey()) {
       return Optional.of(key.child() + " has no unique key");
     }

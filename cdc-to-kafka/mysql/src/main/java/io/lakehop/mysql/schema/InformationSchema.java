@@ -9,6 +9,7 @@ import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
@@ -194,7 +195,8 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
     if (!awaitDefinition(table)) {
       return Optional.empty();
     }
-    List<Row> kind = about(table, "table_type, engine, table_collation", "tables", "");
+    List<Row> kind =
+        about(table, "table_type, engine, table_collation, table_comment", "tables", "");
     if (kind.isEmpty() || kind.get(0).text(0).equals("VIEW")) {
       return Optional.empty();
     }
@@ -208,14 +210,14 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
     List<Row> columns =
         about(
             table,
-            "column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default",
+            "column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default, column_comment",
             "columns",
             "ordinal_position");
     List<Index> indexes = indexes(table);
     // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
     int hidden =
         session.isMariaDb() && !engine.equals("memory")
-            ? (int) indexes.stream().filter(index -> index.unique && index.hashed()).count()
+            ? (int) indexes.stream().filter(index -> index.unique() && index.hashed()).count()
             : 0;
     Optional<Index> key = key(indexes);
     List<GeneratedColumns.Source> sources =
@@ -242,7 +244,9 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
             engine.equals(StorageEngines.INNODB)
                 && sources.stream().allMatch(source -> source.expression().isEmpty())
                 && indexes.stream().allMatch(Index::isOrdinary),
-            false);
+            false,
+            null,
+            comments(kind.get(0), columns));
     Map<String, String> expressions =
         columns.stream()
             .collect(Collectors.toMap(row -> row.text(0), row -> row.text(4) + row.text(6)));
@@ -255,6 +259,18 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
       checkKeyless(table, kind.get(0).text(1));
     }
     return Optional.of(definition);
+  }
+
+  private static Comments comments(Row table, List<Row> columns) {
+    return new Comments(
+        table.text(3),
+        columns.stream()
+            .filter(row -> !row.text(7).isEmpty())
+            .collect(
+                Collectors.toMap(
+                    row -> row.text(0).toLowerCase(Locale.ROOT),
+                    row -> row.text(7),
+                    (one, same) -> one)));
   }
 
   private static List<String> namesOf(List<Row> columns, Predicate<Row> wanted) {
@@ -329,27 +345,6 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
                         .formatted(row.text(0), type)));
   }
 
-  private record Index(
-      String name, boolean unique, String type, boolean notNull, List<String> columns) {
-    static Index of(List<Row> parts) {
-      return new Index(
-          parts.get(0).text(0),
-          parts.get(0).number(1) == 0,
-          parts.get(0).text(4),
-          parts.stream().allMatch(row -> row.text(3).isEmpty() && !row.text(2).isEmpty()),
-          parts.stream().map(row -> row.text(2)).toList());
-    }
-
-    boolean hashed() {
-      return type.equals("HASH");
-    }
-
-    /** Whether it is a B-tree of plain columns. An expression has an empty column name. */
-    boolean isOrdinary() {
-      return type.equals("BTREE") && !columns.contains("");
-    }
-  }
-
   private List<Index> indexes(TableName table) {
     Map<String, List<Row>> parts =
         about(
@@ -367,16 +362,16 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
     return indexes(schema.table()).stream()
         .anyMatch(
             index ->
-                !index.hashed() && Collections.indexOfSubList(index.columns, schema.key()) == 0);
+                !index.hashed() && Collections.indexOfSubList(index.columns(), schema.key()) == 0);
   }
 
   private static Optional<Index> key(List<Index> indexes) {
     return indexes.stream()
-        .filter(index -> index.unique && index.notNull)
+        .filter(index -> index.unique() && index.notNull())
         .min(
-            Comparator.<Index, Boolean>comparing(index -> !index.name.equals(TableTraits.PRIMARY))
+            Comparator.<Index, Boolean>comparing(index -> !index.name().equals(TableTraits.PRIMARY))
                 .thenComparing(Index::hashed)
-                .thenComparing(index -> index.columns.size()));
+                .thenComparing(index -> index.columns().size()));
   }
 
   public List<String> columnNames(TableName table) {

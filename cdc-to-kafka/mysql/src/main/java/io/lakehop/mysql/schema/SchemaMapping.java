@@ -2,6 +2,7 @@ package io.lakehop.mysql.schema;
 
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.TableOptions;
+import io.lakehop.model.config.Where;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.schema.Column;
@@ -58,11 +59,17 @@ public final class SchemaMapping {
             List.copyOf(columns),
             key.isEmpty() ? whole.key() : key,
             whole.hiddenColumns());
-    return new TableDefinition(
-        new ColumnMasking(config).apply(keyed, expressions),
-        key.isEmpty()
-            ? traits
-            : traits.withConfiguredKey(uniqueIndexes.stream().anyMatch(key::containsAll)));
+    TableSchema sent = new ColumnMasking(config).apply(keyed, expressions);
+    Where where = options.rows().where();
+    TableTraits filtered = traits.withWhere(where == null ? null : where.text());
+    TableDefinition definition =
+        new TableDefinition(
+            sent,
+            key.isEmpty()
+                ? filtered
+                : filtered.withConfiguredKey(uniqueIndexes.stream().anyMatch(key::containsAll)));
+    definition.filter();
+    return definition;
   }
 
   private static List<String> named(

@@ -1,12 +1,15 @@
 package io.lakehop.mysql.snapshot;
 
 import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableState.KeyRange;
 import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.connect.StreamedRows;
+import io.lakehop.mysql.encode.EncodedFilter;
 import io.lakehop.mysql.encode.EncodedRow;
 import io.lakehop.mysql.encode.SnapshotEncoder;
 import io.lakehop.mysql.mask.HashKey;
@@ -14,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Reads and encodes one key range of a table from a consistent snapshot, without row locks. Like
@@ -33,7 +37,8 @@ public final class ChunkRead extends ReadTask {
       int maxRowBytes,
       long chunkRows,
       MySqlConfig config,
-      RowRateLimiter limit) {
+      RowRateLimiter limit,
+      EncodedFilter filter) {
     public SnapshotEncoder encoder() {
       return new SnapshotEncoder(schema, maxRowBytes, HashKey.of(schema, config));
     }
@@ -55,14 +60,51 @@ public final class ChunkRead extends ReadTask {
 
   @Override
   protected void read() {
+    ReplicaSessions replica = sessions.replica();
+    String gtids = visibility.gtids();
+    TableName table = source.schema().table();
+    if (replica == null || gtids == null) {
+      readOnPrimary();
+      return;
+    }
+    try {
+      if (!replica.use(
+          table,
+          gtids,
+          this::checkWanted,
+          session ->
+              read(
+                  session,
+                  () -> {
+                    openSnapshot(session, table);
+                    return sessions.position();
+                  }))) {
+        readOnPrimary();
+      }
+    } catch (LakehopException e) {
+      if (e.fault() != LakehopException.Fault.OUTAGE) {
+        throw e;
+      }
+      // The binlog needs no replica, so only this read waits for it.
+      replica.isAway(e);
+      emit(new ReadResult.Yielded());
+    }
+  }
+
+  private void readOnPrimary() {
     sessions.use(
-        session -> {
-          try {
-            read(session, cut(session));
-          } catch (SQLException e) {
-            throw session.explain(sql.withoutBounds(e));
-          }
-        });
+        session ->
+            read(session, () -> beginSnapshot(session, visibility, source.schema().table())));
+  }
+
+  /** {@code snapshot} begins a consistent snapshot, and gives its high position. */
+  private void read(MySqlSession session, Supplier<BinlogPosition> snapshot) {
+    try {
+      KeyRange chunk = cut(session);
+      read(session, chunk, snapshot.get());
+    } catch (SQLException e) {
+      throw session.explain(sql.withoutBounds(e));
+    }
   }
 
   private KeyRange cut(MySqlSession session) throws SQLException {
@@ -76,8 +118,7 @@ public final class ChunkRead extends ReadTask {
     return new KeyRange(range.after(), upTo);
   }
 
-  private void read(MySqlSession session, KeyRange chunk) throws SQLException {
-    BinlogPosition high = beginSnapshot(session, visibility, source.schema().table());
+  private void read(MySqlSession session, KeyRange chunk, BinlogPosition high) throws SQLException {
     SnapshotEncoder encoder = source.encoder();
 
     StreamedRows result = session.stream(sql.rows(chunk));
@@ -89,6 +130,10 @@ public final class ChunkRead extends ReadTask {
     while (result.next()) {
       source.limit().take(checkWanted);
       EncodedRow row = encoder.encode(result);
+      if (!source.filter().keeps(row)) {
+        checkWanted();
+        continue;
+      }
       if (Arrays.equals(row.key(), previousKey)) {
         throw TableProblem.duplicateKey(source.schema());
       }

@@ -35,6 +35,7 @@ public final class CommitVisibility {
   private static final long CHECKPOINT_WAIT_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final BinlogPosition low;
+  private final @Nullable String gtids;
   private final LongSupplier transactionsSince;
   private final Predicate<String> isSettledBefore;
   private final long madeAt = System.nanoTime();
@@ -42,7 +43,11 @@ public final class CommitVisibility {
   private @Nullable Set<String> firstOwned;
 
   private CommitVisibility(
-      BinlogPosition low, LongSupplier transactionsSince, Predicate<String> isSettledBefore) {
+      BinlogPosition low,
+      @Nullable String gtids,
+      LongSupplier transactionsSince,
+      Predicate<String> isSettledBefore) {
+    this.gtids = gtids;
     this.low = low;
     this.transactionsSince = transactionsSince;
     this.isSettledBefore = isSettledBefore;
@@ -52,12 +57,20 @@ public final class CommitVisibility {
   public static CommitVisibility of(BinlogDecoder binlog) {
     long before = binlog.transactionCount();
     return new CommitVisibility(
-        binlog.position(), () -> binlog.transactionCount() - before, binlog::isSettledBefore);
+        binlog.position(),
+        binlog.resumePoint().gtids(),
+        () -> binlog.transactionCount() - before,
+        binlog::isSettledBefore);
   }
 
   /** For a later position, which the decoder may not have reached. */
   CommitVisibility at(BinlogPosition later) {
-    return new CommitVisibility(later, () -> 0, isSettledBefore);
+    return new CommitVisibility(later, null, () -> 0, isSettledBefore);
+  }
+
+  /** The transactions up to the position; null if some had no GTID. */
+  @Nullable String gtids() {
+    return gtids;
   }
 
   BinlogPosition low() {

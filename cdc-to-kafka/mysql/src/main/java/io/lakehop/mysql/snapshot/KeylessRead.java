@@ -109,6 +109,10 @@ public final class KeylessRead extends ReadTask {
     while (result.next()) {
       source.limit().take(checkWanted);
       EncodedRow row = encoder.encode(result);
+      if (!source.filter().keeps(row)) {
+        checkWanted();
+        continue;
+      }
       if (spooled != null) {
         checkWanted();
         spooled.add(

@@ -102,10 +102,14 @@ public abstract class ReadTask implements Runnable {
     while (!visibility.holds(session)) {
       pause();
     }
+    openSnapshot(session, table);
+    return session.position();
+  }
+
+  static void openSnapshot(MySqlSession session, TableName table) {
     session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     // This takes the metadata lock, so any DDL that affects the query precedes the high position.
     session.execute("SELECT 1 FROM " + table.quoted() + " LIMIT 0");
-    return session.position();
   }
 
   protected final void pause() {

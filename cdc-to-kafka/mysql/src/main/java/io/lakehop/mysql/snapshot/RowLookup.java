@@ -77,6 +77,9 @@ public final class RowLookup extends ReadTask {
     while (result.next()) {
       source.limit().take(this::checkWanted);
       EncodedRow row = encoder.encode(result);
+      if (!source.filter().keeps(row)) {
+        continue;
+      }
       rows.add(row);
       bytes += row.value().length;
       if (bytes >= BATCH_BYTES) {

@@ -1,8 +1,11 @@
 package io.lakehop.mysql.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.mysql.connect.MySqlSession;
 import java.util.List;
 import java.util.Objects;
@@ -10,7 +13,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,12 +24,14 @@ public final class SessionPool {
   private static final Logger LOG = LoggerFactory.getLogger(SessionPool.class);
 
   private final MySqlConfig config;
-  private final String server;
+  private final @Nullable String server;
+  private final @Nullable ReplicaSessions replica;
   private final Queue<MySqlSession> idle = new ConcurrentLinkedQueue<>();
   private final Set<MySqlSession> all = ConcurrentHashMap.newKeySet();
 
-  /** {@code server} is the identity of the server whose binlog is being read. */
-  public SessionPool(MySqlConfig config, String server) {
+  /** {@code server} is the identity of the server whose binlog is being read, or null for any. */
+  public SessionPool(MySqlConfig config, @Nullable String server) {
+    this.replica = config.onReplica().map(ReplicaSessions::new).orElse(null);
     this.config = config;
     this.server = server;
   }
@@ -51,7 +58,7 @@ public final class SessionPool {
 
   private MySqlSession onOurServer(MySqlSession session) {
     String found = session.identity();
-    if (!found.equals(server)) {
+    if (server != null && !found.equals(server)) {
       session.close();
       throw LakehopException.outage(
           ProblemCode.MYSQL_AWAY,
@@ -60,6 +67,22 @@ public final class SessionPool {
           new IllegalStateException(found + " is not " + server));
     }
     return session;
+  }
+
+  @Nullable ReplicaSessions replica() {
+    return replica;
+  }
+
+  /** What snapshots are waiting for, as a clause, if a replica has kept them waiting for long. */
+  public @Nullable String obstacle() {
+    return replica == null ? null : replica.obstacle();
+  }
+
+  /** The end of the binlog. */
+  BinlogPosition position() {
+    AtomicReference<BinlogPosition> end = new AtomicReference<>();
+    use(session -> end.set(session.position()));
+    return requireNonNull(end.get());
   }
 
   /** Lends a connection. If the work fails it is dropped, as it may be halfway through a result. */
@@ -87,6 +110,9 @@ public final class SessionPool {
 
   /** Drops every connection, and so ends any query that is still running. */
   public synchronized void dropAll() {
+    if (replica != null) {
+      replica.dropAll();
+    }
     idle.clear();
     for (MySqlSession session : List.copyOf(all)) {
       all.remove(session);

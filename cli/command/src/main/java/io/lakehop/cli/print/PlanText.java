@@ -26,6 +26,7 @@ public final class PlanText {
   public static String of(Plan plan) {
     StringBuilder text = new StringBuilder();
     plan.findings().forEach(finding -> text.append(finding).append('\n'));
+    plan.unusableServers().forEach(server -> text.append(Output.printable(server)).append('\n'));
     if (!plan.tables().isEmpty()) {
       text.append('\n')
           .append(grid(plan))

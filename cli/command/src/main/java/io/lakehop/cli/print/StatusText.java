@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.kafka.status.Alert;
 import io.lakehop.kafka.status.JobStatus;
+import io.lakehop.kafka.status.ServerStatus;
 import io.lakehop.kafka.status.Status;
 import io.lakehop.kafka.status.TableStatus;
 import io.lakehop.model.error.ProblemCode;
@@ -34,8 +35,18 @@ public final class StatusText {
         text.append("Rows are not arriving. " + Output.printable(alert.text()) + "\n\n");
       }
     }
-    if (status.binlogPosition() != null) {
-      text.append(hopOne(status));
+    status.servers().forEach(server -> text.append(hopOne(server)));
+    if (status.binlogPosition() != null && status.servers().isEmpty()) {
+      text.append(
+          hopOne(
+              new ServerStatus(
+                  null,
+                  status.binlogPosition(),
+                  status.binlogBytesBehind(),
+                  status.cdcToKafka(),
+                  status.sourceLagSeconds(),
+                  status.sourceNote(),
+                  status.binlogHeadroomSeconds())));
     }
     text.append("kafka-to-lake " + of(status.kafkaToLake()) + ".\n\n" + grid(status.tables()));
     for (TableStatus table : status.tables()) {
@@ -44,10 +55,15 @@ public final class StatusText {
     return text.toString();
   }
 
-  private static String hopOne(Status status) {
+  private static String hopOne(ServerStatus status) {
+    String job =
+        "cdc-to-kafka " + (status.server() == null ? "" : "on server " + status.server() + " ");
+    if (status.binlogPosition() == null) {
+      return job + "has not read it yet.\n";
+    }
     Long lag = status.sourceLagSeconds();
     Long headroom = status.binlogHeadroomSeconds();
-    return "cdc-to-kafka "
+    return job
         + of(status.cdcToKafka())
         + (". It is at " + status.binlogPosition() + ", ")
         + (lag == null ? "an unknown time" : Output.duration(lag))
@@ -127,7 +143,10 @@ public final class StatusText {
       for (int i = 0; i < Math.max(1, table.targets().size()); i++) {
         TableStatus.InTarget target = table.targets().isEmpty() ? null : table.targets().get(i);
         grid.add(
-            table.table(),
+            table.table()
+                + (table.shards() == null
+                    ? ""
+                    : " (" + Output.count(table.shards().count(), "shard") + ")"),
             target != null
                     && table.isBlockedInLake()
                     && target.problem() == null

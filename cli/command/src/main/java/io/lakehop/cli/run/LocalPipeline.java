@@ -115,11 +115,11 @@ public final class LocalPipeline implements AutoCloseable {
 
   /** Runs until all current source data is in the lake. Returns false if stopped before that. */
   public boolean catchUp(BooleanSupplier stop) {
-    if (config.mysql() == null) {
+    if (!config.readsMySql()) {
       KafkaToLake.requireSomethingToApply(config, progress.hasHopOneRun());
     }
     // Hop 2's end offsets are known only once hop 1 has ended, so it runs unbounded until then.
-    if (config.mysql() != null && !run(startHopOne(true), startHopTwo(false), stop)) {
+    if (config.readsMySql() && !run(startHopOne(true), startHopTwo(false), stop)) {
       return false;
     }
     return (config.lake() == null || run(null, startHopTwo(true), stop))
@@ -132,7 +132,7 @@ public final class LocalPipeline implements AutoCloseable {
   }
 
   private @Nullable LocalJob startHopOne(boolean untilCaughtUp) {
-    return config.mysql() == null ? null : submit(new CdcToKafka(), untilCaughtUp);
+    return !config.readsMySql() ? null : submit(new CdcToKafka(), untilCaughtUp);
   }
 
   private @Nullable LocalJob startHopTwo(boolean untilCaughtUp) {

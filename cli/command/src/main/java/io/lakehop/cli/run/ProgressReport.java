@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.cli.print.StatusText;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.kafka.control.ControlState;
+import io.lakehop.kafka.status.ServerStatus;
 import io.lakehop.kafka.status.Status;
 import io.lakehop.kafka.status.StreamEnds;
 import io.lakehop.kafka.status.TableStatus;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
+import io.lakehop.model.error.Problem;
 import io.lakehop.model.process.Rate;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.text.Output;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,7 +83,7 @@ final class ProgressReport implements AutoCloseable {
   }
 
   boolean hasHopOneRun() {
-    return log.mark().isPresent();
+    return log.hasHopOneRun();
   }
 
   void tick() {
@@ -89,6 +93,7 @@ final class ProgressReport implements AutoCloseable {
     Status status = Status.of(config, log, streamEnds.ranges);
 
     reportTables(status, true);
+    reportServers(status);
     reportReplicaLag(status);
     if (now.isBefore(lastTick.plus(LINE_INTERVAL))) {
       return;
@@ -102,10 +107,8 @@ final class ProgressReport implements AutoCloseable {
           CompletableFuture.supplyAsync(() -> Ends.of(config, streams)).exceptionally(away -> last);
     }
     StringJoiner line = new StringJoiner(" | ");
-    if (config.mysql() != null) {
-      line.add(
-          "to Kafka: "
-              + (isFromThisRun(log.markWrittenAt()) ? hopOneProgress(status) : "starting"));
+    if (config.readsMySql()) {
+      line.add("to Kafka: " + (hasCommittedInThisRun() ? hopOneProgress(status) : "starting"));
     }
     if (config.lake() != null) {
       line.add(
@@ -176,8 +179,15 @@ final class ProgressReport implements AutoCloseable {
               ? isFromThisRun(
                   table.problem() == null
                       ? log.lakeReportedAt(table.name())
-                      : log.lakeBlockedAt(table.name()))
-              : config.mysql() == null || isFromThisRun(log.markWrittenAt());
+                      : log.lakeBlockedAt(table.name())
+                          .or(
+                              () ->
+                                  log.lakeReportedAt(table.name())
+                                      .filter(any -> table.shards() != null)))
+              : !config.readsMySql()
+                  || (table.name().isMerged()
+                      ? hasCommittedInThisRun()
+                      : isFromThisRun(log.serverOf(table.name()).markWrittenAt()));
       if (current || !onlyThisRun) {
         String remark = StatusText.remark(table).orElse("");
         if (!remark.equals(remarks.put(table.table(), remark)) && !remark.isEmpty()) {
@@ -195,13 +205,37 @@ final class ProgressReport implements AutoCloseable {
 
   /** Prints once why the source, a MySQL replica, is behind its primary. */
   private void reportReplicaLag(Status status) {
-    if (isFromThisRun(log.markWrittenAt()) && !Objects.equals(sourceNote, status.sourceNote())) {
+    if (hasCommittedInThisRun() && !Objects.equals(sourceNote, status.sourceNote())) {
       sourceNote = status.sourceNote();
       System.err.println(
           sourceNote == null
               ? "MySQL no longer holds the lake back."
               : Output.printable(sourceNote));
     }
+  }
+
+  private boolean hasCommittedInThisRun() {
+    return log.servers().stream().anyMatch(server -> isFromThisRun(server.markWrittenAt()));
+  }
+
+  /** Prints once why one of several servers is not read, and returns whether all are. */
+  private boolean reportServers(Status status) {
+    boolean areRead = true;
+    for (ServerStatus server : config.readsMySql() ? status.servers() : List.<ServerStatus>of()) {
+      Problem problem = server.cdcToKafka().problem();
+      boolean hasFailed =
+          problem != null
+              && isFromThisRun(
+                  log.server(server.server())
+                      .job(Heartbeat.Hop.CDC_TO_KAFKA)
+                      .map(ControlState.Dated::at));
+      String remark = problem != null && hasFailed ? problem.message() : "";
+      if (!remark.equals(remarks.put("server " + server.server(), remark)) && hasFailed) {
+        System.err.println(Output.printable(remark));
+      }
+      areRead &= !hasFailed;
+    }
+    return areRead;
   }
 
   private boolean isFromThisRun(Optional<Instant> time) {
@@ -218,7 +252,7 @@ final class ProgressReport implements AutoCloseable {
     double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
     StringBuilder summary =
         new StringBuilder(String.format(Locale.ROOT, "Ran for %,.1f s.", seconds));
-    if (config.mysql() != null) {
+    if (config.readsMySql()) {
       summary.append(" To Kafka: ").append(moved(sent(status) - sentBefore, seconds));
     }
     if (config.lake() != null) {
@@ -237,7 +271,7 @@ final class ProgressReport implements AutoCloseable {
                 .filter(table -> table.problem() != null && !table.isDerived())
                 .count();
     System.out.println(summary + (fine ? "" : " Blocked: " + Output.count(blocked, "table") + "."));
-    return fine;
+    return reportServers(status) && fine;
   }
 
   private static String moved(long count, double seconds) {

@@ -86,10 +86,25 @@ public final class TopicCatalog extends ReadOnlyCatalog {
         .or(
             () -> {
               ControlLog latest = log();
-              return latest
-                  .table(name)
-                  .map(TableState::feed)
-                  .map(feed -> TopicTable.of(name, feed, latest));
+              List<TableState> found =
+                  latest.tables().stream()
+                      .filter(
+                          state ->
+                              state.table().on(null).equals(name)
+                                  && latest.isActive(state.table().server()))
+                      .toList();
+              if (found.size() > 1
+                  || (found.isEmpty() && config.mergedTables().contains(name.asMerged()))) {
+                throw SqlErrors.badQuery(
+                    "%s is in several topics, and the catalog kafka reads one at a time. Query its lake table."
+                        .formatted(name));
+              }
+              return found.stream()
+                  .findFirst()
+                  .flatMap(
+                      state ->
+                          Optional.ofNullable(state.feed())
+                              .map(feed -> TopicTable.of(state.table(), feed, latest)));
             });
   }
 

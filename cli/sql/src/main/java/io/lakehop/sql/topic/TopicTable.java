@@ -73,7 +73,8 @@ record TopicTable(
                   .toList());
     }
     List<Long> cut =
-        log.lastCut()
+        log.serverOf(name)
+            .lastCut()
             .flatMap(last -> last.of(name))
             .map(TableCut::feed)
             .filter(

@@ -16,7 +16,7 @@ class SessionOptionsTest {
           "p",
           "state",
           false,
-          null,
+          List.of(),
           null,
           new Settings(Map.of("table.local-time-zone", "Asia/Tokyo")),
           null,

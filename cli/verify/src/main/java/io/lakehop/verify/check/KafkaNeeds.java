@@ -4,7 +4,6 @@ import io.lakehop.kafka.topic.RequiredAcl;
 import io.lakehop.kafka.topic.TopicSettings;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.KafkaConfig;
-import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.text.ShellQuoting;
 import java.util.ArrayList;
@@ -38,18 +37,22 @@ public record KafkaNeeds(List<Topic> topics, List<Grant> rights) {
   }
 
   /** Takes the table topics, and adds the control topic and the cuts topic. */
-  static KafkaNeeds of(Config config, Map<String, Mode> tableTopics, int brokers) {
+  static KafkaNeeds of(Config config, Map<String, TopicSettings> tableTopics, int brokers) {
     KafkaConfig kafka = config.requireKafka();
     List<Topic> topics = new ArrayList<>();
     if (!kafka.createTopics()) {
       topics.add(
           topic(kafka, TopicNames.control(config.name()), TopicSettings.control(kafka), brokers));
-      if (config.hasMySqlSection()) {
+      if (config.hasMySqlSection() && config.serverNames().isEmpty()) {
         topics.add(cutsTopic(config, brokers));
       }
-      tableTopics.forEach(
-          (name, mode) ->
-              topics.add(topic(kafka, name, TopicSettings.table(kafka, mode), brokers)));
+      for (Config server :
+          config.serverNames().isEmpty() ? List.<Config>of() : config.perServer()) {
+        topics.add(
+            topic(kafka, TopicNames.control(server.name()), TopicSettings.control(kafka), brokers));
+        topics.add(cutsTopic(server, brokers));
+      }
+      tableTopics.forEach((name, wanted) -> topics.add(topic(kafka, name, wanted, brokers)));
     }
     return new KafkaNeeds(
         topics, RequiredAcl.neededBy(config).stream().map(right -> grant(kafka, right)).toList());

@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kafkaNeeds null unless Lakehop may not create topics, or Kafka refused us
  * @param kafkaRefusal why no table could be planned: a missing right, or the control topic
+ * @param unusableServers a sentence on each of several servers that can't be read
  */
 public record Plan(
     List<String> findings,
     List<Table> tables,
     @Nullable KafkaNeeds kafkaNeeds,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> unusableServers,
     @JsonIgnore List<String> configMistakes,
     @JsonIgnore @Nullable LakehopException kafkaRefusal) {
 
@@ -41,6 +43,10 @@ public record Plan(
       List<String> notes,
       @Nullable String problem,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamSample sample) {}
+
+  public boolean hasProblems() {
+    return !unusableServers.isEmpty() || tables.stream().anyMatch(table -> table.problem != null);
+  }
 
   /** Where a table goes in one target. */
   public record LakeTable(String target, String name, List<String> partitionBy) {}

@@ -24,6 +24,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
@@ -34,7 +35,12 @@ import org.jspecify.annotations.Nullable;
  * Reads the given snapshot of a table, or else its latest, with Iceberg's own reader. It leaves out
  * deleted rows and past versions that the table keeps.
  */
-record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) implements RowSource {
+record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot, Expression filter)
+    implements RowSource {
+
+  IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) {
+    this(table, schema, snapshot, Expressions.alwaysTrue());
+  }
 
   @Override
   public void scan(Consumer<TextRow> each) throws IOException {
@@ -44,7 +50,7 @@ record IcebergRows(Table table, TableSchema schema, OptionalLong snapshot) imple
     int width = fields.size();
     fields.add(MetadataColumns.FILE_PATH);
     int[] key = schema.keyPositions();
-    IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
+    IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table).where(filter);
     snapshot.ifPresent(scan::useSnapshot);
     Keeps.of(table)
         .endColumn()

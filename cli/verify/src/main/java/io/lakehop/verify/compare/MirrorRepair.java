@@ -2,6 +2,7 @@ package io.lakehop.verify.compare;
 
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.Resync;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.lake.table.TargetTable;
@@ -10,17 +11,19 @@ import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.MergedTable;
 import io.lakehop.model.text.Output;
-import io.lakehop.mysql.connect.MySqlSession;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Repairs the mirrors that differ, through the running pipeline, and verifies them again.
@@ -46,13 +49,24 @@ public final class MirrorRepair {
       List<TableName> tables;
       try (Lake lake = Lakes.open(config);
           PipelineWaiter waiter = new PipelineWaiter(config, lake, PATIENCE)) {
-        tables = repairable(verdicts, waiter.mirroredTables(), rebuild);
+        tables =
+            repairable(
+                verdicts,
+                Stream.concat(waiter.mirroredTables().stream(), config.mergedTables().stream())
+                    .toList(),
+                rebuild);
         if (tables.isEmpty()) {
           break;
         }
         KafkaClients clients = new KafkaClients(config);
 
+        List<TableName> requested = new ArrayList<>();
         for (TableName table : tables) {
+          if (table.isMerged()) {
+            requested.addAll(repairShards(config, waiter.log(), verdicts, table, rebuild));
+            continue;
+          }
+          requested.add(table);
           List<String> keys = rebuild ? List.of() : fewWrongKeys(verdicts, table);
           if (keys.isEmpty()) {
             System.err.println(
@@ -65,7 +79,7 @@ public final class MirrorRepair {
             Resync.requestRows(clients, table, keys);
           }
         }
-        if (waiter.awaitRequests(tables) != PipelineWaiter.Outcome.CAUGHT_UP
+        if (waiter.awaitRequests(requested) != PipelineWaiter.Outcome.CAUGHT_UP
             || !await(config, lake, waiter, tables)) {
           List<String> names = tables.stream().map(TableName::toString).toList();
           String stopped = waiter.stopped().orElseThrow();
@@ -75,6 +89,38 @@ public final class MirrorRepair {
       verdicts = merged(verdicts, Verifier.verify(config, all -> tables, patience, show));
     }
     return verdicts;
+  }
+
+  /**
+   * Has the shards read again whose rows differ. Rows of no shard take a rebuild of the merged
+   * table.
+   */
+  private static List<TableName> repairShards(
+      Config config, ControlLog log, VerifyReport verdicts, TableName merged, boolean rebuild) {
+    Set<List<String>> origins =
+        verdicts.tables().stream()
+            .filter(each -> each.table().equals(merged.toString()))
+            .flatMap(each -> each.wrongShards().stream())
+            .collect(Collectors.toSet());
+    List<TableName> shards =
+        log.mirroredTables().stream()
+            .filter(
+                table ->
+                    config.mergeOf(table).equals(Optional.of(merged))
+                        && origins.contains(MergedTable.originOf(table)))
+            .toList();
+    KafkaClients clients = new KafkaClients(config);
+    System.err.println(
+        Output.printable(
+            (rebuild ? "Rebuilding " : "Reading again: ")
+                + Output.count(shards.size(), "shard")
+                + " of "
+                + merged));
+    Resync.request(clients, log, shards, rebuild);
+    if (shards.isEmpty() || shards.size() < origins.size()) {
+      Resync.rebuildMerged(clients, log, merged);
+    }
+    return shards;
   }
 
   private static List<TableName> repairable(
@@ -116,7 +162,8 @@ public final class MirrorRepair {
   private static boolean await(
       Config config, Lake lake, PipelineWaiter waiter, List<TableName> tables) {
     List<VerifiedTable> verified = new ArrayList<>();
-    for (TableName table : tables) {
+    for (TableName table :
+        tables.stream().map(each -> config.mergeOf(each).orElse(each)).distinct().toList()) {
       TableOptions options = config.optionsFor(table);
       for (Target target : config.targetsFor(options, Mode.MIRROR)) {
         verified.add(
@@ -124,8 +171,8 @@ public final class MirrorRepair {
                 table, target, TargetTable.placeOf(lake, table, options, target), true));
       }
     }
-    try (MySqlSession session = MySqlSession.open(config.requireMysql())) {
-      return waiter.await(session.position(), verified) == PipelineWaiter.Outcome.CAUGHT_UP;
+    try (MySqlServers servers = new MySqlServers(config, waiter, PATIENCE)) {
+      return waiter.await(servers.start(), verified) == PipelineWaiter.Outcome.CAUGHT_UP;
     }
   }
 

@@ -1,7 +1,7 @@
 package io.lakehop.verify.compare;
 
+import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.text.Output;
-import io.lakehop.mysql.connect.MySqlSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -22,14 +22,14 @@ final class MismatchRechecker {
   private static final int ROUNDS = 4;
 
   private final PipelineWaiter waiter;
-  private final MySqlSession session;
+  private final MySqlServers servers;
   private final Map<TableComparison, List<Mismatch>> waiting = new LinkedHashMap<>();
   private final Set<TableComparison> failed = new HashSet<>();
   private long bytes;
 
-  MismatchRechecker(PipelineWaiter waiter, MySqlSession session) {
+  MismatchRechecker(PipelineWaiter waiter, MySqlServers servers) {
     this.waiter = waiter;
-    this.session = session;
+    this.servers = servers;
   }
 
   void add(TableComparison table, Mismatch mismatch) {
@@ -56,7 +56,7 @@ final class MismatchRechecker {
       System.err.println("Checking whether lag explains " + Output.count(rows, "row") + ".");
       List<VerifiedTable> tables =
           waiting.keySet().stream().map(TableComparison::verified).toList();
-      switch (waiter.await(session.position(), tables)) {
+      switch (waiter.await(servers.positions(), tables)) {
         case CAUGHT_UP -> waiting.replaceAll(this::recheck);
         case STOPPED -> finish((table, mismatches) -> mismatches.forEach(table::countWrong));
         case STILL_BEHIND ->
@@ -73,7 +73,7 @@ final class MismatchRechecker {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (SQLException e) {
-      throw session.explain(e);
+      throw LakehopException.setup("MySQL answered: " + e.getMessage(), e);
     }
   }
 

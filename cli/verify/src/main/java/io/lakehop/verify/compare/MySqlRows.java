@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.lakehop.model.config.RowFilter;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.TableName;
@@ -42,29 +43,37 @@ final class MySqlRows implements RowSource {
   private final TableSchema schema;
   private final @Nullable HashKey hashKey;
 
-  MySqlRows(MySqlReader reader, TableSchema schema) {
+  private final @Nullable RowFilter filter;
+
+  MySqlRows(MySqlReader reader, TableSchema schema, @Nullable RowFilter filter) {
+    this.filter = filter;
     this.reader = reader;
     this.schema = schema;
     this.hashKey = HashKey.of(schema, reader.config());
   }
 
+  TableSchema schema() {
+    return schema;
+  }
+
   /** Under a rate limit it reads chunks of about a second, so that DDL is not held up for long. */
   @Override
   public void scan(Consumer<TextRow> each) throws SQLException {
+    MySqlReader.Link link = reader.forScan(schema.table());
     long rate = reader.config().rowsPerSecond();
     if (rate == 0 || !reader.catalog().isKeyIndexed(schema)) {
-      query("", List.of(), each);
+      query(link, "", List.of(), each);
       return;
     }
-    ChunkSplitter chunks = new ChunkSplitter(reader.session(), schema, hashKey, rate);
+    ChunkSplitter chunks = new ChunkSplitter(link.session(), schema, hashKey, rate);
     while (chunks.hasNext()) {
-      query(chunks.next(), List.of(), each);
+      query(link, chunks.next(), List.of(), each);
     }
   }
 
-  private void query(String where, List<Object> parameters, Consumer<TextRow> each)
-      throws SQLException {
-    try (PreparedStatement query = reader.connection().prepareStatement(select() + where)) {
+  private void query(
+      MySqlReader.Link link, String where, List<Object> parameters, Consumer<TextRow> each) {
+    try (PreparedStatement query = link.rows().prepareStatement(select() + where)) {
       for (int i = 0; i < parameters.size(); i++) {
         query.setObject(i + 1, parameters.get(i));
       }
@@ -72,6 +81,8 @@ final class MySqlRows implements RowSource {
       try (ResultSet result = query.executeQuery()) {
         read(result, each);
       }
+    } catch (SQLException e) {
+      throw link.session().explain(e);
     }
   }
 
@@ -81,7 +92,7 @@ final class MySqlRows implements RowSource {
     List<Column> key = schema.keyColumns();
     // MySQL can't look up a row by a masked key's hash.
     if (!keys.isEmpty() && key.stream().anyMatch(column -> column.mask() != null)) {
-      scan(each);
+      query(reader.primary(), "", List.of(), each);
       return;
     }
     String match =
@@ -98,7 +109,7 @@ final class MySqlRows implements RowSource {
         }
       }
       String anyKey = String.join(" OR ", Collections.nCopies(batch.size(), match));
-      query(" WHERE " + anyKey, parameters, each);
+      query(reader.primary(), " WHERE " + anyKey, parameters, each);
     }
   }
 
@@ -131,6 +142,8 @@ final class MySqlRows implements RowSource {
   private void read(ResultSet result, Consumer<TextRow> each) throws SQLException {
     List<Column> columns = schema.columns();
     int[] key = schema.keyPositions();
+    int[] tested = filter == null ? new int[0] : filter.positions();
+    @Nullable String[] values = new String[tested.length];
     while (result.next()) {
       reader.limit().take(() -> {});
       @Nullable String[] cells = new String[columns.size()];
@@ -140,7 +153,12 @@ final class MySqlRows implements RowSource {
             column.mask() == null ? value(result, i + 1, column) : masked(result, i + 1, column);
         cells[i] = value == null || result.wasNull() ? null : IcebergRows.text(value);
       }
-      each.accept(TextRow.of(cells, key, ""));
+      for (int i = 0; i < tested.length; i++) {
+        values[i] = cells[tested[i]];
+      }
+      if (filter == null || filter.keeps(values)) {
+        each.accept(TextRow.of(cells, key, ""));
+      }
     }
   }
 

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
@@ -73,7 +74,9 @@ final class OffsetVerifier {
             .range(clients, admin)
             .orElseThrow(() -> new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic()));
     List<Long> from =
-        Offsets.furthest(StoredOffsets.first(table), range.oldest())
+        Offsets.furthest(
+                target.table().isMerged() ? feed.firstOffsets() : StoredOffsets.first(table),
+                range.oldest())
             .subList(0, feed.endOffsets().size());
     OffsetSet inKafka = new OffsetSet();
     StreamConfig stream = target.stream();
@@ -107,7 +110,8 @@ final class OffsetVerifier {
         });
     boolean compacted =
         feed.hasSeveralTopics()
-            || clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
+            ? !target.table().isMerged()
+            : clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
     for (OffsetSet inLake : List.of(rows, dead)) {
       checkRowsHaveRecords(inLake, inLake == dead, inKafka, range, compacted);
     }
@@ -134,7 +138,8 @@ final class OffsetVerifier {
         differences,
         gaps,
         problem,
-        List.of());
+        List.of(),
+        Set.of());
   }
 
   /** How many rows a record gives. One that can't be read must be a row or a dead letter. */

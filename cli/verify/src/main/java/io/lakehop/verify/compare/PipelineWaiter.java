@@ -1,5 +1,7 @@
 package io.lakehop.verify.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.hive.publish.HiveView;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.table.HiddenColumns;
@@ -8,6 +10,8 @@ import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.control.ServerState;
+import io.lakehop.kafka.status.Status;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
@@ -37,7 +41,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a running pipeline to catch up, and notices one that is not running. */
@@ -48,7 +55,8 @@ final class PipelineWaiter implements AutoCloseable {
   private final Lake lake;
   private final Duration patience;
   private final Set<Heartbeat.Hop> silent = EnumSet.noneOf(Heartbeat.Hop.class);
-  private final Map<BinlogPosition, Map<TableName, Feed>> feedsAt = new HashMap<>();
+  private final Config config;
+  private final Map<Map<String, BinlogPosition>, Map<TableName, Feed>> feedsAt = new HashMap<>();
   private @Nullable String stopped;
 
   /** How a wait ended. */
@@ -60,16 +68,16 @@ final class PipelineWaiter implements AutoCloseable {
 
   PipelineWaiter(Config config, Lake lake, Duration patience) {
     this.lake = lake;
+    this.config = config;
     this.patience = patience;
     ControlLog opened = null;
     try {
       opened = ControlLog.read(new KafkaClients(config));
-      opened
-          .mark()
-          .map(Mark::replica)
-          .ifPresent(replica -> System.err.println(Output.printable(replica.note())));
+      opened.servers().stream()
+          .flatMap(server -> server.mark().map(Mark::replica).stream())
+          .forEach(replica -> System.err.println(Output.printable(replica.note())));
     } catch (LakehopException e) {
-      if (config.mysql() == null) {
+      if (!config.readsMySql()) {
         throw e;
       }
       stopped = "Kafka did not answer";
@@ -121,28 +129,34 @@ final class PipelineWaiter implements AutoCloseable {
     return problem(verified.table(), verified.target());
   }
 
-  /** Waits until the lake tables hold every change up to a position. */
-  Outcome await(BinlogPosition position, List<VerifiedTable> tables) {
+  /** Waits until the lake tables hold every change up to a position of each server. */
+  Outcome await(Map<String, BinlogPosition> positions, List<VerifiedTable> tables) {
     if (log == null || stopped != null) {
       return Outcome.STOPPED;
     }
-
     Instant deadline = Instant.now().plus(patience);
+    Set<TableName> names = tables.stream().map(VerifiedTable::table).collect(Collectors.toSet());
+    Predicate<TableName> isAwaited =
+        table -> names.contains(table) || config.mergeOf(table).filter(names::contains).isPresent();
     Outcome inKafka =
-        until(() -> isInKafka(position, tables), Heartbeat.Hop.CDC_TO_KAFKA, deadline);
+        awaitKafka(
+            positions, isAwaited, names.stream().filter(TableName::isMerged).toList(), deadline);
     if (inKafka != Outcome.CAUGHT_UP) {
       return inKafka;
     }
     // Reuse the end offsets first seen at this position. With later ones, each Hive table would
     // wait for a further commit.
-    Map<TableName, Feed> first = feedsAt.computeIfAbsent(position, none -> new HashMap<>());
+    Map<TableName, Feed> first = feedsAt.computeIfAbsent(positions, none -> new HashMap<>());
     for (TableState state : log.tables()) {
-      if (state.feed() != null && !state.owesRowsFrom(position)) {
+      if (state.feed() != null && hasAll(state, positions)) {
         first.putIfAbsent(state.table(), state.feed());
       }
     }
     Map<VerifiedTable, Feed> feeds = new HashMap<>();
     for (VerifiedTable verified : tables) {
+      feedOf(verified.table())
+          .filter(any -> verified.table().isMerged())
+          .ifPresent(feed -> first.putIfAbsent(verified.table(), feed));
       Feed feed = first.get(verified.table());
       if (feed != null) {
         feeds.put(verified, feed);
@@ -151,11 +165,89 @@ final class PipelineWaiter implements AutoCloseable {
     return await(feeds, deadline);
   }
 
-  private boolean isInKafka(BinlogPosition position, List<VerifiedTable> tables) {
-    return log().refresh().mark().filter(mark -> mark.position().hasReached(position)).isPresent()
-        && tables.stream()
-            .flatMap(verified -> log().table(verified.table()).stream())
-            .noneMatch(state -> state.owesRowsFrom(position));
+  /** Waits until a merged table has taken up some shards as they were at these positions. */
+  void awaitShards(
+      Map<String, BinlogPosition> positions, TableName merged, List<TableName> shards) {
+    if (log != null && stopped == null && !hasEnded()) {
+      awaitKafka(
+          positions, Set.copyOf(shards)::contains, List.of(merged), Instant.now().plus(patience));
+    }
+  }
+
+  /** Whether both hops have caught up and ended, or have long been silent. */
+  private boolean hasEnded() {
+    Status status = Status.of(config, log().refresh(), Map.of());
+    return !status.cdcToKafka().running() && !status.kafkaToLake().running();
+  }
+
+  private Outcome awaitKafka(
+      Map<String, BinlogPosition> positions,
+      Predicate<TableName> isAwaited,
+      List<TableName> merged,
+      Instant deadline) {
+    Supplier<Stream<TableState>> awaited =
+        () -> log().tables().stream().filter(state -> isAwaited.test(state.table()));
+    Set<String> theirs =
+        awaited
+            .get()
+            .map(state -> MySqlServers.serverOf(state.table()))
+            .collect(Collectors.toSet());
+    Map<ServerState, BinlogPosition> goals = new HashMap<>();
+    positions.forEach(
+        (server, position) -> {
+          if (theirs.isEmpty() || !merged.isEmpty() || theirs.contains(server)) {
+            goals.put(log().server(server.isEmpty() ? null : server), position);
+          }
+        });
+    Outcome inKafka =
+        until(
+            () -> {
+              log().refresh();
+              return goals.entrySet().stream()
+                      .allMatch(
+                          goal ->
+                              goal.getKey()
+                                  .mark()
+                                  .filter(mark -> mark.position().hasReached(goal.getValue()))
+                                  .isPresent())
+                  && awaited
+                      .get()
+                      .allMatch(
+                          state ->
+                              !goals.containsKey(log().serverOf(state.table()))
+                                  || !state.owesRowsFrom(
+                                      requireNonNull(goals.get(log().serverOf(state.table())))));
+            },
+            Heartbeat.Hop.CDC_TO_KAFKA,
+            deadline);
+    return inKafka != Outcome.CAUGHT_UP
+        ? inKafka
+        : until(
+            () ->
+                merged.stream()
+                    .flatMap(table -> log().refresh().merges().waiting(config, table).stream())
+                    .noneMatch(
+                        shard -> isAwaited.test(shard.table()) && log().problem(shard).isEmpty()),
+            Heartbeat.Hop.KAFKA_TO_LAKE,
+            deadline);
+  }
+
+  private boolean hasAll(TableState state, Map<String, BinlogPosition> positions) {
+    BinlogPosition position = positions.get(MySqlServers.serverOf(state.table()));
+    return position != null
+        && !state.owesRowsFrom(position)
+        && log()
+            .serverOf(state.table())
+            .mark()
+            .filter(mark -> mark.position().hasReached(position))
+            .isPresent();
+  }
+
+  private Optional<Feed> feedOf(TableName table) {
+    return (table.isMerged()
+            ? log().merges().lastCut(config, table).map(cut -> cut.tables().get(table))
+            : log().table(table))
+        .map(TableState::feed);
   }
 
   /** Waits until hop 1 has accepted the resync requests of these tables. */
@@ -185,9 +277,7 @@ final class PipelineWaiter implements AutoCloseable {
     // Hop 2 skips a generation once a newer one exists, so wait for the newer one.
     feeds.replaceAll(
         (verified, feed) ->
-            log()
-                .table(verified.table())
-                .map(TableState::feed)
+            feedOf(verified.table())
                 .filter(now -> !now.generation().equals(feed.generation()))
                 .orElse(feed));
     feeds

@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -109,7 +110,8 @@ record StreamMirrorVerifier(
           comparison.differences,
           List.of(),
           problem,
-          List.of());
+          List.of(),
+          Set.of());
     } catch (SQLException e) {
       throw new IllegalStateException("A lake table asks no database", e);
     }

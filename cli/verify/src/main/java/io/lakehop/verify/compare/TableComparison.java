@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.process.SpillBuckets;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.MergedTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -34,6 +35,7 @@ final class TableComparison {
   private static final int LAKE_ENTRY = 20;
   private static final int LONGEST_VALUE = 80;
   private static final int FEW_KEYS = 1000;
+  private static final int MOST_SHARDS = 100_000;
 
   private final TableSchema schema;
   private final VerifiedTable verified;
@@ -42,6 +44,7 @@ final class TableComparison {
   private final int show;
   private final Map<List<String>, String> examples = new LinkedHashMap<>();
   private final Set<List<String>> wrongKeys = new LinkedHashSet<>();
+  private final Set<List<String>> wrongShards = new HashSet<>();
   private long mysqlRows;
   private long lakeRows;
   private long wrong;
@@ -200,6 +203,12 @@ final class TableComparison {
 
   private void countWrong(List<String> key, String kind) {
     wrong++;
+    if (verified.table().isMerged() && wrongShards.size() < MOST_SHARDS) {
+      wrongShards.add(
+          key.subList(
+              key.size() - (int) schema.key().stream().filter(MergedTable.ORIGIN::contains).count(),
+              key.size()));
+    }
     if (wrong <= FEW_KEYS) {
       wrongKeys.add(key);
     }
@@ -253,7 +262,10 @@ final class TableComparison {
         differences,
         List.of(),
         problem,
-        wrong <= FEW_KEYS && unconfirmed == 0 ? TopicKeys.of(schema, wrongKeys) : List.of());
+        wrong <= FEW_KEYS && unconfirmed == 0 && !verified.table().isMerged()
+            ? TopicKeys.of(schema, wrongKeys)
+            : List.of(),
+        wrongShards);
   }
 
   /** Keeps a row that will be printed. A long value is cut to its start and a digest. */

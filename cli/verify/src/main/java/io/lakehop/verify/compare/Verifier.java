@@ -17,13 +17,11 @@ import io.lakehop.lake.table.StreamShapes;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.HiveConfig;
-import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.Target;
 import io.lakehop.model.error.LakehopException;
-import io.lakehop.model.error.MySqlErrors;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
@@ -31,7 +29,6 @@ import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.TableState;
-import io.lakehop.mysql.connect.MySqlSession;
 import io.lakehop.mysql.connect.TableLocked;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,6 +39,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -82,21 +80,45 @@ public final class Verifier {
   public static VerifyReport verify(
       Config config, UnaryOperator<List<TableName>> choose, Duration patience, int show)
       throws IOException {
-    MySqlConfig mysql = config.mysql();
-    try (MySqlSession session = mysql == null ? null : MySqlSession.open(mysql);
-        Lake lake = Lakes.open(config);
+    try (Lake lake = Lakes.open(config);
         PipelineWaiter waiter = new PipelineWaiter(config, lake, patience);
-        ScratchFolder scratch = ScratchFolder.create(config);
-        MirrorVerifier mirrors =
-            session == null
-                ? null
-                : new MirrorVerifier(config, session, lake, waiter, scratch.folder(), show)) {
+        MySqlServers servers =
+            config.readsMySql() ? new MySqlServers(config, waiter, patience) : null;
+        ScratchFolder scratch = ScratchFolder.create(config)) {
+      MirrorVerifier mirrors =
+          servers == null
+              ? null
+              : new MirrorVerifier(config, servers, lake, waiter, scratch.folder(), show);
       Verifier verifier = new Verifier(config, lake, waiter, scratch.folder(), show);
-      List<TableName> all = new ArrayList<>(mirrors == null ? List.of() : mirrors.tables());
+      List<TableName> all = new ArrayList<>(servers == null ? List.of() : servers.tables());
+      Map<TableName, List<TableName>> shards = verifier.byMergedTable(all);
+      all.addAll(shards.keySet());
       Map<TableName, StreamConfig> streams = verifier.streams();
       all.addAll(streams.keySet());
-      for (TableName table : choose.apply(all)) {
-        verifier.verify(table, streams.get(table), mirrors);
+      List<TableName> chosen = choose.apply(all);
+      Map<TableName, List<TableName>> chosenShards =
+          verifier.byMergedTable(
+              chosen.stream().filter(table -> !streams.containsKey(table)).toList());
+      chosen.stream()
+          .filter(TableName::isMerged)
+          .forEach(merged -> chosenShards.put(merged, shards.getOrDefault(merged, List.of())));
+      for (TableName table : chosen) {
+        if (!table.isMerged() && (streams.containsKey(table) || config.mergeOf(table).isEmpty())) {
+          verifier.verify(
+              table, streams.get(table), target -> requireNonNull(mirrors).compare(table, target));
+        }
+      }
+      for (var merged : chosenShards.entrySet()) {
+        verifier.verify(
+            merged.getKey(),
+            null,
+            target ->
+                requireNonNull(mirrors)
+                    .compareMerged(
+                        merged.getKey(),
+                        merged.getValue(),
+                        chosen.contains(merged.getKey()),
+                        target));
       }
       List<VerifyReport.Table> verdicts = verifier.verdicts;
       if (mirrors != null) {
@@ -111,8 +133,24 @@ public final class Verifier {
               .thenComparing(VerifyReport.Table::target, Comparator.reverseOrder()));
       return VerifyReport.of(verdicts, waiter.stopped().orElse(null), List.of());
     } catch (SQLException e) {
-      throw MySqlErrors.explain(e, config.requireMysql().address(), config.requireMysql().user());
+      throw LakehopException.setup("MySQL answered: " + e.getMessage(), e);
     }
+  }
+
+  private Map<TableName, List<TableName>> byMergedTable(List<TableName> tables) {
+    Map<TableName, List<TableName>> shards = new TreeMap<>();
+    tables.forEach(
+        table ->
+            config
+                .mergeOf(table)
+                .ifPresent(
+                    merged ->
+                        shards.computeIfAbsent(merged, none -> new ArrayList<>()).add(table)));
+    return shards;
+  }
+
+  private interface MirrorCheck {
+    void compare(Target target) throws IOException, SQLException;
   }
 
   /** A table that hop 2 has yet to find counts too. */
@@ -127,8 +165,7 @@ public final class Verifier {
     return Maps.uniqueIndex(streams, StreamConfig::table);
   }
 
-  private void verify(
-      TableName table, @Nullable StreamConfig stream, @Nullable MirrorVerifier mirrors)
+  private void verify(TableName table, @Nullable StreamConfig stream, MirrorCheck mirror)
       throws IOException, SQLException {
 
     TableOptions options = stream == null ? config.optionsFor(table) : stream.options();
@@ -142,7 +179,7 @@ public final class Verifier {
         } else if (options.mode() == Mode.CHANGELOG) {
           verifyOffsets(store, changelogTopic(table));
         } else {
-          requireNonNull(mirrors).compare(table, target);
+          mirror.compare(target);
         }
       } catch (TableProblem | TableLocked e) {
         String source =
@@ -187,7 +224,18 @@ public final class Verifier {
 
   private SourceTopic changelogTopic(TableName table) {
     ControlLog log = waiter.log().refresh();
-    return log.table(table)
+    if (table.isMerged()) {
+      waiter.awaitShards(Map.of(), table, log.mirroredTables());
+      List<TableState> waiting = log.merges().waiting(config, table);
+      if (!waiting.isEmpty()) {
+        throw new TableProblem(
+            ProblemCode.NOT_COMPARABLE,
+            "It has not taken up its shard " + waiting.get(0).table() + ". See `lakehop status`.");
+      }
+    }
+    return (table.isMerged()
+            ? log.merges().lastCut(config, table).map(cut -> cut.tables().get(table))
+            : log.table(table))
         .map(TableState::feed)
         .filter(feed -> feed.mode() == Mode.CHANGELOG && !feed.draft())
         .map(feed -> SourceTopic.of(log, table, feed))

@@ -51,6 +51,7 @@ public record VerifyReport(
    *     topic, the offsets that are not applied yet
    * @param expiredRows rows whose records Kafka no longer has
    * @param wrongKeys the keys of all wrong rows as the topic spells them; empty if they are many
+   * @param wrongShards in a merged table, the origins of all wrong rows
    */
   public record Table(
       String table,
@@ -68,7 +69,8 @@ public record VerifyReport(
       List<Difference> differences,
       List<Gap> gaps,
       @Nullable Problem problem,
-      @JsonIgnore List<String> wrongKeys) {
+      @JsonIgnore List<String> wrongKeys,
+      @JsonIgnore Set<List<String>> wrongShards) {
     static Table notCompared(TableName table, Target target, String source, Problem problem) {
       return new Table(
           table.toString(),
@@ -86,7 +88,8 @@ public record VerifyReport(
           List.of(),
           List.of(),
           problem,
-          List.of());
+          List.of(),
+          Set.of());
     }
 
     /** A gap that a resync skipped can never be filled, so it does not fail the verification. */

@@ -87,7 +87,10 @@ public final class LocalFlink implements Cluster, AutoCloseable {
     options.put("pekko.ask.timeout", "2 min");
     int forOneDerived =
         Configuration.fromMap(config.flink().reveal()).get(CoreOptions.DEFAULT_PARALLELISM);
-    int usualSlots = parallelism(config) + 1 + config.derived().size() * forOneDerived;
+    int usualSlots =
+        parallelism(config)
+            + Math.max(1, config.servers().size())
+            + config.derived().size() * forOneDerived;
     int slots = Math.max(usualSlots, leastSlots);
     // Managed memory is allocated only when RocksDB, a sort or a join needs it.
     options.put("taskmanager.memory.managed.size", usualSlots * MANAGED_MEGABYTES_PER_SLOT + " mb");

@@ -13,6 +13,7 @@ import io.lakehop.model.state.ControlRecord;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a pipeline's Kafka clients, and runs the admin calls that several modules need. The user's
@@ -69,6 +71,11 @@ public final class KafkaClients {
   public KafkaClients(KafkaConfig config, String pipeline) {
     this.config = config;
     this.pipeline = pipeline;
+  }
+
+  /** The clients of the pipeline within this one that reads a server. */
+  public KafkaClients on(@Nullable String server) {
+    return new KafkaClients(config, TopicNames.pipelineOf(pipeline, server));
   }
 
   public String controlTopic() {
@@ -219,7 +226,7 @@ public final class KafkaClients {
         requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)));
   }
 
-  public Optional<TopicDescription> ifExists(Future<TopicDescription> result) {
+  public <T> Optional<T> ifExists(Future<T> result) {
     try {
       return Optional.of(result.get());
     } catch (ExecutionException | InterruptedException e) {
@@ -271,6 +278,13 @@ public final class KafkaClients {
     }
   }
 
+  /** The ids of all topics. One call gives them, however many there are. */
+  public Set<String> allTopicIds(Admin admin) {
+    return get(admin.listTopics().listings()).stream()
+        .map(topic -> topic.topicId().toString())
+        .collect(Collectors.toSet());
+  }
+
   /** The id of each of these topics that exists. */
   public Map<String, String> topicIds(Admin admin, Set<String> topics) {
     Map<String, String> ids = new HashMap<>();
@@ -289,7 +303,12 @@ public final class KafkaClients {
    */
   public List<Long> offsets(
       Admin admin, String topic, int partitions, OffsetSpec spec, IsolationLevel isolation) {
-    List<TopicPartition> all = partitionsOf(topic, partitions);
+    return offsets(admin, partitionsOf(topic, partitions), spec, isolation);
+  }
+
+  /** The same for any partitions, in their order. */
+  public List<Long> offsets(
+      Admin admin, List<TopicPartition> all, OffsetSpec spec, IsolationLevel isolation) {
     long deadline = System.nanoTime() + NEW_TOPIC_TIMEOUT.toNanos();
     while (true) {
       ListOffsetsResult result =
@@ -324,6 +343,18 @@ public final class KafkaClients {
     ConfigResource resource = resource(topic);
     return byName(
         get(requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource))));
+  }
+
+  /** The settings of those of some topics that exist. */
+  public List<UnaryOperator<String>> settings(Admin admin, Collection<String> topics) {
+    return admin
+        .describeConfigs(topics.stream().distinct().map(KafkaClients::resource).toList())
+        .values()
+        .values()
+        .stream()
+        .flatMap(answer -> ifExists(answer).stream())
+        .map(KafkaClients::byName)
+        .toList();
   }
 
   public static ConfigResource resource(String topic) {

@@ -9,6 +9,7 @@ import io.lakehop.model.state.Heartbeat;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,22 +36,41 @@ public final class ControlLog extends ControlState implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final TopicPartition partition;
   private final long since;
+  private final Scope scope;
+  private final Map<TopicPartition, ServerState> assigned = new HashMap<>();
+
+  /** Which topics are read, and whose tables the first of them has. */
+  private record Scope(@Nullable String server, boolean withServers) {}
 
   /** The time of the last heartbeat of each copy of hop 1, by when that copy was submitted. */
   private final TreeMap<Long, Long> lastBeats = new TreeMap<>();
 
+  /** Reads the pipeline's control topic, and those of its servers. */
   public ControlLog(KafkaClients clients) {
-    this(clients, clients.controlTopic(), 0);
+    this(clients, clients.controlTopic(), 0, new Scope(null, true));
   }
 
-  /**
-   * Reads a topic of control records from an epoch millisecond on, or from its start if that is 0.
-   */
-  ControlLog(KafkaClients clients, String topic, long since) {
+  private ControlLog(KafkaClients clients, String topic, long since, Scope scope) {
     this.clients = clients;
     this.consumer = clients.consumer();
     this.partition = new TopicPartition(topic, 0);
     this.since = since;
+    this.scope = scope;
+  }
+
+  /** Reads only one control topic, as the hop 1 that writes it sees it. */
+  public static ControlLog ofOneServer(KafkaClients clients) {
+    return new ControlLog(clients, clients.controlTopic(), 0, new Scope(null, false));
+  }
+
+  /** Reads a server's cuts topic from an epoch millisecond on, or from its start if that is 0. */
+  static ControlLog ofCuts(KafkaClients clients, @Nullable String server, long since) {
+    return new ControlLog(clients, clients.on(server).cutsTopic(), since, new Scope(server, false));
+  }
+
+  @Override
+  public boolean isActive(@Nullable String server) {
+    return !scope.withServers || super.isActive(server);
   }
 
   /** Opens the log and reads it. Fails within seconds if Kafka is unreachable. */
@@ -73,19 +94,46 @@ public final class ControlLog extends ControlState implements AutoCloseable {
         }
         assign();
       }
-      long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
-      long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
-      while (consumer.position(partition) < end) {
-        if (poll(Duration.ofMillis(20))) {
-          deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
-        } else if (System.nanoTime() > deadline) {
-          throw clients.explain(new IOException("no records from " + partition.topic()));
-        }
-      }
+      do {
+        readTo(consumer.endOffsets(assigned.keySet()));
+      } while (assignServers());
       return this;
     } catch (KafkaException e) {
       throw clients.explain(e);
     }
+  }
+
+  private void readTo(Map<TopicPartition, Long> ends) {
+    long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
+    while (ends.entrySet().stream()
+        .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+      if (poll(Duration.ofMillis(20))) {
+        deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
+      } else if (System.nanoTime() > deadline) {
+        throw clients.explain(new IOException("no records from " + partition.topic()));
+      }
+    }
+  }
+
+  /** Adds the topics of the servers that are new, and says whether there was one. */
+  private boolean assignServers() {
+    Map<TopicPartition, ServerState> added = new HashMap<>();
+    roster()
+        .all()
+        .filter(any -> scope.withServers)
+        .forEach(
+            name ->
+                added.put(new TopicPartition(clients.on(name).controlTopic(), 0), server(name)));
+    added
+        .keySet()
+        .removeIf(
+            each -> assigned.containsKey(each) || consumer.partitionsFor(each.topic()).isEmpty());
+    if (!added.isEmpty()) {
+      assigned.putAll(added);
+      consumer.assign(assigned.keySet());
+      consumer.seekToBeginning(added.keySet());
+    }
+    return !added.isEmpty();
   }
 
   /** Like {@link #refresh}, for a topic that exists but that some broker may not know of yet. */
@@ -99,6 +147,7 @@ public final class ControlLog extends ControlState implements AutoCloseable {
     try {
       if (!consumer.assignment().isEmpty()) {
         poll(Duration.ZERO);
+        assignServers();
       } else if (!consumer.partitionsFor(partition.topic(), Duration.ofSeconds(1)).isEmpty()) {
         assign();
       }
@@ -110,7 +159,8 @@ public final class ControlLog extends ControlState implements AutoCloseable {
   }
 
   private void assign() {
-    consumer.assign(List.of(partition));
+    assigned.put(partition, server(scope.server));
+    consumer.assign(assigned.keySet());
     if (since == 0) {
       consumer.seekToBeginning(List.of(partition));
       return;
@@ -126,10 +176,15 @@ public final class ControlLog extends ControlState implements AutoCloseable {
   private boolean poll(Duration wait) {
     ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      if (record.value() != null) {
-        ControlRecord decoded = ControlCodec.decode(partition.topic(), record.value()).orElse(null);
+      ServerState server = requireNonNull(assigned.get(new TopicPartition(record.topic(), 0)));
+      if (record.value() == null) {
+        ControlCodec.endedRemoval(record.key())
+            .ifPresent(table -> endRemoval(table.on(server.name())));
+      } else {
+        ControlRecord decoded =
+            ControlCodec.decode(record.topic(), record.value(), server.name()).orElse(null);
         if (decoded != null) {
-          accept(decoded, Instant.ofEpochMilli(record.timestamp()));
+          accept(server, decoded, Instant.ofEpochMilli(record.timestamp()));
         }
         if (decoded instanceof Heartbeat beat) {
           lastBeats.put(beat.submittedAt(), record.timestamp());

@@ -11,20 +11,18 @@ import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
-import io.lakehop.model.state.Cut;
-import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.model.state.ForeignKeys;
 import io.lakehop.model.state.Heartbeat;
-import io.lakehop.model.state.JobState;
 import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.OldestVersion;
+import io.lakehop.model.state.Removal;
 import io.lakehop.model.state.RenamedColumns;
-import io.lakehop.model.state.ResumePoint;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.model.state.Servers;
 import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.StreamTable;
@@ -34,16 +32,18 @@ import io.lakehop.model.state.TopicSurvey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,9 +51,8 @@ import org.jspecify.annotations.Nullable;
  * ControlLog} fills it from the control topic, and a test can fill it directly. It is not
  * thread-safe.
  *
- * <p>Hop 1 writes a mark after the states that it vouches for, so the table states here are never
- * older than the mark here. Every time here is a record's timestamp, by the clock of the record's
- * sender.
+ * <p>With {@code mysql.servers}, it has the tables of all servers, and a {@link ServerState} for
+ * each. Every time here is a record's timestamp, by the clock of the record's sender.
  */
 public class ControlState {
   private final Map<TableName, TreeMap<Integer, TableSchema>> schemas = new HashMap<>();
@@ -69,27 +68,29 @@ public class ControlState {
   private final Map<TableName, Instant> lakeBlockedAt = new HashMap<>();
   private final Map<TableName, ResyncRequest> requests = new HashMap<>();
   private final Set<String> requestIds = new HashSet<>();
-  private final Map<Heartbeat.Hop, Dated<Heartbeat>> heartbeats =
-      new EnumMap<>(Heartbeat.Hop.class);
-  private final Map<Heartbeat.Hop, Dated<JobState>> jobs = new EnumMap<>(Heartbeat.Hop.class);
   private final Map<TableName, RenamedColumns> renamed = new HashMap<>();
   private final Map<TableName, TableTraits> traits = new HashMap<>();
   private final Map<TableName, ForeignKeys> foreignKeys = new HashMap<>();
   private final Map<TableName, Integer> oldestVersions = new HashMap<>();
-  private @Nullable ResumePoint resumePoint;
-  private @Nullable Mark mark;
-  private @Nullable Instant markWrittenAt;
-  private final Map<TableName, TableState> atMark = new HashMap<>();
-  private final List<TableState> sinceMark = new ArrayList<>();
-  private @Nullable Consumer<Cut> cutListener;
-  private @Nullable CutRequest cutRequest;
+  private final Map<TableName, Removal> removals = new HashMap<>();
+  private final MergeState merges = new MergeState(this);
+  private final ServerState own = new ServerState(null, this::shown);
+  private final Map<String, ServerState> named = new TreeMap<>();
+  private Servers roster = Servers.NONE;
   private Consumer<LakeState> reportListener = report -> {};
-  private LakeProgress progress = LakeProgress.NONE;
+  private final Map<String, LakeProgress> progress = new HashMap<>();
 
   /** A record and its timestamp. */
   public record Dated<T>(T record, Instant at) {}
 
   public final void accept(ControlRecord record, Instant writtenAt) {
+    accept(own, record, writtenAt);
+  }
+
+  /** Takes a record from a server's control topic. */
+  final void accept(ServerState server, ControlRecord record, Instant writtenAt) {
+    server.accept(record, writtenAt);
+    merges.accept(record);
     if (record instanceof SchemaVersion announced) {
       TableSchema schema = announced.schema();
       schemas
@@ -101,7 +102,7 @@ public class ControlState {
       foreignKeys.put(keys.table(), keys);
     } else if (record instanceof TableState state) {
       tables.put(state.table(), state);
-      sinceMark.add(state);
+
     } else if (record instanceof LakeState state) {
       lakeStates
           .computeIfAbsent(state.table(), table -> new TreeMap<>())
@@ -129,25 +130,12 @@ public class ControlState {
       renamed.put(columns.table(), columns);
     } else if (record instanceof OldestVersion oldest) {
       oldestVersions.put(oldest.table(), oldest.version());
-    } else if (record instanceof Heartbeat beat) {
-      heartbeats.put(beat.hop(), new Dated<>(beat, writtenAt));
-
-    } else if (record instanceof JobState job) {
-      jobs.put(job.hop(), new Dated<>(job, writtenAt));
-    } else if (record instanceof ResumePoint point) {
-      resumePoint = point;
-    } else if (record instanceof Mark latest) {
-      mark = latest;
-      markWrittenAt = writtenAt;
-      sinceMark.forEach(state -> atMark.put(state.table(), state));
-      sinceMark.clear();
-      if (cutListener != null) {
-        lastCut().ifPresent(cutListener);
-      }
-    } else if (record instanceof CutRequest request) {
-      cutRequest = request;
+    } else if (record instanceof Removal removal) {
+      removals.put(removal.table(), removal);
+    } else if (record instanceof Servers latest) {
+      roster = latest;
     } else if (record instanceof LakeProgress latest) {
-      progress = latest;
+      progress.put(Objects.toString(latest.server(), ""), latest);
     }
   }
 
@@ -159,23 +147,80 @@ public class ControlState {
     }
   }
 
-  /** The cut of the last mark. A table's state counts only once the mark after it has arrived. */
-  public Optional<Cut> lastCut() {
-    if (mark == null) {
-      return Optional.empty();
+  /** Hop 1 has dealt with a table's removal, and has deleted its records unless it came back. */
+  final void endRemoval(TableName table) {
+    if (table(table).isEmpty()) {
+      Stream.of(tables, schemas, traits, foreignKeys, oldestVersions, requests)
+          .forEach(each -> each.remove(table));
+      serverOf(table).forget(table);
     }
-    Map<TableName, TableState> states = new HashMap<>(atMark);
-    // A hop 1 that ends by blocking its tables sends no mark, and compaction then drops their
-    // earlier states.
-    sinceMark.stream()
-        .filter(state -> state.phase() == TableState.Phase.BLOCKED)
-        .forEach(state -> states.putIfAbsent(state.table(), state));
-    return Optional.of(new Cut(mark, requireNonNull(markWrittenAt).toEpochMilli(), states));
+    removals.remove(table);
   }
 
-  /** Passes on each cut that is read from now on. */
-  public void onCut(Consumer<Cut> listener) {
-    cutListener = listener;
+  /** The removals that hop 1 has yet to deal with. */
+  public List<Removal> removals() {
+    return List.copyOf(removals.values());
+  }
+
+  /** Every record that hop 1 has of a table, even of one that was removed. */
+  public List<ControlRecord> recordsOf(TableName table) {
+    Stream<ControlRecord> latest =
+        Stream.<Map<TableName, ? extends ControlRecord>>of(tables, traits, foreignKeys, requests)
+            .flatMap(each -> Stream.ofNullable(each.get(table)));
+    return Stream.of(
+            latest,
+            schemas(table).stream().map(SchemaVersion::new),
+            Stream.of(new OldestVersion(table, 0)))
+        .<ControlRecord>flatMap(some -> some)
+        .toList();
+  }
+
+  private Optional<TableState> shown(TableState stored) {
+    TableState state = isActive(stored.table().server()) ? stored : stored.retired();
+    Removal removal = removals.get(state.table());
+    return removal != null && removal.covers(state) ? Optional.empty() : Optional.of(state);
+  }
+
+  public Servers roster() {
+    return roster;
+  }
+
+  /** Whether hop 1 reads a server, or else its tables count as retired. */
+  public boolean isActive(@Nullable String server) {
+    return roster.isActive(server);
+  }
+
+  /** What the pipeline's own control topic says of the jobs, and of a lone server. */
+  public ServerState own() {
+    return own;
+  }
+
+  public ServerState server(@Nullable String name) {
+    return name == null
+        ? own
+        : named.computeIfAbsent(name, none -> new ServerState(name, this::shown));
+  }
+
+  public ServerState serverOf(TableName table) {
+    return server(table.server());
+  }
+
+  /** The servers that hop 1 reads. */
+  public List<ServerState> servers() {
+    return allServers().stream().filter(server -> isActive(server.name())).toList();
+  }
+
+  /** Also those that it has read earlier. */
+  public List<ServerState> allServers() {
+    return Stream.concat(Stream.of(own), roster.all().map(this::server)).toList();
+  }
+
+  public boolean hasHopOneRun() {
+    return allServers().stream().anyMatch(server -> server.mark().isPresent());
+  }
+
+  public MergeState merges() {
+    return merges;
   }
 
   /**
@@ -186,39 +231,34 @@ public class ControlState {
     reportListener = listener;
   }
 
-  /** The latest request for a cut, whether or not hop 1 has answered it. */
-  public Optional<CutRequest> cutRequest() {
-    return Optional.ofNullable(cutRequest);
-  }
-
-  public LakeProgress progress() {
-    return progress;
+  public LakeProgress progress(@Nullable String server) {
+    return progress.getOrDefault(Objects.toString(server, ""), LakeProgress.NONE);
   }
 
   /** Every table that hop 1 has discovered, in name order. */
   public List<TableState> tables() {
-    return List.copyOf(tables.values());
+    return tables.values().stream().flatMap(state -> shown(state).stream()).toList();
   }
 
   public List<TableName> knownTables() {
-    return List.copyOf(tables.keySet());
+    return tables().stream().map(TableState::table).toList();
   }
 
   /** Whether any table follows the binlog. */
   public boolean hasFlowingTables() {
-    return tables.values().stream().anyMatch(state -> state.phase().isFlowing());
+    return tables().stream().anyMatch(state -> state.phase().isFlowing());
   }
 
   /** The tables that are not retired. */
   public List<TableName> mirroredTables() {
-    return tables.values().stream()
+    return tables().stream()
         .filter(state -> state.phase() != TableState.Phase.RETIRED)
         .map(TableState::table)
         .toList();
   }
 
   public Optional<TableState> table(TableName table) {
-    return Optional.ofNullable(tables.get(table));
+    return Optional.ofNullable(tables.get(table)).flatMap(this::shown);
   }
 
   public TableSchema schema(TableName table, int version) {
@@ -388,37 +428,15 @@ public class ControlState {
 
   /** The present state of a MySQL table's topic. The table must have a feed. */
   public SourceSample sample(TableState state) {
-    return state.sample(mark().map(Mark::sourceTime).orElse(0L), System.currentTimeMillis());
+    return state.sample(
+        serverOf(state.table()).mark().map(Mark::sourceTime).orElse(0L),
+        System.currentTimeMillis());
   }
 
-  public Optional<ResumePoint> resumePoint() {
-    return Optional.ofNullable(resumePoint);
-  }
-
-  public Optional<Mark> mark() {
-    return Optional.ofNullable(mark);
-  }
-
-  /** When a hop last sent a heartbeat. */
+  /** When a hop last sent a heartbeat, for any server. */
   public Optional<Instant> heardAt(Heartbeat.Hop hop) {
-    return lastHeartbeat(hop).map(Dated::at);
-  }
-
-  public Optional<Dated<Heartbeat>> lastHeartbeat(Heartbeat.Hop hop) {
-    return Optional.ofNullable(heartbeats.get(hop));
-  }
-
-  public Optional<Dated<JobState>> job(Heartbeat.Hop hop) {
-    return Optional.ofNullable(jobs.get(hop));
-  }
-
-  /** Whether a hop has failed, and has not recovered since. */
-  public boolean hasFailed(Heartbeat.Hop hop) {
-    return job(hop).filter(last -> last.record.phase() == JobState.Phase.FAILED).isPresent();
-  }
-
-  /** When hop 1 last committed. */
-  public Optional<Instant> markWrittenAt() {
-    return Optional.ofNullable(markWrittenAt);
+    return allServers().stream()
+        .flatMap(server -> server.heardAt(hop).stream())
+        .max(Comparator.naturalOrder());
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes control records outside any transaction. Only one thread may write. */
 public final class ControlWriter implements AutoCloseable {
@@ -22,6 +23,11 @@ public final class ControlWriter implements AutoCloseable {
 
   public void report(ControlRecord record) {
     pending.add(producer.send(ControlCodec.encode(clients.controlTopic(), record)));
+  }
+
+  /** Writes to the control topic of one server, where names have no server. */
+  public void tell(@Nullable String server, ControlRecord record) {
+    pending.add(producer.send(ControlCodec.encode(clients.on(server).controlTopic(), record)));
   }
 
   /** Waits until Kafka has every record, and throws if a send failed. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,22 +30,28 @@ public final class KeptCuts {
    *
    * @param since an epoch millisecond by hop 1's clock; earlier cuts are left out
    */
-  public static void read(KafkaClients clients, long since, Cut before, Consumer<Cut> each) {
+  public static void read(
+      KafkaClients clients, @Nullable String server, long since, Cut before, Consumer<Cut> each) {
     Mark.Link link = before.mark().link();
     if (link == null) {
       return;
     }
-    try (ControlLog kept = new ControlLog(clients, clients.cutsTopic(), since)) {
-      kept.onCut(
-          cut -> {
-            if (cut.number() < before.number()) {
-              each.accept(cut);
-            }
-          });
+    try (ControlLog kept = ControlLog.ofCuts(clients, server, since)) {
+      kept.server(server)
+          .onCut(
+              cut -> {
+                if (cut.number() < before.number()) {
+                  each.accept(cut);
+                }
+              });
       // Kafka ends a transaction in one partition after another, so a mark can show before its kept
       // cut.
       long deadline = System.nanoTime() + MARKER_DELAY.toNanos();
-      while (kept.refresh().lastCut().filter(last -> last.number() < link.lastKept()).isPresent()
+      while (kept.refresh()
+              .server(server)
+              .lastCut()
+              .filter(last -> last.number() < link.lastKept())
+              .isPresent()
           && System.nanoTime() - deadline < 0) {
         LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
       }
@@ -52,7 +59,8 @@ public final class KeptCuts {
       if (!Causes.has(e, AuthorizationException.class)) {
         throw e;
       }
-      LOG.warn("Earlier cuts are unknown, since Kafka denies topic {}", clients.cutsTopic());
+      LOG.warn(
+          "Earlier cuts are unknown, since Kafka denies topic {}", clients.on(server).cutsTopic());
     }
   }
 }

@@ -21,17 +21,37 @@ public final class Resync {
             log.table(table).filter(state -> !isChangelog(state)).stream()
                 .flatMap(state -> log.lakeStates(state).stream())
                 .anyMatch(lake -> lake.problem() != null && lake.problem().code().needsResync());
-        writer.report(
-            new ResyncRequest(table, UUID.randomUUID().toString(), rebuild || lakeIsStuck));
-        writer.flush();
+        writer.tell(
+            table.server(),
+            new ResyncRequest(
+                table.on(null), UUID.randomUUID().toString(), rebuild || lakeIsStuck));
       }
+      writer.flush();
     }
+  }
+
+  /**
+   * Has a merged table built again from its shards' topics, which undoes what other writers did to
+   * it.
+   */
+  public static void rebuildMerged(KafkaClients clients, ControlLog log, TableName merged) {
+    log.merges()
+        .of(merged)
+        .ifPresent(
+            merge -> {
+              try (ControlWriter writer = new ControlWriter(clients)) {
+                writer.report(merge.head().rebuilt());
+                writer.flush();
+              }
+            });
   }
 
   /** Asks for only the rows with some keys. Hop 1 reads all rows if it can't do that. */
   public static void requestRows(KafkaClients clients, TableName table, List<String> keys) {
     try (ControlWriter writer = new ControlWriter(clients)) {
-      writer.report(new ResyncRequest(table, UUID.randomUUID().toString(), false, keys));
+      writer.tell(
+          table.server(),
+          new ResyncRequest(table.on(null), UUID.randomUUID().toString(), false, keys));
       writer.flush();
     }
   }

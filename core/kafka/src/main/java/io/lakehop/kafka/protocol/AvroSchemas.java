@@ -67,6 +67,9 @@ final class AvroSchemas {
     if (table.hashKeyId() != null) {
       record.addProp("hash-key-id", table.hashKeyId());
     }
+    if (table.table().server() != null) {
+      record.addProp("server", table.table().server());
+    }
     record.addProp("version", table.version());
     record.addProp("key", table.key());
     return record;
@@ -107,7 +110,10 @@ final class AvroSchemas {
               field.getProp("mask") == null ? null : Mask.valueOf(field.getProp("mask"))));
     }
     return new TableSchema(
-        new TableName(record.getProp("mysql-database"), record.getProp("mysql-table")),
+        new TableName(
+            record.getProp("mysql-database"),
+            record.getProp("mysql-table"),
+            record.getProp("server")),
         (Integer) record.getObjectProp("version"),
         List.copyOf(columns),
         strings(record.getObjectProp("key")),

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.CutRequest;
@@ -20,11 +21,15 @@ import io.lakehop.model.state.JobState;
 import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.Mark;
+import io.lakehop.model.state.MergedTable;
 import io.lakehop.model.state.OldestVersion;
+import io.lakehop.model.state.Removal;
 import io.lakehop.model.state.RenamedColumns;
 import io.lakehop.model.state.ResumePoint;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.model.state.Servers;
+import io.lakehop.model.state.Shard;
 import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.StreamTable;
 import io.lakehop.model.state.TableState;
@@ -37,6 +42,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes the control topic's records as JSON. A key names the thing that a record describes, so
@@ -70,6 +76,10 @@ public final class ControlCodec {
           Map.entry(ResyncRequest.class, "resync"),
           Map.entry(RenamedColumns.class, "renamed"),
           Map.entry(OldestVersion.class, "oldest"),
+          Map.entry(Servers.class, "servers"),
+          Map.entry(MergedTable.class, "merge"),
+          Map.entry(Shard.class, "shard"),
+          Map.entry(Removal.class, "removal"),
           Map.entry(Heartbeat.class, "heartbeat"),
           Map.entry(JobState.class, "job"),
           Map.entry(DerivedState.class, "derived"));
@@ -91,8 +101,11 @@ public final class ControlCodec {
         if (problem != null) {
           value.put(CODE, problem.code().name()).putPOJO(ARGUMENTS, problem.arguments());
         }
-        for (String subject : List.of("table", "store", "history", "hop", "topic", "syntax")) {
-          if (value.has(subject)) {
+        for (String subject :
+            List.of(
+                "table", "store", "history", "hop", "topic", "syntax", "into", "slot", "server")) {
+          // A shard's topic may change, and is no part of what it is.
+          if (value.has(subject) && !(record instanceof Shard && subject.equals("topic"))) {
             key.set(subject, value.get(subject));
           }
         }
@@ -101,6 +114,23 @@ public final class ControlCodec {
           topic, 0, JSON.writeValueAsBytes(key), JSON.writeValueAsBytes(value));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The tombstone that deletes a record, and all earlier ones of its key. */
+  public static ProducerRecord<byte[], byte[]> deletion(String topic, ControlRecord record) {
+    return new ProducerRecord<>(topic, 0, encode(topic, record).key(), null);
+  }
+
+  /** The table whose {@link Removal} a tombstone ends, if it ends one. */
+  public static Optional<TableName> endedRemoval(byte[] key) {
+    try {
+      JsonNode subject = JSON.readTree(key);
+      return subject.path("kind").asText().equals(KINDS.get(Removal.class))
+          ? Optional.of(JSON.treeToValue(subject.get("table"), TableName.class))
+          : Optional.empty();
+    } catch (IOException notOurs) {
+      return Optional.empty();
     }
   }
 
@@ -118,6 +148,12 @@ public final class ControlCodec {
 
   /** Decodes a record. Empty for a kind that a later release added within this format. */
   public static Optional<ControlRecord> decode(String topic, byte[] bytes) {
+    return decode(topic, bytes, null);
+  }
+
+  /** Decodes a record of a server's own topic, and gives its table's name that server. */
+  public static Optional<ControlRecord> decode(
+      String topic, byte[] bytes, @Nullable String server) {
     try {
       JsonNode value = JSON.readTree(bytes);
       int format = value.path("format").asInt();
@@ -130,6 +166,10 @@ public final class ControlCodec {
         throw new IOException("no format version");
       }
       String kind = value.path("kind").asText();
+      if (server != null
+          && value.get(kind.equals("schema") ? kind : "table") instanceof ObjectNode named) {
+        named.put("server", server);
+      }
       if (kind.equals("schema")) {
         return Optional.of(
             new SchemaVersion(

@@ -44,9 +44,9 @@ public final class CutWriter {
   public CutWriter(KafkaTransaction transaction, ControlState log, @Nullable String topic) {
     this.transaction = transaction;
     this.topic = topic;
-    this.number = log.lastCut().map(Cut::number).orElse(0L);
-    this.time = log.mark().map(Mark::time).orElse(0L);
-    this.answered = log.mark().map(Mark::link).map(Mark.Link::request).orElse(null);
+    this.number = log.own().lastCut().map(Cut::number).orElse(0L);
+    this.time = log.own().mark().map(Mark::time).orElse(0L);
+    this.answered = log.own().mark().map(Mark::link).map(Mark.Link::request).orElse(null);
   }
 
   /** Whether a quarter hour ends between the last cut and an epoch millisecond. */
@@ -56,6 +56,11 @@ public final class CutWriter {
 
   public boolean hasAnswered(CutRequest request) {
     return request.id().equals(answered);
+  }
+
+  public void forget(TableName removed) {
+    sent.remove(removed);
+    kept.remove(removed);
   }
 
   /** Sends the states that have changed. They are asked for once every row's offset is known. */

@@ -70,6 +70,10 @@ public final class KafkaTransaction implements AutoCloseable {
     send(ControlCodec.encode(clients.controlTopic(), record), null);
   }
 
+  public void delete(ControlRecord record) {
+    send(ControlCodec.deletion(clients.controlTopic(), record), null);
+  }
+
   /** Waits for all acknowledgements, so that every {@link TableProducer} knows its ends. */
   public void flush() {
     producer.flush();

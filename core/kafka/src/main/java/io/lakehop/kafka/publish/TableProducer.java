@@ -87,7 +87,8 @@ public final class TableProducer {
         draft,
         loaded,
         backfill,
-        startedAt);
+        startedAt,
+        null);
   }
 
   /** Moves the feed's start past all records sent so far, and makes the feed a draft. */

@@ -1,5 +1,6 @@
 package io.lakehop.kafka.status;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.model.error.Problem;
@@ -39,6 +40,11 @@ public record Alert(
   /** A status's alerts, errors first. The config's sections say which hops should run. */
   public static List<Alert> in(Status status, boolean hasMySql, boolean hasLake) {
     List<Alert> all = new ArrayList<>(ofJobs(status, hasMySql, hasLake));
+    status.servers().stream()
+        .flatMap(server -> Stream.ofNullable(server.cdcToKafka().problem()))
+        .skip(1)
+        .forEach(
+            problem -> all.add(ofPipeline(Severity.ERROR, Heartbeat.Hop.CDC_TO_KAFKA, problem)));
     if (status.sourceNote() != null) {
       Problem behind = new Problem(ProblemCode.REPLICA_BEHIND, status.sourceNote());
       all.add(ofPipeline(Severity.ERROR, null, behind));

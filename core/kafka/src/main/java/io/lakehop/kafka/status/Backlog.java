@@ -3,6 +3,7 @@ package io.lakehop.kafka.status;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the age of the oldest records that a lake table does not show yet. */
 interface Backlog {
@@ -16,6 +17,10 @@ interface Backlog {
    */
   record First(long happenedAt, long sentAt) {}
 
-  /** The first record of each partition between {@code from} and {@code ends}, if any. */
-  List<First> firstAfter(IntFunction<TopicPartition> partitions, List<Long> from, List<Long> ends);
+  /**
+   * The first record of each partition between {@code from} and {@code ends}, if any. A null
+   * partition is passed over.
+   */
+  List<First> firstAfter(
+      IntFunction<@Nullable TopicPartition> partitions, List<Long> from, List<Long> ends);
 }

@@ -47,11 +47,12 @@ final class BacklogReader implements Backlog, AutoCloseable {
   /** Notes the request, and returns only the records that {@link #fetch} has found. */
   @Override
   public List<First> firstAfter(
-      IntFunction<TopicPartition> partitions, List<Long> from, List<Long> ends) {
+      IntFunction<@Nullable TopicPartition> partitions, List<Long> from, List<Long> ends) {
     List<First> found = new ArrayList<>();
     for (int partition = 0; partition < ends.size(); partition++) {
-      Position at = new Position(partitions.apply(partition), Offsets.of(from, partition));
-      if (at.offset < ends.get(partition)) {
+      TopicPartition real = partitions.apply(partition);
+      if (real != null && Offsets.of(from, partition) < ends.get(partition)) {
+        Position at = new Position(real, Offsets.of(from, partition));
         requested.put(at, ends.get(partition));
         Optional.ofNullable(known.get(at)).ifPresent(found::add);
       }

@@ -1,16 +1,18 @@
 package io.lakehop.kafka.status;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.lakehop.kafka.control.ControlState;
 import io.lakehop.kafka.control.ControlState.Dated;
 import io.lakehop.kafka.control.HeartbeatSender;
+import io.lakehop.kafka.control.ServerState;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.JobState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +30,20 @@ public record JobStatus(
   /** A failed job that will restart does so well within this time. */
   private static final Duration RETRY_WINDOW = Duration.ofMinutes(2);
 
-  static JobStatus of(ControlState log, Heartbeat.Hop hop, Instant now) {
+  /** Hop 1 as a whole, from its status on each server. It has the first problem that any has. */
+  static JobStatus ofAll(List<JobStatus> servers) {
+    return new JobStatus(
+        servers.stream().anyMatch(JobStatus::running),
+        servers.stream()
+            .flatMap(each -> Stream.ofNullable(each.secondsSinceHeard))
+            .min(Long::compare)
+            .orElse(null),
+        servers.stream().allMatch(JobStatus::finished),
+        servers.stream().flatMap(each -> Stream.ofNullable(each.problem)).findFirst().orElse(null));
+  }
+
+  static JobStatus of(ServerState log, Heartbeat.Hop hop, Instant now) {
+    String job = hop.command() + (log.name() == null ? "" : " on server " + log.name());
     Heartbeat beat = log.lastHeartbeat(hop).map(Dated::record).orElse(null);
     Optional<Instant> heardAt = log.heardAt(hop);
     Dated<JobState> last = log.job(hop).orElse(null);
@@ -50,12 +65,11 @@ public record JobStatus(
       boolean retries = running || (failure.code().isRetryable() && retriesEnd.isAfter(now));
       String lead =
           retries ? " has failed, and has moved no rows since. " : " has stopped after a failure. ";
-      problem = failure.withMessage(hop.command() + lead + failure.message());
+      problem = failure.withMessage(job + lead + failure.message());
     } else if (running && beat != null && beat.problem() != null) {
-      problem =
-          beat.problem().withMessage(hop.command() + " is stuck. " + beat.problem().message());
+      problem = beat.problem().withMessage(job + " is stuck. " + beat.problem().message());
     } else if (silence != null && !running && !finished) {
-      problem = new Problem(ProblemCode.JOB_NOT_RUNNING, hop.command() + " is not running.");
+      problem = new Problem(ProblemCode.JOB_NOT_RUNNING, job + " is not running.");
     }
     return new JobStatus(running, silence, finished, problem);
   }

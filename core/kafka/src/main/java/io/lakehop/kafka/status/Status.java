@@ -1,6 +1,7 @@
 package io.lakehop.kafka.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakehop.kafka.control.ControlState;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.config.Config;
@@ -8,12 +9,11 @@ import io.lakehop.model.config.DerivedConfig;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.DerivedState;
 import io.lakehop.model.state.Heartbeat;
-import io.lakehop.model.state.Mark;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceNote why that lag is unknown or growing, if MySQL is a replica
  * @param binlogHeadroomSeconds how long until MySQL may purge what hop 1 has yet to read; null if
  *     it states no limit
+ * @param servers those of {@code mysql.servers}, of which the figures above are the worst
  */
 public record Status(
     String pipeline,
@@ -35,7 +36,8 @@ public record Status(
     @Nullable Long sourceLagSeconds,
     @Nullable String sourceNote,
     @Nullable Long binlogHeadroomSeconds,
-    List<TableStatus> tables) {
+    List<TableStatus> tables,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ServerStatus> servers) {
   /** The status now, without hop 2's lag in seconds. {@link StreamEnds} gives the streams. */
   public static Status of(Config config, ControlState log, Map<TableName, TopicRange> streams) {
     return of(config, log, streams, Backlog.IGNORED, Instant.now());
@@ -47,15 +49,30 @@ public record Status(
       Map<TableName, TopicRange> streams,
       Backlog backlog,
       Instant now) {
-    Optional<Mark> mark = log.mark();
-    Optional<Long> sourceLag =
-        mark.filter(Mark::tellsLag).map(last -> secondsBetween(last.sourceTime(), now));
-    JobStatus hopOne = JobStatus.of(log, Heartbeat.Hop.CDC_TO_KAFKA, now);
-    JobStatus hopTwo = JobStatus.of(log, Heartbeat.Hop.KAFKA_TO_LAKE, now);
+    List<ServerStatus> servers =
+        log.servers().stream().map(server -> ServerStatus.of(server, now)).toList();
+    ServerStatus all = ServerStatus.ofAll(servers);
+    JobStatus hopTwo = JobStatus.of(log.own(), Heartbeat.Hop.KAFKA_TO_LAKE, now);
+    List<String> stuck =
+        servers.stream()
+            .filter(each -> each.cdcToKafka().problem() != null)
+            .map(each -> Objects.toString(each.server(), ""))
+            .toList();
     TableStatuses statuses =
-        new TableStatuses(log, backlog, now, hopOne.problem() != null, hopTwo.problem() != null);
+        new TableStatuses(
+            log,
+            backlog,
+            now,
+            table -> stuck.contains(Objects.toString(table.server(), "")),
+            hopTwo.problem() != null);
     List<TableStatus> tables = new ArrayList<>();
-    log.tables().forEach(state -> tables.add(statuses.table(state)));
+    log.tables().stream()
+        .filter(state -> config.mergeOf(state.table()).isEmpty())
+        .forEach(state -> tables.add(statuses.table(state)));
+    log.merges()
+        .shardsByTable(config)
+        .forEach(
+            (merged, shards) -> tables.add(new MergedStatus(statuses, merged, shards).status()));
     log.streams(config)
         .forEach(stream -> tables.add(statuses.stream(stream, streams.get(stream.table()))));
     Stream.concat(
@@ -65,16 +82,15 @@ public record Status(
         .forEach(table -> tables.add(statuses.derived(table)));
     return new Status(
         config.name(),
-        mark.map(last -> last.position().toString()).orElse(null),
-        mark.map(Mark::bytesBehind).orElse(0L),
-        hopOne,
+        all.binlogPosition(),
+        all.binlogBytesBehind(),
+        all.cdcToKafka(),
         hopTwo,
-        sourceLag.orElse(null),
-        mark.map(Mark::replica).map(Mark.Replica::note).orElse(null),
-        mark.filter(last -> last.retentionSeconds() > 0 && last.serverTime() > 0)
-            .map(last -> last.retentionSeconds() - secondsBetween(last.serverTime(), now))
-            .orElse(null),
-        List.copyOf(tables));
+        all.sourceLagSeconds(),
+        all.sourceNote(),
+        all.binlogHeadroomSeconds(),
+        List.copyOf(tables),
+        servers.stream().filter(each -> each.server() != null).toList());
   }
 
   /** Whether hop 1 has run, and can't tell how far behind MySQL it is. */

@@ -1,12 +1,14 @@
 package io.lakehop.kafka.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param note why a table is not live, or where its dead letters are
  * @param warning about values that were sent before a column rule
  * @param isBlockedInLake whether the problem is in the lake, not in hop 1
+ * @param shards null unless the table is merged
  */
 public record TableStatus(
     @JsonIgnore TableName name,
@@ -46,7 +49,15 @@ public record TableStatus(
     @Nullable String note,
     @Nullable String warning,
     @Nullable Problem problem,
-    @JsonIgnore boolean isBlockedInLake) {
+    @JsonIgnore boolean isBlockedInLake,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Shards shards) {
+
+  /**
+   * A merged table's shards: how many there are, and what is the matter with those that need
+   * attention.
+   */
+  public record Shards(int count, Map<String, String> attention) {}
+
   /**
    * The table in one target.
    *
@@ -88,6 +99,9 @@ public record TableStatus(
 
   /** A sentence on a table that is not simply live. It may contain control characters. */
   public Optional<String> standing() {
+    if (shards != null && !(problem != null && phase.equals("blocked"))) {
+      return Optional.ofNullable(note).map(text -> table + ": " + text);
+    }
     if (problem != null) {
       return Optional.of(table + " is blocked. " + problem.message());
     }

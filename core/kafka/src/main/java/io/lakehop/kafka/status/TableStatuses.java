@@ -22,24 +22,30 @@ import io.lakehop.model.state.TableState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Computes each table's status from the control topic, as of {@code now}. */
 record TableStatuses(
-    ControlState log, Backlog backlog, Instant now, boolean hopOneIsStuck, boolean hopTwoIsStuck) {
+    ControlState log,
+    Backlog backlog,
+    Instant now,
+    Predicate<TableName> hopOneIsStuck,
+    boolean hopTwoIsStuck) {
   /**
    * Hop 2's reports on one table, and the offset range of the table's topic.
    *
    * @param wholeUntil the epoch millisecond up to which the topic lacks nothing; null for a retired
    *     table, and while that is unknown
    */
-  private record Reports(
+  record Reports(
       List<LakeState> all,
-      IntFunction<TopicPartition> partitions,
+      IntFunction<@Nullable TopicPartition> partitions,
       List<Long> first,
       List<Long> ends,
       @Nullable Long wholeUntil) {
@@ -57,7 +63,7 @@ record TableStatuses(
     }
   }
 
-  private List<InTarget> targets(Reports reports, int version) {
+  List<InTarget> targets(Reports reports, int version) {
     return reports.all.stream().map(report -> target(reports, report, version)).toList();
   }
 
@@ -87,7 +93,7 @@ record TableStatuses(
   }
 
   /** The age of the oldest change that readers lack, whether or not it is in Kafka yet. */
-  private @Nullable Long lagSeconds(Reports reports, Stream<List<Long>> positions) {
+  @Nullable Long lagSeconds(Reports reports, Stream<List<Long>> positions) {
     return reports.wholeUntil == null
         ? null
         : secondsSince(
@@ -97,16 +103,21 @@ record TableStatuses(
                 .reduce(reports.wholeUntil, Math::min));
   }
 
+  /** As in {@link Reports}. */
+  @Nullable Long wholeUntil(TableState state) {
+    Optional<Mark> mark = log.serverOf(state.table()).mark().filter(Mark::tellsLag);
+    return state.phase() == TableState.Phase.RETIRED || mark.isEmpty()
+        ? null
+        : Stream.concat(
+                mark.map(Mark::sourceTime).map(state::wholeUntil).stream(),
+                Stream.ofNullable(state.owedSince()))
+            .reduce(now.toEpochMilli(), Math::min);
+  }
+
   TableStatus table(TableState state) {
     Feed feed = state.isAbandoned() ? null : state.feed();
     TableState.Read read = state.read();
-    Long wholeUntil =
-        state.phase() == TableState.Phase.RETIRED || log.mark().filter(Mark::tellsLag).isEmpty()
-            ? null
-            : Stream.concat(
-                    log.mark().map(Mark::sourceTime).map(state::wholeUntil).stream(),
-                    Stream.ofNullable(state.owedSince()))
-                .reduce(now.toEpochMilli(), Math::min);
+    Long wholeUntil = wholeUntil(state);
     Reports reports =
         feed == null
             ? new Reports(
@@ -125,7 +136,9 @@ record TableStatuses(
         state.table().toString(),
         feed == null ? null : feed.mode().key(),
         problem != null ? "blocked" : state.phase().name().toLowerCase(Locale.ROOT),
-        problem == null && state.phase().isFlowing() && (hopOneIsStuck || hopTwoIsStuck),
+        problem == null
+            && state.phase().isFlowing()
+            && (hopOneIsStuck.test(state.table()) || hopTwoIsStuck),
         read == null ? null : read.rowsRead(),
         read == null ? null : read.rowsEstimated(),
         state.counts().read(),
@@ -140,7 +153,8 @@ record TableStatuses(
         problem == null ? state.note() : null,
         EarlierValues.warning(log, state).orElse(null),
         problem,
-        problem != null && state.phase().isFlowing());
+        problem != null && state.phase().isFlowing(),
+        null);
   }
 
   TableStatus stream(StreamConfig stream, @Nullable TopicRange range) {
@@ -187,7 +201,8 @@ record TableStatuses(
                 + ", with its `_reason`.",
         null,
         problem,
-        problem != null);
+        problem != null,
+        null);
   }
 
   /** An empty topic tells no columns, and is no fault. */
@@ -234,7 +249,8 @@ record TableStatuses(
           null,
           null,
           null,
-          false);
+          false,
+          null);
     }
     Problem problem = state.problem();
     boolean isRetired = state.phase() == DerivedState.Phase.RETIRED;
@@ -281,6 +297,7 @@ record TableStatuses(
                 : state.note(),
         null,
         problem,
-        problem != null);
+        problem != null,
+        null);
   }
 }

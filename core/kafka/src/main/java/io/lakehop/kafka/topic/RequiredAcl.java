@@ -49,8 +49,10 @@ public record RequiredAcl(
     List<RequiredAcl> acls = new ArrayList<>();
     acls.add(new RequiredAcl(Hop.CDC_TO_KAFKA, TOPIC, prefix, true, all));
     acls.add(
-        new RequiredAcl(
-            Hop.CDC_TO_KAFKA, TRANSACTIONAL_ID, clients.transactionalId(), false, write));
+        config.serverNames().isEmpty()
+            ? new RequiredAcl(
+                Hop.CDC_TO_KAFKA, TRANSACTIONAL_ID, clients.transactionalId(), false, write)
+            : new RequiredAcl(Hop.CDC_TO_KAFKA, TRANSACTIONAL_ID, prefix, true, write));
     acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, prefix, true, reading));
     acls.add(new RequiredAcl(Hop.KAFKA_TO_LAKE, TOPIC, clients.controlTopic(), false, writing));
     for (String topic :
@@ -76,7 +78,7 @@ public record RequiredAcl(
     List<RequiredAcl> needed =
         neededBy(config).stream()
             .filter(
-                acl -> acl.hop == Hop.CDC_TO_KAFKA ? config.mysql() != null : config.lake() != null)
+                acl -> acl.hop == Hop.CDC_TO_KAFKA ? config.readsMySql() : config.lake() != null)
             .toList();
     try (Admin admin = clients.admin()) {
       admin
@@ -86,9 +88,7 @@ public record RequiredAcl(
           .stream()
           .flatMap(answer -> clients.ifExists(answer).stream())
           .forEach(topic -> needed.forEach(acl -> acl.checkOn(topic, clients)));
-      if (config.mysql() != null) {
-        checkTransactionalId(clients, admin);
-      }
+      config.perServer().forEach(server -> checkTransactionalId(new KafkaClients(server), admin));
     }
   }
 

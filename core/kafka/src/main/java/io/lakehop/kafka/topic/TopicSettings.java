@@ -1,8 +1,10 @@
 package io.lakehop.kafka.topic;
 
 import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.config.KafkaConfig;
 import io.lakehop.model.schema.Mode;
+import io.lakehop.model.schema.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,26 +54,36 @@ public final class TopicSettings {
   private final Mode mode;
   private final boolean control;
 
-  private TopicSettings(KafkaConfig config, Mode mode, boolean control) {
+  private final int partitions;
+
+  private TopicSettings(KafkaConfig config, Mode mode, boolean control, int partitions) {
+    this.partitions = partitions;
     this.config = config;
     this.mode = mode;
     this.control = control;
   }
 
   public static TopicSettings control(KafkaConfig config) {
-    return new TopicSettings(config, Mode.MIRROR, true);
+    return new TopicSettings(config, Mode.MIRROR, true, 1);
   }
 
   public static TopicSettings cuts(KafkaConfig config) {
-    return new TopicSettings(config, Mode.CHANGELOG, true);
+    return new TopicSettings(config, Mode.CHANGELOG, true, 1);
   }
 
   public static TopicSettings table(KafkaConfig config, Mode mode) {
-    return new TopicSettings(config, mode, false);
+    return new TopicSettings(config, mode, false, config.partitions());
+  }
+
+  /** A shard's topic has one partition, since its merged table has those of all shards. */
+  public static TopicSettings table(Config config, TableName table, Mode mode) {
+    KafkaConfig kafka = config.requireKafka();
+    return new TopicSettings(
+        kafka, mode, false, config.mergeOf(table).isPresent() ? 1 : kafka.partitions());
   }
 
   public int partitions() {
-    return control ? 1 : config.partitions();
+    return partitions;
   }
 
   public int replicas(int brokers) {

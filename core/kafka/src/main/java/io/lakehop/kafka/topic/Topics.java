@@ -66,7 +66,7 @@ public final class Topics implements AutoCloseable {
     this.admin = clients.admin();
     this.pipeline = config.name();
     this.probe = new TopicSettingsProbe(clients, admin, brokers);
-    this.runsHopOne = config.mysql() != null;
+    this.runsHopOne = config.readsMySql();
   }
 
   public int brokers() {
@@ -276,7 +276,7 @@ public final class Topics implements AutoCloseable {
     return create(name, TopicSettings.table(config, mode));
   }
 
-  private Found create(String name, TopicSettings wanted) {
+  public Found create(String name, TopicSettings wanted) {
     try {
       TopicSettingsProbe.Offer offer = offer(name, wanted);
       String id = clients.get(admin.createTopics(List.of(offer.topic())).topicId(name)).toString();

@@ -28,7 +28,18 @@ class ControlStateTest {
   private void state(TableName table, Phase phase, long end) {
     Feed feed =
         new Feed(
-            "topic", "id", "one", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null, 0);
+            "topic",
+            "id",
+            "one",
+            Mode.MIRROR,
+            1,
+            List.of(0L),
+            List.of(end),
+            false,
+            true,
+            null,
+            0,
+            null);
     TableState.Counts counts = new TableState.Counts(0, 0, 0);
     log.accept(
         new TableState(
@@ -43,14 +54,14 @@ class ControlStateTest {
   }
 
   private TableCut last(TableName table) {
-    return log.lastCut().orElseThrow().of(table).orElseThrow();
+    return log.own().lastCut().orElseThrow().of(table).orElseThrow();
   }
 
   @Test
   void aStateCountsOnlyOnceTheMarkAfterItHasArrived() {
     state(A, Phase.LIVE, 5);
     state(B, Phase.LIVE, 7);
-    assertThat(log.lastCut()).isEmpty();
+    assertThat(log.own().lastCut()).isEmpty();
     mark(1);
     state(A, Phase.LIVE, 9);
     assertThat(last(A).ends()).containsExactly(5L);
@@ -62,7 +73,7 @@ class ControlStateTest {
   @Test
   void aListenerGetsEachCutAsItWas() {
     List<Cut> cuts = new ArrayList<>();
-    log.onCut(cuts::add);
+    log.own().onCut(cuts::add);
     state(A, Phase.STALE, 5);
     mark(1);
     state(A, Phase.LIVE, 9);
@@ -96,9 +107,9 @@ class ControlStateTest {
   @Test
   void marksOfFormatOneAreNumberedByTheirTimes() {
     log.accept(UNLINKED, Instant.ofEpochMilli(70));
-    Cut first = log.lastCut().orElseThrow();
+    Cut first = log.own().lastCut().orElseThrow();
     log.accept(UNLINKED, Instant.ofEpochMilli(90));
-    Cut second = log.lastCut().orElseThrow();
+    Cut second = log.own().lastCut().orElseThrow();
     assertThat(List.of(first.number(), second.number())).containsExactly(70L, 90L);
     assertThat(second.follows(first)).isTrue();
   }

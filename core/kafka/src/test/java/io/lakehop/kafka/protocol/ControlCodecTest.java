@@ -10,6 +10,7 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Column;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
@@ -62,7 +63,8 @@ class ControlCodecTest {
           true,
           false,
           null,
-          0);
+          0,
+          null);
 
   private static final TableSchema CONCEALING =
       new TableSchema(
@@ -85,7 +87,9 @@ class ControlCodecTest {
           List.of("g"),
           "",
           false,
-          true);
+          true,
+          null,
+          Comments.NONE);
 
   @Test
   void readsFormatOne() throws IOException {
@@ -203,7 +207,9 @@ class ControlCodecTest {
                 List.of("h"),
                 "innodb",
                 true,
-                true),
+                true,
+                null,
+                Comments.NONE),
             new TableState(
                 TABLE,
                 TableState.Phase.LIVE,

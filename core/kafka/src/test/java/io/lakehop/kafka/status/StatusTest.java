@@ -37,7 +37,7 @@ class StatusTest {
           "shop",
           "state",
           true,
-          null,
+          List.of(),
           null,
           new Settings(Map.of()),
           null,
@@ -192,7 +192,18 @@ class StatusTest {
   private static TableState liveTable() {
     Feed feed =
         new Feed(
-            "topic", "id", "g", Mode.MIRROR, 1, List.of(0L), List.of(10L), false, true, null, 0);
+            "topic",
+            "id",
+            "g",
+            Mode.MIRROR,
+            1,
+            List.of(0L),
+            List.of(10L),
+            false,
+            true,
+            null,
+            0,
+            null);
     TableState.Counts counts = new TableState.Counts(10, 0, 0);
     return new TableState(
         ORDERS,

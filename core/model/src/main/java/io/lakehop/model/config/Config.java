@@ -6,11 +6,13 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.schema.Mask;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
+import io.lakehop.model.schema.TopicNames;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +22,13 @@ import org.jspecify.annotations.Nullable;
  * never holds, or needs, the other hop's secrets. Each section's record reads its own keys.
  *
  * @param hasMySqlSection whether the file has a {@code mysql} section, even if that was not read
+ * @param servers empty unless that section was read
  */
 public record Config(
     String name,
     String stateDir,
     boolean hasMySqlSection,
-    @Nullable MySqlConfig mysql,
+    List<MySqlConfig> servers,
     @Nullable KafkaConfig kafka,
     Settings flink,
     @Nullable LakeConfig lake,
@@ -42,8 +45,7 @@ public record Config(
       }
     }
     for (TableRule rule : tables) {
-      if (mysql != null
-          && mysql.hashKey() == null
+      if (servers.stream().anyMatch(server -> server.hashKey() == null)
           && rule.options().columns().mask().stream().anyMatch(each -> each.mask() == Mask.HASH)) {
         throw LakehopException.usage(
             "tables: %s has a `hash` mask, which needs mysql.hash-key. Make a key with `openssl rand -hex 32`, and keep it secret."
@@ -52,8 +54,41 @@ public record Config(
     }
   }
 
+  /** Whether the {@code mysql} section was read. */
+  public boolean readsMySql() {
+    return !servers.isEmpty();
+  }
+
+  /** The one server of a config that has no others, such as one of {@link #perServer}. */
   public MySqlConfig requireMysql() {
-    return requireNonNull(mysql, "mysql was not read");
+    if (servers.size() != 1) {
+      throw new IllegalStateException("The config has " + servers.size() + " servers");
+    }
+    return servers.get(0);
+  }
+
+  /** The keys of {@code mysql.servers}. */
+  public List<String> serverNames() {
+    return servers.stream().map(MySqlConfig::name).filter(Objects::nonNull).toList();
+  }
+
+  /** The config with which hop 1 reads each server, as a pipeline of its own. */
+  public List<Config> perServer() {
+    return servers.stream()
+        .map(
+            server ->
+                new Config(
+                    TopicNames.pipelineOf(name, server.name()),
+                    stateDir,
+                    hasMySqlSection,
+                    List.of(server),
+                    kafka,
+                    flink,
+                    lake,
+                    tables,
+                    streams,
+                    derived))
+        .toList();
   }
 
   public KafkaConfig requireKafka() {
@@ -72,7 +107,7 @@ public record Config(
   /** The entry of exactly this name. {@code ControlState} also knows the tables of a glob. */
   public Config withStreams(List<StreamConfig> others) {
     return new Config(
-        name, stateDir, hasMySqlSection, mysql, kafka, flink, lake, tables, others, derived);
+        name, stateDir, hasMySqlSection, servers, kafka, flink, lake, tables, others, derived);
   }
 
   public Optional<StreamConfig> stream(TableName table) {
@@ -81,7 +116,7 @@ public record Config(
 
   public Config withoutDerived() {
     return new Config(
-        name, stateDir, hasMySqlSection, mysql, kafka, flink, lake, tables, streams, List.of());
+        name, stateDir, hasMySqlSection, servers, kafka, flink, lake, tables, streams, List.of());
   }
 
   /** The config for a second Flink, which must not share the jobs' ports or checkpoints. */
@@ -92,7 +127,7 @@ public record Config(
         name,
         stateDir,
         hasMySqlSection,
-        mysql,
+        servers,
         kafka,
         new Settings(options),
         lake,
@@ -125,14 +160,59 @@ public record Config(
 
   /**
    * A MySQL table's options, merged from the entries that match: a later entry wins, and an exact
-   * name wins over any glob. Rules that exclude or mask columns add up instead.
+   * name wins over any glob. Rules that exclude or mask columns add up instead. A merged table also
+   * has the options of the entries that make it.
    */
   public TableOptions optionsFor(TableName table) {
     return tables.stream()
-        .filter(rule -> rule.glob().matches(table))
+        .filter(
+            rule ->
+                rule.glob().matches(table)
+                    || (table.isMerged() && coversShards(rule.glob(), table)))
         .sorted(Comparator.comparing(rule -> rule.glob().isExact()))
         .map(TableRule::options)
         .reduce(TableOptions.DEFAULTS, TableOptions::overriddenBy);
+  }
+
+  /** Whether a glob is one that merges into a table, or a wider one. */
+  private boolean coversShards(TableGlob glob, TableName merged) {
+    return tables.stream()
+        .filter(rule -> merged.equals(rule.options().rows().mergeInto()))
+        .anyMatch(rule -> glob.matches(new TableName(rule.glob().database(), rule.glob().table())));
+  }
+
+  /** The merged table that a MySQL table is a shard of. */
+  public Optional<TableName> mergeOf(TableName table) {
+    return tables.stream()
+        .filter(
+            rule ->
+                rule.options().rows().mergeInto() != null
+                    && !table.isMerged()
+                    && rule.glob().matches(table))
+        .reduce(
+            (earlier, later) ->
+                earlier.glob().isExact() && !later.glob().isExact() ? earlier : later)
+        .map(rule -> rule.options().rows().mergeInto());
+  }
+
+  public List<TableName> mergedTables() {
+    return tables.stream()
+        .map(rule -> rule.options().rows().mergeInto())
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  /** Throws for a merged table with options that it can't have. */
+  void checkMerges() {
+    for (TableName merged : mergedTables()) {
+      ChangeTracking tracking = optionsFor(merged).tracking();
+      if (tracking.hasHistory() || tracking.keepsDeleted()) {
+        throw LakehopException.usage(
+            "tables: the merged table %s can't have `history` or `deletes: keep`. Turn them off for it, or give it `mode: changelog`, which keeps every change."
+                .formatted(merged));
+      }
+    }
   }
 
   /** The mode that hop 1 gives a table. Empty if a file for hop 2 alone does not set it. */

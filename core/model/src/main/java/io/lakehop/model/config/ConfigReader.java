@@ -75,19 +75,22 @@ public final class ConfigReader {
     List<StreamConfig> streams = streams(root.get("streams"), stores);
     boolean hasMySql = root.get("mysql").isPresent();
     boolean onlyStreams = lake != null && !streams.isEmpty() && !hasMySql;
-    return new Config(
-        name,
-        root.get("state-dir").value(root::resolve, root.resolve("state")).toString(),
-        hasMySql,
-        wanted.contains(ConfigPart.MYSQL) && !onlyStreams
-            ? MySqlConfig.read(root.get("mysql"))
-            : null,
-        wanted.contains(ConfigPart.KAFKA) ? KafkaConfig.read(root.get("kafka")) : null,
-        new Settings(root.get("flink").properties()),
-        lake,
-        tables(root.get("tables"), stores),
-        streams,
-        DerivedConfig.readAll(root.get("derived"), lake, streams));
+    Config config =
+        new Config(
+            name,
+            root.get("state-dir").value(root::resolve, root.resolve("state")).toString(),
+            hasMySql,
+            wanted.contains(ConfigPart.MYSQL) && !onlyStreams
+                ? MySqlConfig.readAll(root.get("mysql"))
+                : List.of(),
+            wanted.contains(ConfigPart.KAFKA) ? KafkaConfig.read(root.get("kafka")) : null,
+            new Settings(root.get("flink").properties()),
+            lake,
+            tables(root.get("tables"), stores),
+            streams,
+            DerivedConfig.readAll(root.get("derived"), lake, streams));
+    config.checkMerges();
+    return config;
   }
 
   private static List<StreamConfig> streams(Section streams, List<Store> stores) {

@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakehop.model.schema.TableName;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code mysql} section.
+ * One server of the {@code mysql} section.
  *
  * @param writtenOnReplica the tables that are mirrored though a replica's filters leave them out
  * @param serverId the id that the binlog connection registers under; null to derive one
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotConnections how many snapshot chunks are read at once
  * @param rowsPerSecond the limit for all snapshots together; 0 for no limit
  * @param autoResyncRows a table with more rows gets a new snapshot only when a user asks
+ * @param name its key in {@code mysql.servers}; null if there is no such section
  */
 public record MySqlConfig(
     String host,
@@ -36,8 +41,29 @@ public record MySqlConfig(
     int snapshotConnections,
     int chunkRows,
     long rowsPerSecond,
-    long autoResyncRows)
+    long autoResyncRows,
+    @Nullable String name,
+    @Nullable Replica replica)
     implements Serializable {
+
+  /** The server that {@code snapshot.host} names. */
+  public record Replica(String host, int port) implements Serializable {}
+
+  private static final Pattern SERVER_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9-]{0,31}");
+  private static final List<String> KEYS =
+      List.of(
+          "host",
+          "port",
+          "user",
+          "password",
+          "ssl",
+          "hash-key",
+          "tables",
+          "exclude",
+          "written-on-replica",
+          "server-id",
+          "snapshot");
+
   private static final Set<String> SYSTEM_DATABASES =
       Set.of("information_schema", "mysql", "performance_schema", "sys");
   private static final Pattern HOST =
@@ -65,7 +91,33 @@ public record MySqlConfig(
         snapshotConnections,
         chunkRows,
         rowsPerSecond,
-        autoResyncRows);
+        autoResyncRows,
+        name,
+        replica);
+  }
+
+  /** The same settings for the replica that serves snapshots, if there is one. */
+  public Optional<MySqlConfig> onReplica() {
+    return Optional.ofNullable(replica)
+        .map(
+            other ->
+                new MySqlConfig(
+                    other.host,
+                    other.port,
+                    user,
+                    password,
+                    tls,
+                    hashKey,
+                    tables,
+                    exclude,
+                    writtenOnReplica,
+                    serverId,
+                    snapshotConnections,
+                    chunkRows,
+                    rowsPerSecond,
+                    autoResyncRows,
+                    name,
+                    null));
   }
 
   /** Whether {@code mysql.tables} lists the table by its exact name, not only by a glob. */
@@ -111,45 +163,85 @@ public record MySqlConfig(
     return serverId != null ? serverId : 1_000_000_000L + Math.floorMod(hash, 3_000_000_000L);
   }
 
-  static MySqlConfig read(Section mysql) {
+  static List<MySqlConfig> readAll(Section mysql) {
     mysql
         .required("mysql: {host: 127.0.0.1, user: cdc, tables: [shop.*]}")
-        .allowing(
-            "host",
-            "port",
-            "user",
-            "password",
-            "ssl",
-            "hash-key",
-            "tables",
-            "exclude",
-            "written-on-replica",
-            "server-id",
-            "snapshot");
-    Section snapshot =
-        mysql
-            .get("snapshot")
-            .allowing("connections", "chunk-rows", "rows-per-second", "auto-resync-rows");
-    List<TableGlob> tables = mysql.get("tables").listOrEmpty(TableGlob::parse);
-    if (tables.isEmpty()) {
-      throw mysql.get("tables").error("name the tables to mirror, for example `tables: [shop.*]`.");
+        .allowing(Stream.concat(KEYS.stream(), Stream.of("servers")).toArray(String[]::new));
+    Section servers = mysql.get("servers");
+    if (!servers.isWritten()) {
+      return List.of(read(null, mysql, mysql));
     }
+    if (!servers.isMapping() || servers.entries().isEmpty()) {
+      throw servers.error(
+          "name each server, for example `servers: {east: {host: db1}, west: {host: db2}}`.");
+    }
+    List<MySqlConfig> all = new ArrayList<>();
+    servers
+        .entries()
+        .forEach(
+            (key, own) -> {
+              String name =
+                  own.checked(
+                      text ->
+                          ValueParsers.matching(
+                              SERVER_NAME,
+                              text,
+                              "a server's name. Use up to 32 letters, digits and -."),
+                      key);
+              MySqlConfig server = read(name, own.allowing(KEYS.toArray(String[]::new)), mysql);
+              for (MySqlConfig other : all) {
+                if (other.address().equalsIgnoreCase(server.address())) {
+                  throw own.error(
+                      "server %s is at %s too. Give each its own host or port."
+                          .formatted(other.name, server.address()));
+                }
+              }
+              all.add(server);
+            });
+    return List.copyOf(all);
+  }
 
+  /** Reads a server, which takes from {@code shared} each key that it does not have itself. */
+  private static MySqlConfig read(@Nullable String name, Section own, Section shared) {
+    Function<String, Section> mysql = key -> own.get(key, shared);
+    for (Section each : List.of(own, shared)) {
+      each.get("snapshot")
+          .allowing(
+              "connections", "chunk-rows", "rows-per-second", "auto-resync-rows", "host", "port");
+    }
+    Function<String, Section> snapshot =
+        key -> own.get("snapshot").get(key, shared.get("snapshot"));
+    List<TableGlob> tables = mysql.apply("tables").listOrEmpty(TableGlob::parse);
+    if (tables.isEmpty()) {
+      throw mysql
+          .apply("tables")
+          .error("name the tables to mirror, for example `tables: [shop.*]`.");
+    }
+    String host = mysql.apply("host").required("host: 127.0.0.1").value(MySqlConfig::parseHost);
+    int port = mysql.apply("port").value(ValueParsers.upTo(65_535), 3306);
+    Replica replica =
+        snapshot.apply("host").isPresent() || snapshot.apply("port").isPresent()
+            ? new Replica(
+                snapshot.apply("host").value(MySqlConfig::parseHost, host),
+                snapshot.apply("port").value(ValueParsers.upTo(65_535), port))
+            : null;
     return new MySqlConfig(
-        mysql.get("host").required("host: 127.0.0.1").value(MySqlConfig::parseHost),
-        mysql.get("port").value(ValueParsers.upTo(65_535), 3306),
-        mysql.get("user").required("user: cdc").rawText(),
-        new Secret(mysql.get("password").rawText()),
-        MySqlTls.read(mysql.get("ssl")),
-        mysql.get("hash-key").valueOrNull(MySqlConfig::parseHashKey),
+        host,
+        port,
+        mysql.apply("user").required("user: cdc").rawText(),
+        new Secret(mysql.apply("password").rawText()),
+        MySqlTls.read(mysql.apply("ssl")),
+        mysql.apply("hash-key").valueOrNull(MySqlConfig::parseHashKey),
         tables,
-        mysql.get("exclude").listOrEmpty(TableGlob::parse),
-        mysql.get("written-on-replica").listOrEmpty(TableGlob::parse),
-        mysql.get("server-id").valueOrNull(ValueParsers.upToLong(0xFFFF_FFFFL)),
-        snapshot.get("connections").value(ValueParsers.upTo(64), 2),
-        snapshot.get("chunk-rows").value(ValueParsers.upTo(10_000_000), 100_000),
-        snapshot.get("rows-per-second").value(ValueParsers.upToLong(1_000_000_000), 0L),
-        snapshot.get("auto-resync-rows").value(ValueParsers.upToLong(1L << 50), 50_000_000L));
+        mysql.apply("exclude").listOrEmpty(TableGlob::parse),
+        mysql.apply("written-on-replica").listOrEmpty(TableGlob::parse),
+        mysql.apply("server-id").valueOrNull(ValueParsers.upToLong(0xFFFF_FFFFL)),
+        snapshot.apply("connections").value(ValueParsers.upTo(64), 2),
+        snapshot.apply("chunk-rows").value(ValueParsers.upTo(10_000_000), 100_000),
+        snapshot.apply("rows-per-second").value(ValueParsers.upToLong(1_000_000_000), 0L),
+        snapshot.apply("auto-resync-rows").value(ValueParsers.upToLong(1L << 50), 50_000_000L),
+        name,
+        replica);
   }
 
   private static Secret parseHashKey(String text) {

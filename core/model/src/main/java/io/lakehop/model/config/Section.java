@@ -74,6 +74,11 @@ record Section(Path file, Substitution substitution, String path, int line, @Nul
         .orElseGet(() -> child(key, line, null));
   }
 
+  /** A key's value, or else the one that it has in a section of defaults. */
+  Section get(String key, Section defaults) {
+    return get(key).isWritten() || !defaults.get(key).isWritten() ? get(key) : defaults.get(key);
+  }
+
   Map<String, Section> entries() {
     Map<String, Section> entries = new LinkedHashMap<>();
     for (Map.Entry<String, Section> entry : tuples()) {

@@ -29,7 +29,8 @@ public record TableOptions(
     Map<String, String> icebergProperties,
     HiveOptions hive,
     UpkeepOptions upkeep,
-    ChangeTracking tracking)
+    ChangeTracking tracking,
+    RowRules rows)
     implements Serializable {
   public static final TableOptions DEFAULTS =
       new TableOptions(
@@ -43,7 +44,8 @@ public record TableOptions(
           Map.of(),
           HiveOptions.NONE,
           UpkeepOptions.NONE,
-          ChangeTracking.NONE);
+          ChangeTracking.NONE,
+          RowRules.NONE);
   private static final Pattern FORMAT_VERSION = Pattern.compile("[vV]?[23]");
 
   public Mode modeOrMirror() {
@@ -66,12 +68,24 @@ public record TableOptions(
         icebergProperties,
         hive,
         upkeep,
-        tracking);
+        tracking,
+        rows);
   }
 
   public TableOptions withPartitionBy(List<PartitionField> other) {
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, other, icebergProperties, hive, upkeep, tracking);
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        adopt,
+        other,
+        icebergProperties,
+        hive,
+        upkeep,
+        tracking,
+        rows);
   }
 
   /** Adds a table property. One of Lakehop's own is also stored with a Hive table's ledger. */
@@ -79,7 +93,18 @@ public record TableOptions(
     Map<String, String> properties = new HashMap<>(icebergProperties);
     properties.put(property, value);
     return new TableOptions(
-        name, mode, targets, key, columns, adopt, partitionBy, properties, hive, upkeep, tracking);
+        name,
+        mode,
+        targets,
+        key,
+        columns,
+        adopt,
+        partitionBy,
+        properties,
+        hive,
+        upkeep,
+        tracking,
+        rows);
   }
 
   TableOptions withTargets(List<Store> other) {
@@ -94,7 +119,8 @@ public record TableOptions(
         icebergProperties,
         hive,
         upkeep,
-        tracking);
+        tracking,
+        rows);
   }
 
   public TableOptions withHive(HiveOptions other) {
@@ -109,7 +135,8 @@ public record TableOptions(
         icebergProperties,
         other,
         upkeep,
-        tracking);
+        tracking,
+        rows);
   }
 
   public TableOptions withTracking(ChangeTracking other) {
@@ -124,7 +151,8 @@ public record TableOptions(
         icebergProperties,
         hive,
         upkeep,
-        other);
+        other,
+        rows);
   }
 
   public TableOptions withUpkeep(UpkeepOptions other) {
@@ -139,7 +167,8 @@ public record TableOptions(
         icebergProperties,
         hive,
         other,
-        tracking);
+        tracking,
+        rows);
   }
 
   TableOptions overriddenBy(TableOptions other) {
@@ -156,7 +185,8 @@ public record TableOptions(
         properties,
         hive.overriddenBy(other.hive),
         upkeep.overriddenBy(other.upkeep),
-        tracking.overriddenBy(other.tracking));
+        tracking.overriddenBy(other.tracking),
+        rows.overriddenBy(other.rows));
   }
 
   /** Reads an entry for MySQL tables. Options for a missing target have no effect. */
@@ -173,7 +203,9 @@ public record TableOptions(
         "upkeep",
         "change-columns",
         "deletes",
-        "history");
+        "history",
+        "merge-into",
+        "where");
     TableOptions options =
         read(
             table,
@@ -206,7 +238,8 @@ public record TableOptions(
                 .get("hive")
                 .allowing("partition-by", "zone", "target-file-size", "partition-commit")),
         UpkeepOptions.read(table.get("upkeep")),
-        ChangeTracking.read(table));
+        ChangeTracking.read(table),
+        RowRules.read(table));
   }
 
   private static Map<String, String> readIcebergProperties(Section iceberg) {

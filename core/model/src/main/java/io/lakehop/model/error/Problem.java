@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.text.ShellQuoting;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,6 +22,9 @@ public record Problem(ProblemCode code, @JsonValue String message, Map<String, S
 
   /** The argument that says why a changelog has missed changes, as a clause. */
   public static final String REASON = "reason";
+
+  /** The argument that names the shard whose problem a merged table shows. */
+  private static final String SHARD = "shard";
 
   @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
   public Problem {
@@ -44,15 +48,24 @@ public record Problem(ProblemCode code, @JsonValue String message, Map<String, S
     return new Problem(code, other, arguments);
   }
 
+  /** This problem of a shard, whose command then names that shard for its merged table too. */
+  public Problem ofShard(TableName shard) {
+    Map<String, String> all = new HashMap<>(arguments);
+    all.put(SHARD, shard.toString());
+    return new Problem(code, message, all);
+  }
+
   /** The command that fixes this problem for a table, if there is one. */
-  public Optional<String> command(TableName table) {
+  public Optional<String> command(TableName name) {
+    String table = arguments.getOrDefault(SHARD, name.toString());
     String from = "--from " + ShellQuoting.word(arguments.getOrDefault(FROM, "earliest"));
     return switch (code.remedy()) {
       case NONE, CHECK -> command();
-      case RESYNC -> Optional.of(table.commandLine("resync", ""));
-      case REBUILD -> Optional.of(table.commandLine("resync", "--rebuild"));
-      case REPLAY -> Optional.of(table.commandLine("replay", from));
-      case REPLAY_PAST_GAP -> Optional.of(table.commandLine("replay", from + " --accept-gap"));
+      case RESYNC -> Optional.of(TableName.commandLine(table, "resync", ""));
+      case REBUILD -> Optional.of(TableName.commandLine(table, "resync", "--rebuild"));
+      case REPLAY -> Optional.of(TableName.commandLine(table, "replay", from));
+      case REPLAY_PAST_GAP ->
+          Optional.of(TableName.commandLine(table, "replay", from + " --accept-gap"));
     };
   }
 

@@ -78,6 +78,8 @@ public enum ProblemCode {
   FOREIGN_TABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** The lake table or its storage can't take these rows as it is. */
   UNFIT_LAKE_TABLE(Scope.TABLE, Retry.USELESS, Remedy.NONE),
+  /** A shard's key, mode or types differ too much from those of its merged table. */
+  UNFIT_SHARD(Scope.TABLE, Retry.USELESS, Remedy.NONE),
   /** A mirror has lost a file or a column. */
   DAMAGED_MIRROR(Scope.TABLE, Retry.HELPS, Remedy.REBUILD),
   /** The catalog or the storage fails for this table, and answers for others. */

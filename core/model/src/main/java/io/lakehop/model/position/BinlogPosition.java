@@ -10,6 +10,15 @@ public record BinlogPosition(String file, long offset)
     return new BinlogPosition(file, 4);
   }
 
+  /**
+   * Reads what {@link #toString} wrote, and throws a {@link NumberFormatException} for other text.
+   */
+  public static BinlogPosition parse(String text) {
+    int colon = text.lastIndexOf(':');
+    return new BinlogPosition(
+        text.substring(0, Math.max(0, colon)), Long.parseLong(text.substring(colon + 1)));
+  }
+
   /** Whether both files have the same base name. Only then are the positions comparable. */
   public boolean hasBaseOf(BinlogPosition other) {
     return file.regionMatches(0, other.file, 0, file.lastIndexOf('.') + 1)

@@ -23,6 +23,11 @@ public interface Input extends Serializable {
   /** The position at which this generation begins. */
   List<Long> firstOffsets();
 
+  /** Where to go on reading, for a table that has stored this position. */
+  default List<Long> resumedAt(List<Long> stored) {
+    return stored;
+  }
+
   /** The input's name in messages. */
   String inputName();
 

@@ -1,12 +1,26 @@
 package io.lakehop.model.position;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 
 /** Lists of one offset per partition. A partition missing from a list is at offset 0. */
 public final class Offsets {
+  private static final int MOST_UNPACKED = 256;
+  private static final String PACKED = "zlib:";
+
   private Offsets() {}
 
   public static long of(List<Long> offsets, int partition) {
@@ -40,8 +54,32 @@ public final class Offsets {
         .collect(Collectors.joining(","));
   }
 
-  /** Reads what {@link #format} wrote. */
+  /** Like {@link #format}, but short for a long list, since each snapshot of a table stores it. */
+  public static String pack(List<Long> offsets) {
+    if (offsets.size() <= MOST_UNPACKED) {
+      return format(offsets);
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out = new DeflaterOutputStream(bytes)) {
+      out.write(
+          offsets.stream().map(String::valueOf).collect(Collectors.joining(",")).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return PACKED + Base64.getEncoder().encodeToString(bytes.toByteArray());
+  }
+
+  /** Reads what {@link #format} or {@link #pack} wrote. */
   public static List<Long> parse(String text) {
+    if (text.startsWith(PACKED)) {
+      byte[] bytes = Base64.getDecoder().decode(text.substring(PACKED.length()));
+      try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(bytes))) {
+        return parse(new String(in.readAllBytes(), UTF_8));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
     return Stream.of(text.split(","))
         .map(entry -> Long.parseLong(entry.substring(entry.indexOf(':') + 1)))
         .toList();

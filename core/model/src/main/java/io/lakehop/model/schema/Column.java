@@ -45,6 +45,11 @@ public record Column(
     return new Column(id, name, type, ADDED, null, List.of());
   }
 
+  /** Whether its values are written as a FLOAT's, even if its type has been widened since. */
+  public boolean isFloat() {
+    return mysqlType.startsWith("float") && mask != Mask.HASH;
+  }
+
   public boolean isAdded() {
     return mysqlType.equals(ADDED);
   }
@@ -60,6 +65,10 @@ public record Column(
 
   public Column withMask(@Nullable Mask other) {
     return new Column(id, name, type, mysqlType, charset, labels, other);
+  }
+
+  public Column with(String otherName, ValueType otherType) {
+    return new Column(id, otherName, otherType, mysqlType, charset, labels, mask);
   }
 
   public Column withId(int newId) {

@@ -43,6 +43,10 @@ public record TableSchema(
     return columns.stream().filter(column -> column.id() == id).findFirst();
   }
 
+  public TableSchema named(TableName other) {
+    return new TableSchema(other, version, columns, key, hiddenColumns, excluded, hashKeyId);
+  }
+
   public TableSchema with(int newVersion, List<Column> newColumns) {
     return new TableSchema(table, newVersion, newColumns, key, hiddenColumns, excluded, hashKeyId);
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The names of a pipeline's topics. */
 public final class TopicNames {
@@ -20,6 +21,11 @@ public final class TopicNames {
     return LEGAL.matcher(name).matches();
   }
 
+  /** The name under which hop 1 runs one of a pipeline's servers. */
+  public static String pipelineOf(String pipeline, @Nullable String server) {
+    return server == null ? pipeline : pipeline + "." + server;
+  }
+
   public static String control(String pipeline) {
     return pipeline + ".control";
   }
@@ -28,9 +34,17 @@ public final class TopicNames {
     return pipeline + ".cuts";
   }
 
-  /** {@code NAME.db.table}. A character that Kafka refuses, or a dot, becomes {@code -uXXXX}. */
+  /**
+   * {@code NAME.db.table}, or {@code NAME.server.db.table}. A character that Kafka refuses, or a
+   * dot, becomes {@code -uXXXX}.
+   */
   public static String of(String pipeline, TableName table) {
-    String name = pipeline + "." + escape(table.database()) + "." + escape(table.table());
+    String name =
+        pipelineOf(pipeline, table.server())
+            + "."
+            + escape(table.database())
+            + "."
+            + escape(table.table());
     if (name.length() <= MAX_LENGTH) {
       return name;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -14,6 +15,8 @@ import java.util.stream.Collectors;
  */
 public record ValueType(Kind kind, int precision, int scale, List<Part> parts)
     implements Serializable {
+  private static final int MOST_DIGITS = 38;
+
   /** A type within a nested type. */
   public record Part(String name, ValueType type) implements Serializable {}
 
@@ -63,6 +66,33 @@ public record ValueType(Kind kind, int precision, int scale, List<Part> parts)
               && scale == other.scale
               && precision <= other.precision
               && parts.equals(other.parts);
+    };
+  }
+
+  /** The narrowest type that holds every value of both types exactly, if there is one. */
+  public Optional<ValueType> join(ValueType other) {
+    if (widensTo(other) || other.widensTo(this)) {
+      return Optional.of(widensTo(other) ? other : this);
+    }
+    if (wholeDigits() < 0 || other.wholeDigits() < 0) {
+      return Optional.empty();
+    }
+    int fraction = Math.max(scale, other.scale);
+    return Optional.of(decimal(Math.max(wholeDigits(), other.wholeDigits()) + fraction, fraction))
+        .filter(both -> both.precision <= MOST_DIGITS);
+  }
+
+  public boolean holds(ValueType other) {
+    return join(other).equals(Optional.of(this));
+  }
+
+  /** Negative for a type that is no exact number. */
+  private int wholeDigits() {
+    return switch (kind) {
+      case INT -> 10;
+      case LONG -> 19;
+      case DECIMAL -> precision - scale;
+      default -> -1;
     };
   }
 

@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A record of the control topic. {@code ControlCodec} gives each kind its stored name. */
 public sealed interface ControlRecord
-    permits SchemaVersion,
+    permits Servers,
+        MergedTable,
+        Shard,
+        Removal,
+        SchemaVersion,
         TableTraits,
         ForeignKeys,
         TableState,

@@ -40,6 +40,11 @@ public record Cut(Mark mark, long writtenAt, Map<TableName, TableState> tables) 
     return Optional.ofNullable(mark.link()).filter(Mark.Link::asked).map(Mark.Link::request);
   }
 
+  /** The id of the last request that this cut or an earlier one has answered. */
+  public Optional<String> lastRequest() {
+    return Optional.ofNullable(mark.link()).map(Mark.Link::request);
+  }
+
   /** Empty for a table that has no records which a reader may start on. */
   public Optional<TableCut> of(TableName table) {
     TableState state = tables.get(table);

@@ -190,6 +190,50 @@ public record TableState(
         problem);
   }
 
+  /** This state for a shard whose topic is gone. */
+  public TableState withoutFeed() {
+    return new TableState(
+        table, phase, note, null, since, null, null, counts, null, null, null, null, null, problem);
+  }
+
+  /** This state for a merged table that may lack a whole server. */
+  public TableState stale() {
+    return new TableState(
+        table,
+        Phase.STALE,
+        note,
+        feed,
+        since,
+        null,
+        null,
+        counts,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+
+  /** This state for a table whose server has left the config. */
+  public TableState retired() {
+    return new TableState(
+        table,
+        Phase.RETIRED,
+        "Its server has left the config",
+        feed,
+        since,
+        null,
+        null,
+        counts,
+        servedRequest,
+        null,
+        null,
+        null,
+        knownRows,
+        null);
+  }
+
   /** Whether a mirror was retired before its first snapshot ended, so its rows are useless. */
   @JsonIgnore
   public boolean isAbandoned() {

@@ -2,8 +2,10 @@ package io.lakehop.model.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.TableName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What hop 1 must know about a table, beyond its schema, to tell what a DDL statement does to its
@@ -16,6 +18,8 @@ import java.util.List;
  * @param engine in lower case; empty if it is not known
  * @param rebuildsInPlace whether adding or dropping a column is known not to copy the table
  * @param keyIsUnique whether an index is known to keep the key unique, even a configured key
+ * @param where the condition that its rows were filtered by
+ * @param comments as the server last gave them, which is soon after each ALTER
  */
 public record TableTraits(
     TableName table,
@@ -27,7 +31,9 @@ public record TableTraits(
     List<String> recomputed,
     String engine,
     boolean rebuildsInPlace,
-    boolean keyIsUnique)
+    boolean keyIsUnique,
+    @Nullable String where,
+    Comments comments)
     implements ControlRecord {
   public static final String PRIMARY = "PRIMARY";
 
@@ -35,6 +41,23 @@ public record TableTraits(
     recomputed = requireNonNullElse(recomputed, generated);
     engine = requireNonNullElse(engine, "");
     keyIsUnique |= !keyIndex.isEmpty();
+    comments = requireNonNullElse(comments, Comments.NONE);
+  }
+
+  public TableTraits withWhere(@Nullable String condition) {
+    return new TableTraits(
+        table,
+        defaultCharset,
+        keyIndex,
+        notNull,
+        generated,
+        autoIncrement,
+        recomputed,
+        engine,
+        rebuildsInPlace,
+        keyIsUnique,
+        condition,
+        comments);
   }
 
   /** The same table under a key from the config. */
@@ -49,6 +72,8 @@ public record TableTraits(
         recomputed,
         engine,
         rebuildsInPlace,
-        isUnique);
+        isUnique,
+        where,
+        comments);
   }
 }

@@ -109,8 +109,9 @@ class ConfigReaderTest {
 
   @Test
   void aHopNeedsNothingOfTheOthersSection() throws IOException {
-    assertThat(read(CLEAN.replace("PASSWORD", "UNSET"), ConfigPart.KAFKA, ConfigPart.LAKE).mysql())
-        .isNull();
+    assertThat(
+            read(CLEAN.replace("PASSWORD", "UNSET"), ConfigPart.KAFKA, ConfigPart.LAKE).servers())
+        .isEmpty();
     assertThat(read(CLEAN.replaceAll("(?s)lake:.*", ""), ConfigPart.MYSQL, ConfigPart.KAFKA).lake())
         .isNull();
   }

@@ -48,7 +48,7 @@ class HiveAndStreamConfigTest {
   void streamsNeedNoMySqlAndHiveNoIceberg() throws IOException {
     Config config = read(CLEAN);
     StreamConfig stream = config.streams().get(0);
-    assertThat(config.mysql()).isNull();
+    assertThat(config.servers()).isEmpty();
     assertThat(config.storesFor(stream.options())).containsExactly(Store.HIVE);
     assertThat(config.requireLake().requireHive().commitInterval())
         .isEqualTo(Duration.ofMinutes(5));

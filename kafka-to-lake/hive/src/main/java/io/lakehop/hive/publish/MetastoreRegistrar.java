@@ -158,6 +158,7 @@ final class MetastoreRegistrar {
     dropSparkMetadata(old);
     dropStatistics(old.getParameters());
     old.getParameters().remove(REGISTERED);
+    old.getParameters().remove(HiveComments.DIGEST);
     String interim = HiveNames.interim(name);
     ownTable(interim).ifPresent(leftOver -> drop(interim));
     register(create(interim, old.getOwner(), old.getParameters()), Scope.ALL);

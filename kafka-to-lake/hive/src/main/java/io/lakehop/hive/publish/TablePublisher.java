@@ -364,6 +364,7 @@ final class TablePublisher {
     if (!done.state().equals(file.state())) {
       file.write(done.state());
     }
+    HiveComments.copy(ledger, hive.metastore(), destination, file::checkIsLatest);
     if (destination.isAppendOnly()) {
       cleanup.release(done.state());
     }

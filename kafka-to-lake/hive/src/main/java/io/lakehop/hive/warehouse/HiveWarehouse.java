@@ -21,6 +21,8 @@ import io.lakehop.model.config.Store;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.process.Quietly;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -174,6 +176,23 @@ public final class HiveWarehouse implements Warehouse {
   public Catalog.TableBuilder build(LakeTableId place, Schema schema) {
     folder(place.requireFolder()).checkCommitsAreSafe();
     return ledgers(place).buildTable(LEDGER, schema);
+  }
+
+  @Override
+  public void drop(LakeTableId place) {
+    if (metastore
+        .table(place.database(), place.name())
+        .filter(
+            table ->
+                place.requireFolder().equals(table.getParameters().get(MetastoreClient.FOLDER)))
+        .isPresent()) {
+      metastore.run(thrift -> thrift.drop_table(place.database(), place.name(), false));
+    }
+    try {
+      folder(place).files().delete(folder(place).resolve(""), true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

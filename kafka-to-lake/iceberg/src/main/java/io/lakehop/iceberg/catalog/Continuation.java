@@ -136,9 +136,14 @@ enum Continuation {
     boolean losesRows =
         switch (keeps) {
           case NOTHING ->
-              Stream.of(Mode.values())
-                  .filter(Mode::isRebuildable)
-                  .noneMatch(keyed -> keyed.key().equals(mode));
+              (wanted.schema().table().isMerged()
+                      && wanted
+                          .options()
+                          .icebergProperties()
+                          .containsKey(LakeProperties.MAY_OUTLAST_TOPIC))
+                  || Stream.of(Mode.values())
+                      .filter(Mode::isRebuildable)
+                      .noneMatch(keyed -> keyed.key().equals(mode));
           case VERSIONS -> true;
           case DELETED_ROWS ->
               wanted.options().tracking().deletes() != ChangeTracking.Deletes.REMOVE

@@ -295,6 +295,11 @@ final class IcebergCatalog implements Warehouse {
   }
 
   @Override
+  public void drop(LakeTableId place) {
+    catalog.dropTable(identifier(place), true);
+  }
+
+  @Override
   public void willWrite(LakeTableId place) {
     if (locks != null) {
       locks.watch(place);

@@ -33,6 +33,9 @@ public interface Warehouse extends AutoCloseable {
   /** Begins to create a table, and creates its database if that is missing. */
   Catalog.TableBuilder build(LakeTableId place, Schema schema);
 
+  /** Drops a table that this pipeline has written, with all its files. */
+  void drop(LakeTableId place);
+
   /** Called before a table is written. */
   default void willWrite(LakeTableId place) {}
 

@@ -3,6 +3,7 @@ package io.lakehop.iceberg.commit;
 import io.lakehop.iceberg.index.FileRows;
 import io.lakehop.iceberg.index.KeyList;
 import io.lakehop.iceberg.index.KeyLocator;
+import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.HiddenColumns;
@@ -29,13 +30,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +61,7 @@ public final class Committer implements Closeable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
   private static final int MOST_CLAIMS = 5;
+  private static final int KEYS_AT_ONCE = 100_000;
   private static final String JOB = "lakehop.job-submitted-at";
   private static final String UPKEEP = "lakehop.upkeep";
   private static final String ORPHANS_BEFORE = "lakehop.orphans-before";
@@ -163,6 +172,50 @@ public final class Committer implements Closeable {
     close();
     edits.dropAddedRows();
     locator().deleteAll();
+  }
+
+  /**
+   * Takes over the key index of the committer for the table's last schema version, if it still
+   * fits.
+   */
+  public void inherit(Committer earlier) throws IOException {
+    KeyLocator keys = earlier.locator;
+    if (keys != null
+        && locator == null
+        && earlier.base != null
+        && keys.hasKeyOf(table, destination.schema())) {
+      earlier.locator = null;
+      locator = keys;
+      base = earlier.base;
+      while (keys.settle()) {
+        LOG.debug("The key index of {} is still following a compaction", destination);
+      }
+    }
+  }
+
+  /** Deletes the rows that pass a test, of those that the table had when the commit began. */
+  public void deleteWhere(Expression mayMatch, Predicate<StructLike> matchesKey)
+      throws IOException {
+    KeyMaker keys = KeyMaker.of(table, destination.schema());
+    InternalRecordWrapper internal = new InternalRecordWrapper(keys.schema().asStruct());
+    KeyList found = new KeyList();
+    try (CloseableIterable<Record> rows =
+        IcebergGenerics.read(table)
+            .project(keys.schema())
+            .where(mayMatch)
+            .reuseContainers()
+            .build()) {
+      for (Record row : rows) {
+        if (matchesKey.test(row)) {
+          found.add(keys.of(internal.wrap(row)));
+        }
+        if (found.size() == KEYS_AT_ONCE) {
+          locator().delete(found);
+          found = new KeyList();
+        }
+      }
+    }
+    locator().delete(found);
   }
 
   /** Tells the key index how many keys are about to be staged. */

@@ -72,6 +72,11 @@ public final class KeyLocator implements Closeable {
     }
   }
 
+  /** Whether it still tells the keys of its table, once that has another schema version. */
+  public boolean hasKeyOf(Table altered, TableSchema source) {
+    return keys.schema().asStruct().equals(KeyMaker.of(altered, source).schema().asStruct());
+  }
+
   /** Makes room in one step if more keys are coming than are known, as most must then be new. */
   public void expect(long count) throws IOException {
     if (count > locations.size()) {

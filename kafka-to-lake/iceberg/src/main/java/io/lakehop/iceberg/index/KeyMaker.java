@@ -7,11 +7,13 @@ import io.lakehop.iceberg.parquet.Utf8Text;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.MergedTable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the same {@link Key} from a row's key columns, whether the row came from JSON or parquet. A
- * key of one or two integers is stored as it is. Any other key is hashed with SHA-256, so that
- * nobody can craft a collision. Not thread-safe.
+ * key of one or two integers is stored as it is, and so is one integer beside a hash of its shard.
+ * Any other key is hashed with SHA-256, so that nobody can craft a collision. Not thread-safe.
  */
 public final class KeyMaker {
   private final Schema schema;
@@ -37,16 +39,22 @@ public final class KeyMaker {
   private final MessageDigest digest;
   private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
+  private final boolean hasShardOnly;
+  private final Map<String, long[]> shardHashes = new HashMap<>();
+
   KeyMaker(List<Types.NestedField> key, boolean nullable) {
+    this(key, nullable, false);
+  }
+
+  private KeyMaker(List<Types.NestedField> key, boolean nullable, boolean isMerged) {
+    this.hasShardOnly =
+        isMerged
+            && isInteger(key.get(0))
+            && key.stream().skip(1).allMatch(field -> MergedTable.ORIGIN.contains(field.name()));
     this.nullable = nullable;
     this.schema = new Schema(key);
     this.width = key.size();
-    this.fitsAsIs =
-        width <= 2
-            && !nullable
-            && schema.columns().stream()
-                .map(field -> field.type().typeId().javaClass())
-                .allMatch(type -> type == Integer.class || type == Long.class);
+    this.fitsAsIs = width <= 2 && !nullable && key.stream().allMatch(KeyMaker::isInteger);
     try {
       this.digest = MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
@@ -54,10 +62,16 @@ public final class KeyMaker {
     }
   }
 
+  private static boolean isInteger(Types.NestedField field) {
+    Class<?> type = field.type().typeId().javaClass();
+    return type == Integer.class || type == Long.class;
+  }
+
   public static KeyMaker of(Table table, TableSchema source) {
     return new KeyMaker(
         TableLayout.fieldsOf(table.schema(), source, source.keyColumns()),
-        source.keyColumns().stream().anyMatch(Column::mayBeNullInKey));
+        source.keyColumns().stream().anyMatch(Column::mayBeNullInKey),
+        source.table().isMerged());
   }
 
   /** The key's columns, in key order. */
@@ -68,6 +82,11 @@ public final class KeyMaker {
   /** Whether equal ranks imply equal keys. */
   public boolean ranksAreKeys() {
     return fitsAsIs && width == 1;
+  }
+
+  /** Whether keys of one rank differ only in their shard, and so need no order. */
+  public boolean tiesAreShards() {
+    return hasShardOnly;
   }
 
   /** Makes a scan keep the statistics that {@link #lowestRank} and {@link #highestRank} need. */
@@ -123,6 +142,14 @@ public final class KeyMaker {
     if (fitsAsIs) {
       return new Key(rank, width == 1 ? 0 : rank(cell(row, 1)), rank);
     }
+    if (hasShardOnly) {
+      long shard = 0;
+      for (int column = 1; column < width; column++) {
+        shard ^=
+            shardHashes.computeIfAbsent(String.valueOf(cell(row, column)), this::hashesOf)[column];
+      }
+      return new Key(rank, shard, rank);
+    }
     digest.reset();
     for (int column = 0; column < width; column++) {
       Object value = cell(row, column);
@@ -132,6 +159,13 @@ public final class KeyMaker {
     }
     ByteBuffer hash = ByteBuffer.wrap(digest.digest());
     return new Key(hash.getLong(), hash.getLong(), rank);
+  }
+
+  /** A name's hash for each column of the key that it may stand in. */
+  private long[] hashesOf(String name) {
+    long[] hashes = new long[MergedTable.ORIGIN.size() + 1];
+    ByteBuffer.wrap(digest.digest(name.getBytes(UTF_8))).asLongBuffer().get(hashes);
+    return hashes;
   }
 
   private @Nullable Object cell(StructLike row, int column) throws IOException {

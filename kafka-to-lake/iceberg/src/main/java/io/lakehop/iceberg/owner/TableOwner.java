@@ -183,6 +183,13 @@ public final class TableOwner implements Closeable {
     return rows.table();
   }
 
+  /** Takes over the key index of an owner that has ended, which spares reading all keys again. */
+  public synchronized void succeed(TableOwner earlier) throws IOException {
+    synchronized (earlier) {
+      rows.inherit(earlier.rows);
+    }
+  }
+
   /** Sets how batches are staged, if they hold records instead of files. */
   public synchronized void stageWith(Stager.Factory factory) {
     stagers = factory;

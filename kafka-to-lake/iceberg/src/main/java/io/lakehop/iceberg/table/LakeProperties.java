@@ -17,8 +17,8 @@ public final class LakeProperties {
   public static final String HAS_UNSENT_VALUES = "lakehop.has-unsent-values";
 
   /**
-   * Set once such a table's topic is found to be compacted, or one of a pattern's topics to be
-   * gone.
+   * Set once such a table's topic is found to be compacted, or one of a pattern's or a merged
+   * table's topics to be gone.
    */
   public static final String MAY_OUTLAST_TOPIC = "lakehop.may-outlast-topic";
 

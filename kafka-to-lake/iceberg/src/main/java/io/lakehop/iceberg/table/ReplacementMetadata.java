@@ -109,7 +109,10 @@ public final class ReplacementMetadata {
     properties
         .keySet()
         .removeIf(
-            key -> !key.startsWith("lakehop.") && !options.icebergProperties().containsKey(key));
+            key ->
+                !key.startsWith("lakehop.")
+                    && !key.equals(TableComments.TABLE)
+                    && !options.icebergProperties().containsKey(key));
     TableMetadata result =
         next.setDefaultPartitionSpec(build.spec())
             .setDefaultSortOrder(build.sortOrder())

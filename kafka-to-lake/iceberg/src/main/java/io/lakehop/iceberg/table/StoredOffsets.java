@@ -55,7 +55,7 @@ public final class StoredOffsets {
         GENERATION,
         input.generation(),
         FIRST,
-        Offsets.format(input.firstOffsets()),
+        Offsets.pack(input.firstOffsets()),
         BEGUN_AT,
         Long.toString(System.currentTimeMillis()));
   }
@@ -86,7 +86,7 @@ public final class StoredOffsets {
     List<Long> first = first(table);
     return Map.of(
         FIRST,
-        Offsets.format(
+        Offsets.pack(
             IntStream.range(0, first.size())
                 .mapToObj(each -> Math.min(first.get(each), Offsets.of(offsets, each)))
                 .toList()));
@@ -112,6 +112,10 @@ public final class StoredOffsets {
 
   /** The next offset to apply, by partition. Empty if the rows match no position in this input. */
   public static Optional<List<Long>> read(Table table, Input input) {
+    return stored(table, input).map(input::resumedAt);
+  }
+
+  private static Optional<List<Long>> stored(Table table, Input input) {
     if (!isOfGeneration(table, input)) {
       return Optional.empty();
     }
@@ -175,7 +179,10 @@ public final class StoredOffsets {
           "Another engine has changed its rows and expired all of Lakehop's snapshots, so a rollback can't be ruled out. Stop kafka-to-lake. To add the records that it lacks, run %s. If rows were deleted on purpose, run %s instead."
               .formatted(
                   name.command("replay", "--from earliest"),
-                  name.command("replay", "--from " + properties.get(TO))));
+                  name.command(
+                      "replay",
+                      "--from "
+                          + Offsets.format(Offsets.parse(requireNonNull(properties.get(TO)))))));
     }
   }
 
@@ -217,15 +224,15 @@ public final class StoredOffsets {
       Map<String, String> properties) {
     update.set(GENERATION, input.generation());
     update.set(TOPIC_ID, input.inputId());
-    update.set(FROM, Offsets.format(from));
-    update.set(TO, Offsets.format(to));
+    update.set(FROM, Offsets.pack(from));
+    update.set(TO, Offsets.pack(to));
     update.commit();
     Snapshot snapshot = transaction.table().currentSnapshot();
     UpdateProperties stored = transaction.updateProperties();
     properties.forEach(stored::set);
     stored
         .set(ROWS, Long.toString(liveRows(transaction.table())))
-        .set(TO, Offsets.format(to))
+        .set(TO, Offsets.pack(to))
         .set(SNAPSHOT, Long.toString(snapshot.snapshotId()))
         .set(SEQUENCE, Long.toString(snapshot.sequenceNumber()))
         .commit();

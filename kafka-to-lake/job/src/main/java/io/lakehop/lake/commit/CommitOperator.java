@@ -75,7 +75,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
       shared =
           new IsolatedOwner.Shared(
               ownerContext(pipeline, getContainingTask(), submittedAt),
-              new TopicSampler(new KafkaClients(pipeline)),
+              new TopicSampler(pipeline),
               new CallPool("commit", THREADS, Call.GRACE),
               new CallPool("publish", PUBLISHERS, StallWatch.STALL));
     } catch (LakehopException e) {
@@ -262,9 +262,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     shared.publishers().stop();
     owners.values().forEach(owner -> owner.inbox().release());
     try {
-      shared
-          .context()
-          .close(owners.values().stream().flatMap(each -> each.owner().stream()).toList());
+      shared.context().close(owners.values().stream().flatMap(IsolatedOwner::openOwners).toList());
     } finally {
       Quietly.close(reporter, shared.sampler(), shared.publishers(), shared.commits());
     }

@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -52,6 +53,7 @@ final class IsolatedOwner {
   private final Inbox inbox;
   private final Supplier<Duration> compactionLag;
   private volatile @Nullable TableOwner owner;
+  private final AtomicReference<@Nullable TableOwner> predecessor = new AtomicReference<>();
   private volatile boolean retired;
   private volatile long tombstonesCheckedAt = System.currentTimeMillis();
   private @Nullable Call<Optional<Problem>> call;
@@ -77,7 +79,7 @@ final class IsolatedOwner {
     this.inbox = new Inbox(target);
     this.compactionLag =
         Suppliers.memoizeWithExpiration(
-            shared.sampler.compaction(target.feed())::lag,
+            shared.sampler.compaction(target, target.feed())::lag,
             TOMBSTONE_INTERVAL.toMillis(),
             TimeUnit.MILLISECONDS);
     // A stuck publisher never releases its lock, so take a new one. The old publisher is fenced
@@ -89,8 +91,13 @@ final class IsolatedOwner {
             ? new Object()
             : before.publishLock;
     if (before != null) {
+      boolean hasSoundIndex =
+          before.halt == null
+              && before.call == null
+              && before.owner().filter(own -> own.problem().isEmpty()).isPresent();
+      predecessor.set(hasSoundIndex ? before.owner : null);
       inbox.inherit(before.inbox);
-      before.retire();
+      before.retire(!hasSoundIndex);
     }
   }
 
@@ -100,6 +107,10 @@ final class IsolatedOwner {
 
   Optional<TableOwner> owner() {
     return Optional.ofNullable(owner);
+  }
+
+  Stream<TableOwner> openOwners() {
+    return Stream.concat(owner().stream(), Stream.ofNullable(predecessor.get()));
   }
 
   Optional<AfterCommit> afterCommit() {
@@ -172,6 +183,11 @@ final class IsolatedOwner {
               target.publishing(shared.context.lake(), shared.context.pace(), publishLock));
       own.stageWith(PastMerge.stagers(shared.context.lake(), target, false, compactionLag));
       owner = own;
+      try (TableOwner earlier = predecessor.getAndSet(null)) {
+        if (earlier != null) {
+          own.succeed(earlier);
+        }
+      }
     }
     if (retired || work.isOutdated()) {
       own.close();
@@ -183,7 +199,8 @@ final class IsolatedOwner {
     for (HeldBatch batch : work.batches()) {
       own.accept(batch);
     }
-    if (!hasTopic && !shared.sampler.awaitTopic(target.feed())) {
+    if ((!hasTopic && !shared.sampler.awaitTopic(target.feed()))
+        || !shared.sampler.hasShardTopics(target, work.batches())) {
       own.halt(new Problem(ProblemCode.LOST_TOPIC, target.lostTopic()));
     }
     if (own.problem().isEmpty() && work.step() != null) {
@@ -205,7 +222,7 @@ final class IsolatedOwner {
 
   private void commit(TableOwner own, Step step) throws IOException {
     TableCut cut = step.stop().cut();
-    TopicCompaction compaction = shared.sampler.compaction(cut.feed());
+    TopicCompaction compaction = shared.sampler.compaction(target, cut.feed());
     if (mayBeFarBehind()) {
       checkTombstones(own, compaction);
     }
@@ -288,7 +305,7 @@ final class IsolatedOwner {
       publishCall = null;
       lastRounds = List.of();
       halt(hung.get());
-      retire();
+      retire(true);
     }
   }
 
@@ -397,12 +414,11 @@ final class IsolatedOwner {
     return Optional.of(now.told(records, now.problem(), requireNonNull(now.writer())));
   }
 
-  private void retire() {
+  private void retire(boolean closes) {
     retired = true;
-    TableOwner own = owner;
-    if (own != null) {
-      own.end();
-      shared.commits.closeInBackground(own);
-    }
+    owner().ifPresent(TableOwner::end);
+    Stream.concat(
+            owner().filter(own -> closes).stream(), Stream.ofNullable(predecessor.getAndSet(null)))
+        .forEach(shared.commits::closeInBackground);
   }
 }

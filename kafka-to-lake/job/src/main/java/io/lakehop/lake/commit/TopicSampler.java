@@ -3,12 +3,15 @@ package io.lakehop.lake.commit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.lakehop.iceberg.owner.HeldBatch;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.lake.consume.TopicCompaction;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
+import io.lakehop.model.config.Config;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
@@ -30,12 +33,14 @@ import org.jspecify.annotations.Nullable;
  * thread may call {@link #sample}; the other methods are thread-safe.
  */
 final class TopicSampler implements AutoCloseable {
+  private final Config config;
   private final KafkaClients clients;
   private final Admin admin;
   private @Nullable ControlLog log;
 
-  TopicSampler(KafkaClients clients) {
-    this.clients = clients;
+  TopicSampler(Config config) {
+    this.config = config;
+    this.clients = new KafkaClients(config);
     this.admin = clients.admin();
   }
 
@@ -64,8 +69,20 @@ final class TopicSampler implements AutoCloseable {
     return clients.awaitTopic(admin, feed);
   }
 
-  TopicCompaction compaction(Feed feed) {
-    return new TopicCompaction(clients, admin, feed);
+  /**
+   * Tests the ids of the shards' topics that some batches were read from. Any other table passes.
+   */
+  boolean hasShardTopics(TargetTable target, List<HeldBatch> batches) {
+    return batches.isEmpty()
+        || !(target.source() instanceof MergedTopics merged)
+        || merged.hasTopics(
+            batches.stream().flatMap(batch -> batch.ranges().keySet().stream()).toList(),
+            clients,
+            admin);
+  }
+
+  TopicCompaction compaction(TargetTable target, Feed feed) {
+    return new TopicCompaction(clients, admin, target.source(), feed);
   }
 
   /** For a stream, whose feed ends where the topic did when its attempt began. */
@@ -73,7 +90,7 @@ final class TopicSampler implements AutoCloseable {
     return target
         .source()
         .range(clients, admin)
-        .map(range -> compaction(target.feed().endingAt(range.ends())));
+        .map(range -> compaction(target, target.feed().endingAt(range.ends())));
   }
 
   Map<TargetTable.Id, SourceSample> sample(Stream<IsolatedOwner> owners) {
@@ -104,6 +121,13 @@ final class TopicSampler implements AutoCloseable {
       }
     }
     ControlLog control = requireNonNull(log);
+    if (target.table().isMerged()) {
+      return control
+          .merges()
+          .of(target.table())
+          .filter(merge -> merge.head().generation().equals(feed.generation()))
+          .flatMap(same -> control.merges().sample(config, target.table()));
+    }
     return control
         .table(target.table())
         .filter(

@@ -6,7 +6,6 @@ import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.position.Feed;
-import io.lakehop.model.position.Offsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -19,8 +18,7 @@ import org.apache.iceberg.Table;
  * @param notBefore earlier attempts have dealt with the cuts before this number
  * @param isDirect whether to skip every earlier generation and schema version
  */
-record Itinerary(
-    Routes routes, SourceTopic.Captured source, Store store, long notBefore, boolean isDirect) {
+record Itinerary(Routes routes, SourceTopic source, Store store, long notBefore, boolean isDirect) {
 
   /**
    * Where a lake table stands.
@@ -55,7 +53,7 @@ record Itinerary(
       return feed.generation().equals(generation)
           ? stop.number() >= cut
               && feed.schemaVersion() >= version
-              && (cut > 0 || Offsets.between(feed.endOffsets(), offsets) == 0)
+              && ((cut > 0 && feed.inputs() == null) || !feed.endsBefore(offsets))
           : stop.number() > Math.max(cut, shownCut);
     }
   }
@@ -103,10 +101,13 @@ record Itinerary(
    */
   private boolean mayStopAt(Stop earlier, Feed latest) {
     Feed feed = earlier.feed();
+    if (!(source instanceof SourceTopic.Captured captured)) {
+      return true;
+    }
     return (!isDirect || feed.hasShapeOf(source.feed()))
         && (earlier.isPinned() || feed.generation().equals(latest.generation()))
         && feed.topicId().equals(latest.topicId())
         && feed.mode() == latest.mode()
-        && source.concealsAsIn(feed.schemaVersion());
+        && captured.concealsAsIn(feed.schemaVersion());
   }
 }

@@ -3,6 +3,7 @@ package io.lakehop.lake.consume;
 import io.lakehop.flink.Jobs;
 import io.lakehop.flink.StatelessSource;
 import io.lakehop.flink.StatusMetrics;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.process.ClassLoaders;
@@ -165,7 +166,15 @@ final class PartitionAssigner extends StatelessSource.Enumerator<Assignment> {
         boolean oneReader = target.maxRate() > 0 || target.feed().mode() == Mode.STREAM_MIRROR;
         Map<Integer, Long> share = new HashMap<>();
         for (int partition = 0; partition < start.offsets().size(); partition++) {
-          if (Math.floorMod((long) first + (oneReader ? 0 : partition), parallelism) == reader) {
+          if (Math.floorMod(
+                  (long) first
+                      + (oneReader
+                          ? 0
+                          : target.source() instanceof MergedTopics merged
+                              ? merged.merge().indexAt(partition)
+                              : partition),
+                  parallelism)
+              == reader) {
             share.put(partition, start.offsets().get(partition));
           }
         }

@@ -28,6 +28,9 @@ final class Route {
     Map.Entry<Long, Stop> last = stops.lastEntry();
     if (last != null
         && !last.getValue().isPinned()
+        // A merged table commits what it has read before it takes up a shard, or it might never
+        // commit.
+        && (next.feed().inputs() == null || next.feed().hasShapeOf(last.getValue().feed()))
         && isWithinStride(stops.lowerEntry(last.getKey()), next)) {
       stops.remove(last.getKey());
     }

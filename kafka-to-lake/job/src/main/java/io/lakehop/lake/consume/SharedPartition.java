@@ -74,14 +74,19 @@ final class SharedPartition {
    * consumer's.
    */
   boolean prepare(LongConsumer seek) {
+    boolean isWanted = false;
+    for (PartitionCursor cursor : takers.keySet()) {
+      isWanted |= wants(cursor);
+    }
+    if (!isWanted) {
+      return false;
+    }
     LongSummaryStatistics wanted =
         takers.keySet().stream()
             .filter(this::wants)
             .mapToLong(PartitionCursor::polledTo)
             .summaryStatistics();
-    if (wanted.getCount() == 0) {
-      return false;
-    }
+
     long now = System.nanoTime();
     List<PartitionCursor> here =
         takers.keySet().stream()

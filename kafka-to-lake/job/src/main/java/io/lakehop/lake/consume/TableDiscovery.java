@@ -1,5 +1,8 @@
 package io.lakehop.lake.consume;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
@@ -7,14 +10,13 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.control.HeartbeatSender;
-import io.lakehop.kafka.control.KeptCuts;
 import io.lakehop.kafka.topic.StreamRanges;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.consume.TablePreparation.Discovered;
 import io.lakehop.lake.survey.StreamSurvey;
-import io.lakehop.lake.table.Destinations;
 import io.lakehop.lake.table.Lakes;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.Config;
@@ -27,14 +29,14 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.process.Quietly;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
-import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
-import io.lakehop.model.state.LakeProgress;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.StreamStart;
 import io.lakehop.model.state.TableState;
+import io.lakehop.model.state.TableTraits;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -74,7 +76,7 @@ final class TableDiscovery implements AutoCloseable {
   private final CallPool pool;
   private final TablePreparation preparation;
   private final TableSupervisor.Context context;
-  private final Routes routes;
+  private final PipelineCuts cuts;
   private final boolean bounded;
   private final Map<TargetTable.Id, TableSupervisor> supervisors = new LinkedHashMap<>();
   private final Map<TableName, Wanted> wanted = new HashMap<>();
@@ -82,8 +84,7 @@ final class TableDiscovery implements AutoCloseable {
   private final Set<TableName> abandoned = new HashSet<>();
   private final List<TableSupervisor.Start> starts = new ArrayList<>();
   private @Nullable HeartbeatSender heartbeats;
-  private LakeProgress progress = LakeProgress.NONE;
-  private boolean hasRoutes;
+  private final Map<TableName, Comments> comments = new HashMap<>();
   private long streamsDueAt;
   private boolean isSurveyed;
   private @Nullable StreamRanges surveyedTo;
@@ -111,11 +112,14 @@ final class TableDiscovery implements AutoCloseable {
     this.survey = new StreamSurvey(config, clients, admin, log, reporter::report);
     this.pool = new CallPool("prepare", 1, Call.GRACE);
     this.preparation = new TablePreparation(config, lake, clients, admin);
-    this.routes =
-        new Routes(
-            config.requireLake().tags(),
-            (since, before, each) -> KeptCuts.read(clients, since, before, each),
-            InstantSource.system());
+    Runnable flush =
+        () -> {
+          reporter.flush();
+          log.refresh();
+        };
+    this.cuts =
+        new PipelineCuts(
+            new MergedRoute.Context(config, clients, log, reporter::report, flush), admin, bounded);
     this.context =
         new TableSupervisor.Context(
             id -> log.lakeState(id.table(), id.target()),
@@ -166,12 +170,14 @@ final class TableDiscovery implements AutoCloseable {
     starts.clear();
     streamsDueAt = 0;
     isSurveyed = false;
-    hasRoutes = false;
+    cuts.forget();
   }
 
   synchronized void reportHealth() {
     if (heartbeats != null) {
-      health.nextReport(log.refresh().job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
+      health
+          .nextReport(log.refresh().own().job(Heartbeat.Hop.KAFKA_TO_LAKE))
+          .ifPresent(reporter::report);
       reporter.flush();
     }
   }
@@ -188,21 +194,13 @@ final class TableDiscovery implements AutoCloseable {
       log.awaitTopic();
     }
     log.refresh();
-    if (heartbeats == null && (log.mark().isPresent() || !config.streams().isEmpty())) {
+    if (heartbeats == null && (log.hasHopOneRun() || !config.streams().isEmpty())) {
       heartbeats = new HeartbeatSender(clients, health::heartbeat);
     }
     if (heartbeats != null) {
-      health.nextReport(log.job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
+      health.nextReport(log.own().job(Heartbeat.Hop.KAFKA_TO_LAKE)).ifPresent(reporter::report);
     }
-    Cut cut = latestCut().orElse(null);
-    if (cut != null) {
-      for (TableState state : new TreeMap<>(cut.tables()).values()) {
-        Feed feed = state.feed();
-        if (feed != null && config.stream(state.table()).isEmpty()) {
-          discover(state, feed, cut);
-        }
-      }
-    }
+    List<PipelineCuts.Latest> servers = discoverMySqlTables();
     for (ReadToEnd end = ends.poll(); end != null; end = ends.poll()) {
       TableSupervisor supervisor = supervisors.get(end.table());
       if (supervisor != null) {
@@ -218,8 +216,9 @@ final class TableDiscovery implements AutoCloseable {
       supervisor.poll();
       steps.addAll(supervisor.advance(commitsAreDue || bounded));
     }
-    if (cut != null && (commitsAreDue || !steps.isEmpty())) {
-      reportProgress(cut, steps.stream().anyMatch(entry -> entry.step().commits()), commitsAreDue);
+    boolean commits = steps.stream().anyMatch(entry -> entry.step().commits());
+    if (config.requireLake().iceberg() != null && (commits || commitsAreDue)) {
+      servers.forEach(server -> cuts.reportProgress(server, supervisors, commits));
     }
     reporter.flush();
     News news = new News(List.copyOf(starts), steps);
@@ -227,57 +226,62 @@ final class TableDiscovery implements AutoCloseable {
     return news;
   }
 
-  /** A bounded run keeps to its first cut. After a gap in the marks, every table begins again. */
-  private Optional<Cut> latestCut() {
-    Cut newest = hasRoutes && routes.last().isPresent() ? null : log.lastCut().orElse(null);
-    if (newest != null) {
-      supervisors.keySet().stream()
-          .map(TargetTable.Id::table)
-          .filter(newest.tables()::containsKey)
-          .toList()
-          .forEach(this::stop);
-      routes.beginAt(newest);
-      hasRoutes = true;
-      if (!bounded) {
-        log.onCut(routes::follow);
+  private List<PipelineCuts.Latest> discoverMySqlTables() {
+    cuts.servers(this::stop);
+    for (MergedRoute.Latest merged : cuts.merged(this::stop)) {
+      TableName table = merged.merge().head().table();
+      Feed feed = merged.feed();
+      restartIfChanged(table, merged.comments());
+      supervise(
+          table,
+          feed.mode(),
+          () -> config.optionsFor(table),
+          feed.generation() + " " + requireNonNull(feed.inputs()).revision(),
+          () ->
+              new Discovered(
+                  MergedTopics.of(log, merged.merge(), feed),
+                  log.merges().sample(config, table).orElseThrow(),
+                  null,
+                  merged.routes(),
+                  merged.comments()));
+    }
+    // Taking up a shard has read the log further.
+    List<PipelineCuts.Latest> servers = cuts.servers(this::stop);
+    for (PipelineCuts.Latest server : servers) {
+      for (TableState state : new TreeMap<>(server.cut().tables()).values()) {
+        Feed feed = state.feed();
+        if (feed != null
+            && config.stream(state.table()).isEmpty()
+            && log.table(state.table()).isPresent()) {
+          discover(state, feed, server);
+        }
       }
     }
-    return routes.last();
+    List.copyOf(comments.keySet()).stream()
+        .filter(table -> !table.isMerged() && log.table(table).isEmpty())
+        .forEach(
+            removed -> {
+              withdrawAllBut(removed, List.of());
+              comments.remove(removed);
+            });
+    return servers;
   }
 
-  /**
-   * Reports before the readers get their steps, so that no snapshot has a later cut than the
-   * report.
-   */
-  private void reportProgress(Cut cut, boolean commits, boolean isDue) {
-    if (config.requireLake().iceberg() == null || !(commits || isDue)) {
-      return;
+  /** Only the start of an attempt copies comments. */
+  private void restartIfChanged(TableName table, Comments now) {
+    if (!now.equals(requireNonNullElse(comments.put(table, now), now))) {
+      stop(table);
     }
-    Map<String, Long> behind = new TreeMap<>();
-    supervisors.forEach(
-        (id, supervisor) -> {
-          if (id.store() == Store.ICEBERG
-              && cut.tables().containsKey(id.table())
-              && supervisor.through() < cut.number()) {
-            behind.put(ownerOf(id), supervisor.through());
-          }
-        });
-    if (commits || !behind.equals(progress.behind())) {
-      progress = new LakeProgress(cut.number(), behind);
-      reporter.report(progress);
-    }
-  }
-
-  private String ownerOf(TargetTable.Id id) {
-    return Destinations.ownerOf(config, id.table(), id.target().isHistory());
   }
 
   synchronized boolean isSettled() {
     return isSurveyed && supervisors.values().stream().allMatch(TableSupervisor::isSettled);
   }
 
-  private void discover(TableState state, Feed feed, Cut cut) {
+  private void discover(TableState state, Feed feed, PipelineCuts.Latest server) {
     TableName table = state.table();
+    Comments own = log.traits(table).map(TableTraits::comments).orElse(Comments.NONE);
+    restartIfChanged(table, own);
     if (state.isAbandoned()) {
       stop(table);
       if (abandoned.add(table)
@@ -297,9 +301,10 @@ final class TableDiscovery implements AutoCloseable {
           () ->
               new Discovered(
                   SourceTopic.of(log, table, feed),
-                  state.sample(cut.mark().sourceTime(), System.currentTimeMillis()),
+                  state.sample(server.cut().mark().sourceTime(), System.currentTimeMillis()),
                   null,
-                  routes));
+                  server.routes(),
+                  own));
     }
   }
 
@@ -364,7 +369,12 @@ final class TableDiscovery implements AutoCloseable {
       StreamStart start = log.streamStart(table).orElse(null);
       Supplier<Discovered> found =
           () ->
-              new Discovered(SourceTopic.Events.of(stream, range), range.sample(now), start, null);
+              new Discovered(
+                  SourceTopic.Events.of(stream, range),
+                  range.sample(now),
+                  start,
+                  null,
+                  Comments.NONE);
       supervise(
           table,
           stream.landing().mode(),
@@ -403,7 +413,7 @@ final class TableDiscovery implements AutoCloseable {
       supervisors
           .computeIfAbsent(
               new TargetTable.Id(table, target),
-              id -> new TableSupervisor(id, context, log.progress().through(ownerOf(id))))
+              id -> new TableSupervisor(id, context, cuts.through(id)))
           .update(version, discovered);
     }
   }

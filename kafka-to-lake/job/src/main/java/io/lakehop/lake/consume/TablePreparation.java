@@ -5,6 +5,7 @@ import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.table.TableComments;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.control.ControlWriter;
 import io.lakehop.kafka.topic.TopicRange;
@@ -22,6 +23,7 @@ import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.StreamStart;
 import java.time.Duration;
@@ -46,7 +48,8 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       SourceTopic source,
       SourceSample sample,
       @Nullable StreamStart start,
-      @Nullable Routes routes) {}
+      @Nullable Routes routes,
+      Comments comments) {}
 
   /**
    * Prepares a table. With {@code topicIsDue} it waits for a missing topic, which may be new.
@@ -70,9 +73,9 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
-      return itinerary == null
-          ? prepare(target, discovered.start, null)
-          : prepareAtFirstStop(target, itinerary);
+      return itinerary != null && source instanceof SourceTopic.Captured captured
+          ? prepareAtFirstStop(target, captured, itinerary, discovered.comments)
+          : prepare(target, discovered.start, itinerary, discovered.comments);
     } catch (RuntimeException e) {
       throw new TableProblem(Lakes.problemOf(lake, source, e));
     }
@@ -81,7 +84,8 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
   /**
    * A table that has cuts of an earlier generation or schema version to stop at begins with that.
    */
-  private TableSupervisor.Start prepareAtFirstStop(TargetTable latest, Itinerary itinerary) {
+  private TableSupervisor.Start prepareAtFirstStop(
+      TargetTable latest, SourceTopic.Captured source, Itinerary itinerary, Comments comments) {
     Feed now = latest.feed();
     Itinerary.Position position =
         lake.findForWriting(latest.rows().place())
@@ -93,8 +97,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
         && first.schemaVersion() <= now.schemaVersion()
         && first.topicId().equals(now.topicId())) {
       try {
-        return prepare(
-            latest.reading(config, lake, itinerary.source().asOf(first)), null, itinerary);
+        return prepare(latest.reading(config, lake, source.asOf(first)), null, itinerary, comments);
       } catch (TableProblem problem) {
         if (problem.problem().code().isRetryable()) {
           throw problem;
@@ -102,11 +105,14 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
         LOG.warn("{} skips the cuts of its earlier columns: {}", latest.rows(), problem.text());
       }
     }
-    return prepare(latest, null, itinerary);
+    return prepare(latest, null, itinerary, comments);
   }
 
   private TableSupervisor.Start prepare(
-      TargetTable found, @Nullable StreamStart last, @Nullable Itinerary itinerary) {
+      TargetTable found,
+      @Nullable StreamStart last,
+      @Nullable Itinerary itinerary,
+      Comments comments) {
     Feed feed = found.feed();
     ConfigMismatch.check(config, lake, found);
     TableProvisioner provisioner = new TableProvisioner(lake);
@@ -124,7 +130,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
     }
     Table table = provisioner.prepare(target.rows(), target.feed());
     StoredOffsets.checkNotRolledBack(table, feed, target.table());
-    if (new TopicCompaction(clients, admin, feed)
+    if (new TopicCompaction(clients, admin, target.source(), feed)
         .mayHaveLostTombstones(table, held(table, feed), Duration.ZERO)) {
       LOG.warn(
           "{} is further behind than Kafka keeps deletes, so it is built again from its topic",
@@ -143,6 +149,7 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
           "Kafka no longer has the last changes that {} lacks of its earlier rows", target.rows());
       table = provisioner.startOver(target.rows(), feed);
     }
+    TableComments.copy(comments, table, target.rows());
     if (target.deadLetters() != null) {
       provisioner.prepare(target.deadLetters(), target.feed());
     }

@@ -160,8 +160,8 @@ final class TableSupervisor {
     endWalk();
     Attempt begun = attempt;
     Itinerary stops =
-        now.routes() != null && now.source() instanceof SourceTopic.Captured table
-            ? new Itinerary(now.routes(), table, id.store(), notBefore, isDirect)
+        now.routes() != null
+            ? new Itinerary(now.routes(), now.source(), id.store(), notBefore, isDirect)
             : null;
     itinerary = stops;
     preparing =

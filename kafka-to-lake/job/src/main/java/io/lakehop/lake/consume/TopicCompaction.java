@@ -2,23 +2,33 @@ package io.lakehop.lake.consume;
 
 import io.lakehop.iceberg.table.StoredOffsets;
 import io.lakehop.kafka.client.KafkaClients;
+import io.lakehop.lake.table.SourceTopic;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.state.TableCut;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** Tells what Kafka's compaction may have removed from a mirror's topic. */
-public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
+/**
+ * Tells what Kafka's compaction may have removed from a mirror's topics.
+ *
+ * @param feed the source's, which may end elsewhere
+ */
+public record TopicCompaction(KafkaClients clients, Admin admin, SourceTopic source, Feed feed) {
 
   /**
    * Whether a tombstone may be gone that a table has yet to apply, which would leave the deleted
@@ -82,10 +92,16 @@ public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
     return !hasOlder(cut.ends(), ends, horizon);
   }
 
+  /** The least value that any of the topics has. */
   private Optional<Duration> setting(String name) {
-    return Optional.of(clients.settings(admin, feed.topic()).apply(name))
+    return clients
+        .settings(
+            admin, source.openPartitions().values().stream().map(TopicPartition::topic).toList())
+        .stream()
+        .map(settings -> settings.apply(name))
         .filter(millis -> millis.matches("\\d{1,18}"))
-        .map(millis -> Duration.ofMillis(Long.parseLong(millis)));
+        .map(millis -> Duration.ofMillis(Long.parseLong(millis)))
+        .min(Comparator.naturalOrder());
   }
 
   /** Whether a record between the offsets was sent before an epoch millisecond. */
@@ -97,12 +113,18 @@ public record TopicCompaction(KafkaClients clients, Admin admin, Feed feed) {
         .anyMatch(
             partition -> {
               long next = Offsets.of(from, partition);
-              return to.get(partition) > next
+              return !source.withFeed(feed).isGone(partition)
+                  && to.get(partition) > next
                   && (recent.get(partition) < 0 || recent.get(partition) > next + 1);
             });
   }
 
   private List<Long> offsets(OffsetSpec spec, IsolationLevel isolation) {
-    return clients.offsets(admin, feed.topic(), feed.endOffsets().size(), spec, isolation);
+    SortedMap<Integer, TopicPartition> open = new TreeMap<>(source.withFeed(feed).openPartitions());
+    Iterator<Long> listed =
+        clients.offsets(admin, List.copyOf(open.values()), spec, isolation).iterator();
+    return IntStream.range(0, feed.endOffsets().size())
+        .mapToObj(at -> open.containsKey(at) ? listed.next() : (Long) 0L)
+        .toList();
   }
 }

@@ -4,12 +4,14 @@ import com.google.common.collect.Sets;
 import io.lakehop.iceberg.table.Keeps;
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.client.KafkaErrors;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.config.StreamConfig;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Offsets;
+import io.lakehop.model.schema.Mode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -107,8 +109,13 @@ public final class TopicConsumer implements AutoCloseable {
                         number,
                         new PartitionCursor(
                             number, target.source().partitions().apply(number), start))));
+    // A shard's epoch has no records to wait for.
+    table.partitions.values().stream()
+        .filter(cursor -> target.hasCuts() && target.source().isGone(cursor.number))
+        .forEach(cursor -> cursor.hold(List.of(), Long.MAX_VALUE));
     if (ends != null) {
-      table.limitTo(number -> target.source().isGone(number) ? 0 : ends.get(number));
+      table.limitTo(
+          number -> !target.hasCuts() && target.source().isGone(number) ? 0 : ends.get(number));
     } else if (!target.hasCuts()) {
       table.limitTo(number -> target.source().isGone(number) ? 0 : Long.MAX_VALUE);
     }
@@ -231,6 +238,15 @@ public final class TopicConsumer implements AutoCloseable {
   }
 
   private static Problem lost(TargetTable target, TopicPartition partition, long offset) {
+    if (target.source() instanceof MergedTopics merged && target.feed().mode() == Mode.MIRROR) {
+      int at =
+          merged.openPartitions().entrySet().stream()
+              .filter(open -> open.getValue().equals(partition))
+              .findFirst()
+              .orElseThrow()
+              .getKey();
+      return target.unreadable(at, offset, "Kafka no longer has it").problem();
+    }
     return offset < Offsets.of(target.feed().firstOffsets(), partition.partition())
             && target.rows().keeps() != Keeps.NOTHING
         ? EARLIER_RECORDS_GONE

@@ -33,6 +33,11 @@ public final class ChangelogColumns {
 
   /** Takes the table's versions, oldest first. */
   public ChangelogColumns(List<TableSchema> versions) {
+    this(versions, List.of());
+  }
+
+  /** {@code origin} names the columns that tell a merged changelog's shards apart. */
+  public ChangelogColumns(List<TableSchema> versions, List<String> origin) {
     Set<String> taken =
         new HashSet<>(
             List.of(
@@ -42,6 +47,8 @@ public final class ChangelogColumns {
                 AddedColumns.BEFORE,
                 AddedColumns.PARTITION,
                 AddedColumns.OFFSET));
+    origin.forEach(name -> AddedColumns.add(columns, name, ValueType.Kind.STRING));
+    taken.addAll(origin);
     Map<Identity, Column> known = new HashMap<>();
     Map<Column, Integer> holders = new LinkedHashMap<>();
     for (TableSchema version : versions) {

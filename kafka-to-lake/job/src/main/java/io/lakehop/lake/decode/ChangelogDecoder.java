@@ -31,7 +31,10 @@ public final class ChangelogDecoder implements RowDecoder {
   private final int before;
 
   public ChangelogDecoder(List<TableSchema> versions, Schema table) {
-    ChangelogColumns columns = new ChangelogColumns(versions);
+    this(versions, new ChangelogColumns(versions), table);
+  }
+
+  public ChangelogDecoder(List<TableSchema> versions, ChangelogColumns columns, Schema table) {
     TableSchema schema = columns.schema();
     for (TableSchema version : versions) {
       int[] positions = TableLayout.positionsOf(table, schema, columns.of(version.version()));

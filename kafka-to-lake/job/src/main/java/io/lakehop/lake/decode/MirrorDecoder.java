@@ -21,7 +21,27 @@ public final class MirrorDecoder {
   private final Map<Integer, Reading> readings = new HashMap<>();
 
   /** One version's parser, and the row positions that it has no value or a narrower type for. */
-  private record Reading(RowParser parser, int[] absent, int[] widened) {}
+  public static final class Reading {
+    private final RowParser parser;
+    private final int[] absent;
+    private final int[] widened;
+
+    private Reading(RowParser parser, int[] absent, int[] widened) {
+      this.parser = parser;
+      this.absent = absent;
+      this.widened = widened;
+    }
+
+    public void decode(byte[] json, int from, int to, StructLike row) throws IOException {
+      parser.parse(json, from, to, row);
+      for (int position : absent) {
+        row.set(position, null);
+      }
+      for (int position : widened) {
+        TableLayout.widen(row, position);
+      }
+    }
+  }
 
   public MirrorDecoder(List<TableSchema> earlier, TableSchema latest, Schema table) {
     this.earlier = earlier;
@@ -39,13 +59,7 @@ public final class MirrorDecoder {
       throws IOException {
     Reading reading =
         version == latest.version() ? present : readings.computeIfAbsent(version, this::reading);
-    reading.parser.parse(json, from, to, row);
-    for (int position : reading.absent) {
-      row.set(position, null);
-    }
-    for (int position : reading.widened) {
-      TableLayout.widen(row, position);
-    }
+    reading.decode(json, from, to, row);
   }
 
   private Reading reading(int number) {
@@ -53,7 +67,8 @@ public final class MirrorDecoder {
         earlier.stream().filter(each -> each.version() == number).findFirst().orElseThrow());
   }
 
-  private Reading reading(TableSchema version) {
+  /** How to read records of any columns, which are matched with the latest by their ids. */
+  public Reading reading(TableSchema version) {
     List<Column> sent = version.sent().columns();
     int[] targets = sent.stream().mapToInt(this::positionOf).toArray();
     return new Reading(

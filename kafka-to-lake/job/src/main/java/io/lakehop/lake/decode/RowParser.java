@@ -3,12 +3,14 @@ package io.lakehop.lake.decode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.lake.format.BadRecord;
 import io.lakehop.model.config.StreamColumn;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.ValueType;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.StructLike;
 
 /**
@@ -23,18 +25,34 @@ public final class RowParser {
   private final StreamColumn[] columns;
   private final SerializedString[] names;
   private final int[] positions;
+  private final int[] widened;
 
   /** Each column's value goes to the given position of a row. */
   public RowParser(List<Column> columns, int[] positions) {
     this.columns =
         columns.stream()
-            .map(column -> new StreamColumn(column.name(), column.type(), StreamColumn.Form.USUAL))
+            .map(
+                column ->
+                    new StreamColumn(
+                        column.name(),
+                        isWidenedFloat(column) ? ValueType.of(ValueType.Kind.FLOAT) : column.type(),
+                        StreamColumn.Form.USUAL))
             .toArray(StreamColumn[]::new);
+    this.widened =
+        IntStream.range(0, positions.length)
+            .filter(i -> isWidenedFloat(columns.get(i)) && positions[i] != NOWHERE)
+            .map(i -> positions[i])
+            .toArray();
     this.names =
         columns.stream()
             .map(column -> new SerializedString(column.name()))
             .toArray(SerializedString[]::new);
     this.positions = positions.clone();
+  }
+
+  /** A FLOAT's shortest text would give another value if it were read as a double. */
+  private static boolean isWidenedFloat(Column column) {
+    return column.isFloat() && column.type().kind() == ValueType.Kind.DOUBLE;
   }
 
   private static boolean fits(JsonParser parser, JsonToken token, ValueType type)
@@ -64,6 +82,9 @@ public final class RowParser {
     }
     if (!isWhole) {
       throw i < columns.length ? lacks(i) : new IOException("it has more than the table's columns");
+    }
+    for (int position : widened) {
+      TableLayout.widen(row, position);
     }
   }
 

@@ -27,6 +27,7 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.TableState;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -109,7 +111,7 @@ public final class KafkaToLake implements Hop {
       config.requireLake().stores().forEach(lake::check);
       log.refresh();
       if (untilCaughtUp) {
-        requireSomethingToApply(config, log.mark().isPresent());
+        requireSomethingToApply(config, log.hasHopOneRun());
       }
       Set<String> names = new HashSet<>(Set.of(TopicNames.control(config.name())));
       log.mirroredTables().forEach(table -> names.add(topics.nameFor(table)));
@@ -121,7 +123,9 @@ public final class KafkaToLake implements Hop {
       List<String> blocked = new ArrayList<>();
       for (TableState state : log.tables()) {
         Feed feed = state.feed();
-        if (feed != null && state.phase() != TableState.Phase.RETIRED) {
+        if (feed != null
+            && state.phase() != TableState.Phase.RETIRED
+            && config.mergeOf(state.table()).isEmpty()) {
           settingsProblem(config, lake, settings, SourceTopic.of(log, state.table(), feed))
               .ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
         }
@@ -175,11 +179,15 @@ public final class KafkaToLake implements Hop {
     for (TableState state : log.tables()) {
       log.problem(state).ifPresent(why -> blocked.add(Hop.blocked(state.table(), why)));
     }
-    for (StreamConfig stream : log.streams(config)) {
-      log.lakeStates(stream.table()).stream()
+    for (TableName table :
+        Stream.concat(
+                config.mergedTables().stream(),
+                log.streams(config).stream().map(StreamConfig::table))
+            .toList()) {
+      log.lakeStates(table).stream()
           .flatMap(report -> report.explanation().stream())
           .filter(why -> why.code() != ProblemCode.NOT_LIVE)
-          .forEach(why -> blocked.add(Hop.blocked(stream.table(), why)));
+          .forEach(why -> blocked.add(Hop.blocked(table, why)));
     }
     return blocked;
   }

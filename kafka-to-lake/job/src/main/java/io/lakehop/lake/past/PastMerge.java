@@ -18,6 +18,7 @@ import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.decode.ChangeColumns;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Offsets;
@@ -117,6 +118,9 @@ public final class PastMerge implements Stager {
       Lake lake, TargetTable target, boolean isWhole, Supplier<Duration> compactionLag) {
     if (target.feed().mode() == Mode.STREAM_MIRROR) {
       return committer -> new PatchMerge(lake, target, committer);
+    }
+    if (target.source() instanceof MergedTopics merged && target.feed().mode() == Mode.MIRROR) {
+      return committer -> new ShardReplacement(merged, committer);
     }
     if (target.rows().keeps() == Keeps.NOTHING) {
       return Stager.Factory.OF_FILES;

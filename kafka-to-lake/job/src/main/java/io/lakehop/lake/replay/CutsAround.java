@@ -31,10 +31,15 @@ record CutsAround(Cut before, Cut after) {
     }
     Search search = new Search(time);
     // The topic is indexed by hop 1's clock, and its first few cuts from any point lack tables.
-    KeptCuts.read(clients, Math.max(0, time.minus(FIRST_LOOK).toEpochMilli()), latest, search::add);
+    KeptCuts.read(
+        clients,
+        table.server(),
+        Math.max(0, time.minus(FIRST_LOOK).toEpochMilli()),
+        latest,
+        search::add);
     if (search.before == null || !search.before.tables().containsKey(table)) {
       search = new Search(time);
-      KeptCuts.read(clients, 0, latest, search::add);
+      KeptCuts.read(clients, table.server(), 0, latest, search::add);
     }
     Cut after = search.after == null ? latest : search.after;
     if (search.before != null) {

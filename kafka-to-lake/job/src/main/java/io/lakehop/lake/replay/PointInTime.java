@@ -40,7 +40,9 @@ record PointInTime(SourceTopic source, TableCut cut, @Nullable String note) {
   static PointInTime find(
       KafkaClients clients, Admin admin, ControlLog log, TableName table, Instant time) {
     Cut latest =
-        log.lastCut().orElseThrow(() -> refusal("cdc-to-kafka has not sent its rows yet."));
+        log.serverOf(table)
+            .lastCut()
+            .orElseThrow(() -> refusal("cdc-to-kafka has not sent its rows yet."));
     CutsAround cuts = CutsAround.find(clients, latest, table, time);
     TableCut start = liveAt(cuts.before(), table, time);
     Feed then = start.feed();
@@ -162,7 +164,7 @@ record PointInTime(SourceTopic source, TableCut cut, @Nullable String note) {
 
   /** Whether a later record may have replaced one that the copy needs. */
   boolean mayBeCompacted(KafkaClients clients, Admin admin) {
-    TopicCompaction compaction = new TopicCompaction(clients, admin, cut.feed());
+    TopicCompaction compaction = new TopicCompaction(clients, admin, source, cut.feed());
     return !compaction.isExact(cut, compaction::lag);
   }
 

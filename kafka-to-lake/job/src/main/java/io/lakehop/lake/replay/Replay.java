@@ -1,5 +1,7 @@
 package io.lakehop.lake.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.hive.publish.HivePublishing;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.TableProvisioner;
@@ -20,13 +22,13 @@ import io.lakehop.iceberg.write.ChangeBatch;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.client.KafkaClients;
-import io.lakehop.kafka.control.ControlLog;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.consume.TopicCompaction;
 import io.lakehop.lake.consume.TopicConsumer;
 import io.lakehop.lake.format.TopicRecord;
 import io.lakehop.lake.past.PastMerge;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.lake.write.OffsetSet;
 import io.lakehop.lake.write.TableWriter;
@@ -38,7 +40,6 @@ import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.position.Operation;
 import io.lakehop.model.state.LakeState;
-import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.TableCut;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -86,8 +87,7 @@ final class Replay {
   }
 
   /** {@code progress} gets the count of records read. Throws a {@link TableProblem} if refused. */
-  Result run(Config config, ControlLog log, Path scratch, LongConsumer progress)
-      throws IOException {
+  Result run(Config config, Path scratch, LongConsumer progress) throws IOException {
     Destination aside = target.deadLetters();
     try (Committer rows = committer(target.rows(), scratch);
         Committer dead = aside == null ? null : committer(aside, scratch)) {
@@ -119,7 +119,7 @@ final class Replay {
                   lake, target, plan.isWholeMirror() && target.feed().loaded(), () -> Duration.ZERO)
               .begin(rows);
       OffsetSet present = fillsIn ? OffsetSet.in(lake, target.rows()) : new OffsetSet();
-      read(config, log, rows.table(), stager, dead, present, progress);
+      read(config, rows.table(), stager, dead, present, progress);
       List<Long> to = Offsets.furthest(held, reached);
       Map<String, String> properties = new HashMap<>(EventTimes.after(rows.table(), ranges));
       properties.putAll(stager.finish());
@@ -148,10 +148,11 @@ final class Replay {
     }
   }
 
-  /** A stream's mirror may have rows or values whose records are gone. */
+  /** A stream's mirror and a merged one may have rows or values whose records are gone. */
   private boolean hasAllRows(Table table) {
-    return target.stream() == null
-        || (Offsets.between(StoredOffsets.first(table), plan.from()) == 0
+    return (target.stream() == null && !target.table().isMerged())
+        || ((target.stream() == null
+                || Offsets.between(StoredOffsets.first(table), plan.from()) == 0)
             && !target
                 .rows()
                 .options()
@@ -170,7 +171,7 @@ final class Replay {
     boolean isWhole =
         plan.skipped() == 0 && target.feed().firstOffsets().equals(cut.feed().firstOffsets());
     try (Admin admin = clients.admin()) {
-      TopicCompaction compaction = new TopicCompaction(clients, admin, cut.feed());
+      TopicCompaction compaction = new TopicCompaction(clients, admin, target.source(), cut.feed());
       return StoredCut.of(cut, isWhole && compaction.isExact(cut, compaction::lag), 0);
     }
   }
@@ -199,7 +200,6 @@ final class Replay {
 
   private void read(
       Config config,
-      ControlLog log,
       Table table,
       Stager rows,
       @Nullable Committer dead,
@@ -211,7 +211,7 @@ final class Replay {
     try (TopicConsumer consumer = new TopicConsumer(clients, false);
         Admin admin = clients.admin()) {
       if (plan.lost() != null) {
-        add(gap(plan.lost(), log.mark().orElseThrow()), writer);
+        add(gap(plan.lost(), requireNonNull(cut)), writer);
       }
       consumer.readBacklog(
           target,
@@ -235,19 +235,27 @@ final class Replay {
   }
 
   /** The time of the lost changes is unknown, so the gap's row is dated by hop 1's last mark. */
-  private Fetched.Records gap(ReplayPlan.Lost lost, Mark mark) {
+  private Fetched.Records gap(ReplayPlan.Lost lost, TableCut last) {
     TopicRecord.Event event =
         new TopicRecord.Event(
             Operation.GAP.code(),
-            mark.position().toString(),
-            Long.toString(mark.time()),
+            last.position().toString(),
+            Long.toString(last.time()),
             "",
             RowHeaders.gapCause(
                 "Kafka no longer had some records before "
                     + Offsets.format(plan.from())
                     + ", and a replay went on without them."));
     TopicRecord record =
-        new TopicRecord(lost.offset(), 0, target.feed().schemaVersion(), null, null, event);
+        new TopicRecord(
+            lost.offset(),
+            0,
+            target.source() instanceof MergedTopics merged
+                ? merged.merge().shardAt(lost.partition()).version()
+                : target.feed().schemaVersion(),
+            null,
+            null,
+            event);
     long resumesAt = plan.from().get(lost.partition());
     return new Fetched.Records(target, lost.partition(), lost.offset(), resumesAt, List.of(record));
   }

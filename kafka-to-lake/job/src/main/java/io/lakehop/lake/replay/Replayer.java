@@ -1,5 +1,6 @@
 package io.lakehop.lake.replay;
 
+
 import io.lakehop.flink.local.ScratchFolder;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
@@ -129,7 +130,9 @@ public final class Replayer implements AutoCloseable {
     StreamSurvey.run(config, admin, log, findings::add, LONGEST_SURVEY);
     List<TableName> tables =
         Stream.concat(
-                log.knownTables().stream(),
+                Stream.concat(
+                    log.knownTables().stream(),
+                    log.merges().shardsByTable(config).keySet().stream()),
                 log.streams(config).stream()
                     .filter(stream -> !stream.isGlob())
                     .map(StreamConfig::table))
@@ -152,7 +155,11 @@ public final class Replayer implements AutoCloseable {
     }
     try (ScratchFolder scratch = ScratchFolder.create(config)) {
       List<ReplayPlan> plans = new ArrayList<>();
-      Cut latest = log.refresh().lastCut().orElse(null);
+      log.refresh();
+      checkMerge(table, request);
+      Cut latest =
+          (table.isMerged() ? log.merges().lastCut(config, table) : log.serverOf(table).lastCut())
+              .orElse(null);
       PointInTime past = request.until() == null ? null : pointInTime(table, request.until());
       TableCut cut =
           past != null ? past.cut() : latest == null ? null : latest.of(table).orElse(null);
@@ -169,7 +176,7 @@ public final class Replayer implements AutoCloseable {
         Replay.Result result =
             dryRun
                 ? null
-                : new Replay(lake, plan, cut).run(config, log, scratch.folder(), progress(plan));
+                : new Replay(lake, plan, cut).run(config, scratch.folder(), progress(plan));
         if (result != null && overOwn) {
           report(result.state());
         }
@@ -189,6 +196,25 @@ public final class Replayer implements AutoCloseable {
     } catch (TableProblem problem) {
       throw LakehopException.setup(
           Output.printable("Can't replay " + table + ". " + problem.text()));
+    }
+  }
+
+  /** A replay of a merged table would leave out the rows of a shard that it can't read. */
+  private void checkMerge(TableName table, ReplayPlan.Request request) {
+    TableName merged = config.mergeOf(table).orElse(null);
+    if (merged != null && request.into() == null) {
+      throw ReplayPlan.refusal(
+          "It is a shard of %s. Replay that table, or copy the shard with --into."
+              .formatted(merged));
+    }
+    if (table.isMerged() && request.until() != null) {
+      throw ReplayPlan.refusal("--until takes one shard at a time, and no merged table.");
+    }
+    List<TableState> waiting = log.merges().waiting(config, table);
+    if (!waiting.isEmpty()) {
+      throw ReplayPlan.refusal(
+          "kafka-to-lake has not taken up its shard %s as it is now. Run `lakehop run --until-caught-up` first, and see `lakehop status`."
+              .formatted(waiting.get(0).table()));
     }
   }
 
@@ -227,7 +253,10 @@ public final class Replayer implements AutoCloseable {
     if (state == null || feed == null || feed.draft()) {
       throw ReplayPlan.refusal("cdc-to-kafka has not sent its rows yet. See `lakehop status`.");
     }
-    return targets(SourceTopic.of(log, table, feed), log.sample(state), onlyStore);
+    return targets(
+        SourceTopic.of(log, table, feed),
+        table.isMerged() ? log.merges().sample(config, table).orElseThrow() : log.sample(state),
+        onlyStore);
   }
 
   private List<TargetTable> targets(

@@ -35,13 +35,11 @@ record TopicScan(List<Long> ends, @Nullable Change last) {
     /** Null for a record that Lakehop did not write. */
     static @Nullable Change of(Headers headers) {
       String position = RowHeaders.text(headers, RowHeaders.POSITION);
-      int colon = position.lastIndexOf(':');
+
       try {
         return new Change(
             CutsAround.ofMicros(TopicRecord.event(headers).epochMicros()),
-            new BinlogPosition(
-                position.substring(0, Math.max(0, colon)),
-                Long.parseLong(position.substring(colon + 1))),
+            BinlogPosition.parse(position),
             RowHeaders.schemaVersion(headers));
       } catch (NumberFormatException foreign) {
         return null;

@@ -76,7 +76,12 @@ public final class Destinations {
   /** The {@link Destination#owner} of a source table's lake tables. */
   public static String ownerOf(Config config, TableName table, boolean isHistory) {
     return (isHistory ? "the history of " : "")
-        + HiveNames.inLatin1("pipeline " + config.name() + ", table " + table.quoted());
+        + HiveNames.inLatin1(
+            "pipeline "
+                + config.name()
+                + (table.isMerged() ? ", merged table " : ", table ")
+                + table.quoted()
+                + (table.server() == null || table.isMerged() ? "" : " on " + table.server()));
   }
 
   public static Destination deadLettersOf(Lake lake, Destination rows) {

@@ -21,16 +21,20 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The topic that a table's rows are made from, with the columns that its records have. */
-public sealed interface SourceTopic extends Serializable {
+public sealed interface SourceTopic extends Serializable
+    permits SourceTopic.Captured, SourceTopic.Events, MergedTopics {
   TableName table();
 
   Feed feed();
@@ -133,7 +137,8 @@ public sealed interface SourceTopic extends Serializable {
               false,
               true,
               null,
-              0);
+              0,
+              null);
       return new Events(stream, feed, StreamShape.declared(stream), null, false);
     }
 
@@ -198,6 +203,15 @@ public sealed interface SourceTopic extends Serializable {
     return StreamPartitions.of(feed().topic());
   }
 
+  /** The partitions that are read, by the index of their offset. */
+  default Map<Integer, TopicPartition> openPartitions() {
+    IntFunction<TopicPartition> partitions = partitions();
+    return IntStream.range(0, feed().endOffsets().size())
+        .filter(number -> !isGone(number))
+        .boxed()
+        .collect(Collectors.toMap(number -> number, partitions::apply));
+  }
+
   /** Whether the topic of one of its offsets was deleted, so that nothing is left to read there. */
   default boolean isGone(int number) {
     return this instanceof Events events && StreamPartitions.isGone(events.stream, number);
@@ -215,8 +229,13 @@ public sealed interface SourceTopic extends Serializable {
     return TopicRange.of(clients, admin, feed());
   }
 
-  /** The topic of a MySQL table, as hop 1 has described it on the control topic. */
+  /**
+   * The topic of a MySQL table, or those of a merged table, as the control topic describes them.
+   */
   static SourceTopic of(ControlLog log, TableName table, Feed feed) {
+    if (table.isMerged()) {
+      return MergedTopics.of(log, log.merges().of(table).orElseThrow(), feed);
+    }
     return Captured.of(
         log.schemas(table).stream().filter(each -> each.version() < feed.schemaVersion()),
         log.schema(table, feed.schemaVersion()),
@@ -229,7 +248,8 @@ public sealed interface SourceTopic extends Serializable {
     int version = versions.isEmpty() ? now.version() : versions.get(versions.size() - 1).version();
     TableSchema schema = now.with(version, now.after(versions, name -> name).columns());
     Feed none =
-        new Feed("", "", "", mode, schema.version(), List.of(), List.of(), true, false, null, 0);
+        new Feed(
+            "", "", "", mode, schema.version(), List.of(), List.of(), true, false, null, 0, null);
     return Captured.of(mode == Mode.MIRROR ? versions.stream() : Stream.empty(), schema, none);
   }
 

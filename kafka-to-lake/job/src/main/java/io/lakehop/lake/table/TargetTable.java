@@ -226,6 +226,18 @@ public record TargetTable(
 
   /** The problem of a mirror's record that can't be applied. {@code why} is a clause. */
   public TableProblem unreadable(int partition, long offset, @Nullable String why) {
+    if (source instanceof MergedTopics merged) {
+      TableName shard = merged.merge().shardAt(partition).table();
+      return new TableProblem(
+          new Problem(
+                  ProblemCode.DAMAGED_MIRROR,
+                  "%s can't be applied: %s. Keep other producers off the topic, and run %s."
+                      .formatted(
+                          source.placeOf(partition, offset),
+                          why,
+                          shard.command("resync", "--rebuild")))
+              .ofShard(shard));
+    }
     return unreadable("Offset " + offset + " of partition " + partition, why);
   }
 
@@ -240,6 +252,9 @@ public record TargetTable(
   public String lostTopic() {
     if (source instanceof SourceTopic.Events events) {
       return events.stream().otherTopic();
+    }
+    if (source instanceof MergedTopics) {
+      return "The topic of one of its shards was deleted or created again. The other shards go on in a moment.";
     }
     return "Topic %s was deleted or created again. Restart cdc-to-kafka, %s."
         .formatted(

@@ -109,7 +109,7 @@ final class TagRun {
   /** Null while the table may yet come to the cut. The report must be older than this call. */
   private TagReport.@Nullable Table attempt(
       TaggedTable target, @Nullable LakeState report, @Nullable String givenUp) throws IOException {
-    TableCut cut = choice.cut().of(target.source()).orElseThrow();
+    TableCut cut = choice.of(target.source()).orElseThrow();
     Table table = target.find(lake).orElse(null);
     if (table != null && !choice.isAsked()) {
       target.giveFirstSnapshot(table, cut, Path.of(config.stateDir()));

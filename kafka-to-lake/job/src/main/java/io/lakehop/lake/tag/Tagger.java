@@ -15,9 +15,9 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.TableName;
-import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.SourceSample;
+import io.lakehop.model.state.TableCut;
 import io.lakehop.model.state.TableState;
 import io.lakehop.model.text.Output;
 import java.io.IOException;
@@ -30,10 +30,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs {@code lakehop tag}. A name never stands for two cuts: a tag that some tables have already
@@ -42,7 +44,7 @@ import org.apache.iceberg.Table;
 public final class Tagger {
   private final Config config;
   private final Request request;
-  private final KafkaClients clients;
+
   private final ControlLog log;
   private final Lake lake;
   private final Instant deadline;
@@ -55,10 +57,10 @@ public final class Tagger {
    */
   public record Request(String name, Duration keep, Duration timeout, boolean replaces) {}
 
-  private Tagger(Config config, Request request, KafkaClients clients, ControlLog log, Lake lake) {
+  private Tagger(Config config, Request request, ControlLog log, Lake lake) {
     this.config = config;
     this.request = request;
-    this.clients = clients;
+
     this.log = log;
     this.lake = lake;
     this.deadline = Instant.now().plus(request.timeout);
@@ -73,7 +75,7 @@ public final class Tagger {
     KafkaClients clients = new KafkaClients(config);
     try (ControlLog log = ControlLog.read(clients);
         Lake lake = Lakes.open(config)) {
-      return new Tagger(config, request, clients, log, lake).run();
+      return new Tagger(config, request, log, lake).run();
     }
   }
 
@@ -97,7 +99,8 @@ public final class Tagger {
   }
 
   private TagReport run() throws IOException {
-    if (log.lastCut().isEmpty() || log.mirroredTables().stream().noneMatch(this::goesToIceberg)) {
+    if (log.servers().stream().allMatch(server -> server.mark().isEmpty())
+        || log.mirroredTables().stream().noneMatch(this::goesToIceberg)) {
       throw LakehopException.setup(
           "Pipeline %s has no MySQL table that goes to Iceberg, and only those get tags. If it has not run yet, start it with `lakehop run`."
               .formatted(config.name()));
@@ -107,7 +110,7 @@ public final class Tagger {
     Map<TaggedTable, Table> existing = findTagged();
     boolean completes = !existing.isEmpty() && !request.replaces;
     CutChoice choice =
-        completes ? cutOf(existing, hopOne) : CutChoice.now(clients, log, hopOne, deadline);
+        completes ? cutOf(existing, hopOne) : CutChoice.now(config, log, hopOne, deadline);
     Instant time = Instant.ofEpochMilli(choice.time());
     if (!choice.isAsked() && !hopOne.status().finished()) {
       throw LakehopException.setup(
@@ -129,7 +132,7 @@ public final class Tagger {
             new TagSchedule.Tag(request.name, expiry.toEpochMilli()),
             completes ? List.of() : List.copyOf(existing.keySet()));
     List<TagReport.Table> tables = new ArrayList<>();
-    List<TaggedTable> live = liveTables(choice.cut(), tables);
+    List<TaggedTable> live = liveTables(choice, tables);
     List<TagReport.Table> awaited = run.tag(live, hopTwo, deadline);
     if (completes && !run.hasTagged() && awaited.stream().allMatch(Tagger::hasTag)) {
       throw taken(existing);
@@ -140,7 +143,7 @@ public final class Tagger {
         tables.stream().allMatch(Tagger::hasTag),
         request.name,
         time.toString(),
-        choice.cut().mark().position().toString(),
+        choice.position(),
         expiry.toString(),
         tables,
         notes(choice, completes));
@@ -153,36 +156,74 @@ public final class Tagger {
   /**
    * The tables that were live at the cut. Each other one, unless retired, is added to {@code left}.
    */
-  private List<TaggedTable> liveTables(Cut cut, List<TagReport.Table> left) {
-    List<TaggedTable> live = new ArrayList<>();
-    for (TableState state : new TreeMap<>(cut.tables()).values()) {
-      TableName table = state.table();
-      if (state.phase() == TableState.Phase.RETIRED || !goesToIceberg(table)) {
-        continue;
-      }
-      Feed feed = state.feed();
-      if (feed == null || state.phase() != TableState.Phase.LIVE) {
-        String problem =
-            "It was %s at the cut%s"
-                .formatted(
-                    state.phase().name().toLowerCase(Locale.ROOT),
-                    state.note() == null ? "." : ": " + state.note().replaceFirst("\\.?$", "."));
-        left.add(new TagReport.Table(table.toString(), null, null, problem));
-        continue;
-      }
-      try {
-        live.addAll(lakeTablesOf(table, feed));
-      } catch (TableProblem problem) {
-        left.add(new TagReport.Table(table.toString(), null, null, problem.text()));
+  private List<TaggedTable> liveTables(CutChoice choice, List<TagReport.Table> left) {
+    SortedMap<TableName, TableState> states = choice.tables();
+    Map<TableName, Optional<String>> obstacles = new TreeMap<>();
+    for (TableName table :
+        Stream.concat(
+                states.keySet().stream(),
+                log.mirroredTables().stream()
+                    .filter(each -> !choice.cuts().containsKey(log.serverOf(each))))
+            .toList()) {
+      TableState state = states.get(table);
+      TableName merged = config.mergeOf(table).orElse(null);
+      if (state == null || state.phase() != TableState.Phase.RETIRED) {
+        obstacles.merge(
+            merged == null ? table : merged,
+            obstacle(merged == null ? "It" : "Its shard " + table, state),
+            (first, next) -> first.or(() -> next));
       }
     }
+    List<TaggedTable> live = new ArrayList<>();
+    obstacles.forEach(
+        (table, obstacle) -> {
+          TableCut cut =
+              choice.of(table).filter(own -> own.isLive() || choice.isAsked()).orElse(null);
+          try {
+            if (goesToIceberg(table) && obstacle.isEmpty() && cut != null) {
+              live.addAll(lakeTablesOf(table, cut.feed()));
+            } else if (goesToIceberg(table)) {
+              left.add(
+                  new TagReport.Table(
+                      table.toString(),
+                      null,
+                      null,
+                      obstacle.orElse("It lacks a server or a shard. See `lakehop status`.")));
+            }
+          } catch (TableProblem problem) {
+            left.add(new TagReport.Table(table.toString(), null, null, problem.text()));
+          }
+        });
     return live;
+  }
+
+  /** A null state is of a server that has given no cut. */
+  private static Optional<String> obstacle(String subject, @Nullable TableState state) {
+    if (state == null) {
+      return Optional.of(subject + " is on a server that cdc-to-kafka can't read now.");
+    }
+    return Optional.of(
+            "%s was %s at the cut%s"
+                .formatted(
+                    subject,
+                    state.phase().name().toLowerCase(Locale.ROOT),
+                    state.note() == null ? "." : ": " + state.note().replaceFirst("\\.?$", ".")))
+        .filter(any -> state.feed() == null || state.phase() != TableState.Phase.LIVE);
   }
 
   /** The pipeline's tables that have the tag already, among them retired ones. */
   private Map<TaggedTable, Table> findTagged() {
     Map<TaggedTable, Table> found = new LinkedHashMap<>();
-    for (TaggedTable each : log.tables().stream().flatMap(this::knownTablesOf).toList()) {
+    Stream<TableState> merged =
+        config.mergedTables().stream()
+            .flatMap(table -> log.merges().lastCut(config, table).stream())
+            .flatMap(cut -> cut.tables().values().stream());
+    for (TaggedTable each :
+        Stream.concat(
+                log.tables().stream().filter(state -> config.mergeOf(state.table()).isEmpty()),
+                merged)
+            .flatMap(this::knownTablesOf)
+            .toList()) {
       Table table = each.find(lake).orElse(null);
       SnapshotRef ref = table == null ? null : table.refs().get(request.name);
       if (table == null || ref == null) {
@@ -216,13 +257,12 @@ public final class Tagger {
 
   /** The cut at which an earlier run has put the tag on these tables. */
   private CutChoice cutOf(Map<TaggedTable, Table> tagged, HopWatch hopOne) {
-    Cut latest = log.lastCut().orElseThrow();
-    CutChoice last = new CutChoice(latest, false);
+    CutChoice last = CutChoice.last(config, log);
     if (standAt(tagged, last) && !hopOne.isRunning()) {
       return last;
     }
     return taggedCut(tagged.values().iterator().next())
-        .flatMap(any -> CutChoice.askedEarlier(clients, latest, any.number(), any.time()))
+        .flatMap(any -> CutChoice.askedEarlier(config, log, any.number(), any.time()))
         .filter(asked -> standAt(tagged, asked))
         .orElseThrow(() -> taken(tagged));
   }
@@ -232,7 +272,6 @@ public final class Tagger {
         .allMatch(
             each ->
                 choice
-                    .cut()
                     .of(each.getKey().source())
                     .flatMap(own -> choice.snapshotIn(each.getValue(), own))
                     .filter(snapshot -> TagRun.isAt(each.getValue(), request.name, snapshot))

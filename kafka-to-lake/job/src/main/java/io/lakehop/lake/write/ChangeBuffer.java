@@ -93,7 +93,12 @@ final class ChangeBuffer {
 
   void readKey(int record, RowCodec codec, StructLike row) throws IOException {
     int at = record * FIELDS;
-    codec.readKey(pages.get(records[at + PAGE]), records[at + START], records[at + KEY_END], row);
+    codec.readKey(
+        records[at + VERSION],
+        pages.get(records[at + PAGE]),
+        records[at + START],
+        records[at + KEY_END],
+        row);
   }
 
   void readValue(int record, RowCodec codec, StructLike row) throws IOException {

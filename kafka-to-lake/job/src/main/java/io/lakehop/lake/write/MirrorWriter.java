@@ -7,6 +7,7 @@ import io.lakehop.iceberg.write.OffsetRange;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.lake.consume.Fetched;
 import io.lakehop.lake.format.TopicRecord;
+import io.lakehop.lake.table.MergedTopics;
 import io.lakehop.lake.table.TargetTable;
 import io.lakehop.model.error.Problem;
 import java.io.IOException;
@@ -23,7 +24,11 @@ final class MirrorWriter implements TableWriter {
 
   MirrorWriter(Lake lake, TargetTable target, Table table) {
     this.target = target;
-    this.upserts = new UpsertWriter(lake, target.rows(), table);
+    this.upserts =
+        target.source() instanceof MergedTopics merged
+            ? new UpsertWriter(
+                lake, target.rows(), table, columns -> new ShardCodec(merged, columns))
+            : new UpsertWriter(lake, target.rows(), table);
   }
 
   @Override
@@ -33,10 +38,16 @@ final class MirrorWriter implements TableWriter {
 
   @Override
   public Optional<Problem> add(Fetched.Records records) {
+    MergedTopics merged = target.source() instanceof MergedTopics topics ? topics : null;
+    int shard = merged == null ? 0 : merged.merge().indexAt(records.partition());
     for (TopicRecord change : records.changes()) {
       try {
         if (change.schemaVersion() != RowHeaders.EARLIER_GENERATION) {
-          upserts.add(change);
+          upserts.add(
+              merged == null
+                  ? change.schemaVersion()
+                  : ShardCodec.versionOf(merged, shard, change.schemaVersion()),
+              change);
         }
       } catch (UpsertWriter.UnreadableRow e) {
         throw target.unreadable(records.partition(), change.offset(), e.getMessage());

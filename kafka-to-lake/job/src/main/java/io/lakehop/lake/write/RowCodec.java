@@ -17,7 +17,7 @@ interface RowCodec {
   boolean knows(int version);
 
   /** Fills a row that has only the key's columns. */
-  void readKey(byte[] bytes, int from, int to, StructLike key) throws IOException;
+  void readKey(int version, byte[] bytes, int from, int to, StructLike key) throws IOException;
 
   void readRow(int version, byte[] bytes, int from, int to, StructLike row) throws IOException;
 
@@ -40,7 +40,8 @@ interface RowCodec {
     }
 
     @Override
-    public void readKey(byte[] bytes, int from, int to, StructLike key) throws IOException {
+    public void readKey(int version, byte[] bytes, int from, int to, StructLike key)
+        throws IOException {
       keys.parse(bytes, from, to, key);
     }
 
@@ -67,7 +68,7 @@ interface RowCodec {
     }
 
     @Override
-    public void readKey(byte[] bytes, int from, int to, StructLike key) {
+    public void readKey(int version, byte[] bytes, int from, int to, StructLike key) {
       PackedRows.unpack(bytes, from, to, keyPositions, key);
     }
 

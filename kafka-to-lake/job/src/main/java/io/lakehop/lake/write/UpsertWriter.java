@@ -15,8 +15,12 @@ import io.lakehop.lake.table.Lakes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
@@ -37,7 +41,7 @@ public final class UpsertWriter {
 
   private static final int BYTES_PER_EVENT = 250;
 
-  private final Destination destination;
+  private final Function<Schema, RowCodec> codecs;
   private final DataFileWriter files;
   private final GenericRecord keyRow;
   private final KeyMaker keyMaker;
@@ -61,7 +65,11 @@ public final class UpsertWriter {
   private record Tied(int record, Key key, StructLike keyRow) {}
 
   public UpsertWriter(Lake lake, Destination destination, Table table) {
-    this.destination = destination;
+    this(lake, destination, table, columns -> RowCodec.of(destination, columns));
+  }
+
+  UpsertWriter(Lake lake, Destination destination, Table table, Function<Schema, RowCodec> codecs) {
+    this.codecs = codecs;
     this.files = new DataFileWriter(destination, table, Lakes.format(lake, destination, table));
     this.changeColumns = ChangeColumns.of(destination, files.schema());
     this.keyMaker = KeyMaker.of(table, destination.schema());
@@ -76,7 +84,7 @@ public final class UpsertWriter {
 
   /** Empties the buffer. The codec is replaced too, since it refers to its last page. */
   void begin() {
-    codec = RowCodec.of(destination, files.schema());
+    codec = codecs.apply(files.schema());
     changes = new ChangeBuffer();
     keys = new KeyList();
 
@@ -94,21 +102,23 @@ public final class UpsertWriter {
       throw new UnreadableRow("Lakehop did not write it");
     }
     try {
-      codec.readKey(key, 0, key.length, keyRow);
+      codec.readKey(schemaVersion, key, 0, key.length, keyRow);
       keys.add(keyMaker.of(keyRow));
     } catch (IOException e) {
       throw new UnreadableRow(e.getMessage());
     }
     changes.add(schemaVersion, key, row);
     bytes +=
-        (keyMaker.ranksAreKeys() ? BYTES_PER_RECORD : BYTES_PER_TIED_RECORD)
+        (keyMaker.ranksAreKeys() || keyMaker.tiesAreShards()
+                ? BYTES_PER_RECORD
+                : BYTES_PER_TIED_RECORD)
             + key.length
             + (row == null ? 0 : row.length);
   }
 
   /** Adds a topic's record, whose event goes into the change columns if the table has those. */
-  void add(TopicRecord record) {
-    add(record.schemaVersion(), record.key(), record.value());
+  void add(int version, TopicRecord record) {
+    add(version, record.key(), record.value());
     if (changeColumns != null) {
       events.add(requireNonNull(record.event()));
       bytes += BYTES_PER_EVENT;
@@ -142,6 +152,19 @@ public final class UpsertWriter {
     }
     if (oneKey) {
       write(order[to - 1], first, deleted);
+    } else if (keyMaker.tiesAreShards()) {
+      Map<Key, Integer> latest = new LinkedHashMap<>(2 * (to - from));
+      for (int i = from; i < to; i++) {
+        latest.put(sorted.get(i), order[i]);
+      }
+      int[] records = latest.values().stream().mapToInt(record -> record).toArray();
+      int next = 0;
+      for (Key key : latest.keySet()) {
+        if (next % RECORDS_AT_ONCE == 0) {
+          changes.fetchAhead(records, next, Math.min(records.length, next + RECORDS_AT_ONCE));
+        }
+        write(records[next++], key, deleted);
+      }
     } else {
       for (Tied row : latestInOrder(Arrays.copyOfRange(order, from, to))) {
         write(row.record, row.key, deleted);

@@ -21,7 +21,8 @@ public final class SampleCuts {
 
   static Feed feed(Mode mode, int version, List<Long> ends) {
     List<Long> first = Collections.nCopies(ends.size(), 0L);
-    return new Feed("topic", "id", "generation", mode, version, first, ends, false, true, null, 0);
+    return new Feed(
+        "topic", "id", "generation", mode, version, first, ends, false, true, null, 0, null);
   }
 
   static Stop stop(long number, boolean isPinned, Feed feed) {

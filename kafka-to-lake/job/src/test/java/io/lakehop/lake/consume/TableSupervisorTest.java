@@ -14,6 +14,7 @@ import io.lakehop.model.config.Target;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.Comments;
 import io.lakehop.model.schema.ValueType;
 import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.LakeState.Stage;
@@ -92,7 +93,10 @@ class TableSupervisorTest {
     int before = attempts.size();
     now = now.plusMillis(millis);
     supervisor.update(
-        generation, () -> new TablePreparation.Discovered(source(), SourceSample.NONE, null, null));
+        generation,
+        () ->
+            new TablePreparation.Discovered(
+                source(), SourceSample.NONE, null, null, Comments.NONE));
     supervisor.poll();
     return attempts.size() > before;
   }

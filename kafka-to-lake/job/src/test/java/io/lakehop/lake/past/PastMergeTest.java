@@ -142,7 +142,8 @@ class PastMergeTest {
             false,
             true,
             null,
-            startedAt);
+            startedAt,
+            null);
     return TargetTable.of(
         lake.config(),
         lake.lake(),

@@ -54,7 +54,8 @@ public record LocalLake(Config config, Lake lake) implements AutoCloseable {
             false,
             true,
             null,
-            0);
+            0,
+            null);
     return new SourceTopic.Captured(List.of(first, first.with(2, columns)), feed);
   }
 

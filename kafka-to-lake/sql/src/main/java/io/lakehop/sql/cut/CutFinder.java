@@ -34,10 +34,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.iceberg.Table;
@@ -129,7 +132,8 @@ public final class CutFinder {
     private final Map<LakeTableId, Table> tables = new LinkedHashMap<>();
     private final Map<LakeTableId, Long> through = new HashMap<>();
     private final List<String> notices = new ArrayList<>();
-    private final @Nullable Cut lastCut = known == null ? null : known.lastCut().orElse(null);
+    private @Nullable Cut lastCut;
+    private @Nullable String server;
 
     /** Whether a newer state of the control topic could have one more table take part. */
     private boolean mayBeOutdated;
@@ -147,7 +151,17 @@ public final class CutFinder {
       List<LakeTableId> ours =
           tables.keySet().stream().filter(place -> hasCuts(table(place))).toList();
       if (ours.size() > 1) {
-        ours.forEach(place -> admit(place, table(place)));
+        Map<LakeTableId, TableName> names = namesOf(ours);
+        // Servers have no cuts in common, so only the tables of one take part.
+        server =
+            names.values().stream()
+                .filter(name -> !name.isMerged())
+                .map(TableName::server)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        lastCut = known == null ? null : known.server(server).lastCut().orElse(null);
+        ours.forEach(place -> admit(place, table(place), names.get(place)));
       }
       if (through.size() > 1 && (control == null || (known != null && lastCut == null))) {
         if (through.values().stream().distinct().count() > 1) {
@@ -160,15 +174,35 @@ public final class CutFinder {
       return through.size() > 1 ? atCommonCut() : new Choice(heads(), true, null, notices);
     }
 
+    private Map<LakeTableId, TableName> namesOf(List<LakeTableId> ours) {
+      Map<LakeTableId, TableName> names = new LinkedHashMap<>();
+      for (LakeTableId place : known == null ? List.<LakeTableId>of() : ours) {
+        String owner = ownerOf(table(place));
+        Stream.concat(config.mergedTables().stream(), requireNonNull(known).knownTables().stream())
+            .filter(
+                each ->
+                    Destinations.ownerOf(config, each, !owner.startsWith("pipeline "))
+                        .equals(owner))
+            .findFirst()
+            .ifPresent(name -> names.put(place, name));
+      }
+      return names;
+    }
+
     private List<Pin> heads() {
       return sources.stream().map(source -> Pin.atHead(source.place, table(source.place))).toList();
     }
 
     /** Notes up to which cut a table's current snapshot holds, or else why it takes no part. */
-    private void admit(LakeTableId place, Table table) {
+    private void admit(LakeTableId place, Table table, @Nullable TableName name) {
       StoredCut head = StoredCut.ofRows(table).orElse(null);
       long own = head == null ? 0 : head.number();
-      if (Rebuild.isUnderWay(Rebuild.of(table))) {
+      if (name != null
+          && (name.isMerged()
+              ? !requireNonNull(known).isActive(null)
+              : !Objects.equals(name.server(), server))) {
+        leaveOut(place, name.isMerged() ? "has rows of several servers" : "is of another server");
+      } else if (Rebuild.isUnderWay(Rebuild.of(table))) {
         leaveOut(place, "is being rebuilt");
       } else if (head == null && table.currentSnapshot() != null) {
         leaveOut(place, "has a snapshot that names no cut");
@@ -178,27 +212,28 @@ public final class CutFinder {
         through.put(place, own);
         mayBeOutdated |= head == null;
       } else {
-        admitByKafka(place, table, own, lastCut);
+        admitByKafka(place, table, name, own, lastCut);
         mayBeOutdated |= !through.containsKey(place);
       }
     }
 
-    private void admitByKafka(LakeTableId place, Table table, long own, Cut cut) {
-      String owner = ownerOf(table);
-      Target target = new Target(Store.ICEBERG, !owner.startsWith("pipeline "));
-      TableName name =
-          cut.tables().keySet().stream()
-              .filter(each -> Destinations.ownerOf(config, each, target.isHistory()).equals(owner))
-              .findFirst()
-              .orElse(null);
+    private void admitByKafka(
+        LakeTableId place, Table table, @Nullable TableName name, long own, Cut cut) {
+      Target target = new Target(Store.ICEBERG, !ownerOf(table).startsWith("pipeline "));
       // A copy from `replay --into` has the owner of the pipeline's own table.
       if (name == null
+          || config.mergeOf(name).isPresent()
           || !config.targetsFor(config.optionsFor(name), Mode.MIRROR).contains(target)
           || !TargetTable.placeOf(lake, name, config.optionsFor(name), target).equals(place)) {
         leaveOut(place, "is not kept up to date by the pipeline");
         return;
       }
-      TableCut latest = cut.of(name).orElse(null);
+      TableCut latest =
+          (name.isMerged()
+                  ? requireNonNull(known).merges().lastCut(config, name)
+                  : Optional.of(cut))
+              .flatMap(whole -> whole.of(name))
+              .orElse(null);
       long last = latest == null ? 0 : Math.max(own, lastKnown(name, target, table, latest));
       if (latest == null || last == 0 || (own == 0 && !latest.isLive())) {
         leaveOut(place, "is being loaded");
@@ -227,7 +262,7 @@ public final class CutFinder {
               report ->
                   Math.max(
                       report.writer() == null ? 0 : report.writer().cut(),
-                      log.progress().through(ownerOf(table))))
+                      log.progress(server).through(ownerOf(table))))
           .orElse(0L);
     }
 

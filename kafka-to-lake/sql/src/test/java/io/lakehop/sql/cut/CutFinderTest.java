@@ -101,7 +101,18 @@ class CutFinderTest {
 
   private static Feed feed(long end) {
     return new Feed(
-        "topic", "id", "first", Mode.MIRROR, 1, List.of(0L), List.of(end), false, true, null, 0);
+        "topic",
+        "id",
+        "first",
+        Mode.MIRROR,
+        1,
+        List.of(0L),
+        List.of(end),
+        false,
+        true,
+        null,
+        0,
+        null);
   }
 
   private long commit(String name, long cut, long changedAfter) {
@@ -146,7 +157,7 @@ class CutFinderTest {
   /** Both topics have records that the lake lacks, and hop 2 has brought b up to a cut. */
   private void progress(long ofB) {
     mark(99, feed(99), feed(99));
-    log.accept(new LakeProgress(50, Map.of(owner("b"), ofB)), Instant.EPOCH);
+    log.accept(new LakeProgress(50, Map.of(owner("b"), ofB), null), Instant.EPOCH);
     report("a", false);
     report("b", false);
   }
@@ -308,7 +319,7 @@ class CutFinderTest {
     List<Long> common = List.of(commit("a", 3, 0), commit("a_history", 3, 0));
     commit("a", 8, 6);
     mark(9, feed(8), feed(0));
-    log.accept(new LakeProgress(9, Map.of(owner, 6L)), Instant.EPOCH);
+    log.accept(new LakeProgress(9, Map.of(owner, 6L), null), Instant.EPOCH);
     report("a", true);
     assertThat(snapshots("a", "a_history")).isEqualTo(common);
   }

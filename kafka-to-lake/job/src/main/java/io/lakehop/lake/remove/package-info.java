@@ -1,0 +1,2 @@
+/** Runs {@code lakehop remove}. */
+package io.lakehop.lake.remove;
