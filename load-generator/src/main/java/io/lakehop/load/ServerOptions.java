@@ -6,7 +6,10 @@ import io.lakehop.load.shop.ShopServer;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;
+import io.lakehop.model.error.LakehopException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -21,6 +24,12 @@ final class ServerOptions {
           "Take the host, port, user and password from this file's mysql section."
               + " Default: lakehop.yaml, if it exists.")
   private @Nullable Path config;
+
+  @Option(
+      names = "--server",
+      paramLabel = "NAME",
+      description = "Which of the config's mysql.servers to write to.")
+  private @Nullable String server;
 
   @Option(
       names = "--host",
@@ -63,7 +72,21 @@ final class ServerOptions {
   }
 
   private Optional<MySqlConfig> configured() {
-    return OptionValues.configFile(config)
-        .map(file -> ConfigReader.read(file, ConfigPart.MYSQL).requireMysql());
+    List<MySqlConfig> all =
+        OptionValues.configFile(config)
+            .map(file -> ConfigReader.read(file, ConfigPart.MYSQL).servers())
+            .orElse(List.of());
+    Optional<MySqlConfig> chosen =
+        all.stream()
+            .filter(each -> server == null ? all.size() == 1 : server.equals(each.name()))
+            .findFirst();
+    List<String> names = all.stream().map(MySqlConfig::name).filter(Objects::nonNull).toList();
+    if (chosen.isEmpty() && (server != null || !all.isEmpty())) {
+      throw LakehopException.usage(
+          names.isEmpty()
+              ? "--server needs a config with mysql.servers. Give one with -c, or leave the option out."
+              : "Give --server one of the config's servers: " + String.join(", ", names) + ".");
+    }
+    return chosen;
   }
 }

@@ -1,5 +1,7 @@
 package io.lakehop.load;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.KeyDistribution;
 import io.lakehop.load.shop.Mix;
@@ -78,6 +80,12 @@ final class WorkloadOptions {
   private int tables;
 
   @Option(
+      names = "--shards",
+      paramLabel = "N",
+      description = "Spread them over the tables orders_1 to orders_N instead, for merge-into.")
+  private @Nullable Integer shards;
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       defaultValue = "1",
@@ -97,7 +105,11 @@ final class WorkloadOptions {
   }
 
   ShopShape shape() {
-    return new ShopShape(tables, rowBytes);
+    if (shards != null && tables != 1) {
+      throw LakehopException.usage(
+          "--shards and --tables both spread the orders. Give one of them.");
+    }
+    return new ShopShape(requireNonNullElse(shards, tables), rowBytes, shards != null);
   }
 
   Limits limits() {

@@ -104,7 +104,7 @@ abstract class ShopWorkloadContract {
 
   @Test
   void spreadsWideOrdersOverSeveralTables() throws SQLException {
-    ShopWorkload shop = new ShopWorkload(sql.root(), "wide", 1, new ShopShape(3, 70_000));
+    ShopWorkload shop = new ShopWorkload(sql.root(), "wide", 1, new ShopShape(3, 70_000, false));
     shop.fill(8, QUIET);
     shop.change(FLAT_OUT.withChanges(40), Traffic.of(new Mix(0, 1, 0)), () -> false, QUIET);
 
@@ -116,7 +116,9 @@ abstract class ShopWorkloadContract {
         .containsExactly("3|69870", "3|69870", "2|69870");
     shop("narrow", 1).fill(1, QUIET);
     assertThatThrownBy(
-            () -> new ShopWorkload(sql.root(), "narrow", 1, new ShopShape(1, 500)).fill(2, QUIET))
+            () ->
+                new ShopWorkload(sql.root(), "narrow", 1, new ShopShape(1, 500, false))
+                    .fill(2, QUIET))
         .hasMessageContaining("no room for wide rows");
   }
 

@@ -56,7 +56,7 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
       paramLabel = "WORK",
       split = ",",
       description =
-          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child and cascade, with those that they build on (default: all).")
+          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child, cascade, shards and merge, with those that they build on (default: all).")
   private List<String> only = List.of();
 
   @Option(
@@ -65,6 +65,14 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
       defaultValue = "2000000",
       description = "Orders to load, and updates to make (default: ${DEFAULT-VALUE}).")
   private int rows;
+
+  @Option(
+      names = "--shards",
+      paramLabel = "N",
+      defaultValue = "1024",
+      description =
+          "Tables that `shards` and `merge` spread as many orders over (default: ${DEFAULT-VALUE}).")
+  private int shards;
 
   @Option(
       names = "--statement-rows",
@@ -129,6 +137,7 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
     BenchSizes sizes =
         new BenchSizes(
             rows,
+            shards,
             statementRows,
             clicks,
             rate,

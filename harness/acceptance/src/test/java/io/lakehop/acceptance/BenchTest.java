@@ -46,12 +46,15 @@ class BenchTest {
             "binlog",
             "random",
             "hive",
+            "debezium",
             "clicks",
             "lag",
             "child",
-            "cascade");
+            "cascade",
+            "shards",
+            "merge");
     assertThat(results.at("/4/runs/0/rows").asLong()).isEqualTo(1000);
-    assertThat(results.at("/6/runs/0/lag/millis/p99").asDouble()).isPositive();
+    assertThat(results.at("/7/runs/0/lag/millis/p99").asDouble()).isPositive();
     assertThat(Servers.folder("bench_all").resolve("hive")).isEmptyDirectory();
   }
 
@@ -68,7 +71,7 @@ class BenchTest {
       Run bench =
           mirror
               .start(
-                  ("bench -c lakehop.yaml --rows 500 --clicks 2000 --rate 200 --duration 2s --runs 1 --json"
+                  ("bench -c lakehop.yaml --rows 500 --shards 4 --clicks 2000 --rate 200 --duration 2s --runs 1 --json"
                           + options)
                       .split(" "))
               .exits(0);

@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,6 +55,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 final class Mirror implements AutoCloseable {
   final Path folder;
 
+  /** The servers by their keys in {@code mysql.servers}. A lone one has the key null. */
+  final Map<String, Database> servers = new LinkedHashMap<>();
+
   private final String name;
   private final Database mysql;
   private final List<Run> runs = new ArrayList<>();
@@ -70,6 +74,7 @@ final class Mirror implements AutoCloseable {
   Mirror(String name, Database mysql, String databases, KafkaBroker kafka) {
     this.name = name;
     this.mysql = mysql;
+    servers.put(null, mysql);
     this.folder = Servers.folder(name);
     this.catalog = Map.of("type", "hadoop", "warehouse", folder.resolve("warehouse").toString());
     write(
@@ -117,6 +122,15 @@ final class Mirror implements AutoCloseable {
 
   Mirror withoutMySql() {
     return write(config().replaceAll("(?s)mysql:.*?kafka:", "kafka:"));
+  }
+
+  /** Reads the server as "east", and another at some port as "west". */
+  Mirror withWest(Database west, int port) {
+    servers.clear();
+    servers.put("east", mysql);
+    servers.put("west", west);
+    return replace(
+        "  user: cdc\n", "  user: cdc\n  servers: {east: {}, west: {port: %d}}\n".formatted(port));
   }
 
   Mirror withHive() {
@@ -312,16 +326,37 @@ final class Mirror implements AutoCloseable {
     until.accept(
         () -> {
           log.refresh();
-          return sent.stream().allMatch(state -> isApplied(state, config));
+          return sent.stream()
+                  .allMatch(
+                      state ->
+                          config.mergeOf(state.table()).isPresent() || isApplied(state, config))
+              && config.mergedTables().stream().allMatch(merged -> isMerged(merged, config));
         });
+  }
+
+  private boolean isMerged(TableName merged, Config config) {
+    return log.merges().waiting(config, merged).stream()
+            .allMatch(shard -> log.problem(shard).isPresent())
+        && log.merges()
+            .lastCut(config, merged)
+            .filter(cut -> isApplied(cut.tables().get(merged), config))
+            .isPresent();
   }
 
   /** Waits until Kafka has all that MySQL has now. */
   void awaitCaptured(Consumer<Callable<Boolean>> until) {
-    BinlogPosition end = mysql.position();
+    Map<String, BinlogPosition> ends = new HashMap<>();
+    servers.forEach((key, server) -> ends.put(key, server.position()));
     until.accept(
         () ->
-            log().own().mark().filter(mark -> mark.position().hasReached(end)).isPresent()
+            ends.entrySet().stream()
+                    .allMatch(
+                        end ->
+                            log()
+                                .server(end.getKey())
+                                .mark()
+                                .filter(mark -> mark.position().hasReached(end.getValue()))
+                                .isPresent())
                 && log.openRequests().isEmpty()
                 && log.tables().stream()
                     .noneMatch(
@@ -356,7 +391,13 @@ final class Mirror implements AutoCloseable {
 
   /** Waits until both targets report exactly this many rows in a table. */
   void awaitRows(Run run, String table, long rows) {
-    run.until(() -> reports(table).stream().filter(report -> report.rows() == rows).count() == 2);
+    awaitRows(run, new TableName(name, table), rows);
+  }
+
+  void awaitRows(Run run, TableName table, long rows) {
+    run.until(
+        () ->
+            log().lakeStates(table).stream().filter(report -> report.rows() == rows).count() == 2);
   }
 
   /**

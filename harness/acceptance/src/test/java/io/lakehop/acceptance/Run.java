@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,6 +108,14 @@ final class Run implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Types a line, and ends the input. */
+  Run answer(String line) throws IOException {
+    try (Writer input = process.outputWriter(UTF_8)) {
+      input.write(line + "\n");
+    }
+    return this;
   }
 
   /** Asks the process to stop, with SIGTERM. */

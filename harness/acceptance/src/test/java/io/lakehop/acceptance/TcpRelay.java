@@ -52,8 +52,12 @@ final class TcpRelay implements AutoCloseable {
     threads.execute(this::accept);
   }
 
+  int port() {
+    return listener.getLocalPort();
+  }
+
   String uri() {
-    return "thrift://127.0.0.1:" + listener.getLocalPort();
+    return "thrift://127.0.0.1:" + port();
   }
 
   /**

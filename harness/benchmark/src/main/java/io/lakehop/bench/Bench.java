@@ -67,8 +67,7 @@ public final class Bench {
     try (StopSignal stop =
             new StopSignal(
                 "Stopping. Press Ctrl-C again to quit at once, which leaves the benchmark's data on the servers.");
-        BenchServers servers =
-            own == null ? BenchServers.start(names, scenarios.contains(Scenario.HIVE)) : own) {
+        BenchServers servers = own == null ? BenchServers.start(names, scenarios) : own) {
       UserJars.addFor(servers.config());
       Results results;
       try (var env = new BenchEnvironment(names, servers, options, scenarios, stop::wasGiven)) {
@@ -92,7 +91,9 @@ public final class Bench {
     try {
       for (Scenario scenario : scenarios) {
         data.prepare(scenario);
-        if (scenario == Scenario.SNAPSHOT && env.servers.areLocal()) {
+        if (scenario == scenarios.iterator().next()
+            && scenario.endsInKafka()
+            && env.servers.areLocal()) {
           // The first contender would otherwise pay for warming up the broker's JVM.
           System.err.println("Warming the servers up, with a run that does not count.");
           new RunExecutor(env, data, scenario, Contender.LAKEHOP, 0).run();

@@ -16,6 +16,7 @@ import io.lakehop.kafka.topic.Topics;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.load.shop.ShopServer;
 import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.Causes;
 import io.lakehop.model.error.LakehopException;
@@ -29,6 +30,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,7 +66,9 @@ final class BenchEnvironment implements AutoCloseable {
   private final @Nullable Lake iceberg;
   private final @Nullable Lake hive;
   private final @Nullable MySqlSession mysql;
-  private boolean hasDatabase;
+  private final List<Database> databases = new ArrayList<>();
+
+  private record Database(ShopServer writer, String name) {}
 
   BenchEnvironment(
       BenchNames names,
@@ -79,18 +83,23 @@ final class BenchEnvironment implements AutoCloseable {
     this.configs = new HopConfig(names, servers.config(), sizes.parallelism());
     this.servers = servers;
     this.kafka = new KafkaClients(configs.kafka(), names.topicPrefix());
-    if (scenarios.contains(Scenario.SNAPSHOT)
-        && Stream.of("orders", "customers", "products")
-            .map(table -> new TableName(names.database(), table))
-            .anyMatch(servers.config().requireMysql()::captures)) {
+    boolean readsMySql = scenarios.stream().anyMatch(Scenario::endsInKafka);
+    if (readsMySql
+        && Stream.of("orders", "orders_1", "customers", "products")
+            .flatMap(
+                table ->
+                    Stream.of(
+                        new TableName(names.database(), table),
+                        new TableName(names.shardDatabase(), table)))
+            .anyMatch(
+                table ->
+                    servers.config().servers().stream()
+                        .anyMatch(server -> server.captures(table)))) {
       throw LakehopException.usage(
           "mysql.tables selects the benchmark's tables, so the config's own pipeline would copy them. Add \"lakehop_bench_*.*\" to mysql.exclude, and restart that pipeline first.");
     }
     kafka.countBrokers();
-    this.mysql =
-        scenarios.contains(Scenario.SNAPSHOT)
-            ? MySqlSession.open(servers.config().requireMysql())
-            : null;
+    this.mysql = readsMySql ? MySqlSession.open(servers.config().servers().get(0)) : null;
     if (mysql != null) {
       new Preflight(mysql, configs.of(Scenario.SNAPSHOT, 1)).checkServer();
     }
@@ -117,13 +126,18 @@ final class BenchEnvironment implements AutoCloseable {
     return Optional.ofNullable(mysql);
   }
 
-  /** Creates the empty shop, and checks that it can be dropped, and read by the config's user. */
-  void createDatabase(ShopWorkload shop) {
+  /**
+   * Creates an empty shop on one of the servers, and checks that it can be dropped, and read by the
+   * config's user.
+   */
+  void createDatabase(int server, String name, ShopWorkload shop) {
     String grant = "GRANT %s ON `lakehop\\_bench\\_%%`.* TO %s";
-    ShopServer writer = servers.requireWriter();
+    ShopServer writer = servers.writers().get(server);
+    MySqlConfig reader = servers.config().servers().get(server);
+    Database database = new Database(writer, name);
     try {
-      dropDatabase();
-      hasDatabase = true;
+      drop(database);
+      databases.add(database);
       shop.fill(0, progress -> {});
     } catch (SQLException | LakehopException e) {
       if (!MySqlErrors.isDenial(MySqlSession.errorCode(e))) {
@@ -141,12 +155,12 @@ final class BenchEnvironment implements AutoCloseable {
                       writer.user())),
           e);
     }
-    try {
-      mysql().orElseThrow().query("SELECT 1 FROM " + names.orders().quoted());
+    try (MySqlSession session = MySqlSession.open(reader)) {
+      session.query("SELECT 1 FROM " + new TableName(name, "products").quoted());
     } catch (LakehopException e) {
       throw LakehopException.setup(
           "The config's user can't read the benchmark's database. Run: "
-              + grant.formatted("SELECT", servers.config().requireMysql().user()),
+              + grant.formatted("SELECT", reader.user()),
           e);
     }
   }
@@ -217,9 +231,8 @@ final class BenchEnvironment implements AutoCloseable {
   @Override
   public void close() {
     if (!servers.areLocal()) {
-      if (hasDatabase) {
-        remove("MySQL's database " + names.database(), this::dropDatabase);
-      }
+      databases.forEach(
+          database -> remove("MySQL's database " + database.name, () -> drop(database)));
       remove("the topics that begin with " + names.topicPrefix(), this::deleteTopics);
       remove("Iceberg's database " + names.database(), this::dropTables);
       remove("Hive's database " + names.hiveDatabase(), this::dropHiveTables);
@@ -235,10 +248,10 @@ final class BenchEnvironment implements AutoCloseable {
     }
   }
 
-  private void dropDatabase() throws SQLException {
-    try (Connection connection = servers.requireWriter().connect();
+  private static void drop(Database database) throws SQLException {
+    try (Connection connection = database.writer.connect();
         Statement statement = connection.createStatement()) {
-      statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(names.database()));
+      statement.execute("DROP DATABASE IF EXISTS " + TableName.quote(database.name));
     }
   }
 

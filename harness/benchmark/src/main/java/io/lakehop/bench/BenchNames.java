@@ -50,6 +50,10 @@ record BenchNames(String id, Path folder) {
     return database() + "_hive";
   }
 
+  String shardDatabase() {
+    return database() + "_shards";
+  }
+
   TableName orders() {
     return new TableName(database(), "orders");
   }

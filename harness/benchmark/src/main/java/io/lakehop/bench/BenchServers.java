@@ -1,15 +1,15 @@
 package io.lakehop.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.load.shop.ShopServer;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.Secret;
 import io.lakehop.model.error.LakehopException;
+import io.lakehop.model.process.Quietly;
 import io.lakehop.mysql.connect.Connections;
 import io.lakehop.stack.LocalStack;
+import io.lakehop.stack.MySqlServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,28 +19,37 @@ import org.jspecify.annotations.Nullable;
 
 /** A benchmark's servers: those of a user's config, or local ones with a generated config. */
 public record BenchServers(
-    Path file, Config config, @Nullable ShopServer writer, @Nullable LocalStack stack)
+    Path file,
+    Config config,
+    List<ShopServer> writers,
+    @Nullable LocalStack stack,
+    @Nullable MySqlServer second)
     implements AutoCloseable {
   private static final String LOCAL =
       """
       name: bench
-      mysql: {host: 127.0.0.1, port: %d, user: root, password: "${file:mysql/root-password}", tables: [bench.*]}
+      mysql: {host: 127.0.0.1, port: %d, user: root, password: "${file:mysql/root-password}", tables: [bench.*]%s}
       kafka: {bootstrap-servers: "%s"}
       lake:
         iceberg: {catalog: {type: hadoop, warehouse: ./warehouse}}
       %s""";
 
+  private static final String TWO_SERVERS =
+      ", servers: {east: {}, west: {port: %d, password: \"${file:second-mysql/root-password}\"}}";
   private static final String LOCAL_HIVE = "  hive: {metastore: \"%s\", warehouse: ./hive}%n";
 
   public static BenchServers of(
       Path file, @Nullable String user, @Nullable String passwordVariable) {
     Config config = read(file);
-    MySqlConfig mysql = config.servers().stream().findFirst().orElse(null);
-    ShopServer writer =
-        mysql == null
-            ? null
-            : ShopServer.of(mysql, user, passwordVariable).through(withTlsOf(mysql));
-    return new BenchServers(file.toAbsolutePath(), config, writer, null);
+    return new BenchServers(
+        file.toAbsolutePath(),
+        config,
+        config.servers().stream()
+            .limit(HopConfig.MOST_SERVERS)
+            .map(mysql -> ShopServer.of(mysql, user, passwordVariable).through(withTlsOf(mysql)))
+            .toList(),
+        null,
+        null);
   }
 
   private static ShopServer.Dialer withTlsOf(MySqlConfig mysql) {
@@ -48,13 +57,24 @@ public record BenchServers(
         Connections.open(mysql.withLogin(login.user(), new Secret(login.password())), options);
   }
 
-  static BenchServers start(BenchNames names, boolean withHive) throws IOException {
+  static BenchServers start(BenchNames names, Set<Scenario> scenarios) throws IOException {
     Path folder = Files.createDirectories(names.work().resolve("servers"));
-    LocalStack stack = LocalStack.start(folder, withHive, System.err::println);
+    LocalStack stack =
+        LocalStack.start(folder, scenarios.contains(Scenario.HIVE), System.err::println);
+    MySqlServer second =
+        scenarios.contains(Scenario.SHARDS)
+            ? MySqlServer.start(
+                MySqlServer.Flavor.ANY, folder.resolve("second-mysql"), System.err::println)
+            : null;
     String hive = stack.metastore().map(each -> LOCAL_HIVE.formatted(each.uri())).orElse("");
-    String yaml = LOCAL.formatted(stack.mysql().port(), stack.kafka().bootstrapServers(), hive);
+    String yaml =
+        LOCAL.formatted(
+            stack.mysql().port(),
+            second == null ? "" : TWO_SERVERS.formatted(second.port()),
+            stack.kafka().bootstrapServers(),
+            hive);
     BenchServers local = of(Files.writeString(folder.resolve("lakehop.yaml"), yaml), null, null);
-    return new BenchServers(local.file, local.config, local.writer, stack);
+    return new BenchServers(local.file, local.config, local.writers, stack, second);
   }
 
   static Config read(Path file) {
@@ -87,7 +107,7 @@ public record BenchServers(
 
   /** The MySQL account that writes the load. */
   ShopServer requireWriter() {
-    return requireNonNull(writer);
+    return writers.get(0);
   }
 
   boolean areLocal() {
@@ -96,8 +116,6 @@ public record BenchServers(
 
   @Override
   public void close() {
-    if (stack != null) {
-      stack.close();
-    }
+    Quietly.close(stack, second);
   }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record BenchSizes(
     int rows,
+    int shards,
     int statementRows,
     int clicks,
     int rate,
@@ -28,6 +29,7 @@ public record BenchSizes(
   public BenchSizes {
     // Verifying keeps a few numbers for each row in memory.
     check("--rows", rows, 30_000_000);
+    check("--shards", shards, 10_000);
     check("--statement-rows", statementRows, TRANSACTION_ROWS);
     check("--clicks", clicks, 2_000_000_000);
     check("--rate", rate, 1_000_000);

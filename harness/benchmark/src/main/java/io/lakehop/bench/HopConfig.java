@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Derives a run's config from a base config: the same servers and tuning, but other tables. */
 public record HopConfig(BenchNames names, Config base, @Nullable Integer parallelism) {
+  /** The shards lie on so many of the servers, if there are as many. All else uses the first. */
+  static final int MOST_SERVERS = 2;
+
   private static final Duration LAG_COMMITS = Duration.ofSeconds(1);
 
   /** The arguments from which a hop's JVM rebuilds a run's config, so that no secret is passed. */
@@ -87,22 +90,40 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         streams.isEmpty() ? pipeline : pipeline + "-" + scenario.key(),
         names.work().resolve("state").toString(),
         captures,
-        captures ? List.of(mysql()) : List.of(),
+        captures ? mysql(scenario) : List.of(),
         kafka(),
         new Settings(flink),
         scenario.endsInKafka() ? null : lake(scenario),
-        List.of(new Config.TableRule(orders(), options(table, Store.ICEBERG))),
+        List.of(
+            new Config.TableRule(
+                orders(scenario),
+                scenario.hasShards()
+                    ? options(null, Store.ICEBERG, new RowRules(merged(round), null))
+                    : options(table, Store.ICEBERG))),
         streams,
         List.of());
   }
 
-  private TableGlob orders() {
-    return new TableGlob(names.database(), names.orders().table());
+  TableName merged(int round) {
+    return new TableName(names.database(), names.table(Contender.LAKEHOP, Scenario.MERGE, round))
+        .asMerged();
+  }
+
+  private TableGlob orders(Scenario scenario) {
+    return scenario.hasShards()
+        ? new TableGlob(names.shardDatabase(), "orders_*")
+        : new TableGlob(names.database(), names.orders().table());
+  }
+
+  private List<MySqlConfig> mysql(Scenario scenario) {
+    return base.servers().stream()
+        .limit(scenario.hasShards() ? MOST_SERVERS : 1)
+        .map(own -> mysql(own, scenario))
+        .toList();
   }
 
   /** Drops the server id, since MySQL would disconnect the real pipeline that has the same one. */
-  private MySqlConfig mysql() {
-    MySqlConfig own = base.requireMysql();
+  private MySqlConfig mysql(MySqlConfig own, Scenario scenario) {
     return new MySqlConfig(
         own.host(),
         own.port(),
@@ -110,7 +131,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         own.password(),
         own.tls(),
         null,
-        List.of(orders()),
+        List.of(orders(scenario)),
         List.of(),
         List.of(),
         null,
@@ -118,7 +139,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         own.chunkRows(),
         own.rowsPerSecond(),
         own.autoResyncRows(),
-        null,
+        scenario.hasShards() ? own.name() : null,
         null);
   }
 
@@ -162,6 +183,10 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
   }
 
   private static TableOptions options(@Nullable String name, Store store) {
+    return options(name, store, RowRules.NONE);
+  }
+
+  private static TableOptions options(@Nullable String name, Store store, RowRules rows) {
     return new TableOptions(
         name,
         null,
@@ -174,7 +199,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
         HiveOptions.NONE,
         UpkeepOptions.NONE,
         ChangeTracking.NONE,
-        RowRules.NONE);
+        rows);
   }
 
   private StreamConfig ordersToHive(String table, String topic) {

@@ -58,6 +58,15 @@ interface RowGauge {
     return process -> records - (long) Math.ceil(records * (left.getAsLong() / offsets));
   }
 
+  /** For a merged table's first load, in which each record is a row. */
+  static RowGauge merged(ControlLog control, TableName table) {
+    return fromNow(
+        () -> {
+          control.follow();
+          return control.lakeStates(table).stream().mapToLong(LakeState::rows).sum();
+        });
+  }
+
   /** For a peer that makes all of its rows visible only when its job ends. */
   static RowGauge atJobEnd(long records) {
     return process -> process.hasPrinted(TimedProcess.ENDED) ? records : 0;

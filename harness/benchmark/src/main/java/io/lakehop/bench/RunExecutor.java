@@ -31,7 +31,9 @@ record RunExecutor(
       String topic = env.names.topic(contender, scenario, pipelineRound());
       List<Long> from = scenario.endsInKafka() ? env.ends(topic) : List.of();
       RunResult run = contender == Contender.LAKEHOP ? runLakehop(log) : runPeer(log);
-      if (scenario.endsInKafka()) {
+      if (scenario == Scenario.SHARDS) {
+        data.shards.checkTopics(env.configs.of(scenario, pipelineRound()));
+      } else if (scenario.endsInKafka()) {
         data.checkTopic(scenario, topic, from);
       }
       if (scenario == Scenario.CHILD) {
@@ -66,7 +68,9 @@ record RunExecutor(
       RowGauge gauge =
           scenario.endsInKafka()
               ? RowGauge.sent(control)
-              : RowGauge.shown(env, control, config, data.records(scenario));
+              : scenario == Scenario.MERGE
+                  ? RowGauge.merged(control, env.configs.merged(pipelineRound()))
+                  : RowGauge.shown(env, control, config, data.records(scenario));
       try (TimedProcess process = startLakehop(log)) {
         process.await(gauge, data.records(scenario));
         Runnable check = tableCheck();

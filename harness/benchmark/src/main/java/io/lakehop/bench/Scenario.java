@@ -24,7 +24,9 @@ public enum Scenario {
   CLICKS("Clicks to Iceberg"),
   LAG("MySQL to Iceberg, under load"),
   CHILD("Snapshot to Kafka, with a row index"),
-  CASCADE("MySQL to Iceberg, under cascades");
+  CASCADE("MySQL to Iceberg, under cascades"),
+  SHARDS("Snapshot of shards to Kafka"),
+  MERGE("Shards to one Iceberg table");
 
   private final String title;
 
@@ -66,7 +68,8 @@ public enum Scenario {
 
   Set<Scenario> prerequisites() {
     return switch (this) {
-      case SNAPSHOT, CLICKS -> Set.of();
+      case SNAPSHOT, CLICKS, SHARDS -> Set.of();
+      case MERGE -> Set.of(SHARDS);
       case SEQUENTIAL, BINLOG, CHILD -> Set.of(SNAPSHOT);
       case HIVE, DEBEZIUM -> Set.of(SNAPSHOT, BINLOG);
       case RANDOM -> Set.of(SNAPSHOT, SEQUENTIAL, BINLOG);
@@ -76,7 +79,11 @@ public enum Scenario {
   }
 
   boolean endsInKafka() {
-    return this == SNAPSHOT || this == BINLOG || this == CHILD;
+    return this == SNAPSHOT || this == BINLOG || this == CHILD || this == SHARDS;
+  }
+
+  boolean hasShards() {
+    return this == SHARDS || this == MERGE;
   }
 
   boolean endsInIceberg() {
@@ -88,11 +95,13 @@ public enum Scenario {
   }
 
   /**
-   * The number in the names of a run's pipeline and table. A child table's are apart from the
-   * others. Every lag run resumes a first round's pipeline, since each run leaves MySQL changed.
+   * The number in the names of a run's pipeline and table. Those of a child table and of shards are
+   * apart from the others. Every lag run resumes a first round's pipeline, since each run leaves
+   * MySQL changed.
    */
   int pipeline(int round) {
-    return (this == CHILD || this == CASCADE ? 100 : 0) + (measuresLag() ? 1 : round);
+    return (this == CHILD || this == CASCADE ? 100 : hasShards() ? 200 : 0)
+        + (measuresLag() ? 1 : round);
   }
 
   /** The config section that this scenario needs, if the config lacks it. */

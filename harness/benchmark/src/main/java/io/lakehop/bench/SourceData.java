@@ -37,6 +37,7 @@ final class SourceData {
   private static final Duration PROGRESS_EVERY = Duration.ofSeconds(10);
 
   final ParentDeletes parentDeletes;
+  final ShardedShop shards;
   private final BenchEnvironment env;
   private final BenchSizes sizes;
   private final BooleanSupplier stop;
@@ -54,13 +55,14 @@ final class SourceData {
     this.sizes = env.sizes;
     this.stop = env.stop;
     this.parentDeletes = new ParentDeletes(env);
+    this.shards = new ShardedShop(env);
   }
 
   void prepare(Scenario scenario) {
     switch (scenario) {
       case SNAPSHOT -> {
         tell("Filling MySQL with %,d orders.", sizes.rows());
-        env.createDatabase(shop());
+        env.createDatabase(0, env.names.database(), shop());
         shop().fill(sizes.rows(), stop, this::report);
         filled = readMySql();
       }
@@ -94,6 +96,10 @@ final class SourceData {
       case CHILD -> {
         tell("Giving the %,d orders a foreign key.", sizes.rows());
         parentDeletes.addForeignKey();
+      }
+      case SHARDS -> {
+        tell("Filling %,d shards.", sizes.shards());
+        shards.fill(this::report);
       }
       default -> {}
     }
@@ -176,6 +182,9 @@ final class SourceData {
   private Digest expectedRows(Scenario scenario, Contender contender) {
     if (scenario == Scenario.CLICKS) {
       return clicks;
+    }
+    if (scenario == Scenario.MERGE) {
+      return shards.rows();
     }
     return scenario != Scenario.HIVE && contender.appliesUpdates()
         ? current

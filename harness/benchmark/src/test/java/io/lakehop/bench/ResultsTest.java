@@ -23,6 +23,8 @@ class ResultsTest {
           "8.4 <script>",
           2,
           1000,
+          4,
+          2,
           20,
           0,
           1,

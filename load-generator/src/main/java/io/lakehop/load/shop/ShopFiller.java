@@ -8,7 +8,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
@@ -51,25 +54,41 @@ final class ShopFiller implements AutoCloseable {
   /** Returns how many rows it added to all tables. */
   long fill(long orders) throws SQLException {
     long added = 0;
-    for (ShopTable table : rows.shape().allTables()) {
-      long missing = rows.shape().rowsOf(table, orders) - database.rowCount(table);
-      if (missing > 0 && !stop.getAsBoolean()) {
-        added += add(table, missing);
+    for (List<ShopTable> tables :
+        List.of(
+            List.of(ShopTable.CUSTOMERS),
+            List.of(ShopTable.PRODUCTS),
+            rows.shape().orderTables())) {
+      Map<ShopTable, Long> missing = new LinkedHashMap<>();
+      for (ShopTable table : tables) {
+        missing.put(table, rows.shape().rowsOf(table, orders) - database.rowCount(table));
+      }
+      missing.values().removeIf(count -> count <= 0);
+      if (!missing.isEmpty() && !stop.getAsBoolean()) {
+        ProgressMeter meter =
+            new ProgressMeter(
+                "Filling " + tables.get(0).kind().name().toLowerCase(Locale.ROOT),
+                OptionalLong.of(missing.values().stream().mapToLong(count -> count).sum()),
+                Optional.empty(),
+                progress);
+        for (var table : missing.entrySet()) {
+          add(table.getKey(), table.getValue(), meter);
+        }
+        meter.finish();
+        added += meter.done();
       }
     }
     return added;
   }
 
-  private long add(ShopTable table, long count) throws SQLException {
+  private void add(ShopTable table, long count, ProgressMeter meter) throws SQLException {
     while (connections.size() < CONNECTIONS) {
       connections.add(database.connectWriter());
     }
     References references =
         new References(
             database.highestId(ShopTable.CUSTOMERS), database.highestId(ShopTable.PRODUCTS));
-    ProgressMeter meter =
-        new ProgressMeter(
-            "Filling " + table.sqlName(), OptionalLong.of(count), Optional.empty(), progress);
+
     int batchRows = rows.shape().rowsAtOnce(BATCH_ROWS);
     long firstId = database.highestId(table) + 1;
     Queue<Connection> idle = new ArrayDeque<>(connections);
@@ -84,8 +103,6 @@ final class ShopFiller implements AutoCloseable {
     while (!inFlight.isEmpty()) {
       commit(inFlight.remove(), meter);
     }
-    meter.finish();
-    return meter.done();
   }
 
   private Batch insert(Batch batch, ShopTable table, long fromId, References references) {

@@ -10,19 +10,21 @@ import java.util.stream.Stream;
  *
  * @param tables how many tables the orders are spread over
  * @param rowBytes an order's approximate size, reached by padding its note; 0 for no padding
+ * @param areShards whether the first table has a number too, so that one glob takes all
  */
-public record ShopShape(int tables, int rowBytes) {
-  public static final ShopShape USUAL = new ShopShape(1, 0);
+public record ShopShape(int tables, int rowBytes, boolean areShards) {
+  public static final ShopShape USUAL = new ShopShape(1, 0, false);
 
   private static final int NATURAL_BYTES = 150;
   private static final int BYTES_WITHOUT_NOTE = 130;
-  private static final int MOST_TABLES = 1000;
+  private static final int MOST_TABLES = 10_000;
   private static final int MOST_BYTES = 1_000_000;
 
   public ShopShape {
     if (tables < 1 || tables > MOST_TABLES) {
       throw LakehopException.usage(
-          "--tables can't be %d. Give 1 to %d.".formatted(tables, MOST_TABLES));
+          "%s can't be %d. Give 1 to %d."
+              .formatted(areShards ? "--shards" : "--tables", tables, MOST_TABLES));
     }
     if (rowBytes != 0 && (rowBytes < NATURAL_BYTES || rowBytes > MOST_BYTES)) {
       throw LakehopException.usage(
@@ -45,7 +47,7 @@ public record ShopShape(int tables, int rowBytes) {
 
   List<ShopTable> orderTables() {
     return IntStream.rangeClosed(1, tables)
-        .mapToObj(number -> new ShopTable(ShopTable.Kind.ORDERS, number))
+        .mapToObj(number -> new ShopTable(ShopTable.Kind.ORDERS, number, areShards))
         .toList();
   }
 

@@ -15,9 +15,9 @@ import java.util.Locale;
  *
  * @param number counts the tables of a kind from 1
  */
-record ShopTable(Kind kind, int number) {
-  static final ShopTable CUSTOMERS = new ShopTable(Kind.CUSTOMERS, 1);
-  static final ShopTable PRODUCTS = new ShopTable(Kind.PRODUCTS, 1);
+record ShopTable(Kind kind, int number, boolean isShard) {
+  static final ShopTable CUSTOMERS = new ShopTable(Kind.CUSTOMERS, 1, false);
+  static final ShopTable PRODUCTS = new ShopTable(Kind.PRODUCTS, 1, false);
 
   enum Kind {
     CUSTOMERS(
@@ -66,7 +66,7 @@ record ShopTable(Kind kind, int number) {
   }
 
   String sqlName() {
-    return kind.name().toLowerCase(Locale.ROOT) + (number == 1 ? "" : "_" + number);
+    return kind.name().toLowerCase(Locale.ROOT) + (number == 1 && !isShard ? "" : "_" + number);
   }
 
   /** The CREATE TABLE statement, whose one parameter is the table's comment. */

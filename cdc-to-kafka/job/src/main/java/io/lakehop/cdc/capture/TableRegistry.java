@@ -57,6 +57,8 @@ import org.jspecify.annotations.Nullable;
  * #catchUp}.
  */
 final class TableRegistry {
+  private static final int MANY_TABLES = 8;
+
   private final Config config;
   private final InformationSchema catalog;
   private final MarkTracker marks;
@@ -64,6 +66,7 @@ final class TableRegistry {
   private final RecentTruncates truncates = new RecentTruncates();
   private final DiscoverySchedule discovery = new DiscoverySchedule(System::nanoTime);
   private final MySqlSession session;
+  private final TableTopics topics;
   private final ForeignKeyCache foreignKeys;
   private final RelatedTables related;
   private final DefinitionReader definitions;
@@ -83,6 +86,7 @@ final class TableRegistry {
       Supplier<BinlogPosition> position) {
     this.config = config;
     this.session = session;
+    this.topics = topics;
     this.catalog = catalog;
     this.marks = marks;
     this.foreignKeys =
@@ -211,8 +215,15 @@ final class TableRegistry {
                     .toList(),
                 known)
             : catalog.capturedTables(List.of(), known);
-    for (TableName name : found) {
-      if (get(name) == null && wanted.stream().anyMatch(some -> some.test(name))) {
+    List<TableName> unknown =
+        found.stream()
+            .filter(name -> get(name) == null && wanted.stream().anyMatch(some -> some.test(name)))
+            .toList();
+    if (unknown.size() >= MANY_TABLES) {
+      topics.createAhead(unknown.stream().filter(definitions::isFit).toList());
+    }
+    for (TableName name : unknown) {
+      if (get(name) == null) {
         CapturedTable table =
             add(TableState.unknown(name, position), new SchemaHistory(List.of(), null));
         lifecycle.fire(table, new Event.Discovered(position));

@@ -422,12 +422,11 @@ public final class CapturedTable {
 
   private TableState state() {
     String whyStale = whyStale();
+    String obstacle = snapshot == null ? null : snapshot.obstacle;
     return new TableState(
         name(),
         whyStale == null ? phase() : Phase.STALE,
-        whyStale != null
-            ? whyStale
-            : snapshot != null && snapshot.obstacle != null ? snapshot.obstacle : lifecycle.note(),
+        whyStale != null ? whyStale : obstacle != null ? obstacle : lifecycle.note(),
         feed(),
         lifecycle.since(),
         lifecycle.unconfirmedSince(),

@@ -22,6 +22,7 @@ import io.lakehop.model.state.SchemaVersion;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +47,17 @@ public final class TableTopics {
     this.topics = topics;
     this.transaction = transaction;
     this.log = log;
+  }
+
+  /** Makes the topics of new tables together, which {@link #open} would make one after another. */
+  public void createAhead(List<TableName> tables) {
+    Map<String, TopicSettings> wanted = new LinkedHashMap<>();
+    tables.forEach(
+        table ->
+            wanted.put(
+                topics.nameFor(table),
+                TopicSettings.table(config, table, config.optionsFor(table).modeOrMirror())));
+    topics.createAhead(wanted);
   }
 
   /** Goes on in the topic of the last run, and says whether that topic still exists. */
@@ -135,10 +147,14 @@ public final class TableTopics {
         changes.convert(wanted, mode);
       }
     }
-    Optional<Topics.Found> existing = topics.find(wanted, mode);
+    Optional<Topics.Found> created = topics.takeCreated(wanted);
+    Optional<Topics.Found> existing =
+        created.isPresent() ? Optional.empty() : topics.find(wanted, mode);
     Topics.Found topic =
-        existing.orElseGet(
-            () -> topics.create(wanted, TopicSettings.table(config, table.name(), mode)));
+        created
+            .or(() -> existing)
+            .orElseGet(
+                () -> topics.create(wanted, TopicSettings.table(config, table.name(), mode)));
     Feed known = old != null && old.topicId().equals(topic.id()) ? old : null;
     boolean continues = known != null && mayContinue && known.mode() == mode;
     Feed feed =

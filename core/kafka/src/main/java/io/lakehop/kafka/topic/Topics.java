@@ -1,5 +1,7 @@
 package io.lakehop.kafka.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.model.config.Config;
@@ -19,9 +21,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -45,6 +50,8 @@ public final class Topics implements AutoCloseable {
   /** Kafka's default for {@code max.message.bytes}. */
   private static final String DEFAULT_MAX_BYTES = "1048588";
 
+  private static final int TOPICS_AT_ONCE = 100;
+
   private final KafkaClients clients;
   private final KafkaConfig config;
   private final int brokers;
@@ -55,6 +62,9 @@ public final class Topics implements AutoCloseable {
 
   /** The names that exist or have been assigned, by their collision form. */
   private @Nullable Map<String, String> names;
+
+  /** The topics that {@link #createAhead} has made, and that nobody has asked for yet. */
+  private final Map<String, Found> createdAhead = new HashMap<>();
 
   /** A topic that exists and is fit to use. */
   public record Found(String name, String id, int partitions, int maxRowBytes) {}
@@ -293,6 +303,60 @@ public final class Topics implements AutoCloseable {
       }
       throw refusal(name, e);
     }
+  }
+
+  /**
+   * Creates the topics of many new tables in few requests, each of which takes a round of Kafka's
+   * controller. A topic that fails is left to {@link #create}, which tells why.
+   */
+  public void createAhead(Map<String, TopicSettings> wanted) {
+    Set<String> present = clients.get(admin.listTopics().names());
+    Map<List<Object>, Optional<TopicSettingsProbe.Offer>> offers = new HashMap<>();
+    List<String> missing =
+        wanted.keySet().stream().filter(name -> !present.contains(name)).toList();
+    for (int from = 0; from < missing.size(); from += TOPICS_AT_ONCE) {
+      Map<NewTopic, String> maxBytes = new HashMap<>();
+      for (String name : missing.subList(from, Math.min(missing.size(), from + TOPICS_AT_ONCE))) {
+        TopicSettings kind = requireNonNull(wanted.get(name));
+        offers
+            .computeIfAbsent(
+                List.of(kind.wanted(brokers), kind.partitions()), none -> offerIfAny(name, kind))
+            .ifPresent(
+                offer ->
+                    maxBytes.put(
+                        new NewTopic(name, kind.partitions(), offer.topic().replicationFactor())
+                            .configs(offer.topic().configs()),
+                        offer.settings().apply(TopicSettings.MAX_BYTES)));
+      }
+      CreateTopicsResult answers = admin.createTopics(maxBytes.keySet());
+      maxBytes.forEach(
+          (topic, limit) -> {
+            try {
+              createdAhead.put(
+                  topic.name(),
+                  found(
+                      topic.name(),
+                      clients.get(answers.topicId(topic.name())).toString(),
+                      topic.numPartitions(),
+                      limit));
+            } catch (LakehopException e) {
+              LOG.debug("Topic {} was not created with the others", topic.name(), e);
+            }
+          });
+    }
+  }
+
+  private Optional<TopicSettingsProbe.Offer> offerIfAny(String name, TopicSettings wanted) {
+    try {
+      return Optional.of(offer(name, wanted));
+    } catch (TableProblem | LakehopException refused) {
+      return Optional.empty();
+    }
+  }
+
+  /** A topic that {@link #createAhead} has just made, and that is thus empty. It is given once. */
+  public Optional<Found> takeCreated(String name) {
+    return Optional.ofNullable(createdAhead.remove(name));
   }
 
   private Found createSpare(String name, TopicSettings wanted, Throwable refusal) {

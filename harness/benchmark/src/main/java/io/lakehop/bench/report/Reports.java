@@ -111,6 +111,13 @@ public final class Reports {
               "The row index took %,d bytes for each row.",
               results.conditions().indexBytesPerRow()));
     }
+    if (results.results().stream().anyMatch(result -> result.work() == Scenario.SHARDS)) {
+      notes.add(
+          "The orders lay in %s on %s."
+              .formatted(
+                  Output.count(results.conditions().shards(), "shard"),
+                  Output.count(results.conditions().shardServers(), "server")));
+    }
     Long clicks = results.conditions().generatedClicksPerSecond();
     if (clicks != null) {
       notes.add(format("The generator sent %,d clicks/s.", clicks));

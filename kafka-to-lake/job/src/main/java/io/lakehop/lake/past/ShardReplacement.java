@@ -61,11 +61,12 @@ public final class ShardReplacement implements Stager {
             });
     if (!replaced.isEmpty()) {
       List<String> columns = source.merge().head().originColumns();
+      int width = source.merge().schema().key().size();
       committer.deleteWhere(
           mayBeOf(source.merge().head(), replaced),
           key ->
               replaced.contains(
-                  IntStream.range(key.size() - columns.size(), key.size())
+                  IntStream.range(width - columns.size(), width)
                       .mapToObj(at -> key.get(at, String.class))
                       .toList()));
     }

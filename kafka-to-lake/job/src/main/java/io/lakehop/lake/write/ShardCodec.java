@@ -12,7 +12,6 @@ import io.lakehop.model.state.MergedTable;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ final class ShardCodec implements RowCodec {
   private final MirrorDecoder decoder;
   private final int[] originPositions;
   private final int shards;
-  private final Map<TableSchema, Parsers> byLayout = new IdentityHashMap<>();
+  private final IdentityHashMap<TableSchema, Parsers> byLayout = new IdentityHashMap<>();
   private final @Nullable Reading[] lastUsed;
 
   private record Parsers(RowParser keys, MirrorDecoder.Reading rows) {}
