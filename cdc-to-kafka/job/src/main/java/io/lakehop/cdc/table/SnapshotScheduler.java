@@ -185,7 +185,7 @@ public final class SnapshotScheduler implements AutoCloseable {
       table.finishFill();
     }
     if (snapshot.startOffsets.isEmpty()) {
-      transaction.flush();
+      table.topic().flush();
       snapshot.startOffsets = table.topic().feed().endOffsets();
     }
     Range range = snapshot.freeRange().orElse(null);

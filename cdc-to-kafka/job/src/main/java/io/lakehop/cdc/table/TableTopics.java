@@ -137,8 +137,11 @@ public final class TableTopics {
    * the epoch microsecond {@code now}.
    */
   boolean open(CapturedTable table, TableDefinition definition, boolean mayContinue, long now) {
-    transaction.flush();
     String wanted = topics.nameFor(table.name());
+    Optional<Topics.Found> created = topics.takeCreated(wanted);
+    if (created.isEmpty()) {
+      transaction.flush();
+    }
     claim(table, wanted);
     Mode mode = table.lifecycle().settings().mode();
     Feed old = table.feed();
@@ -147,7 +150,6 @@ public final class TableTopics {
         changes.convert(wanted, mode);
       }
     }
-    Optional<Topics.Found> created = topics.takeCreated(wanted);
     Optional<Topics.Found> existing =
         created.isPresent() ? Optional.empty() : topics.find(wanted, mode);
     Topics.Found topic =

@@ -31,6 +31,7 @@ public final class TableProducer {
   private int schemaVersion;
   private List<Long> firstOffsets;
   private long startedAt;
+  private volatile boolean hasSent;
   private boolean draft;
   private boolean loaded;
   private @Nullable Backfill backfill;
@@ -72,6 +73,13 @@ public final class TableProducer {
 
   public boolean isDraft() {
     return draft;
+  }
+
+  /** Waits until {@link #feed} covers all records. That takes no time if there were none. */
+  public void flush() {
+    if (hasSent) {
+      transaction.flush();
+    }
   }
 
   /** The feed, whose end offsets cover at least all records sent before the last flush. */
@@ -138,12 +146,12 @@ public final class TableProducer {
 
   /** Sends a row to its key's partition. For a row with no key, pass an empty array. */
   public void send(byte[] key, byte @Nullable [] value, List<Header> headers) {
-    transaction.send(record(key, value, headers), trackEndOffset);
+    send(record(key, value, headers), trackEndOffset);
   }
 
   /** Sends a row, and runs {@code onWritten} on the producer's thread once Kafka has the row. */
   public void send(byte[] key, byte @Nullable [] value, List<Header> headers, Runnable onWritten) {
-    transaction.send(
+    send(
         record(key, value, headers),
         (written, failure) -> {
           trackEndOffset(written, failure);
@@ -155,8 +163,14 @@ public final class TableProducer {
 
   public void send(
       int partition, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-    transaction.send(
-        new ProducerRecord<>(initial.topic(), partition, key, value, headers), trackEndOffset);
+    send(new ProducerRecord<>(initial.topic(), partition, key, value, headers), trackEndOffset);
+  }
+
+  private void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+    if (!hasSent) {
+      hasSent = true;
+    }
+    transaction.send(record, callback);
   }
 
   private ProducerRecord<byte[], byte[]> record(
