@@ -78,7 +78,7 @@ public final class Capture implements AutoCloseable {
   private final HeldTables held;
   private final MarkTracker marks;
   private final CutSchedule cuts;
-  private final Removals removals;
+
   private final ReplicaStatus replicaStatus;
   private final TopicErasure erasure;
   private final @Nullable BinlogPosition goal;
@@ -121,7 +121,7 @@ public final class Capture implements AutoCloseable {
       own(new HeartbeatSender(clients, health::beat));
       this.transaction = own(new KafkaTransaction(clients));
       ServerRoster.announce(clients, log.refresh(), List.of());
-      Removals.serveAtStart(log, transaction);
+      Removals.serve(log, transaction);
       ResumePlan resumption = ResumePlan.find(config, session, log.own().resumePoint());
 
       ResumePoint start = resumption.start();
@@ -140,7 +140,7 @@ public final class Capture implements AutoCloseable {
       this.cuts =
           new CutSchedule(
               new CutWriter(transaction, log, topics.ensureCuts().orElse(null)), marks, tables);
-      this.removals = new Removals(log, transaction, tables, cuts);
+
       this.sessions = new SessionPool(config.requireMysql(), start.server());
       this.snapshots =
           own(
@@ -254,9 +254,9 @@ public final class Capture implements AutoCloseable {
         boolean finished = hasReachedGoal();
         if (finished
             || System.nanoTime() - committedAt
-                > (!transaction.isOpen()
-                    ? IDLE_COMMITS
-                    : busy ? BUSY_COMMITS : CAUGHT_UP_COMMITS)) {
+                > (transaction.isOpen()
+                    ? Math.max(cuts.leastPause(), busy ? BUSY_COMMITS : CAUGHT_UP_COMMITS)
+                    : IDLE_COMMITS)) {
           health
               .jobState(log, !position().equals(began) || marks.isNearEnd(position()), finished)
               .ifPresent(transaction::send);
@@ -273,6 +273,14 @@ public final class Capture implements AutoCloseable {
     } catch (KafkaException | UncheckedIOException e) {
       throw explained(e);
     }
+  }
+
+  /**
+   * Whether a table was removed, which takes a new start. Kafka's producer goes on asking for a
+   * topic that it has written to, and would have the broker create it again.
+   */
+  public boolean mustStartAgain() {
+    return !transaction.isOpen() && !log.removals().isEmpty();
   }
 
   /** Runs past its time slice to the end of a transaction, or snapshots would never get a turn. */
@@ -338,7 +346,7 @@ public final class Capture implements AutoCloseable {
       renewSession();
     }
     log.follow();
-    removals.serve();
+
     serveRequests(position());
     log.own().cutRequest().ifPresent(cuts::ask);
   }

@@ -4,11 +4,11 @@ import io.lakehop.cdc.progress.MarkTracker;
 import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.kafka.publish.CutWriter;
 import io.lakehop.model.position.BinlogPosition;
-import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.Cut;
 import io.lakehop.model.state.CutRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.binlog.BinlogListener;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * first of a quarter hour, or the first since any table's phase, generation or schema has changed.
  */
 final class CutSchedule {
+  private static final Duration PAUSE_PER_TABLE = Duration.ofMillis(8);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
+
   private final CutWriter writer;
   private final MarkTracker marks;
   private final TableRegistry tables;
@@ -83,8 +86,12 @@ final class CutSchedule {
     asked = answered == null ? asked : null;
   }
 
-  void forget(TableName removed) {
-    writer.forget(removed);
+  /**
+   * The least nanoseconds between commits. Each changed table costs a marker in Kafka, and a state
+   * that every reader decodes.
+   */
+  long leastPause() {
+    return Math.min(LONGEST_PAUSE.toNanos(), writer.changedTables() * PAUSE_PER_TABLE.toNanos());
   }
 
   /** Sends the tables' states with no mark, which would vouch for the position. */

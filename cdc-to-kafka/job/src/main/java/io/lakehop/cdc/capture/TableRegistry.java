@@ -24,7 +24,6 @@ import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.state.OwedWork;
-import io.lakehop.model.state.Removal;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.binlog.BinlogDecoder;
@@ -109,6 +108,9 @@ final class TableRegistry {
     }
     discover(List.of(TableSet.ALL), resumption.start().position());
     discovery.add(TableSet.ALL);
+    if (tables.size() >= MANY_TABLES) {
+      topics.prepareToSend(all());
+    }
   }
 
   private CapturedTable add(TableState state, SchemaHistory history) {
@@ -229,14 +231,6 @@ final class TableRegistry {
         lifecycle.fire(table, new Event.Discovered(position));
       }
     }
-  }
-
-  /** Says whether the table is gone now. */
-  boolean removeIfRetired(Removal removal) {
-    CapturedTable table = get(removal.table());
-    return table == null
-        || (removal.covers(table.stateToSend())
-            && tables.remove(catalog.fold(removal.table()), table));
   }
 
   @Nullable CapturedTable get(TableName name) {

@@ -91,6 +91,10 @@ final class CaptureSource extends StatelessSource<Void, StatelessSource.NoSplit>
         return InputStatus.MORE_AVAILABLE;
       }
       try {
+        if (capture != null && capture.mustStartAgain()) {
+          capture.close();
+          capture = null;
+        }
         if (capture == null) {
           if (!isAlone) {
             ServerRoster.announce(pipeline);

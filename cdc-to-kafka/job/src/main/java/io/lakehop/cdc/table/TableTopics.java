@@ -20,6 +20,7 @@ import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.state.SchemaVersion;
 import io.lakehop.mysql.schema.TableDefinition;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -105,6 +107,15 @@ public final class TableTopics {
       table.rows().abandon(feed);
     }
     table.rows().attachCopy(new TableProducer(transaction, feed, topic.maxRowBytes()));
+  }
+
+  public void prepareToSend(Collection<CapturedTable> tables) {
+    transaction.lookUp(
+        tables.stream()
+            .filter(table -> table.phase().isFlowing())
+            .flatMap(table -> Stream.ofNullable(table.feed()))
+            .map(Feed::topic)
+            .toList());
   }
 
   /** The table's end offsets, with all that was sent so far. */

@@ -175,23 +175,30 @@ public final class ControlLog extends ControlState implements AutoCloseable {
 
   private boolean poll(Duration wait) {
     ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
-    for (ConsumerRecord<byte[], byte[]> record : records) {
-      ServerState server = requireNonNull(assigned.get(new TopicPartition(record.topic(), 0)));
-      if (record.value() == null) {
-        ControlCodec.endedRemoval(record.key())
-            .ifPresent(table -> endRemoval(table.on(server.name())));
-      } else {
-        ControlRecord decoded =
-            ControlCodec.decode(record.topic(), record.value(), server.name()).orElse(null);
-        if (decoded != null) {
-          accept(server, decoded, Instant.ofEpochMilli(record.timestamp()));
-        }
-        if (decoded instanceof Heartbeat beat) {
-          lastBeats.put(beat.submittedAt(), record.timestamp());
-        }
-      }
+    for (TopicPartition source : records.partitions()) {
+      ServerState server = requireNonNull(assigned.get(source));
+      (server.hasCutListener()
+              ? records.records(source)
+              : ControlCodec.withoutSuperseded(records.records(source)))
+          .forEach(record -> accept(server, record));
     }
     return !records.isEmpty();
+  }
+
+  private void accept(ServerState server, ConsumerRecord<byte[], byte[]> record) {
+    if (record.value() == null) {
+      ControlCodec.endedRemoval(record.key())
+          .ifPresent(table -> endRemoval(table.on(server.name())));
+      return;
+    }
+    ControlRecord decoded =
+        ControlCodec.decode(record.topic(), record.value(), server.name()).orElse(null);
+    if (decoded != null) {
+      accept(server, decoded, Instant.ofEpochMilli(record.timestamp()));
+    }
+    if (decoded instanceof Heartbeat beat) {
+      lastBeats.put(beat.submittedAt(), record.timestamp());
+    }
   }
 
   /**

@@ -98,6 +98,10 @@ public final class ServerState {
     cutListener = listener;
   }
 
+  boolean hasCutListener() {
+    return cutListener != null;
+  }
+
   /** The latest request for a cut, whether or not hop 1 has answered it. */
   public Optional<CutRequest> cutRequest() {
     return Optional.ofNullable(cutRequest);

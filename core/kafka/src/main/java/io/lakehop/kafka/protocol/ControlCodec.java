@@ -1,5 +1,6 @@
 package io.lakehop.kafka.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -37,10 +38,15 @@ import io.lakehop.model.state.TableTraits;
 import io.lakehop.model.state.TopicSurvey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.avro.Schema;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -120,6 +126,31 @@ public final class ControlCodec {
   /** The tombstone that deletes a record, and all earlier ones of its key. */
   public static ProducerRecord<byte[], byte[]> deletion(String topic, ControlRecord record) {
     return new ProducerRecord<>(topic, 0, encode(topic, record).key(), null);
+  }
+
+  /**
+   * Leaves out the tables' states that later ones replace, since decoding them is most of the cost
+   * of reading the topic. The states at the last mark stay, and those at each deletion.
+   */
+  public static List<ConsumerRecord<byte[], byte[]>> withoutSuperseded(
+      List<ConsumerRecord<byte[], byte[]>> records) {
+    List<ConsumerRecord<byte[], byte[]>> kept = new ArrayList<>();
+    Set<String> later = new HashSet<>();
+    boolean hasPassedMark = false;
+    for (int i = records.size() - 1; i >= 0; i--) {
+      ConsumerRecord<byte[], byte[]> record = records.get(i);
+      String key = record.key() == null ? "" : new String(record.key(), ISO_8859_1);
+      boolean isMark = key.startsWith("{\"kind\":\"mark\"");
+      if (record.value() == null || (isMark && !hasPassedMark)) {
+        later.clear();
+      }
+      hasPassedMark |= isMark;
+      if (record.value() == null || !key.startsWith("{\"kind\":\"table\"") || later.add(key)) {
+        kept.add(record);
+      }
+    }
+    Collections.reverse(kept);
+    return kept;
   }
 
   /** The table whose {@link Removal} a tombstone ends, if it ends one. */

@@ -34,6 +34,7 @@ public final class CutWriter {
   private long time;
   private long lastKept;
   private long keptTime;
+  private int changedTables;
   private @Nullable String answered;
 
   /**
@@ -58,17 +59,19 @@ public final class CutWriter {
     return request.id().equals(answered);
   }
 
-  public void forget(TableName removed) {
-    sent.remove(removed);
-    kept.remove(removed);
+  /** How many tables had changed at the last cut. */
+  public int changedTables() {
+    return changedTables;
   }
 
   /** Sends the states that have changed. They are asked for once every row's offset is known. */
   public void send(Supplier<List<TableState>> states) {
     transaction.flush();
+    changedTables = 0;
     for (TableState state : states.get()) {
       if (!state.equals(sent.put(state.table(), state))) {
         transaction.send(state);
+        changedTables++;
       }
     }
   }

@@ -4,11 +4,15 @@ import io.lakehop.kafka.client.KafkaClients;
 import io.lakehop.kafka.protocol.ControlCodec;
 import io.lakehop.model.state.ControlRecord;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.KafkaThread;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +26,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class KafkaTransaction implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaTransaction.class);
+
+  private static final int LOOKUPS_AT_ONCE = 32;
 
   static final byte[] FILLER_KEY = {'{', '}'};
 
@@ -39,6 +45,27 @@ public final class KafkaTransaction implements AutoCloseable {
       producer.close(Duration.ZERO);
       throw e;
     }
+  }
+
+  /**
+   * Finds the leaders of topics that exist, in the background. Each first record would else wait
+   * for a request of its own.
+   */
+  public void lookUp(List<String> topics) {
+    ExecutorService threads =
+        Executors.newFixedThreadPool(
+            LOOKUPS_AT_ONCE, work -> KafkaThread.daemon("lakehop-metadata", work));
+    topics.forEach(
+        topic ->
+            threads.execute(
+                () -> {
+                  try {
+                    producer.partitionsFor(topic);
+                  } catch (KafkaException e) {
+                    LOG.debug("The first record for {} will tell what is wrong", topic, e);
+                  }
+                }));
+    threads.shutdown();
   }
 
   /** Whether anything was sent since the last commit. */

@@ -178,7 +178,7 @@ public final class Committer implements Closeable {
    * Takes over the key index of the committer for the table's last schema version, if it still
    * fits.
    */
-  public void inherit(Committer earlier) throws IOException {
+  public void inherit(Committer earlier) {
     KeyLocator keys = earlier.locator;
     if (keys != null
         && locator == null
@@ -187,9 +187,6 @@ public final class Committer implements Closeable {
       earlier.locator = null;
       locator = keys;
       base = earlier.base;
-      while (keys.settle()) {
-        LOG.debug("The key index of {} is still following a compaction", destination);
-      }
     }
   }
 
@@ -218,21 +215,14 @@ public final class Committer implements Closeable {
     locator().delete(found);
   }
 
-  /** Tells the key index how many keys are about to be staged. */
-  public void expect(long keys) throws IOException {
-    if (!destination.isAppendOnly()) {
-      locator().expect(keys);
-    }
-  }
-
   public void stage(Changes changes) throws IOException {
     changes.files().forEach(file -> edits.add(file.file()));
     if (!destination.isAppendOnly()) {
       KeyLocator keys = locator();
       keys.delete(changes.deleted());
-      for (NewFile file : changes.files()) {
-        keys.add(file.file(), file.keys());
-      }
+      keys.add(
+          changes.files().stream().map(NewFile::file).toList(),
+          changes.files().stream().map(NewFile::keys).toList());
     }
   }
 
@@ -317,8 +307,8 @@ public final class Committer implements Closeable {
   }
 
   /**
-   * Moves a slice of the last compaction's keys in the index, and returns whether any are left.
-   * Needs no {@link #begin}.
+   * Loads one compacted file into the key index, and returns whether any are left. Needs no {@link
+   * #begin}.
    */
   public boolean settle() throws IOException {
     return locator != null && locator.settle();

@@ -4,8 +4,7 @@ import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.List;
 
 /** Keys in order, packed into one array. */
 public final class KeyList implements Serializable {
@@ -13,7 +12,7 @@ public final class KeyList implements Serializable {
   private static final int WORDS = 3;
   public static final int BYTES_PER_KEY = WORDS * Long.BYTES;
 
-  private static final int DIGIT_BITS = 11;
+  private static final int RANK = 2;
 
   private long[] words = new long[WORDS];
   private int size;
@@ -36,27 +35,46 @@ public final class KeyList implements Serializable {
     return new Key(words[index * WORDS], words[index * WORDS + 1], words[index * WORDS + 2]);
   }
 
-  LongStream ranks() {
-    return IntStream.range(0, size).mapToLong(index -> words[index * WORDS + 2]);
+  static KeyList of(List<KeyList> parts) {
+    KeyList all = new KeyList();
+    all.words = new long[parts.stream().mapToInt(KeyList::size).sum() * WORDS];
+    for (KeyList part : parts) {
+      System.arraycopy(part.words, 0, all.words, all.size * WORDS, part.size * WORDS);
+      all.size += part.size;
+    }
+    return all;
   }
 
-  /** The keys' indexes, stably sorted by rank: a radix sort of the bits in which ranks differ. */
-  public int[] orderOfRanks() {
-    long least = ranks().min().orElse(0);
-    long[] ranks = ranks().map(rank -> rank - least).toArray();
-    int[] order = IntStream.range(0, size).toArray();
-    int[] next = new int[size];
-    int bits =
-        Long.SIZE
-            - Long.numberOfLeadingZeros(
-                LongStream.of(ranks).reduce(0, (one, other) -> one | other));
-    for (int shift = 0; shift < bits; shift += DIGIT_BITS) {
-      sortByDigit(ranks, shift, order, next);
-      int[] sorted = next;
-      next = order;
-      order = sorted;
+  void clear() {
+    size = 0;
+  }
+
+  long[] sortedRanks() {
+    int[] order = orderOfRanks();
+    long[] ranks = new long[size];
+    Arrays.setAll(ranks, i -> words[order[i] * WORDS + RANK]);
+    return ranks;
+  }
+
+  /** The keys in the order of the key index. Equal keys keep their order. */
+  SortedKeys sorted(KeyMaker maker) {
+    int[] compared =
+        maker.ranksAreKeys()
+            ? new int[] {0}
+            : maker.hashes() ? new int[] {RANK, 0, 1} : new int[] {0, 1};
+    int[] order = RadixSort.orderOf(words, size, WORDS, compared);
+    long[] sorted = new long[size * compared.length];
+    for (int i = 0; i < size; i++) {
+      for (int word = 0; word < compared.length; word++) {
+        sorted[i * compared.length + word] = words[order[i] * WORDS + compared[word]];
+      }
     }
-    return order;
+    return new SortedKeys(sorted, compared.length, order);
+  }
+
+  /** The keys' indexes, stably sorted by rank. */
+  public int[] orderOfRanks() {
+    return RadixSort.orderOf(words, size, WORDS, RANK);
   }
 
   /** The keys with these indexes. */
@@ -70,20 +88,6 @@ public final class KeyList implements Serializable {
       }
     }
     return picked;
-  }
-
-  private static void sortByDigit(long[] ranks, int shift, int[] order, int[] sorted) {
-    int mask = (1 << DIGIT_BITS) - 1;
-    int[] starts = new int[mask + 2];
-    for (long rank : ranks) {
-      starts[((int) (rank >>> shift) & mask) + 1]++;
-    }
-    for (int digit = 0; digit < mask; digit++) {
-      starts[digit + 1] += starts[digit];
-    }
-    for (int index : order) {
-      sorted[starts[(int) (ranks[index] >>> shift) & mask]++] = index;
-    }
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

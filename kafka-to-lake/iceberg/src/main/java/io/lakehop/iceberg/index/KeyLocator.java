@@ -1,7 +1,5 @@
 package io.lakehop.iceberg.index;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakehop.iceberg.parquet.DataFileRows;
 import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.error.ProblemCode;
@@ -10,18 +8,21 @@ import io.lakehop.model.schema.TableSchema;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
@@ -30,36 +31,35 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The key index: maps each key of a table to its file and row, which turns an update or a delete
+ * The key index: finds the file and row of each key of a table, which turns an update or a delete
  * into a position delete.
  *
  * <p>It is only a cache of one snapshot plus the changes made through it, and is discarded when
- * anyone else commits. A file's keys are loaded when a changed key first falls within its bounds.
+ * anyone else commits. Each file has its own sorted keys, which never change, and are loaded when a
+ * changed key first falls within its bounds. A lookup sorts the changed keys, and merges them with
+ * each file's.
  */
 public final class KeyLocator implements Closeable {
-  private static final int KEYS_PER_SLICE = 100_000;
-  private static final int KEYS_AT_ONCE = 64;
-  private static final Key UNUSED = new Key(0, 0, 0);
+  private static final int KEYS_PER_RUN = 1 << 20;
 
   private final Table table;
   private final KeyMaker keys;
-  private final KeyTable locations;
-  private final Map<Integer, LiveFile> loaded = new HashMap<>();
-  private final List<LiveFile> unloaded = new ArrayList<>();
-  private final Map<Integer, LiveFile> changed = new LinkedHashMap<>();
-  private final RoaringBitmap forgotten = new RoaringBitmap();
-  private @Nullable CompactionForwarding forwarding;
-  private int lastFileNumber;
+  private final WordPages pages;
+  private final Map<LiveFile, List<KeyRun>> loaded = new LinkedHashMap<>();
+  private final Set<LiveFile> unloaded = new LinkedHashSet<>();
+  private final Set<LiveFile> changed = new LinkedHashSet<>();
+
+  /** Compacted files that the next changes are likely to need. */
+  private final Deque<LiveFile> expected = new ArrayDeque<>();
 
   /** Starts from the table's current snapshot. */
   public KeyLocator(Table table, TableSchema source, Path scratch) throws IOException {
     this.table = table;
     this.keys = KeyMaker.of(table, source);
-    this.locations = new KeyTable(scratch);
+    this.pages = new WordPages(scratch);
     for (FileScanTask task : TableFiles.plan(keys.withBounds(table.newScan()))) {
       if (task.deletes().stream()
           .anyMatch(file -> file.content() != FileContent.POSITION_DELETES)) {
@@ -77,73 +77,94 @@ public final class KeyLocator implements Closeable {
     return keys.schema().asStruct().equals(KeyMaker.of(altered, source).schema().asStruct());
   }
 
-  /** Makes room in one step if more keys are coming than are known, as most must then be new. */
-  public void expect(long count) throws IOException {
-    if (count > locations.size()) {
-      locations.reserve(count);
+  /** Adds data files, each with its rows' keys. A row replaces all earlier rows with its key. */
+  public void add(List<DataFile> files, List<KeyList> rows) throws IOException {
+    KeyList all = rows.size() == 1 ? rows.get(0) : KeyList.of(rows);
+    SortedKeys sorted = all.sorted(keys);
+    match(all, sorted, this::delete);
+    NavigableMap<Integer, LiveFile> byFirstRow = new TreeMap<>();
+    for (int i = 0, first = 0; i < files.size(); first += rows.get(i).size(), i++) {
+      LiveFile file = new LiveFile(files.get(i), List.of());
+      byFirstRow.put(first, file);
+      loaded.put(
+          file,
+          rows.get(i).size() == 0
+              ? List.of()
+              : List.of(
+                  new KeyRun(pages, files.size() == 1 ? sorted : rows.get(i).sorted(keys), 0)));
     }
-  }
-
-  /** Adds a data file. Its rows replace existing rows with the same keys. */
-  public void add(DataFile file, KeyList rows) throws IOException {
-    loadFilesThatMayHold(rows);
-    int number = ++lastFileNumber;
-    loaded.put(number, new LiveFile(file, List.of()));
-    putAll(rows, number, 0, new RoaringBitmap());
-  }
-
-  /** Indexes a file's rows from position {@code first} on, except the skipped positions. */
-  private void putAll(KeyList rows, int file, int first, RoaringBitmap skipped) throws IOException {
-    for (int from = 0; from < rows.size(); from += KEYS_AT_ONCE) {
-      int to = Math.min(rows.size(), from + KEYS_AT_ONCE);
-      locations.fetchAhead(rows, from, to);
-      for (int row = from; row < to; row++) {
-        if (!skipped.contains(first + row)) {
-          markDeleted(locations.put(rows.get(row), location(file, first + row)));
-        }
+    for (int at = 0; at + 1 < sorted.size(); at++) {
+      if (sorted.equalsNext(at)) {
+        deleteAmong(byFirstRow, sorted.indexes()[at]);
       }
     }
   }
 
   /** Deletes every row. Call it only on a new locator. */
   public void deleteAll() {
-    for (LiveFile file : unloaded) {
-      file.deleted().add(0, file.data().recordCount());
-      changed.put(++lastFileNumber, file);
-    }
+    unloaded.forEach(file -> file.deleted().add(0, file.data().recordCount()));
+    changed.addAll(unloaded);
     unloaded.clear();
   }
 
   public void delete(KeyList gone) throws IOException {
-    loadFilesThatMayHold(gone);
-    for (int i = 0; i < gone.size(); i++) {
-      markDeleted(locations.remove(gone.get(i)));
-    }
+    match(gone, gone.sorted(keys), this::delete);
+  }
+
+  private void delete(LiveFile file, int position) {
+    file.delete(position);
+    changed.add(file);
+  }
+
+  /** Deletes a row that is numbered across several files. */
+  private void deleteAmong(NavigableMap<Integer, LiveFile> byFirstRow, int row) {
+    Map.Entry<Integer, LiveFile> file = byFirstRow.floorEntry(row);
+    delete(file.getValue(), row - file.getKey());
   }
 
   /** The rows that have these keys. */
   public Collection<FileRows> find(KeyList wanted) throws IOException {
-    loadFilesThatMayHold(wanted);
-    Map<Integer, FileRows> found = new TreeMap<>();
-    for (int i = 0; i < wanted.size(); i++) {
-      long location = follow(locations.get(wanted.get(i)));
-      if (location != KeyTable.ABSENT) {
-        found
-            .computeIfAbsent(
-                fileOf(location),
-                number ->
-                    new FileRows(requireNonNull(loaded.get(number)).data(), new RoaringBitmap()))
-            .positions()
-            .add((int) location);
+    Map<LiveFile, FileRows> found = new LinkedHashMap<>();
+    match(
+        wanted,
+        wanted.sorted(keys),
+        (file, position) ->
+            found
+                .computeIfAbsent(file, none -> new FileRows(file.data(), new RoaringBitmap()))
+                .positions()
+                .add(position));
+    return found.values();
+  }
+
+  /** Passes on each live row that has one of the keys. */
+  private void match(KeyList wanted, SortedKeys sorted, ObjIntConsumer<LiveFile> rows)
+      throws IOException {
+    if (sorted.size() == 0) {
+      return;
+    }
+    if (!unloaded.isEmpty()) {
+      long[] ranks = keys.ranksAreKeys() ? sorted.words() : wanted.sortedRanks();
+      for (LiveFile file : unloaded.stream().filter(each -> mayHold(each.data(), ranks)).toList()) {
+        load(file);
       }
     }
-    return found.values();
+    loaded.forEach(
+        (file, runs) ->
+            runs.forEach(
+                run ->
+                    run.match(
+                        sorted,
+                        position -> {
+                          if (!file.deleted().contains(position)) {
+                            rows.accept(file, position);
+                          }
+                        })));
   }
 
   /** The live rows of all files but those at the given locations. */
   public List<FileRows> rowsOutside(Set<String> skipped) {
     unloaded.forEach(this::readDeletes);
-    return Stream.concat(loaded.values().stream(), unloaded.stream())
+    return files()
         .filter(file -> !skipped.contains(file.data().location()))
         .map(
             file ->
@@ -152,120 +173,77 @@ public final class KeyLocator implements Closeable {
         .toList();
   }
 
+  private Stream<LiveFile> files() {
+    return Stream.concat(loaded.keySet().stream(), unloaded.stream());
+  }
+
   /** The files that have lost rows since the last call. Files with no live row are forgotten. */
   public List<LiveFile> takeChanged() {
-    List<LiveFile> files = List.copyOf(changed.values());
-    changed.forEach(
-        (number, file) ->
-            loaded.compute(number, (same, known) -> file.isAllDeleted() ? null : known));
+    List<LiveFile> files = List.copyOf(changed);
+    files.stream().filter(LiveFile::isAllDeleted).forEach(this::forget);
     changed.clear();
     return files;
   }
 
+  private void forget(LiveFile file) {
+    unloaded.remove(file);
+    loaded.getOrDefault(file, List.of()).forEach(KeyRun::free);
+    loaded.remove(file);
+  }
+
   /**
    * Replaces a compaction's inputs with its outputs. A copied row is deleted if its original has
-   * been deleted since, or its input file has left the table. The caller must then call {@link
-   * #settle} until it returns false, or {@link #close}.
+   * been deleted since, or its input file has left the table.
    *
    * @return the inputs that were still in the table
    * @throws ValidationException if a row that the compaction left out is live again
    */
   public List<LiveFile> move(List<DataFile> outputs, RowMoves moves) {
-    CompactionForwarding next = new CompactionForwarding(moves);
-    Map<Integer, LiveFile> fresh = new HashMap<>();
+    Map<String, LiveFile> known = new HashMap<>();
+    files().forEach(file -> known.put(file.data().location(), file));
+    NavigableMap<Integer, LiveFile> fresh = new TreeMap<>();
+    int rows = 0;
     for (DataFile output : outputs) {
-      LiveFile file = new LiveFile(output, List.of());
-      fresh.put(++lastFileNumber, file);
-      next.addOutput(lastFileNumber, file);
+      fresh.put(rows, new LiveFile(output, List.of()));
+      rows += (int) output.recordCount();
     }
-    Map<String, Integer> numbers = new HashMap<>();
-    loaded.forEach((number, file) -> numbers.put(file.data().location(), number));
-    Map<String, LiveFile> others = new HashMap<>();
-    unloaded.forEach(file -> others.put(file.data().location(), file));
-    loaded.putAll(fresh);
     List<LiveFile> present = new ArrayList<>();
+    boolean isChanging = false;
     for (RowMoves.Input input : moves.inputs()) {
-      Integer number = numbers.get(input.location());
-      LiveFile file = number == null ? others.remove(input.location()) : loaded.remove(number);
+      LiveFile file = known.get(input.location());
       if (file == null) {
-        input.copies().forEach((int copy) -> markDeleted(next.locationOf(copy)));
+        input.copies().forEach((int copy) -> deleteAmong(fresh, copy));
         continue;
       }
-      if (number == null) {
+      if (unloaded.contains(file)) {
         readDeletes(file);
       } else {
-        next.addInput(number, input);
+        isChanging |= !file.deleted().isEmpty();
       }
       if (!file.deleted().contains(input.skipped())) {
         throw new ValidationException(
             "Rows of %s have come back since they were compacted", table.name());
       }
       RoaringBitmap.andNot(file.deleted(), input.skipped())
-          .forEach((int position) -> markDeleted(next.locationOf(input.copyOf(position))));
+          .forEach((int position) -> deleteAmong(fresh, input.copyOf(position)));
+      forget(file);
       present.add(file);
     }
-    if (unloaded.removeIf(file -> !others.containsKey(file.data().location()))) {
-      // Some inputs' keys were never loaded, so the outputs are loaded on demand as well.
-      loaded.keySet().removeAll(fresh.keySet());
-      fresh.values().stream().filter(file -> !file.isAllDeleted()).forEach(unloaded::add);
-      moves.inputs().stream()
-          .map(input -> numbers.get(input.location()))
-          .filter(Objects::nonNull)
-          .forEach(forgotten::add);
-    } else {
-      forwarding = next;
-    }
+    unloaded.addAll(fresh.values());
+    expected.addAll(isChanging ? fresh.values() : List.of());
     return present;
   }
 
-  /** Moves a slice of the last compaction's keys, and returns whether any are left. */
+  /**
+   * Loads the keys of one compacted file, so that no commit need wait for that. Returns whether
+   * more are left.
+   */
   public boolean settle() throws IOException {
-    if (forwarding != null && !forwarding.settle(locations, KEYS_PER_SLICE)) {
-      forwarding = null;
-    }
-    return forwarding != null;
-  }
-
-  static long location(int fileNumber, int row) {
-    return (long) fileNumber << 32 | row;
-  }
-
-  static int fileOf(long location) {
-    return (int) (location >>> 32);
-  }
-
-  /** Where an indexed row is now, after any compaction. */
-  private long follow(long known) {
-    if (known == KeyTable.ABSENT || forgotten.contains(fileOf(known))) {
-      return KeyTable.ABSENT;
-    }
-    return forwarding == null ? known : forwarding.follow(known);
-  }
-
-  private void markDeleted(long known) {
-    long location = follow(known);
-    if (location != KeyTable.ABSENT) {
-      int number = fileOf(location);
-      LiveFile file = requireNonNull(loaded.get(number));
-      file.delete((int) location);
-      changed.putIfAbsent(number, file);
-    }
-  }
-
-  private void loadFilesThatMayHold(KeyList wanted) throws IOException {
-    if (unloaded.isEmpty()) {
-      return;
-    }
-    long[] ranks = wanted.ranks().sorted().toArray();
-    Map<Boolean, List<LiveFile>> needed =
-        unloaded.stream().collect(Collectors.partitioningBy(file -> mayHold(file.data(), ranks)));
-    List<LiveFile> files = requireNonNull(needed.get(true));
-    unloaded.clear();
-    unloaded.addAll(requireNonNull(needed.get(false)));
-    locations.reserve(files.stream().mapToLong(file -> file.data().recordCount()).sum());
-    for (LiveFile file : files) {
+    LiveFile file = expected.poll();
+    if (file != null && unloaded.contains(file)) {
       load(file);
     }
+    return !expected.isEmpty();
   }
 
   private boolean mayHold(DataFile file, long[] ranks) {
@@ -275,28 +253,31 @@ public final class KeyLocator implements Closeable {
   }
 
   private void load(LiveFile file) throws IOException {
-    int number = ++lastFileNumber;
-    loaded.put(number, file);
+    List<KeyRun> runs = new ArrayList<>();
+    unloaded.remove(file);
+    loaded.put(file, runs);
     readDeletes(file);
     try (CloseableIterable<StructLike> all = DataFileRows.open(table, file.data(), keys.schema())) {
       Iterator<StructLike> rows = all.iterator();
-      for (int first = 0; rows.hasNext(); first += KEYS_PER_SLICE) {
-        KeyList slice = new KeyList();
-        while (slice.size() < KEYS_PER_SLICE && rows.hasNext()) {
-          StructLike row = rows.next();
-          slice.add(file.deleted().contains(first + slice.size()) ? UNUSED : keys.of(row));
+      KeyList slice = new KeyList();
+      for (int first = 0; rows.hasNext(); first += KEYS_PER_RUN) {
+        slice.clear();
+        while (slice.size() < KEYS_PER_RUN && rows.hasNext()) {
+          slice.add(keys.of(rows.next()));
         }
-        putAll(slice, number, first, file.deleted());
+        runs.add(new KeyRun(pages, slice.sorted(keys), first));
       }
     }
   }
 
   private void readDeletes(LiveFile file) {
-    file.deleted().or(DataFileRows.deleted(table, file.data(), file.deleteFiles()));
+    if (!file.knowsDeletes()) {
+      file.learn(DataFileRows.deleted(table, file.data(), file.deleteFiles()));
+    }
   }
 
   @Override
   public void close() throws IOException {
-    locations.close();
+    pages.close();
   }
 }

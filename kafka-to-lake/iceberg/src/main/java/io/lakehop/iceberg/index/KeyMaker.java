@@ -84,6 +84,11 @@ public final class KeyMaker {
     return fitsAsIs && width == 1;
   }
 
+  /** Whether keys are hashes, which only their ranks put in any order. */
+  boolean hashes() {
+    return !fitsAsIs && !hasShardOnly;
+  }
+
   /** Whether keys of one rank differ only in their shard, and so need no order. */
   public boolean tiesAreShards() {
     return hasShardOnly;
@@ -148,7 +153,7 @@ public final class KeyMaker {
         shard ^=
             shardHashes.computeIfAbsent(String.valueOf(cell(row, column)), this::hashesOf)[column];
       }
-      return new Key(rank, shard, rank);
+      return new Key(shard, rank, rank);
     }
     digest.reset();
     for (int column = 0; column < width; column++) {

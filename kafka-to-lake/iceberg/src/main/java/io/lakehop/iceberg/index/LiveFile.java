@@ -23,9 +23,11 @@ public final class LiveFile {
   private List<DeleteFile> deleteFiles;
   private @Nullable DeleteFile base;
   private long unwritten;
+  private boolean knowsDeletes;
 
   LiveFile(DataFile data, List<DeleteFile> deleteFiles) {
     this.data = data;
+    this.knowsDeletes = deleteFiles.isEmpty();
     this.deleteFiles = deleteFiles;
     this.base = deleteFiles.size() == 1 ? deleteFiles.get(0) : null;
   }
@@ -36,6 +38,16 @@ public final class LiveFile {
 
   RoaringBitmap deleted() {
     return deleted;
+  }
+
+  /** Whether {@link #deleted} has the positions of its delete files. */
+  boolean knowsDeletes() {
+    return knowsDeletes;
+  }
+
+  void learn(RoaringBitmap stored) {
+    deleted.or(stored);
+    knowsDeletes = true;
   }
 
   void delete(int position) {

@@ -1,12 +1,5 @@
 package io.lakehop.iceberg.index;
 
-import io.lakehop.model.process.Spool;
-import java.io.Closeable;
-import java.io.EOFException;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
@@ -14,13 +7,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Records where a compaction put each row. The copied rows are numbered in the order of writing,
- * across all output files, and their keys are kept in a local file.
+ * across all output files.
  */
-public final class RowMoves implements Closeable {
-  private static final int KEY_BYTES = 16;
-
-  private final FileChannel file;
-  private final ByteBuffer buffer = ByteBuffer.allocate(KEY_BYTES << 14);
+public final class RowMoves {
   private final List<Input> inputs = new ArrayList<>();
   private int copies;
 
@@ -34,10 +23,6 @@ public final class RowMoves implements Closeable {
     }
   }
 
-  public RowMoves(Path scratch) throws IOException {
-    this.file = Spool.scratchFile(scratch);
-  }
-
   public Input from(DataFile data, RoaringBitmap skipped) {
     Input input = new Input(data.location(), skipped, new RoaringBitmap());
     inputs.add(input);
@@ -45,48 +30,12 @@ public final class RowMoves implements Closeable {
   }
 
   /** Records that an input's next live row was copied. */
-  public void add(Input input, Key key) throws IOException {
+  public void add(Input input) {
     input.copies.add(copies);
     copies = Math.incrementExact(copies);
-    if (!buffer.putLong(key.high()).putLong(key.low()).hasRemaining()) {
-      flush();
-    }
-  }
-
-  private void flush() throws IOException {
-    for (buffer.flip(); buffer.hasRemaining(); ) {
-      file.write(buffer);
-    }
-    buffer.clear();
   }
 
   List<Input> inputs() {
     return inputs;
-  }
-
-  int copies() {
-    return copies;
-  }
-
-  /** Ends the writing, and goes back to the first copy. */
-  void rewind() throws IOException {
-    flush();
-    file.position(0);
-    buffer.flip();
-  }
-
-  Key nextKey() throws IOException {
-    while (buffer.remaining() < KEY_BYTES) {
-      if (file.read(buffer.compact()) < 0) {
-        throw new EOFException("A compaction noted fewer rows than it wrote");
-      }
-      buffer.flip();
-    }
-    return new Key(buffer.getLong(), buffer.getLong(), 0);
-  }
-
-  @Override
-  public void close() throws IOException {
-    file.close();
   }
 }

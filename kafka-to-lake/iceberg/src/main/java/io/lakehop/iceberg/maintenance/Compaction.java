@@ -1,12 +1,12 @@
 package io.lakehop.iceberg.maintenance;
 
+
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
 import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.model.process.StallWatch;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class Compaction {
   private final Destination destination;
   private final CommitterAccess access;
   private final Supplier<Optional<Table>> loader;
-  private final Path scratch;
+
   private final InstantSource clock;
   private @Nullable ErasurePass erasure;
   private boolean erasesNext;
@@ -65,12 +65,11 @@ final class Compaction {
       Destination destination,
       CommitterAccess access,
       Supplier<Optional<Table>> loader,
-      Path scratch,
       InstantSource clock) {
     this.destination = destination;
     this.access = access;
     this.loader = loader;
-    this.scratch = scratch;
+
     this.clock = clock;
   }
 
@@ -159,7 +158,7 @@ final class Compaction {
       throws IOException {
     long start = clock.millis();
     LOG.info("Compacting {}", destination);
-    try (FileRewriter rewriter = new FileRewriter(table, destination, limit, scratch)) {
+    try (FileRewriter rewriter = new FileRewriter(table, destination, limit)) {
       for (List<FileScanTask> group : groups) {
         rewriter.copy(group);
       }

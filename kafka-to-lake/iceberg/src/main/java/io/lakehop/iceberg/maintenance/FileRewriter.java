@@ -19,7 +19,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -69,7 +68,7 @@ final class FileRewriter implements Closeable {
   private record Keys(KeyMaker maker, int[] positions, RowMoves moves) {}
 
   /** {@code limit} is the approximate size of a group, in bytes. */
-  FileRewriter(Table table, Destination destination, long limit, Path scratch) throws IOException {
+  FileRewriter(Table table, Destination destination, long limit) {
     TableSchema source = destination.schema();
     this.table = table;
     this.limit = limit;
@@ -83,7 +82,7 @@ final class FileRewriter implements Closeable {
             : new Keys(
                 KeyMaker.of(table, source),
                 TableLayout.positionsOf(HiddenColumns.written(table), source, source.keyColumns()),
-                new RowMoves(scratch));
+                new RowMoves());
   }
 
   /** Merges a group. If memory is short, only some of its files are merged at a time. */
@@ -128,7 +127,7 @@ final class FileRewriter implements Closeable {
     }
     writer.write(input.row);
     if (keys != null) {
-      keys.moves.add(requireNonNull(input.moved), requireNonNull(input.key));
+      keys.moves.add(requireNonNull(input.moved));
     }
     if (++rows % ROWS_PER_CHECK == 0) {
       if (Thread.currentThread().isInterrupted()) {
@@ -177,7 +176,7 @@ final class FileRewriter implements Closeable {
   @Override
   public void close() {
     open.forEach(Quietly::close);
-    Quietly.close(this::closeOutput, keys == null ? null : keys.moves);
+    Quietly.close(this::closeOutput);
     if (!handedOver) {
       begun.forEach(file -> Quietly.close(() -> table.io().deleteFile(file)));
     }

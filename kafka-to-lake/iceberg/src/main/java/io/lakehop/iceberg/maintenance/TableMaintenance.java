@@ -15,7 +15,6 @@ import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.Input;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -85,8 +84,7 @@ public final class TableMaintenance {
       CommitterAccess access,
       InstantSource clock,
       LongSupplier expiryTime,
-      LongSupplier heldSince,
-      Path scratch) {
+      LongSupplier heldSince) {
     this.heldSince = heldSince;
     this.lake = lake;
     this.destination = committer.destination();
@@ -95,7 +93,7 @@ public final class TableMaintenance {
     this.clock = clock;
     this.expiryTime = expiryTime;
     this.options = destination.options().upkeep();
-    this.compaction = new Compaction(destination, access, this::load, scratch, clock);
+    this.compaction = new Compaction(destination, access, this::load, clock);
     Snapshot last = committer.table().currentSnapshot();
     this.orphansRemovedAt = last == null ? clock.millis() : last.timestampMillis();
     this.trimmedAt = orphansRemovedAt;

@@ -41,10 +41,6 @@ public final class HeldBatch {
     return ranges;
   }
 
-  long keyCount() {
-    return keyCount;
-  }
-
   boolean hasDeadLetters() {
     return hasDeadLetters;
   }

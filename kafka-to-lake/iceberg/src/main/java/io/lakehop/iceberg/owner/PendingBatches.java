@@ -65,7 +65,7 @@ final class PendingBatches {
 
   /** Stages the rows for a commit, which may land from now on. Returns properties for it. */
   Map<String, String> stage(Committer table, Stager.Factory stagers) throws IOException {
-    table.expect(batches.stream().mapToLong(HeldBatch::keyCount).sum());
+
     Stager stager = stagers.begin(table);
     try {
       for (HeldBatch batch : batches) {

@@ -111,8 +111,7 @@ public final class TableOwner implements Closeable {
               new LockedCommitter(this, committer, () -> beginUpkeep(committer)),
               context.clock(),
               afterCommit == null ? context.clock()::millis : afterCommit::needsSnapshotsSince,
-              () -> context.inUse().since(committer.destination().place()),
-              context.scratch()));
+              () -> context.inUse().since(committer.destination().place())));
     }
     maintenance.forEach(each -> each.start(context.upkeep(), context.pace()));
   }
@@ -184,7 +183,7 @@ public final class TableOwner implements Closeable {
   }
 
   /** Takes over the key index of an owner that has ended, which spares reading all keys again. */
-  public synchronized void succeed(TableOwner earlier) throws IOException {
+  public synchronized void succeed(TableOwner earlier) {
     synchronized (earlier) {
       rows.inherit(earlier.rows);
     }

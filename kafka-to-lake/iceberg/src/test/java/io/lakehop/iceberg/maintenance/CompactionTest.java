@@ -72,7 +72,7 @@ class CompactionTest {
   }
 
   @Test
-  void rowsChangeRightlyWhileOnlySomeOfTheKeysHaveBeenMoved() throws Exception {
+  void rowsChangeRightlyBeforeAndAfterTheCompactedKeysAreLoaded() throws Exception {
     Random random = new Random(4);
     int keys = 150_000;
     try (LocalMirror table = new LocalMirror(folder, "")) {
@@ -86,7 +86,7 @@ class CompactionTest {
           };
       assertThat(table.compaction(table.access(() -> {}, change)).step(table.load(), false))
           .isTrue();
-      assertThat(slices).hasValueGreaterThan(1);
+      assertThat(slices).hasPositiveValue();
       change.run();
       table.assertRight();
     }

@@ -55,7 +55,6 @@ public final class LocalMirror implements AutoCloseable {
         destination,
         access,
         () -> Optional.of(lake.load(destination.place())),
-        folder,
         InstantSource.system());
   }
 
