@@ -1,5 +1,7 @@
 package io.lakehop.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakehop.bench.Bench;
 import io.lakehop.bench.BenchServers;
 import io.lakehop.bench.BenchSizes;
@@ -56,7 +58,7 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
       paramLabel = "WORK",
       split = ",",
       description =
-          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child, cascade, shards and merge, with those that they build on (default: all).")
+          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child, cascade, shards, merge, idle, tables and commands, with those that they build on (default: all).")
   private List<String> only = List.of();
 
   @Option(
@@ -77,9 +79,23 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
   @Option(
       names = "--statement-rows",
       paramLabel = "N",
+      description = "Rows in each UPDATE (default: all of its transaction).")
+  private @Nullable Integer statementRows;
+
+  @Option(
+      names = "--transaction-rows",
+      paramLabel = "N",
       defaultValue = "20",
-      description = "Rows in each UPDATE, of the 20 of a transaction (default: ${DEFAULT-VALUE}).")
-  private int statementRows;
+      description = "Updates in each transaction (default: ${DEFAULT-VALUE}).")
+  private int transactionRows;
+
+  @Option(
+      names = "--tables",
+      paramLabel = "N",
+      defaultValue = "1000",
+      description =
+          "Tables in `tables`; `idle` has three tenths as many (default: ${DEFAULT-VALUE}).")
+  private int tables;
 
   @Option(
       names = "--clicks",
@@ -138,7 +154,9 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
         new BenchSizes(
             rows,
             shards,
-            statementRows,
+            tables,
+            requireNonNullElse(statementRows, transactionRows),
+            transactionRows,
             clicks,
             rate,
             OptionValues.parse("--duration", duration, Durations::parse),

@@ -51,7 +51,11 @@ public final class Main {
     Logs.captureJavaLogging();
     Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);
     try {
-      System.exit(work.call());
+      int code = work.call();
+      if (code == 0) {
+        ClassArchive.writeIfAsked();
+      }
+      System.exit(code);
     } catch (Exception e) {
       System.exit(failed(e));
     }

@@ -68,7 +68,11 @@ record Tarball(Path home, Path programs) {
         launcher(),
         folder,
         List.of(arguments),
-        Map.of("PATH", programs.toString(), "LAKEHOP_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+        Map.of(
+            "PATH",
+            programs.toString(),
+            "LAKEHOP_JAVA_OPTS",
+            "-XX:TieredStopAtLevel=1 -Xshare:auto"));
   }
 
   Run startGenerator(Path folder, String... arguments) {

@@ -87,9 +87,15 @@ public final class Bench {
 
   /** After Ctrl-C, the results hold only the scenarios that had finished. */
   private Results measure(Set<Scenario> scenarios) throws IOException {
+    List<Figure> figures = new ArrayList<>();
     Set<Scenario> finished = EnumSet.noneOf(Scenario.class);
     try {
       for (Scenario scenario : scenarios) {
+        if (scenario.timesCommands()) {
+          figures.addAll(CommandWorkloads.measure(env, scenario));
+          finished.add(scenario);
+          continue;
+        }
         data.prepare(scenario);
         if (scenario == scenarios.iterator().next()
             && scenario.endsInKafka()
@@ -116,7 +122,7 @@ public final class Bench {
       System.err.println("Cleaning up.");
       runs.keySet().retainAll(finished);
     }
-    return Results.of(BenchMetadata.of(env, data), runs, finished.equals(scenarios));
+    return Results.of(BenchMetadata.of(env, data), runs, figures, finished.equals(scenarios));
   }
 
   private void runRound(Scenario scenario, int round) throws IOException {

@@ -84,6 +84,11 @@ public record BenchServers(
   /** The scenarios that were asked for, or else all that the config has the sections for. */
   Set<Scenario> possible(Set<Scenario> asked) {
     Set<Scenario> scenarios = Scenario.withPrerequisites(asked);
+    if (asked.stream().anyMatch(Scenario::timesCommands)) {
+      throw LakehopException.usage(
+          "`idle`, `tables` and `commands` run only on the benchmark's own servers. Leave -c out.");
+    }
+    scenarios.removeIf(Scenario::timesCommands);
     for (Scenario scenario : List.copyOf(scenarios)) {
       String section = scenario.missingIn(config).orElse(null);
       if (section == null) {

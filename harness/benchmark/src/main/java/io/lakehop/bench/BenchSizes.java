@@ -18,19 +18,22 @@ import org.jspecify.annotations.Nullable;
 public record BenchSizes(
     int rows,
     int shards,
+    int tables,
     int statementRows,
+    int transactionRows,
     int clicks,
     int rate,
     Duration duration,
     int runs,
     @Nullable Integer parallelism) {
-  static final int TRANSACTION_ROWS = 20;
 
   public BenchSizes {
     // Verifying keeps a few numbers for each row in memory.
     check("--rows", rows, 30_000_000);
     check("--shards", shards, 10_000);
-    check("--statement-rows", statementRows, TRANSACTION_ROWS);
+    check("--tables", tables, 10_000);
+    check("--transaction-rows", transactionRows, 10_000);
+    check("--statement-rows", statementRows, transactionRows);
     check("--clicks", clicks, 2_000_000_000);
     check("--rate", rate, 1_000_000);
     check("--duration, in seconds,", duration.toSeconds(), 3600);
@@ -55,7 +58,7 @@ public record BenchSizes(
         new Mix(0, 1, 0),
         KeyDistribution.UNIFORM,
         2,
-        TRANSACTION_ROWS,
+        transactionRows,
         statementRows,
         true,
         onTheClock);

@@ -38,7 +38,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
   /** The shards lie on so many of the servers, if there are as many. All else uses the first. */
   static final int MOST_SERVERS = 2;
 
-  private static final Duration LAG_COMMITS = Duration.ofSeconds(1);
+  public static final Duration LAG_COMMITS = Duration.ofSeconds(1);
 
   /** The arguments from which a hop's JVM rebuilds a run's config, so that no secret is passed. */
   List<String> arguments(Path file, Scenario scenario, int round) {

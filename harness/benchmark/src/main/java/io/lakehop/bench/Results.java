@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param verified whether it is complete, and no run failed
  */
 public record Results(
-    boolean complete, boolean verified, BenchMetadata conditions, List<Result> results) {
+    boolean complete,
+    boolean verified,
+    BenchMetadata conditions,
+    List<Result> results,
+    List<Figure> figures) {
   /**
    * The runs of one contender in one scenario.
    *
@@ -70,6 +74,7 @@ public record Results(
   static Results of(
       BenchMetadata conditions,
       Map<Scenario, Map<Contender, List<RunResult>>> runs,
+      List<Figure> figures,
       boolean complete) {
     List<Result> results = new ArrayList<>();
     runs.forEach(
@@ -83,9 +88,12 @@ public record Results(
                 }));
     return new Results(
         complete,
-        complete && results.stream().allMatch(result -> result.median != null),
+        complete
+            && results.stream().allMatch(result -> result.median != null)
+            && figures.stream().allMatch(figure -> figure.value() != null),
         conditions,
-        results);
+        results,
+        figures);
   }
 
   private static @Nullable Double ratio(

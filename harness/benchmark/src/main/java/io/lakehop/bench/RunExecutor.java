@@ -109,6 +109,19 @@ record RunExecutor(
           "-XX:StartFlightRecording=settings=profile,%s,filename=\"%s.jfr\""
               .formatted(JvmOptions.NO_SECRETS, logStem));
     }
+    // As under the launcher, each command's first run makes the archive that later ones start from.
+    Path archive =
+        env.names
+            .work()
+            .resolve(
+                (scenario.endsInKafka()
+                        ? "cdc-to-kafka"
+                        : scenario.measuresLag() ? "run" : "kafka-to-lake")
+                    + ".jsa");
+    words.addAll(
+        Files.exists(archive)
+            ? List.of("-XX:SharedArchiveFile=" + archive)
+            : List.of("-XX:+RecordDynamicDumpInfo", "-Dlakehop.classArchive=" + archive));
     words.add(env.options.hopMain().getName());
     words.add(logStem + ".details.log");
     words.addAll(env.configs.arguments(env.servers.file(), scenario, pipelineRound()));

@@ -26,7 +26,10 @@ public enum Scenario {
   CHILD("Snapshot to Kafka, with a row index"),
   CASCADE("MySQL to Iceberg, under cascades"),
   SHARDS("Snapshot of shards to Kafka"),
-  MERGE("Shards to one Iceberg table");
+  MERGE("Shards to one Iceberg table"),
+  IDLE("Commands with nothing to do"),
+  TABLES("Many tables"),
+  COMMANDS("Commands on one large table");
 
   private final String title;
 
@@ -68,7 +71,7 @@ public enum Scenario {
 
   Set<Scenario> prerequisites() {
     return switch (this) {
-      case SNAPSHOT, CLICKS, SHARDS -> Set.of();
+      case SNAPSHOT, CLICKS, SHARDS, IDLE, TABLES, COMMANDS -> Set.of();
       case MERGE -> Set.of(SHARDS);
       case SEQUENTIAL, BINLOG, CHILD -> Set.of(SNAPSHOT);
       case HIVE, DEBEZIUM -> Set.of(SNAPSHOT, BINLOG);
@@ -87,7 +90,12 @@ public enum Scenario {
   }
 
   boolean endsInIceberg() {
-    return !endsInKafka() && this != HIVE;
+    return !endsInKafka() && this != HIVE && !timesCommands();
+  }
+
+  /** Whether it gives {@link Figure}s, and no rate. That takes local servers. */
+  boolean timesCommands() {
+    return this == IDLE || this == TABLES || this == COMMANDS;
   }
 
   public boolean measuresLag() {

@@ -68,7 +68,7 @@ final class TimedProcess implements AutoCloseable {
   }
 
   /** Waits until this process and its servers are idle after the previous run. */
-  private static void awaitQuiet() {
+  static void awaitQuiet() {
     for (int wait = 0; wait < MOST_WAITS_FOR_QUIET; wait++) {
       long before = cpuWithDescendants();
       LockSupport.parkNanos(QUIET.toNanos());

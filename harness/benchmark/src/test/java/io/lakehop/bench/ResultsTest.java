@@ -26,6 +26,7 @@ class ResultsTest {
           4,
           2,
           20,
+          20,
           0,
           1,
           1,
@@ -66,6 +67,7 @@ class ResultsTest {
                     debezium,
                     Contender.LOOPS,
                     runs(1, 1, 1)))),
+        List.of(),
         true);
   }
 

@@ -101,11 +101,16 @@ final class TableRegistry {
   /** Restores the tables of the last run, and adds those that the config or MySQL has gained. */
   void start(ControlLog log, ResumePlan resumption) {
     foreignKeys.restore(log.foreignKeys(), resumption.kind() == ResumePlan.Kind.SAME_PLACE);
-    for (TableState state : log.tables()) {
-      SchemaHistory history =
-          new SchemaHistory(log.schemas(state.table()), log.traits(state.table()).orElse(null));
-      lifecycle.fire(add(state, history), StartFacts.of(config, log, resumption, state));
-    }
+    topics.reopening(
+        log.tables(),
+        () -> {
+          for (TableState state : log.tables()) {
+            SchemaHistory history =
+                new SchemaHistory(
+                    log.schemas(state.table()), log.traits(state.table()).orElse(null));
+            lifecycle.fire(add(state, history), StartFacts.of(config, log, resumption, state));
+          }
+        });
     discover(List.of(TableSet.ALL), resumption.start().position());
     discovery.add(TableSet.ALL);
     if (tables.size() >= MANY_TABLES) {

@@ -15,6 +15,7 @@ import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.Mode;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
+import io.lakehop.model.state.TableState;
 import io.lakehop.model.text.Spelling;
 import io.lakehop.mysql.binlog.BinlogScan;
 import io.lakehop.mysql.connect.MySqlSession;
@@ -264,6 +265,12 @@ public final class Preflight {
                 candidates.isEmpty() ? "" : Spelling.advice(glob.toString(), candidates) + " ",
                 glob.database().matches(".*[*?].*") ? "*" : TableName.quote(glob.database()),
                 catalog.account()));
+  }
+
+  /** Whether the config selects a table that hop 1 has not sent. */
+  public boolean hasNewTables(ControlLog log) {
+    return catalog.capturedTables(List.of(), log.knownTables()).stream()
+        .anyMatch(table -> log.table(table).map(TableState::feed).isEmpty());
   }
 
   /**

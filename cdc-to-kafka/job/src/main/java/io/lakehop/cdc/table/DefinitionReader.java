@@ -21,8 +21,10 @@ import io.lakehop.mysql.schema.TableDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +56,22 @@ public record DefinitionReader(
       definition = again;
     }
     return new Observation(definition.orElse(null), position);
+  }
+
+  /**
+   * Like {@link #observe}, for tables of one database. It leaves out those that need a look of
+   * their own.
+   */
+  Map<TableName, Observation> observeAll(List<TableName> names) {
+    BinlogPosition before = session.position();
+    Map<TableName, TableDefinition> found = catalog.defineAll(names);
+    BinlogPosition after = session.position();
+    if (!after.equals(before)) {
+      found.entrySet().retainAll(catalog.defineAll(names).entrySet());
+    }
+    return found.entrySet().stream()
+        .collect(
+            Collectors.toMap(Map.Entry::getKey, each -> new Observation(each.getValue(), after)));
   }
 
   /** Like {@link #observe}, but a table that can't be mirrored counts as having no definition. */

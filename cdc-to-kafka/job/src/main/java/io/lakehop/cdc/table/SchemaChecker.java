@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.cdc.lifecycle.Event;
 import io.lakehop.cdc.lifecycle.Event.Verdict;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.connect.TableLocked;
@@ -13,7 +14,11 @@ import io.lakehop.mysql.schema.TableDefinition;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +31,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaChecker {
   private static final long RETRY_PAUSE = Duration.ofSeconds(3).toNanos();
+  private static final int LEAST_TOGETHER = 8;
+  private static final int MOST_TOGETHER = 100;
   private static final long SLICE = Duration.ofMillis(200).toNanos();
   private static final long TURN = Duration.ofSeconds(5).toNanos();
 
   private final DefinitionReader definitions;
   private final LifecycleRunner lifecycle;
   private final Map<CapturedTable, Long> lockedUntil = new HashMap<>();
+  private final Set<CapturedTable> askedTogether = new HashSet<>();
   private long turnAt = System.nanoTime();
   private int turn;
 
@@ -43,10 +51,11 @@ public final class SchemaChecker {
   /** Takes the next step of each check that is due. */
   public void run(Collection<CapturedTable> tables, BinlogPosition position) {
     long start = System.nanoTime();
+    boolean mayAskAlone = !askTogether(tables);
     CapturedTable routine = nextInTurn(tables, start);
     for (CapturedTable table : tables) {
       if (table.schemaCheck == null
-          && ((table.isUnconfirmed() && System.nanoTime() - start < SLICE)
+          && ((mayAskAlone && table.isUnconfirmed() && System.nanoTime() - start < SLICE)
               || table.equals(routine))) {
         ask(table, position);
       }
@@ -56,6 +65,36 @@ public final class SchemaChecker {
         compare(table, answer.definition(), position);
       }
     }
+  }
+
+  /**
+   * After a start all tables are due. Each gets one try among others, which takes far fewer
+   * queries.
+   */
+  private boolean askTogether(Collection<CapturedTable> tables) {
+    List<CapturedTable> some =
+        tables.stream()
+            .filter(
+                table ->
+                    table.isUnconfirmed()
+                        && table.schemaCheck == null
+                        && !askedTogether.contains(table))
+            .collect(Collectors.groupingBy(table -> table.name().database()))
+            .values()
+            .stream()
+            .filter(all -> all.size() >= LEAST_TOGETHER)
+            .findFirst()
+            .orElse(List.of())
+            .stream()
+            .limit(MOST_TOGETHER)
+            .toList();
+    if (!some.isEmpty()) {
+      askedTogether.addAll(some);
+      Map<TableName, DefinitionReader.Observation> answers =
+          definitions.observeAll(some.stream().map(CapturedTable::name).toList());
+      some.forEach(table -> table.schemaCheck = answers.get(table.name()));
+    }
+    return !some.isEmpty();
   }
 
   private @Nullable CapturedTable nextInTurn(Collection<CapturedTable> tables, long now) {

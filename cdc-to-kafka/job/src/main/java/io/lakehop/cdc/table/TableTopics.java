@@ -19,6 +19,7 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.schema.TopicNames;
 import io.lakehop.model.state.SchemaVersion;
+import io.lakehop.model.state.TableState;
 import io.lakehop.mysql.schema.TableDefinition;
 import java.util.Collection;
 import java.util.Collections;
@@ -49,6 +50,19 @@ public final class TableTopics {
     this.topics = topics;
     this.transaction = transaction;
     this.log = log;
+  }
+
+  /** Runs work that reopens these tables, whose topics are looked up together. */
+  public void reopening(List<TableState> tables, Runnable work) {
+    topics.lookAhead(
+        tables.stream()
+            .filter(table -> table.phase().isFlowing())
+            .flatMap(table -> Stream.ofNullable(table.feed()))
+            .map(Feed::topic)
+            .distinct()
+            .toList());
+    work.run();
+    topics.lookAhead(List.of());
   }
 
   /** Makes the topics of new tables together, which {@link #open} would make one after another. */

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** A JDBC connection whose results depend on neither the server's defaults nor its time zone. */
 public final class MySqlSession implements AutoCloseable {
@@ -183,10 +184,15 @@ public final class MySqlSession implements AutoCloseable {
    * @throws TableLocked if either limit is exceeded
    */
   public List<Row> queryBriefly(String sql) {
+    return briefly(() -> query(sql));
+  }
+
+  /** The same for each of several queries. */
+  public <T> T briefly(Supplier<T> queries) {
     String limit = mariaDb ? "max_statement_time = " : "max_execution_time = ";
     execute("SET lock_wait_timeout = 1, " + limit + (mariaDb ? 30 : 30_000));
     try {
-      return query(sql);
+      return queries.get();
     } catch (LakehopException e) {
       throw timedOut(e) ? new TableLocked() : e;
     } finally {

@@ -19,9 +19,11 @@ import io.lakehop.mysql.connect.MySqlSession.Row;
 import io.lakehop.mysql.connect.StreamedRows;
 import io.lakehop.mysql.connect.TableLocked;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -192,11 +194,73 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
 
   /** Like {@link #describe}, with the table's traits. */
   public Optional<TableDefinition> define(TableName table) {
-    if (!awaitDefinition(table)) {
-      return Optional.empty();
+    return awaitDefinition(table)
+        ? define(table, (fields, view, order) -> about(table, fields, view, order))
+        : Optional.empty();
+  }
+
+  /** Selects one table's rows from a view of {@code information_schema}. */
+  private interface Facts {
+    List<Row> of(String fields, String view, String order);
+  }
+
+  /**
+   * The definitions of tables of one database, in one query for each and three more. It leaves out
+   * a table that has any problem, and all from the first that is locked or denied.
+   */
+  public Map<TableName, TableDefinition> defineAll(List<TableName> tables) {
+    List<TableName> ready = new ArrayList<>();
+    try {
+      session.briefly(
+          () -> {
+            tables.forEach(
+                table -> {
+                  session.query("SELECT * FROM " + table.quoted() + " LIMIT 0");
+                  ready.add(table);
+                });
+            return true;
+          });
+    } catch (TableLocked | LakehopException e) {
+      if (e instanceof LakehopException failure
+          && failure.fault() == LakehopException.Fault.OUTAGE) {
+        throw e;
+      }
     }
-    List<Row> kind =
-        about(table, "table_type, engine, table_collation, table_comment", "tables", "");
+    Map<String, Map<String, List<Row>>> byView = new HashMap<>();
+    Map<TableName, TableDefinition> found = new HashMap<>();
+    for (TableName table : ready) {
+      try {
+        define(
+                table,
+                (fields, view, order) ->
+                    byView
+                        .computeIfAbsent(view, none -> aboutAll(ready, fields, view, order))
+                        .getOrDefault(table.table(), List.of()))
+            .ifPresent(definition -> found.put(table, definition));
+      } catch (TableProblem unfit) {
+        found.remove(table);
+      }
+    }
+    return found;
+  }
+
+  private Map<String, List<Row>> aboutAll(
+      List<TableName> tables, String fields, String view, String order) {
+    String sql =
+        "SELECT %s, table_name FROM information_schema.%s WHERE table_schema = ? AND table_name IN (?%s)"
+            .formatted(fields, view, ", ?".repeat(tables.size() - 1));
+    return session
+        .query(
+            order.isEmpty() ? sql : sql + " ORDER BY " + order,
+            Stream.concat(
+                    Stream.of(tables.get(0).database()), tables.stream().map(TableName::table))
+                .toArray(String[]::new))
+        .stream()
+        .collect(Collectors.groupingBy(row -> row.text(row.cells().size() - 1)));
+  }
+
+  private Optional<TableDefinition> define(TableName table, Facts facts) {
+    List<Row> kind = facts.of("table_type, engine, table_collation, table_comment", "tables", "");
     if (kind.isEmpty() || kind.get(0).text(0).equals("VIEW")) {
       return Optional.empty();
     }
@@ -208,12 +272,11 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
     String engine = kind.get(0).text(1).toLowerCase(Locale.ROOT);
     StorageEngines.check(table, engine);
     List<Row> columns =
-        about(
-            table,
+        facts.of(
             "column_name, column_type, character_set_name, is_nullable, generation_expression, extra, column_default, column_comment",
             "columns",
             "ordinal_position");
-    List<Index> indexes = indexes(table);
+    List<Index> indexes = indexes(facts);
     // MariaDB keeps a hidden column for each unique index that is too long for a B-tree.
     int hidden =
         session.isMariaDb() && !engine.equals("memory")
@@ -345,10 +408,10 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
                         .formatted(row.text(0), type)));
   }
 
-  private List<Index> indexes(TableName table) {
+  private static List<Index> indexes(Facts facts) {
     Map<String, List<Row>> parts =
-        about(
-                table,
+        facts
+            .of(
                 "index_name, non_unique, column_name, nullable, index_type",
                 "statistics",
                 "seq_in_index")
@@ -359,7 +422,7 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
 
   /** Whether MySQL can walk the table in key order without sorting it. */
   public boolean isKeyIndexed(TableSchema schema) {
-    return indexes(schema.table()).stream()
+    return indexes((fields, view, order) -> about(schema.table(), fields, view, order)).stream()
         .anyMatch(
             index ->
                 !index.hashed() && Collections.indexOfSubList(index.columns(), schema.key()) == 0);

@@ -8,6 +8,7 @@ import io.lakehop.kafka.status.ServerStatus;
 import io.lakehop.kafka.status.Status;
 import io.lakehop.kafka.status.TableStatus;
 import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.text.Output;
 import io.lakehop.model.text.TextTable;
 import java.time.Duration;
@@ -32,7 +33,12 @@ public final class StatusText {
       if (alert.table() == null
           && alert.severity() == Alert.Severity.ERROR
           && alert.code() != ProblemCode.REPLICA_BEHIND) {
-        text.append("Rows are not arriving. " + Output.printable(alert.text()) + "\n\n");
+        text.append(
+            (status.servers().isEmpty() || !Heartbeat.Hop.CDC_TO_KAFKA.command().equals(alert.hop())
+                    ? "Rows are not arriving. "
+                    : "A server's rows are not arriving. ")
+                + Output.printable(alert.text())
+                + "\n\n");
       }
     }
     status.servers().forEach(server -> text.append(hopOne(server)));

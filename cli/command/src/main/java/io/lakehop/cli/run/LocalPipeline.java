@@ -15,17 +15,24 @@ import io.lakehop.sql.derive.DerivedTables;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BinaryOperator;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a config's hops and derived tables on an embedded Flink, and prints their progress. */
 public final class LocalPipeline implements AutoCloseable {
-  private static final Duration TICK = Duration.ofMillis(200);
+  private static final Duration TICK = Duration.ofMillis(400);
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  /** A hop 1 that catches up within this time spares hop 2 one of its two starts. */
+  private static final Duration HEAD_START = Duration.ofSeconds(8);
 
   private final Config config;
   private final ScratchFolder scratch;
@@ -119,8 +126,15 @@ public final class LocalPipeline implements AutoCloseable {
       KafkaToLake.requireSomethingToApply(config, progress.hasHopOneRun());
     }
     // Hop 2's end offsets are known only once hop 1 has ended, so it runs unbounded until then.
-    if (config.readsMySql() && !run(startHopOne(true), startHopTwo(false), stop)) {
-      return false;
+    LocalJob hopOne = startHopOne(true);
+    if (hopOne != null) {
+      long deadline = System.nanoTime() + HEAD_START.toNanos();
+      boolean isAlone =
+          await(hopOne, null, () -> stop.getAsBoolean() || System.nanoTime() - deadline > 0)
+              || stop.getAsBoolean();
+      if (!run(hopOne, isAlone ? null : startHopTwo(false), stop)) {
+        return false;
+      }
     }
     return (config.lake() == null || run(null, startHopTwo(true), stop))
         && (!derives || derive(DerivedTables.RunMode.CATCH_UP, stop));
@@ -148,14 +162,7 @@ public final class LocalPipeline implements AutoCloseable {
   /** Waits until either job finishes, and then stops the other. */
   private boolean run(@Nullable LocalJob hopOne, @Nullable LocalJob hopTwo, BooleanSupplier stop) {
     try {
-      while (!stop.getAsBoolean()) {
-        if ((hopOne != null && hopOne.hasFinished()) || (hopTwo != null && hopTwo.hasFinished())) {
-          return true;
-        }
-        progress.tick();
-        LockSupport.parkNanos(TICK.toNanos());
-      }
-      return false;
+      return await(hopOne, hopTwo, stop);
     } finally {
       if (hopOne != null) {
         hopOne.cancel();
@@ -164,6 +171,24 @@ public final class LocalPipeline implements AutoCloseable {
         hopTwo.commitAndCancel();
       }
     }
+  }
+
+  /** Returns whether either job has finished before it was told to stop. */
+  private boolean await(
+      @Nullable LocalJob hopOne, @Nullable LocalJob hopTwo, BooleanSupplier stop) {
+    List<LocalJob> jobs = Stream.of(hopOne, hopTwo).filter(Objects::nonNull).toList();
+    for (long tickAt = System.nanoTime();
+        !stop.getAsBoolean();
+        LockSupport.parkNanos(POLL.toNanos())) {
+      if (System.nanoTime() - tickAt >= 0 || jobs.stream().anyMatch(LocalJob::hasEnded)) {
+        if (jobs.stream().anyMatch(LocalJob::hasFinished)) {
+          return true;
+        }
+        progress.tick();
+        tickAt = System.nanoTime() + TICK.toNanos();
+      }
+    }
+    return false;
   }
 
   @Override

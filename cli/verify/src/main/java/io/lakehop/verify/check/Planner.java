@@ -151,6 +151,21 @@ final class Planner {
 
   private Plan plan(Preflights servers, Topics topics, ControlLog log, @Nullable LakeChecks lake) {
     servers.checkSelection();
+    if (startsJob
+        && config.streams().isEmpty()
+        && config.derived().isEmpty()
+        && servers.usable().stream()
+            .noneMatch(server -> server.preflight().hasNewTables(server.log()))) {
+      // The jobs check known tables again, and nothing about those stops a run.
+      servers.usable().forEach(this::resumption);
+      RequiredAcl.check(
+          config,
+          Stream.concat(
+                  Stream.of(TopicNames.control(config.name())),
+                  log.mirroredTables().stream().map(topics::nameFor))
+              .toList());
+      return new Plan(findings, List.of(), null, unusable, mistakes, null);
+    }
     TablePlanner planner = new TablePlanner(config, log, topics, lake, startsJob);
     Map<TableName, Preflight.Source> sources = new LinkedHashMap<>();
     for (Preflights.Server server : servers.usable()) {

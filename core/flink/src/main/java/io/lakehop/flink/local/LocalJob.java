@@ -37,6 +37,10 @@ public final class LocalJob {
     this.result = cluster.requestJobResult(id);
   }
 
+  public boolean hasEnded() {
+    return result.isDone();
+  }
+
   /** Whether the job has finished. Throws if it failed, and prints each restart's cause. */
   public boolean hasFinished() {
     if (result.isDone()) {

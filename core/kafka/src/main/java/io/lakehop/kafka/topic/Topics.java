@@ -66,6 +66,11 @@ public final class Topics implements AutoCloseable {
   /** The topics that {@link #createAhead} has made, and that nobody has asked for yet. */
   private final Map<String, Found> createdAhead = new HashMap<>();
 
+  /** What {@link #lookAhead} has found, for one look each. */
+  private final Map<String, Described> lookedUp = new HashMap<>();
+
+  private record Described(TopicDescription topic, UnaryOperator<String> settings) {}
+
   /** A topic that exists and is fit to use. */
   public record Found(String name, String id, int partitions, int maxRowBytes) {}
 
@@ -270,11 +275,47 @@ public final class Topics implements AutoCloseable {
   }
 
   private Optional<Found> find(String name, TopicSettings wanted, Consumer<String> risks) {
-    return clients.describe(admin, name).map(topic -> check(topic, wanted, risks));
+    return Optional.ofNullable(lookedUp.remove(name))
+        .or(
+            () ->
+                clients
+                    .describe(admin, name)
+                    .map(topic -> new Described(topic, clients.settings(admin, name))))
+        .map(found -> check(found.topic, found.settings, wanted, risks));
   }
 
-  private Found check(TopicDescription topic, TopicSettings wanted, Consumer<String> risks) {
-    UnaryOperator<String> settings = clients.settings(admin, topic.name());
+  /**
+   * Asks for many topics at once, in place of the last such call. One that fails is left to {@link
+   * #find}, which tells why.
+   */
+  public void lookAhead(List<String> topics) {
+    lookedUp.clear();
+    var settings =
+        admin.describeConfigs(topics.stream().map(KafkaClients::resource).toList()).values();
+    admin
+        .describeTopics(topics)
+        .topicNameValues()
+        .forEach(
+            (name, topic) -> {
+              try {
+                lookedUp.put(
+                    name,
+                    new Described(
+                        clients.get(topic),
+                        KafkaClients.byName(
+                            clients.get(
+                                requireNonNull(settings.get(KafkaClients.resource(name)))))));
+              } catch (LakehopException e) {
+                LOG.debug("Topic {} was not found with the others", name, e);
+              }
+            });
+  }
+
+  private Found check(
+      TopicDescription topic,
+      UnaryOperator<String> settings,
+      TopicSettings wanted,
+      Consumer<String> risks) {
     refuse("Topic " + topic.name(), wanted.faults(settings));
     wanted.risks(settings, topic.partitions().get(0).replicas().size(), brokers).forEach(risks);
     String maxBytes = settings.apply(TopicSettings.MAX_BYTES);

@@ -205,6 +205,21 @@ public record Config(
 
   /** Throws for a merged table with options that it can't have. */
   void checkMerges() {
+    for (TableRule rule : tables) {
+      TableName name = new TableName(rule.glob().database(), rule.glob().table());
+      TableOptions own = rule.options();
+      if (rule.glob().isExact()
+          && mergedTables().contains(name.asMerged())
+          && mergeOf(name).isEmpty()
+          && (own.rows().where() != null
+              || own.mode() != null
+              || own.key() != null
+              || !own.columns().equals(ColumnRules.NONE))) {
+        throw LakehopException.usage(
+            "tables: %s is a merged table, and `where`, `mode`, `key` and `columns` work on its shards. Put them beside its `merge-into`."
+                .formatted(name));
+      }
+    }
     for (TableName merged : mergedTables()) {
       ChangeTracking tracking = optionsFor(merged).tracking();
       if (tracking.hasHistory() || tracking.keepsDeleted()) {

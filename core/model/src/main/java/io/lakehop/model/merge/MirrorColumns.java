@@ -238,10 +238,20 @@ final class MirrorColumns {
                 theirs,
                 both == null
                     ? holderOf(own, member)
-                    : ". A wider type takes a rebuild, which would lose the rows of the shards that were removed without --lake");
+                    : ". A wider type takes a rebuild, which would lose the rows of the shards that were removed without --lake. To give those up, run `lakehop remove --table SHARD --lake` for "
+                        + removed());
       }
     }
     return null;
+  }
+
+  private String removed() {
+    return inputs.values().stream()
+        .filter(input -> !input.isErased() && !members.containsKey(input.table()))
+        .map(input -> input.table().toString())
+        .sorted()
+        .limit(10)
+        .collect(Collectors.joining(", "));
   }
 
   private String holderOf(Column own, Member misfit) {

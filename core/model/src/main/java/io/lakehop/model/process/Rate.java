@@ -23,6 +23,6 @@ public final class Rate {
       samples.removeFirst();
     }
     Sample first = samples.getFirst();
-    return Math.round((now.count - first.count) * 1e9 / Math.max(1, now.at - first.at));
+    return Math.round(Math.max(0, now.count - first.count) * 1e9 / Math.max(1, now.at - first.at));
   }
 }

@@ -76,6 +76,8 @@ class ShardsConfigTest {
       shop.orders, m   | shop.orders_*, m  | merge-into
       mode: changelog  | history: true     | the merged table shop.orders
       mode: changelog  | where: ''         | where
+      name: all_orders | where: id > 1     | beside its `merge-into`
+      name: all_orders | columns: {exclude: a} | beside its `merge-into`
       """)
   void refuses(String from, String to, String message) {
     assertThatThrownBy(() -> read(CLEAN.replace(from, to))).hasMessageContaining(message);

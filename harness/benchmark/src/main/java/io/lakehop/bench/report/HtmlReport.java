@@ -46,6 +46,17 @@ final class HtmlReport {
   static String of(Results results) {
     StringBuilder body =
         new StringBuilder(paragraph(conditions(results.conditions()))).append(table(results));
+    if (!results.figures().isEmpty()) {
+      body.append("<table><tr><th>").append(String.join("<th>", Reports.FIGURE_HEADINGS));
+      results
+          .figures()
+          .forEach(
+              figure -> {
+                body.append("\n<tr>");
+                Reports.cells(figure).forEach(cell -> body.append("<td>").append(escape(cell)));
+              });
+      body.append("</table>\n");
+    }
     Reports.notes(results).forEach(note -> body.append(paragraph(note)));
     section(
             body,
@@ -165,8 +176,8 @@ final class HtmlReport {
         run.mysql() == null
             ? ""
             : format(
-                " MySQL %s had %,d orders, and then took as many updates, %d to a statement.",
-                run.mysql(), run.rows(), run.statementRows()),
+                " MySQL %s had %,d orders, and then took as many updates, %d to a statement and %d to a transaction.",
+                run.mysql(), run.rows(), run.statementRows(), run.transactionRows()),
         Output.count(run.runs(), "run"));
   }
 

@@ -1,5 +1,7 @@
 package io.lakehop.bench.report;
 
+import io.lakehop.bench.Figure;
+import io.lakehop.bench.HopConfig;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Results.Result;
 import io.lakehop.bench.RunResult;
@@ -30,6 +32,8 @@ public final class Reports {
           "Peak MiB",
           "To fastest peer");
 
+  static final List<String> FIGURE_HEADINGS = List.of("Whole commands", "Figure");
+
   private Reports() {}
 
   /** Writes the report's files, and returns the path of the HTML page. */
@@ -42,7 +46,20 @@ public final class Reports {
   public static String text(Results results) {
     TextTable table = new TextTable(HEADINGS.toArray(String[]::new)).withNumbersFrom(2);
     results.results().forEach(result -> table.add(cells(result).toArray()));
-    return table.withoutEmptyColumns() + "\n" + String.join("\n", notes(results)) + "\n";
+    TextTable figures = new TextTable(FIGURE_HEADINGS.toArray(String[]::new));
+    results.figures().forEach(figure -> figures.add(cells(figure).toArray()));
+    return (results.results().isEmpty() ? "" : table.withoutEmptyColumns() + "\n")
+        + (results.figures().isEmpty() ? "" : figures + "\n")
+        + String.join("\n", notes(results))
+        + "\n";
+  }
+
+  static List<String> cells(Figure figure) {
+    Double value = figure.value();
+    return value == null
+        ? List.of(figure.work().title(), "failed: " + figure.what())
+        : List.of(
+            figure.what(), format(value < 100 ? "%.2f %s" : "%,.0f %s", value, figure.unit()));
   }
 
   static List<String> cells(Result result) {
@@ -81,13 +98,14 @@ public final class Reports {
       if (lag != null) {
         notes.add(
             format(
-                "Lag from MySQL to Iceberg, at %,d updates/s%s with 1 s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
+                "Lag from MySQL to Iceberg, at %,d updates/s%s with %s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
                 lag.updatesPerSecond(),
                 result.work() == Scenario.CASCADE
                     ? format(
                         " and %,d deletes/s of their parents,",
                         results.conditions().parentDeletesPerSecond())
                     : "",
+                HopConfig.LAG_COMMITS.toMillis() + " ms",
                 lag.millis().p50() / 1000,
                 lag.millis().p99() / 1000,
                 lag.millis().max() / 1000));
@@ -128,7 +146,9 @@ public final class Reports {
     List<RunResult> runs =
         results.results().stream().flatMap(each -> each.runs().stream()).toList();
     long verified = runs.stream().filter(run -> run.failure() == null).count();
-    notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs.size(), "run")));
+    if (!runs.isEmpty()) {
+      notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs.size(), "run")));
+    }
     return notes;
   }
 

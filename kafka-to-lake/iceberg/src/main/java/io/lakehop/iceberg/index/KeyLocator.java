@@ -257,7 +257,8 @@ public final class KeyLocator implements Closeable {
     unloaded.remove(file);
     loaded.put(file, runs);
     readDeletes(file);
-    try (CloseableIterable<StructLike> all = DataFileRows.open(table, file.data(), keys.schema())) {
+    try (CloseableIterable<StructLike> all =
+        DataFileRows.openUndecoded(table, file.data(), keys.schema())) {
       Iterator<StructLike> rows = all.iterator();
       KeyList slice = new KeyList();
       for (int first = 0; rows.hasNext(); first += KEYS_PER_RUN) {

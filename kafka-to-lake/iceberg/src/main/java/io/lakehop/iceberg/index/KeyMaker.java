@@ -1,6 +1,7 @@
 package io.lakehop.iceberg.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.iceberg.parquet.Utf8Text;
@@ -24,6 +25,7 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +42,7 @@ public final class KeyMaker {
   private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
   private final boolean hasShardOnly;
-  private final Map<String, long[]> shardHashes = new HashMap<>();
+  private final Map<Object, long[]> shardHashes = new HashMap<>();
 
   KeyMaker(List<Types.NestedField> key, boolean nullable) {
     this(key, nullable, false);
@@ -150,8 +152,7 @@ public final class KeyMaker {
     if (hasShardOnly) {
       long shard = 0;
       for (int column = 1; column < width; column++) {
-        shard ^=
-            shardHashes.computeIfAbsent(String.valueOf(cell(row, column)), this::hashesOf)[column];
+        shard ^= hashesOf(Utf8Text.decoded(requireNonNull(cell(row, column))))[column];
       }
       return new Key(shard, rank, rank);
     }
@@ -167,9 +168,15 @@ public final class KeyMaker {
   }
 
   /** A name's hash for each column of the key that it may stand in. */
-  private long[] hashesOf(String name) {
-    long[] hashes = new long[MergedTable.ORIGIN.size() + 1];
-    ByteBuffer.wrap(digest.digest(name.getBytes(UTF_8))).asLongBuffer().get(hashes);
+  private long[] hashesOf(Object name) {
+    long[] hashes = shardHashes.get(name);
+    if (hashes == null) {
+      ByteBuffer own = ByteBuffers.copy(bytes(name));
+      hashes = new long[MergedTable.ORIGIN.size() + 1];
+      digest.update(own.duplicate());
+      ByteBuffer.wrap(digest.digest()).asLongBuffer().get(hashes);
+      shardHashes.put(name instanceof ByteBuffer ? own : name, hashes);
+    }
     return hashes;
   }
 

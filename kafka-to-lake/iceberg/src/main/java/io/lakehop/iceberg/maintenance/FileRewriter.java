@@ -200,7 +200,10 @@ final class FileRewriter implements Closeable {
 
       this.deleted = DataFileRows.deleted(table, file.file(), file.deletes());
       this.moved = keys == null ? null : keys.moves.from(file.file(), deleted);
-      this.reader = DataFileRows.open(table, file.file(), schema);
+      this.reader =
+          IcebergFiles.isFlat(table, schema)
+              ? DataFileRows.openUndecoded(table, file.file(), schema)
+              : DataFileRows.open(table, file.file(), schema);
       this.rest = reader.iterator();
     }
 

@@ -54,11 +54,21 @@ public final class DataFileRows {
 
   /** Reads all rows, deleted ones too, into a reused object. Row lineage columns are allowed. */
   public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
+    return ParquetFiles.rows(table.io().newInputFile(file), columns, inherited(file));
+  }
+
+  /** The same, but text may come as a reused buffer of its UTF-8 bytes. */
+  public static CloseableIterable<StructLike> openUndecoded(
+      Table table, DataFile file, Schema columns) {
+    return ParquetFiles.rowsWithBytes(table.io().newInputFile(file), columns, inherited(file));
+  }
+
+  private static Map<Integer, @Nullable Long> inherited(DataFile file) {
     Map<Integer, @Nullable Long> inherited = new HashMap<>();
     inherited.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
     inherited.put(
         MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.fileSequenceNumber());
-    return ParquetFiles.rows(table.io().newInputFile(file), columns, inherited);
+    return inherited;
   }
 
   public static void read(

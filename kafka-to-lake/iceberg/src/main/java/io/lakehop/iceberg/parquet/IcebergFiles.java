@@ -54,6 +54,8 @@ public final class IcebergFiles {
   /** A writer and a reader each hold a row group in memory. */
   private static final int ROW_GROUP_BYTES = 32 << 20;
 
+  private static final String ZSTD_LEVEL = "1";
+
   public static final Set<TypeID> FLAT_TYPES =
       Set.of(
           TypeID.BOOLEAN,
@@ -86,14 +88,7 @@ public final class IcebergFiles {
       Table table, OutputFile file, Schema schema, PartitionSpec spec, StructLike partition)
       throws IOException {
     Map<String, String> properties = table.properties();
-    if (schema.columns().stream()
-            .allMatch(
-                column ->
-                    FLAT_TYPES.contains(column.type().typeId())
-                        && AvroSchemaUtil.makeCompatibleName(column.name()).equals(column.name()))
-        && properties.keySet().stream()
-            .filter(key -> key.startsWith("write.parquet.") || key.startsWith("parquet."))
-            .allMatch(FLAT_PROPERTIES::contains)) {
+    if (isFlat(table, schema)) {
       return new DataWriter<>(
           new FlatAppender(
               open(file, schema, options(properties), Map.of(), null),
@@ -117,6 +112,18 @@ public final class IcebergFiles {
         .createWriterFunc(InternalWriter::createWriter)
         .overwrite()
         .build();
+  }
+
+  /** Whether {@link #rows} writes the pages itself, and so also takes text as its UTF-8 bytes. */
+  public static boolean isFlat(Table table, Schema schema) {
+    return schema.columns().stream()
+            .allMatch(
+                column ->
+                    FLAT_TYPES.contains(column.type().typeId())
+                        && AvroSchemaUtil.makeCompatibleName(column.name()).equals(column.name()))
+        && table.properties().keySet().stream()
+            .filter(key -> key.startsWith("write.parquet.") || key.startsWith("parquet."))
+            .allMatch(FLAT_PROPERTIES::contains);
   }
 
   /** Writes a position delete file for one data file, which readers identify by the bounds. */
@@ -183,7 +190,8 @@ public final class IcebergFiles {
             .filter(known -> known.name().equalsIgnoreCase(codec))
             .findFirst()
             .orElseThrow(() -> new IllegalArgumentException("parquet has no codec named " + codec)),
-        properties.get(PARQUET_COMPRESSION_LEVEL),
+        properties.getOrDefault(
+            PARQUET_COMPRESSION_LEVEL, codec.equalsIgnoreCase("zstd") ? ZSTD_LEVEL : null),
         PropertyUtil.propertyAsLong(properties, PARQUET_ROW_GROUP_SIZE_BYTES, ROW_GROUP_BYTES),
         PropertyUtil.propertyAsInt(
             properties, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT),

@@ -3,7 +3,6 @@ package io.lakehop.lake.commit;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Suppliers;
 import io.lakehop.iceberg.isolation.Call;
 import io.lakehop.iceberg.isolation.CallPool;
 import io.lakehop.iceberg.maintenance.TableMaintenance;
@@ -32,7 +31,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -45,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * wait can be reported. At most one commit and one Hive publication are under way at a time.
  */
 final class IsolatedOwner {
-  private static final Duration TOMBSTONE_INTERVAL = Duration.ofMinutes(1);
+  static final Duration TOMBSTONE_INTERVAL = Duration.ofMinutes(1);
 
   private final Shared shared;
   private final TargetTable target;
@@ -77,11 +75,7 @@ final class IsolatedOwner {
     this.shared = shared;
     this.target = target;
     this.inbox = new Inbox(target);
-    this.compactionLag =
-        Suppliers.memoizeWithExpiration(
-            shared.sampler.compaction(target, target.feed())::lag,
-            TOMBSTONE_INTERVAL.toMillis(),
-            TimeUnit.MILLISECONDS);
+    this.compactionLag = shared.sampler.compactionLag(target);
     // A stuck publisher never releases its lock, so take a new one. The old publisher is fenced
     // like that of a frozen process.
     this.publishLock =

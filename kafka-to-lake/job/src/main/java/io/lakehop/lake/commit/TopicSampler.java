@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -36,12 +37,18 @@ final class TopicSampler implements AutoCloseable {
   private final Config config;
   private final KafkaClients clients;
   private final Admin admin;
+  private final CompactionLags lags;
   private @Nullable ControlLog log;
 
   TopicSampler(Config config) {
     this.config = config;
     this.clients = new KafkaClients(config);
     this.admin = clients.admin();
+    this.lags = new CompactionLags(clients, admin, IsolatedOwner.TOMBSTONE_INTERVAL);
+  }
+
+  Supplier<Duration> compactionLag(TargetTable target) {
+    return lags.of(target.source());
   }
 
   /**

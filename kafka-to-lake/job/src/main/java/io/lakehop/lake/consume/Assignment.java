@@ -15,4 +15,10 @@ record Assignment(TargetTable target, Map<Integer, Long> starts)
   public String splitId() {
     return target.id().toString();
   }
+
+  /** Flink makes this text for each split, even if nothing logs it. */
+  @Override
+  public String toString() {
+    return splitId();
+  }
 }

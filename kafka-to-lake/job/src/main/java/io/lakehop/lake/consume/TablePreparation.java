@@ -1,5 +1,6 @@
 package io.lakehop.lake.consume;
 
+import com.google.common.base.Suppliers;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.iceberg.catalog.TableProvisioner;
 import io.lakehop.iceberg.table.Ownership;
@@ -28,6 +29,9 @@ import io.lakehop.model.state.SourceSample;
 import io.lakehop.model.state.StreamStart;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +39,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates or evolves a lake table for an attempt, and finds its start offsets. Thread-safe. */
-record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
+record TablePreparation(
+    Config config, Lake lake, KafkaClients clients, Admin admin, Supplier<Set<String>> topicIds) {
+  /** Many tables that start together share one listing of the topics. */
+  TablePreparation(Config config, Lake lake, KafkaClients clients, Admin admin) {
+    this(
+        config,
+        lake,
+        clients,
+        admin,
+        Suppliers.memoizeWithExpiration(() -> clients.allTopicIds(admin), 1, TimeUnit.SECONDS));
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(TablePreparation.class);
 
   /**
@@ -70,7 +85,8 @@ record TablePreparation(Config config, Lake lake, KafkaClients clients, Admin ad
       TargetTable target =
           TargetTable.of(config, lake, shaped, id.target(), discovered.sample).in(attempt);
       Feed feed = source.feed();
-      if (!(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
+      if (!topicIds.get().contains(feed.topicId())
+          && !(topicIsDue ? clients.awaitTopic(admin, feed) : clients.hasTopic(admin, feed))) {
         throw new TableProblem(ProblemCode.LOST_TOPIC, target.lostTopic());
       }
       return itinerary != null && source instanceof SourceTopic.Captured captured

@@ -98,10 +98,15 @@ public record TopicCompaction(KafkaClients clients, Admin admin, SourceTopic sou
         .settings(
             admin, source.openPartitions().values().stream().map(TopicPartition::topic).toList())
         .stream()
-        .map(settings -> settings.apply(name))
-        .filter(millis -> millis.matches("\\d{1,18}"))
-        .map(millis -> Duration.ofMillis(Long.parseLong(millis)))
+        .flatMap(settings -> durationOf(settings.apply(name)).stream())
         .min(Comparator.naturalOrder());
+  }
+
+  /** Empty for a setting that the broker does not give, or that has no limit. */
+  public static Optional<Duration> durationOf(String millis) {
+    return Optional.of(millis)
+        .filter(text -> text.matches("\\d{1,18}"))
+        .map(text -> Duration.ofMillis(Long.parseLong(text)));
   }
 
   /** Whether a record between the offsets was sent before an epoch millisecond. */

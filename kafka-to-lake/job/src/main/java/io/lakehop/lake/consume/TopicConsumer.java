@@ -54,6 +54,7 @@ public final class TopicConsumer implements AutoCloseable {
   private final Map<TargetTable.Id, TableCursor> tables = new HashMap<>();
   private final Map<TopicPartition, SharedPartition> partitions = new HashMap<>();
   private final Map<PartitionCursor, Long> waiting = new HashMap<>();
+  private boolean isAssigned;
 
   /** {@code capped} says whether a stream's rate limits apply, such as its {@code max-rate}. */
   public TopicConsumer(KafkaClients clients, boolean capped) {
@@ -122,10 +123,11 @@ public final class TopicConsumer implements AutoCloseable {
     if (!table.partitions.isEmpty()) {
       tables.put(target.id(), table);
     }
-    reassign();
+    isAssigned = false;
   }
 
   private void reassign() {
+    isAssigned = true;
     partitions.values().forEach(SharedPartition::clear);
     for (TableCursor table : tables.values()) {
       table.partitions.values().stream()
@@ -197,9 +199,7 @@ public final class TopicConsumer implements AutoCloseable {
    * Stops reading the tables that have nothing left to read. Call it once no more steps will come.
    */
   void dropFinished() {
-    if (tables.values().removeIf(TableCursor::isFinished)) {
-      reassign();
-    }
+    isAssigned &= !tables.values().removeIf(TableCursor::isFinished);
   }
 
   /** Does {@link TableCursor#finishWithin} for each table. */
@@ -263,6 +263,9 @@ public final class TopicConsumer implements AutoCloseable {
   }
 
   private void fetch(Duration wait, List<Fetched> fetched) {
+    if (!isAssigned) {
+      reassign();
+    }
     tables.values().forEach(table -> table.release(fetched::add));
     Map<TopicPartition, SharedPartition> wanted = new HashMap<>();
     partitions.forEach(

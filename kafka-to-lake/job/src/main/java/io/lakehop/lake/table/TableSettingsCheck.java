@@ -6,21 +6,31 @@ import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.TableLayout;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.error.TableProblem;
+import io.lakehop.model.schema.TableName;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Checks tables' settings one after another, and that no two of them share a lake table. */
 public final class TableSettingsCheck {
-  private final Map<LakeTableId, String> owners = new HashMap<>();
+  private final Map<LakeTableId, TableName> owners = new HashMap<>();
 
   /** Throws a {@link TableProblem} for the first mistake. */
   public void check(Destination destination) {
-    String rival = owners.putIfAbsent(destination.place(), destination.schema().table().toString());
+    TableName table = destination.schema().table();
+    TableName rival = owners.putIfAbsent(destination.place(), table);
     if (rival != null) {
       throw new TableProblem(
           ProblemCode.NAME_TAKEN,
-          "It would share lake table %s with %s. Give one of them another `name` in the config."
-              .formatted(destination.place(), rival));
+          "It would share lake table %s with %s. %s"
+              .formatted(
+                  destination.place(),
+                  rival,
+                  !rival.isMerged()
+                          && !table.isMerged()
+                          && !rival.equals(table)
+                          && rival.on(null).equals(table.on(null))
+                      ? "Give them a `merge-into`, or put one in its server's `exclude`."
+                      : "Give one of them another `name` in the config."));
     }
     TableLayout.of(destination);
     if (destination.place().isHive()) {

@@ -263,4 +263,8 @@ public record TargetTable(
                 ? "which then reads the table afresh"
                 : "and follow what `lakehop status` then says");
   }
+
+  private Object writeReplace() {
+    return PackedTarget.of(this);
+  }
 }

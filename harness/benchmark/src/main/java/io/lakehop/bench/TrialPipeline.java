@@ -1,0 +1,134 @@
+package io.lakehop.bench;
+
+import io.lakehop.bench.check.RunFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A pipeline on the benchmark's local servers, which is run by the real command, from a config
+ * file.
+ */
+final class TrialPipeline {
+  private static final Duration POLL = Duration.ofMillis(10);
+  private static final Duration PATIENCE = Duration.ofHours(1);
+  private static final String CONFIG =
+      """
+      name: %1$s
+      state-dir: ./%1$s-state
+      mysql: {host: 127.0.0.1, port: %2$d, user: root, password: "${file:mysql/root-password}", tables: ["%3$s.orders*"]}
+      kafka: {bootstrap-servers: "%4$s"}
+      lake:
+        iceberg: {catalog: {type: hadoop, warehouse: ./%1$s}}
+      """;
+
+  private final BenchEnvironment env;
+  private final String name;
+  private final String database;
+  private final Path file;
+
+  /** What a command took from its launch to its end, in seconds. */
+  record Cost(double wall, double cpu) {}
+
+  /** Mirrors the orders of a database. {@code more} is added to the config. */
+  TrialPipeline(BenchEnvironment env, String name, String database, String more)
+      throws IOException {
+    this.env = env;
+    this.name = name;
+    this.database = database;
+    this.file = env.servers.file().resolveSibling(name + ".yaml");
+    Files.writeString(
+        file,
+        CONFIG.formatted(
+                name,
+                env.servers.requireWriter().port(),
+                database,
+                env.servers.config().requireKafka().bootstrapServers())
+            + more);
+  }
+
+  void append(String yaml) throws IOException {
+    Files.writeString(file, yaml, StandardOpenOption.APPEND);
+  }
+
+  /** The folder of its lake tables. */
+  Path tables() {
+    return file.resolveSibling(name).resolve(database);
+  }
+
+  private Path log() {
+    return env.names.folder().resolve("logs").resolve(name + ".log");
+  }
+
+  Process start(String command, String... options) throws IOException {
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                System.getProperty("lakehop.command", "lakehop"), command, "-c", file.toString()));
+    words.addAll(List.of(options));
+    TimedProcess.awaitQuiet();
+    return new ProcessBuilder(words)
+        .redirectErrorStream(true)
+        .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
+        .start();
+  }
+
+  static double cpuSeconds(Process process) {
+    return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1000.0;
+  }
+
+  /** Runs a command, which must succeed. */
+  Cost run(String command, String... options) throws IOException {
+    Process process = start(command, options);
+    long began = System.nanoTime();
+    try {
+      double cpu = 0;
+      for (; process.isAlive(); pause(POLL)) {
+        cpu = Math.max(cpu, cpuSeconds(process));
+        if (System.nanoTime() - began > PATIENCE.toNanos()) {
+          throw new RunFailure("`" + command + "` did not end");
+        }
+      }
+      if (process.exitValue() != 0) {
+        throw new RunFailure(
+            "`%s` ended with exit code %s; see logs/%s.log"
+                .formatted(command, process.exitValue(), name));
+      }
+      return new Cost((System.nanoTime() - began) / 1e9, cpu);
+    } finally {
+      stop(process);
+    }
+  }
+
+  static void stop(Process process) {
+    process.destroyForcibly().onExit().join();
+  }
+
+  void pause(Duration time) {
+    if (env.stop.getAsBoolean()) {
+      throw new CancellationException();
+    }
+    LockSupport.parkNanos(time.toNanos());
+  }
+
+  Cost catchUp() throws IOException {
+    return run("run", "--until-caught-up");
+  }
+
+  /** The medians of as many runs as the benchmark makes. */
+  Cost median(String command, String... options) throws IOException {
+    List<Cost> costs = new ArrayList<>();
+    while (costs.size() < env.sizes.runs()) {
+      costs.add(run(command, options));
+    }
+    return new Cost(
+        costs.stream().mapToDouble(Cost::wall).sorted().toArray()[costs.size() / 2],
+        costs.stream().mapToDouble(Cost::cpu).sorted().toArray()[costs.size() / 2]);
+  }
+}
