@@ -71,12 +71,13 @@ class WhereTest {
 
       mirror.replace(CONDITIONS.get(0), "tenant = 2");
       mysql.run("ALTER TABLE kept.t1 DROP price");
+      mysql.run("ALTER TABLE kept.t2 DROP city, ADD city VARCHAR(9) DEFAULT 'Köln'");
       mirror.syncAllowingBlocks();
       assertThat(mirror.state("t1").problem().message())
           .contains("`where` names price, which is not a column");
       mirror.replace(CONDITIONS.get(1), "tenant > 1");
       mirror.sync();
-      assertKeepsWhatMySqlSelects(mirror, List.of("tenant = 2", "tenant > 1"));
+      assertKeepsWhatMySqlSelects(mirror, List.of("tenant = 2", "tenant > 1", CONDITIONS.get(2)));
     }
   }
 }

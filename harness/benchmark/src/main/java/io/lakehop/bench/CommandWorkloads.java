@@ -152,23 +152,23 @@ final class CommandWorkloads {
 
   private void largeTable() throws IOException, SQLException {
     int rows = env.sizes.rows();
-    ShopWorkload shop = fill("large", 1, rows);
+    ShopWorkload shop = fill("single", 1, rows);
     try (Connection connection = env.servers.requireWriter().connect();
         Statement statement = connection.createStatement()) {
       statement.execute("SET sql_log_bin = 0");
       statement.execute(
-          "UPDATE large.orders SET created_at = '2020-01-01' + INTERVAL ((id - 1) * %d DIV %d) DAY"
+          "UPDATE single.orders SET created_at = '2020-01-01' + INTERVAL ((id - 1) * %d DIV %d) DAY"
               .formatted(DAYS, rows));
     }
-    TrialPipeline plain = new TrialPipeline(env, "plain", "large", "");
+    TrialPipeline plain = new TrialPipeline(env, "plain", "single", "");
     double load = plain.catchUp().cpu();
     add("Load by `run --until-caught-up`", load, "CPU s");
     TrialPipeline daily =
         new TrialPipeline(
             env,
             "daily",
-            "large",
-            "tables: {large.orders: {iceberg: {partition-by: [day(created_at)]}}}\n");
+            "single",
+            "tables: {single.orders: {iceberg: {partition-by: [day(created_at)]}}}\n");
     add(
         "The same into %,d day partitions".formatted(Math.min(rows, DAYS)),
         daily.catchUp().cpu() / load,
@@ -177,7 +177,7 @@ final class CommandWorkloads {
     add("`verify`", plain.median("verify").cpu() / load, "times that");
     add(
         "A grouped sum in `sql`",
-        plain.median("sql", "SELECT status, SUM(amount) FROM large.orders GROUP BY status").cpu()
+        plain.median("sql", "SELECT status, SUM(amount) FROM single.orders GROUP BY status").cpu()
             / load,
         "times that");
     double idle = plain.catchUp().wall();
@@ -188,7 +188,7 @@ final class CommandWorkloads {
         progress -> {});
     add("What scattered updates add to a restart", plain.catchUp().wall() - idle, "s");
     plain.append(
-        "derived: {large.totals: {key: [customer_id], sql: 'SELECT customer_id, COUNT(*) AS orders, SUM(amount) AS total FROM large.orders GROUP BY customer_id'}}\n");
+        "derived: {single.totals: {key: [customer_id], sql: 'SELECT customer_id, COUNT(*) AS orders, SUM(amount) AS total FROM single.orders GROUP BY customer_id'}}\n");
     add(
         "A derived table afresh, with the start",
         rows / plain.run("derive", "--until-caught-up").wall(),

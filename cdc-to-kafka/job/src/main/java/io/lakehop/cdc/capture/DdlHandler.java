@@ -10,6 +10,7 @@ import io.lakehop.cdc.table.CapturedTable;
 import io.lakehop.cdc.table.LifecycleRunner;
 import io.lakehop.kafka.publish.KafkaTransaction;
 import io.lakehop.model.config.Config;
+import io.lakehop.model.config.RowFilter;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.TableProblem;
 import io.lakehop.model.position.BinlogPosition;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -191,8 +193,8 @@ record DdlHandler(
   }
 
   /**
-   * Applies the config to an altered table. It is null if the config does not fit, or has another
-   * rule for a renamed column.
+   * Applies the config to an altered table. It is null if the config does not fit, has another rule
+   * for a renamed column, or would test another column with its {@code where}.
    */
   private @Nullable TableDefinition configured(CapturedTable table, Alteration.Result result) {
     TableSchema last = requireNonNull(table.schema());
@@ -204,7 +206,15 @@ record DdlHandler(
           result.formerNames().entrySet().stream()
               .allMatch(
                   name -> rule(last, name.getValue()).equals(rule(now.schema(), name.getKey())));
-      return treatsAlike ? table.history().versioned(now, result.formerNames()::get) : null;
+      RowFilter filter = now.filter();
+      boolean testsAlike =
+          filter == null
+              || IntStream.of(filter.positions())
+                  .mapToObj(at -> now.schema().columns().get(at).name())
+                  .allMatch(name -> name.equalsIgnoreCase(result.formerNames().get(name)));
+      return treatsAlike && testsAlike
+          ? table.history().versioned(now, result.formerNames()::get)
+          : null;
     } catch (TableProblem problem) {
       LOG.debug("The config does not fit {} at this point", table.name(), problem);
       return null;

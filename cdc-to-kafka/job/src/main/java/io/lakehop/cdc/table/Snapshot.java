@@ -1,6 +1,5 @@
 package io.lakehop.cdc.table;
 
-
 import io.lakehop.cdc.lifecycle.LifecycleState.Progress;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.state.TableState;

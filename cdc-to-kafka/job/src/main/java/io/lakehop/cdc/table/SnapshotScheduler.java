@@ -125,7 +125,10 @@ public final class SnapshotScheduler implements AutoCloseable {
       boolean due =
           System.nanoTime() - snapshot.notBefore >= 0
               || (snapshot.failures == 0 && urgent.test(snapshot.cause));
-      while (free > 0
+      while (free
+              > (snapshot.remaining.isEmpty() || requireNonNull(table.schema()).key().isEmpty()
+                  ? 0
+                  : spareWorkers())
           && due
           && !table.isWaitingForIndex()
           && !snapshot.awaitsLookups(table.pending())
@@ -146,8 +149,14 @@ public final class SnapshotScheduler implements AutoCloseable {
     }
   }
 
+  /** While chunks wait for a replica, one more worker serves what needs only the primary. */
+  private int spareWorkers() {
+    return sessions.obstacle() == null ? 0 : 1;
+  }
+
   private int freeWorkers(List<CapturedTable> reading) {
     return config.snapshotConnections()
+        + spareWorkers()
         - keyLookups.running()
         - reading.stream().mapToInt(table -> requireNonNull(table.snapshot()).running.size()).sum();
   }

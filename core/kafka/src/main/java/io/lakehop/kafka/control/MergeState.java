@@ -12,6 +12,7 @@ import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TableSchema;
 import io.lakehop.model.state.ControlRecord;
 import io.lakehop.model.state.Cut;
+import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.Mark;
 import io.lakehop.model.state.MergedTable;
 import io.lakehop.model.state.Shard;
@@ -111,6 +112,18 @@ public final class MergeState {
         .toList();
   }
 
+  /**
+   * A shard that is loading on a server which is down counts as blocked, so that the others are
+   * shown.
+   */
+  public TableState asShard(TableState state) {
+    return state.phase() == TableState.Phase.LOADING
+            && state.table().server() != null
+            && log.serverOf(state.table()).hasFailed(Heartbeat.Hop.CDC_TO_KAFKA)
+        ? state.seenAs(TableState.Phase.BLOCKED)
+        : state;
+  }
+
   /** A merged table at the latest cut of each server. */
   public Optional<Cut> lastCut(Config config, TableName merged) {
     Map<ServerState, Cut> cuts = new HashMap<>();
@@ -149,7 +162,7 @@ public final class MergeState {
                           .state(
                               0,
                               states.stream()
-                                  .collect(Collectors.toMap(TableState::table, state -> state)),
+                                  .collect(Collectors.toMap(TableState::table, this::asShard)),
                               List.of())
                           .feed());
               Map<TableName, Shard> inputs = merge.byTable();

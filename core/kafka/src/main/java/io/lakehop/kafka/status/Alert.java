@@ -1,6 +1,5 @@
 package io.lakehop.kafka.status;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.lakehop.model.error.Problem;

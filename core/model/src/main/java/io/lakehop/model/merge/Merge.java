@@ -71,8 +71,8 @@ public record Merge(MergedTable head, List<TableSchema> versions, List<Shard> sh
   }
 
   /**
-   * The merged table's state when its shards have these. It is live only if it has taken up every
-   * one of them, and they are all live or retired.
+   * The merged table's state when its shards have these. It is live only if every shard is retired,
+   * or is live and was taken up.
    *
    * @param held the end offsets for shards that can't be read now. Without them, those end at 0
    */
@@ -102,10 +102,8 @@ public record Merge(MergedTable head, List<TableSchema> versions, List<Shard> sh
             .allMatch(
                 state ->
                     state.phase() == TableState.Phase.RETIRED
-                        ? read.contains(state.table())
-                            || state.feed() == null
-                            || state.isAbandoned()
-                        : state.phase() == TableState.Phase.LIVE && read.contains(state.table()));
+                        || (state.phase() == TableState.Phase.LIVE
+                            && read.contains(state.table())));
     Feed feed =
         new Feed(
             "/" + head.table() + "/",

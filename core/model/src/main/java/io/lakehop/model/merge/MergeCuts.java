@@ -140,7 +140,7 @@ public final class MergeCuts {
     return new Cut(
         new Mark(position(), time, 0, 0).linked(link),
         cuts().mapToLong(Cut::writtenAt).max().orElse(0),
-        Map.of(merged.table(), isWhole ? merged : merged.stale()));
+        Map.of(merged.table(), isWhole ? merged : merged.seenAs(TableState.Phase.STALE)));
   }
 
   /** With several servers, this reads as {@code east:binlog.000001:4,west:binlog.000007:90}. */

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,9 +89,7 @@ public record MergeStep(
       return new MergeStep(merge.versions().isEmpty() ? null : merge, List.of(), refused);
     }
     Columns columns =
-        mode == Mode.MIRROR
-            ? new MirrorColumns(merge, fit, due).next()
-            : ChangelogLayouts.next(merge, due);
+        mode == Mode.MIRROR ? mirrorColumns(merge, fit, due) : ChangelogLayouts.next(merge, due);
     refused.putAll(columns.refused);
     return taking(merge, merge.equals(before), due, columns, refused);
   }
@@ -108,6 +107,31 @@ public record MergeStep(
       Set<TableName> replaced,
       Map<TableName, Problem> refused) {}
 
+  /**
+   * A rebuild has only the shards that are read after this step, and a shard that is refused is
+   * not.
+   */
+  private static Columns mirrorColumns(Merge merge, List<ShardSource> fit, List<ShardSource> due) {
+    Map<TableName, Shard> unread = new TreeMap<>(merge.byTable());
+    unread.values().removeIf(Shard::isErased);
+    fit.forEach(
+        source ->
+            unread.computeIfPresent(
+                source.table(), (table, input) -> input.reads(source.feed()) ? null : input));
+    Set<TableName> taken = due.stream().map(ShardSource::table).collect(Collectors.toSet());
+    Columns columns =
+        new MirrorColumns(
+                merge,
+                fit,
+                due,
+                unread.keySet().stream().filter(table -> !taken.contains(table)).toList())
+            .next();
+    unread.keySet().removeAll(columns.mappings.keySet());
+    return columns.needsRebuild && !unread.isEmpty()
+        ? new MirrorColumns(merge, fit, due, List.copyOf(unread.keySet())).next()
+        : columns;
+  }
+
   private static boolean isDue(ShardSource source, @Nullable Shard input, Mode mode) {
     Feed feed = source.feed();
     if (feed.draft()
@@ -116,7 +140,8 @@ public record MergeStep(
     }
     return input == null
         || (!input.reads(feed)
-            && (mode != Mode.MIRROR || (feed.loaded() && !feed.isBackfilling())));
+            && (mode != Mode.MIRROR
+                || (feed.loaded() && (source.isRetired() || !feed.isBackfilling()))));
   }
 
   private static MergeStep taking(

@@ -41,7 +41,7 @@ final class MirrorColumns {
   private final Map<TableName, Member> members = new TreeMap<>();
   private final Map<Integer, Column> columns = new LinkedHashMap<>();
   private final Map<String, Integer> aliases = new HashMap<>();
-  private final boolean mayRebuild;
+  private final List<TableName> unread;
   private final int lastStoredId;
   private List<Integer> key = List.of();
   private int lastId;
@@ -65,8 +65,13 @@ final class MirrorColumns {
     }
   }
 
-  /** {@code due} are those of the {@code sources} that are to be taken up. */
-  MirrorColumns(Merge merge, List<ShardSource> sources, List<ShardSource> due) {
+  /**
+   * {@code due} are those of the {@code sources} that are to be taken up. A rebuild would lose the
+   * rows of the {@code unread} shards.
+   */
+  MirrorColumns(
+      Merge merge, List<ShardSource> sources, List<ShardSource> due, List<TableName> unread) {
+    this.unread = unread;
     this.merge = merge;
     this.inputs = merge.byTable();
     // The most usual columns go first, so that the odd shard is the one that does not fit.
@@ -80,15 +85,13 @@ final class MirrorColumns {
             .toList();
     for (ShardSource source : sources) {
       Shard input = inputs.get(source.table());
-      if (input != null && !input.isErased()) {
+      if (input != null && !input.isErased() && input.topicId().equals(source.feed().topicId())) {
         source
             .version(input.version())
             .ifPresent(schema -> join(new Member(schema, input.columns(), source.isRetired())));
       }
     }
-    this.mayRebuild =
-        inputs.values().stream()
-            .allMatch(input -> input.isErased() || members.containsKey(input.table()));
+
     this.lastId =
         merge.versions().stream()
             .flatMap(version -> version.columns().stream())
@@ -148,7 +151,7 @@ final class MirrorColumns {
                     .formatted(merge.head().table(), misfit)));
       }
     }
-    if (!misfits.isEmpty() && mayRebuild && !before.isEmpty() && fitsAfresh(misfits)) {
+    if (!misfits.isEmpty() && unread.isEmpty() && !before.isEmpty() && fitsAfresh(misfits)) {
       refused.clear();
     }
     Map<TableName, Map<Integer, Integer>> mappings = new HashMap<>();
@@ -230,7 +233,7 @@ final class MirrorColumns {
       }
       ValueType theirs = columns.getOrDefault(own.id(), own).type();
       ValueType both = theirs.join(own.type()).orElse(null);
-      if (both == null || (!mayRebuild && !theirs.widensTo(both))) {
+      if (both == null || (!unread.isEmpty() && !theirs.widensTo(both))) {
         return "its column %s is of type %s, and that table's is of type %s%s"
             .formatted(
                 own.name(),
@@ -238,20 +241,15 @@ final class MirrorColumns {
                 theirs,
                 both == null
                     ? holderOf(own, member)
-                    : ". A wider type takes a rebuild, which would lose the rows of the shards that were removed without --lake. To give those up, run `lakehop remove --table SHARD --lake` for "
-                        + removed());
+                    : ". A wider type takes a rebuild, which would lose the rows of %s. Mend a shard that is blocked, and give a retired one up with `lakehop remove --lake`"
+                        .formatted(
+                            unread.stream()
+                                .limit(10)
+                                .map(TableName::toString)
+                                .collect(Collectors.joining(", "))));
       }
     }
     return null;
-  }
-
-  private String removed() {
-    return inputs.values().stream()
-        .filter(input -> !input.isErased() && !members.containsKey(input.table()))
-        .map(input -> input.table().toString())
-        .sorted()
-        .limit(10)
-        .collect(Collectors.joining(", "));
   }
 
   private String holderOf(Column own, Member misfit) {

@@ -196,23 +196,10 @@ public record TableState(
         table, phase, note, null, since, null, null, counts, null, null, null, null, null, problem);
   }
 
-  /** This state for a merged table that may lack a whole server. */
-  public TableState stale() {
+  /** This state in another phase, for a merged table to judge itself or a shard by. */
+  public TableState seenAs(Phase other) {
     return new TableState(
-        table,
-        Phase.STALE,
-        note,
-        feed,
-        since,
-        null,
-        null,
-        counts,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+        table, other, note, feed, since, null, null, counts, null, null, null, null, null, null);
   }
 
   /** This state for a table whose server has left the config. */

@@ -49,7 +49,9 @@ class MergeStepTest {
                     new Column(
                         Integer.parseInt(words[0]),
                         words[1],
-                        ValueType.of(ValueType.Kind.valueOf(words[2])),
+                        words[2].equals("DECIMAL")
+                            ? ValueType.decimal(14, 2)
+                            : ValueType.of(ValueType.Kind.valueOf(words[2])),
                         "",
                         null,
                         List.of()))
@@ -150,6 +152,33 @@ class MergeStepTest {
         .satisfiesExactly(
             type -> assertThat(type).contains("column total"),
             key -> assertThat(key).contains("its key is (total)"));
+  }
+
+  @Test
+  void noTypeHasTheTableRebuiltWhileAShardIsLeftOut() {
+    begin("a", "b");
+    String generation = merge.head().generation();
+    alter("a", "1 id INT, 2 total STRING, 3 note STRING");
+    alter("b", "1 id INT, 2 total DECIMAL, 3 note STRING");
+    assertThat(step()).contains("total INT");
+    assertThat(merge.head().generation()).isEqualTo(generation);
+    assertThat(last.refused().get(new TableName("shop", "b")).message())
+        .contains("would lose the rows of shop.a");
+    alter("a", USUAL);
+    assertThat(step()).contains("total DECIMAL");
+    assertThat(merge.head().generation()).isNotEqualTo(generation);
+  }
+
+  @Test
+  void aNewTableOfARemovedShardsNameInheritsNoColumns() {
+    begin("a", "b");
+    sources.remove("a");
+    alter("a", "1 id INT, 2 total INT, 3 city STRING");
+    ShardSource again = sources.get("a");
+    sources.put(
+        "a",
+        new ShardSource(again.table(), feed("other", "second", 1, true), again.versions(), false));
+    assertThat(step()).isEqualTo("id INT, total INT, note STRING, city STRING");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.lakehop.iceberg.maintenance;
 
-
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;

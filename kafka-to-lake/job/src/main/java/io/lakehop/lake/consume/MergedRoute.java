@@ -142,7 +142,9 @@ final class MergedRoute {
     shards = shardsAt(cuts);
     shards.keySet().removeIf(table -> context.log.table(table).isEmpty());
     Map<TableName, TableState> readable = new TreeMap<>(shards);
-    readable.replaceAll((table, state) -> isLost(state) ? state.withoutFeed() : state);
+    readable.replaceAll(
+        (table, state) ->
+            isLost(state) ? state.withoutFeed() : context.log.merges().asShard(state));
     long now = System.currentTimeMillis();
     if (isUrgent
         || mustRestart
@@ -191,7 +193,7 @@ final class MergedRoute {
 
   /** Writes the next step to the control topic, if a shard has changed since the last. */
   private void step(Collection<TableState> states) {
-    List<Object> now =
+    List<Object> phases =
         states.stream()
             .<Object>map(
                 state ->
@@ -208,6 +210,13 @@ final class MergedRoute {
                                         feed.loaded(),
                                         feed.isBackfilling()))))
             .toList();
+    List<Object> now =
+        List.of(
+            phases,
+            context.log.merges().of(name).stream()
+                .flatMap(merge -> merge.shards().stream())
+                .filter(Shard::isErased)
+                .count());
     if (now.equals(stepped)) {
       return;
     }

@@ -1,6 +1,5 @@
 package io.lakehop.lake.replay;
 
-
 import io.lakehop.flink.local.ScratchFolder;
 import io.lakehop.iceberg.catalog.Lake;
 import io.lakehop.kafka.client.KafkaClients;
