@@ -42,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  * the next commit, together with the rows that it accounts for.
  */
 public final class CapturedTable {
-
   private static final String MAY_LACK_ROW =
       "two rows may have shared its configured key, which is being looked up in MySQL. A unique index on the key spares that";
 

@@ -3,7 +3,6 @@ package io.lakehop.kafka.topic;
 import static java.util.Objects.requireNonNull;
 
 import io.lakehop.kafka.client.KafkaClients;
-import io.lakehop.kafka.protocol.RowHeaders;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.KafkaConfig;
 import io.lakehop.model.error.Causes;
@@ -17,7 +16,6 @@ import io.lakehop.model.schema.TopicNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,9 +26,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -265,11 +260,7 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  /**
-   * Looks a table's topic up.
-   *
-   * @throws TableProblem if its settings would lose records
-   */
+  /** Looks a table's topic up. It is a {@link TableProblem} if its settings would lose records. */
   public Optional<Found> find(String name, Mode mode) {
     return find(name, TopicSettings.table(config, mode), risk -> {});
   }
@@ -438,24 +429,10 @@ public final class Topics implements AutoCloseable {
    * @throws TableProblem if it starts with records that Lakehop did not write
    */
   public void checkOurs(Found topic) {
-    try (KafkaConsumer<byte[], byte[]> consumer = clients.consumer()) {
-      List<TopicPartition> all = KafkaClients.partitionsOf(topic.name, topic.partitions);
-      consumer.assign(all);
-      consumer.seekToBeginning(all);
-      Map<TopicPartition, Long> ends = consumer.endOffsets(all);
-      while (ends.entrySet().stream()
-          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-        Iterator<ConsumerRecord<byte[], byte[]>> records =
-            consumer.poll(Duration.ofMillis(100)).iterator();
-        if (records.hasNext()) {
-          if (RowHeaders.schemaVersion(records.next().headers()) >= 0) {
-            return;
-          }
-          throw unfit(
-              "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
-                  .formatted(topic.name));
-        }
-      }
+    if (ForeignRecords.begin(topic, clients)) {
+      throw unfit(
+          "Topic %s already holds records that Lakehop did not write. Give the pipeline another name, or delete the topic, and restart."
+              .formatted(topic.name));
     }
   }
 
