@@ -9,11 +9,9 @@ import io.lakehop.kafka.protocol.ControlCodec;
 import io.lakehop.kafka.status.Status;
 import io.lakehop.kafka.status.StreamEnds;
 import io.lakehop.kafka.status.TableStatus;
-import io.lakehop.lake.table.Attempt;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
-import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.model.schema.TopicNames;
@@ -323,24 +321,17 @@ final class Mirror implements AutoCloseable {
     awaitCaptured(until);
     List<TableState> sent = log.tables();
     Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), ConfigPart.LAKE);
+    LakeProgress lake = new LakeProgress(log);
     until.accept(
         () -> {
           log.refresh();
           return sent.stream()
                   .allMatch(
                       state ->
-                          config.mergeOf(state.table()).isPresent() || isApplied(state, config))
-              && config.mergedTables().stream().allMatch(merged -> isMerged(merged, config));
+                          config.mergeOf(state.table()).isPresent()
+                              || lake.isApplied(state, config))
+              && config.mergedTables().stream().allMatch(merged -> lake.isMerged(merged, config));
         });
-  }
-
-  private boolean isMerged(TableName merged, Config config) {
-    return log.merges().waiting(config, merged).stream()
-            .allMatch(shard -> log.problem(shard).isPresent())
-        && log.merges()
-            .lastCut(config, merged)
-            .filter(cut -> isApplied(cut.tables().get(merged), config))
-            .isPresent();
   }
 
   /** Waits until Kafka has all that MySQL has now. */
@@ -365,23 +356,6 @@ final class Mirror implements AutoCloseable {
                                 || state.unconfirmedSince() != null
                                 || state.uncheckedKeys() != null
                                 || state.owed() != null));
-  }
-
-  private boolean isApplied(TableState state, Config config) {
-    if (state.feed() == null || state.isAbandoned()) {
-      return true;
-    }
-    List<LakeState> reports = log.lakeStates(state);
-    return reports.size()
-            == config.targetsFor(config.optionsFor(state.table()), state.feed().mode()).size()
-        && reports.stream()
-            .allMatch(
-                lake ->
-                    (lake.problem() != null
-                            && !Attempt.mayPassSoon(lake.problem())
-                            && lake.problem().code() != ProblemCode.CALL_HUNG)
-                        || lake.shows(state.feed())
-                        || !state.feed().loaded());
   }
 
   /** Hop 2's last report on a table or a stream, for each target. */

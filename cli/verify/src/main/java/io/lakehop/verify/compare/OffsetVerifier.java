@@ -108,10 +108,7 @@ final class OffsetVerifier {
             countWrong(partition, offset, "missing from the lake");
           }
         });
-    boolean compacted =
-        feed.hasSeveralTopics()
-            ? !target.table().isMerged()
-            : clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
+    boolean compacted = isCompacted(feed, admin);
     for (OffsetSet inLake : List.of(rows, dead)) {
       checkRowsHaveRecords(inLake, inLake == dead, inKafka, range, compacted);
     }
@@ -140,6 +137,12 @@ final class OffsetVerifier {
         problem,
         List.of(),
         Set.of());
+  }
+
+  private boolean isCompacted(Feed feed, Admin admin) {
+    return feed.hasSeveralTopics()
+        ? !target.table().isMerged()
+        : clients.settings(admin, feed.topic()).apply("cleanup.policy").contains("compact");
   }
 
   /** How many rows a record gives. One that can't be read must be a row or a dead letter. */

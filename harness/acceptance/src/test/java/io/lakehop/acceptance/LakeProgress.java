@@ -1,0 +1,41 @@
+package io.lakehop.acceptance;
+
+
+import io.lakehop.kafka.control.ControlLog;
+import io.lakehop.lake.table.Attempt;
+import io.lakehop.model.config.Config;
+import io.lakehop.model.error.ProblemCode;
+import io.lakehop.model.schema.TableName;
+import io.lakehop.model.state.LakeState;
+import io.lakehop.model.state.TableState;
+import java.util.List;
+
+/** Tells from the control topic whether hop 2 has come as far as hop 1. */
+record LakeProgress(ControlLog log) {
+
+  boolean isMerged(TableName merged, Config config) {
+    return log.merges().waiting(config, merged).stream()
+            .allMatch(shard -> log.problem(shard).isPresent())
+        && log.merges()
+            .lastCut(config, merged)
+            .filter(cut -> isApplied(cut.tables().get(merged), config))
+            .isPresent();
+  }
+
+  boolean isApplied(TableState state, Config config) {
+    if (state.feed() == null || state.isAbandoned()) {
+      return true;
+    }
+    List<LakeState> reports = log.lakeStates(state);
+    return reports.size()
+            == config.targetsFor(config.optionsFor(state.table()), state.feed().mode()).size()
+        && reports.stream()
+            .allMatch(
+                lake ->
+                    (lake.problem() != null
+                            && !Attempt.mayPassSoon(lake.problem())
+                            && lake.problem().code() != ProblemCode.CALL_HUNG)
+                        || lake.shows(state.feed())
+                        || !state.feed().loaded());
+  }
+}
