@@ -321,7 +321,7 @@ final class Mirror implements AutoCloseable {
     awaitCaptured(until);
     List<TableState> sent = log.tables();
     Config config = ConfigReader.read(folder.resolve("lakehop.yaml"), ConfigPart.LAKE);
-    LakeProgress lake = new LakeProgress(log);
+    Progress lake = new Progress(log);
     until.accept(
         () -> {
           log.refresh();
@@ -338,24 +338,7 @@ final class Mirror implements AutoCloseable {
   void awaitCaptured(Consumer<Callable<Boolean>> until) {
     Map<String, BinlogPosition> ends = new HashMap<>();
     servers.forEach((key, server) -> ends.put(key, server.position()));
-    until.accept(
-        () ->
-            ends.entrySet().stream()
-                    .allMatch(
-                        end ->
-                            log()
-                                .server(end.getKey())
-                                .mark()
-                                .filter(mark -> mark.position().hasReached(end.getValue()))
-                                .isPresent())
-                && log.openRequests().isEmpty()
-                && log.tables().stream()
-                    .noneMatch(
-                        state ->
-                            state.read() != null
-                                || state.unconfirmedSince() != null
-                                || state.uncheckedKeys() != null
-                                || state.owed() != null));
+    until.accept(() -> new Progress(log()).isCaptured(ends));
   }
 
   /** Hop 2's last report on a table or a stream, for each target. */
