@@ -1,4 +1,5 @@
 package io.lakehop.bench;
+import com.sun.management.HotSpotDiagnosticMXBean;
 
 import static java.util.stream.Collectors.joining;
 
@@ -32,8 +33,10 @@ final class JvmOptions {
     return own().filter(option -> option.matches("-Xm.*|-XX:[+-]?\\w+(=[\\w.]+)?")).toList();
   }
 
-  /**
-   * Writes an argument file that only its owner can read, since a property can be a password.
+  static long heapBytes() { return Long.parseLong(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("MaxHeapSize").getValue()); }
+
+/**
+ * Writes an argument file that only its owner can read, since a property can be a password.
    * Options that open a port are left out.
    */
   static Path writeAll(Path folder) throws IOException {

@@ -32,7 +32,7 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
 
   private final MySqlSession session;
   private final Config config;
-  private final DefinitionReader definitions;
+  private final TableDescriber definitions;
   private final boolean ignoresCase;
 
   /** The server's estimate of a table's size. */
@@ -41,7 +41,7 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
   public InformationSchema(MySqlSession session, Config config) {
     this.session = session;
     this.config = config;
-    this.definitions = new DefinitionReader(session, config);
+    this.definitions = new TableDescriber(session, config);
     this.ignoresCase = !session.variable("lower_case_table_names").equals("0");
     if (!session.variable("information_schema_stats_expiry").isEmpty()) {
       session.applySetting("SET information_schema_stats_expiry = 0");
@@ -101,7 +101,7 @@ public final class InformationSchema implements ForeignKeyReader.Catalog {
   /** The server's own spelling of a table's name. */
   private Optional<TableName> listed(TableName table) {
     return tablesWhere(
-            DefinitionReader.OF_TABLE + " AND " + IS_TABLE, table.database(), table.table())
+            TableDescriber.OF_TABLE + " AND " + IS_TABLE, table.database(), table.table())
         .filter(found -> fold(found).equals(fold(table)))
         .findFirst();
   }

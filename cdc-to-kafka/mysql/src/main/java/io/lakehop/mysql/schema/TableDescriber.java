@@ -29,14 +29,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes a table's definition of what {@code information_schema} says, or refuses the table. */
-final class DefinitionReader {
+final class TableDescriber {
   static final String OF_TABLE = "table_schema = ? AND table_name = ?";
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
 
   private final MySqlSession session;
   private final Config config;
 
-  DefinitionReader(MySqlSession session, Config config) {
+  TableDescriber(MySqlSession session, Config config) {
     this.session = session;
     this.config = config;
   }
@@ -161,7 +161,7 @@ final class DefinitionReader {
     TableDefinition definition =
         SchemaMapping.configure(config, whole, traits, expressions, unique);
     generated.check(definition.schema());
-    definition.schema().keyColumns().forEach(DefinitionReader::checkKeyColumn);
+    definition.schema().keyColumns().forEach(TableDescriber::checkKeyColumn);
     if (definition.schema().key().isEmpty()) {
       checkKeyless(table, kind.get(0).text(1));
     }
