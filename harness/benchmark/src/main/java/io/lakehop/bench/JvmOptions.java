@@ -1,8 +1,8 @@
 package io.lakehop.bench;
-import com.sun.management.HotSpotDiagnosticMXBean;
 
 import static java.util.stream.Collectors.joining;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -33,10 +33,26 @@ final class JvmOptions {
     return own().filter(option -> option.matches("-Xm.*|-XX:[+-]?\\w+(=[\\w.]+)?")).toList();
   }
 
-  static long heapBytes() { return Long.parseLong(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("MaxHeapSize").getValue()); }
+  /** The options that start from an archive or make it, unless the user has chosen otherwise. */
+  static List<String> classArchive(Path archive) {
+    if (!System.getProperty("java.vm.info", "").contains("sharing")
+        || own().anyMatch(option -> option.matches("-Xshare.*|-XX:.*Archive.*"))) {
+      return List.of();
+    }
+    return Files.exists(archive)
+        ? List.of("-XX:SharedArchiveFile=" + archive)
+        : List.of("-XX:+RecordDynamicDumpInfo", "-Dlakehop.classArchive=" + archive);
+  }
 
-/**
- * Writes an argument file that only its owner can read, since a property can be a password.
+  static long heapBytes() {
+    return Long.parseLong(
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+            .getVMOption("MaxHeapSize")
+            .getValue());
+  }
+
+  /**
+   * Writes an argument file that only its owner can read, since a property can be a password.
    * Options that open a port are left out.
    */
   static Path writeAll(Path folder) throws IOException {

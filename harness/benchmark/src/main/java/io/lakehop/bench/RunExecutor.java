@@ -118,10 +118,7 @@ record RunExecutor(
                         ? "cdc-to-kafka"
                         : scenario.measuresLag() ? "run" : "kafka-to-lake")
                     + ".jsa");
-    words.addAll(
-        Files.exists(archive)
-            ? List.of("-XX:SharedArchiveFile=" + archive)
-            : List.of("-XX:+RecordDynamicDumpInfo", "-Dlakehop.classArchive=" + archive));
+    words.addAll(JvmOptions.classArchive(archive));
     words.add(env.options.hopMain().getName());
     words.add(logStem + ".details.log");
     words.addAll(env.configs.arguments(env.servers.file(), scenario, pipelineRound()));
