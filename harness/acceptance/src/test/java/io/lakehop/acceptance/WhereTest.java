@@ -29,7 +29,9 @@ class WhereTest {
     for (int i = 0; i < conditions.size(); i++) {
       List<String> ids =
           mysql
-              .query("SELECT id FROM kept.t%d WHERE %s ORDER BY id".formatted(i, conditions.get(i)))
+              .query(
+                  "SELECT id FROM where_kept.t%d WHERE %s ORDER BY id"
+                      .formatted(i, conditions.get(i)))
               .stream()
               .map(row -> row.get(0))
               .toList();
@@ -45,33 +47,33 @@ class WhereTest {
   void rowsComeAndGoAsTheyMatchAndAnotherConditionReadsTheTableAgain() {
     try (Mirror mirror =
         Mirror.of(
-                "kept",
+                "where_kept",
                 "CREATE TABLE log (id INT PRIMARY KEY, n INT); INSERT INTO log VALUES (1, 1), (2, 0)")
             .withHive()) {
-      mirror.append("tables:\n  kept.log: {mode: changelog, where: n > 0}");
+      mirror.append("tables:\n  where_kept.log: {mode: changelog, where: n > 0}");
       for (int i = 0; i < CONDITIONS.size(); i++) {
         mysql.run(
-            "USE kept; SET time_zone = '+00:00'; CREATE TABLE t%1$d %2$s; INSERT INTO t%1$d %3$s"
+            "USE where_kept; SET time_zone = '+00:00'; CREATE TABLE t%1$d %2$s; INSERT INTO t%1$d %3$s"
                 .formatted(i, TABLE, rows(20, 0)));
-        mirror.append("  kept.t%d: {where: \"%s\"}".formatted(i, CONDITIONS.get(i)));
+        mirror.append("  where_kept.t%d: {where: \"%s\"}".formatted(i, CONDITIONS.get(i)));
       }
       mirror.sync();
       assertThat(mirror.verdicts().equal()).isTrue();
 
       for (int i = 0; i < CONDITIONS.size(); i++) {
         mysql.run(
-            "USE kept; SET time_zone = '+00:00'; REPLACE INTO t%1$d %2$s; UPDATE t%1$d SET id = id + 100 WHERE id %% 9 = 0; DELETE FROM t%1$d WHERE id %% 10 = 0"
+            "USE where_kept; SET time_zone = '+00:00'; REPLACE INTO t%1$d %2$s; UPDATE t%1$d SET id = id + 100 WHERE id %% 9 = 0; DELETE FROM t%1$d WHERE id %% 10 = 0"
                 .formatted(i, rows(1, 1)));
       }
-      mysql.run("UPDATE kept.log SET n = 1 - n; UPDATE kept.log SET n = n * 2");
+      mysql.run("UPDATE where_kept.log SET n = 1 - n; UPDATE where_kept.log SET n = n * 2");
       mirror.sync();
       assertKeepsWhatMySqlSelects(mirror, CONDITIONS);
       assertThat(mirror.inBoth("SELECT id, _op, n FROM @.log ORDER BY 1, _kafka_offset"))
           .containsExactly("1|r|1", "1|d|1", "2|c|1", "2|u|2");
 
       mirror.replace(CONDITIONS.get(0), "tenant = 2");
-      mysql.run("ALTER TABLE kept.t1 DROP price");
-      mysql.run("ALTER TABLE kept.t2 DROP city, ADD city VARCHAR(9) DEFAULT 'Köln'");
+      mysql.run("ALTER TABLE where_kept.t1 DROP price");
+      mysql.run("ALTER TABLE where_kept.t2 DROP city, ADD city VARCHAR(9) DEFAULT 'Köln'");
       mirror.syncAllowingBlocks();
       assertThat(mirror.state("t1").problem().message())
           .contains("`where` names price, which is not a column");
