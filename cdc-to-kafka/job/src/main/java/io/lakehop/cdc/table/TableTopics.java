@@ -141,7 +141,7 @@ public final class TableTopics {
   /** A changelog's unfit topic stops the job, since a block would leave a gap in the changelog. */
   private Optional<Topics.Found> findResumed(Feed feed, Mode ofTable) {
     try {
-      return topics.find(feed.topic(), feed.mode());
+      return topics.findAsSeen(feed.topic(), feed.mode());
     } catch (TableProblem unfit) {
       throw ofTable == Mode.CHANGELOG ? LakehopException.setup(unfit.text(), unfit) : unfit;
     }

@@ -266,19 +266,21 @@ public final class Topics implements AutoCloseable {
   }
 
   private Optional<Found> find(String name, TopicSettings wanted, Consumer<String> risks) {
-    return Optional.ofNullable(lookedUp.remove(name))
-        .or(
-            () ->
-                clients
-                    .describe(admin, name)
-                    .map(topic -> new Described(topic, clients.settings(admin, name))))
-        .map(found -> check(found.topic, found.settings, wanted, risks));
+    return clients
+        .describe(admin, name)
+        .map(topic -> check(topic, clients.settings(admin, name), wanted, risks));
   }
 
-  /**
-   * Asks for many topics at once, in place of the last such call. One that fails is left to {@link
-   * #find}, which tells why.
-   */
+  /** Like {@link #find}, but takes what {@link #lookAhead} saw. Only for an unaltered topic. */
+  public Optional<Found> findAsSeen(String name, Mode mode) {
+    Described seen = lookedUp.remove(name);
+    return seen == null
+        ? find(name, mode)
+        : Optional.of(
+            check(seen.topic, seen.settings, TopicSettings.table(config, mode), risk -> {}));
+  }
+
+  /** Asks for many topics at once, for {@link #findAsSeen}, which tells of any failure. */
   public void lookAhead(List<String> topics) {
     lookedUp.clear();
     var settings =
