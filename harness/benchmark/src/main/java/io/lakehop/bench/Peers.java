@@ -90,10 +90,13 @@ public final class Peers {
     }
   }
 
-  /** Each peer gets Lakehop's JVM tuning and twice its heap, since Flink SQL keeps every row there. */
+  /**
+   * Each peer gets Lakehop's JVM tuning and twice its heap, since Flink SQL keeps every row there.
+   */
   public static JavaProgram.Launch launch(Contender peer, Properties task, Path folder)
       throws IOException {
-    List<String> words = new ArrayList<>(JvmOptions.tuning()); words.add("-Xmx" + 2 * JvmOptions.heapBytes());
+    List<String> words = new ArrayList<>(JvmOptions.tuning());
+    words.add("-Xmx" + 2 * JvmOptions.heapBytes());
     words.addAll(
         List.of(
             "-Dfile.encoding=UTF-8",

@@ -92,7 +92,9 @@ public final class FlinkSql {
     source.put("server-id", serverId + "-" + (serverId + task.parallelism()));
     source.put("server-time-zone", task.get("mysql.zone"));
     source.put("scan.incremental.snapshot.chunk.size", "100000");
-    source.put("debezium.poll.interval.ms", "10"); source.put("debezium.max.batch.size", "8192"); source.put("debezium.max.queue.size", "32768");
+    source.put("debezium.poll.interval.ms", "10");
+    source.put("debezium.max.batch.size", "8192");
+    source.put("debezium.max.queue.size", "32768");
     create("source", KEYED, source);
     create("sink", KEYED, upsertKafka(Task.PRODUCER));
     return sql.executeSql("INSERT INTO sink SELECT * FROM source");
