@@ -103,24 +103,17 @@ final class CommandWorkloads {
     TrialPipeline pipeline = new TrialPipeline(env, "many", "many", "");
     add("First load of " + Output.count(tables, "small table"), pipeline.catchUp().wall(), "s");
     Traffic updates = new Traffic(new Mix(0, 1, 0), KeyDistribution.UNIFORM, 1, 1, 1, true, false);
-    Limits load = Limits.atRate(Math.max(10, tables / 2));
+    Limits load =
+        Limits.atRate(Math.max(10, tables / 2)).withDuration(env.sizes.duration().plusSeconds(20));
     Process hopOne = pipeline.start("cdc-to-kafka");
     Process hopTwo = pipeline.start("kafka-to-lake");
     try {
-      shop.change(
-          load.withDuration(env.sizes.duration().plusSeconds(20)),
-          updates,
-          env.stop,
-          progress -> {});
+      shop.change(load, updates, env.stop, progress -> {});
       long commits = files(pipeline, ".metadata.json");
       long files = files(pipeline, "");
       double cpu = TrialPipeline.cpuSeconds(hopTwo);
       long began = System.nanoTime();
-      shop.change(
-          load.withDuration(env.sizes.duration().plusSeconds(20)),
-          updates,
-          env.stop,
-          progress -> {});
+      shop.change(load, updates, env.stop, progress -> {});
       cpu = TrialPipeline.cpuSeconds(hopTwo) - cpu;
       double seconds = (System.nanoTime() - began) / 1e9;
       commits = files(pipeline, ".metadata.json") - commits;

@@ -59,7 +59,7 @@ final class TableDescriber {
           () -> {
             tables.forEach(
                 table -> {
-                  session.query("SELECT * FROM " + table.quoted() + " LIMIT 0");
+                  session.query(probeOf(table));
                   ready.add(table);
                 });
             return true;
@@ -82,7 +82,8 @@ final class TableDescriber {
                         .getOrDefault(table.table(), List.of()))
             .ifPresent(definition -> found.put(table, definition));
       } catch (TableProblem unfit) {
-        found.remove(table);
+        // Left out, so that a look of its own tells the problem.
+
       }
     }
     return found;
@@ -216,7 +217,7 @@ final class TableDescriber {
   /** Waits for DDL that is logged but unfinished, and checks the grant. False if no such table. */
   private boolean awaitDefinition(TableName table) {
     try {
-      session.queryBriefly("SELECT * FROM " + table.quoted() + " LIMIT 0");
+      session.queryBriefly(probeOf(table));
       return true;
     } catch (LakehopException e) {
       if (MySqlErrors.isDenial(MySqlSession.errorCode(e))) {
@@ -235,6 +236,10 @@ final class TableDescriber {
           ProblemCode.UNSUPPORTED_TABLE,
           e.getMessage() + ". Repair the table, or add it to mysql.exclude.");
     }
+  }
+
+  private static String probeOf(TableName table) {
+    return "SELECT * FROM " + table.quoted() + " LIMIT 0";
   }
 
   private static Column column(Row row) {

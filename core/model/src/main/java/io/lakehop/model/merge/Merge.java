@@ -1,6 +1,5 @@
 package io.lakehop.model.merge;
 
-import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.position.Offsets;
 import io.lakehop.model.schema.TableName;
@@ -122,21 +121,7 @@ public record Merge(MergedTable head, List<TableSchema> versions, List<Shard> sh
         isLive
             ? TableState.Phase.LIVE
             : isLoaded ? TableState.Phase.STALE : TableState.Phase.LOADING;
-    return new TableState(
-        head.table(),
-        phase,
-        null,
-        feed,
-        new BinlogPosition("", 0),
-        null,
-        null,
-        new TableState.Counts(0, 0, 0),
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+    return TableState.of(head.table(), phase, feed);
   }
 
   /** A shard that is blocked may stay so, and must not keep the others from being shown. */

@@ -196,6 +196,25 @@ public record TableState(
         table, phase, note, null, since, null, null, counts, null, null, null, null, null, problem);
   }
 
+  /** A state with no history and nothing owed, such as a merged table's. */
+  public static TableState of(TableName table, Phase phase, @Nullable Feed feed) {
+    return new TableState(
+        table,
+        phase,
+        null,
+        feed,
+        new BinlogPosition("", 0),
+        null,
+        null,
+        new Counts(0, 0, 0),
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+
   /** This state in another phase, for a merged table to judge itself or a shard by. */
   public TableState seenAs(Phase other) {
     return new TableState(

@@ -15,21 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class MergeCutsTest {
   private static final TableState TABLE =
-      new TableState(
-          new TableName("shop", "orders").asMerged(),
-          TableState.Phase.LIVE,
-          null,
-          null,
-          new BinlogPosition("", 0),
-          null,
-          null,
-          new TableState.Counts(0, 0, 0),
-          null,
-          null,
-          null,
-          null,
-          null,
-          null);
+      TableState.of(new TableName("shop", "orders").asMerged(), TableState.Phase.LIVE, null);
 
   private final MergeCuts cuts = new MergeCuts(any -> false);
 

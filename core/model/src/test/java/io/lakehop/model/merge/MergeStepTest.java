@@ -3,7 +3,6 @@ package io.lakehop.model.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakehop.model.error.Problem;
-import io.lakehop.model.position.BinlogPosition;
 import io.lakehop.model.position.Feed;
 import io.lakehop.model.schema.Column;
 import io.lakehop.model.schema.Mode;
@@ -204,21 +203,7 @@ class MergeStepTest {
             source ->
                 states.put(
                     source.table(),
-                    new TableState(
-                        source.table(),
-                        TableState.Phase.LIVE,
-                        null,
-                        source.feed(),
-                        new BinlogPosition("", 0),
-                        null,
-                        null,
-                        new TableState.Counts(0, 0, 0),
-                        null,
-                        null,
-                        null,
-                        null,
-                        null,
-                        null)));
+                    TableState.of(source.table(), TableState.Phase.LIVE, source.feed())));
     Feed feed = merge.state(1, states, List.of()).feed();
     assertThat(feed.endOffsets()).containsExactly(2L, 9L, 1L, 9L);
     assertThat(feed.resumedAt(List.of(1L, 3L, 1L, 4L))).containsExactly(1L, 5L, 1L, 4L);
