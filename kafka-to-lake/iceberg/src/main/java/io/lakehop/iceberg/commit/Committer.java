@@ -1,17 +1,20 @@
 package io.lakehop.iceberg.commit;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import io.lakehop.iceberg.index.FileRows;
 import io.lakehop.iceberg.index.KeyList;
 import io.lakehop.iceberg.index.KeyLocator;
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.FreshOperations;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.Ownership;
 import io.lakehop.iceberg.table.Restatement;
 import io.lakehop.iceberg.table.StoredCut;
 import io.lakehop.iceberg.table.StoredOffsets;
+import io.lakehop.iceberg.table.TableFiles;
 import io.lakehop.iceberg.write.Changes;
 import io.lakehop.iceberg.write.NewFile;
 import io.lakehop.model.error.LakehopException;
@@ -152,7 +155,7 @@ public final class Committer implements Closeable {
             && lastWriter() < submittedAt;
         attempt++) {
       try {
-        Transaction transaction = table.newTransaction();
+        Transaction transaction = FreshOperations.begin(table);
         commitUpkeep(transaction, transaction.newAppend(), Map.of());
       } catch (ValidationException | CommitFailedException e) {
         LOG.debug("The earlier job was first again", e);
@@ -258,7 +261,7 @@ public final class Committer implements Closeable {
   public void finish(
       List<Long> from, List<Long> to, Map<String, String> properties, @Nullable StoredCut cut)
       throws IOException {
-    Transaction transaction = table.newTransaction();
+    Transaction transaction = FreshOperations.begin(table);
     if (!destination.isAppendOnly()) {
       PositionDeletes.stage(table, edits, locator().takeChanged());
     }
@@ -272,7 +275,7 @@ public final class Committer implements Closeable {
 
   /** Commits a snapshot that changes no row, and says that the rows stand at this cut. */
   public void relabel(StoredCut cut) {
-    Transaction transaction = table.newTransaction();
+    Transaction transaction = FreshOperations.begin(table);
     commitUpkeep(transaction, transaction.newAppend(), Map.of(), Optional.of(cut.statedBy(table)));
   }
 
@@ -301,7 +304,7 @@ public final class Committer implements Closeable {
       close();
       return false;
     }
-    Transaction transaction = table.newTransaction();
+    Transaction transaction = FreshOperations.begin(table);
     commitUpkeep(transaction, edits.asRewrite(transaction, since), Map.of());
     return true;
   }
@@ -316,7 +319,7 @@ public final class Committer implements Closeable {
 
   /** Drops manifest entries of removed files, whose column bounds may hold deleted values. */
   public void purgeDeletedEntries(Map<String, String> properties) {
-    Transaction transaction = table.newTransaction();
+    Transaction transaction = FreshOperations.begin(table);
     commitUpkeep(
         transaction,
         transaction
@@ -331,7 +334,7 @@ public final class Committer implements Closeable {
    * such files can be deleted as orphans. The empty snapshot fails commits that are under way.
    */
   public void fenceFilesBefore(long epochMillis) {
-    Transaction transaction = table.newTransaction();
+    Transaction transaction = FreshOperations.begin(table);
     commitUpkeep(
         transaction,
         transaction.newAppend(),
@@ -380,6 +383,10 @@ public final class Committer implements Closeable {
     }
     Long begunOn = base;
     update.set(JOB, Long.toString(submittedAt));
+    if (TableFiles.areLocal(table)) {
+      // Iceberg sleeps for 10 ms each time that it waits for its pool.
+      update.scanManifestsWith(MoreExecutors.newDirectExecutorService());
+    }
     update.validateWith(
         history ->
             Objects.equals(

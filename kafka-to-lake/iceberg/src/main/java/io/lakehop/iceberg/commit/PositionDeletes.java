@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakehop.iceberg.index.LiveFile;
 import io.lakehop.iceberg.parquet.IcebergFiles;
 import io.lakehop.iceberg.table.FileNames;
+import io.lakehop.iceberg.table.TableFiles;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class PositionDeletes {
   private static final int FORMAT_OF_VECTORS = 3;
+  private static final int FEW_ON_DISK = 8;
 
   private PositionDeletes() {}
 
@@ -81,7 +83,7 @@ final class PositionDeletes {
       throws IOException {
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
     ExecutorService threads =
-        files.size() > 1
+        files.size() > (TableFiles.areLocal(table) ? FEW_ON_DISK : 1)
             ? ThreadPools.newFixedThreadPool(
                 "lakehop-deletes", ThreadPools.DELETE_WORKER_THREAD_POOL_SIZE)
             : null;

@@ -60,6 +60,11 @@ public final class CallPool implements AutoCloseable {
     return call;
   }
 
+  /** How many calls wait for their turn. */
+  public synchronized int backlog() {
+    return queue.size();
+  }
+
   /** Closes something in the background, and ignores a failure. */
   public Call<Boolean> closeInBackground(AutoCloseable work) {
     return submit(

@@ -31,6 +31,11 @@ import org.apache.iceberg.io.FileIO;
 public final class TableFiles {
   private TableFiles() {}
 
+  /** Whether the files are on a local disk, so that there is little latency for threads to hide. */
+  public static boolean areLocal(Table table) {
+    return table.location().startsWith("/") || table.location().startsWith("file:");
+  }
+
   /** Lists the data files of a scan, each with the delete files that apply to it. */
   public static List<FileScanTask> plan(TableScan scan) throws IOException {
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {

@@ -27,7 +27,6 @@ import io.lakehop.model.state.LakeState;
 import io.lakehop.model.state.SourceSample;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -52,6 +51,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   private static final long MOST_WAITING_BYTES = Runtime.getRuntime().maxMemory() / 24;
   private static final Duration POLL = Duration.ofMillis(10);
   private static final int POLLS_PER_ROUND = 50;
+  private static final int STARTS_AT_ONCE = 32;
 
   private final long submittedAt;
   private transient ControlWriter reporter;
@@ -82,7 +82,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
       throw Jobs.failure(pipeline, HOP, e);
     }
     reporter = new ControlWriter(new KafkaClients(pipeline));
-    pollEvery(POLL, () -> poll(++polls % POLLS_PER_ROUND == 0 ? owners.values() : active));
+    pollEvery(POLL, () -> poll(++polls % POLLS_PER_ROUND == 0));
   }
 
   /**
@@ -111,7 +111,9 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
             ? new IsolatedOwner(shared, target, last)
             : last;
     owners.put(target.id(), owner);
-    active.remove(last);
+    if (owner != last) {
+      active.remove(last);
+    }
     active.add(owner);
     long before = owner.inbox().heapBytes();
     owner.accept(written);
@@ -126,6 +128,9 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
     addedBytes = 0;
     long room =
         MOST_WAITING_BYTES - owners.values().stream().mapToLong(IsolatedOwner::bytesInCall).sum();
+    if (owners.values().stream().mapToLong(each -> each.inbox().heapBytes()).sum() <= room) {
+      return;
+    }
     for (IsolatedOwner owner :
         owners.values().stream()
             .sorted(Comparator.comparingLong(each -> each.inbox().heapBytes()))
@@ -193,8 +198,9 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   }
 
   private void awaitAll(boolean withPublishing) throws InterruptedException {
+    poll();
     while (true) {
-      poll();
+      poll(false);
       Call<?> call =
           owners.values().stream()
               .flatMap(owner -> owner.lastCalls(withPublishing))
@@ -202,6 +208,7 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
               .orElse(null);
       if (call != null && !call.await(call.waited().plus(Call.GRACE))) {
         owners.values().forEach(each -> each.giveUpAfter(Call.PATIENCE));
+        poll();
       } else if (call == null
           && owners.values().stream()
               .noneMatch(owner -> withPublishing ? owner.isActive() : owner.isCommitting())) {
@@ -221,6 +228,9 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
             .map(each -> each.getKey().target().feed())
             .toList();
     Predicate<Feed> isSameTopic = shared.sampler().sameTopics(written.stream());
+    // A table that has had its turn goes to the back of the line.
+    due.forEach(active::remove);
+    active.addAll(due);
     work.forEach(
         (owner, taken) ->
             owner.start(
@@ -238,22 +248,35 @@ public final class CommitOperator extends PollingOperator<Written, Void> {
   }
 
   private void poll() throws InterruptedException {
-    poll(owners.values());
+    poll(true);
   }
 
-  private void poll(Collection<IsolatedOwner> some) throws InterruptedException {
-    List<IsolatedOwner> polled = List.copyOf(some);
-    for (IsolatedOwner owner : polled) {
+  /** A poll of all owners also notes what has changed without a call, such as a stall. */
+  private void poll(boolean all) throws InterruptedException {
+    for (IsolatedOwner owner :
+        all
+            ? List.copyOf(owners.values())
+            : active.stream().filter(IsolatedOwner::hasResult).toList()) {
       owner.poll();
       owner.nextReport().ifPresent(reporter::report);
+
+      if (owner.isActive()) {
+        active.add(owner);
+      }
     }
-    List<IsolatedOwner> due = polled.stream().filter(IsolatedOwner::isDue).toList();
-    if (!due.isEmpty()) {
-      start(due);
+    // Work that waits in its inbox, and not in the pool, is committed with all that comes
+    // meanwhile.
+    if (shared.commits().backlog() <= THREADS) {
+      active.removeIf(owner -> !owner.isActive());
+      List<IsolatedOwner> due =
+          active.stream().filter(IsolatedOwner::isDue).limit(STARTS_AT_ONCE).toList();
+      if (!due.isEmpty()) {
+        start(due);
+      }
     }
-    active.addAll(polled);
-    active.removeIf(owner -> !owner.isActive());
-    reporter.flush();
+    if (all) {
+      reporter.flush();
+    }
   }
 
   @Override

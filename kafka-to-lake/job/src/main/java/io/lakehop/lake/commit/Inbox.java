@@ -146,7 +146,11 @@ final class Inbox {
   }
 
   long heapBytes() {
-    return batches.stream().mapToLong(HeldBatch::heapBytes).sum();
+    long bytes = 0;
+    for (HeldBatch batch : batches) {
+      bytes += batch.heapBytes();
+    }
+    return bytes;
   }
 
   void spill(Path scratch) throws IOException {

@@ -134,6 +134,11 @@ final class IsolatedOwner {
     return call != null || inbox.hasWork();
   }
 
+  /** Whether a call has ended since the last {@link #poll}. */
+  boolean hasResult() {
+    return (call != null && call.isDone()) || (publishCall != null && publishCall.isDone());
+  }
+
   boolean isDue() {
     return call == null && inbox.hasWork();
   }

@@ -23,11 +23,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class WriteOperator extends PollingOperator<Fetched, Written> {
   private static final long serialVersionUID = 1L;
 
+  private static final int CHECKS_PER_BUDGET = 1000;
+
   private transient Lake lake;
   private transient CallPool pool;
   private transient Map<TargetTable.Id, IsolatedWriter> writers;
 
   private transient long budget;
+  private transient long bytesSinceCheck;
 
   public WriteOperator(Config pipeline) {
     super(pipeline);
@@ -47,7 +50,6 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
     guarded(
         () -> {
           take(element.getValue());
-          makeRoom();
         });
   }
 
@@ -69,7 +71,12 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
     } else if (fetched instanceof Fetched.Stuck stuck) {
       writer.block(stuck.problem());
     } else if (fetched instanceof Fetched.Records records) {
+      long before = writer.bufferedBytes() + writer.rememberedBytes();
       writer.add(records);
+      bytesSinceCheck += Math.max(0, writer.bufferedBytes() + writer.rememberedBytes() - before);
+      if (writer.isLate() || bytesSinceCheck > budget / CHECKS_PER_BUDGET) {
+        makeRoom();
+      }
     } else if (fetched instanceof Fetched.Reached cut) {
       writer.reach(cut);
     }
@@ -98,6 +105,8 @@ public final class WriteOperator extends PollingOperator<Fetched, Written> {
     } else if (late > budget + budget / 2) {
       IsolatedWriter writer = largest(true);
       writer.awaitSteps(writer.attempt().patience());
+    } else if (remembered <= budget) {
+      bytesSinceCheck = 0;
     }
   }
 
