@@ -26,6 +26,8 @@ public final class StallWatch {
   /** A longer gap between two polls means that the whole process was paused. */
   private static final long LONGEST_GAP = Duration.ofSeconds(2).toNanos();
 
+  private static final int LONGEST_CHAIN = 3;
+
   private final Thread thread = Thread.currentThread();
   private long polledAt = System.nanoTime();
   private long watched = -1;
@@ -105,10 +107,21 @@ public final class StallWatch {
     return blocker != null && blocker.getClass().getEnclosingClass() == Semaphore.class;
   }
 
-  /** The thread to measure: the watched one, or the holder of the monitor that blocks it. */
+  /**
+   * The thread to measure: the watched one, or the last in a chain of monitors' holders that block
+   * it.
+   */
   private long worker() {
-    ThreadInfo info =
-        thread.getState() == Thread.State.BLOCKED ? THREADS.getThreadInfo(thread.getId()) : null;
-    return info == null || info.getLockOwnerId() < 0 ? thread.getId() : info.getLockOwnerId();
+    long id = thread.getId();
+    for (int step = 0; step < LONGEST_CHAIN && thread.getState() == Thread.State.BLOCKED; step++) {
+      ThreadInfo info = THREADS.getThreadInfo(id);
+      if (info == null
+          || info.getThreadState() != Thread.State.BLOCKED
+          || info.getLockOwnerId() < 0) {
+        break;
+      }
+      id = info.getLockOwnerId();
+    }
+    return id;
   }
 }

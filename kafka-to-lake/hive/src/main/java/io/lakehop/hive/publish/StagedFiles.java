@@ -49,7 +49,7 @@ final class StagedFiles {
     return write(
         visitor -> {
           for (FileScanTask task : tasks) {
-            DataFileRows.read(
+            DataFileRows.readUndecoded(
                 ledger,
                 task.file(),
                 DataFileRows.deleted(ledger, task.file(), task.deletes()),

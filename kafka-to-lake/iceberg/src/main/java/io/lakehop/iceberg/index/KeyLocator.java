@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +29,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -257,9 +256,9 @@ public final class KeyLocator implements Closeable {
     unloaded.remove(file);
     loaded.put(file, runs);
     readDeletes(file);
-    try (CloseableIterable<StructLike> all =
+    try (CloseableIterator<StructLike> rows =
         DataFileRows.openUndecoded(table, file.data(), keys.schema())) {
-      Iterator<StructLike> rows = all.iterator();
+
       KeyList slice = new KeyList();
       for (int first = 0; rows.hasNext(); first += KEYS_PER_RUN) {
         slice.clear();

@@ -135,11 +135,8 @@ public final class KeyMaker {
     if (one == null || other == null) {
       return Boolean.compare(one != null, other != null);
     }
-    if (one instanceof CharSequence text) {
-      return Comparators.charSequences().compare(text, (CharSequence) other);
-    }
-    return one instanceof ByteBuffer bytes
-        ? Comparators.unsignedBytes().compare(bytes, (ByteBuffer) other)
+    return one instanceof CharSequence || one instanceof ByteBuffer
+        ? Comparators.unsignedBytes().compare(bytes(one), bytes(other))
         : ((Comparable<Object>) one).compareTo(other);
   }
 

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.maintenance;
 
+import com.google.common.io.Closer;
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
@@ -29,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compacts one table, one commit at a time. Only the commit itself blocks the table's owner, so
- * changes keep arriving while the files are rewritten.
+ * Compacts one table. Only the commit itself blocks the table's owner, so changes keep arriving
+ * while the files are rewritten.
  */
 final class Compaction {
   private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
@@ -47,8 +48,7 @@ final class Compaction {
   private static final int PAUSE_PER_PLANNING = 20;
 
   private static final CompactionPermits PERMITS =
-      new CompactionPermits(
-          (int) Math.max(1, Runtime.getRuntime().maxMemory() >> 31), StallWatch.STALL);
+      new CompactionPermits(CompactionPermits.AT_ONCE, StallWatch.STALL);
 
   private final Destination destination;
   private final CommitterAccess access;
@@ -128,8 +128,8 @@ final class Compaction {
                     file -> keys == null ? 0 : keys.lowestRank(file.file()))
                 .thenComparingLong(CompactionPlanner::sequence));
     boolean isIdle = !mayDefer || start >= IDLE_FROM.get();
-    List<List<FileScanTask>> groups =
-        planner.planForReaders(files, isIdle ? DELETED_SHARE_WHEN_IDLE : DELETED_SHARE);
+    double share = isIdle ? DELETED_SHARE_WHEN_IDLE : DELETED_SHARE;
+    List<List<FileScanTask>> groups = planner.planForReaders(files, share);
     ErasurePass pass = erasure;
     erasesNext = !erasesNext;
     if (pass != null && (erasesNext || groups.isEmpty())) {
@@ -145,7 +145,22 @@ final class Compaction {
       nextPlanAt = now + (now - start) * PAUSE_PER_PLANNING;
       return false;
     }
-    return compact(table, snapshot, groups, dangling, limit);
+    try (Closer sides = Closer.create()) {
+      for (List<List<FileScanTask>> more :
+          planner.planBeside(groups, files, share, CompactionPermits.AT_ONCE - 1)) {
+        sides.register(
+            new SideCompaction(() -> compactIfPermitted(table, snapshot, more, limit)).start());
+      }
+      return compact(table, snapshot, groups, dangling, limit);
+    }
+  }
+
+  private boolean compactIfPermitted(
+      Table table, Snapshot snapshot, List<List<FileScanTask>> groups, long limit)
+      throws IOException, InterruptedException {
+    try (CompactionPermits.Permit permit = PERMITS.acquire(Duration.ZERO)) {
+      return permit != null && compact(table, snapshot, groups, List.of(), limit);
+    }
   }
 
   private boolean compact(
@@ -181,7 +196,8 @@ final class Compaction {
       IDLE_FROM.updateAndGet(
           from ->
               Math.min(
-                  Math.max(from, start) + (now - start) * SPARE_TIME_PARTS,
+                  Math.max(from, start)
+                      + (now - start) * SPARE_TIME_PARTS / CompactionPermits.AT_ONCE,
                   now + LONGEST_BUSY.toMillis()));
     }
   }

@@ -13,6 +13,15 @@ import org.jspecify.annotations.Nullable;
  * that hangs on storage loses its permit but keeps its memory, so only a few may lose theirs.
  */
 final class CompactionPermits {
+  /** How many compactions this process has the cores and the heap for. */
+  static final int AT_ONCE =
+      (int)
+          Math.max(
+              1,
+              Math.min(
+                  Runtime.getRuntime().availableProcessors() / 2,
+                  Runtime.getRuntime().maxMemory() / (768 << 20)));
+
   private static final int MOST_HUNG = 2;
   private static final long POLL_MILLIS = 250;
 
@@ -40,7 +49,7 @@ final class CompactionPermits {
   /** Returns null if no permit became free in time. */
   @Nullable Permit acquire(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
-    while (!free.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+    while (!free.tryAcquire(Math.min(POLL_MILLIS, patience.toMillis()), TimeUnit.MILLISECONDS)) {
       if (System.nanoTime() - deadline >= 0) {
         return null;
       }

@@ -3,9 +3,11 @@ package io.lakehop.iceberg.maintenance;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
@@ -55,6 +57,24 @@ record CompactionPlanner(
                   .toList()));
     }
     return first(groups, Comparator.comparingDouble(group -> -reward(group)));
+  }
+
+  /**
+   * Plans up to {@code most} further commits for readers, which share no file with each other or
+   * with the first.
+   */
+  List<List<List<FileScanTask>>> planBeside(
+      List<List<FileScanTask>> first, List<FileScanTask> files, double deletedShare, int most) {
+    List<List<List<FileScanTask>>> commits = new ArrayList<>();
+    Set<FileScanTask> rest = new LinkedHashSet<>(files);
+    for (List<List<FileScanTask>> last = first; commits.size() < most; commits.add(last)) {
+      last.forEach(group -> group.forEach(rest::remove));
+      last = planForReaders(List.copyOf(rest), deletedShare);
+      if (last.isEmpty()) {
+        break;
+      }
+    }
+    return commits;
   }
 
   /** Plans one commit's worth of files that must all be rewritten, the oldest first. */

@@ -33,7 +33,6 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFile;
@@ -51,7 +50,8 @@ final class FileRewriter implements Closeable {
   private static final int ROWS_PER_CHECK = 1_000;
   private static final long BYTES_PER_OPEN_COLUMN = 256 << 10;
   private static final int COPIES_OF_A_VALUE = 4;
-  private static final long MEMORY = Runtime.getRuntime().maxMemory() / 6;
+  private static final long MEMORY =
+      Runtime.getRuntime().maxMemory() / 6 / CompactionPermits.AT_ONCE;
 
   private final Table table;
   private final Schema schema;
@@ -187,7 +187,7 @@ final class FileRewriter implements Closeable {
     private final FileScanTask file;
     private final RowMoves.@Nullable Input moved;
     private final RoaringBitmap deleted;
-    private final CloseableIterable<StructLike> reader;
+
     private final CloseableIterator<StructLike> rest;
     private final StructLike keyRow =
         GenericRecord.create(keys == null ? new Schema() : keys.maker.schema());
@@ -195,16 +195,12 @@ final class FileRewriter implements Closeable {
     private @Nullable Key key;
     private int position = -1;
 
-    Input(FileScanTask file) {
+    Input(FileScanTask file) throws IOException {
       this.file = file;
 
       this.deleted = DataFileRows.deleted(table, file.file(), file.deletes());
       this.moved = keys == null ? null : keys.moves.from(file.file(), deleted);
-      this.reader =
-          IcebergFiles.isFlat(table, schema)
-              ? DataFileRows.openUndecoded(table, file.file(), schema)
-              : DataFileRows.open(table, file.file(), schema);
-      this.rest = reader.iterator();
+      this.rest = DataFileRows.openUndecoded(table, file.file(), schema);
     }
 
     boolean advance() throws IOException {
@@ -249,7 +245,7 @@ final class FileRewriter implements Closeable {
 
     @Override
     public void close() throws IOException {
-      reader.close();
+      rest.close();
     }
   }
 }

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -13,7 +14,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.BaseDeleteLoader;
-import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -44,23 +46,51 @@ public final class DataFileRows {
   /** Faster than Iceberg's loader, which compares each row's path though all are the same. */
   private static void readPositions(Table table, DeleteFile deletes, RoaringBitmap deleted) {
     Schema column = new Schema(MetadataColumns.DELETE_FILE_POS);
-    try (CloseableIterable<StructLike> rows =
-        ParquetFiles.rows(table.io().newInputFile(deletes), column, Map.of())) {
-      rows.forEach(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
+    InputFile file = table.io().newInputFile(deletes);
+    try (CloseableIterator<StructLike> rows =
+        FlatParquetReader.open(file, column)
+            .orElseGet(() -> ParquetFiles.rows(file, column, Map.of()))) {
+      rows.forEachRemaining(row -> deleted.add(Math.toIntExact(row.get(0, Long.class))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   /** Reads all rows, deleted ones too, into a reused object. Row lineage columns are allowed. */
-  public static CloseableIterable<StructLike> open(Table table, DataFile file, Schema columns) {
+  private static CloseableIterator<StructLike> open(Table table, DataFile file, Schema columns) {
     return ParquetFiles.rows(table.io().newInputFile(file), columns, inherited(file));
   }
 
-  /** The same, but text may come as a reused buffer of its UTF-8 bytes. */
-  public static CloseableIterable<StructLike> openUndecoded(
-      Table table, DataFile file, Schema columns) {
-    return ParquetFiles.rowsWithBytes(table.io().newInputFile(file), columns, inherited(file));
+  /** The same but faster, since text may come as a {@link Utf8Text}. */
+  public static CloseableIterator<StructLike> openUndecoded(
+      Table table, DataFile file, Schema columns) throws IOException {
+    return FlatParquetReader.open(table.io().newInputFile(file), columns)
+        .map(rows -> withLineage(rows, file, columns))
+        .orElseGet(() -> open(table, file, columns));
+  }
+
+  /** A row that has never been copied inherits its id and its sequence number from its file. */
+  private static CloseableIterator<StructLike> withLineage(
+      CloseableIterator<StructLike> rows, DataFile file, Schema columns) {
+    int id = columns.columns().indexOf(MetadataColumns.ROW_ID);
+    int sequence = columns.columns().indexOf(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
+    if (file.firstRowId() == null || (id < 0 && sequence < 0)) {
+      return rows;
+    }
+    AtomicLong nextId = new AtomicLong(file.firstRowId());
+    return CloseableIterator.transform(
+        rows,
+        row -> {
+          inherit(row, id, nextId.getAndIncrement());
+          inherit(row, sequence, file.fileSequenceNumber());
+          return row;
+        });
+  }
+
+  private static void inherit(StructLike row, int column, @Nullable Long value) {
+    if (column >= 0 && row.get(column, Long.class) == null) {
+      row.set(column, value);
+    }
   }
 
   private static Map<Integer, @Nullable Long> inherited(DataFile file) {
@@ -71,16 +101,29 @@ public final class DataFileRows {
     return inherited;
   }
 
+  /** Reads the live rows with Iceberg's own reader. */
   public static void read(
       Table table, DataFile file, RoaringBitmap deleted, Schema columns, Visitor visitor)
       throws IOException {
-    try (CloseableIterable<StructLike> rows = open(table, file, columns)) {
-      int position = 0;
-      for (StructLike row : rows) {
+    visit(open(table, file, columns), deleted, visitor);
+  }
+
+  /** Like {@link #read}, with the rows of {@link #openUndecoded}. */
+  public static void readUndecoded(
+      Table table, DataFile file, RoaringBitmap deleted, Schema columns, Visitor visitor)
+      throws IOException {
+    visit(openUndecoded(table, file, columns), deleted, visitor);
+  }
+
+  private static void visit(
+      CloseableIterator<StructLike> rows, RoaringBitmap deleted, Visitor visitor)
+      throws IOException {
+    try (rows) {
+      for (int position = 0; rows.hasNext(); position++) {
+        StructLike row = rows.next();
         if (!deleted.contains(position)) {
           visitor.row(row, position);
         }
-        position++;
       }
     }
   }

@@ -114,8 +114,7 @@ public final class IcebergFiles {
         .build();
   }
 
-  /** Whether {@link #rows} writes the pages itself, and so also takes text as its UTF-8 bytes. */
-  public static boolean isFlat(Table table, Schema schema) {
+  private static boolean isFlat(Table table, Schema schema) {
     return schema.columns().stream()
             .allMatch(
                 column ->

@@ -47,7 +47,15 @@ final class PageBuffer {
   }
 
   long getLong(int at) {
+    return longAt(bytes, at);
+  }
+
+  static long longAt(byte[] bytes, int at) {
     return (long) LONG.get(bytes, at);
+  }
+
+  static int intAt(byte[] bytes, int at) {
+    return (int) INT.get(bytes, at);
   }
 
   void put(byte[] source, int from, int length) {

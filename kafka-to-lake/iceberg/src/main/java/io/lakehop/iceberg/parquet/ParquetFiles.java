@@ -5,7 +5,7 @@ import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.parquet.InternalReader;
-import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.parquet.Parquet;
@@ -15,65 +15,20 @@ import org.apache.iceberg.shaded.org.apache.parquet.conf.PlainParquetConfigurati
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
-import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /** Opens parquet files for reading, by row or by page. */
 public final class ParquetFiles {
   private ParquetFiles() {}
 
   /** Reads some columns as Iceberg's internal values. The row object is reused. */
-  static CloseableIterable<StructLike> rows(
+  static CloseableIterator<StructLike> rows(
       InputFile file, Schema columns, Map<Integer, ?> constantsById) {
     return Parquet.read(file)
         .project(columns)
         .createReaderFunc(stored -> InternalReader.create(columns, stored, constantsById))
         .reuseContainers()
-        .build();
-  }
-
-  /**
-   * The same, but a column of text gives a reused buffer of its UTF-8 bytes, which spares decoding
-   * it.
-   */
-  static CloseableIterable<StructLike> rowsWithBytes(
-      InputFile file, Schema columns, Map<Integer, ?> constantsById) {
-    Schema asBytes =
-        new Schema(
-            columns.columns().stream()
-                .map(
-                    column ->
-                        isText(column)
-                            ? Types.NestedField.from(column).ofType(Types.BinaryType.get()).build()
-                            : column)
-                .toList());
-    return Parquet.read(file)
-        .project(columns)
-        .createReaderFunc(
-            stored ->
-                InternalReader.create(
-                    asBytes,
-                    new MessageType(
-                        stored.getName(),
-                        stored.getFields().stream()
-                            .map(
-                                field ->
-                                    field.getId() != null
-                                            && isText(columns.findField(field.getId().intValue()))
-                                        ? field.asPrimitiveType().withLogicalTypeAnnotation(null)
-                                        : field)
-                            .toList()),
-                    constantsById))
-        .reuseContainers()
-        .build();
-  }
-
-  private static boolean isText(Types.@Nullable NestedField column) {
-    return column != null
-        && column.type().equals(Types.StringType.get())
-        && column.initialDefault() == null
-        && column.writeDefault() == null;
+        .<StructLike>build()
+        .iterator();
   }
 
   static ParquetFileReader open(InputFile file) throws IOException {
@@ -92,6 +47,11 @@ public final class ParquetFiles {
     @Override
     public long getLength() {
       return file.getLength();
+    }
+
+    @Override
+    public String toString() {
+      return file.location();
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.lakehop.iceberg.parquet;
 
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /** Parquet's RLE and bit-packing hybrid encoding, for definition levels and dictionary ids. */
 final class RleBitPacking {
   private static final int GROUP = 8;
@@ -55,5 +58,35 @@ final class RleBitPacking {
       out.putByte(rest | 0x80);
     }
     out.putByte(rest);
+  }
+
+  /** Reads {@code count} values from the buffer's position on. */
+  static void decode(ByteBuffer in, int width, int[] values, int count) {
+    for (int at = 0; at < count; ) {
+      int header = 0;
+      for (int shift = 0, part = 0x80; part > 0x7F; shift += 7) {
+        part = in.get() & 0xFF;
+        header |= (part & 0x7F) << shift;
+      }
+      boolean isRun = (header & 1) == 0;
+      int end = (int) Math.min(count, at + (long) (header >>> 1) * (isRun ? 1 : GROUP));
+      if (isRun) {
+        int repeated = 0;
+        for (int shift = 0; shift < width; shift += Byte.SIZE) {
+          repeated |= (in.get() & 0xFF) << shift;
+        }
+        Arrays.fill(values, at, end, repeated);
+      } else {
+        long bits = 0;
+        for (int i = at, filled = 0; i < end; i++, filled -= width) {
+          for (; filled < width; filled += Byte.SIZE) {
+            bits |= (in.get() & 0xFFL) << filled;
+          }
+          values[i] = (int) (bits & ((1L << width) - 1));
+          bits >>>= width;
+        }
+      }
+      at = end;
+    }
   }
 }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Stream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -56,6 +58,24 @@ class CompactionPlannerTest {
       assertThat(files.stream().filter(file -> file.length() < LIMIT * 0.4).count()).isLessThan(20);
     }
     assertThat(copied).isLessThan(5 * added + (30 << 20));
+  }
+
+  @Example
+  void commitsThatRunSideBySideShareNoFile() {
+    CompactionPlanner planner =
+        new CompactionPlanner(
+            Map.of(0, SPEC), LIMIT, Comparator.comparingLong(CompactionPlanner::sequence));
+    List<FileScanTask> files = Stream.generate(() -> file(LIMIT / 4)).limit(17).toList();
+    var first = planner.planForReaders(files, 0.1);
+
+    assertThat(planner.planBeside(first, files, 0.1, 0)).isEmpty();
+    assertThat(planner.planBeside(first, files, 0.1, 1)).hasSize(1);
+    assertThat(
+            Stream.concat(Stream.of(first), planner.planBeside(first, files, 0.1, 9).stream())
+                .flatMap(List::stream)
+                .flatMap(List::stream))
+        .hasSize(12)
+        .doesNotHaveDuplicates();
   }
 
   private static FileScanTask file(long bytes) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Streams;
 import io.lakehop.iceberg.storage.LocalDisk;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -30,6 +32,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.parquet.InternalWriter;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
@@ -112,10 +115,77 @@ class IcebergFilesTest {
     DataFileRows.read(
         table, ours, new RoaringBitmap(), schema, (row, position) -> read.add(text(row)));
     assertThat(read).isEqualTo(rows.stream().map(IcebergFilesTest::text).toList());
+    for (DataFile file : List.of(ours, theirs)) {
+      assertThat(readFlat(table, file, schema)).contains(read);
+    }
     assertThat(metrics(ours)).isEqualTo(metrics(theirs));
     assertThat(ours.fileSizeInBytes()).isEqualTo(folder.resolve("ours").toFile().length());
     if (seed % 5 != 0) {
       assertThat(bounds("ours")).isEqualTo(bounds("theirs"));
+    }
+  }
+
+  @Test
+  void otherEncodingsAndWidenedColumnsAreLeftToIcebergsReader() throws IOException {
+    Table table = table(Map.of());
+    Schema schema = table.schema();
+    List<StructLike> rows = rows(schema, 500, new Random(1));
+    DataFile ours =
+        write(
+            IcebergFiles.rows(
+                table,
+                Files.localOutput(folder.resolve("ours").toFile()),
+                schema,
+                table.spec(),
+                null),
+            rows);
+    DataFile deltas =
+        write(
+            Parquet.writeData(Files.localOutput(folder.resolve("deltas").toFile()))
+                .forTable(table)
+                .set("write.parquet.page-version", "v2")
+                .createWriterFunc(InternalWriter::createWriter)
+                .build(),
+            rows);
+    Schema added =
+        table
+            .updateSchema()
+            .addColumn("late", Types.StringType.get())
+            .deleteColumn("c3")
+            .moveFirst("c11")
+            .apply();
+    Schema widened = table.updateSchema().updateColumn("c1", Types.LongType.get()).apply();
+
+    assertThat(readFlat(table, ours, added)).isPresent();
+    assertThat(readFlat(table, ours, widened)).isEmpty();
+    assertThat(readFlat(table, deltas, schema)).isEmpty();
+    for (DataFile file : List.of(ours, deltas)) {
+      for (Schema columns : List.of(added, widened)) {
+        List<String> expected = new ArrayList<>();
+        List<String> read = new ArrayList<>();
+        DataFileRows.read(
+            table,
+            file,
+            RoaringBitmap.bitmapOf(7),
+            columns,
+            (row, position) -> expected.add(position + text(row)));
+        DataFileRows.readUndecoded(
+            table,
+            file,
+            RoaringBitmap.bitmapOf(7),
+            columns,
+            (row, position) -> read.add(position + text(row)));
+        assertThat(read).hasSize(499).isEqualTo(expected);
+      }
+    }
+  }
+
+  private static Optional<List<String>> readFlat(Table table, DataFile file, Schema columns)
+      throws IOException {
+    try (CloseableIterator<StructLike> rows =
+        FlatParquetReader.open(table.io().newInputFile(file), columns).orElse(null)) {
+      return Optional.ofNullable(rows)
+          .map(all -> Streams.stream(all).map(IcebergFilesTest::text).toList());
     }
   }
 
