@@ -25,7 +25,6 @@ import io.lakehop.model.config.TableOptions;
 import io.lakehop.model.config.UpkeepOptions;
 import io.lakehop.model.schema.TableName;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +36,6 @@ import org.jspecify.annotations.Nullable;
 public record HopConfig(BenchNames names, Config base, @Nullable Integer parallelism) {
   /** The shards lie on so many of the servers, if there are as many. All else uses the first. */
   static final int MOST_SERVERS = 2;
-
-  public static final Duration LAG_COMMITS = Duration.ofSeconds(1);
 
   /** The arguments from which a hop's JVM rebuilds a run's config, so that no secret is passed. */
   List<String> arguments(Path file, Scenario scenario, int round) {
@@ -163,7 +160,7 @@ public record HopConfig(BenchNames names, Config base, @Nullable Integer paralle
     LakeConfig own = base.requireLake();
     HiveConfig hive = scenario == Scenario.HIVE ? own.requireHive() : null;
     return new LakeConfig(
-        scenario.measuresLag() ? LAG_COMMITS : own.commitInterval(),
+        scenario.measuresLag() ? scenario.commitInterval() : own.commitInterval(),
         hive == null ? new IcebergConfig(own.requireIceberg().catalog(), names.database()) : null,
         hive == null
             ? null

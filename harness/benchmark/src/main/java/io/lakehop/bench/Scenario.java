@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
 import io.lakehop.model.error.LakehopException;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -100,6 +101,11 @@ public enum Scenario {
 
   public boolean measuresLag() {
     return this == LAG || this == CASCADE;
+  }
+
+  /** The commit interval while the lag is measured: about the shortest that two cores hold. */
+  public Duration commitInterval() {
+    return Duration.ofMillis(this == CASCADE ? 1000 : 400);
   }
 
   /**

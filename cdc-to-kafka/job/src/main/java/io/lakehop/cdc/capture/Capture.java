@@ -23,6 +23,7 @@ import io.lakehop.model.error.LakehopException;
 import io.lakehop.model.error.Problem;
 import io.lakehop.model.error.ProblemCode;
 import io.lakehop.model.position.BinlogPosition;
+import io.lakehop.model.state.Heartbeat;
 import io.lakehop.model.state.ResumePoint;
 import io.lakehop.model.state.ResyncRequest;
 import io.lakehop.mysql.binlog.BinlogDecoder;
@@ -58,8 +59,7 @@ import org.slf4j.LoggerFactory;
 public final class Capture implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
   private static final long SLICE = Duration.ofMillis(20).toNanos();
-  private static final long BUSY_COMMITS = Duration.ofMillis(400).toNanos();
-  private static final long CAUGHT_UP_COMMITS = Duration.ofMillis(250).toNanos();
+
   private static final long HOST_CHECKS = Duration.ofSeconds(30).toNanos();
   private static final long IDLE_COMMITS = Duration.ofSeconds(1).toNanos();
 
@@ -254,9 +254,7 @@ public final class Capture implements AutoCloseable {
         boolean finished = hasReachedGoal();
         if (finished
             || System.nanoTime() - committedAt
-                > (transaction.isOpen()
-                    ? Math.max(cuts.leastPause(), busy ? BUSY_COMMITS : CAUGHT_UP_COMMITS)
-                    : IDLE_COMMITS)) {
+                > (transaction.isOpen() ? cuts.pause(busy) : IDLE_COMMITS)) {
           health
               .jobState(log, !position().equals(began) || marks.isNearEnd(position()), finished)
               .ifPresent(transaction::send);
@@ -349,6 +347,10 @@ public final class Capture implements AutoCloseable {
 
     serveRequests(position());
     log.own().cutRequest().ifPresent(cuts::ask);
+    log.own()
+        .lastHeartbeat(Heartbeat.Hop.KAFKA_TO_LAKE)
+        .map(beat -> beat.record().paceMillis())
+        .ifPresent(cuts::keepUpWith);
   }
 
   private void commit(ResumePoint point) {

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * first of a quarter hour, or the first since any table's phase, generation or schema has changed.
  */
 final class CutSchedule {
+  private static final Duration USUAL_PAUSE = Duration.ofMillis(250);
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(50);
+  private static final int CUTS_PER_LAKE_COMMIT = 4;
   private static final Duration PAUSE_PER_TABLE = Duration.ofMillis(8);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
 
@@ -26,6 +29,7 @@ final class CutSchedule {
   private @Nullable Asked asked;
   private @Nullable Begun begun;
   private long breaksCut;
+  private long pause = USUAL_PAUSE.toNanos();
 
   /** A request, and the end of the binlog when it was seen. */
   private record Asked(CutRequest request, BinlogPosition end) {}
@@ -86,12 +90,24 @@ final class CutSchedule {
     asked = answered == null ? asked : null;
   }
 
+  /** Cuts often enough that a lake with this commit interval finds a fresh cut. */
+  void keepUpWith(long paceMillis) {
+    pause =
+        Math.max(
+            SHORTEST_PAUSE.toNanos(),
+            Math.min(
+                USUAL_PAUSE.toNanos(),
+                Duration.ofMillis(paceMillis).toNanos() / CUTS_PER_LAKE_COMMIT));
+  }
+
   /**
-   * The least nanoseconds between commits. Each changed table costs a marker in Kafka, and a state
-   * that every reader decodes.
+   * The nanoseconds between commits. Each changed table costs a marker in Kafka, and a state that
+   * every reader decodes.
    */
-  long leastPause() {
-    return Math.min(LONGEST_PAUSE.toNanos(), writer.changedTables() * PAUSE_PER_TABLE.toNanos());
+  long pause(boolean isBusy) {
+    return Math.max(
+        isBusy ? pause * 8 / 5 : pause,
+        Math.min(LONGEST_PAUSE.toNanos(), writer.changedTables() * PAUSE_PER_TABLE.toNanos()));
   }
 
   /** Sends the tables' states with no mark, which would vouch for the position. */

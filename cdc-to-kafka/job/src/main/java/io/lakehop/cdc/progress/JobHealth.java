@@ -42,7 +42,7 @@ public final class JobHealth {
 
   /** Called on the heartbeat's thread. */
   public List<ControlRecord> beat() {
-    return List.of(new Heartbeat(HOP, submittedAt, submittedAt, stall().orElse(null)));
+    return List.of(new Heartbeat(HOP, submittedAt, submittedAt, stall().orElse(null), null));
   }
 
   private Optional<Problem> stall() {

@@ -152,7 +152,7 @@ class ControlCodecTest {
                 false),
             new StreamStart(TABLE, "id", "latest", List.of(7L, 8L)),
             new ResyncRequest(TABLE, "r", true),
-            new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L, 0, null),
+            new Heartbeat(Heartbeat.Hop.CDC_TO_KAFKA, 1_700_000_000_000L, 0, null, null),
             new SchemaVersion(CONCEALING),
             new RenamedColumns(TABLE, List.of("mail")),
             TRAITS,

@@ -78,7 +78,7 @@ class StatusTest {
     write(1, JobState.finished(CDC_TO_KAFKA, 1));
     assertThat(statusAt(60).cdcToKafka()).isEqualTo(new JobStatus(false, 60L, true, null));
 
-    write(60, new Heartbeat(CDC_TO_KAFKA, 2, 2, null));
+    write(60, new Heartbeat(CDC_TO_KAFKA, 2, 2, null, null));
     assertThat(statusAt(61).cdcToKafka()).isEqualTo(new JobStatus(true, 1L, false, null));
   }
 
@@ -101,7 +101,9 @@ class StatusTest {
 
   @Test
   void aStallCountsOnlyWhileItsHeartbeatsCome() {
-    write(0, new Heartbeat(KAFKA_TO_LAKE, 0, 1, new Problem(ProblemCode.JOB_STALLED, "Waits.")));
+    write(
+        0,
+        new Heartbeat(KAFKA_TO_LAKE, 0, 1, new Problem(ProblemCode.JOB_STALLED, "Waits."), null));
 
     assertThat(statusAt(1).kafkaToLake().problemCode()).isEqualTo(ProblemCode.JOB_STALLED);
     assertThat(statusAt(9).kafkaToLake().problemCode()).isEqualTo(ProblemCode.JOB_NOT_RUNNING);
@@ -223,7 +225,7 @@ class StatusTest {
   }
 
   private void beat(long second, Heartbeat.Hop hop) {
-    write(second, new Heartbeat(hop, 1, 1, null));
+    write(second, new Heartbeat(hop, 1, 1, null, null));
   }
 
   private void write(long second, ControlRecord record) {

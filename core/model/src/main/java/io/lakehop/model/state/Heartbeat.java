@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param submittedAt tells copies of hop 1 apart, in epoch milliseconds; 0 for hop 2
  * @param run when the job was submitted, for either hop; 0 if an older release wrote the record
  * @param problem what the hop is waiting for, if it has waited too long
+ * @param paceMillis hop 2's commit interval
  */
-public record Heartbeat(Hop hop, long submittedAt, long run, @Nullable Problem problem)
+public record Heartbeat(
+    Hop hop, long submittedAt, long run, @Nullable Problem problem, @Nullable Long paceMillis)
     implements ControlRecord {
   /** The two jobs. */
   public enum Hop {

@@ -1,7 +1,6 @@
 package io.lakehop.bench.report;
 
 import io.lakehop.bench.Figure;
-import io.lakehop.bench.HopConfig;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Results.Result;
 import io.lakehop.bench.RunResult;
@@ -98,17 +97,21 @@ public final class Reports {
       if (lag != null) {
         notes.add(
             format(
-                "Lag from MySQL to Iceberg, at %,d updates/s%s with %s commits: p50 %.2f s, p99 %.2f s, max %.2f s.",
+                "Lag from MySQL to Iceberg, at %,d updates/s%s with %s commits: p50 %.2f s, p99 %.2f s, max %.2f s. After the start it was up to %.2f s.",
                 lag.updatesPerSecond(),
                 result.work() == Scenario.CASCADE
                     ? format(
                         " and %,d deletes/s of their parents,",
                         results.conditions().parentDeletesPerSecond())
                     : "",
-                HopConfig.LAG_COMMITS.toMillis() + " ms",
+                result.work().commitInterval().toMillis() + " ms",
                 lag.millis().p50() / 1000,
                 lag.millis().p99() / 1000,
-                lag.millis().max() / 1000));
+                lag.millis().max() / 1000,
+                lag.worstSeconds().stream()
+                    .mapToDouble(RunResult.Point::value)
+                    .max()
+                    .orElseThrow()));
         if (lag.updatesPerSecond() < results.conditions().rate() * 0.98) {
           notes.add(
               format(

@@ -70,7 +70,7 @@ final class JobHealth {
   }
 
   synchronized List<ControlRecord> heartbeat() {
-    return List.of(new Heartbeat(HOP, 0, submittedAt, stall()));
+    return List.of(new Heartbeat(HOP, 0, submittedAt, stall(), pace.toMillis()));
   }
 
   /** A bounded run never counts as stalled, since its readers end before its last commits. */
