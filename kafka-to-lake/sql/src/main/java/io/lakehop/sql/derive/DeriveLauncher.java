@@ -145,7 +145,9 @@ final class DeriveLauncher {
     StreamExecutionEnvironment environment =
         query.writeTo(target, new ResultCommitOperator(config, target, job, state));
     environment.configure(where, DeriveLauncher.class.getClassLoader());
-    JobClient client = environment.executeAsync(PlanRepairs.of(environment.getStreamGraph()));
+    JobClient client =
+        environment.executeAsync(
+            GroupedAggregate.putInto(PlanRepairs.of(environment.getStreamGraph()), config));
     return new Launched(client, job, computation, afresh, state);
   }
 

@@ -24,6 +24,9 @@ final class DeriveOptions {
           "true",
           "state.backend.rocksdb.use-bloom-filter",
           "true",
+          // Snappy, the default, would take most of the time of flushes and compactions.
+          "state.backend.rocksdb.compression.per.level",
+          "LZ4_COMPRESSION",
           "table.local-time-zone",
           "UTC");
 

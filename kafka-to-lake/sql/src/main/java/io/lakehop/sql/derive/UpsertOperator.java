@@ -4,6 +4,8 @@ import static io.lakehop.sql.check.SqlErrors.badQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.hash.BloomFilter;
+import com.google.common.hash.Funnels;
 import io.lakehop.flink.Jobs;
 import io.lakehop.model.config.Config;
 import java.io.IOException;
@@ -18,10 +20,12 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a query's added and retracted rows into upserts and deletes by key.
@@ -46,10 +50,20 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   private transient long unsettled;
   private transient Map<String, Long> examples;
 
+  /** The keys stored so far, during a computation's first step. It spares looking up new ones. */
+  private transient @Nullable BloomFilter<CharSequence> storedKeys;
+
+  private transient boolean isRestored;
+
   UpsertOperator(Config pipeline) {
     this.pipeline = pipeline;
 
     setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) {
+    isRestored = context.isRestored();
   }
 
   @Override
@@ -60,6 +74,9 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
     changes = new HashMap<>();
     examples = new LinkedHashMap<>();
     budget = ResultWriteOperator.budget(pipeline, getRuntimeContext());
+    // It takes about a byte for each key.
+    storedKeys =
+        isRestored ? null : BloomFilter.create(Funnels.unencodedCharsFunnel(), budget / 8, 0.02);
   }
 
   /** A change is a key and its row as JSON, and whether the row was added. */
@@ -99,7 +116,8 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
 
   private Optional<Upserts.Upsert> apply(String key, RowSum change) throws IOException {
     setCurrentKey(key);
-    RowSum before = Optional.ofNullable(sums.value()).map(RowSum::fromBytes).orElse(RowSum.NONE);
+    byte[] stored = storedKeys != null && storedKeys.put(key) ? null : sums.value();
+    RowSum before = stored == null ? RowSum.NONE : RowSum.fromBytes(stored);
     RowSum after = before.plus(change);
     sums.update(after.isNone() ? null : after.toBytes());
     if (!before.isNone() && before.row().isEmpty()) {
@@ -120,6 +138,7 @@ final class UpsertOperator extends AbstractStreamOperator<Upserts>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     flush();
+    storedKeys = null;
     if (unsettled > 0) {
       String why =
           examples.entrySet().stream()

@@ -95,8 +95,10 @@ public final class FlinkSql {
     source.put("debezium.poll.interval.ms", "10");
     source.put("debezium.max.batch.size", "8192");
     source.put("debezium.max.queue.size", "32768");
-    create("source", KEYED, source);
-    create("sink", KEYED, upsertKafka(Task.PRODUCER));
+    // The connector gives a TIMESTAMP as text. Parsing and printing it again would cost a fifth.
+    String asText = KEYED.replace("TIMESTAMP_LTZ(6)", "STRING");
+    create("source", asText, source);
+    create("sink", asText, upsertKafka(Task.PRODUCER));
     return sql.executeSql("INSERT INTO sink SELECT * FROM source");
   }
 
@@ -111,7 +113,9 @@ public final class FlinkSql {
             "key.format",
             "json",
             "value.format",
-            "json"));
+            "json",
+            "value.json.timestamp-format.standard",
+            "ISO-8601"));
     return options;
   }
 
@@ -124,9 +128,8 @@ public final class FlinkSql {
 
   /** Debezium writes a DATETIME with a Z, which Flink reads only as an instant. */
   private TableResult fromDebezium() {
-    Map<String, String> source = boundedKafka("debezium-json");
-    source.put("debezium-json.timestamp-format.standard", "ISO-8601");
-    create("source", KEYED.replace("TIMESTAMP(6)", "TIMESTAMP_LTZ(6)"), source);
+    create(
+        "source", KEYED.replace("TIMESTAMP(6)", "TIMESTAMP_LTZ(6)"), boundedKafka("debezium-json"));
     return upsert(
         "id, customer_id, product_id, status, quantity, amount, shipping_address, note, CAST(created_at AS TIMESTAMP(6)), updated_at");
   }
@@ -141,6 +144,8 @@ public final class FlinkSql {
             task.get("topic"),
             "format",
             format,
+            format + ".timestamp-format.standard",
+            "ISO-8601",
             "scan.startup.mode",
             "earliest-offset",
             "scan.bounded.mode",
