@@ -18,9 +18,9 @@ import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -199,10 +199,8 @@ final class MySqlRows implements RowSource {
       case FLOAT -> result.getFloat(index);
       case DOUBLE -> result.getDouble(index);
       case DECIMAL -> result.getBigDecimal(index);
-      case DATE -> nullIfInvalid(result.getString(index), LocalDate::parse);
-      case TIMESTAMP, TIMESTAMPTZ ->
-          nullIfInvalid(
-              result.getString(index), text -> LocalDateTime.parse(text.replace(' ', 'T')));
+      case DATE -> nullIfInvalid(result.getString(index), MySqlRows::date);
+      case TIMESTAMP, TIMESTAMPTZ -> nullIfInvalid(result.getString(index), MySqlRows::dateTime);
       case STRING ->
           column.mysqlType().startsWith("decimal")
               ? result.getBigDecimal(index)
@@ -216,8 +214,28 @@ final class MySqlRows implements RowSource {
       @Nullable String date, Function<String, Object> parser) {
     try {
       return date == null ? null : parser.apply(date);
-    } catch (DateTimeParseException e) {
+    } catch (DateTimeException e) {
       return null;
     }
+  }
+
+  /**
+   * MySQL's digits stand at fixed places. A formatter would take a fifth of a comparison's time.
+   */
+  private static LocalDate date(String text) {
+    return LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10));
+  }
+
+  private static LocalDateTime dateTime(String text) {
+    int nanos = 0;
+    for (int at = 20; at < 29; at++) {
+      nanos = nanos * 10 + (at < text.length() ? digits(text, at, at + 1) : 0);
+    }
+    return date(text)
+        .atTime(digits(text, 11, 13), digits(text, 14, 16), digits(text, 17, 19), nanos);
+  }
+
+  private static int digits(String text, int from, int to) {
+    return Integer.parseInt(text, from, to, 10);
   }
 }

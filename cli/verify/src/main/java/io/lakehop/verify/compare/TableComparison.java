@@ -1,5 +1,6 @@
 package io.lakehop.verify.compare;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -105,9 +106,9 @@ final class TableComparison {
   /** Joins the two sides by key. In each bucket, all lake entries come before MySQL's. */
   private final class Matcher implements SpillBuckets.Visitor {
     private final Consumer<Mismatch> mismatches;
-    private final Map<List<String>, ByteBuffer> unmatched = new HashMap<>();
+    private final Map<String, ByteBuffer> unmatched = new HashMap<>();
 
-    private final Set<List<String>> inMySql = new HashSet<>();
+    private final Set<String> inMySql = new HashSet<>();
 
     Matcher(Consumer<Mismatch> mismatches) {
       this.mismatches = mismatches;
@@ -115,16 +116,17 @@ final class TableComparison {
 
     @Override
     public void entry(byte[] packedKey, byte[] value) {
-      List<String> key = TextRow.unpackKey(packedKey);
+      String key = new String(packedKey, ISO_8859_1);
       ByteBuffer entry = ByteBuffer.wrap(value);
       if (value.length == LAKE_ENTRY) {
         if (unmatched.put(key, entry) != null) {
-          countWrong(key, "more than once in the lake");
+          countWrong(TextRow.unpackKey(packedKey), "more than once in the lake");
         }
         return;
       }
       if (!inMySql.add(key)) {
-        countWrong(key, "more than once in MySQL, so its `key` is not unique");
+        countWrong(
+            TextRow.unpackKey(packedKey), "more than once in MySQL, so its `key` is not unique");
         return;
       }
       ByteBuffer inLake = unmatched.remove(key);
@@ -140,10 +142,10 @@ final class TableComparison {
       inMySql.clear();
     }
 
-    private void mismatch(List<String> key, @Nullable UUID digest, @Nullable ByteBuffer inLake) {
+    private void mismatch(String key, @Nullable UUID digest, @Nullable ByteBuffer inLake) {
       mismatches.accept(
           new Mismatch(
-              key,
+              TextRow.unpackKey(key.getBytes(ISO_8859_1)),
               digest,
               inLake == null ? null : digest(inLake),
               inLake == null ? 0 : inLake.getInt(MYSQL_ENTRY)));

@@ -2,9 +2,8 @@ package io.lakehop.verify.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,24 +18,20 @@ import org.jspecify.annotations.Nullable;
 record TextRow(List<String> key, List<@Nullable String> cells, String file) {
 
   static TextRow of(@Nullable String[] cells, int[] keyPositions, String file) {
-    List<String> key =
-        Arrays.stream(keyPositions).mapToObj(position -> String.valueOf(cells[position])).toList();
-    return new TextRow(key, Arrays.asList(cells), file);
+    String[] key = new String[keyPositions.length];
+    Arrays.setAll(key, i -> String.valueOf(cells[keyPositions[i]]));
+    return new TextRow(List.of(key), Arrays.asList(cells), file);
   }
 
   /** A 128-bit hash of the row's values. */
   UUID digest() {
-    try {
-      ByteBuffer hash = ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(pack(cells)));
-      return new UUID(hash.getLong(), hash.getLong());
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    ByteBuffer hash = ByteBuffer.wrap(Hashing.sha256().hashBytes(pack(cells)).asBytes());
+    return new UUID(hash.getLong(), hash.getLong());
   }
 
   /** Prefixes each text with its length, so that no two lists give the same bytes. */
   static byte[] pack(List<? extends @Nullable String> texts) {
-    StringBuilder packed = new StringBuilder();
+    StringBuilder packed = new StringBuilder(24 * texts.size());
     for (String text : texts) {
       packed.append(text == null ? -1 : text.length()).append(':').append(text == null ? "" : text);
     }
