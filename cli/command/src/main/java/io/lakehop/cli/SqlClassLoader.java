@@ -7,11 +7,12 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 
 /**
- * The system class loader of {@code lakehop sql}, which has Flink's connectors in front of the
- * command's class path. No other command has them, since mysql-cdc needs an older binlog client
- * than hop 1 does.
+ * The system class loader of a {@code lakehop sql} that may use Hive's dialect. It has Flink's
+ * connectors in front of the command's class path. No other command has them, since mysql-cdc needs
+ * an older binlog client than hop 1 does.
  *
- * <p>A longer class path would not do, because Hive 3 casts its loader to a {@link URLClassLoader}.
+ * <p>Hive 3 casts its loader to a {@link URLClassLoader}. Any other session has a longer class
+ * path, which a class archive can cover.
  */
 public final class SqlClassLoader extends URLClassLoader {
   static {

@@ -168,11 +168,9 @@ final class CommandWorkloads {
         "times that");
     daily.run("verify");
     add("`verify`", plain.median("verify").cpu() / load, "times that");
-    add(
-        "A grouped sum in `sql`",
-        plain.median("sql", "SELECT status, SUM(amount) FROM single.orders GROUP BY status").cpu()
-            / load,
-        "times that");
+    String sum = "SELECT status, SUM(amount) FROM single.orders GROUP BY status";
+    plain.run("sql", sum);
+    add("A grouped sum in `sql`", plain.median("sql", sum).cpu() / load, "times that");
     double idle = plain.catchUp().wall();
     shop.change(
         Limits.atRate(0).withChanges(SCATTERED_UPDATES),
@@ -182,6 +180,9 @@ final class CommandWorkloads {
     add("What scattered updates add to a restart", plain.catchUp().wall() - idle, "s");
     plain.append(
         "derived: {single.totals: {key: [customer_id], sql: 'SELECT customer_id, COUNT(*) AS orders, SUM(amount) AS total FROM single.orders GROUP BY customer_id'}}\n");
+    // The first computation writes the class archive.
+    plain.run("derive", "--until-caught-up");
+    plain.run("resync", "--table", "single.totals");
     add(
         "A derived table afresh, with the start",
         rows / plain.run("derive", "--until-caught-up").wall(),

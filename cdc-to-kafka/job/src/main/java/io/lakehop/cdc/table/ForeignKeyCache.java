@@ -71,13 +71,15 @@ public final class ForeignKeyCache {
     this.reader = reader;
   }
 
-  /** Goes on from the keys of the last run, unless their positions are those of another binlog. */
+  /**
+   * Goes on from the keys of the last run, unless their positions are those of another binlog. They
+   * are still to be given to {@link #recheck}.
+   */
   public void restore(List<ForeignKeys> stored, boolean isSameBinlog) {
     stored.forEach(keys -> known.put(keys.table(), keys));
     if (!isSameBinlog) {
       List.copyOf(known.keySet()).forEach(this::drop);
     }
-    toRecheck.add(any -> true);
   }
 
   public CascadeGraph cascades() {

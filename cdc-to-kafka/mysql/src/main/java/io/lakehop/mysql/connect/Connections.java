@@ -35,6 +35,8 @@ public final class Connections {
     properties.setProperty("socketTimeout", "8000");
 
     properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
+    // The driver would else replace the session's net_write_timeout around each streamed query.
+    properties.setProperty("netTimeoutForStreamingResults", "0");
     properties.setProperty("socketFactory", Sockets.class.getName());
     properties.setProperty("sslMode", config.tls().level().name());
     for (int attempt = 1; ; attempt++) {
