@@ -58,7 +58,7 @@ final class BenchCommand implements Callable<Integer>, Bench.Host {
       paramLabel = "WORK",
       split = ",",
       description =
-          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child, cascade, shards, merge, idle, tables and commands, with those that they build on (default: all).")
+          "Some of snapshot, sequential, binlog, random, hive, debezium, clicks, lag, child, cascade, shards, merge, idle, commit, tables, commands, scale, shapes and scattered, with those that they build on (default: all).")
   private List<String> only = List.of();
 
   @Option(

@@ -56,6 +56,9 @@ public final class Bench {
       throws IOException {
     Set<Scenario> scenarios =
         own == null ? Scenario.withPrerequisites(options.asked) : own.possible(options.asked);
+    if (!scenarios.stream().allMatch(Scenario::timesCommands)) {
+      options.sizes.checkRowsFitInMemory();
+    }
     if (options.baselines) {
       Peers.check(own == null ? null : own.config());
     }
@@ -92,7 +95,7 @@ public final class Bench {
     try {
       for (Scenario scenario : scenarios) {
         if (scenario.timesCommands()) {
-          figures.addAll(CommandWorkloads.measure(env, scenario));
+          figures.addAll(Trial.measure(env, scenario));
           finished.add(scenario);
           continue;
         }

@@ -60,7 +60,10 @@ public record BenchServers(
   static BenchServers start(BenchNames names, Set<Scenario> scenarios) throws IOException {
     Path folder = Files.createDirectories(names.work().resolve("servers"));
     LocalStack stack =
-        LocalStack.start(folder, scenarios.contains(Scenario.HIVE), System.err::println);
+        LocalStack.start(
+            folder,
+            scenarios.contains(Scenario.HIVE) || scenarios.contains(Scenario.COMMIT),
+            System.err::println);
     MySqlServer second =
         scenarios.contains(Scenario.SHARDS)
             ? MySqlServer.start(
@@ -86,7 +89,7 @@ public record BenchServers(
     Set<Scenario> scenarios = Scenario.withPrerequisites(asked);
     if (asked.stream().anyMatch(Scenario::timesCommands)) {
       throw LakehopException.usage(
-          "`idle`, `tables` and `commands` run only on the benchmark's own servers. Leave -c out.");
+          "`idle` and the workloads after it run only on the benchmark's own servers. Leave -c out.");
     }
     scenarios.removeIf(Scenario::timesCommands);
     for (Scenario scenario : List.copyOf(scenarios)) {

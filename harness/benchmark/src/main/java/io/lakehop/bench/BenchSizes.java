@@ -28,8 +28,7 @@ public record BenchSizes(
     @Nullable Integer parallelism) {
 
   public BenchSizes {
-    // Verifying keeps a few numbers for each row in memory.
-    check("--rows", rows, 30_000_000);
+    check("--rows", rows, 2_000_000_000);
     check("--shards", shards, 10_000);
     check("--tables", tables, 10_000);
     check("--transaction-rows", transactionRows, 10_000);
@@ -39,6 +38,13 @@ public record BenchSizes(
     check("--duration, in seconds,", duration.toSeconds(), 3600);
     check("--runs", runs, 99);
     check("--parallelism", requireNonNullElse(parallelism, 1), 64);
+  }
+
+  /**
+   * Only whole commands are verified by {@code verify}. Other runs keep a few numbers for each row.
+   */
+  void checkRowsFitInMemory() {
+    check("--rows", rows, 30_000_000);
   }
 
   private static void check(String option, long value, long most) {

@@ -43,7 +43,19 @@ public enum Contender {
       case SEQUENTIAL, RANDOM -> List.of(LAKEHOP, FLINK_SQL, ICEBERG_SINK, LOOPS);
       case HIVE, DEBEZIUM -> List.of(LAKEHOP, FLINK_SQL);
       case CLICKS -> List.of(LAKEHOP, SPARK, LOOPS);
-      case LAG, CHILD, CASCADE, SHARDS, MERGE, IDLE, TABLES, COMMANDS -> List.of(LAKEHOP);
+      case LAG,
+          CHILD,
+          CASCADE,
+          SHARDS,
+          MERGE,
+          IDLE,
+          COMMIT,
+          TABLES,
+          COMMANDS,
+          SCALE,
+          SHAPES,
+          SCATTERED ->
+          List.of(LAKEHOP);
     };
   }
 }

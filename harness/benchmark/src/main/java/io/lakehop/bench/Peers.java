@@ -110,7 +110,10 @@ public final class Peers {
               case FLINK_SQL -> "flink.FlinkSql";
               case DEBEZIUM -> "connect.Debezium";
               case ICEBERG_SINK -> "connect.IcebergSink";
-              case SPARK -> "spark.SparkClicks";
+              case SPARK ->
+                  Scenario.CLICKS.key().equals(task.get("work"))
+                      ? "spark.SparkClicks"
+                      : "spark.SparkScans";
               case LOOPS -> "loop.Loops";
               case LAKEHOP -> throw new IllegalArgumentException();
             });

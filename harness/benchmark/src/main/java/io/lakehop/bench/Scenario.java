@@ -29,8 +29,12 @@ public enum Scenario {
   SHARDS("Snapshot of shards to Kafka"),
   MERGE("Shards to one Iceberg table"),
   IDLE("Commands with nothing to do"),
+  COMMIT("Commits of one row"),
   TABLES("Many tables"),
-  COMMANDS("Commands on one large table");
+  COMMANDS("Commands on one large table"),
+  SCALE("One table of any size"),
+  SHAPES("Tables of other shapes"),
+  SCATTERED("Scattered updates");
 
   private final String title;
 
@@ -72,7 +76,8 @@ public enum Scenario {
 
   Set<Scenario> prerequisites() {
     return switch (this) {
-      case SNAPSHOT, CLICKS, SHARDS, IDLE, TABLES, COMMANDS -> Set.of();
+      case SNAPSHOT, CLICKS, SHARDS, IDLE, COMMIT, TABLES, COMMANDS, SCALE, SHAPES, SCATTERED ->
+          Set.of();
       case MERGE -> Set.of(SHARDS);
       case SEQUENTIAL, BINLOG, CHILD -> Set.of(SNAPSHOT);
       case HIVE, DEBEZIUM -> Set.of(SNAPSHOT, BINLOG);
@@ -96,7 +101,7 @@ public enum Scenario {
 
   /** Whether it gives {@link Figure}s, and no rate. That takes local servers. */
   boolean timesCommands() {
-    return this == IDLE || this == TABLES || this == COMMANDS;
+    return compareTo(IDLE) >= 0;
   }
 
   public boolean measuresLag() {

@@ -1,6 +1,10 @@
 package io.lakehop.bench;
 
 import io.lakehop.bench.check.RunFailure;
+import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.lake.table.Lakes;
+import io.lakehop.model.config.Settings;
+import io.lakehop.stack.JavaProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,8 +12,12 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * A pipeline on the benchmark's local servers, which is run by the real command, from a config
@@ -25,7 +33,7 @@ final class TrialPipeline {
       mysql: {host: 127.0.0.1, port: %2$d, user: root, password: "${file:mysql/root-password}", tables: ["%3$s.orders*"]}
       kafka: {bootstrap-servers: "%4$s"}
       lake:
-        iceberg: {catalog: {type: hadoop, warehouse: ./%1$s}}
+        iceberg: {catalog: {%5$s, warehouse: ./%1$s}}
       """;
 
   private final BenchEnvironment env;
@@ -34,10 +42,15 @@ final class TrialPipeline {
   private final Path file;
 
   /** What a command took from its launch to its end, in seconds. */
-  record Cost(double wall, double cpu) {}
+  record Cost(double wall, double cpu, OptionalLong peakBytes) {}
 
   /** Mirrors the orders of a database. {@code more} is added to the config. */
   TrialPipeline(BenchEnvironment env, String name, String database, String more)
+      throws IOException {
+    this(env, name, database, "type: hadoop", more);
+  }
+
+  TrialPipeline(BenchEnvironment env, String name, String database, String catalog, String more)
       throws IOException {
     this.env = env;
     this.name = name;
@@ -49,7 +62,8 @@ final class TrialPipeline {
                 name,
                 env.servers.requireWriter().port(),
                 database,
-                env.servers.config().requireKafka().bootstrapServers())
+                env.servers.config().requireKafka().bootstrapServers(),
+                catalog)
             + more);
   }
 
@@ -60,6 +74,17 @@ final class TrialPipeline {
   /** The folder of its lake tables. */
   Path tables() {
     return file.resolveSibling(name).resolve(database);
+  }
+
+  Settings catalog() {
+    return BenchServers.read(file).requireLake().requireIceberg().catalog();
+  }
+
+  /** Its one lake table as it is now, of which only the metadata can be read. */
+  Table table() {
+    try (Lake lake = Lakes.openReadOnly(BenchServers.read(file))) {
+      return lake.icebergCatalog().loadTable(TableIdentifier.of(database, "orders"));
+    }
   }
 
   private Path log() {
@@ -89,8 +114,12 @@ final class TrialPipeline {
     long began = System.nanoTime();
     try {
       double cpu = 0;
+      OptionalLong peak = OptionalLong.empty();
       for (; process.isAlive(); pause(POLL)) {
         cpu = Math.max(cpu, cpuSeconds(process));
+        peak =
+            LongStream.concat(peak.stream(), JavaProgram.peakBytes(process.toHandle()).stream())
+                .max();
         if (System.nanoTime() - began > PATIENCE.toNanos()) {
           throw new RunFailure("`" + command + "` did not end");
         }
@@ -100,7 +129,7 @@ final class TrialPipeline {
             "`%s` ended with exit code %s; see logs/%s.log"
                 .formatted(command, process.exitValue(), name));
       }
-      return new Cost((System.nanoTime() - began) / 1e9, cpu);
+      return new Cost((System.nanoTime() - began) / 1e9, cpu, peak);
     } finally {
       stop(process);
     }
@@ -129,6 +158,7 @@ final class TrialPipeline {
     }
     return new Cost(
         costs.stream().mapToDouble(Cost::wall).sorted().toArray()[costs.size() / 2],
-        costs.stream().mapToDouble(Cost::cpu).sorted().toArray()[costs.size() / 2]);
+        costs.stream().mapToDouble(Cost::cpu).sorted().toArray()[costs.size() / 2],
+        costs.stream().flatMapToLong(cost -> cost.peakBytes.stream()).max());
   }
 }

@@ -38,13 +38,12 @@ public final class JavaProgram implements AutoCloseable {
 
   /** The peak resident memory. Empty once the process has ended, or where there is no /proc. */
   public OptionalLong peakBytes() {
-    Optional<ProcessHandle> found = java();
-    if (found.isEmpty()) {
-      return OptionalLong.empty();
-    }
+    return java().map(JavaProgram::peakBytes).orElse(OptionalLong.empty());
+  }
+
+  public static OptionalLong peakBytes(ProcessHandle process) {
     try {
-      return Files.readAllLines(Path.of("/proc", Long.toString(found.get().pid()), "status"))
-          .stream()
+      return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
           .filter(line -> line.startsWith("VmHWM:"))
           .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
           .findFirst();

@@ -16,17 +16,7 @@ public final class SparkClicks {
   public static void main(String[] arguments)
       throws IOException, TimeoutException, StreamingQueryException {
     Task task = new Task();
-    SparkSession.Builder builder =
-        SparkSession.builder()
-            .master("local[" + task.parallelism() + "]")
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.log.level", "WARN")
-            .config("spark.sql.session.timeZone", "UTC")
-            .config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog");
-    task.catalog("spark.sql.catalog.lake.").forEach(builder::config);
-    SparkSession spark = builder.getOrCreate();
+    SparkSession spark = Sessions.of(task);
     StreamingQuery query =
         spark
             .readStream()
