@@ -5,7 +5,9 @@ import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.parquet.InternalReader;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.parquet.Parquet;
@@ -18,6 +20,8 @@ import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputSt
 
 /** Opens parquet files for reading, by row or by page. */
 public final class ParquetFiles {
+  private static final int SMALL = 1 << 20;
+
   private ParquetFiles() {}
 
   /** Reads some columns as Iceberg's internal values. The row object is reused. */
@@ -33,8 +37,17 @@ public final class ParquetFiles {
 
   static ParquetFileReader open(InputFile file) throws IOException {
     return ParquetFileReader.open(
-        new InputAdapter(file),
+        new InputAdapter(file.getLength() <= SMALL ? inMemory(file) : file),
         ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
+  }
+
+  /** One request to an object store then replaces three or more. */
+  private static InputFile inMemory(InputFile file) throws IOException {
+    try (SeekableInputStream stream = file.newStream()) {
+      byte[] bytes = new byte[(int) file.getLength()];
+      IOUtil.readFully(stream, bytes, 0, bytes.length);
+      return new InMemoryInputFile(file.location(), bytes);
+    }
   }
 
   public static ParquetFileReader open(HadoopInputFile file) throws IOException {

@@ -4,10 +4,13 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.encryption.EncryptingFileIO;
+import org.apache.iceberg.io.FileIO;
 
 /**
  * Spares a transaction the refresh before its first try, for a table that was refreshed just now.
- * The catalog refuses a stale try in any case, and the next one then refreshes.
+ * The catalog refuses a stale try in any case, and the next one then refreshes. It reads through
+ * {@link RecentManifests}.
  */
 public final class FreshOperations extends ForwardingOperations {
   private boolean hasTried;
@@ -18,6 +21,12 @@ public final class FreshOperations extends ForwardingOperations {
 
   public static Transaction begin(Table table) {
     return new BaseTable(new FreshOperations(table), table.name()).newTransaction();
+  }
+
+  @Override
+  public FileIO io() {
+    FileIO storage = delegate.io();
+    return storage instanceof EncryptingFileIO ? storage : new RecentManifests(storage);
   }
 
   @Override
