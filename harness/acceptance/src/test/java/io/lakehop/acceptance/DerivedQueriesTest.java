@@ -33,6 +33,10 @@ class DerivedQueriesTest {
               "id",
               "SELECT s.*, s.amount * 2 AS doubled, UPPER(p.city) AS place, CAST(s.sold AS DATE) AS sold_on, HOUR(s.sold) AS sold_at, ROUND(s.amount, MOD(s.id, 3)) AS rounded, TRUNCATE(s.amount, 1) AS cut, CAST(s.amount AS DECIMAL(20, 1)) AS coarse FROM sales s LEFT JOIN people p ON s.person = p.id AND p.vip = 1"),
           new Query(
+              "graded",
+              "id",
+              "SELECT p.id, g.best FROM people p JOIN (SELECT vip, MAX(grade) AS best FROM (SELECT 0 AS vip, 3 AS grade UNION ALL SELECT 1, 5 UNION ALL SELECT 1, 7) t GROUP BY vip) g ON p.vip = g.vip"),
+          new Query(
               "top_two",
               "person, pos",
               "SELECT person, pos, id FROM (SELECT person, id, ROW_NUMBER() OVER (PARTITION BY person ORDER BY amount DESC, id) AS pos FROM sales WHERE amount IS NOT NULL) ranked WHERE pos <= 2"),

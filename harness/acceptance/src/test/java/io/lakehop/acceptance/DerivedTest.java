@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -215,6 +216,25 @@ class DerivedTest {
           .extracting(table -> table.table() + " " + table.phase())
           .contains("clash.count retired")
           .hasSize(4);
+    }
+  }
+
+  @Test
+  @Tag("full")
+  void groupsThatOutgrowTheirMemoryInOneStepAreStillRight() {
+    try (Mirror mirror =
+        Mirror.of(
+                "outgrown",
+                "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT seq FROM seq_0_to_299999")
+            .append(
+                "derived: {outgrown.groups: {key: [g], sql: 'SELECT MOD(id, 100000) AS g, SUM(id) AS total, MAX(id) AS most FROM t GROUP BY MOD(id, 100000)'}}")) {
+      String sums = "SELECT COUNT(*), SUM(total), SUM(most - g) FROM outgrown.groups";
+      mirror.startWith("-Xmx320m", "run", "--until-caught-up").exits(0);
+      assertThat(mirror.spark(sums).lines()).containsExactly("100000|44999850000|20000000000");
+
+      Servers.mysql().run("DELETE FROM outgrown.t WHERE id >= 100000");
+      mirror.startWith("-Xmx320m", "run", "--until-caught-up").exits(0);
+      assertThat(mirror.spark(sums).lines()).containsExactly("100000|4999950000|0");
     }
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
@@ -32,6 +33,7 @@ record ScatteredUpdates(Trial trial) {
     ShopWorkload shop = trial.fill(NAME, 1, env.sizes.rows());
     TrialPipeline pipeline = new TrialPipeline(env, NAME, NAME, "");
     pipeline.catchUp();
+    long loaded = pipeline.table().currentSnapshot().snapshotId();
 
     long updates = (long) (env.sizes.rows() * UPDATED_SHARE);
     trial.update(shop, Limits.atRate(0).withChanges(updates));
@@ -46,8 +48,12 @@ record ScatteredUpdates(Trial trial) {
     if (clean.equals(updated)) {
       throw new RunFailure("its table is too small to be compacted. Give more --rows");
     }
+    if (!Objects.equals(updated.parentId(), loaded)) {
+      throw new RunFailure(
+          "its updates took several commits, so their compaction can't be timed. Give fewer --rows");
+    }
     trial.add(
-        "Scattered updates that compaction keeps up with",
+        "Scattered updates that compaction clears, with nothing else to do",
         updates * 1000.0 / (clean.timestampMillis() - updated.timestampMillis()),
         "a second");
     if (env.options.baselines()) {

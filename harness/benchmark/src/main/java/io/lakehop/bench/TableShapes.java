@@ -56,8 +56,7 @@ record TableShapes(Trial trial) {
 
   void measure() throws IOException, SQLException {
     trial.fill("shapes", 1, trial.env.sizes.rows());
-    // The first run writes the class archive.
-    new TrialPipeline(trial.env, "shapes", "shapes", "").catchUp();
+
     for (Shape shape : SHAPES) {
       String name = "shape_" + SHAPES.indexOf(shape);
       int rows = Math.max(1, trial.env.sizes.rows() / shape.ordersPerRow);

@@ -30,6 +30,7 @@ final class Trial {
     Trial trial = new Trial(env, work);
     System.err.println(work.title() + ".");
     try {
+      TrialPipeline.warmUp(trial, "warm_" + work.key());
       switch (work) {
         case IDLE -> new SmallTables(trial).idle();
         case COMMIT -> new SmallTables(trial).oneRow();

@@ -1,10 +1,13 @@
 package io.lakehop.bench;
 
+import com.google.common.collect.Lists;
 import io.lakehop.bench.check.RunFailure;
 import io.lakehop.iceberg.catalog.Lake;
+import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Settings;
 import io.lakehop.stack.JavaProgram;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +19,10 @@ import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.Namespace;
 
 /**
  * A pipeline on the benchmark's local servers, which is run by the real command, from a config
@@ -71,20 +76,57 @@ final class TrialPipeline {
     Files.writeString(file, yaml, StandardOpenOption.APPEND);
   }
 
-  /** The folder of its lake tables. */
-  Path tables() {
-    return file.resolveSibling(name).resolve(database);
+  /**
+   * The files of its lake tables. Some may come and go meanwhile, which this walk does not mind.
+   */
+  long files() {
+    return count(file.resolveSibling(name).toFile());
+  }
+
+  private static long count(File file) {
+    File[] children = file.listFiles();
+    return children == null ? 1 : Stream.of(children).mapToLong(TrialPipeline::count).sum();
   }
 
   Settings catalog() {
     return BenchServers.read(file).requireLake().requireIceberg().catalog();
   }
 
-  /** Its one lake table as it is now, of which only the metadata can be read. */
-  Table table() {
+  /** Its lake tables as they are now, of which only the metadata can be read. */
+  List<Table> lakeTables() {
     try (Lake lake = Lakes.openReadOnly(BenchServers.read(file))) {
-      return lake.icebergCatalog().loadTable(TableIdentifier.of(database, "orders"));
+      return lake.icebergCatalog().listTables(Namespace.of(database)).stream()
+          .map(lake.icebergCatalog()::loadTable)
+          .toList();
     }
+  }
+
+  Table table() {
+    return lakeTables().get(0);
+  }
+
+  /** The commits of changes between two epoch milliseconds. Those of maintenance do not count. */
+  long commits(long from, long to) {
+    long commits = 0;
+    for (Table table : lakeTables()) {
+      List<Snapshot> snapshots = Lists.newArrayList(table.snapshots());
+      if (snapshots.get(0).timestampMillis() > from) {
+        throw new RunFailure(
+            "its snapshots expired before they were counted. Give a shorter --duration");
+      }
+      commits +=
+          snapshots.stream()
+              .filter(
+                  each ->
+                      !Committer.isUpkeep(each)
+                          && each.timestampMillis() >= from
+                          && each.timestampMillis() < to)
+              .count();
+    }
+    if (commits == 0) {
+      throw new RunFailure("no table has committed; see logs/%s.log".formatted(name));
+    }
+    return commits;
   }
 
   private Path log() {
@@ -148,6 +190,12 @@ final class TrialPipeline {
 
   Cost catchUp() throws IOException {
     return run("run", "--until-caught-up");
+  }
+
+  /** Runs a small pipeline, so that no later run has to write the class archive. */
+  static void warmUp(Trial trial, String name) throws IOException {
+    trial.fill(name, 1, 1000);
+    new TrialPipeline(trial.env, name, name, "").catchUp();
   }
 
   /** The medians of as many runs as the benchmark makes. */

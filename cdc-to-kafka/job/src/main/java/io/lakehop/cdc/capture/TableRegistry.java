@@ -132,6 +132,7 @@ final class TableRegistry {
     if (!due.isEmpty()) {
       discover(due, position);
       due.forEach(foreignKeys::recheck);
+      foreignKeys.cascades();
       // Whether a stopped changelog's table exists was asked before the statement was visible.
       for (CapturedTable table : all()) {
         if (table.lifecycle().awaitsResync()
@@ -208,7 +209,7 @@ final class TableRegistry {
   }
 
   boolean hasWorkPutOff() {
-    return !discovery.isEmpty() || lifecycle.hasLockedTables();
+    return !discovery.isEmpty() || foreignKeys.mayBeAlteredUnseen() || lifecycle.hasLockedTables();
   }
 
   private void discover(List<TableSet> wanted, BinlogPosition position) {

@@ -203,6 +203,11 @@ public final class ForeignKeyCache {
         .forEach(keys -> drop(keys.table()));
   }
 
+  /** Whether the reader must go on before {@link #takeAlteredUnseen} can tell. */
+  public boolean mayBeAlteredUnseen() {
+    return !differing.isEmpty();
+  }
+
   /** The tables whose keys were altered outside the binlog. They are read again. */
   public List<TableName> takeAlteredUnseen() {
     List<TableName> altered =

@@ -25,7 +25,6 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,11 +167,11 @@ public final class KeyMaker {
   private long[] hashesOf(Object name) {
     long[] hashes = shardHashes.get(name);
     if (hashes == null) {
-      ByteBuffer own = ByteBuffers.copy(bytes(name));
+
       hashes = new long[MergedTable.ORIGIN.size() + 1];
-      digest.update(own.duplicate());
+      digest.update(bytes(name));
       ByteBuffer.wrap(digest.digest()).asLongBuffer().get(hashes);
-      shardHashes.put(name instanceof ByteBuffer ? own : name, hashes);
+      shardHashes.put(name, hashes);
     }
     return hashes;
   }

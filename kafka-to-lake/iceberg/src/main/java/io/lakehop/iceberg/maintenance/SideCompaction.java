@@ -16,7 +16,15 @@ final class SideCompaction implements Closeable {
   private @Nullable Throwable failure;
 
   SideCompaction(Callable<?> work) {
-    this.thread = new Thread(() -> run(work), "upkeep");
+    Thread round = Thread.currentThread();
+    this.thread =
+        new Thread(() -> run(work), "upkeep") {
+          /** The round can't pass an interrupt on while it waits for the monitor. */
+          @Override
+          public boolean isInterrupted() {
+            return super.isInterrupted() || round.isInterrupted();
+          }
+        };
     thread.setDaemon(true);
   }
 

@@ -32,7 +32,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Maintains one Iceberg table or ledger in rounds, on a thread that no commit waits for. A round
- * expires snapshots, now and then removes orphan files, and commits at most one compaction.
+ * expires snapshots, now and then removes orphan files, and compacts once, with more compactions
+ * beside it if there are cores for them.
  *
  * <p>A failure stops no rows. If it repeats, it becomes the table's problem until a round succeeds.
  */

@@ -1,5 +1,6 @@
 package io.lakehop.iceberg.table;
 
+import io.lakehop.iceberg.catalog.ReloadingOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -8,9 +9,9 @@ import org.apache.iceberg.encryption.EncryptingFileIO;
 import org.apache.iceberg.io.FileIO;
 
 /**
- * Spares a transaction the refresh before its first try, for a table that was refreshed just now.
- * The catalog refuses a stale try in any case, and the next one then refreshes. It reads through
- * {@link RecentManifests}.
+ * The operations of a commit, which read through {@link RecentManifests}. They skip the refresh
+ * before the first try if the catalog refuses a try on any stale metadata. A REST catalog compares
+ * only the main branch.
  */
 public final class FreshOperations extends ForwardingOperations {
   private boolean hasTried;
@@ -31,7 +32,9 @@ public final class FreshOperations extends ForwardingOperations {
 
   @Override
   public TableMetadata refresh() {
-    return hasTried ? delegate.refresh() : delegate.current();
+    return hasTried || !(delegate instanceof ReloadingOperations)
+        ? delegate.refresh()
+        : delegate.current();
   }
 
   @Override

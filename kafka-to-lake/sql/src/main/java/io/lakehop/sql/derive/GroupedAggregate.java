@@ -9,6 +9,7 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * and drop the rest of a batch after a group that has only retractions.
  */
 final class GroupedAggregate extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<RowData, RowData> {
+    implements OneInputStreamOperator<RowData, RowData>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final int BYTES_PER_GROUP = 350;
 
@@ -169,6 +170,12 @@ final class GroupedAggregate extends AbstractStreamOperator<RowData>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    flush();
+  }
+
+  /** An input of constants ends, and later rows would be dropped. */
+  @Override
+  public void endInput() throws Exception {
     flush();
   }
 
