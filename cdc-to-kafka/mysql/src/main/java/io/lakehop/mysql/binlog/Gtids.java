@@ -61,6 +61,10 @@ public final class Gtids {
     NavigableMap<Long, Long> ranges = sources.computeIfAbsent(source, none -> new TreeMap<>());
     Map.Entry<Long, Long> below = ranges.floorEntry(first);
     long from = below != null && below.getValue() >= first - 1 ? below.getKey() : first;
+    if (ranges.higherKey(from) == null) {
+      ranges.merge(from, last, Math::max);
+      return;
+    }
     NavigableMap<Long, Long> joined = ranges.subMap(from, true, last + 1, true);
     long to = joined.isEmpty() ? last : Math.max(last, joined.lastEntry().getValue());
     joined.clear();

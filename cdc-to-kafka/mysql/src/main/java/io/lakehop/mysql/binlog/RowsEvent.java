@@ -30,9 +30,11 @@ public final class RowsEvent {
     this.map = map;
     this.operation = operation;
     this.rows = event;
-    this.readable =
-        map.columns().stream()
-            .noneMatch(column -> column.storage() == ColumnLayout.Storage.UNKNOWN);
+    boolean isKnown = true;
+    for (ColumnLayout column : map.columns()) {
+      isKnown &= column.storage() != ColumnLayout.Storage.UNKNOWN;
+    }
+    this.readable = isKnown;
     int bitmapBytes = (event.packedNumber() + 7) / 8;
     this.before =
         new RowImage(map.columns(), BitSet.valueOf(event.take(bitmapBytes)), event.array());
