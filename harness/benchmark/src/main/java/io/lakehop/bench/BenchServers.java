@@ -89,7 +89,7 @@ public record BenchServers(
     Set<Scenario> scenarios = Scenario.withPrerequisites(asked);
     if (asked.stream().anyMatch(Scenario::timesCommands)) {
       throw LakehopException.usage(
-          "`idle` and the workloads after it run only on the benchmark's own servers. Leave -c out.");
+          "Whole commands, such as `idle`, run only on the benchmark's own servers. Leave -c out.");
     }
     scenarios.removeIf(Scenario::timesCommands);
     for (Scenario scenario : List.copyOf(scenarios)) {

@@ -44,7 +44,10 @@ public record BenchSizes(
    * Only whole commands are verified by {@code verify}. Other runs keep a few numbers for each row.
    */
   void checkRowsFitInMemory() {
-    check("--rows", rows, 30_000_000);
+    if (rows > 30_000_000) {
+      throw LakehopException.usage(
+          "Only whole commands take over 30000000 --rows. Give fewer, or --only scale.");
+    }
   }
 
   private static void check(String option, long value, long most) {

@@ -53,7 +53,7 @@ record ScatteredUpdates(Trial trial) {
           "its updates took several commits, so their compaction can't be timed. Give fewer --rows");
     }
     trial.add(
-        "Scattered updates that compaction clears, with nothing else to do",
+        "The most scattered updates that compaction could keep up with",
         updates * 1000.0 / (clean.timestampMillis() - updated.timestampMillis()),
         "a second");
     if (env.options.baselines()) {

@@ -72,6 +72,12 @@ record TableShapes(Trial trial) {
       trial.execute(
           "UPDATE %s.orders SET quantity = quantity + 1 WHERE CRC32(id) %% 4 = 0".formatted(name));
       trial.add(shape.title + ": a quarter of them updated", pipeline.catchUp().wall(), "s");
+      if (shape.equals(SHAPES.get(0))) {
+        trial.add(
+            "A run with nothing to do, which each of these includes",
+            pipeline.catchUp().wall(),
+            "s");
+      }
       pipeline.run("verify");
     }
   }

@@ -1,6 +1,7 @@
 package io.lakehop.bench;
 
 import io.lakehop.bench.check.RunFailure;
+import io.lakehop.bench.report.Reports;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
@@ -50,7 +51,9 @@ final class Trial {
   }
 
   void add(String what, double value, String unit) {
-    figures.add(new Figure(work, what, value, unit));
+    Figure figure = new Figure(work, what, value, unit);
+    figures.add(figure);
+    System.err.println(String.join(": ", Reports.cells(figure)));
   }
 
   ShopWorkload fill(String database, int tables, long rows) {

@@ -105,7 +105,12 @@ public final class Session implements AutoCloseable {
                   : new IcebergSqlCatalog(
                       store.key(), config, requireNonNull(lake), watch, withKafka));
     }
-    String first = ready.keySet().stream().findFirst().orElse(Workspace.FLINKS_CATALOG);
+    // Hive's dialect reads no statement in another catalog, not even USE CATALOG.
+    boolean needsHive = "hive".equalsIgnoreCase(config.flink().reveal().get("table.sql-dialect"));
+    String first =
+        needsHive && ready.containsKey(Store.HIVE.key())
+            ? Store.HIVE.key()
+            : ready.keySet().stream().findFirst().orElse(Workspace.FLINKS_CATALOG);
     if (withKafka != null) {
       ready.put(TopicCatalog.NAME, () -> new TopicCatalog(withKafka.get(), watch::statement));
     }

@@ -45,7 +45,8 @@ final class HtmlReport {
 
   static String of(Results results) {
     StringBuilder body =
-        new StringBuilder(paragraph(conditions(results.conditions()))).append(table(results));
+        new StringBuilder(paragraph(conditions(results.conditions())))
+            .append(results.results().isEmpty() ? "" : table(results));
     if (!results.figures().isEmpty()) {
       body.append("<table><tr><th>").append(String.join("<th>", Reports.FIGURE_HEADINGS));
       results
@@ -58,6 +59,10 @@ final class HtmlReport {
       body.append("</table>\n");
     }
     Reports.notes(results).forEach(note -> body.append(paragraph(note)));
+    return FRAME.formatted(results.results().isEmpty() ? body : withCharts(body, results));
+  }
+
+  private static StringBuilder withCharts(StringBuilder body, Results results) {
     section(
             body,
             "Rows per second",
@@ -99,7 +104,7 @@ final class HtmlReport {
                 measured(results).filter(result -> median(result).peakBytes() != null),
                 median -> (double) (requireNonNull(median.peakBytes()) >> 20),
                 "%,.0f"));
-    return FRAME.formatted(body);
+    return body;
   }
 
   private static String ratesOverTime(Results results) {

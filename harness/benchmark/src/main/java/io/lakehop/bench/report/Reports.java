@@ -38,7 +38,9 @@ public final class Reports {
   /** Writes the report's files, and returns the path of the HTML page. */
   public static Path write(Results results, Path folder) throws IOException {
     Files.writeString(folder.resolve("results.json"), Output.toJson(results) + "\n");
-    Files.writeString(folder.resolve("rates.svg"), HtmlReport.rates(results));
+    if (!results.results().isEmpty()) {
+      Files.writeString(folder.resolve("rates.svg"), HtmlReport.rates(results));
+    }
     return Files.writeString(folder.resolve("report.html"), HtmlReport.of(results));
   }
 
@@ -53,7 +55,7 @@ public final class Reports {
         + "\n";
   }
 
-  static List<String> cells(Figure figure) {
+  public static List<String> cells(Figure figure) {
     Double value = figure.value();
     return value == null
         ? List.of(figure.work().title(), "failed: " + figure.what())
@@ -151,6 +153,10 @@ public final class Reports {
     long verified = runs.stream().filter(run -> run.failure() == null).count();
     if (!runs.isEmpty()) {
       notes.add("Verified: %s of %s.".formatted(verified, Output.count(runs.size(), "run")));
+    }
+    if (!results.figures().isEmpty()
+        && results.figures().stream().allMatch(figure -> figure.value() != null)) {
+      notes.add("Verified: each pipeline of the whole commands.");
     }
     return notes;
   }
