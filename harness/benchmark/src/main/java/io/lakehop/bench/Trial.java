@@ -1,7 +1,6 @@
 package io.lakehop.bench;
 
 import io.lakehop.bench.check.RunFailure;
-import io.lakehop.bench.report.Reports;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.ShopShape;
 import io.lakehop.load.shop.ShopWorkload;
@@ -53,7 +52,7 @@ final class Trial {
   void add(String what, double value, String unit) {
     Figure figure = new Figure(work, what, value, unit);
     figures.add(figure);
-    System.err.println(String.join(": ", Reports.cells(figure)));
+    System.err.println(String.join(": ", figure.cells()));
   }
 
   ShopWorkload fill(String database, int tables, long rows) {

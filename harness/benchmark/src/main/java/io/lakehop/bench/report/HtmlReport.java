@@ -54,7 +54,7 @@ final class HtmlReport {
           .forEach(
               figure -> {
                 body.append("\n<tr>");
-                Reports.cells(figure).forEach(cell -> body.append("<td>").append(escape(cell)));
+                figure.cells().forEach(cell -> body.append("<td>").append(escape(cell)));
               });
       body.append("</table>\n");
     }

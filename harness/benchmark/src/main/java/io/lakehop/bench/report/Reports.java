@@ -1,6 +1,5 @@
 package io.lakehop.bench.report;
 
-import io.lakehop.bench.Figure;
 import io.lakehop.bench.Results;
 import io.lakehop.bench.Results.Result;
 import io.lakehop.bench.RunResult;
@@ -48,19 +47,11 @@ public final class Reports {
     TextTable table = new TextTable(HEADINGS.toArray(String[]::new)).withNumbersFrom(2);
     results.results().forEach(result -> table.add(cells(result).toArray()));
     TextTable figures = new TextTable(FIGURE_HEADINGS.toArray(String[]::new));
-    results.figures().forEach(figure -> figures.add(cells(figure).toArray()));
+    results.figures().forEach(figure -> figures.add(figure.cells().toArray()));
     return (results.results().isEmpty() ? "" : table.withoutEmptyColumns() + "\n")
         + (results.figures().isEmpty() ? "" : figures + "\n")
         + String.join("\n", notes(results))
         + "\n";
-  }
-
-  public static List<String> cells(Figure figure) {
-    Double value = figure.value();
-    return value == null
-        ? List.of(figure.work().title(), "failed: " + figure.what())
-        : List.of(
-            figure.what(), format(value < 100 ? "%.2f %s" : "%,.0f %s", value, figure.unit()));
   }
 
   static List<String> cells(Result result) {

@@ -7,7 +7,6 @@ import io.lakehop.iceberg.index.KeyLocator;
 import io.lakehop.iceberg.index.KeyMaker;
 import io.lakehop.iceberg.table.Destination;
 import io.lakehop.iceberg.table.FileNames;
-import io.lakehop.iceberg.table.FreshOperations;
 import io.lakehop.iceberg.table.HiddenColumns;
 import io.lakehop.iceberg.table.LakeTableId;
 import io.lakehop.iceberg.table.Ownership;

@@ -1,4 +1,4 @@
-package io.lakehop.iceberg.table;
+package io.lakehop.iceberg.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

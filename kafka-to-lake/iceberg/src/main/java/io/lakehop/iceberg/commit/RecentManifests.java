@@ -1,4 +1,4 @@
-package io.lakehop.iceberg.table;
+package io.lakehop.iceberg.commit;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;

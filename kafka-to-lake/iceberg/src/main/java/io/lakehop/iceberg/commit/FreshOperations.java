@@ -1,6 +1,7 @@
-package io.lakehop.iceberg.table;
+package io.lakehop.iceberg.commit;
 
 import io.lakehop.iceberg.catalog.ReloadingOperations;
+import io.lakehop.iceberg.table.ForwardingOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -13,14 +14,14 @@ import org.apache.iceberg.io.FileIO;
  * before the first try if the catalog refuses a try on any stale metadata. A REST catalog compares
  * only the main branch.
  */
-public final class FreshOperations extends ForwardingOperations {
+final class FreshOperations extends ForwardingOperations {
   private boolean hasTried;
 
   private FreshOperations(Table table) {
     super(operationsOf(table));
   }
 
-  public static Transaction begin(Table table) {
+  static Transaction begin(Table table) {
     return new BaseTable(new FreshOperations(table), table.name()).newTransaction();
   }
 
