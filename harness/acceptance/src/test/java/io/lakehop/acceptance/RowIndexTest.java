@@ -251,15 +251,15 @@ class RowIndexTest {
   void aKeyThatWasAddedOutsideTheBinlogIsNoticedAtTheNextStart() {
     try (Mirror mirror =
         Mirror.of(
-            "unseen",
+            "late_key",
             """
         CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE child (id INT PRIMARY KEY, parent INT, KEY (parent));
         INSERT INTO parent VALUES (1), (2); INSERT INTO child VALUES (1, 1), (2, 2)""")) {
       InProcess.catchUp(mirror);
       mysql.run(
-          "USE unseen; SET sql_log_bin = 0; ALTER TABLE child ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE; DELETE FROM child WHERE id = 1");
+          "USE late_key; SET sql_log_bin = 0; ALTER TABLE child ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE; DELETE FROM child WHERE id = 1");
       InProcess.catchUp(mirror);
-      assertThat(mirror.upserted(new TableName("unseen", "child"))).hasSize(1);
+      assertThat(mirror.upserted(new TableName("late_key", "child"))).hasSize(1);
     }
   }
 }

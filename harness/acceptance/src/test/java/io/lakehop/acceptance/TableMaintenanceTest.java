@@ -81,23 +81,23 @@ class TableMaintenanceTest {
   void compactionsSideBySideLoseNoChange() {
     try (Mirror mirror =
             Mirror.of(
-                    "beside",
+                    "abreast",
                     "CREATE TABLE t (id INT PRIMARY KEY, part INT, v INT); INSERT INTO t SELECT seq, seq DIV 10000, 0 FROM seq_0_to_79999")
                 .append(
-                    "tables: {beside.t: {iceberg: {partition-by: [part], properties: {write.target-file-size-bytes: 400000}}}}");
+                    "tables: {abreast.t: {iceberg: {partition-by: [part], properties: {write.target-file-size-bytes: 400000}}}}");
         Run run = mirror.startWith("-XX:TieredStopAtLevel=1 -XX:ActiveProcessorCount=4", "run")) {
       for (int round = 0; round < 4; round++) {
         mirror.awaitCaughtUp(run);
-        mysql.run("UPDATE beside.t SET v = v + 1 WHERE id %% 5 = %d".formatted(round));
+        mysql.run("UPDATE abreast.t SET v = v + 1 WHERE id %% 5 = %d".formatted(round));
       }
       mirror.awaitCaughtUp(run);
       run.until(
           () ->
               mirror
-                  .spark("SELECT COUNT(*) FROM beside.t.delete_files")
+                  .spark("SELECT COUNT(*) FROM abreast.t.delete_files")
                   .lines()
                   .equals(List.of("0")));
-      assertThat(mirror.spark("SELECT COUNT(*), COUNT(DISTINCT id), SUM(v) FROM beside.t").lines())
+      assertThat(mirror.spark("SELECT COUNT(*), COUNT(DISTINCT id), SUM(v) FROM abreast.t").lines())
           .containsExactly("80000|80000|64000");
     }
   }
