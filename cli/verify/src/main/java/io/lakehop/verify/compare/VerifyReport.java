@@ -105,7 +105,8 @@ public record VerifyReport(
     private void describe(List<String> lines) {
       differences.forEach(
           row -> lines.add(label() + " " + row.text(source.equals(MYSQL) ? "MySQL" : "the topic")));
-      note(lines, wrongRows - differences.size(), "more wrong row", ". See --show.");
+      String unshown = differences.isEmpty() ? "wrong row" : "more wrong row";
+      note(lines, wrongRows - differences.size(), unshown, ". See --show.");
       note(lines, laggedRows, "row", " differed only by lag, and then caught up.");
       note(lines, changingRows, "row", " kept changing and could not be compared.");
       if (source.equals(TOPIC)) {
