@@ -6,12 +6,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.lakehop.load.LoadCommand;
 import io.lakehop.model.schema.TableName;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
 
 /** The benchmark and the generator's change topics, at sizes that tell nothing of speed. */
@@ -56,6 +60,32 @@ class BenchTest {
     assertThat(results.at("/4/runs/0/rows").asLong()).isEqualTo(1000);
     assertThat(results.at("/7/runs/0/lag/millis/p99").asDouble()).isPositive();
     assertThat(Servers.folder("bench_all").resolve("hive")).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @Tag("full")
+  @CsvSource({
+    "idle,5",
+    "commit,3",
+    "tables,4",
+    "commands,5",
+    "scale,5",
+    "shapes,15",
+    "scattered,1"
+  })
+  void timesWholeCommandsOnServersOfItsOwn(String work, int figures, @TempDir Path folder)
+      throws IOException {
+    int rows = work.equals("scattered") ? 500_000 : 2_000;
+    String command =
+        "bench --only %s --rows %d --tables 10 --duration 1s --runs 1 --json".formatted(work, rows);
+
+    JsonNode results = new Run(folder, List.of(command.split(" "))).exits(0).json();
+
+    assertThat(results.get("figures"))
+        .hasSize(figures)
+        .allSatisfy(figure -> assertThat(figure.get("value").asDouble()).isPositive());
+    assertThat(folder.resolve("lakehop-bench/" + results.at("/conditions/id").asText()))
+        .isDirectoryContaining("glob:**/report.html");
   }
 
   /** Runs the benchmark, checks its report and that it has cleaned up, and returns its results. */

@@ -21,6 +21,7 @@ import java.util.function.LongSupplier;
 final class SmallTables {
   private static final int ROWS_PER_SMALL_TABLE = 100;
   private static final int COMMITS_PER_SECOND = 8;
+  private static final int MOST_WARM_UPS = 6;
 
   private final Trial trial;
   private final BenchEnvironment env;
@@ -112,15 +113,19 @@ final class SmallTables {
   /** All that hop 2 did in some time, and how many commits of changes it made. */
   private record Spent(double seconds, double cpu, long commits, long files, long calls) {}
 
-  /** Runs both hops under a load, once to warm up and once to measure. */
+  /** Runs both hops under a load, to warm up and then to measure. */
   private Spent spend(TrialPipeline pipeline, ShopWorkload shop, Limits load, LongSupplier calls)
       throws IOException {
     Traffic updates = new Traffic(new Mix(0, 1, 0), KeyDistribution.UNIFORM, 1, 1, 1, true, false);
     Spent spent;
+    long loaded = pipeline.files();
     Process hopOne = pipeline.start("cdc-to-kafka");
     Process hopTwo = pipeline.start("kafka-to-lake");
     try {
-      shop.change(load, updates, env.stop, progress -> {});
+      // On a slow machine, the hops' start can take all of a warm-up.
+      for (int tries = 0; tries < MOST_WARM_UPS && pipeline.files() == loaded; tries++) {
+        shop.change(load, updates, env.stop, progress -> {});
+      }
       long files = pipeline.files();
       long called = calls.getAsLong();
       double cpu = TrialPipeline.cpuSeconds(hopTwo);
