@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.lakehop.kafka.control.ControlWriter;
+import io.lakehop.kafka.control.KeptCuts;
 import io.lakehop.lake.tag.Tagger;
 import io.lakehop.model.config.Config;
 import io.lakehop.model.config.Store;
@@ -54,7 +55,7 @@ final class CutCheck implements AutoCloseable {
     this.history = history;
     this.watch = new SnapshotWatch(config);
     this.requests = new ControlWriter(mirror.kafka());
-    mirror.log().own().onCut(cut -> cut.request().ifPresent(id -> answers.put(id, cut)));
+    mirror.log().own().onCut(this::noteAnswer);
     for (String table : history.tables) {
       TableName name = new TableName(history.database, table);
       boolean isChangelog = history.isChangelog(table);
@@ -94,8 +95,16 @@ final class CutCheck implements AutoCloseable {
   /** Whether hop 1 has made each cut that was asked for. */
   boolean hasCuts() {
     requests.flush();
-    mirror.log();
+    Cut last = mirror.log().own().lastCut().orElse(null);
+    // Kafka can compact an answer away while a fault keeps this from reading the control topic.
+    if (last != null && last.lastRequest().filter(id -> !answers.containsKey(id)).isPresent()) {
+      KeptCuts.read(mirror.kafka(), null, 0, last, this::noteAnswer);
+    }
     return answers.keySet().containsAll(askedAt.keySet());
+  }
+
+  private void noteAnswer(Cut cut) {
+    cut.request().ifPresent(id -> answers.put(id, cut));
   }
 
   /** The snapshots of an Iceberg table so far. */
