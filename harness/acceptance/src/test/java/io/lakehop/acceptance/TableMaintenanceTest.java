@@ -91,12 +91,12 @@ class TableMaintenanceTest {
         mysql.run("UPDATE abreast.t SET v = v + 1 WHERE id %% 5 = %d".formatted(round));
       }
       mirror.awaitCaughtUp(run);
-      run.until(
-          () ->
-              mirror
-                  .spark("SELECT COUNT(*) FROM abreast.t.delete_files")
-                  .lines()
-                  .equals(List.of("0")));
+      // A file with fewer deleted rows is left alone, and the load can end a file anywhere.
+      String filesDue =
+          "SELECT file_path FROM abreast.t.position_deletes GROUP BY file_path HAVING COUNT(*) >= 1000";
+      run.until(() -> mirror.spark(filesDue).lines().isEmpty());
+      assertThat(mirror.spark("SELECT operation FROM abreast.t.snapshots").lines())
+          .contains("replace");
       assertThat(mirror.spark("SELECT COUNT(*), COUNT(DISTINCT id), SUM(v) FROM abreast.t").lines())
           .containsExactly("80000|80000|64000");
     }

@@ -48,6 +48,11 @@ class VerifyTest {
           .contains(
               "at_rest.t (id=5): n is '1' in MySQL and '0' in the lake",
               "cdc-to-kafka is not running");
+      assertThat(mirror.start("verify", "--show", "0").exits(1).out())
+          .contains("at_rest.t: 5 wrong rows. See --show.")
+          .doesNotContain("(id=");
+      assertThat(mirror.start("verify", "--show", "2").exits(1).out())
+          .contains("at_rest.t: 3 more wrong rows. See --show.");
 
       assertThat(MirrorRepair.run(mirror.read(), found, Run.PATIENCE, 5).text())
           .contains("That run will read at_rest.t again");
