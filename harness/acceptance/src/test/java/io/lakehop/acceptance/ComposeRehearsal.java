@@ -8,6 +8,7 @@ import io.lakehop.model.config.ConfigPart;
 import io.lakehop.model.config.ConfigReader;
 import io.lakehop.model.state.TableState;
 import io.lakehop.stack.FlinkClient;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,7 +132,7 @@ final class ComposeRehearsal implements AutoCloseable {
 
   @Override
   public void close() {
-    processes.forEach(process -> process.destroyForcibly().onExit().join());
+    processes.forEach(Processes::kill);
     hops.forEach(FlinkClient::close);
     log.close();
   }

@@ -8,6 +8,7 @@ import io.lakehop.kafka.status.TableStatus;
 import io.lakehop.kafka.topic.TopicRange;
 import io.lakehop.model.schema.TableName;
 import io.lakehop.stack.JavaProgram;
+import io.lakehop.stack.MySqlServer;
 import io.lakehop.stack.MySqlServer.Flavor;
 import java.io.IOException;
 import java.io.StringReader;
@@ -108,7 +109,14 @@ class RealProducersTest {
 
   @Test
   void debeziumsTopicsOfTheTypeCasesBecomeMySqlsTables() throws IOException {
-    Database mysql = Servers.mysql(Flavor.MYSQL_8_4);
+    // The shared server has these databases from CasesTest.
+    try (MySqlServer server =
+        Servers.start(Flavor.MYSQL_8_4, "debezium-mysql", "--default-time-zone=+05:30")) {
+      assertTypeCasesArrive(new Database(server));
+    }
+  }
+
+  private static void assertTypeCasesArrive(Database mysql) throws IOException {
     mysql.defineSummerZone();
     List<Case> cases =
         Case.fromFiles().stream()

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -151,6 +152,6 @@ final class Run implements AutoCloseable {
   /** Kills the process, as {@code kill -9} does. */
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
+    Processes.kill(process);
   }
 }

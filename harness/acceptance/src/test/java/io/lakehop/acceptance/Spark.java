@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.stack.Metastore;
+import io.lakehop.stack.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -71,7 +72,7 @@ final class Spark {
     Spark spark = OWN.remove(metastore);
     if (spark != null) {
       spark.process.destroy();
-      spark.process.onExit().join();
+      Processes.awaitExit(spark.process);
     }
   }
 

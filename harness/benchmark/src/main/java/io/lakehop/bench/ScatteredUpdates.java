@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.lakehop.bench.check.RunFailure;
 import io.lakehop.load.run.Limits;
 import io.lakehop.load.shop.ShopWorkload;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +78,7 @@ record ScatteredUpdates(Trial trial) {
         met.add(pipeline.table().currentSnapshot());
       }
     } finally {
-      TrialPipeline.stop(run);
+      Processes.kill(run);
     }
     return met;
   }

@@ -8,6 +8,7 @@ import io.lakehop.load.shop.Mix;
 import io.lakehop.load.shop.ShopWorkload;
 import io.lakehop.load.shop.Traffic;
 import io.lakehop.model.text.Output;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -138,8 +139,8 @@ final class SmallTables {
       spent =
           new Spent((ended - began) / 1000.0, cpu, pipeline.commits(began, ended), files, called);
     } finally {
-      TrialPipeline.stop(hopOne);
-      TrialPipeline.stop(hopTwo);
+      Processes.kill(hopOne);
+      Processes.kill(hopTwo);
     }
     pipeline.catchUp();
     pipeline.run("verify");

@@ -7,6 +7,7 @@ import io.lakehop.iceberg.commit.Committer;
 import io.lakehop.lake.table.Lakes;
 import io.lakehop.model.config.Settings;
 import io.lakehop.stack.JavaProgram;
+import io.lakehop.stack.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -173,12 +174,8 @@ final class TrialPipeline {
       }
       return new Cost((System.nanoTime() - began) / 1e9, cpu, peak);
     } finally {
-      stop(process);
+      Processes.kill(process);
     }
-  }
-
-  static void stop(Process process) {
-    process.destroyForcibly().onExit().join();
   }
 
   void pause(Duration time) {

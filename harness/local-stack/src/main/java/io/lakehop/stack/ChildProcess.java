@@ -120,6 +120,6 @@ record ChildProcess(Process guard, Path log, long logStart) implements AutoClose
     } catch (IOException alreadyGone) {
       // The pipe only breaks once the guard has exited.
     }
-    guard.onExit().join();
+    Processes.awaitExit(guard);
   }
 }
