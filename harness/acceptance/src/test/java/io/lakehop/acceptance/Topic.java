@@ -112,6 +112,12 @@ final class Topic implements AutoCloseable {
                             .createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
                             .topicId(name))
                     != null);
+    // A leader that comes up between a producer's first two batches refuses the first for good.
+    await()
+        .atMost(Run.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .ignoreExceptions()
+        .until(() -> clients.endOffsets(admin, name, partitions).size() == partitions);
     return this;
   }
 
