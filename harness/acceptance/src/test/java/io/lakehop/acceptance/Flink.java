@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lakehop.stack.FlinkClient;
 import io.lakehop.stack.FlinkCluster;
 import io.lakehop.stack.FlinkRelease;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -288,7 +289,7 @@ final class Flink implements AutoCloseable {
     words.addAll(List.of(command));
     Process jcmd = new ProcessBuilder(words).redirectErrorStream(true).start();
     String answer = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
-    assertThat(jcmd.onExit().join().exitValue()).as(answer).isZero();
+    assertThat(Processes.awaitExit(jcmd)).as(answer).isZero();
     return answer;
   }
 

@@ -2,6 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ final class Release {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       String output = String.join("\n", process.inputReader().lines().toList());
-      return process.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(output);
+      return Processes.awaitExit(process) == 0 ? Optional.empty() : Optional.of(output);
     } catch (IOException missing) {
       return Optional.of(missing.toString());
     }

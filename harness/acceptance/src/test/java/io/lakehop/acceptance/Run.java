@@ -103,9 +103,7 @@ final class Run implements AutoCloseable {
 
   private static void execute(String... command) {
     try {
-      assertThat(new ProcessBuilder(command).start().onExit().join().exitValue())
-          .as(command[0])
-          .isZero();
+      assertThat(Processes.awaitExit(new ProcessBuilder(command).start())).as(command[0]).isZero();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,6 +2,7 @@ package io.lakehop.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -37,7 +38,7 @@ final class TableFaults {
     Path hint = table.resolve("metadata/version-hint.text");
     Path saved = table.resolve("metadata/saved");
     try {
-      assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().onExit().join().exitValue())
+      assertThat(Processes.awaitExit(new ProcessBuilder("mkfifo", pipe.toString()).start()))
           .isZero();
       Files.createLink(saved, pipe);
       Files.move(saved, hint, StandardCopyOption.ATOMIC_MOVE);

@@ -6,6 +6,7 @@ import io.lakehop.model.config.MySqlConfig;
 import io.lakehop.model.config.MySqlTls;
 import io.lakehop.model.error.LakehopException;
 import io.lakehop.stack.JavaProgram;
+import io.lakehop.stack.Processes;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ public final class Peers {
               .redirectErrorStream(true)
               .redirectOutput(log.toFile())
               .start();
-      if (maven.onExit().join().exitValue() != 0) {
+      if (Processes.awaitExit(maven) != 0) {
         throw LakehopException.setup(
             "Building the peers failed. It needs a JDK 17 and Maven Central. See " + log);
       }

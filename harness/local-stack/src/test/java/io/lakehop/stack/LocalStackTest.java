@@ -41,7 +41,7 @@ class LocalStackTest {
   @AfterEach
   void endTheOwner() {
     if (owner != null) {
-      owner.destroyForcibly().onExit().join();
+      Processes.kill(owner);
     }
   }
 
